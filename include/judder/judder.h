@@ -1,0 +1,139 @@
+// Judder: a real-time frame profiler. This header is the whole client API, for C11 and C++11.
+//
+// There is nothing to initialise. Every call is legal at any time and on any thread, also in static
+// constructors and thread destructors. All but judder_log() are legal in signal handlers.
+// Strings are UTF-8 and are copied before a call returns. NULL reads as the empty string.
+// Names that end in an underscore serve the macros and are not for programs to use.
+//
+// With JUDDER_DISABLE defined, all of it compiles to nothing and the program links without the
+// library: arguments are not evaluated but count as used, and functions give zero.
+#ifndef JUDDER_JUDDER_H
+#define JUDDER_JUDDER_H
+
+#include <stdint.h>
+
+#include "judder_base.h"
+
+#define JUDDER_VERSION "0.1.0"
+
+// ---- Zones ---------------------------------------------------------------------------------------
+//
+// A zone is a stretch of time on one thread. Zones nest. `name` and `system` are string literals;
+// without _IN the system is "default". `color` is a constant 0xRRGGBB, or 0 to leave it open.
+
+// Zones that last to the end of the scope. They need GCC, Clang or any C++ compiler.
+#define JUDDER_ZONE(name) JUDDER_ZONE_IN("default", name)
+#define JUDDER_ZONE_IN(system, name) JUDDER_ZONE_WITH(JUDDER_UNIQUE_(judder_zone_), system, name, 0)
+// Named after the enclosing function.
+#define JUDDER_FUNCTION() JUDDER_SCOPE_(JUDDER_UNIQUE_(judder_zone_), "default", __func__, 0)
+// Declares `zone`, for judder_zone_int() and its kin.
+#define JUDDER_ZONE_WITH(zone, system, name, color)                                                \
+    JUDDER_SCOPE_(zone, "" system "", "" name "", color)
+// `name` is any string, made at run time. It is evaluated only while something records.
+#define JUDDER_ZONE_DYNAMIC(zone, system, name) JUDDER_SCOPE_DYNAMIC_(zone, "" system "", name)
+
+// Zones that last until JUDDER_END, for any compiler. Each declares `zone`.
+#define JUDDER_BEGIN(zone, name) JUDDER_BEGIN_WITH(zone, "default", name, 0)
+#define JUDDER_BEGIN_IN(zone, system, name) JUDDER_BEGIN_WITH(zone, system, name, 0)
+#define JUDDER_BEGIN_WITH(zone, system, name, color)                                               \
+    JUDDER_BEGIN_(zone, "" system "", "" name "", color)
+#define JUDDER_BEGIN_DYNAMIC(zone, system, name) JUDDER_BEGIN_DYNAMIC_(zone, "" system "", name)
+// Ends a zone of JUDDER_BEGIN, on the thread that began it.
+#define JUDDER_END(zone) JUDDER_END_(zone)
+
+// ---- Frames and counters -------------------------------------------------------------------------
+
+// Marks a frame boundary. Frame k runs from mark k to mark k + 1, counting from 0.
+#define JUDDER_FRAME() JUDDER_FRAME_NAMED("default")
+// The same in a set of its own, for a loop that keeps another pace, such as physics or audio.
+#define JUDDER_FRAME_NAMED(set) JUDDER_FRAME_("" set "")
+
+// Samples a counter. `value` becomes a double, and is evaluated only while something records.
+#define JUDDER_COUNTER(name, value) JUDDER_COUNTER_WITH("default", name, "", value)
+#define JUDDER_COUNTER_IN(system, name, value) JUDDER_COUNTER_WITH(system, name, "", value)
+// `unit` is a string literal such as "bytes", "ms" or "%".
+#define JUDDER_COUNTER_WITH(system, name, unit, value)                                             \
+    JUDDER_COUNTER_("" system "", "" name "", "" unit "", value)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- Arguments of a zone -------------------------------------------------------------------------
+//
+// Call these while the zone is open, on its thread.
+
+// Attaches a whole number to the zone.
+JUDDER_API_ void judder_zone_int(judder_zone zone, const char *key, int64_t value);
+// Attaches a real number to the zone.
+JUDDER_API_ void judder_zone_double(judder_zone zone, const char *key, double value);
+// Attaches text to the zone.
+JUDDER_API_ void judder_zone_text(judder_zone zone, const char *key, const char *text);
+// Gives this one zone a colour, 0xRRGGBB, in place of its call site's.
+JUDDER_API_ void judder_zone_color(judder_zone zone, uint32_t color);
+
+// ---- Threads, messages and the clock -------------------------------------------------------------
+
+// Names the calling thread, and puts it in a group such as "Workers". `group` may be NULL.
+JUDDER_API_ void judder_thread_name(const char *name, const char *group);
+
+typedef enum judder_level {
+    JUDDER_LEVEL_DEBUG,
+    JUDDER_LEVEL_INFO,
+    JUDDER_LEVEL_WARNING,
+    JUDDER_LEVEL_ERROR
+} judder_level;
+
+// Logs a message, formatted as by printf.
+JUDDER_API_ void judder_log(judder_level level, const char *format, ...) JUDDER_PRINTF_(2, 3);
+// Logs text as it is.
+JUDDER_API_ void judder_log_text(judder_level level, const char *text);
+// Marks this moment on the timeline, as for "level loaded".
+JUDDER_API_ void judder_bookmark(const char *text);
+
+// Nanoseconds on the system's monotonic clock, which traces agree with.
+JUDDER_API_ int64_t judder_now_ns(void);
+
+// ---- Async spans ---------------------------------------------------------------------------------
+//
+// A span is work that outlives a scope, such as loading an asset. It lies on a named track, may
+// overlap other spans there, and may end on any thread. A zeroed handle is a span that is ignored.
+
+typedef struct judder_span {
+    uint64_t id_;
+} judder_span;
+
+// Begins a span on the process's track of that name. A NULL `system` is "default".
+JUDDER_API_ judder_span judder_span_begin(const char *track, const char *system, const char *name);
+// The same on a track that hangs under the calling thread.
+JUDDER_API_ judder_span judder_thread_span_begin(const char *track, const char *system,
+                                                 const char *name);
+// Ends a span.
+JUDDER_API_ void judder_span_end(judder_span span);
+
+// ---- Flows ---------------------------------------------------------------------------------------
+//
+// A flow is an arrow from one zone to another, as from a job's submitter to the job. The handle is
+// a plain value that owns nothing: store it with the job. A zeroed one is ignored.
+
+typedef struct judder_flow {
+    uint64_t ticks_;
+    uint32_t thread_, name_;
+} judder_flow;
+
+// Starts a flow here, in whatever zone is open.
+JUDDER_API_ judder_flow judder_flow_begin(const char *name);
+// Draws an arrow from the flow's start to here. Each call draws one, so a flow can fan out.
+JUDDER_API_ void judder_flow_end(judder_flow flow);
+
+#ifdef __cplusplus
+}
+#endif
+
+#ifdef JUDDER_DISABLE
+#include "judder_disabled.h"
+#else
+#include "judder_inline.h"
+#endif
+
+#endif

@@ -1,0 +1,39 @@
+// What <judder/judder.h> needs from the compiler, and the zone handle. Include that header instead.
+#ifndef JUDDER_JUDDER_BASE_H
+#define JUDDER_JUDDER_BASE_H
+
+#include <stdint.h>
+
+// One open zone. It remembers whether its begin was recorded, so that an end never stands alone.
+typedef struct judder_zone {
+    uint64_t word_;
+} judder_zone;
+
+#if defined(__GNUC__)
+#define JUDDER_API_ __attribute__((visibility("default")))
+#define JUDDER_PRINTF_(text, first) __attribute__((format(printf, text, first)))
+#define JUDDER_UNUSED_ __attribute__((unused))
+#else
+#define JUDDER_API_
+#define JUDDER_PRINTF_(text, first)
+#define JUDDER_UNUSED_
+#endif
+
+#ifdef __cplusplus
+#define JUDDER_CAST_(type, value) static_cast<type>(value)
+#define JUDDER_NULL_ nullptr
+#else
+#define JUDDER_CAST_(type, value) ((type)(value))
+#define JUDDER_NULL_ ((void *)0)
+#endif
+
+JUDDER_UNUSED_ static inline judder_zone judder_no_zone_(void) {
+    judder_zone none = {0};
+    return none;
+}
+
+#define JUDDER_PASTE_(left, right) left##right
+#define JUDDER_JOIN_(left, right) JUDDER_PASTE_(left, right)
+#define JUDDER_UNIQUE_(prefix) JUDDER_JOIN_(prefix, __COUNTER__)
+
+#endif

@@ -1,0 +1,51 @@
+// What <judder/judder.h> expands to under JUDDER_DISABLE. Include that header instead.
+#ifndef JUDDER_JUDDER_DISABLED_H
+#define JUDDER_JUDDER_DISABLED_H
+
+#include <stdint.h>
+
+#include "judder_base.h"
+
+// Type-checks an expression and counts its variables as used, without evaluating it. Compilers
+// drop the dead branch even when they do not optimise, so nothing is left to link.
+#define JUDDER_SKIP_(expression) (0 ? JUDDER_CAST_(void, expression) : JUDDER_CAST_(void, 0))
+
+JUDDER_UNUSED_ static inline judder_span judder_no_span_(void) {
+    judder_span none = {0};
+    return none;
+}
+
+JUDDER_UNUSED_ static inline judder_flow judder_no_flow_(void) {
+    judder_flow none = {0, 0, 0};
+    return none;
+}
+
+#define JUDDER_SCOPE_(zone, system, name, color)                                                   \
+    JUDDER_UNUSED_ const judder_zone zone = {0 * (sizeof(system) + sizeof(name) + sizeof(color))}
+#define JUDDER_BEGIN_(zone, system, name, color)                                                   \
+    JUDDER_UNUSED_ judder_zone zone = {0 * (sizeof(system) + sizeof(name) + sizeof(color))}
+#define JUDDER_SCOPE_DYNAMIC_(zone, system, name)                                                  \
+    JUDDER_UNUSED_ const judder_zone zone = (JUDDER_SKIP_(name), judder_no_zone_())
+#define JUDDER_BEGIN_DYNAMIC_(zone, system, name)                                                  \
+    JUDDER_UNUSED_ judder_zone zone = (JUDDER_SKIP_(name), judder_no_zone_())
+#define JUDDER_END_(zone) JUDDER_SKIP_(zone)
+#define JUDDER_FRAME_(set) JUDDER_SKIP_(set)
+#define JUDDER_COUNTER_(system, name, unit, value)                                                 \
+    (JUDDER_SKIP_(system name unit), JUDDER_SKIP_(value))
+
+#define judder_zone_int(...) JUDDER_SKIP_(judder_zone_int(__VA_ARGS__))
+#define judder_zone_double(...) JUDDER_SKIP_(judder_zone_double(__VA_ARGS__))
+#define judder_zone_text(...) JUDDER_SKIP_(judder_zone_text(__VA_ARGS__))
+#define judder_zone_color(...) JUDDER_SKIP_(judder_zone_color(__VA_ARGS__))
+#define judder_thread_name(...) JUDDER_SKIP_(judder_thread_name(__VA_ARGS__))
+#define judder_log(...) JUDDER_SKIP_(judder_log(__VA_ARGS__))
+#define judder_log_text(...) JUDDER_SKIP_(judder_log_text(__VA_ARGS__))
+#define judder_bookmark(...) JUDDER_SKIP_(judder_bookmark(__VA_ARGS__))
+#define judder_now_ns() INT64_C(0)
+#define judder_span_begin(...) (JUDDER_SKIP_(judder_span_begin(__VA_ARGS__)), judder_no_span_())
+#define judder_thread_span_begin(...) judder_span_begin(__VA_ARGS__)
+#define judder_span_end(...) JUDDER_SKIP_(judder_span_end(__VA_ARGS__))
+#define judder_flow_begin(...) (JUDDER_SKIP_(judder_flow_begin(__VA_ARGS__)), judder_no_flow_())
+#define judder_flow_end(...) JUDDER_SKIP_(judder_flow_end(__VA_ARGS__))
+
+#endif

@@ -1,0 +1,205 @@
+// What the macros of <judder/judder.h> expand to. Include that header instead.
+//
+// This code is compiled into programs, so the two structs here are part of the library's ABI.
+#ifndef JUDDER_JUDDER_INLINE_H
+#define JUDDER_JUDDER_INLINE_H
+
+#include <stdint.h>
+
+#include "judder_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// A call site. On first use the library copies its strings and keeps no pointer to it, so the
+// module that holds it may be unloaded.
+typedef struct judder_site_ {
+    // Points at a byte that is nonzero while the site should record. It starts at a constant 1,
+    // which leads the first use into the library.
+    const char *gate;
+    uint64_t word; // the site's id, shifted to its place in an event word; 0 until it has one
+    const char *name, *system, *unit, *function, *file;
+    uint32_t line, color, flags;
+} judder_site_;
+
+#define JUDDER_SITE_MANUAL_ 1u // ended by JUDDER_END, so its end can go missing
+
+// The part of a thread's stream that the inline path uses. The stream's blocks lie in the same
+// mapping, so `cursor` and `limit` count bytes from this struct.
+typedef struct judder_writer_ {
+    uint64_t cursor, limit;
+    uint64_t base; // the clock's ticks at the start of the block
+} judder_writer_;
+
+// An event word is 2 bits of kind, 22 of site and 40 of ticks since the base. An end is kind 0.
+#define JUDDER_TICK_BITS_ 40
+#define JUDDER_KIND_BEGIN_ (UINT64_C(1) << 62)
+#define JUDDER_ENDED_ UINT64_C(1) // set in a handle by JUDDER_END
+
+JUDDER_API_ judder_zone judder_begin_(judder_site_ *site);
+JUDDER_API_ judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name);
+JUDDER_API_ void judder_end_(judder_zone zone);
+JUDDER_API_ void judder_end_again_(judder_zone zone, const char *file, uint32_t line);
+JUDDER_API_ void judder_frame_(judder_site_ *site);
+JUDDER_API_ void judder_counter_(judder_site_ *site, double value);
+
+#if defined(__GNUC__)
+
+#define JUDDER_INLINE_ static inline __attribute__((always_inline, unused))
+#define JUDDER_LIKELY_(condition) __builtin_expect(!!(condition), 1)
+
+JUDDER_INLINE_ int judder_is_on_(const judder_site_ *site) {
+    return __atomic_load_n(__atomic_load_n(&site->gate, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED);
+}
+
+#else
+
+#define JUDDER_INLINE_ static inline
+#define JUDDER_LIKELY_(condition) (condition)
+
+JUDDER_INLINE_ int judder_is_on_(const volatile judder_site_ *site) {
+    return *JUDDER_CAST_(const volatile char *, site->gate);
+}
+
+#endif
+
+#if defined(__GNUC__) && defined(__ELF__)
+
+// The initial-exec model makes this one instruction in a shared object too. Only glibc keeps room
+// for it in modules that are loaded late.
+#ifdef __GLIBC__
+#define JUDDER_THREAD_LOCAL_ __thread __attribute__((tls_model("initial-exec")))
+#else
+#define JUDDER_THREAD_LOCAL_ __thread
+#endif
+
+// The calling thread's writer. It is null while an event is being written, which is how a signal
+// handler learns that it has interrupted one.
+JUDDER_API_ extern JUDDER_THREAD_LOCAL_ judder_writer_ *volatile judder_thread_writer_;
+
+#endif
+
+#if defined(JUDDER_THREAD_LOCAL_) && (defined(__x86_64__) || defined(__aarch64__))
+
+#define JUDDER_HAS_COUNTER_ 1
+
+JUDDER_INLINE_ uint64_t judder_ticks_(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#endif
+}
+
+// Stamps `word` with the time and commits it. Returns 0 if the library has to do it instead.
+JUDDER_INLINE_ int judder_write_(uint64_t word) {
+    judder_writer_ *writer = judder_thread_writer_;
+    if (!JUDDER_LIKELY_(writer)) return 0;
+    judder_thread_writer_ = JUDDER_NULL_;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+
+    int written = 0;
+    uint64_t cursor = writer->cursor;
+    if (JUDDER_LIKELY_(cursor < writer->limit)) {
+        uint64_t ticks = judder_ticks_() - writer->base;
+        if (JUDDER_LIKELY_(ticks < UINT64_C(1) << JUDDER_TICK_BITS_)) {
+            void *place = JUDDER_CAST_(char *, JUDDER_CAST_(void *, writer)) + cursor;
+            *JUDDER_CAST_(uint64_t *, place) = word | ticks;
+            __atomic_store_n(&writer->cursor, cursor + sizeof word, __ATOMIC_RELEASE);
+            written = 1;
+        }
+    }
+
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    judder_thread_writer_ = writer;
+    return written;
+}
+
+JUDDER_INLINE_ judder_zone judder_open_(judder_site_ *site) {
+    judder_zone zone = {0};
+    if (!judder_is_on_(site)) return zone;
+    zone.word_ = __atomic_load_n(&site->word, __ATOMIC_ACQUIRE);
+    if (JUDDER_LIKELY_(zone.word_ && judder_write_(zone.word_ | JUDDER_KIND_BEGIN_))) return zone;
+    return judder_begin_(site);
+}
+
+JUDDER_INLINE_ void judder_close_(const judder_zone *zone) {
+    if (zone->word_ && !JUDDER_LIKELY_(judder_write_(zone->word_))) judder_end_(*zone);
+}
+
+#else
+
+JUDDER_INLINE_ judder_zone judder_open_(judder_site_ *site) {
+    return judder_is_on_(site) ? judder_begin_(site) : judder_no_zone_();
+}
+
+JUDDER_INLINE_ void judder_close_(const judder_zone *zone) {
+    if (zone->word_) judder_end_(*zone);
+}
+
+#endif
+
+JUDDER_INLINE_ void judder_close_once_(judder_zone *zone, const char *file, uint32_t line) {
+    if (JUDDER_LIKELY_(!(zone->word_ & JUDDER_ENDED_))) judder_close_(zone);
+    else judder_end_again_(*zone, file, line);
+    zone->word_ |= JUDDER_ENDED_;
+}
+
+#ifdef __cplusplus
+}
+
+struct judder_scope_ {
+    explicit judder_scope_(judder_zone opened) : zone(opened) {}
+    judder_scope_(const judder_scope_ &) = delete;
+    judder_scope_ &operator=(const judder_scope_ &) = delete;
+    ~judder_scope_() { judder_close_(&zone); }
+    const judder_zone zone;
+};
+
+#define JUDDER_GUARD_(name, opened)                                                                \
+    const judder_scope_ JUDDER_JOIN_(judder_scope_of_, name)(opened);                              \
+    JUDDER_UNUSED_ const judder_zone &name = JUDDER_JOIN_(judder_scope_of_, name).zone
+#else
+#define JUDDER_GUARD_(name, opened)                                                                \
+    __attribute__((cleanup(judder_close_), unused)) const judder_zone name = opened
+#endif
+
+// The handles of scoped zones are const, so JUDDER_END on one does not compile.
+
+#define JUDDER_SITE_OF_(zone) JUDDER_JOIN_(judder_site_of_, zone)
+#define JUDDER_SITE_(site, system, name, unit, color, flags)                                       \
+    static judder_site_ site = {"\1",     0,        name,     system, unit,                        \
+                                __func__, __FILE__, __LINE__, color,  flags}
+#define JUDDER_OPEN_DYNAMIC_(site, name)                                                           \
+    (judder_is_on_(&(site)) ? judder_begin_dynamic_(&(site), name) : judder_no_zone_())
+
+#define JUDDER_SCOPE_(zone, system, name, color)                                                   \
+    JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, name, "", color, 0);                               \
+    JUDDER_GUARD_(zone, judder_open_(&JUDDER_SITE_OF_(zone)))
+#define JUDDER_SCOPE_DYNAMIC_(zone, system, name)                                                  \
+    JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, "", "", 0, 0);                                     \
+    JUDDER_GUARD_(zone, JUDDER_OPEN_DYNAMIC_(JUDDER_SITE_OF_(zone), name))
+#define JUDDER_BEGIN_(zone, system, name, color)                                                   \
+    JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, name, "", color, JUDDER_SITE_MANUAL_);             \
+    JUDDER_UNUSED_ judder_zone zone = judder_open_(&JUDDER_SITE_OF_(zone))
+#define JUDDER_BEGIN_DYNAMIC_(zone, system, name)                                                  \
+    JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, "", "", 0, JUDDER_SITE_MANUAL_);                   \
+    JUDDER_UNUSED_ judder_zone zone = JUDDER_OPEN_DYNAMIC_(JUDDER_SITE_OF_(zone), name)
+#define JUDDER_END_(zone) judder_close_once_(&(zone), __FILE__, __LINE__)
+
+#define JUDDER_FRAME_(set)                                                                         \
+    do {                                                                                           \
+        JUDDER_SITE_(judder_frame_site_, "default", set, "", 0, 0);                                \
+        if (judder_is_on_(&judder_frame_site_)) judder_frame_(&judder_frame_site_);                \
+    } while (0)
+#define JUDDER_COUNTER_(system, name, unit, value)                                                 \
+    do {                                                                                           \
+        JUDDER_SITE_(judder_counter_site_, system, name, unit, 0, 0);                              \
+        if (judder_is_on_(&judder_counter_site_))                                                  \
+            judder_counter_(&judder_counter_site_, JUDDER_CAST_(double, value));                   \
+    } while (0)
+
+#endif
