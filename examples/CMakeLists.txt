@@ -1,0 +1,21 @@
+find_path(CHIPMUNK_INCLUDE_DIR chipmunk/chipmunk.h)
+find_library(CHIPMUNK_LIBRARY chipmunk)
+if(NOT CHIPMUNK_INCLUDE_DIR OR NOT CHIPMUNK_LIBRARY)
+    message(WARNING "Chipmunk2D was not found, so the example game is not built. "
+                    "Install it (libchipmunk-dev on Debian and Ubuntu) and build again.")
+    return()
+endif()
+
+add_executable(game
+    game/ai.c
+    game/assets.c
+    game/jobs.c
+    game/main.c
+    game/render.c
+    game/world.c)
+set_target_properties(game PROPERTIES
+    C_STANDARD 11
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(game PRIVATE _POSIX_C_SOURCE=200809L)
+target_include_directories(game SYSTEM PRIVATE "${CHIPMUNK_INCLUDE_DIR}")
+target_link_libraries(game PRIVATE judder::judder "${CHIPMUNK_LIBRARY}" m)
