@@ -1,0 +1,87 @@
+// Writing and reading byte strings. Varints are LEB128; signed ones are zigzagged first.
+#ifndef JUDDER_BASE_BYTES_H
+#define JUDDER_BASE_BYTES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+enum { JD_VARINT_MAX = 10 }; // bytes
+
+typedef ARRAY(uint8_t) jd_buffer;
+
+void jd_put_bytes(jd_buffer *out, const void *data, size_t size);
+void jd_put_format(jd_buffer *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// Little-endian, in `size` bytes.
+void jd_put_fixed(jd_buffer *out, uint64_t value, size_t size);
+void jd_put_double(jd_buffer *out, double value);
+// A varint length and then the bytes.
+void jd_put_sized(jd_buffer *out, const void *data, size_t size);
+
+// Writes to memory that has room for JD_VARINT_MAX bytes. Returns the end of what it wrote.
+static inline uint8_t *jd_write_varint(uint8_t *at, uint64_t value) {
+    for (; value >= 0x80; value >>= 7) *at++ = (uint8_t)(value | 0x80);
+    *at = (uint8_t)value;
+    return at + 1;
+}
+
+static inline void jd_put_varint(jd_buffer *out, uint64_t value) {
+    ARRAY_RESERVE(*out, out->count + JD_VARINT_MAX);
+    out->count = (size_t)(jd_write_varint(out->items + out->count, value) - out->items);
+}
+
+static inline void jd_put_signed(jd_buffer *out, int64_t value) {
+    jd_put_varint(out, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
+}
+
+// Reads untrusted bytes. A read that fails gives 0 and sets `failed`, which stays set, so that a
+// decoder can check once at its end.
+typedef struct {
+    const uint8_t *at, *end;
+    bool failed;
+} jd_reader;
+
+static inline jd_reader jd_read(const void *data, size_t size) {
+    const uint8_t *start = size ? data : "";
+    return (jd_reader){start, start + size, false};
+}
+
+static inline size_t jd_left(const jd_reader *in) { return (size_t)(in->end - in->at); }
+
+static inline uint64_t jd_refuse(jd_reader *in) {
+    in->at = in->end;
+    in->failed = true;
+    return 0;
+}
+
+static inline uint64_t jd_get_varint(jd_reader *in) {
+    uint64_t value = 0;
+    for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
+        uint8_t byte = *in->at++;
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) return value;
+    }
+    return jd_refuse(in);
+}
+
+// A varint that may not exceed `most`.
+static inline uint64_t jd_get_upto(jd_reader *in, uint64_t most) {
+    uint64_t value = jd_get_varint(in);
+    return value <= most ? value : jd_refuse(in);
+}
+
+static inline uint32_t jd_get_u32(jd_reader *in) { return (uint32_t)jd_get_upto(in, UINT32_MAX); }
+
+static inline int64_t jd_get_signed(jd_reader *in) {
+    uint64_t value = jd_get_varint(in);
+    return (int64_t)(value >> 1 ^ (0 - (value & 1)));
+}
+
+uint64_t jd_get_fixed(jd_reader *in, size_t size);
+double jd_get_double(jd_reader *in);
+// The next `size` bytes, as a reader of their own.
+jd_reader jd_get_bytes(jd_reader *in, uint64_t size);
+jd_reader jd_get_sized(jd_reader *in);
+
+#endif

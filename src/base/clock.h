@@ -1,0 +1,20 @@
+// The clocks that events are stamped with.
+#ifndef JUDDER_BASE_CLOCK_H
+#define JUDDER_BASE_CLOCK_H
+
+#include <stdint.h>
+
+// The values are stored in segments.
+typedef enum {
+    JD_CLOCK_MONOTONIC = 0, // a tick is a nanosecond
+    JD_CLOCK_TSC = 1,
+    JD_CLOCK_CNTVCT = 2
+} jd_clock;
+
+// The processor's counter if it can be trusted here, and otherwise the monotonic clock.
+jd_clock jd_best_clock(void);
+const char *jd_clock_name(jd_clock clock);
+uint64_t jd_ticks(jd_clock clock);
+int64_t jd_monotonic_ns(void);
+
+#endif

@@ -1,0 +1,57 @@
+// Command-line flags as rows of a table, which drives both parsing and help.
+#ifndef JUDDER_BASE_FLAGS_H
+#define JUDDER_BASE_FLAGS_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/printer.h"
+
+// Each line gives the type of the field that the flag sets.
+typedef enum {
+    FLAG_SWITCH,   // bool; takes no value
+    FLAG_TEXT,     // const char *
+    FLAG_TEXTS,    // text_list; the flag may be repeated
+    FLAG_CHOICE,   // int: the place of the value in `value_name`, which reads "this|that"
+    FLAG_COUNT,    // optional_number
+    FLAG_DURATION, // optional_number, in nanoseconds
+} flag_type;
+
+enum { TEXT_LIST_LIMIT = 64 };
+
+typedef struct {
+    const char *items[TEXT_LIST_LIMIT];
+    size_t count;
+} text_list;
+
+typedef struct {
+    bool given;
+    int64_t value;
+} optional_number;
+
+// A table of these ends with a zeroed row.
+typedef struct {
+    const char *name; // "--output"
+    flag_type type;
+    size_t field; // its offset in the options
+    const char *value_name, *help;
+    const char *alias; // "-o", or NULL
+} flag;
+
+// A list of these ends with a zeroed one.
+typedef struct {
+    const flag *flags;
+    void *options;
+} flag_group;
+
+// Takes the flags out of `words`, as "--name value" or "--name=value", and leaves the other words
+// at its front, in order. Everything after "--" is such a word, and with `first_word_ends_flags`
+// so is everything after the first. Returns their count, or -1.
+int jd_parse_flags(const flag_group *groups, char **words, int count, bool first_word_ends_flags,
+                   jd_error *error);
+void jd_print_flags(jd_printer *out, const flag *flags);
+
+// How many characters have to change, go or come to turn one short word into another.
+size_t jd_edit_distance(const char *a, const char *b);
+
+#endif

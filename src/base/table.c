@@ -1,0 +1,235 @@
+#include "base/table.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "base/macros.h"
+#include "base/units.h"
+
+enum { GUTTER = 2, NARROWEST_TEXT = 12 };
+
+static bool is_text(table_cell cell) { return cell.type == CELL_TEXT || cell.type == CELL_PATH; }
+
+static void ignore_line(void *context, const char *line) { (void)context, (void)line; }
+
+// The text of a cell, for people or for machines, not yet escaped. It may lie in `scratch`.
+static const char *cell_text(jd_printer *scratch, table_cell cell, bool for_people) {
+    char unit[UNIT_TEXT_SIZE];
+    scratch->length = 0;
+    switch (cell.type) {
+    case CELL_NULL: return for_people ? "-" : "";
+    case CELL_TEXT: return cell.text;
+    case CELL_BOOLEAN:
+        return cell.integer ? (for_people ? "yes" : "true") : (for_people ? "no" : "false");
+    case CELL_PATH:
+        for (size_t i = 0; i < cell.name_count; i++) {
+            if (i) jd_print(scratch, "::");
+            jd_print_plain(scratch, cell.names[i]);
+        }
+        break;
+    case CELL_COUNT:
+    case CELL_DURATION:
+    case CELL_INTEGER:
+        if (!for_people || cell.type == CELL_INTEGER) jd_print(scratch, "%" PRId64, cell.integer);
+        else if (cell.type == CELL_COUNT)
+            jd_print(scratch, "%s", jd_format_count(unit, (uint64_t)cell.integer));
+        else jd_print(scratch, "%s", jd_format_duration(unit, (double)cell.integer));
+        break;
+    case CELL_REAL: jd_print_number(scratch, cell.real); break;
+    case CELL_MEAN_DURATION:
+        jd_print(scratch, "%s",
+                 for_people ? jd_format_duration(unit, cell.real)
+                            : jd_format_decimal(unit, cell.real, 2));
+        break;
+    case CELL_PERCENT:
+        jd_print(scratch, "%s%s", jd_format_decimal(unit, cell.real, for_people ? 1 : 3),
+                 for_people ? "%" : "");
+        break;
+    }
+    if (!scratch->line) return "";
+    scratch->line[scratch->length] = 0;
+    return scratch->line;
+}
+
+// ---- Text
+// ----------------------------------------------------------------------------------------
+
+typedef struct {
+    size_t width;
+    bool is_text; // and so aligned left, and cut if need be
+} column_shape;
+
+static void measure(const table *data, column_shape *shapes, jd_printer *scratch) {
+    for (size_t column = 0; column < data->column_count; column++) {
+        if (!data->columns[column].heading) continue;
+        column_shape *shape = &shapes[column];
+        *shape = (column_shape){jd_plain_width(data->columns[column].heading), !data->row_count};
+        for (size_t row = 0; row < data->row_count; row++) {
+            table_cell cell = data->cell(data->context, row, column);
+            size_t width = cell.indent + jd_plain_width(cell_text(scratch, cell, true));
+            shape->width = GREATER(shape->width, width);
+            shape->is_text |= is_text(cell);
+        }
+    }
+}
+
+static void fit(const table *data, column_shape *shapes, table_layout layout) {
+    if (layout.label_width) shapes[0].width = layout.label_width;
+    size_t total = 0;
+    for (size_t i = 0; i < data->column_count; i++)
+        if (data->columns[i].heading) total += shapes[i].width + (total ? GUTTER : 0);
+    for (; layout.width && total > layout.width; total--) {
+        column_shape *widest = NULL;
+        for (size_t i = layout.label_width ? 1 : 0; i < data->column_count; i++)
+            if (shapes[i].is_text && shapes[i].width > (widest ? widest->width : NARROWEST_TEXT))
+                widest = &shapes[i];
+        if (!widest) return;
+        widest->width--;
+    }
+}
+
+// Padding is owed rather than printed, so that no line ends in spaces.
+static void print_cell(jd_printer *out, table_cell cell, const char *text, column_shape shape,
+                       size_t *owed) {
+    // Past half the column, deeper rows stop moving right and keep room for their names.
+    size_t natural = jd_plain_width(text), lead = shape.width - LESSER(natural, shape.width);
+    if (shape.is_text) lead = LESSER(cell.indent, GREATER(lead, shape.width / 2));
+    *owed += lead;
+    if (natural) {
+        jd_print_spaces(out, *owed);
+        *owed = 0;
+    }
+    *owed += shape.width - lead -
+             jd_print_fitted(out, text, shape.width - lead, cell.type == CELL_PATH) + GUTTER;
+}
+
+void jd_table_text(jd_printer *out, const table *data, table_layout layout) {
+    column_shape *shapes = calloc(data->column_count + 1, sizeof *shapes);
+    out->incomplete |= !shapes;
+    if (!shapes) return;
+    jd_printer scratch = {.on_line = ignore_line};
+    measure(data, shapes, &scratch);
+    fit(data, shapes, layout);
+    for (size_t line = 0; line <= data->row_count; line++) {
+        size_t owed = 0;
+        for (size_t column = 0; column < data->column_count; column++) {
+            const char *heading = data->columns[column].heading;
+            if (!heading) continue;
+            table_cell cell =
+                line ? data->cell(data->context, line - 1, column) : jd_text_cell(heading);
+            print_cell(out, cell, cell_text(&scratch, cell, true), shapes[column], &owed);
+        }
+        jd_print(out, "\n");
+    }
+    jd_printer_free(&scratch);
+    free(shapes);
+}
+
+void jd_table_fields(jd_printer *out, const table *data, size_t row, size_t first_column,
+                     size_t indent) {
+    jd_printer scratch = {.on_line = ignore_line};
+    size_t widest = 0;
+    for (size_t column = first_column; column < data->column_count; column++)
+        if (data->columns[column].heading)
+            widest = GREATER(widest, strlen(data->columns[column].heading));
+    for (size_t column = first_column; column < data->column_count; column++) {
+        if (!data->columns[column].heading) continue;
+        jd_print_spaces(out, indent);
+        jd_print(out, "  %-*s  ", (int)widest, data->columns[column].heading);
+        jd_print_plain(out, cell_text(&scratch, data->cell(data->context, row, column), true));
+        jd_print(out, "\n");
+    }
+    jd_printer_free(&scratch);
+}
+
+void jd_table_blocks(jd_printer *out, const table *data) {
+    jd_printer scratch = {.on_line = ignore_line};
+    for (size_t row = 0; row < data->row_count; row++) {
+        table_cell title = data->cell(data->context, row, 0);
+        if (row) jd_print(out, "\n");
+        jd_print_spaces(out, title.indent);
+        jd_print_plain(out, cell_text(&scratch, title, true));
+        jd_print(out, "\n");
+        jd_table_fields(out, data, row, 1, title.indent);
+    }
+    jd_printer_free(&scratch);
+}
+
+size_t jd_terminal_width(int file) {
+    struct winsize size;
+    return ioctl(file, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+// ---- JSON and CSV
+// --------------------------------------------------------------------------------
+
+static void print_json_cell(jd_printer *out, table_cell cell, jd_printer *scratch) {
+    if (cell.type == CELL_PATH) {
+        jd_print(out, "[");
+        for (size_t i = 0; i < cell.name_count; i++) {
+            if (i) jd_print(out, ", ");
+            jd_print_json(out, cell.names[i]);
+        }
+        jd_print(out, "]");
+    } else if (cell.type == CELL_TEXT) {
+        jd_print_json(out, cell.text);
+    } else {
+        jd_print(out, "%s", cell.type == CELL_NULL ? "null" : cell_text(scratch, cell, false));
+    }
+}
+
+void jd_table_json_fields(jd_printer *out, const table *data, size_t row) {
+    jd_printer scratch = {.on_line = ignore_line};
+    const char *separator = "";
+    for (size_t column = 0; column < data->column_count; column++) {
+        if (!data->columns[column].key) continue;
+        jd_print(out, "%s", separator);
+        jd_print_json(out, data->columns[column].key);
+        jd_print(out, ": ");
+        print_json_cell(out, data->cell(data->context, row, column), &scratch);
+        separator = ", ";
+    }
+    jd_printer_free(&scratch);
+}
+
+void jd_table_json(jd_printer *out, const table *data) {
+    jd_print(out, "[");
+    for (size_t row = 0; row < data->row_count; row++) {
+        jd_print(out, row ? ",\n  {" : "\n  {");
+        jd_table_json_fields(out, data, row);
+        jd_print(out, "}");
+    }
+    jd_print(out, data->row_count ? "\n]" : "]");
+}
+
+// A NULL `row` stands for the header.
+static void print_csv_line(jd_printer *out, const table *data, const size_t *row) {
+    jd_printer scratch = {.on_line = ignore_line};
+    const char *separator = "";
+    for (size_t column = 0; column < data->column_count; column++) {
+        const char *key = data->columns[column].key;
+        if (!key) continue;
+        table_cell cell = row ? data->cell(data->context, *row, column) : jd_text_cell(key);
+        const char *text = cell_text(&scratch, cell, false);
+        jd_print(out, "%s", separator);
+        if (is_text(cell)) jd_print_csv(out, text);
+        else jd_print(out, "%s", text);
+        separator = ",";
+    }
+    jd_print(out, "\n");
+    jd_printer_free(&scratch);
+}
+
+void jd_table_csv_header(jd_printer *out, const table *data) { print_csv_line(out, data, NULL); }
+
+void jd_table_csv_row(jd_printer *out, const table *data, size_t row) {
+    print_csv_line(out, data, &row);
+}
+
+void jd_table_csv(jd_printer *out, const table *data) {
+    jd_table_csv_header(out, data);
+    for (size_t row = 0; row < data->row_count; row++) jd_table_csv_row(out, data, row);
+}

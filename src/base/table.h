@@ -1,0 +1,81 @@
+// The one table printer: aligned text, JSON or CSV, from the same columns and cells.
+#ifndef JUDDER_BASE_TABLE_H
+#define JUDDER_BASE_TABLE_H
+
+#include <stdint.h>
+
+#include "base/printer.h"
+
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV } output_format;
+
+typedef enum {
+    CELL_NULL,
+    CELL_TEXT,
+    CELL_PATH, // names: an array in JSON, and elsewhere joined with "::"
+    CELL_BOOLEAN,
+    CELL_INTEGER,  // an id or a plain number
+    CELL_COUNT,    // in text, with thousands separators
+    CELL_DURATION, // in text, with a unit
+    CELL_REAL,
+    CELL_MEAN_DURATION, // a real, to two places; in text, with a unit
+    CELL_PERCENT
+} cell_type;
+
+typedef struct {
+    cell_type type;
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+        const char *const *names;
+    };
+    size_t name_count;
+    size_t indent; // cells before it, in text
+} table_cell;
+
+typedef struct {
+    const char *key;     // in JSON and CSV; NULL leaves the column out of those
+    const char *heading; // in text; likewise
+} table_column;
+
+typedef struct {
+    const table_column *columns;
+    size_t column_count, row_count;
+    // What a cell points at has to last until the next call.
+    table_cell (*cell)(void *context, size_t row, size_t column);
+    void *context;
+} table;
+
+static inline table_cell jd_text_cell(const char *text) {
+    return (table_cell){CELL_TEXT, .text = text};
+}
+
+static inline table_cell jd_number_cell(cell_type type, uint64_t value) {
+    return (table_cell){type, .integer = (int64_t)value};
+}
+
+// Zero means no limit.
+typedef struct {
+    size_t width;       // of a line. The widest columns of text are cut to fit it.
+    size_t label_width; // of the first column, exactly
+} table_layout;
+
+void jd_table_text(jd_printer *out, const table *data, table_layout layout);
+// A block of "heading  value" lines for each row, under its first cell.
+void jd_table_blocks(jd_printer *out, const table *data);
+// The "heading  value" lines of one row, from a column on.
+void jd_table_fields(jd_printer *out, const table *data, size_t row, size_t first_column,
+                     size_t indent);
+// An array with an object on each line. The caller ends the last line.
+void jd_table_json(jd_printer *out, const table *data);
+void jd_table_csv(jd_printer *out, const table *data);
+
+// The pieces of the last two, for rows that are too many to hold.
+void jd_table_json_fields(jd_printer *out, const table *data, size_t row); // without the braces
+void jd_table_csv_header(jd_printer *out, const table *data);
+void jd_table_csv_row(jd_printer *out, const table *data, size_t row);
+
+// The width of the terminal behind a file descriptor, or 0 if it is none.
+size_t jd_terminal_width(int file);
+
+#endif
