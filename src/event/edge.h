@@ -1,0 +1,38 @@
+// Edges: the begins and ends of one track's zones, properly nested and in order of time.
+// Nesting makes them from event words, the store keeps them, and the fold sums them up.
+#ifndef JUDDER_EVENT_EDGE_H
+#define JUDDER_EVENT_EDGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { DEPTH_LIMIT = 4096 };
+
+typedef enum {
+    EDGE_BEGIN,
+    EDGE_END,
+    EDGE_CUT,  // ends a zone whose real end is not known: an unfinished zone
+    EDGE_PAUSE // the thread had been waiting for the profiler until now
+} edge_kind;
+
+typedef struct {
+    int64_t time;
+    // An end has its begin's site, or a copy of that site in another colour.
+    // A pause has its length here.
+    uint32_t site;
+    uint32_t kind; // an edge_kind
+} edge;
+
+// From `from` up to but not including `to`.
+typedef struct {
+    int64_t from, to;
+} time_range;
+
+#define ALL_TIME ((time_range){INT64_MIN, INT64_MAX})
+
+// A zone that only touches the range lies outside it, unless it is an instant at its start.
+static inline bool jd_overlaps(time_range range, int64_t start, int64_t end) {
+    return start < range.to && (end > range.from || start >= range.from);
+}
+
+#endif

@@ -1,0 +1,80 @@
+#include "event/fold.h"
+
+#include "base/macros.h"
+
+bool jd_fold_start(fold *state, path_tree *tree, int64_t since) {
+    state->tree = tree;
+    state->last = since;
+    state->depth = 0;
+    state->open[0].node = 0;
+    return jd_paths_ready(tree);
+}
+
+void jd_fold_inherit(fold *state, uint32_t site, int64_t start) {
+    uint32_t node = jd_paths_child(state->tree, state->open[state->depth].node, site);
+    state->depth++;
+    state->open[state->depth].node = node;
+    state->open[state->depth].start = start;
+}
+
+static inline void count_zone(path_stats *stats, int64_t start, int64_t end) {
+    uint64_t length = (uint64_t)(end - start);
+    stats->count++;
+    stats->sum += length;
+    if (UNLIKELY(length < stats->min)) stats->min = length;
+    if (UNLIKELY(length > stats->max)) stats->max = length;
+    if (UNLIKELY(start < stats->first)) stats->first = start;
+    jd_wide_add(&stats->squares, LIKELY(length <= UINT32_MAX) ? (wide){length * length, 0}
+                                                              : jd_wide_product(length, length));
+}
+
+static inline int64_t clamp(int64_t time, time_range range) {
+    return LESSER(GREATER(time, range.from), range.to);
+}
+
+// `clipping` is a constant, so that the compiler makes a loop without the checks as well.
+__attribute__((always_inline)) static inline void
+fold_loop(fold *state, const edge *edges, size_t count, time_range range, bool clipping) {
+    path_node *nodes = state->tree->nodes;
+    uint32_t depth = state->depth, node = state->open[depth].node;
+    int64_t charged = clipping ? clamp(state->last, range) : state->last;
+
+    for (const edge *at = edges; at < edges + count; at++) {
+        int64_t time = clipping ? clamp(at->time, range) : at->time;
+        path_stats *stats = &nodes[node].stats;
+        uint64_t slice = (uint64_t)(time - charged);
+        stats->self += slice;
+        charged = time;
+
+        if (at->kind == EDGE_BEGIN) {
+            if (LIKELY(nodes[node].recent_site == at->site)) {
+                node = nodes[node].recent_child;
+            } else {
+                node = jd_paths_child(state->tree, node, at->site);
+                nodes = state->tree->nodes;
+            }
+            depth++;
+            state->open[depth].node = node;
+            state->open[depth].start = at->time;
+        } else if (LIKELY(at->kind != EDGE_PAUSE)) {
+            int64_t start = state->open[depth].start;
+            if (!clipping || jd_overlaps(range, start, at->time)) {
+                count_zone(stats, start, at->time);
+                if (UNLIKELY(at->kind == EDGE_CUT)) stats->unfinished++;
+            }
+            node = state->open[--depth].node;
+        } else {
+            uint64_t paused = (uint64_t)(time - clamp(at->time - at->site, range));
+            stats->paused += LESSER(paused, slice);
+        }
+    }
+    state->depth = depth;
+    state->last = edges[count - 1].time;
+}
+
+void jd_fold_edges(fold *state, const edge *edges, size_t count, time_range range) {
+    if (!count) return;
+    if (state->last > range.from && edges[count - 1].time < range.to)
+        fold_loop(state, edges, count, range, false);
+    else fold_loop(state, edges, count, range, true);
+}

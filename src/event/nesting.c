@@ -1,0 +1,138 @@
+#include "event/nesting.h"
+
+#include "base/macros.h"
+#include "event/word.h"
+
+enum {
+    BATCH = 256, // edges per callback
+    // A loop that never ends its zone looks like recursion, and would use up the depth limit and
+    // with it the rest of the thread's recording. From this depth on, a JUDDER_BEGIN that is open
+    // LEAK_REPEATS times already is taken for such a leak.
+    LEAK_DEPTH = DEPTH_LIMIT / 2,
+    LEAK_REPEATS = 128
+};
+
+void jd_nesting_start(nesting *state, const nesting_hooks *hooks, void *context) {
+    state->hooks = hooks;
+    state->context = context;
+    state->depth = 0;
+    state->too_deep = 0;
+    state->last = 0;
+}
+
+int jd_nesting_find(const nesting *state, uint32_t site) {
+    int depth = (int)state->depth - 1;
+    while (depth >= 0 && state->sites[depth] != site) depth--;
+    return depth;
+}
+
+static void deliver(nesting *state, edge_kind kind, uint32_t site, uint64_t ticks) {
+    state->last = GREATER(state->last, (int64_t)ticks);
+    state->hooks->edges(state->context, &(edge){state->last, site, kind}, 1);
+}
+
+static void cut_down_to(nesting *state, uint32_t depth, uint64_t ticks, bool by_mistake) {
+    while (state->depth > depth) {
+        uint32_t site = state->sites[--state->depth];
+        if (by_mistake) state->hooks->mistake(state->context, MISTAKE_MISSING_END, site);
+        deliver(state, EDGE_CUT, site, ticks);
+    }
+}
+
+void jd_nesting_finish(nesting *state, uint64_t ticks) {
+    state->too_deep = 0;
+    cut_down_to(state, 0, ticks, false);
+}
+
+static void close_leak(nesting *state, uint32_t site, uint64_t ticks) {
+    uint32_t repeats = 0, outermost = 0;
+    for (uint32_t depth = state->depth; depth-- > 0;)
+        if (state->sites[depth] == site) repeats++, outermost = depth;
+    if (repeats >= LEAK_REPEATS) cut_down_to(state, outermost, ticks, true);
+}
+
+static void begin_carefully(nesting *state, uint32_t site, uint64_t ticks) {
+    if (!state->too_deep && state->hooks->is_manual(state->context, site))
+        close_leak(state, site, ticks);
+    if (state->depth == DEPTH_LIMIT) {
+        state->too_deep++;
+        state->hooks->mistake(state->context, MISTAKE_TOO_DEEP, site);
+        return;
+    }
+    state->sites[state->depth++] = site;
+    deliver(state, EDGE_BEGIN, site, ticks);
+}
+
+static void end_carefully(nesting *state, uint32_t site, uint64_t ticks) {
+    if (state->too_deep) {
+        state->too_deep--;
+        return;
+    }
+    int depth = jd_nesting_find(state, site);
+    if (depth < 0) {
+        state->hooks->mistake(state->context, MISTAKE_SURPLUS_END, site);
+        return;
+    }
+    cut_down_to(state, (uint32_t)depth + 1, ticks, true);
+    state->depth--;
+    deliver(state, EDGE_END, site, ticks);
+}
+
+// The fast path: delivers the leading begins and matching ends. Returns how many there were.
+static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t count, uint64_t base) {
+    edge batch[BATCH];
+    uint32_t depth = state->depth, *sites = state->sites;
+    int64_t last = state->last;
+    size_t done = 0, most = state->too_deep ? 0 : LESSER(count, BATCH);
+    for (; done < most; done++) {
+        uint64_t word = words[done];
+        uint32_t site = jd_word_site(word);
+        unsigned kind = jd_word_kind(word);
+        if (kind == WORD_BEGIN && depth < LEAK_DEPTH) sites[depth++] = site;
+        else if (kind == WORD_END && depth > 0 && sites[depth - 1] == site) depth--;
+        else break;
+        // The counters of two cores may differ by a few ticks.
+        last = GREATER(last, (int64_t)(base + jd_word_ticks(word)));
+        batch[done] = (edge){last, site, kind == WORD_BEGIN ? EDGE_BEGIN : EDGE_END};
+    }
+    state->depth = depth;
+    state->last = last;
+    if (done) state->hooks->edges(state->context, batch, done);
+    return done;
+}
+
+static void deliver_pause(nesting *state, uint64_t from, uint64_t to) {
+    // The length field holds a second or so. The bound is against a scribbled record.
+    for (int piece = 0; from < to && piece < 1024; piece++) {
+        uint32_t length = (uint32_t)LESSER(to - from, UINT32_C(1) << 31);
+        from += length;
+        deliver(state, EDGE_PAUSE, length, from);
+    }
+}
+
+bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64_t base) {
+    for (size_t at = 0; at < count;) {
+        size_t plain = read_plain_edges(state, words + at, count - at, base);
+        at += plain;
+        if (plain) continue;
+
+        uint64_t word = words[at++], ticks = base + jd_word_ticks(word);
+        if (jd_word_kind(word) == WORD_RECORD) {
+            uint32_t length = jd_word_length(word);
+            const uint64_t *payload = words + at;
+            if (length > count - at ||
+                !state->hooks->record(state->context, jd_word_type(word), ticks, payload, length))
+                return false;
+            if (jd_word_type(word) == RECORD_PAUSE && length >= 2)
+                deliver_pause(state, payload[0], payload[1]);
+            at += length;
+        } else if (jd_word_kind(word) > WORD_RECORD || !jd_word_site(word)) {
+            return false;
+        } else if (jd_word_kind(word) == WORD_BEGIN) {
+            begin_carefully(state, jd_word_site(word), ticks);
+        } else {
+            end_carefully(state, jd_word_site(word), ticks);
+        }
+    }
+    return true;
+}

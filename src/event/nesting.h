@@ -1,0 +1,43 @@
+// Turns one stream's event words into edges, mending what the program got wrong on the way.
+// The edges still have the segment's site ids, and ticks for times.
+#ifndef JUDDER_EVENT_NESTING_H
+#define JUDDER_EVENT_NESTING_H
+
+#include <stddef.h>
+
+#include "event/edge.h"
+
+typedef enum {
+    MISTAKE_MISSING_END, // the zone was cut off where an enclosing one ended
+    MISTAKE_SURPLUS_END, // no such zone was open; the end was ignored
+    MISTAKE_TOO_DEEP     // the zone began past DEPTH_LIMIT and is lost
+} nesting_mistake;
+
+// Each callback gets `context` first. Edges are delivered before any record that follows them.
+typedef struct {
+    void (*edges)(void *context, edge *edges, size_t count);
+    // Returns false to refuse the record, and the stream with it.
+    bool (*record)(void *context, unsigned type, uint64_t ticks, const uint64_t *payload,
+                   uint32_t length);
+    void (*mistake)(void *context, nesting_mistake mistake, uint32_t site);
+    bool (*is_manual)(void *context, uint32_t site);
+} nesting_hooks;
+
+typedef struct {
+    const nesting_hooks *hooks;
+    void *context;
+    uint32_t depth;
+    uint64_t too_deep; // zones that are open past the limit
+    int64_t last;      // the time of the latest edge
+    uint32_t sites[DEPTH_LIMIT];
+} nesting;
+
+void jd_nesting_start(nesting *state, const nesting_hooks *hooks, void *context);
+// Reads whole events from a block. Returns false at a word that no client would write.
+bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64_t base);
+// Cuts off every open zone.
+void jd_nesting_finish(nesting *state, uint64_t ticks);
+// The depth of the innermost open zone of a site, or -1.
+int jd_nesting_find(const nesting *state, uint32_t site);
+
+#endif

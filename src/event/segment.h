@@ -1,0 +1,163 @@
+// The segment: the memory through which one process hands its events to one reader.
+//
+// It holds a header, a table of streams, a pool of blocks and the dictionary. Its size is fixed,
+// and a page costs memory only once it has been touched. Everything in it is named by an id that
+// counts from 1, with 0 for none, so that the two sides may map it at different addresses.
+//
+// Streams. A thread takes a stream, fills it in, and pushes it on `opened`. The reader takes that
+// whole list at once. When the thread exits it sets `closed`, and never touches the stream again.
+// The reader drains what is left and frees it.
+//
+// Blocks. A stream is a chain of blocks, from `first_block` on. A block is in one of three states:
+//
+//     free     on a free list, or never used. The reader puts it there.
+//     open     owned by one thread. Words below the stream's cursor are committed and may be read.
+//     sealed   owned by the reader. The seal gives its length and names the next block.
+//
+// A thread seals a block only once it holds the next, and moves its cursor after that. So a reader
+// loads the seal before the cursor, and ignores a cursor that lies outside the block in hand.
+//
+// The dictionary only grows. An entry is complete before its id is used in any event, so the
+// reader looks ids up as it meets them and never has to ask the program for anything.
+//
+// The program can scribble on all of this, so the reader copies what it needs and then checks it.
+#ifndef JUDDER_EVENT_SEGMENT_H
+#define JUDDER_EVENT_SEGMENT_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "event/word.h"
+
+enum {
+    SEGMENT_VERSION = 1, // fixes every size and offset in this file
+
+    SEGMENT_STREAMS = 16384,
+    // A stream pins one block. With more small blocks than streams, a thread that waits for a block
+    // always gets one.
+    SMALL_BLOCKS = 18432,
+    SMALL_BLOCK_BYTES = 512,
+    LARGE_BLOCKS = 320,
+    LARGE_BLOCK_BYTES = 32768,
+    SEGMENT_BLOCKS = SMALL_BLOCKS + LARGE_BLOCKS, // the small ones have the lower ids
+
+    SEGMENT_SITES = 1 << 21,
+    SEGMENT_STRING_BYTES = 64 << 20
+};
+
+// Bits of `trouble`.
+enum { TROUBLE_DICTIONARY_FULL = 1, TROUBLE_TEXT_CUT = 2, TROUBLE_NO_STREAM = 4 };
+
+// Bits of a stream's `flags`.
+enum {
+    STREAM_INTERRUPTS = 1, // holds what signal handlers wrote while the thread was in mid-event
+    STREAM_FORKED = 2      // its thread called fork, and may end zones that the parent began
+};
+
+// A lock-free stack, so that the block freed last, which is still in the cache, is taken first.
+typedef struct {
+    alignas(64) _Atomic uint64_t top; // a count of changes, against ABA, above the id
+    _Atomic uint32_t used;            // ids beyond this many have never been handed out
+} free_list;
+
+typedef enum { POOL_SMALL_BLOCKS, POOL_LARGE_BLOCKS, POOL_STREAMS, POOLS } segment_pool;
+
+typedef struct {
+    _Atomic uint64_t zones, events;
+} loss;
+
+typedef struct {
+    alignas(128) judder_writer_ writer;
+    _Atomic uint32_t first_block;
+    uint32_t opened_before; // the link of the `opened` list
+    uint32_t thread;        // a serial number, never reused in a process as the system's id is
+    uint32_t tid, flags;
+    _Atomic uint32_t name, group;
+    _Atomic uint32_t closed;
+    _Atomic uint64_t dropping_since; // ticks; 0 while nothing is being dropped
+    loss lost;                       // since the stream was opened
+    uint64_t closed_at;              // ticks
+} segment_stream;
+
+typedef struct {
+    _Atomic uint64_t seal; // 0 while open; then the next block's id above the count of words
+    uint64_t base;         // ticks
+    uint64_t words[];
+} segment_block;
+
+// What a call site is interned by. The first five are string ids.
+typedef struct {
+    uint32_t name, system, unit, function, file, line;
+    uint32_t look; // JUDDER_SITE_ flags above 24 bits of colour
+} site_key;
+
+typedef struct {
+    uint32_t chain; // for the client's hash table
+    site_key key;
+} segment_site;
+
+// A string's id is its offset in `strings`, a multiple of 4. Id 0 is the empty string.
+typedef struct {
+    uint32_t chain, size;
+    char text[];
+} segment_string;
+
+typedef struct {
+    uint32_t clock;        // a jd_clock
+    uint32_t first_thread; // lower serial numbers and span ids were given out before a fork
+    uint64_t first_span;
+    char program[64];
+    // In 1/256 ticks: what an empty zone reports, and what it adds to its parent.
+    uint32_t inner_cost, outer_cost;
+
+    // Every zone reads this, so nothing that changes shares its cache line.
+    alignas(64) _Atomic char recording;
+
+    alignas(64) _Atomic uint32_t heartbeat; // the reader counts it up and wakes sleepers on it
+    _Atomic uint32_t sleepers;
+    _Atomic uint32_t opened;
+    _Atomic uint32_t trouble;
+    loss lost; // events that no stream could take
+
+    alignas(64) _Atomic uint32_t site_count;
+    _Atomic uint32_t string_bytes;
+
+    free_list free[POOLS];
+} segment_header;
+
+typedef struct {
+    segment_header header;
+    _Atomic uint32_t free_links[SEGMENT_BLOCKS + SEGMENT_STREAMS + 1];
+    alignas(4096) segment_stream streams[SEGMENT_STREAMS];
+    alignas(4096) char small_blocks[SMALL_BLOCKS][SMALL_BLOCK_BYTES];
+    alignas(4096) char large_blocks[LARGE_BLOCKS][LARGE_BLOCK_BYTES];
+    segment_site sites[SEGMENT_SITES]; // entry 0 is unused
+    char strings[SEGMENT_STRING_BYTES];
+} segment;
+
+_Static_assert(sizeof(segment_stream) == 128 && sizeof(segment_site) == 32, "the layout is fixed");
+
+static inline segment_block *jd_segment_block(segment *shared, uint32_t id) {
+    void *memory = id <= SMALL_BLOCKS ? shared->small_blocks[id - 1]
+                                      : shared->large_blocks[id - 1 - SMALL_BLOCKS];
+    return memory;
+}
+
+static inline uint32_t jd_block_words(uint32_t id) {
+    size_t bytes = id <= SMALL_BLOCKS ? SMALL_BLOCK_BYTES : LARGE_BLOCK_BYTES;
+    return (uint32_t)((bytes - sizeof(segment_block)) / sizeof(uint64_t));
+}
+
+// The value that a stream's cursor has at the first word of a block.
+static inline uint64_t jd_block_start(const segment_stream *stream, const segment_block *in) {
+    return (uint64_t)((const char *)in->words - (const char *)stream);
+}
+
+// Takes a block or a stream. Returns its id, or 0 if the pool is empty.
+uint32_t jd_pool_take(segment *shared, segment_pool pool);
+void jd_pool_give(segment *shared, segment_pool pool, uint32_t id);
+
+#endif

@@ -1,0 +1,57 @@
+// Event words: what a thread writes into its blocks.
+//
+//     63   62 61            40 39                                  0
+//     | kind | site            | ticks since the block's base       |   a begin or an end
+//     | kind | type  | length  | ticks since the block's base       |   a record
+//
+// A record is followed by `length` words of payload, and lies whole in one block. Readers skip
+// types that they do not know, and payload beyond what they expect.
+#ifndef JUDDER_EVENT_WORD_H
+#define JUDDER_EVENT_WORD_H
+
+#include <stdint.h>
+
+#include <judder/judder.h>
+
+enum { WORD_END = 0, WORD_BEGIN = 1, WORD_RECORD = 2 };
+
+// Each line gives the payload. Sites and strings are ids in the segment's dictionary.
+typedef enum {
+    RECORD_TEXT = 1,        // offset, size, bytes: a piece of the text of the next record
+    RECORD_INT = 2,         // the zone's site, key string, int64
+    RECORD_DOUBLE = 3,      // the zone's site, key string, double
+    RECORD_STRING = 4,      // the zone's site, key string; has text
+    RECORD_COLOR = 5,       // the zone's site, 0xRRGGBB
+    RECORD_FRAME = 6,       // site
+    RECORD_COUNTER = 7,     // site, double
+    RECORD_LOG = 8,         // level; has text
+    RECORD_BOOKMARK = 9,    // has text
+    RECORD_SPAN_BEGIN = 10, // span id, site, track string, 1 if the track hangs under the thread
+    RECORD_SPAN_END = 11,   // span id
+    RECORD_FLOW = 12,       // name string, the thread and the ticks at which the flow began
+    RECORD_END_AGAIN = 13,  // the zone's site, file string and line of the surplus JUDDER_END
+    RECORD_PAUSE = 14,      // ticks at which a wait for a block began and ended
+    RECORD_GAP = 15,        // ticks at which dropping began; zones and other events lost so far
+    RECORD_TYPES
+} record_type;
+
+enum {
+    TEXT_LIMIT = 4096, // bytes of a name or a message; the rest is cut off
+    TEXT_PIECE = 256   // bytes in one RECORD_TEXT, so that it fits the smallest block
+};
+
+#define WORD_TICKS_LIMIT (UINT64_C(1) << JUDDER_TICK_BITS_)
+
+static inline uint64_t jd_site_word(uint32_t site) { return (uint64_t)site << JUDDER_TICK_BITS_; }
+
+static inline uint64_t jd_record_word(record_type type, uint32_t length) {
+    return (uint64_t)WORD_RECORD << 62 | (uint64_t)type << 52 | (uint64_t)length << 40;
+}
+
+static inline unsigned jd_word_kind(uint64_t word) { return (unsigned)(word >> 62); }
+static inline uint32_t jd_word_site(uint64_t word) { return (uint32_t)(word >> 40) & 0x3fffff; }
+static inline unsigned jd_word_type(uint64_t word) { return (unsigned)(word >> 52) & 0x3ff; }
+static inline uint32_t jd_word_length(uint64_t word) { return (uint32_t)(word >> 40) & 0xfff; }
+static inline uint64_t jd_word_ticks(uint64_t word) { return word & (WORD_TICKS_LIMIT - 1); }
+
+#endif
