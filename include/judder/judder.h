@@ -16,7 +16,8 @@
 
 #define JUDDER_VERSION "0.1.0"
 
-// ---- Zones ---------------------------------------------------------------------------------------
+// ---- Zones
+// ---------------------------------------------------------------------------------------
 //
 // A zone is a stretch of time on one thread. Zones nest. `name` and `system` are string literals;
 // without _IN the system is "default". `color` is a constant 0xRRGGBB, or 0 to leave it open.
@@ -41,7 +42,8 @@
 // Ends a zone of JUDDER_BEGIN, on the thread that began it.
 #define JUDDER_END(zone) JUDDER_END_(zone)
 
-// ---- Frames and counters -------------------------------------------------------------------------
+// ---- Frames and counters
+// -------------------------------------------------------------------------
 
 // Marks a frame boundary. Frame k runs from mark k to mark k + 1, counting from 0.
 #define JUDDER_FRAME() JUDDER_FRAME_NAMED("default")
@@ -59,7 +61,8 @@
 extern "C" {
 #endif
 
-// ---- Arguments of a zone -------------------------------------------------------------------------
+// ---- Arguments of a zone
+// -------------------------------------------------------------------------
 //
 // Call these while the zone is open, on its thread.
 
@@ -72,7 +75,8 @@ JUDDER_API_ void judder_zone_text(judder_zone zone, const char *key, const char 
 // Gives this one zone a colour, 0xRRGGBB, in place of its call site's.
 JUDDER_API_ void judder_zone_color(judder_zone zone, uint32_t color);
 
-// ---- Threads, messages and the clock -------------------------------------------------------------
+// ---- Threads, messages and the clock
+// -------------------------------------------------------------
 
 // Names the calling thread, and puts it in a group such as "Workers". `group` may be NULL.
 JUDDER_API_ void judder_thread_name(const char *name, const char *group);
@@ -94,7 +98,8 @@ JUDDER_API_ void judder_bookmark(const char *text);
 // Nanoseconds on the system's monotonic clock, which traces agree with.
 JUDDER_API_ int64_t judder_now_ns(void);
 
-// ---- Async spans ---------------------------------------------------------------------------------
+// ---- Async spans
+// ---------------------------------------------------------------------------------
 //
 // A span is work that outlives a scope, such as loading an asset. It lies on a named track, may
 // overlap other spans there, and may end on any thread. A zeroed handle is a span that is ignored.
@@ -111,7 +116,8 @@ JUDDER_API_ judder_span judder_thread_span_begin(const char *track, const char *
 // Ends a span.
 JUDDER_API_ void judder_span_end(judder_span span);
 
-// ---- Flows ---------------------------------------------------------------------------------------
+// ---- Flows
+// ---------------------------------------------------------------------------------------
 //
 // A flow is an arrow from one zone to another, as from a job's submitter to the job. The handle is
 // a plain value that owns nothing: store it with the job. A zeroed one is ignored.

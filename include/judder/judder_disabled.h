@@ -8,7 +8,7 @@
 
 // Type-checks an expression and counts its variables as used, without evaluating it. Compilers
 // drop the dead branch even when they do not optimise, so nothing is left to link.
-#define JUDDER_SKIP_(expression) (0 ? JUDDER_CAST_(void, expression) : JUDDER_CAST_(void, 0))
+#define JUDDER_SKIP_(expression) JUDDER_CAST_(void, 0 ? (JUDDER_CAST_(void, expression), 0) : 0)
 
 JUDDER_UNUSED_ static inline judder_span judder_no_span_(void) {
     judder_span none = {0};

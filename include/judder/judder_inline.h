@@ -80,7 +80,7 @@ JUDDER_API_ extern JUDDER_THREAD_LOCAL_ judder_writer_ *volatile judder_thread_w
 
 #endif
 
-#if defined(JUDDER_THREAD_LOCAL_) && (defined(__x86_64__) || defined(__aarch64__))
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
 
 #define JUDDER_HAS_COUNTER_ 1
 
@@ -93,6 +93,20 @@ JUDDER_INLINE_ uint64_t judder_ticks_(void) {
     return ticks;
 #endif
 }
+
+#endif
+
+// Blocks pass from thread to thread by way of the recorder. ThreadSanitizer cannot see into that
+// process and would report races in the program, so under it the library does the writing.
+#if defined(__SANITIZE_THREAD__)
+#define JUDDER_OUT_OF_LINE_
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define JUDDER_OUT_OF_LINE_
+#endif
+#endif
+
+#if defined(JUDDER_THREAD_LOCAL_) && defined(JUDDER_HAS_COUNTER_) && !defined(JUDDER_OUT_OF_LINE_)
 
 // Stamps `word` with the time and commits it. Returns 0 if the library has to do it instead.
 JUDDER_INLINE_ int judder_write_(uint64_t word) {

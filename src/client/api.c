@@ -1,0 +1,185 @@
+// The public functions, written on the runtime.
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "client/os.h"
+#include "client/runtime.h"
+
+static const runtime *the_runtime(void) {
+    static _Atomic(const runtime *) chosen;
+    const runtime *found = atomic_load_explicit(&chosen, memory_order_acquire);
+    if (found) return found;
+    const runtime *resident = jd_os_resident_runtime();
+    atomic_compare_exchange_strong(&chosen, &found, resident ? resident : &jd_own_runtime);
+    return chosen;
+}
+
+// Any call starts the runtime. Doing it here as well keeps that work out of the program's first
+// zone, which might be in a signal handler or behind a sandbox.
+__attribute__((constructor(101))) static void start_early(void) { the_runtime()->gate(); }
+
+// The runtime, or NULL while nothing records. It also points the site, if any, at the gate.
+static const runtime *recording(judder_site_ *site) {
+    const runtime *host = the_runtime();
+    const char *gate = host->gate();
+    if (!gate) return NULL;
+    if (site && __atomic_load_n(&site->gate, __ATOMIC_RELAXED) != gate)
+        __atomic_store_n(&site->gate, gate, __ATOMIC_RELEASE);
+    return __atomic_load_n(gate, __ATOMIC_RELAXED) ? host : NULL;
+}
+
+// Writes a record whose payload is the trailing arguments.
+#define WRITE_RECORD(host, type, text, ...)                                                        \
+    (host)->record(type, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})), text)
+
+static const char *or_empty(const char *text) { return text ? text : ""; }
+
+static uint64_t bits_of(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// ---- Zones
+// ---------------------------------------------------------------------------------------
+
+static judder_zone begin(judder_site_ *site, const char *name) {
+    const runtime *host = recording(site);
+    judder_zone zone = {host ? jd_site_word(host->site(site, name, true)) : 0};
+    return zone.word_ && host->edge(zone.word_ | JUDDER_KIND_BEGIN_) ? zone : judder_no_zone_();
+}
+
+judder_zone judder_begin_(judder_site_ *site) { return begin(site, NULL); }
+
+judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name) {
+    return begin(site, or_empty(name));
+}
+
+// The runtime, if the zone's begin was recorded.
+static const runtime *recording_zone(judder_zone zone) {
+    return jd_word_site(zone.word_) ? recording(NULL) : NULL;
+}
+
+void judder_end_(judder_zone zone) {
+    const runtime *host = recording_zone(zone);
+    if (host) host->edge(zone.word_);
+}
+
+void judder_end_again_(judder_zone zone, const char *file, uint32_t line) {
+    const runtime *host = recording_zone(zone);
+    if (host)
+        WRITE_RECORD(host, RECORD_END_AGAIN, NULL, jd_word_site(zone.word_), host->string(file),
+                     line);
+}
+
+static void attach(judder_zone zone, record_type type, const char *key, uint64_t value,
+                   const char *text) {
+    const runtime *host = recording_zone(zone);
+    if (host) WRITE_RECORD(host, type, text, jd_word_site(zone.word_), host->string(key), value);
+}
+
+void judder_zone_int(judder_zone zone, const char *key, int64_t value) {
+    attach(zone, RECORD_INT, key, (uint64_t)value, NULL);
+}
+
+void judder_zone_double(judder_zone zone, const char *key, double value) {
+    attach(zone, RECORD_DOUBLE, key, bits_of(value), NULL);
+}
+
+void judder_zone_text(judder_zone zone, const char *key, const char *text) {
+    attach(zone, RECORD_STRING, key, 0, or_empty(text));
+}
+
+void judder_zone_color(judder_zone zone, uint32_t color) {
+    const runtime *host = recording_zone(zone);
+    if (host) WRITE_RECORD(host, RECORD_COLOR, NULL, jd_word_site(zone.word_), color & 0xffffff);
+}
+
+// ---- Frames, counters, threads and messages
+// ------------------------------------------------------
+
+void judder_frame_(judder_site_ *site) {
+    const runtime *host = recording(site);
+    uint32_t id = host ? host->site(site, NULL, false) : 0;
+    if (id) WRITE_RECORD(host, RECORD_FRAME, NULL, id);
+}
+
+void judder_counter_(judder_site_ *site, double value) {
+    const runtime *host = recording(site);
+    uint32_t id = host ? host->site(site, NULL, false) : 0;
+    if (id) WRITE_RECORD(host, RECORD_COUNTER, NULL, id, bits_of(value));
+}
+
+void judder_thread_name(const char *name, const char *group) {
+    const runtime *host = recording(NULL);
+    if (host) host->name_thread(host->string(name), host->string(group));
+}
+
+void judder_log_text(judder_level level, const char *text) {
+    const runtime *host = recording(NULL);
+    if (host) WRITE_RECORD(host, RECORD_LOG, or_empty(text), (uint64_t)level);
+}
+
+void judder_log(judder_level level, const char *format, ...) {
+    if (!recording(NULL)) return;
+    char text[TEXT_LIMIT + 2]; // one byte too many shows that the text was cut
+    int saved_errno = errno;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(text, sizeof text, or_empty(format), arguments);
+    va_end(arguments);
+    errno = saved_errno;
+    judder_log_text(level, length >= 0 ? text : format);
+}
+
+void judder_bookmark(const char *text) {
+    const runtime *host = recording(NULL);
+    if (host) host->record(RECORD_BOOKMARK, NULL, 0, or_empty(text));
+}
+
+int64_t judder_now_ns(void) { return jd_monotonic_ns(); }
+
+// ---- Spans and flows
+// -----------------------------------------------------------------------------
+
+static judder_span begin_span(const char *track, const char *system, const char *name,
+                              bool under_thread) {
+    const runtime *host = recording(NULL);
+    judder_site_ site = {.name = or_empty(name), .system = system ? system : "default"};
+    uint32_t id = host ? host->site(&site, NULL, false) : 0;
+    if (!id) return (judder_span){0};
+    uint64_t span = host->new_span();
+    bool written =
+        WRITE_RECORD(host, RECORD_SPAN_BEGIN, NULL, span, id, host->string(track), under_thread);
+    return (judder_span){written ? span : 0};
+}
+
+judder_span judder_span_begin(const char *track, const char *system, const char *name) {
+    return begin_span(track, system, name, false);
+}
+
+judder_span judder_thread_span_begin(const char *track, const char *system, const char *name) {
+    return begin_span(track, system, name, true);
+}
+
+void judder_span_end(judder_span span) {
+    const runtime *host = span.id_ ? recording(NULL) : NULL;
+    if (host) WRITE_RECORD(host, RECORD_SPAN_END, NULL, span.id_);
+}
+
+// The handle holds the whole start of the arrow, so nothing has to be paired up later.
+judder_flow judder_flow_begin(const char *name) {
+    const runtime *host = recording(NULL);
+    if (!host) return (judder_flow){0};
+    judder_flow flow = {.thread_ = host->thread(), .name_ = host->string(name)};
+    flow.ticks_ = host->ticks();
+    return flow;
+}
+
+void judder_flow_end(judder_flow flow) {
+    const runtime *host = flow.thread_ ? recording(NULL) : NULL;
+    if (host) WRITE_RECORD(host, RECORD_FLOW, NULL, flow.name_, flow.thread_, flow.ticks_);
+}

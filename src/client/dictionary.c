@@ -1,0 +1,107 @@
+#include "client/dictionary.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "client/process.h"
+
+enum { BUCKETS = 1 << 17 };
+
+// The heads of the hash chains. They are private memory, so the child of a fork sees exactly the
+// entries that were complete at that moment. Two threads that add the same entry at once may both
+// succeed; the recorder merges equal entries anyway.
+static _Atomic uint32_t string_buckets[BUCKETS], site_buckets[BUCKETS];
+
+void jd_dictionary_prepare(segment *fresh, segment *inherited) {
+    uint32_t sites = 1, bytes = sizeof(segment_string); // id 0 of each is taken
+    if (inherited) {
+        sites = inherited->header.site_count;
+        bytes = inherited->header.string_bytes;
+        memcpy(fresh->sites, inherited->sites, sites * sizeof *fresh->sites);
+        memcpy(fresh->strings, inherited->strings, bytes);
+    }
+    fresh->header.site_count = sites;
+    fresh->header.string_bytes = bytes;
+}
+
+// Returns where the room starts, or 0 if there is none.
+static uint32_t reserve(_Atomic uint32_t *used, uint32_t amount, uint32_t capacity) {
+    uint32_t start = atomic_load(used);
+    while (start <= capacity - amount)
+        if (atomic_compare_exchange_weak(used, &start, start + amount)) return start;
+    jd_report_trouble(TROUBLE_DICTIONARY_FULL);
+    return 0;
+}
+
+static void publish(_Atomic uint32_t *bucket, uint32_t id, uint32_t *chain) {
+    uint32_t head = atomic_load(bucket);
+    do *chain = head;
+    while (!atomic_compare_exchange_weak(bucket, &head, id));
+}
+
+uint32_t jd_text_size(const char *text) {
+    size_t size = text ? strnlen(text, TEXT_LIMIT + 1) : 0;
+    if (size <= TEXT_LIMIT) return (uint32_t)size;
+    jd_report_trouble(TROUBLE_TEXT_CUT);
+    // Back off to the start of a UTF-8 sequence.
+    for (size = TEXT_LIMIT; size > TEXT_LIMIT - 3 && (text[size] & 0xc0) == 0x80;) size--;
+    return (uint32_t)size;
+}
+
+static segment_string *string_at(uint32_t id) { return (void *)&jd_process.shared->strings[id]; }
+
+uint32_t jd_intern_string(const char *text) {
+    uint32_t size = jd_text_size(text);
+    if (!size) return 0;
+    _Atomic uint32_t *bucket = &string_buckets[jd_hash_bytes(text, size) % BUCKETS];
+    for (uint32_t id = atomic_load(bucket); id; id = string_at(id)->chain)
+        if (string_at(id)->size == size && memcmp(string_at(id)->text, text, size) == 0) return id;
+
+    uint32_t room = ((uint32_t)sizeof(segment_string) + size + 3) & ~3u;
+    uint32_t id = reserve(&jd_process.shared->header.string_bytes, room, SEGMENT_STRING_BYTES);
+    if (!id) return 0;
+    string_at(id)->size = size;
+    memcpy(string_at(id)->text, text, size);
+    publish(bucket, id, &string_at(id)->chain);
+    return id;
+}
+
+// Returns 0 if there is no room for the site or for its name.
+static uint32_t intern_named(site_key key, const char *name) {
+    key.name = jd_intern_string(name);
+    if (!key.name && name[0]) return 0;
+
+    segment_site *sites = jd_process.shared->sites;
+    _Atomic uint32_t *bucket = &site_buckets[jd_hash_bytes(&key, sizeof key) % BUCKETS];
+    for (uint32_t id = atomic_load(bucket); id; id = sites[id].chain)
+        if (memcmp(&sites[id].key, &key, sizeof key) == 0) return id;
+
+    uint32_t id = reserve(&jd_process.shared->header.site_count, 1, SEGMENT_SITES);
+    if (!id) return 0;
+    sites[id].key = key;
+    publish(bucket, id, &sites[id].chain);
+    return id;
+}
+
+static uint32_t id_of_site(judder_site_ *site) {
+    uint32_t id = jd_word_site(__atomic_load_n(&site->word, __ATOMIC_ACQUIRE));
+    if (id) return id;
+    site_key key = {
+        .system = jd_intern_string(site->system),
+        .unit = jd_intern_string(site->unit),
+        .function = jd_intern_string(site->function),
+        .file = jd_intern_string(site->file),
+        .line = site->line,
+        .look = site->flags << 24 | (site->color & 0xffffff),
+    };
+    id = intern_named(key, site->name);
+    __atomic_store_n(&site->word, jd_site_word(id), __ATOMIC_RELEASE);
+    return id;
+}
+
+uint32_t jd_intern_site(judder_site_ *site, const char *name, bool is_zone) {
+    uint32_t id = id_of_site(site);
+    if (id && name) id = intern_named(jd_process.shared->sites[id].key, name);
+    if (!id) jd_count_loss(&jd_process.shared->header.lost, is_zone);
+    return id;
+}

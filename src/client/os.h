@@ -1,0 +1,35 @@
+// What the client needs from the operating system. os_linux.c and modules_elf.c provide it.
+#ifndef JUDDER_CLIENT_OS_H
+#define JUDDER_CLIENT_OS_H
+
+#include "base/clock.h"
+#include "event/segment.h"
+
+// Reads from the environment where a recorder listens, and which clock it can convert.
+// Returns false if there is none.
+bool jd_os_find_recorder(jd_clock *clock);
+// Makes a segment, has `prepare` fill it in, and hands it to the recorder. With `replace` it then
+// takes that segment's address. Returns NULL if any of it fails.
+segment *jd_os_share_segment(void (*prepare)(segment *), segment *replace);
+// Puts private zeroed memory in a segment's place, so that pointers into it stay valid.
+void jd_os_abandon_segment(segment *shared);
+bool jd_os_recorder_is_dead(void);
+
+// Zeroed pages, or NULL. Unlike malloc, these may be used in a signal handler.
+void *jd_os_map(size_t size);
+void jd_os_unmap(void *memory, size_t size);
+
+uint32_t jd_os_thread_id(void);
+const char *jd_os_program_name(void);
+void jd_os_yield(void);
+
+// Arranges for `on_thread_exit` to run on each thread that has called jd_os_watch_thread(), and for
+// `in_child` to run after a fork.
+bool jd_os_install_hooks(void (*on_thread_exit)(void *), void (*in_child)(void));
+void jd_os_watch_thread(void);
+
+// The runtime of the executable or else of libjudder.so, which are never unloaded. NULL if neither
+// has one.
+const struct runtime *jd_os_resident_runtime(void);
+
+#endif

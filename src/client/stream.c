@@ -1,0 +1,286 @@
+#include "client/stream.h"
+
+#include <string.h>
+
+#include "base/futex.h"
+#include "base/macros.h"
+#include "client/dictionary.h"
+#include "client/os.h"
+#include "client/process.h"
+
+enum {
+    SMALL_BLOCKS_FIRST = 8, // a thread proves itself busy before it may pin a large block
+    NAP_NS = 50000000,
+    PATIENCE_NS = 2000000000, // with a reader that makes no progress
+    BACKLOG_EDGES = 8192
+};
+
+// While a stream drops, a zone that begins and ends is only counted. What is left over are the ends
+// of zones from before the gap and the begins of zones still open. They are kept here and written
+// when the gap is over, so that nesting is right on both sides of it.
+struct backlog {
+    uint32_t written, count;
+    struct {
+        uint64_t word, ticks;
+    } edges[BACKLOG_EDGES];
+};
+
+// ---- Waiting for the reader
+// ----------------------------------------------------------------------
+
+typedef struct {
+    uint32_t heartbeat;
+    int64_t silence_ns;
+} vigil;
+
+// Sleeps until the reader has made a pass. Returns false if it is gone or has stalled.
+static bool await_reader(vigil *wait) {
+    segment_header *header = &jd_process.shared->header;
+    uint32_t heartbeat = header->heartbeat;
+    if (!header->recording || jd_process.stalled_at == (uint64_t)heartbeat + 1) return false;
+    if (heartbeat != wait->heartbeat) {
+        *wait = (vigil){heartbeat, 0};
+        return true;
+    }
+    if (wait->silence_ns >= NAP_NS && jd_os_recorder_is_dead()) {
+        header->recording = 0;
+        return false;
+    }
+    if (wait->silence_ns >= PATIENCE_NS) {
+        jd_process.stalled_at = (uint64_t)heartbeat + 1;
+        return false;
+    }
+
+    int64_t before = jd_monotonic_ns();
+    header->sleepers++;
+    jd_futex_wait(&header->heartbeat, heartbeat, NAP_NS);
+    header->sleepers--;
+    // A longer nap means that this process was stopped too, which is not the reader's fault.
+    int64_t slept = jd_monotonic_ns() - before;
+    wait->silence_ns += LESSER(slept, 2 * NAP_NS);
+    return true;
+}
+
+// Blocks and streams reach their next owner by way of the reader, in another process. This orders
+// the two owners in a way that ThreadSanitizer can see.
+static void pass_ownership(void) {
+    static _Atomic uint32_t handovers;
+    atomic_fetch_add_explicit(&handovers, 1, memory_order_acq_rel);
+}
+
+// ---- Blocks
+// --------------------------------------------------------------------------------------
+
+static bool is_dropping(const stream *out) {
+    return atomic_load_explicit(&out->shared->dropping_since, memory_order_relaxed) != 0;
+}
+
+// The inline path reads the processor's counter and knows nothing of gaps. Where either would be
+// wrong, a limit of 0 sends every event here.
+static void set_inline_limit(stream *out) {
+    bool usable = jd_process.clock != JD_CLOCK_MONOTONIC && !is_dropping(out);
+    out->shared->writer.limit = usable ? out->limit : 0;
+}
+
+static void commit(stream *out, uint64_t word, uint64_t ticks, const uint64_t *payload,
+                   uint32_t length) {
+    judder_writer_ *writer = &out->shared->writer;
+    uint64_t *words = (void *)((char *)writer + writer->cursor);
+    words[0] = word | (ticks - writer->base);
+    for (uint32_t i = 0; i < length; i++) words[1 + i] = payload[i];
+    __atomic_store_n(&writer->cursor, writer->cursor + (1 + length) * sizeof word,
+                     __ATOMIC_RELEASE);
+}
+
+static uint32_t take_block(const stream *out) {
+    bool busy = out->blocks_taken >= SMALL_BLOCKS_FIRST;
+    uint32_t id = busy ? jd_pool_take(jd_process.shared, POOL_LARGE_BLOCKS) : 0;
+    return id ? id : jd_pool_take(jd_process.shared, POOL_SMALL_BLOCKS);
+}
+
+static void enter_block(stream *out, uint32_t id, uint64_t base) {
+    pass_ownership();
+    segment_block *block = jd_segment_block(jd_process.shared, id);
+    judder_writer_ *writer = &out->shared->writer;
+    atomic_store_explicit(&block->seal, 0, memory_order_relaxed);
+    block->base = base;
+
+    if (out->block) {
+        uint64_t words = (writer->cursor - jd_block_start(out->shared, out->block)) / 8;
+        atomic_store_explicit(&out->block->seal, (uint64_t)id << 32 | words, memory_order_release);
+    } else {
+        atomic_store_explicit(&out->shared->first_block, id, memory_order_release);
+    }
+
+    uint64_t start = jd_block_start(out->shared, block);
+    __atomic_store_n(&writer->cursor, start, __ATOMIC_RELEASE);
+    writer->base = base;
+    out->block = block;
+    out->limit = start + jd_block_words(id) * sizeof(uint64_t);
+    out->blocks_taken += out->blocks_taken < SMALL_BLOCKS_FIRST;
+    set_inline_limit(out);
+}
+
+static bool has_room(const stream *out, uint64_t ticks, uint32_t length) {
+    const judder_writer_ *writer = &out->shared->writer;
+    return writer->cursor + (1 + length) * sizeof(uint64_t) <= out->limit &&
+           ticks - writer->base < WORD_TICKS_LIMIT;
+}
+
+// When a wait for a block began and ended, in ticks. Zero if there was none.
+typedef uint64_t pause_span[2];
+
+static bool next_block(stream *out, uint64_t base, pause_span pause) {
+    uint32_t id = take_block(out);
+    if (!id) {
+        pause[0] = jd_now();
+        for (vigil wait = {0}; !(id = take_block(out));)
+            if (!await_reader(&wait)) return false;
+        pause[1] = jd_now();
+    }
+    enter_block(out, id, base);
+    return true;
+}
+
+// A wait during a gap is part of the gap. The block is fresh, so there is room.
+static void note_pause(stream *out, const pause_span pause) {
+    if (pause[1] && !is_dropping(out))
+        commit(out, jd_record_word(RECORD_PAUSE, 2), out->shared->writer.base, pause, 2);
+}
+
+// Writes one event, or starts a gap.
+static bool put(stream *out, uint64_t word, uint64_t ticks, const uint64_t *payload,
+                uint32_t length) {
+    pause_span pause = {0};
+    if (has_room(out, ticks, length) || next_block(out, ticks, pause)) {
+        commit(out, word, ticks, payload, length);
+        note_pause(out, pause);
+        return true;
+    }
+    if (!is_dropping(out)) out->shared->dropping_since = ticks;
+    set_inline_limit(out);
+    return false;
+}
+
+// ---- Gaps
+// ----------------------------------------------------------------------------------------
+
+// A begin counts as lost until it has been written, in case the process dies in the gap.
+static bool hold_edge(stream *out, uint64_t word, uint64_t ticks) {
+    bool is_begin = jd_word_kind(word) == WORD_BEGIN;
+    if (is_begin) jd_count_loss(&out->shared->lost, true);
+    if (!out->backlog) out->backlog = jd_os_map(sizeof *out->backlog);
+    struct backlog *held = out->backlog;
+    if (!held) return false;
+
+    if (!is_begin && held->count > held->written &&
+        held->edges[held->count - 1].word == (word | JUDDER_KIND_BEGIN_)) {
+        held->count--;
+        return true;
+    }
+    if (held->count == BACKLOG_EDGES) return false;
+    held->edges[held->count].word = word;
+    held->edges[held->count++].ticks = ticks;
+    return true;
+}
+
+// Ends the gap, if the stream is in one. Returns false if it still is.
+static bool catch_up(stream *out) {
+    if (!is_dropping(out)) return true;
+    segment_stream *shared = out->shared;
+    struct backlog *held = out->backlog;
+    if (held) {
+        for (; held->written < held->count; held->written++) {
+            uint64_t word = held->edges[held->written].word;
+            if (!put(out, word, held->edges[held->written].ticks, NULL, 0)) return false;
+            if (jd_word_kind(word) == WORD_BEGIN) shared->lost.zones--;
+        }
+        held->written = held->count = 0;
+    }
+    uint64_t gap[] = {shared->dropping_since, shared->lost.zones, shared->lost.events};
+    if (!put(out, jd_record_word(RECORD_GAP, 3), jd_now(), gap, 3)) return false;
+    shared->dropping_since = 0;
+    set_inline_limit(out);
+    return true;
+}
+
+// ---- Events
+// --------------------------------------------------------------------------------------
+
+bool jd_stream_edge(stream *out, uint64_t word) {
+    bool writable = catch_up(out);
+    uint64_t ticks = jd_now();
+    // The time it takes to get a block stays outside the zone: before its begin, or after its end.
+    pause_span pause = {0};
+    if (writable && jd_word_kind(word) == WORD_BEGIN && !has_room(out, ticks, 0) &&
+        next_block(out, ticks, pause)) {
+        note_pause(out, pause);
+        ticks = jd_now();
+    }
+    return (writable && put(out, word, ticks, NULL, 0)) || hold_edge(out, word, ticks);
+}
+
+static bool put_text(stream *out, const char *text, uint64_t ticks) {
+    uint32_t size = jd_text_size(text), offset = 0;
+    do {
+        uint32_t piece = LESSER(size - offset, TEXT_PIECE), length = 2 + (piece + 7) / 8;
+        uint64_t payload[2 + TEXT_PIECE / 8] = {offset, piece};
+        memcpy(&payload[2], text + offset, piece);
+        if (!put(out, jd_record_word(RECORD_TEXT, length), ticks, payload, length)) return false;
+        offset += piece;
+    } while (offset < size);
+    return true;
+}
+
+bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, uint32_t length,
+                      const char *text) {
+    bool writable = catch_up(out);
+    uint64_t ticks = jd_now();
+    if (writable && (!text || put_text(out, text, ticks)) &&
+        put(out, jd_record_word(type, length), ticks, payload, length))
+        return true;
+    jd_count_loss(&out->shared->lost, false);
+    return false;
+}
+
+// ---- Opening and closing
+// -------------------------------------------------------------------------
+
+// Waiting helps only if some stream has been closed and not yet freed by the reader.
+static uint32_t take_stream(void) {
+    uint32_t id;
+    for (vigil wait = {0}; !(id = jd_pool_take(jd_process.shared, POOL_STREAMS));)
+        if (jd_process.open_streams >= SEGMENT_STREAMS || !await_reader(&wait)) return 0;
+    return id;
+}
+
+bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags) {
+    uint32_t id = take_stream();
+    if (!id) return false;
+    jd_process.open_streams++;
+    pass_ownership();
+    segment_stream *shared = &jd_process.shared->streams[id - 1];
+    *shared = (segment_stream){.thread = thread, .tid = jd_os_thread_id(), .flags = flags};
+
+    _Atomic uint32_t *opened = &jd_process.shared->header.opened;
+    uint32_t newest = atomic_load(opened);
+    do shared->opened_before = newest;
+    while (!atomic_compare_exchange_weak(opened, &newest, id));
+    *out = (stream){.shared = shared};
+    return true;
+}
+
+void jd_stream_close(stream *out) {
+    if (!out->shared) return;
+    catch_up(out);
+    out->shared->closed_at = jd_now();
+    out->shared->closed = 1;
+    pass_ownership();
+    jd_process.open_streams--;
+    jd_stream_forget(out);
+}
+
+void jd_stream_forget(stream *out) {
+    if (out->backlog) jd_os_unmap(out->backlog, sizeof *out->backlog);
+    *out = (stream){0};
+}

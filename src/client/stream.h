@@ -1,0 +1,28 @@
+// Writes one stream of the segment: takes blocks, waits for them, and drops events when it must.
+// The caller makes sure that no two calls on one stream overlap.
+#ifndef JUDDER_CLIENT_STREAM_H
+#define JUDDER_CLIENT_STREAM_H
+
+#include "event/segment.h"
+
+// A zeroed one is closed.
+typedef struct {
+    segment_stream *shared;
+    segment_block *block;
+    uint64_t limit; // of the cursor, in `block`
+    uint32_t blocks_taken;
+    struct backlog *backlog; // mapped when the stream first drops
+} stream;
+
+// Returns false if the segment has no stream left.
+bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags);
+void jd_stream_close(stream *out);
+// Lets go of a stream that belongs to the parent of a fork.
+void jd_stream_forget(stream *out);
+
+// See `runtime` for these two.
+bool jd_stream_edge(stream *out, uint64_t word);
+bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, uint32_t length,
+                      const char *text);
+
+#endif
