@@ -1,0 +1,80 @@
+// A block: one stretch of one track, stored as a chunk that can be read without any other.
+//
+// A block of zones starts with the zones that were open before it. A zone belongs to the block in
+// which it ends, since only there is all of it known.
+#ifndef JUDDER_STORE_BLOCK_H
+#define JUDDER_STORE_BLOCK_H
+
+#include "store/chunk.h"
+#include "store/model.h"
+
+enum { BLOCK_ITEMS_LIMIT = 1 << 17 }; // edges, samples or notes that a reader accepts in a block
+
+typedef struct {
+    int64_t start;
+    int64_t in_children; // time so far in children that have ended
+    uint32_t site;
+} open_zone;
+
+// A zeroed block is empty. Only the arrays of its form are used.
+typedef struct {
+    uint32_t track;
+    track_kind kind;
+    uint64_t before; // zones, samples or notes of the track in earlier blocks
+
+    int64_t previous; // the time of the track's last edge before this block
+    ARRAY(open_zone) inherited;
+    ARRAY(edge) edges;
+    jd_buffer columns; // the decoder's working space
+
+    ARRAY(trace_sample) samples; // in order of time
+
+    // In a block that was read, their texts last until the source reads again.
+    ARRAY(trace_note) notes;
+} block;
+
+typedef ARRAY(trace_zone) zone_array;
+
+// What encoding needs besides the block. A zeroed one is ready.
+typedef struct {
+    jd_buffer head, columns[4];
+    ARRAY(open_zone) open;
+    ARRAY(edge) outer_ends;
+    ZSTD_CCtx *zstd;
+} block_encoder;
+
+// Writes a block that has at least one item. Returns its offset.
+uint64_t block_write(block_encoder *encoder, chunk_sink *sink, const block *content);
+// Gives `next` the zones that were left open by the block of zones encoded last.
+void block_inherit(block *next, const block_encoder *encoder);
+void block_encoder_free(block_encoder *encoder);
+
+typedef enum {
+    READ_WHOLE,
+    // Of the edges, only the ends of inherited zones, which are stored apart and uncompressed.
+    // That is all that matters to a range which ends before the block's first edge.
+    READ_OUTER_ENDS
+} block_reading;
+
+// Decodes the payload of a block chunk. Returns false if it is malformed.
+bool block_decode(block *out, chunk_source *source, jd_reader payload, block_reading reading);
+// Lists the zones that end in a block, in that order.
+void block_zones(const block *content, zone_array *zones);
+void block_free(block *content);
+
+// For the codecs of the three forms.
+void encode_zones(block_encoder *encoder, const block *content);
+bool decode_zones(block *out, chunk_source *source, jd_reader in, block_reading reading);
+
+// Adds a step that was read to a time, and refuses a result that no trace can hold.
+static inline int64_t step_time(jd_reader *in, int64_t time, uint64_t step) {
+    uint64_t result = (uint64_t)time + step;
+    return (int64_t)(result < (uint64_t)TIME_LIMIT ? result : jd_refuse(in));
+}
+
+// Reads a time that is stored as its signed distance from another.
+static inline int64_t get_time(jd_reader *in, int64_t reference) {
+    return step_time(in, reference, (uint64_t)jd_get_signed(in));
+}
+
+#endif

@@ -1,0 +1,281 @@
+#include "store/catalog.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/utf8.h"
+
+enum {
+    ENTRY_STRING = 0, // the type of any other entry is its table plus 1
+    WIDEST_ROW = 16,
+    SAVE_BATCH = 1 << 20 // bytes
+};
+
+#define FIELDS(type) (sizeof(type) / sizeof(uint32_t))
+
+static const struct {
+    uint32_t width, limit;
+} shapes[TABLES] = {
+    [TABLE_SITES] = {FIELDS(catalog_site), SITE_LIMIT},
+    [TABLE_PROCESSES] = {FIELDS(catalog_process), PROCESS_LIMIT},
+    [TABLE_TRACKS] = {FIELDS(catalog_track), TRACK_LIMIT},
+    [TABLE_DIAGNOSTICS] = {FIELDS(catalog_diagnostic), 2 * DIAGNOSTIC_LIMIT},
+};
+
+_Static_assert(FIELDS(catalog_track) <= WIDEST_ROW, "a placeholder row must cover every table");
+
+// ---- Looking up
+// ----------------------------------------------------------------------------------
+
+uint32_t catalog_end(const catalog *all, catalog_table table) {
+    return (uint32_t)GREATER(1, all->tables[table].count / shapes[table].width);
+}
+
+static const void *row_of(const catalog *all, catalog_table table, uint32_t id) {
+    static const uint32_t placeholder[WIDEST_ROW];
+    bool known = id && id < catalog_end(all, table);
+    return known ? &all->tables[table].items[(size_t)id * shapes[table].width] : placeholder;
+}
+
+const char *catalog_string(const catalog *all, uint32_t id) {
+    uint32_t place = id < all->strings.count ? all->strings.items[id] : 0;
+    return place ? (const char *)all->text.items + place - 1 : "";
+}
+
+const catalog_site *catalog_get_site(const catalog *all, uint32_t id) {
+    return row_of(all, TABLE_SITES, id);
+}
+
+const catalog_process *catalog_get_process(const catalog *all, uint32_t id) {
+    return row_of(all, TABLE_PROCESSES, id);
+}
+
+const catalog_track *catalog_get_track(const catalog *all, uint32_t id) {
+    return row_of(all, TABLE_TRACKS, id);
+}
+
+const catalog_diagnostic *catalog_get_diagnostic(const catalog *all, uint32_t id) {
+    return row_of(all, TABLE_DIAGNOSTICS, id);
+}
+
+const char *catalog_site_name(const catalog *all, uint32_t id) {
+    const catalog_site *site = catalog_get_site(all, id);
+    return site->name || site->system ? catalog_string(all, site->name) : "(unknown)";
+}
+
+uint32_t catalog_lane_owner(const catalog *all, uint32_t track) {
+    const catalog_track *lane = catalog_get_track(all, track);
+    return lane->parent && catalog_get_track(all, lane->parent)->kind == lane->kind ? lane->parent
+                                                                                    : track;
+}
+
+// ---- Adding
+// --------------------------------------------------------------------------------------
+
+static void store_row(catalog *all, catalog_table table, uint32_t id, const void *row) {
+    size_t width = shapes[table].width;
+    ARRAY_COVER(all->tables[table], (id + 1) * width - 1);
+    memcpy(&all->tables[table].items[id * width], row, width * sizeof(uint32_t));
+}
+
+static void set_row(catalog *all, catalog_table table, uint32_t id, const void *row) {
+    store_row(all, table, id, row);
+    ARRAY_PUSH(all->unsaved, jd_pair(table, id));
+}
+
+static uint32_t refuse(catalog *all) {
+    all->overflowed = true;
+    return 0;
+}
+
+static uint32_t add_row(catalog *all, catalog_table table, const void *row) {
+    uint32_t id = catalog_end(all, table);
+    if (id >= shapes[table].limit) return refuse(all);
+    set_row(all, table, id, row);
+    return id;
+}
+
+// Returns the string's place in `text`, which it leaves at the end of it.
+static uint32_t append_text(catalog *all, const char *text, size_t size) {
+    uint32_t place = (uint32_t)all->text.count + 1;
+    ARRAY_RESERVE(all->text, all->text.count + UTF8_MENDED_SIZE(size));
+    all->text.count += jd_utf8_mend((char *)all->text.items + all->text.count, text, size) + 1;
+    return place;
+}
+
+// The maps of ids are keyed by hash. After a collision the next key up is tried.
+uint32_t catalog_add_text(catalog *all, const char *text, size_t size) {
+    if (!size) return 0;
+    uint32_t place = append_text(all, text, size), id;
+    const char *mended = (const char *)all->text.items + place - 1;
+    uint64_t key = jd_hash_bytes(mended, all->text.count - place);
+    while ((id = (uint32_t)jd_map_get(&all->string_ids, key)) &&
+           strcmp(catalog_string(all, id), mended) != 0)
+        key++;
+    if (id || all->strings.count >= STRING_LIMIT || all->text.count > STRING_BYTES_LIMIT) {
+        all->text.count = place - 1;
+        return id ? id : refuse(all);
+    }
+    ARRAY_COVER(all->strings, 0);
+    ARRAY_PUSH(all->strings, place);
+    jd_map_put(&all->string_ids, key, all->strings.count - 1);
+    return (uint32_t)all->strings.count - 1;
+}
+
+uint32_t catalog_add_string(catalog *all, const char *text) {
+    return catalog_add_text(all, text, strlen(text));
+}
+
+// Leaves `*key` where the site is, or where it would go.
+static uint32_t look_up_site(const catalog *all, const catalog_site *site, uint64_t *key) {
+    uint32_t id;
+    *key = jd_hash_bytes(site, sizeof *site);
+    while ((id = (uint32_t)jd_map_get(&all->site_ids, *key)) &&
+           memcmp(catalog_get_site(all, id), site, sizeof *site) != 0)
+        ++*key;
+    return id;
+}
+
+uint32_t catalog_find_site(const catalog *all, catalog_site site) {
+    uint64_t key;
+    return look_up_site(all, &site, &key);
+}
+
+uint32_t catalog_add_site(catalog *all, catalog_site site) {
+    uint64_t key;
+    uint32_t id = look_up_site(all, &site, &key);
+    if (!id && (id = add_row(all, TABLE_SITES, &site))) jd_map_put(&all->site_ids, key, id);
+    return id;
+}
+
+uint32_t catalog_add_process(catalog *all, catalog_process process) {
+    return add_row(all, TABLE_PROCESSES, &process);
+}
+
+uint32_t catalog_add_track(catalog *all, catalog_track track) {
+    track.exists = 1;
+    return add_row(all, TABLE_TRACKS, &track);
+}
+
+void catalog_set_track(catalog *all, uint32_t id, catalog_track track) {
+    track.exists = 1;
+    if (memcmp(catalog_get_track(all, id), &track, sizeof track) != 0)
+        set_row(all, TABLE_TRACKS, id, &track);
+}
+
+void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more) {
+    if (!diagnostic) return;
+    catalog_diagnostic entry = *catalog_get_diagnostic(all, diagnostic);
+    uint64_t count = diagnostic_count(&entry) + more;
+    entry.count_high = (uint32_t)(count >> 32);
+    entry.count_low = (uint32_t)count;
+    store_row(all, TABLE_DIAGNOSTICS, diagnostic, &entry);
+    // A mistake in a hot loop comes here millions of times between two saves.
+    uint64_t change = jd_pair(TABLE_DIAGNOSTICS, diagnostic);
+    for (size_t i = all->unsaved.count, looked = 0; i-- > 0 && looked++ < DIAGNOSTIC_LIMIT;)
+        if (all->unsaved.items[i] == change) return;
+    ARRAY_PUSH(all->unsaved, change);
+}
+
+uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    uint64_t kind_key = jd_hash_bytes(kind, strlen(kind));
+    uint64_t key = kind_key + jd_hash_bytes(message, strlen(message));
+    uint32_t id = (uint32_t)jd_map_get(&all->diagnostic_ids, key);
+    if (!id && catalog_end(all, TABLE_DIAGNOSTICS) > DIAGNOSTIC_LIMIT) {
+        snprintf(message, sizeof message, "more of this kind, past the first %d diagnostics",
+                 DIAGNOSTIC_LIMIT);
+        key = kind_key;
+        id = (uint32_t)jd_map_get(&all->diagnostic_ids, key);
+    }
+    if (!id) {
+        catalog_diagnostic entry = {catalog_add_string(all, kind), 0, 0, 0};
+        entry.message = catalog_add_string(all, message);
+        id = add_row(all, TABLE_DIAGNOSTICS, &entry);
+        if (id) jd_map_put(&all->diagnostic_ids, key, id);
+    }
+    catalog_recount(all, id, count);
+    return id;
+}
+
+// ---- Saving and loading
+// --------------------------------------------------------------------------
+
+static void save_entry(jd_buffer *out, uint32_t type, uint32_t id, const void *data, size_t size) {
+    jd_put_varint(out, type);
+    jd_put_varint(out, id);
+    jd_put_sized(out, data, size);
+}
+
+bool catalog_save(catalog *all, jd_buffer *out) {
+    size_t start = out->count, done = 0;
+    for (; all->strings_saved + 1 < all->strings.count && out->count - start < SAVE_BATCH;) {
+        const char *text = catalog_string(all, (uint32_t)++all->strings_saved);
+        save_entry(out, ENTRY_STRING, (uint32_t)all->strings_saved, text, strlen(text));
+    }
+    for (; done < all->unsaved.count && out->count - start < SAVE_BATCH; done++) {
+        catalog_table table = (catalog_table)(all->unsaved.items[done] >> 32);
+        uint32_t id = (uint32_t)all->unsaved.items[done];
+        const uint32_t *row = row_of(all, table, id);
+        uint8_t fields[WIDEST_ROW * JD_VARINT_MAX], *end = fields;
+        for (uint32_t i = 0; i < shapes[table].width; i++) end = jd_write_varint(end, row[i]);
+        save_entry(out, table + 1, id, fields, (size_t)(end - fields));
+    }
+    all->unsaved.count -= done;
+    if (done)
+        memmove(all->unsaved.items, all->unsaved.items + done,
+                all->unsaved.count * sizeof(uint64_t));
+    return out->count > start;
+}
+
+static bool load_string(catalog *all, uint32_t id, jd_reader text) {
+    if (id >= STRING_LIMIT || all->text.count > STRING_BYTES_LIMIT) return false;
+    ARRAY_COVER(all->strings, id);
+    if (!all->strings.items[id])
+        all->strings.items[id] = append_text(all, (const char *)text.at, jd_left(&text));
+    return true;
+}
+
+static bool load_row(catalog *all, catalog_table table, uint32_t id, jd_reader fields) {
+    union {
+        uint32_t fields[WIDEST_ROW];
+        catalog_track track;
+    } row = {0};
+    for (uint32_t i = 0; i < shapes[table].width && jd_left(&fields); i++)
+        row.fields[i] = jd_get_u32(&fields);
+    if (fields.failed || id >= shapes[table].limit) return false;
+    if (table == TABLE_TRACKS && (row.track.kind >= TRACK_KINDS || row.track.parent >= id))
+        return false;
+    store_row(all, table, id, &row);
+    return true;
+}
+
+bool catalog_load(catalog *all, jd_reader in) {
+    while (jd_left(&in)) {
+        uint32_t type = jd_get_u32(&in), id = jd_get_u32(&in);
+        jd_reader data = jd_get_sized(&in);
+        if (in.failed || !id) return false;
+        if (type == ENTRY_STRING && !load_string(all, id, data)) return false;
+        if (type != ENTRY_STRING && type <= TABLES && !load_row(all, type - 1, id, data))
+            return false;
+    }
+    return !in.failed;
+}
+
+void catalog_free(catalog *all) {
+    ARRAY_FREE(all->text);
+    ARRAY_FREE(all->strings);
+    for (int table = 0; table < TABLES; table++) ARRAY_FREE(all->tables[table]);
+    jd_map_free(&all->string_ids);
+    jd_map_free(&all->site_ids);
+    jd_map_free(&all->diagnostic_ids);
+    ARRAY_FREE(all->unsaved);
+    *all = (catalog){0};
+}

@@ -1,0 +1,109 @@
+// The catalog: the strings, call sites, processes, tracks and diagnostics that blocks refer to.
+// Ids count from 1. Id 0, and any id whose entry was lost to damage, reads as a placeholder.
+#ifndef JUDDER_STORE_CATALOG_H
+#define JUDDER_STORE_CATALOG_H
+
+#include "base/bytes.h"
+#include "base/map.h"
+#include "store/model.h"
+
+enum {
+    STRING_LIMIT = 1 << 23,
+    STRING_BYTES_LIMIT = 256 << 20,
+    SITE_LIMIT = 1 << 22,
+    PROCESS_LIMIT = 1 << 20,
+    TRACK_LIMIT = 1 << 20,
+    DIAGNOSTIC_LIMIT = 256
+};
+
+// Every entry is a row of 32-bit fields, stored in order, so a new field goes at the end.
+
+typedef struct {
+    uint32_t name, system, function, file; // strings
+    uint32_t line;
+    uint32_t color; // 0xRRGGBB, or 0
+} catalog_site;
+
+typedef struct {
+    uint32_t pid;
+    uint32_t name;  // a string
+    uint32_t clock; // a string: what its events were timed with
+    // In picoseconds: what an empty zone reports, and what it adds to its parent.
+    uint32_t inner_ps, outer_ps;
+} catalog_process;
+
+typedef struct {
+    uint32_t exists; // 1
+    uint32_t kind;   // a track_kind
+    uint32_t parent; // a track with a lower id, or 0. A parent of the same kind makes this a lane.
+    uint32_t process, tid;
+    uint32_t name, group, system, unit; // strings
+} catalog_track;
+
+typedef struct {
+    uint32_t kind, message; // strings
+    uint32_t count_high, count_low;
+} catalog_diagnostic;
+
+typedef enum {
+    TABLE_SITES,
+    TABLE_PROCESSES,
+    TABLE_TRACKS,
+    TABLE_DIAGNOSTICS,
+    TABLES
+} catalog_table;
+
+// A zeroed catalog is empty.
+typedef struct {
+    jd_buffer text;          // each string, with a zero byte after it
+    ARRAY(uint32_t) strings; // offsets into `text`, plus 1
+    ARRAY(uint32_t) tables[TABLES];
+
+    // Only while writing.
+    jd_map string_ids, site_ids, diagnostic_ids;
+    size_t strings_saved;
+    ARRAY(uint64_t) unsaved; // a table above an id
+    bool overflowed;         // something was refused for a limit
+} catalog;
+
+// The ids of a table are those below this.
+uint32_t catalog_end(const catalog *all, catalog_table table);
+// What these return stays valid until the catalog is added to.
+const char *catalog_string(const catalog *all, uint32_t id);
+const catalog_site *catalog_get_site(const catalog *all, uint32_t id);
+const catalog_process *catalog_get_process(const catalog *all, uint32_t id);
+const catalog_track *catalog_get_track(const catalog *all, uint32_t id);
+const catalog_diagnostic *catalog_get_diagnostic(const catalog *all, uint32_t id);
+// A site's name, or a stand-in if the site is not known.
+const char *catalog_site_name(const catalog *all, uint32_t id);
+
+// The track that a lane belongs to, or the track itself if it is no lane.
+uint32_t catalog_lane_owner(const catalog *all, uint32_t track);
+
+// These return 0 past a limit. Strings and sites are interned by content. Text that is not valid
+// UTF-8 is mended with U+FFFD, so every string of a catalog can be printed or put into JSON.
+uint32_t catalog_add_text(catalog *all, const char *text, size_t size);
+uint32_t catalog_add_string(catalog *all, const char *text);
+uint32_t catalog_add_site(catalog *all, catalog_site site);
+// The id of a site that was added earlier, or 0.
+uint32_t catalog_find_site(const catalog *all, catalog_site site);
+uint32_t catalog_add_process(catalog *all, catalog_process process);
+uint32_t catalog_add_track(catalog *all, catalog_track track);
+void catalog_set_track(catalog *all, uint32_t id, catalog_track track);
+// Adds to the count of a diagnostic. Returns its id, by which catalog_recount() can add more.
+uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more);
+
+static inline uint64_t diagnostic_count(const catalog_diagnostic *entry) {
+    return jd_pair(entry->count_high, entry->count_low);
+}
+
+// Appends a chunk's worth of the entries added or changed since they were last saved.
+// Returns false if there are none.
+bool catalog_save(catalog *all, jd_buffer *out);
+// Applies what catalog_save() wrote. Returns false if it is malformed.
+bool catalog_load(catalog *all, jd_reader in);
+void catalog_free(catalog *all);
+
+#endif

@@ -1,0 +1,69 @@
+// What a trace is: a tree of tracks, each of which holds zones, samples or notes.
+// Times are nanoseconds since the start of the trace.
+#ifndef JUDDER_STORE_MODEL_H
+#define JUDDER_STORE_MODEL_H
+
+#include "event/edge.h"
+
+// No time is negative or reaches this, about 73 years, so sums and differences cannot overflow.
+#define TIME_LIMIT (INT64_C(1) << 61)
+
+typedef enum { FORM_ZONES, FORM_SAMPLES, FORM_NOTES } track_form;
+
+// The values are stored in files.
+typedef enum {
+    TRACK_THREAD,
+    TRACK_ASYNC,
+    TRACK_COUNTER,
+    TRACK_FRAMES, // one set of frames: a zone for each
+    TRACK_PAUSES, // under a thread: when it waited for the recorder
+    TRACK_GAPS,   // under a thread: when it dropped events
+    // A trace has at most one of each of these.
+    TRACK_LOG,
+    TRACK_BOOKMARKS,
+    TRACK_ARGUMENTS,
+    TRACK_FLOWS,
+    TRACK_KINDS
+} track_kind;
+
+typedef struct {
+    const char *name;
+    track_form form;
+    bool is_public; // it goes by this name in `--kind` and in SQL
+} track_kind_info;
+
+extern const track_kind_info track_kinds[TRACK_KINDS];
+
+typedef struct {
+    int64_t start, end, self;
+    uint64_t number; // how many zones of the track ended before it; a frame's number
+    uint32_t track, site, depth;
+    bool unfinished;
+} trace_zone;
+
+typedef struct {
+    int64_t time;
+    double value;
+} trace_sample;
+
+typedef enum { ARGUMENT_INT, ARGUMENT_DOUBLE, ARGUMENT_TEXT } argument_type;
+
+// A small record about a moment on a thread. The kind of its track says which fields it uses:
+//
+//                time          track     tag            name   and
+//     log        when          thread    judder_level          text
+//     bookmark   when          thread                          text
+//     argument   zone's start  zone's    argument_type  key    depth of the zone; value or text
+//     flow       start         source                   name   end and end_track
+typedef struct {
+    int64_t time, end; // `end` is `time` where it is not used
+    uint32_t track, end_track, depth, tag;
+    uint32_t name;  // a string of the catalog
+    uint64_t value; // the bits of an int64 or a double
+    const char *text;
+    uint32_t text_size;
+} trace_note;
+
+const char *level_name(uint32_t level);
+
+#endif

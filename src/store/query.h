@@ -1,0 +1,43 @@
+// A query: one thread's access to a trace. Whatever it finds damaged, it notes and passes over.
+#ifndef JUDDER_STORE_QUERY_H
+#define JUDDER_STORE_QUERY_H
+
+#include "event/paths.h"
+#include "store/trace.h"
+
+// Asked now and then whether the query is still wanted. Once it is not, it finds nothing more.
+typedef struct {
+    bool (*is_cancelled)(void *context);
+    void *context;
+} cancellation;
+
+typedef struct {
+    trace *file;
+    chunk_source source;
+    block content; // working space for whoever holds the query
+    cancellation asker;
+    bool cancelled;
+    bool ignore_derived; // use no summaries or tiers, and read every block: the reference result
+    uint64_t blocks_read;
+} query;
+
+// `asker` may be NULL.
+query query_start(trace *file, const cancellation *asker);
+void query_end(query *asking);
+bool query_is_cancelled(query *asking);
+
+// The node above the whole index. It needs no release.
+const node *query_top(const query *asking);
+// A node of a level below `above`, rebuilt if it is damaged. It stays in memory until released.
+const node *query_node(query *asking, node_place place, uint32_t above);
+void query_release(query *asking, const node *index);
+
+// These return false if the chunk is damaged.
+bool query_block(query *asking, uint32_t track, const part *where, block_reading reading,
+                 block *out);
+// Adds a summary to a tree. An offset of 0 gives false too.
+bool query_summary(query *asking, uint64_t offset, path_tree *into);
+// The bytes of a tier, valid until the query reads again. An offset of 0 gives false too.
+bool query_tier(query *asking, uint64_t offset, jd_reader *out);
+
+#endif

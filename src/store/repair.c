@@ -1,0 +1,131 @@
+// Makes up for what a trace lacks: an index over some of its blocks, or the ends of its last zones.
+// What it makes goes to an unnamed scratch file. The trace itself is never written to.
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "store/trace_private.h"
+#include "store/walk.h"
+
+enum { LONG_SCAN_BYTES = 8 << 20 };
+
+static indexer *start_scratch_index(trace *file) {
+    if (file->scratch_file < 0) {
+        const char *directory = getenv("TMPDIR");
+        jd_buffer path = {0};
+        jd_put_format(&path, "%s/judder-XXXXXX", directory && *directory ? directory : "/tmp");
+        int scratch = mkstemp((char *)path.items), failure = errno;
+        if (scratch >= 0) unlink((char *)path.items);
+        ARRAY_FREE(path);
+        if (!file->scratch.zstd) sink_start(&file->scratch, scratch, SCRATCH_BASE);
+        if (scratch < 0) file->scratch.error = failure;
+        else file->scratch_file = scratch;
+    }
+    return indexer_create(&file->scratch, (index_options){0});
+}
+
+static uint64_t finish_scratch_index(trace *file, indexer *index) {
+    if (!index) return 0;
+    place_array roots = {0};
+    indexer_finish(index);
+    indexer_roots(index, &roots);
+    sink_flush(&file->scratch);
+    uint64_t root = roots.count && !file->scratch.error ? roots.items[0].offset : 0;
+    ARRAY_FREE(roots);
+    indexer_free(index);
+    return root;
+}
+
+typedef struct {
+    trace *file;
+    unsigned work;
+    chunk_source source;
+    block content;
+    indexer *index;
+} scan;
+
+static bool index_block(scan *state, uint64_t offset, jd_reader payload) {
+    block *content = &state->content;
+    if (!block_decode(content, &state->source, payload, READ_WHOLE)) return false;
+    catalog *all = &state->file->catalog;
+    if (!catalog_get_track(all, content->track)->exists && (state->work & SCAN_CATALOG))
+        catalog_set_track(all, content->track, (catalog_track){.kind = content->kind});
+    if (catalog_get_track(all, content->track)->kind != content->kind) return false;
+    if (!state->index) state->index = start_scratch_index(state->file);
+    indexer_add(state->index, offset, content);
+    return true;
+}
+
+// Returns false if the chunk makes no sense, sound though its checksum is.
+static bool take_chunk(scan *state, uint64_t offset, chunk *found) {
+    if (found->kind == CHUNK_BLOCK && (state->work & SCAN_BLOCKS))
+        return index_block(state, offset, found->payload);
+    if (found->kind == CHUNK_CATALOG && (state->work & SCAN_CATALOG)) {
+        jd_get_varint(&found->payload);
+        return catalog_load(&state->file->catalog, found->payload);
+    }
+    return true;
+}
+
+uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work) {
+    scan state = {file, work, trace_source(file), {0}, NULL};
+    bool is_long = file->options.progress && to > from + LONG_SCAN_BYTES;
+    for (uint64_t at = from; at < to;) {
+        chunk found;
+        chunk_state read = source_read(&state.source, at, &found);
+        uint64_t next =
+            read == CHUNK_GOOD ? found.end : source_next_header(&state.source, at + 1, to);
+        // A last chunk that stops short is what a killed recorder leaves, and is reported as that.
+        bool is_cut_end = read == CHUNK_CUT && next == file->size && !file->latest.is_last;
+        if (read == CHUNK_GOOD ? !take_chunk(&state, at, &found) : !is_cut_end)
+            trace_note_damage(file, at);
+        at = next;
+        if (is_long && at < to) file->options.progress(at - from, to - from);
+    }
+    if (is_long) file->options.progress(to - from, to - from);
+    source_free(&state.source);
+    block_free(&state.content);
+    return finish_scratch_index(file, state.index);
+}
+
+// Of the block that would have followed `last`, only what it inherits: the ends are added later.
+static block block_after(const block *last) {
+    block next = {
+        .track = last->track, .kind = last->kind, .previous = ARRAY_LAST(last->edges).time};
+    next.before = last->before + extent_of_block(last).count;
+    block_encoder encoder = {0};
+    encode_zones(&encoder, last);
+    block_inherit(&next, &encoder);
+    block_encoder_free(&encoder);
+    return next;
+}
+
+uint64_t trace_cut_open_zones(trace *file, int64_t time) {
+    // Reading a node may rebuild it, so all reading is done before this index is begun.
+    ARRAY(block) closing = {0};
+    query asking = query_start(file, NULL);
+    for (size_t i = 0; i < file->top.rows.count; i++) {
+        track_walk walk;
+        walk_start(&walk, &asking, file->top.rows.items[i].track, ALL_TIME, WALK_BACKWARD);
+        if (walk_read_block(&walk, &asking.content) && asking.content.edges.count) {
+            block next = block_after(&asking.content);
+            if (next.inherited.count) ARRAY_PUSH(closing, next);
+        }
+        walk_end(&walk);
+    }
+    query_end(&asking);
+
+    indexer *index = closing.count ? start_scratch_index(file) : NULL;
+    block_encoder encoder = {0};
+    for (size_t i = 0; i < closing.count; i++) {
+        block *next = &closing.items[i];
+        for (size_t depth = next->inherited.count; depth-- > 0;)
+            ARRAY_PUSH(next->edges, (edge){GREATER(time, next->previous),
+                                           next->inherited.items[depth].site, EDGE_CUT});
+        indexer_add(index, block_write(&encoder, &file->scratch, next), next);
+        block_free(next);
+    }
+    ARRAY_FREE(closing);
+    block_encoder_free(&encoder);
+    return finish_scratch_index(file, index);
+}

@@ -1,0 +1,219 @@
+#include "store/runs.h"
+
+#include <math.h>
+
+enum { MAX_SHIFT = 62 };
+
+void runs_reset(run_list *list, track_form form, int shift) {
+    list->of_zones = form == FORM_ZONES;
+    list->shift = shift;
+    list->runs.count = list->latest.count = 0;
+}
+
+// ---- Merging
+// -------------------------------------------------------------------------------------
+
+static inline uint32_t depth_of(const run_list *list, const run *item) {
+    return list->of_zones ? item->depth : 0;
+}
+
+// Two neighbours merge at every shift that makes this 0.
+static inline uint64_t distance(const run_list *list, const run *a, const run *b) {
+    return (uint64_t)((a->start ^ b->start) | (list->of_zones ? a->longest | b->longest : 0));
+}
+
+static inline void merge_zones(run *into, const run *next) {
+    into->end = next->end;
+    into->count += next->count;
+    into->busy = (int64_t)((uint64_t)into->busy + (uint64_t)next->busy);
+    into->unfinished |= next->unfinished;
+    if (next->longest > into->longest) {
+        into->longest = next->longest;
+        into->site = next->site;
+    }
+}
+
+// A thread that is preempted in mid-event can deliver a sample late, so order is not assumed.
+static void merge_samples(run *into, const run *next) {
+    if (next->end >= into->end) into->last = next->last;
+    into->start = LESSER(into->start, next->start);
+    into->end = GREATER(into->end, next->end);
+    into->count += next->count;
+    into->min = fmin(into->min, next->min);
+    into->max = fmax(into->max, next->max);
+}
+
+// There must be room for one more run.
+__attribute__((always_inline)) static inline void add(run_list *list, const run *next,
+                                                      bool of_zones) {
+    uint32_t depth = of_zones ? next->depth : 0;
+    if (UNLIKELY(depth >= list->latest.count)) ARRAY_COVER(list->latest, depth);
+    uint32_t latest = list->latest.items[depth];
+    if (latest && distance(list, &list->runs.items[latest - 1], next) >> list->shift == 0) {
+        (of_zones ? merge_zones : merge_samples)(&list->runs.items[latest - 1], next);
+    } else {
+        list->runs.items[list->runs.count++] = *next;
+        list->latest.items[depth] = (uint32_t)list->runs.count;
+    }
+}
+
+__attribute__((always_inline)) static inline void add_within(run_list *list, const run *next,
+                                                             bool of_zones, time_range window) {
+    bool reaches_in = of_zones && next->longest >> list->shift && next->end > window.from;
+    if (next->start < window.to && (next->start >= window.from || reaches_in))
+        add(list, next, of_zones);
+}
+
+static void add_sample(run_list *list, int64_t time, double value, time_range window) {
+    add_within(list, &(run){time, time, 1, .min = value, .max = value, .last = value}, false,
+               window);
+}
+
+static void add_edges(run_list *list, const block *content, time_range window) {
+    int64_t starts[DEPTH_LIMIT];
+    uint16_t depth = 0;
+    for (; depth < content->inherited.count; depth++)
+        starts[depth] = content->inherited.items[depth].start;
+    const edge *end = content->edges.items + content->edges.count;
+    for (const edge *at = content->edges.items; at < end; at++) {
+        if (at->kind == EDGE_BEGIN) {
+            starts[depth++] = at->time;
+        } else if (at->kind != EDGE_PAUSE) {
+            int64_t start = starts[--depth]; // NOLINT: a block's edges are properly nested
+            run zone = {start,
+                        at->time,
+                        1,
+                        .busy = at->time - start,
+                        .longest = at->time - start,
+                        .site = at->site,
+                        .depth = depth,
+                        .unfinished = at->kind == EDGE_CUT};
+            add_within(list, &zone, true, window);
+        }
+    }
+}
+
+void runs_add_block(run_list *list, const block *content, time_range window) {
+    size_t zones = (content->edges.count + content->inherited.count) / 2;
+    ARRAY_RESERVE(list->runs,
+                  list->runs.count + zones + content->samples.count + content->notes.count);
+    if (content->edges.count) add_edges(list, content, window);
+    for (size_t i = 0; i < content->samples.count; i++)
+        add_sample(list, content->samples.items[i].time, content->samples.items[i].value, window);
+    for (size_t i = 0; i < content->notes.count; i++)
+        add_sample(list, content->notes.items[i].time, content->notes.items[i].tag, window);
+}
+
+// Each run merges into the one before it from some shift on. Counting runs by that shift gives the
+// length of the list at every shift in one pass.
+static int shift_for_budget(run_list *list, size_t budget) {
+    size_t merging_at[MAX_SHIFT + 1] = {0};
+    for (size_t i = 0; i < list->latest.count; i++) list->latest.items[i] = 0;
+    for (size_t i = 0; i < list->runs.count; i++) {
+        const run *item = &list->runs.items[i];
+        uint32_t *latest = &list->latest.items[depth_of(list, item)];
+        if (*latest) {
+            uint64_t apart = distance(list, &list->runs.items[*latest - 1], item);
+            merging_at[apart ? 64 - __builtin_clzll(apart) : 0]++;
+        }
+        *latest = (uint32_t)i + 1;
+    }
+    size_t length = list->runs.count;
+    int useful = list->shift;
+    for (int shift = 0; shift <= MAX_SHIFT && length > budget; shift++) {
+        length -= merging_at[shift];
+        if (merging_at[shift]) useful = GREATER(useful, shift);
+    }
+    return useful;
+}
+
+void runs_fit(run_list *list, size_t budget) {
+    size_t count = list->runs.count;
+    if (count <= budget) return;
+    list->shift = shift_for_budget(list, budget);
+    list->runs.count = list->latest.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        run next = list->runs.items[i];
+        if (list->of_zones) add(list, &next, true);
+        else add(list, &next, false);
+    }
+}
+
+void runs_trim(run_list *list, size_t needed) {
+    needed = GREATER(needed, list->runs.count);
+    if (list->runs.capacity <= 2 * needed) return;
+    list->runs.capacity = 0;
+    ARRAY_RESERVE(list->runs, needed);
+}
+
+// ---- Encoding
+// ------------------------------------------------------------------------------------
+//
+// A count, and then the runs. A start is stored as its distance from the end of the run before.
+
+enum { TAG_MERGED = 1, TAG_UNFINISHED = 2, TAG_DEPTH_SHIFT = 2 };
+
+void runs_encode(const run_list *list, jd_buffer *out) {
+    jd_put_varint(out, list->runs.count);
+    int64_t reference = 0;
+    for (size_t i = 0; i < list->runs.count; i++) {
+        const run *item = &list->runs.items[i];
+        bool merged = item->count > 1, unfinished = list->of_zones && item->unfinished;
+        jd_put_varint(out, depth_of(list, item) << TAG_DEPTH_SHIFT |
+                               (unfinished ? TAG_UNFINISHED : 0) | (merged ? TAG_MERGED : 0));
+        jd_put_signed(out, item->start - reference);
+        jd_put_varint(out, (uint64_t)(item->end - item->start));
+        reference = item->end;
+        if (merged) jd_put_varint(out, item->count);
+        if (list->of_zones) jd_put_varint(out, item->site);
+        else jd_put_double(out, item->last);
+        if (merged && list->of_zones) {
+            jd_put_varint(out, (uint64_t)(item->end - item->start - item->busy));
+            jd_put_varint(out, (uint64_t)item->longest);
+        } else if (merged) {
+            jd_put_double(out, item->min);
+            jd_put_double(out, item->max);
+        }
+    }
+}
+
+static run decode_run(jd_reader *in, bool of_zones, int64_t reference) {
+    uint64_t tag = jd_get_upto(in, (DEPTH_LIMIT << TAG_DEPTH_SHIFT) - 1);
+    bool merged = tag & TAG_MERGED;
+    run item = {.start = get_time(in, reference)};
+    item.end = step_time(in, item.start, jd_get_upto(in, TIME_LIMIT));
+    item.count = merged ? jd_get_varint(in) : 1;
+    if (of_zones) {
+        int64_t span = GREATER(item.end - item.start, 0);
+        item.site = jd_get_u32(in);
+        item.depth = (uint16_t)(tag >> TAG_DEPTH_SHIFT);
+        item.unfinished = tag & TAG_UNFINISHED;
+        item.busy = span - (merged ? (int64_t)jd_get_upto(in, (uint64_t)span) : 0);
+        item.longest = merged ? (int64_t)jd_get_upto(in, (uint64_t)span) : span;
+    } else {
+        item.last = jd_get_double(in);
+        item.min = merged ? jd_get_double(in) : item.last;
+        item.max = merged ? jd_get_double(in) : item.last;
+    }
+    return item;
+}
+
+bool runs_add_encoded(run_list *list, jd_reader in, time_range window) {
+    while (jd_left(&in)) {
+        int64_t reference = 0;
+        for (size_t left = jd_get_upto(&in, jd_left(&in)); left > 0; left--) {
+            run item = decode_run(&in, list->of_zones, reference);
+            if (in.failed) return false;
+            reference = item.end;
+            ARRAY_RESERVE(list->runs, list->runs.count + 1);
+            if (list->of_zones) add_within(list, &item, true, window);
+            else add_within(list, &item, false, window);
+        }
+    }
+    return !in.failed;
+}
+
+void runs_free(run_list *list) {
+    ARRAY_FREE(list->runs);
+    ARRAY_FREE(list->latest);
+}

@@ -1,0 +1,280 @@
+// Opens a trace, and keeps track of what is wrong with it.
+#include "store/trace_private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "store/query.h"
+
+enum { ALWAYS_VERIFY_BYTES = 32 << 20 };
+
+chunk_source trace_source(trace *file) {
+    return (chunk_source){.file = file->file, .scratch_file = &file->scratch_file};
+}
+
+static char *finish_text(jd_buffer text) { return (char *)text.items; }
+
+void trace_note_damage(trace *file, uint64_t offset) {
+    pthread_mutex_lock(&file->damage_lock);
+    jd_map_put(&file->damaged, offset, 1);
+    if (!file->damage_message) {
+        jd_buffer text = {0};
+        jd_put_format(&text, "%s is damaged at byte %" PRIu64 "; showing the rest", file->path,
+                      offset);
+        file->damage_message = finish_text(text);
+    }
+    pthread_mutex_unlock(&file->damage_lock);
+}
+
+// ---- Opening
+// -------------------------------------------------------------------------------------
+
+static bool open_file(trace *file, jd_error *error) {
+    const char *path = file->path;
+    struct stat status;
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    file->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file->file < 0 || fstat(file->file, &status) != 0)
+        return jd_fail(error, "cannot open %s: %s", path, strerror(errno));
+    if (S_ISDIR(status.st_mode)) return jd_fail(error, "%s is a directory, not a trace", path);
+    if (!S_ISREG(status.st_mode))
+        return jd_fail(error, "%s is not a regular file; save the trace to one first", path);
+    file->size = (uint64_t)status.st_size;
+    if (!file->size) return jd_fail(error, "%s is empty", path);
+
+    uint32_t version = 0;
+    switch (read_file_header(file->file, &version)) {
+    case HEADER_GOOD: break;
+    case HEADER_DAMAGED: trace_note_damage(file, 0); break;
+    case HEADER_CUT: return jd_fail(error, "%s ends inside its header, and holds no events", path);
+    case HEADER_FOREIGN: return jd_fail(error, "%s is not a Judder trace", path);
+    case HEADER_NEWER:
+        return jd_fail(error,
+                       "%s has format version %" PRIu32
+                       ", newer than this judder, which reads up to "
+                       "version %d; upgrade judder to open it",
+                       path, version, FORMAT_VERSION);
+    }
+    return true;
+}
+
+static bool find_checkpoint(trace *file, chunk_source *source) {
+    for (uint64_t at = file->size;
+         (at = source_previous_header(source, FILE_HEADER_SIZE, at, CHUNK_CHECKPOINT));) {
+        chunk found;
+        if (source_expect(source, at, CHUNK_CHECKPOINT, &found) &&
+            checkpoint_decode(&file->latest, found.payload, at))
+            return true;
+    }
+    ARRAY_FREE(file->latest.roots);
+    file->latest = (checkpoint){0};
+    return false;
+}
+
+// The links lead backward, and later entries replace earlier ones, so this goes over them twice.
+static bool load_catalog(trace *file, chunk_source *source) {
+    ARRAY(uint64_t) offsets = {0};
+    chunk found;
+    uint64_t at = file->latest.catalog;
+    bool sound = true;
+    while (at && (sound = source_expect(source, at, CHUNK_CATALOG, &found))) {
+        ARRAY_PUSH(offsets, at);
+        at = jd_get_upto(&found.payload, at - 1);
+    }
+    while (sound && offsets.count) {
+        sound = source_expect(source, offsets.items[--offsets.count], CHUNK_CATALOG, &found);
+        if (sound) jd_get_varint(&found.payload);
+        sound = sound && catalog_load(&file->catalog, found.payload);
+    }
+    ARRAY_FREE(offsets);
+    return sound;
+}
+
+typedef struct {
+    uint32_t track;
+    size_t order;
+    part root;
+} rooted_track;
+
+static int by_track_then_order(const void *left, const void *right) {
+    const rooted_track *a = left, *b = right;
+    return a->track != b->track ? ORDER(a->track, b->track) : ORDER(a->order, b->order);
+}
+
+static void build_top(trace *file, const place_array *roots) {
+    ARRAY(rooted_track) found = {0};
+    query asking = query_start(file, NULL);
+    for (size_t i = 0; i < roots->count; i++) {
+        const node *root = query_node(&asking, roots->items[i], INDEX_LEVELS);
+        for (size_t k = 0; k < root->rows.count; k++) {
+            const node_row *row = &root->rows.items[k];
+            if (catalog_get_track(&file->catalog, row->track)->exists)
+                ARRAY_PUSH(found, (rooted_track){row->track, i, {roots->items[i], row->holds}});
+        }
+        query_release(&asking, root);
+    }
+    query_end(&asking);
+    ARRAY_SORT(found, by_track_then_order);
+
+    node_free(&file->top);
+    file->top.level = INDEX_LEVELS;
+    ARRAY(part) parts = {0};
+    for (size_t i = 0; i < found.count; i++) {
+        ARRAY_PUSH(parts, found.items[i].root);
+        file->latest.duration = GREATER(file->latest.duration, found.items[i].root.holds.last);
+        if (i + 1 < found.count && found.items[i + 1].track == found.items[i].track) continue;
+        node_add_row(&file->top, (node_row){.track = found.items[i].track}, parts.items,
+                     parts.count);
+        parts.count = 0;
+    }
+    ARRAY_FREE(parts);
+    ARRAY_FREE(found);
+}
+
+static void add_root(place_array *roots, uint64_t offset) {
+    if (offset) ARRAY_PUSH(*roots, (node_place){.offset = offset});
+}
+
+static void count_missing_zones(trace *file) {
+    uint64_t present = 0;
+    for (size_t i = 0; i < file->top.rows.count; i++) {
+        const node_row *row = &file->top.rows.items[i];
+        if (catalog_get_track(&file->catalog, row->track)->kind == TRACK_THREAD)
+            present += row->holds.count;
+    }
+    if (present < file->latest.zones) file->latest.lost_zones += file->latest.zones - present;
+}
+
+static void describe_cut(trace *file) {
+    char duration[UNIT_TEXT_SIZE];
+    jd_buffer text = {0};
+    jd_put_format(&text,
+                  "%s stops short at byte %" PRIu64 ": it was cut, its recorder died, or it is "
+                  "still being written; showing the %s before that",
+                  file->path, file->size,
+                  jd_format_duration(duration, (double)file->latest.duration));
+    file->cut_message = finish_text(text);
+}
+
+static void load_index(trace *file) {
+    chunk_source source = trace_source(file);
+    bool usable = find_checkpoint(file, &source) && load_catalog(file, &source) &&
+                  file->latest.index_version == INDEX_VERSION;
+    source_free(&source);
+    if (usable && (file->options.verify || file->size <= ALWAYS_VERIFY_BYTES)) {
+        trace_scan(file, FILE_HEADER_SIZE, file->latest.frontier, 0);
+        // Summaries would go on counting the zones of a damaged block, which nothing can show.
+        usable = !file->damaged.count;
+    }
+
+    place_array roots = {0};
+    for (size_t i = 0; usable && i < file->latest.roots.count; i++)
+        ARRAY_PUSH(roots, file->latest.roots.items[i]);
+    uint64_t unindexed = usable ? file->latest.frontier : FILE_HEADER_SIZE;
+    add_root(&roots, trace_scan(file, unindexed, file->size, SCAN_CATALOG | SCAN_BLOCKS));
+    build_top(file, &roots);
+
+    if (!file->latest.is_last || file->damaged.count) {
+        add_root(&roots, trace_cut_open_zones(file, file->latest.duration));
+        build_top(file, &roots);
+        count_missing_zones(file);
+    }
+    if (!file->latest.is_last) describe_cut(file);
+    ARRAY_FREE(roots);
+}
+
+trace *trace_open(const char *path, trace_options options, jd_error *error) {
+    trace *file = jd_alloc(1, sizeof *file);
+    file->path = jd_copy_text(path);
+    file->options = options;
+    file->scratch_file = -1;
+    pthread_mutex_init(&file->cache_lock, NULL);
+    pthread_mutex_init(&file->scratch_lock, NULL);
+    pthread_mutex_init(&file->damage_lock, NULL);
+
+    bool opened = open_file(file, error);
+    if (opened) load_index(file);
+    if (opened && file->scratch.error)
+        opened = jd_fail(error,
+                         "cannot rebuild the index of %s in a temporary file: %s; set TMPDIR to a "
+                         "directory with room",
+                         path, strerror(file->scratch.error));
+    if (opened) return file;
+    trace_close(file);
+    return NULL;
+}
+
+void trace_close(trace *file) {
+    if (file->file >= 0) close(file->file);
+    if (file->scratch_file >= 0) close(file->scratch_file);
+    for (size_t i = 0; i < file->cache.count; i++) {
+        node_free(&file->cache.items[i]->content);
+        free(file->cache.items[i]);
+    }
+    ARRAY_FREE(file->cache);
+    jd_map_free(&file->cache_slots);
+    jd_map_free(&file->rebuilt);
+    jd_map_free(&file->damaged);
+    sink_free(&file->scratch);
+    node_free(&file->top);
+    ARRAY_FREE(file->latest.roots);
+    catalog_free(&file->catalog);
+    pthread_mutex_destroy(&file->cache_lock);
+    pthread_mutex_destroy(&file->scratch_lock);
+    pthread_mutex_destroy(&file->damage_lock);
+    free(file->damage_message);
+    free(file->cut_message);
+    free(file->path);
+    free(file);
+}
+
+// ---- Asking
+// --------------------------------------------------------------------------------------
+
+const char *trace_path(const trace *file) { return file->path; }
+
+const catalog *trace_catalog(const trace *file) { return &file->catalog; }
+
+trace_facts trace_get_facts(trace *file) {
+    pthread_mutex_lock(&file->damage_lock);
+    bool complete = file->latest.is_last && !file->damaged.count;
+    pthread_mutex_unlock(&file->damage_lock);
+    return (trace_facts){file->latest.duration, file->latest.lost_zones, file->size, complete};
+}
+
+const extent *trace_extent(const trace *file, uint32_t track) {
+    const node_row *row = node_find_row(&file->top, track);
+    return row ? &row->holds : NULL;
+}
+
+uint32_t trace_find_track(const trace *file, track_kind kind) {
+    for (uint32_t id = 1; id < catalog_end(&file->catalog, TABLE_TRACKS); id++) {
+        const catalog_track *track = catalog_get_track(&file->catalog, id);
+        if (track->exists && track->kind == kind) return id;
+    }
+    return 0;
+}
+
+size_t trace_diagnostics(trace *file, diagnostic_array *out) {
+    const catalog *all = &file->catalog;
+    out->count = 0;
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_DIAGNOSTICS); id++) {
+        const catalog_diagnostic *entry = catalog_get_diagnostic(all, id);
+        if (entry->kind)
+            ARRAY_PUSH(*out, (trace_diagnostic){catalog_string(all, entry->kind),
+                                                catalog_string(all, entry->message),
+                                                diagnostic_count(entry)});
+    }
+    size_t recorded = out->count;
+    pthread_mutex_lock(&file->damage_lock);
+    if (file->damaged.count)
+        ARRAY_PUSH(*out, (trace_diagnostic){"damaged", file->damage_message, file->damaged.count});
+    pthread_mutex_unlock(&file->damage_lock);
+    if (file->cut_message) ARRAY_PUSH(*out, (trace_diagnostic){"cut_short", file->cut_message, 1});
+    return recorded;
+}

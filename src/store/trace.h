@@ -1,0 +1,52 @@
+// An open trace file. Opening reads the catalog and the roots of the index; the rest is read as
+// queries need it. Any number of threads may query one trace at once.
+//
+// A file that is cut short or damaged opens too, with what is left of it.
+#ifndef JUDDER_STORE_TRACE_H
+#define JUDDER_STORE_TRACE_H
+
+#include "base/error.h"
+#include "store/catalog.h"
+#include "store/node.h"
+
+typedef struct trace trace;
+
+// Zero means the default.
+typedef struct {
+    // Checks every checksum while opening. Files up to 32 MB always get that; in larger ones damage
+    // is otherwise found only when a query reads it.
+    bool verify;
+    // Told of a long scan, with the bytes done and the bytes in all. The last call has them equal.
+    void (*progress)(uint64_t done, uint64_t total);
+} trace_options;
+
+typedef struct {
+    const char *kind, *message;
+    uint64_t count;
+} trace_diagnostic;
+
+typedef struct {
+    int64_t duration;
+    uint64_t lost_zones;
+    uint64_t file_size;
+    bool complete; // closed by its writer, and no damage has been found
+} trace_facts;
+
+typedef ARRAY(trace_diagnostic) diagnostic_array;
+
+trace *trace_open(const char *path, trace_options options, jd_error *error);
+void trace_close(trace *file);
+
+const char *trace_path(const trace *file);
+const catalog *trace_catalog(const trace *file);
+trace_facts trace_get_facts(trace *file);
+// What a track holds in all. NULL if it is empty.
+const extent *trace_extent(const trace *file, uint32_t track);
+// The first track of a kind, or 0.
+uint32_t trace_find_track(const trace *file, track_kind kind);
+
+// Lists what the recorder noted, and then what is wrong with the file as far as it has been read.
+// Returns how many are of the first sort. The texts last as long as the trace.
+size_t trace_diagnostics(trace *file, diagnostic_array *out);
+
+#endif

@@ -1,0 +1,58 @@
+// The inside of an open trace, shared by the files that open, repair and read it.
+#ifndef JUDDER_STORE_TRACE_PRIVATE_H
+#define JUDDER_STORE_TRACE_PRIVATE_H
+
+#include <pthread.h>
+
+#include "store/checkpoint.h"
+#include "store/trace.h"
+
+typedef struct cached_node {
+    node content; // first, so that a pointer to it is a pointer to this
+    uint64_t offset;
+    size_t users;
+} cached_node;
+
+struct trace {
+    char *path;
+    int file;
+    uint64_t size;
+    trace_options options;
+    catalog catalog;
+    checkpoint latest;
+    node top; // above every root, so that all walks start in one place
+
+    pthread_mutex_t cache_lock;
+    jd_map cache_slots; // from an offset to 1 + an index in `cache`
+    ARRAY(cached_node *) cache;
+    size_t cache_bytes, cache_hand;
+
+    // Held while a part of the index is rebuilt.
+    pthread_mutex_t scratch_lock;
+    _Atomic int scratch_file;
+    chunk_sink scratch;
+    jd_map rebuilt; // from the offset of a damaged node to that of its replacement
+
+    pthread_mutex_t damage_lock;
+    jd_map damaged; // the offsets of chunks
+    char *damage_message, *cut_message;
+};
+
+chunk_source trace_source(trace *file);
+void trace_note_damage(trace *file, uint64_t offset);
+
+// ---- repair.c
+// ------------------------------------------------------------------------------------
+
+typedef enum {
+    SCAN_CATALOG = 1, // apply catalog chunks and checkpoints; only while opening
+    SCAN_BLOCKS = 2   // index the blocks
+} scan_work;
+
+// Reads every chunk of a stretch of the file, and notes damage. Returns the offset in the scratch
+// file of a root over its blocks, or 0 if there is none.
+uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work);
+// Cuts off the zones that are still open at the end of each track. Returns a root as above.
+uint64_t trace_cut_open_zones(trace *file, int64_t time);
+
+#endif

@@ -1,0 +1,241 @@
+#include "store/writer.h"
+
+#include <string.h>
+
+#include "base/utf8.h"
+#include "store/checkpoint.h"
+
+enum {
+    BLOCK_TEXT_BYTES = 256 << 10,
+    BUFFER_BYTES = 24 << 20 // for the unwritten blocks of all tracks
+};
+
+// The block that a track is filling.
+typedef struct {
+    block content;
+    jd_buffer texts; // of its notes, one after the other
+    size_t buffer_bytes;
+    bool is_listed;
+} open_block;
+
+struct trace_writer {
+    chunk_sink sink;
+    catalog catalog;
+    indexer *index;
+    block_encoder encoder;
+    checkpoint state;
+    size_t block_items;
+
+    ARRAY(open_block *) blocks; // by track
+    ARRAY(uint32_t) listed;     // the tracks that were added to since all blocks were last written
+    size_t buffer_bytes;
+    uint32_t note_tracks[TRACK_KINDS];
+    jd_buffer bytes;
+};
+
+trace_writer *writer_create(int file, writer_options options) {
+    trace_writer *writer = jd_alloc(1, sizeof *writer);
+    sink_start(&writer->sink, file, 0);
+    sink_file_header(&writer->sink);
+    writer->index = indexer_create(&writer->sink, options.index);
+    writer->block_items = options.block_items ? options.block_items : 16384;
+    writer->state.index_version = INDEX_VERSION;
+    return writer;
+}
+
+catalog *writer_catalog(trace_writer *writer) { return &writer->catalog; }
+
+// ---- Writing blocks
+// ------------------------------------------------------------------------------
+
+// Every block depends on the catalog, so each chunk of it is written twice.
+static void save_catalog(trace_writer *writer) {
+    for (;;) {
+        writer->bytes.count = 0;
+        jd_put_varint(&writer->bytes, writer->state.catalog);
+        if (!catalog_save(&writer->catalog, &writer->bytes)) return;
+        sink_packed_chunk(&writer->sink, CHUNK_CATALOG, &writer->bytes);
+        writer->state.catalog = sink_packed_chunk(&writer->sink, CHUNK_CATALOG, &writer->bytes);
+    }
+}
+
+// Samples come nearly in order, and those of one instant have to stay in theirs.
+static void sort_samples(trace_sample *samples, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        trace_sample moving = samples[i];
+        size_t at = i;
+        for (; at > 0 && samples[at - 1].time > moving.time; at--) samples[at] = samples[at - 1];
+        samples[at] = moving;
+    }
+}
+
+static void write_block(trace_writer *writer, open_block *open) {
+    block *content = &open->content;
+    if (!content->edges.count && !content->samples.count && !content->notes.count) return;
+    sort_samples(content->samples.items, content->samples.count);
+    const char *text = (const char *)open->texts.items;
+    for (size_t i = 0; i < content->notes.count; i++) {
+        content->notes.items[i].text = text;
+        text += content->notes.items[i].text_size;
+    }
+
+    save_catalog(writer);
+    uint64_t offset = block_write(&writer->encoder, &writer->sink, content);
+    uint64_t count = indexer_add(writer->index, offset, content);
+    content->before += count;
+    if (content->kind == TRACK_THREAD) writer->state.zones += count;
+
+    if (content->edges.count) {
+        content->previous = ARRAY_LAST(content->edges).time;
+        block_inherit(content, &writer->encoder);
+    }
+    content->edges.count = content->samples.count = content->notes.count = open->texts.count = 0;
+}
+
+// The buffers are given back, or thousands of short-lived threads would each keep theirs.
+static void write_all_blocks(trace_writer *writer) {
+    for (size_t i = 0; i < writer->listed.count; i++) {
+        open_block *open = writer->blocks.items[writer->listed.items[i]];
+        write_block(writer, open);
+        ARRAY_FREE(open->content.edges);
+        ARRAY_FREE(open->content.samples);
+        ARRAY_FREE(open->content.notes);
+        ARRAY_FREE(open->texts);
+        if (!open->content.inherited.count) ARRAY_FREE(open->content.inherited);
+        open->buffer_bytes = 0;
+        open->is_listed = false;
+    }
+    writer->listed.count = writer->buffer_bytes = 0;
+}
+
+// ---- Adding
+// --------------------------------------------------------------------------------------
+
+static open_block *block_for(trace_writer *writer, uint32_t track) {
+    ARRAY_COVER(writer->blocks, track);
+    open_block **open = &writer->blocks.items[track];
+    if (!*open) {
+        *open = jd_alloc(1, sizeof **open);
+        (*open)->content.track = track;
+        (*open)->content.kind = (track_kind)catalog_get_track(&writer->catalog, track)->kind;
+    }
+    if (!(*open)->is_listed) ARRAY_PUSH(writer->listed, track);
+    (*open)->is_listed = true;
+    return *open;
+}
+
+static void after_adding(trace_writer *writer, open_block *open, bool is_full) {
+    const block *content = &open->content;
+    size_t bytes = content->edges.capacity * sizeof(edge) +
+                   content->samples.capacity * sizeof(trace_sample) +
+                   content->notes.capacity * sizeof(trace_note) + open->texts.capacity;
+    writer->buffer_bytes += bytes - open->buffer_bytes;
+    open->buffer_bytes = bytes;
+    if (is_full) write_block(writer, open);
+    if (writer->buffer_bytes > BUFFER_BYTES) write_all_blocks(writer);
+}
+
+void writer_edges(trace_writer *writer, uint32_t track, const edge *edges, size_t count) {
+    while (track && count) {
+        open_block *open = block_for(writer, track);
+        block *content = &open->content;
+        size_t taken = LESSER(count, writer->block_items - content->edges.count);
+        ARRAY_RESERVE(content->edges, content->edges.count + taken);
+        memcpy(content->edges.items + content->edges.count, edges, taken * sizeof *edges);
+        content->edges.count += taken;
+        edges += taken;
+        count -= taken;
+        after_adding(writer, open, content->edges.count == writer->block_items);
+    }
+}
+
+void writer_zone(trace_writer *writer, uint32_t track, uint32_t site, int64_t start, int64_t end) {
+    writer_edges(writer, track, (edge[]){{start, site, EDGE_BEGIN}, {end, site, EDGE_END}}, 2);
+}
+
+void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample) {
+    if (!track) return;
+    open_block *open = block_for(writer, track);
+    ARRAY_PUSH(open->content.samples, sample);
+    after_adding(writer, open, open->content.samples.count * 4 >= writer->block_items);
+}
+
+void writer_note(trace_writer *writer, track_kind kind, trace_note note) {
+    uint32_t *track = &writer->note_tracks[kind];
+    if (!*track) *track = catalog_add_track(&writer->catalog, (catalog_track){.kind = kind});
+    if (!*track) return;
+    open_block *open = block_for(writer, *track);
+    jd_buffer *texts = &open->texts;
+    ARRAY_RESERVE(*texts, texts->count + UTF8_MENDED_SIZE((size_t)note.text_size));
+    note.text_size =
+        (uint32_t)jd_utf8_mend((char *)texts->items + texts->count, note.text, note.text_size);
+    texts->count += note.text_size;
+    ARRAY_PUSH(open->content.notes, note);
+    after_adding(writer, open,
+                 open->content.notes.count * 4 >= writer->block_items ||
+                     texts->count >= BLOCK_TEXT_BYTES);
+}
+
+void writer_lose_zones(trace_writer *writer, uint64_t count) {
+    writer->state.lost_zones =
+        LESSER(writer->state.lost_zones + LESSER(count, TIME_LIMIT), TIME_LIMIT);
+}
+
+// ---- Flushing and closing
+// ------------------------------------------------------------------------
+
+static void write_checkpoint(trace_writer *writer, int64_t duration) {
+    if (writer->catalog.overflowed) {
+        writer->catalog.overflowed = false;
+        catalog_diagnose(&writer->catalog, "catalog_full", 1,
+                         "the trace has more than %d call sites, %d tracks or %d MB of names; "
+                         "further sites and names are unknown, and further tracks are left out",
+                         SITE_LIMIT, TRACK_LIMIT, STRING_BYTES_LIMIT >> 20);
+    }
+    save_catalog(writer);
+    writer->state.duration = duration;
+    writer->state.frontier = indexer_frontier(writer->index);
+    indexer_roots(writer->index, &writer->state.roots);
+    writer->bytes.count = 0;
+    checkpoint_encode(&writer->state, &writer->bytes);
+    sink_chunk(&writer->sink, CHUNK_CHECKPOINT, &writer->bytes);
+    sink_flush(&writer->sink);
+}
+
+void writer_flush(trace_writer *writer, int64_t duration) {
+    write_all_blocks(writer);
+    write_checkpoint(writer, duration);
+}
+
+void writer_fail(trace_writer *writer, int error) {
+    if (!writer->sink.error) writer->sink.error = error;
+}
+
+writer_status writer_get_status(const trace_writer *writer) {
+    return (writer_status){writer->state.zones, writer->state.lost_zones, writer->sink.offset,
+                           catalog_end(&writer->catalog, TABLE_DIAGNOSTICS) - 1,
+                           writer->sink.error};
+}
+
+writer_status writer_close(trace_writer *writer, int64_t duration) {
+    write_all_blocks(writer);
+    indexer_finish(writer->index);
+    writer->state.is_last = true;
+    write_checkpoint(writer, duration);
+    writer_status status = writer_get_status(writer);
+
+    for (size_t i = 0; i < writer->blocks.count; i++) {
+        if (writer->blocks.items[i]) block_free(&writer->blocks.items[i]->content);
+        free(writer->blocks.items[i]);
+    }
+    ARRAY_FREE(writer->blocks);
+    ARRAY_FREE(writer->listed);
+    ARRAY_FREE(writer->bytes);
+    ARRAY_FREE(writer->state.roots);
+    block_encoder_free(&writer->encoder);
+    indexer_free(writer->index);
+    catalog_free(&writer->catalog);
+    sink_free(&writer->sink);
+    free(writer);
+    return status;
+}

@@ -1,0 +1,48 @@
+// Writes a trace file, and its index along with it. Its memory does not grow with the trace.
+//
+// Tracks and sites come from the writer's catalog. Track 0, which the catalog gives out once it is
+// full, swallows what is written to it.
+#ifndef JUDDER_STORE_WRITER_H
+#define JUDDER_STORE_WRITER_H
+
+#include "store/catalog.h"
+#include "store/indexer.h"
+
+// Zero means the default.
+typedef struct {
+    size_t block_items; // edges, samples or notes in a full block
+    index_options index;
+} writer_options;
+
+typedef struct {
+    uint64_t zones; // on thread tracks, as far as they have gone into blocks
+    uint64_t lost_zones;
+    uint64_t bytes;
+    uint32_t diagnostics;
+    int error; // the errno of a failed write, after which nothing more is written
+} writer_status;
+
+typedef struct trace_writer trace_writer;
+
+// Appends to an empty file, which it does not close.
+trace_writer *writer_create(int file, writer_options options);
+catalog *writer_catalog(trace_writer *writer);
+
+// The edges of a track must nest properly, at most DEPTH_LIMIT deep, and never go back in time.
+void writer_edges(trace_writer *writer, uint32_t track, const edge *edges, size_t count);
+void writer_zone(trace_writer *writer, uint32_t track, uint32_t site, int64_t start, int64_t end);
+// Samples and notes may come in any order.
+void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample);
+// Adds a note to the trace's one track of that kind.
+void writer_note(trace_writer *writer, track_kind kind, trace_note note);
+void writer_lose_zones(trace_writer *writer, uint64_t count);
+
+// Puts all that has been added into the file, which then opens as a trace of that duration.
+void writer_flush(trace_writer *writer, int64_t duration);
+// Writes nothing more to the file, as if a write had failed with this errno.
+void writer_fail(trace_writer *writer, int error);
+writer_status writer_get_status(const trace_writer *writer);
+// Completes the file and frees the writer. Every zone must have been ended or cut.
+writer_status writer_close(trace_writer *writer, int64_t duration);
+
+#endif
