@@ -1,0 +1,26 @@
+// Frames: each set is a track with one zone per frame, whose number is the frame's.
+#ifndef JUDDER_ANALYSIS_FRAMES_H
+#define JUDDER_ANALYSIS_FRAMES_H
+
+#include "analysis/zones.h"
+
+// The track of a frame set, or 0. Without a name, the set called "default" or else the first.
+// Where several processes have the set, it is that of the one with the most frames.
+uint32_t find_frame_set(const trace *file, const char *name);
+uint64_t frame_count(const trace *file, uint32_t set);
+bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame);
+// The longest frame that overlaps the range.
+bool find_worst_frame(query *asking, uint32_t set, time_range range, trace_zone *frame);
+
+typedef struct {
+    uint64_t count, over_budget;
+    double mean;
+    int64_t p50, p95, p99, max; // exact: the least duration that so many percent do not exceed
+    zone_array worst;           // longest first
+} frame_summary;
+
+// Sums up the frames that overlap the range. The caller frees `worst`.
+frame_summary summarise_frames(query *asking, uint32_t set, time_range range, int64_t budget,
+                               size_t worst);
+
+#endif

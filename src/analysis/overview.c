@@ -1,0 +1,33 @@
+#include "analysis/overview.h"
+
+#include "analysis/frames.h"
+
+static path_stats sum_tracks(query *asking, const track_list *tracks) {
+    path_tree paths = {0};
+    path_stats sum = NO_STATS;
+    range_paths(asking, tracks, ALL_TIME, &paths);
+    for (uint32_t i = 1; i < paths.count; i++) jd_stats_merge(&sum, &paths.nodes[i].stats);
+    jd_paths_free(&paths);
+    return sum;
+}
+
+trace_overview survey_trace(query *asking, const track_list *tracks) {
+    const trace *file = asking->file;
+    const catalog *all = trace_catalog(file);
+    trace_overview found = {.frames = frame_count(file, find_frame_set(file, NULL)),
+                            .processes = catalog_end(all, TABLE_PROCESSES) - 1};
+    track_list pauses = {0};
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+        const catalog_track *track = catalog_get_track(all, id);
+        const extent *holds = trace_extent(file, id);
+        found.tracks[track->kind] += track->exists && catalog_lane_owner(all, id) == id;
+        found.items[track->kind] += holds ? holds->count : 0;
+        if (track->kind == TRACK_PAUSES) ARRAY_PUSH(pauses, id);
+    }
+    path_stats zones = sum_tracks(asking, tracks);
+    found.zones = zones.count;
+    found.unfinished = zones.unfinished;
+    found.paused = sum_tracks(asking, &pauses).sum;
+    ARRAY_FREE(pauses);
+    return found;
+}

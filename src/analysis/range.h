@@ -1,0 +1,13 @@
+// Exact statistics by call path, for any range of time and any set of tracks.
+#ifndef JUDDER_ANALYSIS_RANGE_H
+#define JUDDER_ANALYSIS_RANGE_H
+
+#include "store/query.h"
+
+typedef ARRAY(uint32_t) track_list;
+
+// Adds to `into` what folding every block of those tracks would, but takes it from summaries
+// wherever the range covers one. The tracks must hold zones.
+void range_paths(query *asking, const track_list *tracks, time_range range, path_tree *into);
+
+#endif

@@ -1,0 +1,49 @@
+#include "analysis/tile.h"
+
+#include "store/walk.h"
+
+tile_grid tile_grid_for(time_range window, uint32_t pixels) {
+    int shift = 0;
+    while ((window.to - window.from) >> (shift + 1) >= pixels) shift++;
+    int64_t bucket = INT64_C(1) << shift;
+    return (tile_grid){{window.from / bucket * bucket, (window.to + bucket - 1) / bucket * bucket},
+                       shift};
+}
+
+static void add_sample_before(query *asking, uint32_t track, int64_t time, run_list *out) {
+    track_walk walk;
+    walk_start(&walk, asking, track, (time_range){0, time}, WALK_BACKWARD);
+    block *content = &asking->content;
+    trace_sample latest = {.time = -1};
+    // Blocks can overlap a little, so go on while an earlier one may hold a later sample.
+    while (walk_read_block(&walk, content)) {
+        for (size_t i = content->samples.count; i-- > 0;)
+            if (content->samples.items[i].time < time &&
+                content->samples.items[i].time > latest.time)
+                latest = content->samples.items[i];
+        walk.range.from = latest.time + 1;
+    }
+    walk_end(&walk);
+    if (latest.time >= 0) runs_add_block(out, &(block){.samples = {&latest, 1, 1}}, ALL_TIME);
+}
+
+void tile_runs(query *asking, uint32_t track, tile_grid grid, run_list *out) {
+    track_form form = track_kinds[catalog_get_track(trace_catalog(asking->file), track)->kind].form;
+    runs_reset(out, form, grid.shift);
+    if (form == FORM_SAMPLES) add_sample_before(asking, track, grid.window.from, out);
+
+    track_walk walk;
+    walk_start(&walk, asking, track, grid.window, WALK_FORWARD);
+    while (walk_step(&walk)) {
+        jd_reader tier;
+        if (!walk.row) {
+            if (walk_read(&walk, READ_OUTER_ENDS, &asking->content))
+                runs_add_block(out, &asking->content, grid.window);
+        } else if (walk.row->shift <= grid.shift && walk.row->holds.first < grid.window.to &&
+                   query_tier(asking, walk.row->tier, &tier)) {
+            runs_add_encoded(out, tier, grid.window);
+            walk_skip(&walk);
+        }
+    }
+    walk_end(&walk);
+}

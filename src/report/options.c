@@ -1,0 +1,77 @@
+#include "report/options.h"
+
+#include <string.h>
+
+#include "base/units.h"
+
+#define FIELD(name) offsetof(report_options, name)
+
+enum { WIDEST = 10000 }; // cells
+
+const flag jd_report_flags[] = {
+    {"--by", FLAG_CHOICE, FIELD(by), "zone|path|tree|hierarchy|system",
+     "what a row is (default: zone)", NULL},
+    {"--sort", FLAG_CHOICE, FIELD(sort), "total|self|mean|calls|max|min|worst-lap|none",
+     "greatest first (default: total); none is the order first seen", NULL},
+    {"--callers", FLAG_TEXT, FIELD(callers), "NAME", "a zone's time, by the paths that lead to it",
+     NULL},
+    {"--callees", FLAG_TEXT, FIELD(callees), "NAME", "the call tree below a zone", NULL},
+    {"--depth", FLAG_COUNT, FIELD(depth), "N", "only the first N levels of a tree or path", NULL},
+    {"--limit", FLAG_COUNT, FIELD(limit), "N", "only the first N rows", NULL},
+    {"--thread", FLAG_TEXTS, FIELD(threads), "NAME",
+     "only threads of this name, group or id; repeatable", NULL},
+    {"--kind", FLAG_TEXTS, FIELD(kinds), "KIND",
+     "tracks of this kind (default: thread); repeatable", NULL},
+    {"--system", FLAG_TEXTS, FIELD(systems), "NAME", "only rows of this system; repeatable", NULL},
+    {"--per-thread", FLAG_SWITCH, FIELD(per_thread), NULL, "keep threads apart", NULL},
+    {"--compensate", FLAG_SWITCH, FIELD(compensate), NULL,
+     "subtract the profiler's own cost and its pauses", NULL},
+    {"--columns", FLAG_CHOICE, FIELD(columns), "short|extended",
+     "which columns the text has (default: short)", NULL},
+    {"--blocks", FLAG_SWITCH, FIELD(blocks), NULL,
+     "a block of lines for each row, with every column", NULL},
+    {"--label-width", FLAG_COUNT, FIELD(label_width), "N", "the width of the name column", NULL},
+    {"--indent", FLAG_COUNT, FIELD(indent), "N", "spaces for each level of a tree (default: 2)",
+     NULL},
+    {"--width", FLAG_COUNT, FIELD(width), "N", "the width to fit (default: the terminal's; 0: any)",
+     NULL},
+    {0},
+};
+
+const flag jd_format_flags[] = {
+    {"--json", FLAG_SWITCH, offsetof(format_options, json), NULL, "print JSON", NULL},
+    {"--csv", FLAG_SWITCH, offsetof(format_options, csv), NULL, "print CSV", NULL},
+    {0},
+};
+
+bool jd_check_format(format_options options, jd_error *error) {
+    return !(options.json && options.csv) || jd_fail(error, "give --json or --csv, not both");
+}
+
+output_format jd_chosen_format(format_options options) {
+    return options.json ? FORMAT_JSON : options.csv ? FORMAT_CSV : FORMAT_TEXT;
+}
+
+bool jd_check_report_options(const report_options *options, jd_error *error) {
+    if (options->callers && options->callees)
+        return jd_fail(error, "give --callers or --callees, not both");
+    if ((options->callers || options->callees) &&
+        (options->by == BY_HIERARCHY || options->by == BY_SYSTEM))
+        return jd_fail(error, "--callers and --callees show a tree, or with --by path its paths");
+    if (options->depth.given && options->depth.value == 0)
+        return jd_fail(error, "--depth counts from 1");
+    if (options->label_width.value > WIDEST || options->indent.value > WIDEST)
+        return jd_fail(error, "--label-width and --indent go up to %d", WIDEST);
+    return jd_check_format(options->format, error);
+}
+
+bool jd_thread_matches(const text_list *names, const char *name, const char *group, uint32_t tid) {
+    for (size_t i = 0; i < names->count; i++) {
+        const char *wanted = names->items[i],
+                   *digits = strncmp(wanted, "Thread ", 7) == 0 ? wanted + 7 : wanted;
+        uint64_t number;
+        if (*wanted && (strcmp(wanted, name) == 0 || strcmp(wanted, group) == 0)) return true;
+        if (jd_parse_count(digits, UINT32_MAX, &number) && number == tid) return true;
+    }
+    return !names->count;
+}

@@ -1,0 +1,207 @@
+// Lays a report out as a table.
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/units.h"
+#include "report/report.h"
+
+enum {
+    NAME,
+    SYSTEM,
+    THREAD,
+    TID,
+    PATH,
+    TOTAL,
+    TOTAL_PERCENT,
+    SELF,
+    SELF_PERCENT,
+    CALLS,
+    UNFINISHED,
+    MEAN,
+    MIN,
+    MAX,
+    DEVIATION,
+    WORST_LAP,
+    FIELDS
+};
+
+static const table_column all_columns[FIELDS] = {
+    [NAME] = {"name", "zone"},
+    [SYSTEM] = {"system", "system"},
+    [THREAD] = {"thread", NULL},
+    [TID] = {"tid", NULL},
+    [PATH] = {"path", NULL},
+    [TOTAL] = {"total_ns", "total"},
+    [TOTAL_PERCENT] = {"total_percent", "total %"},
+    [SELF] = {"self_ns", "self"},
+    [SELF_PERCENT] = {"self_percent", "self %"},
+    [CALLS] = {"count", "calls"},
+    [UNFINISHED] = {"unfinished", "unfinished"},
+    [MEAN] = {"mean_ns", "mean"},
+    [MIN] = {"min_ns", "min"},
+    [MAX] = {"max_ns", "max"},
+    [DEVIATION] = {"stddev_ns", "stddev"},
+    [WORST_LAP] = {"worst_lap_ns", "worst lap"},
+};
+
+typedef struct {
+    const report *result;
+    const report_options *options;
+    const size_t *shown; // the rows of the table in hand
+    const char **path;   // room for the longest
+    bool for_people;
+} layout;
+
+static table_cell path_cell(const layout *page, const report_row *row) {
+    size_t count = row->depth + 1;
+    for (size_t i = count; i-- > 0; row = row->parent ? &page->result->rows[row->parent - 1] : row)
+        page->path[i] = row->label.name;
+    return (table_cell){CELL_PATH, .names = page->path, .name_count = count};
+}
+
+static table_cell name_cell(const layout *page, const report_row *row) {
+    if (page->for_people && jd_report_shape(page->options) == BY_PATH) return path_cell(page, row);
+    table_cell cell = jd_text_cell(row->label.name);
+    cell.indent =
+        row->depth * (size_t)(page->options->indent.given ? page->options->indent.value : 2);
+    return cell;
+}
+
+static table_cell report_cell(void *context, size_t index, size_t column) {
+    const layout *page = context;
+    const report_row *row = &page->result->rows[page->shown[index]];
+    switch (column) {
+    case NAME: return name_cell(page, row);
+    case SYSTEM: return jd_text_cell(row->label.system);
+    case THREAD: return jd_text_cell(row->thread);
+    case TID: return jd_number_cell(CELL_INTEGER, row->tid);
+    case PATH: return path_cell(page, row);
+    case TOTAL: return jd_number_cell(CELL_DURATION, row->total);
+    case TOTAL_PERCENT: return (table_cell){CELL_PERCENT, .real = row->total_percent};
+    case SELF: return jd_number_cell(CELL_DURATION, row->self);
+    case SELF_PERCENT: return (table_cell){CELL_PERCENT, .real = row->self_percent};
+    case CALLS: return jd_number_cell(CELL_COUNT, row->count);
+    case UNFINISHED: return jd_number_cell(CELL_COUNT, row->unfinished);
+    case MEAN: return (table_cell){CELL_MEAN_DURATION, .real = row->mean};
+    case MIN: return jd_number_cell(CELL_DURATION, row->min);
+    case MAX: return jd_number_cell(CELL_DURATION, row->max);
+    case DEVIATION: return (table_cell){CELL_MEAN_DURATION, .real = row->deviation};
+    default:
+        return jd_number_cell(page->result->lap_name ? CELL_DURATION : CELL_NULL, row->worst_lap);
+    }
+}
+
+static void choose_columns(table_column columns[FIELDS], const report *result,
+                           const report_options *options) {
+    memcpy(columns, all_columns, sizeof all_columns);
+    report_view shape = jd_report_shape(options);
+    if (shape == BY_ZONE || shape == BY_SYSTEM) columns[PATH].key = NULL;
+    if (!options->per_thread) columns[THREAD].key = columns[TID].key = NULL;
+
+    // Text leaves out the columns that would say nothing.
+    bool has_systems = false, has_unfinished = false;
+    for (size_t i = 0; i < result->shown_count; i++) {
+        const report_row *row = &result->rows[result->shown[i]];
+        has_systems |= strcmp(row->label.system, "default") != 0;
+        has_unfinished |= row->unfinished > 0;
+    }
+    bool is_short = options->columns == COLUMNS_SHORT && !options->blocks;
+    if (shape == BY_SYSTEM) columns[NAME].heading = "system";
+    if (shape == BY_PATH) columns[NAME].heading = "path";
+    if (shape == BY_SYSTEM || !has_systems || (is_short && shape != BY_ZONE))
+        columns[SYSTEM].heading = NULL;
+    if (!has_unfinished) columns[UNFINISHED].heading = NULL;
+    if (!result->lap_name || (is_short && options->sort != SORT_WORST_LAP))
+        columns[WORST_LAP].heading = NULL;
+    if (is_short && options->sort != SORT_MIN) columns[MIN].heading = NULL;
+    if (is_short) columns[DEVIATION].heading = NULL;
+    if (is_short)
+        columns[shape == BY_TREE || shape == BY_HIERARCHY ? SELF_PERCENT : TOTAL_PERCENT].heading =
+            NULL;
+}
+
+static void print_json(jd_printer *out, const table *data, const report *result,
+                       const report_options *options) {
+    char inner[UNIT_TEXT_SIZE], outer[UNIT_TEXT_SIZE];
+    jd_print(out, "{\"rows\": ");
+    jd_table_json(out, data);
+    if (result->lap_name)
+        jd_print(out,
+                 ", \"worst_lap\": {\"kind\": \"%s\", \"number\": %" PRIu64 ", \"dur_ns\": %" PRIu64
+                 "}",
+                 result->lap_name, result->worst_lap_number, result->worst_lap_ns);
+    if (options->compensate)
+        jd_print(out,
+                 ", \"overhead\": {\"inner_ns\": %s, \"outer_ns\": %s, \"paused_ns\": %" PRIu64 "}",
+                 jd_format_decimal(inner, result->overhead.inner, 2),
+                 jd_format_decimal(outer, result->overhead.outer, 2), result->paused);
+    jd_print(out, "}\n");
+}
+
+// One table for each thread, or one for all.
+static void print_sections(jd_printer *out, table *data, layout *page, table_layout fit) {
+    const report *result = page->result;
+    for (size_t start = 0, end = 0; start < result->shown_count; start = end) {
+        const report_row *first = &result->rows[result->shown[start]];
+        while (end < result->shown_count &&
+               result->rows[result->shown[end]].thread == first->thread &&
+               result->rows[result->shown[end]].tid == first->tid)
+            end++;
+        if (first->thread) {
+            if (start) jd_print(out, "\n");
+            jd_print_plain(out, *first->thread ? first->thread : "Thread");
+            jd_print(out, *first->thread ? " (thread %" PRIu32 ")\n" : " %" PRIu32 "\n",
+                     first->tid);
+        }
+        page->shown = result->shown + start;
+        data->row_count = end - start;
+        if (page->options->blocks) jd_table_blocks(out, data);
+        else jd_table_text(out, data, fit);
+    }
+    if (!result->shown_count) jd_print(out, "No zones.\n");
+}
+
+static void print_footnotes(jd_printer *out, const report *result, const report_options *options,
+                            bool shows_lap) {
+    char first[UNIT_TEXT_SIZE], second[UNIT_TEXT_SIZE], third[UNIT_TEXT_SIZE];
+    if (shows_lap || options->compensate) jd_print(out, "\n");
+    if (shows_lap)
+        jd_print(out, "The worst lap is %s %" PRIu64 ", of %s.\n", result->lap_name,
+                 result->worst_lap_number, jd_format_duration(first, (double)result->worst_lap_ns));
+    if (options->compensate)
+        jd_print(
+            out,
+            "Compensated for an overhead of %s ns a zone (%s ns inside it) and %s of pauses.\n",
+            jd_format_decimal(first, result->overhead.outer, 1),
+            jd_format_decimal(second, result->overhead.inner, 1),
+            jd_format_duration(third, (double)result->paused));
+}
+
+void jd_report_print(jd_printer *out, const report *result, const report_options *options,
+                     size_t width) {
+    uint32_t deepest = 0;
+    for (size_t i = 0; i < result->row_count; i++)
+        deepest = GREATER(deepest, result->rows[i].depth);
+    output_format format = jd_chosen_format(options->format);
+    layout page = {result, options, result->shown, calloc(deepest + 1, sizeof(char *)),
+                   format == FORMAT_TEXT};
+    out->incomplete |= !page.path;
+    if (!page.path) return;
+
+    table_column columns[FIELDS];
+    choose_columns(columns, result, options);
+    table data = {columns, FIELDS, result->shown_count, report_cell, &page};
+    if (format == FORMAT_JSON) {
+        print_json(out, &data, result, options);
+    } else if (format == FORMAT_CSV) {
+        jd_table_csv(out, &data);
+    } else {
+        if (options->width.given) width = (size_t)options->width.value;
+        print_sections(out, &data, &page,
+                       (table_layout){width, (size_t)options->label_width.value});
+        print_footnotes(out, result, options, columns[WORST_LAP].heading != NULL);
+    }
+    free(page.path);
+}
