@@ -1,0 +1,15 @@
+# The judder executable. All of it but the command line is a library, which the tests link too.
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JUDDER_STORE_LIBRARIES REQUIRED IMPORTED_TARGET libzstd zlib)
+
+file(GLOB JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
+     src/base/*.c src/event/*.c src/report/*.c src/store/*.c src/record/*.c src/analysis/*.c)
+add_library(judder_core STATIC ${JUDDER_CORE_SOURCES})
+target_include_directories(judder_core PUBLIC include src)
+target_compile_definitions(judder_core PUBLIC _GNU_SOURCE)
+target_link_libraries(judder_core PUBLIC PkgConfig::JUDDER_STORE_LIBRARIES Threads::Threads m)
+
+file(GLOB JUDDER_CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(judder ${JUDDER_CLI_SOURCES})
+target_link_libraries(judder PRIVATE judder_core)

@@ -1,0 +1,180 @@
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "analysis/overview.h"
+#include "analysis/trace_report.h"
+#include "base/units.h"
+#include "cli/command.h"
+
+typedef struct {
+    text_list kinds;
+    bool verify;
+    format_options format;
+} info_options;
+
+typedef struct {
+    const char *key, *heading;
+    table_cell value;
+    bool is_optional; // in text, left out when it is zero
+} fact;
+
+typedef struct {
+    trace *file;
+    ARRAY(fact) facts;
+    track_list threads;
+    diagnostic_array diagnostics;
+} trace_info;
+
+static void gather(trace_info *info, query *asking, const track_list *tracks) {
+    trace_overview seen = survey_trace(asking, tracks);
+    trace_facts file = trace_get_facts(info->file);
+    const fact facts[] = {
+        {"duration_ns", "duration", jd_number_cell(CELL_DURATION, (uint64_t)file.duration), false},
+        {"zones", "zones", jd_number_cell(CELL_COUNT, seen.zones), false},
+        {"unfinished_zones", "unfinished zones", jd_number_cell(CELL_COUNT, seen.unfinished), true},
+        {"lost_zones", "lost zones", jd_number_cell(CELL_COUNT, file.lost_zones), false},
+        {"frames", "frames", jd_number_cell(CELL_COUNT, seen.frames), false},
+        {"processes", "processes", jd_number_cell(CELL_COUNT, seen.processes), false},
+        {"threads", "threads", jd_number_cell(CELL_COUNT, seen.tracks[TRACK_THREAD]), false},
+        {"spans", "async spans", jd_number_cell(CELL_COUNT, seen.items[TRACK_ASYNC]), true},
+        {"flows", "flows", jd_number_cell(CELL_COUNT, seen.items[TRACK_FLOWS]), true},
+        {"counters", "counters", jd_number_cell(CELL_COUNT, seen.tracks[TRACK_COUNTER]), true},
+        {"messages", "messages", jd_number_cell(CELL_COUNT, seen.items[TRACK_LOG]), true},
+        {"bookmarks", "bookmarks", jd_number_cell(CELL_COUNT, seen.items[TRACK_BOOKMARKS]), true},
+        {"paused_ns", "waits for the recorder", jd_number_cell(CELL_DURATION, seen.paused), true},
+        {"file_bytes", "file size in bytes", jd_number_cell(CELL_COUNT, file.file_size), false},
+        {"complete", "complete", jd_number_cell(CELL_BOOLEAN, file.complete), false},
+    };
+    for (size_t i = 0; i < COUNT_OF(facts); i++) ARRAY_PUSH(info->facts, facts[i]);
+
+    const catalog *all = trace_catalog(info->file);
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+        const catalog_track *track = catalog_get_track(all, id);
+        if (track->exists && track->kind == TRACK_THREAD && !track->parent)
+            ARRAY_PUSH(info->threads, id);
+    }
+    trace_diagnostics(info->file, &info->diagnostics);
+}
+
+// ---- Tables
+// --------------------------------------------------------------------------------------
+
+static const table_column thread_columns[] = {
+    {"name", "thread"}, {"group", "group"}, {"tid", "tid"},     {"process", "process"},
+    {"pid", "pid"},     {"clock", "clock"}, {"zones", "zones"},
+};
+
+static table_cell thread_cell(void *context, size_t row, size_t column) {
+    const trace_info *info = context;
+    const catalog *all = trace_catalog(info->file);
+    const catalog_track *track = catalog_get_track(all, info->threads.items[row]);
+    const catalog_process *process = catalog_get_process(all, track->process);
+    const extent *holds = trace_extent(info->file, info->threads.items[row]);
+    const table_cell cells[COUNT_OF(thread_columns)] = {
+        track->name ? jd_text_cell(catalog_string(all, track->name)) : (table_cell){CELL_NULL},
+        track->group ? jd_text_cell(catalog_string(all, track->group)) : (table_cell){CELL_NULL},
+        jd_number_cell(CELL_INTEGER, track->tid),
+        jd_text_cell(catalog_string(all, process->name)),
+        jd_number_cell(CELL_INTEGER, process->pid),
+        jd_text_cell(catalog_string(all, process->clock)),
+        jd_number_cell(CELL_COUNT, holds ? holds->count : 0),
+    };
+    return cells[column];
+}
+
+static const table_column diagnostic_columns[] = {
+    {"kind", "diagnostic"}, {"count", "count"}, {"message", "message"}};
+
+static table_cell diagnostic_cell(void *context, size_t row, size_t column) {
+    const trace_diagnostic *entry = &((const trace_info *)context)->diagnostics.items[row];
+    return column == 1 ? jd_number_cell(CELL_COUNT, entry->count)
+                       : jd_text_cell(column ? entry->message : entry->kind);
+}
+
+static table_cell fact_cell(void *context, size_t row, size_t column) {
+    (void)row;
+    return ((const trace_info *)context)->facts.items[column].value;
+}
+
+static void print_info(trace_info *info, output_format format) {
+    enum { THREADS_IN_TEXT = 64 };
+    jd_printer *out = standard_output();
+    table_column *columns = jd_alloc(info->facts.count, sizeof *columns);
+    for (size_t i = 0; i < info->facts.count; i++) {
+        const fact *entry = &info->facts.items[i];
+        columns[i] = (table_column){
+            entry->key, entry->is_optional && !entry->value.integer ? NULL : entry->heading};
+    }
+    table facts = {columns, info->facts.count, 1, fact_cell, info};
+    table threads = {thread_columns, COUNT_OF(thread_columns), info->threads.count, thread_cell,
+                     info};
+    table diagnostics = {diagnostic_columns, COUNT_OF(diagnostic_columns), info->diagnostics.count,
+                         diagnostic_cell, info};
+
+    if (format == FORMAT_CSV) {
+        jd_table_csv(out, &facts);
+    } else if (format == FORMAT_JSON) {
+        jd_print(out, "{");
+        jd_table_json_fields(out, &facts, 0);
+        jd_print(out, ",\n\"diagnostics\": ");
+        jd_table_json(out, &diagnostics);
+        jd_print(out, ",\n\"thread_list\": ");
+        jd_table_json(out, &threads);
+        jd_print(out, "}\n");
+    } else {
+        jd_print_plain(out, trace_path(info->file));
+        jd_print(out, "\n");
+        jd_table_fields(out, &facts, 0, 0, 0);
+        threads.row_count = LESSER(threads.row_count, THREADS_IN_TEXT);
+        if (threads.row_count) jd_print(out, "\n");
+        if (threads.row_count)
+            jd_table_text(out, &threads, (table_layout){jd_terminal_width(STDOUT_FILENO), 0});
+        if (threads.row_count < info->threads.count)
+            jd_print(out, "and %zu more threads, which --json lists\n",
+                     info->threads.count - threads.row_count);
+        if (diagnostics.row_count) jd_print(out, "\n");
+        if (diagnostics.row_count) jd_table_text(out, &diagnostics, (table_layout){0});
+    }
+    free(columns);
+}
+
+static int run_info(const command *self, char **words, int count) {
+    static const flag flags[] = {
+        {"--kind", FLAG_TEXTS, offsetof(info_options, kinds), "KIND",
+         "count zones on tracks of this kind (default: thread)", NULL},
+        {"--verify", FLAG_SWITCH, offsetof(info_options, verify), NULL,
+         "check every checksum, also in a file over 32 MB", NULL},
+        {0},
+    };
+    info_options options = {0};
+    parse_command_line(self,
+                       (flag_group[]){{flags, &options}, {jd_format_flags, &options.format}, {0}},
+                       words, count, 1, 1);
+    jd_error error;
+    if (!jd_check_format(options.format, &error)) return refuse_usage(self, &error);
+    trace_info info = {.file = open_trace(words[0], options.verify)};
+    if (!info.file) return EXIT_UNUSABLE;
+
+    track_list tracks = {0};
+    bool chosen = select_tracks(info.file, &options.kinds, &(text_list){0}, &tracks, &error);
+    if (chosen) {
+        query asking = query_start(info.file, NULL);
+        gather(&info, &asking, &tracks);
+        query_end(&asking);
+        print_info(&info, jd_chosen_format(options.format));
+    }
+    ARRAY_FREE(tracks);
+    ARRAY_FREE(info.facts);
+    ARRAY_FREE(info.threads);
+    ARRAY_FREE(info.diagnostics);
+    close_trace(info.file);
+    return chosen ? EXIT_OK : refuse(&error);
+}
+
+const command info_command = {
+    "info",
+    "Show what a trace holds, and what went wrong while it was recorded",
+    "TRACE [OPTIONS]",
+    "run.judder --json",
+    run_info,
+};

@@ -1,0 +1,98 @@
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "cli/command.h"
+#include "record/recorder.h"
+
+// The program shares the terminal. So the status stands at the right edge of the cursor's line, and
+// the cursor goes back to where the program left it.
+static void draw_status(const char *text) {
+    enum { CELLS = 50 };
+    size_t width = jd_terminal_width(STDERR_FILENO);
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    if (!isatty(STDERR_FILENO) || (foreground > 0 && foreground != getpgrp())) return;
+    width = width ? width : 80;
+    if (width > CELLS)
+        fprintf(stderr, "\0337\033[%zuG\033[2m%*.*s\033[0m\0338", width - CELLS, CELLS, CELLS,
+                text);
+}
+
+static void show_progress(const record_progress *progress) {
+    char time[UNIT_TEXT_SIZE], zones[UNIT_TEXT_SIZE], size[UNIT_TEXT_SIZE], text[160] = "";
+    static bool told_of_lingering;
+    if (progress->lingering && !told_of_lingering && isatty(STDERR_FILENO)) {
+        told_of_lingering = true;
+        draw_status("");
+        warn("the program has exited, but left recorded processes running; Ctrl-C ends the "
+             "recording");
+    }
+    if (!progress->file.error)
+        snprintf(text, sizeof text, "recording %s, %s zones, %s%s",
+                 jd_format_duration(time, (double)progress->duration),
+                 jd_format_count(zones, progress->file.zones),
+                 jd_format_bytes(size, progress->file.bytes),
+                 progress->file.lost_zones ? ", LOSS" : "");
+    draw_status(text);
+    if (progress->file.error)
+        warn("the trace cannot be written (%s); the program runs on unrecorded",
+             strerror(progress->file.error));
+}
+
+static void print_summary(const char *path, const char *name, const record_result *result) {
+    char time[UNIT_TEXT_SIZE], zones[UNIT_TEXT_SIZE], size[UNIT_TEXT_SIZE];
+    const writer_status *file = &result->last.file;
+    if (!result->is_written) {
+        warn("%s ended with status %d before anything was recorded; %s was not written", name,
+             result->status, path);
+        return;
+    }
+    if (file->error) {
+        warn("cannot write %s: %s; it holds only what came before that", path,
+             strerror(file->error));
+        return;
+    }
+    if (result->left_running) warn("%s is still running, and is no longer recorded", name);
+    if (!file->zones && !file->lost_zones && !result->last.processes)
+        warn("%s made no zones. Is it linked with libjudder and built without JUDDER_DISABLE? "
+             "A wrapper has to pass on JUDDER_RECORDER in the environment.",
+             name);
+    else if (!file->zones && !file->diagnostics) warn("%s made no zones", name);
+    if (isatty(STDERR_FILENO))
+        warn("recorded %s zones in %s to %s (%s)", jd_format_count(zones, file->zones),
+             jd_format_duration(time, (double)result->last.duration), path,
+             jd_format_bytes(size, file->bytes));
+    if (file->lost_zones)
+        warn("%s zones were lost; 'judder info %s' says why",
+             jd_format_count(zones, file->lost_zones), path);
+    else if (file->diagnostics)
+        warn("the trace has diagnostics; 'judder info %s' lists them", path);
+}
+
+static int run_record(const command *self, char **words, int count) {
+    static const flag flags[] = {
+        {"--output", FLAG_TEXT, offsetof(record_options, path), "FILE",
+         "the trace to write (default: trace.judder)", "-o"},
+        {0},
+    };
+    record_options options = {
+        .path = "trace.judder", .arguments = words, .on_progress = show_progress};
+    words[parse_command_line(self, (flag_group[]){{flags, &options}, {0}}, words, count, 1, -1)] =
+        NULL;
+
+    jd_error error;
+    record_result result;
+    if (!record_program(&options, &result, &error)) return refuse(&error);
+    draw_status("");
+    print_summary(options.path, words[0], &result);
+    return result.status == 0 && result.last.file.error ? EXIT_UNUSABLE : result.status;
+}
+
+const command record_command = {
+    "record",
+    "Run a program and record it, with every process that it starts",
+    "[-o FILE] -- PROGRAM [ARGS...]",
+    "-o run.judder -- ./game --level 3",
+    run_record,
+};

@@ -1,0 +1,24 @@
+// Frames and async spans, whose two ends may come from different threads.
+//
+// Streams are read one after the other, so these events are held back and put in order of time
+// before they become zones. A span goes to the first lane of its track that is free at its start.
+#ifndef JUDDER_RECORD_INTERVALS_H
+#define JUDDER_RECORD_INTERVALS_H
+
+#include "store/writer.h"
+
+enum { LANE_LIMIT = 16384 }; // spans that are open at once on one track
+
+typedef struct intervals intervals;
+
+intervals *intervals_create(trace_writer *writer);
+void intervals_mark_frame(intervals *state, uint32_t track, uint32_t site, int64_t time);
+void intervals_begin_span(intervals *state, uint64_t span, uint32_t track, uint32_t site,
+                          int64_t time);
+void intervals_end_span(intervals *state, uint64_t span, int64_t time);
+// Writes what happened before `time`.
+void intervals_settle(intervals *state, int64_t time);
+// Writes the rest, cuts off open spans at `time`, and frees the state.
+void intervals_finish(intervals *state, int64_t time);
+
+#endif

@@ -1,0 +1,133 @@
+#include "record/listener.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/shm.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "event/handover.h"
+
+enum { GREETING_LIMIT = 256 };
+
+bool listener_open(listener *door, jd_clock clock, jd_error *error) {
+    *door = (listener){.socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+    uint64_t secrets[2] = {0};
+    bool has_secrets = getrandom(secrets, sizeof secrets, 0) == sizeof secrets;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    char *name = address.sun_path + 1;
+    int length = snprintf(name, 32, "judder-%016" PRIx64, secrets[0]);
+    socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+    if (!has_secrets || door->socket < 0 ||
+        bind(door->socket, (struct sockaddr *)&address, size) != 0 ||
+        listen(door->socket, SOMAXCONN) != 0)
+        return jd_fail(error, "cannot open a Unix socket for the program to reach: %s",
+                       strerror(errno));
+    door->token = secrets[1];
+    snprintf(door->address, sizeof door->address, "%.32s:%" PRIx64 ":%d", name, door->token,
+             (int)clock);
+    return true;
+}
+
+// The seal matters: reading a file that has shrunk under its mapping would kill the recorder.
+static void *map_file(int file) {
+    struct stat status;
+    int seals = fcntl(file, F_GET_SEALS);
+    if (seals < 0 || fstat(file, &status) != 0) return MAP_FAILED;
+    errno = EINVAL;
+    if (!(seals & F_SEAL_SHRINK) || status.st_size != sizeof(segment)) return MAP_FAILED;
+    return mmap(NULL, sizeof(segment), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+}
+
+static void *map_shared_memory(int id) {
+    struct shmid_ds status;
+    if (shmctl(id, IPC_STAT, &status) != 0) return MAP_FAILED;
+    errno = EINVAL;
+    if (status.shm_segsz != sizeof(segment)) return MAP_FAILED;
+    void *memory = shmat(id, NULL, 0);
+    if (memory != MAP_FAILED) shmctl(id, IPC_RMID, NULL);
+    return memory;
+}
+
+static void map_segment(const handover *message, int file, arrival *out) {
+    if (message->version != SEGMENT_VERSION) {
+        jd_fail(&out->problem,
+                "its libjudder writes segments of version %" PRIu32 ", and this judder reads "
+                "version %d; upgrade judder",
+                message->version, SEGMENT_VERSION);
+    } else if (message->error) {
+        jd_fail(&out->problem, "it could not reserve %zu MB of address space to share: %s",
+                sizeof(segment) >> 20, strerror(message->error));
+    } else {
+        void *memory = message->shm_id >= 0 ? map_shared_memory(message->shm_id) : map_file(file);
+        if (memory == MAP_FAILED)
+            jd_fail(&out->problem, "its shared memory cannot be mapped: %s", strerror(errno));
+        else out->shared = memory;
+    }
+}
+
+typedef enum { GREETING_PENDING, GREETING_REFUSED, GREETING_TAKEN } greeting;
+
+static greeting read_greeting(const listener *door, int link, arrival *out) {
+    handover message;
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct iovec data = {&message, sizeof message};
+    // Room for exactly one descriptor, so that the kernel closes any others.
+    struct msghdr packet = {.msg_iov = &data,
+                            .msg_iovlen = 1,
+                            .msg_control = control,
+                            .msg_controllen = CMSG_LEN(sizeof(int))};
+    ssize_t size = recvmsg(link, &packet, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    if (size < 0) return errno == EAGAIN ? GREETING_PENDING : GREETING_REFUSED;
+
+    int file = -1;
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(&packet);
+    if (rights && rights->cmsg_type == SCM_RIGHTS && rights->cmsg_len == CMSG_LEN(sizeof file))
+        memcpy(&file, CMSG_DATA(rights), sizeof file);
+    struct ucred peer;
+    socklen_t peer_size = sizeof peer;
+    bool is_ours = size == sizeof message && message.token == door->token &&
+                   getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) == 0;
+    if (is_ours) {
+        *out = (arrival){.pid = (uint32_t)peer.pid, .image = message.image};
+        map_segment(&message, file, out);
+    }
+    if (file >= 0) close(file);
+    return is_ours ? GREETING_TAKEN : GREETING_REFUSED;
+}
+
+static void hang_up(listener *door, size_t index) {
+    int *links = door->greeting.items;
+    close(links[index]);
+    memmove(links + index, links + index + 1, (--door->greeting.count - index) * sizeof *links);
+}
+
+// Arrivals are taken in order, since one that follows an exec replaces the one before it.
+bool listener_accept(listener *door, arrival *out) {
+    for (size_t i = 0;;) {
+        if (i == door->greeting.count) {
+            int link = accept4(door->socket, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+            if (link < 0) return false;
+            if (i == GREETING_LIMIT) hang_up(door, 0), i--;
+            ARRAY_PUSH(door->greeting, link);
+        }
+        greeting state = read_greeting(door, door->greeting.items[i], out);
+        if (state == GREETING_PENDING) i++;
+        else hang_up(door, i);
+        if (state == GREETING_TAKEN) return true;
+    }
+}
+
+void listener_close(listener *door) {
+    while (door->greeting.count) hang_up(door, 0);
+    ARRAY_FREE(door->greeting);
+    if (door->socket >= 0) close(door->socket);
+    door->socket = -1;
+}

@@ -1,0 +1,28 @@
+// The recorder's end of event/handover.h: takes segments from the processes that it has started.
+#ifndef JUDDER_RECORD_LISTENER_H
+#define JUDDER_RECORD_LISTENER_H
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "event/segment.h"
+
+typedef struct {
+    int socket;
+    uint64_t token;
+    char address[128];   // the value of HANDOVER_VARIABLE
+    ARRAY(int) greeting; // connections whose message has not come yet
+} listener;
+
+typedef struct {
+    uint32_t pid, image;
+    segment *shared;  // the receiver unmaps it. NULL if the process cannot be recorded,
+    jd_error problem; // and then this says why
+} arrival;
+
+bool listener_open(listener *door, jd_clock clock, jd_error *error);
+// Takes one arrival, without waiting. Returns false if there is none.
+bool listener_accept(listener *door, arrival *out);
+void listener_close(listener *door);
+
+#endif

@@ -1,0 +1,40 @@
+#include "record/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_regular(int file) {
+    struct stat status;
+    return fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool output_open(output_file *output, const char *path, jd_error *error) {
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    *output = (output_file){.path = path, .is_new = file >= 0};
+    if (file < 0 && errno == EEXIST) file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (file < 0) return jd_fail(error, "cannot write %s: %s", path, strerror(errno));
+    if (is_regular(file) && flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        close(file);
+        return jd_fail(error, "another recorder is writing %s; choose another file with -o", path);
+    }
+    output->file = file;
+    return true;
+}
+
+int output_claim(output_file *output) {
+    bool holds_data = !output->is_claimed && !output->is_new && is_regular(output->file);
+    if (holds_data && ftruncate(output->file, 0) != 0) return errno;
+    output->is_claimed = true;
+    return 0;
+}
+
+int output_close(output_file *output) { return close(output->file) == 0 ? 0 : errno; }
+
+void output_abandon(output_file *output) {
+    if (output->is_new) unlink(output->path);
+    close(output->file);
+}

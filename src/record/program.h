@@ -1,0 +1,24 @@
+// The program that `judder record` runs: starts it, relays signals to it, and sees it end.
+#ifndef JUDDER_RECORD_PROGRAM_H
+#define JUDDER_RECORD_PROGRAM_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+typedef struct {
+    pid_t pid;
+    int signals; // readable when program_poll() has something to do
+    bool has_exited;
+    int status;                        // as a shell gives it: 128 + N for signal N
+    bool has_descendants;              // processes that it left behind are still running
+    int64_t exited_at, interrupted_at; // on the monotonic clock
+    int interruptions, last_signal;    // Ctrl-C and its kin
+} program;
+
+// `recorder` is the value of HANDOVER_VARIABLE in its environment.
+bool program_start(program *child, char *const *arguments, const char *recorder, jd_error *error);
+void program_poll(program *child);
+
+#endif

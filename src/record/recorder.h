@@ -1,0 +1,32 @@
+// Records a program and everything that it starts into one trace.
+#ifndef JUDDER_RECORD_RECORDER_H
+#define JUDDER_RECORD_RECORDER_H
+
+#include "base/error.h"
+#include "store/writer.h"
+
+typedef struct {
+    int64_t duration;
+    writer_status file;
+    size_t processes; // that have been recorded so far
+    size_t lingering; // of them, those that still run after the program has exited
+} record_progress;
+
+typedef struct {
+    const char *path;
+    char *const *arguments; // the program's, ending with NULL
+    // Called a few times a second, and last of all once the file could not be written.
+    void (*on_progress)(const record_progress *progress);
+} record_options;
+
+typedef struct {
+    record_progress last;
+    int status;        // the program's, as a shell gives it
+    bool left_running; // the program outlasted an interruption
+    bool is_written; // if not, the program failed before recording began and the file is untouched
+} record_result;
+
+// Returns false if recording could not start. The file is then as it was.
+bool record_program(const record_options *options, record_result *result, jd_error *error);
+
+#endif

@@ -1,0 +1,229 @@
+// A stream's records: everything but the begins and ends of zones. event/word.h gives the payloads.
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "record/source_private.h"
+
+typedef struct {
+    source_stream *stream;
+    source *from;
+    record_type type;
+    int64_t time;
+    uint64_t ticks;
+    const uint64_t *payload;
+    uint32_t length;
+} record;
+
+static source_thread *thread_of(const source_stream *stream) {
+    return &stream->from->threads.items[stream->thread];
+}
+
+static uint32_t site_in(const record *event, int field) {
+    return source_site(event->from, (uint32_t)event->payload[field]);
+}
+
+static uint32_t string_in(const record *event, int field) {
+    return source_string(event->from, (uint32_t)event->payload[field]);
+}
+
+// A note of this moment on this thread, with the text that came before the record.
+static trace_note note_for(const record *event, bool with_text) {
+    jd_buffer *text = &event->stream->text;
+    trace_note note = {event->time, event->time, event->stream->track,
+                       .text = (const char *)text->items};
+    note.text_size = with_text ? (uint32_t)text->count : 0;
+    return note;
+}
+
+static void take_text(const record *event) {
+    jd_buffer *text = &event->stream->text;
+    uint64_t offset = event->payload[0], size = event->payload[1];
+    if (offset > text->count || size > (event->length - 2) * sizeof(uint64_t) ||
+        offset + size > TEXT_LIMIT) {
+        source_break(event->from);
+        return;
+    }
+    text->count = offset;
+    jd_put_bytes(text, &event->payload[2], size);
+}
+
+// The depth of the zone that a record is about, or -1.
+static int find_subject(const record *event) {
+    int depth = jd_nesting_find(&event->stream->nest, (uint32_t)event->payload[0]);
+    if (depth < 0 && !event->stream->nest.too_deep && !(event->stream->flags & STREAM_FORKED))
+        source_blame_zone(event->from, "stray_argument", site_in(event, 0),
+                          "was given an argument or a colour after its end, or on another thread");
+    return event->stream->nest.too_deep ? -1 : depth;
+}
+
+static void take_argument(const record *event) {
+    int depth = find_subject(event);
+    if (depth < 0) return;
+    trace_note note = note_for(event, event->type == RECORD_STRING);
+    note.time = note.end = event->stream->open.items[depth].start;
+    note.depth = (uint32_t)depth;
+    note.tag = event->type == RECORD_INT      ? ARGUMENT_INT
+               : event->type == RECORD_DOUBLE ? ARGUMENT_DOUBLE
+                                              : ARGUMENT_TEXT;
+    note.name = string_in(event, 1);
+    note.value = event->type == RECORD_STRING ? 0 : event->payload[2];
+    writer_note(event->from->writer, TRACK_ARGUMENTS, note);
+}
+
+static void take_color(const record *event) {
+    // Colours can vary without end. They must not use up the room that call sites need.
+    enum { COLORED_SITE_LIMIT = 1 << 18 };
+    source *from = event->from;
+    int depth = find_subject(event);
+    if (depth < 0) return;
+    uint32_t *shown = &event->stream->open.items[depth].site,
+             known_end = catalog_end(from->catalog, TABLE_SITES);
+    catalog_site site = *catalog_get_site(from->catalog, *shown);
+    site.color = (uint32_t)event->payload[1] & 0xffffff;
+    uint32_t colored = from->colored_sites < COLORED_SITE_LIMIT
+                           ? catalog_add_site(from->catalog, site)
+                           : catalog_find_site(from->catalog, site);
+    from->colored_sites += colored >= known_end;
+    if (colored) *shown = colored;
+    else
+        catalog_diagnose(from->catalog, "too_many_colors", 1,
+                         "zones keep their site's colour past %d pairs of site and colour",
+                         COLORED_SITE_LIMIT);
+}
+
+static void take_frame(const record *event) {
+    uint32_t site = site_in(event, 0);
+    catalog_track set = {.kind = TRACK_FRAMES,
+                         .name = catalog_get_site(event->from->catalog, site)->name};
+    intervals_mark_frame(event->from->intervals, source_named_track(event->from, set), site,
+                         event->time);
+}
+
+static void take_counter(const record *event) {
+    source *from = event->from;
+    uint32_t id = (uint32_t)event->payload[0];
+    uint64_t known = jd_map_get(&from->counter_tracks, id);
+    site_key key;
+    if (!known && from->dictionary.site(from->dictionary.context, id, &key)) {
+        catalog_track counter = {.kind = TRACK_COUNTER, .name = source_string(from, key.name)};
+        counter.system = source_string(from, key.system);
+        counter.unit = source_string(from, key.unit);
+        jd_map_put(&from->counter_tracks, id,
+                   known = 1 + (uint64_t)source_named_track(from, counter));
+    }
+    trace_sample sample = {.time = event->time};
+    memcpy(&sample.value, &event->payload[1], sizeof sample.value);
+    if (known) writer_sample(from->writer, (uint32_t)(known - 1), sample);
+    else source_break(from);
+}
+
+static void take_log(const record *event) {
+    trace_note note = note_for(event, true);
+    note.tag = (uint32_t)LESSER(event->payload[0], JUDDER_LEVEL_ERROR);
+    writer_note(event->from->writer, TRACK_LOG, note);
+}
+
+static void take_bookmark(const record *event) {
+    writer_note(event->from->writer, TRACK_BOOKMARKS, note_for(event, true));
+}
+
+static void take_span_begin(const record *event) {
+    catalog_track track = {.kind = TRACK_ASYNC, .name = string_in(event, 2)};
+    if (event->payload[3]) {
+        track.parent = thread_of(event->stream)->own.track;
+        track.tid = catalog_get_track(event->from->catalog, track.parent)->tid;
+    }
+    uint32_t site = site_in(event, 1);
+    intervals_begin_span(event->from->intervals, event->payload[0],
+                         source_named_track(event->from, track), site, event->time);
+}
+
+static void take_span_end(const record *event) {
+    if (event->payload[0] >= event->from->facts.first_span)
+        intervals_end_span(event->from->intervals, event->payload[0], event->time);
+}
+
+// A flow that began before a fork has its start in the parent, which this source cannot name.
+static void take_flow(const record *event) {
+    source *from = event->from;
+    if (event->payload[1] < from->facts.first_thread) return;
+    uint32_t origin = source_thread_of(from, (uint32_t)event->payload[1]);
+    trace_note note = note_for(event, false);
+    note.end_track = note.track;
+    note.track = from->threads.items[origin].own.track;
+    note.time = timebase_ns(from->time, event->payload[2]);
+    note.name = string_in(event, 0);
+    writer_note(from->writer, TRACK_FLOWS, note);
+}
+
+static void take_end_again(const record *event) {
+    char problem[512];
+    uint32_t site = site_in(event, 0), file = string_in(event, 1);
+    snprintf(problem, sizeof problem, "had ended already at the JUDDER_END in %.400s:%" PRIu64,
+             catalog_string(event->from->catalog, file), event->payload[2]);
+    source_blame_zone(event->from, "surplus_end", site, problem);
+}
+
+static void add_side_zone(source_stream *stream, track_kind kind, const char *name,
+                          uint64_t from_ticks, uint64_t to_ticks) {
+    source *from = stream->from;
+    source_thread *thread = thread_of(stream);
+    side_track *side = kind == TRACK_PAUSES ? &thread->pauses : &thread->gaps;
+    if (!side->track)
+        side->track =
+            source_add_track(from, (catalog_track){.kind = kind, .parent = thread->own.track});
+    catalog_site site = {.name = catalog_add_string(from->catalog, name)};
+    int64_t start = timebase_ns(from->time, from_ticks), end = timebase_ns(from->time, to_ticks);
+    start = GREATER(start, side->last);
+    side->last = GREATER(end, start);
+    writer_zone(from->writer, side->track, catalog_add_site(from->catalog, site), start,
+                side->last);
+}
+
+static void take_pause(const record *event) {
+    add_side_zone(event->stream, TRACK_PAUSES, "waiting for the recorder", event->payload[0],
+                  event->payload[1]);
+}
+
+void source_take_gap(source_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
+                     source_loss lost) {
+    add_side_zone(stream, TRACK_GAPS, "events lost", from_ticks, to_ticks);
+    source_count_loss(stream->from, &stream->lost, lost,
+                      "while the recorder was stalled for more than 2 s");
+}
+
+static void take_gap(const record *event) {
+    source_take_gap(event->stream, event->payload[0], event->ticks,
+                    (source_loss){event->payload[1], event->payload[2]});
+}
+
+bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint64_t *payload,
+                        uint32_t length) {
+    static const struct {
+        void (*take)(const record *event);
+        uint32_t length; // the least
+    } types[RECORD_TYPES] = {
+        [RECORD_TEXT] = {take_text, 2},
+        [RECORD_INT] = {take_argument, 3},
+        [RECORD_DOUBLE] = {take_argument, 3},
+        [RECORD_STRING] = {take_argument, 2},
+        [RECORD_COLOR] = {take_color, 2},
+        [RECORD_FRAME] = {take_frame, 1},
+        [RECORD_COUNTER] = {take_counter, 2},
+        [RECORD_LOG] = {take_log, 1},
+        [RECORD_BOOKMARK] = {take_bookmark, 0},
+        [RECORD_SPAN_BEGIN] = {take_span_begin, 4},
+        [RECORD_SPAN_END] = {take_span_end, 1},
+        [RECORD_FLOW] = {take_flow, 3},
+        [RECORD_END_AGAIN] = {take_end_again, 3},
+        [RECORD_PAUSE] = {take_pause, 2},
+        [RECORD_GAP] = {take_gap, 3},
+    };
+    if (type >= RECORD_TYPES || !types[type].take) return true;
+    if (length < types[type].length) return false;
+    source *from = ((source_stream *)stream)->from;
+    types[type].take(&(record){stream, from, (record_type)type, timebase_ns(from->time, ticks),
+                               ticks, payload, length});
+    return !from->broken;
+}

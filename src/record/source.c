@@ -1,0 +1,162 @@
+// A source's life, and the way from its segment's ids to the trace's.
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "record/source_private.h"
+
+source *source_create(trace_writer *writer, timebase *time, const source_facts *facts,
+                      source_dictionary dictionary) {
+    source *from = jd_alloc(1, sizeof *from);
+    *from = (source){.writer = writer,
+                     .catalog = writer_catalog(writer),
+                     .time = time,
+                     .facts = *facts,
+                     .dictionary = dictionary,
+                     .intervals = intervals_create(writer)};
+    from->facts.program[sizeof facts->program - 1] = 0;
+    return from;
+}
+
+bool source_is_broken(const source *from) { return from->broken; }
+
+void source_break(source *from) {
+    if (!from->broken)
+        catalog_diagnose(from->catalog, "corrupt_segment", 1,
+                         "%s (process %" PRIu32
+                         ") overwrote the profiler's memory, and was recorded only "
+                         "up to there; look for a stray write",
+                         from->facts.program, from->facts.pid);
+    from->broken = true;
+}
+
+void source_settle(source *from, int64_t time) { intervals_settle(from->intervals, time); }
+
+void source_finish(source *from, int64_t time) {
+    intervals_finish(from->intervals, time);
+    ARRAY_FREE(from->sites);
+    ARRAY_FREE(from->threads);
+    jd_map_free(&from->strings);
+    jd_map_free(&from->thread_places);
+    jd_map_free(&from->named_tracks);
+    jd_map_free(&from->counter_tracks);
+    jd_map_free(&from->mistakes);
+    free(from);
+}
+
+// ---- Names
+// ---------------------------------------------------------------------------------------
+
+static uint32_t copy_string(source *from, uint32_t id) {
+    char text[TEXT_LIMIT];
+    uint32_t size = 0;
+    if (id && !from->dictionary.string(from->dictionary.context, id, text, &size))
+        source_break(from);
+    return from->broken ? 0 : catalog_add_text(from->catalog, text, size);
+}
+
+uint32_t source_string(source *from, uint32_t id) {
+    uint64_t known = jd_map_get(&from->strings, id);
+    if (!known) jd_map_put(&from->strings, id, known = 1 + (uint64_t)copy_string(from, id));
+    return (uint32_t)(known - 1);
+}
+
+uint32_t source_resolve_site(source *from, uint32_t id) {
+    site_key key;
+    if (!from->dictionary.site(from->dictionary.context, id, &key)) {
+        source_break(from);
+        return 0;
+    }
+    // Few sites share a name, so names are not worth a place in the map of strings.
+    catalog_site site = {
+        .name = copy_string(from, key.name), .line = key.line, .color = key.look & 0xffffff};
+    site.system = source_string(from, key.system);
+    site.function = source_string(from, key.function);
+    site.file = source_string(from, key.file);
+    ARRAY_COVER(from->sites, id);
+    from->sites.items[id] = 1 + catalog_add_site(from->catalog, site);
+    return from->sites.items[id] - 1;
+}
+
+// ---- Tracks
+// --------------------------------------------------------------------------------------
+
+static uint32_t picoseconds(source *from, uint32_t cost) {
+    double ps = cost * timebase_tick_ns(from->time) * 1000 / 256;
+    return (uint32_t)LESSER(ps, UINT32_MAX);
+}
+
+uint32_t source_add_track(source *from, catalog_track track) {
+    if (!from->process) {
+        catalog_process process = {.pid = from->facts.pid,
+                                   .name = catalog_add_string(from->catalog, from->facts.program)};
+        process.clock = catalog_add_string(from->catalog, jd_clock_name(from->time->clock));
+        process.inner_ps = picoseconds(from, from->facts.inner_cost);
+        process.outer_ps = picoseconds(from, from->facts.outer_cost);
+        from->process = catalog_add_process(from->catalog, process);
+    }
+    track.process = from->process;
+    return catalog_add_track(from->catalog, track);
+}
+
+uint32_t source_named_track(source *from, catalog_track track) {
+    uint64_t key =
+        jd_hash_word(jd_pair(track.kind, track.parent)) + jd_pair(track.name, track.system);
+    uint64_t known = jd_map_get(&from->named_tracks, key);
+    if (!known)
+        jd_map_put(&from->named_tracks, key, known = 1 + (uint64_t)source_add_track(from, track));
+    return (uint32_t)(known - 1);
+}
+
+uint32_t source_thread_of(source *from, uint32_t serial) {
+    uint64_t known = jd_map_get(&from->thread_places, serial);
+    if (known) return (uint32_t)(known - 1);
+    uint32_t track = source_add_track(from, (catalog_track){.kind = TRACK_THREAD});
+    ARRAY_PUSH(from->threads, (source_thread){.own.track = track});
+    jd_map_put(&from->thread_places, serial, from->threads.count);
+    return (uint32_t)from->threads.count - 1;
+}
+
+// ---- Diagnostics
+// ---------------------------------------------------------------------------------
+
+void source_count_loss(source *from, source_loss *before, source_loss now, const char *reason) {
+    if (now.zones > before->zones) {
+        writer_lose_zones(from->writer, now.zones - before->zones);
+        catalog_diagnose(from->catalog, "lost_zones", now.zones - before->zones,
+                         "zones were lost %s", reason);
+        before->zones = now.zones;
+    }
+    if (now.events > before->events) {
+        catalog_diagnose(from->catalog, "lost_events", now.events - before->events,
+                         "events other than zones were lost %s", reason);
+        before->events = now.events;
+    }
+}
+
+void source_note_trouble(source *from, uint32_t trouble, source_loss lost) {
+    uint32_t fresh = trouble & ~from->trouble;
+    from->trouble |= trouble;
+    if (fresh & TROUBLE_DICTIONARY_FULL)
+        catalog_diagnose(
+            from->catalog, "dictionary_full", 1,
+            "%s passed the limit of %d call sites and run-time names, or %d MB of names; "
+            "put what varies in an argument, not in the name",
+            from->facts.program, SEGMENT_SITES - 1, SEGMENT_STRING_BYTES >> 20);
+    if (fresh & TROUBLE_TEXT_CUT)
+        catalog_diagnose(from->catalog, "text_cut", 1, "names or messages were cut to %d bytes",
+                         TEXT_LIMIT);
+    if (fresh & TROUBLE_NO_STREAM)
+        catalog_diagnose(from->catalog, "too_many_threads", 1,
+                         "%s passed the limit of %d recorded threads at once", from->facts.program,
+                         SEGMENT_STREAMS);
+    source_count_loss(from, &from->lost, lost,
+                      "past a limit on names, threads or nested signal handlers");
+}
+
+uint32_t source_blame_zone(source *from, const char *kind, uint32_t site, const char *problem) {
+    catalog *all = from->catalog;
+    const catalog_site *place = catalog_get_site(all, site);
+    return catalog_diagnose(all, kind, 1, "zone \"%.200s\" (%.400s:%" PRIu32 ") %s",
+                            catalog_site_name(all, site), catalog_string(all, place->file),
+                            place->line, problem);
+}

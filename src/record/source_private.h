@@ -1,0 +1,91 @@
+// The inside of a source, shared by source.c, streams.c and records.c.
+#ifndef JUDDER_RECORD_SOURCE_PRIVATE_H
+#define JUDDER_RECORD_SOURCE_PRIVATE_H
+
+#include "event/nesting.h"
+#include "record/intervals.h"
+#include "record/source.h"
+
+// One of a thread's tracks. All but its own are made when first needed.
+typedef struct {
+    uint32_t track;
+    int64_t last; // the time of its last edge, or INT64_MAX while a stream is writing to it
+} side_track;
+
+// A thread outlives its streams: a late destructor opens another, and flows point back at it.
+typedef struct {
+    side_track own, interrupts, pauses, gaps;
+} source_thread;
+
+struct source {
+    trace_writer *writer;
+    catalog *catalog;
+    timebase *time;
+    source_facts facts;
+    source_dictionary dictionary;
+    uint32_t process; // 0 until it has a track, so that a fork which only execs leaves no mark
+    bool broken;
+    source_loss lost;
+    uint32_t trouble;
+
+    // From the segment's ids to 1 + the catalog's.
+    ARRAY(uint32_t) sites;
+    jd_map strings;
+
+    jd_map thread_places; // from a serial number to 1 + an index
+    ARRAY(source_thread) threads;
+    jd_map named_tracks;
+    jd_map counter_tracks; // from a site of the segment to 1 + a track
+    uint32_t colored_sites;
+    jd_map mistakes; // from a mistake and its place to a diagnostic
+    intervals *intervals;
+};
+
+typedef struct {
+    int64_t start;
+    uint32_t site; // of the catalog; a colour replaces it
+} open_site;
+
+struct source_stream {
+    source *from;
+    uint32_t thread; // an index
+    uint32_t flags, track;
+    uint32_t name, group; // as last seen
+    int64_t last;
+    source_loss lost;
+    ARRAY(open_site) open;
+    jd_buffer text; // for the next record
+    nesting nest;   // last, because it is not cleared
+};
+
+// ---- source.c
+// ------------------------------------------------------------------------------------
+
+// These give catalog ids for the segment's.
+uint32_t source_string(source *from, uint32_t id);
+uint32_t source_resolve_site(source *from, uint32_t id);
+
+static inline uint32_t source_site(source *from, uint32_t id) {
+    bool known = id < from->sites.count && from->sites.items[id];
+    return LIKELY(known) ? from->sites.items[id] - 1 : source_resolve_site(from, id);
+}
+
+uint32_t source_add_track(source *from, catalog_track track);
+// The process's one track with this kind, parent, name and system.
+uint32_t source_named_track(source *from, catalog_track track);
+// The index of a thread, which gets its track if it is new.
+uint32_t source_thread_of(source *from, uint32_t serial);
+// Counts what `now` has beyond `before`, and updates `before`.
+void source_count_loss(source *from, source_loss *before, source_loss now, const char *reason);
+// Counts a diagnostic that reads: zone "NAME" (FILE:LINE) PROBLEM. Returns its id.
+uint32_t source_blame_zone(source *from, const char *kind, uint32_t site, const char *problem);
+
+// ---- records.c
+// -----------------------------------------------------------------------------------
+
+bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint64_t *payload,
+                        uint32_t length);
+void source_take_gap(source_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
+                     source_loss lost);
+
+#endif

@@ -1,0 +1,133 @@
+// A stream's zones: from ticks and the segment's ids to edges in the trace.
+#include <string.h>
+
+#include "record/source_private.h"
+
+static void take_edges(void *context, edge *edges, size_t count) {
+    source_stream *stream = context;
+    source *from = stream->from;
+    ARRAY_RESERVE(stream->open, stream->open.count + count);
+    open_site *top = stream->open.items + stream->open.count;
+    time_piece piece = from->time->recent;
+    int64_t last = stream->last;
+
+    for (edge *at = edges; at < edges + count; at++) {
+        uint64_t ticks = (uint64_t)at->time;
+        int64_t time = timebase_convert(from->time, &piece, ticks);
+        at->time = last = GREATER(time, last);
+        if (at->kind == EDGE_BEGIN) {
+            at->site = source_site(from, at->site);
+            *top++ = (open_site){last, at->site};
+        } else if (LIKELY(at->kind != EDGE_PAUSE)) {
+            at->site = (--top)->site;
+        } else {
+            int64_t length = time - timebase_ns(from->time, ticks - at->site);
+            at->site = (uint32_t)LESSER(GREATER(length, 0), UINT32_MAX);
+        }
+    }
+    stream->open.count = (size_t)(top - stream->open.items);
+    stream->last = last;
+    from->time->recent = piece;
+    writer_edges(from->writer, stream->track, edges, count);
+}
+
+static void take_mistake(void *context, nesting_mistake mistake, uint32_t site) {
+    static const struct {
+        const char *kind, *problem;
+    } wording[] = {
+        [MISTAKE_MISSING_END] =
+            {"missing_end",
+             "was not ended, and is marked unfinished; look for a path that skips its JUDDER_END"},
+        [MISTAKE_SURPLUS_END] =
+            {"surplus_end", "was ended while not open: twice, out of order, or on another thread"},
+        [MISTAKE_TOO_DEEP] = {"too_deep", "is lost where it nests deeper than 4096 zones"},
+    };
+    _Static_assert(DEPTH_LIMIT == 4096, "the message states the limit");
+    source_stream *stream = context;
+    source *from = stream->from;
+    if (mistake == MISTAKE_SURPLUS_END && (stream->flags & STREAM_FORKED) && !stream->nest.depth)
+        return;
+    if (mistake == MISTAKE_TOO_DEEP) writer_lose_zones(from->writer, 1);
+
+    uint64_t key = jd_pair(mistake, site), known = jd_map_get(&from->mistakes, key);
+    if (known) catalog_recount(from->catalog, (uint32_t)(known - 1), 1);
+    else
+        jd_map_put(&from->mistakes, key,
+                   1 + (uint64_t)source_blame_zone(from, wording[mistake].kind,
+                                                   source_site(from, site),
+                                                   wording[mistake].problem));
+}
+
+static bool is_manual(void *context, uint32_t site) {
+    const source_dictionary *dictionary = &((source_stream *)context)->from->dictionary;
+    site_key key;
+    return dictionary->site(dictionary->context, site, &key) &&
+           (key.look >> 24 & JUDDER_SITE_MANUAL_);
+}
+
+static side_track *track_of(source_stream *stream) {
+    source_thread *thread = &stream->from->threads.items[stream->thread];
+    return stream->flags & STREAM_INTERRUPTS ? &thread->interrupts : &thread->own;
+}
+
+source_stream *source_open_stream(source *from, uint32_t thread, uint32_t tid, uint32_t flags) {
+    static const nesting_hooks hooks = {take_edges, source_take_record, take_mistake, is_manual};
+    // The nesting's stack is left untouched, so that with thousands of threads it costs no memory.
+    source_stream *stream = jd_alloc_uncleared(sizeof *stream);
+    memset(stream, 0, offsetof(source_stream, nest));
+    stream->from = from;
+    stream->thread = source_thread_of(from, thread);
+    stream->flags = flags;
+    jd_nesting_start(&stream->nest, &hooks, stream);
+
+    uint32_t own = from->threads.items[stream->thread].own.track;
+    catalog_track entry = *catalog_get_track(from->catalog, own);
+    entry.tid = tid;
+    if (own) catalog_set_track(from->catalog, own, entry);
+
+    side_track *track = track_of(stream);
+    if (own && !track->track) {
+        entry.parent = own;
+        entry.name = catalog_add_string(from->catalog, "signal handlers");
+        track->track = source_add_track(from, entry);
+    }
+    stream->track = track->track;
+    stream->last = track->last;
+    // A track takes one stream at a time. Only a scribbled segment has a second.
+    if (track->last == INT64_MAX) {
+        source_break(from);
+        stream->track = 0;
+    }
+    track->last = INT64_MAX;
+    return stream;
+}
+
+void source_read_words(source_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
+    if (!stream->from->broken && !jd_nesting_read(&stream->nest, words, count, base))
+        source_break(stream->from);
+}
+
+void source_name_thread(source_stream *stream, uint32_t name, uint32_t group) {
+    if ((name == stream->name && group == stream->group) || (stream->flags & STREAM_INTERRUPTS) ||
+        !stream->track)
+        return;
+    source *from = stream->from;
+    catalog_track entry = *catalog_get_track(from->catalog, stream->track);
+    entry.name = source_string(from, stream->name = name);
+    entry.group = source_string(from, stream->group = group);
+    if (!from->broken) catalog_set_track(from->catalog, stream->track, entry);
+}
+
+void source_close_stream(source_stream *stream, uint64_t ticks, uint64_t dropping_since,
+                         source_loss lost) {
+    source *from = stream->from;
+    if (dropping_since && !from->broken) source_take_gap(stream, dropping_since, ticks, lost);
+    for (size_t i = 0; i < stream->open.count; i++)
+        source_blame_zone(from, "unfinished", stream->open.items[i].site,
+                          "was still open when its thread or the recording ended");
+    jd_nesting_finish(&stream->nest, ticks);
+    track_of(stream)->last = stream->last;
+    ARRAY_FREE(stream->open);
+    ARRAY_FREE(stream->text);
+    free(stream);
+}

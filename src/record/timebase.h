@@ -1,0 +1,51 @@
+// Converts a clock's ticks to nanoseconds since the start of the trace.
+//
+// It interpolates between knots: moments at which both the counter and CLOCK_MONOTONIC were read.
+// A new knot is taken when an event lies past the last one, so nothing is ever extrapolated, and
+// times follow the monotonic clock to some tens of nanoseconds however the system slews it.
+#ifndef JUDDER_RECORD_TIMEBASE_H
+#define JUDDER_RECORD_TIMEBASE_H
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+typedef struct {
+    uint64_t ticks;
+    int64_t ns;
+} knot;
+
+// The line between two knots.
+typedef struct {
+    knot start;
+    uint64_t span; // ticks
+    uint64_t rate; // nanoseconds per 2^32 ticks
+} time_piece;
+
+typedef struct {
+    jd_clock clock;
+    int64_t origin; // on the monotonic clock
+    ARRAY(knot) knots;
+    time_piece recent;
+} timebase;
+
+void timebase_start(timebase *base, jd_clock clock, int64_t origin);
+// The piece for some ticks. For those outside what can have happened it is flat, at the nearest
+// time that can.
+time_piece timebase_find(timebase *base, uint64_t ticks);
+// The mean length of a tick so far, in nanoseconds.
+double timebase_tick_ns(timebase *base);
+void timebase_free(timebase *base);
+
+// `piece` is the caller's cache, and starts zeroed.
+static inline int64_t timebase_convert(timebase *base, time_piece *piece, uint64_t ticks) {
+    if (UNLIKELY(ticks - piece->start.ticks >= piece->span)) *piece = timebase_find(base, ticks);
+    return piece->start.ns +
+           (int64_t)(__extension__(unsigned __int128)(ticks - piece->start.ticks) * piece->rate >>
+                     32);
+}
+
+static inline int64_t timebase_ns(timebase *base, uint64_t ticks) {
+    return timebase_convert(base, &base->recent, ticks);
+}
+
+#endif
