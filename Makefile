@@ -1,17 +1,32 @@
 # A front for CMake. Each target installs what it lacks first; see scripts/setup.
+#
+#   BUILD    the build directory
+#   OPTIONS  for CMake, such as -DJUDDER_WERROR=ON or -DJUDDER_SANITIZE=thread
+#   TESTS    for CTest, such as '-L unit' or '-R crash'
+#   BENCH    for the benchmark
 
 BUILD ?= build
 
-.PHONY: all demo clean
+.PHONY: all demo test bench clean
 
 all:
 	@scripts/setup build
-	@scripts/build $(BUILD)
+	@scripts/build $(BUILD) $(OPTIONS)
 
 demo: all
 	$(BUILD)/judder record -o $(BUILD)/demo.judder -- $(BUILD)/examples/game
 	$(BUILD)/judder report $(BUILD)/demo.judder
 	@if [ -t 0 ] && [ -t 1 ]; then $(BUILD)/judder view $(BUILD)/demo.judder; fi
+
+test:
+	@scripts/setup build test
+	@scripts/build $(BUILD) -DJUDDER_TESTS=ON $(OPTIONS)
+	cd $(BUILD) && ctest --output-on-failure --no-tests=error -j $$(nproc) $(TESTS)
+
+bench:
+	@scripts/setup build bench
+	@scripts/build $(BUILD) -DJUDDER_BENCH=ON $(OPTIONS)
+	$(BUILD)/bench/bench $(BENCH)
 
 clean:
 	rm -rf $(BUILD)

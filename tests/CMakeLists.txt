@@ -1,0 +1,36 @@
+# unit/      cmocka tests of single modules
+# programs/  instrumented programs, which the tests below record
+# process/   Node tests that run judder and those programs as real processes
+# browser/   Node tests that drive the viewer in Chromium
+#
+# The directory's name is the CTest label: ctest --test-dir build -L process
+
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 11)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+file(GLOB programs CONFIGURE_DEPENDS programs/*.c programs/*.cpp)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(program_${name} ${source})
+  set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_definitions(program_${name} PRIVATE _GNU_SOURCE)
+  target_link_libraries(program_${name} PRIVATE judder::judder ${CMAKE_DL_LIBS})
+endforeach()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt)
+  add_subdirectory(unit)
+endif()
+
+find_program(JUDDER_NODE node REQUIRED)
+foreach(label process browser)
+  file(GLOB scripts CONFIGURE_DEPENDS ${label}/*.test.mjs)
+  foreach(script ${scripts})
+    get_filename_component(name ${script} NAME_WE)
+    add_test(NAME ${label}/${name} COMMAND ${JUDDER_NODE} --test-reporter=spec ${script}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} TIMEOUT 300
+        ENVIRONMENT "JUDDER_BUILD=${PROJECT_BINARY_DIR};JUDDER_SANITIZE=${JUDDER_SANITIZE}")
+  endforeach()
+endforeach()
