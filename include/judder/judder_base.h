@@ -6,7 +6,7 @@
 
 // One open zone. It remembers whether its begin was recorded, so that an end never stands alone.
 typedef struct judder_zone {
-    uint64_t word_;
+    uint32_t tag_;
 } judder_zone;
 
 #if defined(__GNUC__)

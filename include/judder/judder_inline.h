@@ -18,7 +18,7 @@ typedef struct judder_site_ {
     // Points at a byte that is nonzero while the site should record. It starts at a constant 1,
     // which leads the first use into the library.
     const char *gate;
-    uint64_t word; // the site's id, shifted to its place in an event word; 0 until it has one
+    uint32_t tag; // its id, which is also the tag of its ends; 0 until it has one
     const char *name, *system, *unit, *function, *file;
     uint32_t line, color, flags;
 } judder_site_;
@@ -29,13 +29,12 @@ typedef struct judder_site_ {
 // mapping, so `cursor` and `limit` count bytes from this struct.
 typedef struct judder_writer_ {
     uint64_t cursor, limit;
-    uint64_t base; // the clock's ticks at the start of the block
+    uint32_t era; // the upper half of the clock's ticks, for every event in the block
 } judder_writer_;
 
-// An event word is 2 bits of kind, 22 of site and 40 of ticks since the base. An end is kind 0.
-#define JUDDER_TICK_BITS_ 40
-#define JUDDER_KIND_BEGIN_ (UINT64_C(1) << 62)
-#define JUDDER_ENDED_ UINT64_C(1) // set in a handle by JUDDER_END
+// An event word is a tag above the lower half of the clock's ticks.
+#define JUDDER_TAG_BEGIN_ (UINT32_C(1) << 30)
+#define JUDDER_ENDED_ (UINT32_C(1) << 31) // set in a handle by JUDDER_END
 
 JUDDER_API_ judder_zone judder_begin_(judder_site_ *site);
 JUDDER_API_ judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name);
@@ -80,18 +79,26 @@ JUDDER_API_ extern JUDDER_THREAD_LOCAL_ judder_writer_ *volatile judder_thread_w
 
 #endif
 
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__AARCH64EL__))
 
 #define JUDDER_HAS_COUNTER_ 1
 
-JUDDER_INLINE_ uint64_t judder_ticks_(void) {
+// The processor's counter, in the two halves that x86 delivers.
+typedef struct judder_ticks_ {
+    uint32_t low, high;
+} judder_ticks_;
+
+JUDDER_INLINE_ judder_ticks_ judder_read_counter_(void) {
+    judder_ticks_ now;
 #ifdef __x86_64__
-    return __builtin_ia32_rdtsc();
+    __asm__ volatile("rdtsc" : "=a"(now.low), "=d"(now.high));
 #else
     uint64_t ticks;
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-    return ticks;
+    now.low = JUDDER_CAST_(uint32_t, ticks);
+    now.high = JUDDER_CAST_(uint32_t, ticks >> 32);
 #endif
+    return now;
 }
 
 #endif
@@ -108,8 +115,18 @@ JUDDER_INLINE_ uint64_t judder_ticks_(void) {
 
 #if defined(JUDDER_THREAD_LOCAL_) && defined(JUDDER_HAS_COUNTER_) && !defined(JUDDER_OUT_OF_LINE_)
 
-// Stamps `word` with the time and commits it. Returns 0 if the library has to do it instead.
-JUDDER_INLINE_ int judder_write_(uint64_t word) {
+// The reader has a copy of the lines ahead from their last use, and a store would wait for it to
+// be given up.
+JUDDER_INLINE_ void judder_prefetch_(const void *word) {
+#ifdef __x86_64__
+    __asm__("prefetchw 384(%0)" : : "r"(word));
+#else
+    __asm__("prfm pstl1keep, [%0, 384]" : : "r"(word));
+#endif
+}
+
+// Stamps `tag` with the time and commits it. Returns 0 if the library has to do it instead.
+JUDDER_INLINE_ int judder_write_(uint32_t tag, int is_begin) {
     judder_writer_ *writer = judder_thread_writer_;
     if (!JUDDER_LIKELY_(writer)) return 0;
     judder_thread_writer_ = JUDDER_NULL_;
@@ -118,11 +135,14 @@ JUDDER_INLINE_ int judder_write_(uint64_t word) {
     int written = 0;
     uint64_t cursor = writer->cursor;
     if (JUDDER_LIKELY_(cursor < writer->limit)) {
-        uint64_t ticks = judder_ticks_() - writer->base;
-        if (JUDDER_LIKELY_(ticks < UINT64_C(1) << JUDDER_TICK_BITS_)) {
-            void *place = JUDDER_CAST_(char *, JUDDER_CAST_(void *, writer)) + cursor;
-            *JUDDER_CAST_(uint64_t *, place) = word | ticks;
-            __atomic_store_n(&writer->cursor, cursor + sizeof word, __ATOMIC_RELEASE);
+        judder_ticks_ now = judder_read_counter_();
+        if (JUDDER_LIKELY_(now.high == writer->era)) {
+            void *word = JUDDER_CAST_(char *, JUDDER_CAST_(void *, writer)) + cursor;
+            // Volatile, because two plain stores are cheaper than joining the halves.
+            JUDDER_CAST_(volatile uint32_t *, word)[0] = now.low;
+            JUDDER_CAST_(volatile uint32_t *, word)[1] = tag;
+            if (is_begin) judder_prefetch_(word);
+            __atomic_store_n(&writer->cursor, cursor + 8, __ATOMIC_RELEASE);
             written = 1;
         }
     }
@@ -135,13 +155,13 @@ JUDDER_INLINE_ int judder_write_(uint64_t word) {
 JUDDER_INLINE_ judder_zone judder_open_(judder_site_ *site) {
     judder_zone zone = {0};
     if (!judder_is_on_(site)) return zone;
-    zone.word_ = __atomic_load_n(&site->word, __ATOMIC_ACQUIRE);
-    if (JUDDER_LIKELY_(zone.word_ && judder_write_(zone.word_ | JUDDER_KIND_BEGIN_))) return zone;
+    zone.tag_ = __atomic_load_n(&site->tag, __ATOMIC_ACQUIRE);
+    if (JUDDER_LIKELY_(zone.tag_ && judder_write_(zone.tag_ | JUDDER_TAG_BEGIN_, 1))) return zone;
     return judder_begin_(site);
 }
 
 JUDDER_INLINE_ void judder_close_(const judder_zone *zone) {
-    if (zone->word_ && !JUDDER_LIKELY_(judder_write_(zone->word_))) judder_end_(*zone);
+    if (zone->tag_ && !JUDDER_LIKELY_(judder_write_(zone->tag_, 0))) judder_end_(*zone);
 }
 
 #else
@@ -151,15 +171,15 @@ JUDDER_INLINE_ judder_zone judder_open_(judder_site_ *site) {
 }
 
 JUDDER_INLINE_ void judder_close_(const judder_zone *zone) {
-    if (zone->word_) judder_end_(*zone);
+    if (zone->tag_) judder_end_(*zone);
 }
 
 #endif
 
 JUDDER_INLINE_ void judder_close_once_(judder_zone *zone, const char *file, uint32_t line) {
-    if (JUDDER_LIKELY_(!(zone->word_ & JUDDER_ENDED_))) judder_close_(zone);
+    if (JUDDER_LIKELY_(!(zone->tag_ & JUDDER_ENDED_))) judder_close_(zone);
     else judder_end_again_(*zone, file, line);
-    zone->word_ |= JUDDER_ENDED_;
+    zone->tag_ |= JUDDER_ENDED_;
 }
 
 #ifdef __cplusplus

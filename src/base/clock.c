@@ -29,7 +29,7 @@ static jd_clock processor_counter(void) {
     return invariant ? JD_CLOCK_TSC : JD_CLOCK_MONOTONIC;
 }
 
-#elif defined(__aarch64__)
+#elif defined(__AARCH64EL__)
 
 // The architecture makes the counter steady and common to all cores, but it may be too slow.
 static jd_clock processor_counter(void) {
@@ -56,7 +56,10 @@ const char *jd_clock_name(jd_clock clock) {
 
 uint64_t jd_ticks(jd_clock clock) {
 #ifdef JUDDER_HAS_COUNTER_
-    if (clock != JD_CLOCK_MONOTONIC) return judder_ticks_();
+    if (clock != JD_CLOCK_MONOTONIC) {
+        judder_ticks_ now = judder_read_counter_();
+        return (uint64_t)now.high << 32 | now.low;
+    }
 #endif
     (void)clock;
     return (uint64_t)jd_monotonic_ns();

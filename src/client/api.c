@@ -48,8 +48,8 @@ static uint64_t bits_of(double value) {
 
 static judder_zone begin(judder_site_ *site, const char *name) {
     const runtime *host = recording(site);
-    judder_zone zone = {host ? jd_site_word(host->site(site, name, true)) : 0};
-    return zone.word_ && host->edge(zone.word_ | JUDDER_KIND_BEGIN_) ? zone : judder_no_zone_();
+    judder_zone zone = {host ? host->site(site, name, true) : 0};
+    return zone.tag_ && host->edge(zone.tag_ | JUDDER_TAG_BEGIN_) ? zone : judder_no_zone_();
 }
 
 judder_zone judder_begin_(judder_site_ *site) { return begin(site, NULL); }
@@ -58,27 +58,27 @@ judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name) {
     return begin(site, or_empty(name));
 }
 
+static uint32_t site_of(judder_zone zone) { return zone.tag_ & ~JUDDER_ENDED_; }
+
 // The runtime, if the zone's begin was recorded.
 static const runtime *recording_zone(judder_zone zone) {
-    return jd_word_site(zone.word_) ? recording(NULL) : NULL;
+    return site_of(zone) ? recording(NULL) : NULL;
 }
 
 void judder_end_(judder_zone zone) {
     const runtime *host = recording_zone(zone);
-    if (host) host->edge(zone.word_);
+    if (host) host->edge(zone.tag_);
 }
 
 void judder_end_again_(judder_zone zone, const char *file, uint32_t line) {
     const runtime *host = recording_zone(zone);
-    if (host)
-        WRITE_RECORD(host, RECORD_END_AGAIN, NULL, jd_word_site(zone.word_), host->string(file),
-                     line);
+    if (host) WRITE_RECORD(host, RECORD_END_AGAIN, NULL, site_of(zone), host->string(file), line);
 }
 
 static void attach(judder_zone zone, record_type type, const char *key, uint64_t value,
                    const char *text) {
     const runtime *host = recording_zone(zone);
-    if (host) WRITE_RECORD(host, type, text, jd_word_site(zone.word_), host->string(key), value);
+    if (host) WRITE_RECORD(host, type, text, site_of(zone), host->string(key), value);
 }
 
 void judder_zone_int(judder_zone zone, const char *key, int64_t value) {
@@ -95,7 +95,7 @@ void judder_zone_text(judder_zone zone, const char *key, const char *text) {
 
 void judder_zone_color(judder_zone zone, uint32_t color) {
     const runtime *host = recording_zone(zone);
-    if (host) WRITE_RECORD(host, RECORD_COLOR, NULL, jd_word_site(zone.word_), color & 0xffffff);
+    if (host) WRITE_RECORD(host, RECORD_COLOR, NULL, site_of(zone), color & 0xffffff);
 }
 
 // ---- Frames, counters, threads and messages

@@ -84,7 +84,7 @@ static uint32_t intern_named(site_key key, const char *name) {
 }
 
 static uint32_t id_of_site(judder_site_ *site) {
-    uint32_t id = jd_word_site(__atomic_load_n(&site->word, __ATOMIC_ACQUIRE));
+    uint32_t id = __atomic_load_n(&site->tag, __ATOMIC_ACQUIRE);
     if (id) return id;
     site_key key = {
         .system = jd_intern_string(site->system),
@@ -95,7 +95,7 @@ static uint32_t id_of_site(judder_site_ *site) {
         .look = site->flags << 24 | (site->color & 0xffffff),
     };
     id = intern_named(key, site->name);
-    __atomic_store_n(&site->word, jd_site_word(id), __ATOMIC_RELEASE);
+    __atomic_store_n(&site->tag, id, __ATOMIC_RELEASE);
     return id;
 }
 

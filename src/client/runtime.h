@@ -27,7 +27,7 @@ typedef struct runtime {
     uint32_t (*string)(const char *text);
 
     // These return false if the event was lost.
-    bool (*edge)(uint64_t word);
+    bool (*edge)(uint32_t tag);
     bool (*record)(record_type type, const uint64_t *payload, uint32_t length, const char *text);
 
     uint64_t (*ticks)(void);

@@ -21,7 +21,8 @@ enum {
 struct backlog {
     uint32_t written, count;
     struct {
-        uint64_t word, ticks;
+        uint64_t ticks;
+        uint32_t tag;
     } edges[BACKLOG_EDGES];
 };
 
@@ -82,28 +83,31 @@ static void set_inline_limit(stream *out) {
     out->shared->writer.limit = usable ? out->limit : 0;
 }
 
-static void commit(stream *out, uint64_t word, uint64_t ticks, const uint64_t *payload,
+static void commit(stream *out, uint32_t tag, uint64_t ticks, const uint64_t *payload,
                    uint32_t length) {
     judder_writer_ *writer = &out->shared->writer;
     uint64_t *words = (void *)((char *)writer + writer->cursor);
-    words[0] = word | (ticks - writer->base);
+    words[0] = (uint64_t)tag << 32 | (uint32_t)ticks;
     for (uint32_t i = 0; i < length; i++) words[1 + i] = payload[i];
-    __atomic_store_n(&writer->cursor, writer->cursor + (1 + length) * sizeof word,
+    __atomic_store_n(&writer->cursor, writer->cursor + (1 + length) * sizeof *words,
                      __ATOMIC_RELEASE);
 }
 
+// For a busy thread small blocks are dear. It waits for a large one, unless there are so many
+// streams that they might pin them all.
 static uint32_t take_block(const stream *out) {
     bool busy = out->blocks_taken >= SMALL_BLOCKS_FIRST;
     uint32_t id = busy ? jd_pool_take(jd_process.shared, POOL_LARGE_BLOCKS) : 0;
-    return id ? id : jd_pool_take(jd_process.shared, POOL_SMALL_BLOCKS);
+    if (id || (busy && jd_process.open_streams < LARGE_BLOCKS / 2)) return id;
+    return jd_pool_take(jd_process.shared, POOL_SMALL_BLOCKS);
 }
 
-static void enter_block(stream *out, uint32_t id, uint64_t base) {
+static void enter_block(stream *out, uint32_t id, uint64_t began) {
     pass_ownership();
     segment_block *block = jd_segment_block(jd_process.shared, id);
     judder_writer_ *writer = &out->shared->writer;
     atomic_store_explicit(&block->seal, 0, memory_order_relaxed);
-    block->base = base;
+    block->began = began;
 
     if (out->block) {
         uint64_t words = (writer->cursor - jd_block_start(out->shared, out->block)) / 8;
@@ -114,7 +118,7 @@ static void enter_block(stream *out, uint32_t id, uint64_t base) {
 
     uint64_t start = jd_block_start(out->shared, block);
     __atomic_store_n(&writer->cursor, start, __ATOMIC_RELEASE);
-    writer->base = base;
+    writer->era = (uint32_t)(began >> 32);
     out->block = block;
     out->limit = start + jd_block_words(id) * sizeof(uint64_t);
     out->blocks_taken += out->blocks_taken < SMALL_BLOCKS_FIRST;
@@ -124,13 +128,15 @@ static void enter_block(stream *out, uint32_t id, uint64_t base) {
 static bool has_room(const stream *out, uint64_t ticks, uint32_t length) {
     const judder_writer_ *writer = &out->shared->writer;
     return writer->cursor + (1 + length) * sizeof(uint64_t) <= out->limit &&
-           ticks - writer->base < WORD_TICKS_LIMIT;
+           ticks >> 32 == writer->era;
 }
 
 // When a wait for a block began and ended, in ticks. Zero if there was none.
 typedef uint64_t pause_span[2];
 
-static bool next_block(stream *out, uint64_t base, pause_span pause) {
+static bool next_block(stream *out, uint64_t began, pause_span pause) {
+    // A thread that has not filled half of its block when the era ends is no longer busy.
+    if (out->limit - out->shared->writer.cursor > LARGE_BLOCK_BYTES / 2) out->blocks_taken = 0;
     uint32_t id = take_block(out);
     if (!id) {
         pause[0] = jd_now();
@@ -138,22 +144,22 @@ static bool next_block(stream *out, uint64_t base, pause_span pause) {
             if (!await_reader(&wait)) return false;
         pause[1] = jd_now();
     }
-    enter_block(out, id, base);
+    enter_block(out, id, began);
     return true;
 }
 
 // A wait during a gap is part of the gap. The block is fresh, so there is room.
 static void note_pause(stream *out, const pause_span pause) {
     if (pause[1] && !is_dropping(out))
-        commit(out, jd_record_word(RECORD_PAUSE, 2), out->shared->writer.base, pause, 2);
+        commit(out, jd_record_tag(RECORD_PAUSE, 2), out->block->began, pause, 2);
 }
 
 // Writes one event, or starts a gap.
-static bool put(stream *out, uint64_t word, uint64_t ticks, const uint64_t *payload,
+static bool put(stream *out, uint32_t tag, uint64_t ticks, const uint64_t *payload,
                 uint32_t length) {
     pause_span pause = {0};
     if (has_room(out, ticks, length) || next_block(out, ticks, pause)) {
-        commit(out, word, ticks, payload, length);
+        commit(out, tag, ticks, payload, length);
         note_pause(out, pause);
         return true;
     }
@@ -166,20 +172,20 @@ static bool put(stream *out, uint64_t word, uint64_t ticks, const uint64_t *payl
 // ----------------------------------------------------------------------------------------
 
 // A begin counts as lost until it has been written, in case the process dies in the gap.
-static bool hold_edge(stream *out, uint64_t word, uint64_t ticks) {
-    bool is_begin = jd_word_kind(word) == WORD_BEGIN;
+static bool hold_edge(stream *out, uint32_t tag, uint64_t ticks) {
+    bool is_begin = tag & JUDDER_TAG_BEGIN_;
     if (is_begin) jd_count_loss(&out->shared->lost, true);
     if (!out->backlog) out->backlog = jd_os_map(sizeof *out->backlog);
     struct backlog *held = out->backlog;
     if (!held) return false;
 
     if (!is_begin && held->count > held->written &&
-        held->edges[held->count - 1].word == (word | JUDDER_KIND_BEGIN_)) {
+        held->edges[held->count - 1].tag == (tag | JUDDER_TAG_BEGIN_)) {
         held->count--;
         return true;
     }
     if (held->count == BACKLOG_EDGES) return false;
-    held->edges[held->count].word = word;
+    held->edges[held->count].tag = tag;
     held->edges[held->count++].ticks = ticks;
     return true;
 }
@@ -191,14 +197,14 @@ static bool catch_up(stream *out) {
     struct backlog *held = out->backlog;
     if (held) {
         for (; held->written < held->count; held->written++) {
-            uint64_t word = held->edges[held->written].word;
-            if (!put(out, word, held->edges[held->written].ticks, NULL, 0)) return false;
-            if (jd_word_kind(word) == WORD_BEGIN) shared->lost.zones--;
+            uint32_t tag = held->edges[held->written].tag;
+            if (!put(out, tag, held->edges[held->written].ticks, NULL, 0)) return false;
+            if (tag & JUDDER_TAG_BEGIN_) shared->lost.zones--;
         }
         held->written = held->count = 0;
     }
     uint64_t gap[] = {shared->dropping_since, shared->lost.zones, shared->lost.events};
-    if (!put(out, jd_record_word(RECORD_GAP, 3), jd_now(), gap, 3)) return false;
+    if (!put(out, jd_record_tag(RECORD_GAP, 3), jd_now(), gap, 3)) return false;
     shared->dropping_since = 0;
     set_inline_limit(out);
     return true;
@@ -207,17 +213,17 @@ static bool catch_up(stream *out) {
 // ---- Events
 // --------------------------------------------------------------------------------------
 
-bool jd_stream_edge(stream *out, uint64_t word) {
+bool jd_stream_edge(stream *out, uint32_t tag) {
     bool writable = catch_up(out);
     uint64_t ticks = jd_now();
     // The time it takes to get a block stays outside the zone: before its begin, or after its end.
     pause_span pause = {0};
-    if (writable && jd_word_kind(word) == WORD_BEGIN && !has_room(out, ticks, 0) &&
+    if (writable && (tag & JUDDER_TAG_BEGIN_) && !has_room(out, ticks, 0) &&
         next_block(out, ticks, pause)) {
         note_pause(out, pause);
         ticks = jd_now();
     }
-    return (writable && put(out, word, ticks, NULL, 0)) || hold_edge(out, word, ticks);
+    return (writable && put(out, tag, ticks, NULL, 0)) || hold_edge(out, tag, ticks);
 }
 
 static bool put_text(stream *out, const char *text, uint64_t ticks) {
@@ -226,7 +232,7 @@ static bool put_text(stream *out, const char *text, uint64_t ticks) {
         uint32_t piece = LESSER(size - offset, TEXT_PIECE), length = 2 + (piece + 7) / 8;
         uint64_t payload[2 + TEXT_PIECE / 8] = {offset, piece};
         memcpy(&payload[2], text + offset, piece);
-        if (!put(out, jd_record_word(RECORD_TEXT, length), ticks, payload, length)) return false;
+        if (!put(out, jd_record_tag(RECORD_TEXT, length), ticks, payload, length)) return false;
         offset += piece;
     } while (offset < size);
     return true;
@@ -237,7 +243,7 @@ bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, ui
     bool writable = catch_up(out);
     uint64_t ticks = jd_now();
     if (writable && (!text || put_text(out, text, ticks)) &&
-        put(out, jd_record_word(type, length), ticks, payload, length))
+        put(out, jd_record_tag(type, length), ticks, payload, length))
         return true;
     jd_count_loss(&out->shared->lost, false);
     return false;

@@ -21,7 +21,7 @@ void jd_stream_close(stream *out);
 void jd_stream_forget(stream *out);
 
 // See `runtime` for these two.
-bool jd_stream_edge(stream *out, uint64_t word);
+bool jd_stream_edge(stream *out, uint32_t tag);
 bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, uint32_t length,
                       const char *text);
 

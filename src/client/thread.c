@@ -70,11 +70,11 @@ static bool ensure_open(stream *out) {
     return true;
 }
 
-bool jd_thread_edge(uint64_t word) {
+bool jd_thread_edge(uint32_t tag) {
     claim held = claim_stream();
     bool written = false;
-    if (ensure_open(held.out)) written = jd_stream_edge(held.out, word);
-    else if (jd_word_kind(word) == WORD_BEGIN) jd_count_loss(&jd_process.shared->header.lost, true);
+    if (ensure_open(held.out)) written = jd_stream_edge(held.out, tag);
+    else if (tag & JUDDER_TAG_BEGIN_) jd_count_loss(&jd_process.shared->header.lost, true);
     release_stream(held);
     return written;
 }

@@ -7,7 +7,7 @@
 #include "event/word.h"
 
 // See `runtime` for these four.
-bool jd_thread_edge(uint64_t word);
+bool jd_thread_edge(uint32_t tag);
 bool jd_thread_record(record_type type, const uint64_t *payload, uint32_t length, const char *text);
 uint32_t jd_thread_serial(void);
 void jd_thread_set_name(uint32_t name, uint32_t group);

@@ -23,6 +23,23 @@ typedef struct {
     uint32_t kind; // an edge_kind
 } edge;
 
+// Most zones are leaves: a begin with its end right behind it. Loops over edges take the two in one
+// step, which spares them their stack.
+static inline bool jd_is_leaf(const edge *begin, const edge *end_of_edges) {
+    return begin + 1 < end_of_edges && begin[1].kind == EDGE_END;
+}
+
+// The site and the kind together, to compare in one go.
+static inline uint64_t jd_edge_identity(const edge *one) {
+    return (uint64_t)one->kind << 32 | one->site;
+}
+
+// Whether the leaf that ends just before `next` is followed by another just like it.
+static inline bool jd_repeats_leaf(const edge *next, const edge *end_of_edges) {
+    return next + 1 < end_of_edges && jd_edge_identity(&next[0]) == jd_edge_identity(&next[-2]) &&
+           jd_edge_identity(&next[1]) == jd_edge_identity(&next[-1]);
+}
+
 // From `from` up to but not including `to`.
 typedef struct {
     int64_t from, to;

@@ -28,6 +28,39 @@ static inline void count_zone(path_stats *stats, int64_t start, int64_t end) {
                                                               : jd_wide_product(length, length));
 }
 
+// High rates of zones come from loops. This sums a series of leaves of one site in registers, and
+// returns the last edge that it took.
+static inline const edge *fold_leaves(const edge *at, const edge *end, path_stats *leaf,
+                                      path_stats *parent) {
+    const edge *first = at;
+    uint64_t sum = 0, squares = 0, min = leaf->min, max = leaf->max;
+    // Below this, no square and no sum of squares can overflow.
+    int64_t horizon = first->time + UINT32_MAX;
+    if (UNLIKELY(at[1].time > horizon)) {
+        leaf->self += (uint64_t)(at[1].time - at->time);
+        count_zone(leaf, at->time, at[1].time);
+        return at + 1;
+    }
+    do {
+        uint64_t length = (uint64_t)(at[1].time - at->time);
+        sum += length;
+        squares += length * length;
+        min = LESSER(min, length);
+        max = GREATER(max, length);
+        at += 2;
+    } while (jd_repeats_leaf(at, end) && at[1].time <= horizon);
+
+    parent->self += (uint64_t)(at[-1].time - first->time) - sum;
+    leaf->self += sum;
+    leaf->count += (uint64_t)(at - first) / 2;
+    leaf->sum += sum;
+    leaf->min = min;
+    leaf->max = max;
+    leaf->first = LESSER(leaf->first, first->time);
+    jd_wide_add(&leaf->squares, (wide){squares, 0});
+    return at - 1;
+}
+
 static inline int64_t clamp(int64_t time, time_range range) {
     return LESSER(GREATER(time, range.from), range.to);
 }
@@ -39,7 +72,7 @@ fold_loop(fold *state, const edge *edges, size_t count, time_range range, bool c
     uint32_t depth = state->depth, node = state->open[depth].node;
     int64_t charged = clipping ? clamp(state->last, range) : state->last;
 
-    for (const edge *at = edges; at < edges + count; at++) {
+    for (const edge *at = edges, *end = edges + count; at < end; at++) {
         int64_t time = clipping ? clamp(at->time, range) : at->time;
         path_stats *stats = &nodes[node].stats;
         uint64_t slice = (uint64_t)(time - charged);
@@ -47,15 +80,19 @@ fold_loop(fold *state, const edge *edges, size_t count, time_range range, bool c
         charged = time;
 
         if (at->kind == EDGE_BEGIN) {
-            if (LIKELY(nodes[node].recent_site == at->site)) {
-                node = nodes[node].recent_child;
-            } else {
-                node = jd_paths_child(state->tree, node, at->site);
+            uint32_t child = nodes[node].recent_child;
+            if (UNLIKELY(nodes[node].recent_site != at->site)) {
+                child = jd_paths_child(state->tree, node, at->site);
                 nodes = state->tree->nodes;
             }
-            depth++;
-            state->open[depth].node = node;
-            state->open[depth].start = at->time;
+            if (!clipping && jd_is_leaf(at, end)) {
+                at = fold_leaves(at, end, &nodes[child].stats, &nodes[node].stats);
+                charged = at->time;
+            } else {
+                depth++;
+                state->open[depth].node = node = child;
+                state->open[depth].start = at->time;
+            }
         } else if (LIKELY(at->kind != EDGE_PAUSE)) {
             int64_t start = state->open[depth].start;
             if (!clipping || jd_overlaps(range, start, at->time)) {

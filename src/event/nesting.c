@@ -84,16 +84,26 @@ static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t cou
     uint32_t depth = state->depth, *sites = state->sites;
     int64_t last = state->last;
     size_t done = 0, most = state->too_deep ? 0 : LESSER(count, BATCH);
-    for (; done < most; done++) {
+    while (done < most) {
         uint64_t word = words[done];
         uint32_t site = jd_word_site(word);
-        unsigned kind = jd_word_kind(word);
-        if (kind == WORD_BEGIN && depth < LEAK_DEPTH) sites[depth++] = site;
-        else if (kind == WORD_END && depth > 0 && sites[depth - 1] == site) depth--;
-        else break;
         // The counters of two cores may differ by a few ticks.
-        last = GREATER(last, (int64_t)(base + jd_word_ticks(word)));
-        batch[done] = (edge){last, site, kind == WORD_BEGIN ? EDGE_BEGIN : EDGE_END};
+        int64_t time = GREATER(last, (int64_t)(base + jd_word_ticks(word)));
+        if (jd_word_kind(word) == WORD_BEGIN && depth < LEAK_DEPTH) {
+            batch[done++] = (edge){last = time, site, EDGE_BEGIN};
+            // An end is of kind 0, so its tag is its site.
+            if (done < most && jd_word_tag(words[done]) == site) {
+                last = GREATER(time, (int64_t)(base + jd_word_ticks(words[done])));
+                batch[done++] = (edge){last, site, EDGE_END};
+            } else {
+                sites[depth++] = site;
+            }
+        } else if (jd_word_kind(word) == WORD_END && depth > 0 && sites[depth - 1] == site) {
+            batch[done++] = (edge){last = time, site, EDGE_END};
+            depth--;
+        } else {
+            break;
+        }
     }
     state->depth = depth;
     state->last = last;

@@ -40,8 +40,8 @@ enum {
     // always gets one.
     SMALL_BLOCKS = 18432,
     SMALL_BLOCK_BYTES = 512,
-    LARGE_BLOCKS = 320,
-    LARGE_BLOCK_BYTES = 32768,
+    LARGE_BLOCKS = 192,
+    LARGE_BLOCK_BYTES = 65536,
     SEGMENT_BLOCKS = SMALL_BLOCKS + LARGE_BLOCKS, // the small ones have the lower ids
 
     SEGMENT_SITES = 1 << 21,
@@ -84,7 +84,7 @@ typedef struct {
 
 typedef struct {
     _Atomic uint64_t seal; // 0 while open; then the next block's id above the count of words
-    uint64_t base;         // ticks
+    uint64_t began;        // ticks. With the lower half cleared, this is the base of its words.
     uint64_t words[];
 } segment_block;
 
@@ -150,6 +150,8 @@ static inline uint32_t jd_block_words(uint32_t id) {
     size_t bytes = id <= SMALL_BLOCKS ? SMALL_BLOCK_BYTES : LARGE_BLOCK_BYTES;
     return (uint32_t)((bytes - sizeof(segment_block)) / sizeof(uint64_t));
 }
+
+static inline uint64_t jd_block_base(uint64_t began) { return began >> 32 << 32; }
 
 // The value that a stream's cursor has at the first word of a block.
 static inline uint64_t jd_block_start(const segment_stream *stream, const segment_block *in) {

@@ -1,9 +1,11 @@
 // Event words: what a thread writes into its blocks.
 //
-//     63   62 61            40 39                                  0
-//     | kind | site            | ticks since the block's base       |   a begin or an end
-//     | kind | type  | length  | ticks since the block's base       |   a record
+//     63  62 61              32 31                         0
+//     | kind | site            | ticks since the block's base |   a begin or an end
+//     | kind | type  | length  | ticks since the block's base |   a record
 //
+// The upper half is the tag. A block's base is a multiple of 2^32, so that the lower half is just
+// the lower half of the clock, and a thread takes a new block when the clock's upper half changes.
 // A record is followed by `length` words of payload, and lies whole in one block. Readers skip
 // types that they do not know, and payload beyond what they expect.
 #ifndef JUDDER_EVENT_WORD_H
@@ -40,18 +42,15 @@ enum {
     TEXT_PIECE = 256   // bytes in one RECORD_TEXT, so that it fits the smallest block
 };
 
-#define WORD_TICKS_LIMIT (UINT64_C(1) << JUDDER_TICK_BITS_)
-
-static inline uint64_t jd_site_word(uint32_t site) { return (uint64_t)site << JUDDER_TICK_BITS_; }
-
-static inline uint64_t jd_record_word(record_type type, uint32_t length) {
-    return (uint64_t)WORD_RECORD << 62 | (uint64_t)type << 52 | (uint64_t)length << 40;
+static inline uint32_t jd_record_tag(record_type type, uint32_t length) {
+    return (uint32_t)WORD_RECORD << 30 | (uint32_t)type << 16 | length;
 }
 
+static inline uint32_t jd_word_tag(uint64_t word) { return (uint32_t)(word >> 32); }
 static inline unsigned jd_word_kind(uint64_t word) { return (unsigned)(word >> 62); }
-static inline uint32_t jd_word_site(uint64_t word) { return (uint32_t)(word >> 40) & 0x3fffff; }
-static inline unsigned jd_word_type(uint64_t word) { return (unsigned)(word >> 52) & 0x3ff; }
-static inline uint32_t jd_word_length(uint64_t word) { return (uint32_t)(word >> 40) & 0xfff; }
-static inline uint64_t jd_word_ticks(uint64_t word) { return word & (WORD_TICKS_LIMIT - 1); }
+static inline uint32_t jd_word_site(uint64_t word) { return jd_word_tag(word) & 0x3fffffff; }
+static inline unsigned jd_word_type(uint64_t word) { return jd_word_site(word) >> 16; }
+static inline uint32_t jd_word_length(uint64_t word) { return jd_word_tag(word) & 0xffff; }
+static inline uint32_t jd_word_ticks(uint64_t word) { return (uint32_t)word; }
 
 #endif

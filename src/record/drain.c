@@ -125,12 +125,12 @@ static size_t read_blocks(drain *reader, stream_reader *stream, uint64_t until) 
         uint64_t cursor = __atomic_load_n(&shared->writer.cursor, __ATOMIC_ACQUIRE);
         uint64_t end =
             seal ? (uint32_t)seal : (cursor - jd_block_start(shared, in_hand)) / sizeof(uint64_t);
-        uint64_t base = in_hand->base;
+        uint64_t began = in_hand->began;
         if (end > jd_block_words(stream->block) || end < stream->read) {
             if (seal) source_break(reader->into);
             break;
         }
-        if (base > until && steps > 0) break;
+        if (began > until && steps > 0) break;
 
         size_t count = end - stream->read;
         memcpy(reader->words, in_hand->words + stream->read, count * sizeof(uint64_t));
@@ -141,7 +141,7 @@ static size_t read_blocks(drain *reader, stream_reader *stream, uint64_t until) 
             stream->block = (uint32_t)(seal >> 32);
             if (!stream->block) source_break(reader->into);
         }
-        source_read_words(stream->into, reader->words, count, base);
+        source_read_words(stream->into, reader->words, count, jd_block_base(began));
         if (!seal) break;
     }
     return total;

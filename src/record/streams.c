@@ -11,13 +11,20 @@ static void take_edges(void *context, edge *edges, size_t count) {
     time_piece piece = from->time->recent;
     int64_t last = stream->last;
 
-    for (edge *at = edges; at < edges + count; at++) {
+    for (edge *at = edges, *end = edges + count; at < end; at++) {
         uint64_t ticks = (uint64_t)at->time;
         int64_t time = timebase_convert(from->time, &piece, ticks);
         at->time = last = GREATER(time, last);
         if (at->kind == EDGE_BEGIN) {
             at->site = source_site(from, at->site);
-            *top++ = (open_site){last, at->site};
+            if (jd_is_leaf(at, end)) {
+                time = timebase_convert(from->time, &piece, (uint64_t)at[1].time);
+                at[1].time = last = GREATER(time, last);
+                at[1].site = at->site;
+                at++;
+            } else {
+                *top++ = (open_site){last, at->site};
+            }
         } else if (LIKELY(at->kind != EDGE_PAUSE)) {
             at->site = (--top)->site;
         } else {

@@ -97,7 +97,7 @@ bool block_decode(block *out, chunk_source *source, jd_reader payload, block_rea
 void block_free(block *content) {
     ARRAY_FREE(content->inherited);
     ARRAY_FREE(content->edges);
-    ARRAY_FREE(content->columns);
+    for (size_t i = 0; i < COUNT_OF(content->columns); i++) ARRAY_FREE(content->columns[i]);
     ARRAY_FREE(content->samples);
     ARRAY_FREE(content->notes);
 }
@@ -107,5 +107,6 @@ void block_encoder_free(block_encoder *encoder) {
     for (size_t i = 0; i < COUNT_OF(encoder->columns); i++) ARRAY_FREE(encoder->columns[i]);
     ARRAY_FREE(encoder->open);
     ARRAY_FREE(encoder->outer_ends);
-    ZSTD_freeCCtx(encoder->zstd);
+    ARRAY_FREE(encoder->packed);
+    for (size_t i = 0; i < COUNT_OF(encoder->zstd); i++) ZSTD_freeCCtx(encoder->zstd[i]);
 }

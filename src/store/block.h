@@ -25,7 +25,7 @@ typedef struct {
     int64_t previous; // the time of the track's last edge before this block
     ARRAY(open_zone) inherited;
     ARRAY(edge) edges;
-    jd_buffer columns; // the decoder's working space
+    jd_buffer columns[4]; // the decoder's working space
 
     ARRAY(trace_sample) samples; // in order of time
 
@@ -37,10 +37,10 @@ typedef ARRAY(trace_zone) zone_array;
 
 // What encoding needs besides the block. A zeroed one is ready.
 typedef struct {
-    jd_buffer head, columns[4];
+    jd_buffer head, columns[4], packed;
     ARRAY(open_zone) open;
     ARRAY(edge) outer_ends;
-    ZSTD_CCtx *zstd;
+    ZSTD_CCtx *zstd[2]; // for steps, and for times
 } block_encoder;
 
 // Writes a block that has at least one item. Returns its offset.

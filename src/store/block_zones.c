@@ -1,10 +1,11 @@
 // The codec of a block of zones.
 //
 // Edges become steps, and a begin with its end right behind it becomes one step, a leaf. Steps are
-// split over four columns, each of which gets a Huffman table of its own. The first byte of a
+// split over four columns, each compressed on its own. The first byte of a
 // varint and its other bytes have little in common, so they too go to different columns.
 #include <string.h>
 
+#define ZSTD_STATIC_LINKING_ONLY // for the name of one parameter, which may be refused
 #include "store/block.h"
 
 enum {
@@ -21,7 +22,7 @@ enum {
     STEP_FIRST_SITE // plus twice the site, plus 1 for a leaf
 };
 
-enum { BYTES_PER_EDGE = 1 + JD_VARINT_MAX, WORTH_PACKING = 96 };
+enum { BYTES_PER_EDGE = 1 + JD_VARINT_MAX, WORTH_PACKING = 48 };
 
 // ---- Encoding
 // ------------------------------------------------------------------------------------
@@ -54,7 +55,7 @@ static void fill_columns(block_encoder *encoder, const block *content) {
         write_split(&gaps, &rest, step.time - time);
         time = step.time;
         if (step.kind == EDGE_BEGIN) {
-            bool is_leaf = at + 1 < end && at[1].kind == EDGE_END && at[1].site == step.site;
+            bool is_leaf = jd_is_leaf(at, end) && at[1].site == step.site;
             steps = jd_write_varint(steps, STEP_FIRST_SITE + 2 * (uint64_t)step.site + is_leaf);
             if (is_leaf) {
                 time = (++at)->time;
@@ -86,28 +87,34 @@ static void fill_columns(block_encoder *encoder, const block *content) {
     for (int i = 0; i < COLUMNS; i++) columns[i].count = (size_t)(ends[i] - columns[i].items);
 }
 
-// Appends the columns as one zstd frame. Flushing after each gives it a Huffman table of its own.
-static bool pack_columns(block_encoder *encoder, size_t total) {
-    if (!encoder->zstd) {
-        encoder->zstd = ZSTD_createCCtx();
-        if (!encoder->zstd) return false;
-        ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_compressionLevel, 1);
-        // Short matches in timing noise are chance, and cost more than the literals they replace.
-        ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_minMatch, 7);
-    }
-    ZSTD_CCtx_reset(encoder->zstd, ZSTD_reset_session_only);
-    ZSTD_CCtx_setPledgedSrcSize(encoder->zstd, total);
+static ZSTD_CCtx *create_packer(bool for_times) {
+    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    if (!zstd) return NULL;
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
+    // Matches in timing noise are chance, and cost more time and room than the bytes they replace.
+    // A long stride finds hardly any, which leaves plain Huffman coding.
+    if (for_times &&
+        !ZSTD_isError(ZSTD_CCtx_setParameter(zstd, ZSTD_c_literalCompressionMode, ZSTD_ps_enable)))
+        ZSTD_CCtx_setParameter(zstd, ZSTD_c_targetLength, 1000);
+    return zstd;
+}
 
-    jd_buffer *head = &encoder->head;
-    ARRAY_RESERVE(*head, head->count + total);
-    ZSTD_outBuffer out = {head->items + head->count, total - 1, 0};
-    for (int i = 0; i < COLUMNS; i++) {
-        ZSTD_inBuffer in = {encoder->columns[i].items, encoder->columns[i].count, 0};
-        ZSTD_EndDirective then = i + 1 < COLUMNS ? ZSTD_e_flush : ZSTD_e_end;
-        if (ZSTD_compressStream2(encoder->zstd, &out, &in, then) != 0) return false;
+// Appends a column's length and then the column, as a zstd frame if that is shorter.
+static void pack_column(block_encoder *encoder, int which) {
+    const jd_buffer *column = &encoder->columns[which];
+    bool of_times = which != COLUMN_STEPS;
+    ZSTD_CCtx **zstd = &encoder->zstd[of_times];
+    if (!*zstd) *zstd = create_packer(of_times);
+
+    size_t size = column->count;
+    if (*zstd && size >= WORTH_PACKING) {
+        ARRAY_RESERVE(encoder->packed, ZSTD_compressBound(size));
+        size = ZSTD_compress2(*zstd, encoder->packed.items, encoder->packed.capacity, column->items,
+                              size);
     }
-    head->count += out.pos;
-    return true;
+    jd_put_varint(&encoder->head, column->count);
+    if (size < column->count) jd_put_sized(&encoder->head, encoder->packed.items, size);
+    else jd_put_sized(&encoder->head, column->items, column->count);
 }
 
 void encode_zones(block_encoder *encoder, const block *content) {
@@ -130,15 +137,7 @@ void encode_zones(block_encoder *encoder, const block *content) {
         time = end->time;
     }
 
-    size_t total = 0;
-    for (int i = 0; i < COLUMNS; i++) {
-        jd_put_varint(head, encoder->columns[i].count);
-        total += encoder->columns[i].count;
-    }
-    // A reader tells the two cases apart by the size.
-    if (total < WORTH_PACKING || !pack_columns(encoder, total))
-        for (int i = 0; i < COLUMNS; i++)
-            jd_put_bytes(head, encoder->columns[i].items, encoder->columns[i].count);
+    for (int i = 0; i < COLUMNS; i++) pack_column(encoder, i);
 }
 
 void block_inherit(block *next, const block_encoder *encoder) {
@@ -218,12 +217,14 @@ bool decode_zones(block *out, chunk_source *source, jd_reader in, block_reading 
     if (!decode_head(out, &in)) return false;
     if (reading == READ_OUTER_ENDS) return true;
 
-    size_t sizes[COLUMNS], total = 0;
-    for (int i = 0; i < COLUMNS; i++)
-        total += sizes[i] = jd_get_upto(&in, (size_t)BLOCK_ITEMS_LIMIT * BYTES_PER_EDGE);
-    if (jd_left(&in) != total) in = source_expand(source, in, total, &out->columns);
     jd_reader columns[COLUMNS];
-    for (int i = 0; i < COLUMNS; i++) columns[i] = jd_get_bytes(&in, sizes[i]);
+    for (int i = 0; i < COLUMNS; i++) {
+        size_t size = jd_get_upto(&in, (size_t)BLOCK_ITEMS_LIMIT * BYTES_PER_EDGE);
+        columns[i] = jd_get_sized(&in);
+        if (jd_left(&columns[i]) != size)
+            columns[i] = source_expand(source, columns[i], size, &out->columns[i]);
+        if (columns[i].failed) return false;
+    }
     return !in.failed && decode_columns(out, columns[COLUMN_STEPS], columns[COLUMN_GAPS],
                                         columns[COLUMN_LENGTHS], columns[COLUMN_REST]);
 }

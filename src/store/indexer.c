@@ -243,11 +243,9 @@ uint64_t indexer_add(indexer *index, uint64_t offset, const block *content) {
         row->summary.weight += added.holds.count + BLOCK_WEIGHT;
     }
 
-    // Keep somewhat more runs than the track is likely to be allowed when the epoch closes.
+    // Twice the budget leaves room for the track to get busier before the epoch closes.
     runs_add_block(&row->runs, content, ALL_TIME);
-    size_t expected =
-        index->options.epoch_items / index->options.tier_reduction / epoch->rows.count;
-    size_t kept = GREATER(expected, tier_budget(index, 0, row));
+    size_t kept = 2 * tier_budget(index, 0, row);
     if (row->runs.runs.count > 2 * kept) runs_fit(&row->runs, kept);
     runs_trim(&row->runs, 2 * kept);
 

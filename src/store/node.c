@@ -8,11 +8,17 @@ static extent extent_of_zones(const block *content) {
     const edge *edges = content->edges.items;
     extent holds = {content->before, 0, edges[0].time, ARRAY_LAST(content->edges).time, 0};
     size_t inherited = content->inherited.count, depth = inherited, lowest = inherited;
-    for (size_t i = 0; i < content->edges.count; i++) {
-        bool ends = edges[i].kind == EDGE_END || edges[i].kind == EDGE_CUT;
-        holds.count += ends;
-        depth = depth + (edges[i].kind == EDGE_BEGIN) - ends;
-        lowest = LESSER(lowest, depth);
+    for (const edge *at = edges, *end = edges + content->edges.count; at < end; at++) {
+        if (at->kind == EDGE_BEGIN && jd_is_leaf(at, end)) {
+            holds.count++;
+            at++;
+        } else if (at->kind == EDGE_BEGIN) {
+            depth++;
+        } else if (at->kind != EDGE_PAUSE) {
+            holds.count++;
+            depth--;
+            lowest = LESSER(lowest, depth);
+        }
     }
     if (edges[0].kind == EDGE_PAUSE)
         holds.first = GREATER(holds.first - edges[0].site, content->previous);

@@ -18,8 +18,8 @@ static inline uint32_t depth_of(const run_list *list, const run *item) {
 }
 
 // Two neighbours merge at every shift that makes this 0.
-static inline uint64_t distance(const run_list *list, const run *a, const run *b) {
-    return (uint64_t)((a->start ^ b->start) | (list->of_zones ? a->longest | b->longest : 0));
+static inline uint64_t distance(const run *a, const run *b, bool of_zones) {
+    return (uint64_t)((a->start ^ b->start) | (of_zones ? a->longest | b->longest : 0));
 }
 
 static inline void merge_zones(run *into, const run *next) {
@@ -49,7 +49,7 @@ __attribute__((always_inline)) static inline void add(run_list *list, const run 
     uint32_t depth = of_zones ? next->depth : 0;
     if (UNLIKELY(depth >= list->latest.count)) ARRAY_COVER(list->latest, depth);
     uint32_t latest = list->latest.items[depth];
-    if (latest && distance(list, &list->runs.items[latest - 1], next) >> list->shift == 0) {
+    if (latest && distance(&list->runs.items[latest - 1], next, of_zones) >> list->shift == 0) {
         (of_zones ? merge_zones : merge_samples)(&list->runs.items[latest - 1], next);
     } else {
         list->runs.items[list->runs.count++] = *next;
@@ -69,28 +69,73 @@ static void add_sample(run_list *list, int64_t time, double value, time_range wi
                window);
 }
 
+// Takes into `zone`, a short leaf, the repeats of it that merge. Returns the last edge taken.
+static inline const edge *merge_leaves(run *zone, const edge *next, const edge *end, int64_t bucket,
+                                       int64_t before) {
+    int64_t bucket_end = (zone->start | (bucket - 1)) + 1;
+    before = LESSER(before, bucket_end);
+    for (; jd_repeats_leaf(next, end) && next->time < before && next[1].time - next->time < bucket;
+         next += 2) {
+        int64_t length = next[1].time - next->time;
+        zone->count++;
+        zone->busy += length;
+        zone->longest = GREATER(zone->longest, length);
+    }
+    zone->end = next[-1].time;
+    return next - 1;
+}
+
+// The same as add_within() for each zone, but this loop runs over every zone that is recorded.
 static void add_edges(run_list *list, const block *content, time_range window) {
     int64_t starts[DEPTH_LIMIT];
-    uint16_t depth = 0;
+    size_t depth = 0;
     for (; depth < content->inherited.count; depth++)
         starts[depth] = content->inherited.items[depth].start;
+    ARRAY_COVER(list->latest, depth);
+    run *runs = list->runs.items;
+    uint32_t count = (uint32_t)list->runs.count;
+    const int64_t bucket = INT64_C(1) << list->shift;
+
     const edge *end = content->edges.items + content->edges.count;
     for (const edge *at = content->edges.items; at < end; at++) {
+        int64_t start = at->time;
+        bool is_leaf = at->kind == EDGE_BEGIN && jd_is_leaf(at, end);
         if (at->kind == EDGE_BEGIN) {
-            starts[depth++] = at->time;
-        } else if (at->kind != EDGE_PAUSE) {
-            int64_t start = starts[--depth]; // NOLINT: a block's edges are properly nested
-            run zone = {start,
-                        at->time,
-                        1,
-                        .busy = at->time - start,
-                        .longest = at->time - start,
-                        .site = at->site,
-                        .depth = depth,
-                        .unfinished = at->kind == EDGE_CUT};
-            add_within(list, &zone, true, window);
+            if (is_leaf) {
+                at++;
+            } else {
+                starts[depth++] = start;
+                ARRAY_COVER(list->latest, depth);
+                continue;
+            }
+        } else if (at->kind == EDGE_PAUSE) {
+            continue;
+        } else {
+            start = starts[--depth]; // NOLINT: a block's edges are properly nested
+        }
+
+        int64_t length = at->time - start;
+        if (start >= window.to ||
+            (start < window.from && (length < bucket || at->time <= window.from)))
+            continue;
+        run zone = {start,
+                    at->time,
+                    1,
+                    .busy = length,
+                    .longest = length,
+                    .site = at->site,
+                    .depth = (uint16_t)depth,
+                    .unfinished = at->kind == EDGE_CUT};
+        if (is_leaf && length < bucket) at = merge_leaves(&zone, at + 1, end, bucket, window.to);
+        uint32_t *latest = &list->latest.items[depth];
+        if (*latest && distance(&runs[*latest - 1], &zone, true) < (uint64_t)bucket) {
+            merge_zones(&runs[*latest - 1], &zone);
+        } else {
+            runs[count++] = zone;
+            *latest = count;
         }
     }
+    list->runs.count = count;
 }
 
 void runs_add_block(run_list *list, const block *content, time_range window) {
@@ -113,7 +158,7 @@ static int shift_for_budget(run_list *list, size_t budget) {
         const run *item = &list->runs.items[i];
         uint32_t *latest = &list->latest.items[depth_of(list, item)];
         if (*latest) {
-            uint64_t apart = distance(list, &list->runs.items[*latest - 1], item);
+            uint64_t apart = distance(&list->runs.items[*latest - 1], item, list->of_zones);
             merging_at[apart ? 64 - __builtin_clzll(apart) : 0]++;
         }
         *latest = (uint32_t)i + 1;
