@@ -4,7 +4,9 @@
 #define JUDDER_EVENT_EDGE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { DEPTH_LIMIT = 4096 };
 
@@ -31,7 +33,9 @@ static inline bool jd_is_leaf(const edge *begin, const edge *end_of_edges) {
 
 // The site and the kind together, to compare in one go.
 static inline uint64_t jd_edge_identity(const edge *one) {
-    return (uint64_t)one->kind << 32 | one->site;
+    uint64_t both;
+    memcpy(&both, (const char *)one + offsetof(edge, site), sizeof both);
+    return both;
 }
 
 // Whether the leaf that ends just before `next` is followed by another just like it.

@@ -52,7 +52,8 @@ static void close_leak(nesting *state, uint32_t site, uint64_t ticks) {
 }
 
 static void begin_carefully(nesting *state, uint32_t site, uint64_t ticks) {
-    if (!state->too_deep && state->hooks->is_manual(state->context, site))
+    if (!state->too_deep && state->depth >= LEAK_DEPTH &&
+        state->hooks->is_manual(state->context, site))
         close_leak(state, site, ticks);
     if (state->depth == DEPTH_LIMIT) {
         state->too_deep++;
@@ -80,35 +81,41 @@ static void end_carefully(nesting *state, uint32_t site, uint64_t ticks) {
 
 // The fast path: delivers the leading begins and matching ends. Returns how many there were.
 static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t count, uint64_t base) {
-    edge batch[BATCH];
+    edge batch[BATCH], *out = batch;
     uint32_t depth = state->depth, *sites = state->sites;
-    int64_t last = state->last;
-    size_t done = 0, most = state->too_deep ? 0 : LESSER(count, BATCH);
-    while (done < most) {
-        uint64_t word = words[done];
-        uint32_t site = jd_word_site(word);
-        // The counters of two cores may differ by a few ticks.
-        int64_t time = GREATER(last, (int64_t)(base + jd_word_ticks(word)));
-        if (jd_word_kind(word) == WORD_BEGIN && depth < LEAK_DEPTH) {
-            batch[done++] = (edge){last = time, site, EDGE_BEGIN};
-            // An end is of kind 0, so its tag is its site.
-            if (done < most && jd_word_tag(words[done]) == site) {
-                last = GREATER(time, (int64_t)(base + jd_word_ticks(words[done])));
-                batch[done++] = (edge){last, site, EDGE_END};
-            } else {
-                sites[depth++] = site;
-            }
-        } else if (jd_word_kind(word) == WORD_END && depth > 0 && sites[depth - 1] == site) {
-            batch[done++] = (edge){last = time, site, EDGE_END};
-            depth--;
-        } else {
-            break;
+    const uint64_t *at = words, *end = words + (state->too_deep ? 0 : LESSER(count, BATCH));
+    // Going back in time, as when the counters of two cores differ a little, is left to the slow
+    // path.
+    uint64_t last = (uint64_t)state->last;
+    if (base > INT64_MAX - UINT32_MAX || last > base + UINT32_MAX) return 0;
+    uint32_t floor = last > base ? (uint32_t)(last - base) : 0;
+
+    while (at < end && jd_word_ticks(*at) >= floor) {
+        uint32_t tag = jd_word_tag(*at), site = jd_word_site(*at);
+        bool is_begin = jd_word_kind(*at) == WORD_BEGIN && depth < LEAK_DEPTH;
+        // An end is of kind 0, so its tag is its site.
+        if (is_begin) sites[depth++] = site;
+        else if (depth > 0 && sites[depth - 1] == tag) depth--;
+        else break;
+        floor = jd_word_ticks(*at++);
+        *out++ = (edge){(int64_t)(base + floor), site, is_begin ? EDGE_BEGIN : EDGE_END};
+
+        // A loop around a zone makes a series of ends and begins, which leaves the stack as it is.
+        for (; is_begin && at + 1 < end; at += 2, out += 2) {
+            uint32_t ended = jd_word_ticks(at[0]), begun = jd_word_ticks(at[1]);
+            if (jd_word_tag(at[0]) != site || jd_word_tag(at[1]) != tag || ended < floor ||
+                begun < ended)
+                break;
+            out[0] = (edge){(int64_t)(base + ended), site, EDGE_END};
+            out[1] = (edge){(int64_t)(base + begun), site, EDGE_BEGIN};
+            floor = begun;
         }
     }
+    if (out == batch) return 0;
     state->depth = depth;
-    state->last = last;
-    if (done) state->hooks->edges(state->context, batch, done);
-    return done;
+    state->last = out[-1].time;
+    state->hooks->edges(state->context, batch, (size_t)(out - batch));
+    return (size_t)(out - batch);
 }
 
 static void deliver_pause(nesting *state, uint64_t from, uint64_t to) {

@@ -3,39 +3,54 @@
 
 #include "record/source_private.h"
 
-static void take_edges(void *context, edge *edges, size_t count) {
-    source_stream *stream = context;
-    source *from = stream->from;
+// Edges are in order, so as a rule one piece of the timebase serves a whole batch.
+static void convert_times(timebase *time, edge *edges, size_t count, int64_t floor) {
+    int64_t first = timebase_ns(time, (uint64_t)edges[0].time);
+    time_piece piece = time->recent;
+    uint64_t reach = (uint64_t)edges[count - 1].time - piece.start.ticks;
+    if (first >= floor && reach < piece.span && reach <= UINT64_MAX / (piece.rate + 1)) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            edges[i].time =
+                piece.start.ns +
+                (int64_t)(((uint64_t)edges[i].time - piece.start.ticks) * piece.rate >> 32);
+        return;
+    }
+    for (edge *at = edges; at < edges + count; at++) {
+        int64_t converted = timebase_ns(time, (uint64_t)at->time);
+        at->time = floor = GREATER(converted, floor);
+    }
+}
+
+static void convert_sites(source_stream *stream, edge *edges, size_t count) {
     ARRAY_RESERVE(stream->open, stream->open.count + count);
     open_site *top = stream->open.items + stream->open.count;
-    time_piece piece = from->time->recent;
-    int64_t last = stream->last;
-
     for (edge *at = edges, *end = edges + count; at < end; at++) {
-        uint64_t ticks = (uint64_t)at->time;
-        int64_t time = timebase_convert(from->time, &piece, ticks);
-        at->time = last = GREATER(time, last);
-        if (at->kind == EDGE_BEGIN) {
-            at->site = source_site(from, at->site);
-            if (jd_is_leaf(at, end)) {
-                time = timebase_convert(from->time, &piece, (uint64_t)at[1].time);
-                at[1].time = last = GREATER(time, last);
-                at[1].site = at->site;
-                at++;
-            } else {
-                *top++ = (open_site){last, at->site};
-            }
-        } else if (LIKELY(at->kind != EDGE_PAUSE)) {
+        if (at->kind != EDGE_BEGIN) {
             at->site = (--top)->site;
-        } else {
-            int64_t length = time - timebase_ns(from->time, ticks - at->site);
-            at->site = (uint32_t)LESSER(GREATER(length, 0), UINT32_MAX);
+            continue;
         }
+        uint64_t begin = jd_edge_identity(at);
+        uint32_t site = at->site = source_site(stream->from, at->site);
+        // In a series, each zone takes the place on the stack of the one before.
+        for (; at + 2 < end && at[1].kind == EDGE_END && jd_edge_identity(&at[2]) == begin; at += 2)
+            at[1].site = at[2].site = site;
+        *top++ = (open_site){at->time, site};
     }
     stream->open.count = (size_t)(top - stream->open.items);
-    stream->last = last;
-    from->time->recent = piece;
-    writer_edges(from->writer, stream->track, edges, count);
+}
+
+static void take_edges(void *context, edge *edges, size_t count) {
+    source_stream *stream = context;
+    timebase *time = stream->from->time;
+    bool is_pause = edges->kind == EDGE_PAUSE;
+    int64_t paused_since = is_pause ? timebase_ns(time, (uint64_t)edges->time - edges->site) : 0;
+    convert_times(time, edges, count, stream->last);
+    if (is_pause)
+        edges->site = (uint32_t)LESSER(GREATER(edges->time - paused_since, 0), UINT32_MAX);
+    else convert_sites(stream, edges, count);
+    stream->last = edges[count - 1].time;
+    writer_edges(stream->from->writer, stream->track, edges, count);
 }
 
 static void take_mistake(void *context, nesting_mistake mistake, uint32_t site) {

@@ -25,7 +25,7 @@ typedef struct {
     jd_clock clock;
     int64_t origin; // on the monotonic clock
     ARRAY(knot) knots;
-    time_piece recent;
+    time_piece recent; // the one that timebase_ns() used last
 } timebase;
 
 void timebase_start(timebase *base, jd_clock clock, int64_t origin);
@@ -36,16 +36,12 @@ time_piece timebase_find(timebase *base, uint64_t ticks);
 double timebase_tick_ns(timebase *base);
 void timebase_free(timebase *base);
 
-// `piece` is the caller's cache, and starts zeroed.
-static inline int64_t timebase_convert(timebase *base, time_piece *piece, uint64_t ticks) {
+static inline int64_t timebase_ns(timebase *base, uint64_t ticks) {
+    time_piece *piece = &base->recent;
     if (UNLIKELY(ticks - piece->start.ticks >= piece->span)) *piece = timebase_find(base, ticks);
     return piece->start.ns +
            (int64_t)(__extension__(unsigned __int128)(ticks - piece->start.ticks) * piece->rate >>
                      32);
-}
-
-static inline int64_t timebase_ns(timebase *base, uint64_t ticks) {
-    return timebase_convert(base, &base->recent, ticks);
 }
 
 #endif

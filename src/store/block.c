@@ -66,7 +66,7 @@ static bool decode_notes(block *out, jd_reader in) {
     return count && !in.failed;
 }
 
-uint64_t block_write(block_encoder *encoder, chunk_sink *sink, const block *content) {
+uint64_t block_write(block_encoder *encoder, chunk_sink *sink, block *content) {
     jd_buffer *out = &encoder->head;
     out->count = 0;
     jd_put_varint(out, content->track);

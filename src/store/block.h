@@ -25,6 +25,8 @@ typedef struct {
     int64_t previous; // the time of the track's last edge before this block
     ARRAY(open_zone) inherited;
     ARRAY(edge) edges;
+    // Encoding and decoding fill these in: how many zones end, and how many of them are inherited.
+    size_t ends, outer_ends;
     jd_buffer columns[4]; // the decoder's working space
 
     ARRAY(trace_sample) samples; // in order of time
@@ -44,7 +46,7 @@ typedef struct {
 } block_encoder;
 
 // Writes a block that has at least one item. Returns its offset.
-uint64_t block_write(block_encoder *encoder, chunk_sink *sink, const block *content);
+uint64_t block_write(block_encoder *encoder, chunk_sink *sink, block *content);
 // Gives `next` the zones that were left open by the block of zones encoded last.
 void block_inherit(block *next, const block_encoder *encoder);
 void block_encoder_free(block_encoder *encoder);
@@ -63,7 +65,7 @@ void block_zones(const block *content, zone_array *zones);
 void block_free(block *content);
 
 // For the codecs of the three forms.
-void encode_zones(block_encoder *encoder, const block *content);
+void encode_zones(block_encoder *encoder, block *content);
 bool decode_zones(block *out, chunk_source *source, jd_reader in, block_reading reading);
 
 // Adds a step that was read to a time, and refuses a result that no trace can hold.

@@ -29,11 +29,14 @@ enum { BYTES_PER_EDGE = 1 + JD_VARINT_MAX, WORTH_PACKING = 48 };
 
 static inline void write_split(uint8_t **first, uint8_t **rest, int64_t time) {
     uint64_t value = (uint64_t)time;
-    *(*first)++ = (uint8_t)(value < 0x80 ? value : value | 0x80);
-    if (value >= 0x80) *rest = jd_write_varint(*rest, value >> 7);
+    if (value >= 0x80) {
+        *rest = jd_write_varint(*rest, value >> 7);
+        value |= 0x80;
+    }
+    *(*first)++ = (uint8_t)value;
 }
 
-static void fill_columns(block_encoder *encoder, const block *content) {
+static void fill_columns(block_encoder *encoder, block *content) {
     jd_buffer *columns = encoder->columns;
     for (int i = 0; i < COLUMNS; i++)
         ARRAY_RESERVE(columns[i], content->edges.count * BYTES_PER_EDGE);
@@ -48,6 +51,7 @@ static void fill_columns(block_encoder *encoder, const block *content) {
     if (depth) memcpy(open + 1, content->inherited.items, depth * sizeof *open);
     encoder->outer_ends.count = 0;
 
+    size_t pauses = 0;
     int64_t time = content->previous;
     const edge *end = content->edges.items + content->edges.count;
     for (const edge *at = content->edges.items; at < end; at++) {
@@ -56,14 +60,25 @@ static void fill_columns(block_encoder *encoder, const block *content) {
         time = step.time;
         if (step.kind == EDGE_BEGIN) {
             bool is_leaf = jd_is_leaf(at, end) && at[1].site == step.site;
+            uint8_t *code = steps;
             steps = jd_write_varint(steps, STEP_FIRST_SITE + 2 * (uint64_t)step.site + is_leaf);
-            if (is_leaf) {
-                time = (++at)->time;
-                write_split(&lengths, &rest, time - step.time);
-                open[depth].in_children += time - step.time;
-            } else {
+            if (!is_leaf) {
                 open[++depth] = (open_zone){time, 0, step.site};
+                continue;
             }
+            uint64_t repeated; // the step's bytes, and whatever lies behind them
+            memcpy(&repeated, code, sizeof repeated);
+            size_t code_size = (size_t)(steps - code);
+            int64_t busy = 0;
+            for (;; at += 2, steps += code_size) {
+                write_split(&lengths, &rest, at[1].time - at->time);
+                busy += at[1].time - at->time;
+                if (!jd_repeats_leaf(at + 2, end)) break;
+                write_split(&gaps, &rest, at[2].time - at[1].time);
+                memcpy(steps, &repeated, sizeof repeated);
+            }
+            open[depth].in_children += busy;
+            time = (++at)->time;
             continue;
         }
         if (step.kind == EDGE_END && step.site == open[depth].site) {
@@ -72,6 +87,7 @@ static void fill_columns(block_encoder *encoder, const block *content) {
             *steps++ = STEP_OTHER;
             *steps++ = (uint8_t)step.kind;
             steps = jd_write_varint(steps, step.site);
+            pauses += step.kind == EDGE_PAUSE;
             if (step.kind == EDGE_PAUSE) continue;
         }
         open[depth - 1].in_children += time - open[depth].start;
@@ -83,6 +99,8 @@ static void fill_columns(block_encoder *encoder, const block *content) {
 
     memmove(open, open + 1, depth * sizeof *open);
     encoder->open.count = depth;
+    content->ends = (content->edges.count - pauses + content->inherited.count - depth) / 2;
+    content->outer_ends = encoder->outer_ends.count;
     uint8_t *ends[COLUMNS] = {steps, gaps, lengths, rest};
     for (int i = 0; i < COLUMNS; i++) columns[i].count = (size_t)(ends[i] - columns[i].items);
 }
@@ -117,7 +135,7 @@ static void pack_column(block_encoder *encoder, int which) {
     else jd_put_sized(&encoder->head, column->items, column->count);
 }
 
-void encode_zones(block_encoder *encoder, const block *content) {
+void encode_zones(block_encoder *encoder, block *content) {
     fill_columns(encoder, content);
     jd_buffer *head = &encoder->head;
     jd_put_varint(head, (uint64_t)content->previous);
@@ -183,7 +201,7 @@ static bool decode_columns(block *out, jd_reader steps, jd_reader gaps, jd_reade
     edge *at = out->edges.items;
 
     uint32_t sites[DEPTH_LIMIT];
-    size_t depth = out->inherited.count;
+    size_t depth = out->inherited.count, lowest = depth, pauses = 0;
     for (size_t i = 0; i < depth; i++) sites[i] = out->inherited.items[i].site;
 
     for (int64_t time = out->previous; jd_left(&gaps);) {
@@ -203,13 +221,18 @@ static bool decode_columns(block *out, jd_reader steps, jd_reader gaps, jd_reade
         } else if (step == STEP_END) {
             if (!depth) return false;
             *at++ = (edge){time, sites[--depth], EDGE_END};
+            lowest = LESSER(lowest, depth);
         } else {
             uint32_t kind = (uint32_t)jd_get_upto(&steps, EDGE_PAUSE);
             if (kind == EDGE_BEGIN || (kind != EDGE_PAUSE && depth-- == 0)) return false;
             *at++ = (edge){time, jd_get_u32(&steps), kind};
+            pauses += kind == EDGE_PAUSE;
+            lowest = LESSER(lowest, depth);
         }
     }
     out->edges.count = (size_t)(at - out->edges.items);
+    out->ends = (out->edges.count - pauses + out->inherited.count - depth) / 2;
+    out->outer_ends = out->inherited.count - lowest;
     return !steps.failed && !rest.failed;
 }
 

@@ -6,24 +6,14 @@ enum { NODE_PARTS_LIMIT = 1 << 21 };
 
 static extent extent_of_zones(const block *content) {
     const edge *edges = content->edges.items;
-    extent holds = {content->before, 0, edges[0].time, ARRAY_LAST(content->edges).time, 0};
-    size_t inherited = content->inherited.count, depth = inherited, lowest = inherited;
-    for (const edge *at = edges, *end = edges + content->edges.count; at < end; at++) {
-        if (at->kind == EDGE_BEGIN && jd_is_leaf(at, end)) {
-            holds.count++;
-            at++;
-        } else if (at->kind == EDGE_BEGIN) {
-            depth++;
-        } else if (at->kind != EDGE_PAUSE) {
-            holds.count++;
-            depth--;
-            lowest = LESSER(lowest, depth);
-        }
-    }
+    extent holds = {content->before, content->ends, edges[0].time, ARRAY_LAST(content->edges).time,
+                    0};
+    size_t inherited = content->inherited.count;
     if (edges[0].kind == EDGE_PAUSE)
         holds.first = GREATER(holds.first - edges[0].site, content->previous);
     holds.earliest = inherited ? content->previous : holds.first;
-    if (lowest < inherited) holds.earliest = content->inherited.items[lowest].start;
+    if (content->outer_ends)
+        holds.earliest = content->inherited.items[inherited - content->outer_ends].start;
     return holds;
 }
 

@@ -48,6 +48,7 @@ typedef struct {
     ARRAY(part) parts;
 } node;
 
+// Of a block that has just been written or read whole.
 extent extent_of_block(const block *content);
 // Extends `whole`, which is followed by `next` on its track.
 void extent_join(extent *whole, const extent *next);

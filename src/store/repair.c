@@ -89,10 +89,10 @@ uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work) {
 }
 
 // Of the block that would have followed `last`, only what it inherits: the ends are added later.
-static block block_after(const block *last) {
+static block block_after(block *last) {
     block next = {
         .track = last->track, .kind = last->kind, .previous = ARRAY_LAST(last->edges).time};
-    next.before = last->before + extent_of_block(last).count;
+    next.before = last->before + last->ends;
     block_encoder encoder = {0};
     encode_zones(&encoder, last);
     block_inherit(&next, &encoder);
