@@ -21,7 +21,7 @@ static bool within(time_range range, int64_t value) {
     return value >= range.from && value < range.to;
 }
 
-static bool passes(const zone_filter *filter, const trace_zone *zone) {
+bool zone_passes(const zone_filter *filter, const trace_zone *zone) {
     return within(filter->starts, zone->start) &&
            jd_overlaps(filter->overlaps, zone->start, zone->end) &&
            within(filter->durations, zone->end - zone->start) &&
@@ -67,7 +67,7 @@ static bool summary_may_pass(zone_cursor *cursor) {
     return true;
 }
 
-static bool read_next_block(zone_cursor *cursor) {
+bool zone_cursor_step(zone_cursor *cursor) {
     const zone_filter *filter = &cursor->filter;
     time_range range = {GREATER(filter->overlaps.from, filter->starts.from),
                         LESSER(filter->overlaps.to, filter->starts.to)};
@@ -82,13 +82,20 @@ static bool read_next_block(zone_cursor *cursor) {
         } else if (walk->row) {
             if (!extent_may_pass(filter, &walk->at->holds) || !summary_may_pass(cursor))
                 walk_skip(walk);
-        } else if (extent_may_pass(filter, &walk->at->holds) &&
-                   walk_read(walk, READ_WHOLE, &cursor->asking->content)) {
-            block_zones(&cursor->asking->content, &cursor->zones);
-            cursor->zones_seen = 0;
+        } else if (extent_may_pass(filter, &walk->at->holds)) {
             return true;
         }
     }
+}
+
+static bool read_next_block(zone_cursor *cursor) {
+    while (zone_cursor_step(cursor)) {
+        if (!walk_read(&cursor->walk, READ_WHOLE, &cursor->asking->content)) continue;
+        block_zones(&cursor->asking->content, &cursor->zones);
+        cursor->zones_seen = 0;
+        return true;
+    }
+    return false;
 }
 
 void zone_cursor_start(zone_cursor *cursor, query *asking, const track_list *tracks,
@@ -105,7 +112,7 @@ const trace_zone *zone_cursor_next(zone_cursor *cursor) {
                 &cursor->zones
                      .items[cursor->direction == WALK_FORWARD ? seen
                                                               : cursor->zones.count - 1 - seen];
-            if (passes(&cursor->filter, zone)) return zone;
+            if (zone_passes(&cursor->filter, zone)) return zone;
         }
     } while (read_next_block(cursor));
     return NULL;

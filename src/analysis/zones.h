@@ -19,6 +19,8 @@ typedef struct {
 
 #define ANY_ZONE ((zone_filter){ALL_TIME, ALL_TIME, ALL_TIME, ALL_TIME, NULL})
 
+bool zone_passes(const zone_filter *filter, const trace_zone *zone);
+
 // Gives the zones of one track after another, each track's in the order in which they end.
 typedef struct {
     query *asking;
@@ -38,6 +40,9 @@ void zone_cursor_start(zone_cursor *cursor, query *asking, const track_list *tra
                        zone_filter filter, walk_direction direction);
 // NULL at the end. The zone is valid until the next call.
 const trace_zone *zone_cursor_next(zone_cursor *cursor);
+// For a caller that reads blocks itself, in place of zone_cursor_next(): moves `walk` to the next
+// block that may hold a zone which passes. Returns false at the end.
+bool zone_cursor_step(zone_cursor *cursor);
 void zone_cursor_end(zone_cursor *cursor);
 
 // These return false if there is no such zone.
