@@ -2,13 +2,16 @@
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JUDDER_STORE_LIBRARIES REQUIRED IMPORTED_TARGET libzstd zlib)
+pkg_check_modules(JUDDER_SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 
 file(GLOB JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
-     src/base/*.c src/event/*.c src/report/*.c src/store/*.c src/record/*.c src/analysis/*.c)
+     src/base/*.c src/event/*.c src/report/*.c src/store/*.c src/record/*.c src/analysis/*.c
+     src/sql/*.c src/sql/tables/*.c)
 add_library(judder_core STATIC ${JUDDER_CORE_SOURCES})
 target_include_directories(judder_core PUBLIC include src)
 target_compile_definitions(judder_core PUBLIC _GNU_SOURCE)
-target_link_libraries(judder_core PUBLIC PkgConfig::JUDDER_STORE_LIBRARIES Threads::Threads m)
+target_link_libraries(judder_core PUBLIC PkgConfig::JUDDER_STORE_LIBRARIES PkgConfig::JUDDER_SQLITE
+                      Threads::Threads m)
 
 file(GLOB JUDDER_CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(judder ${JUDDER_CLI_SOURCES})

@@ -6,10 +6,7 @@
 #include "cli/command.h"
 
 static const command *const commands[] = {
-    &record_command,
-    &info_command,
-    &report_command,
-    &frames_command,
+    &record_command, &info_command, &report_command, &frames_command, &sql_command,
 };
 
 static void print_overview(FILE *to) {

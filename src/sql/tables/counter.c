@@ -1,0 +1,34 @@
+#include "sql/tables.h"
+
+static const sql_column columns[] = {
+    {"track_id", SQL_INTEGER, KEY_TRACK, "the track of the counter"},
+    {"name", SQL_TEXT, KEY_TRACK_NAME, "the name of the counter"},
+    {"time_ns", SQL_INTEGER, KEY_START, "when it was sampled"},
+    {"value", SQL_REAL, KEY_NONE, "its value; NULL for a NaN"},
+    {"system", SQL_TEXT, KEY_TRACK_SYSTEM, "the system of the counter"},
+    {"unit", SQL_TEXT, KEY_NONE, "the unit of the counter"},
+    {0},
+};
+
+static sql_value counter_value(const trace *file, const void *row, size_t column) {
+    const catalog *all = trace_catalog(file);
+    const track_sample *at = row;
+    const catalog_track *counter = catalog_get_track(all, at->track);
+    const sql_value values[COUNT_OF(columns) - 1] = {
+        sql_integer(at->track),           sql_string(all, counter->name),
+        sql_integer(at->sample.time),     sql_real(at->sample.value),
+        sql_string(all, counter->system), sql_string(all, counter->unit),
+    };
+    return values[column];
+}
+
+static bool is_counter(track_kind kind) { return kind == TRACK_COUNTER; }
+
+const sql_table counter_table = {
+    .name = "counter",
+    .purpose = "The samples of all counters",
+    .columns = columns,
+    .source = &stored_rows,
+    .value = counter_value,
+    .reads = is_counter,
+};
