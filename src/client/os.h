@@ -24,8 +24,9 @@ const char *jd_os_program_name(void);
 void jd_os_yield(void);
 
 // Arranges for `on_thread_exit` to run on each thread that has called jd_os_watch_thread(), and for
-// `in_child` to run after a fork.
-bool jd_os_install_hooks(void (*on_thread_exit)(void *), void (*in_child)(void));
+// the other two to run around a fork.
+bool jd_os_install_hooks(void (*on_thread_exit)(void *), void (*before_fork)(void),
+                         void (*in_child)(void));
 void jd_os_watch_thread(void);
 
 // The runtime of the executable or else of libjudder.so, which are never unloaded. NULL if neither

@@ -162,9 +162,10 @@ const char *jd_os_program_name(void) { return program_invocation_short_name; }
 
 void jd_os_yield(void) { sched_yield(); }
 
-bool jd_os_install_hooks(void (*on_thread_exit)(void *), void (*in_child)(void)) {
+bool jd_os_install_hooks(void (*on_thread_exit)(void *), void (*before_fork)(void),
+                         void (*in_child)(void)) {
     has_thread_key = pthread_key_create(&thread_key, on_thread_exit) == 0;
-    return has_thread_key && pthread_atfork(NULL, NULL, in_child) == 0;
+    return has_thread_key && pthread_atfork(before_fork, NULL, in_child) == 0;
 }
 
 void jd_os_watch_thread(void) {

@@ -26,6 +26,14 @@ static void prepare_segment(segment *fresh) {
     header->recording = 1;
 }
 
+// The child cannot ask the parent's segment. By the time it runs the parent may have exited, and
+// the recorder has then closed that gate.
+static atomic_bool recording_at_fork;
+
+static void before_fork(void) {
+    recording_at_fork = jd_process.shared && jd_process.shared->header.recording;
+}
+
 // The child holds cursors into its parent's blocks, and its call sites point at its parent's gate.
 // A new segment at the same address, with a copy of the dictionary, puts both right.
 static void after_fork(void) {
@@ -34,15 +42,15 @@ static void after_fork(void) {
     jd_thread_after_fork();
     jd_process.open_streams = 0;
     jd_process.stalled_at = 0;
-    if (!jd_process.shared->header.recording ||
-        !jd_os_share_segment(prepare_segment, jd_process.shared))
+    if (!recording_at_fork || !jd_os_share_segment(prepare_segment, jd_process.shared))
         jd_os_abandon_segment(jd_process.shared);
     errno = saved_errno;
 }
 
 static const char *start(void) {
     jd_clock convertible;
-    if (!jd_os_find_recorder(&convertible) || !jd_os_install_hooks(jd_thread_exit, after_fork))
+    if (!jd_os_find_recorder(&convertible) ||
+        !jd_os_install_hooks(jd_thread_exit, before_fork, after_fork))
         return &gate_closed;
     jd_process.clock = jd_best_clock() == convertible ? convertible : JD_CLOCK_MONOTONIC;
     jd_process.shared = jd_os_share_segment(prepare_segment, NULL);
