@@ -36,6 +36,7 @@ typedef struct judder_writer_ {
 #define JUDDER_TAG_BEGIN_ (UINT32_C(1) << 30)
 #define JUDDER_ENDED_ (UINT32_C(1) << 31) // set in a handle by JUDDER_END
 
+JUDDER_API_ int judder_find_gate_(judder_site_ *site);
 JUDDER_API_ judder_zone judder_begin_(judder_site_ *site);
 JUDDER_API_ judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name);
 JUDDER_API_ void judder_end_(judder_zone zone);
@@ -52,6 +53,10 @@ JUDDER_INLINE_ int judder_is_on_(const judder_site_ *site) {
     return __atomic_load_n(__atomic_load_n(&site->gate, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED);
 }
 
+JUDDER_INLINE_ int judder_is_known_(const judder_site_ *site) {
+    return __atomic_load_n(&site->tag, __ATOMIC_RELAXED) != 0;
+}
+
 #else
 
 #define JUDDER_INLINE_ static inline
@@ -61,7 +66,14 @@ JUDDER_INLINE_ int judder_is_on_(const volatile judder_site_ *site) {
     return *JUDDER_CAST_(const volatile char *, site->gate);
 }
 
+JUDDER_INLINE_ int judder_is_known_(const volatile judder_site_ *site) { return site->tag != 0; }
+
 #endif
+
+// Whether to evaluate a site's argument. Until its first use, its gate is open whatever the truth.
+JUDDER_INLINE_ int judder_wants_value_(judder_site_ *site) {
+    return judder_is_on_(site) && (judder_is_known_(site) || judder_find_gate_(site));
+}
 
 #if defined(__GNUC__) && defined(__ELF__)
 
@@ -208,7 +220,7 @@ struct judder_scope_ {
     static judder_site_ site = {"\1",     0,        name,     system, unit,                        \
                                 __func__, __FILE__, __LINE__, color,  flags}
 #define JUDDER_OPEN_DYNAMIC_(site, name)                                                           \
-    (judder_is_on_(&(site)) ? judder_begin_dynamic_(&(site), name) : judder_no_zone_())
+    (judder_wants_value_(&(site)) ? judder_begin_dynamic_(&(site), name) : judder_no_zone_())
 
 #define JUDDER_SCOPE_(zone, system, name, color)                                                   \
     JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, name, "", color, 0);                               \
@@ -232,7 +244,7 @@ struct judder_scope_ {
 #define JUDDER_COUNTER_(system, name, unit, value)                                                 \
     do {                                                                                           \
         JUDDER_SITE_(judder_counter_site_, system, name, unit, 0, 0);                              \
-        if (judder_is_on_(&judder_counter_site_))                                                  \
+        if (judder_wants_value_(&judder_counter_site_))                                            \
             judder_counter_(&judder_counter_site_, JUDDER_CAST_(double, value));                   \
     } while (0)
 

@@ -31,6 +31,8 @@ static const runtime *recording(judder_site_ *site) {
     return __atomic_load_n(gate, __ATOMIC_RELAXED) ? host : NULL;
 }
 
+int judder_find_gate_(judder_site_ *site) { return recording(site) != NULL; }
+
 // Writes a record whose payload is the trailing arguments.
 #define WRITE_RECORD(host, type, text, ...)                                                        \
     (host)->record(type, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})), text)
