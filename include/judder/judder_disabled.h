@@ -25,9 +25,10 @@ JUDDER_UNUSED_ static inline judder_flow judder_no_flow_(void) {
 #define JUDDER_BEGIN_(zone, system, name, color)                                                   \
     JUDDER_UNUSED_ judder_zone zone = {0 * (sizeof(system) + sizeof(name) + sizeof(color))}
 #define JUDDER_SCOPE_DYNAMIC_(zone, system, name)                                                  \
-    JUDDER_UNUSED_ const judder_zone zone = (JUDDER_SKIP_(name), judder_no_zone_())
+    JUDDER_UNUSED_ const judder_zone zone =                                                        \
+        (JUDDER_SKIP_(system), JUDDER_SKIP_(name), judder_no_zone_())
 #define JUDDER_BEGIN_DYNAMIC_(zone, system, name)                                                  \
-    JUDDER_UNUSED_ judder_zone zone = (JUDDER_SKIP_(name), judder_no_zone_())
+    JUDDER_UNUSED_ judder_zone zone = (JUDDER_SKIP_(system), JUDDER_SKIP_(name), judder_no_zone_())
 #define JUDDER_END_(zone) JUDDER_SKIP_(zone)
 #define JUDDER_FRAME_(set) JUDDER_SKIP_(set)
 #define JUDDER_COUNTER_(system, name, unit, value)                                                 \
