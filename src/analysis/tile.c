@@ -46,4 +46,5 @@ void tile_runs(query *asking, uint32_t track, tile_grid grid, run_list *out) {
         }
     }
     walk_end(&walk);
+    runs_put_in_order(out);
 }

@@ -184,6 +184,33 @@ void runs_fit(run_list *list, size_t budget) {
     }
 }
 
+typedef struct {
+    int64_t bucket;
+    size_t arrival; // of two samples at one instant, the later to arrive gives the last value
+    run item;
+} queued_run;
+
+static int by_bucket_then_arrival(const void *left, const void *right) {
+    const queued_run *a = left, *b = right;
+    return a->bucket != b->bucket ? ORDER(a->bucket, b->bucket) : ORDER(a->arrival, b->arrival);
+}
+
+void runs_put_in_order(run_list *list) {
+    const run *runs = list->runs.items;
+    size_t count = list->runs.count, in_order = 1;
+    if (list->of_zones) return;
+    while (in_order < count && runs[in_order - 1].start < runs[in_order].start) in_order++;
+    if (in_order >= count) return;
+
+    queued_run *queue = jd_alloc(count, sizeof *queue);
+    for (size_t i = 0; i < count; i++)
+        queue[i] = (queued_run){runs[i].start >> list->shift, i, runs[i]};
+    jd_sort(queue, count, sizeof *queue, by_bucket_then_arrival);
+    list->runs.count = list->latest.count = 0;
+    for (size_t i = 0; i < count; i++) add(list, &queue[i].item, false);
+    free(queue);
+}
+
 void runs_trim(run_list *list, size_t needed) {
     needed = GREATER(needed, list->runs.count);
     if (list->runs.capacity <= 2 * needed) return;

@@ -42,6 +42,8 @@ void runs_add_block(run_list *list, const block *content, time_range window);
 bool runs_add_encoded(run_list *list, jd_reader in, time_range window);
 // Coarsens the list as little as it takes to have at most `budget` runs, or as far as it helps.
 void runs_fit(run_list *list, size_t budget);
+// Samples and notes that came late make runs out of their turn. This merges those into place.
+void runs_put_in_order(run_list *list);
 // Gives back memory if there is room for far more than `needed` runs.
 void runs_trim(run_list *list, size_t needed);
 // Encodings may be concatenated.
