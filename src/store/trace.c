@@ -166,7 +166,8 @@ static void load_index(trace *file) {
     bool usable = find_checkpoint(file, &source) && load_catalog(file, &source) &&
                   file->latest.index_version == INDEX_VERSION;
     source_free(&source);
-    if (usable && (file->options.verify || file->size <= ALWAYS_VERIFY_BYTES)) {
+    bool is_small = file->size <= ALWAYS_VERIFY_BYTES && !file->options.lazy;
+    if (usable && (file->options.verify || is_small)) {
         trace_scan(file, FILE_HEADER_SIZE, file->latest.frontier, 0);
         // Summaries would go on counting the zones of a damaged block, which nothing can show.
         usable = !file->damaged.count;

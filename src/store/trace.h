@@ -16,6 +16,7 @@ typedef struct {
     // Checks every checksum while opening. Files up to 32 MB always get that; in larger ones damage
     // is otherwise found only when a query reads it.
     bool verify;
+    bool lazy; // treats a small file like a large one in this, for tests
     // Told of a long scan, with the bytes done and the bytes in all. The last call has them equal.
     void (*progress)(uint64_t done, uint64_t total);
 } trace_options;
