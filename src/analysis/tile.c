@@ -27,24 +27,34 @@ static void add_sample_before(query *asking, uint32_t track, int64_t time, run_l
     if (latest.time >= 0) runs_add_block(out, &(block){.samples = {&latest, 1, 1}}, ALL_TIME);
 }
 
-void tile_runs(query *asking, uint32_t track, tile_grid grid, run_list *out) {
+// Returns false at a malformed tier, of which some runs may have been merged in already.
+static bool gather_runs(query *asking, uint32_t track, tile_grid grid, bool use_tiers,
+                        run_list *out) {
     track_form form = track_kinds[catalog_get_track(trace_catalog(asking->file), track)->kind].form;
     runs_reset(out, form, grid.shift);
     if (form == FORM_SAMPLES) add_sample_before(asking, track, grid.window.from, out);
 
+    bool is_sound = true;
     track_walk walk;
     walk_start(&walk, asking, track, grid.window, WALK_FORWARD);
-    while (walk_step(&walk)) {
+    while (is_sound && walk_step(&walk)) {
         jd_reader tier;
         if (!walk.row) {
             if (walk_read(&walk, READ_OUTER_ENDS, &asking->content))
                 runs_add_block(out, &asking->content, grid.window);
-        } else if (walk.row->shift <= grid.shift && walk.row->holds.first < grid.window.to &&
+        } else if (use_tiers && walk.row->shift <= grid.shift &&
+                   walk.row->holds.first < grid.window.to &&
                    query_tier(asking, walk.row->tier, &tier)) {
-            runs_add_encoded(out, tier, grid.window);
+            is_sound = runs_add_encoded(out, tier, grid.window);
+            if (!is_sound) query_note_damage(asking, walk.row->tier);
             walk_skip(&walk);
         }
     }
     walk_end(&walk);
+    return is_sound;
+}
+
+void tile_runs(query *asking, uint32_t track, tile_grid grid, run_list *out) {
+    if (!gather_runs(asking, track, grid, true, out)) gather_runs(asking, track, grid, false, out);
     runs_put_in_order(out);
 }

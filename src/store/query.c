@@ -23,8 +23,10 @@ bool query_is_cancelled(query *asking) {
 
 const node *query_top(const query *asking) { return &asking->file->top; }
 
+void query_note_damage(query *asking, uint64_t offset) { trace_note_damage(asking->file, offset); }
+
 static bool sound(query *asking, uint64_t offset, bool was_read) {
-    if (!was_read) trace_note_damage(asking->file, offset);
+    if (!was_read) query_note_damage(asking, offset);
     return was_read;
 }
 

@@ -39,5 +39,7 @@ bool query_block(query *asking, uint32_t track, const part *where, block_reading
 bool query_summary(query *asking, uint64_t offset, path_tree *into);
 // The bytes of a tier, valid until the query reads again. An offset of 0 gives false too.
 bool query_tier(query *asking, uint64_t offset, jd_reader *out);
+// For a tier whose bytes then turn out to make no sense.
+void query_note_damage(query *asking, uint64_t offset);
 
 #endif
