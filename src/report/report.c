@@ -39,8 +39,18 @@ static bool passes(const report_row *row, const report_options *options) {
     bool in_system = !options->systems.count;
     for (size_t i = 0; i < options->systems.count; i++)
         in_system |= strcmp(options->systems.items[i], row->label.system) == 0;
-    return in_system && (row->count || row->total) &&
-           (!options->depth.given || row->depth < options->depth.value);
+    return in_system && (!options->depth.given || row->depth < options->depth.value);
+}
+
+// An instant at the start of a range lies in it, though its parent may end there and so lie
+// outside. A tree still needs the parent's row, or the instant would seem to be another's child.
+static void choose_rows(report *result, size_t base, bool is_flat, const report_options *options) {
+    for (size_t i = result->row_count; i-- > base;) {
+        report_row *row = &result->rows[i];
+        bool is_needed = row->is_shown || row->count || row->total;
+        if (is_needed && row->parent && !is_flat) result->rows[row->parent - 1].is_shown = true;
+        row->is_shown = is_needed && passes(row, options);
+    }
 }
 
 // ---- Order
@@ -117,7 +127,6 @@ static bool add_rows(report *result, const view_tree *view, const call_tree *cal
         *row = make_row(view, at, calls, input);
         row->parent = node->parent ? base + node->parent : 0;
         row->depth = row->parent ? rows[row->parent - 1].depth + 1 : 0;
-        row->is_shown = passes(row, options);
         places[at - 1] = (place){is_flat ? 0 : node->parent,
                                  sort_key(row, (report_sort)options->sort),
                                  node->stats.first,
@@ -125,6 +134,7 @@ static bool add_rows(report *result, const view_tree *view, const call_tree *cal
                                  node->site,
                                  at};
     }
+    choose_rows(result, base, is_flat, options);
     qsort(places, count, sizeof *places, by_place);
     bool listed = list_depth_first(result, base, places, count,
                                    options->limit.given ? options->limit.value : INT64_MAX);
