@@ -44,7 +44,11 @@ static void trim_lead(range_sum *sum, const node *index, const node_row *row) {
     uint32_t path = 0;
     for (size_t i = 0; i < content->inherited.count; i++)
         path = jd_paths_child(sum->into, path, content->inherited.items[i].site);
-    sum->into->nodes[path].stats.self -= (uint64_t)(sum->range.from - content->previous);
+    path_stats *stats = &sum->into->nodes[path].stats;
+    int64_t paused_since =
+        GREATER(content->edges.items[0].time - content->edges.items[0].site, content->previous);
+    stats->self -= (uint64_t)(sum->range.from - content->previous);
+    stats->paused -= (uint64_t)GREATER(sum->range.from - paused_since, 0);
 }
 
 static void sum_block(range_sum *sum, uint32_t track, const part *where) {
@@ -52,10 +56,6 @@ static void sum_block(range_sum *sum, uint32_t track, const part *where) {
     bool is_later = where->holds.first >= sum->range.to && !sum->asking->ignore_derived;
     if (!query_block(sum->asking, track, where, is_later ? READ_OUTER_ENDS : READ_WHOLE, content))
         return;
-    // With no edge at all, the time up to the block would go uncharged.
-    if (!content->edges.count)
-        ARRAY_PUSH(content->edges,
-                   (edge){GREATER(where->holds.first, content->previous), 0, EDGE_PAUSE});
     fold_block(&sum->folding, sum->into, content, sum->range);
 }
 

@@ -59,10 +59,12 @@ static int run_report(const command *self, char **words, int count) {
     time_range range;
     uint32_t frame_set;
     report result = {0};
-    bool made = select_tracks(file, &options.kinds, &options.threads, &tracks, &error) &&
-                check_names(file, &options, &error) &&
-                choose_range(&asking, &stretch, &range, &frame_set, &error) &&
-                report_on_trace(&asking, &tracks, range, frame_set, &options, &result, &error);
+    bool made =
+        select_tracks(file, &options.kinds, &options.threads, &tracks, &error) &&
+        check_names(file, &options, &error) &&
+        choose_range(&asking, &stretch, &range, &frame_set, &error) &&
+        report_on_trace(&asking, &tracks, range, jd_shows_worst_lap(&options) ? frame_set : 0,
+                        &options, &result, &error);
     if (made) {
         jd_report_print(standard_output(), &result, &options, jd_terminal_width(STDOUT_FILENO));
         if (!options.kinds.count && jd_chosen_format(options.format) == FORMAT_TEXT)

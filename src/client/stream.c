@@ -120,7 +120,7 @@ static void enter_block(stream *out, uint32_t id, uint64_t began) {
     __atomic_store_n(&writer->cursor, start, __ATOMIC_RELEASE);
     writer->era = (uint32_t)(began >> 32);
     out->block = block;
-    out->limit = start + jd_block_words(id) * sizeof(uint64_t);
+    out->limit = start + (jd_block_words(id) - 1) * sizeof(uint64_t);
     out->blocks_taken += out->blocks_taken < SMALL_BLOCKS_FIRST;
     set_inline_limit(out);
 }
@@ -131,41 +131,36 @@ static bool has_room(const stream *out, uint64_t ticks, uint32_t length) {
            ticks >> 32 == writer->era;
 }
 
-// When a wait for a block began and ended, in ticks. Zero if there was none.
-typedef uint64_t pause_span[2];
-
-static bool next_block(stream *out, uint64_t began, pause_span pause) {
+// Moves on to a fresh block, or starts a gap. `began` is when, or 0 for when the block is had.
+static bool next_block(stream *out, uint64_t began) {
     // A thread that has not filled half of its block when the era ends is no longer busy.
-    if (out->limit - out->shared->writer.cursor > LARGE_BLOCK_BYTES / 2) out->blocks_taken = 0;
+    if (out->shared->writer.cursor + LARGE_BLOCK_BYTES / 2 < out->limit) out->blocks_taken = 0;
     uint32_t id = take_block(out);
+    uint64_t pause[2] = {id ? 0 : jd_now()};
+    for (vigil wait = {0}; !id && await_reader(&wait);) id = take_block(out);
     if (!id) {
-        pause[0] = jd_now();
-        for (vigil wait = {0}; !(id = take_block(out));)
-            if (!await_reader(&wait)) return false;
-        pause[1] = jd_now();
+        if (!is_dropping(out)) out->shared->dropping_since = pause[0];
+        set_inline_limit(out);
+        return false;
     }
-    enter_block(out, id, began);
+    pause[1] = jd_now();
+    enter_block(out, id, began ? began : pause[1]);
+    // A wait during a gap is part of the gap.
+    if (pause[0] && !is_dropping(out))
+        commit(out, jd_record_tag(RECORD_PAUSE, 2), pause[1], pause, 2);
     return true;
 }
 
-// A wait during a gap is part of the gap. The block is fresh, so there is room.
-static void note_pause(stream *out, const pause_span pause) {
-    if (pause[1] && !is_dropping(out))
-        commit(out, jd_record_tag(RECORD_PAUSE, 2), out->block->began, pause, 2);
-}
-
-// Writes one event, or starts a gap.
-static bool put(stream *out, uint32_t tag, uint64_t ticks, const uint64_t *payload,
-                uint32_t length) {
-    pause_span pause = {0};
-    if (has_room(out, ticks, length) || next_block(out, ticks, pause)) {
-        commit(out, tag, ticks, payload, length);
-        note_pause(out, pause);
-        return true;
+// Writes an event of this moment, which is after any wait for room.
+static bool put(stream *out, uint32_t tag, const uint64_t *payload, uint32_t length) {
+    for (;;) {
+        uint64_t ticks = jd_now();
+        if (has_room(out, ticks, length)) {
+            commit(out, tag, ticks, payload, length);
+            return true;
+        }
+        if (!next_block(out, 0)) return false;
     }
-    if (!is_dropping(out)) out->shared->dropping_since = ticks;
-    set_inline_limit(out);
-    return false;
 }
 
 // ---- Gaps
@@ -198,13 +193,15 @@ static bool catch_up(stream *out) {
     if (held) {
         for (; held->written < held->count; held->written++) {
             uint32_t tag = held->edges[held->written].tag;
-            if (!put(out, tag, held->edges[held->written].ticks, NULL, 0)) return false;
+            uint64_t ticks = held->edges[held->written].ticks;
+            if (!has_room(out, ticks, 0) && !next_block(out, ticks)) return false;
+            commit(out, tag, ticks, NULL, 0);
             if (tag & JUDDER_TAG_BEGIN_) shared->lost.zones--;
         }
         held->written = held->count = 0;
     }
     uint64_t gap[] = {shared->dropping_since, shared->lost.zones, shared->lost.events};
-    if (!put(out, jd_record_tag(RECORD_GAP, 3), jd_now(), gap, 3)) return false;
+    if (!put(out, jd_record_tag(RECORD_GAP, 3), gap, 3)) return false;
     shared->dropping_since = 0;
     set_inline_limit(out);
     return true;
@@ -213,26 +210,28 @@ static bool catch_up(stream *out) {
 // ---- Events
 // --------------------------------------------------------------------------------------
 
+// The time it takes to get a block stays outside the zone. A begin is stamped after it. An end goes
+// into the spare word of the full block, and the next block is taken after that.
 bool jd_stream_edge(stream *out, uint32_t tag) {
-    bool writable = catch_up(out);
-    uint64_t ticks = jd_now();
-    // The time it takes to get a block stays outside the zone: before its begin, or after its end.
-    pause_span pause = {0};
-    if (writable && (tag & JUDDER_TAG_BEGIN_) && !has_room(out, ticks, 0) &&
-        next_block(out, ticks, pause)) {
-        note_pause(out, pause);
-        ticks = jd_now();
+    if (!catch_up(out)) return hold_edge(out, tag, jd_now());
+    if (!(tag & JUDDER_TAG_BEGIN_) && out->shared->writer.cursor == out->limit && out->block) {
+        uint64_t ticks = jd_now();
+        if (ticks >> 32 == out->shared->writer.era) {
+            commit(out, tag, ticks, NULL, 0);
+            next_block(out, 0);
+            return true;
+        }
     }
-    return (writable && put(out, tag, ticks, NULL, 0)) || hold_edge(out, tag, ticks);
+    return put(out, tag, NULL, 0) || hold_edge(out, tag, jd_now());
 }
 
-static bool put_text(stream *out, const char *text, uint64_t ticks) {
+static bool put_text(stream *out, const char *text) {
     uint32_t size = jd_text_size(text), offset = 0;
     do {
         uint32_t piece = LESSER(size - offset, TEXT_PIECE), length = 2 + (piece + 7) / 8;
         uint64_t payload[2 + TEXT_PIECE / 8] = {offset, piece};
         memcpy(&payload[2], text + offset, piece);
-        if (!put(out, jd_record_tag(RECORD_TEXT, length), ticks, payload, length)) return false;
+        if (!put(out, jd_record_tag(RECORD_TEXT, length), payload, length)) return false;
         offset += piece;
     } while (offset < size);
     return true;
@@ -240,10 +239,8 @@ static bool put_text(stream *out, const char *text, uint64_t ticks) {
 
 bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, uint32_t length,
                       const char *text) {
-    bool writable = catch_up(out);
-    uint64_t ticks = jd_now();
-    if (writable && (!text || put_text(out, text, ticks)) &&
-        put(out, jd_record_tag(type, length), ticks, payload, length))
+    if (catch_up(out) && (!text || put_text(out, text)) &&
+        put(out, jd_record_tag(type, length), payload, length))
         return true;
     jd_count_loss(&out->shared->lost, false);
     return false;

@@ -9,7 +9,7 @@
 typedef struct {
     segment_stream *shared;
     segment_block *block;
-    uint64_t limit; // of the cursor, in `block`
+    uint64_t limit; // of the cursor in `block`; one spare word lies beyond it
     uint32_t blocks_taken;
     struct backlog *backlog; // mapped when the stream first drops
 } stream;

@@ -25,6 +25,12 @@ typedef struct {
     uint32_t kind; // an edge_kind
 } edge;
 
+// A pause, or as much of its start as an edge can hold.
+static inline edge jd_pause_edge(int64_t from, int64_t to) {
+    uint32_t length = to - from < UINT32_MAX ? (uint32_t)(to - from) : UINT32_MAX;
+    return (edge){from + length, length, EDGE_PAUSE};
+}
+
 // Most zones are leaves: a begin with its end right behind it. Loops over edges take the two in one
 // step, which spares them their stack.
 static inline bool jd_is_leaf(const edge *begin, const edge *end_of_edges) {

@@ -118,15 +118,6 @@ static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t cou
     return (size_t)(out - batch);
 }
 
-static void deliver_pause(nesting *state, uint64_t from, uint64_t to) {
-    // The length field holds a second or so. The bound is against a scribbled record.
-    for (int piece = 0; from < to && piece < 1024; piece++) {
-        uint32_t length = (uint32_t)LESSER(to - from, UINT32_C(1) << 31);
-        from += length;
-        deliver(state, EDGE_PAUSE, length, from);
-    }
-}
-
 bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64_t base) {
     for (size_t at = 0; at < count;) {
         size_t plain = read_plain_edges(state, words + at, count - at, base);
@@ -140,8 +131,6 @@ bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64
             if (length > count - at ||
                 !state->hooks->record(state->context, jd_word_type(word), ticks, payload, length))
                 return false;
-            if (jd_word_type(word) == RECORD_PAUSE && length >= 2)
-                deliver_pause(state, payload[0], payload[1]);
             at += length;
         } else if (jd_word_kind(word) > WORD_RECORD || !jd_word_site(word)) {
             return false;

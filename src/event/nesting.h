@@ -13,8 +13,7 @@ typedef enum {
     MISTAKE_TOO_DEEP     // the zone began past DEPTH_LIMIT and is lost
 } nesting_mistake;
 
-// Each callback gets `context` first. Edges are delivered before any record that follows them,
-// and a pause comes alone.
+// Each callback gets `context` first. Edges are delivered before any record that follows them.
 typedef struct {
     void (*edges)(void *context, edge *edges, size_t count);
     // Returns false to refuse the record, and the stream with it.

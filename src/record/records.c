@@ -181,9 +181,17 @@ static void add_side_zone(source_stream *stream, track_kind kind, const char *na
                 side->last);
 }
 
+// A pause is drawn from its own track, and subtracted through an edge on the thread's.
 static void take_pause(const record *event) {
-    add_side_zone(event->stream, TRACK_PAUSES, "waiting for the recorder", event->payload[0],
+    source_stream *stream = event->stream;
+    add_side_zone(stream, TRACK_PAUSES, "waiting for the recorder", event->payload[0],
                   event->payload[1]);
+    int64_t since = timebase_ns(event->from->time, event->payload[0]);
+    for (since = GREATER(since, stream->last); since < event->time; since = stream->last) {
+        edge pause = jd_pause_edge(since, event->time);
+        stream->last = pause.time;
+        writer_edges(event->from->writer, stream->track, &pause, 1);
+    }
 }
 
 void source_take_gap(source_stream *stream, uint64_t from_ticks, uint64_t to_ticks,

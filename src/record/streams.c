@@ -42,13 +42,8 @@ static void convert_sites(source_stream *stream, edge *edges, size_t count) {
 
 static void take_edges(void *context, edge *edges, size_t count) {
     source_stream *stream = context;
-    timebase *time = stream->from->time;
-    bool is_pause = edges->kind == EDGE_PAUSE;
-    int64_t paused_since = is_pause ? timebase_ns(time, (uint64_t)edges->time - edges->site) : 0;
-    convert_times(time, edges, count, stream->last);
-    if (is_pause)
-        edges->site = (uint32_t)LESSER(GREATER(edges->time - paused_since, 0), UINT32_MAX);
-    else convert_sites(stream, edges, count);
+    convert_times(stream->from->time, edges, count, stream->last);
+    convert_sites(stream, edges, count);
     stream->last = edges[count - 1].time;
     writer_edges(stream->from->writer, stream->track, edges, count);
 }

@@ -27,7 +27,7 @@ const flag jd_report_flags[] = {
     {"--compensate", FLAG_SWITCH, FIELD(compensate), NULL,
      "subtract the profiler's own cost and its pauses", NULL},
     {"--columns", FLAG_CHOICE, FIELD(columns), "short|extended",
-     "which columns the text has (default: short)", NULL},
+     "extended adds min, stddev and the worst lap", NULL},
     {"--blocks", FLAG_SWITCH, FIELD(blocks), NULL,
      "a block of lines for each row, with every column", NULL},
     {"--label-width", FLAG_COUNT, FIELD(label_width), "N", "the width of the name column", NULL},
@@ -63,6 +63,11 @@ bool jd_check_report_options(const report_options *options, jd_error *error) {
     if (options->label_width.value > WIDEST || options->indent.value > WIDEST)
         return jd_fail(error, "--label-width and --indent go up to %d", WIDEST);
     return jd_check_format(options->format, error);
+}
+
+bool jd_shows_worst_lap(const report_options *options) {
+    return options->columns == COLUMNS_EXTENDED || options->blocks ||
+           options->sort == SORT_WORST_LAP;
 }
 
 bool jd_thread_matches(const text_list *names, const char *name, const char *group, uint32_t tid) {

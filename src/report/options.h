@@ -43,6 +43,9 @@ output_format jd_chosen_format(format_options options);
 // Refuses combinations that make no sense.
 bool jd_check_report_options(const report_options *options, jd_error *error);
 
+// The worst lap takes a query of its own, so it is found only for a report that shows it.
+bool jd_shows_worst_lap(const report_options *options);
+
 // Whether one of `names` is the thread's name, its group or its id. An empty list matches all.
 bool jd_thread_matches(const text_list *names, const char *name, const char *group, uint32_t tid);
 

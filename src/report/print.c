@@ -113,8 +113,8 @@ static void choose_columns(table_column columns[FIELDS], const report *result,
     if (shape == BY_SYSTEM || !has_systems || (is_short && shape != BY_ZONE))
         columns[SYSTEM].heading = NULL;
     if (!has_unfinished) columns[UNFINISHED].heading = NULL;
-    if (!result->lap_name || (is_short && options->sort != SORT_WORST_LAP))
-        columns[WORST_LAP].heading = NULL;
+    if (!jd_shows_worst_lap(options)) columns[WORST_LAP].key = NULL;
+    if (!jd_shows_worst_lap(options) || !result->lap_name) columns[WORST_LAP].heading = NULL;
     if (is_short && options->sort != SORT_MIN) columns[MIN].heading = NULL;
     if (is_short) columns[DEVIATION].heading = NULL;
     if (is_short)

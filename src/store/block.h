@@ -53,8 +53,8 @@ void block_encoder_free(block_encoder *encoder);
 
 typedef enum {
     READ_WHOLE,
-    // Of the edges, only the ends of inherited zones, which are stored apart and uncompressed.
-    // That is all that matters to a range which ends before the block's first edge.
+    // Only what is stored apart and uncompressed: a pause, perhaps of no length, at the time of the
+    // first edge, and the ends of inherited zones. That is all that matters before the first edge.
     READ_OUTER_ENDS
 } block_reading;
 

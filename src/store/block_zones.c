@@ -146,8 +146,11 @@ void encode_zones(block_encoder *encoder, block *content) {
         jd_put_varint(head, (uint64_t)(content->previous - zone->start));
         jd_put_varint(head, (uint64_t)zone->in_children);
     }
+    const edge *lead = content->edges.items;
+    jd_put_varint(head, (uint64_t)(lead->time - content->previous));
+    jd_put_varint(head, lead->kind == EDGE_PAUSE ? lead->site : 0);
     jd_put_varint(head, encoder->outer_ends.count);
-    int64_t time = content->previous;
+    int64_t time = lead->time;
     for (size_t i = 0; i < encoder->outer_ends.count; i++) {
         const edge *end = &encoder->outer_ends.items[i];
         jd_put_varint(head, (uint64_t)(end->time - time));
@@ -177,7 +180,8 @@ static bool decode_head(block *out, jd_reader *in) {
         zone.in_children = (int64_t)jd_get_upto(in, age);
         ARRAY_PUSH(out->inherited, zone);
     }
-    int64_t time = out->previous;
+    int64_t time = step_time(in, out->previous, jd_get_upto(in, TIME_LIMIT));
+    ARRAY_PUSH(out->edges, (edge){time, jd_get_u32(in), EDGE_PAUSE});
     for (size_t ends = jd_get_upto(in, depth); ends > 0; ends--) {
         time = step_time(in, time, jd_get_upto(in, TIME_LIMIT));
         uint64_t site = jd_get_varint(in);
@@ -193,6 +197,30 @@ static inline int64_t read_split(jd_reader *first, jd_reader *rest, int64_t time
     return step_time(rest, time, step);
 }
 
+// The fast path for a series of leaves: repeats of the step at `code`, if that is one or two bytes
+// long, for as long as their times fit a byte. Returns the end of the edges.
+static inline edge *decode_repeats(edge *at, const uint8_t *code, jd_reader *steps, jd_reader *gaps,
+                                   jd_reader *lengths) {
+    size_t size = (size_t)(steps->at - code), done = 0;
+    if (size > 2) return at;
+    size_t most = LESSER(LESSER(jd_left(gaps), jd_left(lengths)), jd_left(steps) >> (size - 1));
+    const uint8_t *step = steps->at, *gap = gaps->at, *length = lengths->at;
+    uint8_t low = code[0], high = code[size - 1];
+    edge begin = at[-2], end = at[-1];
+    for (; done < most && step[0] == low && step[size - 1] == high &&
+           (gap[done] | length[done]) < 0x80;
+         done++, step += size) {
+        begin.time = end.time + gap[done];
+        end.time = begin.time + length[done];
+        *at++ = begin;
+        *at++ = end;
+    }
+    steps->at = step;
+    gaps->at += done;
+    lengths->at += done;
+    return at;
+}
+
 static bool decode_columns(block *out, jd_reader steps, jd_reader gaps, jd_reader lengths,
                            jd_reader rest) {
     size_t count = jd_left(&gaps) + jd_left(&lengths);
@@ -205,6 +233,7 @@ static bool decode_columns(block *out, jd_reader steps, jd_reader gaps, jd_reade
     for (size_t i = 0; i < depth; i++) sites[i] = out->inherited.items[i].site;
 
     for (int64_t time = out->previous; jd_left(&gaps);) {
+        const uint8_t *code = steps.at;
         uint64_t step = jd_get_upto(&steps, UINT32_MAX);
         time = read_split(&gaps, &rest, time);
         if (step >= STEP_FIRST_SITE) {
@@ -213,11 +242,14 @@ static bool decode_columns(block *out, jd_reader steps, jd_reader gaps, jd_reade
             *at++ = (edge){time, site, EDGE_BEGIN};
             if ((step - STEP_FIRST_SITE) % 2 == 0) {
                 sites[depth++] = site;
-            } else {
-                if (!jd_left(&lengths)) return false;
-                time = read_split(&lengths, &rest, time);
-                *at++ = (edge){time, site, EDGE_END};
+                continue;
             }
+            if (!jd_left(&lengths)) return false;
+            time = read_split(&lengths, &rest, time);
+            *at++ = (edge){time, site, EDGE_END};
+            at = decode_repeats(at, code, &steps, &gaps, &lengths);
+            time = at[-1].time;
+            if (time >= TIME_LIMIT) return false;
         } else if (step == STEP_END) {
             if (!depth) return false;
             *at++ = (edge){time, sites[--depth], EDGE_END};

@@ -9,8 +9,6 @@ static extent extent_of_zones(const block *content) {
     extent holds = {content->before, content->ends, edges[0].time, ARRAY_LAST(content->edges).time,
                     0};
     size_t inherited = content->inherited.count;
-    if (edges[0].kind == EDGE_PAUSE)
-        holds.first = GREATER(holds.first - edges[0].site, content->previous);
     holds.earliest = inherited ? content->previous : holds.first;
     if (content->outer_ends)
         holds.earliest = content->inherited.items[inherited - content->outer_ends].start;
