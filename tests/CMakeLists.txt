@@ -18,6 +18,10 @@ foreach(source ${programs})
   target_compile_definitions(program_${name} PRIVATE _GNU_SOURCE)
   target_link_libraries(program_${name} PRIVATE judder::judder ${CMAKE_DL_LIBS})
 endforeach()
+# It aims its stray writes by the segment's layout.
+target_include_directories(program_unruly PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
+add_subdirectory(programs/plugins plugins)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt)
   add_subdirectory(unit)
