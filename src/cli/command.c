@@ -103,8 +103,9 @@ static void show_progress(uint64_t done, uint64_t total) {
 
 trace *open_trace(const char *path, bool verify) {
     jd_error error;
-    trace *file = trace_open(
-        path, (trace_options){verify, isatty(STDERR_FILENO) ? show_progress : NULL}, &error);
+    trace_options options = {.verify = verify,
+                             .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
+    trace *file = trace_open(path, options, &error);
     if (!file) refuse(&error);
     return file;
 }
