@@ -114,7 +114,8 @@ test('threads have their names and groups', () => {
 test('a span lies on its track, on a lane of it if it overlaps, or under its thread', () => {
   assertRows(
     `SELECT zone.name, zone.system, track.name AS track, parent.name AS parent
-     FROM zone JOIN track ON track.id = track_id LEFT JOIN track parent ON parent.id = track.parent_id
+     FROM zone JOIN track ON track.id = track_id
+     LEFT JOIN track parent ON parent.id = track.parent_id
      WHERE track.kind = 'async' ORDER BY start_ns`,
     [
       ['texture', 'io', 'Assets', null],

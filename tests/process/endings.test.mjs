@@ -35,7 +35,8 @@ for (const [ending, status] of Object.entries(endings)) {
 test('a program that lives and dies while the recorder is not looking', async () => {
   const trace = tempFile();
   const script = 'echo "shell $$"; read go; "$@"; echo "status $?"';
-  const recorder = start(recordCommand(trace, ['sh', '-c', script, 'sh', ...puppet('ticks=3 kill')]));
+  const argv = ['sh', '-c', script, 'sh', ...puppet('ticks=3 kill')];
+  const recorder = start(recordCommand(trace, argv));
   await reach(recorder, 'shell');
   recorder.kill('SIGSTOP');
   recorder.write('\n');

@@ -55,7 +55,7 @@ test('env passes the recording on', () => {
   assertClean(record(['env', 'A=1', ...puppet('ticks=7')]).trace, { zones: 7, processes: 1 });
 });
 
-test('the programs of a shell script are recorded, in sequence, piped and in the background', () => {
+test('the programs of a script are recorded in sequence, piped and in the background', () => {
   const [first, left, right, behind] = [1, 10, 100, 1000].map((n) => inShell(`ticks=${n}`));
   const { trace } = record(['sh', '-c', `${first}; ${left} | ${right}; ${behind} & wait`]);
   assertClean(trace, { zones: 1111, processes: 4 });

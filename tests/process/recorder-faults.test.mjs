@@ -23,7 +23,8 @@ function zonesSoFar(trace) {
 }
 
 test('killed: the program runs on, and the file has what came before', async () => {
-  const { trace, recorder } = startRecording(`begin=a ticks=1000 wait=ready ticks=${FLOOD} say=done`);
+  const steps = `begin=a ticks=1000 wait=ready ticks=${FLOOD} say=done`;
+  const { trace, recorder } = startRecording(steps);
   const program = await reach(recorder, 'ready');
   await until(() => zonesSoFar(trace) === 1001);
   recorder.kill('SIGKILL');
