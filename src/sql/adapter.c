@@ -102,7 +102,6 @@ static void end_pass(virtual_cursor *cursor) {
     const sql_source *source = cursor->scan.table->source;
     if (cursor->is_started && source->end) source->end(cursor->state);
     cursor->is_started = false;
-    cursor->row = NULL;
 }
 
 static int close_cursor(sqlite3_vtab_cursor *base) {
@@ -134,15 +133,20 @@ static int start_pass(sqlite3_vtab_cursor *base, int plan, const char *descripti
     virtual_cursor *cursor = (virtual_cursor *)base;
     const virtual_table *table = (const virtual_table *)base->pVtab;
     const sql_source *source = cursor->scan.table->source;
-    end_pass(cursor);
+    cursor->row = NULL;
+    if (!source->restart) end_pass(cursor);
     jd_error error;
     if (!bind_scan(&cursor->scan, &table->plans.items[plan], values, &error))
         return fail(base->pVtab, &error);
     if (cursor->scan.filter.is_empty) return SQLITE_OK;
 
-    memset(cursor->state, 0, source->state_size);
-    cursor->is_started = true;
-    if (!source->start(cursor->state, &cursor->scan, &error)) return fail(base->pVtab, &error);
+    if (cursor->is_started) {
+        source->restart(cursor->state);
+    } else {
+        memset(cursor->state, 0, source->state_size);
+        cursor->is_started = true;
+        if (!source->start(cursor->state, &cursor->scan, &error)) return fail(base->pVtab, &error);
+    }
     return next_row(base);
 }
 

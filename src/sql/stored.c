@@ -1,5 +1,7 @@
 // The source of rows for tables of zones, samples and notes. It turns a filter into a walk down the
 // index, and searches each block that the walk leads to.
+#include <string.h>
+
 #include "analysis/zones.h"
 #include "sql/table.h"
 
@@ -152,6 +154,25 @@ static void end_stored(void *state) {
     ARRAY_FREE(self->sites);
 }
 
+static bool same_sites(const site_set *a, const site_set *b) {
+    return a->count == b->count && (!a->count || memcmp(a->items, b->items, a->count) == 0);
+}
+
+// What the summaries said of some sites and durations holds for any times and tracks. Reading them
+// again would cost a join more than its blocks do.
+static void restart_stored(void *state) {
+    stored_scan *self = state, old = *self;
+    *self = (stored_scan){0};
+    start_stored(self, old.scan, NULL);
+    time_range durations = self->cursor.filter.durations, before = old.cursor.filter.durations;
+    if (durations.from == before.from && durations.to == before.to &&
+        same_sites(&self->sites, &old.sites)) {
+        self->cursor.verdicts = old.cursor.verdicts;
+        old.cursor.verdicts = (jd_map){0};
+    }
+    end_stored(&old);
+}
+
 static uint64_t count_stored(const trace *file, const track_list *tracks) {
     uint64_t count = 0;
     for (size_t i = 0; i < tracks->count; i++) {
@@ -161,5 +182,11 @@ static uint64_t count_stored(const trace *file, const track_list *tracks) {
     return count;
 }
 
-const sql_source stored_rows = {sizeof(stored_scan), start_stored, next_stored, end_stored,
-                                count_stored};
+const sql_source stored_rows = {
+    .state_size = sizeof(stored_scan),
+    .start = start_stored,
+    .next = next_stored,
+    .end = end_stored,
+    .count = count_stored,
+    .restart = restart_stored,
+};

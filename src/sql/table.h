@@ -55,6 +55,7 @@ static inline time_range sql_range(sql_value from, sql_value to) {
 }
 
 // A list of these ends with a zeroed one. Names, types and order are a promise to users.
+// Where a table has all three, `end_ns` must be `start_ns + dur_ns`: queries are rewritten so.
 typedef struct {
     const char *name;
     sql_type type;
@@ -87,6 +88,9 @@ typedef struct {
     void (*end)(void *state); // may be NULL
     // About how many rows there are in all. Without it, a few hundred are assumed.
     uint64_t (*count)(const trace *file, const track_list *all_tracks);
+    // If there is one, it takes the place of `end` and `start` between two passes of a join, so
+    // that the source can keep what it has learnt.
+    void (*restart)(void *state);
 } sql_source;
 
 struct sql_table {

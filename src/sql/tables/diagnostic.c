@@ -37,8 +37,12 @@ static const void *next_diagnostic(void *state, int64_t *id) {
 
 static void end_diagnostics(void *state) { ARRAY_FREE(((diagnostic_scan *)state)->found); }
 
-static const sql_source diagnostic_rows = {sizeof(diagnostic_scan), start_diagnostics,
-                                           next_diagnostic, end_diagnostics, NULL};
+static const sql_source diagnostic_rows = {
+    .state_size = sizeof(diagnostic_scan),
+    .start = start_diagnostics,
+    .next = next_diagnostic,
+    .end = end_diagnostics,
+};
 
 const sql_table diagnostic_table = {
     .name = "diagnostic",

@@ -84,10 +84,19 @@ static uint64_t count_found(const trace *file, const track_list *tracks) {
     return 1;
 }
 
-static const sql_source extreme_rows = {sizeof(search_scan), start_extreme, next_found, NULL,
-                                        count_found};
-static const sql_source neighbour_rows = {sizeof(search_scan), start_neighbour, next_found, NULL,
-                                          count_found};
+static const sql_source extreme_rows = {
+    .state_size = sizeof(search_scan),
+    .start = start_extreme,
+    .next = next_found,
+    .count = count_found,
+};
+
+static const sql_source neighbour_rows = {
+    .state_size = sizeof(search_scan),
+    .start = start_neighbour,
+    .next = next_found,
+    .count = count_found,
+};
 
 const sql_table longest_zone_table = {
     .name = "longest_zone",

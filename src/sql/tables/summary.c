@@ -109,8 +109,12 @@ static void end_summary(void *state) {
     jd_printer_free(&self->path);
 }
 
-static const sql_source summary_rows = {sizeof(summary_scan), start_summary, next_summary,
-                                        end_summary, NULL};
+static const sql_source summary_rows = {
+    .state_size = sizeof(summary_scan),
+    .start = start_summary,
+    .next = next_summary,
+    .end = end_summary,
+};
 
 const sql_table zone_summary_table = {
     .name = "zone_summary",

@@ -63,8 +63,13 @@ static uint64_t count_tracks(const trace *file, const track_list *tracks) {
     return tracks->count;
 }
 
-static const sql_source track_rows = {sizeof(track_scan), start_tracks, next_track, end_tracks,
-                                      count_tracks};
+static const sql_source track_rows = {
+    .state_size = sizeof(track_scan),
+    .start = start_tracks,
+    .next = next_track,
+    .end = end_tracks,
+    .count = count_tracks,
+};
 
 static bool is_public(track_kind kind) { return track_kinds[kind].is_public; }
 
