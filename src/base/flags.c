@@ -1,5 +1,6 @@
 #include "base/flags.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/macros.h"
@@ -66,7 +67,10 @@ static bool is_named(const char *name, const char *word, size_t length) {
     return name && strlen(name) == length && memcmp(name, word, length) == 0;
 }
 
-static bool refuse_unknown(const flag_group *groups, const char *word, jd_error *error) {
+static bool refuse_unknown(const flag_group *groups, const char *name, size_t length,
+                           jd_error *error) {
+    char word[64];
+    snprintf(word, sizeof word, "%.*s", (int)length, name);
     const char *nearest = NULL;
     size_t least = 3;
     for (const flag_group *group = groups; group->flags; group++)
@@ -95,7 +99,7 @@ static bool take_flag(const flag_group *groups, char **words, int count, int *at
             }
             return set_field(row, (char *)group->options + row->field, value, error);
         }
-    return refuse_unknown(groups, word, error);
+    return refuse_unknown(groups, word, length, error);
 }
 
 int jd_parse_flags(const flag_group *groups, char **words, int count, bool first_word_ends_flags,
