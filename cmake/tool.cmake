@@ -13,6 +13,12 @@ target_compile_definitions(judder_core PUBLIC _GNU_SOURCE)
 target_link_libraries(judder_core PUBLIC PkgConfig::JUDDER_STORE_LIBRARIES PkgConfig::JUDDER_SQLITE
                       Threads::Threads m)
 
+include(cmake/viewer.cmake)
+find_library(JUDDER_CIVETWEB civetweb REQUIRED)
+file(GLOB JUDDER_SERVER_SOURCES CONFIGURE_DEPENDS src/server/*.c)
+add_library(judder_server STATIC ${JUDDER_SERVER_SOURCES} ${JUDDER_VIEWER_SOURCE})
+target_link_libraries(judder_server PUBLIC judder_core PRIVATE ${JUDDER_CIVETWEB})
+
 file(GLOB JUDDER_CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(judder ${JUDDER_CLI_SOURCES})
-target_link_libraries(judder PRIVATE judder_core)
+target_link_libraries(judder PRIVATE judder_core judder_server)

@@ -1,0 +1,41 @@
+// The bodies of the server's replies, made without any HTTP. docs/viewer.md gives their formats.
+// Each function appends to `out`, and those that can fail do so only for a fault of the request.
+#ifndef JUDDER_SERVER_REPLIES_H
+#define JUDDER_SERVER_REPLIES_H
+
+#include "store/query.h"
+
+// The trace's facts, and the tracks that have tiles.
+void reply_trace(query *asking, jd_buffer *out);
+// What is known to be wrong with the trace. It grows as queries come upon damage.
+void reply_diagnostics(trace *file, jd_buffer *out);
+
+enum {
+    TILE_TRACK_LIMIT = 256,
+    TILE_WIDTH_LIMIT = 8192,
+    TILE_DEPTHS = 64, // of each track in one reply
+    TILE_BYTES_LIMIT = 64 << 20
+};
+
+typedef struct {
+    uint32_t tracks[TILE_TRACK_LIMIT];
+    size_t track_count;
+    time_range window; // not empty, and within [0, TIME_LIMIT]
+    uint32_t width;    // in pixels, at least 1
+    uint32_t depth;    // the first that is wanted
+} tile_request;
+
+bool track_has_tiles(const catalog_track *track);
+bool reply_tile(query *asking, const tile_request *request, jd_buffer *out, jd_error *error);
+
+// All that a run of a tile tells about its longest zone.
+typedef struct {
+    uint32_t track, depth;
+    time_range starts;
+    int64_t duration;
+} zone_request;
+
+// The first zone that fits, with its source location and its arguments.
+bool reply_zone(query *asking, const zone_request *request, jd_buffer *out, jd_error *error);
+
+#endif

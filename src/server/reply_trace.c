@@ -1,0 +1,72 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/frames.h"
+#include "analysis/tile.h"
+#include "server/json.h"
+#include "server/replies.h"
+
+// A tile one pixel wide comes from the coarsest tiers, and still has a run at every depth.
+static size_t count_depths(query *asking, uint32_t track, run_list *scratch) {
+    const extent *holds = trace_extent(asking->file, track);
+    if (!holds) return 0;
+    tile_runs(asking, track, (tile_grid){{0, TIME_LIMIT}, 61}, scratch);
+    size_t depths = 0;
+    for (size_t i = 0; i < scratch->runs.count; i++)
+        depths = GREATER(depths, (size_t)scratch->runs.items[i].depth + 1);
+    return depths;
+}
+
+static void print_track(jd_printer *json, query *asking, uint32_t id, run_list *scratch) {
+    const catalog *all = trace_catalog(asking->file);
+    const catalog_track *track = catalog_get_track(all, id);
+    const catalog_process *process = catalog_get_process(all, track->process);
+    const extent *holds = trace_extent(asking->file, id);
+    bool has_zones = track_kinds[track->kind].form == FORM_ZONES;
+    jd_print(json, "{\"id\": %u, \"parent_id\": %u", id, track->parent);
+    json_text_field(json, "kind", track_kinds[track->kind].name);
+    json_text_field(json, "name", catalog_string(all, track->name));
+    json_text_field(json, "group_name", catalog_string(all, track->group));
+    json_text_field(json, "unit", catalog_string(all, track->unit));
+    json_text_field(json, "process", catalog_string(all, process->name));
+    jd_print(json, ", \"pid\": %u, \"tid\": %u, \"count\": %" PRIu64 ", \"depths\": %zu}",
+             process->pid, track->tid, holds ? holds->count : 0,
+             has_zones ? count_depths(asking, id, scratch) : 0);
+}
+
+void reply_trace(query *asking, jd_buffer *out) {
+    trace *file = asking->file;
+    const catalog *all = trace_catalog(file);
+    const char *path = trace_path(file), *slash = strrchr(path, '/');
+    jd_printer json = json_printer(out);
+    jd_print(&json, "{\"duration_ns\": %" PRId64, trace_get_facts(file).duration);
+    json_text_field(&json, "name", slash ? slash + 1 : path);
+    jd_print(&json, ", \"frame_track_id\": %u, \"tracks\": [", find_frame_set(file, NULL));
+
+    run_list scratch = {0};
+    size_t listed = 0;
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+        if (!track_has_tiles(catalog_get_track(all, id))) continue;
+        jd_print(&json, listed++ ? ",\n" : "\n");
+        print_track(&json, asking, id, &scratch);
+    }
+    jd_print(&json, "]}\n");
+    runs_free(&scratch);
+    jd_printer_free(&json);
+}
+
+void reply_diagnostics(trace *file, jd_buffer *out) {
+    diagnostic_array found = {0};
+    trace_diagnostics(file, &found);
+    jd_printer json = json_printer(out);
+    jd_print(&json, "{\"diagnostics\": [");
+    for (size_t i = 0; i < found.count; i++) {
+        jd_print(&json, "%s\n{\"count\": %" PRIu64, i ? "," : "", found.items[i].count);
+        json_text_field(&json, "kind", found.items[i].kind);
+        json_text_field(&json, "message", found.items[i].message);
+        jd_print(&json, "}");
+    }
+    jd_print(&json, "]}\n");
+    jd_printer_free(&json);
+    ARRAY_FREE(found);
+}

@@ -1,0 +1,114 @@
+#include "server/routes.h"
+
+#include <civetweb.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "server/replies.h"
+
+// ---- Parameters
+
+enum { PARAMETER_ABSENT = -1 }; // from mg_get_var()
+
+static int get_text(const char *parameters, const char *name, char *out, size_t size) {
+    return mg_get_var(parameters, strlen(parameters), name, out, size);
+}
+
+static bool has_parameter(const char *parameters, const char *name) {
+    char text[1];
+    return get_text(parameters, name, text, sizeof text) != PARAMETER_ABSENT;
+}
+
+static bool get_number(const char *parameters, const char *name, int64_t least, int64_t most,
+                       int64_t *number, jd_error *error) {
+    char text[UNIT_TEXT_SIZE];
+    uint64_t value = 0;
+    bool is_valid = get_text(parameters, name, text, sizeof text) > 0 &&
+                    jd_parse_count(text, (uint64_t)most, &value) && (int64_t)value >= least;
+    *number = (int64_t)value;
+    return is_valid || jd_fail(error, "'%s' must be a whole number from %" PRId64 " to %" PRId64,
+                               name, least, most);
+}
+
+static bool get_window(const char *parameters, time_range *window, jd_error *error) {
+    return get_number(parameters, "from", 0, TIME_LIMIT - 1, &window->from, error) &&
+           get_number(parameters, "to", window->from + 1, TIME_LIMIT, &window->to, error);
+}
+
+static bool get_depth(const char *parameters, uint32_t *depth, jd_error *error) {
+    int64_t number = 0;
+    bool is_valid = !has_parameter(parameters, "depth") ||
+                    get_number(parameters, "depth", 0, DEPTH_LIMIT - 1, &number, error);
+    *depth = (uint32_t)number;
+    return is_valid;
+}
+
+static bool get_tracks(const char *parameters, tile_request *request, jd_error *error) {
+    char text[TILE_TRACK_LIMIT * sizeof "1048576"];
+    bool is_valid = get_text(parameters, "tracks", text, sizeof text) > 0;
+    for (char *rest = text; is_valid && rest;) {
+        uint64_t id;
+        is_valid = request->track_count < TILE_TRACK_LIMIT &&
+                   jd_parse_count(strsep(&rest, ","), TRACK_LIMIT, &id);
+        if (is_valid) request->tracks[request->track_count++] = (uint32_t)id;
+    }
+    return is_valid || jd_fail(error, "'tracks' must be 1 to %d track ids with commas between them",
+                               TILE_TRACK_LIMIT);
+}
+
+// ---- Routes
+
+static bool answer_trace(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
+    (void)parameters, (void)error;
+    reply_trace(asking, body);
+    return true;
+}
+
+static bool answer_diagnostics(query *asking, const char *parameters, jd_buffer *body,
+                               jd_error *error) {
+    (void)parameters, (void)error;
+    reply_diagnostics(asking->file, body);
+    return true;
+}
+
+static bool answer_tile(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
+    tile_request request = {0};
+    int64_t width;
+    if (!get_tracks(parameters, &request, error) ||
+        !get_window(parameters, &request.window, error) ||
+        !get_number(parameters, "width", 1, TILE_WIDTH_LIMIT, &width, error) ||
+        !get_depth(parameters, &request.depth, error))
+        return false;
+    request.width = (uint32_t)width;
+    return reply_tile(asking, &request, body, error);
+}
+
+static bool answer_zone(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
+    zone_request request = {0};
+    int64_t track;
+    if (!get_number(parameters, "track", 1, TRACK_LIMIT, &track, error) ||
+        !get_window(parameters, &request.starts, error) ||
+        !get_number(parameters, "dur", 0, TIME_LIMIT, &request.duration, error) ||
+        !get_depth(parameters, &request.depth, error))
+        return false;
+    request.track = (uint32_t)track;
+    return reply_zone(asking, &request, body, error);
+}
+
+static const route routes[] = {
+    {"", "text/html; charset=utf-8", .file = &embedded_index_html},
+    {"icon.svg", "image/svg+xml", .file = &embedded_icon_svg},
+    {"viewer.css", "text/css; charset=utf-8", .file = &embedded_viewer_css},
+    {"viewer.js", "text/javascript; charset=utf-8", .file = &embedded_viewer_js},
+    {"api/trace", "application/json", .answer = answer_trace},
+    {"api/diagnostics", "application/json", .answer = answer_diagnostics},
+    {"api/tile", "application/octet-stream", .answer = answer_tile},
+    {"api/zone", "application/json", .answer = answer_zone},
+};
+
+const route *find_route(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(routes); i++)
+        if (strcmp(routes[i].path, path) == 0) return &routes[i];
+    return NULL;
+}

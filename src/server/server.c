@@ -1,0 +1,210 @@
+#include "server/server.h"
+
+#include <civetweb.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <time.h>
+
+#include "server/routes.h"
+#include "server/sockets.h"
+
+enum { TOKEN_BYTES = 16, PREFIX_LENGTH = 2 * TOKEN_BYTES + 2 };
+
+struct server {
+    trace *file;
+    struct mg_context *http;
+    uint16_t port;
+    char prefix[PREFIX_LENGTH + 1]; // "/TOKEN/"
+    char url[PREFIX_LENGTH + sizeof "http://127.0.0.1:65535"];
+    atomic_bool stopping;
+};
+
+// ---- Guards
+
+// Any port will do, so that a tunnel may have another at its near end.
+static bool names_loopback(const char *host) {
+    static const char *const names[] = {"127.0.0.1", "localhost", "[::1]"};
+    for (size_t i = 0; host && i < COUNT_OF(names); i++) {
+        if (strncmp(host, names[i], strlen(names[i])) != 0) continue;
+        const char *rest = host + strlen(names[i]);
+        if (*rest == ':') rest += 1 + strspn(rest + 1, "0123456789");
+        return !*rest;
+    }
+    return false;
+}
+
+static bool is_same_origin(const char *origin, const char *host) {
+    static const char scheme[] = "http://";
+    return strncmp(origin, scheme, strlen(scheme)) == 0 &&
+           strcmp(origin + strlen(scheme), host) == 0;
+}
+
+// Takes the same time wherever the first wrong character is.
+static bool has_token(const server *self, const char *path) {
+    if (!path || strnlen(path, PREFIX_LENGTH) < PREFIX_LENGTH) return false;
+    int difference = 0;
+    for (size_t i = 0; i < PREFIX_LENGTH; i++) difference |= path[i] ^ self->prefix[i];
+    return difference == 0;
+}
+
+// Why a request is forbidden, or NULL.
+static const char *objection_to(const server *self, const struct mg_connection *connection) {
+    const char *host = mg_get_header(connection, "Host");
+    const char *origin = mg_get_header(connection, "Origin");
+    if (!names_loopback(host)) return "this server answers only as 127.0.0.1 or localhost";
+    if (origin && !is_same_origin(origin, host)) return "this server answers only its own page";
+    if (!has_token(self, mg_get_request_info(connection)->local_uri))
+        return "the token is missing or wrong; open the whole URL that 'judder view' printed";
+    return NULL;
+}
+
+// ---- Cancellation
+
+typedef struct {
+    server *owner;
+    uint16_t peer_port;
+    int64_t next_look; // on the clock of now_ms()
+} request_watch;
+
+// Most queries are over sooner, and never pay for a look at their socket.
+enum { LOOK_EVERY_MS = 20 };
+
+static int64_t now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool is_abandoned(void *context) {
+    request_watch *watch = context;
+    if (watch->owner->stopping) return true;
+    if (now_ms() < watch->next_look) return false;
+    watch->next_look = now_ms() + LOOK_EVERY_MS;
+    return peer_has_left(watch->owner->port, watch->peer_port);
+}
+
+// ---- Requests
+
+static int send_reply(struct mg_connection *connection, int status, const char *type,
+                      const void *body, size_t size) {
+    // A refused request may have a body, which must not be taken for the next request.
+    if (status != HTTP_OK) mg_disable_connection_keep_alive(connection);
+    mg_printf(connection,
+              "HTTP/1.1 %d %s\r\n"
+              "Content-Type: %s\r\n"
+              "Content-Length: %zu\r\n"
+              "%s"
+              "Allow: GET, HEAD\r\n"
+              "Cache-Control: no-store\r\n"
+              "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
+              "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+              "frame-ancestors 'none'\r\n"
+              "Cross-Origin-Resource-Policy: same-origin\r\n"
+              "Referrer-Policy: no-referrer\r\n"
+              "X-Content-Type-Options: nosniff\r\n\r\n",
+              status, mg_get_response_code_text(connection, status), type, size,
+              status == HTTP_OK ? "" : "Connection: close\r\n");
+    if (strcmp(mg_get_request_info(connection)->request_method, "HEAD") != 0)
+        mg_write(connection, body, size);
+    return status;
+}
+
+static int send_refusal(struct mg_connection *connection, int status, const char *reason) {
+    return send_reply(connection, status, "text/plain; charset=utf-8", reason, strlen(reason));
+}
+
+static int answer(server *self, struct mg_connection *connection, const route *way) {
+    if (way->file)
+        return send_reply(connection, HTTP_OK, way->type, way->file->bytes, way->file->size);
+
+    const struct mg_request_info *request = mg_get_request_info(connection);
+    request_watch watch = {self, (uint16_t)request->remote_port, now_ms() + LOOK_EVERY_MS};
+    query asking = query_start(self->file, &(cancellation){is_abandoned, &watch});
+    jd_buffer body = {0};
+    jd_error error;
+    bool answered =
+        way->answer(&asking, request->query_string ? request->query_string : "", &body, &error);
+    int status;
+    // What a cancelled query found is incomplete, and must not pass for an answer.
+    if (asking.cancelled) status = send_refusal(connection, HTTP_UNAVAILABLE, "cancelled");
+    else if (!answered) status = send_refusal(connection, HTTP_BAD_REQUEST, error.message);
+    else status = send_reply(connection, HTTP_OK, way->type, body.items, body.count);
+    ARRAY_FREE(body);
+    query_end(&asking);
+    return status;
+}
+
+// It never returns 0, so no request reaches civetweb's own handling of files and scripts.
+static int take_request(struct mg_connection *connection) {
+    const struct mg_request_info *request = mg_get_request_info(connection);
+    server *self = request->user_data;
+    const char *objection = objection_to(self, connection);
+    if (objection) return send_refusal(connection, HTTP_FORBIDDEN, objection);
+    if (strcmp(request->request_method, "GET") != 0 && strcmp(request->request_method, "HEAD") != 0)
+        return send_refusal(connection, HTTP_BAD_METHOD, "only GET and HEAD are answered");
+    const route *way = find_route(request->local_uri + PREFIX_LENGTH);
+    return way ? answer(self, connection, way)
+               : send_refusal(connection, HTTP_NOT_FOUND, "there is no such route");
+}
+
+// ---- Starting and stopping
+
+static bool choose_token(server *self, jd_error *error) {
+    uint8_t token[TOKEN_BYTES];
+    if (getentropy(token, sizeof token) != 0)
+        return jd_fail(error, "cannot get a random token: %s", strerror(errno));
+    for (size_t i = 0; i < TOKEN_BYTES; i++)
+        snprintf(&self->prefix[1 + 2 * i], 3, "%02x", token[i]);
+    self->prefix[0] = self->prefix[PREFIX_LENGTH - 1] = '/';
+    return true;
+}
+
+static bool start_listening(server *self, uint16_t port, jd_error *error) {
+    char address[sizeof "127.0.0.1:65535"];
+    snprintf(address, sizeof address, "127.0.0.1:%u", port);
+    // clang-format off
+    const char *options[] = {
+        "listening_ports", address,
+        "num_threads", "16", // an open connection holds one, and a browser opens up to six
+        "enable_keep_alive", "yes",
+        "tcp_nodelay", "1",
+        "request_timeout_ms", "5000",
+        NULL,
+    };
+    // clang-format on
+    self->http = mg_start(&(struct mg_callbacks){.begin_request = take_request}, self, options);
+    if (!self->http) {
+        int cause = why_cannot_bind(port);
+        if (!cause) return jd_fail(error, "cannot start a server on %s", address);
+        return jd_fail(error, "cannot listen on %s: %s; choose another --port, or leave it out",
+                       address, strerror(cause));
+    }
+    struct mg_server_port bound = {0};
+    mg_get_server_ports(self->http, 1, &bound);
+    self->port = (uint16_t)bound.port;
+    snprintf(self->url, sizeof self->url, "http://127.0.0.1:%u%s", self->port, self->prefix);
+    return true;
+}
+
+server *server_start(trace *file, uint16_t port, jd_error *error) {
+    server *self = jd_alloc(1, sizeof *self);
+    self->file = file;
+    mg_init_library(0);
+    if (choose_token(self, error) && start_listening(self, port, error)) return self;
+    mg_exit_library();
+    free(self);
+    return NULL;
+}
+
+const char *server_url(const server *running) { return running->url; }
+
+void server_stop(server *running) {
+    running->stopping = true;
+    shut_down_sockets(running->port);
+    mg_stop(running->http);
+    mg_exit_library();
+    free(running);
+}

@@ -1,0 +1,20 @@
+// Serves the viewer and one trace over HTTP, on loopback, from a pool of workers.
+//
+// Other users of the machine and any web page can reach loopback too. So every path starts with a
+// random token, and a request must name this server as its Host, and as its Origin if it has one.
+#ifndef JUDDER_SERVER_SERVER_H
+#define JUDDER_SERVER_SERVER_H
+
+#include "store/trace.h"
+
+typedef struct server server;
+
+// A port of 0 picks a free one. The workers inherit the caller's signal mask.
+// The trace has to outlast the server.
+server *server_start(trace *file, uint16_t port, jd_error *error);
+// The address of the page, token included.
+const char *server_url(const server *running);
+// Cancels the queries that are under way, and waits for them.
+void server_stop(server *running);
+
+#endif

@@ -1,0 +1,186 @@
+// A tile: one window of one track at one level of detail, as columns of runs. A run is a zone or a
+// sample, or several that are too close together to tell apart.
+
+import { paintFor, type Paint } from '../lib/color';
+import { firstIndex } from '../lib/math';
+import type { TimeRange } from '../lib/spaces';
+
+export interface Label {
+  readonly name: string;
+  readonly paint: Paint;
+}
+
+export interface ZoneRun {
+  start: number;
+  end: number;
+  count: number;
+  /** The sum of the zones' durations. */
+  busy: number;
+  /** The greatest of them, whose label this is. */
+  longest: number;
+  label: Label;
+  depth: number;
+  unfinished: boolean;
+  /** On a track of frames, that of the run's first. */
+  number: number;
+}
+
+export interface SampleRun {
+  start: number;
+  end: number;
+  count: number;
+  min: number;
+  max: number;
+  last: number;
+}
+
+interface TrackHead {
+  readonly id: number;
+  readonly form: 'zones' | 'samples';
+  readonly runs: number;
+  readonly labels?: readonly { readonly name: string; readonly color: number }[];
+  readonly first_number?: number;
+}
+
+type ColumnType<Column> = (new (buffer: ArrayBuffer) => Column) & { BYTES_PER_ELEMENT: number };
+
+/** Copies each column out of the reply, so that a cached tile keeps no other tile's memory. */
+class ColumnReader {
+  constructor(
+    private readonly reply: ArrayBuffer,
+    public offset: number,
+  ) {}
+
+  take<Column>(type: ColumnType<Column>, length: number): Column {
+    const size = length * type.BYTES_PER_ELEMENT;
+    const column = new type(this.reply.slice(this.offset, this.offset + size));
+    this.offset += Math.ceil(size / 8) * 8;
+    return column;
+  }
+}
+
+abstract class Runs {
+  protected readonly start: Float64Array;
+  protected readonly end: Float64Array;
+  protected readonly count: Float64Array;
+
+  /** `origin` is the trace time at which tile time is 0. */
+  constructor(
+    protected readonly origin: number,
+    readonly length: number,
+    columns: ColumnReader,
+  ) {
+    this.start = columns.take(Float64Array, length);
+    this.end = columns.take(Float64Array, length);
+    this.count = columns.take(Float64Array, length);
+  }
+}
+
+export class ZoneTile extends Runs {
+  private readonly busy: Float64Array;
+  private readonly longest: Float64Array;
+  private readonly label: Uint32Array;
+  private readonly depth: Uint16Array;
+  private readonly unfinished: Uint8Array;
+  private readonly labels: readonly Label[];
+  private readonly numbers: number[] = [];
+
+  constructor(origin: number, head: TrackHead, columns: ColumnReader) {
+    super(origin, head.runs, columns);
+    this.busy = columns.take(Float64Array, head.runs);
+    this.longest = columns.take(Float64Array, head.runs);
+    this.label = columns.take(Uint32Array, head.runs);
+    this.depth = columns.take(Uint16Array, head.runs);
+    this.unfinished = columns.take(Uint8Array, head.runs);
+    this.labels = (head.labels ?? []).map(({ name, color }) => ({
+      name,
+      paint: paintFor(name, color),
+    }));
+    if (head.first_number === undefined) return;
+    let number = head.first_number;
+    for (const count of this.count) {
+      this.numbers.push(number);
+      number += count;
+    }
+  }
+
+  /** An estimate of its memory. */
+  get bytes(): number {
+    return this.labels.reduce((sum, { name }) => sum + 100 + name.length, 1500 + 47 * this.length);
+  }
+
+  /** Visits the runs of one depth that touch `range`, in order. All visits share one object. */
+  forEach(depth: number, range: TimeRange, visit: (run: Readonly<ZoneRun>) => void): void {
+    const from = range.from - this.origin;
+    const to = range.to - this.origin;
+    const run = {} as ZoneRun;
+    let i = firstIndex(this.length, (at) =>
+      this.depth[at] === depth ? this.end[at] >= from : this.depth[at] > depth,
+    );
+    for (; i < this.length && this.depth[i] === depth && this.start[i] < to; i++) {
+      run.start = this.origin + this.start[i];
+      run.end = this.origin + this.end[i];
+      run.count = this.count[i];
+      run.busy = this.busy[i];
+      run.longest = this.longest[i];
+      run.label = this.labels[this.label[i]];
+      run.depth = depth;
+      run.unfinished = this.unfinished[i] !== 0;
+      run.number = i < this.numbers.length ? this.numbers[i] : 0;
+      visit(run);
+    }
+  }
+}
+
+export class SampleTile extends Runs {
+  private readonly min: Float64Array;
+  private readonly max: Float64Array;
+  private readonly last: Float64Array;
+
+  constructor(origin: number, head: TrackHead, columns: ColumnReader) {
+    super(origin, head.runs, columns);
+    this.min = columns.take(Float64Array, head.runs);
+    this.max = columns.take(Float64Array, head.runs);
+    this.last = columns.take(Float64Array, head.runs);
+  }
+
+  /** An estimate of its memory. */
+  get bytes(): number {
+    return 1000 + 48 * this.length;
+  }
+
+  /** The runs that start in `range`, after the one that gives the value where it starts. */
+  within(range: TimeRange): SampleRun[] {
+    const indexAt = (time: number) =>
+      firstIndex(this.length, (at) => this.start[at] >= time - this.origin);
+    const runs: SampleRun[] = [];
+    for (let i = Math.max(indexAt(range.from) - 1, 0), end = indexAt(range.to); i < end; i++)
+      runs.push({
+        start: this.origin + this.start[i],
+        end: this.origin + this.end[i],
+        count: this.count[i],
+        min: this.min[i],
+        max: this.max[i],
+        last: this.last[i],
+      });
+    return runs;
+  }
+}
+
+export type Tile = ZoneTile | SampleTile;
+
+/** The tiles of a reply, by track. */
+export function decodeTiles(reply: ArrayBuffer): Map<number, Tile> {
+  const headSize = new DataView(reply).getUint32(0, true);
+  const head = JSON.parse(new TextDecoder().decode(new Uint8Array(reply, 4, headSize))) as {
+    from_ns: number;
+    tracks: TrackHead[];
+  };
+  const columns = new ColumnReader(reply, 4 + headSize);
+  return new Map(
+    head.tracks.map((track) => [
+      track.id,
+      new (track.form === 'zones' ? ZoneTile : SampleTile)(head.from_ns, track, columns),
+    ]),
+  );
+}

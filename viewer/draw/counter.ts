@@ -1,0 +1,47 @@
+// A counter: a step line, scaled to the values in sight. Merged samples keep their extremes.
+
+import type { Track } from '../data/api';
+import { bandAt } from '../data/grid';
+import { paintFor } from '../lib/color';
+import { formatValue } from '../lib/format';
+import { ROW_PADDING, type PlacedRow } from '../state/layout';
+import type { Scene } from './scene';
+
+export function drawCounter({ surface, axis, tiles }: Scene, placed: PlacedRow, track: Track): void {
+  const runs = tiles.samples(bandAt(track.id, 0), axis, axis.range);
+  if (!runs.length) return;
+  const values = runs.flatMap(({ min, max }) => [min, max]).filter(Number.isFinite);
+  const low = values.reduce((a, b) => Math.min(a, b), 0);
+  const high = values.reduce((a, b) => Math.max(a, b), 0);
+  const top = placed.y + ROW_PADDING;
+  const bottom = placed.y + placed.row.height - ROW_PADDING;
+  // Halves cannot overflow. An infinity ends up at the edge.
+  const yAt = (value: number) =>
+    bottom - (bottom - top) * Math.max(Math.min((value / 2 - low / 2) / (high / 2 - low / 2 || 1), 1), 0);
+
+  const { fill } = paintFor(track.name);
+  const zero = yAt(0);
+  let before = NaN;
+  runs.forEach((run, i) => {
+    const left = axis.xAt(run.start);
+    const right = i + 1 < runs.length ? axis.xAt(runs[i + 1].start) : surface.width;
+    const reached = [run.min, run.max, before].filter((value) => !Number.isNaN(value));
+    if (reached.length) {
+      const [upper, lower] = [yAt(Math.max(...reached)), yAt(Math.min(...reached))];
+      surface.fill(fill, left, upper, axis.xAt(run.end), lower + surface.hairline);
+    }
+    before = run.last;
+    if (Number.isNaN(run.last) || surface.snap(left) === surface.snap(right)) return;
+    const y = yAt(run.last);
+    surface.fill(fill, left, Math.min(y, zero), right, Math.max(y, zero), 0.2);
+    surface.fill(fill, left, y, right, y);
+  });
+
+  const drawBound = (value: number, middle: number) => {
+    const text = formatValue(value, track.unit);
+    surface.fill(surface.theme.background, 2, middle - 7, surface.measure(text) + 10, middle + 7, 0.75);
+    surface.text(surface.theme.muted, text, 6, middle);
+  };
+  drawBound(high, top + 9);
+  if (low < 0) drawBound(low, bottom - 9);
+}

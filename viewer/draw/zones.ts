@@ -1,0 +1,98 @@
+// Rows of zones: threads, async lanes and frames, and the pauses and gaps over a thread.
+
+import type { Track } from '../data/api';
+import { bandAt } from '../data/grid';
+import type { ZoneRun } from '../data/tile';
+import { paintOf, type Paint } from '../lib/color';
+import { formatDuration } from '../lib/format';
+import { DEPTH_HEIGHT, depthTop, ROW_PADDING, visibleDepths, type PlacedRow } from '../state/layout';
+import type { Scene } from './scene';
+
+// In pixels.
+export const BOX_HEIGHT = DEPTH_HEIGHT - 1;
+const NARROWEST_BOX = 2;
+const NARROWEST_LABEL = 24;
+const TEXT_INSET = 4;
+const TEXT_GAP = 6;
+
+type Run = Readonly<ZoneRun>;
+
+function themePaint(color: string): Paint {
+  return paintOf(parseInt(color.slice(1), 16));
+}
+
+/** Hands the zones that are wide enough to `drawBox`, and leaves the others in the wash. */
+function sortOut(
+  { axis, tiles, wash }: Scene,
+  { track, depth, paint }: { track: Track; depth: number; paint: Paint | undefined },
+  drawBox: (run: Run, left: number, right: number) => void,
+): void {
+  tiles.forEachZone(bandAt(track.id, depth), depth, axis, axis.range, (run) => {
+    if (run.count === 1 && run.longest >= NARROWEST_BOX * axis.nsPerPixel)
+      drawBox(run, axis.xAt(run.start), axis.xAt(run.end));
+    else wash.add(run, (paint ?? run.label.paint).rgb);
+  });
+}
+
+/** It keeps to the part of the zone that is in sight. The duration is the first to go. */
+function drawLabel(
+  { surface }: Scene,
+  label: { name: string; duration: string; ink: string },
+  box: { left: number; right: number; top: number },
+): void {
+  const room = box.right - box.left - 2 * TEXT_INSET;
+  const middle = box.top + BOX_HEIGHT / 2;
+  const name = surface.fit(label.name, room);
+  if (name) surface.text(label.ink, name, box.left + TEXT_INSET, middle);
+  const used = surface.measure(name) + TEXT_GAP;
+  if (name === label.name && used + surface.measure(label.duration) <= room)
+    surface.text(label.ink, label.duration, box.left + TEXT_INSET + used, middle, 0.7);
+}
+
+export function drawZones(scene: Scene, placed: PlacedRow, track: Track): void {
+  const { surface, wash } = scene;
+  const { theme } = surface;
+  const isFrames = track.kind === 'frames';
+  const paint = isFrames ? themePaint(theme.calm) : undefined;
+  const { first, last } = visibleDepths(placed);
+  for (let depth = first; depth <= last; depth++) {
+    const top = depthTop(placed, depth);
+    const bottom = top + BOX_HEIGHT;
+    sortOut(scene, { track, depth, paint }, (run, left, end) => {
+      const { fill, ink } = paint ?? run.label.paint;
+      const right = end - left >= 2 * NARROWEST_BOX ? end - surface.hairline : end;
+      surface.fill(fill, left, top, right, bottom, run.unfinished ? 0.2 : isFrames ? 0.45 : 1);
+      if (run.unfinished) surface.outline(fill, left, top, right, bottom);
+      if (run.unfinished) surface.hatch(fill, Math.max(left, right - 3 * BOX_HEIGHT), top, right, bottom);
+
+      const box = { left: Math.max(left, 0), right: Math.min(right, surface.width), top };
+      if (box.right - box.left < NARROWEST_LABEL) return;
+      const duration = formatDuration(run.longest);
+      const label = {
+        name: isFrames ? frameName(run, box.right - box.left) : run.label.name,
+        duration: run.unfinished ? `${duration}, unfinished` : duration,
+        ink: run.unfinished || isFrames ? theme.text : ink,
+      };
+      drawLabel(scene, label, box);
+    });
+    wash.flush(surface, top, bottom);
+  }
+  for (const overlay of placed.row.overlays) drawOverlay(scene, placed, overlay);
+}
+
+function frameName(run: Run, width: number): string {
+  return width < 130 ? String(run.number) : `Frame ${run.number}`;
+}
+
+/** A mark above the thread, and where there is room a hatch across it. */
+function drawOverlay(scene: Scene, placed: PlacedRow, track: Track): void {
+  const { surface, wash } = scene;
+  const paint = themePaint(track.kind === 'gaps' ? surface.theme.danger : surface.theme.warning);
+  const [top, bottom] = [placed.y + 1, placed.y + ROW_PADDING - 1];
+  sortOut(scene, { track, depth: 0, paint }, (_, left, right) => {
+    surface.fill(surface.theme.background, left, placed.clipTop, right, placed.clipBottom, 0.45);
+    surface.hatch(paint.fill, left, placed.clipTop, right, placed.clipBottom);
+    surface.fill(paint.fill, left, top, right, bottom);
+  });
+  wash.flush(surface, top, bottom);
+}

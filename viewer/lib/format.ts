@@ -1,0 +1,52 @@
+// Quantities as people read them, in the same words as the command line.
+
+const THIN_SPACE = '\u202f';
+
+function threeDigits(value: number): string {
+  const size = Math.abs(value);
+  return value.toFixed(size < 9.995 ? 2 : size < 99.95 ? 1 : 0);
+}
+
+/** `value` in the largest of `units`, each 1000 times the one before, that keeps it above 1. */
+function withUnit(value: number, units: readonly string[]): string {
+  let step = 0;
+  for (; Math.abs(value) >= 999.5 && step < units.length - 1; step++) value /= 1000;
+  return `${step ? threeDigits(value) : Math.round(value)} ${units[step]}`;
+}
+
+/** "412 ns", "16.7 ms", "3.20 s" */
+export function formatDuration(ns: number): string {
+  return withUnit(ns, ['ns', 'µs', 'ms', 's']);
+}
+
+/** A moment, "3600.000 120 s", with as many groups of digits as it takes to show `step` ns. */
+export function formatTime(ns: number, step = 1): string {
+  const whole = Math.round(ns);
+  const fraction = whole % 1e9;
+  const digits = String(fraction).padStart(9, '0');
+  const groups = [digits.slice(0, 3), digits.slice(3, 6), digits.slice(6)];
+  const shown = groups.filter((_, index) => step < 1e9 / 1000 ** index).join(THIN_SPACE);
+  return `${(whole - fraction) / 1e9}${shown && '.'}${shown} s`;
+}
+
+const wholeFormat = new Intl.NumberFormat('en-US');
+const realFormat = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 4 });
+
+/** "1,234,567" */
+export function formatCount(count: number): string {
+  return wholeFormat.format(count);
+}
+
+/** "1 frame", "300 frames" */
+export function formatCounted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** A counter's value. */
+export function formatValue(value: number, unit: string): string {
+  const size = Math.abs(value);
+  if (unit === 'bytes' && size < 1e15) return withUnit(value, ['B', 'kB', 'MB', 'GB', 'TB']);
+  let number = size >= 1000 ? formatCount(Math.round(value)) : realFormat.format(value);
+  if (size >= 1e15 || (size > 0 && size < 1e-4)) number = value.toExponential(3);
+  return unit ? `${number} ${unit}` : number;
+}

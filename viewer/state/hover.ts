@@ -1,0 +1,81 @@
+// Finds what is under the pointer, in the same runs that are drawn.
+
+import type { Track } from '../data/api';
+import { bandAt } from '../data/grid';
+import type { SampleRun, ZoneRun } from '../data/tile';
+import { widen, type TimeAxis } from '../lib/spaces';
+import type { App, Pointer } from './app';
+import { depthAt, type PlacedRow } from './layout';
+
+/** How far the pointer may miss something thin, in pixels. */
+const REACH = 3;
+
+export type Hover =
+  | { readonly form: 'zones'; readonly track: Track; readonly run: ZoneRun; readonly row?: PlacedRow }
+  | { readonly form: 'samples'; readonly track: Track; readonly run: SampleRun };
+
+interface Search {
+  readonly track: Track;
+  readonly depth: number;
+  readonly axis: TimeAxis;
+  readonly x: number;
+  readonly reach: number;
+}
+
+/**
+ * The run nearest to `x`. Of those within a pixel of it, slivers yield to the one with the longest
+ * zone, which is what that pixel shows.
+ */
+function findRun(app: App, { track, depth, axis, x, reach }: Search): ZoneRun | undefined {
+  const time = axis.timeAt(x);
+  const range = widen({ from: time, to: time }, reach * axis.nsPerPixel);
+  let best: ZoneRun | undefined;
+  let least = Infinity;
+  app.tiles.forEachZone(bandAt(track.id, depth), depth, axis, range, (run) => {
+    let distance = Math.max(run.start - time, time - run.end, 0) / axis.nsPerPixel;
+    if (run.longest < 2 * axis.nsPerPixel) distance = Math.max(distance, 1);
+    if (best && (distance - least || best.longest - run.longest) >= 0) return;
+    best = { ...run };
+    least = distance;
+  });
+  return best;
+}
+
+function hoverOnCounter(app: App, track: Track, x: number): Hover | undefined {
+  const { axis } = app;
+  const range = { from: axis.timeAt(x - 1), to: axis.timeAt(x + 1) };
+  const runs = app.tiles.samples(bandAt(track.id, 0), axis, range);
+  const near = runs.filter((run) => run.end >= range.from).sort((a, b) => b.max - a.max);
+  const run = near.at(0) ?? runs.at(-1);
+  return run && { form: 'samples', track, run };
+}
+
+function hoverOnPlot(app: App, { x, y }: Pointer): Hover | undefined {
+  const row = app.rows.find(({ clipTop, clipBottom }) => y >= clipTop && y < clipBottom);
+  const track = row?.row.track;
+  if (!row || !track) return undefined;
+  if (track.kind === 'counter') return hoverOnCounter(app, track, x);
+
+  const { axis } = app;
+  const depth = depthAt(row, y);
+  for (const overlay of row.row.overlays) {
+    // One that is too thin to hatch is marked only above the zones.
+    const run = findRun(app, { track: overlay, depth: 0, axis, x, reach: depth < 0 ? REACH : 0 });
+    if (run && (depth < 0 || run.longest >= 2 * axis.nsPerPixel))
+      return { form: 'zones', track: overlay, run };
+  }
+  const reach = track.kind === 'bookmarks' ? 2 * REACH : REACH;
+  const run = depth < 0 ? undefined : findRun(app, { track, depth, axis, x, reach });
+  return run && { form: 'zones', track, run, row };
+}
+
+function hoverOnStrip(app: App, { x }: Pointer): Hover | undefined {
+  const track = app.layout.frames;
+  const run = track && findRun(app, { track, depth: 0, axis: app.stripAxis, x, reach: REACH });
+  return track && run && { form: 'zones', track, run };
+}
+
+export function findHover(app: App): Hover | undefined {
+  const { pointer } = app;
+  return pointer && (pointer.over === 'plot' ? hoverOnPlot : hoverOnStrip)(app, pointer);
+}

@@ -1,0 +1,32 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+
+import { Surface } from '../draw/surface';
+import { readTheme } from '../draw/theme';
+import type { Size } from '../lib/spaces';
+import type { Pointer } from '../state/app';
+
+interface Props {
+  readonly size: Size;
+  readonly label: string;
+  readonly draw: (surface: Surface) => void;
+}
+
+/** It is drawn anew with each render. */
+export function Canvas({ size, label, draw }: Props): JSX.Element {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => {
+    if (canvas.current && size.width >= 1) draw(new Surface(canvas.current, size, readTheme()));
+  });
+  return <canvas ref={canvas} role="img" aria-label={label} />;
+}
+
+/** For an event on the element that a canvas fills. */
+export function pointerOf(
+  event: JSX.TargetedMouseEvent<HTMLElement>,
+  over: Pointer['over'],
+): Pointer {
+  const { left, top } = event.currentTarget.getBoundingClientRect();
+  const client = { x: event.clientX, y: event.clientY };
+  return { over, client, x: client.x - left, y: client.y - top };
+}
