@@ -67,8 +67,7 @@ static bool is_comparison(token word) {
            is(word, "==") || is(word, "BETWEEN");
 }
 
-// Whether a sum beside this token stays whole, and loses no operand to something that binds
-// tighter.
+// Whether a sum beside this token stays whole, and loses no operand to a tighter operator.
 static bool binds_loosely(token word) {
     return !word.size || strchr("(),;", *word.text) || is_comparison(word) ||
            (is_word_byte(*word.text) && !is(word, "COLLATE"));

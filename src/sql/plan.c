@@ -93,8 +93,7 @@ static void take_conditions(const sql_table *table, sqlite3_index_info *request,
         const sql_column *column = &table->columns[condition->iColumn];
         plan_term term = {.key = column->key, .relation = condition->op};
         if (!term.key || !spell_relation(term.relation, term.key)) continue;
-        // Otherwise SQLite makes a pass for each value of an IN, which pays only if passes are
-        // short.
+        // Otherwise each value of an IN gets a pass of its own, which pays if passes are short.
         if (term.key == KEY_TRACK || term.key == KEY_DURATION || term.key >= FIRST_TEXT_KEY)
             term.is_list = sqlite3_vtab_in(request, i, true);
         add_term(plan, request, i, term, column->name);

@@ -4,9 +4,18 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
-import { info, judder, judderJson, record, report, sql } from '../support/judder.mjs';
-import { judderPath, program, root, tempDir } from '../support/paths.mjs';
-import { start } from '../support/processes.mjs';
+import {
+  info,
+  judder,
+  judderJson,
+  record,
+  recordCommand,
+  report,
+  sql,
+} from '../support/judder.mjs';
+import { judderPath, program, root, tempDir, tempFile } from '../support/paths.mjs';
+import { start, until } from '../support/processes.mjs';
+import { puppet, reach } from '../support/puppet.mjs';
 
 const { trace } = record([program('sql_world')]);
 
@@ -118,6 +127,36 @@ describe('tables', () => {
     assert.deepEqual(rows('SELECT track_id, text FROM bookmark'), [[main, 'loaded']]);
     assert.deepEqual(sql(trace, 'SELECT * FROM diagnostic'), info(trace).diagnostics);
   });
+
+  test('pauses and gaps belong to the thread that outran a stopped recorder', async () => {
+    const stalled = tempFile();
+    const steps = 'wait=ready say=going ticks=2000000 wait=again ticks=2000000 say=done';
+    const recorder = start(recordCommand(stalled, puppet(steps)));
+    const running = await reach(recorder, 'ready');
+    // The first stop ends as soon as the program sleeps. The second outlasts its patience.
+    recorder.kill('SIGSTOP');
+    running.resume();
+    await recorder.expect(/going/);
+    await until(() => /\) S /.test(readFileSync(`/proc/${running.pid}/stat`, 'utf8')));
+    recorder.kill('SIGCONT');
+    await reach(recorder, 'again');
+    recorder.kill('SIGSTOP');
+    running.resume();
+    await recorder.expect(/done/);
+    recorder.kill('SIGCONT');
+    await recorder.ended;
+
+    const [{ id }] = sql(stalled, `SELECT id FROM track WHERE kind = 'thread'`);
+    const on = (table, relation) =>
+      sql(
+        stalled,
+        `SELECT count(*) n, total(dur_ns) ns FROM ${table} WHERE track_id ${relation}`,
+      )[0];
+    assert.ok(on('gap', `= ${id}`).n > 0);
+    assert.ok(on('pause', `= ${id}`).n > 0);
+    assert.equal(on('pause', `= ${id}`).ns, info(stalled).paused_ns);
+    assert.deepEqual([on('gap', `> ${id}`).n, on('pause', `> ${id}`).n], [0, 0]);
+  });
 });
 
 describe('push-down', () => {
@@ -140,7 +179,15 @@ describe('push-down', () => {
     if (typeof sample === 'string') {
       return `'${oneOf([sample, sample, sample.toUpperCase(), `${sample} `])}'`;
     }
-    return oneOf([sample, sample, sample + 1, sample - 1, sample + 0.5, `${sample}.0`, `'${sample}'`]);
+    return oneOf([
+      sample,
+      sample,
+      sample + 1,
+      sample - 1,
+      sample + 0.5,
+      `${sample}.0`,
+      `'${sample}'`,
+    ]);
   }
 
   function condition(columns, samples) {
@@ -215,10 +262,14 @@ describe('push-down', () => {
     assert.equal(count('frame WHERE 0 * start_ns + dur_ns = dur_ns'), 43);
     assert.equal(count('frame WHERE start_ns = start_ns + dur_ns * 0'), 43);
     assert.equal(count(`frame WHERE start_ns + dur_ns > '5'`), 0);
-    assert.equal(count('frame WHERE (SELECT start_ns + dur_ns = dur_ns FROM (SELECT 0 start_ns))'), 43);
-    assert.deepEqual(sql(trace, `SELECT start_ns + dur_ns > 0, ' start_ns + dur_ns > ' t FROM frame LIMIT 1`), [
-      { 'start_ns + dur_ns > 0': 1, t: ' start_ns + dur_ns > ' },
-    ]);
+    assert.equal(
+      count('frame WHERE (SELECT start_ns + dur_ns = dur_ns FROM (SELECT 0 start_ns))'),
+      43,
+    );
+    assert.deepEqual(
+      sql(trace, `SELECT start_ns + dur_ns > 0, ' start_ns + dur_ns > ' t FROM frame LIMIT 1`),
+      [{ 'start_ns + dur_ns > 0': 1, t: ' start_ns + dur_ns > ' }],
+    );
   });
 });
 
@@ -236,7 +287,10 @@ describe('functions', () => {
     ];
     for (const [call, flags] of cases) {
       assert.deepEqual(
-        sql(trace, `SELECT * FROM ${call}`).map((row) => [pick(row, keys), row.path && JSON.parse(row.path)]),
+        sql(trace, `SELECT * FROM ${call}`).map((row) => [
+          pick(row, keys),
+          row.path && JSON.parse(row.path),
+        ]),
         report(trace, ...flags).map((row) => [pick(row, keys), row.path]),
       );
     }
@@ -257,11 +311,20 @@ describe('functions', () => {
     const cases = [
       ['dur_ns FROM longest_zone', 'max(dur_ns) FROM zone'],
       [`dur_ns FROM shortest_zone('job')`, `min(dur_ns) FROM ${jobs}`],
-      [`dur_ns FROM longest_zone('job', ${from}, ${to}, ${main})`, `max(dur_ns) FROM ${jobs} ${near}`],
+      [
+        `dur_ns FROM longest_zone('job', ${from}, ${to}, ${main})`,
+        `max(dur_ns) FROM ${jobs} ${near}`,
+      ],
       [`start_ns FROM next_zone('job')`, `min(start_ns) FROM ${jobs}`],
-      [`start_ns FROM next_zone('job', ${start})`, `min(start_ns) FROM ${jobs} AND start_ns > ${start}`],
+      [
+        `start_ns FROM next_zone('job', ${start})`,
+        `min(start_ns) FROM ${jobs} AND start_ns > ${start}`,
+      ],
       [`start_ns FROM previous_zone('job')`, `max(start_ns) FROM ${jobs}`],
-      [`start_ns FROM previous_zone('job', ${start})`, `max(start_ns) FROM ${jobs} AND start_ns < ${start}`],
+      [
+        `start_ns FROM previous_zone('job', ${start})`,
+        `max(start_ns) FROM ${jobs} AND start_ns < ${start}`,
+      ],
     ];
     for (const [search, sort] of cases) {
       assert.deepEqual(rows(`SELECT ${search}`), rows(`SELECT ${sort}`), search);
@@ -314,7 +377,9 @@ describe('the command', () => {
   });
 
   test('columns of one name stay apart, and a blob is hexadecimal', () => {
-    assert.deepEqual(sql(trace, `SELECT 1 a, x'00fe' a, '' a`), [{ a: 1, 'a:1': '00FE', 'a:2': '' }]);
+    assert.deepEqual(sql(trace, `SELECT 1 a, x'00fe' a, '' a`), [
+      { a: 1, 'a:1': '00FE', 'a:2': '' },
+    ]);
   });
 
   test('text from a trace stays text', () => {
