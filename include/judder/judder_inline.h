@@ -207,7 +207,7 @@ struct judder_scope_ {
 
 #define JUDDER_GUARD_(name, opened)                                                                \
     const judder_scope_ JUDDER_JOIN_(judder_scope_of_, name)(opened);                              \
-    JUDDER_UNUSED_ const judder_zone &name = JUDDER_JOIN_(judder_scope_of_, name).zone
+    JUDDER_UNUSED_ const judder_zone name = JUDDER_JOIN_(judder_scope_of_, name).zone
 #else
 #define JUDDER_GUARD_(name, opened)                                                                \
     __attribute__((cleanup(judder_close_), unused)) const judder_zone name = opened

@@ -71,8 +71,8 @@ static table_cell thread_cell(void *context, size_t row, size_t column) {
     const catalog_process *process = catalog_get_process(all, track->process);
     const extent *holds = trace_extent(info->file, info->threads.items[row]);
     const table_cell cells[COUNT_OF(thread_columns)] = {
-        track->name ? jd_text_cell(catalog_string(all, track->name)) : (table_cell){CELL_NULL},
-        track->group ? jd_text_cell(catalog_string(all, track->group)) : (table_cell){CELL_NULL},
+        track->name ? jd_text_cell(catalog_string(all, track->name)) : (table_cell){0},
+        track->group ? jd_text_cell(catalog_string(all, track->group)) : (table_cell){0},
         jd_number_cell(CELL_INTEGER, track->tid),
         jd_text_cell(catalog_string(all, process->name)),
         jd_number_cell(CELL_INTEGER, process->pid),

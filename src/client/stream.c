@@ -58,7 +58,7 @@ static bool await_reader(vigil *wait) {
     header->sleepers--;
     // A longer nap means that this process was stopped too, which is not the reader's fault.
     int64_t slept = jd_monotonic_ns() - before;
-    wait->silence_ns += LESSER(slept, 2 * NAP_NS);
+    wait->silence_ns += LESSER(slept, INT64_C(2) * NAP_NS);
     return true;
 }
 

@@ -42,10 +42,12 @@ double jd_stats_deviation(const path_stats *stats) {
 }
 
 static void *resize(const path_tree *tree, void *memory, size_t old_size, size_t new_size) {
-    if (tree->allocate) return tree->allocate(memory, old_size, new_size);
-    if (new_size) return realloc(memory, new_size);
-    free(memory);
-    return NULL;
+    return tree->allocate ? tree->allocate(memory, old_size, new_size) : realloc(memory, new_size);
+}
+
+static void release(const path_tree *tree, void *memory, size_t size) {
+    if (tree->allocate) tree->allocate(memory, size, 0);
+    else free(memory);
 }
 
 // The table lies behind the nodes, in the same allocation.
@@ -118,7 +120,7 @@ void jd_paths_merge(path_tree *into, const path_tree *from,
         twins[i] = jd_paths_child(into, twins[node->parent], site);
         jd_stats_merge(&into->nodes[twins[i]].stats, &node->stats);
     }
-    resize(into, twins, size, 0);
+    release(into, twins, size);
 }
 
 void jd_paths_clear(path_tree *tree) {
@@ -128,6 +130,6 @@ void jd_paths_clear(path_tree *tree) {
 }
 
 void jd_paths_free(path_tree *tree) {
-    if (tree->nodes) resize(tree, tree->nodes, bytes_for(tree->capacity), 0);
+    if (tree->nodes) release(tree, tree->nodes, bytes_for(tree->capacity));
     *tree = (path_tree){.allocate = tree->allocate};
 }

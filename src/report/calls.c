@@ -91,8 +91,8 @@ static void work_out_times(view_tree *tree, const zone_overhead *cost) {
         double removed = times->sum + (double)stats->self - times->self;
         parent->sum += removed;
         times->sum = GREATER((double)stats->sum - removed, 0);
-        times->min = count ? GREATER((double)stats->min - removed / count, 0) : 0;
-        times->max = count ? GREATER((double)stats->max - removed / count, 0) : 0;
+        times->min = count > 0 ? GREATER((double)stats->min - removed / count, 0) : 0;
+        times->max = count > 0 ? GREATER((double)stats->max - removed / count, 0) : 0;
     }
 }
 

@@ -140,7 +140,7 @@ static int start_pass(sqlite3_vtab_cursor *base, int plan, const char *descripti
         return fail(base->pVtab, &error);
     if (cursor->scan.filter.is_empty) return SQLITE_OK;
 
-    if (cursor->is_started) {
+    if (cursor->is_started && source->restart) {
         source->restart(cursor->state);
     } else {
         memset(cursor->state, 0, source->state_size);

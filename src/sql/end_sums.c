@@ -31,7 +31,7 @@ static size_t blank_size(const char *text) {
 // A doubled quote reads as two strings in a row, which does no harm here.
 static size_t token_size(const char *text) {
     if (strchr("'\"`[", *text))
-        return size_through(text, 1, (char[]){*text == '[' ? ']' : *text, 0});
+        return size_through(text, 1, *text == '[' ? "]" : (char[]){*text, 0});
     size_t size = strncmp(text, "->", 2) == 0 ? 1 : 0;
     size += strspn(text + size, "<>=!");
     if (size) return size;

@@ -54,8 +54,9 @@ static int authorise(void *mentions, int action, const char *first, const char *
     case SQLITE_SELECT:
     case SQLITE_RECURSIVE: return SQLITE_OK;
     case SQLITE_FUNCTION:
-        return strcmp(second, "load_extension") && strcmp(second, "fts3_tokenizer") ? SQLITE_OK
-                                                                                    : SQLITE_DENY;
+        return strcmp(second, "load_extension") != 0 && strcmp(second, "fts3_tokenizer") != 0
+                   ? SQLITE_OK
+                   : SQLITE_DENY;
     case SQLITE_PRAGMA: return only_describes(first) ? SQLITE_OK : SQLITE_DENY;
     // The first use of a built-in function such as json_each() asks for this, but never does it.
     case SQLITE_UPDATE: return strcmp(first, "sqlite_master") == 0 ? SQLITE_OK : SQLITE_DENY;

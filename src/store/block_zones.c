@@ -295,7 +295,9 @@ void block_zones(const block *content, zone_array *zones) {
         if (at->kind == EDGE_BEGIN) {
             open[depth++] = (open_zone){at->time, 0, at->site};
         } else if (at->kind != EDGE_PAUSE) {
-            const open_zone *zone = &open[--depth]; // NOLINT: decoding has checked the nesting
+            const open_zone *zone = &open[--depth];
+            // Decoding has checked the nesting, so the zone is there.
+            // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult)
             int64_t length = at->time - zone->start;
             if (depth) open[depth - 1].in_children += length;
             zones->items[count] = (trace_zone){

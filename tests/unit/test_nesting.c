@@ -151,7 +151,7 @@ TEST(zones_past_the_depth_limit_are_lost_and_the_rest_still_match) {
 TEST(a_begin_that_is_never_ended_does_not_use_up_the_depth) {
     listener *heard = start_listening();
     repeat(heard, WORD_BEGIN, 1, 1);
-    repeat(heard, WORD_BEGIN, MANUAL_SITE, 3 * DEPTH_LIMIT);
+    repeat(heard, WORD_BEGIN, MANUAL_SITE, (size_t)3 * DEPTH_LIMIT);
     repeat(heard, WORD_END, 1, 1);
     assert_int_equal(heard->mistakes[MISTAKE_TOO_DEEP], 0);
     assert_int_equal(heard->mistakes[MISTAKE_MISSING_END], 3 * DEPTH_LIMIT);

@@ -48,9 +48,9 @@ TEST(ticks_that_cannot_have_happened_get_the_nearest_time_that_can) {
 
 TEST(old_knots_are_thinned_and_old_ticks_still_convert) {
     enum { FULL = 8192, SPACING = 100 };
-    uint64_t now = jd_ticks(JD_CLOCK_MONOTONIC), origin = now - FULL * SPACING;
+    uint64_t now = jd_ticks(JD_CLOCK_MONOTONIC), origin = now - (uint64_t)FULL * SPACING;
     timebase base = {.clock = JD_CLOCK_MONOTONIC, .origin = (int64_t)origin};
-    for (int64_t ns = 0; ns < FULL * SPACING; ns += SPACING)
+    for (int64_t ns = 0; ns < (int64_t)FULL * SPACING; ns += SPACING)
         ARRAY_PUSH(base.knots, (knot){origin + (uint64_t)ns, ns});
     assert_int_equal(timebase_ns(&base, now), FULL * SPACING);
     assert_in_range(base.knots.count, FULL / 2, FULL - 1);

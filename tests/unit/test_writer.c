@@ -67,7 +67,7 @@ TEST(a_growing_file_shows_open_zones_up_to_its_last_flush) {
 
 TEST(the_deepest_nesting_and_the_latest_time_are_kept) {
     recording made = start_recording((writer_options){.block_items = 3000});
-    for (int64_t i = 0; i < 2 * DEPTH_LIMIT; i++) {
+    for (int64_t i = 0; i < INT64_C(2) * DEPTH_LIMIT; i++) {
         edge next = {i, made.site, i < DEPTH_LIMIT ? EDGE_BEGIN : EDGE_END};
         if (i == 2 * DEPTH_LIMIT - 1) next.time = TIME_LIMIT - 1;
         writer_edges(made.writer, made.thread, &next, 1);

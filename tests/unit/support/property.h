@@ -16,6 +16,14 @@
 
 #include "base/macros.h"
 
+// cmocka does not declare that a failed assertion never returns, and the analyser has to know.
+#ifdef __clang_analyzer__
+#undef assert_true
+#undef assert_non_null
+#define assert_true(condition) ((condition) ? (void)0 : __builtin_trap())
+#define assert_non_null(pointer) assert_true((pointer) != NULL)
+#endif
+
 // The same seed gives the same rolls everywhere.
 typedef struct {
     uint64_t state;
