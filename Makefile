@@ -4,10 +4,11 @@
 #   OPTIONS  for CMake, such as -DJUDDER_WERROR=ON or -DJUDDER_SANITIZE=thread
 #   TESTS    for CTest, such as '-L unit' or '-R crash'
 #   BENCH    for the benchmark
+#   FILES    the C files to lint or format, in place of everything
 
 BUILD ?= build
 
-.PHONY: all demo test bench clean
+.PHONY: all demo test bench lint format clean
 
 all:
 	@scripts/setup build
@@ -27,6 +28,14 @@ bench:
 	@scripts/setup build bench
 	@scripts/build $(BUILD) -DJUDDER_BENCH=ON $(OPTIONS)
 	$(BUILD)/bench/bench $(BENCH)
+
+lint:
+	@scripts/setup build test lint
+	@scripts/lint $(BUILD)/lint $(FILES)
+
+format:
+	@scripts/setup lint
+	@scripts/lint --format $(FILES)
 
 clean:
 	rm -rf $(BUILD)

@@ -22,6 +22,8 @@ add_library(judder::judder ALIAS judder_static)
 
 judder_add_client(judder_shared SHARED)
 add_library(judder::shared ALIAS judder_shared)
+# Editors and clang-tidy need each source once.
+set_target_properties(judder_shared PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_definitions(judder_shared PRIVATE JUDDER_SHARED_LIBRARY=true)
 # Threads run its destructor when they exit, so it has to outlast the plugin that loaded it.
 target_link_options(judder_shared PRIVATE LINKER:-z,nodelete)
