@@ -10,7 +10,7 @@
 static size_t count_depths(query *asking, uint32_t track, run_list *scratch) {
     const extent *holds = trace_extent(asking->file, track);
     if (!holds) return 0;
-    tile_runs(asking, track, (tile_grid){{0, TIME_LIMIT}, 61}, scratch);
+    tile_runs(asking, track, tile_grid_for((time_range){0, TIME_LIMIT}, 1), scratch);
     size_t depths = 0;
     for (size_t i = 0; i < scratch->runs.count; i++)
         depths = GREATER(depths, (size_t)scratch->runs.items[i].depth + 1);

@@ -6,17 +6,18 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
-#include <time.h>
 
 #include "server/routes.h"
 #include "server/sockets.h"
+#include "server/workers.h"
 
 enum { TOKEN_BYTES = 16, PREFIX_LENGTH = 2 * TOKEN_BYTES + 2 };
 
 struct server {
     trace *file;
+    worker_pool *workers;
     struct mg_context *http;
-    uint16_t port;
+    _Atomic uint16_t port;          // known only once requests can come
     char prefix[PREFIX_LENGTH + 1]; // "/TOKEN/"
     char url[PREFIX_LENGTH + sizeof "http://127.0.0.1:65535"];
     atomic_bool stopping;
@@ -61,29 +62,29 @@ static const char *objection_to(const server *self, const struct mg_connection *
     return NULL;
 }
 
-// ---- Cancellation
+// ---- Queries
 
 typedef struct {
     server *owner;
+    const route *way;
+    const char *parameters;
     uint16_t peer_port;
-    int64_t next_look; // on the clock of now_ms()
-} request_watch;
 
-// Most queries are over sooner, and never pay for a look at their socket.
-enum { LOOK_EVERY_MS = 20 };
+    bool answered;
+    jd_buffer body;
+    jd_error error;
+} route_call;
 
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+static void run_call(void *context, const cancellation *asker) {
+    route_call *call = context;
+    query asking = query_start(call->owner->file, asker);
+    call->answered = call->way->answer(&asking, call->parameters, &call->body, &call->error);
+    query_end(&asking);
 }
 
 static bool is_abandoned(void *context) {
-    request_watch *watch = context;
-    if (watch->owner->stopping) return true;
-    if (now_ms() < watch->next_look) return false;
-    watch->next_look = now_ms() + LOOK_EVERY_MS;
-    return peer_has_left(watch->owner->port, watch->peer_port);
+    const route_call *call = context;
+    return call->owner->stopping || peer_has_left(call->owner->port, call->peer_port);
 }
 
 // ---- Requests
@@ -121,19 +122,17 @@ static int answer(server *self, struct mg_connection *connection, const route *w
         return send_reply(connection, HTTP_OK, way->type, way->file->bytes, way->file->size);
 
     const struct mg_request_info *request = mg_get_request_info(connection);
-    request_watch watch = {self, (uint16_t)request->remote_port, now_ms() + LOOK_EVERY_MS};
-    query asking = query_start(self->file, &(cancellation){is_abandoned, &watch});
-    jd_buffer body = {0};
-    jd_error error;
-    bool answered =
-        way->answer(&asking, request->query_string ? request->query_string : "", &body, &error);
+    route_call call = {.owner = self,
+                       .way = way,
+                       .parameters = request->query_string ? request->query_string : "",
+                       .peer_port = (uint16_t)request->remote_port};
     int status;
-    // What a cancelled query found is incomplete, and must not pass for an answer.
-    if (asking.cancelled) status = send_refusal(connection, HTTP_UNAVAILABLE, "cancelled");
-    else if (!answered) status = send_refusal(connection, HTTP_BAD_REQUEST, error.message);
-    else status = send_reply(connection, HTTP_OK, way->type, body.items, body.count);
-    ARRAY_FREE(body);
-    query_end(&asking);
+    if (!workers_run(self->workers, (job){run_call, is_abandoned, &call}))
+        status = send_refusal(connection, HTTP_UNAVAILABLE, "the query was cancelled");
+    else if (!call.answered)
+        status = send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);
+    else status = send_reply(connection, HTTP_OK, way->type, call.body.items, call.body.count);
+    ARRAY_FREE(call.body);
     return status;
 }
 
@@ -168,7 +167,7 @@ static bool start_listening(server *self, uint16_t port, jd_error *error) {
     // clang-format off
     const char *options[] = {
         "listening_ports", address,
-        "num_threads", "16", // an open connection holds one, and a browser opens up to six
+        "num_threads", "32", // an open connection holds one, and a browser opens up to six
         "enable_keep_alive", "yes",
         "tcp_nodelay", "1",
         "request_timeout_ms", "5000",
@@ -185,7 +184,8 @@ static bool start_listening(server *self, uint16_t port, jd_error *error) {
     struct mg_server_port bound = {0};
     mg_get_server_ports(self->http, 1, &bound);
     self->port = (uint16_t)bound.port;
-    snprintf(self->url, sizeof self->url, "http://127.0.0.1:%u%s", self->port, self->prefix);
+    snprintf(self->url, sizeof self->url, "http://127.0.0.1:%u%s", (uint16_t)bound.port,
+             self->prefix);
     return true;
 }
 
@@ -193,7 +193,10 @@ server *server_start(trace *file, uint16_t port, jd_error *error) {
     server *self = jd_alloc(1, sizeof *self);
     self->file = file;
     mg_init_library(0);
-    if (choose_token(self, error) && start_listening(self, port, error)) return self;
+    self->workers = workers_start(error);
+    if (self->workers && choose_token(self, error) && start_listening(self, port, error))
+        return self;
+    if (self->workers) workers_stop(self->workers);
     mg_exit_library();
     free(self);
     return NULL;
@@ -205,6 +208,7 @@ void server_stop(server *running) {
     running->stopping = true;
     shut_down_sockets(running->port);
     mg_stop(running->http);
+    workers_stop(running->workers);
     mg_exit_library();
     free(running);
 }

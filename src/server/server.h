@@ -9,7 +9,7 @@
 
 typedef struct server server;
 
-// A port of 0 picks a free one. The workers inherit the caller's signal mask.
+// A port of 0 picks a free one. Its threads inherit the caller's signal mask.
 // The trace has to outlast the server.
 server *server_start(trace *file, uint16_t port, jd_error *error);
 // The address of the page, token included.

@@ -18,6 +18,7 @@ static uint16_t port_of(int descriptor, bool far_end) {
     return failed || address.sin_family != AF_INET ? 0 : ntohs(address.sin_port);
 }
 
+// A connection that was reset has no peer by which to find it, and its query runs to the end.
 bool peer_has_left(uint16_t port, uint16_t peer_port) {
     for (int descriptor = 0; descriptor < DESCRIPTORS_SEARCHED; descriptor++)
         if (port_of(descriptor, true) == peer_port && port_of(descriptor, false) == port)

@@ -1,0 +1,111 @@
+#include "server/workers.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+// More than one even on a single processor, so that a slow query does not hold up the others.
+enum { FEWEST_WORKERS = 4, MOST_WORKERS = 16 };
+// Most jobs are over sooner, and are never asked whether they are abandoned.
+enum { ASK_EVERY_NS = 20000000, NS_PER_SECOND = 1000000000 };
+
+// It lives on the stack of the thread that waits.
+typedef struct ticket {
+    job work;
+    struct ticket *next;
+    atomic_bool abandoned;
+    bool done;
+} ticket;
+
+struct worker_pool {
+    pthread_t threads[MOST_WORKERS];
+    size_t count;
+    pthread_mutex_t lock; // over the rest, and each ticket's `next` and `done`
+    pthread_cond_t job_queued, job_done;
+    ticket *first;
+    bool stopping;
+};
+
+static bool is_cancelled(void *context) { return ((ticket *)context)->abandoned; }
+
+static void *work_until_stopped(void *context) {
+    worker_pool *pool = context;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->stopping) {
+        ticket *taken = pool->first;
+        if (!taken) {
+            pthread_cond_wait(&pool->job_queued, &pool->lock);
+            continue;
+        }
+        pool->first = taken->next;
+        pthread_mutex_unlock(&pool->lock);
+        taken->work.run(taken->work.context, &(cancellation){is_cancelled, taken});
+        pthread_mutex_lock(&pool->lock);
+        taken->done = true;
+        pthread_cond_broadcast(&pool->job_done);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+worker_pool *workers_start(jd_error *error) {
+    worker_pool *pool = jd_alloc(1, sizeof *pool);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&pool->job_done, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    pthread_cond_init(&pool->job_queued, NULL);
+    pthread_mutex_init(&pool->lock, NULL);
+
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t wanted = (size_t)LESSER(GREATER(processors, FEWEST_WORKERS), MOST_WORKERS);
+    for (; pool->count < wanted; pool->count++) {
+        int cause = pthread_create(&pool->threads[pool->count], NULL, work_until_stopped, pool);
+        if (!cause) continue;
+        jd_fail(error, "cannot start the server's threads: %s", strerror(cause));
+        workers_stop(pool);
+        return NULL;
+    }
+    return pool;
+}
+
+static struct timespec next_asking(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    long ns = now.tv_nsec + ASK_EVERY_NS;
+    return (struct timespec){now.tv_sec + ns / NS_PER_SECOND, ns % NS_PER_SECOND};
+}
+
+bool workers_run(worker_pool *pool, job work) {
+    ticket own = {.work = work};
+    pthread_mutex_lock(&pool->lock);
+    ticket **end = &pool->first;
+    while (*end) end = &(*end)->next;
+    *end = &own;
+    pthread_cond_signal(&pool->job_queued);
+
+    for (struct timespec deadline = next_asking(); !own.done;) {
+        if (pthread_cond_timedwait(&pool->job_done, &pool->lock, &deadline) == 0) continue;
+        pthread_mutex_unlock(&pool->lock);
+        if (work.is_abandoned(work.context)) own.abandoned = true;
+        deadline = next_asking();
+        pthread_mutex_lock(&pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return !own.abandoned; // NOLINT: the worker that did the job took its ticket off the queue
+}
+
+void workers_stop(worker_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->stopping = true;
+    pthread_cond_broadcast(&pool->job_queued);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->count; i++) pthread_join(pool->threads[i], NULL);
+    pthread_cond_destroy(&pool->job_queued);
+    pthread_cond_destroy(&pool->job_done);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
