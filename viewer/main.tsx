@@ -5,6 +5,7 @@
 import { render } from 'preact';
 
 import { fetchTrace, type Trace } from './data/api';
+import { darkScheme } from './draw/theme';
 import { App } from './state/app';
 import { describeFailure } from './state/connection';
 import { Keyboard } from './state/keyboard';
@@ -64,7 +65,7 @@ function show(trace: Trace): void {
   addEventListener('keydown', keyboard.press.bind(keyboard));
   addEventListener('keyup', keyboard.release.bind(keyboard));
   addEventListener('blur', keyboard.releaseAll.bind(keyboard));
-  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', onMove);
+  darkScheme.addEventListener('change', onMove);
   watchPixelRatio(onMove);
 }
 

@@ -107,7 +107,11 @@ export class TileCache {
     let tile = this.get(band, cell);
     if (!tile && finerLevels > 0 && cell.shift > 0)
       return [0, 1].flatMap((half) =>
-        this.bestFor(band, { shift: cell.shift - 1, index: 2 * cell.index + half }, finerLevels - 1),
+        this.bestFor(
+          band,
+          { shift: cell.shift - 1, index: 2 * cell.index + half },
+          finerLevels - 1,
+        ),
       );
     for (let up = 1; !tile && cell.shift + up <= this.coarsestShift; up++)
       tile = this.get(band, { shift: cell.shift + up, index: Math.floor(cell.index / 2 ** up) });

@@ -63,7 +63,8 @@ export class TileLoader {
         { tracks, window: rangeOf(cell), width: BUCKETS_PER_TILE, depth: band.firstDepth },
         request.controller.signal,
       );
-      for (const [track, tile] of decodeTiles(reply)) this.cache.put({ ...band, track }, cell, tile);
+      for (const [track, tile] of decodeTiles(reply))
+        this.cache.put({ ...band, track }, cell, tile);
     } catch (error) {
       if (!request.controller.signal.aborted) this.events.onFailure(error);
     }

@@ -7,10 +7,17 @@ import { BOX_HEIGHT } from './zones';
 const TEXT_INSET = 6;
 
 /** A pin for each, with as much of its text as fits before the next. */
-export function drawBookmarks({ surface, axis, tiles }: Scene, placed: PlacedRow, track: Track): void {
+export function drawBookmarks(
+  { surface, axis, tiles }: Scene,
+  placed: PlacedRow,
+  track: Track,
+): void {
   const marks: { x: number; text: string }[] = [];
   tiles.forEachZone(bandAt(track.id, 0), 0, axis, axis.range, ({ start, count, label }) => {
-    marks.push({ x: axis.xAt(start), text: count > 1 ? `${label.name} +${count - 1}` : label.name });
+    marks.push({
+      x: axis.xAt(start),
+      text: count > 1 ? `${label.name} +${count - 1}` : label.name,
+    });
   });
   const top = depthTop(placed, 0);
   marks.forEach(({ x, text }, i) => {

@@ -7,7 +7,11 @@ import { formatValue } from '../lib/format';
 import { ROW_PADDING, type PlacedRow } from '../state/layout';
 import type { Scene } from './scene';
 
-export function drawCounter({ surface, axis, tiles }: Scene, placed: PlacedRow, track: Track): void {
+export function drawCounter(
+  { surface, axis, tiles }: Scene,
+  placed: PlacedRow,
+  track: Track,
+): void {
   const runs = tiles.samples(bandAt(track.id, 0), axis, axis.range);
   if (!runs.length) return;
   const values = runs.flatMap(({ min, max }) => [min, max]).filter(Number.isFinite);
@@ -17,7 +21,8 @@ export function drawCounter({ surface, axis, tiles }: Scene, placed: PlacedRow, 
   const bottom = placed.y + placed.row.height - ROW_PADDING;
   // Halves cannot overflow. An infinity ends up at the edge.
   const yAt = (value: number) =>
-    bottom - (bottom - top) * Math.max(Math.min((value / 2 - low / 2) / (high / 2 - low / 2 || 1), 1), 0);
+    bottom -
+    (bottom - top) * Math.max(Math.min((value / 2 - low / 2) / (high / 2 - low / 2 || 1), 1), 0);
 
   const { fill } = paintFor(track.name);
   const zero = yAt(0);
@@ -37,11 +42,6 @@ export function drawCounter({ surface, axis, tiles }: Scene, placed: PlacedRow, 
     surface.fill(fill, left, y, right, y);
   });
 
-  const drawBound = (value: number, middle: number) => {
-    const text = formatValue(value, track.unit);
-    surface.fill(surface.theme.background, 2, middle - 7, surface.measure(text) + 10, middle + 7, 0.75);
-    surface.text(surface.theme.muted, text, 6, middle);
-  };
-  drawBound(high, top + 9);
-  if (low < 0) drawBound(low, bottom - 9);
+  surface.scaleLabel(formatValue(high, track.unit), top + 9);
+  if (low < 0) surface.scaleLabel(formatValue(low, track.unit), bottom - 9);
 }

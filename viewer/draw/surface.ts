@@ -78,7 +78,11 @@ export class Surface {
     const [from, to] = [this.nearby(left), this.nearby(right)];
     this.clipped(from, top, to, bottom, () => {
       context.beginPath();
-      for (let sum = from + top - ((from + top) % HATCH_SPACING); sum < to + bottom; sum += HATCH_SPACING) {
+      for (
+        let sum = from + top - ((from + top) % HATCH_SPACING);
+        sum < to + bottom;
+        sum += HATCH_SPACING
+      ) {
         context.moveTo(sum - top, top);
         context.lineTo(sum - bottom, bottom);
       }
@@ -104,6 +108,12 @@ export class Surface {
     this.context.globalAlpha = alpha;
     this.context.fillText(text, this.snap(left), this.snap(middle + 4));
     this.context.globalAlpha = 1;
+  }
+
+  /** A value of a graph's scale: at the left edge, on a plate that keeps it legible. */
+  scaleLabel(text: string, middle: number): void {
+    this.fill(this.theme.background, 2, middle - 7, this.measure(text) + 10, middle + 7, 0.8);
+    this.text(this.theme.muted, text, 6, middle);
   }
 
   measure(text: string): number {

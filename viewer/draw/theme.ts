@@ -8,6 +8,7 @@ const COLORS = [
   'panel',
   'accent',
   'calm',
+  'frame',
   'warning',
   'danger',
   'background',
@@ -16,8 +17,19 @@ const COLORS = [
 /** Each colour is "#rrggbb". */
 export type Theme = Readonly<Record<(typeof COLORS)[number] | 'font', string>>;
 
-export function readTheme(): Theme {
+export const darkScheme = matchMedia('(prefers-color-scheme: dark)');
+
+/** By whether they are dark. Reading one makes the browser work out the page's styles. */
+const themes = new Map<boolean, Theme>();
+
+function readTheme(): Theme {
   const style = getComputedStyle(document.body);
   const colors = COLORS.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]);
   return { ...Object.fromEntries(colors), font: `11px ${style.fontFamily}` } as Theme;
+}
+
+export function currentTheme(): Theme {
+  const theme = themes.get(darkScheme.matches) ?? readTheme();
+  themes.set(darkScheme.matches, theme);
+  return theme;
 }

@@ -6,10 +6,14 @@ import type { TimeAxis } from '../lib/spaces';
 import type { Surface } from './surface';
 
 /** The opacity of a column that is all but idle. */
-const FAINTEST = 0.3;
+const FAINTEST = 0.25;
 /** A zone this many times as long as any in the columns around it is drawn at full strength. */
 const STANDS_OUT = 8;
-const AROUND = 2;
+const AROUND = 8;
+
+/** One line of pixels, which is stretched to the height of a zone. */
+const line = new OffscreenCanvas(1, 1);
+const lineContext = line.getContext('2d');
 
 export class Wash {
   private readonly busy: Float64Array;
@@ -17,7 +21,6 @@ export class Wash {
   private readonly longest: Float64Array;
   private readonly rgb: Uint32Array;
   private readonly image: ImageData;
-  private readonly line: OffscreenCanvas;
   private isEmpty = true;
 
   constructor(private readonly axis: TimeAxis) {
@@ -26,7 +29,7 @@ export class Wash {
     this.longest = new Float64Array(columns);
     this.rgb = new Uint32Array(columns);
     this.image = new ImageData(columns, 1);
-    this.line = new OffscreenCanvas(columns, 1);
+    if (line.width !== columns) line.width = columns;
   }
 
   /** Spreads the run's busy time evenly over the columns that it covers. */
@@ -54,23 +57,27 @@ export class Wash {
       data[4 * x + 2] = this.rgb[x] & 255;
       data[4 * x + 3] = 255 * this.opacityAt(x);
     }
-    this.line.getContext('2d')?.putImageData(this.image, 0, 0);
+    lineContext?.putImageData(this.image, 0, 0);
     const y = surface.snap(top);
-    surface.context.drawImage(this.line, 0, y, this.line.width, surface.snap(bottom) - y);
+    surface.context.drawImage(line, 0, y, line.width, surface.snap(bottom) - y);
     this.busy.fill(0);
     this.longest.fill(0);
     this.isEmpty = true;
   }
 
   private opacityAt(x: number): number {
+    if (!this.longest[x]) return 0;
+    return this.standsOut(x) ? 1 : FAINTEST + (1 - FAINTEST) * this.busy[x];
+  }
+
+  private standsOut(x: number): boolean {
     const { longest } = this;
-    if (!longest[x]) return 0;
-    let rival = 0;
     const last = Math.min(x + AROUND, longest.length - 1);
-    // A run that straddles two columns is no rival of itself.
-    for (let near = Math.max(x - AROUND, 0); near <= last; near++)
-      if (Math.abs(near - x) > 1 || longest[near] !== longest[x])
-        rival = Math.max(rival, longest[near]);
-    return longest[x] >= STANDS_OUT * rival ? 1 : FAINTEST + (1 - FAINTEST) * this.busy[x];
+    for (let near = Math.max(x - AROUND, 0); near <= last; near++) {
+      // A run that straddles two columns is no rival of itself.
+      const isSame = Math.abs(near - x) <= 1 && longest[near] === longest[x];
+      if (!isSame && STANDS_OUT * longest[near] > longest[x]) return false;
+    }
+    return true;
   }
 }

@@ -5,13 +5,22 @@ import { bandAt } from '../data/grid';
 import type { ZoneRun } from '../data/tile';
 import { paintOf, type Paint } from '../lib/color';
 import { formatDuration } from '../lib/format';
-import { DEPTH_HEIGHT, depthTop, ROW_PADDING, visibleDepths, type PlacedRow } from '../state/layout';
+import {
+  DEPTH_HEIGHT,
+  depthTop,
+  ROW_PADDING,
+  visibleDepths,
+  type PlacedRow,
+} from '../state/layout';
 import type { Scene } from './scene';
 
 // In pixels.
 export const BOX_HEIGHT = DEPTH_HEIGHT - 1;
 const NARROWEST_BOX = 2;
-const NARROWEST_LABEL = 24;
+const NARROWEST_PARTED_BOX = 3;
+const NARROWEST_LABEL = 20;
+const NARROWEST_FULL_FRAME_NAME = 130;
+const FRAYED_END = 48;
 const TEXT_INSET = 4;
 const TEXT_GAP = 6;
 
@@ -53,17 +62,19 @@ export function drawZones(scene: Scene, placed: PlacedRow, track: Track): void {
   const { surface, wash } = scene;
   const { theme } = surface;
   const isFrames = track.kind === 'frames';
-  const paint = isFrames ? themePaint(theme.calm) : undefined;
+  const paint = isFrames ? themePaint(theme.frame) : undefined;
   const { first, last } = visibleDepths(placed);
   for (let depth = first; depth <= last; depth++) {
     const top = depthTop(placed, depth);
     const bottom = top + BOX_HEIGHT;
     sortOut(scene, { track, depth, paint }, (run, left, end) => {
       const { fill, ink } = paint ?? run.label.paint;
-      const right = end - left >= 2 * NARROWEST_BOX ? end - surface.hairline : end;
-      surface.fill(fill, left, top, right, bottom, run.unfinished ? 0.2 : isFrames ? 0.45 : 1);
-      if (run.unfinished) surface.outline(fill, left, top, right, bottom);
-      if (run.unfinished) surface.hatch(fill, Math.max(left, right - 3 * BOX_HEIGHT), top, right, bottom);
+      const right = end - left >= NARROWEST_PARTED_BOX ? end - surface.hairline : end;
+      surface.fill(fill, left, top, right, bottom, run.unfinished ? 0.2 : 1);
+      if (run.unfinished) {
+        surface.outline(fill, left, top, right, bottom);
+        surface.hatch(fill, Math.max(left, right - FRAYED_END), top, right, bottom);
+      }
 
       const box = { left: Math.max(left, 0), right: Math.min(right, surface.width), top };
       if (box.right - box.left < NARROWEST_LABEL) return;
@@ -71,7 +82,7 @@ export function drawZones(scene: Scene, placed: PlacedRow, track: Track): void {
       const label = {
         name: isFrames ? frameName(run, box.right - box.left) : run.label.name,
         duration: run.unfinished ? `${duration}, unfinished` : duration,
-        ink: run.unfinished || isFrames ? theme.text : ink,
+        ink: run.unfinished ? theme.text : ink,
       };
       drawLabel(scene, label, box);
     });
@@ -81,7 +92,7 @@ export function drawZones(scene: Scene, placed: PlacedRow, track: Track): void {
 }
 
 function frameName(run: Run, width: number): string {
-  return width < 130 ? String(run.number) : `Frame ${run.number}`;
+  return width < NARROWEST_FULL_FRAME_NAME ? String(run.number) : `Frame ${run.number}`;
 }
 
 /** A mark above the thread, and where there is room a hatch across it. */

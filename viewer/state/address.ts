@@ -14,7 +14,10 @@ export interface Place {
 export function readPlace(): Place {
   const fields = new URLSearchParams(location.hash.slice(1));
   const [from, to, y] = ['from', 'to', 'y'].map((key) => parseFloat(fields.get(key) ?? ''));
-  return { range: Number.isFinite(to - from) && from < to ? { from, to } : undefined, scroll: y || 0 };
+  return {
+    range: Number.isFinite(to - from) && from < to ? { from, to } : undefined,
+    scroll: y || 0,
+  };
 }
 
 function urlOf({ range, scroll }: Place): string {

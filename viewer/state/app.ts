@@ -1,7 +1,7 @@
 // All that the page shows, and the moves that change it. Views read it and call its methods.
 
 import { fetchZone, TILE_DEPTHS, type Trace, type Track } from '../data/api';
-import { bandAt, cellsFor, overviewCell, type Band } from '../data/grid';
+import { bandAt, cellsFor, overviewCell, type Band, type Cell } from '../data/grid';
 import type { ZoneRun } from '../data/tile';
 import { TileCache } from '../data/tile-cache';
 import { TileLoader, type Need } from '../data/tile-loader';
@@ -75,6 +75,12 @@ export class App {
     return new TimeAxis(this.camera.whole, this.plot.width);
   }
 
+  get stripNeeds(): Need[] {
+    const { frames } = this.layout;
+    if (!frames) return [];
+    return this.cellsOf(this.stripAxis).map((cell) => ({ band: bandAt(frames.id, 0), cell }));
+  }
+
   get rows(): PlacedRow[] {
     return this.layout.place(this.scroll, this.plot.height);
   }
@@ -96,7 +102,10 @@ export class App {
 
   /** Zooms about the pointer, or without one about the middle. */
   zoom(factor: number): void {
-    this.camera.zoom(factor, this.pointer?.over === 'plot' ? this.pointer.x / this.plot.width : 0.5);
+    this.camera.zoom(
+      factor,
+      this.pointer?.over === 'plot' ? this.pointer.x / this.plot.width : 0.5,
+    );
     this.display.onMove();
   }
 
@@ -162,15 +171,14 @@ export class App {
 
   /** The overviews come first: with them in the cache, every view has something to stand in. */
   private needs(): Need[] {
-    const duration = this.trace.duration_ns;
-    const cellsOf = (axis: TimeAxis) => cellsFor(axis, axis.range, duration);
     const bands = this.rows.flatMap(visibleBands);
-    const detail = cellsOf(new TimeAxis(this.camera.target, this.plot.width));
-    const { frames } = this.layout;
-    return [
-      ...[overviewCell(duration), ...detail].flatMap((cell) => bands.map((band) => ({ band, cell }))),
-      ...(frames ? cellsOf(this.stripAxis).map((cell) => ({ band: bandAt(frames.id, 0), cell })) : []),
-    ];
+    const detail = this.cellsOf(new TimeAxis(this.camera.target, this.plot.width));
+    const cells = [overviewCell(this.trace.duration_ns), ...detail];
+    return [...cells.flatMap((cell) => bands.map((band) => ({ band, cell }))), ...this.stripNeeds];
+  }
+
+  private cellsOf(axis: TimeAxis): Cell[] {
+    return cellsFor(axis, axis.range, this.trace.duration_ns);
   }
 }
 

@@ -11,7 +11,12 @@ import { depthAt, type PlacedRow } from './layout';
 const REACH = 3;
 
 export type Hover =
-  | { readonly form: 'zones'; readonly track: Track; readonly run: ZoneRun; readonly row?: PlacedRow }
+  | {
+      readonly form: 'zones';
+      readonly track: Track;
+      readonly run: ZoneRun;
+      readonly row?: PlacedRow;
+    }
   | { readonly form: 'samples'; readonly track: Track; readonly run: SampleRun };
 
 interface Search {

@@ -2,12 +2,14 @@
 // rest, which scrolls.
 
 import type { Trace, Track } from '../data/api';
-import { firstIndex } from '../lib/math';
+import { formatCount } from '../lib/format';
+import { clamp, firstIndex } from '../lib/math';
 
 // In CSS pixels.
 export const RULER_HEIGHT = 24;
 export const DEPTH_HEIGHT = 18;
 export const ROW_PADDING = 4;
+const BOTTOM_PADDING = ROW_PADDING - 1; // each depth ends with a pixel of its own
 const HEADING_HEIGHT = 22;
 const COUNTER_HEIGHT = 46;
 
@@ -17,6 +19,8 @@ interface RowContent {
   /** A few words beside the name. */
   readonly note: string;
   readonly height: number;
+  /** The room above its first depth of zones. */
+  readonly padding: number;
   /** A heading has none. */
   readonly track?: Track;
   /** The pauses and gaps that are drawn over a thread. */
@@ -60,13 +64,21 @@ function byName(a: Track, b: Track): number {
 }
 
 function heading(name: string, note: string): RowContent {
-  return { name, note, height: HEADING_HEIGHT, overlays: [], isChild: false };
+  return { name, note, height: HEADING_HEIGHT, padding: 0, overlays: [], isChild: false };
 }
 
 function plainRow(track: Track, name: string): RowContent {
-  const zonesHeight = Math.max(track.depths, 1) * DEPTH_HEIGHT + 2 * ROW_PADDING - 1;
+  const zonesHeight = Math.max(track.depths, 1) * DEPTH_HEIGHT + ROW_PADDING + BOTTOM_PADDING;
   const height = track.kind === 'counter' ? COUNTER_HEIGHT : zonesHeight;
-  return { name, note: track.unit, height, track, overlays: [], isChild: false };
+  return {
+    name,
+    note: track.unit,
+    height,
+    padding: ROW_PADDING,
+    track,
+    overlays: [],
+    isChild: false,
+  };
 }
 
 function isOverlay(track: Track): boolean {
@@ -76,21 +88,20 @@ function isOverlay(track: Track): boolean {
 /** The rows of a track, of its lanes and of whatever else hangs under it. */
 function familyRows(track: Track, children: Map<number, Track[]>): RowContent[] {
   const own = children.get(track.id) ?? [];
-  const rows: RowContent[] = [{ ...plainRow(track, nameOf(track)), overlays: own.filter(isOverlay) }];
+  const rows: RowContent[] = [
+    { ...plainRow(track, nameOf(track)), overlays: own.filter(isOverlay) },
+  ];
   for (const child of own.filter((each) => !isOverlay(each))) {
     if (child.kind === track.kind && child.name === track.name) {
       // Lanes lie as close together as the depths of a thread.
-      rows[rows.length - 1] = withoutPadding(rows[rows.length - 1]);
-      rows.push(plainRow(child, ''));
+      const [above, lane] = [rows[rows.length - 1], plainRow(child, '')];
+      rows[rows.length - 1] = { ...above, height: above.height - BOTTOM_PADDING };
+      rows.push({ ...lane, height: lane.height - ROW_PADDING, padding: 0 });
     } else {
       for (const row of familyRows(child, children)) rows.push({ ...row, isChild: true });
     }
   }
   return rows;
-}
-
-function withoutPadding(row: RowContent): RowContent {
-  return { ...row, height: row.height - 2 * ROW_PADDING + 1 };
 }
 
 const SECTION_NAMES: Partial<Record<Track['kind'], string>> = {
@@ -124,7 +135,7 @@ function stackedRows(trace: Trace): RowContent[] {
   return processes.flatMap(([pid, tracks]) => [
     ...(processes.length > 1 ? [heading(tracks[0].process || 'Process', `pid ${pid}`)] : []),
     ...sectionsOf(tracks).flatMap(([name, members]) => [
-      ...(name ? [heading(name, String(members.length))] : []),
+      ...(name ? [heading(name, formatCount(members.length))] : []),
       ...members.flatMap((track) => familyRows(track, children)),
     ]),
   ]);
@@ -184,7 +195,7 @@ export class Layout {
 
 /** The top of a depth of zones, in plot space. */
 export function depthTop(placed: PlacedRow, depth: number): number {
-  return placed.y + ROW_PADDING + depth * DEPTH_HEIGHT;
+  return placed.y + placed.row.padding + depth * DEPTH_HEIGHT;
 }
 
 /** The depth at `y`, which the row may not have. */
@@ -195,6 +206,6 @@ export function depthAt(placed: PlacedRow, y: number): number {
 /** The depths that are in sight, from `first` to `last`. There is at least one. */
 export function visibleDepths(placed: PlacedRow): { first: number; last: number } {
   const deepest = Math.max((placed.row.track?.depths ?? 0) - 1, 0);
-  const near = (y: number) => Math.min(Math.max(depthAt(placed, y), 0), deepest);
+  const near = (y: number) => clamp(depthAt(placed, y), 0, deepest);
   return { first: near(placed.clipTop), last: near(placed.clipBottom) };
 }

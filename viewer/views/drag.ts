@@ -1,10 +1,10 @@
-import type { JSX } from 'preact';
+import type { TargetedPointerEvent } from 'preact';
 
 import type { Point } from '../lib/spaces';
 
 /** Follows a press of the main button until its release, and reports each move since the last. */
 export function followDrag(
-  press: JSX.TargetedPointerEvent<HTMLElement>,
+  press: TargetedPointerEvent<HTMLElement>,
   onMove: (by: Point) => void,
 ): void {
   if (press.button !== 0) return;

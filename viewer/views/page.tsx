@@ -14,7 +14,10 @@ function summarise({ duration_ns, tracks }: Trace): string {
   const threads = tracks.filter((track) => track.kind === 'thread');
   return [
     formatDuration(duration_ns),
-    formatCounted(threads.reduce((sum, track) => sum + track.count, 0), 'zone'),
+    formatCounted(
+      threads.reduce((sum, track) => sum + track.count, 0),
+      'zone',
+    ),
     formatCounted(threads.filter((track) => !track.parent_id).length, 'thread'),
   ].join(' · ');
 }

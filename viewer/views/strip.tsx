@@ -1,8 +1,9 @@
-import type { JSX } from 'preact';
+import type { JSX, TargetedMouseEvent } from 'preact';
 
 import type { Track } from '../data/api';
 import { drawStrip } from '../draw/strip';
 import { formatCounted } from '../lib/format';
+import { lengthOf, type TimeRange } from '../lib/spaces';
 import type { App } from '../state/app';
 import { findHover, type Hover } from '../state/hover';
 import { Canvas, pointerOf } from './canvas';
@@ -16,10 +17,16 @@ interface Props {
 }
 
 export function Strip({ app, frames, hover }: Props): JSX.Element {
-  const goToFrame = (event: JSX.TargetedMouseEvent<HTMLElement>) => {
+  const goToFrame = (event: TargetedMouseEvent<HTMLElement>) => {
     app.point(pointerOf(event, 'strip'));
     const clicked = findHover(app);
     if (clicked?.form === 'zones') void app.goToLongest(frames, clicked.run);
+  };
+  const { view, whole } = app.camera;
+  const tilesInHand = app.stripNeeds.map(({ band, cell }) => Boolean(app.tiles.get(band, cell)));
+  const extentOf = ({ from, to }: TimeRange) => {
+    const [left, right] = [from, to].map((time) => Math.round(app.stripAxis.xAt(time)));
+    return { left, width: right - left };
   };
   return (
     <section class="band strip-band">
@@ -41,10 +48,15 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
         <Canvas
           label="Frame times"
           size={{ width: app.plot.width, height: HEIGHT }}
+          version={tilesInHand.join()}
           draw={(surface) => {
-            drawStrip(surface, app, frames, hover);
+            drawStrip(surface, app, frames);
           }}
         />
+        {lengthOf(view) < lengthOf(whole) && <div class="lens" style={extentOf(view)} />}
+        {hover?.track === frames && (
+          <div class="pointed" style={extentOf({ from: hover.run.start, to: hover.run.end })} />
+        )}
       </div>
     </section>
   );

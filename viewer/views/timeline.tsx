@@ -1,6 +1,6 @@
 // The names of the rows, the plot and the scrollbar, side by side.
 
-import type { JSX } from 'preact';
+import type { JSX, TargetedPointerEvent, TargetedWheelEvent } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
 import { drawPlot } from '../draw/plot';
@@ -30,7 +30,7 @@ function scrollByWheel(app: App, event: WheelEvent): void {
   app.scrollTo(app.scroll + (y || (event.shiftKey ? x : 0)));
 }
 
-function moveByWheel(app: App, event: JSX.TargetedWheelEvent<HTMLElement>): void {
+function moveByWheel(app: App, event: TargetedWheelEvent<HTMLElement>): void {
   event.preventDefault();
   app.point(pointerOf(event, 'plot'));
   const { x, y } = wheelTurn(event);
@@ -123,7 +123,7 @@ function Scrollbar({ app }: { app: App }): JSX.Element {
   const hidden = layout.stackHeight - pageHeight;
   const height = Math.max((pageHeight * pageHeight) / layout.stackHeight, SHORTEST_THUMB);
   const scrollPerPixel = hidden / Math.max(pageHeight - height, 1);
-  const grab = (event: JSX.TargetedPointerEvent<HTMLElement>) => {
+  const grab = (event: TargetedPointerEvent<HTMLElement>) => {
     if (event.target === event.currentTarget)
       app.scrollTo((event.offsetY - height / 2) * scrollPerPixel);
     let wanted = app.scroll;

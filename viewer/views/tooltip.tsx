@@ -95,13 +95,16 @@ function describe(hover: Hover, zone: Zone | undefined): Content {
   if (hover.form === 'samples') return describeSamples(hover.track, hover.run);
   if (hover.track.kind === 'bookmarks') return describeBookmarks(hover.run);
   if (hover.track.kind === 'frames') return describeFrames(hover.run, zone);
-  return hover.run.count > 1 ? describeMerged(hover.run) : describeZone(hover.track, hover.run, zone);
+  return hover.run.count > 1
+    ? describeMerged(hover.run)
+    : describeZone(hover.track, hover.run, zone);
 }
 
 /** The run whose longest zone the tooltip has more to say about than its tile does. */
 function runToLookUp(hover: Hover): ZoneRun | undefined {
   if (hover.form !== 'zones' || hover.track.kind === 'bookmarks') return undefined;
-  return (hover.track.kind === 'frames') === hover.run.count > 1 ? hover.run : undefined;
+  const isMerged = hover.run.count > 1;
+  return (hover.track.kind === 'frames' ? isMerged : !isMerged) ? hover.run : undefined;
 }
 
 function useZone(hover: Hover): Zone | undefined {
@@ -131,7 +134,9 @@ function useZone(hover: Hover): Zone | undefined {
 /** After the pointer, or before it where there is no room, and in the window in any case. */
 function beside(pointer: number, size: number, limit: number): number {
   const after = pointer + POINTER_GAP;
-  return Math.round(clamp(after + size < limit ? after : pointer - POINTER_GAP - size, 0, limit - size));
+  return Math.round(
+    clamp(after + size < limit ? after : pointer - POINTER_GAP - size, 0, limit - size),
+  );
 }
 
 function Fields({ fields }: { fields: readonly Field[] }): JSX.Element {
