@@ -1,0 +1,27 @@
+// Runs `judder view` for the tests of this directory.
+import assert from 'node:assert/strict';
+
+import { judderPath, program, tempFile } from '../support/paths.mjs';
+import { run, start } from '../support/processes.mjs';
+
+export const SECOND = 1e9;
+export const HOUR = 3600 * SECOND;
+export const MARKUP = '<img src=x onerror=alert(1)>';
+
+/** Writes the trace that staged_hour.c describes. */
+export function stageHour() {
+  const trace = tempFile('hour.judder');
+  assert.equal(run([program('staged_hour'), trace]).status, 0);
+  return trace;
+}
+
+/** Gives {url, stop}. stop() gives what run() does. */
+export async function serve(trace, { args = ['--no-open'], env } = {}) {
+  const running = start([judderPath, 'view', trace, ...args], { env });
+  const [, url] = await running.expect(/^(.*)\n/);
+  const stop = (signal = 'SIGTERM') => {
+    running.kill(signal);
+    return running.ended;
+  };
+  return { url, stop, running };
+}

@@ -1,0 +1,100 @@
+// The page as a user has it: rows found by their names, and what their pixels and tooltips show.
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+import { chromium } from 'playwright-core';
+
+import { until } from '../support/processes.mjs';
+
+/** From the top of a row to the middle of its first depth, and from one depth to the next. */
+const FIRST_DEPTH = 12;
+export const DEPTH_HEIGHT = 18;
+
+export function launchChromium() {
+  const executablePath = process.env.PATH.split(delimiter)
+    .flatMap((directory) => ['chromium', 'chromium-browser'].map((name) => join(directory, name)))
+    .find(existsSync);
+  assert.ok(executablePath, 'there is no chromium on PATH');
+  const quiet = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'];
+  return chromium.launch({ executablePath, args: quiet.map((name) => `--disable-${name}`) });
+}
+
+export class Viewer {
+  /** Opens `url` for the length of test `t`. A script error fails the test. */
+  static async open(t, browser, url, options = {}) {
+    const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
+    const viewer = new Viewer(page);
+    const errors = [];
+    page.setDefaultTimeout(60_000);
+    page.on('pageerror', (error) => errors.push(error));
+    page.on('request', (request) => viewer.requests.push(new URL(request.url())));
+    t.after(async () => {
+      await page.close();
+      assert.deepEqual(errors, []);
+    });
+    await page.goto(url);
+    await viewer.ready();
+    viewer.plot = await page.getByRole('img', { name: 'Timeline' }).boundingBox();
+    return viewer;
+  }
+
+  constructor(page) {
+    this.page = page;
+    this.requests = [];
+  }
+
+  /** Input reaches the page with its next picture, so the state counts only from then on. */
+  async ready() {
+    await this.page.evaluate(() => new Promise(requestAnimationFrame));
+    await this.page.waitForSelector('body[data-state="ready"]');
+  }
+
+  /** Waits until the URL holds a view that passes `check`, and gives {from, to, y}. */
+  view(check) {
+    return until(() => {
+      const fields = [...new URLSearchParams(new URL(this.page.url()).hash.slice(1))];
+      const view = Object.fromEntries(fields.map(([key, value]) => [key, Number(value)]));
+      return check(view) && view;
+    });
+  }
+
+  names() {
+    return this.page.locator('.row-name span').allTextContents();
+  }
+
+  rowBox(name) {
+    return this.page
+      .locator('.row-name', { has: this.page.getByText(name, { exact: true }) })
+      .boundingBox();
+  }
+
+  /** The y of a row's first depth. */
+  async yOf(name) {
+    return (await this.rowBox(name)).y + FIRST_DEPTH;
+  }
+
+  /** The x that is a share of the way across the plot. */
+  xOf(share) {
+    return this.plot.x + share * this.plot.width;
+  }
+
+  /** Points at a place, and gives the tooltip's text on one line once it matches `pattern`. */
+  async tooltipAt(x, y, pattern) {
+    await this.page.mouse.move(x, y);
+    const tooltip = this.page.getByRole('tooltip').filter({ hasText: pattern });
+    return (await tooltip.innerText()).replace(/\s+/g, ' ');
+  }
+
+  /** One line of the plot's device pixels, each as {rgb, alpha}. The background is transparent. */
+  async pixelsAt(y) {
+    const bytes = await this.page.getByRole('img', { name: 'Timeline' }).evaluate((canvas, top) => {
+      const line = Math.floor(top * devicePixelRatio);
+      return [...canvas.getContext('2d').getImageData(0, line, canvas.width, 1).data];
+    }, y - this.plot.y);
+    return Array.from({ length: bytes.length / 4 }, (_, x) => {
+      const [red, green, blue, alpha] = bytes.slice(4 * x, 4 * x + 4);
+      return { rgb: (red << 16) | (green << 8) | blue, alpha };
+    });
+  }
+}
