@@ -32,11 +32,12 @@ function assertAgreement({ trace, stdout }) {
 const clockOf = ({ trace }) => info(trace).thread_list[0].clock;
 
 test('the best clock of this machine agrees within 0.01%', () => {
-  assertAgreement(record([program('clock')]));
+  // Long enough for the lower half of a 2 GHz counter to wrap.
+  assertAgreement(record([program('clock'), '2200']));
 });
 
 test('JUDDER_CLOCK=monotonic for the recorder applies to the program too', () => {
-  const recording = record(['env', '-u', 'JUDDER_CLOCK', program('clock')], {
+  const recording = record(['env', '-u', 'JUDDER_CLOCK', program('clock'), '300'], {
     env: { JUDDER_CLOCK: 'monotonic' },
   });
   assert.equal(clockOf(recording), 'monotonic');
@@ -44,7 +45,7 @@ test('JUDDER_CLOCK=monotonic for the recorder applies to the program too', () =>
 });
 
 test('JUDDER_CLOCK=monotonic for the program alone', () => {
-  const recording = record(['env', 'JUDDER_CLOCK=monotonic', program('clock')]);
+  const recording = record(['env', 'JUDDER_CLOCK=monotonic', program('clock'), '300']);
   assert.equal(clockOf(recording), 'monotonic');
   assertAgreement(recording);
 });

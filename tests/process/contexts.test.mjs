@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 
-import { assertClean, assertHas, callCounts, diagnosticCounts } from '../support/checks.mjs';
+import { assertClean, assertHas, callCounts, diagnosticCounts, except } from '../support/checks.mjs';
 import { info, judder, record, report } from '../support/judder.mjs';
 import { program } from '../support/paths.mjs';
+import { puppet } from '../support/puppet.mjs';
 
 test('constructors, destructors and exceptions', () => {
   const { trace } = record([program('lifetimes')]);
@@ -80,3 +81,15 @@ test('a segment that is scribbled all over still gives a sound file', () => {
     assert.equal(judder(['report', trace, '--by', 'tree']).status, 0, `seed ${seed}`);
   }
 });
+
+test(
+  'a program with no address space to spare runs, and the trace says why it is missing',
+  except(['address', 'thread'], 'the sanitizer needs terabytes of it'),
+  () => {
+    const { trace, stdout } = record(['prlimit', `--as=${2 ** 25}`, ...puppet('ticks=1 say=done')]);
+    assert.equal(stdout, 'done\n');
+    const facts = info(trace);
+    assert.deepEqual(diagnosticCounts(facts), { process_not_recorded: 1 });
+    assert.match(facts.diagnostics[0].message, /could not reserve \d+ MB of address space/);
+  },
+);

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import test from 'node:test';
 import { gzipSync } from 'node:zlib';
 
-import { assertHas } from '../support/checks.mjs';
+import { assertHas, except } from '../support/checks.mjs';
 import { judder, record } from '../support/judder.mjs';
 import { tempDir, tempFile } from '../support/paths.mjs';
 import { puppet } from '../support/puppet.mjs';
@@ -48,7 +48,9 @@ function assertRefused(path, message) {
   }
 }
 
-test('a cut file gives what came before the cut', () => {
+const oneThread = except(['thread'], 'it is slow there, on one thread');
+
+test('a cut file gives what came before the cut', oneThread, () => {
   const zones = offsets.map((size) => {
     const warning = new RegExp(`stops short at byte ${size}:`);
     return readWithWarning(whole.subarray(0, size), warning).zones;
@@ -61,7 +63,7 @@ test('a cut file gives what came before the cut', () => {
   assert.ok(zones[12] > TICKS / 4, `${zones[12]} zones in half of the file`);
 });
 
-test('a flipped bit costs only a little, and what it costs is counted', () => {
+test('a flipped bit costs only a little, and what it costs is counted', oneThread, () => {
   for (const offset of [0, 8, 12, ...offsets]) {
     const flipped = Buffer.from(whole);
     flipped[offset] ^= 1 << offset % 8;

@@ -1,15 +1,19 @@
-// The example game, recorded as `make demo` does it.
+// The example game, which `make demo` records.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import test from 'node:test';
 
+import { assertClean } from '../support/checks.mjs';
 import { info, record } from '../support/judder.mjs';
 import { build } from '../support/paths.mjs';
 
-test('the game records without a word on stderr, a loss or a diagnostic', () => {
-  const { trace, stderr } = record([join(build, 'examples/game')]);
-  const facts = info(trace);
+test('the game shows every kind of event, with no loss and no diagnostic', () => {
+  const { trace, stderr } = record([join(build, 'examples/game'), '--no-pacing']);
   assert.equal(stderr, '');
-  assert.deepEqual([facts.complete, facts.lost_zones, facts.diagnostics], [true, 0, []]);
-  assert.ok(facts.frames >= 200, `${facts.frames} frames`);
+  assertClean(trace, { frames: 300, processes: 1 });
+  const facts = info(trace);
+  for (const kind of ['zones', 'spans', 'flows', 'counters', 'messages', 'bookmarks']) {
+    assert.ok(facts[kind] > 0, kind);
+  }
+  assert.equal(facts.thread_list.filter((thread) => thread.group === 'Workers').length, 3);
 });

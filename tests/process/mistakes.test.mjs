@@ -77,3 +77,12 @@ test('an argument after the end', () => {
   const { trace } = play('late-argument', 3);
   assertDiagnostics(trace, [['stray_argument', 3, `${zone('over')} was given an argument`]]);
 });
+
+test('spans that never end, or end twice', () => {
+  const { trace } = play('spans', 3);
+  assertDiagnostics(trace, [
+    ['surplus_end', 3, 'judder_span_end was given a span that had ended already'],
+    ['unfinished', 3, 'spans on the track "Leaky" were still open'],
+  ]);
+  assert.deepEqual(callCounts(trace, '--kind', 'async'), { 'never ended': 3, 'ended again': 3 });
+});

@@ -2,13 +2,15 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 
-import { assertClean, assertHas, callCounts, diagnosticCounts } from '../support/checks.mjs';
+import { assertClean, assertHas, callCounts, diagnosticCounts, except } from '../support/checks.mjs';
 import { info, record, report, sql } from '../support/judder.mjs';
 import { program } from '../support/paths.mjs';
 
 const play = (scenario, number) => record([program('scale'), scenario, String(number)]).trace;
 
-test('a million call sites', () => {
+const oneThread = except(['thread'], 'it takes a minute there, on one thread');
+
+test('a million call sites', oneThread, () => {
   const trace = play('sites', 1_000_000);
   assertClean(trace);
   assert.deepEqual(sql(trace, 'SELECT count(*) AS zones, sum(line) AS lines FROM zone'), [
@@ -16,7 +18,7 @@ test('a million call sites', () => {
   ]);
 });
 
-test('names past the room for them are lost, and known ones go on', () => {
+test('names past the room for them are lost, and known ones go on', oneThread, () => {
   const trace = play('long-names', 17_000);
   const facts = info(trace);
   assert.deepEqual(diagnosticCounts(facts), { dictionary_full: 1, lost_zones: facts.lost_zones });
@@ -37,6 +39,16 @@ test('10,000 short-lived threads', () => {
   assertClean(trace, { threads: 10_000, zones: 30_000 });
   assert.deepEqual(new Set(info(trace).thread_list.map((thread) => thread.zones)), new Set([3]));
 });
+
+test(
+  'threads past 16,384 at once are lost',
+  except(['address', 'thread'], 'the sanitizer would wait for the threads to end properly'),
+  () => {
+    const facts = info(play('crowd', 16_400));
+    assertHas(facts, { threads: 16_384, zones: 16_384, lost_zones: 16 });
+    assert.deepEqual(diagnosticCounts(facts), { too_many_threads: 1, lost_zones: 16 });
+  },
+);
 
 test('eight threads that outrun the recorder wait for it', () => {
   const trace = play('busy-threads', 500_000);

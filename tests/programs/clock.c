@@ -9,12 +9,14 @@ static int64_t monotonic_ns(void) {
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-int main(void) {
+// argv[1] is the length of the last zone, in milliseconds.
+int main(int argc, char **argv) {
+    REQUIRE(argc == 2);
     const int64_t origin = monotonic_ns(), library = judder_now_ns();
     REQUIRE(origin <= library && library <= monotonic_ns());
 
     // The first zone registers the site, which would widen the brackets of a later one.
-    static const long lengths_ms[] = {0, 20, 100, 400};
+    const long lengths_ms[] = {0, 20, 100, strtol(argv[1], NULL, 10)};
     for (size_t i = 0; i < sizeof lengths_ms / sizeof *lengths_ms; i++) {
         const int64_t before_begin = monotonic_ns() - origin;
         JUDDER_BEGIN(zone, "timed");

@@ -53,6 +53,15 @@ static void play_late_argument(long times) {
     for (long i = 0; i < times; i++) judder_zone_int(zone, "late", i);
 }
 
+static void play_spans(long times) {
+    for (long i = 0; i < times; i++) {
+        judder_span_begin("Leaky", NULL, "never ended");
+        judder_span span = judder_span_begin("Sound", NULL, "ended again");
+        judder_span_end(span);
+        judder_span_end(span);
+    }
+}
+
 int main(int argc, char **argv) {
     static const scenario all[] = {
         {"missing", play_missing},
@@ -61,6 +70,7 @@ int main(int argc, char **argv) {
         {"crossed", play_crossed},
         {"other-thread", play_other_thread},
         {"late-argument", play_late_argument},
+        {"spans", play_spans},
         {0},
     };
     play_scenario(all, argc, argv);

@@ -1,4 +1,6 @@
 // Programs with a great deal of one thing.
+#include <sys/syscall.h>
+
 #include "scenario.h"
 
 // A compiler takes minutes over a million macros. These are what they expand to, a line apart.
@@ -52,6 +54,18 @@ static void play_short_threads(long threads) { run_threads(threads, 3); }
 
 static void play_busy_threads(long ticks) { run_threads(8, ticks); }
 
+// The bare system call runs no destructor, so to the client the thread lives on.
+static void *tick_and_vanish(void *unused) {
+    make_ticks(1);
+    syscall(SYS_exit, 0);
+    return unused;
+}
+
+// So many live threads could use up the user's allowance, and fail programs beside this one.
+static void play_crowd(long threads) {
+    for (long i = 0; i < threads; i++) join_thread(start_thread(tick_and_vanish, NULL));
+}
+
 static void descend(long depth) {
     JUDDER_ZONE("level");
     if (depth > 1) descend(depth - 1);
@@ -69,6 +83,7 @@ int main(int argc, char **argv) {
         {"long-text", play_long_text},
         {"short-threads", play_short_threads},
         {"busy-threads", play_busy_threads},
+        {"crowd", play_crowd},
         {"nesting", play_nesting},
         {0},
     };
