@@ -3,6 +3,7 @@ import { RULER_HEIGHT } from '../state/layout';
 import type { Scene } from './scene';
 
 const LABEL_GAP = 40;
+const LABEL_INSET = 5;
 
 /** The shortest step of 1, 2 or 5 times a power of ten, in ns, that leaves room for its labels. */
 function tickStep({ surface, axis }: Scene): number {
@@ -25,7 +26,10 @@ export function drawRuler(scene: Scene): void {
     const x = axis.xAt(time);
     surface.fill(theme.grid, x, RULER_HEIGHT, x, surface.height);
     surface.fill(theme.line, x, 6, x, RULER_HEIGHT);
-    if (x >= 0) surface.text(theme.muted, formatTime(time, step), x + 5, RULER_HEIGHT / 2);
+    // Part of a number would read as another number.
+    const label = formatTime(time, step);
+    if (x >= 0 && x + LABEL_INSET + surface.measure(label) <= surface.width)
+      surface.text(theme.muted, label, x + LABEL_INSET, RULER_HEIGHT / 2);
   }
   surface.fill(theme.line, 0, RULER_HEIGHT - surface.hairline, surface.width, RULER_HEIGHT);
 }
