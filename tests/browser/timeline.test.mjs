@@ -7,7 +7,7 @@ import { assertHas } from '../support/checks.mjs';
 import { judderJson, record } from '../support/judder.mjs';
 import { build } from '../support/paths.mjs';
 import { puppet } from '../support/puppet.mjs';
-import { HOUR, MARKUP, SECOND, serve, stageHour } from './serving.mjs';
+import { HOUR, MARKUP, SECOND, serve, stageHour } from '../support/serving.mjs';
 import { DEPTH_HEIGHT, launchChromium, Viewer } from './viewer.mjs';
 
 const [RED, GREEN, BLUE] = [0xff0000, 0x00c000, 0x0000ff];
@@ -63,7 +63,7 @@ describe('the timeline', () => {
 
     const frame = await viewer.tooltipAt(viewer.xOf(0.5), await viewer.yOf('Frames'), 'Frame');
     assert.match(frame, new RegExp(`^Frame ${worst.number} Duration`));
-    const zone = await viewer.tooltipAt(viewer.xOf(0.5), await viewer.yOf('Main'), 'main.c');
+    const zone = await viewer.tooltipAt(viewer.xOf(0.5), await viewer.yOf('Main'), 'game/');
     assert.match(zone, /Duration [\d.]+ .s Self .* examples\/game\/\w+\.c:\d+$/);
   });
 
@@ -127,8 +127,8 @@ describe('the timeline', () => {
       const { from } = view;
       await action();
       await viewer.ready();
-      // The URL follows the view within a moment.
-      await viewer.page.waitForTimeout(250);
+      // The URL follows the view within 200 ms, and the page's timers fire in order.
+      await viewer.page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 200)));
       return (view = await viewer.view((next) => next.from !== from));
     };
 

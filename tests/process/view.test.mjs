@@ -9,7 +9,7 @@ import { assertHas } from '../support/checks.mjs';
 import { judder } from '../support/judder.mjs';
 import { tempDir } from '../support/paths.mjs';
 import { until } from '../support/processes.mjs';
-import { HOUR, MARKUP, SECOND, serve, stageHour } from './serving.mjs';
+import { HOUR, MARKUP, SECOND, serve, stageHour } from '../support/serving.mjs';
 
 const trace = stageHour();
 

@@ -1,14 +1,14 @@
-// Runs `judder view` for the tests of this directory.
+// Runs `judder view` on a trace, such as the staged hour.
 import assert from 'node:assert/strict';
 
-import { judderPath, program, tempFile } from '../support/paths.mjs';
-import { run, start } from '../support/processes.mjs';
+import { judderPath, program, tempFile } from './paths.mjs';
+import { run, start } from './processes.mjs';
 
 export const SECOND = 1e9;
 export const HOUR = 3600 * SECOND;
 export const MARKUP = '<img src=x onerror=alert(1)>';
 
-/** Writes the trace that staged_hour.c describes. */
+/** Writes the trace that tests/browser/staged_hour.c describes. */
 export function stageHour() {
   const trace = tempFile('hour.judder');
   assert.equal(run([program('staged_hour'), trace]).status, 0);
