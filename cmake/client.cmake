@@ -3,9 +3,14 @@
 # The part of the lower layers that goes into programs. Its symbols all start with jd_.
 set(JUDDER_PORTABLE_SOURCES
     src/base/clock.c
+    src/base/error.c
+    src/base/flags.c
     src/base/futex.c
-    src/event/segment.c)
-file(GLOB JUDDER_CLIENT_SOURCES CONFIGURE_DEPENDS src/client/*.c)
+    src/base/printer.c
+    src/base/table.c
+    src/base/units.c
+    src/base/utf8.c)
+file(GLOB JUDDER_CLIENT_SOURCES CONFIGURE_DEPENDS src/event/*.c src/report/*.c src/client/*.c)
 
 function(judder_add_client target type)
   add_library(${target} ${type} ${JUDDER_PORTABLE_SOURCES} ${JUDDER_CLIENT_SOURCES})

@@ -1,7 +1,8 @@
 // Judder: a real-time frame profiler. This header is the whole client API, for C11 and C++11.
 //
 // There is nothing to initialise. Every call is legal at any time and on any thread, also in static
-// constructors and thread destructors. All but judder_log() are legal in signal handlers.
+// constructors and thread destructors. Signal handlers may use all but judder_log(),
+// judder_thread_name(), logged zones and statistics, which call into the C library.
 // Strings are UTF-8 and are copied before a call returns. NULL reads as the empty string.
 // Names that end in an underscore serve the macros and are not for programs to use.
 //
@@ -33,6 +34,11 @@
 // `name` is any string, made at run time. It is evaluated only while something records.
 #define JUDDER_ZONE_DYNAMIC(zone, system, name) JUDDER_SCOPE_DYNAMIC_(zone, "" system "", name)
 
+// Also prints its time and the number of the call when it ends, whether or not anything records.
+#define JUDDER_ZONE_LOGGED(name) JUDDER_ZONE_LOGGED_IN("default", name)
+#define JUDDER_ZONE_LOGGED_IN(system, name)                                                        \
+    JUDDER_LOGGED_(JUDDER_UNIQUE_(judder_zone_), "" system "", "" name "")
+
 // Zones that last until JUDDER_END, for any compiler. Each declares `zone`.
 #define JUDDER_BEGIN(zone, name) JUDDER_BEGIN_WITH(zone, "default", name, 0)
 #define JUDDER_BEGIN_IN(zone, system, name) JUDDER_BEGIN_WITH(zone, system, name, 0)
@@ -56,6 +62,19 @@
 // `unit` is a string literal such as "bytes", "ms" or "%".
 #define JUDDER_COUNTER_WITH(system, name, unit, value)                                             \
     JUDDER_COUNTER_("" system "", "" name "", "" unit "", value)
+
+// ---- Value registers ----
+//
+// A register is one call site on one thread, and holds one to five int64 values. They are evaluated
+// only while something records. JUDDER_VALUE_ADD accumulates, and never resets.
+
+#define JUDDER_VALUE_SET(system, name, ...) JUDDER_VALUE_SET_WITH(system, name, "", __VA_ARGS__)
+#define JUDDER_VALUE_ADD(system, name, ...) JUDDER_VALUE_ADD_WITH(system, name, "", __VA_ARGS__)
+// `labels` is a string literal that names the values, as in "calls,triangles".
+#define JUDDER_VALUE_SET_WITH(system, name, labels, ...)                                           \
+    JUDDER_VALUES_(SET, "" system "", "" name "", "" labels "", JUDDER_INT64S_(__VA_ARGS__))
+#define JUDDER_VALUE_ADD_WITH(system, name, labels, ...)                                           \
+    JUDDER_VALUES_(ADD, "" system "", "" name "", "" labels "", JUDDER_INT64S_(__VA_ARGS__))
 
 #ifdef __cplusplus
 extern "C" {
@@ -131,6 +150,66 @@ typedef struct judder_flow {
 JUDDER_API_ judder_flow judder_flow_begin(const char *name);
 // Draws an arrow from the flow's start to here. Each call draws one, so a flow can fan out.
 JUDDER_API_ void judder_flow_end(judder_flow flow);
+
+// ---- Systems ----
+//
+// Zones, counters, values and spans belong to a system. While it is switched off they cost next to
+// nothing; a zone that is open at the switch still gets its end. Frame marks are always on.
+
+// A system registers by itself on first use. Both events go into the trace, and change nothing
+// else.
+JUDDER_API_ void judder_system_register(const char *system);
+JUDDER_API_ void judder_system_unregister(const char *system);
+// Switches a system on or off, also ahead of its first use. Returns whether it has been registered.
+JUDDER_API_ int judder_system_switch(const char *system, int on);
+JUDDER_API_ int judder_system_is_on(const char *system);
+// Sets every switch, as JUDDER_SYSTEMS does: "-audio,-ai" switches those off and the rest on,
+// "render,physics" leaves only those on, and "" switches all on.
+JUDDER_API_ void judder_systems(const char *list);
+
+// ---- Statistics inside the program ----
+//
+// These need no recorder and start no thread. They cover all threads, and may be called while
+// zones are open. `options` are those of `judder report`, as in "--by tree --sort self --depth 3".
+
+// Gets one line of text at a time, without a newline.
+typedef void judder_printer(void *context, const char *line);
+// Where logged zones, warnings and the report at exit are printed. NULL, the default, is stderr.
+JUDDER_API_ void judder_set_printer(judder_printer *print, void *context);
+
+typedef enum judder_stats_mode {
+    JUDDER_STATS_KEEP, // add to what earlier laps have gathered
+    JUDDER_STATS_RESET
+} judder_stats_mode;
+
+JUDDER_API_ void judder_stats_start(judder_stats_mode mode);
+// Zones that are open count as unfinished.
+JUDDER_API_ void judder_stats_stop(void);
+// Forgets all so far. Zones that are open count from now.
+JUDDER_API_ void judder_stats_clear(void);
+// Starts, and prints a report when the program exits, as JUDDER_STATS does.
+JUDDER_API_ void judder_stats_print_at_exit(const char *options);
+
+// Runs a console line: options for a report, or one of "start", "restart", "stop", "clear" and
+// "help". Returns 1, or 0 once it has printed what was wrong. A NULL `print` is the printer above.
+// The time that it takes is left out of the calling thread's zones.
+JUDDER_API_ int judder_stats_console(const char *line, judder_printer *print, void *context);
+
+// Later versions may add fields at the end.
+typedef struct judder_stats_row {
+    const char *name, *system;
+    const char *thread; // NULL without --per-thread
+    uint32_t depth;     // in a tree or a path, from 0
+    uint64_t count;
+    int64_t total_ns, self_ns, min_ns, max_ns;
+    int64_t worst_lap_ns; // 0 without --columns extended
+    double mean_ns, stddev_ns, total_percent, self_percent;
+} judder_stats_row;
+
+typedef void judder_stats_visitor(void *context, const judder_stats_row *row);
+// Calls `visit` for each row of a report, in order, as for an overlay. Returns 1, or 0 once it has
+// printed what was wrong.
+JUDDER_API_ int judder_stats_visit(const char *options, judder_stats_visitor *visit, void *context);
 
 #ifdef __cplusplus
 }

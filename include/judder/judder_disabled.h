@@ -34,6 +34,18 @@ JUDDER_UNUSED_ static inline judder_flow judder_no_flow_(void) {
 #define JUDDER_COUNTER_(system, name, unit, value)                                                 \
     (JUDDER_SKIP_(system name unit), JUDDER_SKIP_(value))
 
+#define JUDDER_LOGGED_(zone, system, name) JUDDER_SCOPE_(zone, system, name, 0)
+#define JUDDER_VALUES_(change, system, name, labels, ...)                                          \
+    do {                                                                                           \
+        if (0) {                                                                                   \
+            const int64_t judder_values_[] = {__VA_ARGS__};                                        \
+            (void)sizeof(system name labels), (void)judder_values_;                                \
+        }                                                                                          \
+    } while (0)
+
+JUDDER_UNUSED_ static inline int judder_zero_(void) { return 0; }
+#define JUDDER_ZERO_(call) (JUDDER_SKIP_(call), judder_zero_())
+
 #define judder_zone_int(...) JUDDER_SKIP_(judder_zone_int(__VA_ARGS__))
 #define judder_zone_double(...) JUDDER_SKIP_(judder_zone_double(__VA_ARGS__))
 #define judder_zone_text(...) JUDDER_SKIP_(judder_zone_text(__VA_ARGS__))
@@ -48,5 +60,17 @@ JUDDER_UNUSED_ static inline judder_flow judder_no_flow_(void) {
 #define judder_span_end(...) JUDDER_SKIP_(judder_span_end(__VA_ARGS__))
 #define judder_flow_begin(...) (JUDDER_SKIP_(judder_flow_begin(__VA_ARGS__)), judder_no_flow_())
 #define judder_flow_end(...) JUDDER_SKIP_(judder_flow_end(__VA_ARGS__))
+#define judder_system_register(...) JUDDER_SKIP_(judder_system_register(__VA_ARGS__))
+#define judder_system_unregister(...) JUDDER_SKIP_(judder_system_unregister(__VA_ARGS__))
+#define judder_system_switch(...) JUDDER_ZERO_(judder_system_switch(__VA_ARGS__))
+#define judder_system_is_on(...) JUDDER_ZERO_(judder_system_is_on(__VA_ARGS__))
+#define judder_systems(...) JUDDER_SKIP_(judder_systems(__VA_ARGS__))
+#define judder_set_printer(...) JUDDER_SKIP_(judder_set_printer(__VA_ARGS__))
+#define judder_stats_start(...) JUDDER_SKIP_(judder_stats_start(__VA_ARGS__))
+#define judder_stats_stop(...) JUDDER_SKIP_(judder_stats_stop(__VA_ARGS__))
+#define judder_stats_clear(...) JUDDER_SKIP_(judder_stats_clear(__VA_ARGS__))
+#define judder_stats_print_at_exit(...) JUDDER_SKIP_(judder_stats_print_at_exit(__VA_ARGS__))
+#define judder_stats_console(...) JUDDER_ZERO_(judder_stats_console(__VA_ARGS__))
+#define judder_stats_visit(...) JUDDER_ZERO_(judder_stats_visit(__VA_ARGS__))
 
 #endif

@@ -15,7 +15,7 @@ extern "C" {
 // A call site. On first use the library copies its strings and keeps no pointer to it, so the
 // module that holds it may be unloaded.
 typedef struct judder_site_ {
-    // Points at a byte that is nonzero while the site should record. It starts at a constant 1,
+    // Points at a byte that is nonzero while the site should record. It starts at a constant 2,
     // which leads the first use into the library.
     const char *gate;
     uint32_t tag; // its id, which is also the tag of its ends; 0 until it has one
@@ -34,8 +34,21 @@ typedef struct judder_writer_ {
 
 // An event word is a tag above the lower half of the clock's ticks.
 #define JUDDER_TAG_BEGIN_ (UINT32_C(1) << 30)
+#define JUDDER_TAG_SET_ UINT32_C(0x80100000) // plus the count of words that follow
+#define JUDDER_TAG_ADD_ UINT32_C(0x80110000)
 #define JUDDER_ENDED_ (UINT32_C(1) << 31) // set in a handle by JUDDER_END
 
+// One call of a logged zone. `site` is null if its system is off.
+typedef struct judder_timer_ {
+    const judder_site_ *site;
+    uint64_t call;
+    int64_t start;
+} judder_timer_;
+
+JUDDER_API_ judder_timer_ judder_timer_start_(const judder_site_ *site, uint64_t *calls);
+JUDDER_API_ void judder_timer_stop_(const judder_timer_ *timer);
+JUDDER_API_ void judder_values_slowly_(judder_site_ *site, uint32_t tag, const int64_t *values,
+                                       uint32_t count);
 JUDDER_API_ int judder_find_gate_(judder_site_ *site);
 JUDDER_API_ judder_zone judder_begin_(judder_site_ *site);
 JUDDER_API_ judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name);
@@ -137,24 +150,28 @@ JUDDER_INLINE_ void judder_prefetch_(const void *word) {
 #endif
 }
 
-// Stamps `tag` with the time and commits it. Returns 0 if the library has to do it instead.
-JUDDER_INLINE_ int judder_write_(uint32_t tag, int is_begin) {
+// Stamps `tag` with the time and commits it, with a site and `count` values behind it if there are
+// any. Returns 0 if the library has to do it instead.
+JUDDER_INLINE_ int judder_write_(uint32_t tag, int prefetch, uint32_t site, const int64_t *values,
+                                 uint32_t count) {
     judder_writer_ *writer = judder_thread_writer_;
     if (!JUDDER_LIKELY_(writer)) return 0;
     judder_thread_writer_ = JUDDER_NULL_;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 
     int written = 0;
-    uint64_t cursor = writer->cursor;
-    if (JUDDER_LIKELY_(cursor < writer->limit)) {
+    uint64_t cursor = writer->cursor, payload = count ? 8 + 8 * count : 0;
+    if (JUDDER_LIKELY_(cursor + payload < writer->limit)) {
         judder_ticks_ now = judder_read_counter_();
         if (JUDDER_LIKELY_(now.high == writer->era)) {
             void *word = JUDDER_CAST_(char *, JUDDER_CAST_(void *, writer)) + cursor;
             // Volatile, because two plain stores are cheaper than joining the halves.
             JUDDER_CAST_(volatile uint32_t *, word)[0] = now.low;
             JUDDER_CAST_(volatile uint32_t *, word)[1] = tag;
-            if (is_begin) judder_prefetch_(word);
-            __atomic_store_n(&writer->cursor, cursor + 8, __ATOMIC_RELEASE);
+            if (count) JUDDER_CAST_(uint64_t *, word)[1] = site;
+            for (uint32_t i = 0; i < count; i++) JUDDER_CAST_(int64_t *, word)[2 + i] = values[i];
+            if (prefetch) judder_prefetch_(word);
+            __atomic_store_n(&writer->cursor, cursor + 8 + payload, __ATOMIC_RELEASE);
             written = 1;
         }
     }
@@ -168,15 +185,27 @@ JUDDER_INLINE_ judder_zone judder_open_(judder_site_ *site) {
     judder_zone zone = {0};
     if (!judder_is_on_(site)) return zone;
     zone.tag_ = __atomic_load_n(&site->tag, __ATOMIC_ACQUIRE);
-    if (JUDDER_LIKELY_(zone.tag_ && judder_write_(zone.tag_ | JUDDER_TAG_BEGIN_, 1))) return zone;
+    if (JUDDER_LIKELY_(zone.tag_ &&
+                       judder_write_(zone.tag_ | JUDDER_TAG_BEGIN_, 1, 0, JUDDER_NULL_, 0)))
+        return zone;
     return judder_begin_(site);
 }
 
 JUDDER_INLINE_ void judder_close_(const judder_zone *zone) {
-    if (zone->tag_ && !JUDDER_LIKELY_(judder_write_(zone->tag_, 0))) judder_end_(*zone);
+    if (zone->tag_ && !JUDDER_LIKELY_(judder_write_(zone->tag_, 0, 0, JUDDER_NULL_, 0)))
+        judder_end_(*zone);
+}
+
+JUDDER_INLINE_ void judder_put_values_(judder_site_ *site, uint32_t tag, const int64_t *values,
+                                       uint32_t count) {
+    uint32_t id = __atomic_load_n(&site->tag, __ATOMIC_ACQUIRE);
+    if (!JUDDER_LIKELY_(id && judder_write_(tag + 1 + count, 1, id, values, count)))
+        judder_values_slowly_(site, tag, values, count);
 }
 
 #else
+
+#define judder_write_(tag, prefetch, site, values, count) 0
 
 JUDDER_INLINE_ judder_zone judder_open_(judder_site_ *site) {
     return judder_is_on_(site) ? judder_begin_(site) : judder_no_zone_();
@@ -185,6 +214,8 @@ JUDDER_INLINE_ judder_zone judder_open_(judder_site_ *site) {
 JUDDER_INLINE_ void judder_close_(const judder_zone *zone) {
     if (zone->tag_) judder_end_(*zone);
 }
+
+#define judder_put_values_ judder_values_slowly_
 
 #endif
 
@@ -205,10 +236,21 @@ struct judder_scope_ {
     const judder_zone zone;
 };
 
+struct judder_timer_scope_ {
+    explicit judder_timer_scope_(judder_timer_ started) : timer(started) {}
+    judder_timer_scope_(const judder_timer_scope_ &) = delete;
+    judder_timer_scope_ &operator=(const judder_timer_scope_ &) = delete;
+    ~judder_timer_scope_() { judder_timer_stop_(&timer); }
+    const judder_timer_ timer;
+};
+
+#define JUDDER_TIMER_(name, started) const judder_timer_scope_ name(started)
 #define JUDDER_GUARD_(name, opened)                                                                \
     const judder_scope_ JUDDER_JOIN_(judder_scope_of_, name)(opened);                              \
     JUDDER_UNUSED_ const judder_zone name = JUDDER_JOIN_(judder_scope_of_, name).zone
 #else
+#define JUDDER_TIMER_(name, started)                                                               \
+    __attribute__((cleanup(judder_timer_stop_), unused)) const judder_timer_ name = started
 #define JUDDER_GUARD_(name, opened)                                                                \
     __attribute__((cleanup(judder_close_), unused)) const judder_zone name = opened
 #endif
@@ -217,7 +259,7 @@ struct judder_scope_ {
 
 #define JUDDER_SITE_OF_(zone) JUDDER_JOIN_(judder_site_of_, zone)
 #define JUDDER_SITE_(site, system, name, unit, color, flags)                                       \
-    static judder_site_ site = {"\1",     0,        name,     system, unit,                        \
+    static judder_site_ site = {"\2",     0,        name,     system, unit,                        \
                                 __func__, __FILE__, __LINE__, color,  flags}
 #define JUDDER_OPEN_DYNAMIC_(site, name)                                                           \
     (judder_wants_value_(&(site)) ? judder_begin_dynamic_(&(site), name) : judder_no_zone_())
@@ -228,6 +270,14 @@ struct judder_scope_ {
 #define JUDDER_SCOPE_DYNAMIC_(zone, system, name)                                                  \
     JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, "", "", 0, 0);                                     \
     JUDDER_GUARD_(zone, JUDDER_OPEN_DYNAMIC_(JUDDER_SITE_OF_(zone), name))
+// The timer is the outer of the two, so that printing is no part of the zone.
+#define JUDDER_LOGGED_(zone, system, name)                                                         \
+    JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, name, "", 0, 0);                                   \
+    static uint64_t JUDDER_JOIN_(judder_calls_of_, zone);                                          \
+    JUDDER_TIMER_(                                                                                 \
+        JUDDER_JOIN_(judder_timer_of_, zone),                                                      \
+        judder_timer_start_(&JUDDER_SITE_OF_(zone), &JUDDER_JOIN_(judder_calls_of_, zone)));       \
+    JUDDER_GUARD_(zone, judder_open_(&JUDDER_SITE_OF_(zone)))
 #define JUDDER_BEGIN_(zone, system, name, color)                                                   \
     JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, name, "", color, JUDDER_SITE_MANUAL_);             \
     JUDDER_UNUSED_ judder_zone zone = judder_open_(&JUDDER_SITE_OF_(zone))
@@ -238,8 +288,17 @@ struct judder_scope_ {
 
 #define JUDDER_FRAME_(set)                                                                         \
     do {                                                                                           \
-        JUDDER_SITE_(judder_frame_site_, "default", set, "", 0, 0);                                \
+        JUDDER_SITE_(judder_frame_site_, "", set, "", 0, 0);                                       \
         if (judder_is_on_(&judder_frame_site_)) judder_frame_(&judder_frame_site_);                \
+    } while (0)
+#define JUDDER_VALUES_(change, system, name, labels, ...)                                          \
+    do {                                                                                           \
+        JUDDER_SITE_(judder_value_site_, system, name, labels, 0, 0);                              \
+        if (judder_wants_value_(&judder_value_site_)) {                                            \
+            const int64_t judder_values_[] = {__VA_ARGS__};                                        \
+            judder_put_values_(&judder_value_site_, JUDDER_TAG_##change##_, judder_values_,        \
+                               sizeof judder_values_ / sizeof(int64_t));                           \
+        }                                                                                          \
     } while (0)
 #define JUDDER_COUNTER_(system, name, unit, value)                                                 \
     do {                                                                                           \

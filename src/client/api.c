@@ -1,34 +1,26 @@
-// The public functions, written on the runtime.
+// The public functions that write events.
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/macros.h"
-#include "client/os.h"
-#include "client/runtime.h"
+#include "client/host.h"
 
-static const runtime *the_runtime(void) {
-    static _Atomic(const runtime *) chosen;
-    const runtime *found = atomic_load_explicit(&chosen, memory_order_acquire);
-    if (found) return found;
-    const runtime *resident = jd_os_resident_runtime();
-    atomic_compare_exchange_strong(&chosen, &found, resident ? resident : &jd_own_runtime);
-    return chosen;
-}
-
-// Any call starts the runtime. Doing it here as well keeps that work out of the program's first
-// zone, which might be in a signal handler or behind a sandbox.
-__attribute__((constructor(101))) static void start_early(void) { the_runtime()->gate(); }
-
-// The runtime, or NULL while nothing records. It also points the site, if any, at the gate.
+// The runtime, or NULL while the site's system, or without a site the process, records nothing.
+// On first use it points the site at its system's gate.
 static const runtime *recording(judder_site_ *site) {
-    const runtime *host = the_runtime();
-    const char *gate = host->gate();
-    if (!gate) return NULL;
-    if (site && __atomic_load_n(&site->gate, __ATOMIC_RELAXED) != gate)
-        __atomic_store_n(&site->gate, gate, __ATOMIC_RELEASE);
-    return __atomic_load_n(gate, __ATOMIC_RELAXED) ? host : NULL;
+    const runtime *host = jd_host();
+    const char *gate = host->start();
+    if (gate && site) {
+        gate = __atomic_load_n(&site->gate, __ATOMIC_ACQUIRE);
+        if (__atomic_load_n(gate, __ATOMIC_RELAXED) == GATE_UNKNOWN) {
+            gate = host->system_gate(site->system);
+            __atomic_store_n(&site->gate, gate, __ATOMIC_RELEASE);
+        }
+    }
+    return gate && __atomic_load_n(gate, __ATOMIC_ACQUIRE) ? host : NULL;
 }
 
 int judder_find_gate_(judder_site_ *site) { return recording(site) != NULL; }
@@ -36,8 +28,6 @@ int judder_find_gate_(judder_site_ *site) { return recording(site) != NULL; }
 // Writes a record whose payload is the trailing arguments.
 #define WRITE_RECORD(host, type, text, ...)                                                        \
     (host)->record(type, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})), text)
-
-static const char *or_empty(const char *text) { return text ? text : ""; }
 
 static uint64_t bits_of(double value) {
     uint64_t bits;
@@ -106,7 +96,7 @@ void judder_zone_color(judder_zone zone, uint32_t color) {
 void judder_frame_(judder_site_ *site) {
     const runtime *host = recording(site);
     uint32_t id = host ? host->site(site, NULL, false) : 0;
-    if (id) WRITE_RECORD(host, RECORD_FRAME, NULL, id);
+    if (id) host->frame(id, strcmp(site->name, "default") == 0);
 }
 
 void judder_counter_(judder_site_ *site, double value) {
@@ -115,9 +105,14 @@ void judder_counter_(judder_site_ *site, double value) {
     if (id) WRITE_RECORD(host, RECORD_COUNTER, NULL, id, bits_of(value));
 }
 
-void judder_thread_name(const char *name, const char *group) {
-    const runtime *host = recording(NULL);
-    if (host) host->name_thread(host->string(name), host->string(group));
+void judder_values_slowly_(judder_site_ *site, uint32_t tag, const int64_t *values,
+                           uint32_t count) {
+    const runtime *host = recording(site);
+    uint64_t payload[1 + VALUE_LIMIT] = {host ? host->site(site, NULL, false) : 0};
+    if (!payload[0] || count > VALUE_LIMIT) return;
+    memcpy(&payload[1], values, count * sizeof *values);
+    host->record(tag == JUDDER_TAG_ADD_ ? RECORD_VALUE_ADD : RECORD_VALUE_SET, payload, 1 + count,
+                 NULL);
 }
 
 void judder_log_text(judder_level level, const char *text) {
@@ -149,8 +144,10 @@ int64_t judder_now_ns(void) { return jd_monotonic_ns(); }
 
 static judder_span begin_span(const char *track, const char *system, const char *name,
                               bool under_thread) {
-    const runtime *host = recording(NULL);
-    judder_site_ site = {.name = or_empty(name), .system = system ? system : "default"};
+    static const char unknown = GATE_UNKNOWN;
+    judder_site_ site = {
+        .gate = &unknown, .name = or_empty(name), .system = system ? system : "default"};
+    const runtime *host = recording(NULL) ? recording(&site) : NULL;
     uint32_t id = host ? host->site(&site, NULL, false) : 0;
     if (!id) return (judder_span){0};
     uint64_t span = host->new_span();

@@ -13,7 +13,7 @@ enum { BUCKETS = 1 << 17 };
 static _Atomic uint32_t string_buckets[BUCKETS], site_buckets[BUCKETS];
 
 void jd_dictionary_prepare(segment *fresh, segment *inherited) {
-    uint32_t sites = 1, bytes = sizeof(segment_string); // id 0 of each is taken
+    uint32_t sites = 1, bytes = sizeof(segment_string) + 4; // id 0 of each is taken
     if (inherited) {
         sites = inherited->header.site_count;
         bytes = inherited->header.string_bytes;
@@ -50,6 +50,8 @@ uint32_t jd_text_size(const char *text) {
 
 static segment_string *string_at(uint32_t id) { return (void *)&jd_process.shared->strings[id]; }
 
+const char *jd_string_text(uint32_t id) { return string_at(id)->text; }
+
 uint32_t jd_intern_string(const char *text) {
     uint32_t size = jd_text_size(text);
     if (!size) return 0;
@@ -57,7 +59,7 @@ uint32_t jd_intern_string(const char *text) {
     for (uint32_t id = atomic_load(bucket); id; id = string_at(id)->chain)
         if (string_at(id)->size == size && memcmp(string_at(id)->text, text, size) == 0) return id;
 
-    uint32_t room = ((uint32_t)sizeof(segment_string) + size + 3) & ~3u;
+    uint32_t room = ((uint32_t)sizeof(segment_string) + size + 1 + 3) & ~3u;
     uint32_t id = reserve(&jd_process.shared->header.string_bytes, room, SEGMENT_STRING_BYTES);
     if (!id) return 0;
     string_at(id)->size = size;

@@ -12,6 +12,8 @@ void jd_dictionary_prepare(segment *fresh, segment *inherited);
 uint32_t jd_intern_string(const char *text);
 uint32_t jd_intern_site(judder_site_ *site, const char *name, bool is_zone);
 
+const char *jd_string_text(uint32_t id);
+
 // The bytes of `text` that fit TEXT_LIMIT. Reports trouble if that is not all of it.
 uint32_t jd_text_size(const char *text);
 

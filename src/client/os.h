@@ -1,4 +1,5 @@
-// What the client needs from the operating system. os_linux.c and modules_elf.c provide it.
+// What the client needs from the operating system. The files named *_linux.c and *_elf.c
+// provide it.
 #ifndef JUDDER_CLIENT_OS_H
 #define JUDDER_CLIENT_OS_H
 
@@ -11,6 +12,8 @@ bool jd_os_find_recorder(jd_clock *clock);
 // Makes a segment, has `prepare` fill it in, and hands it to the recorder. With `replace` it then
 // takes that segment's address. Returns NULL if any of it fails.
 segment *jd_os_share_segment(void (*prepare)(segment *), segment *replace);
+// The same in private memory, for a process that no recorder reads.
+segment *jd_os_private_segment(void (*prepare)(segment *), segment *replace);
 // Puts private zeroed memory in a segment's place, so that pointers into it stay valid.
 void jd_os_abandon_segment(segment *shared);
 bool jd_os_recorder_is_dead(void);
@@ -19,9 +22,32 @@ bool jd_os_recorder_is_dead(void);
 void *jd_os_map(size_t size);
 void jd_os_unmap(void *memory, size_t size);
 
+// A path_allocator on those pages.
+void *jd_os_remap(void *memory, size_t old_size, size_t new_size);
+
+// Holds signals back from the calling thread, so that no handler can wait for a lock that it holds.
+typedef struct {
+    uint64_t saved[16];
+} signal_guard;
+void jd_os_block_signals(signal_guard *guard);
+void jd_os_restore_signals(const signal_guard *guard);
+
+// NULL in a set-uid program.
+const char *jd_os_environment(const char *name);
 uint32_t jd_os_thread_id(void);
 const char *jd_os_program_name(void);
+// Lets others run, also those of a lower priority.
 void jd_os_yield(void);
+
+enum { OS_NAME_SIZE = 16 };
+// Notes the process's name, which threads inherit. Call it once, early.
+void jd_os_note_process_name(void);
+// The name that the system has for the calling thread, or "" if it is just the process's.
+void jd_os_thread_name(char name[OS_NAME_SIZE]);
+// Fills in the CPU, priorities and, as far as a signal handler may ask, the stack.
+void jd_os_describe_thread(segment_stream *stream);
+// This may allocate memory. It gives 0 if it cannot tell.
+uint32_t jd_os_stack_kib(void);
 
 // Arranges for `on_thread_exit` to run on each thread that has called jd_os_watch_thread(), and for
 // the other two to run around a fork.

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
+
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 #include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
+
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -31,7 +31,7 @@ static pthread_key_t thread_key;
 static atomic_bool has_thread_key;
 
 bool jd_os_find_recorder(jd_clock *clock) {
-    const char *name = secure_getenv(HANDOVER_VARIABLE);
+    const char *name = jd_os_environment(HANDOVER_VARIABLE);
     const char *colon = name ? strchr(name, ':') : NULL;
     if (!colon || (size_t)(colon - name) >= sizeof recorder.address.sun_path) return false;
 
@@ -108,6 +108,15 @@ static bool send_handover(int link, handover *message, int file) {
     return sendmsg(link, &packet, MSG_NOSIGNAL) == (ssize_t)sizeof *message;
 }
 
+static segment *move_segment(segment *fresh, segment *replace) {
+    if (!replace) return fresh;
+    if (mremap(fresh, sizeof *fresh, sizeof *fresh, MREMAP_MAYMOVE | MREMAP_FIXED, replace) !=
+        MAP_FAILED)
+        return replace;
+    munmap(fresh, sizeof *fresh);
+    return NULL;
+}
+
 static segment *share_over(int link, void (*prepare)(segment *), segment *replace) {
     handover message = {recorder.token, SEGMENT_VERSION, image_id(), .shm_id = -1};
     int file = -1;
@@ -122,12 +131,8 @@ static segment *share_over(int link, void (*prepare)(segment *), segment *replac
         while (sent && recv(link, &nothing, 1, 0) < 0 && errno == EINTR) continue;
         shmctl(message.shm_id, IPC_RMID, NULL);
     }
-    if (!shared || (sent && !replace)) return shared;
-    if (sent && mremap(shared, sizeof(segment), sizeof(segment), MREMAP_MAYMOVE | MREMAP_FIXED,
-                       replace) != MAP_FAILED)
-        return replace;
-    munmap(shared, sizeof(segment));
-    return NULL;
+    if (shared && !sent) munmap(shared, sizeof(segment));
+    return shared && sent ? move_segment(shared, replace) : NULL;
 }
 
 segment *jd_os_share_segment(void (*prepare)(segment *), segment *replace) {
@@ -140,6 +145,14 @@ segment *jd_os_share_segment(void (*prepare)(segment *), segment *replace) {
     return shared;
 }
 
+segment *jd_os_private_segment(void (*prepare)(segment *), segment *replace) {
+    segment *fresh = jd_os_map(sizeof *fresh);
+    if (!fresh) return NULL;
+    madvise(fresh, sizeof *fresh, MADV_NOHUGEPAGE);
+    prepare(fresh);
+    return move_segment(fresh, replace);
+}
+
 void jd_os_abandon_segment(segment *shared) {
     (void)mmap(shared, sizeof *shared, PROT_READ | PROT_WRITE,
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
@@ -150,17 +163,23 @@ bool jd_os_recorder_is_dead(void) {
 }
 
 void *jd_os_map(size_t size) {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return memory == MAP_FAILED ? NULL : memory;
 }
 
 void jd_os_unmap(void *memory, size_t size) { munmap(memory, size); }
 
-uint32_t jd_os_thread_id(void) { return (uint32_t)syscall(SYS_gettid); }
+void *jd_os_remap(void *memory, size_t old_size, size_t new_size) {
+    if (!memory) return jd_os_map(new_size);
+    if (!new_size) munmap(memory, old_size);
+    void *moved = new_size ? mremap(memory, old_size, new_size, MREMAP_MAYMOVE) : MAP_FAILED;
+    return moved == MAP_FAILED ? NULL : moved;
+}
+
+const char *jd_os_environment(const char *name) { return secure_getenv(name); }
 
 const char *jd_os_program_name(void) { return program_invocation_short_name; }
-
-void jd_os_yield(void) { sched_yield(); }
 
 bool jd_os_install_hooks(void (*on_thread_exit)(void *), void (*before_fork)(void),
                          void (*in_child)(void)) {

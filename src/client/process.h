@@ -6,15 +6,28 @@
 #include "event/segment.h"
 
 typedef struct {
-    segment *shared; // set once; a forked child has its own segment at the same address
+    // NULL until something records. It is private memory if only statistics do. A forked child has
+    // its own at the same address.
+    _Atomic(segment *) shared;
     jd_clock clock;
-    _Atomic uint32_t threads; // serial numbers given out
-    _Atomic uint64_t spans;   // ids given out
+    uint32_t inner_cost, outer_cost; // as in the segment's header
+    _Atomic uint32_t threads;        // serial numbers given out
+    _Atomic uint64_t spans;          // ids given out
     _Atomic uint32_t open_streams;
     _Atomic uint64_t stalled_at; // 1 + the heartbeat at which the reader was given up on, or 0
 } process_state;
 
 extern process_state jd_process;
+
+static inline bool jd_has_reader(void) {
+    segment *shared = jd_process.shared;
+    return shared && shared->header.recording;
+}
+
+// Makes sure of a segment, for statistics. Returns false if there is no memory for one.
+bool jd_process_ensure_segment(void);
+// The mean length of a tick so far, in nanoseconds.
+double jd_process_tick_ns(void);
 
 static inline uint64_t jd_now(void) { return jd_ticks(jd_process.clock); }
 
@@ -23,7 +36,8 @@ static inline void jd_count_loss(loss *lost, bool is_zone) {
 }
 
 static inline void jd_report_trouble(uint32_t trouble) {
-    atomic_fetch_or(&jd_process.shared->header.trouble, trouble);
+    segment *shared = jd_process.shared;
+    if (shared) atomic_fetch_or(&shared->header.trouble, trouble);
 }
 
 #endif

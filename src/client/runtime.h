@@ -12,14 +12,17 @@
 // Copies that differ in this number each run a runtime of their own.
 enum { RUNTIME_VERSION = 1 };
 
+// What a site's gate reads until its first use. A real gate is 0 or 1.
+enum { GATE_UNKNOWN = 2 };
+
 typedef struct runtime {
     uint32_t version;
     bool never_unloaded;
 
     // Starts the runtime on first use. Returns the byte that says whether something records, or
-    // NULL to a caller that has interrupted the start. The other functions may be called only once
-    // that byte has been seen nonzero.
-    const char *(*gate)(void);
+    // NULL to a caller that has interrupted the start. The functions down to `thread` may be called
+    // only once that byte has been seen nonzero, and the rest once it has been returned.
+    const char *(*start)(void);
 
     // These give dictionary ids. A site is 0 if the dictionary is full, and the event that needed
     // it is then counted as lost. `name`, unless NULL, replaces the site's.
@@ -30,10 +33,26 @@ typedef struct runtime {
     bool (*edge)(uint32_t tag);
     bool (*record)(record_type type, const uint64_t *payload, uint32_t length, const char *text);
 
+    void (*frame)(uint32_t site, bool is_lap);
+
     uint64_t (*ticks)(void);
     uint64_t (*new_span)(void);
     uint32_t (*thread)(void); // the caller's serial number
-    void (*name_thread)(uint32_t name, uint32_t group);
+
+    void (*name_thread)(const char *name, const char *group);
+    // Registers a system. Returns the byte that says whether its sites record.
+    const char *(*system_gate)(const char *system);
+    // Returns whether the system had been registered.
+    bool (*change_system)(const char *system, system_event change);
+    bool (*system_is_on)(const char *system);
+    void (*set_systems)(const char *list);
+
+    void (*set_printer)(judder_printer *print, void *context);
+    judder_printer *print_line; // to that printer; it takes no context
+    // Runs a console line. The rows go to `visit` if that is not NULL.
+    bool (*console)(const char *line, judder_printer *print, judder_stats_visitor *visit,
+                    void *context);
+    void (*print_at_exit)(const char *options);
 } runtime;
 
 extern const runtime jd_own_runtime;

@@ -7,6 +7,8 @@
 #include "client/dictionary.h"
 #include "client/os.h"
 #include "client/process.h"
+#include "client/systems.h"
+#include "client/taps.h"
 
 enum {
     SMALL_BLOCKS_FIRST = 8, // a thread proves itself busy before it may pin a large block
@@ -87,6 +89,7 @@ static void commit(stream *out, uint32_t tag, uint64_t ticks, const uint64_t *pa
                    uint32_t length) {
     judder_writer_ *writer = &out->shared->writer;
     uint64_t *words = (void *)((char *)writer + writer->cursor);
+    out->latest = ticks;
     words[0] = (uint64_t)tag << 32 | (uint32_t)ticks;
     for (uint32_t i = 0; i < length; i++) words[1 + i] = payload[i];
     __atomic_store_n(&writer->cursor, writer->cursor + (1 + length) * sizeof *words,
@@ -98,7 +101,7 @@ static void commit(stream *out, uint32_t tag, uint64_t ticks, const uint64_t *pa
 static uint32_t take_block(const stream *out) {
     bool busy = out->blocks_taken >= SMALL_BLOCKS_FIRST;
     uint32_t id = busy ? jd_pool_take(jd_process.shared, POOL_LARGE_BLOCKS) : 0;
-    if (id || (busy && jd_process.open_streams < LARGE_BLOCKS / 2)) return id;
+    if (id || (busy && jd_process.open_streams < LARGE_BLOCKS / 2 && jd_has_reader())) return id;
     return jd_pool_take(jd_process.shared, POOL_SMALL_BLOCKS);
 }
 
@@ -120,9 +123,11 @@ static void enter_block(stream *out, uint32_t id, uint64_t began) {
     __atomic_store_n(&writer->cursor, start, __ATOMIC_RELEASE);
     writer->era = (uint32_t)(began >> 32);
     out->block = block;
+    out->block_id = id;
     out->limit = start + (jd_block_words(id) - 1) * sizeof(uint64_t);
     out->blocks_taken += out->blocks_taken < SMALL_BLOCKS_FIRST;
     set_inline_limit(out);
+    jd_tap_enter_block(out->id, block);
 }
 
 static bool has_room(const stream *out, uint64_t ticks, uint32_t length) {
@@ -131,22 +136,42 @@ static bool has_room(const stream *out, uint64_t ticks, uint32_t length) {
            ticks >> 32 == writer->era;
 }
 
+// With no reader, nothing is waiting to be read, and the block in hand can go straight back.
+static void give_block_back(stream *out) {
+    pass_ownership();
+    if (out->block)
+        jd_pool_give(jd_process.shared,
+                     out->block_id <= SMALL_BLOCKS ? POOL_SMALL_BLOCKS : POOL_LARGE_BLOCKS,
+                     out->block_id);
+    out->block = NULL;
+}
+
 // Moves on to a fresh block, or starts a gap. `began` is when, or 0 for when the block is had.
 static bool next_block(stream *out, uint64_t began) {
+    if (!out->id) return false;
+
     // A thread that has not filled half of its block when the era ends is no longer busy.
     if (out->shared->writer.cursor + LARGE_BLOCK_BYTES / 2 < out->limit) out->blocks_taken = 0;
-    uint32_t id = take_block(out);
-    uint64_t pause[2] = {id ? 0 : jd_now()};
-    for (vigil wait = {0}; !id && await_reader(&wait);) id = take_block(out);
+    uint64_t pause[2] = {jd_now()};
+    bool has_paused = jd_tap_leave_block(out->id);
+    uint32_t id = jd_has_reader() ? take_block(out) : 0;
+    for (vigil wait = {0}; !id && await_reader(&wait); has_paused = true) id = take_block(out);
+    if (!id && !jd_has_reader()) {
+        jd_systems_refresh(); // the reader may have only just left
+        give_block_back(out);
+        id = take_block(out);
+    }
     if (!id) {
         if (!is_dropping(out)) out->shared->dropping_since = pause[0];
+        // The tap has let go of this block, so nothing more may go into it.
+        out->limit = 0;
         set_inline_limit(out);
         return false;
     }
     pause[1] = jd_now();
     enter_block(out, id, began ? began : pause[1]);
     // A wait during a gap is part of the gap.
-    if (pause[0] && !is_dropping(out))
+    if (has_paused && !is_dropping(out))
         commit(out, jd_record_tag(RECORD_PAUSE, 2), pause[1], pause, 2);
     return true;
 }
@@ -168,6 +193,7 @@ static bool put(stream *out, uint32_t tag, const uint64_t *payload, uint32_t len
 
 // A begin counts as lost until it has been written, in case the process dies in the gap.
 static bool hold_edge(stream *out, uint32_t tag, uint64_t ticks) {
+    if (!out->id) return false;
     bool is_begin = tag & JUDDER_TAG_BEGIN_;
     if (is_begin) jd_count_loss(&out->shared->lost, true);
     if (!out->backlog) out->backlog = jd_os_map(sizeof *out->backlog);
@@ -263,13 +289,16 @@ bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags) {
     jd_process.open_streams++;
     pass_ownership();
     segment_stream *shared = &jd_process.shared->streams[id - 1];
-    *shared = (segment_stream){.thread = thread, .tid = jd_os_thread_id(), .flags = flags};
+    *shared = (segment_stream){
+        .thread = thread, .tid = jd_os_thread_id(), .flags = flags, .opened_at = jd_now()};
+    jd_os_describe_thread(shared);
+    jd_tap_open(id);
 
     _Atomic uint32_t *opened = &jd_process.shared->header.opened;
     uint32_t newest = atomic_load(opened);
     do shared->opened_before = newest;
     while (!atomic_compare_exchange_weak(opened, &newest, id));
-    *out = (stream){.shared = shared};
+    *out = (stream){.shared = shared, .id = id};
     return true;
 }
 
@@ -277,8 +306,14 @@ void jd_stream_close(stream *out) {
     if (!out->shared) return;
     catch_up(out);
     out->shared->closed_at = jd_now();
-    out->shared->closed = 1;
+    jd_tap_close(out->id);
     pass_ownership();
+    if (jd_has_reader()) {
+        out->shared->closed = 1;
+    } else {
+        give_block_back(out);
+        jd_pool_give(jd_process.shared, POOL_STREAMS, out->id);
+    }
     jd_process.open_streams--;
     jd_stream_forget(out);
 }

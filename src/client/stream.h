@@ -1,4 +1,5 @@
 // Writes one stream of the segment: takes blocks, waits for them, and drops events when it must.
+// With no reader it has its block summed up for statistics, and then fills it again.
 // The caller makes sure that no two calls on one stream overlap.
 #ifndef JUDDER_CLIENT_STREAM_H
 #define JUDDER_CLIENT_STREAM_H
@@ -10,7 +11,9 @@ typedef struct {
     segment_stream *shared;
     segment_block *block;
     uint64_t limit; // of the cursor in `block`; one spare word lies beyond it
-    uint32_t blocks_taken;
+    uint32_t id;    // 0 for one that is not in the segment, and so can get no block
+    uint32_t block_id, blocks_taken;
+    uint64_t latest;         // the ticks of the last event that the library wrote
     struct backlog *backlog; // mapped when the stream first drops
 } stream;
 

@@ -1,10 +1,13 @@
 #include "client/thread.h"
 
 #include <errno.h>
+#include <stdio.h>
 
+#include "client/dictionary.h"
+#include "client/laps.h"
 #include "client/os.h"
 #include "client/process.h"
-#include "client/stream.h"
+#include "client/systems.h"
 
 JUDDER_THREAD_LOCAL_ judder_writer_ *volatile judder_thread_writer_;
 
@@ -12,6 +15,8 @@ static JUDDER_THREAD_LOCAL_ struct {
     stream own;
     stream interrupts; // for a signal handler that arrives while `own` is being written
     uint32_t serial, name, group, flags;
+    // A name given before there was a dictionary, for statistics that start later.
+    char early_name[48], early_group[32];
     bool started; // from then on, a null judder_thread_writer_ means that `own` is being written
     bool interrupts_busy;
 } self;
@@ -50,6 +55,14 @@ static void release_stream(claim held) {
 }
 
 static void publish_name(stream *out) {
+    if (self.early_name[0] || self.early_group[0]) {
+        self.name = jd_intern_string(self.early_name);
+        self.group = jd_intern_string(self.early_group);
+        self.early_name[0] = self.early_group[0] = 0;
+    }
+    char os_name[OS_NAME_SIZE] = "";
+    if (!self.name) jd_os_thread_name(os_name);
+    out->shared->os_name = jd_intern_string(os_name);
     out->shared->group = self.group;
     out->shared->name = self.name;
 }
@@ -59,7 +72,8 @@ static void publish_name(stream *out) {
 static bool ensure_open(stream *out) {
     if (!out) return false;
     if (out->shared) return true;
-    if (!jd_process.shared->header.recording) return false;
+    if (!jd_has_reader()) jd_systems_refresh();
+    if (!jd_systems_are_live()) return false;
     if (!self.serial) self.serial = ++jd_process.threads;
     if (!jd_stream_open(out, self.serial, out == &self.own ? self.flags : STREAM_INTERRUPTS)) {
         jd_report_trouble(TROUBLE_NO_STREAM);
@@ -96,16 +110,61 @@ uint32_t jd_thread_serial(void) {
     return self.serial;
 }
 
-void jd_thread_set_name(uint32_t name, uint32_t group) {
+void jd_thread_frame(uint32_t site, bool is_lap) {
     claim held = claim_stream();
-    self.name = name;
-    self.group = group;
-    if (ensure_open(held.out)) publish_name(held.out);
+    if (!ensure_open(held.out)) jd_count_loss(&jd_process.shared->header.lost, false);
+    else if (jd_stream_record(held.out, RECORD_FRAME, &(uint64_t){site}, 1, NULL) && is_lap)
+        jd_laps_mark_frame(held.out->latest);
     release_stream(held);
+}
+
+uint32_t jd_thread_stream(void) { return self.own.id; }
+
+// The stack is asked for first, since an allocator may have zones of its own.
+void jd_thread_describe(void) {
+    if (!self.own.shared || !jd_systems_are_live()) return;
+    int saved_errno = errno;
+    uint32_t stack_kib = self.own.shared->stack_kib ? 0 : jd_os_stack_kib();
+    errno = saved_errno;
+    claim held = claim_stream();
+    if (held.out == &self.own && stack_kib) self.own.shared->stack_kib = stack_kib;
+    if (held.out == &self.own) publish_name(held.out);
+    release_stream(held);
+}
+
+void jd_thread_set_name(const char *name, const char *group) {
+    claim held = claim_stream();
+    if (jd_process.shared) {
+        self.name = jd_intern_string(name);
+        self.group = jd_intern_string(group);
+        self.early_name[0] = self.early_group[0] = 0;
+        if (ensure_open(held.out)) publish_name(held.out);
+    } else {
+        snprintf(self.early_name, sizeof self.early_name, "%s", name);
+        snprintf(self.early_group, sizeof self.early_group, "%s", group);
+    }
+    release_stream(held);
+    jd_thread_describe();
+}
+
+void jd_thread_borrow(stream *other, void (*body)(void *context), void *context) {
+    signal_guard guard;
+    jd_os_block_signals(&guard);
+    stream own = self.own;
+    judder_writer_ *writer = judder_thread_writer_;
+    bool started = self.started;
+    self.own = *other;
+    judder_thread_writer_ = &other->shared->writer;
+    body(context);
+    self.own = own;
+    self.started = started;
+    judder_thread_writer_ = writer;
+    jd_os_restore_signals(&guard);
 }
 
 void jd_thread_exit(void *unused) {
     (void)unused;
+    jd_thread_describe();
     claim held = claim_stream();
     if (held.out == &self.own && !self.interrupts_busy) {
         self.interrupts_busy = true;

@@ -4,13 +4,21 @@
 
 #include <stdbool.h>
 
-#include "event/word.h"
+#include "client/stream.h"
 
-// See `runtime` for these four.
+// See `runtime` for these five.
 bool jd_thread_edge(uint32_t tag);
 bool jd_thread_record(record_type type, const uint64_t *payload, uint32_t length, const char *text);
 uint32_t jd_thread_serial(void);
-void jd_thread_set_name(uint32_t name, uint32_t group);
+void jd_thread_frame(uint32_t site, bool is_lap);
+void jd_thread_set_name(const char *name, const char *group);
+
+// The id of the calling thread's stream, or 0.
+uint32_t jd_thread_stream(void);
+// Brings the thread's name and stack size up to date. It may allocate memory.
+void jd_thread_describe(void);
+// Runs `body` with the thread writing to a stream of the caller's making.
+void jd_thread_borrow(stream *other, void (*body)(void *context), void *context);
 
 void jd_thread_exit(void *unused);
 void jd_thread_after_fork(void);

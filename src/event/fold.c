@@ -14,7 +14,17 @@ void jd_fold_inherit(fold *state, uint32_t site, int64_t start) {
     uint32_t node = jd_paths_child(state->tree, state->open[state->depth].node, site);
     state->depth++;
     state->open[state->depth].node = node;
+    state->open[state->depth].site = site;
     state->open[state->depth].start = start;
+}
+
+bool jd_fold_move(fold *state, path_tree *tree) {
+    if (!jd_paths_ready(tree)) return false;
+    state->tree = tree;
+    for (uint32_t depth = 1; depth <= state->depth; depth++)
+        state->open[depth].node =
+            jd_paths_child(tree, state->open[depth - 1].node, state->open[depth].site);
+    return true;
 }
 
 static inline void count_zone(path_stats *stats, int64_t start, int64_t end) {
@@ -91,6 +101,7 @@ fold_loop(fold *state, const edge *edges, size_t count, time_range range, bool c
             } else {
                 depth++;
                 state->open[depth].node = node = child;
+                state->open[depth].site = at->site;
                 state->open[depth].start = at->time;
             }
         } else if (LIKELY(at->kind != EDGE_PAUSE)) {

@@ -15,7 +15,7 @@ typedef struct {
     uint32_t depth;
     struct {
         int64_t start;
-        uint32_t node;
+        uint32_t node, site;
     } open[DEPTH_LIMIT + 1]; // entry 0 is the root
 } fold;
 
@@ -23,6 +23,8 @@ typedef struct {
 bool jd_fold_start(fold *state, path_tree *tree, int64_t since);
 // Opens a zone that began before the fold did.
 void jd_fold_inherit(fold *state, uint32_t site, int64_t start);
+// Goes on in another tree, with the same zones open. Returns false if there is no memory for it.
+bool jd_fold_move(fold *state, path_tree *tree);
 // Charges the time that lies in `range`, and counts the zones that overlap it.
 void jd_fold_edges(fold *state, const edge *edges, size_t count, time_range range);
 

@@ -44,12 +44,18 @@ enum {
     LARGE_BLOCK_BYTES = 65536,
     SEGMENT_BLOCKS = SMALL_BLOCKS + LARGE_BLOCKS, // the small ones have the lower ids
 
+    SYSTEM_LIMIT = 4096,
     SEGMENT_SITES = 1 << 21,
     SEGMENT_STRING_BYTES = 64 << 20
 };
 
 // Bits of `trouble`.
-enum { TROUBLE_DICTIONARY_FULL = 1, TROUBLE_TEXT_CUT = 2, TROUBLE_NO_STREAM = 4 };
+enum {
+    TROUBLE_DICTIONARY_FULL = 1,
+    TROUBLE_TEXT_CUT = 2,
+    TROUBLE_NO_STREAM = 4,
+    TROUBLE_TOO_MANY_SYSTEMS = 8
+};
 
 // Bits of a stream's `flags`.
 enum {
@@ -75,11 +81,16 @@ typedef struct {
     uint32_t opened_before; // the link of the `opened` list
     uint32_t thread;        // a serial number, never reused in a process as the system's id is
     uint32_t tid, flags;
-    _Atomic uint32_t name, group;
+    _Atomic uint32_t name, group, os_name; // strings
     _Atomic uint32_t closed;
     _Atomic uint64_t dropping_since; // ticks; 0 while nothing is being dropped
     loss lost;                       // since the stream was opened
-    uint64_t closed_at;              // ticks
+    uint64_t opened_at, closed_at;   // ticks
+    uint64_t stack_address;          // of something on the thread's stack
+    _Atomic uint32_t stack_kib;      // 0 until the thread has had a safe moment to ask
+    int16_t cpu;                     // on which it was opened, or -1
+    int8_t nice;
+    uint8_t realtime_priority;
 } segment_stream;
 
 typedef struct {
@@ -102,7 +113,7 @@ typedef struct {
 // A string's id is its offset in `strings`, a multiple of 4. Id 0 is the empty string.
 typedef struct {
     uint32_t chain, size;
-    char text[];
+    char text[]; // and a zero byte
 } segment_string;
 
 typedef struct {
@@ -113,7 +124,7 @@ typedef struct {
     // In 1/256 ticks: what an empty zone reports, and what it adds to its parent.
     uint32_t inner_cost, outer_cost;
 
-    // Every zone reads this, so nothing that changes shares its cache line.
+    // Whether a reader drains the segment. It reads nothing once it has cleared this.
     alignas(64) _Atomic char recording;
 
     alignas(64) _Atomic uint32_t heartbeat; // the reader counts it up and wakes sleepers on it

@@ -32,12 +32,27 @@ typedef enum {
     RECORD_SPAN_END = 11,   // span id
     RECORD_FLOW = 12,       // name string, the thread and the ticks at which the flow began
     RECORD_END_AGAIN = 13,  // the zone's site, file string and line of the surplus JUDDER_END
-    RECORD_PAUSE = 14,      // ticks at which a wait for a block began and ended
+    RECORD_PAUSE = 14,      // ticks at which the thread began and stopped working for the profiler
     RECORD_GAP = 15,        // ticks at which dropping began; zones and other events lost so far
+    RECORD_VALUE_SET = 16,  // site, one to five int64s. The site's unit has their labels.
+    RECORD_VALUE_ADD = 17,  // likewise
+    RECORD_SYSTEM = 18,     // name string, system_event
     RECORD_TYPES
 } record_type;
 
+_Static_assert(JUDDER_TAG_SET_ >> 16 == (WORD_RECORD << 14 | RECORD_VALUE_SET) &&
+                   JUDDER_TAG_ADD_ >> 16 == (WORD_RECORD << 14 | RECORD_VALUE_ADD),
+               "the inline path writes these");
+
+typedef enum {
+    SYSTEM_REGISTERED,
+    SYSTEM_UNREGISTERED,
+    SYSTEM_SWITCHED_ON,
+    SYSTEM_SWITCHED_OFF
+} system_event;
+
 enum {
+    VALUE_LIMIT = 5,   // in one register
     TEXT_LIMIT = 4096, // bytes of a name or a message; the rest is cut off
     TEXT_PIECE = 256   // bytes in one RECORD_TEXT, so that it fits the smallest block
 };

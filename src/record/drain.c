@@ -190,12 +190,12 @@ size_t drain_pass(drain *reader) {
 }
 
 void drain_finish(drain *reader) {
-    reader->shared->header.recording = 0;
-    beat(reader, INT_MAX);
     uint64_t now = jd_ticks(reader->time->clock);
-    read_streams(reader, UINT64_MAX);
+    read_streams(reader, now);
     for (size_t i = 0; i < reader->streams.count; i++)
         close_stream(reader, &reader->streams.items[i], now);
+    reader->shared->header.recording = 0;
+    beat(reader, INT_MAX);
     source_finish(reader->into, timebase_ns(reader->time, now));
     ARRAY_FREE(reader->streams);
     free(reader);

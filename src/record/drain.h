@@ -13,7 +13,7 @@ size_t drain_pass(drain *reader);
 // Shows the program that its reader is alive.
 void drain_heartbeat(drain *reader);
 bool drain_is_broken(const drain *reader);
-// Switches the program's recording off, reads what is left, and frees the drain.
+// Reads what is left, switches the program's recording off, and frees the drain.
 void drain_finish(drain *reader);
 
 #endif

@@ -137,6 +137,7 @@ static void print_json(jd_printer *out, const table *data, const report *result,
                  ", \"overhead\": {\"inner_ns\": %s, \"outer_ns\": %s, \"paused_ns\": %" PRIu64 "}",
                  jd_format_decimal(inner, result->overhead.inner, 2),
                  jd_format_decimal(outer, result->overhead.outer, 2), result->paused);
+    if (result->lost_zones) jd_print(out, ", \"lost_zones\": %" PRIu64, result->lost_zones);
     jd_print(out, "}\n");
 }
 
@@ -166,7 +167,10 @@ static void print_sections(jd_printer *out, table *data, layout *page, table_lay
 static void print_footnotes(jd_printer *out, const report *result, const report_options *options,
                             bool shows_lap) {
     char first[UNIT_TEXT_SIZE], second[UNIT_TEXT_SIZE], third[UNIT_TEXT_SIZE];
-    if (shows_lap || options->compensate) jd_print(out, "\n");
+    if (shows_lap || options->compensate || result->lost_zones) jd_print(out, "\n");
+    if (result->lost_zones)
+        jd_print(out, "%s zones are missing: they passed a limit, or a recorder stalled.\n",
+                 jd_format_count(first, result->lost_zones));
     if (shows_lap)
         jd_print(out, "The worst lap is %s %" PRIu64 ", of %s.\n", result->lap_name,
                  result->worst_lap_number, jd_format_duration(first, (double)result->worst_lap_ns));

@@ -51,6 +51,8 @@ typedef struct {
     const char *lap_name; // "frame" or "lap"; NULL if there are none
     uint64_t worst_lap_number, worst_lap_ns;
 
+    uint64_t lost_zones; // for the caller too, if the report is the only place to say so
+
     zone_overhead overhead;
     uint64_t paused;
 } report;

@@ -1,0 +1,85 @@
+#include "client/laps.h"
+
+#include "base/macros.h"
+#include "client/lock.h"
+
+static atomic_bool is_running;
+static spin_lock lock;
+static lap_state state;
+
+// Events come here from signal handlers too, which may have interrupted the lock's holder. So they
+// give up after a while: a mark is then missed, or a thread goes by the laps that it saw last.
+static bool try_lock(void) {
+    for (int tries = 0; tries < 2000; tries++) {
+        if (!atomic_exchange_explicit(&lock, true, memory_order_acquire)) return true;
+        if (tries >= 1980) jd_os_yield();
+    }
+    return false;
+}
+
+bool jd_laps_are_running(void) { return is_running; }
+
+bool jd_laps_try_read(lap_state *out) {
+    if (!try_lock()) return false;
+    *out = state;
+    jd_unlock(&lock);
+    return true;
+}
+
+lap_state jd_laps_read(void) {
+    lap_state copy;
+    while (!jd_laps_try_read(&copy)) continue;
+    return copy;
+}
+
+bool jd_lap_outranks(const lap *one, const lap *other) {
+    if (one->is_frame != other->is_frame) return one->is_frame;
+    return one->to - one->from - one->excluded > other->to - other->from - other->excluded;
+}
+
+static void end_lap(int64_t now, bool at_mark) {
+    lap ended = state.running;
+    ended.to = GREATER(now, ended.from);
+    ended.is_frame &= at_mark;
+    ended.number = ended.is_frame ? state.frames++ : state.intervals;
+    if (jd_lap_outranks(&ended, &state.worst)) state.worst = ended;
+    state.running = (lap){.from = ended.to, .is_frame = at_mark};
+}
+
+void jd_laps_mark_frame(uint64_t ticks) {
+    if (!is_running || !try_lock()) return;
+    if (is_running) end_lap((int64_t)ticks, true);
+    jd_unlock(&lock);
+}
+
+void jd_laps_start(int64_t now) {
+    jd_lock(&lock);
+    state.running = (lap){.from = now};
+    is_running = true;
+    jd_unlock(&lock);
+}
+
+void jd_laps_stop(int64_t now) {
+    jd_lock(&lock);
+    end_lap(now, false);
+    state.intervals++;
+    is_running = false;
+    jd_unlock(&lock);
+}
+
+void jd_laps_clear(int64_t now) {
+    jd_lock(&lock);
+    state = (lap_state){.running.from = now};
+    jd_unlock(&lock);
+}
+
+void jd_laps_exclude(int64_t from, int64_t to) {
+    jd_lock(&lock);
+    state.running.excluded += GREATER(to - GREATER(from, state.running.from), 0);
+    jd_unlock(&lock);
+}
+
+void jd_laps_after_fork(int64_t now) {
+    jd_unlock(&lock);
+    jd_laps_clear(now);
+}

@@ -1,0 +1,18 @@
+// A lock for short stretches, which a signal handler may take and a fork's child may reset.
+#ifndef JUDDER_CLIENT_LOCK_H
+#define JUDDER_CLIENT_LOCK_H
+
+#include "client/os.h"
+
+typedef atomic_bool spin_lock;
+
+static inline void jd_lock(spin_lock *lock) {
+    for (int tries = 0; atomic_exchange_explicit(lock, true, memory_order_acquire); tries++)
+        if (tries > 100) jd_os_yield();
+}
+
+static inline void jd_unlock(spin_lock *lock) {
+    atomic_store_explicit(lock, false, memory_order_release);
+}
+
+#endif

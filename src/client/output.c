@@ -1,0 +1,38 @@
+#include "client/output.h"
+
+#include <stdio.h>
+
+#include "base/table.h"
+#include "client/lock.h"
+
+typedef struct {
+    judder_printer *print;
+    void *context;
+} destination;
+
+static spin_lock lock;
+static destination chosen;
+
+void jd_output_set(judder_printer *print, void *context) {
+    jd_lock(&lock);
+    chosen = (destination){print, context};
+    jd_unlock(&lock);
+}
+
+static destination current(void) {
+    jd_lock(&lock);
+    destination copy = chosen;
+    jd_unlock(&lock);
+    return copy;
+}
+
+void jd_output_line(void *unused, const char *line) {
+    (void)unused;
+    destination to = current();
+    if (to.print) to.print(to.context, line);
+    else jd_line_to_file(stderr, line);
+}
+
+size_t jd_output_width(void) { return current().print ? 0 : jd_terminal_width(fileno(stderr)); }
+
+void jd_output_after_fork(void) { jd_unlock(&lock); }

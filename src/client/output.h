@@ -1,0 +1,16 @@
+// Where the library's own lines go: to the program's printer, or else to stderr.
+#ifndef JUDDER_CLIENT_OUTPUT_H
+#define JUDDER_CLIENT_OUTPUT_H
+
+#include <stddef.h>
+
+#include <judder/judder.h>
+
+void jd_output_set(judder_printer *print, void *context);
+// A judder_printer that takes no context.
+void jd_output_line(void *unused, const char *line);
+// The width that a table should fit, or 0.
+size_t jd_output_width(void);
+void jd_output_after_fork(void);
+
+#endif

@@ -1,0 +1,182 @@
+#include "client/tally.h"
+
+#include "base/macros.h"
+#include "client/os.h"
+#include "client/process.h"
+#include "event/fold.h"
+#include "event/nesting.h"
+
+// Edges are folded into `recent`. When they pass the start or the end of the worst lap, or the
+// start of the running one, `recent` moves into `earlier`, and is kept if it is the worst lap.
+// Laps that have lost that race need no cut, so a block costs three cuts at most.
+struct tally {
+    path_tree earlier, recent, worst;
+    int64_t recent_from, worst_from;
+    lap_state laps; // as last seen
+    uint64_t lost;  // zones past the limit on depth
+    nesting nest;
+    fold folding;
+};
+
+// Without memory for the tree the edges are passed over, and the report says that it is incomplete.
+static void fold_edges(tally *sums, const edge *edges, size_t count) {
+    if (sums->recent.count) jd_fold_edges(&sums->folding, edges, count, ALL_TIME);
+}
+
+static void charge_until(tally *sums, int64_t time) {
+    if (time > sums->folding.last) fold_edges(sums, &(edge){time, 0, EDGE_PAUSE}, 1);
+}
+
+static void restart_recent(tally *sums, int64_t from) {
+    jd_paths_clear(&sums->recent);
+    sums->recent_from = from;
+    sums->earlier.incomplete |= !jd_fold_move(&sums->folding, &sums->recent);
+}
+
+// The next time at which `recent` has to be cut, or INT64_MAX.
+static int64_t next_cut(const tally *sums) {
+    const int64_t cuts[] = {sums->laps.worst.from, sums->laps.worst.to, sums->laps.running.from};
+    for (size_t i = 0; i < COUNT_OF(cuts); i++)
+        if (cuts[i] > sums->recent_from) return cuts[i];
+    return INT64_MAX;
+}
+
+static void cut_recent(tally *sums, int64_t time) {
+    charge_until(sums, time);
+    jd_paths_merge(&sums->earlier, &sums->recent, NULL, NULL);
+    if (time == sums->laps.worst.to) {
+        path_tree spare = sums->worst;
+        sums->worst = sums->recent;
+        sums->recent = spare;
+        sums->worst_from = sums->laps.worst.from;
+    }
+    restart_recent(sums, time);
+}
+
+// ---- The hooks of the nesting ----
+
+static void take_edges(void *context, edge *edges, size_t count) {
+    tally *sums = context;
+    // A report or a cut may have charged time past an event that was being written just then.
+    for (size_t i = 0; i < count && edges[i].time < sums->folding.last; i++)
+        edges[i].time = sums->folding.last;
+    for (int64_t cut; (cut = next_cut(sums)) <= edges[count - 1].time;) {
+        size_t before = 0;
+        while (edges[before].time < cut) before++;
+        fold_edges(sums, edges, before);
+        cut_recent(sums, cut);
+        edges += before;
+        count -= before;
+    }
+    fold_edges(sums, edges, count);
+}
+
+static bool take_record(void *context, unsigned type, uint64_t ticks, const uint64_t *payload,
+                        uint32_t length) {
+    tally *sums = context;
+    if (type != RECORD_PAUSE || length < 1) return true;
+    for (int64_t since = GREATER((int64_t)payload[0], sums->folding.last);
+         since < (int64_t)ticks;) {
+        edge pause = jd_pause_edge(since, (int64_t)ticks);
+        since = pause.time;
+        take_edges(sums, &pause, 1);
+    }
+    return true;
+}
+
+// Surplus ends are usual here: they belong to zones that began before the start.
+static void take_mistake(void *context, nesting_mistake mistake, uint32_t site) {
+    (void)site;
+    ((tally *)context)->lost += mistake == MISTAKE_TOO_DEEP;
+}
+
+static bool is_manual(void *context, uint32_t site) {
+    (void)context;
+    return site < SEGMENT_SITES &&
+           (jd_process.shared->sites[site].key.look >> 24 & JUDDER_SITE_MANUAL_);
+}
+
+// ---- The tally ----
+
+tally *jd_tally_create(void) {
+    static const nesting_hooks hooks = {take_edges, take_record, take_mistake, is_manual};
+    tally *sums = jd_os_map(sizeof *sums);
+    if (!sums) return NULL;
+    sums->earlier.allocate = sums->recent.allocate = sums->worst.allocate = jd_os_remap;
+    jd_nesting_start(&sums->nest, &hooks, sums);
+    if (jd_fold_start(&sums->folding, &sums->recent, 0)) return sums;
+    jd_tally_free(sums);
+    return NULL;
+}
+
+void jd_tally_free(tally *sums) {
+    if (!sums) return;
+    jd_paths_free(&sums->earlier);
+    jd_paths_free(&sums->recent);
+    jd_paths_free(&sums->worst);
+    jd_os_unmap(sums, sizeof *sums);
+}
+
+void jd_tally_add(tally *sums, const lap_state *laps, const uint64_t *words, size_t count,
+                  uint64_t base) {
+    if (laps) sums->laps = *laps;
+    jd_nesting_read(&sums->nest, words, count, base);
+    for (int64_t cut; (cut = next_cut(sums)) != INT64_MAX;) cut_recent(sums, cut);
+}
+
+void jd_tally_cut(tally *sums, int64_t now) { jd_nesting_finish(&sums->nest, (uint64_t)now); }
+
+void jd_tally_clear(tally *sums, int64_t now) {
+    jd_paths_free(&sums->earlier);
+    jd_paths_free(&sums->worst);
+    jd_paths_free(&sums->recent);
+    sums->laps = (lap_state){.running.from = now};
+    sums->lost = 0;
+    sums->folding.last = GREATER(sums->folding.last, now);
+    for (uint32_t depth = 1; depth <= sums->folding.depth; depth++)
+        sums->folding.open[depth].start = sums->folding.last;
+    restart_recent(sums, now);
+}
+
+void jd_tally_exclude(tally *sums, int64_t from, int64_t to) {
+    fold *folding = &sums->folding;
+    charge_until(sums, from);
+    int64_t length = GREATER(to - folding->last, 0);
+    folding->last += length;
+    for (uint32_t depth = 1; depth <= folding->depth; depth++) folding->open[depth].start += length;
+}
+
+void jd_tally_absorb(tally *into, const tally *from) {
+    jd_paths_merge(&into->earlier, &from->earlier, NULL, NULL);
+    if (into->recent.count) jd_paths_merge(&into->recent, &from->recent, NULL, NULL);
+    if (into->worst_from == from->worst_from)
+        jd_paths_merge(&into->worst, &from->worst, NULL, NULL);
+    into->lost += from->lost;
+}
+
+static void add_open_zones(const tally *sums, int64_t now, path_tree *into) {
+    const fold *folding = &sums->folding;
+    fold *copy = folding->depth ? jd_os_map(sizeof *copy) : NULL;
+    if (copy && jd_fold_start(copy, into, folding->last)) {
+        for (uint32_t depth = 1; depth <= folding->depth; depth++)
+            jd_fold_inherit(copy, folding->open[depth].site, folding->open[depth].start);
+        while (copy->depth)
+            jd_fold_edges(copy, &(edge){GREATER(now, folding->last), 0, EDGE_CUT}, 1, ALL_TIME);
+    }
+    into->incomplete |= folding->depth && !copy;
+    if (copy) jd_os_unmap(copy, sizeof *copy);
+}
+
+uint64_t jd_tally_read(const tally *sums, int64_t now, const lap *which, path_tree *calls,
+                       path_tree *in_lap) {
+    jd_paths_merge(calls, &sums->earlier, NULL, NULL);
+    jd_paths_merge(calls, &sums->recent, NULL, NULL);
+    add_open_zones(sums, now, calls);
+    if (which && which->from == sums->worst_from) {
+        jd_paths_merge(in_lap, &sums->worst, NULL, NULL);
+    } else if (which && which->from == sums->recent_from) {
+        jd_paths_merge(in_lap, &sums->recent, NULL, NULL);
+        add_open_zones(sums, now, in_lap);
+    }
+    return sums->lost;
+}

@@ -1,0 +1,303 @@
+#include "client/taps.h"
+
+#include "client/dictionary.h"
+#include "client/lock.h"
+#include "client/process.h"
+#include "client/tally.h"
+
+// Exited threads that keep a tally of their own. Those after them share one.
+enum { RETIRED_LIMIT = 256 };
+
+typedef struct {
+    spin_lock lock;
+    bool is_open, is_counting;
+    uint32_t read;  // words of the block
+    uint32_t mutes; // while there are any, words are passed over
+    int64_t muted_at;
+    uint64_t lost_before; // the stream's count when statistics were last cleared
+    const segment_block *block;
+    tally *sums; // made when first needed
+} tap;
+
+typedef struct {
+    tapped_thread thread;
+    tally *sums;
+} retired_tap;
+
+// The lock is for all that concerns more than one tap. It is held with signals blocked, and taken
+// before a tap's.
+static struct {
+    spin_lock lock;
+    bool has_ever_run;
+    uint64_t lost;            // zones that exited threads dropped
+    uint64_t unplaced_before; // the header's count of lost zones when last cleared
+    size_t retired_count;
+    retired_tap retired[RETIRED_LIMIT + 1];
+    tap taps[SEGMENT_STREAMS + 1];
+} all;
+
+static _Atomic uint32_t highest_id;
+static atomic_bool out_of_memory;
+
+static segment_stream *stream_of(const tap *on) {
+    return &jd_process.shared->streams[on - all.taps - 1];
+}
+
+static void lock_all(signal_guard *guard) {
+    jd_os_block_signals(guard);
+    jd_lock(&all.lock);
+}
+
+static void unlock_all(const signal_guard *guard) {
+    jd_unlock(&all.lock);
+    jd_os_restore_signals(guard);
+}
+
+// Takes the words that have been committed since the last call, with the tap's lock held.
+// `laps` must have been read before this call, so that no event before a mark can be missing.
+static bool catch_up(tap *on, const lap_state *laps) {
+    uint32_t from = on->read;
+    if (on->block) {
+        const segment_stream *stream = stream_of(on);
+        uint64_t cursor = __atomic_load_n(&stream->writer.cursor, __ATOMIC_ACQUIRE);
+        on->read = (uint32_t)((cursor - jd_block_start(stream, on->block)) / sizeof(uint64_t));
+    }
+    if (!on->is_counting || on->mutes) return false;
+    if (!on->sums && on->read > from && !(on->sums = jd_tally_create())) out_of_memory = true;
+    if (!on->sums) return false;
+    if (on->read > from)
+        jd_tally_add(on->sums, laps, on->block->words + from, on->read - from,
+                     jd_block_base(on->block->began));
+    else jd_tally_add(on->sums, laps, NULL, 0, 0);
+    return on->read > from;
+}
+
+// ---- The stream's own thread ----
+
+void jd_tap_open(uint32_t id) {
+    for (uint32_t highest = highest_id;
+         highest < id && !atomic_compare_exchange_weak(&highest_id, &highest, id);)
+        continue;
+    tap *on = &all.taps[id];
+    jd_lock(&on->lock);
+    on->is_open = true;
+    on->is_counting = jd_laps_are_running();
+    on->lost_before = on->mutes = 0;
+    jd_unlock(&on->lock);
+}
+
+void jd_tap_enter_block(uint32_t id, const segment_block *block) {
+    tap *on = &all.taps[id];
+    jd_lock(&on->lock);
+    on->block = block;
+    on->read = 0;
+    jd_unlock(&on->lock);
+}
+
+bool jd_tap_leave_block(uint32_t id) {
+    tap *on = &all.taps[id];
+    lap_state laps;
+    jd_lock(&on->lock);
+    bool summed = catch_up(on, on->is_counting && jd_laps_try_read(&laps) ? &laps : NULL);
+    on->block = NULL;
+    jd_unlock(&on->lock);
+    return summed;
+}
+
+static tapped_thread thread_of(const tap *on) {
+    const segment_stream *stream = stream_of(on);
+    uint32_t name = stream->name;
+    return (tapped_thread){stream->thread, stream->tid,
+                           jd_string_text(name ? name : stream->os_name),
+                           jd_string_text(stream->group)};
+}
+
+static void retire(tally *sums, tapped_thread thread, const lap_state *laps) {
+    if (all.retired_count == RETIRED_LIMIT)
+        thread = (tapped_thread){0, 0, "other exited threads", ""};
+    if (all.retired_count <= RETIRED_LIMIT) {
+        all.retired[all.retired_count++] = (retired_tap){thread, sums};
+        return;
+    }
+    jd_tally_add(all.retired[RETIRED_LIMIT].sums, laps, NULL, 0, 0);
+    jd_tally_absorb(all.retired[RETIRED_LIMIT].sums, sums);
+    jd_tally_free(sums);
+}
+
+void jd_tap_close(uint32_t id) {
+    signal_guard guard;
+    tap *on = &all.taps[id];
+    lock_all(&guard);
+    jd_lock(&on->lock);
+    lap_state laps = jd_laps_read();
+    catch_up(on, &laps);
+    if (on->sums) {
+        jd_tally_cut(on->sums, (int64_t)stream_of(on)->closed_at);
+        jd_tally_add(on->sums, &laps, NULL, 0, 0);
+        retire(on->sums, thread_of(on), &laps);
+    }
+    all.lost += stream_of(on)->lost.zones - on->lost_before;
+    on->is_open = on->is_counting = false;
+    on->block = NULL;
+    on->sums = NULL;
+    jd_unlock(&on->lock);
+    unlock_all(&guard);
+}
+
+// Changes the count of a tap's mutes, once it has caught up. Returns the time.
+static int64_t change_mutes(uint32_t id, bool mute, int64_t since) {
+    signal_guard guard;
+    int64_t now = (int64_t)jd_now();
+    tap *on = &all.taps[id];
+    lock_all(&guard);
+    jd_lock(&on->lock);
+    lap_state laps = jd_laps_read();
+    if (id) catch_up(on, &laps);
+    if (mute && !on->mutes++) on->muted_at = now;
+    if (!mute && !--on->mutes) {
+        now = (int64_t)jd_now();
+        if (on->sums) jd_tally_exclude(on->sums, since, now);
+        if (id) jd_laps_exclude(since, now);
+    }
+    jd_unlock(&on->lock);
+    unlock_all(&guard);
+    return now;
+}
+
+int64_t jd_tap_mute(uint32_t id) { return change_mutes(id, true, 0); }
+
+void jd_tap_unmute(uint32_t id, int64_t since) { change_mutes(id, false, since); }
+
+// ---- Any thread ----
+
+typedef struct {
+    int64_t now;
+    lap_state laps;
+    tap_reading *reading;
+} round_of_taps;
+
+// A muted thread's time stands still.
+static int64_t time_of(const tap *on, int64_t now) {
+    return on->mutes && on->muted_at < now ? on->muted_at : now;
+}
+
+static void visit_taps(round_of_taps *visit, void (*act)(tap *on, round_of_taps *visit)) {
+    visit->laps = jd_laps_read();
+    for (tap *on = &all.taps[1]; on <= &all.taps[highest_id]; on++) {
+        jd_lock(&on->lock);
+        if (on->is_open) {
+            catch_up(on, &visit->laps);
+            act(on, visit);
+        }
+        jd_unlock(&on->lock);
+    }
+    for (size_t i = 0; i < all.retired_count; i++)
+        jd_tally_add(all.retired[i].sums, &visit->laps, NULL, 0, 0);
+}
+
+static void start_tap(tap *on, round_of_taps *visit) {
+    (void)visit;
+    on->is_counting = true;
+}
+
+static void cut_tap(tap *on, round_of_taps *visit) {
+    if (on->sums) jd_tally_cut(on->sums, time_of(on, visit->now));
+    on->is_counting = false;
+}
+
+static void settle_tap(tap *on, round_of_taps *visit) {
+    if (on->sums) jd_tally_add(on->sums, &visit->laps, NULL, 0, 0);
+}
+
+static void clear_tap(tap *on, round_of_taps *visit) {
+    if (on->sums) jd_tally_clear(on->sums, visit->now);
+    on->lost_before = stream_of(on)->lost.zones;
+}
+
+static void forget_retired(void) {
+    while (all.retired_count) jd_tally_free(all.retired[--all.retired_count].sums);
+    all.lost = 0;
+    all.unplaced_before = jd_process.shared ? jd_process.shared->header.lost.zones : 0;
+    out_of_memory = false;
+}
+
+void jd_taps_start(void) {
+    signal_guard guard;
+    lock_all(&guard);
+    if (!jd_laps_are_running()) {
+        all.has_ever_run = true;
+        jd_laps_start((int64_t)jd_now());
+        visit_taps(&(round_of_taps){0}, start_tap);
+    }
+    unlock_all(&guard);
+}
+
+// The lap ends after the zones have been cut off, so that all of them lie inside it.
+void jd_taps_stop(void) {
+    signal_guard guard;
+    lock_all(&guard);
+    if (jd_laps_are_running()) {
+        visit_taps(&(round_of_taps){.now = (int64_t)jd_now()}, cut_tap);
+        jd_laps_stop((int64_t)jd_now());
+        // A thread may have opened its stream in between.
+        visit_taps(&(round_of_taps){.now = (int64_t)jd_now()}, cut_tap);
+    }
+    unlock_all(&guard);
+}
+
+void jd_taps_clear(void) {
+    signal_guard guard;
+    lock_all(&guard);
+    int64_t now = (int64_t)jd_now();
+    jd_laps_clear(now);
+    visit_taps(&(round_of_taps){.now = now}, clear_tap);
+    forget_retired();
+    unlock_all(&guard);
+}
+
+// Other threads may have been in the middle of anything, so their tallies are left where they lie.
+void jd_taps_after_fork(void) {
+    for (uint32_t id = 0; id <= highest_id; id++) all.taps[id] = (tap){0};
+    all.retired_count = all.lost = all.unplaced_before = highest_id = 0;
+    jd_unlock(&all.lock);
+    jd_laps_after_fork((int64_t)jd_now());
+}
+
+static void read_tally(const tally *sums, tapped_thread thread, int64_t now, tap_reading *reading) {
+    path_tree *trees = reading->trees_for(reading->context, &thread);
+    const lap *worst = reading->worst_lap.to ? &reading->worst_lap : NULL;
+    if (trees) reading->lost_zones += jd_tally_read(sums, now, worst, &trees[0], &trees[1]);
+}
+
+static void choose_worst_lap(round_of_taps *visit) {
+    lap running = visit->laps.running;
+    running.to = visit->now;
+    running.is_frame = false;
+    running.number = visit->laps.intervals;
+    bool is_worst = jd_laps_are_running() && jd_lap_outranks(&running, &visit->laps.worst);
+    if (visit->reading->wants_lap)
+        visit->reading->worst_lap = is_worst ? running : visit->laps.worst;
+}
+
+static void read_tap(tap *on, round_of_taps *visit) {
+    choose_worst_lap(visit);
+    settle_tap(on, visit);
+    if (on->sums) read_tally(on->sums, thread_of(on), time_of(on, visit->now), visit->reading);
+    visit->reading->lost_zones += stream_of(on)->lost.zones - on->lost_before;
+}
+
+void jd_taps_read(tap_reading *reading) {
+    signal_guard guard;
+    lock_all(&guard);
+    round_of_taps visit = {.now = (int64_t)jd_now(), .reading = reading};
+    visit_taps(&visit, read_tap);
+    choose_worst_lap(&visit);
+    for (size_t i = 0; i < all.retired_count; i++)
+        read_tally(all.retired[i].sums, all.retired[i].thread, visit.now, reading);
+    if (jd_process.shared)
+        reading->lost_zones +=
+            all.lost + jd_process.shared->header.lost.zones - all.unplaced_before;
+    reading->has_ever_run = all.has_ever_run;
+    reading->out_of_memory = out_of_memory;
+    unlock_all(&guard);
+}

@@ -1,0 +1,50 @@
+// Taps: where statistics read the streams. Each stream has one, named by the stream's id.
+//
+// A thread adds its own block to its tally when the block is full, so there is no extra thread and
+// no contention. A report adds what lies in the open blocks. A lock on each tap keeps the two
+// apart, and the thread takes it only when it changes blocks.
+#ifndef JUDDER_CLIENT_TAPS_H
+#define JUDDER_CLIENT_TAPS_H
+
+#include "client/laps.h"
+#include "event/paths.h"
+#include "event/segment.h"
+
+// For the stream's own thread.
+void jd_tap_open(uint32_t id);
+void jd_tap_enter_block(uint32_t id, const segment_block *block);
+// Returns whether there was any summing up to do.
+bool jd_tap_leave_block(uint32_t id);
+void jd_tap_close(uint32_t id);
+// Leaves a stretch of the thread's time out of the statistics, with all that it does then.
+// An `id` of 0 is a thread with no stream. Stretches may nest.
+int64_t jd_tap_mute(uint32_t id);
+void jd_tap_unmute(uint32_t id, int64_t since);
+
+// For any thread.
+void jd_taps_start(void);
+void jd_taps_stop(void);
+void jd_taps_clear(void);
+void jd_taps_after_fork(void);
+
+typedef struct {
+    uint32_t thread, tid; // 0 for the sum of threads that exited long ago
+    const char *name, *group;
+} tapped_thread;
+
+typedef struct {
+    // Gives the two trees that a thread's sums are to be added to, or NULL to leave it out.
+    // It runs with locks held, so it must not emit events or allocate with malloc.
+    path_tree *(*trees_for)(void *context, const tapped_thread *thread);
+    void *context;
+    bool wants_lap;
+
+    // Results.
+    lap worst_lap; // zeroed if there is none
+    uint64_t lost_zones;
+    bool has_ever_run, out_of_memory;
+} tap_reading;
+
+void jd_taps_read(tap_reading *reading);
+
+#endif
