@@ -51,6 +51,7 @@ void render(picture *screen, job_pool *workers, const terrain *land, const world
     for (size_t i = 0; i < world_body_count(scene); i++)
         draw_body(screen, world_body_position(scene, i));
     for (int i = 0; i < GUARD_COUNT; i++) screen->pixels[ai_guard_cell(guards, i)] = 0;
+    JUDDER_VALUE_ADD_WITH("render", "drawn", "bodies,guards", world_body_count(scene), GUARD_COUNT);
     JUDDER_END(sprites);
 }
 

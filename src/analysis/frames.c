@@ -21,6 +21,19 @@ uint32_t find_frame_set(const trace *file, const char *name) {
     return best || name ? best : first;
 }
 
+uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track) {
+    const catalog *all = trace_catalog(file);
+    uint32_t process = catalog_get_track(all, track)->process;
+    const catalog_track *given = catalog_get_track(all, set);
+    for (uint32_t id = 1; set && given->process != process && id < catalog_end(all, TABLE_TRACKS);
+         id++) {
+        const catalog_track *other = catalog_get_track(all, id);
+        if (other->kind == TRACK_FRAMES && other->process == process && other->name == given->name)
+            return id;
+    }
+    return set;
+}
+
 bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame) {
     zone_filter filter = ANY_ZONE;
     filter.numbers.from = (int64_t)LESSER(number, (uint64_t)TIME_LIMIT);

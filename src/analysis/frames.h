@@ -7,6 +7,8 @@
 // The track of a frame set, or 0. Without a name, the set called "default" or else the first.
 // Where several processes have the set, it is that of the one with the most frames.
 uint32_t find_frame_set(const trace *file, const char *name);
+// The set of that name that a track's own process has, or else `set` itself.
+uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track);
 uint64_t frame_count(const trace *file, uint32_t set);
 bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame);
 // The longest frame that overlaps the range.

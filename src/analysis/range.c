@@ -4,11 +4,19 @@
 #include "store/walk.h"
 
 typedef struct {
+    time_range range;
+    int64_t longest;
+    epoch_visitor *visit;
+    void *context;
+} epoch_tour;
+
+typedef struct {
     query *asking;
     time_range range;
     path_tree *into;
     bool *wanted; // by track. It is cleared below a node whose summary has answered for the track.
     uint32_t track_end;
+    epoch_tour epochs; // only for range_epochs()
     fold folding;
 } range_sum;
 
@@ -88,18 +96,18 @@ static int by_offset(const void *a, const void *b) {
     return ORDER(((const node_place *)a)->offset, ((const node_place *)b)->offset);
 }
 
-static void sum_node(range_sum *sum, const node *index, int depth) {
-    track_list answered = {0};
-    use_summaries(sum, index, &answered);
-    for (size_t i = 0; i < answered.count; i++) sum->wanted[answered.items[i]] = false;
+typedef void node_action(range_sum *sum, const node *index, int depth);
 
+// Acts on each child in which a wanted track meets the range. In an epoch it sums the blocks.
+static void descend(range_sum *sum, const node *index, time_range range, int depth,
+                    node_action *act) {
     ARRAY(node_place) children = {0};
-    for (const node_row *row = index->rows.items; row < index->rows.items + index->rows.count;
-         row++) {
+    for (const node_row *row = index->rows.items;
+         row && row < index->rows.items + index->rows.count; row++) {
         if (!is_wanted(sum, row)) continue;
         for (const part *at = row_parts(index, row); at < row_parts(index, row) + row->part_count;
              at++) {
-            if (!extent_meets(&at->holds, sum->range) || query_is_cancelled(sum->asking)) continue;
+            if (!extent_meets(&at->holds, range) || query_is_cancelled(sum->asking)) continue;
             if (index->level) ARRAY_PUSH(children, at->place);
             else sum_block(sum, row->track, at);
         }
@@ -108,18 +116,25 @@ static void sum_node(range_sum *sum, const node *index, int depth) {
     for (size_t i = 0; i < children.count && depth < WALK_DEPTH; i++) {
         if (i && children.items[i].offset == children.items[i - 1].offset) continue;
         const node *child = query_node(sum->asking, children.items[i], index->level);
-        sum_node(sum, child, depth + 1);
+        act(sum, child, depth + 1);
         query_release(sum->asking, child);
     }
 
-    for (size_t i = 0; i < answered.count; i++) sum->wanted[answered.items[i]] = true;
     ARRAY_FREE(children);
+}
+
+static void sum_node(range_sum *sum, const node *index, int depth) {
+    track_list answered = {0};
+    use_summaries(sum, index, &answered);
+    for (size_t i = 0; i < answered.count; i++) sum->wanted[answered.items[i]] = false;
+    descend(sum, index, sum->range, depth, sum_node);
+    for (size_t i = 0; i < answered.count; i++) sum->wanted[answered.items[i]] = true;
     ARRAY_FREE(answered);
 }
 
-void range_paths(query *asking, const track_list *tracks, time_range range, path_tree *into) {
-    if (!jd_paths_ready(into) || range.from >= range.to) return;
-    range_sum *sum = jd_alloc(1, sizeof *sum);
+static range_sum *start_sum(query *asking, const track_list *tracks, time_range range,
+                            path_tree *into) {
+    range_sum *sum = jd_alloc_uncleared(sizeof *sum);
     sum->asking = asking;
     sum->range = range;
     sum->into = into;
@@ -127,7 +142,46 @@ void range_paths(query *asking, const track_list *tracks, time_range range, path
     sum->wanted = jd_alloc(sum->track_end, sizeof *sum->wanted);
     for (size_t i = 0; i < tracks->count; i++)
         if (tracks->items[i] < sum->track_end) sum->wanted[tracks->items[i]] = true;
-    sum_node(sum, query_top(asking), 0);
+    return sum;
+}
+
+static void end_sum(range_sum *sum) {
     free(sum->wanted);
     free(sum);
+}
+
+void range_paths(query *asking, const track_list *tracks, time_range range, path_tree *into) {
+    if (!jd_paths_ready(into) || range.from >= range.to) return;
+    range_sum *sum = start_sum(asking, tracks, range, into);
+    sum_node(sum, query_top(asking), 0);
+    end_sum(sum);
+}
+
+static void visit_epochs(range_sum *sum, const node *index, int depth) {
+    time_range stretch = {INT64_MAX, 0};
+    for (size_t i = 0; i < index->rows.count; i++) {
+        const node_row *row = &index->rows.items[i];
+        if (is_wanted(sum, row))
+            stretch = (time_range){LESSER(stretch.from, row->holds.first),
+                                   GREATER(stretch.to, row->holds.last + 1)};
+    }
+    if (stretch.from >= stretch.to) return;
+    if (index->level && stretch.to - stretch.from > sum->epochs.longest) {
+        descend(sum, index, sum->epochs.range, depth, visit_epochs);
+        return;
+    }
+    jd_paths_clear(sum->into);
+    if (!jd_paths_ready(sum->into)) return;
+    sum_node(sum, index, depth);
+    sum->epochs.visit(sum->epochs.context, stretch, sum->into);
+}
+
+void range_epochs(query *asking, const track_list *tracks, time_range range, int64_t longest,
+                  epoch_visitor *visit, void *context) {
+    path_tree paths = {0};
+    range_sum *sum = start_sum(asking, tracks, ALL_TIME, &paths);
+    sum->epochs = (epoch_tour){range, longest, visit, context};
+    visit_epochs(sum, query_top(asking), 0);
+    end_sum(sum);
+    jd_paths_free(&paths);
 }

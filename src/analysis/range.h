@@ -10,4 +10,11 @@ typedef ARRAY(uint32_t) track_list;
 // wherever the range covers one. The tracks must hold zones.
 void range_paths(query *asking, const track_list *tracks, time_range range, path_tree *into);
 
+// Takes the paths of one stretch of time. The stretch is approximate, and may overlap others.
+typedef void epoch_visitor(void *context, time_range stretch, const path_tree *paths);
+// Visits each epoch that meets the range, whole, or a node above it if that lasts at most
+// `longest`.
+void range_epochs(query *asking, const track_list *tracks, time_range range, int64_t longest,
+                  epoch_visitor *visit, void *context);
+
 #endif

@@ -1,5 +1,6 @@
 #include "analysis/tile.h"
 
+#include "analysis/samples.h"
 #include "store/walk.h"
 
 tile_grid tile_grid_for(time_range window, uint32_t pixels) {
@@ -10,29 +11,15 @@ tile_grid tile_grid_for(time_range window, uint32_t pixels) {
                        shift};
 }
 
-static void add_sample_before(query *asking, uint32_t track, int64_t time, run_list *out) {
-    track_walk walk;
-    walk_start(&walk, asking, track, (time_range){0, time}, WALK_BACKWARD);
-    block *content = &asking->content;
-    trace_sample latest = {.time = -1};
-    // Blocks can overlap a little, so go on while an earlier one may hold a later sample.
-    while (walk_read_block(&walk, content)) {
-        for (size_t i = content->samples.count; i-- > 0;)
-            if (content->samples.items[i].time < time &&
-                content->samples.items[i].time > latest.time)
-                latest = content->samples.items[i];
-        walk.range.from = latest.time + 1;
-    }
-    walk_end(&walk);
-    if (latest.time >= 0) runs_add_block(out, &(block){.samples = {&latest, 1, 1}}, ALL_TIME);
-}
-
 // Returns false at a malformed tier, of which some runs may have been merged in already.
 static bool gather_runs(query *asking, uint32_t track, tile_grid grid, bool use_tiers,
                         run_list *out) {
-    track_form form = track_kinds[catalog_get_track(trace_catalog(asking->file), track)->kind].form;
-    runs_reset(out, form, grid.shift);
-    if (form == FORM_SAMPLES) add_sample_before(asking, track, grid.window.from, out);
+    track_kind kind = (track_kind)catalog_get_track(trace_catalog(asking->file), track)->kind;
+    runs_reset(out, kind, grid.shift);
+    trace_sample before;
+    if (track_kinds[kind].form == FORM_SAMPLES &&
+        find_sample_before(asking, track, grid.window.from, &before))
+        runs_add_block(out, &(block){.samples = {&before, 1, 1}}, ALL_TIME);
 
     bool is_sound = true;
     track_walk walk;

@@ -25,7 +25,8 @@ static bool choose_kind(const char *name, size_t length, bool chosen[TRACK_KINDS
     return found;
 }
 
-static bool is_under_named(const catalog *all, uint32_t id, const text_list *names) {
+bool is_under_threads(const catalog *all, uint32_t id, const text_list *names) {
+    if (!names->count) return true;
     for (; id; id = catalog_get_track(all, id)->parent) {
         const catalog_track *track = catalog_get_track(all, id);
         if (jd_thread_matches(names, catalog_string(all, track->name),
@@ -33,6 +34,22 @@ static bool is_under_named(const catalog *all, uint32_t id, const text_list *nam
             return true;
     }
     return false;
+}
+
+static bool is_system_used(const catalog *all, const char *name) {
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_SITES); id++)
+        if (strcmp(catalog_string(all, catalog_get_site(all, id)->system), name) == 0) return true;
+    return false;
+}
+
+bool check_systems(const trace *file, const text_list *systems, jd_error *error) {
+    for (size_t i = 0; i < systems->count; i++)
+        if (!is_system_used(trace_catalog(file), systems->items[i]))
+            return jd_fail(error,
+                           "%s has no zones or registers of the system '%s'; 'judder report --by "
+                           "system' lists its systems",
+                           trace_path(file), systems->items[i]);
+    return true;
 }
 
 bool select_tracks(const trace *file, const text_list *kinds, const text_list *threads,
@@ -49,7 +66,7 @@ bool select_tracks(const trace *file, const text_list *kinds, const text_list *t
     for (size_t i = 0; i < threads->count; i++) {
         text_list one = {{threads->items[i]}, 1};
         uint32_t id = 1;
-        while (id < end && !is_under_named(all, id, &one)) id++;
+        while (id < end && !is_under_threads(all, id, &one)) id++;
         if (id == end)
             return jd_fail(
                 error,
@@ -58,7 +75,7 @@ bool select_tracks(const trace *file, const text_list *kinds, const text_list *t
     }
     for (uint32_t id = 1; id < end; id++) {
         const catalog_track *track = catalog_get_track(all, id);
-        if (track->exists && chosen[track->kind] && is_under_named(all, id, threads))
+        if (track->exists && chosen[track->kind] && is_under_threads(all, id, threads))
             ARRAY_PUSH(*out, id);
     }
     return true;

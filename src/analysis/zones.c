@@ -12,11 +12,6 @@ site_set sites_named(const catalog *all, const char *name, const char *system) {
     return wanted;
 }
 
-// A site that the catalog has lost reads as site 0.
-static bool has_site(const site_set *sites, uint32_t site) {
-    return !sites || sites->items[site < sites->count ? site : 0];
-}
-
 static bool within(time_range range, int64_t value) {
     return value >= range.from && value < range.to;
 }
@@ -25,7 +20,8 @@ bool zone_passes(const zone_filter *filter, const trace_zone *zone) {
     return within(filter->starts, zone->start) &&
            jd_overlaps(filter->overlaps, zone->start, zone->end) &&
            within(filter->durations, zone->end - zone->start) &&
-           within(filter->numbers, (int64_t)zone->number) && has_site(filter->sites, zone->site);
+           within(filter->numbers, (int64_t)zone->number) &&
+           site_set_has(filter->sites, zone->site);
 }
 
 // ---- The cursor
@@ -54,7 +50,7 @@ static bool summary_may_pass(zone_cursor *cursor) {
             verdict = query_summary(cursor->asking, offsets[k], &paths) ? NO : MAYBE;
             for (uint32_t i = 1; i < paths.count && verdict == NO; i++) {
                 const path_stats *stats = &paths.nodes[i].stats;
-                if (stats->count && has_site(filter->sites, paths.nodes[i].site) &&
+                if (stats->count && site_set_has(filter->sites, paths.nodes[i].site) &&
                     (int64_t)stats->max >= filter->durations.from &&
                     (int64_t)stats->min < filter->durations.to)
                     verdict = MAYBE;
@@ -143,7 +139,7 @@ bool find_extreme_zone(query *asking, const track_list *tracks, const site_set *
     path_stats all = NO_STATS;
     range_paths(asking, tracks, range, &paths);
     for (uint32_t i = 1; i < paths.count; i++)
-        if (has_site(sites, paths.nodes[i].site)) jd_stats_merge(&all, &paths.nodes[i].stats);
+        if (site_set_has(sites, paths.nodes[i].site)) jd_stats_merge(&all, &paths.nodes[i].stats);
     jd_paths_free(&paths);
     if (!all.count) return false;
 

@@ -39,9 +39,11 @@ static void gather(trace_info *info, query *asking, const track_list *tracks) {
         {"spans", "async spans", jd_number_cell(CELL_COUNT, seen.items[TRACK_ASYNC]), true},
         {"flows", "flows", jd_number_cell(CELL_COUNT, seen.items[TRACK_FLOWS]), true},
         {"counters", "counters", jd_number_cell(CELL_COUNT, seen.tracks[TRACK_COUNTER]), true},
+        {"value_registers", "value registers",
+         jd_number_cell(CELL_COUNT, seen.tracks[TRACK_VALUES]), true},
         {"messages", "messages", jd_number_cell(CELL_COUNT, seen.items[TRACK_LOG]), true},
         {"bookmarks", "bookmarks", jd_number_cell(CELL_COUNT, seen.items[TRACK_BOOKMARKS]), true},
-        {"paused_ns", "waits for the recorder", jd_number_cell(CELL_DURATION, seen.paused), true},
+        {"paused_ns", "paused by the profiler", jd_number_cell(CELL_DURATION, seen.paused), true},
         {"file_bytes", "file size in bytes", jd_number_cell(CELL_COUNT, file.file_size), false},
         {"complete", "complete", jd_number_cell(CELL_BOOLEAN, file.complete), false},
     };
@@ -60,8 +62,10 @@ static void gather(trace_info *info, query *asking, const track_list *tracks) {
 // --------------------------------------------------------------------------------------
 
 static const table_column thread_columns[] = {
-    {"name", "thread"}, {"group", "group"}, {"tid", "tid"},     {"process", "process"},
-    {"pid", "pid"},     {"clock", "clock"}, {"zones", "zones"},
+    {"name", "thread"},       {"group", "group"}, {"tid", "tid"},       {"process", "process"},
+    {"pid", "pid"},           {"clock", "clock"}, {"zones", "zones"},   {"started_ns", "started"},
+    {"exited_ns", "exited"},  {"cpu", "cpu"},     {"priority", "nice"}, {"realtime_priority", NULL},
+    {"stack_bytes", "stack"},
 };
 
 static table_cell thread_cell(void *context, size_t row, size_t column) {
@@ -70,6 +74,7 @@ static table_cell thread_cell(void *context, size_t row, size_t column) {
     const catalog_track *track = catalog_get_track(all, info->threads.items[row]);
     const catalog_process *process = catalog_get_process(all, track->process);
     const extent *holds = trace_extent(info->file, info->threads.items[row]);
+    thread_facts thread = catalog_thread_facts(track);
     const table_cell cells[COUNT_OF(thread_columns)] = {
         track->name ? jd_text_cell(catalog_string(all, track->name)) : (table_cell){0},
         track->group ? jd_text_cell(catalog_string(all, track->group)) : (table_cell){0},
@@ -78,6 +83,13 @@ static table_cell thread_cell(void *context, size_t row, size_t column) {
         jd_number_cell(CELL_INTEGER, process->pid),
         jd_text_cell(catalog_string(all, process->clock)),
         jd_number_cell(CELL_COUNT, holds ? holds->count : 0),
+        {thread.start >= 0 ? CELL_DURATION : CELL_NULL, .integer = thread.start},
+        {thread.exit >= 0 ? CELL_DURATION : CELL_NULL, .integer = thread.exit},
+        {thread.cpu >= 0 ? CELL_INTEGER : CELL_NULL, .integer = thread.cpu},
+        {thread.has_nice ? CELL_INTEGER : CELL_NULL, .integer = thread.nice},
+        jd_number_cell(track->realtime_priority ? CELL_INTEGER : CELL_NULL,
+                       track->realtime_priority),
+        {thread.stack_bytes ? CELL_COUNT : CELL_NULL, .integer = thread.stack_bytes},
     };
     return cells[column];
 }

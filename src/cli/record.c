@@ -53,6 +53,7 @@ static void print_summary(const char *path, const char *name, const record_resul
              strerror(file->error));
         return;
     }
+    if (result->warning.message[0]) warn("%s", result->warning.message);
     if (result->left_running) warn("%s is still running, and is no longer recorded", name);
     if (!file->zones && !file->lost_zones && !result->last.processes)
         warn("%s made no zones. Is it linked with libjudder and built without JUDDER_DISABLE? "
@@ -70,17 +71,24 @@ static void print_summary(const char *path, const char *name, const record_resul
         warn("the trace has diagnostics; 'judder info %s' lists them", path);
 }
 
+typedef struct {
+    const char *path, *systems;
+} record_flags;
+
 static int run_record(const command *self, char **words, int count) {
     static const flag flags[] = {
-        {"--output", FLAG_TEXT, offsetof(record_options, path), "FILE",
+        {"--output", FLAG_TEXT, offsetof(record_flags, path), "FILE",
          "the trace to write (default: trace.judder)", "-o"},
+        {"--systems", FLAG_TEXT, offsetof(record_flags, systems), "LIST",
+         "-audio,-ai switches those off; render,physics leaves only those on", NULL},
         {0},
     };
-    record_options options = {
-        .path = "trace.judder", .arguments = words, .on_progress = show_progress};
-    words[parse_command_line(self, (flag_group[]){{flags, &options}, {0}}, words, count, 1, -1)] =
+    record_flags given = {.path = "trace.judder"};
+    words[parse_command_line(self, (flag_group[]){{flags, &given}, {0}}, words, count, 1, -1)] =
         NULL;
+    if (given.systems) setenv("JUDDER_SYSTEMS", given.systems, 1);
 
+    record_options options = {.path = given.path, .arguments = words, .on_progress = show_progress};
     jd_error error;
     record_result result;
     if (!record_program(&options, &result, &error)) return refuse(&error);

@@ -25,20 +25,14 @@ static void mention_other_kinds(const trace *file) {
 
 // A name that occurs nowhere in the trace is a slip, where one that has no zones in range is not.
 static bool check_names(const trace *file, const report_options *options, jd_error *error) {
-    const catalog *all = trace_catalog(file);
     const char *zone = options->callers ? options->callers : options->callees;
-    for (size_t i = 0; i <= options->systems.count; i++) {
-        const char *system = i < options->systems.count ? options->systems.items[i] : NULL;
-        if (!system && !zone) continue;
-        site_set sites = sites_named(all, system ? NULL : zone, system);
-        bool occurs = memchr(sites.items, true, sites.count) != NULL;
-        ARRAY_FREE(sites);
-        if (!occurs)
-            return jd_fail(error, "%s has no %s '%s'; 'judder report --by %s' lists them",
-                           trace_path(file), system ? "system" : "zone", system ? system : zone,
-                           system ? "system" : "zone");
-    }
-    return true;
+    site_set sites = zone ? sites_named(trace_catalog(file), zone, NULL) : (site_set){0};
+    bool occurs = !zone || memchr(sites.items, true, sites.count) != NULL;
+    ARRAY_FREE(sites);
+    if (!occurs)
+        return jd_fail(error, "%s has no zone '%s'; 'judder report' lists them", trace_path(file),
+                       zone);
+    return check_systems(file, &options->systems, error);
 }
 
 static int run_report(const command *self, char **words, int count) {

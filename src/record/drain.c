@@ -4,21 +4,27 @@
 #include <string.h>
 
 #include "base/futex.h"
+#include "record/thread_probe.h"
 
 // Waking a sleeping thread for every block would have it preempt the reader for a few zones each.
 enum { WAKE_BYTES = 1 << 20 };
+enum { PROBE_INTERVAL_NS = 20000000, PROBE_BUDGET_NS = 2000000 };
 
 typedef struct {
     uint32_t id;
     uint32_t block; // the one in hand, or 0 before the first
     uint32_t read;  // words of it
     source_stream *into;
+    uint32_t rounds; // of probing that it has lived through
 } stream_reader;
 
 struct drain {
     segment *shared;
+    source_facts facts;
     timebase *time;
     source *into;
+    int64_t probed_at; // on the monotonic clock
+
     ARRAY(stream_reader) streams; // in the order opened, so a thread's later stream is read later
     bool is_adopted[SEGMENT_STREAMS + 1];
     size_t freed_bytes;
@@ -44,17 +50,19 @@ static bool copy_string(void *context, uint32_t id, char out[TEXT_LIMIT], uint32
     return true;
 }
 
-drain *drain_create(segment *shared, uint32_t pid, trace_writer *writer, timebase *time) {
+drain *drain_create(segment *shared, uint32_t pid, trace_writer *writer, timebase *time,
+                    system_roll *systems) {
     const segment_header *header = &shared->header;
     source_facts facts = {
         pid, "", header->first_thread, header->inner_cost, header->outer_cost, header->first_span};
-    memcpy(facts.program, header->program, sizeof facts.program);
+    memcpy(facts.program, header->program, sizeof facts.program - 1);
 
     drain *reader = jd_alloc(1, sizeof *reader);
     reader->shared = shared;
     reader->time = time;
-    reader->into =
-        source_create(writer, time, &facts, (source_dictionary){copy_site, copy_string, shared});
+    reader->facts = facts;
+    reader->into = source_create(writer, time, systems, &facts,
+                                 (source_dictionary){copy_site, copy_string, shared});
     return reader;
 }
 
@@ -147,13 +155,26 @@ static size_t read_blocks(drain *reader, stream_reader *stream, uint64_t until) 
     return total;
 }
 
-static void close_stream(drain *reader, stream_reader *stream, uint64_t ticks) {
+static source_stream *open_stream(drain *reader, const segment_stream *shared) {
+    segment_stream copy = {.thread = shared->thread,
+                           .tid = shared->tid,
+                           .flags = shared->flags,
+                           .opened_at = shared->opened_at,
+                           .stack_kib = shared->stack_kib,
+                           .cpu = shared->cpu,
+                           .nice = shared->nice,
+                           .realtime_priority = shared->realtime_priority};
+    return source_open_stream(reader->into, &copy);
+}
+
+static void close_stream(drain *reader, stream_reader *stream, bool has_exited, uint64_t ticks) {
     segment_stream *shared = &reader->shared->streams[stream->id - 1];
-    source_close_stream(stream->into, ticks, shared->dropping_since, copy_loss(&shared->lost));
+    source_close_stream(stream->into, has_exited, ticks, shared->dropping_since,
+                        copy_loss(&shared->lost));
 }
 
 static void retire_stream(drain *reader, stream_reader *stream) {
-    close_stream(reader, stream, reader->shared->streams[stream->id - 1].closed_at);
+    close_stream(reader, stream, true, reader->shared->streams[stream->id - 1].closed_at);
     if (stream->block && !drain_is_broken(reader)) free_block(reader, stream->block);
     reader->is_adopted[stream->id] = false;
     jd_pool_give(reader->shared, POOL_STREAMS, stream->id);
@@ -165,12 +186,13 @@ static size_t read_streams(drain *reader, uint64_t until) {
     for (size_t i = 0; i < reader->streams.count; i++) {
         stream_reader stream = reader->streams.items[i];
         segment_stream *shared = &reader->shared->streams[stream.id - 1];
-        if (!stream.into)
-            stream.into =
-                source_open_stream(reader->into, shared->thread, shared->tid, shared->flags);
+        if (!stream.into) stream.into = open_stream(reader, shared);
         bool closed = shared->closed;
         total += read_blocks(reader, &stream, closed ? UINT64_MAX : until);
-        if (!drain_is_broken(reader)) source_name_thread(stream.into, shared->name, shared->group);
+        if (!drain_is_broken(reader))
+            source_describe_thread(
+                stream.into,
+                (thread_details){shared->name, shared->group, shared->os_name, shared->stack_kib});
         if (closed) retire_stream(reader, &stream);
         else reader->streams.items[kept++] = stream;
     }
@@ -181,19 +203,42 @@ static size_t read_streams(drain *reader, uint64_t until) {
     return total;
 }
 
+// A thread reports its name and stack when it starts and exits. One that is named by another, or
+// is still running when the process ends, never does, so ask the system, ever more rarely.
+static void probe_threads(drain *reader) {
+    int64_t now = jd_monotonic_ns();
+    if (now - reader->probed_at < PROBE_INTERVAL_NS) return;
+    reader->probed_at = now;
+    thread_probe probe = {.pid = reader->facts.pid, .program = reader->facts.program};
+    for (size_t i = 0; i < reader->streams.count && jd_monotonic_ns() - now < PROBE_BUDGET_NS;
+         i++) {
+        stream_reader *stream = &reader->streams.items[i];
+        const segment_stream *shared = &reader->shared->streams[stream->id - 1];
+        uint32_t rounds = ++stream->rounds;
+        if (rounds & (rounds - 1)) continue;
+        char name[PROBED_NAME_SIZE] = "";
+        if (!shared->name) probe_thread_name(&probe, shared->tid, name);
+        source_guess_thread(
+            stream->into, name,
+            shared->stack_kib || rounds > 1 ? 0 : probe_stack_kib(&probe, shared->stack_address));
+    }
+    probe_end(&probe);
+}
+
 size_t drain_pass(drain *reader) {
     int64_t began = jd_monotonic_ns() - reader->time->origin;
     size_t total = read_streams(reader, jd_ticks(reader->time->clock));
     wake_sleepers(reader);
     source_settle(reader->into, began);
+    probe_threads(reader);
     return total;
 }
 
-void drain_finish(drain *reader) {
+void drain_finish(drain *reader, bool has_exited) {
     uint64_t now = jd_ticks(reader->time->clock);
     read_streams(reader, now);
     for (size_t i = 0; i < reader->streams.count; i++)
-        close_stream(reader, &reader->streams.items[i], now);
+        close_stream(reader, &reader->streams.items[i], has_exited, now);
     reader->shared->header.recording = 0;
     beat(reader, INT_MAX);
     source_finish(reader->into, timebase_ns(reader->time, now));

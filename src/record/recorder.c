@@ -45,22 +45,23 @@ typedef struct {
     int64_t origin, flushed_at;
     timebase counter, monotonic;
     ARRAY(recorded_process) running;
+    system_roll systems;
     record_progress progress;
 } recorder;
 
 // ---- Processes
 // -----------------------------------------------------------------------------------
 
-static void finish_process(recorder *state, size_t index) {
+static void finish_process(recorder *state, size_t index, bool has_exited) {
     recorded_process *process = &state->running.items[index];
-    drain_finish(process->reader);
+    drain_finish(process->reader, has_exited);
     munmap(process->shared, sizeof(segment));
     if (process->handle >= 0) close(process->handle);
     *process = state->running.items[--state->running.count];
 }
 
 static void finish_all(recorder *state) {
-    while (state->running.count) finish_process(state, 0);
+    while (state->running.count) finish_process(state, 0, false);
 }
 
 static bool has_ended(const recorded_process *process) {
@@ -72,7 +73,7 @@ static void admit(recorder *state, const arrival *newcomer) {
     for (size_t i = state->running.count; i-- > 0;)
         if (state->running.items[i].pid == newcomer->pid &&
             state->running.items[i].image != newcomer->image)
-            finish_process(state, i);
+            finish_process(state, i, true);
     state->progress.processes++;
     if (!newcomer->shared) {
         catalog_diagnose(writer_catalog(state->writer), "process_not_recorded", 1,
@@ -82,11 +83,11 @@ static void admit(recorder *state, const arrival *newcomer) {
     }
     timebase *time =
         newcomer->shared->header.clock == JD_CLOCK_MONOTONIC ? &state->monotonic : &state->counter;
-    ARRAY_PUSH(
-        state->running,
-        (recorded_process){newcomer->pid, newcomer->image,
-                           (int)syscall(SYS_pidfd_open, newcomer->pid, 0), newcomer->shared,
-                           drain_create(newcomer->shared, newcomer->pid, state->writer, time)});
+    ARRAY_PUSH(state->running,
+               (recorded_process){newcomer->pid, newcomer->image,
+                                  (int)syscall(SYS_pidfd_open, newcomer->pid, 0), newcomer->shared,
+                                  drain_create(newcomer->shared, newcomer->pid, state->writer, time,
+                                               &state->systems)});
 }
 
 // The file is claimed before anything is drained, since draining writes.
@@ -123,7 +124,8 @@ static size_t drain_all(recorder *state) {
     size_t words = 0;
     for (size_t i = state->running.count; i-- > 0;) {
         recorded_process *process = &state->running.items[i];
-        if (has_ended(process) || drain_is_broken(process->reader)) finish_process(state, i);
+        bool has_exited = has_ended(process);
+        if (has_exited || drain_is_broken(process->reader)) finish_process(state, i, has_exited);
         else words += drain_pass(process->reader);
         flush_if_due(state);
     }
@@ -172,6 +174,7 @@ static void close_trace(recorder *state, record_result *result) {
     int failure = result->is_written ? output_claim(&state->output) : ECANCELED;
     if (failure) writer_fail(state->writer, failure);
 
+    system_roll_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;
     result->last.duration = jd_monotonic_ns() - state->origin;
     result->last.file = writer_close(state->writer, result->last.duration);

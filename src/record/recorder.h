@@ -23,7 +23,8 @@ typedef struct {
     record_progress last;
     int status;        // the program's, as a shell gives it
     bool left_running; // the program outlasted an interruption
-    bool is_written; // if not, the program failed before recording began and the file is untouched
+    bool is_written;  // if not, the program failed before recording began and the file is untouched
+    jd_error warning; // of systems that were switched and never used; or empty
 } record_result;
 
 // Returns false if recording could not start. The file is then as it was.

@@ -118,6 +118,62 @@ static void take_counter(const record *event) {
     else source_break(from);
 }
 
+// Makes a track for each value. The labels are the site's unit, parted by commas.
+static uint32_t add_register(const record *event, uint32_t site, uint32_t width) {
+    source *from = event->from;
+    site_key key;
+    if (!from->dictionary.site(from->dictionary.context, (uint32_t)event->payload[0], &key))
+        return 0;
+    uint32_t labels = source_string(from, key.unit), thread = thread_of(event->stream)->own.track,
+             first = 0;
+    char *copy = jd_copy_text(catalog_string(from->catalog, labels)), *rest = copy;
+    const catalog_site *place = catalog_get_site(from->catalog, site);
+    catalog_track track = {.kind = TRACK_VALUES,
+                           .name = place->name,
+                           .system = place->system,
+                           .site = site,
+                           .width = width};
+    track.tid = catalog_get_track(from->catalog, thread)->tid;
+    for (uint32_t i = 0; i < width; i++) {
+        const char *label = rest ? strsep(&rest, ",") : "";
+        track.label = catalog_add_string(from->catalog, label + strspn(label, " "));
+        track.parent = i ? first : thread;
+        uint32_t added = source_add_track(from, track);
+        if (!i || !added) first = added;
+    }
+    free(copy);
+    return first;
+}
+
+static void take_values(const record *event) {
+    source *from = event->from;
+    bool adds = event->type == RECORD_VALUE_ADD;
+    uint32_t site = site_in(event, 0), width = LESSER(event->length - 1, VALUE_LIMIT);
+    uint64_t key = jd_pair(event->stream->thread, site << 4 | width << 1 | adds);
+    uint64_t known = jd_map_get(&from->register_places, key);
+    if (!known) {
+        value_state fresh = {.track = add_register(event, site, width)};
+        ARRAY_PUSH(from->registers, fresh);
+        jd_map_put(&from->register_places, key, known = from->registers.count);
+    }
+    value_state *state = &from->registers.items[known - 1];
+    // A signal handler's stream is read after the thread's own, and the sums follow that order.
+    state->last = GREATER(state->last, event->time);
+    for (uint32_t i = 0; state->track && i < width; i++) {
+        state->values[i] = (adds ? state->values[i] : 0) + event->payload[1 + i];
+        writer_sample(from->writer, state->track + i,
+                      (trace_sample){state->last, .integer = (int64_t)state->values[i]});
+    }
+}
+
+static void take_system(const record *event) {
+    trace_note note = note_for(event, false);
+    note.name = string_in(event, 0);
+    note.tag = (uint32_t)event->payload[1];
+    writer_note(event->from->writer, TRACK_SYSTEMS, note);
+    system_roll_note(event->from->systems, note.name, note.tag);
+}
+
 static void take_log(const record *event) {
     trace_note note = note_for(event, true);
     note.tag = (uint32_t)LESSER(event->payload[0], JUDDER_LEVEL_ERROR);
@@ -184,7 +240,7 @@ static void add_side_zone(source_stream *stream, track_kind kind, const char *na
 // A pause is drawn from its own track, and subtracted through an edge on the thread's.
 static void take_pause(const record *event) {
     source_stream *stream = event->stream;
-    add_side_zone(stream, TRACK_PAUSES, "waiting for the recorder", event->payload[0],
+    add_side_zone(stream, TRACK_PAUSES, "paused by the profiler", event->payload[0],
                   event->payload[1]);
     int64_t since = timebase_ns(event->from->time, event->payload[0]);
     for (since = GREATER(since, stream->last); since < event->time; since = stream->last) {
@@ -227,6 +283,9 @@ bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_END_AGAIN] = {take_end_again, 3},
         [RECORD_PAUSE] = {take_pause, 2},
         [RECORD_GAP] = {take_gap, 3},
+        [RECORD_VALUE_SET] = {take_values, 2},
+        [RECORD_VALUE_ADD] = {take_values, 2},
+        [RECORD_SYSTEM] = {take_system, 2},
     };
     if (type >= RECORD_TYPES || !types[type].take) return true;
     if (length < types[type].length) return false;

@@ -4,16 +4,17 @@
 #include "base/hash.h"
 #include "record/source_private.h"
 
-source *source_create(trace_writer *writer, timebase *time, const source_facts *facts,
-                      source_dictionary dictionary) {
+source *source_create(trace_writer *writer, timebase *time, system_roll *systems,
+                      const source_facts *facts, source_dictionary dictionary) {
     source *from = jd_alloc(1, sizeof *from);
     *from = (source){.writer = writer,
                      .catalog = writer_catalog(writer),
                      .time = time,
+                     .systems = systems,
                      .facts = *facts,
                      .dictionary = dictionary,
                      .intervals = intervals_create(writer)};
-    from->facts.program[sizeof facts->program - 1] = 0;
+
     return from;
 }
 
@@ -39,6 +40,8 @@ void source_finish(source *from, int64_t time) {
     jd_map_free(&from->thread_places);
     jd_map_free(&from->named_tracks);
     jd_map_free(&from->counter_tracks);
+    jd_map_free(&from->register_places);
+    ARRAY_FREE(from->registers);
     jd_map_free(&from->mistakes);
     free(from);
 }
@@ -149,6 +152,10 @@ void source_note_trouble(source *from, uint32_t trouble, source_loss lost) {
         catalog_diagnose(from->catalog, "too_many_threads", 1,
                          "%s passed the limit of %d recorded threads at once", from->facts.program,
                          SEGMENT_STREAMS);
+    if (fresh & TROUBLE_TOO_MANY_SYSTEMS)
+        catalog_diagnose(from->catalog, "too_many_systems", 1,
+                         "%s passed the limit of %d systems; the rest cannot be switched off",
+                         from->facts.program, SYSTEM_LIMIT);
     source_count_loss(from, &from->lost, lost,
                       "past a limit on names, threads or nested signal handlers");
 }

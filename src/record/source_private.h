@@ -17,10 +17,17 @@ typedef struct {
     side_track own, interrupts, pauses, gaps;
 } source_thread;
 
+typedef struct {
+    uint32_t track;               // of its first value
+    int64_t last;                 // the time of the last update
+    uint64_t values[VALUE_LIMIT]; // unsigned, so that sums wrap round
+} value_state;
+
 struct source {
     trace_writer *writer;
     catalog *catalog;
     timebase *time;
+    system_roll *systems;
     source_facts facts;
     source_dictionary dictionary;
     uint32_t process; // 0 until it has a track, so that a fork which only execs leaves no mark
@@ -37,6 +44,8 @@ struct source {
     jd_map named_tracks;
     jd_map counter_tracks; // from a site of the segment to 1 + a track
     uint32_t colored_sites;
+    jd_map register_places; // from a thread, a site and its use to 1 + an index
+    ARRAY(value_state) registers;
     jd_map mistakes; // from a mistake and its place to a diagnostic
     intervals *intervals;
 };
@@ -50,7 +59,7 @@ struct source_stream {
     source *from;
     uint32_t thread; // an index
     uint32_t flags, track;
-    uint32_t name, group; // as last seen
+    thread_details details; // as last seen
     int64_t last;
     source_loss lost;
     ARRAY(open_site) open;

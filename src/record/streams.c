@@ -87,24 +87,42 @@ static side_track *track_of(source_stream *stream) {
     return stream->flags & STREAM_INTERRUPTS ? &thread->interrupts : &thread->own;
 }
 
-source_stream *source_open_stream(source *from, uint32_t thread, uint32_t tid, uint32_t flags) {
+static void split_time(int64_t time, uint32_t *high, uint32_t *low) {
+    *high = (uint32_t)((uint64_t)(time + 1) >> 32);
+    *low = (uint32_t)(time + 1);
+}
+
+// A thread's first stream tells how it started. Any stream shows that it has not exited after all.
+static void note_start(source *from, uint32_t track, const segment_stream *opened) {
+    catalog_track entry = *catalog_get_track(from->catalog, track);
+    if (!entry.tid) {
+        entry.tid = opened->tid;
+        split_time(timebase_ns(from->time, opened->opened_at), &entry.start_high, &entry.start_low);
+        entry.cpu = opened->cpu >= 0 ? (uint32_t)opened->cpu + 1 : 0;
+        entry.nice = (uint32_t)GREATER(opened->nice + NICE_BIAS, 0);
+        entry.realtime_priority = opened->realtime_priority;
+        entry.stack_kib = opened->stack_kib;
+    }
+    if (!(opened->flags & STREAM_INTERRUPTS)) entry.exit_high = entry.exit_low = 0;
+    catalog_set_track(from->catalog, track, entry);
+}
+
+source_stream *source_open_stream(source *from, const segment_stream *opened) {
     static const nesting_hooks hooks = {take_edges, source_take_record, take_mistake, is_manual};
     // The nesting's stack is left untouched, so that with thousands of threads it costs no memory.
     source_stream *stream = jd_alloc_uncleared(sizeof *stream);
     memset(stream, 0, offsetof(source_stream, nest));
     stream->from = from;
-    stream->thread = source_thread_of(from, thread);
-    stream->flags = flags;
+    stream->thread = source_thread_of(from, opened->thread);
+    stream->flags = opened->flags;
     jd_nesting_start(&stream->nest, &hooks, stream);
 
     uint32_t own = from->threads.items[stream->thread].own.track;
-    catalog_track entry = *catalog_get_track(from->catalog, own);
-    entry.tid = tid;
-    if (own) catalog_set_track(from->catalog, own, entry);
+    if (own) note_start(from, own, opened);
 
     side_track *track = track_of(stream);
     if (own && !track->track) {
-        entry.parent = own;
+        catalog_track entry = {.kind = TRACK_THREAD, .parent = own, .tid = opened->tid};
         entry.name = catalog_add_string(from->catalog, "signal handlers");
         track->track = source_add_track(from, entry);
     }
@@ -124,25 +142,46 @@ void source_read_words(source_stream *stream, const uint64_t *words, size_t coun
         source_break(stream->from);
 }
 
-void source_name_thread(source_stream *stream, uint32_t name, uint32_t group) {
-    if ((name == stream->name && group == stream->group) || (stream->flags & STREAM_INTERRUPTS) ||
-        !stream->track)
+static bool speaks_for_thread(const source_stream *stream) {
+    return stream->track && !(stream->flags & STREAM_INTERRUPTS);
+}
+
+void source_describe_thread(source_stream *stream, thread_details details) {
+    if (memcmp(&details, &stream->details, sizeof details) == 0 || !speaks_for_thread(stream))
         return;
     source *from = stream->from;
+    stream->details = details;
     catalog_track entry = *catalog_get_track(from->catalog, stream->track);
-    entry.name = source_string(from, stream->name = name);
-    entry.group = source_string(from, stream->group = group);
+    if (details.name || details.os_name)
+        entry.name = source_string(from, details.name ? details.name : details.os_name);
+    entry.group = source_string(from, details.group);
+    if (details.stack_kib) entry.stack_kib = details.stack_kib;
     if (!from->broken) catalog_set_track(from->catalog, stream->track, entry);
 }
 
-void source_close_stream(source_stream *stream, uint64_t ticks, uint64_t dropping_since,
-                         source_loss lost) {
+void source_guess_thread(source_stream *stream, const char *name, uint32_t stack_kib) {
+    if (!speaks_for_thread(stream)) return;
+    catalog *all = stream->from->catalog;
+    catalog_track entry = *catalog_get_track(all, stream->track);
+    if (*name && !stream->details.name) entry.name = catalog_add_string(all, name);
+    if (!entry.stack_kib) entry.stack_kib = stack_kib;
+    catalog_set_track(all, stream->track, entry);
+}
+
+void source_close_stream(source_stream *stream, bool has_exited, uint64_t ticks,
+                         uint64_t dropping_since, source_loss lost) {
     source *from = stream->from;
     if (dropping_since && !from->broken) source_take_gap(stream, dropping_since, ticks, lost);
     for (size_t i = 0; i < stream->open.count; i++)
         source_blame_zone(from, "unfinished", stream->open.items[i].site,
                           "was still open when its thread or the recording ended");
     jd_nesting_finish(&stream->nest, ticks);
+    if (has_exited && speaks_for_thread(stream)) {
+        catalog_track entry = *catalog_get_track(from->catalog, stream->track);
+        int64_t exit = timebase_ns(from->time, ticks);
+        split_time(GREATER(exit, stream->last), &entry.exit_high, &entry.exit_low);
+        catalog_set_track(from->catalog, stream->track, entry);
+    }
     track_of(stream)->last = stream->last;
     ARRAY_FREE(stream->open);
     ARRAY_FREE(stream->text);

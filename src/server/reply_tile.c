@@ -127,8 +127,17 @@ static int by_start(const void *left, const void *right) {
 
 static void gather_samples(tile_builder *tile, uint32_t track) {
     tile_runs(tile->asking, track, tile->grid, &tile->found);
-    for (size_t i = 0; i < tile->found.runs.count; i++)
-        ARRAY_PUSH(tile->runs, tile->found.runs.items[i]);
+    for (size_t i = 0; i < tile->found.runs.count; i++) {
+        run item = tile->found.runs.items[i];
+        if (tile->found.of_integers)
+            item = (run){item.start,
+                         item.end,
+                         item.count,
+                         .min = (double)item.min_integer,
+                         .max = (double)item.max_integer,
+                         .last = (double)item.last_integer};
+        ARRAY_PUSH(tile->runs, item);
+    }
     ARRAY_SORT(tile->runs, by_start);
 }
 

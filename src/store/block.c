@@ -11,8 +11,14 @@ static void encode_samples(jd_buffer *out, const block *content) {
         jd_put_varint(out, (uint64_t)(content->samples.items[i].time - time));
         time = content->samples.items[i].time;
     }
-    for (size_t i = 0; i < content->samples.count; i++)
-        jd_put_double(out, content->samples.items[i].value);
+    uint64_t before = 0;
+    for (size_t i = 0; i < content->samples.count; i++) {
+        const trace_sample *sample = &content->samples.items[i];
+        if (track_kinds[content->kind].of_integers)
+            jd_put_signed(out, (int64_t)((uint64_t)sample->integer - before));
+        else jd_put_double(out, sample->value);
+        before = (uint64_t)sample->integer;
+    }
 }
 
 static bool decode_samples(block *out, jd_reader in) {
@@ -21,7 +27,13 @@ static bool decode_samples(block *out, jd_reader in) {
     int64_t time = 0;
     for (size_t i = 0; i < count; i++)
         out->samples.items[i].time = time = step_time(&in, time, jd_get_upto(&in, TIME_LIMIT));
-    for (size_t i = 0; i < count; i++) out->samples.items[i].value = jd_get_double(&in);
+    uint64_t before = 0;
+    for (trace_sample *sample = out->samples.items; count && sample < out->samples.items + count;
+         sample++) {
+        if (track_kinds[out->kind].of_integers)
+            sample->integer = (int64_t)(before += (uint64_t)jd_get_signed(&in));
+        else sample->value = jd_get_double(&in);
+    }
     out->samples.count = count;
     return count && !in.failed;
 }

@@ -9,7 +9,7 @@
 
 enum {
     ENTRY_STRING = 0, // the type of any other entry is its table plus 1
-    WIDEST_ROW = 16,
+    WIDEST_ROW = 24,
     SAVE_BATCH = 1 << 20 // bytes
 };
 
@@ -63,6 +63,17 @@ const catalog_diagnostic *catalog_get_diagnostic(const catalog *all, uint32_t id
 const char *catalog_site_name(const catalog *all, uint32_t id) {
     const catalog_site *site = catalog_get_site(all, id);
     return site->name || site->system ? catalog_string(all, site->name) : "(unknown)";
+}
+
+thread_facts catalog_thread_facts(const catalog_track *track) {
+    return (thread_facts){
+        .start = (int64_t)jd_pair(track->start_high & INT32_MAX, track->start_low) - 1,
+        .exit = (int64_t)jd_pair(track->exit_high & INT32_MAX, track->exit_low) - 1,
+        .cpu = (int64_t)track->cpu - 1,
+        .has_nice = track->nice != 0,
+        .nice = (int64_t)track->nice - NICE_BIAS,
+        .stack_bytes = (int64_t)track->stack_kib << 10,
+    };
 }
 
 uint32_t catalog_lane_owner(const catalog *all, uint32_t track) {

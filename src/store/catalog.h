@@ -38,6 +38,17 @@ typedef struct {
     uint32_t parent; // a track with a lower id, or 0. A parent of the same kind makes this a lane.
     uint32_t process, tid;
     uint32_t name, group, system, unit; // strings
+
+    // Of a value of a register.
+    uint32_t site;
+    uint32_t label; // a string
+    uint32_t width; // how many values the register has
+
+    // Of a thread. Each is 0 if it is not known.
+    uint32_t start_high, start_low, exit_high, exit_low; // 1 + the time
+    uint32_t cpu;                                        // 1 + the one on which it started
+    uint32_t nice;                                       // NICE_BIAS + the value
+    uint32_t realtime_priority, stack_kib;
 } catalog_track;
 
 typedef struct {
@@ -94,6 +105,18 @@ void catalog_set_track(catalog *all, uint32_t id, catalog_track track);
 uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more);
+
+// The fields of a thread's track, as plain numbers.
+typedef struct {
+    int64_t start, exit, cpu; // -1 if not known
+    bool has_nice;
+    int64_t nice;
+    int64_t stack_bytes; // 0 if not known
+} thread_facts;
+
+enum { NICE_BIAS = 21 };
+
+thread_facts catalog_thread_facts(const catalog_track *track);
 
 static inline uint64_t diagnostic_count(const catalog_diagnostic *entry) {
     return jd_pair(entry->count_high, entry->count_low);

@@ -70,7 +70,7 @@ static open_row *row_for(open_node *open, uint32_t track, track_kind kind) {
     if (known) return &open->rows.items[known - 1];
     ARRAY_PUSH(open->rows, (open_row){.track = track, .kind = kind});
     jd_map_put(&open->row_of_track, track, open->rows.count);
-    runs_reset(&ARRAY_LAST(open->rows).runs, track_kinds[kind].form, 0);
+    runs_reset(&ARRAY_LAST(open->rows).runs, kind, 0);
     return &ARRAY_LAST(open->rows);
 }
 

@@ -23,13 +23,18 @@ typedef enum {
     TRACK_BOOKMARKS,
     TRACK_ARGUMENTS,
     TRACK_FLOWS,
+    TRACK_SYSTEMS,
+    // One value of a register, under its thread. The further values are its lanes, with the next
+    // ids.
+    TRACK_VALUES,
     TRACK_KINDS
 } track_kind;
 
 typedef struct {
     const char *name;
     track_form form;
-    bool is_public; // it goes by this name in `--kind` and in SQL
+    bool is_public;   // it goes by this name in `--kind` and in SQL
+    bool of_integers; // its samples are exact int64s
 } track_kind_info;
 
 extern const track_kind_info track_kinds[TRACK_KINDS];
@@ -43,7 +48,10 @@ typedef struct {
 
 typedef struct {
     int64_t time;
-    double value;
+    union {
+        double value;
+        int64_t integer;
+    };
 } trace_sample;
 
 typedef enum { ARGUMENT_INT, ARGUMENT_DOUBLE, ARGUMENT_TEXT } argument_type;
@@ -55,6 +63,7 @@ typedef enum { ARGUMENT_INT, ARGUMENT_DOUBLE, ARGUMENT_TEXT } argument_type;
 //     bookmark   when          thread                          text
 //     argument   zone's start  zone's    argument_type  key    depth of the zone; value or text
 //     flow       start         source                   name   end and end_track
+//     system     when          thread    system_event   name
 typedef struct {
     int64_t time, end; // `end` is `time` where it is not used
     uint32_t track, end_track, depth, tag;
@@ -64,6 +73,7 @@ typedef struct {
     uint32_t text_size;
 } trace_note;
 
+const char *system_event_name(uint32_t event);
 const char *level_name(uint32_t level);
 
 #endif

@@ -4,8 +4,9 @@
 
 enum { MAX_SHIFT = 62 };
 
-void runs_reset(run_list *list, track_form form, int shift) {
-    list->of_zones = form == FORM_ZONES;
+void runs_reset(run_list *list, track_kind kind, int shift) {
+    list->of_zones = track_kinds[kind].form == FORM_ZONES;
+    list->of_integers = track_kinds[kind].of_integers;
     list->shift = shift;
     list->runs.count = list->latest.count = 0;
 }
@@ -34,13 +35,18 @@ static inline void merge_zones(run *into, const run *next) {
 }
 
 // A thread that is preempted in mid-event can deliver a sample late, so order is not assumed.
-static void merge_samples(run *into, const run *next) {
-    if (next->end >= into->end) into->last = next->last;
+static void merge_samples(run *into, const run *next, bool of_integers) {
+    if (next->end >= into->end) into->last_integer = next->last_integer;
     into->start = LESSER(into->start, next->start);
     into->end = GREATER(into->end, next->end);
     into->count += next->count;
-    into->min = fmin(into->min, next->min);
-    into->max = fmax(into->max, next->max);
+    if (of_integers) {
+        into->min_integer = LESSER(into->min_integer, next->min_integer);
+        into->max_integer = GREATER(into->max_integer, next->max_integer);
+    } else {
+        into->min = fmin(into->min, next->min);
+        into->max = fmax(into->max, next->max);
+    }
 }
 
 // There must be room for one more run.
@@ -50,7 +56,8 @@ __attribute__((always_inline)) static inline void add(run_list *list, const run 
     if (UNLIKELY(depth >= list->latest.count)) ARRAY_COVER(list->latest, depth);
     uint32_t latest = list->latest.items[depth];
     if (latest && distance(&list->runs.items[latest - 1], next, of_zones) >> list->shift == 0) {
-        (of_zones ? merge_zones : merge_samples)(&list->runs.items[latest - 1], next);
+        if (of_zones) merge_zones(&list->runs.items[latest - 1], next);
+        else merge_samples(&list->runs.items[latest - 1], next, list->of_integers);
     } else {
         list->runs.items[list->runs.count++] = *next;
         list->latest.items[depth] = (uint32_t)list->runs.count;
@@ -64,9 +71,13 @@ __attribute__((always_inline)) static inline void add_within(run_list *list, con
         add(list, next, of_zones);
 }
 
-static void add_sample(run_list *list, int64_t time, double value, time_range window) {
-    add_within(list, &(run){time, time, 1, .min = value, .max = value, .last = value}, false,
-               window);
+// Values are moved as integers, here and in the encoding, which keeps every bit of either type.
+static void add_sample(run_list *list, trace_sample sample, time_range window) {
+    int64_t bits = sample.integer;
+    add_within(list,
+               &(run){sample.time, sample.time, 1, .min_integer = bits, .max_integer = bits,
+                      .last_integer = bits},
+               false, window);
 }
 
 // Takes into `zone`, a short leaf, the repeats of it that merge. Returns the last edge taken.
@@ -144,9 +155,12 @@ void runs_add_block(run_list *list, const block *content, time_range window) {
                   list->runs.count + zones + content->samples.count + content->notes.count);
     if (content->edges.count) add_edges(list, content, window);
     for (size_t i = 0; i < content->samples.count; i++)
-        add_sample(list, content->samples.items[i].time, content->samples.items[i].value, window);
+        add_sample(list, content->samples.items[i], window);
     for (size_t i = 0; i < content->notes.count; i++)
-        add_sample(list, content->notes.items[i].time, content->notes.items[i].tag, window);
+        add_sample(
+            list,
+            (trace_sample){content->notes.items[i].time, .value = content->notes.items[i].tag},
+            window);
 }
 
 // Each run merges into the one before it from some shift on. Counting runs by that shift gives the
@@ -238,13 +252,13 @@ void runs_encode(const run_list *list, jd_buffer *out) {
         reference = item->end;
         if (merged) jd_put_varint(out, item->count);
         if (list->of_zones) jd_put_varint(out, item->site);
-        else jd_put_double(out, item->last);
+        else jd_put_fixed(out, (uint64_t)item->last_integer, 8);
         if (merged && list->of_zones) {
             jd_put_varint(out, (uint64_t)(item->end - item->start - item->busy));
             jd_put_varint(out, (uint64_t)item->longest);
         } else if (merged) {
-            jd_put_double(out, item->min);
-            jd_put_double(out, item->max);
+            jd_put_fixed(out, (uint64_t)item->min_integer, 8);
+            jd_put_fixed(out, (uint64_t)item->max_integer, 8);
         }
     }
 }
@@ -263,9 +277,9 @@ static run decode_run(jd_reader *in, bool of_zones, int64_t reference) {
         item.busy = span - (merged ? (int64_t)jd_get_upto(in, (uint64_t)span) : 0);
         item.longest = merged ? (int64_t)jd_get_upto(in, (uint64_t)span) : span;
     } else {
-        item.last = jd_get_double(in);
-        item.min = merged ? jd_get_double(in) : item.last;
-        item.max = merged ? jd_get_double(in) : item.last;
+        item.last_integer = (int64_t)jd_get_fixed(in, 8);
+        item.min_integer = merged ? (int64_t)jd_get_fixed(in, 8) : item.last_integer;
+        item.max_integer = merged ? (int64_t)jd_get_fixed(in, 8) : item.last_integer;
     }
     return item;
 }

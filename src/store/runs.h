@@ -24,18 +24,22 @@ typedef struct {
         struct {
             double min, max, last;
         };
+        // The same, of a track of integers.
+        struct {
+            int64_t min_integer, max_integer, last_integer;
+        };
     };
 } run;
 
 // A zeroed list is empty and holds samples, exactly.
 typedef struct {
-    bool of_zones;
+    bool of_zones, of_integers;
     int shift;
     ARRAY(run) runs;        // those of one depth are in order of time
     ARRAY(uint32_t) latest; // for each depth, 1 + the index of its last run
 } run_list;
 
-void runs_reset(run_list *list, track_form form, int shift);
+void runs_reset(run_list *list, track_kind kind, int shift);
 // These add what starts in `window`, and zones too long to merge that reach into it.
 void runs_add_block(run_list *list, const block *content, time_range window);
 // The encoded runs must be no coarser than the list. Returns false if they are malformed.

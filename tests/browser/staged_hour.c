@@ -71,7 +71,7 @@ static void stage_ticks(void) {
     for (int64_t tick = 0, time = 0; time < HOUR; tick++, time += TICK) {
         writer_zone(writer, idle, work, time, time + 1 * MS);
         writer_zone(writer, busy, work, time, time + 99 * MS);
-        writer_sample(writer, heap, (trace_sample){time, tick == 20000 ? 9e6 : 1e6});
+        writer_sample(writer, heap, (trace_sample){time, .value = tick == 20000 ? 9e6 : 1e6});
         if (tick == 20000) writer_zone(writer, frames, work, time, time + 5 * TICK);
         else if (tick < 20000 || tick >= 20005)
             writer_zone(writer, frames, work, time, time + TICK);

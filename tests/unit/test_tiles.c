@@ -94,9 +94,10 @@ typedef ARRAY(trace_sample) sample_array;
 static sample_array samples_in_order(const known_track *track) {
     sample_array sorted = {0};
     for (size_t i = 0; i < track->samples.count + track->notes.count; i++) {
-        trace_sample next = track->samples.count ? track->samples.items[i]
-                                                 : (trace_sample){track->notes.items[i].time,
-                                                                  track->notes.items[i].tag};
+        trace_sample next =
+            track->samples.count
+                ? track->samples.items[i]
+                : (trace_sample){track->notes.items[i].time, .value = track->notes.items[i].tag};
         ARRAY_PUSH(sorted, next);
         size_t at = i;
         for (; at > 0 && sorted.items[at - 1].time > next.time; at--)

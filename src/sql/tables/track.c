@@ -12,8 +12,19 @@ static const sql_column columns[] = {
     {"system", SQL_TEXT, KEY_TRACK_SYSTEM, "the system of a counter"},
     {"unit", SQL_TEXT, KEY_NONE, "the unit of a counter"},
     {"zones", SQL_INTEGER, KEY_NONE, "how many zones it has, if it is a track of zones"},
+    {"label", SQL_TEXT, KEY_NONE, "the label of a register's value"},
+    {"started_ns", SQL_INTEGER, KEY_NONE, "when a thread first called Judder"},
+    {"exited_ns", SQL_INTEGER, KEY_NONE, "when it exited; NULL if it outlived the recording"},
+    {"cpu", SQL_INTEGER, KEY_NONE, "the CPU that it was on at its start"},
+    {"priority", SQL_INTEGER, KEY_NONE, "its nice value then, from -20 to 19"},
+    {"realtime_priority", SQL_INTEGER, KEY_NONE, "from 1 to 99, if it was a real-time thread"},
+    {"stack_bytes", SQL_INTEGER, KEY_NONE, "the size of its stack"},
     {0},
 };
+
+static sql_value known(bool is_known, int64_t value) {
+    return is_known ? sql_integer(value) : (sql_value){0};
+}
 
 static sql_value track_value(const trace *file, const void *row, size_t column) {
     const catalog *all = trace_catalog(file);
@@ -22,6 +33,7 @@ static sql_value track_value(const trace *file, const void *row, size_t column) 
     const catalog_process *process = catalog_get_process(all, track->process);
     const track_kind_info *kind = &track_kinds[track->kind];
     const extent *holds = trace_extent(file, id);
+    thread_facts thread = catalog_thread_facts(track);
     const sql_value values[COUNT_OF(columns) - 1] = {
         sql_integer(id),
         sql_nonzero(track->parent),
@@ -34,6 +46,13 @@ static sql_value track_value(const trace *file, const void *row, size_t column) 
         sql_string(all, track->system),
         sql_string(all, track->unit),
         kind->form == FORM_ZONES ? sql_count(holds ? holds->count : 0) : (sql_value){0},
+        sql_string(all, track->label),
+        known(thread.start >= 0, thread.start),
+        known(thread.exit >= 0, thread.exit),
+        known(thread.cpu >= 0, thread.cpu),
+        known(thread.has_nice, thread.nice),
+        sql_nonzero(track->realtime_priority),
+        known(thread.stack_bytes > 0, thread.stack_bytes),
     };
     return values[column];
 }

@@ -168,7 +168,7 @@ static void do_rare_things(stage *play) {
     begin_zone(play, thread, RARE_SITE);
     thread->clock += 1 << 16;
     end_zone(play, thread, EDGE_END);
-    write_sample(play, counter, (trace_sample){counter->clock, SPIKE});
+    write_sample(play, counter, (trace_sample){counter->clock, .value = SPIKE});
 }
 
 static performer *furthest_behind(stage *play) {
