@@ -4,7 +4,7 @@
 
 import { render } from 'preact';
 
-import { fetchTrace, type Trace } from './data/api';
+import { Api, type Trace } from './data/api';
 import { darkScheme } from './draw/theme';
 import { App } from './state/app';
 import { describeFailure } from './state/connection';
@@ -14,6 +14,7 @@ import { Page, Trouble } from './views/page';
 /** A picture that comes later than this, as after a rest, does not make a longer step. */
 const LONGEST_STEP_MS = 50;
 
+const api = new Api(0);
 const root = document.getElementById('page') ?? document.body;
 const reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
 
@@ -42,7 +43,7 @@ function show(trace: Trace): void {
     announce('loading');
     onChange();
   };
-  const app = new App(trace, { onChange, onMove });
+  const app = new App(api, trace, { onChange, onMove });
   const keyboard = new Keyboard(app);
 
   function drawPicture(now: number): void {
@@ -70,7 +71,7 @@ function show(trace: Trace): void {
 }
 
 render(<p class="notice">Opening the trace…</p>, root);
-fetchTrace().then(show, (error: unknown) => {
+api.trace().then(show, (error: unknown) => {
   render(<Trouble message={describeFailure(error)} />, root);
   announce('failed');
 });

@@ -37,5 +37,7 @@ typedef struct {
 
 // The first zone that fits, with its source location and its arguments.
 bool reply_zone(query *asking, const zone_request *request, jd_buffer *out, jd_error *error);
+// A frame of a set, in the form of a zone.
+bool reply_frame(query *asking, uint32_t set, uint64_t number, jd_buffer *out, jd_error *error);
 
 #endif

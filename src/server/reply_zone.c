@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/zones.h"
+#include "analysis/frames.h"
 #include "server/json.h"
 #include "server/replies.h"
 
@@ -79,14 +79,27 @@ static void print_zone(jd_printer *json, query *asking, const trace_zone *zone) 
     jd_print(json, "]}\n");
 }
 
+// `zone` is NULL if there is none.
+static void send_zone(query *asking, const trace_zone *zone, jd_buffer *out) {
+    jd_printer json = json_printer(out);
+    if (zone) print_zone(&json, asking, zone);
+    else jd_print(&json, "null\n");
+    jd_printer_free(&json);
+}
+
 bool reply_zone(query *asking, const zone_request *request, jd_buffer *out, jd_error *error) {
     const catalog_track *track = catalog_get_track(trace_catalog(asking->file), request->track);
     if (!track->exists || track_kinds[track->kind].form != FORM_ZONES)
         return jd_fail(error, "there is no track %u that holds zones", request->track);
-    jd_printer json = json_printer(out);
     trace_zone zone;
-    if (find_requested(asking, request, &zone)) print_zone(&json, asking, &zone);
-    else jd_print(&json, "null\n");
-    jd_printer_free(&json);
+    send_zone(asking, find_requested(asking, request, &zone) ? &zone : NULL, out);
+    return true;
+}
+
+bool reply_frame(query *asking, uint32_t set, uint64_t number, jd_buffer *out, jd_error *error) {
+    if (catalog_get_track(trace_catalog(asking->file), set)->kind != TRACK_FRAMES)
+        return jd_fail(error, "there is no track %u that holds frames", set);
+    trace_zone frame;
+    send_zone(asking, find_frame(asking, set, number, &frame) ? &frame : NULL, out);
     return true;
 }

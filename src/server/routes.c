@@ -96,6 +96,13 @@ static bool answer_zone(query *asking, const char *parameters, jd_buffer *body, 
     return reply_zone(asking, &request, body, error);
 }
 
+static bool answer_frame(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
+    int64_t set, number;
+    return get_number(parameters, "track", 1, TRACK_LIMIT, &set, error) &&
+           get_number(parameters, "number", 0, TIME_LIMIT - 1, &number, error) &&
+           reply_frame(asking, (uint32_t)set, (uint64_t)number, body, error);
+}
+
 static const route routes[] = {
     {"", "text/html; charset=utf-8", .file = &embedded_index_html},
     {"icon.svg", "image/svg+xml", .file = &embedded_icon_svg},
@@ -105,6 +112,7 @@ static const route routes[] = {
     {"api/diagnostics", "application/json", .answer = answer_diagnostics},
     {"api/tile", "application/octet-stream", .answer = answer_tile},
     {"api/zone", "application/json", .answer = answer_zone},
+    {"api/frame", "application/json", .answer = answer_frame},
 };
 
 const route *find_route(const char *path) {

@@ -30,6 +30,7 @@ export interface Diagnostic {
 }
 
 export interface Zone {
+  readonly name: string;
   readonly number: number;
   readonly start_ns: number;
   readonly dur_ns: number;
@@ -48,44 +49,68 @@ export const TILE_DEPTHS = 64;
 /** The server is there, and has turned a request down. */
 export class Refusal extends Error {}
 
-async function get(path: string, signal?: AbortSignal): Promise<Response> {
-  const response = await fetch(path, { signal });
+export async function request(path: string, options?: RequestInit): Promise<Response> {
+  const response = await fetch(path, options);
   if (response.ok) return response;
   // 403 comes from a later server on the same port, and 503 from one that is stopping.
   const isGone = response.status === 403 || response.status === 503;
   throw new (isGone ? Error : Refusal)(await response.text());
 }
 
+/** A list is sent with commas between its items, and undefined is left out. */
+export type Parameters = Readonly<Record<string, string | number | readonly number[] | undefined>>;
+
 /** Above 2^53 a number prints rounded, and a BigInt in full. */
-function rangeParameters(range: TimeRange): string {
-  return `from=${BigInt(range.from).toString()}&to=${BigInt(range.to).toString()}`;
+function parameterText(value: string | number | readonly number[]): string {
+  if (typeof value === 'string') return encodeURIComponent(value);
+  return typeof value === 'number' ? BigInt(Math.round(value)).toString() : value.join();
 }
 
-export async function fetchTrace(): Promise<Trace> {
-  return (await (await get('api/trace')).json()) as Trace;
-}
+/** The routes of one of the server's traces. */
+export class Api {
+  /** `index` is the trace's place on the command line, from 0. */
+  constructor(readonly index: number) {}
 
-export async function fetchDiagnostics(): Promise<Diagnostic[]> {
-  const reply = (await (await get('api/diagnostics')).json()) as { diagnostics: Diagnostic[] };
-  return reply.diagnostics;
-}
+  /** `route` is what follows "api/". */
+  get(route: string, parameters: Parameters = {}, signal?: AbortSignal): Promise<Response> {
+    const fields = Object.entries(parameters).map(([name, value]) =>
+      value === undefined ? '' : `&${name}=${parameterText(value)}`,
+    );
+    return request(`api/${route}?trace=${this.index}${fields.join('')}`, { signal });
+  }
 
-export async function fetchTile(
-  request: { tracks: readonly number[]; window: TimeRange; width: number; depth: number },
-  signal: AbortSignal,
-): Promise<ArrayBuffer> {
-  const { tracks, window, width, depth } = request;
-  const query = `tracks=${tracks.join()}&${rangeParameters(window)}&width=${width}&depth=${depth}`;
-  return (await get(`api/tile?${query}`, signal)).arrayBuffer();
-}
+  async json<Reply>(route: string, parameters?: Parameters, signal?: AbortSignal): Promise<Reply> {
+    return (await (await this.get(route, parameters, signal)).json()) as Reply;
+  }
 
-/** The longest zone of a run. */
-export async function fetchZone(
-  track: number,
-  run: { start: number; end: number; longest: number; depth: number },
-  signal?: AbortSignal,
-): Promise<Zone | null> {
-  const starts = rangeParameters({ from: run.start, to: run.end - run.longest + 1 });
-  const query = `track=${track}&depth=${run.depth}&${starts}&dur=${run.longest}`;
-  return (await (await get(`api/zone?${query}`, signal)).json()) as Zone | null;
+  trace(): Promise<Trace> {
+    return this.json('trace');
+  }
+
+  async diagnostics(): Promise<Diagnostic[]> {
+    return (await this.json<{ diagnostics: Diagnostic[] }>('diagnostics')).diagnostics;
+  }
+
+  async tile(
+    wanted: { tracks: readonly number[]; window: TimeRange; width: number; depth: number },
+    signal: AbortSignal,
+  ): Promise<ArrayBuffer> {
+    const { window, ...rest } = wanted;
+    return (await this.get('tile', { ...rest, ...window }, signal)).arrayBuffer();
+  }
+
+  /** The longest zone of a run. */
+  zone(
+    track: number,
+    run: { start: number; end: number; longest: number; depth: number },
+    signal?: AbortSignal,
+  ): Promise<Zone | null> {
+    const { start, end, longest, depth } = run;
+    const starts = { from: start, to: end - longest + 1 };
+    return this.json('zone', { track, depth, ...starts, dur: longest }, signal);
+  }
+
+  frame(set: number, number: number): Promise<Zone | null> {
+    return this.json('frame', { track: set, number });
+  }
 }

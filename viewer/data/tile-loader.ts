@@ -1,6 +1,6 @@
 // Fetches the tiles that the view needs and the cache lacks, many tracks to a request.
 
-import { fetchTile, TILE_TRACK_LIMIT } from './api';
+import { TILE_TRACK_LIMIT, type Api } from './api';
 import { BUCKETS_PER_TILE, rangeOf, type Band, type Cell } from './grid';
 import { decodeTiles } from './tile';
 import { tileKey, type TileCache } from './tile-cache';
@@ -25,6 +25,7 @@ export class TileLoader {
   private readonly requests = new Set<Request>();
 
   constructor(
+    private readonly api: Api,
     private readonly cache: TileCache,
     private readonly events: { onProgress: () => void; onFailure: (error: unknown) => void },
   ) {}
@@ -59,7 +60,7 @@ export class TileLoader {
     const reminder = setTimeout(this.events.onProgress, PATIENCE_MS);
     try {
       const tracks = batch.map((need) => need.band.track);
-      const reply = await fetchTile(
+      const reply = await this.api.tile(
         { tracks, window: rangeOf(cell), width: BUCKETS_PER_TILE, depth: band.firstDepth },
         request.controller.signal,
       );

@@ -1,6 +1,6 @@
 // All that the page shows, and the moves that change it. Views read it and call its methods.
 
-import { fetchZone, TILE_DEPTHS, type Trace, type Track } from '../data/api';
+import { TILE_DEPTHS, type Api, type Trace, type Track } from '../data/api';
 import { bandAt, cellsFor, overviewCell, type Band, type Cell } from '../data/grid';
 import type { ZoneRun } from '../data/tile';
 import { TileCache } from '../data/tile-cache';
@@ -11,6 +11,7 @@ import { Address, readPlace } from './address';
 import { Camera } from './camera';
 import { Connection } from './connection';
 import { Layout, visibleDepths, type PlacedRow } from './layout';
+import { Selection, type Stage } from './selection';
 
 /** What is left free on each side of a frame or zone that the view goes to, as a share of it. */
 const FRAMING_MARGIN = 0.1;
@@ -30,7 +31,8 @@ export interface Display {
   onMove(): void;
 }
 
-export class App {
+export class App implements Stage {
+  readonly selection: Selection = new Selection(this);
   readonly layout: Layout;
   readonly camera: Camera;
   readonly tiles: TileCache;
@@ -45,6 +47,7 @@ export class App {
   private readonly address: Address;
 
   constructor(
+    readonly api: Api,
     readonly trace: Trace,
     private readonly display: Display,
   ) {
@@ -54,8 +57,8 @@ export class App {
     this.layout = new Layout(trace);
     this.camera = new Camera(trace.duration_ns);
     this.tiles = new TileCache(trace.duration_ns);
-    this.connection = new Connection(onChange);
-    this.loader = new TileLoader(this.tiles, {
+    this.connection = new Connection(api, onChange);
+    this.loader = new TileLoader(api, this.tiles, {
       onProgress: onChange,
       onFailure: (error) => {
         this.connection.fail(error);
@@ -65,6 +68,14 @@ export class App {
       const { target, whole } = this.camera;
       return { range: lengthOf(target) < whole.to ? target : undefined, scroll: this.scroll };
     });
+    const idsOf = (...kinds: string[]) =>
+      trace.tracks.filter(({ kind }) => kinds.includes(kind)).map(({ id }) => id);
+    this.selection.setVisibleTracks(idsOf('thread', 'async'), idsOf('counter'));
+    this.selection.subscribe(onChange);
+  }
+
+  get frameSet(): number {
+    return this.layout.frames?.id ?? 0;
   }
 
   get axis(): TimeAxis {
@@ -129,13 +140,35 @@ export class App {
     this.display.onMove();
   }
 
+  jump(change: () => void): void {
+    this.address.record(change);
+    this.display.onMove();
+  }
+
+  fit(range: TimeRange): void {
+    this.camera.aim(widen(range, lengthOf(range) * FRAMING_MARGIN));
+  }
+
+  centre(time: number): void {
+    this.camera.aim(widen({ from: time, to: time }, lengthOf(this.camera.target) / 2));
+  }
+
+  scrollToTrack(track: number, depth: number): void {
+    const y = this.layout.topOf(track, depth);
+    if (y !== undefined) this.scrollTo(y - this.pageHeight / 2);
+  }
+
+  fail(error: unknown): void {
+    this.connection.fail(error);
+  }
+
   goToRun({ start, end }: { start: number; end: number }): void {
     this.goTo(widen({ from: start, to: end }, (end - start) * FRAMING_MARGIN));
   }
 
   async goToLongest(track: Track, run: ZoneRun): Promise<void> {
     try {
-      const zone = run.count > 1 ? await fetchZone(track.id, run) : null;
+      const zone = run.count > 1 ? await this.api.zone(track.id, run) : null;
       this.goToRun(zone ? { start: zone.start_ns, end: zone.start_ns + zone.dur_ns } : run);
     } catch (error) {
       this.connection.fail(error);

@@ -1,6 +1,6 @@
 // Whether the server is there. Asking it for the diagnostics, which can grow, is the heartbeat.
 
-import { fetchDiagnostics, Refusal, type Diagnostic } from '../data/api';
+import { Refusal, type Api, type Diagnostic } from '../data/api';
 
 const HEARTBEAT_MS = 2000;
 
@@ -15,7 +15,10 @@ export class Connection {
   /** What has gone wrong. Until the next heartbeat clears it, no tiles are asked for. */
   trouble: string | undefined;
 
-  constructor(private readonly onChange: () => void) {}
+  constructor(
+    private readonly api: Api,
+    private readonly onChange: () => void,
+  ) {}
 
   fail(error: unknown): void {
     this.trouble = describeFailure(error);
@@ -25,7 +28,7 @@ export class Connection {
   /** Beats now, and from then on. */
   async beat(): Promise<void> {
     try {
-      const diagnostics = await fetchDiagnostics();
+      const diagnostics = await this.api.diagnostics();
       const isNews = JSON.stringify(diagnostics) !== JSON.stringify(this.diagnostics);
       if (isNews || this.trouble) this.onChange();
       this.diagnostics = diagnostics;

@@ -175,6 +175,12 @@ export class Layout {
     this.stackHeight = bottomOf(this.stack) ?? 0;
   }
 
+  /** The top of a depth of a track, in stack space. */
+  topOf(track: number, depth: number): number | undefined {
+    const row = this.stack.find((each) => each.track?.id === track);
+    return row && row.top + depth * DEPTH_HEIGHT;
+  }
+
   /** The rows that show in a plot of some height, when `scroll` in stack space is at the top. */
   place(scroll: number, plotHeight: number): PlacedRow[] {
     const { stack, stackTop } = this;

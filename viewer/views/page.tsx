@@ -77,7 +77,7 @@ export function Page({ app }: { app: App }): JSX.Element {
       <Header app={app} />
       {layout.frames && <Strip app={app} frames={layout.frames} hover={hover} />}
       <Timeline app={app} hover={hover} />
-      {hover && pointer && <Tooltip hover={hover} at={pointer.client} />}
+      {hover && pointer && <Tooltip api={app.api} hover={hover} at={pointer.client} />}
       {sheet === 'keys' && <KeysSheet />}
       {sheet === 'diagnostics' && <DiagnosticsSheet list={connection.diagnostics} />}
       {connection.trouble && <Trouble message={connection.trouble} />}

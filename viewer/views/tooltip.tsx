@@ -3,7 +3,7 @@
 import { Fragment, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
-import { fetchZone, type Track, type Zone } from '../data/api';
+import type { Api, Track, Zone } from '../data/api';
 import type { SampleRun, ZoneRun } from '../data/tile';
 import { formatCounted, formatDuration, formatTime, formatValue } from '../lib/format';
 import { clamp } from '../lib/math';
@@ -107,7 +107,7 @@ function runToLookUp(hover: Hover): ZoneRun | undefined {
   return (hover.track.kind === 'frames' ? isMerged : !isMerged) ? hover.run : undefined;
 }
 
-function useZone(hover: Hover): Zone | undefined {
+function useZone(api: Api, hover: Hover): Zone | undefined {
   const run = runToLookUp(hover);
   const key = run && [hover.track.id, run.depth, run.start, run.end].join();
   const [found, setFound] = useState<{ key: string | undefined; zone: Zone | null }>();
@@ -115,7 +115,7 @@ function useZone(hover: Hover): Zone | undefined {
     if (!run) return undefined;
     const controller = new AbortController();
     const timer = setTimeout(() => {
-      fetchZone(hover.track.id, run, controller.signal).then(
+      api.zone(hover.track.id, run, controller.signal).then(
         (zone) => {
           setFound({ key, zone });
         },
@@ -152,8 +152,8 @@ function Fields({ fields }: { fields: readonly Field[] }): JSX.Element {
   );
 }
 
-export function Tooltip({ hover, at }: { hover: Hover; at: Point }): JSX.Element {
-  const { title, color, fields, args, source } = describe(hover, useZone(hover));
+export function Tooltip({ api, hover, at }: { api: Api; hover: Hover; at: Point }): JSX.Element {
+  const { title, color, fields, args, source } = describe(hover, useZone(api, hover));
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (!element.current) return;
