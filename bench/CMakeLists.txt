@@ -1,0 +1,36 @@
+# `bench` runs the others. docs/performance.md has the method.
+
+# The reference workload is kept as it came, so the project's warnings do not apply to it.
+function(add_workload name)
+  add_executable(${name} workload.c)
+  target_compile_options(${name} PRIVATE -w ${ARGN})
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  target_link_libraries(${name} PRIVATE Threads::Threads m)
+endfunction()
+
+add_workload(floor -DFLOOR)
+add_workload(workload)
+add_workload(workload_values -include ${CMAKE_CURRENT_SOURCE_DIR}/as_values.h)
+add_executable(compensation compensation.c)
+target_compile_definitions(compensation PRIVATE _GNU_SOURCE)
+foreach(program workload workload_values compensation)
+  target_link_libraries(${program} PRIVATE judder::judder)
+endforeach()
+
+add_executable(bench main.c harness.c recording.c inside.c queries.c tiles.c page.c tracy.c)
+target_link_libraries(bench PRIVATE judder_server)
+target_compile_definitions(bench PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
+
+# Tracy is measured if it is installed. CMAKE_PREFIX_PATH can say where.
+find_path(TRACY_INCLUDE_DIR tracy/TracyC.h PATH_SUFFIXES tracy)
+find_library(TRACY_LIBRARY TracyClient)
+find_program(TRACY_CAPTURE tracy-capture)
+if(TRACY_INCLUDE_DIR AND TRACY_LIBRARY AND TRACY_CAPTURE)
+  add_workload(workload_tracy -DTRACY_ENABLE -DTRACY_NO_VERIFY
+               -include ${CMAKE_CURRENT_SOURCE_DIR}/as_tracy.h)
+  target_include_directories(workload_tracy PRIVATE ${TRACY_INCLUDE_DIR})
+  target_link_libraries(workload_tracy PRIVATE ${TRACY_LIBRARY} stdc++ ${CMAKE_DL_LIBS})
+  target_compile_definitions(bench PRIVATE TRACY_CAPTURE="${TRACY_CAPTURE}")
+endif()
+
+include(${CMAKE_CURRENT_SOURCE_DIR}/viewer.cmake OPTIONAL)

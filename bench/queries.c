@@ -1,0 +1,90 @@
+// How fast the commands answer from large traces, beside a scan that reads every zone.
+#include <stdio.h>
+
+#include "analysis/frames.h"
+#include "analysis/trace_report.h"
+#include "base/clock.h"
+#include "harness.h"
+
+enum { RANGES = 12, TRIES = 3 };
+
+static double scan_ms(trace *file) {
+    jd_error error;
+    track_list threads = {0};
+    path_tree paths = {0};
+    query asking = query_start(file, NULL);
+    asking.ignore_derived = true;
+    if (!select_tracks(file, &(text_list){0}, &(text_list){0}, &threads, &error))
+        give_up("%s", error.message);
+    int64_t start = jd_monotonic_ns();
+    range_paths(&asking, &threads, ALL_TIME, &paths);
+    double taken = (double)(jd_monotonic_ns() - start) / 1e6;
+    jd_paths_free(&paths);
+    ARRAY_FREE(threads);
+    query_end(&asking);
+    return taken;
+}
+
+static double median_ms(const char *const *words, int tries) {
+    samples times = {0};
+    for (int i = 0; i < tries; i++) ARRAY_PUSH(times, run(words).wall_ns / 1e6);
+    return settle(&times);
+}
+
+static double peak_mb(const char *const *words) {
+    outcome result = run_measured(words);
+    return number_in(&result, "peak_mb");
+}
+
+static void measure_reports(const char *name, const char *path, int64_t duration, double most_whole,
+                            double most_range) {
+    const char *const *whole = WORDS(JUDDER, "report", path);
+    figure(median_ms(whole, bench.rounds), "ms", most_whole, "%s: report", name);
+    double memory = peak_mb(whole), slowest = 0;
+    uint64_t luck = 1;
+    for (int i = 0; i < RANGES; i++) {
+        long long a = (long long)(random_share(&luck) * (double)duration),
+                  b = (long long)(random_share(&luck) * (double)duration);
+        char from[32], to[32];
+        snprintf(from, sizeof from, "%lldns", LESSER(a, b));
+        snprintf(to, sizeof to, "%lldns", GREATER(a, b));
+        const char *const *ranged = WORDS(JUDDER, "report", path, "--from", from, "--to", to);
+        double taken = median_ms(ranged, TRIES), used = peak_mb(ranged);
+        slowest = GREATER(slowest, taken);
+        memory = GREATER(memory, used);
+    }
+    figure(slowest, "ms", most_range, "%s: report, the slowest of %d random ranges", name, RANGES);
+    figure(memory, "MB", 128, "%s: peak memory of those", name);
+}
+
+static void measure_sql(const char *name, const char *path, uint64_t frames) {
+    char statement[256];
+    snprintf(statement, sizeof statement,
+             "SELECT count(*), sum(z.self_ns) FROM frame f JOIN zone z ON z.start_ns >= f.start_ns "
+             "AND z.start_ns < f.start_ns + f.dur_ns WHERE f.number = %llu",
+             (unsigned long long)frames / 2);
+    figure(median_ms(WORDS(JUDDER, "sql", path, statement), bench.rounds), "ms", scaled(100),
+           "%s: SQL over the zones of one frame", name);
+}
+
+void bench_queries(void) {
+    for (large_trace which = 0; which < LARGE_TRACES; which++) {
+        const char *name = large_trace_name(which), *path = large_trace_path(which);
+        jd_error error;
+        trace *file = trace_open(path, (trace_options){0}, &error);
+        if (!file) give_up("%s", error.message);
+        double size = which == DENSE_1E8 ? 1 : 2, most_whole = scaled(85 * size),
+               most_range = scaled(150 * size);
+        figure(scan_ms(file), "ms", 0, "%s: a full scan", name);
+        measure_reports(name, path, trace_get_facts(file).duration, most_whole, most_range);
+        uint64_t frames = frame_count(file, find_frame_set(file, NULL));
+        measure_sql(name, path, frames);
+        if (which == DENSE_1E9)
+            figure(median_ms(WORDS(JUDDER, "registers", path, "--series", "site 150", "--width",
+                                   "2000", "--json"),
+                             bench.rounds),
+                   "ms", scaled(200), "%s: one zone's series over %llu frames", name,
+                   (unsigned long long)frames);
+        trace_close(file);
+    }
+}

@@ -1,0 +1,93 @@
+// What recording costs. Each round runs the floor and then Judder, and a figure is the median of
+// the rounds' ratios, so that a change in the machine's speed falls on both.
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "harness.h"
+
+// Returns what `judder info` says, once it is sure that every zone is in the file.
+static outcome check_trace(const char *path, const outcome *program) {
+    outcome info = run(WORDS(JUDDER, "info", path, "--json"));
+    if (number_in(&info, "zones") != number_in(program, "zones") ||
+        number_in(&info, "lost_zones") != 0)
+        give_up("%s does not hold all of the workload's zones", path);
+    return info;
+}
+
+static void measure_speed(const char *threads, double most_wall) {
+    const char *path = scratch_file("tight.judder");
+    samples floors = {0}, cpu = {0}, wall = {0};
+    for (int round = 0; round < bench.rounds; round++) {
+        unlink(path);
+        outcome bare = run(WORDS(PROGRAM("floor"), "tight", "3e7", threads));
+        outcome recorded = run(WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("workload"),
+                                     "tight", "3e7", threads));
+        check_trace(path, &recorded);
+        ARRAY_PUSH(floors, number_in(&bare, "cpu_ns_per_zone"));
+        ARRAY_PUSH(cpu, number_in(&recorded, "cpu_ns_per_zone") / ARRAY_LAST(floors));
+        ARRAY_PUSH(wall, recorded.wall_ns / bare.wall_ns);
+    }
+    figure(settle(&floors), "ns", 0, "tight 3e7 %s: the floor", threads);
+    figure(settle(&cpu), "x floor", 1.15, "tight 3e7 %s: CPU of the program per zone", threads);
+    figure(settle(&wall), "x floor", most_wall, "tight 3e7 %s: start to closed file", threads);
+
+    outcome bare = run_measured(WORDS(PROGRAM("floor"), "tight", "1e6", threads));
+    outcome recorded =
+        run_measured(WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("bench"), "--measure",
+                           PROGRAM("workload"), "tight", "3e7", threads));
+    figure(number_in(&recorded, "peak_mb") - number_in(&bare, "peak_mb"), "MB", 24,
+           "tight 3e7 %s: memory added to the program", threads);
+    figure(number_in(&recorded, "outer_peak_mb"), "MB", 128, "tight 3e7 %s: memory of the recorder",
+           threads);
+}
+
+static void measure_unrecorded(void) {
+    figure(cpu_over_floor("tight", "1e7", WORDS(PROGRAM("workload"), "tight", "2e8")), "x floor",
+           0.08, "a zone while nothing records");
+    samples added = {0};
+    for (int round = 0; round < 20 * bench.rounds; round++) {
+        double bare = run(WORDS(PROGRAM("floor"), "tight", "1")).wall_ns;
+        ARRAY_PUSH(added, (run(WORDS(PROGRAM("workload"), "tight", "1")).wall_ns - bare) / 1e6);
+    }
+    figure(settle(&added), "ms", 2, "start-up added to a program that is not recorded");
+}
+
+// Some counters count every cycle, and others jump ahead every 10 ns. The distances between a great
+// many readings take few different values on the second sort.
+static bool has_coarse_clock(void) {
+    enum { SPAN_NS = 200, READINGS = 200000 };
+    jd_clock clock = jd_best_clock();
+    uint64_t first = jd_ticks(clock);
+    int64_t start = jd_monotonic_ns();
+    usleep(20000);
+    double tick_ns = (double)(jd_monotonic_ns() - start) / (double)(jd_ticks(clock) - first);
+
+    bool seen[SPAN_NS] = {0};
+    for (int i = 0; i < READINGS; i++) {
+        uint64_t before = jd_ticks(clock);
+        for (int spin = i % 1000; spin > 0; spin--) __asm__ volatile("");
+        double ns = (double)(jd_ticks(clock) - before) * tick_ns;
+        if (ns < SPAN_NS) seen[(int)ns] = true;
+    }
+    int values = 0;
+    for (int ns = SPAN_NS / 2; ns < SPAN_NS; ns++) values += seen[ns];
+    return values <= SPAN_NS / 2 / 4;
+}
+
+static void measure_size(void) {
+    const char *path = scratch_file("game.judder");
+    outcome recorded =
+        run(WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("workload"), "game", "1e7"));
+    outcome info = check_trace(path, &recorded);
+    bool is_coarse = has_coarse_clock();
+    figure(number_in(&info, "file_bytes") / number_in(&info, "zones"), "B/zone",
+           is_coarse ? 2.0 : 2.4, "game 1e7: file size, with a clock %s",
+           is_coarse ? "that steps by about 10 ns" : "finer than 10 ns");
+}
+
+void bench_recording(void) {
+    measure_speed("1", 2);
+    measure_speed("2", 3);
+    measure_unrecorded();
+    measure_size();
+}
