@@ -62,8 +62,10 @@ static void after_fork(void) {
     jd_taps_after_fork();
     jd_process.open_streams = 0;
     jd_process.stalled_at = 0;
-    if (inherited && !(recording_at_fork && jd_os_share_segment(prepare_for_reader, inherited)) &&
-        !jd_os_private_segment(prepare_segment, inherited)) {
+    bool wants_reader = inherited && recording_at_fork;
+    bool has_reader = wants_reader && jd_os_share_segment(prepare_for_reader, inherited);
+    if (wants_reader && !has_reader) jd_report_trouble(TROUBLE_CHILD_CUT_OFF);
+    if (inherited && !has_reader && !jd_os_private_segment(prepare_segment, inherited)) {
         jd_os_abandon_segment(inherited);
         jd_taps_stop();
     }

@@ -54,7 +54,8 @@ enum {
     TROUBLE_DICTIONARY_FULL = 1,
     TROUBLE_TEXT_CUT = 2,
     TROUBLE_NO_STREAM = 4,
-    TROUBLE_TOO_MANY_SYSTEMS = 8
+    TROUBLE_TOO_MANY_SYSTEMS = 8,
+    TROUBLE_CHILD_CUT_OFF = 16 // set by the child of a fork, in the segment of its parent
 };
 
 // Bits of a stream's `flags`.

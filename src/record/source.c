@@ -145,6 +145,11 @@ void source_note_trouble(source *from, uint32_t trouble, source_loss lost) {
             "%s passed the limit of %d call sites and run-time names, or %d MB of names; "
             "put what varies in an argument, not in the name",
             from->facts.program, SEGMENT_SITES - 1, SEGMENT_STRING_BYTES >> 20);
+    if (fresh & TROUBLE_CHILD_CUT_OFF)
+        catalog_diagnose(from->catalog, "process_not_recorded", 1,
+                         "%s forked a child that could not reach the recorder; look for a sandbox, "
+                         "or for a limit on open files",
+                         from->facts.program);
     if (fresh & TROUBLE_TEXT_CUT)
         catalog_diagnose(from->catalog, "text_cut", 1, "names or messages were cut to %d bytes",
                          TEXT_LIMIT);

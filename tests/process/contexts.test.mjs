@@ -68,6 +68,12 @@ test('a program that closes every descriptor and clears its environment', () => 
   assertClean(unruly('descriptors', 100_000).trace, { zones: 300_000, processes: 2 });
 });
 
+test('a child that cannot reach the recorder runs, and the trace says that it is missing', () => {
+  const facts = info(unruly('starved-fork', 10).trace);
+  assertHas(facts, { zones: 10, processes: 1 });
+  assert.deepEqual(diagnosticCounts(facts), { process_not_recorded: 1 });
+});
+
 test('a stray write ends the recording of that process, which runs on', () => {
   const facts = info(unruly('bad-word', 2_000_000).trace);
   assertHas(facts, { complete: true, zones: 10 });

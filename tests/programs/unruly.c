@@ -1,5 +1,5 @@
 // Programs that trample on what the client relies on.
-#include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -22,6 +22,16 @@ static void play_descriptors(long ticks) {
     struct stat status;
     REQUIRE(waitpid(child, NULL, 0) == child);
     REQUIRE(fstat(STDIN_FILENO, &status) == 0 && status.st_size == 0);
+}
+
+// The child cannot open a socket.
+static void play_starved_fork(long ticks) {
+    REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0}) == 0);
+    pid_t child = fork();
+    make_ticks(ticks);
+    int status = 0;
+    REQUIRE(!child || (waitpid(child, &status, 0) == child && status == 0));
+    _exit(0);
 }
 
 static segment *find_segment(void) {
@@ -79,6 +89,7 @@ static void play_bad_word(long ticks) {
 int main(int argc, char **argv) {
     static const scenario all[] = {
         {"descriptors", play_descriptors},
+        {"starved-fork", play_starved_fork},
         {"scribble", play_scribble},
         {"bad-word", play_bad_word},
         {0},
