@@ -21,6 +21,7 @@ typedef struct {
     const embedded_file *file;
     // `parameters` is the query string. Returns false if they are at fault.
     bool (*answer)(query *asking, const char *parameters, jd_buffer *body, jd_error *error);
+    bool is_slow; // its work may grow with the trace, so it keeps off the workers of tiles
 } route;
 
 // NULL if there is none.

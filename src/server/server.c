@@ -10,12 +10,14 @@
 #include "server/routes.h"
 #include "server/sockets.h"
 #include "server/workers.h"
+#include "sql/statement.h"
 
 enum { TOKEN_BYTES = 16, PREFIX_LENGTH = 2 * TOKEN_BYTES + 2 };
+enum { SQL_MEGABYTES = 1024 };
 
 struct server {
     trace *file;
-    worker_pool *workers;
+    worker_pool *workers, *slow_workers;
     struct mg_context *http;
     _Atomic uint16_t port;          // known only once requests can come
     char prefix[PREFIX_LENGTH + 1]; // "/TOKEN/"
@@ -127,7 +129,8 @@ static int answer(server *self, struct mg_connection *connection, const route *w
                        .parameters = request->query_string ? request->query_string : "",
                        .peer_port = (uint16_t)request->remote_port};
     int status;
-    if (!workers_run(self->workers, (job){run_call, is_abandoned, &call}))
+    if (!workers_run(way->is_slow ? self->slow_workers : self->workers,
+                     (job){run_call, is_abandoned, &call}))
         status = send_refusal(connection, HTTP_UNAVAILABLE, "the query was cancelled");
     else if (!call.answered)
         status = send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);
@@ -170,6 +173,7 @@ static bool start_listening(server *self, uint16_t port, jd_error *error) {
         "num_threads", "32", // an open connection holds one, and a browser opens up to six
         "enable_keep_alive", "yes",
         "tcp_nodelay", "1",
+        "max_request_size", "131072", // a list of 16,000 tracks fits, whatever their ids
         "request_timeout_ms", "5000",
         NULL,
     };
@@ -194,9 +198,12 @@ server *server_start(trace *file, uint16_t port, jd_error *error) {
     self->file = file;
     mg_init_library(0);
     self->workers = workers_start(error);
-    if (self->workers && choose_token(self, error) && start_listening(self, port, error))
+    self->slow_workers = self->workers ? workers_start(error) : NULL;
+    sql_limit_memory(SQL_MEGABYTES);
+    if (self->slow_workers && choose_token(self, error) && start_listening(self, port, error))
         return self;
     if (self->workers) workers_stop(self->workers);
+    if (self->slow_workers) workers_stop(self->slow_workers);
     mg_exit_library();
     free(self);
     return NULL;
@@ -209,6 +216,7 @@ void server_stop(server *running) {
     shut_down_sockets(running->port);
     mg_stop(running->http);
     workers_stop(running->workers);
+    workers_stop(running->slow_workers);
     mg_exit_library();
     free(running);
 }

@@ -1,0 +1,42 @@
+#include "server/parameters.h"
+
+#include <civetweb.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/units.h"
+
+enum { PARAMETER_ABSENT = -1 }; // from mg_get_var()
+
+int get_text(const char *parameters, const char *name, char *out, size_t size) {
+    return mg_get_var(parameters, strlen(parameters), name, out, size);
+}
+
+bool has_parameter(const char *parameters, const char *name) {
+    char text[1];
+    return get_text(parameters, name, text, sizeof text) != PARAMETER_ABSENT;
+}
+
+bool get_number(const char *parameters, const char *name, int64_t least, int64_t most,
+                int64_t *number, jd_error *error) {
+    char text[UNIT_TEXT_SIZE];
+    uint64_t value = 0;
+    bool is_valid = get_text(parameters, name, text, sizeof text) > 0 &&
+                    jd_parse_count(text, (uint64_t)most, &value) && (int64_t)value >= least;
+    *number = (int64_t)value;
+    return is_valid || jd_fail(error, "'%s' must be a whole number from %" PRId64 " to %" PRId64,
+                               name, least, most);
+}
+
+bool get_window(const char *parameters, time_range *window, jd_error *error) {
+    return get_number(parameters, "from", 0, TIME_LIMIT - 1, &window->from, error) &&
+           get_number(parameters, "to", window->from + 1, TIME_LIMIT, &window->to, error);
+}
+
+char *copy_parameter(const char *parameters, const char *name) {
+    size_t size = strlen(parameters) + 1; // decoding only shortens
+    char *text = jd_alloc_uncleared(size);
+    if (get_text(parameters, name, text, size) >= 0) return text;
+    free(text);
+    return NULL;
+}

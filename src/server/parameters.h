@@ -1,0 +1,17 @@
+// Reads the parameters of a query string. Those that fail say what the request should have been.
+#ifndef JUDDER_SERVER_PARAMETERS_H
+#define JUDDER_SERVER_PARAMETERS_H
+
+#include "store/trace.h"
+
+bool has_parameter(const char *parameters, const char *name);
+// Returns the length, or less than 0 if the parameter is absent or does not fit.
+int get_text(const char *parameters, const char *name, char *out, size_t size);
+// A text of any length, which the caller frees. NULL if it is absent.
+char *copy_parameter(const char *parameters, const char *name);
+bool get_number(const char *parameters, const char *name, int64_t least, int64_t most,
+                int64_t *number, jd_error *error);
+// From `from` and `to`. It is not empty, and lies within [0, TIME_LIMIT].
+bool get_window(const char *parameters, time_range *window, jd_error *error);
+
+#endif
