@@ -258,7 +258,8 @@ void jd_taps_clear(void) {
 // Other threads may have been in the middle of anything, so their tallies are left where they lie.
 void jd_taps_after_fork(void) {
     for (uint32_t id = 0; id <= highest_id; id++) all.taps[id] = (tap){0};
-    all.retired_count = all.lost = all.unplaced_before = highest_id = 0;
+    all.retired_count = all.lost = all.unplaced_before = 0;
+    highest_id = 0;
     jd_unlock(&all.lock);
     jd_laps_after_fork((int64_t)jd_now());
 }
