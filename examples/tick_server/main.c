@@ -38,6 +38,7 @@ static float random_step(world *state) {
 static void checksum(world *state, const void *data, size_t size) {
     JUDDER_ZONE_IN("net", "checksum");
     for (const unsigned char *byte = data; size > 0; size--)
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the bytes of floats
         state->checksum = (state->checksum ^ *byte++) * 1099511628211u;
 }
 

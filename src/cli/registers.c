@@ -36,7 +36,7 @@ typedef struct {
 // ---- Tables ----
 
 static table_cell string_cell(const catalog *all, uint32_t id) {
-    return id ? jd_text_cell(catalog_string(all, id)) : (table_cell){CELL_NULL};
+    return id ? jd_text_cell(catalog_string(all, id)) : (table_cell){0};
 }
 
 static table_cell thread_cell(register_listing *list, uint32_t track) {
@@ -102,7 +102,7 @@ static table_cell time_cell(void *context, size_t row, size_t column) {
         jd_number_cell(CELL_COUNT, total->calls),
         jd_number_cell(CELL_COUNT, total->children_calls),
         at->sums.last_parent ? jd_text_cell(catalog_site_name(list->all, at->sums.last_parent))
-                             : (table_cell){CELL_NULL},
+                             : (table_cell){0},
     };
     return cells[column - IDENTITY];
 }
@@ -126,9 +126,8 @@ static table_cell joint_cell(void *context, size_t row, size_t column) {
     size_t times = ((register_listing *)context)->times.count,
            time_only = COUNT_OF(time_columns) - IDENTITY;
     if (row < times)
-        return column < COUNT_OF(time_columns) ? time_cell(context, row, column)
-                                               : (table_cell){CELL_NULL};
-    if (column >= IDENTITY && column < COUNT_OF(time_columns)) return (table_cell){CELL_NULL};
+        return column < COUNT_OF(time_columns) ? time_cell(context, row, column) : (table_cell){0};
+    if (column >= IDENTITY && column < COUNT_OF(time_columns)) return (table_cell){0};
     return value_cell(context, row - times, column < IDENTITY ? column : column - time_only);
 }
 

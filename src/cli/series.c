@@ -58,7 +58,7 @@ static table_cell value_cell(void *context, size_t row, size_t column) {
         jd_number_cell(CELL_INTEGER, at->tid),
         jd_number_cell(CELL_INTEGER, at->line),
         jd_number_cell(CELL_INTEGER, at->index + 1),
-        *at->label ? jd_text_cell(at->label) : (table_cell){CELL_NULL},
+        *at->label ? jd_text_cell(at->label) : (table_cell){0},
         {CELL_INTEGER, .integer = at->point.state},
         {CELL_INTEGER, .integer = at->point.change},
     };
