@@ -18,6 +18,11 @@ void json_text_field(jd_printer *out, const char *key, const char *text) {
     jd_print_json(out, text);
 }
 
+void json_number_field(jd_printer *out, const char *key, double value) {
+    jd_print(out, ", \"%s\": ", key);
+    jd_print_number(out, value);
+}
+
 void json_bytes(jd_printer *out, const char *text, size_t size) {
     char *mended = jd_alloc_uncleared(UTF8_MENDED_SIZE(size));
     jd_utf8_mend(mended, text, size);

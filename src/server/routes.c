@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "server/panel_routes.h"
 #include "server/parameters.h"
 #include "server/replies.h"
 
@@ -85,6 +86,14 @@ static const route routes[] = {
     {"api/tile", "application/octet-stream", .answer = answer_tile},
     {"api/zone", "application/json", .answer = answer_zone},
     {"api/frame", "application/json", .answer = answer_frame},
+    {"api/report", "application/json", .answer = answer_report, .is_slow = true},
+    {"api/extreme", "application/json", .answer = answer_extreme, .is_slow = true},
+    {"api/histogram", "application/json", .answer = answer_histogram, .is_slow = true},
+    {"api/registers", "application/json", .answer = answer_registers, .is_slow = true},
+    {"api/series", "application/json", .answer = answer_series, .is_slow = true},
+    {"api/counters", "application/json", .answer = answer_counters, .is_slow = true},
+    {"api/log", "application/json", .answer = answer_log, .is_slow = true},
+    {"api/sql", "application/json", .answer = answer_sql, .is_slow = true},
 };
 
 const route *find_route(const char *path) {

@@ -1,0 +1,71 @@
+#include "analysis/counters.h"
+
+#include <math.h>
+
+#include "analysis/samples.h"
+#include "store/walk.h"
+
+typedef struct {
+    counter_summary summary;
+    bool of_integers;
+    long double area; // its 64-bit mantissa holds any int64
+    int64_t weight;
+} counter_sum;
+
+static long double value_of(const counter_sum *sum, trace_sample sample) {
+    return sum->of_integers ? (long double)sample.integer : (long double)sample.value;
+}
+
+static void hold_until(counter_sum *sum, int64_t time) {
+    int64_t held = time - sum->summary.last.time;
+    long double value = value_of(sum, sum->summary.last);
+    if (held <= 0 || isnan(value)) return;
+    sum->area += value * (long double)held;
+    sum->weight += held;
+}
+
+static void add_sample(counter_sum *sum, trace_sample sample) {
+    counter_summary *so_far = &sum->summary;
+    if (!so_far->has_value) so_far->min = so_far->max = so_far->last = sample;
+    so_far->has_value = true;
+    long double value = value_of(sum, sample), least = value_of(sum, so_far->min);
+    if (isnan(least) || value > value_of(sum, so_far->max)) so_far->max = sample;
+    if (isnan(least) || value < least) so_far->min = sample;
+
+    // A sample that was delivered late, in the next block, has been overtaken.
+    if (sample.time < so_far->last.time) return;
+    hold_until(sum, sample.time);
+    so_far->last = sample;
+}
+
+counter_summary summarise_counter(query *asking, uint32_t track, time_range range) {
+    uint32_t kind = catalog_get_track(trace_catalog(asking->file), track)->kind;
+    counter_sum sum = {.of_integers = track_kinds[kind].of_integers};
+
+    // A sample at the very start of the range replaces the value from before it.
+    trace_sample first;
+    if (find_sample_before(asking, track, LESSER(range.from, TIME_LIMIT) + 1, &first) &&
+        first.time < range.from) {
+        first.time = range.from;
+        add_sample(&sum, first);
+    }
+
+    block *content = &asking->content;
+    track_walk walk;
+    walk_start(&walk, asking, track, range, WALK_FORWARD);
+    while (walk_read_block(&walk, content)) {
+        for (size_t i = 0; i < content->samples.count; i++) {
+            trace_sample sample = content->samples.items[i];
+            if (sample.time < range.from || sample.time >= range.to) continue;
+            add_sample(&sum, sample);
+            sum.summary.samples++;
+        }
+    }
+    walk_end(&walk);
+    if (!sum.summary.has_value) return sum.summary;
+
+    hold_until(&sum, LESSER(range.to, trace_get_facts(asking->file).duration));
+    sum.summary.mean = (double)(sum.weight ? sum.area / (long double)sum.weight
+                                           : value_of(&sum, sum.summary.last));
+    return sum.summary;
+}

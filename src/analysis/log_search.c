@@ -1,0 +1,67 @@
+#include "analysis/log_search.h"
+
+#include <string.h>
+
+#include "base/utf8.h"
+#include "store/walk.h"
+
+static int by_time(const void *left, const void *right) {
+    const log_message *a = left, *b = right;
+    if (a->time != b->time) return ORDER(a->time, b->time);
+    return a->thread != b->thread ? ORDER(a->thread, b->thread) : strcmp(a->text, b->text);
+}
+
+static void keep_first(log_page *page, size_t limit) {
+    ARRAY_SORT(page->messages, by_time);
+    for (; page->messages.count > limit; page->messages.count--) {
+        free(ARRAY_LAST(page->messages).text);
+        page->has_more = true;
+    }
+}
+
+static void add_if_it_has(log_page *page, const trace_note *note, const char *wanted,
+                          jd_buffer *scratch) {
+    ARRAY_RESERVE(*scratch, UTF8_MENDED_SIZE((size_t)note->text_size));
+    char *text = (char *)scratch->items;
+    jd_utf8_mend(text, note->text, note->text_size);
+    if (wanted && !strcasestr(text, wanted)) return;
+    ARRAY_PUSH(page->messages,
+               (log_message){note->time, note->track, note->tag, jd_copy_text(text)});
+}
+
+// Threads deliver their messages in batches, so a later block may still hold an earlier message.
+// A full page therefore narrows the range, and does not end the walk.
+log_page search_log(query *asking, log_filter filter, size_t limit) {
+    jd_map threads = {0};
+    for (size_t i = 0; filter.threads && i < filter.threads->count; i++)
+        jd_map_put(&threads, filter.threads->items[i], 1);
+
+    log_page page = {0};
+    jd_buffer scratch = {0};
+    block *content = &asking->content;
+    track_walk walk;
+    walk_start(&walk, asking, trace_find_track(asking->file, TRACK_LOG), filter.range,
+               WALK_FORWARD);
+    while (walk_read_block(&walk, content)) {
+        for (size_t i = 0; i < content->notes.count; i++) {
+            const trace_note *note = &content->notes.items[i];
+            if (note->time >= walk.range.from && note->time < walk.range.to &&
+                note->tag >= filter.least_level &&
+                (!filter.threads || jd_map_get(&threads, note->track)))
+                add_if_it_has(&page, note, filter.text, &scratch);
+        }
+        if (page.messages.count <= limit) continue;
+        keep_first(&page, limit);
+        walk.range.to = limit ? ARRAY_LAST(page.messages).time + 1 : walk.range.from;
+    }
+    walk_end(&walk);
+    keep_first(&page, limit);
+    ARRAY_FREE(scratch);
+    jd_map_free(&threads);
+    return page;
+}
+
+void log_page_free(log_page *page) {
+    for (size_t i = 0; i < page->messages.count; i++) free(page->messages.items[i].text);
+    ARRAY_FREE(page->messages);
+}

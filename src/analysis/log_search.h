@@ -1,0 +1,30 @@
+// Finds logged messages.
+#ifndef JUDDER_ANALYSIS_LOG_SEARCH_H
+#define JUDDER_ANALYSIS_LOG_SEARCH_H
+
+#include "analysis/range.h"
+
+// A message has to pass all of these.
+typedef struct {
+    time_range range;
+    const track_list *threads; // NULL for all
+    uint32_t least_level;      // a judder_level
+    const char *text;          // that it contains, whatever the case of ASCII letters; or NULL
+} log_filter;
+
+typedef struct {
+    int64_t time;
+    uint32_t thread, level;
+    char *text; // valid UTF-8
+} log_message;
+
+typedef struct {
+    ARRAY(log_message) messages; // in order of time
+    bool has_more;               // later ones pass too
+} log_page;
+
+// The first `limit` messages that pass. Release them with log_page_free().
+log_page search_log(query *asking, log_filter filter, size_t limit);
+void log_page_free(log_page *page);
+
+#endif
