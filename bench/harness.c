@@ -42,7 +42,7 @@ static struct rusage await(pid_t child, const char *name) {
     return usage;
 }
 
-outcome run(const char *const *words) {
+outcome run_program(const char *const *words) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) give_up("cannot make a pipe");
     posix_spawn_file_actions_t files;
@@ -74,7 +74,7 @@ outcome run(const char *const *words) {
 outcome run_measured(const char *const *words) {
     const char *all[32] = {PROGRAM("bench"), "--measure"};
     for (size_t i = 0; words[i] && i + 3 < COUNT_OF(all); i++) all[i + 2] = words[i];
-    return run(all);
+    return run_program(all);
 }
 
 void measure_and_exit(char *const *words) {
@@ -118,7 +118,8 @@ double settle(samples *values) {
 double cpu_over_floor(const char *mode, const char *zones, const char *const *words) {
     samples ratios = {0};
     for (int round = 0; round < bench.rounds; round++) {
-        outcome bare = run(WORDS(PROGRAM("floor"), mode, zones)), measured = run(words);
+        outcome bare = run_program(WORDS(PROGRAM("floor"), mode, zones)),
+                measured = run_program(words);
         ARRAY_PUSH(ratios,
                    number_in(&measured, "cpu_ns_per_zone") / number_in(&bare, "cpu_ns_per_zone"));
     }
@@ -183,7 +184,7 @@ double scaled(double milliseconds) {
     if (floor_ns == 0) {
         samples floors = {0};
         for (int round = 0; round < 5; round++) {
-            outcome result = run(WORDS(PROGRAM("floor"), "tight", "1e7"));
+            outcome result = run_program(WORDS(PROGRAM("floor"), "tight", "1e7"));
             ARRAY_PUSH(floors, number_in(&result, "cpu_ns_per_zone"));
         }
         figure(floor_ns = settle(&floors), "ns", 0, "the floor, by which targets in ms are scaled");

@@ -29,7 +29,7 @@ typedef struct {
 } outcome;
 
 // These end the benchmark if the program fails.
-outcome run(const char *const *words);
+outcome run_program(const char *const *words);
 // Runs it under `bench --measure`, which prints its "peak_mb" in place of its output. If it runs
 // that in turn, the inner one prints "peak_mb" and the outer "outer_peak_mb", which covers both.
 outcome run_measured(const char *const *words);

@@ -24,7 +24,7 @@ static void measure_statistics(void) {
 static void measure_compensation(void) {
     samples raw = {0}, compensated = {0};
     for (int round = 0; round < bench.rounds; round++) {
-        outcome result = run(WORDS(PROGRAM("compensation")));
+        outcome result = run_program(WORDS(PROGRAM("compensation")));
         double bare = number_in(&result, "bare_ns");
         ARRAY_PUSH(raw, 100 * (number_in(&result, "raw_ns") / bare - 1));
         ARRAY_PUSH(compensated, 100 * fabs(number_in(&result, "compensated_ns") / bare - 1));
@@ -41,9 +41,9 @@ static void measure_registers(void) {
            "x floor", 0.08, "a zone whose system is switched off, while recording");
     samples ratios = {0};
     for (int round = 0; round < bench.rounds; round++) {
-        outcome zones =
-            run(WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("workload"), "tight", "5e6"));
-        outcome values = run(
+        outcome zones = run_program(
+            WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("workload"), "tight", "5e6"));
+        outcome values = run_program(
             WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("workload_values"), "tight", "5e6"));
         ARRAY_PUSH(ratios,
                    number_in(&values, "cpu_ns_per_zone") / number_in(&zones, "cpu_ns_per_zone"));

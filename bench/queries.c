@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "harness.h"
 
-enum { RANGES = 12, TRIES = 3 };
+enum { RANGES = 12, FRAMES = 9, TRIES = 3 };
 
 static double scan_ms(trace *file) {
     jd_error error;
@@ -27,7 +27,7 @@ static double scan_ms(trace *file) {
 
 static double median_ms(const char *const *words, int tries) {
     samples times = {0};
-    for (int i = 0; i < tries; i++) ARRAY_PUSH(times, run(words).wall_ns / 1e6);
+    for (int i = 0; i < tries; i++) ARRAY_PUSH(times, run_program(words).wall_ns / 1e6);
     return settle(&times);
 }
 
@@ -57,14 +57,27 @@ static void measure_reports(const char *name, const char *path, int64_t duration
     figure(memory, "MB", 128, "%s: peak memory of those", name);
 }
 
+// With a thousand threads, one frame can hold millions of zones and the next a few thousand.
 static void measure_sql(const char *name, const char *path, uint64_t frames) {
-    char statement[256];
-    snprintf(statement, sizeof statement,
-             "SELECT count(*), sum(z.self_ns) FROM frame f JOIN zone z ON z.start_ns >= f.start_ns "
-             "AND z.start_ns < f.start_ns + f.dur_ns WHERE f.number = %llu",
-             (unsigned long long)frames / 2);
-    figure(median_ms(WORDS(JUDDER, "sql", path, statement), bench.rounds), "ms", scaled(100),
-           "%s: SQL over the zones of one frame", name);
+    samples times = {0}, zones = {0};
+    for (uint64_t i = 0; i < FRAMES; i++) {
+        char statement[256];
+        snprintf(statement, sizeof statement,
+                 "SELECT count(*) AS zones, sum(z.self_ns) FROM frame f JOIN zone z ON z.start_ns "
+                 ">= f.start_ns "
+                 "AND z.start_ns < f.start_ns + f.dur_ns WHERE f.number = %llu",
+                 (unsigned long long)(frames * i / FRAMES));
+        const char *const *words = WORDS(JUDDER, "sql", path, statement, "--json");
+        outcome answer = run_program(words);
+        ARRAY_PUSH(zones, number_in(&answer, "zones"));
+        ARRAY_PUSH(times, median_ms(words, TRIES));
+    }
+    figure(quantile(&times, 0.5), "ms", scaled(100), "%s: SQL, the median frame (%.0f zones)", name,
+           quantile(&zones, 0.5));
+    figure(quantile(&times, 1), "ms", 0, "%s: SQL, the largest frame (%.0f zones)", name,
+           quantile(&zones, 1));
+    ARRAY_FREE(times);
+    ARRAY_FREE(zones);
 }
 
 void bench_queries(void) {

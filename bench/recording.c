@@ -7,7 +7,7 @@
 
 // Returns what `judder info` says, once it is sure that every zone is in the file.
 static outcome check_trace(const char *path, const outcome *program) {
-    outcome info = run(WORDS(JUDDER, "info", path, "--json"));
+    outcome info = run_program(WORDS(JUDDER, "info", path, "--json"));
     if (number_in(&info, "zones") != number_in(program, "zones") ||
         number_in(&info, "lost_zones") != 0)
         give_up("%s does not hold all of the workload's zones", path);
@@ -19,9 +19,9 @@ static void measure_speed(const char *threads, double most_wall) {
     samples floors = {0}, cpu = {0}, wall = {0};
     for (int round = 0; round < bench.rounds; round++) {
         unlink(path);
-        outcome bare = run(WORDS(PROGRAM("floor"), "tight", "3e7", threads));
-        outcome recorded = run(WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("workload"),
-                                     "tight", "3e7", threads));
+        outcome bare = run_program(WORDS(PROGRAM("floor"), "tight", "3e7", threads));
+        outcome recorded = run_program(WORDS(JUDDER, "record", "-o", path, "--",
+                                             PROGRAM("workload"), "tight", "3e7", threads));
         check_trace(path, &recorded);
         ARRAY_PUSH(floors, number_in(&bare, "cpu_ns_per_zone"));
         ARRAY_PUSH(cpu, number_in(&recorded, "cpu_ns_per_zone") / ARRAY_LAST(floors));
@@ -46,8 +46,9 @@ static void measure_unrecorded(void) {
            0.08, "a zone while nothing records");
     samples added = {0};
     for (int round = 0; round < 20 * bench.rounds; round++) {
-        double bare = run(WORDS(PROGRAM("floor"), "tight", "1")).wall_ns;
-        ARRAY_PUSH(added, (run(WORDS(PROGRAM("workload"), "tight", "1")).wall_ns - bare) / 1e6);
+        double bare = run_program(WORDS(PROGRAM("floor"), "tight", "1")).wall_ns;
+        ARRAY_PUSH(added,
+                   (run_program(WORDS(PROGRAM("workload"), "tight", "1")).wall_ns - bare) / 1e6);
     }
     figure(settle(&added), "ms", 2, "start-up added to a program that is not recorded");
 }
@@ -77,7 +78,7 @@ static bool has_coarse_clock(void) {
 static void measure_size(void) {
     const char *path = scratch_file("game.judder");
     outcome recorded =
-        run(WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("workload"), "game", "1e7"));
+        run_program(WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("workload"), "game", "1e7"));
     outcome info = check_trace(path, &recorded);
     bool is_coarse = has_coarse_clock();
     figure(number_in(&info, "file_bytes") / number_in(&info, "zones"), "B/zone",

@@ -8,7 +8,8 @@
 #include "harness.h"
 #include "server/replies.h"
 
-// The workload's zones nest six deep. A trace with fewer threads has them asked for several times.
+// The workload's zones nest six deep, so 7 threads make 40 rows. Where there is only one, it stands
+// in for them all with 7 different windows of the same width.
 enum { TRACKS = 7, WIDTH = 2000, QUERIES = 300, NARROWEST_NS = 2000 };
 
 static trace *open_cold(const char *path) {
@@ -22,33 +23,47 @@ static trace *open_cold(const char *path) {
     return file;
 }
 
+typedef struct {
+    tile_request requests[TRACKS];
+    size_t count;
+} screen;
+
 // Widths are spread evenly over the orders of magnitude, and one in ten is the whole trace.
-static tile_request random_request(trace *file, uint64_t *luck) {
+static screen random_screen(trace *file, uint64_t *luck) {
     jd_error error;
     track_list threads = {0};
     if (!select_tracks(file, &(text_list){0}, &(text_list){0}, &threads, &error) || !threads.count)
         give_up("%s has no threads", trace_path(file));
-    tile_request request = {.track_count = TRACKS, .width = WIDTH};
-    size_t first = (size_t)(random_share(luck) * (double)threads.count);
-    for (size_t i = 0; i < TRACKS; i++)
-        request.tracks[i] = threads.items[(first + i) % threads.count];
-    ARRAY_FREE(threads);
-
     double duration = (double)trace_get_facts(file).duration;
     double span = NARROWEST_NS * pow(duration / NARROWEST_NS, fmin(random_share(luck) / 0.9, 1));
-    request.window.from = (int64_t)(random_share(luck) * fmax(duration - span, 0));
-    request.window.to = request.window.from + (int64_t)span;
-    return request;
+    size_t first = (size_t)(random_share(luck) * (double)threads.count);
+
+    screen view = {.count = threads.count < TRACKS ? TRACKS : 1};
+    for (tile_request *request = view.requests; request < view.requests + view.count; request++) {
+        *request = (tile_request){.track_count = TRACKS / view.count, .width = WIDTH};
+        for (size_t i = 0; i < request->track_count; i++)
+            request->tracks[i] = threads.items[(first + i) % threads.count];
+        // Most threads of a thousand are idle at any one time, so look where one of these is busy.
+        const extent *holds = trace_extent(file, request->tracks[0]);
+        double middle =
+            (double)holds->first + random_share(luck) * (double)(holds->last - holds->first);
+        request->window.from = (int64_t)fmax(fmin(middle - span / 2, duration - span), 0);
+        request->window.to = request->window.from + (int64_t)span;
+    }
+    ARRAY_FREE(threads);
+    return view;
 }
 
-static double time_request(trace *file, const tile_request *request) {
-    jd_error error;
-    jd_buffer reply = {0};
+static double time_screen(trace *file, const screen *view) {
     int64_t start = jd_monotonic_ns();
-    query asking = query_start(file, NULL);
-    if (!reply_tile(&asking, request, &reply, &error)) give_up("%s", error.message);
-    query_end(&asking);
-    ARRAY_FREE(reply);
+    for (size_t i = 0; i < view->count; i++) {
+        jd_error error;
+        jd_buffer reply = {0};
+        query asking = query_start(file, NULL);
+        if (!reply_tile(&asking, &view->requests[i], &reply, &error)) give_up("%s", error.message);
+        query_end(&asking);
+        ARRAY_FREE(reply);
+    }
     return (double)(jd_monotonic_ns() - start) / 1e6;
 }
 
@@ -60,9 +75,9 @@ void bench_tiles(void) {
         uint64_t luck = 1;
         for (int i = 0; i < QUERIES; i++) {
             trace *file = open_cold(path);
-            tile_request request = random_request(file, &luck);
-            ARRAY_PUSH(cold, time_request(file, &request));
-            ARRAY_PUSH(warm, time_request(file, &request));
+            screen view = random_screen(file, &luck);
+            ARRAY_PUSH(cold, time_screen(file, &view));
+            ARRAY_PUSH(warm, time_screen(file, &view));
             trace_close(file);
         }
         figure(quantile(&warm, 0.99), "ms", most_warm, "%s: p99 warm", name);

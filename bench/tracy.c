@@ -17,8 +17,8 @@ static outcome capture(const char *path, const char *mode, const char *zones, bo
         return run_measured(WORDS("unshare", "--net", "--map-root-user", "sh", "-c", script, "sh",
                                   TRACY_CAPTURE, path, PROGRAM("bench"), "--measure",
                                   PROGRAM("workload_tracy"), mode, zones));
-    return run(WORDS("unshare", "--net", "--map-root-user", "sh", "-c", script, "sh", TRACY_CAPTURE,
-                     path, PROGRAM("workload_tracy"), mode, zones));
+    return run_program(WORDS("unshare", "--net", "--map-root-user", "sh", "-c", script, "sh",
+                             TRACY_CAPTURE, path, PROGRAM("workload_tracy"), mode, zones));
 }
 
 void bench_tracy(void) {
@@ -26,9 +26,9 @@ void bench_tracy(void) {
         puts("  skipped: no Tracy client and tracy-capture were found");
         return;
     }
-    outcome trial =
-        run(WORDS("sh", "-c",
-                  "unshare --net --map-root-user ip link set lo up; echo \"\\\"status\\\": $?\""));
+    outcome trial = run_program(
+        WORDS("sh", "-c",
+              "unshare --net --map-root-user ip link set lo up; echo \"\\\"status\\\": $?\""));
     if (number_in(&trial, "status") != 0) {
         puts("  skipped: this user cannot make a network namespace");
         return;
@@ -37,7 +37,7 @@ void bench_tracy(void) {
     const char *path = scratch_file("workload.tracy");
     samples cpu = {0}, wall = {0};
     for (int round = 0; round < LESSER(bench.rounds, 3); round++) {
-        outcome bare = run(WORDS(PROGRAM("floor"), "tight", "3e7")),
+        outcome bare = run_program(WORDS(PROGRAM("floor"), "tight", "3e7")),
                 captured = capture(path, "tight", "3e7", false);
         ARRAY_PUSH(cpu,
                    number_in(&captured, "cpu_ns_per_zone") / number_in(&bare, "cpu_ns_per_zone"));

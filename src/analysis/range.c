@@ -29,14 +29,15 @@ static track_kind kind_of(const range_sum *sum, const node_row *row) {
 }
 
 static bool is_covered(const range_sum *sum, const node_row *row) {
-    return row->holds.first > sum->range.from && row->holds.last < sum->range.to;
+    return row->stragglers == row->part_count ||
+           (row->summarised.first > sum->range.from && row->summarised.last < sum->range.to);
 }
 
 // A summary charges the time from the track's previous edge to its own first one to the zone that
 // was open then. If the range starts in between, this takes back what lies before it.
 static void trim_lead(range_sum *sum, const node *index, const node_row *row) {
-    if (row->holds.earliest >= sum->range.from) return;
-    part first = row_parts(index, row)[0];
+    if (row->stragglers == row->part_count || row->summarised.earliest >= sum->range.from) return;
+    part first = row_parts(index, row)[row->stragglers];
     for (uint32_t level = index->level, steps = 0; level > 0; steps++) {
         const node *child = query_node(sum->asking, first.place, level);
         const node_row *below = steps < WALK_DEPTH ? node_find_row(child, row->track) : NULL;
@@ -88,6 +89,9 @@ static void use_summaries(range_sum *sum, const node *index, track_list *answere
         if (!kind_done[kind] && !(go_alone && query_summary(sum->asking, row->summary, sum->into)))
             continue;
         trim_lead(sum, index, row);
+        for (const part *at = row_parts(index, row); at < row_parts(index, row) + row->stragglers;
+             at++)
+            if (extent_meets(&at->holds, sum->range)) sum_block(sum, row->track, at);
         ARRAY_PUSH(*answered, row->track);
     }
 }
@@ -162,7 +166,7 @@ static void visit_epochs(range_sum *sum, const node *index, int depth) {
     for (size_t i = 0; i < index->rows.count; i++) {
         const node_row *row = &index->rows.items[i];
         if (is_wanted(sum, row))
-            stretch = (time_range){LESSER(stretch.from, row->holds.first),
+            stretch = (time_range){LESSER(stretch.from, row->summarised.first),
                                    GREATER(stretch.to, row->holds.last + 1)};
     }
     if (stretch.from >= stretch.to) return;

@@ -11,9 +11,7 @@ tile_grid tile_grid_for(time_range window, uint32_t pixels) {
                        shift};
 }
 
-// Returns false at a malformed tier, of which some runs may have been merged in already.
-static bool gather_runs(query *asking, uint32_t track, tile_grid grid, bool use_tiers,
-                        run_list *out) {
+void tile_runs(query *asking, uint32_t track, tile_grid grid, run_list *out) {
     track_kind kind = (track_kind)catalog_get_track(trace_catalog(asking->file), track)->kind;
     runs_reset(out, kind, grid.shift);
     trace_sample before;
@@ -21,27 +19,19 @@ static bool gather_runs(query *asking, uint32_t track, tile_grid grid, bool use_
         find_sample_before(asking, track, grid.window.from, &before))
         runs_add_block(out, &(block){.samples = {&before, 1, 1}}, ALL_TIME);
 
-    bool is_sound = true;
     track_walk walk;
     walk_start(&walk, asking, track, grid.window, WALK_FORWARD);
-    while (is_sound && walk_step(&walk)) {
-        jd_reader tier;
-        if (!walk.row) {
-            if (walk_read(&walk, READ_OUTER_ENDS, &asking->content))
-                runs_add_block(out, &asking->content, grid.window);
-        } else if (use_tiers && walk.row->shift <= grid.shift &&
-                   walk.row->holds.first < grid.window.to &&
-                   query_tier(asking, walk.row->tier, &tier)) {
-            is_sound = runs_add_encoded(out, tier, grid.window);
-            if (!is_sound) query_note_damage(asking, walk.row->tier);
-            walk_skip(&walk);
+    while (walk_step(&walk)) {
+        // Of what lies after the window, only the ends of the zones that reach into it matter.
+        bool is_later = walk.at->holds.first >= grid.window.to;
+        if (walk.row) {
+            if (!is_later && query_tier_runs(asking, walk.row, grid.window, out)) walk_skip(&walk);
+        } else if (!is_later) {
+            query_block_runs(asking, track, walk.at, grid.window, out);
+        } else if (walk_read(&walk, READ_OUTER_ENDS, &asking->content)) {
+            runs_add_block(out, &asking->content, grid.window);
         }
     }
     walk_end(&walk);
-    return is_sound;
-}
-
-void tile_runs(query *asking, uint32_t track, tile_grid grid, run_list *out) {
-    if (!gather_runs(asking, track, grid, true, out)) gather_runs(asking, track, grid, false, out);
     runs_put_in_order(out);
 }

@@ -39,6 +39,7 @@ static bool summary_may_pass(zone_cursor *cursor) {
     if (!filter->sites && filter->durations.from <= 0 && filter->durations.to == INT64_MAX)
         return true;
     const track_walk *walk = &cursor->walk;
+    if (walk->row->stragglers) return true;
     uint32_t kind = catalog_get_track(trace_catalog(cursor->asking->file), walk->track)->kind;
     uint64_t shared = walk->index->summaries[kind], offsets[] = {shared, walk->row->summary};
 

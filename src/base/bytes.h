@@ -56,6 +56,13 @@ static inline uint64_t jd_refuse(jd_reader *in) {
 }
 
 static inline uint64_t jd_get_varint(jd_reader *in) {
+    // Lengths of one and two bytes are the rule and alternate at random, so take them unbranched.
+    if (LIKELY(jd_left(in) >= 2 && (in->at[0] & in->at[1]) < 0x80)) {
+        uint64_t first = in->at[0], more = first >> 7;
+        uint64_t short_value = (first & 0x7f) | ((uint64_t)in->at[1] << 7 & (0 - more));
+        in->at += 1 + more;
+        return short_value;
+    }
     uint64_t value = 0;
     for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
         uint8_t byte = *in->at++;

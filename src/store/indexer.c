@@ -28,6 +28,8 @@ typedef struct {
     ARRAY(part) parts;
     uint64_t items;
     open_summary summary;
+    size_t stragglers;
+    path_tree straggling;    // their paths
     run_list runs;           // in an epoch
     jd_buffer children_runs; // above it: the children's tiers, one after the other
     size_t children_run_count;
@@ -38,6 +40,7 @@ typedef struct {
     ARRAY(open_row) rows;
     jd_map row_of_track; // to 1 + the index
     open_summary kinds[TRACK_KINDS];
+    path_tree straggling[TRACK_KINDS];
     place_array children;
     size_t carried; // bytes in the rows' encoded summaries
 } open_node;
@@ -47,6 +50,8 @@ struct indexer {
     index_options options;
     open_node levels[INDEX_LEVELS + 1];
     size_t epoch_items, epoch_blocks, epoch_paths;
+    int64_t latest, epoch_start; // the latest time seen: so far, and when this epoch began
+
     jd_buffer bytes;
     fold folding;
 };
@@ -56,7 +61,7 @@ indexer *indexer_create(chunk_sink *sink, index_options options) {
     index->sink = sink;
     index->options = (index_options){
         .epoch_items = options.epoch_items ? options.epoch_items : 1 << 20,
-        .fan_out = options.fan_out ? options.fan_out : 16,
+        .fan_out = options.fan_out ? options.fan_out : 4,
         .zones_per_row = options.zones_per_row ? options.zones_per_row : 128,
         .tier_reduction = options.tier_reduction ? options.tier_reduction : 40,
         .tier_floor = options.tier_floor ? options.tier_floor : 256,
@@ -83,6 +88,7 @@ static void free_summary(open_summary *summary) {
 static void free_row(open_row *row) {
     ARRAY_FREE(row->parts);
     free_summary(&row->summary);
+    jd_paths_free(&row->straggling);
     runs_free(&row->runs);
     ARRAY_FREE(row->children_runs);
 }
@@ -164,7 +170,7 @@ static void close_row(indexer *index, uint32_t level, open_row *row, bool alone_
                       node *closed) {
     open_node *open = &index->levels[level], *above = open + 1;
     open_row *parent = row_for(above, row->track, row->kind);
-    node_row entry = {.track = row->track};
+    node_row entry = {.track = row->track, .stragglers = row->stragglers};
     close_tier(index, level, row, &entry, parent);
 
     add_encoded_paths(&row->summary.tree, &row->summary.encoded);
@@ -176,6 +182,8 @@ static void close_row(indexer *index, uint32_t level, open_row *row, bool alone_
     entry.summary =
         write_summary(index, &row->summary, index->options.zones_per_row * (alone_in_kind ? 1 : 2));
     if (alone_in_kind) closed->summaries[row->kind] = entry.summary;
+    jd_paths_merge(&row->summary.tree, &row->straggling, NULL, NULL);
+    jd_paths_merge(&open->straggling[row->kind], &row->straggling, NULL, NULL);
     above->carried -= parent->summary.encoded.count;
     carry_summary(&parent->summary, &row->summary, above->carried < CARRIED_LIMIT);
     above->carried += parent->summary.encoded.count;
@@ -199,6 +207,8 @@ static void close_node(indexer *index, uint32_t level) {
         add_encoded_paths(&summary->tree, &summary->encoded);
         if (!closed.summaries[kind])
             closed.summaries[kind] = write_summary(index, summary, index->options.zones_per_row);
+        jd_paths_merge(&summary->tree, &open->straggling[kind], NULL, NULL);
+        jd_paths_free(&open->straggling[kind]);
         carry_summary(&above->kinds[kind], summary, true);
         free_summary(summary);
     }
@@ -227,6 +237,8 @@ static void close_epoch(indexer *index) {
         close_node(index, level);
     index->levels[0].begin = index->sink->offset;
     index->epoch_items = index->epoch_blocks = index->epoch_paths = 0;
+
+    index->epoch_start = index->latest;
 }
 
 uint64_t indexer_add(indexer *index, uint64_t offset, const block *content) {
@@ -237,11 +249,17 @@ uint64_t indexer_add(indexer *index, uint64_t offset, const block *content) {
     row->items += added.holds.count;
 
     if (content->edges.count) {
-        index->epoch_paths -= row->summary.tree.count;
-        fold_block(&index->folding, &row->summary.tree, content, ALL_TIME);
-        index->epoch_paths += row->summary.tree.count;
+        bool straggles = content->edges.count <= STRAGGLER_EDGES &&
+                         row->stragglers + 1 == row->parts.count &&
+                         added.holds.last < index->epoch_start;
+        path_tree *paths = straggles ? &row->straggling : &row->summary.tree;
+        row->stragglers += straggles;
+        index->epoch_paths -= paths->count;
+        fold_block(&index->folding, paths, content, ALL_TIME);
+        index->epoch_paths += paths->count;
         row->summary.weight += added.holds.count + BLOCK_WEIGHT;
     }
+    index->latest = GREATER(index->latest, added.holds.last);
 
     // Twice the budget leaves room for the track to get busier before the epoch closes.
     runs_add_block(&row->runs, content, ALL_TIME);

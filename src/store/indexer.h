@@ -14,6 +14,9 @@ typedef struct {
     size_t tier_floor;     // runs that a tier may always have
 } index_options;
 
+// A block of at most so many edges, all from before its epoch, is a straggler; see node.h.
+enum { STRAGGLER_EDGES = 8 };
+
 typedef struct indexer indexer;
 typedef ARRAY(node_place) place_array;
 

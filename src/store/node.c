@@ -45,6 +45,9 @@ static void finish_row(node *index, node_row row) {
     const part *parts = row_parts(index, &row);
     row.holds = parts[0].holds;
     for (size_t i = 1; i < row.part_count; i++) extent_join(&row.holds, &parts[i].holds);
+    row.summarised = parts[LESSER(row.stragglers, row.part_count - 1)].holds;
+    for (size_t i = row.stragglers + 1; i < row.part_count; i++)
+        extent_join(&row.summarised, &parts[i].holds);
     ARRAY_PUSH(index->rows, row);
 }
 
@@ -80,6 +83,7 @@ void node_encode(const node *index, jd_buffer *out) {
         jd_put_varint(out, row->tier);
         jd_put_varint(out, (uint64_t)row->shift);
         jd_put_varint(out, row->part_count);
+        jd_put_varint(out, row->stragglers);
         part prior = {0};
         for (const part *at = row_parts(index, row); at < row_parts(index, row) + row->part_count;
              at++) {
@@ -127,6 +131,7 @@ bool node_decode(node *out, jd_reader in, node_place place) {
         row.tier = jd_get_upto(&in, place.offset);
         row.shift = (int)jd_get_upto(&in, 62);
         row.part_count = jd_get_upto(&in, NODE_PARTS_LIMIT - out->parts.count);
+        row.stragglers = jd_get_upto(&in, out->level ? 0 : row.part_count);
         if (track >= TRACK_LIMIT || !row.part_count) return false;
         part prior = {0};
         for (size_t i = 0; i < row.part_count; i++) {

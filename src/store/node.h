@@ -1,7 +1,7 @@
 // The index: a tree of nodes over the blocks of a file, in the order in which they were written.
 //
 // A node of level 0, an epoch, covers about a million zones of all tracks. A higher one covers up
-// to 16 nodes of the level below. A node has a row for each track that occurs in it, which lists
+// to 4 nodes of the level below. A node has a row for each track that occurs in it, which lists
 // the parts that hold that track and, where they pay, names a summary and a tier of runs.
 #ifndef JUDDER_STORE_NODE_H
 #define JUDDER_STORE_NODE_H
@@ -37,7 +37,11 @@ typedef struct {
     int shift;              // of the tier
     uint64_t summary, tier; // offsets, or 0
     size_t first_part, part_count;
-    extent holds; // derived from the parts
+    // A thread that is preempted in mid-event delivers that event late, maybe epochs later. So many
+    // of an epoch's first parts are such stragglers, and are left out of its summaries, which a
+    // range would otherwise seldom cover.
+    size_t stragglers;
+    extent holds, summarised; // derived: of all parts, and of those but the stragglers
 } node_row;
 
 // A zeroed node is empty.

@@ -3,8 +3,6 @@
 #include "store/summary.h"
 #include "store/trace_private.h"
 
-enum { CACHE_BYTES = 32 << 20 };
-
 query query_start(trace *file, const cancellation *asker) {
     return (query){
         .file = file, .source = trace_source(file), .asker = asker ? *asker : (cancellation){0}};
@@ -23,10 +21,8 @@ bool query_is_cancelled(query *asking) {
 
 const node *query_top(const query *asking) { return &asking->file->top; }
 
-void query_note_damage(query *asking, uint64_t offset) { trace_note_damage(asking->file, offset); }
-
 static bool sound(query *asking, uint64_t offset, bool was_read) {
-    if (!was_read) query_note_damage(asking, offset);
+    if (!was_read) trace_note_damage(asking->file, offset);
     return was_read;
 }
 
@@ -53,62 +49,19 @@ static void rebuild_node(query *asking, node_place place, node *out) {
     if (root) read_node(asking, (node_place){.offset = root}, INDEX_LEVELS, out);
 }
 
-static size_t bytes_of(const cached_node *entry) {
-    return sizeof *entry + entry->content.rows.capacity * sizeof(node_row) +
-           entry->content.parts.capacity * sizeof(part);
-}
-
-static void evict(trace *file) {
-    for (size_t tries = file->cache.count; tries > 0 && file->cache_bytes > CACHE_BYTES; tries--) {
-        size_t slot = file->cache_hand++ % file->cache.count;
-        cached_node *entry = file->cache.items[slot];
-        if (entry->users) continue;
-        file->cache.items[slot] = file->cache.items[--file->cache.count];
-        jd_map_put(&file->cache_slots, file->cache.items[slot]->offset, slot + 1);
-        jd_map_take(&file->cache_slots, entry->offset);
-        file->cache_bytes -= bytes_of(entry);
-        node_free(&entry->content);
-        free(entry);
-    }
-}
-
-// Returns the cached node of that offset, for one more user. If there is none, `fresh` becomes it.
-static cached_node *use_cached(trace *file, uint64_t offset, cached_node *fresh) {
-    pthread_mutex_lock(&file->cache_lock);
-    uint64_t slot = jd_map_get(&file->cache_slots, offset);
-    cached_node *entry = slot ? file->cache.items[slot - 1] : fresh;
-    if (entry) entry->users++;
-    if (entry && !slot) {
-        ARRAY_PUSH(file->cache, entry);
-        jd_map_put(&file->cache_slots, offset, file->cache.count);
-        file->cache_bytes += bytes_of(entry);
-        evict(file);
-    }
-    pthread_mutex_unlock(&file->cache_lock);
-    return entry;
-}
-
 const node *query_node(query *asking, node_place place, uint32_t above) {
-    cached_node *entry = use_cached(asking->file, place.offset, NULL);
-    if (entry) return &entry->content;
-
-    cached_node *fresh = jd_alloc(1, sizeof *fresh);
-    fresh->offset = place.offset;
-    if (!read_node(asking, place, above, &fresh->content) && place.offset < SCRATCH_BASE)
-        rebuild_node(asking, place, &fresh->content);
-    entry = use_cached(asking->file, place.offset, fresh);
-    if (entry != fresh) { // another thread was quicker
-        node_free(&fresh->content);
-        free(fresh);
-    }
-    return &entry->content;
+    cache_entry *entry = cache_find(&asking->file->cache, place.offset),
+                fresh = {.key = place.offset};
+    if (entry) return &entry->index;
+    if (!read_node(asking, place, above, &fresh.index) && place.offset < SCRATCH_BASE)
+        rebuild_node(asking, place, &fresh.index);
+    return &cache_add(&asking->file->cache, fresh)->index;
 }
+
+_Static_assert(offsetof(cache_entry, index) == 0, "a node's address is that of its entry");
 
 void query_release(query *asking, const node *index) {
-    if (index == &asking->file->top) return;
-    pthread_mutex_lock(&asking->file->cache_lock);
-    ((cached_node *)index)->users--;
-    pthread_mutex_unlock(&asking->file->cache_lock);
+    if (index != &asking->file->top) cache_release(&asking->file->cache, (cache_entry *)index);
 }
 
 // ---- What nodes point at
@@ -133,11 +86,49 @@ bool query_summary(query *asking, uint64_t offset, path_tree *into) {
                      summary_merge(into, found.payload));
 }
 
-bool query_tier(query *asking, uint64_t offset, jd_reader *out) {
+// ---- Runs
+
+static bool read_tier(query *asking, uint64_t offset, run_list *out) {
     chunk found;
-    if (!offset || asking->ignore_derived ||
-        !sound(asking, offset, source_expect(&asking->source, offset, CHUNK_TIER, &found)))
-        return false;
-    *out = found.payload;
+    return sound(asking, offset,
+                 source_expect(&asking->source, offset, CHUNK_TIER, &found) &&
+                     runs_add_encoded(out, found.payload, ALL_TIME));
+}
+
+static bool read_block_runs(query *asking, uint32_t track, const part *where, run_list *out) {
+    if (!query_block(asking, track, where, READ_WHOLE, &asking->content)) return false;
+    runs_add_block(out, &asking->content, ALL_TIME);
     return true;
+}
+
+// Neighbouring tiles share their tiers and blocks, so each is kept at the resolution asked for.
+static bool add_runs(query *asking, uint32_t track, const part *of_block, uint64_t offset,
+                     time_range window, run_list *into) {
+    trace_cache *cache = &asking->file->cache;
+    cache_entry fresh = {.key = offset + 2 * SCRATCH_BASE * (uint64_t)(into->shift + 1)};
+    cache_entry *entry = asking->ignore_derived ? NULL : cache_find(cache, fresh.key);
+    if (!entry) {
+        runs_reset(&fresh.runs, (track_kind)catalog_get_track(&asking->file->catalog, track)->kind,
+                   into->shift);
+        if (of_block ? !read_block_runs(asking, track, of_block, &fresh.runs)
+                     : !read_tier(asking, offset, &fresh.runs)) {
+            runs_free(&fresh.runs);
+            return false;
+        }
+        runs_trim(&fresh.runs, 0);
+        entry = cache_add(cache, fresh);
+    }
+    runs_add_list(into, &entry->runs, window);
+    cache_release(cache, entry);
+    return true;
+}
+
+bool query_tier_runs(query *asking, const node_row *row, time_range window, run_list *into) {
+    return row->tier && row->shift <= into->shift && !asking->ignore_derived &&
+           add_runs(asking, row->track, NULL, row->tier, window, into);
+}
+
+bool query_block_runs(query *asking, uint32_t track, const part *where, time_range window,
+                      run_list *into) {
+    return add_runs(asking, track, where, where->place.offset, window, into);
 }

@@ -3,6 +3,7 @@
 #define JUDDER_STORE_QUERY_H
 
 #include "event/paths.h"
+#include "store/runs.h"
 #include "store/trace.h"
 
 // Asked now and then whether the query is still wanted. Once it is not, it finds nothing more.
@@ -37,9 +38,10 @@ bool query_block(query *asking, uint32_t track, const part *where, block_reading
                  block *out);
 // Adds a summary to a tree. An offset of 0 gives false too.
 bool query_summary(query *asking, uint64_t offset, path_tree *into);
-// The bytes of a tier, valid until the query reads again. An offset of 0 gives false too.
-bool query_tier(query *asking, uint64_t offset, jd_reader *out);
-// For a tier whose bytes then turn out to make no sense.
-void query_note_damage(query *asking, uint64_t offset);
+// These add to a list, as runs_add_block() does. The first gives false too if the row has no tier
+// that is fine enough.
+bool query_tier_runs(query *asking, const node_row *row, time_range window, run_list *into);
+bool query_block_runs(query *asking, uint32_t track, const part *where, time_range window,
+                      run_list *into);
 
 #endif

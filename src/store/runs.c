@@ -163,6 +163,14 @@ void runs_add_block(run_list *list, const block *content, time_range window) {
             window);
 }
 
+void runs_add_list(run_list *list, const run_list *more, time_range window) {
+    ARRAY_RESERVE(list->runs, list->runs.count + more->runs.count);
+    for (size_t i = 0; i < more->runs.count; i++) {
+        if (list->of_zones) add_within(list, &more->runs.items[i], true, window);
+        else add_within(list, &more->runs.items[i], false, window);
+    }
+}
+
 // Each run merges into the one before it from some shift on. Counting runs by that shift gives the
 // length of the list at every shift in one pass.
 static int shift_for_budget(run_list *list, size_t budget) {
@@ -226,7 +234,7 @@ void runs_put_in_order(run_list *list) {
 }
 
 void runs_trim(run_list *list, size_t needed) {
-    needed = GREATER(needed, list->runs.count);
+    needed = GREATER(GREATER(needed, list->runs.count), 1);
     if (list->runs.capacity <= 2 * needed) return;
     list->runs.capacity = 0;
     ARRAY_RESERVE(list->runs, needed);
@@ -263,7 +271,8 @@ void runs_encode(const run_list *list, jd_buffer *out) {
     }
 }
 
-static run decode_run(jd_reader *in, bool of_zones, int64_t reference) {
+__attribute__((always_inline)) static inline run decode_run(jd_reader *in, bool of_zones,
+                                                            int64_t reference) {
     uint64_t tag = jd_get_upto(in, (DEPTH_LIMIT << TAG_DEPTH_SHIFT) - 1);
     bool merged = tag & TAG_MERGED;
     run item = {.start = get_time(in, reference)};
@@ -277,26 +286,36 @@ static run decode_run(jd_reader *in, bool of_zones, int64_t reference) {
         item.busy = span - (merged ? (int64_t)jd_get_upto(in, (uint64_t)span) : 0);
         item.longest = merged ? (int64_t)jd_get_upto(in, (uint64_t)span) : span;
     } else {
-        item.last_integer = (int64_t)jd_get_fixed(in, 8);
-        item.min_integer = merged ? (int64_t)jd_get_fixed(in, 8) : item.last_integer;
-        item.max_integer = merged ? (int64_t)jd_get_fixed(in, 8) : item.last_integer;
+        // By way of a copy, so that the reader itself can stay in registers.
+        jd_reader values = *in;
+        item.last_integer = (int64_t)jd_get_fixed(&values, 8);
+        item.min_integer = merged ? (int64_t)jd_get_fixed(&values, 8) : item.last_integer;
+        item.max_integer = merged ? (int64_t)jd_get_fixed(&values, 8) : item.last_integer;
+        *in = values;
     }
     return item;
 }
 
-bool runs_add_encoded(run_list *list, jd_reader in, time_range window) {
+__attribute__((always_inline)) static inline bool add_encoded(run_list *list, jd_reader in,
+                                                              time_range window, bool of_zones) {
+    enum { SHORTEST_RUN = 4 }; // bytes
     while (jd_left(&in)) {
         int64_t reference = 0;
-        for (size_t left = jd_get_upto(&in, jd_left(&in)); left > 0; left--) {
-            run item = decode_run(&in, list->of_zones, reference);
+        size_t count = jd_get_upto(&in, jd_left(&in) / SHORTEST_RUN);
+        for (; count > 0; count--) {
+            run item = decode_run(&in, of_zones, reference);
             if (in.failed) return false;
             reference = item.end;
             ARRAY_RESERVE(list->runs, list->runs.count + 1);
-            if (list->of_zones) add_within(list, &item, true, window);
-            else add_within(list, &item, false, window);
+            add_within(list, &item, of_zones, window);
         }
     }
     return !in.failed;
+}
+
+bool runs_add_encoded(run_list *list, jd_reader in, time_range window) {
+    return list->of_zones ? add_encoded(list, in, window, true)
+                          : add_encoded(list, in, window, false);
 }
 
 void runs_free(run_list *list) {

@@ -42,6 +42,8 @@ typedef struct {
 void runs_reset(run_list *list, track_kind kind, int shift);
 // These add what starts in `window`, and zones too long to merge that reach into it.
 void runs_add_block(run_list *list, const block *content, time_range window);
+// `more` must be no coarser than the list.
+void runs_add_list(run_list *list, const run_list *more, time_range window);
 // The encoded runs must be no coarser than the list. Returns false if they are malformed.
 bool runs_add_encoded(run_list *list, jd_reader in, time_range window);
 // Coarsens the list as little as it takes to have at most `budget` runs, or as far as it helps.

@@ -194,7 +194,7 @@ trace *trace_open(const char *path, trace_options options, jd_error *error) {
     file->path = jd_copy_text(path);
     file->options = options;
     file->scratch_file = -1;
-    pthread_mutex_init(&file->cache_lock, NULL);
+    pthread_mutex_init(&file->cache.lock, NULL);
     pthread_mutex_init(&file->scratch_lock, NULL);
     pthread_mutex_init(&file->damage_lock, NULL);
 
@@ -213,19 +213,14 @@ trace *trace_open(const char *path, trace_options options, jd_error *error) {
 void trace_close(trace *file) {
     if (file->file >= 0) close(file->file);
     if (file->scratch_file >= 0) close(file->scratch_file);
-    for (size_t i = 0; i < file->cache.count; i++) {
-        node_free(&file->cache.items[i]->content);
-        free(file->cache.items[i]);
-    }
-    ARRAY_FREE(file->cache);
-    jd_map_free(&file->cache_slots);
+    cache_free(&file->cache);
     jd_map_free(&file->rebuilt);
     jd_map_free(&file->damaged);
     sink_free(&file->scratch);
     node_free(&file->top);
     ARRAY_FREE(file->latest.roots);
     catalog_free(&file->catalog);
-    pthread_mutex_destroy(&file->cache_lock);
+
     pthread_mutex_destroy(&file->scratch_lock);
     pthread_mutex_destroy(&file->damage_lock);
     free(file->damage_message);

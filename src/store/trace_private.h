@@ -4,14 +4,9 @@
 
 #include <pthread.h>
 
+#include "store/cache.h"
 #include "store/checkpoint.h"
 #include "store/trace.h"
-
-typedef struct cached_node {
-    node content; // first, so that a pointer to it is a pointer to this
-    uint64_t offset;
-    size_t users;
-} cached_node;
 
 struct trace {
     char *path;
@@ -22,10 +17,7 @@ struct trace {
     checkpoint latest;
     node top; // above every root, so that all walks start in one place
 
-    pthread_mutex_t cache_lock;
-    jd_map cache_slots; // from an offset to 1 + an index in `cache`
-    ARRAY(cached_node *) cache;
-    size_t cache_bytes, cache_hand;
+    trace_cache cache;
 
     // Held while a part of the index is rebuilt.
     pthread_mutex_t scratch_lock;

@@ -25,6 +25,7 @@ struct trace_writer {
     block_encoder encoder;
     checkpoint state;
     size_t block_items;
+    int64_t stale_before; // the time of the flush before the last
 
     ARRAY(open_block *) blocks; // by track
     ARRAY(uint32_t) listed;     // the tracks that were added to since all blocks were last written
@@ -135,17 +136,32 @@ static void after_adding(trace_writer *writer, open_block *open, bool is_full) {
     if (writer->buffer_bytes > BUFFER_BYTES) write_all_blocks(writer);
 }
 
+// A few edges from well before the last flush get a block to themselves, for the sake of the index.
+// Returns how many of `edges` complete such a block, or SIZE_MAX.
+static size_t count_stragglers(const trace_writer *writer, const block *content, const edge *edges,
+                               size_t count) {
+    size_t waiting = content->edges.count, late = 0;
+    if (waiting > STRAGGLER_EDGES ||
+        (waiting ? content->edges.items : edges)->time >= writer->stale_before)
+        return SIZE_MAX;
+    while (late < count && edges[late].time < writer->stale_before) late++;
+    return late < count && waiting + late <= STRAGGLER_EDGES ? late : SIZE_MAX;
+}
+
 void writer_edges(trace_writer *writer, uint32_t track, const edge *edges, size_t count) {
     while (track && count) {
         open_block *open = block_for(writer, track);
         block *content = &open->content;
-        size_t taken = LESSER(count, writer->block_items - content->edges.count);
+        size_t room = LESSER(count, writer->block_items - content->edges.count);
+        size_t stragglers = count_stragglers(writer, content, edges, room),
+               taken = LESSER(room, stragglers);
         ARRAY_RESERVE(content->edges, content->edges.count + taken);
         memcpy(content->edges.items + content->edges.count, edges, taken * sizeof *edges);
         content->edges.count += taken;
         edges += taken;
         count -= taken;
-        after_adding(writer, open, content->edges.count == writer->block_items);
+        after_adding(writer, open,
+                     content->edges.count == writer->block_items || taken == stragglers);
     }
 }
 
@@ -193,6 +209,7 @@ static void write_checkpoint(trace_writer *writer, int64_t duration) {
                          SITE_LIMIT, TRACK_LIMIT, STRING_BYTES_LIMIT >> 20);
     }
     save_catalog(writer);
+    writer->stale_before = writer->state.duration;
     writer->state.duration = duration;
     writer->state.frontier = indexer_frontier(writer->index);
     indexer_roots(writer->index, &writer->state.roots);
