@@ -4,31 +4,15 @@
 #include "client/lock.h"
 
 static atomic_bool is_running;
-static spin_lock lock;
+static spin_lock lock; // held only with signals blocked
 static lap_state state;
-
-// Events come here from signal handlers too, which may have interrupted the lock's holder. So they
-// give up after a while: a mark is then missed, or a thread goes by the laps that it saw last.
-static bool try_lock(void) {
-    for (int tries = 0; tries < 2000; tries++) {
-        if (!atomic_exchange_explicit(&lock, true, memory_order_acquire)) return true;
-        if (tries >= 1980) jd_os_yield();
-    }
-    return false;
-}
 
 bool jd_laps_are_running(void) { return is_running; }
 
-bool jd_laps_try_read(lap_state *out) {
-    if (!try_lock()) return false;
-    *out = state;
-    jd_unlock(&lock);
-    return true;
-}
-
 lap_state jd_laps_read(void) {
-    lap_state copy;
-    while (!jd_laps_try_read(&copy)) continue;
+    jd_lock(&lock);
+    lap_state copy = state;
+    jd_unlock(&lock);
     return copy;
 }
 
@@ -47,9 +31,13 @@ static void end_lap(int64_t now, bool at_mark) {
 }
 
 void jd_laps_mark_frame(uint64_t ticks) {
-    if (!is_running || !try_lock()) return;
+    if (!is_running) return;
+    signal_guard guard;
+    jd_os_block_signals(&guard);
+    jd_lock(&lock);
     if (is_running) end_lap((int64_t)ticks, true);
     jd_unlock(&lock);
+    jd_os_restore_signals(&guard);
 }
 
 void jd_laps_start(int64_t now) {

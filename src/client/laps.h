@@ -23,14 +23,12 @@ typedef struct {
 } lap_state;
 
 bool jd_laps_are_running(void);
-// Returns false, rather than wait, if the state is being changed.
-bool jd_laps_try_read(lap_state *out);
-lap_state jd_laps_read(void);
 // Whether a lap is worse than another.
 bool jd_lap_outranks(const lap *one, const lap *other);
 
 void jd_laps_mark_frame(uint64_t ticks);
-// The callers of these take turns, with signals blocked.
+// The callers of the rest have signals blocked, and those that change the laps take turns.
+lap_state jd_laps_read(void);
 void jd_laps_start(int64_t now);
 void jd_laps_stop(int64_t now);
 void jd_laps_clear(int64_t now);

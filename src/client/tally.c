@@ -119,7 +119,7 @@ void jd_tally_free(tally *sums) {
 
 void jd_tally_add(tally *sums, const lap_state *laps, const uint64_t *words, size_t count,
                   uint64_t base) {
-    if (laps) sums->laps = *laps;
+    sums->laps = *laps;
     jd_nesting_read(&sums->nest, words, count, base);
     for (int64_t cut; (cut = next_cut(sums)) != INT64_MAX;) cut_recent(sums, cut);
 }

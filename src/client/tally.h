@@ -13,8 +13,7 @@ typedef struct tally tally;
 tally *jd_tally_create(void);
 void jd_tally_free(tally *sums);
 
-// Takes words, which may be none, and closes the laps that have ended. NULL `laps` are those that
-// it saw last.
+// Takes words, which may be none, and closes the laps that have ended.
 void jd_tally_add(tally *sums, const lap_state *laps, const uint64_t *words, size_t count,
                   uint64_t base);
 // Ends the open zones, as unfinished.

@@ -15,7 +15,8 @@ typedef struct {
     uint32_t mutes; // while there are any, words are passed over
     int64_t muted_at;
     uint64_t lost_before; // the stream's count when statistics were last cleared
-    const segment_block *block;
+    // NULL between blocks. The stream's thread enters one without the lock.
+    _Atomic(const segment_block *) block;
     tally *sums; // made when first needed
 } tap;
 
@@ -24,11 +25,11 @@ typedef struct {
     tally *sums;
 } retired_tap;
 
-// The lock is for all that concerns more than one tap. It is held with signals blocked, and taken
-// before a tap's.
+// The lock is for all that concerns more than one tap, and is taken before a tap's. Both are held
+// with signals blocked: a handler may call exit(), and the report at exit needs every lock.
 static struct {
     spin_lock lock;
-    bool has_ever_run;
+    atomic_bool has_ever_run;
     uint64_t lost;            // zones that exited threads dropped
     uint64_t unplaced_before; // the header's count of lost zones when last cleared
     size_t retired_count;
@@ -57,19 +58,22 @@ static void unlock_all(const signal_guard *guard) {
 // `laps` must have been read before this call, so that no event before a mark can be missing.
 static bool catch_up(tap *on, const lap_state *laps) {
     uint32_t from = on->read;
-    if (on->block) {
+    const segment_block *block = on->block;
+    if (block) {
         const segment_stream *stream = stream_of(on);
         uint64_t cursor = __atomic_load_n(&stream->writer.cursor, __ATOMIC_ACQUIRE);
-        on->read = (uint32_t)((cursor - jd_block_start(stream, on->block)) / sizeof(uint64_t));
+        on->read = (uint32_t)((cursor - jd_block_start(stream, block)) / sizeof(uint64_t));
     }
     if (!on->is_counting || on->mutes) return false;
-    if (!on->sums && on->read > from && !(on->sums = jd_tally_create())) out_of_memory = true;
+    bool has_words = block && on->read > from;
+    if (has_words && !on->sums) on->sums = jd_tally_create();
+    if (has_words && !on->sums) out_of_memory = true;
     if (!on->sums) return false;
-    if (on->read > from)
-        jd_tally_add(on->sums, laps, on->block->words + from, on->read - from,
-                     jd_block_base(on->block->began));
+    if (has_words)
+        jd_tally_add(on->sums, laps, block->words + from, on->read - from,
+                     jd_block_base(block->began));
     else jd_tally_add(on->sums, laps, NULL, 0, 0);
-    return on->read > from;
+    return has_words;
 }
 
 // ---- The stream's own thread ----
@@ -78,29 +82,40 @@ void jd_tap_open(uint32_t id) {
     for (uint32_t highest = highest_id;
          highest < id && !atomic_compare_exchange_weak(&highest_id, &highest, id);)
         continue;
+    signal_guard guard;
     tap *on = &all.taps[id];
+    jd_os_block_signals(&guard);
     jd_lock(&on->lock);
     on->is_open = true;
     on->is_counting = jd_laps_are_running();
-    on->lost_before = on->mutes = 0;
+    on->lost_before = on->mutes = on->read = 0;
     jd_unlock(&on->lock);
+    jd_os_restore_signals(&guard);
 }
 
 void jd_tap_enter_block(uint32_t id, const segment_block *block) {
-    tap *on = &all.taps[id];
-    jd_lock(&on->lock);
-    on->block = block;
-    on->read = 0;
-    jd_unlock(&on->lock);
+    atomic_store_explicit(&all.taps[id].block, block, memory_order_release);
 }
 
+// A program that has never had statistics is spared the two system calls.
 bool jd_tap_leave_block(uint32_t id) {
+    signal_guard guard;
     tap *on = &all.taps[id];
-    lap_state laps;
+    bool is_guarded = all.has_ever_run, summed = false;
+    if (is_guarded) jd_os_block_signals(&guard);
     jd_lock(&on->lock);
-    bool summed = catch_up(on, on->is_counting && jd_laps_try_read(&laps) ? &laps : NULL);
+    if (on->is_counting && !is_guarded) { // they have only just started
+        is_guarded = true;
+        jd_os_block_signals(&guard);
+    }
+    if (on->is_counting) {
+        lap_state laps = jd_laps_read();
+        summed = catch_up(on, &laps);
+    }
     on->block = NULL;
+    on->read = 0;
     jd_unlock(&on->lock);
+    if (is_guarded) jd_os_restore_signals(&guard);
     return summed;
 }
 
