@@ -183,7 +183,7 @@ bool jd_console_run(const char *line, judder_printer *print, judder_stats_visito
                     void *context) {
     int saved_errno = errno;
     uint32_t stream_id = jd_thread_stream();
-    int64_t muted_since = jd_tap_mute(stream_id);
+    jd_tap_mute(stream_id);
 
     reply to = print ? (reply){.out = {.on_line = print, .context = context}} : reply_to_output();
     to.visit = visit;
@@ -193,7 +193,7 @@ bool jd_console_run(const char *line, judder_printer *print, judder_stats_visito
     free(asked);
     jd_printer_free(&to.out);
 
-    jd_tap_unmute(stream_id, muted_since);
+    jd_tap_unmute(stream_id);
     errno = saved_errno;
     return done;
 }

@@ -1,11 +1,18 @@
 #include "client/laps.h"
 
+#include <judder/judder.h>
+
 #include "base/macros.h"
 #include "client/lock.h"
 
 static atomic_bool is_running;
 static spin_lock lock; // held only with signals blocked
 static lap_state state;
+
+// The thread that began the running lap, by the address of its `self`. Only its printing holds the
+// lap up.
+static JUDDER_THREAD_LOCAL_ char self;
+static const char *pacer;
 
 bool jd_laps_are_running(void) { return is_running; }
 
@@ -28,6 +35,7 @@ static void end_lap(int64_t now, bool at_mark) {
     ended.number = ended.is_frame ? state.frames++ : state.intervals;
     if (jd_lap_outranks(&ended, &state.worst)) state.worst = ended;
     state.running = (lap){.from = ended.to, .is_frame = at_mark};
+    pacer = &self;
 }
 
 void jd_laps_mark_frame(uint64_t ticks) {
@@ -43,6 +51,7 @@ void jd_laps_mark_frame(uint64_t ticks) {
 void jd_laps_start(int64_t now) {
     jd_lock(&lock);
     state.running = (lap){.from = now};
+    pacer = &self;
     is_running = true;
     jd_unlock(&lock);
 }
@@ -63,7 +72,7 @@ void jd_laps_clear(int64_t now) {
 
 void jd_laps_exclude(int64_t from, int64_t to) {
     jd_lock(&lock);
-    state.running.excluded += GREATER(to - GREATER(from, state.running.from), 0);
+    if (pacer == &self) state.running.excluded += GREATER(to - GREATER(from, state.running.from), 0);
     jd_unlock(&lock);
 }
 

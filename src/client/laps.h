@@ -11,7 +11,7 @@
 // Times are ticks.
 typedef struct {
     int64_t from, to;
-    int64_t excluded; // spent printing reports
+    int64_t excluded; // that the thread which began it spent printing reports
     uint64_t number;  // among the frames, or among the intervals from a start to a stop
     bool is_frame;
 } lap;

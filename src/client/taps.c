@@ -159,29 +159,29 @@ void jd_tap_close(uint32_t id) {
     unlock_all(&guard);
 }
 
-// Changes the count of a tap's mutes, once it has caught up. Returns the time.
-static int64_t change_mutes(uint32_t id, bool mute, int64_t since) {
+// The child of a fork has new taps, so a mute that was begun in the parent is not there to end.
+static void change_mutes(uint32_t id, bool mute) {
+    if (!id) return;
     signal_guard guard;
-    int64_t now = (int64_t)jd_now();
+    int64_t asked_at = (int64_t)jd_now();
     tap *on = &all.taps[id];
     lock_all(&guard);
     jd_lock(&on->lock);
     lap_state laps = jd_laps_read();
-    if (id) catch_up(on, &laps);
-    if (mute && !on->mutes++) on->muted_at = now;
-    if (!mute && !--on->mutes) {
-        now = (int64_t)jd_now();
-        if (on->sums) jd_tally_exclude(on->sums, since, now);
-        if (id) jd_laps_exclude(since, now);
+    catch_up(on, &laps);
+    if (mute && !on->mutes++) on->muted_at = asked_at;
+    if (!mute && on->mutes && !--on->mutes) {
+        int64_t now = (int64_t)jd_now();
+        if (on->sums) jd_tally_exclude(on->sums, on->muted_at, now);
+        jd_laps_exclude(on->muted_at, now);
     }
     jd_unlock(&on->lock);
     unlock_all(&guard);
-    return now;
 }
 
-int64_t jd_tap_mute(uint32_t id) { return change_mutes(id, true, 0); }
+void jd_tap_mute(uint32_t id) { change_mutes(id, true); }
 
-void jd_tap_unmute(uint32_t id, int64_t since) { change_mutes(id, false, since); }
+void jd_tap_unmute(uint32_t id) { change_mutes(id, false); }
 
 // ---- Any thread ----
 

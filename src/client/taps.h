@@ -18,8 +18,8 @@ bool jd_tap_leave_block(uint32_t id);
 void jd_tap_close(uint32_t id);
 // Leaves a stretch of the thread's time out of the statistics, with all that it does then.
 // An `id` of 0 is a thread with no stream. Stretches may nest.
-int64_t jd_tap_mute(uint32_t id);
-void jd_tap_unmute(uint32_t id, int64_t since);
+void jd_tap_mute(uint32_t id);
+void jd_tap_unmute(uint32_t id);
 
 // For any thread.
 void jd_taps_start(void);
