@@ -18,19 +18,20 @@ struct tally {
     fold folding;
 };
 
-// Without memory for the tree the edges are passed over, and the report says that it is incomplete.
 static void fold_edges(tally *sums, const edge *edges, size_t count) {
-    if (sums->recent.count) jd_fold_edges(&sums->folding, edges, count, ALL_TIME);
+    jd_fold_edges(&sums->folding, edges, count, ALL_TIME);
 }
 
 static void charge_until(tally *sums, int64_t time) {
     if (time > sums->folding.last) fold_edges(sums, &(edge){time, 0, EDGE_PAUSE}, 1);
 }
 
+// `recent` never gives up its memory, so this cannot fail, and the fold stays in step with the
+// nesting.
 static void restart_recent(tally *sums, int64_t from) {
     jd_paths_clear(&sums->recent);
     sums->recent_from = from;
-    sums->earlier.incomplete |= !jd_fold_move(&sums->folding, &sums->recent);
+    jd_fold_move(&sums->folding, &sums->recent);
 }
 
 // The next time at which `recent` has to be cut, or INT64_MAX.
@@ -41,15 +42,24 @@ static int64_t next_cut(const tally *sums) {
     return INT64_MAX;
 }
 
+// As in a range of a trace, the zones that reach beyond the lap count in it too.
+static void keep_recent_as_worst(tally *sums) {
+    path_tree spare = sums->worst;
+    if (!jd_paths_ready(&spare)) {
+        sums->earlier.incomplete = true;
+        return;
+    }
+    for (uint32_t depth = 1; depth <= sums->folding.depth; depth++)
+        sums->recent.nodes[sums->folding.open[depth].node].stats.count++;
+    sums->worst = sums->recent;
+    sums->recent = spare;
+    sums->worst_from = sums->laps.worst.from;
+}
+
 static void cut_recent(tally *sums, int64_t time) {
     charge_until(sums, time);
     jd_paths_merge(&sums->earlier, &sums->recent, NULL, NULL);
-    if (time == sums->laps.worst.to) {
-        path_tree spare = sums->worst;
-        sums->worst = sums->recent;
-        sums->recent = spare;
-        sums->worst_from = sums->laps.worst.from;
-    }
+    if (time == sums->laps.worst.to) keep_recent_as_worst(sums);
     restart_recent(sums, time);
 }
 
@@ -129,7 +139,6 @@ void jd_tally_cut(tally *sums, int64_t now) { jd_nesting_finish(&sums->nest, (ui
 void jd_tally_clear(tally *sums, int64_t now) {
     jd_paths_free(&sums->earlier);
     jd_paths_free(&sums->worst);
-    jd_paths_free(&sums->recent);
     sums->laps = (lap_state){.running.from = now};
     sums->lost = 0;
     sums->folding.last = GREATER(sums->folding.last, now);
@@ -148,7 +157,7 @@ void jd_tally_exclude(tally *sums, int64_t from, int64_t to) {
 
 void jd_tally_absorb(tally *into, const tally *from) {
     jd_paths_merge(&into->earlier, &from->earlier, NULL, NULL);
-    if (into->recent.count) jd_paths_merge(&into->recent, &from->recent, NULL, NULL);
+    jd_paths_merge(&into->recent, &from->recent, NULL, NULL);
     if (into->worst_from == from->worst_from)
         jd_paths_merge(&into->worst, &from->worst, NULL, NULL);
     into->lost += from->lost;
