@@ -84,11 +84,16 @@ static bool ensure_open(stream *out) {
     return true;
 }
 
+// An event that got past its gate just as statistics stopped is no loss.
+static void count_unplaced(bool is_zone) {
+    if (jd_systems_are_live()) jd_count_loss(&jd_process.shared->header.lost, is_zone);
+}
+
 bool jd_thread_edge(uint32_t tag) {
     claim held = claim_stream();
     bool written = false;
     if (ensure_open(held.out)) written = jd_stream_edge(held.out, tag);
-    else if (tag & JUDDER_TAG_BEGIN_) jd_count_loss(&jd_process.shared->header.lost, true);
+    else if (tag & JUDDER_TAG_BEGIN_) count_unplaced(true);
     release_stream(held);
     return written;
 }
@@ -98,7 +103,7 @@ bool jd_thread_record(record_type type, const uint64_t *payload, uint32_t length
     claim held = claim_stream();
     bool written = false;
     if (ensure_open(held.out)) written = jd_stream_record(held.out, type, payload, length, text);
-    else jd_count_loss(&jd_process.shared->header.lost, false);
+    else count_unplaced(false);
     release_stream(held);
     return written;
 }
@@ -112,7 +117,7 @@ uint32_t jd_thread_serial(void) {
 
 void jd_thread_frame(uint32_t site, bool is_lap) {
     claim held = claim_stream();
-    if (!ensure_open(held.out)) jd_count_loss(&jd_process.shared->header.lost, false);
+    if (!ensure_open(held.out)) count_unplaced(false);
     else if (jd_stream_record(held.out, RECORD_FRAME, &(uint64_t){site}, 1, NULL) && is_lap)
         jd_laps_mark_frame(held.out->latest);
     release_stream(held);
