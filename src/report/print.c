@@ -147,8 +147,7 @@ static void print_sections(jd_printer *out, table *data, layout *page, table_lay
     for (size_t start = 0, end = 0; start < result->shown_count; start = end) {
         const report_row *first = &result->rows[result->shown[start]];
         while (end < result->shown_count &&
-               result->rows[result->shown[end]].thread == first->thread &&
-               result->rows[result->shown[end]].tid == first->tid)
+               result->rows[result->shown[end]].section == first->section)
             end++;
         if (first->thread) {
             if (start) jd_print(out, "\n");

@@ -125,6 +125,7 @@ static bool add_rows(report *result, const view_tree *view, const call_tree *cal
         const path_node *node = &view->paths.nodes[at];
         report_row *row = &rows[result->row_count++];
         *row = make_row(view, at, calls, input);
+        row->section = base;
         row->parent = node->parent ? base + node->parent : 0;
         row->depth = row->parent ? rows[row->parent - 1].depth + 1 : 0;
         places[at - 1] = (place){is_flat ? 0 : node->parent,

@@ -33,6 +33,7 @@ typedef struct {
     zone_label label;
     const char *thread;
     uint32_t tid;
+    size_t section; // the same for all rows of one input; threads may share a name and an id
     uint32_t depth; // from 0
     size_t parent;  // 1 + the index of the row before it on its path, or 0
     bool is_shown;  // if not, it is here only as part of other rows' paths
