@@ -11,7 +11,6 @@ typedef struct {
     segment_stream stream;
     uint64_t words[2 * ZONES + 1];
     uint32_t inner[ROUNDS], outer[ROUNDS]; // in 1/256 ticks
-
 } trial;
 
 // The fast path of judder_open_() and judder_close_(), or what their slow path comes down to. The

@@ -9,9 +9,8 @@
 #include "client/process.h"
 #include "client/taps.h"
 
-enum {
-    SECTION_LIMIT = SEGMENT_STREAMS + 512
-}; // every stream, and every exited thread that is kept
+// Every stream, and every exited thread that is kept.
+enum { SECTION_LIMIT = SEGMENT_STREAMS + RETIRED_LIMIT + 1 };
 
 typedef struct {
     tapped_thread thread;
@@ -56,6 +55,11 @@ static int by_thread(const void *a, const void *b) {
     return ORDER(((const section *)a)->thread.thread - 1, ((const section *)b)->thread.thread - 1);
 }
 
+// In whole picoseconds, as a trace keeps it, so that both compensate alike.
+static double cost_ns(uint32_t cost, double tick_ns) {
+    return (double)(uint64_t)(cost * tick_ns * 1000 / 256) / 1000;
+}
+
 static bool add_sections(gathering *state, const lap *worst, report *out) {
     if (!state->count) return true;
     double tick_ns = jd_process_tick_ns();
@@ -74,8 +78,8 @@ static bool add_sections(gathering *state, const lap *worst, report *out) {
             .worst_lap = &at->trees[1],
             .label_of = label_of,
             .tick_ns = tick_ns,
-            .overhead = {jd_process.inner_cost * tick_ns / 256,
-                         jd_process.outer_cost * tick_ns / 256},
+            .overhead = {cost_ns(jd_process.inner_cost, tick_ns),
+                         cost_ns(jd_process.outer_cost, tick_ns)},
         };
         if (!jd_report_add(out, &input, state->options)) return false;
     }

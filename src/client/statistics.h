@@ -6,7 +6,6 @@
 
 typedef struct {
     report rows;
-
     bool has_ever_run;
 } statistics;
 

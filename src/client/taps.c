@@ -5,9 +5,6 @@
 #include "client/process.h"
 #include "client/tally.h"
 
-// Exited threads that keep a tally of their own. Those after them share one.
-enum { RETIRED_LIMIT = 256 };
-
 typedef struct {
     spin_lock lock;
     bool is_open, is_counting;

@@ -10,6 +10,9 @@
 #include "event/paths.h"
 #include "event/segment.h"
 
+// Exited threads that keep a tally of their own. Those after them share one.
+enum { RETIRED_LIMIT = 256 };
+
 // For the stream's own thread.
 void jd_tap_open(uint32_t id);
 void jd_tap_enter_block(uint32_t id, const segment_block *block);
