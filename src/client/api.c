@@ -147,7 +147,7 @@ static judder_span begin_span(const char *track, const char *system, const char 
     static const char unknown = GATE_UNKNOWN;
     judder_site_ site = {
         .gate = &unknown, .name = or_empty(name), .system = system ? system : "default"};
-    const runtime *host = recording(NULL) ? recording(&site) : NULL;
+    const runtime *host = recording(&site);
     uint32_t id = host ? host->site(&site, NULL, false) : 0;
     if (!id) return (judder_span){0};
     uint64_t span = host->new_span();

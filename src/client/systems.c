@@ -120,7 +120,7 @@ bool jd_system_change(const char *system, system_event event) {
 
 bool jd_system_is_on(const char *system) {
     uint32_t id = find(system, strlen(system), false);
-    return id || !*system ? is_on(id) : !rest_are_off;
+    return id || !*system || last_entry >= SYSTEM_LIMIT ? is_on(id) : !rest_are_off;
 }
 
 // The next item of a list, without the blanks around it. Returns false at the end.
