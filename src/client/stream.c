@@ -277,6 +277,9 @@ bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, ui
 
 // Waiting helps only if some stream has been closed and not yet freed by the reader.
 static uint32_t take_stream(void) {
+    // Streams that are left to a dead reader never come back, and statistics would run out of them.
+    if (jd_laps_are_running() && jd_has_reader() && jd_os_recorder_is_dead())
+        jd_process.shared->header.recording = 0;
     uint32_t id;
     for (vigil wait = {0}; !(id = jd_pool_take(jd_process.shared, POOL_STREAMS));)
         if (jd_process.open_streams >= SEGMENT_STREAMS || !await_reader(&wait)) return 0;
