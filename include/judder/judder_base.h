@@ -34,14 +34,16 @@ JUDDER_UNUSED_ static inline judder_zone judder_no_zone_(void) {
 
 // Converts each of one to five arguments to int64_t.
 #define JUDDER_INT64S_(...)                                                                        \
-    JUDDER_EXPAND_(JUDDER_SEVENTH_(__VA_ARGS__, judder_takes_at_most_five_values, JUDDER_INT64S5_, \
-                                   JUDDER_INT64S4_, JUDDER_INT64S3_, JUDDER_INT64S2_,              \
-                                   JUDDER_INT64S1_, none)(__VA_ARGS__))
+    JUDDER_EXPAND_(JUDDER_SEVENTH_(__VA_ARGS__, JUDDER_INT64S6_, JUDDER_INT64S5_, JUDDER_INT64S4_, \
+                                   JUDDER_INT64S3_, JUDDER_INT64S2_, JUDDER_INT64S1_,              \
+                                   none)(__VA_ARGS__))
 #define JUDDER_INT64S1_(a) JUDDER_CAST_(int64_t, a)
 #define JUDDER_INT64S2_(a, b) JUDDER_INT64S1_(a), JUDDER_INT64S1_(b)
 #define JUDDER_INT64S3_(a, b, c) JUDDER_INT64S2_(a, b), JUDDER_INT64S1_(c)
 #define JUDDER_INT64S4_(a, b, c, d) JUDDER_INT64S3_(a, b, c), JUDDER_INT64S1_(d)
 #define JUDDER_INT64S5_(a, b, c, d, e) JUDDER_INT64S4_(a, b, c, d), JUDDER_INT64S1_(e)
+// A name and not a call, which C would let pass with a warning.
+#define JUDDER_INT64S6_(...) judder_takes_at_most_five_values
 #define JUDDER_SEVENTH_(a, b, c, d, e, f, g, ...) g
 #define JUDDER_EXPAND_(tokens) tokens
 
