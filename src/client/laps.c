@@ -72,7 +72,8 @@ void jd_laps_clear(int64_t now) {
 
 void jd_laps_exclude(int64_t from, int64_t to) {
     jd_lock(&lock);
-    if (pacer == &self) state.running.excluded += GREATER(to - GREATER(from, state.running.from), 0);
+    if (pacer == &self)
+        state.running.excluded += GREATER(to - GREATER(from, state.running.from), 0);
     jd_unlock(&lock);
 }
 
