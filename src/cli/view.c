@@ -8,6 +8,8 @@
 #include "cli/command.h"
 #include "server/server.h"
 
+enum { MOST_TRACES = 2 };
+
 typedef struct {
     optional_number port;
     bool no_open;
@@ -53,20 +55,22 @@ static void wait_for_interrupt(const sigset_t *signals, pid_t opener) {
             warn_of_no_browser();
 }
 
-static bool serve(trace *file, const view_options *options, jd_error *error) {
+static bool serve(trace *const *files, size_t count, const view_options *options, jd_error *error) {
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    server *running = server_start(file, (uint16_t)options->port.value, error);
+    server *running = server_start(files, count, (uint16_t)options->port.value, error);
     if (!running) return false;
 
     jd_print(standard_output(), "%s\n", server_url(running));
     // Without the URL nobody can use the server. finish_output() reports the failure.
     if (fflush(stdout) == 0) {
-        if (isatty(STDERR_FILENO)) warn("serving %s; Ctrl-C stops", trace_path(file));
+        if (isatty(STDERR_FILENO))
+            warn("serving %s%s%s; Ctrl-C stops", trace_path(files[0]), count > 1 ? " and " : "",
+                 count > 1 ? trace_path(files[1]) : "");
         wait_for_interrupt(&signals, options->no_open ? 0 : open_browser(server_url(running)));
     }
     server_stop(running);
@@ -82,23 +86,30 @@ static int run_view(const command *self, char **words, int count) {
         {0},
     };
     view_options options = {0};
-    parse_command_line(self, (flag_group[]){{flags, &options}, {0}}, words, count, 1, 1);
+    size_t wanted = (size_t)parse_command_line(self, (flag_group[]){{flags, &options}, {0}}, words,
+                                               count, 1, MOST_TRACES);
     jd_error error;
     if (options.port.value > UINT16_MAX) {
         jd_fail(&error, "--port must be at most %d", UINT16_MAX);
         return refuse_usage(self, &error);
     }
-    trace *file = open_trace(words[0], false);
-    if (!file) return EXIT_UNUSABLE;
-    bool served = serve(file, &options, &error);
-    close_trace(file);
-    return served ? EXIT_OK : refuse(&error);
+    trace *files[MOST_TRACES] = {0};
+    size_t opened = 0;
+    for (; opened < wanted; opened++) {
+        files[opened] = open_trace(words[opened], false);
+        if (!files[opened]) break;
+    }
+    int status = EXIT_UNUSABLE;
+    if (opened == wanted)
+        status = serve(files, opened, &options, &error) ? EXIT_OK : refuse(&error);
+    for (size_t i = 0; i < opened; i++) close_trace(files[i]);
+    return status;
 }
 
 const command view_command = {
     "view",
-    "Show a trace as a timeline in the browser",
-    "TRACE [OPTIONS]",
+    "Show a trace, or two, as a timeline in the browser",
+    "TRACE [TRACE] [OPTIONS]",
     "run.judder --port 8080 --no-open",
     run_view,
 };

@@ -28,6 +28,15 @@ bool get_number(const char *parameters, const char *name, int64_t least, int64_t
                                name, least, most);
 }
 
+bool get_optional_number(const char *parameters, const char *name, uint32_t most, uint32_t *number,
+                         jd_error *error) {
+    int64_t value = 0;
+    bool is_valid =
+        !has_parameter(parameters, name) || get_number(parameters, name, 0, most, &value, error);
+    *number = (uint32_t)value;
+    return is_valid;
+}
+
 bool get_window(const char *parameters, time_range *window, jd_error *error) {
     return get_number(parameters, "from", 0, TIME_LIMIT - 1, &window->from, error) &&
            get_number(parameters, "to", window->from + 1, TIME_LIMIT, &window->to, error);

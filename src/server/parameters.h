@@ -11,6 +11,9 @@ int get_text(const char *parameters, const char *name, char *out, size_t size);
 char *copy_parameter(const char *parameters, const char *name);
 bool get_number(const char *parameters, const char *name, int64_t least, int64_t most,
                 int64_t *number, jd_error *error);
+// The same from 0, which it also is when absent.
+bool get_optional_number(const char *parameters, const char *name, uint32_t most, uint32_t *number,
+                         jd_error *error);
 // From `from` and `to`. It is not empty, and lies within [0, TIME_LIMIT].
 bool get_window(const char *parameters, time_range *window, jd_error *error);
 

@@ -3,10 +3,12 @@
 #ifndef JUDDER_SERVER_REPLIES_H
 #define JUDDER_SERVER_REPLIES_H
 
-#include "store/query.h"
+#include "analysis/range.h"
 
 // The trace's facts, and the tracks that have tiles.
 void reply_trace(query *asking, jd_buffer *out);
+// The tracks that have a zone in the window.
+void reply_occupied(query *asking, time_range window, jd_buffer *out);
 // What is known to be wrong with the trace. It grows as queries come upon damage.
 void reply_diagnostics(trace *file, jd_buffer *out);
 
@@ -28,16 +30,31 @@ typedef struct {
 bool track_has_tiles(const catalog_track *track);
 bool reply_tile(query *asking, const tile_request *request, jd_buffer *out, jd_error *error);
 
+// Next and previous keep to the track and the depth.
+typedef enum { STEP_NONE, STEP_NEXT, STEP_PREVIOUS, STEP_PARENT, STEP_CHILD } zone_step;
+
 // All that a run of a tile tells about its longest zone.
 typedef struct {
     uint32_t track, depth;
     time_range starts;
     int64_t duration;
+    zone_step step;
 } zone_request;
 
-// The first zone that fits, with its source location and its arguments.
+// The first zone that fits, or the one a step from it, with its source location and its arguments.
 bool reply_zone(query *asking, const zone_request *request, jd_buffer *out, jd_error *error);
+// The next or previous zone whose name contains `text`, in any case, going round at the ends.
+// An origin with a track of 0 is the time at which its `starts` begin.
+void reply_find(query *asking, const track_list *tracks, const char *text,
+                const zone_request *origin, jd_buffer *out);
 // A frame of a set, in the form of a zone.
 bool reply_frame(query *asking, uint32_t set, uint64_t number, jd_buffer *out, jd_error *error);
+
+enum { FLOW_LIMIT = 200 }; // more arrows than this would only hide the zones
+
+// The flows that touch the window, or none if there are too many.
+void reply_flows(query *asking, time_range window, jd_buffer *out);
+// A log message in the window that has at least that level.
+void reply_message(query *asking, time_range window, uint32_t level, jd_buffer *out);
 
 #endif

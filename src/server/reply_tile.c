@@ -62,6 +62,12 @@ static void put_sample_columns(tile_builder *tile) {
     PUT_COLUMN(tile, double, item->last);
 }
 
+static void put_integer_columns(tile_builder *tile) {
+    PUT_COLUMN(tile, int64_t, item->min_integer);
+    PUT_COLUMN(tile, int64_t, item->max_integer);
+    PUT_COLUMN(tile, int64_t, item->last_integer);
+}
+
 // ---- Zones
 
 // Takes the wanted depths, in order of depth and then of time.
@@ -92,6 +98,8 @@ static void label_sites(tile_builder *tile) {
             jd_print(&tile->head, "%s{\"color\": %u", places.count ? ", " : "",
                      catalog_get_site(all, site)->color);
             json_text_field(&tile->head, "name", catalog_site_name(all, site));
+            json_text_field(&tile->head, "system",
+                            catalog_string(all, catalog_get_site(all, site)->system));
             jd_print(&tile->head, "}");
             place = places.count + 1;
             jd_map_put(&places, site, place);
@@ -127,17 +135,8 @@ static int by_start(const void *left, const void *right) {
 
 static void gather_samples(tile_builder *tile, uint32_t track) {
     tile_runs(tile->asking, track, tile->grid, &tile->found);
-    for (size_t i = 0; i < tile->found.runs.count; i++) {
-        run item = tile->found.runs.items[i];
-        if (tile->found.of_integers)
-            item = (run){item.start,
-                         item.end,
-                         item.count,
-                         .min = (double)item.min_integer,
-                         .max = (double)item.max_integer,
-                         .last = (double)item.last_integer};
-        ARRAY_PUSH(tile->runs, item);
-    }
+    for (size_t i = 0; i < tile->found.runs.count; i++)
+        ARRAY_PUSH(tile->runs, tile->found.runs.items[i]);
     ARRAY_SORT(tile->runs, by_start);
 }
 
@@ -194,14 +193,19 @@ static void gather_bookmarks(tile_builder *tile, uint32_t track) {
 // ---- The reply
 
 bool track_has_tiles(const catalog_track *track) {
-    return track->exists &&
-           (track_kinds[track->kind].form != FORM_NOTES || track->kind == TRACK_BOOKMARKS);
+    return track->exists && (track_kinds[track->kind].form != FORM_NOTES ||
+                             track->kind == TRACK_BOOKMARKS || track->kind == TRACK_LOG);
 }
 
 static void add_track(tile_builder *tile, uint32_t track) {
     track_kind kind = catalog_get_track(trace_catalog(tile->asking->file), track)->kind;
-    bool of_samples = track_kinds[kind].form == FORM_SAMPLES;
-    jd_print(&tile->head, "{\"id\": %u, \"form\": \"%s\"", track, of_samples ? "samples" : "zones");
+    // The samples of the log are the levels of its messages.
+    bool of_samples = track_kinds[kind].form == FORM_SAMPLES || kind == TRACK_LOG;
+    bool of_integers = track_kinds[kind].of_integers;
+    jd_print(&tile->head, "{\"id\": %u, \"form\": \"%s\"", track,
+             of_integers  ? "integers"
+             : of_samples ? "samples"
+                          : "zones");
     tile->runs.count = 0;
     if (of_samples) gather_samples(tile, track);
     else if (kind == TRACK_BOOKMARKS) gather_bookmarks(tile, track);
@@ -210,7 +214,8 @@ static void add_track(tile_builder *tile, uint32_t track) {
 
     if (!tile->runs.count) return;
     put_common_columns(tile);
-    if (of_samples) put_sample_columns(tile);
+    if (of_integers) put_integer_columns(tile);
+    else if (of_samples) put_sample_columns(tile);
     else put_zone_columns(tile);
 }
 

@@ -17,7 +17,20 @@ static size_t count_depths(query *asking, uint32_t track, run_list *scratch) {
     return depths;
 }
 
-static void print_track(jd_printer *json, query *asking, uint32_t id, run_list *scratch) {
+static bool has_zone(query *asking, uint32_t track, zone_filter filter) {
+    trace_zone found;
+    return find_zone(asking, &(track_list){&track, 1, 1}, filter, &found);
+}
+
+static bool has_spans_at(query *asking, uint32_t track, const site_set *sites) {
+    zone_filter filter = ANY_ZONE;
+    filter.sites = sites;
+    return catalog_get_track(trace_catalog(asking->file), track)->kind == TRACK_ASYNC &&
+           has_zone(asking, track, filter);
+}
+
+static void print_track(jd_printer *json, query *asking, uint32_t id, const site_set *loading,
+                        run_list *scratch) {
     const catalog *all = trace_catalog(asking->file);
     const catalog_track *track = catalog_get_track(all, id);
     const catalog_process *process = catalog_get_process(all, track->process);
@@ -28,6 +41,9 @@ static void print_track(jd_printer *json, query *asking, uint32_t id, run_list *
     json_text_field(json, "name", catalog_string(all, track->name));
     json_text_field(json, "group_name", catalog_string(all, track->group));
     json_text_field(json, "unit", catalog_string(all, track->unit));
+    json_text_field(json, "system", catalog_string(all, track->system));
+    json_text_field(json, "label", catalog_string(all, track->label));
+    jd_print(json, ", \"loads\": %s", has_spans_at(asking, id, loading) ? "true" : "false");
     json_text_field(json, "process", catalog_string(all, process->name));
     jd_print(json, ", \"pid\": %u, \"tid\": %u, \"count\": %" PRIu64 ", \"depths\": %zu}",
              process->pid, track->tid, holds ? holds->count : 0,
@@ -43,16 +59,46 @@ void reply_trace(query *asking, jd_buffer *out) {
     json_text_field(&json, "name", slash ? slash + 1 : path);
     jd_print(&json, ", \"frame_track_id\": %u, \"tracks\": [", find_frame_set(file, NULL));
 
+    site_set loading = sites_named(all, NULL, "loading");
     run_list scratch = {0};
     size_t listed = 0;
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
         if (!track_has_tiles(catalog_get_track(all, id))) continue;
         jd_print(&json, listed++ ? ",\n" : "\n");
-        print_track(&json, asking, id, &scratch);
+        print_track(&json, asking, id, &loading, &scratch);
     }
     jd_print(&json, "]}\n");
     runs_free(&scratch);
+    ARRAY_FREE(loading);
     jd_printer_free(&json);
+}
+
+// Unless the window is narrow, the index has a part that lies in it, and no block is read.
+static bool is_occupied(query *asking, uint32_t track, time_range window) {
+    bool has_part = false;
+    track_walk walk;
+    walk_start(&walk, asking, track, window, WALK_FORWARD);
+    while (!has_part && walk_step(&walk)) {
+        const extent *holds = &walk.at->holds;
+        has_part = holds->count && holds->first >= window.from && holds->last < window.to;
+    }
+    walk_end(&walk);
+    zone_filter filter = ANY_ZONE;
+    filter.overlaps = window;
+    return has_part || has_zone(asking, track, filter);
+}
+
+void reply_occupied(query *asking, time_range window, jd_buffer *out) {
+    const catalog *all = trace_catalog(asking->file);
+    size_t listed = 0;
+    jd_put_format(out, "{\"track_ids\": [");
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+        const catalog_track *track = catalog_get_track(all, id);
+        if (track->exists && track_kinds[track->kind].form == FORM_ZONES &&
+            is_occupied(asking, id, window))
+            jd_put_format(out, "%s%u", listed++ ? ", " : "", id);
+    }
+    jd_put_format(out, "]}\n");
 }
 
 void reply_diagnostics(trace *file, jd_buffer *out) {

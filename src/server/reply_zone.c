@@ -8,20 +8,70 @@
 
 enum { ARGUMENTS_LISTED = 64 };
 
-static bool find_requested(query *asking, const zone_request *request, trace_zone *found) {
-    uint32_t track = request->track;
-    track_list tracks = {&track, 1, 1};
-    zone_filter filter = ANY_ZONE;
-    filter.starts = request->starts;
-    filter.durations = (time_range){request->duration, request->duration + 1};
+// ---- Finding
+
+// A request cannot tell such zones apart, so a step from one has to pass over the others.
+static bool look_alike(const trace_zone *a, const trace_zone *b) {
+    return a->track == b->track && a->depth == b->depth && a->start == b->start && a->end == b->end;
+}
+
+// The first zone at the track and depth of `like` that passes the filter and is not `except`.
+static bool find_at_depth(query *asking, trace_zone like, zone_filter filter,
+                          walk_direction direction, trace_zone except, trace_zone *found) {
+    track_list tracks = {&like.track, 1, 1};
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, asking, &tracks, filter, direction);
     const trace_zone *zone = zone_cursor_next(&cursor);
-    while (zone && zone->depth != request->depth) zone = zone_cursor_next(&cursor);
+    while (zone && (zone->depth != like.depth || look_alike(zone, &except)))
+        zone = zone_cursor_next(&cursor);
     if (zone) *found = *zone;
     zone_cursor_end(&cursor);
     return zone != NULL;
 }
+
+static bool find_requested(query *asking, const zone_request *request, trace_zone *found) {
+    zone_filter filter = ANY_ZONE;
+    filter.starts = request->starts;
+    filter.durations = (time_range){request->duration, request->duration + 1};
+    trace_zone like = {.track = request->track, .depth = request->depth};
+    return find_at_depth(asking, like, filter, WALK_FORWARD, (trace_zone){0}, found);
+}
+
+// Zones are numbered as they end: a parent after its children, and neighbours in their order.
+static bool take_step(query *asking, zone_step step, trace_zone *zone) {
+    if (step == STEP_NONE) return true;
+    if (step == STEP_PARENT && !zone->depth) return false;
+    trace_zone like = *zone;
+    zone_filter filter = ANY_ZONE;
+    if (step == STEP_NEXT || step == STEP_PARENT) filter.numbers.from = (int64_t)zone->number + 1;
+    else filter.numbers.to = (int64_t)zone->number;
+    if (step == STEP_NEXT || step == STEP_CHILD) filter.starts.from = zone->start;
+    else filter.starts.to = zone->start + 1;
+    if (step == STEP_PARENT) like.depth--;
+    if (step == STEP_CHILD) like.depth++;
+    walk_direction direction = step == STEP_PREVIOUS ? WALK_BACKWARD : WALK_FORWARD;
+    return find_at_depth(asking, like, filter, direction, *zone, zone);
+}
+
+static site_set sites_containing(const catalog *all, const char *text) {
+    site_set sites = {0};
+    for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
+        ARRAY_PUSH(sites, strcasestr(catalog_site_name(all, id), text) != NULL);
+    return sites;
+}
+
+static bool find_match(query *asking, const track_list *tracks, const site_set *sites,
+                       const zone_request *origin, trace_zone *found) {
+    walk_direction direction = origin->step == STEP_PREVIOUS ? WALK_BACKWARD : WALK_FORWARD;
+    trace_zone from = {.start = origin->starts.from};
+    if (origin->track) find_requested(asking, origin, &from);
+    for (; find_neighbour_zone(asking, tracks, sites, &from, direction, found); from = *found)
+        if (!look_alike(found, &from)) return true;
+    from = (trace_zone){.start = direction == WALK_FORWARD ? 0 : TIME_LIMIT};
+    return find_neighbour_zone(asking, tracks, sites, &from, direction, found);
+}
+
+// ---- Printing
 
 // As a string, since JavaScript would round a large integer and JSON has no NaN.
 static void print_value(jd_printer *json, const trace_note *argument) {
@@ -65,8 +115,9 @@ static void print_arguments(jd_printer *json, query *asking, const trace_zone *z
 static void print_zone(jd_printer *json, query *asking, const trace_zone *zone) {
     const catalog *all = trace_catalog(asking->file);
     const catalog_site *site = catalog_get_site(all, zone->site);
+    jd_print(json, "{\"track_id\": %u, \"depth\": %u, ", zone->track, zone->depth);
     jd_print(json,
-             "{\"number\": %" PRIu64 ", \"start_ns\": %" PRId64 ", \"dur_ns\": %" PRId64
+             "\"number\": %" PRIu64 ", \"start_ns\": %" PRId64 ", \"dur_ns\": %" PRId64
              ", \"self_ns\": %" PRId64 ", \"unfinished\": %s",
              zone->number, zone->start, zone->end - zone->start, zone->self,
              zone->unfinished ? "true" : "false");
@@ -87,13 +138,24 @@ static void send_zone(query *asking, const trace_zone *zone, jd_buffer *out) {
     jd_printer_free(&json);
 }
 
+// ---- The replies
+
 bool reply_zone(query *asking, const zone_request *request, jd_buffer *out, jd_error *error) {
     const catalog_track *track = catalog_get_track(trace_catalog(asking->file), request->track);
     if (!track->exists || track_kinds[track->kind].form != FORM_ZONES)
         return jd_fail(error, "there is no track %u that holds zones", request->track);
     trace_zone zone;
-    send_zone(asking, find_requested(asking, request, &zone) ? &zone : NULL, out);
+    bool exists = find_requested(asking, request, &zone) && take_step(asking, request->step, &zone);
+    send_zone(asking, exists ? &zone : NULL, out);
     return true;
+}
+
+void reply_find(query *asking, const track_list *tracks, const char *text,
+                const zone_request *origin, jd_buffer *out) {
+    site_set sites = sites_containing(trace_catalog(asking->file), text);
+    trace_zone zone;
+    send_zone(asking, find_match(asking, tracks, &sites, origin, &zone) ? &zone : NULL, out);
+    ARRAY_FREE(sites);
 }
 
 bool reply_frame(query *asking, uint32_t set, uint64_t number, jd_buffer *out, jd_error *error) {

@@ -6,14 +6,50 @@
 #include "server/panel_routes.h"
 #include "server/parameters.h"
 #include "server/replies.h"
+#include "server/settings.h"
 
 // ---- Parameters
 
 static bool get_depth(const char *parameters, uint32_t *depth, jd_error *error) {
-    int64_t number = 0;
-    bool is_valid = !has_parameter(parameters, "depth") ||
-                    get_number(parameters, "depth", 0, DEPTH_LIMIT - 1, &number, error);
-    *depth = (uint32_t)number;
+    return get_optional_number(parameters, "depth", DEPTH_LIMIT - 1, depth, error);
+}
+
+static bool get_step(const char *parameters, zone_step *step, jd_error *error) {
+    static const char *const names[] = {[STEP_NEXT] = "next",
+                                        [STEP_PREVIOUS] = "previous",
+                                        [STEP_PARENT] = "parent",
+                                        [STEP_CHILD] = "child"};
+    char text[sizeof "previous"];
+    *step = STEP_NONE;
+    if (!has_parameter(parameters, "step")) return true;
+    if (get_text(parameters, "step", text, sizeof text) > 0)
+        for (zone_step each = STEP_NEXT; each <= STEP_CHILD; each++)
+            if (strcmp(text, names[each]) == 0) *step = each;
+    return *step != STEP_NONE || jd_fail(error, "'step' must be next, previous, parent or child");
+}
+
+static bool get_zone_tracks(const char *parameters, const catalog *all, track_list *tracks,
+                            jd_error *error) {
+    char *text = copy_parameter(parameters, "tracks");
+    bool is_valid = text != NULL;
+    for (char *rest = text; is_valid && rest;) {
+        uint64_t id = 0;
+        is_valid = jd_parse_count(strsep(&rest, ","), TRACK_LIMIT, &id);
+        const catalog_track *track = catalog_get_track(all, (uint32_t)id);
+        is_valid = is_valid && track->exists && track_kinds[track->kind].form == FORM_ZONES;
+        if (is_valid) ARRAY_PUSH(*tracks, (uint32_t)id);
+    }
+    free(text);
+    return is_valid || jd_fail(error, "'tracks' must be the ids of tracks that hold zones");
+}
+
+static bool get_zone(const char *parameters, zone_request *request, jd_error *error) {
+    int64_t track;
+    bool is_valid = get_number(parameters, "track", 1, TRACK_LIMIT, &track, error) &&
+                    get_window(parameters, &request->starts, error) &&
+                    get_number(parameters, "dur", 0, TIME_LIMIT, &request->duration, error) &&
+                    get_depth(parameters, &request->depth, error);
+    request->track = (uint32_t)track;
     return is_valid;
 }
 
@@ -59,14 +95,66 @@ static bool answer_tile(query *asking, const char *parameters, jd_buffer *body, 
 
 static bool answer_zone(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
     zone_request request = {0};
-    int64_t track;
-    if (!get_number(parameters, "track", 1, TRACK_LIMIT, &track, error) ||
-        !get_window(parameters, &request.starts, error) ||
-        !get_number(parameters, "dur", 0, TIME_LIMIT, &request.duration, error) ||
-        !get_depth(parameters, &request.depth, error))
+    return get_zone(parameters, &request, error) && get_step(parameters, &request.step, error) &&
+           reply_zone(asking, &request, body, error);
+}
+
+static bool answer_find(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
+    char text[1024];
+    if (get_text(parameters, "text", text, sizeof text) <= 0)
+        return jd_fail(error, "'text' must be 1 to %zu bytes", sizeof text - 1);
+    zone_request origin = {0};
+    track_list tracks = {0};
+    bool is_valid =
+        (has_parameter(parameters, "track")
+             ? get_zone(parameters, &origin, error)
+             : get_number(parameters, "from", 0, TIME_LIMIT - 1, &origin.starts.from, error)) &&
+        get_step(parameters, &origin.step, error) &&
+        get_zone_tracks(parameters, trace_catalog(asking->file), &tracks, error);
+    if (is_valid) reply_find(asking, &tracks, text, &origin, body);
+    ARRAY_FREE(tracks);
+    return is_valid;
+}
+
+static bool answer_occupied(query *asking, const char *parameters, jd_buffer *body,
+                            jd_error *error) {
+    time_range window;
+    if (!get_window(parameters, &window, error)) return false;
+    reply_occupied(asking, window, body);
+    return true;
+}
+
+static bool answer_flows(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
+    time_range window;
+    if (!get_window(parameters, &window, error)) return false;
+    reply_flows(asking, window, body);
+    return true;
+}
+
+static bool answer_message(query *asking, const char *parameters, jd_buffer *body,
+                           jd_error *error) {
+    time_range window;
+    uint32_t level;
+    if (!get_window(parameters, &window, error) ||
+        !get_optional_number(parameters, "level", UINT32_MAX, &level, error))
         return false;
-    request.track = (uint32_t)track;
-    return reply_zone(asking, &request, body, error);
+    reply_message(asking, window, level, body);
+    return true;
+}
+
+static void tell_traces(size_t traces, jd_buffer *body) {
+    jd_put_format(body, "{\"count\": %zu}\n", traces);
+}
+
+static void tell_settings(size_t traces, jd_buffer *body) {
+    (void)traces;
+    settings_load(body);
+}
+
+static int store_settings(const jd_buffer *body, jd_error *error) {
+    if (settings_look_sound(body)) return settings_save(body, error) ? HTTP_OK : HTTP_SERVER_ERROR;
+    jd_fail(error, "the settings must be a JSON object of at most %d bytes", SETTINGS_SIZE_LIMIT);
+    return HTTP_BAD_REQUEST;
 }
 
 static bool answer_frame(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
@@ -81,9 +169,15 @@ static const route routes[] = {
     {"icon.svg", "image/svg+xml", .file = &embedded_icon_svg},
     {"viewer.css", "text/css; charset=utf-8", .file = &embedded_viewer_css},
     {"viewer.js", "text/javascript; charset=utf-8", .file = &embedded_viewer_js},
+    {"api/traces", "application/json", .tell = tell_traces},
+    {"api/settings", "application/json", .tell = tell_settings, .store = store_settings},
     {"api/trace", "application/json", .answer = answer_trace},
     {"api/diagnostics", "application/json", .answer = answer_diagnostics},
     {"api/tile", "application/octet-stream", .answer = answer_tile},
+    {"api/occupied", "application/json", .answer = answer_occupied, .is_slow = true},
+    {"api/flows", "application/json", .answer = answer_flows},
+    {"api/message", "application/json", .answer = answer_message},
+    {"api/find", "application/json", .answer = answer_find, .is_slow = true},
     {"api/zone", "application/json", .answer = answer_zone},
     {"api/frame", "application/json", .answer = answer_frame},
     {"api/report", "application/json", .answer = answer_report, .is_slow = true},

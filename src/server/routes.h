@@ -11,17 +11,24 @@ enum {
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
     HTTP_BAD_METHOD = 405,
+    HTTP_TOO_LARGE = 413,
+    HTTP_SERVER_ERROR = 500,
     HTTP_UNAVAILABLE = 503
 };
 
-// It has a `file` or an `answer`.
+// It has a `file`, an `answer` or a `tell`.
 typedef struct {
     const char *path; // after the token
     const char *type; // of the reply
     const embedded_file *file;
-    // `parameters` is the query string. Returns false if they are at fault.
+    // A query of the trace that the request names. `parameters` is the query string. Returns false
+    // if they are at fault.
     bool (*answer)(query *asking, const char *parameters, jd_buffer *body, jd_error *error);
     bool is_slow; // its work may grow with the trace, so it keeps off the workers of tiles
+    // What concerns no one trace. `traces` is how many are served.
+    void (*tell)(size_t traces, jd_buffer *body);
+    // Takes the body of a PUT, if the route has those. Returns the status.
+    int (*store)(const jd_buffer *body, jd_error *error);
 } route;
 
 // NULL if there is none.

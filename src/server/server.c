@@ -7,7 +7,9 @@
 #include <string.h>
 #include <sys/random.h>
 
+#include "server/parameters.h"
 #include "server/routes.h"
+#include "server/settings.h"
 #include "server/sockets.h"
 #include "server/workers.h"
 #include "sql/statement.h"
@@ -16,7 +18,8 @@ enum { TOKEN_BYTES = 16, PREFIX_LENGTH = 2 * TOKEN_BYTES + 2 };
 enum { SQL_MEGABYTES = 1024 };
 
 struct server {
-    trace *file;
+    trace *const *files;
+    size_t file_count;
     worker_pool *workers, *slow_workers;
     struct mg_context *http;
     _Atomic uint16_t port;          // known only once requests can come
@@ -69,6 +72,7 @@ static const char *objection_to(const server *self, const struct mg_connection *
 typedef struct {
     server *owner;
     const route *way;
+    uint32_t trace_index;
     const char *parameters;
     uint16_t peer_port;
 
@@ -79,7 +83,7 @@ typedef struct {
 
 static void run_call(void *context, const cancellation *asker) {
     route_call *call = context;
-    query asking = query_start(call->owner->file, asker);
+    query asking = query_start(call->owner->files[call->trace_index], asker);
     call->answered = call->way->answer(&asking, call->parameters, &call->body, &call->error);
     query_end(&asking);
 }
@@ -93,6 +97,7 @@ static bool is_abandoned(void *context) {
 
 static int send_reply(struct mg_connection *connection, int status, const char *type,
                       const void *body, size_t size) {
+    const route *way = mg_get_user_connection_data(connection);
     // A refused request may have a body, which must not be taken for the next request.
     if (status != HTTP_OK) mg_disable_connection_keep_alive(connection);
     mg_printf(connection,
@@ -100,7 +105,7 @@ static int send_reply(struct mg_connection *connection, int status, const char *
               "Content-Type: %s\r\n"
               "Content-Length: %zu\r\n"
               "%s"
-              "Allow: GET, HEAD\r\n"
+              "Allow: GET, HEAD%s\r\n"
               "Cache-Control: no-store\r\n"
               "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
               "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
@@ -109,7 +114,7 @@ static int send_reply(struct mg_connection *connection, int status, const char *
               "Referrer-Policy: no-referrer\r\n"
               "X-Content-Type-Options: nosniff\r\n\r\n",
               status, mg_get_response_code_text(connection, status), type, size,
-              status == HTTP_OK ? "" : "Connection: close\r\n");
+              status == HTTP_OK ? "" : "Connection: close\r\n", way && way->store ? ", PUT" : "");
     if (strcmp(mg_get_request_info(connection)->request_method, "HEAD") != 0)
         mg_write(connection, body, size);
     return status;
@@ -119,18 +124,18 @@ static int send_refusal(struct mg_connection *connection, int status, const char
     return send_reply(connection, status, "text/plain; charset=utf-8", reason, strlen(reason));
 }
 
-static int answer(server *self, struct mg_connection *connection, const route *way) {
-    if (way->file)
-        return send_reply(connection, HTTP_OK, way->type, way->file->bytes, way->file->size);
-
+static int answer_query(server *self, struct mg_connection *connection, const route *way) {
     const struct mg_request_info *request = mg_get_request_info(connection);
     route_call call = {.owner = self,
                        .way = way,
                        .parameters = request->query_string ? request->query_string : "",
                        .peer_port = (uint16_t)request->remote_port};
     int status;
-    if (!workers_run(way->is_slow ? self->slow_workers : self->workers,
-                     (job){run_call, is_abandoned, &call}))
+    if (!get_optional_number(call.parameters, "trace", (uint32_t)self->file_count - 1,
+                             &call.trace_index, &call.error))
+        status = send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);
+    else if (!workers_run(way->is_slow ? self->slow_workers : self->workers,
+                          (job){run_call, is_abandoned, &call}))
         status = send_refusal(connection, HTTP_UNAVAILABLE, "the query was cancelled");
     else if (!call.answered)
         status = send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);
@@ -139,17 +144,50 @@ static int answer(server *self, struct mg_connection *connection, const route *w
     return status;
 }
 
+static int answer_get(server *self, struct mg_connection *connection, const route *way) {
+    if (way->answer) return answer_query(self, connection, way);
+    if (way->file)
+        return send_reply(connection, HTTP_OK, way->type, way->file->bytes, way->file->size);
+    jd_buffer body = {0};
+    way->tell(self->file_count, &body);
+    send_reply(connection, HTTP_OK, way->type, body.items, body.count);
+    ARRAY_FREE(body);
+    return HTTP_OK;
+}
+
+static int answer_put(struct mg_connection *connection, const route *way) {
+    long long size = mg_get_request_info(connection)->content_length;
+    if (size > SETTINGS_SIZE_LIMIT)
+        return send_refusal(connection, HTTP_TOO_LARGE, "the body is too large");
+    if (size <= 0)
+        return send_refusal(connection, HTTP_BAD_REQUEST, "a body and its length are needed");
+
+    jd_buffer body = {0};
+    ARRAY_COVER(body, (size_t)size - 1);
+    jd_error error = {"the body is cut short"};
+    int status = mg_read(connection, body.items, body.count) == size ? way->store(&body, &error)
+                                                                     : HTTP_BAD_REQUEST;
+    ARRAY_FREE(body);
+    return status == HTTP_OK ? send_reply(connection, status, way->type, "{}", 2)
+                             : send_refusal(connection, status, error.message);
+}
+
 // It never returns 0, so no request reaches civetweb's own handling of files and scripts.
 static int take_request(struct mg_connection *connection) {
     const struct mg_request_info *request = mg_get_request_info(connection);
     server *self = request->user_data;
+    mg_set_user_connection_data(connection, NULL);
     const char *objection = objection_to(self, connection);
     if (objection) return send_refusal(connection, HTTP_FORBIDDEN, objection);
-    if (strcmp(request->request_method, "GET") != 0 && strcmp(request->request_method, "HEAD") != 0)
-        return send_refusal(connection, HTTP_BAD_METHOD, "only GET and HEAD are answered");
     const route *way = find_route(request->local_uri + PREFIX_LENGTH);
-    return way ? answer(self, connection, way)
-               : send_refusal(connection, HTTP_NOT_FOUND, "there is no such route");
+    if (!way) return send_refusal(connection, HTTP_NOT_FOUND, "there is no such route");
+    mg_set_user_connection_data(connection, (void *)way); // for the Allow header
+
+    const char *method = request->request_method;
+    if (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0)
+        return answer_get(self, connection, way);
+    if (strcmp(method, "PUT") == 0 && way->store) return answer_put(connection, way);
+    return send_refusal(connection, HTTP_BAD_METHOD, "this route does not answer that method");
 }
 
 // ---- Starting and stopping
@@ -193,9 +231,10 @@ static bool start_listening(server *self, uint16_t port, jd_error *error) {
     return true;
 }
 
-server *server_start(trace *file, uint16_t port, jd_error *error) {
+server *server_start(trace *const *files, size_t count, uint16_t port, jd_error *error) {
     server *self = jd_alloc(1, sizeof *self);
-    self->file = file;
+    self->files = files;
+    self->file_count = count;
     mg_init_library(0);
     self->workers = workers_start(error);
     self->slow_workers = self->workers ? workers_start(error) : NULL;

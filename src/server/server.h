@@ -1,4 +1,4 @@
-// Serves the viewer and one trace over HTTP, on loopback, from a pool of workers.
+// Serves the viewer and its traces over HTTP, on loopback, from a pool of workers.
 //
 // Other users of the machine and any web page can reach loopback too. So every path starts with a
 // random token, and a request must name this server as its Host, and as its Origin if it has one.
@@ -10,8 +10,8 @@
 typedef struct server server;
 
 // A port of 0 picks a free one. Its threads inherit the caller's signal mask.
-// The trace has to outlast the server.
-server *server_start(trace *file, uint16_t port, jd_error *error);
+// The traces and their array have to outlast the server. Requests name one by its place.
+server *server_start(trace *const *files, size_t count, uint16_t port, jd_error *error);
 // The address of the page, token included.
 const char *server_url(const server *running);
 // Cancels the queries that are under way, and waits for them.

@@ -214,7 +214,7 @@ describe('the server', () => {
       for (const { runs, count, labels } of reply.tracks) {
         assert.ok(runs >= width && runs <= 2 * width + 1, `${runs} runs for ${width} pixels`);
         assert.equal(sum(count), 36000);
-        assert.deepEqual(labels, [{ name: 'work', color: 0x0000ff }]);
+        assert.deepEqual(labels, [{ name: 'work', system: 'stage', color: 0x0000ff }]);
       }
       assert.deepEqual(
         reply.tracks.map(({ busy }) => sum(busy)),

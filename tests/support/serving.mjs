@@ -1,7 +1,7 @@
 // Runs `judder view` on a trace, such as the staged hour.
 import assert from 'node:assert/strict';
 
-import { judderPath, program, tempFile } from './paths.mjs';
+import { judderPath, program, tempDir, tempFile } from './paths.mjs';
 import { run, start } from './processes.mjs';
 
 export const SECOND = 1e9;
@@ -15,9 +15,11 @@ export function stageHour() {
   return trace;
 }
 
-/** Gives {url, stop}. stop() gives what run() does. */
+/** Gives {url, stop}. stop() gives what run() does. The settings start out as the defaults. */
 export async function serve(trace, { args = ['--no-open'], env } = {}) {
-  const running = start([judderPath, 'view', trace, ...args], { env });
+  const running = start([judderPath, 'view', trace, ...args], {
+    env: { XDG_CONFIG_HOME: tempDir(), ...env },
+  });
   const [, url] = await running.expect(/^(.*)\n/);
   const stop = (signal = 'SIGTERM') => {
     running.kill(signal);
