@@ -57,31 +57,40 @@ JUDDER_API_ void judder_end_again_(judder_zone zone, const char *file, uint32_t 
 JUDDER_API_ void judder_frame_(judder_site_ *site);
 JUDDER_API_ void judder_counter_(judder_site_ *site, double value);
 
-#if defined(__GNUC__)
+// Blocks pass from thread to thread by way of the recorder. ThreadSanitizer cannot see into that
+// process and would report races in the program, so under it the library does the writing.
+#if defined(__SANITIZE_THREAD__)
+#define JUDDER_OUT_OF_LINE_
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define JUDDER_OUT_OF_LINE_
+#endif
+#endif
 
+#if defined(__GNUC__)
 #define JUDDER_INLINE_ static inline __attribute__((always_inline, unused))
 #define JUDDER_LIKELY_(condition) __builtin_expect(!!(condition), 1)
-
-JUDDER_INLINE_ int judder_is_on_(const judder_site_ *site) {
-    return __atomic_load_n(__atomic_load_n(&site->gate, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED);
-}
-
-JUDDER_INLINE_ int judder_is_known_(const judder_site_ *site) {
-    return __atomic_load_n(&site->tag, __ATOMIC_RELAXED) != 0;
-}
-
 #else
-
 #define JUDDER_INLINE_ static inline
 #define JUDDER_LIKELY_(condition) (condition)
+#endif
+
+// These loads order nothing: whatever follows them checks again. They are volatile rather than
+// atomic because GCC reloads every variable of the caller after an atomic, even a relaxed one.
+#ifdef JUDDER_OUT_OF_LINE_
+#define JUDDER_PEEK_(place) __atomic_load_n(place, __ATOMIC_RELAXED)
+#else
+#define JUDDER_PEEK_(place) (*(place))
+#endif
 
 JUDDER_INLINE_ int judder_is_on_(const volatile judder_site_ *site) {
-    return *JUDDER_CAST_(const volatile char *, site->gate);
+    const volatile char *gate = JUDDER_PEEK_(&site->gate);
+    return JUDDER_PEEK_(gate);
 }
 
-JUDDER_INLINE_ int judder_is_known_(const volatile judder_site_ *site) { return site->tag != 0; }
-
-#endif
+JUDDER_INLINE_ int judder_is_known_(const volatile judder_site_ *site) {
+    return JUDDER_PEEK_(&site->tag) != 0;
+}
 
 // Whether to evaluate a site's argument. Until its first use, its gate is open whatever the truth.
 JUDDER_INLINE_ int judder_wants_value_(judder_site_ *site) {
@@ -126,16 +135,6 @@ JUDDER_INLINE_ judder_ticks_ judder_read_counter_(void) {
     return now;
 }
 
-#endif
-
-// Blocks pass from thread to thread by way of the recorder. ThreadSanitizer cannot see into that
-// process and would report races in the program, so under it the library does the writing.
-#if defined(__SANITIZE_THREAD__)
-#define JUDDER_OUT_OF_LINE_
-#elif defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define JUDDER_OUT_OF_LINE_
-#endif
 #endif
 
 #if defined(JUDDER_THREAD_LOCAL_) && defined(JUDDER_HAS_COUNTER_) && !defined(JUDDER_OUT_OF_LINE_)
@@ -183,7 +182,8 @@ JUDDER_INLINE_ int judder_write_(uint32_t tag, int prefetch, uint32_t site, cons
 
 JUDDER_INLINE_ judder_zone judder_open_(judder_site_ *site) {
     judder_zone zone = {0};
-    if (!judder_is_on_(site)) return zone;
+    // Falling through when off takes a third of the time, and the clock hides the jumps when on.
+    if (JUDDER_LIKELY_(!judder_is_on_(site))) return zone;
     zone.tag_ = __atomic_load_n(&site->tag, __ATOMIC_ACQUIRE);
     if (JUDDER_LIKELY_(zone.tag_ &&
                        judder_write_(zone.tag_ | JUDDER_TAG_BEGIN_, 1, 0, JUDDER_NULL_, 0)))

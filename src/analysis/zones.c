@@ -64,24 +64,52 @@ static bool summary_may_pass(zone_cursor *cursor) {
     return true;
 }
 
+// Of a block that lies after the range, only the zones that it inherits can pass, and its head has
+// those without the cost of decoding it.
+static bool head_may_pass(zone_cursor *cursor) {
+    track_walk *walk = &cursor->walk;
+    block *head = &cursor->asking->content;
+    if (walk->at->holds.first < walk->range.to) return true;
+    if (!walk_read(walk, READ_OUTER_ENDS, head)) return false;
+    zone_filter unnumbered = cursor->filter;
+    unnumbered.numbers = ALL_TIME;
+    size_t depth = head->inherited.count;
+    for (size_t i = 0; i < head->edges.count; i++) {
+        const edge *end = &head->edges.items[i];
+        if (end->kind != EDGE_PAUSE &&
+            zone_passes(&unnumbered, &(trace_zone){.start = head->inherited.items[--depth].start,
+                                                   .end = end->time,
+                                                   .site = end->site}))
+            return true;
+    }
+    return !head->edges.count;
+}
+
 bool zone_cursor_step(zone_cursor *cursor) {
     const zone_filter *filter = &cursor->filter;
     time_range range = {GREATER(filter->overlaps.from, filter->starts.from),
                         LESSER(filter->overlaps.to, filter->starts.to)};
+    bool looks_for_starts =
+        cursor->direction == WALK_FORWARD && filter->starts.from >= filter->overlaps.from;
     track_walk *walk = &cursor->walk;
     for (walk->range = range;;) {
-        if (!walk_step(walk)) {
+        // A zone that starts in the range is an edge there. Without one, nothing later can pass.
+        bool is_over = !walk_step(walk) || (looks_for_starts && !cursor->has_met_edges &&
+                                            walk->at->holds.first >= filter->starts.to);
+        if (is_over) {
             walk_end(walk);
             if (cursor->tracks_begun == cursor->tracks->count || cursor->asking->cancelled)
                 return false;
             walk_start(walk, cursor->asking, cursor->tracks->items[cursor->tracks_begun++], range,
                        cursor->direction);
-        } else if (walk->row) {
-            if (!extent_may_pass(filter, &walk->at->holds) || !summary_may_pass(cursor))
-                walk_skip(walk);
-        } else if (extent_may_pass(filter, &walk->at->holds)) {
-            return true;
+            cursor->has_met_edges = false;
+            continue;
         }
+        bool may_pass = extent_may_pass(filter, &walk->at->holds) &&
+                        (walk->row ? summary_may_pass(cursor) : head_may_pass(cursor));
+        cursor->has_met_edges |= !walk->row || !may_pass;
+        if (walk->row && !may_pass) walk_skip(walk);
+        else if (!walk->row && may_pass) return true;
     }
 }
 

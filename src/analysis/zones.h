@@ -35,7 +35,8 @@ typedef struct {
 
     size_t tracks_begun;
     track_walk walk;
-    zone_array zones; // of the block in hand
+    bool has_met_edges; // of this track, in the range
+    zone_array zones;   // of the block in hand
     size_t zones_seen;
     jd_map verdicts; // on summaries, which tracks share
 } zone_cursor;
