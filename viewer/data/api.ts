@@ -35,6 +35,7 @@ export interface Zone {
   readonly start_ns: number;
   readonly dur_ns: number;
   readonly self_ns: number;
+  readonly unfinished: boolean;
   readonly system: string;
   readonly function: string;
   readonly file: string;

@@ -3,6 +3,7 @@ import { useMemo } from 'preact/hooks';
 
 import type { Trace } from '../data/api';
 import { formatCounted, formatDuration } from '../lib/format';
+import { Dock } from '../panels/dock';
 import type { App, Sheet } from '../state/app';
 import { findHover } from '../state/hover';
 import { DiagnosticsSheet, KeysSheet } from './sheets';
@@ -77,6 +78,7 @@ export function Page({ app }: { app: App }): JSX.Element {
       <Header app={app} />
       {layout.frames && <Strip app={app} frames={layout.frames} hover={hover} />}
       <Timeline app={app} hover={hover} />
+      <Dock app={app} />
       {hover && pointer && <Tooltip api={app.api} hover={hover} at={pointer.client} />}
       {sheet === 'keys' && <KeysSheet />}
       {sheet === 'diagnostics' && <DiagnosticsSheet list={connection.diagnostics} />}

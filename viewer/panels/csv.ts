@@ -1,0 +1,18 @@
+// CSV as the command line writes it.
+
+import type { Exact } from './exact';
+
+export type Value = string | Exact | null;
+
+/** What a spreadsheet would run as a formula. */
+const FORMULA = /^[\t\r]|^\s*[=+\-@]/;
+
+function field(value: Value): string {
+  if (typeof value !== 'string') return value?.toString() ?? '';
+  const text = FORMULA.test(value) ? `'${value}` : value;
+  return /[",\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+export function toCsv(lines: readonly (readonly Value[])[]): string {
+  return lines.map((values) => `${values.map(field).join()}\n`).join('');
+}

@@ -1,0 +1,194 @@
+// All that is known about the selected zone or thread. What no route gives comes by SQL.
+
+import type { ComponentChildren, JSX } from 'preact';
+
+import type { Api } from '../data/api';
+import { formatCount, formatDuration, formatTime, formatValue } from '../lib/format';
+import type { SelectedZone } from '../state/selection';
+import { ask } from './ask';
+import { Answered, Blank } from './controls';
+import type { Value } from './csv';
+import { useAnswer } from './hooks';
+import { trackName, type PanelProps } from './scope';
+import { TimerActions } from './timer-inspector';
+
+/** A fact with no value is left out. */
+type Fact = readonly [name: ComponentChildren, value: ComponentChildren];
+
+function Facts(props: { title: string; facts: readonly Fact[] }): JSX.Element | null {
+  const known = props.facts.filter(([, value]) => value !== null && value !== false);
+  if (!known.length) return null;
+  return (
+    <section aria-label={props.title}>
+      <h3>{props.title}</h3>
+      <dl>
+        {known.map(([name, value]) => (
+          <>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
+// ---- A zone
+
+/** Innermost first. Zones are numbered as they end, so at each depth the parent is the next. */
+async function loadParents(api: Api, zone: SelectedZone, number: number, signal: AbortSignal) {
+  const { track, start, duration, depth } = zone;
+  const query = `
+    SELECT name, system, start_ns, dur_ns, depth, min(number) FROM zone
+    WHERE track_id = ${track} AND start_ns <= ${start} AND end_ns >= ${start + duration}
+      AND depth < ${depth} AND number > ${number}
+    GROUP BY depth ORDER BY depth DESC`;
+  const { rows } = await ask(api, 'sql', { query }, signal);
+  return rows.map(
+    ([name, system, start, duration, depth]): SelectedZone => ({
+      track,
+      name: String(name ?? ''),
+      system: String(system ?? ''),
+      start: Number(start),
+      duration: Number(duration),
+      depth: Number(depth),
+    }),
+  );
+}
+
+async function loadZone(api: Api, zone: SelectedZone, signal: AbortSignal) {
+  const { track, start, duration: longest, depth } = zone;
+  const found = await api.zone(track, { start, end: start + longest, longest, depth }, signal);
+  const parents = found && depth ? await loadParents(api, zone, found.number, signal) : [];
+  return found && { ...found, depth, parents };
+}
+
+function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.Element {
+  const { app } = scope;
+  const answer = useAnswer((signal) => loadZone(app.api, zone, signal), [zone]);
+  const exactly = (ns: number) => (
+    <>
+      {formatDuration(ns)} {ns >= 1000 && <small>{formatCount(ns)} ns</small>}
+    </>
+  );
+  const link = (text: string, onClick: () => void) => (
+    <button class="link" onClick={onClick}>
+      {text}
+    </button>
+  );
+  const trackLink = link(trackName(app, zone.track), () => {
+    app.selection.selectThread(zone.track);
+  });
+  const parentFact = (parent: SelectedZone): Fact => [
+    link(parent.name, () => {
+      app.selection.revealZone(parent);
+    }),
+    formatDuration(parent.duration),
+  ];
+
+  return (
+    <div class="pane">
+      <div class="tools">
+        <h2>{zone.name}</h2>
+        {link('Zoom to it', () => {
+          app.selection.revealZone(zone);
+        })}
+        <TimerActions scope={scope} timer={zone} />
+      </div>
+      <Answered answer={answer}>
+        {(found) =>
+          found ? (
+            <div class="facts">
+              <Facts
+                title="Zone"
+                facts={[
+                  ['Duration', exactly(found.dur_ns)],
+                  ['Self', exactly(found.self_ns)],
+                  ['Start', formatTime(found.start_ns)],
+                  ['End', formatTime(found.start_ns + found.dur_ns)],
+                  ['Unfinished', found.unfinished && 'Its real end is not known'],
+                  ['Track', trackLink],
+                  ['Depth', found.depth],
+                ]}
+              />
+              <Facts
+                title="Source"
+                facts={[
+                  ['System', found.system || null],
+                  ['Function', found.function || null],
+                  ['File', found.file ? `${found.file}:${found.line}` : null],
+                ]}
+              />
+              <Facts title="Arguments" facts={found.arguments.map((one) => [one.key, one.text])} />
+              <Facts title="Parents" facts={found.parents.map(parentFact)} />
+            </div>
+          ) : (
+            <Blank>The trace has no such zone.</Blank>
+          )
+        }
+      </Answered>
+    </div>
+  );
+}
+
+// ---- A thread
+
+type TrackRow = Partial<Record<string, Value>>;
+type Field = readonly [name: string, column: string, format?: (value: number) => string];
+
+const THREAD_FIELDS: Record<string, readonly Field[]> = {
+  Identity: [
+    ['Group', 'group_name'],
+    ['Thread id', 'tid'],
+    ['Process', 'process_name'],
+    ['Process id', 'pid'],
+  ],
+  Lifetime: [
+    ['Started', 'started_ns', formatTime],
+    ['Exited', 'exited_ns', formatTime],
+    ['Zones', 'zones', formatCount],
+  ],
+  'At its start': [
+    ['CPU', 'cpu'],
+    ['Nice', 'priority'],
+    ['Real-time priority', 'realtime_priority'],
+    ['Stack', 'stack_bytes', (bytes) => formatValue(bytes, 'bytes')],
+  ],
+};
+
+async function loadTrack(api: Api, id: number, signal: AbortSignal): Promise<TrackRow> {
+  const query = `SELECT * FROM track WHERE id = ${id}`;
+  const { columns, rows } = await ask(api, 'sql', { query }, signal);
+  return Object.fromEntries(columns.map((column, index) => [column, rows.at(0)?.[index]]));
+}
+
+function factOf(track: TrackRow, [name, column, format]: Field): Fact {
+  const value = track[column] ?? null;
+  return [name, format && value !== null ? format(Number(value)) : value];
+}
+
+function ThreadDetails({ scope: { app }, id }: PanelProps & { id: number }): JSX.Element {
+  const answer = useAnswer((signal) => loadTrack(app.api, id, signal), [id]);
+  return (
+    <div class="pane">
+      <div class="tools">
+        <h2>{trackName(app, id)}</h2>
+      </div>
+      <Answered answer={answer}>
+        {(track) => (
+          <div class="facts">
+            {Object.entries(THREAD_FIELDS).map(([title, fields]) => (
+              <Facts title={title} facts={fields.map((field) => factOf(track, field))} />
+            ))}
+          </div>
+        )}
+      </Answered>
+    </div>
+  );
+}
+
+export function Details({ scope }: PanelProps): JSX.Element {
+  if (scope.zone) return <ZoneDetails scope={scope} zone={scope.zone} />;
+  if (scope.thread) return <ThreadDetails scope={scope} id={scope.thread} />;
+  return <Blank>Click a zone, or the name of a thread.</Blank>;
+}

@@ -1,0 +1,25 @@
+import type { JSX } from 'preact';
+
+import type { Diagnostic } from '../data/api';
+import { numberColumn, textColumn, type Column } from './rows';
+import type { PanelProps } from './scope';
+import { Table } from './table';
+
+const columns: readonly Column<Diagnostic>[] = [
+  numberColumn('Count', 'count'),
+  textColumn('Kind', (row) => row.kind, 130),
+  textColumn('Message', (row) => row.message, 300, 9),
+];
+
+export function Diagnostics({ scope }: PanelProps): JSX.Element {
+  return (
+    <div class="pane">
+      <Table
+        label="Diagnostics"
+        columns={columns}
+        rows={scope.diagnostics}
+        blank="Nothing is known to be wrong with this trace."
+      />
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+import type { RefObject } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+
+import { Refusal } from '../data/api';
+import type { Size } from '../lib/spaces';
+
+/** While a range is dragged or a filter typed, only the pauses make requests. */
+const SETTLE_MS = 40;
+
+export interface Answer<Reply> {
+  /** The one before stays while the next is on its way, so that nothing flashes. */
+  readonly reply?: Reply;
+  readonly error?: string;
+  readonly isBusy: boolean;
+}
+
+/** Runs `load` whenever `inputs` change, and aborts the run before. */
+export function useAnswer<Reply>(
+  load: (signal: AbortSignal) => Promise<Reply>,
+  inputs: readonly unknown[],
+): Answer<Reply> {
+  const asking = useMemo(() => new AbortController(), inputs);
+  const [last, setLast] = useState<{ to?: AbortController; reply?: Reply; error?: string }>({});
+  useEffect(() => {
+    const { signal } = asking;
+    const settle = (outcome: typeof last) => {
+      if (!signal.aborted) setLast({ ...outcome, to: asking });
+    };
+    const timer = setTimeout(() => {
+      load(signal).then(
+        (reply) => {
+          settle({ reply });
+        },
+        (error: unknown) => {
+          settle({ error: error instanceof Refusal ? error.message : 'No answer came.' });
+        },
+      );
+    }, SETTLE_MS);
+    return () => {
+      clearTimeout(timer);
+      asking.abort();
+    };
+  }, [asking]);
+  const isBusy = last.to !== asking;
+  return { reply: last.reply, error: isBusy ? undefined : last.error, isBusy };
+}
+
+export function useSize<Box extends HTMLElement>(): [RefObject<Box>, Size] {
+  const element = useRef<Box>(null);
+  const [size, setSize] = useState<Size>({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      setSize({ width: contentRect.width, height: contentRect.height });
+    });
+    if (element.current) observer.observe(element.current);
+    return () => {
+      observer.disconnect();
+    };
+  }, []);
+  return [element, size];
+}
+
+/** State that outlasts a reload of the tab. */
+export function useKept<Kept>(name: string, initial: Kept): [Kept, (value: Kept) => void] {
+  const key = `panels.${name}`;
+  const [value, setValue] = useState(() => {
+    try {
+      return (JSON.parse(sessionStorage.getItem(key) ?? 'null') as Kept | null) ?? initial;
+    } catch {
+      return initial;
+    }
+  });
+  const keep = (next: Kept) => {
+    setValue(next);
+    try {
+      sessionStorage.setItem(key, JSON.stringify(next));
+    } catch {
+      // Storage can be switched off or full, and the value then lasts as long as the page.
+    }
+  };
+  return [value, keep];
+}

@@ -1,0 +1,92 @@
+import type { JSX } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+
+import { formatCounted, formatTime } from '../lib/format';
+import { ask } from './ask';
+import { Answered, Choice, Filter } from './controls';
+import { useAnswer } from './hooks';
+import { LEVELS, type Message } from './replies';
+import { textColumn, type Column } from './rows';
+import { trackName, zoneInputs, type PanelProps } from './scope';
+import { Table } from './table';
+
+/** In the order of LEVELS. Each includes those after it. */
+const THRESHOLDS = ['All', 'Info', 'Warnings', 'Errors'] as const;
+
+export function Log({ scope }: PanelProps): JSX.Element {
+  const { app, range, zoneTracks } = scope;
+  const [text, setText] = useState('');
+  const [threshold, setThreshold] = useState<(typeof THRESHOLDS)[number]>('All');
+  const level = LEVELS[THRESHOLDS.indexOf(threshold)];
+
+  // When each page after the first starts. Another search starts again from its first page.
+  const search = useMemo(() => ({}), [...zoneInputs(scope), text, level]);
+  const [paging, setPaging] = useState({ search, starts: [] as number[] });
+  const starts = paging.search === search ? paging.starts : [];
+  const from = starts.at(-1) ?? range?.from ?? 0;
+  const to = range?.to ?? app.trace.duration_ns + 1;
+  const answer = useAnswer(
+    (signal) => ask(app.api, 'log', { from, to, tracks: zoneTracks, level, text }, signal),
+    [search, from],
+  );
+  const { reply } = answer;
+  // Messages can share a time, so a page starts at that of the last one before it.
+  const next = reply?.more && Math.max(reply.messages.at(-1)?.time_ns ?? 0, from + 1);
+
+  const columns: Column<Message>[] = [
+    {
+      title: 'Time',
+      key: 'time_ns',
+      width: 124,
+      value: (row) => row.time_ns,
+      show: (row) => formatTime(row.time_ns, 1000),
+    },
+    {
+      ...textColumn<Message>('Level', (row) => row.level, 76, 0.1),
+      show: (row) => <span class={`level-${row.level}`}>{row.level}</span>,
+    },
+    textColumn('Thread', (row) => trackName(app, row.track_id), 110),
+    textColumn('Message', (row) => row.text, 240, 8),
+  ];
+  const turn = (label: string, pages: number[] | undefined) => (
+    <button
+      disabled={!pages || answer.isBusy}
+      onClick={() => {
+        if (pages) setPaging({ search, starts: pages });
+      }}
+    >
+      {label}
+    </button>
+  );
+  const isPaged = starts.length > 0 || reply?.more;
+
+  return (
+    <div class="pane">
+      <div class="tools">
+        <Filter label="Search the log" text={text} onChange={setText} />
+        <Choice label="Level" options={THRESHOLDS} chosen={threshold} onChoose={setThreshold} />
+        <small>
+          {reply && formatCounted(reply.messages.length, 'message')}
+          {isPaged && ` on page ${starts.length + 1}`}
+        </small>
+        {isPaged && turn('Earlier', starts.length ? starts.slice(0, -1) : undefined)}
+        {isPaged && turn('Later', next && next < to ? [...starts, next] : undefined)}
+      </div>
+      <Answered answer={answer}>
+        {({ messages }) => (
+          <Table
+            key={starts.length}
+            label="Log"
+            columns={columns}
+            rows={messages}
+            blank="The visible threads logged no such message here."
+            order={{ key: 'time_ns', isDescending: false }}
+            onSelect={(row) => {
+              app.selection.goToTime(row.time_ns, row.track_id);
+            }}
+          />
+        )}
+      </Answered>
+    </div>
+  );
+}

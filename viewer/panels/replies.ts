@@ -1,0 +1,106 @@
+// What the routes of docs/panels.md answer.
+
+import type { Value } from './csv';
+import type { Exact } from './exact';
+
+/** The server's limits on a report. */
+export const ROW_LIMIT = 50_000;
+export const DEPTH_LIMIT = 64;
+
+export interface Timer {
+  readonly name: string;
+  readonly system: string;
+}
+
+export interface ReportRow extends Timer {
+  /** Only in a tree, whose rows come depth first. */
+  readonly path?: readonly string[];
+  readonly count: number;
+  readonly total_ns: number;
+  readonly total_percent: number;
+  readonly self_ns: number;
+  readonly self_percent: number;
+  readonly mean_ns: number;
+  readonly min_ns: number;
+  readonly max_ns: number;
+}
+
+export interface Bin {
+  readonly from_ns: number;
+  readonly to_ns: number;
+  readonly count: number;
+}
+
+export interface FrameSpan {
+  readonly frame: number;
+  readonly frames: number;
+  readonly start_ns: number;
+  readonly dur_ns: number;
+}
+
+export interface TimeMetrics {
+  readonly time_ns: number;
+  readonly self_ns: number;
+  readonly calls: number;
+  readonly total_time_ns: number;
+  readonly total_calls: number;
+}
+
+export interface ValueMetrics {
+  readonly value: Exact;
+  readonly change: Exact;
+}
+
+export type Metrics = Partial<TimeMetrics & ValueMetrics>;
+
+/** A time register, or one value of a value register. */
+export interface Register extends Timer, Metrics {
+  readonly track_id: number;
+  readonly file: string;
+  readonly line: number;
+  /** Of a time register. */
+  readonly site?: number;
+  /** Of a value. */
+  readonly thread_track_id?: number;
+  readonly label?: string;
+  readonly index?: number;
+}
+
+export interface Series {
+  readonly exact: boolean;
+  readonly points: readonly (FrameSpan & Metrics)[];
+}
+
+/** A value that is NaN or infinite is null. */
+export interface Counter extends Timer {
+  readonly track_id: number;
+  readonly label: string;
+  readonly unit: string;
+  readonly samples: number;
+  readonly min: Exact | null;
+  readonly max: Exact | null;
+  readonly mean: Exact | null;
+  readonly last: Exact | null;
+  readonly min_time_ns: number;
+  readonly max_time_ns: number;
+}
+
+export const LEVELS = ['debug', 'info', 'warning', 'error'] as const;
+
+export interface Message {
+  readonly time_ns: number;
+  readonly track_id: number;
+  readonly level: (typeof LEVELS)[number];
+  readonly text: string;
+}
+
+export interface Replies {
+  report: { rows: ReportRow[] };
+  extreme: { track_id: number; depth: number; start_ns: number; dur_ns: number } | null;
+  histogram: { count: number; exact: boolean; bins: Bin[] };
+  registers: FrameSpan & { time_registers: Register[]; value_registers: Register[]; more: boolean };
+  series: Series;
+  counters: { counters: Counter[] };
+  log: { messages: Message[]; more: boolean };
+  sql: { columns: string[]; rows: Value[][]; more: boolean };
+}

@@ -1,0 +1,81 @@
+// What the panels are about: a copy of the selection, so that a hidden panel can keep an old one.
+
+import type { Diagnostic, Parameters, Track } from '../data/api';
+import { formatDuration, formatTime } from '../lib/format';
+import { lengthOf, type TimeRange } from '../lib/spaces';
+import type { App } from '../state/app';
+import type { SelectedFrame, SelectedZone } from '../state/selection';
+import { ask } from './ask';
+import type { Timer } from './replies';
+
+export interface Scope {
+  readonly app: App;
+  readonly range: TimeRange | undefined;
+  readonly frame: SelectedFrame | undefined;
+  readonly zone: SelectedZone | undefined;
+  readonly thread: number | undefined;
+  readonly highlight: string | undefined;
+  readonly zoneTracks: readonly number[];
+  readonly counterTracks: readonly number[];
+  readonly frameSet: number;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface PanelProps {
+  readonly scope: Scope;
+}
+
+export function scopeOf(app: App): Scope {
+  const { range, frame, zone, thread, highlight, zoneTracks, counterTracks } = app.selection;
+  const selected = { range, frame, zone, thread, highlight, zoneTracks, counterTracks };
+  return { app, ...selected, frameSet: app.frameSet, diagnostics: app.connection.diagnostics };
+}
+
+export function describeScope({ app, range, frame }: Scope): string {
+  if (!range) return `Whole trace · ${formatDuration(app.trace.duration_ns)}`;
+  const length = lengthOf(range);
+  const where = frame ? `Frame ${frame.number}` : `From ${formatTime(range.from, length / 100)}`;
+  return `${where} · ${formatDuration(length)}`;
+}
+
+/** For the routes that read zones. */
+export function zonesIn({ range, zoneTracks }: Scope): Parameters {
+  return { ...range, tracks: zoneTracks };
+}
+
+/** What changes when `zonesIn()` does. */
+export function zoneInputs({ app, range, zoneTracks }: Scope): unknown[] {
+  return [app, range, zoneTracks];
+}
+
+const trackIndexes = new WeakMap<App, Map<number, Track>>();
+
+export function findTrack(app: App, id: number): Track | undefined {
+  const index = trackIndexes.get(app) ?? new Map(app.trace.tracks.map((one) => [one.id, one]));
+  trackIndexes.set(app, index);
+  return index.get(id);
+}
+
+export function trackName(app: App, id: number): string {
+  const track = findTrack(app, id);
+  if (!track) return '';
+  const parent = findTrack(app, track.parent_id);
+  if (parent?.kind === track.kind) return trackName(app, parent.id);
+  return track.name || `Thread ${track.tid}`;
+}
+
+export async function revealExtreme(
+  scope: Scope,
+  { name, system }: Timer,
+  which: 'longest' | 'shortest',
+): Promise<void> {
+  const { app } = scope;
+  try {
+    const found = await ask(app.api, 'extreme', { ...zonesIn(scope), name, system, which });
+    if (!found) return;
+    const { track_id: track, depth, start_ns: start, dur_ns: duration } = found;
+    app.selection.revealZone({ track, depth, start, duration, name, system });
+  } catch (error) {
+    app.fail(error);
+  }
+}
