@@ -4,17 +4,17 @@
 
 import { render } from 'preact';
 
-import { Api, type Trace } from './data/api';
-import { darkScheme } from './draw/theme';
-import { App } from './state/app';
+import { Api, fetchTraceCount, type Trace } from './data/api';
+import { applyTheme, darkScheme } from './draw/theme';
 import { describeFailure } from './state/connection';
+import { Desk } from './state/desk';
 import { Keyboard } from './state/keyboard';
+import { fetchSettings } from './state/settings';
 import { Page, Trouble } from './views/page';
 
 /** A picture that comes later than this, as after a rest, does not make a longer step. */
 const LONGEST_STEP_MS = 50;
 
-const api = new Api(0);
 const root = document.getElementById('page') ?? document.body;
 const reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
 
@@ -32,7 +32,13 @@ function watchPixelRatio(onChange: () => void): void {
   });
 }
 
-function show(trace: Trace): void {
+async function fetchTraces(): Promise<{ api: Api; trace: Trace }[]> {
+  const apis = Array.from({ length: await fetchTraceCount() }, (_, index) => new Api(index));
+  return Promise.all(apis.map(async (api) => ({ api, trace: await api.trace() })));
+}
+
+async function start(): Promise<void> {
+  const [traces, storedSettings] = await Promise.all([fetchTraces(), fetchSettings()]);
   let isScheduled = false;
   let lastPicture = 0;
   const onChange = () => {
@@ -43,26 +49,36 @@ function show(trace: Trace): void {
     announce('loading');
     onChange();
   };
-  const app = new App(api, trace, { onChange, onMove });
-  const keyboard = new Keyboard(app);
+  const desk = new Desk(traces, storedSettings, { onChange, onMove });
+  const keyboard = new Keyboard(desk);
 
   function drawPicture(now: number): void {
     const elapsed = Math.min(now - lastPicture, LONGEST_STEP_MS);
     lastPicture = now;
     keyboard.advance(elapsed);
     isScheduled = false;
-    if (reducedMotion.matches) app.camera.arrive();
-    app.camera.advance(elapsed);
-    render(<Page app={app} />, root);
-    const isFinal = app.settle();
-    announce(app.connection.trouble ? 'failed' : isFinal ? 'ready' : 'loading');
-    if (app.camera.isMoving || keyboard.isHolding) onChange();
+    const cameras = desk.apps.map((app) => app.camera);
+    for (const camera of cameras) {
+      if (reducedMotion.matches) camera.arrive();
+      camera.advance(elapsed);
+    }
+    applyTheme(desk.settings.current.theme);
+    render(<Page desk={desk} />, root);
+    const isFinal = desk.settle();
+    announce(desk.trouble ? 'failed' : isFinal ? 'ready' : 'loading');
+    if (cameras.some((camera) => camera.isMoving) || keyboard.isHolding) onChange();
   }
 
-  document.title = `${trace.name} · Judder`;
-  app.followAddress();
-  void app.connection.beat();
-  addEventListener('popstate', app.followAddress.bind(app));
+  function closeSheet({ target }: PointerEvent): void {
+    if (desk.sheet && target instanceof Element && !target.closest('.sheet, .opener'))
+      desk.showSheet(undefined);
+  }
+
+  document.title = `${traces.map(({ trace }) => trace.name).join(' and ')} · Judder`;
+  desk.followAddress();
+  for (const app of desk.apps) void app.connection.beat();
+  addEventListener('popstate', desk.followAddress.bind(desk));
+  addEventListener('pointerdown', closeSheet);
   addEventListener('keydown', keyboard.press.bind(keyboard));
   addEventListener('keyup', keyboard.release.bind(keyboard));
   addEventListener('blur', keyboard.releaseAll.bind(keyboard));
@@ -70,8 +86,9 @@ function show(trace: Trace): void {
   watchPixelRatio(onMove);
 }
 
+applyTheme('system');
 render(<p class="notice">Opening the trace…</p>, root);
-api.trace().then(show, (error: unknown) => {
+start().catch((error: unknown) => {
   render(<Trouble message={describeFailure(error)} />, root);
   announce('failed');
 });

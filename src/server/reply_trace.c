@@ -57,6 +57,7 @@ void reply_trace(query *asking, jd_buffer *out) {
     jd_printer json = json_printer(out);
     jd_print(&json, "{\"duration_ns\": %" PRId64, trace_get_facts(file).duration);
     json_text_field(&json, "name", slash ? slash + 1 : path);
+    jd_print(&json, ", \"has_flows\": %s", trace_find_track(file, TRACK_FLOWS) ? "true" : "false");
     jd_print(&json, ", \"frame_track_id\": %u, \"tracks\": [", find_frame_set(file, NULL));
 
     site_set loading = sites_named(all, NULL, "loading");

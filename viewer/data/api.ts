@@ -5,10 +5,16 @@ import type { TimeRange } from '../lib/spaces';
 export interface Track {
   readonly id: number;
   readonly parent_id: number;
-  readonly kind: 'thread' | 'async' | 'counter' | 'frames' | 'pauses' | 'gaps' | 'bookmarks';
+  /** docs/viewer.md lists the kinds. */
+  readonly kind: string;
   readonly name: string;
   readonly group_name: string;
   readonly unit: string;
+  readonly system: string;
+  /** The name of one value of a register. */
+  readonly label: string;
+  /** It has async spans of the system "loading". */
+  readonly loads: boolean;
   readonly process: string;
   readonly pid: number;
   readonly tid: number;
@@ -20,6 +26,7 @@ export interface Trace {
   readonly name: string;
   readonly duration_ns: number;
   readonly frame_track_id: number;
+  readonly has_flows: boolean;
   readonly tracks: readonly Track[];
 }
 
@@ -29,7 +36,23 @@ export interface Diagnostic {
   readonly message: string;
 }
 
+export interface Flow {
+  readonly from_track_id: number;
+  readonly from_ns: number;
+  readonly to_track_id: number;
+  readonly to_ns: number;
+}
+
+export interface Message {
+  readonly time_ns: number;
+  readonly track_id: number;
+  readonly level: string;
+  readonly text: string;
+}
+
 export interface Zone {
+  readonly track_id: number;
+  readonly depth: number;
   readonly name: string;
   readonly number: number;
   readonly start_ns: number;
@@ -67,6 +90,17 @@ function parameterText(value: string | number | readonly number[]): string {
   return typeof value === 'number' ? BigInt(Math.round(value)).toString() : value.join();
 }
 
+type RunOfZones = Readonly<Record<'start' | 'end' | 'longest' | 'depth', number>>;
+
+/** The parameters by which the server knows the longest zone of a run. */
+export function longestOf(track: number, { start, end, longest, depth }: RunOfZones): Parameters {
+  return { track, depth, from: start, to: end - longest + 1, dur: longest };
+}
+
+export async function fetchTraceCount(): Promise<number> {
+  return ((await (await request('api/traces')).json()) as { count: number }).count;
+}
+
 /** The routes of one of the server's traces. */
 export class Api {
   /** `index` is the trace's place on the command line, from 0. */
@@ -101,14 +135,8 @@ export class Api {
   }
 
   /** The longest zone of a run. */
-  zone(
-    track: number,
-    run: { start: number; end: number; longest: number; depth: number },
-    signal?: AbortSignal,
-  ): Promise<Zone | null> {
-    const { start, end, longest, depth } = run;
-    const starts = { from: start, to: end - longest + 1 };
-    return this.json('zone', { track, depth, ...starts, dur: longest }, signal);
+  zone(track: number, run: RunOfZones, signal?: AbortSignal): Promise<Zone | null> {
+    return this.json('zone', longestOf(track, run), signal);
   }
 
   frame(set: number, number: number): Promise<Zone | null> {

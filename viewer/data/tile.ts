@@ -1,13 +1,17 @@
 // A tile: one window of one track at one level of detail, as columns of runs. A run is a zone or a
 // sample, or several that are too close together to tell apart.
 
-import { paintFor, type Paint } from '../lib/color';
+import { durationPaint, paintFor, type Coloring, type Paint } from '../lib/color';
 import { firstIndex } from '../lib/math';
 import type { TimeRange } from '../lib/spaces';
 
 export interface Label {
   readonly name: string;
-  readonly paint: Paint;
+  /** For searching. */
+  readonly lowerName: string;
+  readonly system: string;
+  /** Its colour under each way of colouring that goes by the label. */
+  readonly paints: Readonly<Record<Exclude<Coloring, 'duration'>, Paint>>;
 }
 
 export interface ZoneRun {
@@ -25,20 +29,25 @@ export interface ZoneRun {
   number: number;
 }
 
+export function paintOfRun(run: Readonly<ZoneRun>, coloring: Coloring): Paint {
+  return coloring === 'duration' ? durationPaint(run.longest) : run.label.paints[coloring];
+}
+
 export interface SampleRun {
   start: number;
   end: number;
   count: number;
-  min: number;
-  max: number;
-  last: number;
+  /** Those of a value register are exact. */
+  min: number | bigint;
+  max: number | bigint;
+  last: number | bigint;
 }
 
 interface TrackHead {
   readonly id: number;
-  readonly form: 'zones' | 'samples';
+  readonly form: 'zones' | 'samples' | 'integers';
   readonly runs: number;
-  readonly labels?: readonly { readonly name: string; readonly color: number }[];
+  readonly labels?: readonly { name: string; system?: string; color: number }[];
   readonly first_number?: number;
 }
 
@@ -92,9 +101,11 @@ export class ZoneTile extends Runs {
     this.label = columns.take(Uint32Array, head.runs);
     this.depth = columns.take(Uint16Array, head.runs);
     this.unfinished = columns.take(Uint8Array, head.runs);
-    this.labels = (head.labels ?? []).map(({ name, color }) => ({
+    this.labels = (head.labels ?? []).map(({ name, system = '', color }) => ({
       name,
-      paint: paintFor(name, color),
+      lowerName: name.toLowerCase(),
+      system,
+      paints: { program: paintFor(name, color), zone: paintFor(name), system: paintFor(system) },
     }));
     if (head.first_number === undefined) return;
     let number = head.first_number;
@@ -106,7 +117,7 @@ export class ZoneTile extends Runs {
 
   /** An estimate of its memory. */
   get bytes(): number {
-    return this.labels.reduce((sum, { name }) => sum + 100 + name.length, 1500 + 47 * this.length);
+    return this.labels.reduce((sum, { name }) => sum + 200 + 2 * name.length, 1500 + 47 * this.length);
   }
 
   /** Visits the runs of one depth that touch `range`, in order. All visits share one object. */
@@ -133,15 +144,17 @@ export class ZoneTile extends Runs {
 }
 
 export class SampleTile extends Runs {
-  private readonly min: Float64Array;
-  private readonly max: Float64Array;
-  private readonly last: Float64Array;
+  private readonly min: Float64Array | BigInt64Array;
+  private readonly max: Float64Array | BigInt64Array;
+  private readonly last: Float64Array | BigInt64Array;
 
   constructor(origin: number, head: TrackHead, columns: ColumnReader) {
     super(origin, head.runs, columns);
-    this.min = columns.take(Float64Array, head.runs);
-    this.max = columns.take(Float64Array, head.runs);
-    this.last = columns.take(Float64Array, head.runs);
+    const type: ColumnType<Float64Array | BigInt64Array> =
+      head.form === 'integers' ? BigInt64Array : Float64Array;
+    this.min = columns.take(type, head.runs);
+    this.max = columns.take(type, head.runs);
+    this.last = columns.take(type, head.runs);
   }
 
   /** An estimate of its memory. */

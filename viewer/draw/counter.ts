@@ -4,7 +4,8 @@ import type { Track } from '../data/api';
 import { bandAt } from '../data/grid';
 import { paintFor } from '../lib/color';
 import { formatValue } from '../lib/format';
-import { ROW_PADDING, type PlacedRow } from '../state/layout';
+import type { PlacedRow } from '../state/layout';
+import { ROW_PADDING } from '../state/rows';
 import type { Scene } from './scene';
 
 export function drawCounter(
@@ -14,9 +15,13 @@ export function drawCounter(
 ): void {
   const runs = tiles.samples(bandAt(track.id, 0), axis, axis.range);
   if (!runs.length) return;
-  const values = runs.flatMap(({ min, max }) => [min, max]).filter(Number.isFinite);
-  const low = values.reduce((a, b) => Math.min(a, b), 0);
-  const high = values.reduce((a, b) => Math.max(a, b), 0);
+  let lowest: number | bigint = 0;
+  let highest: number | bigint = 0;
+  for (const { min, max } of runs) {
+    if (min < lowest && min > -Infinity) lowest = min;
+    if (max > highest && max < Infinity) highest = max;
+  }
+  const [low, high] = [Number(lowest), Number(highest)];
   const top = placed.y + ROW_PADDING;
   const bottom = placed.y + placed.row.height - ROW_PADDING;
   // Halves cannot overflow. An infinity ends up at the edge.
@@ -24,24 +29,24 @@ export function drawCounter(
     bottom -
     (bottom - top) * Math.max(Math.min((value / 2 - low / 2) / (high / 2 - low / 2 || 1), 1), 0);
 
-  const { fill } = paintFor(track.name);
+  const { fill } = paintFor(track.name + track.label);
   const zero = yAt(0);
   let before = NaN;
   runs.forEach((run, i) => {
     const left = axis.xAt(run.start);
     const right = i + 1 < runs.length ? axis.xAt(runs[i + 1].start) : surface.width;
-    const reached = [run.min, run.max, before].filter((value) => !Number.isNaN(value));
+    const reached = [Number(run.min), Number(run.max), before].filter((value) => !Number.isNaN(value));
     if (reached.length) {
       const [upper, lower] = [yAt(Math.max(...reached)), yAt(Math.min(...reached))];
       surface.fill(fill, left, upper, axis.xAt(run.end), lower + surface.hairline);
     }
-    before = run.last;
-    if (Number.isNaN(run.last) || surface.snap(left) === surface.snap(right)) return;
-    const y = yAt(run.last);
+    before = Number(run.last);
+    if (Number.isNaN(before) || surface.snap(left) === surface.snap(right)) return;
+    const y = yAt(before);
     surface.fill(fill, left, Math.min(y, zero), right, Math.max(y, zero), 0.2);
     surface.fill(fill, left, y, right, y);
   });
 
-  surface.scaleLabel(formatValue(high, track.unit), top + 9);
-  if (low < 0) surface.scaleLabel(formatValue(low, track.unit), bottom - 9);
+  surface.scaleLabel(formatValue(highest, track.unit), top + 9);
+  if (low < 0 && bottom - top > 32) surface.scaleLabel(formatValue(lowest, track.unit), bottom - 9);
 }

@@ -1,4 +1,6 @@
+import type { Label, ZoneRun } from '../data/tile';
 import type { TileCache } from '../data/tile-cache';
+import type { Paint } from '../lib/color';
 import type { TimeAxis } from '../lib/spaces';
 import type { Surface } from './surface';
 import type { Wash } from './wash';
@@ -9,4 +11,8 @@ export interface Scene {
   readonly axis: TimeAxis;
   readonly tiles: TileCache;
   readonly wash: Wash;
+  /** The colour of one of the program's zones. */
+  readonly paintOf: (run: Readonly<ZoneRun>) => Paint;
+  /** While a name is highlighted or searched for: whether this is it. */
+  readonly isLit: ((label: Label) => boolean) | undefined;
 }

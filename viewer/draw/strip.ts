@@ -2,14 +2,14 @@
 
 import type { Track } from '../data/api';
 import { bandAt } from '../data/grid';
-import { formatDuration } from '../lib/format';
+import { clamp } from '../lib/math';
 import type { App } from '../state/app';
+import { budgetFor, SLACK } from '../state/budget';
 import type { Surface } from './surface';
 
-// As multiples of the typical frame.
-const SLOW = 1.5;
-const HITCH = 3;
-const TALLEST = 6;
+/** The top of the strip follows the longest frame, between these multiples of the budget. */
+const LOWEST_CEILING = 2.4;
+const HIGHEST_CEILING = 4;
 
 const TOP_MARGIN = 4;
 const NARROWEST_PARTED_BAR = 3;
@@ -21,36 +21,41 @@ interface Bar {
   readonly mean: number;
 }
 
-function barsOf(app: App, frames: Track): Bar[] {
+export interface Chart {
+  /** The longest come last, so that they win the pixels that they share. */
+  readonly bars: readonly Bar[];
+  /** The durations that have a line: the budget, and twice that. */
+  readonly lines: readonly number[];
+  readonly yAt: (duration: number) => number;
+}
+
+export function chartOf(app: App, frames: Track, height: number): Chart {
   const axis = app.stripAxis;
   const bars: Bar[] = [];
-  app.tiles.forEachZone(bandAt(frames.id, 0), 0, axis, axis.range, (run) => {
+  app.supply.tiles.forEachZone(bandAt(frames.id, 0), 0, axis, axis.range, (run) => {
     const { longest, busy, count } = run;
     bars.push({ left: axis.xAt(run.start), right: axis.xAt(run.end), longest, mean: busy / count });
   });
-  return bars;
+  bars.sort((a, b) => a.longest - b.longest);
+  const typical = bars.map((bar) => bar.mean).sort((a, b) => a - b)[bars.length >> 1] || 1;
+  const budget = budgetFor(app.desk.settings.current.budget, typical);
+  const ceiling = clamp(bars.at(-1)?.longest ?? 0, LOWEST_CEILING * budget, HIGHEST_CEILING * budget);
+  return {
+    bars,
+    lines: bars.length ? [budget, 2 * budget] : [],
+    yAt: (duration) => height - (height - TOP_MARGIN) * Math.min(duration / ceiling, 1),
+  };
 }
 
-function drawBars(surface: Surface, bars: Bar[]): void {
-  const { theme, height } = surface;
-  const typical = bars.map((bar) => bar.mean).sort((a, b) => a - b)[bars.length >> 1] || 1;
-  // The longest come last, so that they win the pixels that they share.
-  bars.sort((a, b) => a.longest - b.longest);
-  const ceiling = Math.min(Math.max(bars[bars.length - 1].longest, 2 * typical), TALLEST * typical);
-  const yAt = (duration: number) =>
-    height - (height - TOP_MARGIN) * Math.min(duration / ceiling, 1);
+export function drawStrip(surface: Surface, { bars, lines, yAt }: Chart): void {
+  const { theme, width, height } = surface;
+  const colors = [theme.calm, theme.warning, theme.danger];
   for (const { left, right, longest } of bars) {
-    const ratio = longest / typical;
-    const color = ratio > HITCH ? theme.danger : ratio > SLOW ? theme.warning : theme.calm;
+    const color = colors[lines.filter((line) => longest > line * SLACK).length];
     const gap = right - left >= NARROWEST_PARTED_BAR ? surface.hairline : 0;
     surface.fill(color, left, yAt(longest), Math.max(right - gap, left + 1), height);
   }
-  const y = yAt(2 * typical);
-  surface.fill(theme.muted, 0, y, surface.width, y, 0.3);
-  surface.scaleLabel(formatDuration(2 * typical), y < 16 ? y + 9 : y - 8);
-}
-
-export function drawStrip(surface: Surface, app: App, frames: Track): void {
-  const bars = barsOf(app, frames);
-  if (bars.length) drawBars(surface, bars);
+  lines.forEach((line, i) => {
+    surface.fill(colors[i + 1], 0, yAt(line), width, yAt(line), 0.4);
+  });
 }

@@ -19,8 +19,14 @@ export type Theme = Readonly<Record<(typeof COLORS)[number] | 'font', string>>;
 
 export const darkScheme = matchMedia('(prefers-color-scheme: dark)');
 
-/** By whether they are dark. Reading one makes the browser work out the page's styles. */
-const themes = new Map<boolean, Theme>();
+/** By their names. Reading one makes the browser work out the page's styles. */
+const themes = new Map<string | undefined, Theme>();
+
+export function applyTheme(choice: 'system' | 'light' | 'dark'): void {
+  const { dataset } = document.documentElement;
+  const name = choice === 'system' ? (darkScheme.matches ? 'dark' : 'light') : choice;
+  if (dataset.theme !== name) dataset.theme = name;
+}
 
 function readTheme(): Theme {
   const style = getComputedStyle(document.body);
@@ -29,7 +35,8 @@ function readTheme(): Theme {
 }
 
 export function currentTheme(): Theme {
-  const theme = themes.get(darkScheme.matches) ?? readTheme();
-  themes.set(darkScheme.matches, theme);
+  const name = document.documentElement.dataset.theme;
+  const theme = themes.get(name) ?? readTheme();
+  themes.set(name, theme);
   return theme;
 }

@@ -47,15 +47,25 @@ export class Wash {
     this.isEmpty = false;
   }
 
-  /** Draws what was added, and starts afresh. */
-  flush(surface: Surface, top: number, bottom: number): void {
+  /** A highlighted run takes its columns whatever else is in them, and at full strength. */
+  addLit(run: Readonly<ZoneRun>, rgb: number): void {
+    const last = Math.min(Math.floor(this.axis.xAt(run.end)), this.busy.length - 1);
+    for (let x = Math.max(Math.floor(this.axis.xAt(run.start)), 0); x <= last; x++) {
+      this.longest[x] = Infinity;
+      this.rgb[x] = rgb;
+    }
+    this.isEmpty = false;
+  }
+
+  /** Draws what was added, and starts afresh. `strength` is for all but the highlighted runs. */
+  flush(surface: Surface, top: number, bottom: number, strength: number): void {
     if (this.isEmpty) return;
     const { data } = this.image;
     for (let x = 0; x < this.busy.length; x++) {
       data[4 * x] = this.rgb[x] >> 16;
       data[4 * x + 1] = (this.rgb[x] >> 8) & 255;
       data[4 * x + 2] = this.rgb[x] & 255;
-      data[4 * x + 3] = 255 * this.opacityAt(x);
+      data[4 * x + 3] = this.longest[x] === Infinity ? 255 : 255 * strength * this.opacityAt(x);
     }
     lineContext?.putImageData(this.image, 0, 0);
     const y = surface.snap(top);

@@ -5,17 +5,12 @@ import { bandAt } from '../data/grid';
 import type { ZoneRun } from '../data/tile';
 import { paintOf, type Paint } from '../lib/color';
 import { formatDuration } from '../lib/format';
-import {
-  DEPTH_HEIGHT,
-  depthTop,
-  ROW_PADDING,
-  visibleDepths,
-  type PlacedRow,
-} from '../state/layout';
+import { depthBottom, depthTop, visibleDepths, type PlacedRow } from '../state/layout';
+import { ROW_PADDING } from '../state/rows';
 import type { Scene } from './scene';
 
 // In pixels.
-export const BOX_HEIGHT = DEPTH_HEIGHT - 1;
+const LOWEST_LABELLED_BOX = 12;
 const NARROWEST_BOX = 2;
 const NARROWEST_PARTED_BOX = 3;
 const NARROWEST_LABEL = 20;
@@ -23,6 +18,9 @@ const NARROWEST_FULL_FRAME_NAME = 130;
 const FRAYED_END = 48;
 const TEXT_INSET = 4;
 const TEXT_GAP = 6;
+
+/** The opacity of the zones that a highlight leaves out. */
+const DIMMED = 0.2;
 
 type Run = Readonly<ZoneRun>;
 
@@ -32,14 +30,16 @@ function themePaint(color: string): Paint {
 
 /** Hands the zones that are wide enough to `drawBox`, and leaves the others in the wash. */
 function sortOut(
-  { axis, tiles, wash }: Scene,
+  scene: Scene,
   { track, depth, paint }: { track: Track; depth: number; paint: Paint | undefined },
   drawBox: (run: Run, left: number, right: number) => void,
 ): void {
+  const { axis, tiles, wash, isLit } = scene;
   tiles.forEachZone(bandAt(track.id, depth), depth, axis, axis.range, (run) => {
     if (run.count === 1 && run.longest >= NARROWEST_BOX * axis.nsPerPixel)
       drawBox(run, axis.xAt(run.start), axis.xAt(run.end));
-    else wash.add(run, (paint ?? run.label.paint).rgb);
+    else if (!paint && isLit?.(run.label)) wash.addLit(run, scene.paintOf(run).rgb);
+    else wash.add(run, (paint ?? scene.paintOf(run)).rgb);
   });
 }
 
@@ -47,10 +47,10 @@ function sortOut(
 function drawLabel(
   { surface }: Scene,
   label: { name: string; duration: string; ink: string },
-  box: { left: number; right: number; top: number },
+  box: { left: number; right: number; middle: number },
 ): void {
   const room = box.right - box.left - 2 * TEXT_INSET;
-  const middle = box.top + BOX_HEIGHT / 2;
+  const { middle } = box;
   const name = surface.fit(label.name, room);
   if (name) surface.text(label.ink, name, box.left + TEXT_INSET, middle);
   const used = surface.measure(name) + TEXT_GAP;
@@ -63,30 +63,33 @@ export function drawZones(scene: Scene, placed: PlacedRow, track: Track): void {
   const { theme } = surface;
   const isFrames = track.kind === 'frames';
   const paint = isFrames ? themePaint(theme.frame) : undefined;
+  const isLit = isFrames ? undefined : scene.isLit;
   const { first, last } = visibleDepths(placed);
   for (let depth = first; depth <= last; depth++) {
     const top = depthTop(placed, depth);
-    const bottom = top + BOX_HEIGHT;
+    const bottom = depthBottom(placed, depth);
     sortOut(scene, { track, depth, paint }, (run, left, end) => {
-      const { fill, ink } = paint ?? run.label.paint;
+      const { fill, ink } = paint ?? scene.paintOf(run);
+      const isDimmed = isLit?.(run.label) === false;
       const right = end - left >= NARROWEST_PARTED_BOX ? end - surface.hairline : end;
-      surface.fill(fill, left, top, right, bottom, run.unfinished ? 0.2 : 1);
+      surface.fill(fill, left, top, right, bottom, run.unfinished || isDimmed ? DIMMED : 1);
       if (run.unfinished) {
         surface.outline(fill, left, top, right, bottom);
         surface.hatch(fill, Math.max(left, right - FRAYED_END), top, right, bottom);
       }
 
-      const box = { left: Math.max(left, 0), right: Math.min(right, surface.width), top };
-      if (box.right - box.left < NARROWEST_LABEL) return;
+      const middle = (top + bottom) / 2;
+      const box = { left: Math.max(left, 0), right: Math.min(right, surface.width), middle };
+      if (box.right - box.left < NARROWEST_LABEL || bottom - top < LOWEST_LABELLED_BOX) return;
       const duration = formatDuration(run.longest);
       const label = {
         name: isFrames ? frameName(run, box.right - box.left) : run.label.name,
         duration: run.unfinished ? `${duration}, unfinished` : duration,
-        ink: run.unfinished ? theme.text : ink,
+        ink: isDimmed ? theme.muted : run.unfinished ? theme.text : ink,
       };
       drawLabel(scene, label, box);
     });
-    wash.flush(surface, top, bottom);
+    wash.flush(surface, top, bottom, isLit ? DIMMED : 1);
   }
   for (const overlay of placed.row.overlays) drawOverlay(scene, placed, overlay);
 }
@@ -105,5 +108,5 @@ function drawOverlay(scene: Scene, placed: PlacedRow, track: Track): void {
     surface.hatch(paint.fill, left, placed.clipTop, right, placed.clipBottom);
     surface.fill(paint.fill, left, top, right, bottom);
   });
-  wash.flush(surface, top, bottom);
+  wash.flush(surface, top, bottom, 1);
 }

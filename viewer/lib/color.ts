@@ -28,3 +28,24 @@ export function paintFor(name: string, programColor = 0): Paint {
   for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
   return palettePaints[(hash >>> 8) % palettePaints.length];
 }
+
+/** "program" is the program's own colour where it gave one, and else that of the zone's name. */
+export const COLORINGS = ['program', 'zone', 'system', 'duration'] as const;
+export type Coloring = (typeof COLORINGS)[number];
+
+/** Cool to hot, a step for each power of ten. `least` is in ns. */
+export const DURATION_SCALE = [
+  { least: 0, name: '< 1 µs', rgb: 0x8390a8 },
+  { least: 1e3, name: '1 µs', rgb: 0x5b93d3 },
+  { least: 1e4, name: '10 µs', rgb: 0x4fb0b0 },
+  { least: 1e5, name: '100 µs', rgb: 0x7db463 },
+  { least: 1e6, name: '1 ms', rgb: 0xd0b84e },
+  { least: 1e7, name: '10 ms', rgb: 0xe28e48 },
+  { least: 1e8, name: '100 ms', rgb: 0xe0604f },
+].map(({ rgb, ...step }) => ({ ...step, paint: paintOf(rgb) }));
+
+export function durationPaint(ns: number): Paint {
+  let step = DURATION_SCALE.length - 1;
+  while (ns < DURATION_SCALE[step].least) step--;
+  return DURATION_SCALE[step].paint;
+}

@@ -42,8 +42,9 @@ export function formatCounted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** A counter's value. */
-export function formatValue(value: number, unit: string): string {
+/** A counter's value. That of a register is a bigint, and has all its digits. */
+export function formatValue(value: number | bigint, unit: string): string {
+  if (typeof value === 'bigint') return `${wholeFormat.format(value)}${unit && ' '}${unit}`;
   const size = Math.abs(value);
   if (unit === 'bytes' && size < 1e15) return withUnit(value, ['B', 'kB', 'MB', 'GB', 'TB']);
   let number = size >= 1000 ? formatCount(Math.round(value)) : realFormat.format(value);

@@ -63,8 +63,10 @@ function Grip({ share, onResize }: { share: number; onResize: (share: number) =>
       tabIndex={0}
       onPointerDown={(event) => {
         let dragged = share;
-        followDrag(event, (by) => {
-          resize((dragged -= by.y / innerHeight));
+        followDrag(event, {
+          onMove: (by) => {
+            resize((dragged -= by.y / innerHeight));
+          },
         });
       }}
       onKeyDown={(event) => {

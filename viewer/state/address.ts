@@ -1,42 +1,85 @@
-// The view as the fragment of the page's URL: #from=NS&to=NS&y=PIXELS.
+// The view and the selection as the fragment of the page's URL. docs/viewer.md lists its fields.
 
 import type { TimeRange } from '../lib/spaces';
+import type { SelectedFrame, SelectedZone } from './selection';
 
 /** Browsers ignore a page that rewrites its URL too often. */
 const WRITE_EVERY_MS = 200;
 
+/** Where the user is in one trace. */
 export interface Place {
   /** Undefined for the whole trace. */
-  readonly range: TimeRange | undefined;
+  readonly view: TimeRange | undefined;
   readonly scroll: number;
+  readonly range: TimeRange | undefined;
+  readonly frame: SelectedFrame | undefined;
+  readonly zone: SelectedZone | undefined;
+  readonly thread: number | undefined;
+  readonly highlight: string | undefined;
 }
 
-export function readPlace(): Place {
+/** The fields of the second trace are "from2" and so on. */
+function suffixOf(index: number): string {
+  return index ? String(index + 1) : '';
+}
+
+export function readPlace(index: number): Place {
   const fields = new URLSearchParams(location.hash.slice(1));
-  const [from, to, y] = ['from', 'to', 'y'].map((key) => parseFloat(fields.get(key) ?? ''));
+  const text = (name: string) => fields.get(name + suffixOf(index)) ?? undefined;
+  const numbers = (name: string, count: number) => {
+    const parts = text(name)?.split('-') ?? [];
+    const isSound = parts.length === count && parts.every((part) => /^\d{1,18}$/.test(part));
+    return isSound ? parts.map(Number) : undefined;
+  };
+  const [from, to] = ['from', 'to'].map((name) => numbers(name, 1)?.[0] ?? NaN);
+  const [range, frame, zone] = [numbers('range', 2), numbers('frame', 2), numbers('zone', 4)];
   return {
-    range: Number.isFinite(to - from) && from < to ? { from, to } : undefined,
-    scroll: y || 0,
+    view: from < to ? { from, to } : undefined,
+    scroll: numbers('y', 1)?.[0] ?? 0,
+    range: range && { from: range[0], to: range[1] },
+    frame: frame && { set: frame[0], number: frame[1] },
+    zone: zone && {
+      track: zone[0],
+      start: zone[1],
+      duration: zone[2],
+      depth: zone[3],
+      name: text('name') ?? '',
+      system: text('system') ?? '',
+    },
+    thread: numbers('thread', 1)?.[0],
+    highlight: text('highlight'),
   };
 }
 
-function urlOf({ range, scroll }: Place): string {
-  const fields = [
-    ...(range ? [`from=${Math.round(range.from)}`, `to=${Math.round(range.to)}`] : []),
-    ...(scroll ? [`y=${scroll}`] : []),
-  ];
-  return location.pathname + (fields.length ? `#${fields.join('&')}` : '');
+function fieldsOf(place: Place, index: number): string[][] {
+  const { view, scroll, range, frame, zone, thread, highlight } = place;
+  const fields = {
+    from: view && Math.round(view.from),
+    to: view && Math.round(view.to),
+    y: scroll || undefined,
+    range: range && [range.from, range.to].join('-'),
+    frame: frame && [frame.set, frame.number].join('-'),
+    zone: zone && [zone.track, zone.start, zone.duration, zone.depth].join('-'),
+    name: zone?.name,
+    system: zone?.system,
+    thread,
+    highlight,
+  };
+  return Object.entries(fields).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name + suffixOf(index), String(value)]],
+  );
 }
 
 export class Address {
   private timer: number | undefined;
+  private isRecording = false;
 
-  constructor(private readonly currentPlace: () => Place) {}
+  constructor(private readonly currentPlaces: () => Place[]) {}
 
   /** Brings the URL up to date: now, or if that was done a moment ago, soon. */
   update(): void {
     if (this.timer !== undefined) return;
-    const url = urlOf(this.currentPlace());
+    const { url } = this;
     if (url === location.pathname + location.hash) return;
     history.replaceState(null, '', url);
     this.timer = setTimeout(() => {
@@ -45,13 +88,23 @@ export class Address {
     }, WRITE_EVERY_MS);
   }
 
-  /** Makes a move that the back button undoes. */
+  /** Makes a move that the back button undoes. Moves within it are part of the same step. */
   record(move: () => void): void {
-    const before = urlOf(this.currentPlace());
+    if (this.isRecording) {
+      move();
+      return;
+    }
+    const before = this.url;
+    this.isRecording = true;
     move();
-    const after = urlOf(this.currentPlace());
-    if (after === before) return;
+    this.isRecording = false;
+    if (this.url === before) return;
     history.replaceState(null, '', before);
-    history.pushState(null, '', after);
+    history.pushState(null, '', this.url);
+  }
+
+  private get url(): string {
+    const fragment = new URLSearchParams(this.currentPlaces().flatMap(fieldsOf)).toString();
+    return location.pathname + (fragment && `#${fragment}`);
   }
 }

@@ -1,17 +1,19 @@
-// All that the page shows, and the moves that change it. Views read it and call its methods.
+// All that the page shows of one trace, and the moves that change it. Views read it and call its
+// methods.
 
-import { TILE_DEPTHS, type Api, type Trace, type Track } from '../data/api';
-import { bandAt, cellsFor, overviewCell, type Band, type Cell } from '../data/grid';
-import type { ZoneRun } from '../data/tile';
-import { TileCache } from '../data/tile-cache';
-import { TileLoader, type Need } from '../data/tile-loader';
+import type { Api, Trace, Track } from '../data/api';
 import { clamp } from '../lib/math';
 import { lengthOf, TimeAxis, widen, type Point, type Size, type TimeRange } from '../lib/spaces';
-import { Address, readPlace } from './address';
+import type { Place } from './address';
+import { Arrangement } from './arrangement';
 import { Camera } from './camera';
 import { Connection } from './connection';
-import { Layout, visibleDepths, type PlacedRow } from './layout';
-import { Selection, type Stage } from './selection';
+import type { Desk } from './desk';
+import { depthBottom, depthTop, Layout, type PlacedRow } from './layout';
+import { Navigator } from './navigator';
+import { rangeOfZone, Selection, type Stage } from './selection';
+import { Supply } from './supply';
+import { holdsProgramZones, TrackTree, type Item } from './tracks';
 
 /** What is left free on each side of a frame or zone that the view goes to, as a share of it. */
 const FRAMING_MARGIN = 0.1;
@@ -22,60 +24,80 @@ export interface Pointer extends Point {
   readonly client: Point;
 }
 
-export type Sheet = 'keys' | 'diagnostics';
-
-export interface Display {
-  /** The page has to be drawn again. */
-  onChange(): void;
-  /** The same, and what it shows now is no longer the view. */
-  onMove(): void;
-}
-
 export class App implements Stage {
   readonly selection: Selection = new Selection(this);
-  readonly layout: Layout;
+  readonly navigator: Navigator = new Navigator(this);
+  readonly tree: TrackTree;
+  readonly arrangement: Arrangement;
   readonly camera: Camera;
-  readonly tiles: TileCache;
   readonly connection: Connection;
+  readonly supply: Supply;
   /** The strip of frames is as wide as the plot. */
   plot: Size = { width: 0, height: 0 };
-  /** What is at the top of the stack's window, in stack space. */
-  scroll = 0;
   pointer: Pointer | undefined;
-  sheet: Sheet | undefined;
-  private readonly loader: TileLoader;
-  private readonly address: Address;
+  /** What the commands for a row act on: the name last clicked, or the selected zone's track. */
+  current: Item | undefined;
+  /** The moment that the view was last sent to. */
+  moment: number | undefined;
+  /** The range that is being dragged out on the ruler. The panels wait for its release. */
+  draft: TimeRange | undefined;
+  private wantedScroll = 0;
+  private laidOut: { inputs: readonly unknown[]; layout: Layout } | undefined;
 
   constructor(
+    readonly desk: Desk,
     readonly api: Api,
     readonly trace: Trace,
-    private readonly display: Display,
   ) {
     const onChange = () => {
-      display.onChange();
+      desk.display.onChange();
     };
-    this.layout = new Layout(trace);
+    this.tree = new TrackTree(trace);
+    this.arrangement = new Arrangement(this.tree, desk.settings);
     this.camera = new Camera(trace.duration_ns);
-    this.tiles = new TileCache(trace.duration_ns);
     this.connection = new Connection(api, onChange);
-    this.loader = new TileLoader(api, this.tiles, {
-      onProgress: onChange,
-      onFailure: (error) => {
-        this.connection.fail(error);
-      },
+    this.supply = new Supply(this);
+    this.followSettings();
+    let chosen: number | undefined;
+    this.selection.subscribe(() => {
+      const track = this.selection.zone?.track ?? this.selection.thread;
+      if (track !== chosen) this.current = track ? this.tree.familyOf(track) : undefined;
+      chosen = track;
+      onChange();
     });
-    this.address = new Address(() => {
-      const { target, whole } = this.camera;
-      return { range: lengthOf(target) < whole.to ? target : undefined, scroll: this.scroll };
-    });
-    const idsOf = (...kinds: string[]) =>
-      trace.tracks.filter(({ kind }) => kinds.includes(kind)).map(({ id }) => id);
-    this.selection.setVisibleTracks(idsOf('thread', 'async'), idsOf('counter'));
-    this.selection.subscribe(onChange);
+  }
+
+  // ---- What is shown
+
+  get frames(): Track | undefined {
+    const { frameSets } = this.tree;
+    const main = frameSets.find(({ id }) => id === this.trace.frame_track_id);
+    const chosen = frameSets.find((set) => this.nameOfSet(set) === this.desk.settings.current.frameSet);
+    return chosen ?? main ?? frameSets.at(0);
   }
 
   get frameSet(): number {
-    return this.layout.frames?.id ?? 0;
+    return this.frames?.id ?? 0;
+  }
+
+  /** Several processes may have a set of one name. */
+  nameOfSet(set: Track): string {
+    const isShared = this.tree.frameSets.some((each) => each !== set && each.name === set.name);
+    return isShared ? `${set.name} (pid ${set.pid})` : set.name;
+  }
+
+  get layout(): Layout {
+    const settings = this.desk.settings.current;
+    const found = settings.hidesEmpty ? this.supply.occupied.reply?.track_ids : undefined;
+    // The selected zone keeps its row, so that the view can scroll to it before it arrives there.
+    const kept = (found && this.selection.zone?.track) ?? 0;
+    const inputs = [settings, found, kept, this.plot.height];
+    if (!this.laidOut?.inputs.every((input, i) => input === inputs[i])) {
+      const { arrangement, frames } = this;
+      const rules = { settings, arrangement, frames, occupied: found && new Set([...found, kept]) };
+      this.laidOut = { inputs, layout: new Layout(this.tree, rules, this.plot.height) };
+    }
+    return this.laidOut.layout;
   }
 
   get axis(): TimeAxis {
@@ -86,14 +108,8 @@ export class App implements Stage {
     return new TimeAxis(this.camera.whole, this.plot.width);
   }
 
-  get stripNeeds(): Need[] {
-    const { frames } = this.layout;
-    if (!frames) return [];
-    return this.cellsOf(this.stripAxis).map((cell) => ({ band: bandAt(frames.id, 0), cell }));
-  }
-
   get rows(): PlacedRow[] {
-    return this.layout.place(this.scroll, this.plot.height);
+    return this.layout.place(this.scroll);
   }
 
   /** The height of the window on the stack. */
@@ -101,28 +117,51 @@ export class App implements Stage {
     return Math.max(this.plot.height - this.layout.stackTop, 0);
   }
 
+  /** What is at the top of the stack's window, in stack space. */
+  get scroll(): number {
+    return Math.round(clamp(this.wantedScroll, 0, this.layout.stackHeight - this.pageHeight));
+  }
+
+  followSettings(): void {
+    const tracks = this.arrangement.tracksOn();
+    this.selection.setVisibleTracks(
+      tracks.filter(holdsProgramZones).map(({ id }) => id),
+      tracks.filter(({ kind }) => kind === 'counter').map(({ id }) => id),
+    );
+  }
+
+  /** Call it after each picture. Returns whether that one was final and in full detail. */
+  settle(): boolean {
+    if (!this.plot.width) return false;
+    return this.supply.refresh() && !this.camera.isMoving && this.navigator.isIdle;
+  }
+
+  fail(error: unknown): void {
+    this.connection.fail(error);
+  }
+
+  // ---- Moves
+
   resize(plot: Size): void {
     this.plot = plot;
-    this.scrollTo(this.scroll);
+    this.desk.display.onMove();
   }
 
   scrollTo(y: number): void {
-    this.scroll = Math.round(clamp(y, 0, this.layout.stackHeight - this.pageHeight));
-    this.display.onMove();
+    this.wantedScroll = y;
+    this.desk.display.onMove();
   }
 
   /** Zooms about the pointer, or without one about the middle. */
   zoom(factor: number): void {
-    this.camera.zoom(
-      factor,
-      this.pointer?.over === 'plot' ? this.pointer.x / this.plot.width : 0.5,
-    );
-    this.display.onMove();
+    const place = this.pointer?.over === 'plot' ? this.pointer.x / this.plot.width : 0.5;
+    this.camera.zoom(factor, place);
+    this.desk.display.onMove();
   }
 
   pan(share: number): void {
     this.camera.pan(share);
-    this.display.onMove();
+    this.desk.display.onMove();
   }
 
   /** Moves what is shown along with the hand, without a glide. */
@@ -132,95 +171,110 @@ export class App implements Stage {
     this.scrollTo(this.scroll - by.y);
   }
 
-  /** A jump, which the back button undoes. */
-  goTo(range: TimeRange): void {
-    this.address.record(() => {
-      this.camera.aim(range);
-    });
-    this.display.onMove();
+  point(pointer: Pointer | undefined): void {
+    this.pointer = pointer;
+    this.desk.display.onChange();
   }
 
-  jump(change: () => void): void {
-    this.address.record(change);
-    this.display.onMove();
+  sketch(draft: TimeRange | undefined): void {
+    this.draft = draft;
+    this.desk.display.onChange();
   }
 
-  fit(range: TimeRange): void {
-    this.camera.aim(widen(range, lengthOf(range) * FRAMING_MARGIN));
-  }
-
-  centre(time: number): void {
-    this.camera.aim(widen({ from: time, to: time }, lengthOf(this.camera.target) / 2));
+  /** Pans to a range that is not wholly in view, unless it fills the view already. */
+  bringIntoView(range: TimeRange): void {
+    const { target } = this.camera;
+    const [early, late] = [range.from - target.from, range.to - target.to];
+    if (early * late <= 0) return;
+    const spare = lengthOf(target) - lengthOf(range);
+    const from = range.from - (spare < 0 ? FRAMING_MARGIN * lengthOf(target) : spare / 2);
+    this.camera.aim({ from, to: from + lengthOf(target) });
+    this.desk.display.onMove();
   }
 
   scrollToTrack(track: number, depth: number): void {
-    const y = this.layout.topOf(track, depth);
-    if (y !== undefined) this.scrollTo(y - this.pageHeight / 2);
+    this.arrangement.uncover(track, depth);
+    const placed = this.layout.placeTrack(track, this.scroll);
+    if (!placed) return;
+    const top = depthTop(placed, depth);
+    if (top < placed.clipTop || depthBottom(placed, depth) > placed.clipBottom)
+      this.scrollTo(this.scroll + top - this.layout.stackTop - this.pageHeight / 2);
   }
 
-  fail(error: unknown): void {
-    this.connection.fail(error);
+  /** Swaps the current row with its neighbour above (-1) or below (1). */
+  moveCurrent(side: -1 | 1): void {
+    const { arrangement, current, layout } = this;
+    if (!current) return;
+    const mover = arrangement.moverOf(current);
+    const shown = new Set(
+      [...layout.pinned, ...layout.stack].map(({ item }) => item && arrangement.moverOf(item)),
+    );
+    const siblings = arrangement.ordered(arrangement.siblingsOf(mover)).filter((each) => shown.has(each));
+    const at = siblings.indexOf(mover) + side;
+    if (at in siblings) arrangement.place(mover, side, siblings[at]);
   }
 
-  goToRun({ start, end }: { start: number; end: number }): void {
-    this.goTo(widen({ from: start, to: end }, (end - start) * FRAMING_MARGIN));
+  // ---- Jumps, which the back button undoes
+
+  jump(change: () => void): void {
+    this.desk.address.record(change);
+    this.desk.display.onMove();
   }
 
-  async goToLongest(track: Track, run: ZoneRun): Promise<void> {
-    try {
-      const zone = run.count > 1 ? await this.api.zone(track.id, run) : null;
-      this.goToRun(zone ? { start: zone.start_ns, end: zone.start_ns + zone.dur_ns } : run);
-    } catch (error) {
-      this.connection.fail(error);
-    }
+  goTo(range: TimeRange): void {
+    this.jump(() => {
+      this.camera.aim(range);
+    });
   }
 
-  /** Shows what the URL names. */
-  followAddress(): void {
-    const { range, scroll } = readPlace();
-    this.camera.aim(range ?? this.camera.whole);
-    this.camera.arrive();
+  fit(range: TimeRange): void {
+    this.goTo(widen(range, lengthOf(range) * FRAMING_MARGIN));
+  }
+
+  /** The selected zone, or without one the selected range. */
+  fitSelection(): void {
+    const { zone, range } = this.selection;
+    if (zone) this.selection.revealZone(zone);
+    else if (range) this.fit(range);
+  }
+
+  selectRangeOfZone(): void {
+    const { zone } = this.selection;
+    this.jump(() => {
+      if (zone) this.selection.selectRange(rangeOfZone(zone));
+    });
+  }
+
+  centre(time: number): void {
+    this.moment = time;
+    this.goTo(widen({ from: time, to: time }, lengthOf(this.camera.target) / 2));
+  }
+
+  // ---- The URL
+
+  get place(): Place {
+    const { target, whole } = this.camera;
+    const { range, frame, zone, thread, highlight } = this.selection;
+    const view = lengthOf(target) < whole.to ? target : undefined;
+    return { view, scroll: this.scroll, range, frame, zone, thread, highlight };
+  }
+
+  /** A URL may be from another trace, so what this one lacks is dropped. */
+  restore({ view, scroll, range, frame, zone, thread, highlight }: Place): void {
+    const { selection, camera } = this;
+    const trackOf = (id?: number) => this.trace.tracks.find((track) => track.id === id);
+    const zoneTrack = trackOf(zone?.track);
+    const isZone = zoneTrack && holdsProgramZones(zoneTrack) && zone && zone.depth < zoneTrack.depths;
+    camera.aim(view ?? camera.whole);
+    camera.arrive();
+    selection.selectRange(
+      range && { from: range.from, to: Math.min(range.to, camera.whole.to) },
+      trackOf(frame?.set)?.kind === 'frames' ? frame : undefined,
+    );
+    if (isZone) selection.selectZone(zone);
+    else selection.selectThread(trackOf(thread)?.kind === 'thread' ? thread : undefined);
+    selection.highlightName(highlight);
+    this.moment = undefined;
     this.scrollTo(scroll);
   }
-
-  point(pointer: Pointer | undefined): void {
-    this.pointer = pointer;
-    this.display.onChange();
-  }
-
-  showSheet(sheet: Sheet | undefined): void {
-    this.sheet = sheet;
-    this.display.onChange();
-  }
-
-  /** Call it after each picture. Returns whether that one was final and in full detail. */
-  settle(): boolean {
-    if (!this.plot.width) return false;
-    const isComplete = this.loader.want(this.needs(), !this.connection.trouble);
-    this.tiles.trim();
-    this.address.update();
-    return isComplete && !this.camera.isMoving;
-  }
-
-  /** The overviews come first: with them in the cache, every view has something to stand in. */
-  private needs(): Need[] {
-    const bands = this.rows.flatMap(visibleBands);
-    const detail = this.cellsOf(new TimeAxis(this.camera.target, this.plot.width));
-    const cells = [overviewCell(this.trace.duration_ns), ...detail];
-    return [...cells.flatMap((cell) => bands.map((band) => ({ band, cell }))), ...this.stripNeeds];
-  }
-
-  private cellsOf(axis: TimeAxis): Cell[] {
-    return cellsFor(axis, axis.range, this.trace.duration_ns);
-  }
-}
-
-function visibleBands(placed: PlacedRow): Band[] {
-  const { track, overlays } = placed.row;
-  const bands = overlays.map(({ id }) => bandAt(id, 0));
-  if (!track) return bands;
-  const { first, last } = visibleDepths(placed);
-  for (let depth = bandAt(track.id, first).firstDepth; depth <= last; depth += TILE_DEPTHS)
-    bands.push(bandAt(track.id, depth));
-  return bands;
 }

@@ -5,7 +5,7 @@ import { bandAt } from '../data/grid';
 import type { SampleRun, ZoneRun } from '../data/tile';
 import { widen, type TimeAxis } from '../lib/spaces';
 import type { App, Pointer } from './app';
-import { depthAt, type PlacedRow } from './layout';
+import { depthAt, rowAt, type PlacedRow } from './layout';
 
 /** How far the pointer may miss something thin, in pixels. */
 const REACH = 3;
@@ -36,7 +36,7 @@ function findRun(app: App, { track, depth, axis, x, reach }: Search): ZoneRun | 
   const range = widen({ from: time, to: time }, reach * axis.nsPerPixel);
   let best: ZoneRun | undefined;
   let least = Infinity;
-  app.tiles.forEachZone(bandAt(track.id, depth), depth, axis, range, (run) => {
+  app.supply.tiles.forEachZone(bandAt(track.id, depth), depth, axis, range, (run) => {
     let distance = Math.max(run.start - time, time - run.end, 0) / axis.nsPerPixel;
     if (run.longest < 2 * axis.nsPerPixel) distance = Math.max(distance, 1);
     if (best && (distance - least || best.longest - run.longest) >= 0) return;
@@ -46,20 +46,22 @@ function findRun(app: App, { track, depth, axis, x, reach }: Search): ZoneRun | 
   return best;
 }
 
-function hoverOnCounter(app: App, track: Track, x: number): Hover | undefined {
+function hoverOnSamples(app: App, track: Track, x: number): Hover | undefined {
   const { axis } = app;
-  const range = { from: axis.timeAt(x - 1), to: axis.timeAt(x + 1) };
-  const runs = app.tiles.samples(bandAt(track.id, 0), axis, range);
-  const near = runs.filter((run) => run.end >= range.from).sort((a, b) => b.max - a.max);
-  const run = near.at(0) ?? runs.at(-1);
+  const reach = track.kind === 'log' ? 2 * REACH : 1;
+  const range = { from: axis.timeAt(x - reach), to: axis.timeAt(x + reach) };
+  const runs = app.supply.tiles.samples(bandAt(track.id, 0), axis, range);
+  const near = runs.filter((run) => run.end >= range.from).sort((a, b) => Number(b.max) - Number(a.max));
+  // A counter keeps its value until the next sample.
+  const run = near.at(0) ?? (track.kind === 'log' ? undefined : runs.at(-1));
   return run && { form: 'samples', track, run };
 }
 
 function hoverOnPlot(app: App, { x, y }: Pointer): Hover | undefined {
-  const row = app.rows.find(({ clipTop, clipBottom }) => y >= clipTop && y < clipBottom);
+  const row = rowAt(app.rows, y);
   const track = row?.row.track;
   if (!row || !track) return undefined;
-  if (track.kind === 'counter') return hoverOnCounter(app, track, x);
+  if (track.kind === 'counter' || track.kind === 'log') return hoverOnSamples(app, track, x);
 
   const { axis } = app;
   const depth = depthAt(row, y);
@@ -70,12 +72,12 @@ function hoverOnPlot(app: App, { x, y }: Pointer): Hover | undefined {
       return { form: 'zones', track: overlay, run };
   }
   const reach = track.kind === 'bookmarks' ? 2 * REACH : REACH;
-  const run = depth < 0 ? undefined : findRun(app, { track, depth, axis, x, reach });
+  const run = depth < 0 || depth >= row.row.depths ? undefined : findRun(app, { track, depth, axis, x, reach });
   return run && { form: 'zones', track, run, row };
 }
 
 function hoverOnStrip(app: App, { x }: Pointer): Hover | undefined {
-  const track = app.layout.frames;
+  const track = app.frames;
   const run = track && findRun(app, { track, depth: 0, axis: app.stripAxis, x, reach: REACH });
   return track && run && { form: 'zones', track, run };
 }

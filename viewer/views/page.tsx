@@ -1,66 +1,16 @@
-import type { ComponentChildren, JSX } from 'preact';
-import { useMemo } from 'preact/hooks';
+import type { JSX } from 'preact';
 
-import type { Trace } from '../data/api';
-import { formatCounted, formatDuration } from '../lib/format';
 import { Dock } from '../panels/dock';
-import type { App, Sheet } from '../state/app';
+import type { App } from '../state/app';
+import type { Desk } from '../state/desk';
 import { findHover } from '../state/hover';
+import { Header, Title } from './header';
+import { Menu } from './menus';
 import { DiagnosticsSheet, KeysSheet } from './sheets';
 import { Strip } from './strip';
 import { Timeline } from './timeline';
 import { Tooltip } from './tooltip';
-
-function summarise({ duration_ns, tracks }: Trace): string {
-  const threads = tracks.filter((track) => track.kind === 'thread');
-  return [
-    formatDuration(duration_ns),
-    formatCounted(
-      threads.reduce((sum, track) => sum + track.count, 0),
-      'zone',
-    ),
-    formatCounted(threads.filter((track) => !track.parent_id).length, 'thread'),
-  ].join(' · ');
-}
-
-function SheetButton(props: { app: App; sheet: Sheet; children: ComponentChildren }): JSX.Element {
-  const { app, sheet, children } = props;
-  const isOpen = app.sheet === sheet;
-  return (
-    <button
-      class={sheet}
-      aria-expanded={isOpen}
-      onClick={() => {
-        app.showSheet(isOpen ? undefined : sheet);
-      }}
-    >
-      {children}
-    </button>
-  );
-}
-
-function Header({ app }: { app: App }): JSX.Element {
-  const summary = useMemo(() => summarise(app.trace), [app.trace]);
-  const problems = app.connection.diagnostics.length;
-  return (
-    <header>
-      <div class="brand">
-        <img src="icon.svg" alt="" />
-        Judder
-      </div>
-      <h1>{app.trace.name}</h1>
-      <p>{summary}</p>
-      {problems > 0 && (
-        <SheetButton app={app} sheet="diagnostics">
-          {formatCounted(problems, 'diagnostic')}
-        </SheetButton>
-      )}
-      <SheetButton app={app} sheet="keys">
-        Keys <kbd>?</kbd>
-      </SheetButton>
-    </header>
-  );
-}
+import { TrackMenu } from './track-menu';
 
 export function Trouble({ message }: { message: string }): JSX.Element {
   return (
@@ -70,19 +20,49 @@ export function Trouble({ message }: { message: string }): JSX.Element {
   );
 }
 
-export function Page({ app }: { app: App }): JSX.Element {
-  const { pointer, sheet, connection, layout } = app;
+/** One trace. */
+function Pane({ app }: { app: App }): JSX.Element {
+  const { desk, pointer, frames } = app;
   const hover = findHover(app);
   return (
-    <>
-      <Header app={app} />
-      {layout.frames && <Strip app={app} frames={layout.frames} hover={hover} />}
+    <section
+      class="trace"
+      aria-label={app.trace.name}
+      aria-current={app === desk.focused}
+      onPointerDownCapture={() => {
+        desk.focus(app);
+      }}
+    >
+      {desk.apps.length > 1 && (
+        <div class="trace-title">
+          <Title trace={app.trace} />
+        </div>
+      )}
+      {frames && <Strip app={app} frames={frames} hover={hover} />}
       <Timeline app={app} hover={hover} />
+      {hover && pointer && <Tooltip app={app} hover={hover} at={pointer.client} />}
+    </section>
+  );
+}
+
+export function Page({ desk }: { desk: Desk }): JSX.Element {
+  const { focused: app, sheet, settings } = desk;
+  const trouble =
+    desk.trouble ?? (settings.problem && `The settings are not saved: ${settings.problem}`);
+  return (
+    <>
+      <Header desk={desk} />
+      <main>
+        {desk.apps.map((each) => (
+          <Pane app={each} />
+        ))}
+      </main>
       <Dock app={app} />
-      {hover && pointer && <Tooltip api={app.api} hover={hover} at={pointer.client} />}
       {sheet === 'keys' && <KeysSheet />}
-      {sheet === 'diagnostics' && <DiagnosticsSheet list={connection.diagnostics} />}
-      {connection.trouble && <Trouble message={connection.trouble} />}
+      {sheet === 'diagnostics' && <DiagnosticsSheet list={app.connection.diagnostics} />}
+      {sheet === 'Tracks' && <TrackMenu app={app} />}
+      {(sheet === 'View' || sheet === 'Row') && <Menu app={app} section={sheet} />}
+      {trouble && <Trouble message={trouble} />}
     </>
   );
 }

@@ -1,8 +1,9 @@
 import type { JSX, TargetedMouseEvent } from 'preact';
+import { useMemo } from 'preact/hooks';
 
 import type { Track } from '../data/api';
-import { drawStrip } from '../draw/strip';
-import { formatCounted } from '../lib/format';
+import { chartOf, drawStrip } from '../draw/strip';
+import { formatCounted, formatDuration } from '../lib/format';
 import { lengthOf, type TimeRange } from '../lib/spaces';
 import type { App } from '../state/app';
 import { findHover, type Hover } from '../state/hover';
@@ -16,23 +17,49 @@ interface Props {
   readonly hover: Hover | undefined;
 }
 
+function SetChoice({ app, frames }: { app: App; frames: Track }): JSX.Element {
+  return (
+    <select
+      aria-label="Frame set"
+      value={app.nameOfSet(frames)}
+      onChange={({ currentTarget }) => {
+        app.desk.settings.change({ frameSet: currentTarget.value });
+        // Or the keys would go on choosing sets.
+        currentTarget.blur();
+      }}
+    >
+      {app.tree.frameSets.map((set) => (
+        <option value={app.nameOfSet(set)}>{app.nameOfSet(set)}</option>
+      ))}
+    </select>
+  );
+}
+
 export function Strip({ app, frames, hover }: Props): JSX.Element {
   const goToFrame = (event: TargetedMouseEvent<HTMLElement>) => {
     app.point(pointerOf(event, 'strip'));
     const clicked = findHover(app);
-    if (clicked?.form === 'zones') void app.goToLongest(frames, clicked.run);
+    if (clicked?.form === 'zones') app.navigator.goToLongestFrame(frames, clicked.run);
   };
   const { view, whole } = app.camera;
-  const tilesInHand = app.stripNeeds.map(({ band, cell }) => Boolean(app.tiles.get(band, cell)));
+  const { stripNeeds, tiles } = app.supply;
+  const tilesInHand = stripNeeds.map(({ band, cell }) => Boolean(tiles.get(band, cell)));
+  const version = [frames.id, app.desk.settings.current.budget, ...tilesInHand].join();
+  const chart = useMemo(() => chartOf(app, frames, HEIGHT), [version, app.plot.width]);
   const extentOf = ({ from, to }: TimeRange) => {
     const [left, right] = [from, to].map((time) => Math.round(app.stripAxis.xAt(time)));
     return { left, width: right - left };
   };
   return (
-    <section class="band strip-band">
+    <div class="band strip-band">
       <div class="gutter caption">
-        Frame times
+        {app.tree.frameSets.length > 1 ? <SetChoice app={app} frames={frames} /> : 'Frame times'}
         <small>{formatCounted(frames.count, 'frame')}</small>
+        {chart.lines.map((line) => (
+          <small class="budget" style={{ top: chart.yAt(line) }}>
+            {formatDuration(line)}
+          </small>
+        ))}
       </div>
       <div
         class="strip"
@@ -48,16 +75,17 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
         <Canvas
           label="Frame times"
           size={{ width: app.plot.width, height: HEIGHT }}
-          version={tilesInHand.join()}
+          version={version}
           draw={(surface) => {
-            drawStrip(surface, app, frames);
+            drawStrip(surface, chart);
           }}
         />
         {lengthOf(view) < lengthOf(whole) && <div class="lens" style={extentOf(view)} />}
+        {app.selection.range && <div class="chosen" style={extentOf(app.selection.range)} />}
         {hover?.track === frames && (
           <div class="pointed" style={extentOf({ from: hover.run.start, to: hover.run.end })} />
         )}
       </div>
-    </section>
+    </div>
   );
 }

@@ -1,73 +1,61 @@
 // The names of the rows, the plot and the scrollbar, side by side.
 
-import type { JSX, TargetedPointerEvent, TargetedWheelEvent } from 'preact';
+import type { JSX, TargetedPointerEvent } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
 import { drawPlot } from '../draw/plot';
-import { formatDuration } from '../lib/format';
-import { lengthOf } from '../lib/spaces';
+import { clamp } from '../lib/math';
 import type { App } from '../state/app';
 import { findHover, type Hover } from '../state/hover';
-import { RULER_HEIGHT, type PlacedRow } from '../state/layout';
+import { RULER_HEIGHT } from '../state/layout';
 import { Canvas, pointerOf } from './canvas';
 import { followDrag } from './drag';
+import { Names } from './names';
+import { moveByWheel, scrollByWheel } from './wheel';
 
-/** The turn of the wheel, in pixels, that doubles the zoom. A pinch reports much smaller ones. */
-const WHEEL_PER_DOUBLING = 200;
-const PINCH_PER_DOUBLING = 60;
-const PIXELS_PER_WHEEL_LINE = 32;
 const SHORTEST_THUMB = 24;
 
-function wheelTurn(event: WheelEvent): { x: number; y: number } {
-  const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_WHEEL_LINE;
-  return { x: event.deltaX * unit, y: event.deltaY * unit };
+/** A drag selects a range, and a click clears it. */
+function pressRuler(app: App, event: TargetedPointerEvent<HTMLElement>): void {
+  const timeAt = (x: number) => app.axis.timeAt(clamp(x, 0, app.plot.width));
+  const anchor = timeAt(pointerOf(event, 'plot').x);
+  const select = () => {
+    app.jump(() => {
+      app.selection.selectRange(app.draft);
+    });
+    app.sketch(undefined);
+  };
+  followDrag(event, {
+    onMove: (_, { x }) => {
+      app.sketch({ from: Math.min(anchor, timeAt(x)), to: Math.max(anchor, timeAt(x)) });
+    },
+    onDrop: select,
+    onClick: select,
+  });
 }
 
-function scrollByWheel(app: App, event: WheelEvent): void {
-  event.preventDefault();
-  // With Shift, some systems report the wheel as turning sideways.
-  const { x, y } = wheelTurn(event);
-  app.scrollTo(app.scroll + (y || (event.shiftKey ? x : 0)));
+function pressRows(app: App, event: TargetedPointerEvent<HTMLElement>): void {
+  const pointer = pointerOf(event, 'plot');
+  followDrag(event, {
+    onMove: (by) => {
+      app.drag(by);
+    },
+    onClick: () => {
+      app.point(pointer);
+      app.navigator.pick(findHover(app));
+    },
+  });
 }
 
-function moveByWheel(app: App, event: TargetedWheelEvent<HTMLElement>): void {
-  event.preventDefault();
-  app.point(pointerOf(event, 'plot'));
-  const { x, y } = wheelTurn(event);
-  if (event.shiftKey) scrollByWheel(app, event);
-  else if (Math.abs(x) > Math.abs(y)) app.pan(x / app.plot.width);
-  else app.zoom(2 ** (-y / (event.ctrlKey ? PINCH_PER_DOUBLING : WHEEL_PER_DOUBLING)));
-}
-
-/** The name stays in sight for as long as any of its row does. */
-function RowName({ placed }: { placed: PlacedRow }): JSX.Element {
-  const { name, note, track, isChild } = placed.row;
-  return (
-    <div
-      class={`row-name ${track ? 'track' : 'heading'} ${isChild ? 'child' : ''}`}
-      style={{ top: placed.clipTop, height: placed.clipBottom - placed.clipTop }}
-      title={track?.kind === 'thread' ? `${name}\npid ${track.pid}, tid ${track.tid}` : name}
-    >
-      <span>{name}</span>
-      <small>{note}</small>
-    </div>
-  );
-}
-
-function Names({ app }: { app: App }): JSX.Element {
-  return (
-    <div
-      class="gutter"
-      onWheel={(event) => {
-        scrollByWheel(app, event);
-      }}
-    >
-      <div class="view-length" style={{ height: RULER_HEIGHT }}>
-        {formatDuration(lengthOf(app.camera.view))} in view
-      </div>
-      {app.rows.map((placed) => placed.row.name && <RowName placed={placed} />)}
-    </div>
-  );
+function whyEmpty({ tree, desk, layout, selection }: App): string | undefined {
+  if (layout.stack.length || layout.pinned.some(({ item }) => item)) return undefined;
+  if (tree.families.every(({ group }) => group.kind === 'frames'))
+    return 'This trace has no zones and no counters.';
+  if (selection.zoneTracks.length) return 'No track has a zone in view. V shows empty tracks.';
+  return desk.settings.current.preset === 'loading' &&
+    !tree.families.some(({ members }) => members.some(({ track }) => track.loads))
+    ? 'This trace has no async spans of the system “loading”. Timing shows all its tracks.'
+    : 'All tracks are switched off. The Tracks menu brings them back.';
 }
 
 function Plot({ app, hover }: { app: App; hover: Hover | undefined }): JSX.Element {
@@ -82,6 +70,7 @@ function Plot({ app, hover }: { app: App; hover: Hover | undefined }): JSX.Eleme
     };
   }, [app]);
 
+  const notice = whyEmpty(app);
   return (
     <div
       class="plot"
@@ -90,9 +79,7 @@ function Plot({ app, hover }: { app: App; hover: Hover | undefined }): JSX.Eleme
         moveByWheel(app, event);
       }}
       onPointerDown={(event) => {
-        followDrag(event, (by) => {
-          app.drag(by);
-        });
+        (pointerOf(event, 'plot').y < RULER_HEIGHT ? pressRuler : pressRows)(app, event);
       }}
       onPointerMove={(event) => {
         app.point(event.buttons ? undefined : pointerOf(event, 'plot'));
@@ -103,7 +90,8 @@ function Plot({ app, hover }: { app: App; hover: Hover | undefined }): JSX.Eleme
       onDblClick={(event) => {
         app.point(pointerOf(event, 'plot'));
         const clicked = findHover(app);
-        if (clicked?.form === 'zones' && clicked.run.busy) app.goToRun(clicked.run);
+        if (clicked?.form === 'zones' && clicked.run.busy)
+          app.fit({ from: clicked.run.start, to: clicked.run.end });
       }}
     >
       <Canvas
@@ -113,7 +101,8 @@ function Plot({ app, hover }: { app: App; hover: Hover | undefined }): JSX.Eleme
           drawPlot(surface, app, hover);
         }}
       />
-      {!app.layout.stackHeight && <p class="notice">This trace has no zones and no counters.</p>}
+      <div class="ruler" style={{ height: RULER_HEIGHT }} />
+      {notice && <p class="notice">{notice}</p>}
     </div>
   );
 }
@@ -127,8 +116,10 @@ function Scrollbar({ app }: { app: App }): JSX.Element {
     if (event.target === event.currentTarget)
       app.scrollTo((event.offsetY - height / 2) * scrollPerPixel);
     let wanted = app.scroll;
-    followDrag(event, (by) => {
-      app.scrollTo((wanted += by.y * scrollPerPixel));
+    followDrag(event, {
+      onMove: (by) => {
+        app.scrollTo((wanted += by.y * scrollPerPixel));
+      },
     });
   };
   return (
@@ -147,10 +138,10 @@ function Scrollbar({ app }: { app: App }): JSX.Element {
 
 export function Timeline({ app, hover }: { app: App; hover: Hover | undefined }): JSX.Element {
   return (
-    <main class="band">
+    <div class="band rows">
       <Names app={app} />
       <Plot app={app} hover={hover} />
       <Scrollbar app={app} />
-    </main>
+    </div>
   );
 }

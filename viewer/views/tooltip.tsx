@@ -3,12 +3,21 @@
 import { Fragment, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
-import type { Api, Track, Zone } from '../data/api';
-import type { SampleRun, ZoneRun } from '../data/tile';
+import {
+  longestOf,
+  type Api,
+  type Message,
+  type Parameters,
+  type Track,
+  type Zone,
+} from '../data/api';
+import { paintOfRun, type SampleRun, type ZoneRun } from '../data/tile';
 import { formatCounted, formatDuration, formatTime, formatValue } from '../lib/format';
 import { clamp } from '../lib/math';
 import type { Point } from '../lib/spaces';
+import type { App } from '../state/app';
 import type { Hover } from '../state/hover';
+import { holdsProgramZones, nameOf } from '../state/tracks';
 
 /** A pointer that only passes over a zone asks the server nothing. */
 const REST_MS = 40;
@@ -18,22 +27,35 @@ type Field = readonly [name: string, value: string];
 
 interface Content {
   readonly title: string;
-  readonly color?: string;
   readonly fields: readonly (Field | false)[];
   readonly args?: readonly Field[];
   readonly source?: string;
 }
 
-function describeSamples({ name, unit }: Track, run: SampleRun): Content {
+function describeSamples({ name, label, unit }: Track, run: SampleRun): Content {
   const isMerged = run.count > 1;
   return {
-    title: name,
+    title: label ? `${name}: ${label}` : name,
     fields: [
       isMerged && ['Merged', formatCounted(run.count, 'sample')],
       isMerged && ['Maximum', formatValue(run.max, unit)],
       isMerged && ['Minimum', formatValue(run.min, unit)],
       [isMerged ? 'Last' : 'Value', formatValue(run.last, unit)],
       ['Time', formatTime(run.start)],
+    ],
+  };
+}
+
+/** `message` is the gravest of the run. */
+function describeMessages(app: App, run: SampleRun, message: Message | undefined): Content {
+  const thread = message && app.tree.familyOf(message.track_id)?.track;
+  return {
+    title: message?.text ?? 'Log',
+    fields: [
+      message !== undefined && ['Level', message.level],
+      thread !== undefined && ['Thread', nameOf(thread)],
+      ['Time', formatTime(message?.time_ns ?? run.start)],
+      run.count > 1 && ['Beside it', formatCounted(run.count - 1, 'message')],
     ],
   };
 }
@@ -64,7 +86,6 @@ function describeFrames(run: ZoneRun, zone: Zone | undefined): Content {
 function describeMerged(run: ZoneRun): Content {
   return {
     title: formatCounted(run.count, 'zone'),
-    color: run.label.paint.fill,
     fields: [
       ['Longest', `${run.label.name}, ${formatDuration(run.longest)}`],
       ['Busy', `${formatDuration(run.busy)} of ${formatDuration(run.end - run.start)}`],
@@ -75,11 +96,9 @@ function describeMerged(run: ZoneRun): Content {
 
 function describeZone(track: Track, run: ZoneRun, zone: Zone | undefined): Content {
   const duration = formatDuration(run.longest);
-  const isProgramZone = track.kind === 'thread' || track.kind === 'async';
   const place = zone?.file ? `${zone.file}:${zone.line}` : '';
   return {
     title: run.label.name,
-    color: isProgramZone ? run.label.paint.fill : undefined,
     fields: [
       ['Duration', run.unfinished ? `at least ${duration}, unfinished` : duration],
       zone !== undefined && track.kind === 'thread' && ['Self', formatDuration(zone.self_ns)],
@@ -91,7 +110,10 @@ function describeZone(track: Track, run: ZoneRun, zone: Zone | undefined): Conte
   };
 }
 
-function describe(hover: Hover, zone: Zone | undefined): Content {
+function describe(app: App, hover: Hover, details: Zone | Message | undefined): Content {
+  const [zone, message] = details && 'level' in details ? [undefined, details] : [details];
+  if (hover.form === 'samples' && hover.track.kind === 'log')
+    return describeMessages(app, hover.run, message);
   if (hover.form === 'samples') return describeSamples(hover.track, hover.run);
   if (hover.track.kind === 'bookmarks') return describeBookmarks(hover.run);
   if (hover.track.kind === 'frames') return describeFrames(hover.run, zone);
@@ -100,24 +122,33 @@ function describe(hover: Hover, zone: Zone | undefined): Content {
     : describeZone(hover.track, hover.run, zone);
 }
 
-/** The run whose longest zone the tooltip has more to say about than its tile does. */
-function runToLookUp(hover: Hover): ZoneRun | undefined {
-  if (hover.form !== 'zones' || hover.track.kind === 'bookmarks') return undefined;
-  const isMerged = hover.run.count > 1;
-  return (hover.track.kind === 'frames' ? isMerged : !isMerged) ? hover.run : undefined;
+function colorOf({ desk }: App, hover: Hover): string | undefined {
+  if (hover.form !== 'zones' || !holdsProgramZones(hover.track)) return undefined;
+  return paintOfRun(hover.run, desk.settings.current.coloring).fill;
 }
 
-function useZone(api: Api, hover: Hover): Zone | undefined {
-  const run = runToLookUp(hover);
-  const key = run && [hover.track.id, run.depth, run.start, run.end].join();
-  const [found, setFound] = useState<{ key: string | undefined; zone: Zone | null }>();
+/** The request for what the tooltip has to say and the tile does not. */
+function lookUp({ form, track, run }: Hover): [route: string, Parameters] | undefined {
+  if (form === 'samples') {
+    const gravest = { from: run.start, to: run.end + 1, level: Number(run.max) };
+    return track.kind === 'log' ? ['message', gravest] : undefined;
+  }
+  const isMerged = run.count > 1;
+  const isWanted = track.kind === 'frames' ? isMerged : !isMerged && track.kind !== 'bookmarks';
+  return isWanted ? ['zone', longestOf(track.id, run)] : undefined;
+}
+
+function useDetails(api: Api, hover: Hover): Zone | Message | undefined {
+  const wanted = lookUp(hover);
+  const key = JSON.stringify(wanted);
+  const [found, setFound] = useState<{ key: string; details: Zone | Message | null }>();
   useEffect(() => {
-    if (!run) return undefined;
+    if (!wanted) return undefined;
     const controller = new AbortController();
     const timer = setTimeout(() => {
-      api.zone(hover.track.id, run, controller.signal).then(
-        (zone) => {
-          setFound({ key, zone });
+      api.json<Zone | Message | null>(...wanted, controller.signal).then(
+        (details) => {
+          setFound({ key, details });
         },
         // The tooltip can do without, and the heartbeat tells of a server that has gone.
         () => undefined,
@@ -128,7 +159,7 @@ function useZone(api: Api, hover: Hover): Zone | undefined {
       controller.abort();
     };
   }, [key]);
-  return (found?.key === key ? found?.zone : undefined) ?? undefined;
+  return (wanted && found?.key === key ? found.details : undefined) ?? undefined;
 }
 
 /** After the pointer, or before it where there is no room, and in the window in any case. */
@@ -152,8 +183,9 @@ function Fields({ fields }: { fields: readonly Field[] }): JSX.Element {
   );
 }
 
-export function Tooltip({ api, hover, at }: { api: Api; hover: Hover; at: Point }): JSX.Element {
-  const { title, color, fields, args, source } = describe(hover, useZone(api, hover));
+export function Tooltip({ app, hover, at }: { app: App; hover: Hover; at: Point }): JSX.Element {
+  const { title, fields, args, source } = describe(app, hover, useDetails(app.api, hover));
+  const color = colorOf(app, hover);
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (!element.current) return;

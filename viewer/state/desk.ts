@@ -1,0 +1,79 @@
+// What the page has once, however many traces it shows.
+
+import type { Api, Trace } from '../data/api';
+import type { Point } from '../lib/spaces';
+import { Address, readPlace } from './address';
+import { App } from './app';
+import { Finder } from './finder';
+import { SettingsStore } from './settings';
+
+/** What floats above the page. There is one at a time. */
+export type Sheet = 'keys' | 'diagnostics' | 'Tracks' | 'View' | 'Row';
+
+export interface Display {
+  /** The page has to be drawn again. */
+  onChange(): void;
+  /** The same, and what it shows now is no longer the view. */
+  onMove(): void;
+}
+
+export class Desk {
+  readonly settings: SettingsStore;
+  readonly address = new Address(() => this.apps.map((app) => app.place));
+  readonly finder: Finder = new Finder(this);
+  readonly apps: readonly App[];
+  /** The one last clicked. The keys, the menus and the panels are its. */
+  focused: App;
+  sheet: Sheet | undefined;
+  /** Where the menu of a row was asked for, in the window. */
+  sheetAt: Point | undefined;
+
+  constructor(
+    traces: readonly { api: Api; trace: Trace }[],
+    storedSettings: Record<string, unknown>,
+    readonly display: Display,
+  ) {
+    this.settings = new SettingsStore(storedSettings, () => {
+      for (const app of this.apps) app.followSettings();
+      display.onMove();
+    });
+    this.apps = traces.map(({ api, trace }) => new App(this, api, trace));
+    this.focused = this.apps[0];
+  }
+
+  /** The one that zooming and panning by key are for. */
+  get pointed(): App {
+    return this.apps.find((app) => app.pointer) ?? this.focused;
+  }
+
+  get trouble(): string | undefined {
+    return this.apps.find((app) => app.connection.trouble)?.connection.trouble;
+  }
+
+  focus(app: App): void {
+    this.focused = app;
+    this.display.onChange();
+  }
+
+  showSheet(sheet: Sheet | undefined, at?: Point): void {
+    this.sheet = sheet;
+    this.sheetAt = at;
+    this.display.onChange();
+  }
+
+  toggleSheet(sheet: Sheet): void {
+    this.showSheet(this.sheet === sheet ? undefined : sheet);
+  }
+
+  /** Shows what the URL names. */
+  followAddress(): void {
+    for (const app of this.apps) app.restore(readPlace(app.api.index));
+  }
+
+  /** Call it after each picture. Returns whether that one was final and in full detail. */
+  settle(): boolean {
+    const unsettled = this.apps.filter((app) => !app.settle());
+    this.address.update();
+    return !unsettled.length && this.settings.isSettled && !this.finder.isSearching;
+  }
+}

@@ -1,0 +1,138 @@
+// Turns the tracks that are on into rows, each with its name and its height.
+
+import type { Track } from '../data/api';
+import { formatCount } from '../lib/format';
+import type { Arrangement } from './arrangement';
+import type { Settings } from './settings';
+import {
+  holdsProgramZones,
+  isSolo,
+  nameOf,
+  type Family,
+  type Group,
+  type Item,
+  type Member,
+  type Process,
+} from './tracks';
+
+// In CSS pixels.
+export const ROW_PADDING = 4;
+const BOTTOM_PADDING = ROW_PADDING - 1; // each depth ends with a pixel of its own
+const HEADING_HEIGHT = 22;
+const LOWEST_NAMED_ROW = 18;
+const ROOMY = { depth: 18, counter: 46 };
+const COMPACT = { depth: 5, counter: 25 };
+
+export interface RowContent {
+  /** Empty for a lane that goes by the name of the row above. */
+  readonly name: string;
+  /** A few words beside the name. */
+  readonly note: string;
+  readonly height: number;
+  /** The room above its first depth of zones. */
+  readonly padding: number;
+  /** How many depths it shows: at least one. */
+  readonly depths: number;
+  readonly depthHeight: number;
+  /** A heading has none. */
+  readonly track?: Track;
+  /** The pauses and gaps that are drawn over a thread. */
+  readonly overlays: readonly Track[];
+  /** It hangs under the thread above. */
+  readonly isChild: boolean;
+  /** The family or the group that it belongs to, and whether it is the first row of that. */
+  readonly item?: Item;
+  readonly isHead: boolean;
+}
+
+export interface RowRules {
+  readonly settings: Settings;
+  readonly arrangement: Arrangement;
+  /** The set that has its row under the ruler, and so none in the stack. */
+  readonly frames: Track | undefined;
+  /** The tracks of zones that are not to be hidden as empty. Undefined for all. */
+  readonly occupied: ReadonlySet<number> | undefined;
+}
+
+const PLAIN = {
+  note: '',
+  padding: ROW_PADDING,
+  depths: 1,
+  depthHeight: ROOMY.depth,
+  overlays: [],
+  isChild: false,
+  isHead: false,
+};
+
+/** One of the rows under the ruler. */
+export function fixedRow(track: Track, name: string): RowContent {
+  return { ...PLAIN, name, track, height: ROOMY.depth + ROW_PADDING + BOTTOM_PADDING };
+}
+
+function heading(name: string, note: string, item?: Item): RowContent {
+  return { ...PLAIN, name, note, item, isHead: true, height: HEADING_HEIGHT };
+}
+
+function memberRow(rules: RowRules, item: Family, member: Member, next?: Member): RowContent {
+  const { track, overlays, isLane, isChild } = member;
+  const isCollapsed = rules.arrangement.isCollapsed(item);
+  const sizes = rules.settings.isCompact ? COMPACT : ROOMY;
+  const row = { ...PLAIN, track, overlays, isChild, item, isHead: track === item.track };
+  if (track.kind === 'counter') {
+    const height = (isCollapsed ? COMPACT : sizes).counter;
+    return { ...row, name: nameOf(track), note: track.label || track.unit, height };
+  }
+
+  const limit = isCollapsed ? 1 : rules.settings.depthLimit || Infinity;
+  const depths = Math.max(Math.min(track.depths, limit), 1);
+  // Lanes lie as close together as the depths of a thread.
+  const padding = isLane ? 0 : ROW_PADDING;
+  const height = padding + depths * sizes.depth + (next?.isLane ? 0 : BOTTOM_PADDING);
+  return {
+    ...row,
+    name: isLane ? '' : nameOf(track),
+    note: track.depths > depths ? `${formatCount(track.depths - depths)} deeper` : '',
+    height: isLane ? height : Math.max(height, LOWEST_NAMED_ROW),
+    padding,
+    depths,
+    depthHeight: sizes.depth,
+  };
+}
+
+function withoutEmpty(members: Member[], occupied: ReadonlySet<number>): Member[] {
+  const hasZones = ({ track, overlays }: Member) =>
+    [track, ...overlays].some(({ id }) => occupied.has(id));
+  if (members.length && holdsProgramZones(members[0].track) && !members.some(hasZones)) return [];
+  // A lane needs the row that names it.
+  const parents = new Set(members.filter(hasZones).map(({ track }) => track.parent_id));
+  return members.filter(
+    (member, i) =>
+      !i || !holdsProgramZones(member.track) || hasZones(member) || parents.has(member.track.id),
+  );
+}
+
+export function familyRows(rules: RowRules, family: Family): RowContent[] {
+  if (family.track === rules.frames) return [];
+  let members = rules.arrangement.membersOn(family);
+  if (rules.occupied) members = withoutEmpty(members, rules.occupied);
+  if (rules.arrangement.isCollapsed(family)) members = members.slice(0, 1);
+  return members.map((member, i) => memberRow(rules, family, member, members.at(i + 1)));
+}
+
+function groupRows(rules: RowRules, group: Group): RowContent[] {
+  const { arrangement } = rules;
+  const families = arrangement
+    .ordered(arrangement.unpinnedOf(group))
+    .map((family) => familyRows(rules, family))
+    .filter((rows) => rows.length);
+  if (!families.length || isSolo(group)) return families.flat();
+  const title = heading(group.name, formatCount(families.length), group);
+  return arrangement.isCollapsed(group) ? [title] : [title, ...families.flat()];
+}
+
+export function processRows(rules: RowRules, processes: readonly Process[]): RowContent[] {
+  return processes.flatMap(({ pid, name, groups }) => {
+    const rows = rules.arrangement.ordered(groups).flatMap((group) => groupRows(rules, group));
+    return rows.length && processes.length > 1 ? [heading(name, `pid ${pid}`), ...rows] : rows;
+  });
+}

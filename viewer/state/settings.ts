@@ -1,0 +1,139 @@
+// What the user has chosen, for all traces. The server keeps it between runs.
+
+import { request } from '../data/api';
+import { COLORINGS, type Coloring } from '../lib/color';
+
+const VERSION = 1;
+/** The server's limit. */
+const MOST_BYTES = 64 * 1024;
+
+export const THEMES = ['system', 'light', 'dark'] as const;
+export const PRESETS = ['timing', 'loading'] as const;
+/** 0 is none. */
+export const DEPTH_LIMITS = [0, 4, 1] as const;
+/** In frames per second. 0 is the rate that the trace seems to aim for. */
+export const BUDGETS = [0, 30, 60, 90, 120, 144] as const;
+
+/** By the keys of state/tracks.ts, the oldest first. */
+export type ByKey<Value> = Readonly<Partial<Record<string, Value>>>;
+
+export interface Settings {
+  readonly theme: (typeof THEMES)[number];
+  readonly coloring: Coloring;
+  readonly preset: (typeof PRESETS)[number];
+  readonly depthLimit: number;
+  readonly budget: number;
+  /** The name of the set in the strip. A trace without it shows its main set. */
+  readonly frameSet: string;
+  readonly isCompact: boolean;
+  readonly hidesEmpty: boolean;
+  readonly showsFlows: boolean;
+  /** What has been switched on or off in each preset. */
+  readonly timing: ByKey<boolean>;
+  readonly loading: ByKey<boolean>;
+  readonly pinned: ByKey<boolean>;
+  readonly collapsed: ByKey<boolean>;
+  /** Places among siblings. They have fractions, so that a move changes only one. */
+  readonly ranks: ByKey<number>;
+}
+
+function entriesOf(value: unknown): [string, unknown][] {
+  return value && typeof value === 'object' ? Object.entries(value) : [];
+}
+
+/** The file may have been edited, so whatever makes no sense becomes its default. */
+function parse(stored: Record<string, unknown>): Settings {
+  const oneOf = <Value>(name: string, values: readonly Value[]) =>
+    values.find((value) => value === stored[name]) ?? values[0];
+  const byKey = <Value>(name: string, example: Value) =>
+    Object.fromEntries(
+      entriesOf(stored[name]).filter(([, value]) => typeof value === typeof example),
+    ) as ByKey<Value>;
+  return {
+    theme: oneOf('theme', THEMES),
+    coloring: oneOf('coloring', COLORINGS),
+    preset: oneOf('preset', PRESETS),
+    depthLimit: oneOf('depthLimit', DEPTH_LIMITS),
+    budget: oneOf('budget', BUDGETS),
+    frameSet: typeof stored.frameSet === 'string' ? stored.frameSet : '',
+    isCompact: stored.isCompact === true,
+    hidesEmpty: stored.hidesEmpty === true,
+    showsFlows: stored.showsFlows !== false,
+    timing: byKey('timing', true),
+    loading: byKey('loading', true),
+    pinned: byKey('pinned', true),
+    collapsed: byKey('collapsed', true),
+    ranks: byKey('ranks', 0),
+  };
+}
+
+/** Keys pile up from trace to trace. When they no longer fit, the oldest are left out. */
+function serialise(settings: Settings): string {
+  for (let kept = 1024; ; kept >>= 1) {
+    const fields = entriesOf(settings).map(([name, value]): [string, unknown] => [
+      name,
+      typeof value === 'object'
+        ? Object.fromEntries(entriesOf(value).filter((_, i, all) => i >= all.length - kept))
+        : value,
+    ]);
+    const text = JSON.stringify({ version: VERSION, ...Object.fromEntries(fields) }, null, 1);
+    if (!kept || new Blob([text]).size <= MOST_BYTES) return text;
+  }
+}
+
+/** A copy in which `key` is the newest, or is gone if `value` is undefined. */
+export function withKey<Value>(map: ByKey<Value>, key: string, value?: Value): ByKey<Value> {
+  const others = Object.entries(map).filter(([each]) => each !== key);
+  return Object.fromEntries(value === undefined ? others : [...others, [key, value]]);
+}
+
+export async function fetchSettings(): Promise<Record<string, unknown>> {
+  const response = await request('api/settings');
+  return (await response.json().catch(() => ({}))) as Record<string, unknown>;
+}
+
+export class SettingsStore {
+  /** Replaced by each change. */
+  current: Settings;
+  /** Why the last change was not saved. */
+  problem: string | undefined;
+  private saved: Settings;
+  private isSaving = false;
+  /** The file of a later Judder is left as it is. */
+  private readonly isReadOnly: boolean;
+
+  constructor(
+    stored: Record<string, unknown>,
+    private readonly onChange: () => void,
+  ) {
+    this.current = this.saved = parse(stored.version === VERSION ? stored : {});
+    this.isReadOnly = typeof stored.version === 'number' && stored.version > VERSION;
+  }
+
+  get isSettled(): boolean {
+    return !this.isSaving;
+  }
+
+  change(fields: Partial<Settings>): void {
+    this.current = { ...this.current, ...fields };
+    if (this.isReadOnly) this.problem = 'their file is from a later version of Judder';
+    else if (!this.isSaving) void this.save();
+    this.onChange();
+  }
+
+  /** One request at a time, so that the last change is the last to be written. */
+  private async save(): Promise<void> {
+    this.isSaving = true;
+    while (this.saved !== this.current) {
+      this.saved = this.current;
+      try {
+        await request('api/settings', { method: 'PUT', body: serialise(this.saved) });
+        this.problem = undefined;
+      } catch (error) {
+        this.problem = error instanceof Error ? error.message : String(error);
+      }
+    }
+    this.isSaving = false;
+    this.onChange();
+  }
+}

@@ -1,0 +1,98 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+
+import type { Trace } from '../data/api';
+import { DURATION_SCALE } from '../lib/color';
+import { formatCounted, formatDuration } from '../lib/format';
+import type { Desk, Sheet } from '../state/desk';
+import { Find } from './find';
+import { Icon } from './icons';
+import { Choice } from './menus';
+
+function summarise({ duration_ns, tracks }: Trace): string {
+  const threads = tracks.filter((track) => track.kind === 'thread');
+  return [
+    formatDuration(duration_ns),
+    formatCounted(
+      threads.reduce((sum, track) => sum + track.count, 0),
+      'zone',
+    ),
+    formatCounted(threads.filter((track) => !track.parent_id).length, 'thread'),
+  ].join(' · ');
+}
+
+export function Title({ trace }: { trace: Trace }): JSX.Element {
+  const summary = useMemo(() => summarise(trace), [trace]);
+  return (
+    <>
+      <h1>{trace.name}</h1>
+      <p>{summary}</p>
+    </>
+  );
+}
+
+function SheetButton(props: { desk: Desk; sheet: Sheet; children: ComponentChildren }): JSX.Element {
+  const { desk, sheet, children } = props;
+  return (
+    <button
+      class={`opener ${sheet}`}
+      aria-expanded={desk.sheet === sheet}
+      onClick={() => {
+        desk.toggleSheet(sheet);
+      }}
+    >
+      {children}
+    </button>
+  );
+}
+
+function DurationLegend(): JSX.Element {
+  return (
+    <div class="duration-legend" aria-label="Colours of durations">
+      {DURATION_SCALE.map(({ name, paint }) => (
+        <span style={{ background: paint.fill, color: paint.ink }}>{name}</span>
+      ))}
+    </div>
+  );
+}
+
+export function Header({ desk }: { desk: Desk }): JSX.Element {
+  const { focused, finder, settings } = desk;
+  const problems = focused.connection.diagnostics.length;
+  return (
+    <header>
+      <div class="brand">
+        <img src="icon.svg" alt="" />
+        Judder
+      </div>
+      {desk.apps.length > 1 ? <p /> : <Title trace={focused.trace} />}
+      {settings.current.coloring === 'duration' && !finder.isOpen && <DurationLegend />}
+      {problems > 0 && (
+        <SheetButton desk={desk} sheet="diagnostics">
+          {formatCounted(problems, 'diagnostic')}
+        </SheetButton>
+      )}
+      {finder.isOpen && <Find finder={finder} />}
+      <Choice app={focused} name="Preset" />
+      <nav>
+        <button
+          aria-expanded={finder.isOpen}
+          onClick={() => {
+            finder.open();
+          }}
+        >
+          Find
+        </button>
+        <SheetButton desk={desk} sheet="Tracks">
+          Tracks <Icon name="down" />
+        </SheetButton>
+        <SheetButton desk={desk} sheet="View">
+          View <Icon name="down" />
+        </SheetButton>
+        <SheetButton desk={desk} sheet="keys">
+          Keys <kbd>?</kbd>
+        </SheetButton>
+      </nav>
+    </header>
+  );
+}
