@@ -55,6 +55,17 @@ void jd_print(jd_printer *out, const char *format, ...) {
     }
 }
 
+void jd_print_raw(jd_printer *out, const char *text) { append(out, text, strlen(text)); }
+
+void jd_print_integer(jd_printer *out, int64_t value) {
+    char text[20], *end = text + sizeof text, *at = end;
+    uint64_t left = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    do *--at = (char)('0' + left % 10);
+    while ((left /= 10));
+    if (value < 0) *--at = '-';
+    append(out, at, (size_t)(end - at));
+}
+
 void jd_print_spaces(jd_printer *out, size_t count) {
     if (!make_room(out, count)) return;
     memset(out->line + out->length, ' ', count);
@@ -97,8 +108,22 @@ static spelling spell(const char **text, bool for_json) {
     return spelt;
 }
 
+// How many bytes at the start are written as they are in every form, a cell each.
+static size_t plain_prefix(const char *text) {
+    const char *at = text;
+    while (*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\') at++;
+    return (size_t)(at - text);
+}
+
+// Prints those, and gives the rest.
+static const char *print_plain_prefix(jd_printer *out, const char *text) {
+    size_t size = plain_prefix(text);
+    append(out, text, size);
+    return text + size;
+}
+
 static void print_spelt(jd_printer *out, const char *text, bool for_json) {
-    while (*text) {
+    while (*(text = print_plain_prefix(out, text))) {
         spelling next = spell(&text, for_json);
         append(out, next.text, next.size);
     }
@@ -107,8 +132,8 @@ static void print_spelt(jd_printer *out, const char *text, bool for_json) {
 void jd_print_plain(jd_printer *out, const char *text) { print_spelt(out, text, false); }
 
 size_t jd_plain_width(const char *text) {
-    size_t width = 0;
-    while (*text) width += spell(&text, false).cells;
+    size_t width = plain_prefix(text);
+    for (text += width; *text;) width += spell(&text, false).cells;
     return width;
 }
 
@@ -158,7 +183,7 @@ void jd_print_csv(jd_printer *out, const char *text) {
     bool quoted = text[strcspn(text, ",\"\n\r")] != 0;
     if (quoted) append(out, "\"", 1);
     if (*text && strchr("=+-@\t\r", *text)) append(out, "'", 1);
-    while (*text) {
+    while (*(text = print_plain_prefix(out, text))) {
         // CSV has a way to hold these, so they are kept as they are.
         bool verbatim = strchr("\"\n\r\t", *text) != NULL;
         if (*text == '"') append(out, "\"", 1);

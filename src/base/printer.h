@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include <judder/judder_base.h>
 
@@ -22,6 +23,9 @@ void jd_line_to_file(void *file, const char *line);
 
 // A newline in the format ends the line.
 void jd_print(jd_printer *out, const char *format, ...) JUDDER_PRINTF_(2, 3);
+// Text of the program's own, with no newline, at a fraction of the cost.
+void jd_print_raw(jd_printer *out, const char *text);
+void jd_print_integer(jd_printer *out, int64_t value);
 void jd_print_spaces(jd_printer *out, size_t count);
 void jd_printer_free(jd_printer *out);
 

@@ -1,6 +1,5 @@
 #include "base/table.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,23 +25,22 @@ static const char *cell_text(jd_printer *scratch, table_cell cell, bool for_peop
         return cell.integer ? (for_people ? "yes" : "true") : (for_people ? "no" : "false");
     case CELL_PATH:
         for (size_t i = 0; i < cell.name_count; i++) {
-            if (i) jd_print(scratch, "::");
+            if (i) jd_print_raw(scratch, "::");
             jd_print_plain(scratch, cell.names[i]);
         }
         break;
     case CELL_COUNT:
     case CELL_DURATION:
     case CELL_INTEGER:
-        if (!for_people || cell.type == CELL_INTEGER) jd_print(scratch, "%" PRId64, cell.integer);
+        if (!for_people || cell.type == CELL_INTEGER) jd_print_integer(scratch, cell.integer);
         else if (cell.type == CELL_COUNT)
-            jd_print(scratch, "%s", jd_format_count(unit, (uint64_t)cell.integer));
-        else jd_print(scratch, "%s", jd_format_duration(unit, (double)cell.integer));
+            jd_print_raw(scratch, jd_format_count(unit, (uint64_t)cell.integer));
+        else jd_print_raw(scratch, jd_format_duration(unit, (double)cell.integer));
         break;
     case CELL_REAL: jd_print_number(scratch, cell.real); break;
     case CELL_MEAN_DURATION:
-        jd_print(scratch, "%s",
-                 for_people ? jd_format_duration(unit, cell.real)
-                            : jd_format_decimal(unit, cell.real, 2));
+        jd_print_raw(scratch, for_people ? jd_format_duration(unit, cell.real)
+                                         : jd_format_decimal(unit, cell.real, 2));
         break;
     case CELL_PERCENT:
         jd_print(scratch, "%s%s", jd_format_decimal(unit, cell.real, for_people ? 1 : 3),
@@ -168,16 +166,16 @@ size_t jd_terminal_width(int file) {
 
 static void print_json_cell(jd_printer *out, table_cell cell, jd_printer *scratch) {
     if (cell.type == CELL_PATH) {
-        jd_print(out, "[");
+        jd_print_raw(out, "[");
         for (size_t i = 0; i < cell.name_count; i++) {
-            if (i) jd_print(out, ", ");
+            if (i) jd_print_raw(out, ", ");
             jd_print_json(out, cell.names[i]);
         }
-        jd_print(out, "]");
+        jd_print_raw(out, "]");
     } else if (cell.type == CELL_TEXT) {
         jd_print_json(out, cell.text);
     } else {
-        jd_print(out, "%s", cell.type == CELL_NULL ? "null" : cell_text(scratch, cell, false));
+        jd_print_raw(out, cell.type == CELL_NULL ? "null" : cell_text(scratch, cell, false));
     }
 }
 
@@ -186,9 +184,9 @@ void jd_table_json_fields(jd_printer *out, const table *data, size_t row) {
     const char *separator = "";
     for (size_t column = 0; column < data->column_count; column++) {
         if (!data->columns[column].key) continue;
-        jd_print(out, "%s", separator);
+        jd_print_raw(out, separator);
         jd_print_json(out, data->columns[column].key);
-        jd_print(out, ": ");
+        jd_print_raw(out, ": ");
         print_json_cell(out, data->cell(data->context, row, column), &scratch);
         separator = ", ";
     }
@@ -196,11 +194,11 @@ void jd_table_json_fields(jd_printer *out, const table *data, size_t row) {
 }
 
 void jd_table_json(jd_printer *out, const table *data) {
-    jd_print(out, "[");
+    jd_print_raw(out, "[");
     for (size_t row = 0; row < data->row_count; row++) {
         jd_print(out, row ? ",\n  {" : "\n  {");
         jd_table_json_fields(out, data, row);
-        jd_print(out, "}");
+        jd_print_raw(out, "}");
     }
     jd_print(out, data->row_count ? "\n]" : "]");
 }
@@ -214,9 +212,9 @@ static void print_csv_line(jd_printer *out, const table *data, const size_t *row
         if (!key) continue;
         table_cell cell = row ? data->cell(data->context, *row, column) : jd_text_cell(key);
         const char *text = cell_text(&scratch, cell, false);
-        jd_print(out, "%s", separator);
+        jd_print_raw(out, separator);
         if (is_text(cell)) jd_print_csv(out, text);
-        else jd_print(out, "%s", text);
+        else jd_print_raw(out, text);
         separator = ",";
     }
     jd_print(out, "\n");

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "analysis/tile.h"
 #include "analysis/zones.h"
 #include "support/digest.h"
 #include "support/naive.h"
@@ -117,6 +118,84 @@ TEST(a_catalog_of_several_chunks_is_read_whole) {
     trace_close(file);
 }
 
+static path_stats sum_range(query *asking, const track_list *tracks, time_range range) {
+    path_tree paths = {0};
+    path_stats sum = NO_STATS;
+    range_paths(asking, tracks, range, &paths);
+    for (uint32_t i = 1; i < paths.count; i++) jd_stats_merge(&sum, &paths.nodes[i].stats);
+    jd_paths_free(&paths);
+    return sum;
+}
+
+// Each thread begins a zone at the very start, but delivers that edge only when its turn comes.
+TEST(late_edges_do_not_keep_a_range_from_its_summaries) {
+    enum { THREADS = 40, ZONES = 4000, TURN_NS = 10 * ZONES };
+    recording made =
+        start_recording((writer_options){.block_items = 400, .index.epoch_items = ZONES});
+    track_list tracks = {0};
+    for (int64_t turn = 1; turn <= THREADS; turn++) {
+        uint32_t track =
+            catalog_add_track(writer_catalog(made.writer), (catalog_track){.kind = TRACK_THREAD});
+        ARRAY_PUSH(tracks, track);
+        writer_edges(made.writer, track,
+                     (edge[]){{1, made.site, EDGE_BEGIN}, {turn * TURN_NS, made.site, EDGE_END}},
+                     2);
+        for (int64_t time = turn * TURN_NS + 10; time < (turn + 1) * TURN_NS; time += 10)
+            writer_zone(made.writer, track, made.site, time, time + 3);
+        writer_flush(made.writer, (turn + 1) * TURN_NS);
+    }
+    trace *file = finish(&made, (int64_t)(THREADS + 1) * TURN_NS);
+
+    query quick = query_start(file, NULL), thorough = query_start(file, NULL);
+    thorough.ignore_derived = true;
+    time_range range = {3 * TURN_NS + 5, INT64_MAX};
+    path_stats found = sum_range(&quick, &tracks, range),
+               expected = sum_range(&thorough, &tracks, range);
+    assert_int_equal(expected.count, (THREADS - 2) * ZONES - 1);
+    assert_memory_equal(&found, &expected, sizeof found);
+    assert_true(quick.blocks_read < thorough.blocks_read / 8);
+    query_end(&quick);
+    query_end(&thorough);
+    ARRAY_FREE(tracks);
+    trace_close(file);
+}
+
+// Too much for the writer to keep waiting, and as tiles too much for the reader to keep cached.
+TEST(a_crowd_of_threads_overflows_the_buffers_and_loses_nothing) {
+    enum { THREADS = 300, ZONES = 4000 };
+    recording made = start_recording((writer_options){0});
+    track_list tracks = {0};
+    for (int i = 0; i < THREADS; i++)
+        ARRAY_PUSH(tracks, catalog_add_track(writer_catalog(made.writer),
+                                             (catalog_track){.kind = TRACK_THREAD}));
+    for (int64_t zone = 0; zone < ZONES; zone++)
+        for (size_t i = 0; i < THREADS; i++)
+            writer_zone(made.writer, tracks.items[i], made.site, 10 * zone, 10 * zone + 7);
+    assert_true(writer_get_status(made.writer).zones > 0);
+    trace *file = finish(&made, (int64_t)10 * ZONES);
+
+    query asking = query_start(file, NULL);
+    assert_int_equal(sum_range(&asking, &tracks, ALL_TIME).self, 7 * THREADS * ZONES);
+    run_list runs = {0};
+    uint64_t reads[2];
+    for (int round = 0; round < 2; round++) {
+        asking.blocks_read = 0;
+        for (size_t i = 0; i < THREADS; i++) {
+            tile_runs(&asking, tracks.items[i], (tile_grid){{0, (int64_t)10 * ZONES}, 0}, &runs);
+            assert_int_equal(runs.runs.count, ZONES);
+        }
+        reads[round] = asking.blocks_read;
+    }
+    assert_in_range(reads[1], 1, reads[0]);
+    asking.blocks_read = 0;
+    tile_runs(&asking, ARRAY_LAST(tracks), (tile_grid){{0, (int64_t)10 * ZONES}, 0}, &runs);
+    assert_int_equal(asking.blocks_read, 0);
+    runs_free(&runs);
+    query_end(&asking);
+    ARRAY_FREE(tracks);
+    trace_close(file);
+}
+
 TEST(a_failed_write_is_reported) {
     trace_writer *writer = writer_create(-1, (writer_options){0});
     writer_flush(writer, 0);
@@ -130,6 +209,8 @@ int main(void) {
         cmocka_unit_test(the_deepest_nesting_and_the_latest_time_are_kept),
         cmocka_unit_test(the_catalog_is_interned_mended_and_brought_up_to_date),
         cmocka_unit_test(a_catalog_of_several_chunks_is_read_whole),
+        cmocka_unit_test(late_edges_do_not_keep_a_range_from_its_summaries),
+        cmocka_unit_test(a_crowd_of_threads_overflows_the_buffers_and_loses_nothing),
         cmocka_unit_test(a_failed_write_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
