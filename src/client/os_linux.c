@@ -170,11 +170,13 @@ void *jd_os_map(size_t size) {
 
 void jd_os_unmap(void *memory, size_t size) { munmap(memory, size); }
 
+// ThreadSanitizer does not follow mremap, and would report races in the program when another thread
+// got the same addresses. Sizes only ever double, so copying costs little.
 void *jd_os_remap(void *memory, size_t old_size, size_t new_size) {
-    if (!memory) return jd_os_map(new_size);
-    if (!new_size) munmap(memory, old_size);
-    void *moved = new_size ? mremap(memory, old_size, new_size, MREMAP_MAYMOVE) : MAP_FAILED;
-    return moved == MAP_FAILED ? NULL : moved;
+    void *moved = new_size ? jd_os_map(new_size) : NULL;
+    if (memory && moved) memcpy(moved, memory, old_size < new_size ? old_size : new_size);
+    if (memory && (moved || !new_size)) munmap(memory, old_size);
+    return moved;
 }
 
 const char *jd_os_environment(const char *name) { return secure_getenv(name); }

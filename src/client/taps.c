@@ -195,7 +195,8 @@ static int64_t time_of(const tap *on, int64_t now) {
 
 static void visit_taps(round_of_taps *visit, void (*act)(tap *on, round_of_taps *visit)) {
     visit->laps = jd_laps_read();
-    for (tap *on = &all.taps[1]; on <= &all.taps[highest_id]; on++) {
+    for (uint32_t id = 1; id <= atomic_load(&highest_id); id++) {
+        tap *on = &all.taps[id];
         jd_lock(&on->lock);
         if (on->is_open) {
             catch_up(on, &visit->laps);
