@@ -364,6 +364,15 @@ describe('threads and processes', () => {
   });
 
   const plainMemory = except(['address', 'thread'], 'they keep memory of their own');
+  test('with no address space for them, a start fails and the program runs on', plainMemory, () => {
+    const limited = ['sh', '-c', 'ulimit -v 65536; exec "$@"', 'sh'];
+    const { status, stdout } = run([...limited, ...command('ask=start ticks=1 ?')]);
+    const [started, report] = answersIn(stdout);
+    assert.deepEqual([status, started.result], [0, '0']);
+    assert.match(started.text, /^judder: cannot reserve \d+ MB/);
+    assert.deepEqual(JSON.parse(report.text).rows, []);
+  });
+
   test('memory does not grow with calls', plainMemory, () => {
     const look = '? status=VmRSS';
     const [, beforeKib, report, afterKib] = documents(

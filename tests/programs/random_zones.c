@@ -7,7 +7,7 @@
 
 #include "scenario.h"
 
-enum { THREADS = 5, STAYERS = 3, FRAMES = 12, DEEPEST = 7 }; // the main thread is the first stayer
+enum { THREADS = 5, STAYERS = 3, FRAMES = 12, DEEPEST = 5 }; // the main thread is the first stayer
 
 typedef struct {
     uint64_t random;

@@ -168,24 +168,50 @@ static void exact_series_match_a_scan(dice *luck) {
     random_trace_free(known);
 }
 
-static void estimated_series_are_near_and_miss_no_spike(dice *luck) {
-    trace_recipe recipe = {.steps = 40000, .steady = true, .modest = true};
+static random_trace *make_steady_trace(dice *luck) {
+    trace_recipe recipe = {.steps = 200000, .steady = true, .modest = true};
     recipe.writing = (writer_options){.block_items = 200, .index.epoch_items = 500};
-    random_trace *known = random_trace_make(luck, recipe);
-    site_set sites = sites_named(trace_catalog(known->file), "tick", NULL);
-    int64_t frames = (int64_t)frames_of(known)->zones.count;
-    series_request request = {known->frames, {frames / 10, frames * 7 / 10}, 4, .exact_zones = 1};
-    time_series series = series_of_time(&known->asking, &known->threads, &sites, request);
+    return random_trace_make(luck, recipe);
+}
+
+static time_series estimate(random_trace *known, const site_set *sites, time_range numbers) {
+    series_request request = {known->frames, numbers, 4, .exact_zones = 1};
+    time_series series = series_of_time(&known->asking, &known->threads, sites, request);
     assert_false(series.is_exact);
     assert_points_cover(known, &series, request);
+    return series;
+}
+
+// It stops short of the rare zone, during which one thread makes no others.
+static void estimated_series_are_near(dice *luck) {
+    random_trace *known = make_steady_trace(luck);
+    site_set sites = sites_named(trace_catalog(known->file), "tick", NULL);
+    int64_t frames = (int64_t)frames_of(known)->zones.count;
+    time_series series = estimate(known, &sites, (time_range){frames / 20, frames / 2});
     for (size_t i = 0; i < series.points.count; i++) {
         const time_point *point = &series.points.items[i];
-        time_register exact = naive_sum(known, &sites, point->frames.time);
+        time_sums exact = naive_sum(known, &sites, point->frames.time).step;
         double count = (double)point->frames.count;
-        assert_close(point->time * count, exact.step.time, 0.15 * (double)exact.step.time);
-        assert_close(point->calls * count, exact.step.calls, 0.15 * (double)exact.step.calls);
-        assert_true(point->longest >= exact.longest);
+        assert_close(point->time * count, exact.time, 0.15 * (double)exact.time);
+        assert_close(point->calls * count, exact.calls, 0.15 * (double)exact.calls);
     }
+    ARRAY_FREE(series.points);
+    ARRAY_FREE(sites);
+    random_trace_free(known);
+}
+
+static void estimated_series_miss_no_spike(dice *luck) {
+    random_trace *known = make_steady_trace(luck);
+    site_set sites = sites_named(trace_catalog(known->file), "rare", NULL);
+    int64_t frames = (int64_t)frames_of(known)->zones.count;
+    time_series series = estimate(known, &sites, (time_range){0, frames});
+    size_t spikes = 0;
+    for (size_t i = 0; i < series.points.count; i++) {
+        uint64_t longest = naive_sum(known, &sites, series.points.items[i].frames.time).longest;
+        if (longest) assert_int_equal(series.points.items[i].longest, longest);
+        spikes += longest > 0;
+    }
+    assert_int_equal(spikes, 1);
     ARRAY_FREE(series.points);
     ARRAY_FREE(sites);
     random_trace_free(known);
@@ -195,7 +221,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(time_registers_match_a_scan, 60),
         PROPERTY(exact_series_match_a_scan, 60),
-        PROPERTY(estimated_series_are_near_and_miss_no_spike, 5),
+        PROPERTY(estimated_series_are_near, 3),
+        PROPERTY(estimated_series_miss_no_spike, 3),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
