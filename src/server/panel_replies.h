@@ -23,6 +23,8 @@ typedef struct {
 // What `judder report --json` prints.
 bool reply_report(query *asking, const panel_scope *scope, report_options options, jd_buffer *out,
                   jd_error *error);
+// The zones to which the program gave a colour.
+void reply_colors(const catalog *all, jd_buffer *out);
 void reply_extreme(query *asking, const panel_scope *scope, const site_set *sites,
                    zone_extreme which, jd_buffer *out);
 void reply_histogram(query *asking, const panel_scope *scope, const site_set *sites,

@@ -106,6 +106,12 @@ bool answer_report(query *asking, const char *parameters, jd_buffer *body, jd_er
     return is_answered;
 }
 
+bool answer_colors(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
+    (void)parameters, (void)error;
+    reply_colors(trace_catalog(asking->file), body);
+    return true;
+}
+
 bool answer_extreme(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
     panel_scope scope;
     int which;

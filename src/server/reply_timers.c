@@ -22,6 +22,26 @@ bool reply_report(query *asking, const panel_scope *scope, report_options option
     return is_made;
 }
 
+void reply_colors(const catalog *all, jd_buffer *out) {
+    jd_map seen = {0};
+    jd_printer json = json_printer(out);
+    jd_print(&json, "{\"colors\": [");
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_SITES) && seen.count < REPLY_ROW_LIMIT;
+         id++) {
+        const catalog_site *site = catalog_get_site(all, id);
+        uint64_t label = jd_pair(site->name, site->system);
+        if (!site->color || jd_map_get(&seen, label)) continue;
+        jd_print(&json, "%s\n{\"color\": %u", seen.count ? "," : "", site->color);
+        json_text_field(&json, "name", catalog_site_name(all, id));
+        json_text_field(&json, "system", catalog_string(all, site->system));
+        jd_print(&json, "}");
+        jd_map_put(&seen, label, 1);
+    }
+    jd_print(&json, "]}\n");
+    jd_printer_free(&json);
+    jd_map_free(&seen);
+}
+
 void reply_extreme(query *asking, const panel_scope *scope, const site_set *sites,
                    zone_extreme which, jd_buffer *out) {
     trace_zone zone;

@@ -181,6 +181,7 @@ static const route routes[] = {
     {"api/zone", "application/json", .answer = answer_zone},
     {"api/frame", "application/json", .answer = answer_frame},
     {"api/report", "application/json", .answer = answer_report, .is_slow = true},
+    {"api/colors", "application/json", .answer = answer_colors},
     {"api/extreme", "application/json", .answer = answer_extreme, .is_slow = true},
     {"api/histogram", "application/json", .answer = answer_histogram, .is_slow = true},
     {"api/registers", "application/json", .answer = answer_registers, .is_slow = true},

@@ -6,10 +6,10 @@ import { useMemo, useState } from 'preact/hooks';
 import { paintFor } from '../lib/color';
 import { formatCounted, formatDuration } from '../lib/format';
 import { ask } from './ask';
-import { buildTree, describeCut, type Call } from './call-tree';
+import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
 import { Answered, Blank, Filter, matches } from './controls';
 import { useAnswer, useSize } from './hooks';
-import { zoneInputs, zonesIn, type PanelProps } from './scope';
+import { zoneInputs, zonesIn, type PanelProps, type Scope } from './scope';
 import { TimerActions } from './timer-inspector';
 
 const LEVEL_HEIGHT = 19;
@@ -54,17 +54,19 @@ function describeCall(call: Call): string {
 
 function Graph(props: {
   roots: readonly Call[];
+  /** Those that the program gave, by the id of a timer. */
+  colors: ReadonlyMap<string, number>;
   focus: Call | undefined;
   filter: string;
   onFocus: (call: Call) => void;
   onPoint: (call: Call | undefined) => void;
 }): JSX.Element {
-  const { roots, focus, filter, onFocus, onPoint } = props;
+  const { roots, colors, focus, filter, onFocus, onPoint } = props;
   const [element, { width }] = useSize<HTMLDivElement>();
   const boxes = useMemo(
     () =>
       layOut(roots, focus, width).map(({ call, level, x, width }) => {
-        const { fill, ink } = paintFor(call.name);
+        const { fill, ink } = paintFor(call.name, colors.get(idOfTimer(call)));
         const place = { left: x, top: level * LEVEL_HEIGHT, width };
         return (
           <button
@@ -99,14 +101,20 @@ function Graph(props: {
   );
 }
 
+async function loadPaths(scope: Scope, signal: AbortSignal) {
+  const [{ rows }, given] = await Promise.all([
+    ask(scope.app.api, 'report', { ...zonesIn(scope), by: 'tree' }, signal),
+    ask(scope.app.api, 'colors', {}, signal),
+  ]);
+  const colors = new Map(given.colors.map((timer) => [idOfTimer(timer), timer.color]));
+  return { roots: buildTree(rows), colors, cut: describeCut(rows) };
+}
+
 export function Flame({ scope }: PanelProps): JSX.Element {
   const [filter, setFilter] = useState('');
   const [focusId, setFocusId] = useState('');
   const [pointed, setPointed] = useState<Call>();
-  const answer = useAnswer(async (signal) => {
-    const { rows } = await ask(scope.app.api, 'report', { ...zonesIn(scope), by: 'tree' }, signal);
-    return { roots: buildTree(rows), cut: describeCut(rows) };
-  }, zoneInputs(scope));
+  const answer = useAnswer((signal) => loadPaths(scope, signal), zoneInputs(scope));
   const focus = findCall(answer.reply?.roots ?? [], focusId);
   const described = pointed ?? focus;
 
@@ -129,9 +137,10 @@ export function Flame({ scope }: PanelProps): JSX.Element {
         {focus && <TimerActions scope={scope} timer={focus} />}
       </div>
       <Answered answer={answer}>
-        {({ roots }) => (
+        {({ roots, colors }) => (
           <Graph
             roots={roots}
+            colors={colors}
             focus={focus}
             filter={filter}
             onFocus={(call) => {

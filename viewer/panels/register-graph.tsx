@@ -5,6 +5,7 @@ import { clamp } from '../lib/math';
 import type { Size } from '../lib/spaces';
 import { ask } from './ask';
 import { Blank } from './controls';
+import type { Exact } from './exact';
 import { useAnswer, useSize } from './hooks';
 import { idOfRegister, nameOfRegister, type Metric } from './metrics';
 import type { FrameSpan, Register, Series } from './replies';
@@ -14,6 +15,7 @@ import { findTrack, type PanelProps, type Scope } from './scope';
 const POINTS = 600;
 const FRAMES_AROUND = 150;
 const SERVER_WIDTH_LIMIT = 16384;
+const SCALE_CHARACTERS = 10;
 const MARGIN = { top: 8, bottom: 4 };
 
 export interface Plotted {
@@ -73,6 +75,10 @@ function Lines(props: { curves: readonly Curve[]; shown: Frames; metric: Metric;
   const high = values.reduce((a, b) => (b > a ? b : a), 0);
   const perUnit = (size.height - MARGIN.top - MARGIN.bottom) / (Number(high) - Number(low) || 1);
   const yAt = (value: number) => size.height - MARGIN.bottom - (value - Number(low)) * perUnit;
+  const label = (value: Exact) =>
+    metric.format(value).length > SCALE_CHARACTERS
+      ? Number(value).toExponential(2)
+      : metric.format(value);
   const place = (point: Series['points'][number]) => {
     const x = ((point.frame + point.frames / 2 - shown.frame) / shown.frames) * size.width;
     return `${x.toFixed(1)},${yAt(Number(point[metric.key] ?? 0)).toFixed(1)}`;
@@ -80,8 +86,8 @@ function Lines(props: { curves: readonly Curve[]; shown: Frames; metric: Metric;
   return (
     <>
       <div class="scale">
-        <span>{metric.format(high)}</span>
-        <span>{metric.format(low)}</span>
+        <span>{label(high)}</span>
+        <span>{label(low)}</span>
       </div>
       <svg role="img" aria-label={`${metric.title} over frames`} {...size}>
         {[Number(high), Number(high) / 2, 0].map((value) => (

@@ -96,6 +96,7 @@ export interface Message {
 
 export interface Replies {
   report: { rows: ReportRow[] };
+  colors: { colors: (Timer & { color: number })[] };
   extreme: { track_id: number; depth: number; start_ns: number; dur_ns: number } | null;
   histogram: { count: number; exact: boolean; bins: Bin[] };
   registers: FrameSpan & { time_registers: Register[]; value_registers: Register[]; more: boolean };
