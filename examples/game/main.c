@@ -19,7 +19,7 @@
 #include "render.h"
 #include "world.h"
 
-enum { WORKER_COUNT = 3, STORY_FRAMES = 300, SECOND_NS = 1000000000, FRAME_NS = SECOND_NS / 60 };
+enum { WORKER_COUNT = 3, STORY_FRAMES = 300, SECOND_NS = 1000000000, FRAME_NS = 16000000 };
 
 typedef struct options {
     long frames;

@@ -8,7 +8,7 @@ typedef atomic_bool spin_lock;
 
 static inline void jd_lock(spin_lock *lock) {
     for (int tries = 0; atomic_exchange_explicit(lock, true, memory_order_acquire); tries++)
-        if (tries > 100) jd_os_yield();
+        if (tries > 100) jd_os_back_off(tries - 100);
 }
 
 static inline void jd_unlock(spin_lock *lock) {

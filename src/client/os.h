@@ -17,6 +17,8 @@ segment *jd_os_private_segment(void (*prepare)(segment *), segment *replace);
 // Puts private zeroed memory in a segment's place, so that pointers into it stay valid.
 void jd_os_abandon_segment(segment *shared);
 bool jd_os_recorder_is_dead(void);
+// Whether it is running or waiting for a processor, and not stopped or blocked.
+bool jd_os_recorder_is_runnable(void);
 
 // Zeroed pages, or NULL. Unlike malloc, these may be used in a signal handler.
 void *jd_os_map(size_t size);
@@ -38,6 +40,11 @@ uint32_t jd_os_thread_id(void);
 const char *jd_os_program_name(void);
 // Lets others run, also those of a lower priority.
 void jd_os_yield(void);
+// The same for a wait that has gone on so many times: ever longer, up to some milliseconds.
+void jd_os_back_off(int times);
+// Reads the start of a small file, as a signal handler may. Returns the size, without the zero byte
+// that it adds.
+size_t jd_os_read_file(const char *path, char *text, size_t size);
 
 enum { OS_NAME_SIZE = 16 };
 // Notes the process's name, which threads inherit. Call it once, early.

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -24,6 +25,7 @@ static struct {
     struct sockaddr_un address;
     socklen_t address_size;
     uint64_t token;
+    char status_path[32];
     pid_t pid; // 0 if it lives in another PID namespace
 } recorder;
 
@@ -60,6 +62,7 @@ static int connect_to_recorder(void) {
     struct ucred peer;
     socklen_t size = sizeof peer;
     recorder.pid = getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? peer.pid : 0;
+    snprintf(recorder.status_path, sizeof recorder.status_path, "/proc/%d/stat", (int)recorder.pid);
     return link;
 }
 
@@ -160,6 +163,14 @@ void jd_os_abandon_segment(segment *shared) {
 
 bool jd_os_recorder_is_dead(void) {
     return recorder.pid > 0 && kill(recorder.pid, 0) != 0 && errno == ESRCH;
+}
+
+bool jd_os_recorder_is_runnable(void) {
+    char status[128];
+    jd_os_read_file(recorder.status_path, status, sizeof status);
+    // The state follows the name, which is in brackets.
+    const char *name_end = strrchr(status, ')');
+    return name_end && strncmp(name_end, ") R", 3) == 0;
 }
 
 void *jd_os_map(size_t size) {

@@ -17,6 +17,8 @@ enum {
     BACKLOG_EDGES = 8192
 };
 
+#define LONGEST_PATIENCE_NS INT64_C(20000000000) // with one that is waiting for a processor
+
 // While a stream drops, a zone that begins and ends is only counted. What is left over are the ends
 // of zones from before the gap and the begins of zones still open. They are kept here and written
 // when the gap is over, so that nesting is right on both sides of it.
@@ -49,18 +51,22 @@ static bool await_reader(vigil *wait) {
         header->recording = 0;
         return false;
     }
-    if (wait->silence_ns >= PATIENCE_NS) {
+    // A reader that only lacks a processor would get even less of one from threads that never
+    // sleep.
+    if (wait->silence_ns >= PATIENCE_NS &&
+        (wait->silence_ns >= LONGEST_PATIENCE_NS || !jd_os_recorder_is_runnable())) {
         jd_process.stalled_at = (uint64_t)heartbeat + 1;
         return false;
     }
 
     int64_t before = jd_monotonic_ns();
-    header->sleepers++;
-    jd_futex_wait(&header->heartbeat, heartbeat, NAP_NS);
+    // The reader wakes sleepers, so naps end only to look for a stall. A crowd looks less often.
+    long nap = (long)LESSER(1 + header->sleepers++ / 16, 19) * NAP_NS;
+    jd_futex_wait(&header->heartbeat, heartbeat, nap);
     header->sleepers--;
     // A longer nap means that this process was stopped too, which is not the reader's fault.
     int64_t slept = jd_monotonic_ns() - before;
-    wait->silence_ns += LESSER(slept, INT64_C(2) * NAP_NS);
+    wait->silence_ns += LESSER(slept, nap + NAP_NS);
     return true;
 }
 

@@ -20,7 +20,19 @@ uint32_t jd_os_thread_id(void) { return (uint32_t)syscall(SYS_gettid); }
 static bool is_main_thread(void) { return jd_os_thread_id() == (uint32_t)getpid(); }
 
 // The raw calls here and below are no cancellation points, as their wrappers are.
-void jd_os_yield(void) { syscall(SYS_nanosleep, &(struct timespec){0, 1000}, NULL); }
+void jd_os_back_off(int times) {
+    syscall(SYS_nanosleep, &(struct timespec){0, 1000L << LESSER(times, 14)}, NULL);
+}
+
+void jd_os_yield(void) { jd_os_back_off(0); }
+
+size_t jd_os_read_file(const char *path, char *text, size_t size) {
+    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    long got = file >= 0 ? syscall(SYS_read, file, text, size - 1) : 0;
+    if (file >= 0) syscall(SYS_close, file);
+    text[GREATER(got, 0)] = 0;
+    return (size_t)GREATER(got, 0);
+}
 
 _Static_assert(sizeof(signal_guard) >= sizeof(sigset_t), "the guard holds a signal set");
 
@@ -42,12 +54,8 @@ void jd_os_restore_signals(const signal_guard *guard) {
 }
 
 static void read_main_thread_name(char name[OS_NAME_SIZE + 1]) {
-    memset(name, 0, OS_NAME_SIZE + 1);
-    long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/comm", O_RDONLY | O_CLOEXEC);
-    if (file < 0) return;
-    long size = syscall(SYS_read, file, name, OS_NAME_SIZE);
-    if (size > 0) name[size - 1] = 0; // a newline
-    syscall(SYS_close, file);
+    size_t size = jd_os_read_file("/proc/self/comm", name, OS_NAME_SIZE + 1);
+    if (size) name[size - 1] = 0; // a newline
 }
 
 void jd_os_note_process_name(void) {

@@ -8,6 +8,7 @@
 
 // Waking a sleeping thread for every block would have it preempt the reader for a few zones each.
 enum { WAKE_BYTES = 1 << 20 };
+enum { STREAMS_PER_BEAT = 256 };
 enum { PROBE_INTERVAL_NS = 20000000, PROBE_BUDGET_NS = 2000000 };
 
 typedef struct {
@@ -76,9 +77,10 @@ static void beat(drain *reader, int sleepers) {
 
 void drain_heartbeat(drain *reader) { beat(reader, 0); }
 
-// One sleeper for each large block's worth that has come free.
+// One sleeper for each large block's worth that has come free, and a few more, in case those woken
+// before have left some blocks over.
 static void wake_sleepers(drain *reader) {
-    beat(reader, (int)((reader->freed_bytes + LARGE_BLOCK_BYTES - 1) / LARGE_BLOCK_BYTES));
+    beat(reader, 2 + (int)(reader->freed_bytes / LARGE_BLOCK_BYTES));
     reader->freed_bytes = 0;
 }
 
@@ -189,6 +191,7 @@ static size_t read_streams(drain *reader, uint64_t until) {
         if (!stream.into) stream.into = open_stream(reader, shared);
         bool closed = shared->closed;
         total += read_blocks(reader, &stream, closed ? UINT64_MAX : until);
+        if (i % STREAMS_PER_BEAT == STREAMS_PER_BEAT - 1) drain_heartbeat(reader);
         if (!drain_is_broken(reader))
             source_describe_thread(
                 stream.into,
