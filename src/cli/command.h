@@ -2,8 +2,8 @@
 #ifndef JUDDER_CLI_COMMAND_H
 #define JUDDER_CLI_COMMAND_H
 
+#include "base/memory.h"
 #include "report/options.h"
-#include "store/query.h"
 
 enum { EXIT_OK = 0, EXIT_UNUSABLE = 2 };
 
@@ -32,23 +32,5 @@ int parse_command_line(const command *self, const flag_group *groups, char **wor
 jd_printer *standard_output(void);
 // Ends the process's output. Returns `status`, or EXIT_UNUSABLE if some of it could not be written.
 int finish_output(int status);
-
-// Opens a trace, with a progress bar on a terminal if that takes long. Warns and returns NULL if it
-// cannot.
-trace *open_trace(const char *path, bool verify);
-// Warns of lost zones and of all damage found so far, and closes the trace.
-void close_trace(trace *file);
-
-// The flags that choose a stretch of a trace.
-typedef struct {
-    optional_number from, to, frame;
-    const char *frame_set;
-} range_options;
-
-extern const flag range_flags[];
-
-// `frame_set` is 0 if the trace has no frames.
-bool choose_range(query *asking, const range_options *options, time_range *range,
-                  uint32_t *frame_set, jd_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/input.h"
 
 typedef struct {
     optional_number budget, worst;
@@ -126,7 +127,7 @@ static int run_frames(const command *self, char **words, int count) {
         {flags, &options}, {range_flags, &stretch}, {jd_format_flags, &options.format}, {0}};
     parse_command_line(self, groups, words, count, 1, 1);
     jd_error error;
-    if (!jd_check_format(options.format, &error)) return refuse_usage(self, &error);
+
     trace *file = open_trace(words[0], false);
     if (!file) return EXIT_UNUSABLE;
 

@@ -5,6 +5,7 @@
 #include "analysis/trace_report.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/input.h"
 
 typedef struct {
     text_list kinds;
@@ -163,7 +164,7 @@ static int run_info(const command *self, char **words, int count) {
                        (flag_group[]){{flags, &options}, {jd_format_flags, &options.format}, {0}},
                        words, count, 1, 1);
     jd_error error;
-    if (!jd_check_format(options.format, &error)) return refuse_usage(self, &error);
+
     trace_info info = {.file = open_trace(words[0], options.verify)};
     if (!info.file) return EXIT_UNUSABLE;
 

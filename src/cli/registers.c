@@ -9,6 +9,7 @@
 #include "analysis/trace_report.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/input.h"
 #include "cli/series.h"
 
 typedef struct {
@@ -262,7 +263,7 @@ static int run_registers(const command *self, char **words, int count) {
         {flags, &options}, {range_flags, &stretch}, {jd_format_flags, &options.format}, {0}};
     parse_command_line(self, groups, words, count, 1, 1);
     jd_error error;
-    if (!jd_check_format(options.format, &error)) return refuse_usage(self, &error);
+
     if (options.width.value < 1 || options.width.value > SERIES_WIDTH_LIMIT) {
         jd_fail(&error, "--width goes from 1 to %d", SERIES_WIDTH_LIMIT);
         return refuse_usage(self, &error);

@@ -5,6 +5,7 @@
 #include "analysis/zones.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/input.h"
 
 static void mention_other_kinds(const trace *file) {
     const catalog *all = trace_catalog(file);

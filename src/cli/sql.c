@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "cli/command.h"
+#include "cli/input.h"
 #include "sql/schema.h"
 #include "sql/statement.h"
 
@@ -127,8 +128,7 @@ static int run_query(trace *file, const char *text, const sql_options *options) 
 static bool check_options(const sql_options *options, char **words, int count, jd_error *error) {
     if (options->tables && count == 2) return jd_fail(error, "unexpected argument '%s'", words[1]);
     if (!options->tables && count < 2) return jd_fail(error, "sql is missing an argument");
-    if (!options->memory.value) return jd_fail(error, "--memory must be at least 1");
-    return jd_check_format(options->format, error);
+    return options->memory.value || jd_fail(error, "--memory must be at least 1");
 }
 
 static int run_sql(const command *self, char **words, int count) {

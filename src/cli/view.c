@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/input.h"
 #include "server/server.h"
 
 enum { MOST_TRACES = 2 };
