@@ -10,7 +10,7 @@ export default defineConfig(
     rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' },
   },
   {
-    files: ['viewer/**/*.{ts,tsx}'],
+    files: ['viewer/**/*.{ts,tsx}', 'bench/*.ts'],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
     languageOptions: {
       parserOptions: { projectService: true },

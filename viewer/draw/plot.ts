@@ -4,13 +4,13 @@ import type { Track } from '../data/api';
 import { paintOfRun, type Label } from '../data/tile';
 import type { App } from '../state/app';
 import type { Hover } from '../state/hover';
-import { depthBottom, depthTop, RULER_HEIGHT, type PlacedRow } from '../state/layout';
+import { depthBottom, depthTop, type PlacedRow } from '../state/layout';
 import { drawCounter } from './counter';
-import { drawFlows, type Anchor } from './flows';
+import { arrowsOf, drawArrows, drawShafts, type Anchor } from './flows';
 import { drawBookmarks, drawMessages } from './markers';
 import { drawRuler } from './ruler';
 import type { Scene } from './scene';
-import { drawMoment, drawRange } from './selection';
+import { drawMoment, drawRange, plateOf } from './selection';
 import type { Surface } from './surface';
 import { Wash } from './wash';
 import { drawZones } from './zones';
@@ -49,12 +49,19 @@ function drawOutline({ surface, axis }: Scene, placed: PlacedRow, outline: Outli
   surface.outline(text, left, top, right, bottom);
 }
 
-function drawRow(scene: Scene, placed: PlacedRow): void {
-  const { surface } = scene;
-  const { track, name, height } = placed.row;
-  if (!track) surface.fill(surface.theme.panel, 0, placed.y, surface.width, placed.y + height);
-  if (name) surface.fill(surface.theme.grid, 0, placed.y, surface.width, placed.y);
-  if (track) (painters[track.kind] ?? drawZones)(scene, placed, track);
+function drawBackdrop(surface: Surface, { row, y, clipTop, clipBottom }: PlacedRow): void {
+  if (!row.track) surface.fill(surface.theme.panel, 0, clipTop, surface.width, clipBottom);
+  if (row.name && y === clipTop) surface.fill(surface.theme.grid, 0, y, surface.width, y);
+}
+
+function drawRow(scene: Scene, placed: PlacedRow, outlines: readonly Outline[]): void {
+  const { track, depths } = placed.row;
+  if (!track) return;
+  scene.surface.clipped(0, placed.clipTop, scene.surface.width, placed.clipBottom, () => {
+    (painters[track.kind] ?? drawZones)(scene, placed, track);
+    for (const outline of outlines)
+      if (outline.track === track.id && outline.depth < depths) drawOutline(scene, placed, outline);
+  });
 }
 
 function lightOf({ desk: { finder }, selection: { highlight } }: App): Scene['isLit'] {
@@ -65,7 +72,7 @@ function lightOf({ desk: { finder }, selection: { highlight } }: App): Scene['is
 
 export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): void {
   const { axis, rows, layout, selection, supply } = app;
-  const { coloring, showsFlows } = app.desk.settings.current;
+  const { coloring } = app.desk.settings.current;
   const scene: Scene = {
     surface,
     axis,
@@ -75,23 +82,16 @@ export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): 
     isLit: lightOf(app),
   };
   const outlines = outlinesOf(app, hover);
-  drawRuler(scene);
-  for (const placed of rows)
-    surface.clipped(0, placed.clipTop, surface.width, placed.clipBottom, () => {
-      drawRow(scene, placed);
-      for (const outline of outlines)
-        if (outline.track === placed.row.track?.id && outline.depth < placed.row.depths)
-          drawOutline(scene, placed, outline);
-    });
-  surface.fill(surface.theme.line, 0, layout.stackTop, surface.width, layout.stackTop);
+  const arrows = arrowsOf(scene, app, outlines);
+  const range = app.draft ?? selection.range;
+  const plate = range && plateOf(scene, range, app.draft ? undefined : selection.frame?.number);
 
-  const flows = showsFlows ? supply.flows.reply?.flows : undefined;
-  if (flows)
-    surface.clipped(0, RULER_HEIGHT, surface.width, surface.height, () => {
-      drawFlows(scene, app, flows, outlines);
-    });
-  const { range, frame } = selection;
-  if (app.draft) drawRange(scene, app.draft, '');
-  else if (range) drawRange(scene, range, frame ? `Frame ${frame.number}` : '');
+  drawRuler(scene, plate);
+  for (const placed of rows) drawBackdrop(surface, placed);
+  drawShafts(surface, arrows);
+  for (const placed of rows) drawRow(scene, placed, outlines);
+  surface.fill(surface.theme.line, 0, layout.stackTop, surface.width, layout.stackTop);
+  drawArrows(surface, arrows);
+  if (range && plate) drawRange(scene, range, plate);
   if (app.moment !== undefined) drawMoment(scene, app.moment);
 }

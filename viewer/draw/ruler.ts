@@ -1,6 +1,7 @@
 import { formatTime } from '../lib/format';
 import { RULER_HEIGHT } from '../state/layout';
 import type { Scene } from './scene';
+import type { Plate } from './selection';
 
 const LABEL_GAP = 40;
 const LABEL_INSET = 5;
@@ -16,7 +17,7 @@ function tickStep({ surface, axis }: Scene): number {
 }
 
 /** The ruler, and a line down the plot from each of its ticks. */
-export function drawRuler(scene: Scene): void {
+export function drawRuler(scene: Scene, plate: Plate | undefined): void {
   const { surface, axis } = scene;
   const { theme } = surface;
   const step = tickStep(scene);
@@ -28,7 +29,9 @@ export function drawRuler(scene: Scene): void {
     surface.fill(theme.line, x, 6, x, RULER_HEIGHT);
     // Part of a number would read as another number.
     const label = formatTime(time, step);
-    if (x >= 0 && x + LABEL_INSET + surface.measure(label) <= surface.width)
+    const end = x + LABEL_INSET + surface.measure(label);
+    const isCovered = plate && end > plate.left && x < plate.right;
+    if (x >= 0 && end <= surface.width && !isCovered)
       surface.text(theme.muted, label, x + LABEL_INSET, RULER_HEIGHT / 2);
   }
   surface.fill(theme.line, 0, RULER_HEIGHT - surface.hairline, surface.width, RULER_HEIGHT);

@@ -7,23 +7,40 @@ import { RULER_HEIGHT } from '../state/layout';
 import type { Scene } from './scene';
 
 /** How much of what lies outside the range is veiled. */
-const VEIL = 0.45;
+const VEIL = 0.35;
 const LABEL_PADDING = 6;
 
-export function drawRange({ surface, axis }: Scene, range: TimeRange, name: string): void {
+/** The label of a range on the ruler. */
+export interface Plate {
+  readonly text: string;
+  readonly left: number;
+  readonly right: number;
+}
+
+/** Undefined if the range is out of view. */
+export function plateOf(
+  { surface, axis }: Scene,
+  range: TimeRange,
+  frame: number | undefined,
+): Plate | undefined {
+  const from = Math.max(axis.xAt(range.from), 0);
+  const to = Math.min(axis.xAt(range.to), surface.width);
+  if (from > to) return undefined;
+  const text = (frame === undefined ? '' : `Frame ${frame} · `) + formatDuration(lengthOf(range));
+  const width = surface.measure(text) + 2 * LABEL_PADDING;
+  const left = clamp((from + to - width) / 2, 0, surface.width - width);
+  return { text, left, right: left + width };
+}
+
+export function drawRange({ surface, axis }: Scene, range: TimeRange, plate: Plate): void {
   const { theme, width, height } = surface;
   const [left, right] = [axis.xAt(range.from), axis.xAt(range.to)];
-  if (right < 0 || left > width) return;
   if (left > 0) surface.fill(theme.background, 0, RULER_HEIGHT, left, height, VEIL);
   if (right < width) surface.fill(theme.background, right, RULER_HEIGHT, width, height, VEIL);
   surface.fill(theme.accent, left, 0, right, RULER_HEIGHT, 0.16);
   for (const x of [left, right]) surface.fill(theme.accent, x, 0, x, height);
-
-  const label = `${name}${name && ' · '}${formatDuration(lengthOf(range))}`;
-  const size = surface.measure(label) + 2 * LABEL_PADDING;
-  const x = clamp((Math.max(left, 0) + Math.min(right, width) - size) / 2, 0, width - size);
-  surface.fill(theme.accent, x, 3, x + size, RULER_HEIGHT - 4);
-  surface.text(theme.background, label, x + LABEL_PADDING, RULER_HEIGHT / 2);
+  surface.fill(theme.accent, plate.left, 3, plate.right, RULER_HEIGHT - 4);
+  surface.text(theme.background, plate.text, plate.left + LABEL_PADDING, RULER_HEIGHT / 2);
 }
 
 export function drawMoment({ surface, axis }: Scene, time: number): void {

@@ -18,10 +18,11 @@ import {
 // In CSS pixels.
 export const ROW_PADDING = 4;
 const BOTTOM_PADDING = ROW_PADDING - 1; // each depth ends with a pixel of its own
-const HEADING_HEIGHT = 22;
+const FIXED_PADDING = 2;
+const HEADING_HEIGHT = 20;
 const LOWEST_NAMED_ROW = 18;
 const ROOMY = { depth: 18, counter: 46 };
-const COMPACT = { depth: 5, counter: 25 };
+const COMPACT = { depth: 5, counter: 26 };
 
 export interface RowContent {
   /** Empty for a lane that goes by the name of the row above. */
@@ -66,7 +67,8 @@ const PLAIN = {
 
 /** One of the rows under the ruler. */
 export function fixedRow(track: Track, name: string): RowContent {
-  return { ...PLAIN, name, track, height: ROOMY.depth + ROW_PADDING + BOTTOM_PADDING };
+  const height = ROOMY.depth + 2 * FIXED_PADDING - 1;
+  return { ...PLAIN, name, track, padding: FIXED_PADDING, height };
 }
 
 function heading(name: string, note: string, item?: Item): RowContent {
@@ -79,7 +81,8 @@ function memberRow(rules: RowRules, item: Family, member: Member, next?: Member)
   const sizes = rules.settings.isCompact ? COMPACT : ROOMY;
   const row = { ...PLAIN, track, overlays, isChild, item, isHead: track === item.track };
   if (track.kind === 'counter') {
-    const height = (isCollapsed ? COMPACT : sizes).counter;
+    // Registers are low, so that they do not part the threads too far.
+    const height = (isCollapsed || isChild ? COMPACT : sizes).counter;
     return { ...row, name: nameOf(track), note: track.label || track.unit, height };
   }
 
