@@ -1,10 +1,9 @@
-# It writes with the store itself, since no test can record for an hour.
-add_executable(program_staged_hour staged_hour.c)
-set_target_properties(program_staged_hour PROPERTIES OUTPUT_NAME staged_hour
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(program_staged_hour PRIVATE judder_core)
-
-add_executable(program_staged_panels staged_panels.c)
-set_target_properties(program_staged_panels PROPERTIES OUTPUT_NAME staged_panels
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(program_staged_panels PRIVATE judder_core)
+# These write with the store itself, so that every time is known and an hour takes no time.
+file(GLOB stagers CONFIGURE_DEPENDS staged_*.c)
+foreach(source ${stagers})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(program_${name} ${source})
+  set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(program_${name} PRIVATE judder_core)
+endforeach()

@@ -8,11 +8,9 @@ import { judderJson, record } from '../support/judder.mjs';
 import { build } from '../support/paths.mjs';
 import { puppet } from '../support/puppet.mjs';
 import { HOUR, MARKUP, SECOND, serve, stageHour } from '../support/serving.mjs';
-import { DEPTH_HEIGHT, launchChromium, Viewer } from './viewer.mjs';
+import { ABOVE_TEXT, DEPTH_HEIGHT, launchChromium, NO_PANELS, Viewer } from './viewer.mjs';
 
 const [RED, GREEN, BLUE] = [0xff0000, 0x00c000, 0x0000ff];
-/** Within a zone's box, and above its text. */
-const ABOVE_TEXT = -6;
 
 const columnsOf = (pixels, rgb) =>
   pixels.flatMap((pixel, x) => (pixel.rgb === rgb && pixel.alpha === 255 ? [x] : []));
@@ -26,12 +24,12 @@ describe('the timeline', () => {
   let server;
   const hour = stageHour();
   const open = (t, fragment = '', options = {}) =>
-    Viewer.open(t, browser, server.url + fragment, options);
+    Viewer.open(t, browser, server.url + fragment, { ...NO_PANELS, ...options });
 
   async function openOwn(t, trace) {
     const own = await serve(trace);
     t.after(() => own.stop());
-    return { own, viewer: await Viewer.open(t, browser, own.url) };
+    return { own, viewer: await Viewer.open(t, browser, own.url, NO_PANELS) };
   }
 
   before(async () => {
@@ -51,7 +49,8 @@ describe('the timeline', () => {
     ] = judderJson(['frames', trace]).sets;
     const { duration_ns } = judderJson(['info', trace]);
     const { viewer } = await openOwn(t, trace);
-    assert.deepEqual((await viewer.names()).slice(0, 3), ['Bookmarks', 'Frames', 'Main']);
+    const names = (await viewer.names()).filter((name) => name !== 'Log');
+    assert.deepEqual(names.slice(0, 3), ['Bookmarks', 'Frames', 'Main']);
 
     const strip = await viewer.page.getByRole('img', { name: 'Frame times' }).boundingBox();
     const x = viewer.xOf((worst.start_ns + worst.dur_ns / 2) / duration_ns);
@@ -230,7 +229,8 @@ describe('the timeline', () => {
     await page.mouse.up();
     await page.getByText('Deep', { exact: true }).waitFor();
     await viewer.ready();
-    assert.match(await viewer.tooltipAt(viewer.xOf(0.5), 720 - 12, 'depth'), /^depth 4095 /);
+    const bottom = viewer.plot.y + viewer.plot.height;
+    assert.match(await viewer.tooltipAt(viewer.xOf(0.5), bottom - 12, 'depth'), /^depth 4095 /);
 
     const fetched = viewer.requests.flatMap(
       (url) => url.searchParams.get('tracks')?.split(',') ?? [],
@@ -261,7 +261,7 @@ describe('the timeline', () => {
 
   test('shows a trace without frames, and says when the server has gone', async (t) => {
     const { own, viewer } = await openOwn(t, record(puppet('begin=only sleep=5')).trace);
-    assert.match((await viewer.names()).join(), /^Thread \d+$/);
+    assert.match((await viewer.names()).join(), /^Other Threads,Thread \d+$/);
     await own.stop();
     assert.match(await viewer.page.getByRole('alert').innerText(), /server has gone away/);
     assert.equal(await viewer.page.getAttribute('body', 'data-state'), 'failed');

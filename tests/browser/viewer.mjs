@@ -10,6 +10,11 @@ import { until } from '../support/processes.mjs';
 /** From the top of a row to the middle of its first depth, and from one depth to the next. */
 const FIRST_DEPTH = 12;
 export const DEPTH_HEIGHT = 18;
+/** From the middle of a zone to within its box, but above its text. */
+export const ABOVE_TEXT = -6;
+
+/** An option of Viewer.open() that gives the timeline the whole window. */
+export const NO_PANELS = { panels: false };
 
 export function launchChromium() {
   const executablePath = process.env.PATH.split(delimiter)
@@ -21,8 +26,9 @@ export function launchChromium() {
 }
 
 export class Viewer {
-  /** Opens `url` for the length of test `t`. A script error fails the test. */
-  static async open(t, browser, url, options = {}) {
+  /** Opens `url`, with the default settings, for test `t`. A script error fails the test. */
+  static async open(t, browser, url, { panels = true, ...options } = {}) {
+    await fetch(new URL('api/settings', url), { method: 'PUT', body: '{}' });
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
     const viewer = new Viewer(page);
     const errors = [];
@@ -33,9 +39,10 @@ export class Viewer {
       await page.close();
       assert.deepEqual(errors, []);
     });
+    if (!panels) await page.addInitScript(() => sessionStorage.setItem('panels.open', 'false'));
     await page.goto(url);
     await viewer.ready();
-    viewer.plot = await page.getByRole('img', { name: 'Timeline' }).boundingBox();
+    viewer.plot = await page.getByRole('img', { name: 'Timeline' }).first().boundingBox();
     return viewer;
   }
 
@@ -50,13 +57,26 @@ export class Viewer {
     await this.page.waitForSelector('body[data-state="ready"]');
   }
 
-  /** Waits until the URL holds a view that passes `check`, and gives {from, to, y}. */
-  view(check) {
+  /** Waits until the fields of the URL pass `check`, and gives them. */
+  fields(check) {
     return until(() => {
-      const fields = [...new URLSearchParams(new URL(this.page.url()).hash.slice(1))];
-      const view = Object.fromEntries(fields.map(([key, value]) => [key, Number(value)]));
-      return check(view) && view;
+      const fields = Object.fromEntries(new URLSearchParams(new URL(this.page.url()).hash.slice(1)));
+      return check(fields) && fields;
     });
+  }
+
+  /** The same for the view, as {from, to}. */
+  async view(check) {
+    const viewOf = ({ from, to }) => ({ from: Number(from), to: Number(to) });
+    return viewOf(await this.fields((fields) => check(viewOf(fields))));
+  }
+
+  async drag(from, to) {
+    const { mouse } = this.page;
+    await mouse.move(...from);
+    await mouse.down();
+    await mouse.move(...to, { steps: 3 });
+    await mouse.up();
   }
 
   names() {
@@ -96,5 +116,11 @@ export class Viewer {
       const [red, green, blue, alpha] = bytes.slice(4 * x, 4 * x + 4);
       return { rgb: (red << 16) | (green << 8) | blue, alpha };
     });
+  }
+
+  /** The pixel that is a share of the way across the plot. */
+  async pixelAt(share, y) {
+    const pixels = await this.pixelsAt(y);
+    return pixels[Math.floor(share * pixels.length)];
   }
 }

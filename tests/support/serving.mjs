@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { judderPath, program, tempDir, tempFile } from './paths.mjs';
 import { run, start } from './processes.mjs';
 
+export const MS = 1e6;
 export const SECOND = 1e9;
 export const HOUR = 3600 * SECOND;
 export const MARKUP = '<img src=x onerror=alert(1)>';
@@ -12,6 +13,13 @@ export const MARKUP = '<img src=x onerror=alert(1)>';
 export function stageHour() {
   const trace = tempFile('hour.judder');
   assert.equal(run([program('staged_hour'), trace]).status, 0);
+  return trace;
+}
+
+/** Writes the trace that tests/browser/staged_second.c describes. */
+export function stageSecond(workers = 2) {
+  const trace = tempFile('second.judder');
+  assert.equal(run([program('staged_second'), trace, String(workers)]).status, 0);
   return trace;
 }
 
