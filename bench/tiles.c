@@ -1,4 +1,4 @@
-// The tile query as the server runs it, at every zoom, on one thread.
+// The tile query as the server runs it, at every zoom, one request at a time.
 #include <fcntl.h>
 #include <math.h>
 #include <unistd.h>
@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "harness.h"
 #include "server/replies.h"
+#include "server/workers.h"
 
 // The workload's zones nest six deep, so 7 threads make 40 rows. Where there is only one, it stands
 // in for them all with 7 different windows of the same width.
@@ -54,20 +55,37 @@ static screen random_screen(trace *file, uint64_t *luck) {
     return view;
 }
 
-static double time_screen(trace *file, const screen *view) {
+typedef struct {
+    trace *file;
+    const tile_request *request;
+} tile_job;
+
+static void make_tile(void *context, const cancellation *asker) {
+    const tile_job *work = context;
+    jd_error error;
+    jd_buffer reply = {0};
+    query asking = query_start(work->file, asker);
+    if (!reply_tile(&asking, work->request, &reply, &error)) give_up("%s", error.message);
+    query_end(&asking);
+    ARRAY_FREE(reply);
+}
+
+static bool is_abandoned(void *context) {
+    (void)context;
+    return false;
+}
+
+static double time_screen(worker_pool *pool, trace *file, const screen *view) {
     int64_t start = jd_monotonic_ns();
-    for (size_t i = 0; i < view->count; i++) {
-        jd_error error;
-        jd_buffer reply = {0};
-        query asking = query_start(file, NULL);
-        if (!reply_tile(&asking, &view->requests[i], &reply, &error)) give_up("%s", error.message);
-        query_end(&asking);
-        ARRAY_FREE(reply);
-    }
+    for (size_t i = 0; i < view->count; i++)
+        workers_run(pool, (job){make_tile, is_abandoned, &(tile_job){file, &view->requests[i]}});
     return (double)(jd_monotonic_ns() - start) / 1e6;
 }
 
 void bench_tiles(void) {
+    jd_error error;
+    worker_pool *pool = workers_start(&error);
+    if (!pool) give_up("%s", error.message);
     for (large_trace which = 0; which < LARGE_TRACES; which++) {
         const char *name = large_trace_name(which), *path = large_trace_path(which);
         double most_warm = scaled(16), most_cold = scaled(100);
@@ -76,8 +94,8 @@ void bench_tiles(void) {
         for (int i = 0; i < QUERIES; i++) {
             trace *file = open_cold(path);
             screen view = random_screen(file, &luck);
-            ARRAY_PUSH(cold, time_screen(file, &view));
-            ARRAY_PUSH(warm, time_screen(file, &view));
+            ARRAY_PUSH(cold, time_screen(pool, file, &view));
+            ARRAY_PUSH(warm, time_screen(pool, file, &view));
             trace_close(file);
         }
         figure(quantile(&warm, 0.99), "ms", most_warm, "%s: p99 warm", name);
@@ -85,4 +103,5 @@ void bench_tiles(void) {
         ARRAY_FREE(warm);
         ARRAY_FREE(cold);
     }
+    workers_stop(pool);
 }

@@ -1,5 +1,6 @@
 #include "server/workers.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -50,7 +51,17 @@ static void *work_until_stopped(void *context) {
     return NULL;
 }
 
+// Replies take megabytes for a moment. By default glibc gives that back at once, and faulting it in
+// again is half the cost of the next tile.
+static void keep_freed_memory(void) {
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+}
+
 worker_pool *workers_start(jd_error *error) {
+    keep_freed_memory();
     worker_pool *pool = jd_alloc(1, sizeof *pool);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
