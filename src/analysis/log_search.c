@@ -47,7 +47,7 @@ log_page search_log(query *asking, log_filter filter, size_t limit) {
             const trace_note *note = &content->notes.items[i];
             if (note->time >= walk.range.from && note->time < walk.range.to &&
                 note->tag >= filter.least_level &&
-                (!filter.threads || jd_map_get(&threads, note->track)))
+                (!filter.threads || !note->track || jd_map_get(&threads, note->track)))
                 add_if_it_has(&page, note, filter.text, &scratch);
         }
         if (page.messages.count <= limit) continue;

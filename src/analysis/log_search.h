@@ -7,7 +7,7 @@
 // A message has to pass all of these.
 typedef struct {
     time_range range;
-    const track_list *threads; // NULL for all
+    const track_list *threads; // NULL for all. A message with no thread always passes.
     uint32_t least_level;      // a judder_level
     const char *text;          // that it contains, whatever the case of ASCII letters; or NULL
 } log_filter;

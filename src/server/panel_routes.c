@@ -186,10 +186,9 @@ bool answer_log(query *asking, const char *parameters, jd_buffer *body, jd_error
     int level;
     bool is_valid = get_scope(asking, parameters, has_zones, is_thread, &scope, error) &&
                     get_choice(parameters, "level", "debug|info|warning|error", &level, error);
-    const track_list *threads = has_parameter(parameters, "tracks") ? &scope.tracks : NULL;
     char *text = copy_parameter(parameters, "text");
     if (is_valid)
-        reply_log(asking, (log_filter){scope.range, threads, (uint32_t)level, text}, body);
+        reply_log(asking, (log_filter){scope.range, &scope.tracks, (uint32_t)level, text}, body);
     free(text);
     ARRAY_FREE(scope.tracks);
     return is_valid;

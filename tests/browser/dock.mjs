@@ -29,7 +29,8 @@ export class Dock {
   }
 
   press(name) {
-    return this.element.getByRole('button', { name, exact: true }).click();
+    const as = (role) => this.element.getByRole(role, { name, exact: true });
+    return as('button').or(as('radio')).click();
   }
 
   table(label) {

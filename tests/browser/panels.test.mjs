@@ -119,7 +119,7 @@ describe('the panels', () => {
     await dock.panel.getByLabel('Filter timers').fill('');
 
     await dock.press('By system');
-    await dock.assertRows('Timers', [0], ['jobs', 'job', 'physics', 'step', 'tick', 'render', 'draw']);
+    await dock.assertRows('Timers', [0], 'jobs job physics step tick render draw'.split(' '));
     await dock.row('Timers', 'physics').click();
     await page.keyboard.press('ArrowLeft');
     await dock.assertRows('Timers', [0], ['jobs', 'job', 'physics', 'render', 'draw']);
@@ -176,7 +176,7 @@ describe('the panels', () => {
     await assertBecomes(() => box('step').count(), 3);
   });
 
-  test('Registers draw the chosen rows in their colours, and a click goes to a frame', async (t) => {
+  test('Registers draw chosen rows in their colours, and a click goes to a frame', async (t) => {
     const { viewer, dock, page } = await open(t, 'Registers');
     await dock.panel.getByLabel('Thread').selectOption('Main');
     await dock.assertRows(
@@ -204,7 +204,7 @@ describe('the panels', () => {
       Inclusive: 'tick 2.00 ms step 300 µs',
     };
     for (const [metric, reading] of Object.entries(readings)) {
-      await dock.panel.getByRole('group', { name: 'Metric' }).getByText(metric, { exact: true }).click();
+      await dock.panel.getByRole('radio', { name: metric, exact: true }).click();
       await page.mouse.move(...inFrame3);
       const shown = () => dock.panel.locator('output > *').allTextContents();
       await assertBecomes(async () => (await shown()).join(' '), `Frame 3 ${reading}`);
@@ -240,7 +240,8 @@ describe('the panels', () => {
 
   test('Counters give extremes and a mean over time, and lead to an extreme', async (t) => {
     const { viewer, dock, page } = await open(t, 'Counters', { fragment: `#from=0&to=${2 * MS}` });
-    await dock.assertText(new RegExp(`load jobs 10 100 27 20 3 serial net [\\d,]+,798 ${MOST} `));
+    await dock.assertText(/load jobs 10 100 27 20 3 /);
+    await dock.assertText(new RegExp(`serial net Main [\\d,]+,798 ${MOST} `));
     await dock.press('100');
     await viewer.view(centredOn(10 * MS));
     await page.evaluate((hash) => (location.hash = hash), `range=${5 * MS}-${15 * MS}`);
@@ -313,7 +314,7 @@ describe('the panels', () => {
 
   test('the dock lists diagnostics, resizes and hides', async (t) => {
     const { viewer, dock, page } = await open(t, 'Diagnostics');
-    await dock.assertRows('Diagnostics', [0, 1, 2], ['3 | staged | the <b>stage</b> is not a program']);
+    await dock.assertText(/3 staged the <b>stage<\/b> is not a program/);
 
     const height = async () => Math.round((await dock.element.boundingBox()).height);
     const { y, height: first } = await dock.element.boundingBox();
@@ -328,7 +329,7 @@ describe('the panels', () => {
 
     await dock.press('Hide the panels');
     await assertBecomes(height, 29);
-    await dock.show('Timers');
-    await dock.row('Timers', 'tick').waitFor();
+    await page.keyboard.press('b');
+    await dock.row('Diagnostics', 'staged').waitFor();
   });
 });

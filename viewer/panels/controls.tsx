@@ -11,10 +11,11 @@ export function Choice<Option extends string>(props: {
   onChoose: (option: Option) => void;
 }): JSX.Element {
   return (
-    <div class="choice" role="group" aria-label={props.label}>
+    <div class="choice" role="radiogroup" aria-label={props.label}>
       {props.options.map((option) => (
         <button
-          aria-pressed={option === props.chosen}
+          role="radio"
+          aria-checked={option === props.chosen}
           onClick={() => {
             props.onChoose(option);
           }}

@@ -9,11 +9,18 @@ import { formatExact, type Exact } from './exact';
 import { useAnswer } from './hooks';
 import type { Counter } from './replies';
 import { numberColumn, textColumn, type Column } from './rows';
-import type { PanelProps } from './scope';
+import { findTrack, trackName, type PanelProps } from './scope';
 import { Table } from './table';
 
 function nameOf({ name, label }: Counter): string {
   return label ? `${name} · ${label}` : name;
+}
+
+/** Of the value of a register. Other counters belong to no thread. */
+function threadName(app: App, id: number): string {
+  const track = findTrack(app, id);
+  if (!track) return '';
+  return track.kind === 'thread' ? trackName(app, id) : threadName(app, track.parent_id);
 }
 
 /** A whole number with no unit may be an id or a mask, so it keeps every digit. */
@@ -56,6 +63,7 @@ export function Counters({ scope: { app, range, counterTracks } }: PanelProps): 
   const columns: Column<Counter>[] = [
     textColumn('Name', nameOf, 130, 2),
     textColumn('System', (row) => row.system, 64),
+    textColumn('Thread', (row) => threadName(app, row.track_id), 80),
     extremeColumn(app, 'Minimum', 'min'),
     extremeColumn(app, 'Maximum', 'max'),
     valueColumn('Mean over time', 'mean'),

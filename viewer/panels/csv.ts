@@ -1,4 +1,4 @@
-// CSV as the command line writes it.
+// CSV in which text stays text.
 
 import type { Exact } from './exact';
 

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 
 import type { Diagnostic } from '../data/api';
 import { numberColumn, textColumn, type Column } from './rows';
@@ -12,6 +13,7 @@ const columns: readonly Column<Diagnostic>[] = [
 ];
 
 export function Diagnostics({ scope }: PanelProps): JSX.Element {
+  const [selected, setSelected] = useState<Diagnostic>();
   return (
     <div class="pane">
       <Table
@@ -19,7 +21,10 @@ export function Diagnostics({ scope }: PanelProps): JSX.Element {
         columns={columns}
         rows={scope.diagnostics}
         blank="Nothing is known to be wrong with this trace."
+        idOf={(row) => row.message}
+        onSelect={setSelected}
       />
+      {selected && <p class="status in-full">{selected.message}</p>}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 // The dock under the timeline, and the table of its panels.
 
 import type { FunctionComponent, JSX } from 'preact';
-import { useMemo, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 
 import { clamp } from '../lib/math';
 import type { App } from '../state/app';
@@ -32,28 +32,20 @@ const TITLES = Object.keys(PANELS);
 /** Shares of the window's height. */
 const HEIGHT = { least: 0.15, first: 0.38, most: 0.8, step: 0.05 };
 
-/** Typing, and pressing a button, are not commands for the timeline. */
-function keepOwnKeys(event: KeyboardEvent): void {
+/** Escape in a field gives the keys back to the timeline, and leaves the selection alone. */
+function leaveField(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
-  if (!target.matches('input, textarea, select')) {
-    if (target.matches('button') && ['Enter', ' '].includes(event.key)) event.stopPropagation();
-    return;
-  }
+  if (event.key !== 'Escape' || !target.matches('input, textarea, select')) return;
   event.stopPropagation();
-  if (event.key === 'Escape') target.blur();
+  target.blur();
 }
 
-/** For a pair of arrow keys: takes the event, and gives -1 or 1. */
-function takeArrow(event: KeyboardEvent, back: string, forward: string): number {
-  const step = Number(event.key === forward) - Number(event.key === back);
-  if (step) event.stopPropagation();
-  return step;
-}
-
-function Grip({ share, onResize }: { share: number; onResize: (share: number) => void }) {
-  const resize = (to: number) => {
-    onResize(clamp(to, HEIGHT.least, HEIGHT.most));
-  };
+function Grip(props: {
+  share: number;
+  onDrag: (share: number) => void;
+  onResize: (share: number) => void;
+}): JSX.Element {
+  let { share } = props;
   return (
     <div
       class="grip"
@@ -62,15 +54,20 @@ function Grip({ share, onResize }: { share: number; onResize: (share: number) =>
       aria-valuenow={Math.round(share * 100)}
       tabIndex={0}
       onPointerDown={(event) => {
-        let dragged = share;
         followDrag(event, {
           onMove: (by) => {
-            resize((dragged -= by.y / innerHeight));
+            props.onDrag((share -= by.y / innerHeight));
+          },
+          onDrop: () => {
+            props.onResize(share);
           },
         });
       }}
       onKeyDown={(event) => {
-        resize(share + HEIGHT.step * takeArrow(event, 'ArrowDown', 'ArrowUp'));
+        const steps = Number(event.key === 'ArrowUp') - Number(event.key === 'ArrowDown');
+        if (!steps) return;
+        event.preventDefault();
+        props.onResize(share + steps * HEIGHT.step);
       }}
     />
   );
@@ -117,24 +114,35 @@ function Slot(props: { title: string; scope: Scope; isShown: boolean }): JSX.Ele
 
 function Panels({ scope }: PanelProps): JSX.Element {
   const [title, setTitle] = useKept('tab', TITLES[0]);
-  const [isOpen, setIsOpen] = useKept('open', true);
-  const [share, setShare] = useKept('height', HEIGHT.first);
+  const { app, range, highlight, settings } = scope;
+  const { showsPanels: isOpen, panelHeight } = settings;
   const shown = isOpen ? title : undefined;
-  const { app, range, highlight } = scope;
+  // The settings are saved with each change, so they hear only of the end of a drag.
+  const [dragged, setDragged] = useState<number>();
+  useLayoutEffect(() => {
+    setDragged(undefined);
+  }, [settings]);
+  const share = clamp(dragged ?? (panelHeight || HEIGHT.first), HEIGHT.least, HEIGHT.most);
+  const resize = (to: number) => {
+    app.desk.settings.change({ panelHeight: clamp(to, HEIGHT.least, HEIGHT.most) });
+  };
+  const toggle = () => {
+    app.desk.settings.change({ showsPanels: !isOpen });
+  };
   return (
     <section
       class="dock"
       style={{ height: isOpen ? `${share * 100}vh` : undefined }}
-      onKeyDown={keepOwnKeys}
+      onKeyDown={leaveField}
     >
-      {isOpen && <Grip share={share} onResize={setShare} />}
+      {isOpen && <Grip share={share} onDrag={setDragged} onResize={resize} />}
       <nav>
         <Tabs
           shown={shown}
           problems={scope.diagnostics.length}
           onShow={(next) => {
             setTitle(next);
-            setIsOpen(true);
+            if (!isOpen) toggle();
           }}
         />
         {highlight !== undefined && (
@@ -162,9 +170,7 @@ function Panels({ scope }: PanelProps): JSX.Element {
           class="collapse"
           aria-label={isOpen ? 'Hide the panels' : 'Show the panels'}
           data-open={isOpen}
-          onClick={() => {
-            setIsOpen(!isOpen);
-          }}
+          onClick={toggle}
         />
       </nav>
       <div class="slots" key={app.api.index}>

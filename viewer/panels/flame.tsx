@@ -3,7 +3,7 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 
-import { paintFor } from '../lib/color';
+import { durationPaint, paintFor, type Coloring, type Paint } from '../lib/color';
 import { formatCounted, formatDuration } from '../lib/format';
 import { ask } from './ask';
 import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
@@ -47,6 +47,13 @@ function layOut(roots: readonly Call[], focus: Call | undefined, width: number):
   return boxes;
 }
 
+/** As on the timeline. */
+function paintOfCall(call: Call, coloring: Coloring, programColor: number | undefined): Paint {
+  if (coloring === 'duration') return durationPaint(call.mean_ns);
+  if (coloring === 'system') return paintFor(call.system);
+  return paintFor(call.name, coloring === 'program' ? programColor : 0);
+}
+
 function describeCall(call: Call): string {
   const total = `${formatDuration(call.total_ns)} (${call.total_percent.toFixed(1)}%)`;
   return `${total} · self ${formatDuration(call.self_ns)} · ${formatCounted(call.count, 'call')}`;
@@ -56,17 +63,18 @@ function Graph(props: {
   roots: readonly Call[];
   /** Those that the program gave, by the id of a timer. */
   colors: ReadonlyMap<string, number>;
+  coloring: Coloring;
   focus: Call | undefined;
   filter: string;
   onFocus: (call: Call) => void;
   onPoint: (call: Call | undefined) => void;
 }): JSX.Element {
-  const { roots, colors, focus, filter, onFocus, onPoint } = props;
+  const { roots, colors, coloring, focus, filter, onFocus, onPoint } = props;
   const [element, { width }] = useSize<HTMLDivElement>();
   const boxes = useMemo(
     () =>
       layOut(roots, focus, width).map(({ call, level, x, width }) => {
-        const { fill, ink } = paintFor(call.name, colors.get(idOfTimer(call)));
+        const { fill, ink } = paintOfCall(call, coloring, colors.get(idOfTimer(call)));
         const place = { left: x, top: level * LEVEL_HEIGHT, width };
         return (
           <button
@@ -92,7 +100,7 @@ function Graph(props: {
           </button>
         );
       }),
-    [roots, focus, filter, width],
+    [roots, coloring, focus, filter, width],
   );
   return (
     <div ref={element} class="flame" role="group" aria-label="Call paths">
@@ -141,6 +149,7 @@ export function Flame({ scope }: PanelProps): JSX.Element {
           <Graph
             roots={roots}
             colors={colors}
+            coloring={scope.settings.coloring}
             focus={focus}
             filter={filter}
             onFocus={(call) => {

@@ -13,9 +13,13 @@ import { Table } from './table';
 /** In the order of LEVELS. Each includes those after it. */
 const THRESHOLDS = ['All', 'Info', 'Warnings', 'Errors'] as const;
 
+/** A message that its row may not show whole. */
+const LONG = /\n.|.{100}/;
+
 export function Log({ scope }: PanelProps): JSX.Element {
   const { app, range, zoneTracks } = scope;
   const [text, setText] = useState('');
+  const [selected, setSelected] = useState<Message>();
   const [threshold, setThreshold] = useState<(typeof THRESHOLDS)[number]>('All');
   const level = LEVELS[THRESHOLDS.indexOf(threshold)];
 
@@ -82,11 +86,15 @@ export function Log({ scope }: PanelProps): JSX.Element {
             blank="The visible threads logged no such message here."
             order={{ key: 'time_ns', isDescending: false }}
             onSelect={(row) => {
+              setSelected(row);
               app.selection.goToTime(row.time_ns, row.track_id);
             }}
           />
         )}
       </Answered>
+      {selected && reply?.messages.includes(selected) && LONG.test(selected.text) && (
+        <p class="status in-full">{selected.text}</p>
+      )}
     </div>
   );
 }

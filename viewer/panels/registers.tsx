@@ -7,8 +7,14 @@ import { formatCount } from '../lib/format';
 import { ask } from './ask';
 import { Answered, Blank, Choice, Filter, matches } from './controls';
 import { useAnswer } from './hooks';
-import { idOfRegister, METRICS, nameOfRegister, threadOf } from './metrics';
-import type { Metric, RegisterKind } from './metrics';
+import {
+  idOfRegister,
+  METRICS,
+  nameOfRegister,
+  threadOf,
+  type Metric,
+  type RegisterKind,
+} from './metrics';
 import { RegisterGraph, type Plotted } from './register-graph';
 import type { FrameSpan, Register } from './replies';
 import { textColumn, type Column } from './rows';
@@ -116,18 +122,16 @@ export function Registers({ scope }: PanelProps): JSX.Element {
 
   const answer = useAnswer(
     (signal) => {
-      const parameters = { ...range, tracks: threads, frame_track: frameSet || undefined };
+      const tracks = thread ? [thread] : threads;
+      const parameters = { ...range, tracks, frame_track: frameSet || undefined };
       return ask(app.api, 'registers', parameters, signal);
     },
-    [range, threads, frameSet],
+    [range, threads, thread, frameSet],
   );
   const { reply } = answer;
-  const registers = useMemo(() => {
-    const all = (kind === 'Time' ? reply?.time_registers : reply?.value_registers) ?? [];
-    return all.filter((register) => !thread || threadOf(register) === thread);
-  }, [reply, kind, thread]);
+  const registers = kind === 'Time' ? reply?.time_registers : reply?.value_registers;
   const rows = useMemo(
-    () => registers.filter((row) => matches(filter, nameOfRegister(row), row.system)),
+    () => registers?.filter((row) => matches(filter, nameOfRegister(row), row.system)) ?? [],
     [registers, filter],
   );
 
@@ -135,7 +139,8 @@ export function Registers({ scope }: PanelProps): JSX.Element {
   // the selection moves.
   const [choices, setChoices] = useState(new Map<string, readonly Plotted[]>());
   const choiceKey = `${kind} ${thread}`;
-  if (registers.length && !choices.has(choiceKey)) choices.set(choiceKey, firstChoice(registers));
+  if (!answer.isBusy && registers?.length && !choices.has(choiceKey))
+    choices.set(choiceKey, firstChoice(registers));
   const choice = choices.get(choiceKey);
   const plotted = useMemo(
     () => choice?.filter(({ register }) => threads.includes(threadOf(register))) ?? [],
@@ -159,7 +164,7 @@ export function Registers({ scope }: PanelProps): JSX.Element {
         />
         <small>
           {reply && describeFrames(reply)}
-          {reply?.more && ' · not all registers; hide some threads'}
+          {reply?.more && ' · not all registers; choose a thread'}
         </small>
       </div>
       <Answered answer={answer}>

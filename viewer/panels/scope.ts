@@ -5,6 +5,8 @@ import { formatDuration, formatTime } from '../lib/format';
 import { lengthOf, type TimeRange } from '../lib/spaces';
 import type { App } from '../state/app';
 import type { SelectedFrame, SelectedZone } from '../state/selection';
+import type { Settings } from '../state/settings';
+import { nameOf } from '../state/tracks';
 import { ask } from './ask';
 import type { Timer } from './replies';
 
@@ -18,6 +20,7 @@ export interface Scope {
   readonly zoneTracks: readonly number[];
   readonly counterTracks: readonly number[];
   readonly frameSet: number;
+  readonly settings: Settings;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -28,7 +31,9 @@ export interface PanelProps {
 export function scopeOf(app: App): Scope {
   const { range, frame, zone, thread, highlight, zoneTracks, counterTracks } = app.selection;
   const selected = { range, frame, zone, thread, highlight, zoneTracks, counterTracks };
-  return { app, ...selected, frameSet: app.frameSet, diagnostics: app.connection.diagnostics };
+  const { frameSet, connection, desk } = app;
+  const { diagnostics } = connection;
+  return { app, ...selected, frameSet, diagnostics, settings: desk.settings.current };
 }
 
 export function describeScope({ app, range, frame }: Scope): string {
@@ -61,7 +66,7 @@ export function trackName(app: App, id: number): string {
   if (!track) return '';
   const parent = findTrack(app, track.parent_id);
   if (parent?.kind === track.kind) return trackName(app, parent.id);
-  return track.name || `Thread ${track.tid}`;
+  return nameOf(track);
 }
 
 export async function revealExtreme(

@@ -72,7 +72,11 @@ function kindSwitch(title: string, key: string, kind: string): Command {
   };
 }
 
-function flag(title: string, key: string, name: 'isCompact' | 'hidesEmpty' | 'showsFlows'): Command {
+function flag(
+  title: string,
+  key: string,
+  name: 'isCompact' | 'hidesEmpty' | 'showsFlows' | 'showsPanels',
+): Command {
   return {
     title,
     key,
@@ -231,6 +235,7 @@ export const commands: readonly Command[] = [
     flag('Compact mode', 'C', 'isCompact'),
     flag('Hide tracks that are empty in view', 'V', 'hidesEmpty'),
     flag('Flows', 'L', 'showsFlows'),
+    flag('Panels', 'B', 'showsPanels'),
     {
       title: 'Next depth limit',
       key: 'X',

@@ -28,6 +28,9 @@ export interface Settings {
   readonly isCompact: boolean;
   readonly hidesEmpty: boolean;
   readonly showsFlows: boolean;
+  readonly showsPanels: boolean;
+  /** As a share of the window's. 0 is the default. */
+  readonly panelHeight: number;
   /** What has been switched on or off in each preset. */
   readonly timing: ByKey<boolean>;
   readonly loading: ByKey<boolean>;
@@ -59,6 +62,8 @@ function parse(stored: Record<string, unknown>): Settings {
     isCompact: stored.isCompact === true,
     hidesEmpty: stored.hidesEmpty === true,
     showsFlows: stored.showsFlows !== false,
+    showsPanels: stored.showsPanels !== false,
+    panelHeight: typeof stored.panelHeight === 'number' ? stored.panelHeight : 0,
     timing: byKey('timing', true),
     loading: byKey('loading', true),
     pinned: byKey('pinned', true),
