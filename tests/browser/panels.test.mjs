@@ -58,7 +58,7 @@ describe('the panels', () => {
 
     const [{ parent, ...zone }] = sql(
       trace,
-      `SELECT z.name, z.start_ns, z.dur_ns, p.name AS parent
+      `SELECT z.name, z.start_ns, z.dur_ns, z.track_id, p.name AS parent
        FROM zone z JOIN track t ON t.id = z.track_id
        JOIN zone p ON p.track_id = z.track_id AND p.start_ns <= z.start_ns AND p.end_ns >= z.end_ns
        WHERE t.name = 'Main' AND z.depth = 1 AND p.depth = 0
@@ -74,12 +74,16 @@ describe('the panels', () => {
     await dock.row('Timers', 'job').waitFor();
     await dock.element.locator('.scope').click();
     await hideGroup(page, 'Workers');
-    const [{ count }] = report(trace, '--thread', 'Streaming').filter((row) => row.name === 'job');
+    const remaining = report(trace, '--thread', 'Main', '--thread', 'Streaming');
+    const { count } = remaining.find((row) => row.name === 'job');
     await assertBecomes(async () => (await dock.rows('Timers', [0, 2]))[0], `job | ${count}`);
     assert.ok(!(await viewer.names()).includes('Worker 1'));
 
     await dock.press('Longest');
-    const [longest] = sql(trace, `SELECT start_ns, dur_ns FROM longest_zone('${zone.name}')`);
+    const [longest] = sql(
+      trace,
+      `SELECT start_ns, dur_ns FROM longest_zone('${zone.name}', NULL, NULL, ${zone.track_id})`,
+    );
     await viewer.view(fitting(longest.start_ns, longest.dur_ns));
     await dock.show('Details');
     const duration = new RegExp(`Duration [^S]* ${longest.dur_ns.toLocaleString('en-US')} ns`);

@@ -25,14 +25,15 @@ function shareOfRoot(call: Call): number {
   return root.total_ns && call.total_ns / root.total_ns;
 }
 
-const columns: readonly Column<Call>[] = [
+/** A caller's row has the timer's own figures, in which a self time would read as the caller's. */
+const callers: readonly Column<Call>[] = [
   textColumn('Name', (row) => row.name, 130),
   numberColumn('Calls', 'count'),
   { ...numberColumn('Total', 'total_ns'), bar: shareOfRoot },
-  numberColumn('Self', 'self_ns'),
 ];
+const COLUMNS = { Callers: callers, Callees: [...callers, numberColumn('Self', 'self_ns')] };
 
-function Relatives(props: Props & { kind: 'Callers' | 'Callees' }): JSX.Element {
+function Relatives(props: Props & { kind: keyof typeof COLUMNS }): JSX.Element {
   const { scope, timer, kind } = props;
   const answer = useAnswer(
     async (signal) => {
@@ -47,9 +48,9 @@ function Relatives(props: Props & { kind: 'Callers' | 'Callees' }): JSX.Element 
     <Answered answer={answer}>
       {({ roots, cut }) => (
         <>
-          <Table
+          <Table<Call>
             label={kind}
-            columns={columns}
+            columns={COLUMNS[kind]}
             rows={roots}
             blank="It has no instances here."
             order={{ key: 'total_ns', isDescending: true }}
