@@ -14,7 +14,9 @@ jd_printer json_printer(jd_buffer *body) {
 }
 
 void json_text_field(jd_printer *out, const char *key, const char *text) {
-    jd_print(out, ", \"%s\": ", key);
+    jd_print_raw(out, ", \"");
+    jd_print_raw(out, key);
+    jd_print_raw(out, "\": ");
     jd_print_json(out, text);
 }
 

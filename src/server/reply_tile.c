@@ -16,128 +16,129 @@ typedef struct {
     jd_printer head;
     jd_buffer columns;
     run_list found;
-    ARRAY(run)
-    runs; // of the track in hand, as they are sent. Their sites are places in its labels.
+    size_t count; // of the runs of the track in hand that are sent
 } tile_builder;
 
 // ---- Columns
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "columns are sent as they lie in memory");
 
-static void *add_column(tile_builder *tile, size_t item_size) {
+// Makes room for the columns of the track in hand, and fills in their addresses.
+static void add_columns(tile_builder *tile, const size_t *item_sizes, size_t count,
+                        void **addresses) {
     jd_buffer *columns = &tile->columns;
-    size_t start = columns->count;
-    size_t size = (tile->runs.count * item_size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    ARRAY_COVER(*columns, start + size - 1);
-    return columns->items + start;
+    ARRAY_RESERVE(*columns, columns->count + count * (tile->count + 1) * ALIGNMENT);
+    for (size_t i = 0; i < count; i++) {
+        addresses[i] = columns->items + columns->count;
+        columns->count += tile->count * item_sizes[i];
+        while (columns->count % ALIGNMENT) columns->items[columns->count++] = 0;
+    }
 }
 
-// Appends a column with `value` for each `item` of the runs, of which there must be some.
-#define PUT_COLUMN(tile, type, value)                                                              \
-    do {                                                                                           \
-        void *column = add_column(tile, sizeof(type));                                             \
-        for (size_t i = 0; i < (tile)->runs.count; i++) {                                          \
-            const run *item = &(tile)->runs.items[i];                                              \
-            ((type *)column)[i] = (type)(value);                                                   \
-        }                                                                                          \
-    } while (0)
+enum { START, END, COUNT, COMMON_COLUMNS };
 
-static void put_common_columns(tile_builder *tile) {
-    PUT_COLUMN(tile, double, item->start - tile->grid.window.from);
-    PUT_COLUMN(tile, double, item->end - tile->grid.window.from);
-    PUT_COLUMN(tile, double, item->count);
-}
-
-static void put_zone_columns(tile_builder *tile) {
-    PUT_COLUMN(tile, double, item->busy);
-    PUT_COLUMN(tile, double, item->longest);
-    PUT_COLUMN(tile, uint32_t, item->site);
-    PUT_COLUMN(tile, uint16_t, item->depth);
-    PUT_COLUMN(tile, uint8_t, item->unfinished);
-}
-
-static void put_sample_columns(tile_builder *tile) {
-    PUT_COLUMN(tile, double, item->min);
-    PUT_COLUMN(tile, double, item->max);
-    PUT_COLUMN(tile, double, item->last);
-}
-
-static void put_integer_columns(tile_builder *tile) {
-    PUT_COLUMN(tile, int64_t, item->min_integer);
-    PUT_COLUMN(tile, int64_t, item->max_integer);
-    PUT_COLUMN(tile, int64_t, item->last_integer);
+static inline void put_common(void **columns, size_t at, const run *item, int64_t origin) {
+    ((double *)columns[START])[at] = (double)(item->start - origin);
+    ((double *)columns[END])[at] = (double)(item->end - origin);
+    ((double *)columns[COUNT])[at] = (double)(int64_t)item->count;
 }
 
 // ---- Zones
 
-// Takes the wanted depths, in order of depth and then of time.
-static void order_by_depth(tile_builder *tile) {
-    const run *found = tile->found.runs.items;
-    size_t next[TILE_DEPTHS + 1] = {0};
-    for (size_t i = 0; i < tile->found.runs.count; i++) {
-        uint32_t row = found[i].depth - tile->first_depth;
-        if (row < TILE_DEPTHS) next[row + 1]++;
-    }
-    for (size_t row = 0; row < TILE_DEPTHS; row++) next[row + 1] += next[row];
-    ARRAY_RESERVE(tile->runs, next[TILE_DEPTHS]);
-    tile->runs.count = next[TILE_DEPTHS];
-    for (size_t i = 0; i < tile->found.runs.count; i++) {
-        uint32_t row = found[i].depth - tile->first_depth;
-        if (row < TILE_DEPTHS) tile->runs.items[next[row]++] = found[i];
-    }
+// The labels of one track's zones, in the order in which their sites are met.
+typedef struct {
+    jd_map places; // from a site to 1 + its place
+    struct {
+        uint32_t site, place;
+    } recent[256]; // by the low bits of the site; likewise plus 1
+} label_list;
+
+static uint32_t add_label(tile_builder *tile, label_list *labels, uint32_t site) {
+    uint64_t place = jd_map_get(&labels->places, site);
+    if (place) return (uint32_t)place;
+    const catalog *all = trace_catalog(tile->asking->file);
+    jd_print_raw(&tile->head, labels->places.count ? ", {\"color\": " : "{\"color\": ");
+    jd_print_integer(&tile->head, catalog_get_site(all, site)->color);
+    json_text_field(&tile->head, "name", catalog_site_name(all, site));
+    json_text_field(&tile->head, "system",
+                    catalog_string(all, catalog_get_site(all, site)->system));
+    jd_print_raw(&tile->head, "}");
+    jd_map_put(&labels->places, site, labels->places.count + 1);
+    return (uint32_t)labels->places.count;
 }
 
-static void label_sites(tile_builder *tile) {
-    const catalog *all = trace_catalog(tile->asking->file);
-    jd_map places = {0}; // of sites among the labels, plus 1
-    jd_print(&tile->head, ", \"labels\": [");
-    for (size_t i = 0; i < tile->runs.count; i++) {
-        uint32_t site = tile->runs.items[i].site;
-        uint64_t place = jd_map_get(&places, site);
-        if (!place) {
-            jd_print(&tile->head, "%s{\"color\": %u", places.count ? ", " : "",
-                     catalog_get_site(all, site)->color);
-            json_text_field(&tile->head, "name", catalog_site_name(all, site));
-            json_text_field(&tile->head, "system",
-                            catalog_string(all, catalog_get_site(all, site)->system));
-            jd_print(&tile->head, "}");
-            place = places.count + 1;
-            jd_map_put(&places, site, place);
-        }
-        tile->runs.items[i].site = (uint32_t)(place - 1);
+static inline uint32_t label_of(tile_builder *tile, label_list *labels, uint32_t site) {
+    size_t slot = site % COUNT_OF(labels->recent);
+    if (labels->recent[slot].site != site || !labels->recent[slot].place) {
+        labels->recent[slot].site = site;
+        labels->recent[slot].place = add_label(tile, labels, site);
     }
-    jd_print(&tile->head, "]");
-    jd_map_free(&places);
+    return labels->recent[slot].place - 1;
+}
+
+// Sends the runs that were found at the wanted depths, in order of depth and then of time. Without
+// `labels`, their sites are places in a list that has been sent already.
+static void put_zones(tile_builder *tile, uint32_t first_depth, label_list *labels) {
+    enum { BUSY = COMMON_COLUMNS, LONGEST_ZONE, LABEL, DEPTH, UNFINISHED, COLUMNS };
+    const run *found = tile->found.runs.items;
+    size_t next[TILE_DEPTHS + 1] = {0}, count = tile->found.runs.count;
+    for (size_t i = 0; i < count; i++)
+        if (found[i].depth - first_depth < TILE_DEPTHS) next[found[i].depth - first_depth + 1]++;
+    for (size_t row = 0; row < TILE_DEPTHS; row++) next[row + 1] += next[row];
+    tile->count = next[TILE_DEPTHS];
+
+    void *columns[COLUMNS];
+    add_columns(tile, (size_t[]){8, 8, 8, 8, 8, 4, 2, 1}, COLUMNS, columns);
+    int64_t origin = tile->grid.window.from;
+    for (size_t i = 0; i < count; i++) {
+        const run *item = &found[i];
+        if (item->depth - first_depth >= TILE_DEPTHS) continue;
+        size_t at = next[item->depth - first_depth]++;
+        put_common(columns, at, item, origin);
+        ((double *)columns[BUSY])[at] = (double)item->busy;
+        ((double *)columns[LONGEST_ZONE])[at] = (double)item->longest;
+        ((uint32_t *)columns[LABEL])[at] = labels ? label_of(tile, labels, item->site) : item->site;
+        ((uint16_t *)columns[DEPTH])[at] = item->depth;
+        ((uint8_t *)columns[UNFINISHED])[at] = item->unfinished;
+    }
 }
 
 // The numbers of the other frames follow from the counts of the runs.
 static void number_first_frame(tile_builder *tile, uint32_t track) {
     zone_filter filter = ANY_ZONE;
-    filter.starts = (time_range){tile->runs.items[0].start, tile->runs.items[0].start + 1};
+    int64_t start = tile->found.runs.items[0].start;
+    filter.starts = (time_range){start, start + 1};
     trace_zone first;
     if (find_zone(tile->asking, &(track_list){&track, 1, 1}, filter, &first))
         jd_print(&tile->head, ", \"first_number\": %" PRIu64, first.number);
 }
 
-static void gather_zones(tile_builder *tile, uint32_t track, track_kind kind) {
+static void send_zones(tile_builder *tile, uint32_t track, track_kind kind) {
+    label_list labels = {0};
     tile_runs(tile->asking, track, tile->grid, &tile->found);
-    order_by_depth(tile);
-    label_sites(tile);
-    if (kind == TRACK_FRAMES && tile->runs.count) number_first_frame(tile, track);
+    jd_print(&tile->head, ", \"labels\": [");
+    put_zones(tile, tile->first_depth, &labels);
+    jd_print(&tile->head, "]");
+    jd_map_free(&labels.places);
+    if (kind == TRACK_FRAMES && tile->count) number_first_frame(tile, track);
 }
 
 // ---- Samples
 
-static int by_start(const void *left, const void *right) {
-    const run *a = left, *b = right;
-    return a->start != b->start ? ORDER(a->start, b->start) : ORDER(a->end, b->end);
-}
-
-static void gather_samples(tile_builder *tile, uint32_t track) {
+// Values are moved as integers, which keeps every bit of a float64 too.
+static void send_samples(tile_builder *tile, uint32_t track) {
+    enum { MIN = COMMON_COLUMNS, MAX, LAST, COLUMNS };
     tile_runs(tile->asking, track, tile->grid, &tile->found);
-    for (size_t i = 0; i < tile->found.runs.count; i++)
-        ARRAY_PUSH(tile->runs, tile->found.runs.items[i]);
-    ARRAY_SORT(tile->runs, by_start);
+    tile->count = tile->found.runs.count;
+    void *columns[COLUMNS];
+    add_columns(tile, (size_t[]){8, 8, 8, 8, 8, 8}, COLUMNS, columns);
+    for (size_t at = 0; at < tile->count; at++) {
+        const run *item = &tile->found.runs.items[at];
+        put_common(columns, at, item, tile->grid.window.from);
+        ((int64_t *)columns[MIN])[at] = item->min_integer;
+        ((int64_t *)columns[MAX])[at] = item->max_integer;
+        ((int64_t *)columns[LAST])[at] = item->last_integer;
+    }
 }
 
 // ---- Bookmarks
@@ -161,7 +162,7 @@ static void add_bookmark(bookmark_bucket *into, const trace_note *note) {
 }
 
 // They are sent as zones of no length. Tiers hold no text, so these come from the blocks.
-static void gather_bookmarks(tile_builder *tile, uint32_t track) {
+static void send_bookmarks(tile_builder *tile, uint32_t track) {
     time_range window = tile->grid.window;
     size_t bucket_count = (size_t)((window.to - window.from) >> tile->grid.shift);
     bookmark_bucket *buckets = jd_alloc(bucket_count, sizeof *buckets);
@@ -177,16 +178,18 @@ static void gather_bookmarks(tile_builder *tile, uint32_t track) {
     }
     walk_end(&walk);
 
+    runs_reset(&tile->found, TRACK_THREAD, tile->grid.shift);
     jd_print(&tile->head, ", \"labels\": [");
     for (const bookmark_bucket *at = buckets; at < buckets + bucket_count; at++) {
         if (!at->count) continue;
-        uint32_t label = (uint32_t)tile->runs.count;
+        uint32_t label = (uint32_t)tile->found.runs.count;
         jd_print(&tile->head, "%s{\"color\": 0, \"name\": ", label ? ", " : "");
         json_bytes(&tile->head, at->text, at->text_size);
         jd_print(&tile->head, "}");
-        ARRAY_PUSH(tile->runs, (run){at->start, at->end, at->count, .site = label});
+        ARRAY_PUSH(tile->found.runs, (run){at->start, at->end, at->count, .site = label});
     }
     jd_print(&tile->head, "]");
+    put_zones(tile, 0, NULL);
     free(buckets);
 }
 
@@ -206,17 +209,10 @@ static void add_track(tile_builder *tile, uint32_t track) {
              of_integers  ? "integers"
              : of_samples ? "samples"
                           : "zones");
-    tile->runs.count = 0;
-    if (of_samples) gather_samples(tile, track);
-    else if (kind == TRACK_BOOKMARKS) gather_bookmarks(tile, track);
-    else gather_zones(tile, track, kind);
-    jd_print(&tile->head, ", \"runs\": %zu}", tile->runs.count);
-
-    if (!tile->runs.count) return;
-    put_common_columns(tile);
-    if (of_integers) put_integer_columns(tile);
-    else if (of_samples) put_sample_columns(tile);
-    else put_zone_columns(tile);
+    if (of_samples) send_samples(tile, track);
+    else if (kind == TRACK_BOOKMARKS) send_bookmarks(tile, track);
+    else send_zones(tile, track, kind);
+    jd_print(&tile->head, ", \"runs\": %zu}", tile->count);
 }
 
 // The head is padded with spaces, so that the columns can be used where they lie.
@@ -254,7 +250,7 @@ bool reply_tile(query *asking, const tile_request *request, jd_buffer *out, jd_e
     jd_printer_free(&tile.head);
     ARRAY_FREE(tile.columns);
     runs_free(&tile.found);
-    ARRAY_FREE(tile.runs);
+
     return fits || jd_fail(error, "the tile exceeds %d MB; ask for fewer tracks or pixels",
                            TILE_BYTES_LIMIT >> 20);
 }
