@@ -19,14 +19,11 @@ static void keep_first(log_page *page, size_t limit) {
     }
 }
 
-static void add_if_it_has(log_page *page, const trace_note *note, const char *wanted,
-                          jd_buffer *scratch) {
-    ARRAY_RESERVE(*scratch, UTF8_MENDED_SIZE((size_t)note->text_size));
-    char *text = (char *)scratch->items;
+static void add_if_it_has(log_page *page, const trace_note *note, const char *wanted) {
+    char *text = jd_alloc_uncleared(UTF8_MENDED_SIZE((size_t)note->text_size));
     jd_utf8_mend(text, note->text, note->text_size);
-    if (wanted && !strcasestr(text, wanted)) return;
-    ARRAY_PUSH(page->messages,
-               (log_message){note->time, note->track, note->tag, jd_copy_text(text)});
+    if (wanted && !strcasestr(text, wanted)) free(text);
+    else ARRAY_PUSH(page->messages, (log_message){note->time, note->track, note->tag, text});
 }
 
 // Threads deliver their messages in batches, so a later block may still hold an earlier message.
@@ -37,7 +34,6 @@ log_page search_log(query *asking, log_filter filter, size_t limit) {
         jd_map_put(&threads, filter.threads->items[i], 1);
 
     log_page page = {0};
-    jd_buffer scratch = {0};
     block *content = &asking->content;
     track_walk walk;
     walk_start(&walk, asking, trace_find_track(asking->file, TRACK_LOG), filter.range,
@@ -48,7 +44,7 @@ log_page search_log(query *asking, log_filter filter, size_t limit) {
             if (note->time >= walk.range.from && note->time < walk.range.to &&
                 note->tag >= filter.least_level &&
                 (!filter.threads || !note->track || jd_map_get(&threads, note->track)))
-                add_if_it_has(&page, note, filter.text, &scratch);
+                add_if_it_has(&page, note, filter.text);
         }
         if (page.messages.count <= limit) continue;
         keep_first(&page, limit);
@@ -56,7 +52,6 @@ log_page search_log(query *asking, log_filter filter, size_t limit) {
     }
     walk_end(&walk);
     keep_first(&page, limit);
-    ARRAY_FREE(scratch);
     jd_map_free(&threads);
     return page;
 }

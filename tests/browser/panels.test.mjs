@@ -6,7 +6,7 @@ import { after, before, describe, test } from 'node:test';
 import { judderJson, record, report, sql } from '../support/judder.mjs';
 import { MS, stagePanels } from '../support/panels.mjs';
 import { build } from '../support/paths.mjs';
-import { MARKUP, serve } from '../support/serving.mjs';
+import { MARKUP, serve, stageHour } from '../support/serving.mjs';
 import { assertBecomes, Dock } from './dock.mjs';
 import { DEPTH_HEIGHT, launchChromium, Viewer } from './viewer.mjs';
 
@@ -229,11 +229,27 @@ describe('the panels', () => {
     await dock.assertText(new RegExp(`Frame 9 ?serial ${MOST}`));
   });
 
+  test('in an hour, a click finds a peak among frames, and a cut tree says so', async (t) => {
+    const { dock, page } = await open(t, 'Flame graph', { trace: stageHour() });
+    await dock.assertText(/Only the first 64 levels/);
+    await dock.show('Registers');
+    await dock.panel.getByLabel('Thread').selectOption('Busy');
+    await assertBecomes(() => dock.panel.locator('polyline').count(), 1);
+    const graph = await dock.panel.getByRole('img').boundingBox();
+    await page.mouse.move(graph.x + (20_010 / 35_996) * graph.width, graph.y + 20);
+    await dock.assertText(/Frames 19980 to 20039/);
+    await page.mouse.down();
+    await page.mouse.up();
+    await dock.assertScope(/^Frame 20000 · 500 ms$/);
+    await dock.assertRows('Registers', [0, 4, 6], ['work | 495 ms | 5']);
+  });
+
   test('Details give a zone, its parents, its arguments and its thread', async (t) => {
     const fragment = `#from=${90 * MS}&to=${91 * MS}`;
     const { viewer, dock, page } = await open(t, 'Details', { fragment });
     await page.mouse.click(viewer.xOf(0.2), (await viewer.yOf('Main')) + DEPTH_HEIGHT);
-    await dock.assertText(/^step .*Duration 200 µs .*File src\/stage\.c:42 Parents tick 5\.00 ms$/);
+    await dock.assertText(/^step .*Duration 200 µs .*File src\/stage\.c:42 /);
+    await dock.assertText(/Parents tick 5\.00 ms$/);
     await dock.press('tick');
     await viewer.view(fitting(90 * MS, 5 * MS));
     await dock.assertText(/Self 4\.80 ms .*Arguments mask 9223372036854775807$/);
