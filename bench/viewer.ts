@@ -154,7 +154,9 @@ async function main(judder: string, trace: string): Promise<void> {
       first_picture_ms: performance.now() - started,
       ...(await measure(browser, page)),
     };
-    const fields = Object.entries(figures).map(([name, value]) => `"${name}": ${+value.toFixed(2)}`);
+    const fields = Object.entries(figures).map(
+      ([name, value]) => `"${name}": ${+value.toFixed(2)}`,
+    );
     console.log(`{${fields.join(', ')}}`);
   } finally {
     server.kill();

@@ -161,7 +161,8 @@ describe('selecting on the timeline', () => {
     const colours = async (choice) => {
       await page.getByRole('radio', { name: choice }).click();
       await viewer.ready();
-      const at = async (share, depth) => (await viewer.pixelAt(share, y + depth * DEPTH_HEIGHT)).rgb;
+      const at = async (share, depth) =>
+        (await viewer.pixelAt(share, y + depth * DEPTH_HEIGHT)).rgb;
       return { update: await at(0.25, 0), physics: await at(0.25, 1), draw: await at(0.55, 1) };
     };
     assert.equal((await colours('Program’s')).update, RED);

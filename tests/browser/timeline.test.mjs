@@ -208,7 +208,7 @@ describe('the timeline', () => {
     assert.match(await at(700, lane + DEPTH_HEIGHT, 'second load'), /Duration 1000 s/);
   });
 
-  test('scrolls through thousands of threads and depths, and fetches only those in sight', async (t) => {
+  test('scrolls through thousands of threads and depths, and fetches only those near', async (t) => {
     const viewer = await open(t);
     const { page } = viewer;
     await page.mouse.move(50, 400);
@@ -235,7 +235,7 @@ describe('the timeline', () => {
     const fetched = viewer.requests.flatMap(
       (url) => url.searchParams.get('tracks')?.split(',') ?? [],
     );
-    assert.ok(new Set(fetched).size < 100);
+    assert.ok(new Set(fetched).size < 300);
     assert.ok(viewer.requests.every(({ href }) => href.startsWith(server.url)));
   });
 

@@ -60,7 +60,9 @@ export class Viewer {
   /** Waits until the fields of the URL pass `check`, and gives them. */
   fields(check) {
     return until(() => {
-      const fields = Object.fromEntries(new URLSearchParams(new URL(this.page.url()).hash.slice(1)));
+      const fields = Object.fromEntries(
+        new URLSearchParams(new URL(this.page.url()).hash.slice(1)),
+      );
       return check(fields) && fields;
     });
   }

@@ -30,12 +30,11 @@ export class TileLoader {
     private readonly events: { onProgress: () => void; onFailure: (error: unknown) => void },
   ) {}
 
-  /** Replaces what is needed, most urgent first. Returns whether all of it is in the cache. */
-  want(needs: readonly Need[], mayFetch: boolean): boolean {
+  /** Replaces what is needed, most urgent first. */
+  want(needs: readonly Need[], mayFetch: boolean): void {
     const missing = new Map<string, Need>();
     for (const need of needs)
       if (!this.cache.get(need.band, need.cell)) missing.set(tileKey(need.band, need.cell), need);
-    const isComplete = missing.size === 0;
 
     for (const request of this.requests) {
       const stillWanted = request.keys.filter((key) => missing.delete(key));
@@ -45,7 +44,6 @@ export class TileLoader {
     }
     for (const batch of mayFetch ? batches(missing.values()) : [])
       if (this.requests.size < REQUESTS_AT_ONCE) void this.send(batch);
-    return isComplete;
   }
 
   private async send(batch: readonly Need[]): Promise<void> {

@@ -117,7 +117,10 @@ export class ZoneTile extends Runs {
 
   /** An estimate of its memory. */
   get bytes(): number {
-    return this.labels.reduce((sum, { name }) => sum + 200 + 2 * name.length, 1500 + 47 * this.length);
+    return this.labels.reduce(
+      (sum, { name }) => sum + 200 + 2 * name.length,
+      1500 + 47 * this.length,
+    );
   }
 
   /** Visits the runs of one depth that touch `range`, in order. All visits share one object. */

@@ -35,7 +35,9 @@ export function drawCounter(
   runs.forEach((run, i) => {
     const left = axis.xAt(run.start);
     const right = i + 1 < runs.length ? axis.xAt(runs[i + 1].start) : surface.width;
-    const reached = [Number(run.min), Number(run.max), before].filter((value) => !Number.isNaN(value));
+    const reached = [Number(run.min), Number(run.max), before].filter(
+      (value) => !Number.isNaN(value),
+    );
     if (reached.length) {
       const [upper, lower] = [yAt(Math.max(...reached)), yAt(Math.min(...reached))];
       surface.fill(fill, left, upper, axis.xAt(run.end), lower + surface.hairline);

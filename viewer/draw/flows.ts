@@ -27,7 +27,7 @@ const SHORTEST_BEND = 16;
 /** Deep in a zoom, an end is further away than a canvas can count. */
 const FURTHEST = 1e4;
 /** So many arrows are drawn at full strength. */
-const FEW = 12;
+const FEW = 8;
 
 /** An end that is scrolled out of sight lies at that edge of the stack. */
 function endAt({ axis, tiles }: Scene, app: App, track: number, time: number): End | undefined {
@@ -53,19 +53,20 @@ function endAt({ axis, tiles }: Scene, app: App, track: number, time: number): E
 export interface Arrow {
   readonly from: Point;
   readonly to: Point;
-  readonly standsOut: boolean;
+  /** One of its ends is in the selected zone, or in that under the pointer. */
+  readonly isAnchored: boolean;
 }
 
 export function arrowsOf(scene: Scene, app: App, anchors: readonly Anchor[]): Arrow[] {
   const flows = app.desk.settings.current.showsFlows ? app.supply.flows.reply?.flows : undefined;
-  const isAnchored = (track: number, time: number) =>
+  const isInAnchor = (track: number, time: number) =>
     anchors.some((anchor) => anchor.track === track && time >= anchor.start && time <= anchor.end);
   return (flows ?? []).flatMap(({ from_track_id, from_ns, to_track_id, to_ns }) => {
     const from = endAt(scene, app, from_track_id, from_ns);
     const to = endAt(scene, app, to_track_id, to_ns);
     if (!from || !to || !(from.isInSight || to.isInSight)) return [];
-    const standsOut = isAnchored(from_track_id, from_ns) || isAnchored(to_track_id, to_ns);
-    return [{ from, to, standsOut }];
+    const isAnchored = isInAnchor(from_track_id, from_ns) || isInAnchor(to_track_id, to_ns);
+    return [{ from, to, isAnchored }];
   });
 }
 
@@ -84,47 +85,57 @@ function traceEnds(context: CanvasPath, { from, to }: Arrow): void {
   context.lineTo(to.x - HEAD_LENGTH, to.y - HEAD_SPREAD);
 }
 
+function standsOut(arrow: Arrow): boolean {
+  return arrow.isAnchored;
+}
+
 /** The more there are, the fainter. */
 function opacityOf(arrows: readonly Arrow[]): number {
   return Math.min(Math.sqrt(FEW / arrows.length), 1);
 }
 
-/** Call it before the zones are drawn, so that their labels stay legible. */
-export function drawShafts(surface: Surface, arrows: readonly Arrow[]): void {
-  const { context, theme, width, height } = surface;
+/** One at a time, so that a bundle is darker than an arrow alone. */
+function strokeShafts(
+  { context }: Surface,
+  arrows: readonly Arrow[],
+  color: string,
+  width: number,
+): void {
+  context.strokeStyle = color;
+  context.lineWidth = width;
+  context.globalAlpha = opacityOf(arrows);
+  for (const arrow of arrows) {
+    context.beginPath();
+    traceShaft(context, arrow);
+    context.stroke();
+  }
+}
+
+function fillEnds({ context }: Surface, arrows: readonly Arrow[], color: string): void {
+  context.fillStyle = color;
+  context.globalAlpha = opacityOf(arrows);
+  context.beginPath();
+  for (const arrow of arrows) traceEnds(context, arrow);
+  context.fill();
+}
+
+/** The shafts lie under the zones, so that labels stay legible. */
+export function drawUnderZones(surface: Surface, arrows: readonly Arrow[]): void {
+  const { theme, width, height } = surface;
   surface.clipped(0, RULER_HEIGHT, width, height, () => {
-    context.strokeStyle = theme.muted;
-    context.globalAlpha = 0.8 * opacityOf(arrows);
-    context.lineWidth = 1;
-    for (const arrow of arrows) {
-      context.beginPath();
-      traceShaft(context, arrow);
-      context.stroke();
-    }
+    strokeShafts(surface, arrows, theme.muted, 1);
+    strokeShafts(surface, arrows.filter(standsOut), theme.accent, 1);
   });
 }
 
-/** The ends of all, and the whole of those that stand out. */
-export function drawArrows(surface: Surface, arrows: readonly Arrow[]): void {
-  const { context, theme, width, height } = surface;
-  const chosen = arrows.filter(({ standsOut }) => standsOut);
+/** The ends of all, and the whole of those that stand out, if they are few. */
+export function drawOverZones(surface: Surface, arrows: readonly Arrow[]): void {
+  const { theme, width, height } = surface;
+  const chosen = arrows.filter(standsOut);
   surface.clipped(0, RULER_HEIGHT, width, height, () => {
-    context.fillStyle = theme.text;
-    context.globalAlpha = opacityOf(arrows);
-    context.beginPath();
-    for (const arrow of arrows) traceEnds(context, arrow);
-    context.fill();
-
-    context.strokeStyle = context.fillStyle = theme.accent;
-    context.globalAlpha = opacityOf(chosen);
-    context.lineWidth = 1.5;
-    for (const arrow of chosen) {
-      context.beginPath();
-      traceShaft(context, arrow);
-      context.stroke();
-      context.beginPath();
-      traceEnds(context, arrow);
-      context.fill();
-    }
+    fillEnds(surface, arrows, theme.text);
+    if (chosen.length > FEW) return;
+    strokeShafts(surface, chosen, theme.accent, 1.5);
+    fillEnds(surface, chosen, theme.accent);
   });
 }

@@ -47,7 +47,13 @@ export function drawMessages(
   MESSAGE_MARKS.forEach(({ color, height }, level) => {
     for (const { start, end, max } of runs) {
       if (Math.min(Number(max), MESSAGE_MARKS.length - 1) !== level) continue;
-      surface.fill(surface.theme[color], axis.xAt(start), bottom - height, axis.xAt(end) + 2, bottom);
+      surface.fill(
+        surface.theme[color],
+        axis.xAt(start),
+        bottom - height,
+        axis.xAt(end) + 2,
+        bottom,
+      );
     }
   });
 }

@@ -6,7 +6,7 @@ import type { App } from '../state/app';
 import type { Hover } from '../state/hover';
 import { depthBottom, depthTop, type PlacedRow } from '../state/layout';
 import { drawCounter } from './counter';
-import { arrowsOf, drawArrows, drawShafts, type Anchor } from './flows';
+import { arrowsOf, drawOverZones, drawUnderZones, type Anchor } from './flows';
 import { drawBookmarks, drawMessages } from './markers';
 import { drawRuler } from './ruler';
 import type { Scene } from './scene';
@@ -44,7 +44,8 @@ function drawOutline({ surface, axis }: Scene, placed: PlacedRow, outline: Outli
   const [top, bottom] = [depthTop(placed, outline.depth), depthBottom(placed, outline.depth)];
   if (outline.isSelected) {
     if (right - left > 6) surface.outline(background, left + 1, top + 1, right - 1, bottom - 1);
-    for (const out of [0.5, 1]) surface.outline(text, left - out, top - out, right + out, bottom + out);
+    for (const out of [0.5, 1])
+      surface.outline(text, left - out, top - out, right + out, bottom + out);
   }
   surface.outline(text, left, top, right, bottom);
 }
@@ -88,10 +89,10 @@ export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): 
 
   drawRuler(scene, plate);
   for (const placed of rows) drawBackdrop(surface, placed);
-  drawShafts(surface, arrows);
+  drawUnderZones(surface, arrows);
   for (const placed of rows) drawRow(scene, placed, outlines);
   surface.fill(surface.theme.line, 0, layout.stackTop, surface.width, layout.stackTop);
-  drawArrows(surface, arrows);
+  drawOverZones(surface, arrows);
   if (range && plate) drawRange(scene, range, plate);
   if (app.moment !== undefined) drawMoment(scene, app.moment);
 }

@@ -6,8 +6,8 @@ import { lengthOf, type TimeRange } from '../lib/spaces';
 import { RULER_HEIGHT } from '../state/layout';
 import type { Scene } from './scene';
 
-/** How much of what lies outside the range is veiled. */
-const VEIL = 0.35;
+/** The opacity of the veil around a range that fills the view. A narrow one has next to none. */
+const VEIL = 0.45;
 const LABEL_PADDING = 6;
 
 /** The label of a range on the ruler. */
@@ -35,10 +35,11 @@ export function plateOf(
 export function drawRange({ surface, axis }: Scene, range: TimeRange, plate: Plate): void {
   const { theme, width, height } = surface;
   const [left, right] = [axis.xAt(range.from), axis.xAt(range.to)];
-  if (left > 0) surface.fill(theme.background, 0, RULER_HEIGHT, left, height, VEIL);
-  if (right < width) surface.fill(theme.background, right, RULER_HEIGHT, width, height, VEIL);
+  const veil = VEIL * Math.min((right - left) / width, 1);
+  if (left > 0) surface.fill(theme.background, 0, RULER_HEIGHT, left, height, veil);
+  if (right < width) surface.fill(theme.background, right, RULER_HEIGHT, width, height, veil);
   surface.fill(theme.accent, left, 0, right, RULER_HEIGHT, 0.16);
-  for (const x of [left, right]) surface.fill(theme.accent, x, 0, x, height);
+  for (const x of [left, right]) surface.fill(theme.accent, x, RULER_HEIGHT, x, height);
   surface.fill(theme.accent, plate.left, 3, plate.right, RULER_HEIGHT - 4);
   surface.text(theme.background, plate.text, plate.left + LABEL_PADDING, RULER_HEIGHT / 2);
 }

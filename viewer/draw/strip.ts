@@ -39,7 +39,11 @@ export function chartOf(app: App, frames: Track, height: number): Chart {
   bars.sort((a, b) => a.longest - b.longest);
   const typical = bars.map((bar) => bar.mean).sort((a, b) => a - b)[bars.length >> 1] || 1;
   const budget = budgetFor(app.desk.settings.current.budget, typical);
-  const ceiling = clamp(bars.at(-1)?.longest ?? 0, LOWEST_CEILING * budget, HIGHEST_CEILING * budget);
+  const ceiling = clamp(
+    bars.at(-1)?.longest ?? 0,
+    LOWEST_CEILING * budget,
+    HIGHEST_CEILING * budget,
+  );
   return {
     bars,
     lines: bars.length ? [budget, 2 * budget] : [],

@@ -72,7 +72,9 @@ export class App implements Stage {
   get frames(): Track | undefined {
     const { frameSets } = this.tree;
     const main = frameSets.find(({ id }) => id === this.trace.frame_track_id);
-    const chosen = frameSets.find((set) => this.nameOfSet(set) === this.desk.settings.current.frameSet);
+    const chosen = frameSets.find(
+      (set) => this.nameOfSet(set) === this.desk.settings.current.frameSet,
+    );
     return chosen ?? main ?? frameSets.at(0);
   }
 
@@ -209,7 +211,9 @@ export class App implements Stage {
     const shown = new Set(
       [...layout.pinned, ...layout.stack].map(({ item }) => item && arrangement.moverOf(item)),
     );
-    const siblings = arrangement.ordered(arrangement.siblingsOf(mover)).filter((each) => shown.has(each));
+    const siblings = arrangement
+      .ordered(arrangement.siblingsOf(mover))
+      .filter((each) => shown.has(each));
     const at = siblings.indexOf(mover) + side;
     if (at in siblings) arrangement.place(mover, side, siblings[at]);
   }
@@ -264,7 +268,8 @@ export class App implements Stage {
     const { selection, camera } = this;
     const trackOf = (id?: number) => this.trace.tracks.find((track) => track.id === id);
     const zoneTrack = trackOf(zone?.track);
-    const isZone = zoneTrack && holdsProgramZones(zoneTrack) && zone && zone.depth < zoneTrack.depths;
+    const isZone =
+      zoneTrack && holdsProgramZones(zoneTrack) && zone && zone.depth < zoneTrack.depths;
     camera.aim(view ?? camera.whole);
     camera.arrive();
     selection.selectRange(

@@ -51,11 +51,15 @@ export class Arrangement {
   /** Sets a kind, a group or a family, and with it all that it holds. */
   turn(key: string, isOn: boolean): void {
     const others = Object.entries(this.switches).filter(([each]) => !each.startsWith(key));
-    this.store.change({ [this.store.current.preset]: Object.fromEntries([...others, [key, isOn]]) });
+    this.store.change({
+      [this.store.current.preset]: Object.fromEntries([...others, [key, isOn]]),
+    });
   }
 
   hasKind(kind: string): boolean {
-    return this.tree.families.some(({ members }) => members.some((each) => each.track.kind === kind));
+    return this.tree.families.some(({ members }) =>
+      members.some((each) => each.track.kind === kind),
+    );
   }
 
   isKindOn(kind: string): boolean {

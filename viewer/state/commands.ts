@@ -12,7 +12,7 @@ export interface Command {
   readonly title: string;
   /** By default "Page". */
   readonly section?: (typeof SECTIONS)[number];
-  /** As the help shows it: any of "Ctrl+", "Alt+" and "Shift+", then KeyboardEvent.key or an arrow. */
+  /** As the help shows it: "Ctrl+", "Alt+" or "Shift+", then KeyboardEvent.key or an arrow. */
   readonly key?: string;
   /** KeyboardEvent.code, for a key that is chosen for its place. */
   readonly code?: string;
@@ -233,7 +233,7 @@ export const commands: readonly Command[] = [
 
   ...inSection('View', [
     flag('Compact mode', 'C', 'isCompact'),
-    flag('Hide tracks that are empty in view', 'V', 'hidesEmpty'),
+    flag('Hide empty tracks', 'V', 'hidesEmpty'),
     flag('Flows', 'L', 'showsFlows'),
     flag('Panels', 'B', 'showsPanels'),
     {
@@ -285,7 +285,7 @@ export const gestures: readonly { readonly title: string; readonly gesture: stri
   { title: 'Zoom about the pointer', gesture: 'Wheel' },
   { title: 'Scroll', gesture: 'Shift + wheel' },
   { title: 'Pan and scroll', gesture: 'Drag' },
-  { title: 'Select a zone, frame or thread', gesture: 'Click' },
+  { title: 'Select', gesture: 'Click' },
   { title: 'Zoom to a zone', gesture: 'Double click' },
   { title: 'Select a range', gesture: 'Drag the ruler' },
   { title: 'Go to a frame', gesture: 'Click the strip' },

@@ -51,7 +51,9 @@ function hoverOnSamples(app: App, track: Track, x: number): Hover | undefined {
   const reach = track.kind === 'log' ? 2 * REACH : 1;
   const range = { from: axis.timeAt(x - reach), to: axis.timeAt(x + reach) };
   const runs = app.supply.tiles.samples(bandAt(track.id, 0), axis, range);
-  const near = runs.filter((run) => run.end >= range.from).sort((a, b) => Number(b.max) - Number(a.max));
+  const near = runs
+    .filter((run) => run.end >= range.from)
+    .sort((a, b) => Number(b.max) - Number(a.max));
   // A counter keeps its value until the next sample.
   const run = near.at(0) ?? (track.kind === 'log' ? undefined : runs.at(-1));
   return run && { form: 'samples', track, run };
@@ -72,7 +74,10 @@ function hoverOnPlot(app: App, { x, y }: Pointer): Hover | undefined {
       return { form: 'zones', track: overlay, run };
   }
   const reach = track.kind === 'bookmarks' ? 2 * REACH : REACH;
-  const run = depth < 0 || depth >= row.row.depths ? undefined : findRun(app, { track, depth, axis, x, reach });
+  const run =
+    depth < 0 || depth >= row.row.depths
+      ? undefined
+      : findRun(app, { track, depth, axis, x, reach });
   return run && { form: 'zones', track, run, row };
 }
 

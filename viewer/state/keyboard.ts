@@ -33,7 +33,8 @@ export class Keyboard {
   }
 
   release(event: KeyboardEvent): void {
-    for (const command of this.held.keys()) if (command.code === event.code) this.held.delete(command);
+    for (const command of this.held.keys())
+      if (command.code === event.code) this.held.delete(command);
   }
 
   /** A window that has lost the focus hears of no release. */

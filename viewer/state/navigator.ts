@@ -69,7 +69,8 @@ export class Navigator {
     this.enqueue(async () => {
       const { zone } = this.app.selection;
       if (zone) await this.stepZone(zone, step);
-      else if (step === 'next' || step === 'previous') await this.stepRange(step === 'next' ? 1 : -1);
+      else if (step === 'next' || step === 'previous')
+        await this.stepRange(step === 'next' ? 1 : -1);
     });
   }
 
@@ -106,7 +107,10 @@ export class Navigator {
     return { track: track.id, start, duration: longest, depth, name, system };
   }
 
-  private async longestFrame(set: Track, run: ZoneRun): Promise<{ range: TimeRange; number: number }> {
+  private async longestFrame(
+    set: Track,
+    run: ZoneRun,
+  ): Promise<{ range: TimeRange; number: number }> {
     const frame = run.count > 1 ? await this.app.api.zone(set.id, run) : null;
     return frame
       ? { range: rangeOfReply(frame), number: frame.number }

@@ -32,7 +32,9 @@ export class Supply {
 
   get stripNeeds(): Need[] {
     const { frames, stripAxis } = this.app;
-    return frames ? this.cellsOf(stripAxis).map((cell) => ({ band: bandAt(frames.id, 0), cell })) : [];
+    return frames
+      ? this.cellsOf(stripAxis).map((cell) => ({ band: bandAt(frames.id, 0), cell }))
+      : [];
   }
 
   /** Asks for what is missing. Returns whether nothing was. */
@@ -40,7 +42,9 @@ export class Supply {
     const { camera, connection, desk, trace } = this.app;
     const { showsFlows, hidesEmpty } = desk.settings.current;
     const mayFetch = !connection.trouble;
-    const hasTiles = this.loader.want(this.needs(), mayFetch);
+    const needs = this.needs();
+    const hasTiles = needs.every(({ band, cell }) => this.tiles.get(band, cell));
+    this.loader.want(hasTiles ? [...needs, ...this.nextNeeds()] : needs, mayFetch);
     const hasFlows = !(showsFlows && trace.has_flows) || this.flows.want(camera.target, mayFetch);
     // Rows that came and went during a glide would be hard to follow.
     const hasRows = !hidesEmpty || this.occupied.want(camera.target, mayFetch && !camera.isMoving);
@@ -55,6 +59,15 @@ export class Supply {
     const detail = this.cellsOf(new TimeAxis(camera.target, plot.width));
     const cells = [overviewCell(trace.duration_ns), ...detail];
     return [...cells.flatMap((cell) => bands.map((band) => ({ band, cell }))), ...this.stripNeeds];
+  }
+
+  /** The overviews of the pages above and below, so that scrolling uncovers no blank rows. */
+  private nextNeeds(): Need[] {
+    const { layout, scroll, pageHeight, trace } = this.app;
+    const cell = overviewCell(trace.duration_ns);
+    return [scroll + pageHeight, scroll - pageHeight]
+      .flatMap((top) => layout.place(top).flatMap(visibleBands))
+      .map((band) => ({ band, cell }));
   }
 
   private cellsOf(axis: TimeAxis): Cell[] {

@@ -31,7 +31,11 @@ export function Title({ trace }: { trace: Trace }): JSX.Element {
   );
 }
 
-function SheetButton(props: { desk: Desk; sheet: Sheet; children: ComponentChildren }): JSX.Element {
+function SheetButton(props: {
+  desk: Desk;
+  sheet: Sheet;
+  children: ComponentChildren;
+}): JSX.Element {
   const { desk, sheet, children } = props;
   return (
     <button

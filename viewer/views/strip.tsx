@@ -9,7 +9,8 @@ import type { App } from '../state/app';
 import { findHover, type Hover } from '../state/hover';
 import { Canvas, pointerOf } from './canvas';
 
-const HEIGHT = 52;
+/** With two traces there is room for neither the count of frames nor the second budget's label. */
+const HEIGHTS = { alone: 52, paired: 28 };
 
 interface Props {
   readonly app: App;
@@ -41,11 +42,13 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
     const clicked = findHover(app);
     if (clicked?.form === 'zones') app.navigator.goToLongestFrame(frames, clicked.run);
   };
+  const isAlone = app.desk.apps.length === 1;
+  const height = isAlone ? HEIGHTS.alone : HEIGHTS.paired;
   const { view, whole } = app.camera;
   const { stripNeeds, tiles } = app.supply;
   const tilesInHand = stripNeeds.map(({ band, cell }) => Boolean(tiles.get(band, cell)));
   const version = [frames.id, app.desk.settings.current.budget, ...tilesInHand].join();
-  const chart = useMemo(() => chartOf(app, frames, HEIGHT), [version, app.plot.width]);
+  const chart = useMemo(() => chartOf(app, frames, height), [version, app.plot.width]);
   const extentOf = ({ from, to }: TimeRange) => {
     const [left, right] = [from, to].map((time) => Math.round(app.stripAxis.xAt(time)));
     return { left, width: right - left };
@@ -54,8 +57,8 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
     <div class="band strip-band">
       <div class="gutter caption">
         {app.tree.frameSets.length > 1 ? <SetChoice app={app} frames={frames} /> : 'Frame times'}
-        <small>{formatCounted(frames.count, 'frame')}</small>
-        {chart.lines.map((line) => (
+        {isAlone && <small>{formatCounted(frames.count, 'frame')}</small>}
+        {chart.lines.slice(0, isAlone ? 2 : 1).map((line) => (
           <small class="budget" style={{ top: chart.yAt(line) }}>
             {formatDuration(line)}
           </small>
@@ -63,7 +66,7 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
       </div>
       <div
         class="strip"
-        style={{ height: HEIGHT }}
+        style={{ height }}
         onClick={goToFrame}
         onPointerMove={(event) => {
           app.point(pointerOf(event, 'strip'));
@@ -74,7 +77,7 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
       >
         <Canvas
           label="Frame times"
-          size={{ width: app.plot.width, height: HEIGHT }}
+          size={{ width: app.plot.width, height }}
           version={version}
           draw={(surface) => {
             drawStrip(surface, chart);
