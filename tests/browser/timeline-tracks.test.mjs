@@ -144,7 +144,7 @@ describe('the tracks of the timeline', () => {
     writeFileSync(env.XDG_CONFIG_HOME, '');
     const own = await serve(second, { env });
     t.after(() => own.stop());
-    const viewer = await Viewer.open(t, browser, own.url, NO_PANELS);
+    const viewer = await Viewer.open(t, browser, own.url);
     await viewer.page.keyboard.press('u');
     await assertRows(viewer, REST);
     assert.match(await viewer.page.getByRole('alert').innerText(), /not saved: cannot write/);

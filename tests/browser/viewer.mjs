@@ -28,7 +28,8 @@ export function launchChromium() {
 export class Viewer {
   /** Opens `url`, with the default settings, for test `t`. A script error fails the test. */
   static async open(t, browser, url, { panels = true, ...options } = {}) {
-    await fetch(new URL('api/settings', url), { method: 'PUT', body: '{}' });
+    const body = JSON.stringify({ version: 1, showsPanels: panels });
+    await fetch(new URL('api/settings', url), { method: 'PUT', body });
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
     const viewer = new Viewer(page);
     const errors = [];
@@ -39,7 +40,6 @@ export class Viewer {
       await page.close();
       assert.deepEqual(errors, []);
     });
-    if (!panels) await page.addInitScript(() => sessionStorage.setItem('panels.open', 'false'));
     await page.goto(url);
     await viewer.ready();
     viewer.plot = await page.getByRole('img', { name: 'Timeline' }).first().boundingBox();

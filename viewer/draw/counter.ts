@@ -8,8 +8,11 @@ import type { PlacedRow } from '../state/layout';
 import { ROW_PADDING } from '../state/rows';
 import type { Scene } from './scene';
 
+/** From the middle of a scale's label to its edge, in pixels. */
+const LABEL_REACH = 9;
+
 export function drawCounter(
-  { surface, axis, tiles }: Scene,
+  { surface, axis, tiles, scaleLabels }: Scene,
   placed: PlacedRow,
   track: Track,
 ): void {
@@ -49,6 +52,12 @@ export function drawCounter(
     surface.fill(fill, left, y, right, y);
   });
 
-  surface.scaleLabel(formatValue(highest, track.unit), top + 9);
-  if (low < 0 && bottom - top > 32) surface.scaleLabel(formatValue(lowest, track.unit), bottom - 9);
+  const label = (value: number | bigint, middle: number) => {
+    if (middle - LABEL_REACH >= placed.clipTop)
+      scaleLabels.push({ text: formatValue(value, track.unit), middle });
+  };
+  const hasTwoLines = bottom - top > 4 * LABEL_REACH;
+  const isNegative = low < 0 && high === 0;
+  if (hasTwoLines || !isNegative) label(highest, top + LABEL_REACH);
+  if (hasTwoLines ? low < 0 : isNegative) label(lowest, bottom - LABEL_REACH);
 }

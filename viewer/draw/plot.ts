@@ -79,6 +79,7 @@ export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): 
     axis,
     tiles: supply.tiles,
     wash: new Wash(axis),
+    scaleLabels: [],
     paintOf: (run) => paintOfRun(run, coloring),
     isLit: lightOf(app),
   };
@@ -94,5 +95,6 @@ export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): 
   surface.fill(surface.theme.line, 0, layout.stackTop, surface.width, layout.stackTop);
   drawOverZones(surface, arrows);
   if (range && plate) drawRange(scene, range, plate);
+  for (const { text, middle } of scene.scaleLabels) surface.scaleLabel(text, middle);
   if (app.moment !== undefined) drawMoment(scene, app.moment);
 }

@@ -11,6 +11,8 @@ export interface Scene {
   readonly axis: TimeAxis;
   readonly tiles: TileCache;
   readonly wash: Wash;
+  /** The values of graphs' scales, which are drawn last so that nothing veils them. */
+  readonly scaleLabels: { text: string; middle: number }[];
   /** The colour of one of the program's zones. */
   readonly paintOf: (run: Readonly<ZoneRun>) => Paint;
   /** While a name is highlighted or searched for: whether this is it. */

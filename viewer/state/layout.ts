@@ -9,6 +9,8 @@ import type { TrackTree } from './tracks';
 export const RULER_HEIGHT = 24;
 /** Pinned rows that would end below this share of the plot head the stack instead. */
 const PINNED_SHARE = 0.7;
+/** So do bookmarks and the log, in a plot that is lower than this. */
+const LOWEST_WITH_MARKERS = 240;
 
 export interface Row extends RowContent {
   /** In stack space, or for a pinned row in plot space. */
@@ -51,9 +53,11 @@ export class Layout {
     private readonly plotHeight: number,
   ) {
     const { arrangement, frames } = rules;
-    const pinned = tree.markers.map((track) =>
+    const markers = tree.markers.map((track) =>
       fixedRow(track, track.kind === 'log' ? 'Log' : 'Bookmarks'),
     );
+    const isLow = plotHeight < LOWEST_WITH_MARKERS;
+    const pinned = isLow ? [] : [...markers];
     if (frames) pinned.push(fixedRow(frames, 'Frames'));
     const overflow: RowContent[] = [];
     for (const family of arrangement.ordered(arrangement.pinnedFamilies())) {
@@ -63,7 +67,10 @@ export class Layout {
     }
     this.frames = frames;
     this.pinned = pile(pinned, RULER_HEIGHT);
-    this.stack = pile([...overflow, ...processRows(rules, tree.processes)], 0);
+    this.stack = pile(
+      [...(isLow ? markers : []), ...overflow, ...processRows(rules, tree.processes)],
+      0,
+    );
     this.stackTop = RULER_HEIGHT + heightOf(this.pinned);
     this.stackHeight = heightOf(this.stack);
     this.rowsByTrack = new Map([...this.pinned, ...this.stack].map((row) => [row.track?.id, row]));

@@ -48,7 +48,7 @@ function pressRows(app: App, event: TargetedPointerEvent<HTMLElement>): void {
 }
 
 function whyEmpty({ tree, desk, layout, selection }: App): string | undefined {
-  if (layout.stack.length || layout.pinned.some(({ item }) => item)) return undefined;
+  if ([layout.stack, layout.pinned].some((rows) => rows.some(({ item }) => item))) return undefined;
   if (tree.families.every(({ group }) => group.kind === 'frames'))
     return 'This trace has no zones and no counters.';
   if (selection.zoneTracks.length) return 'No track has a zone in view. V shows empty tracks.';
