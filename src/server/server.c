@@ -130,12 +130,12 @@ static int answer_query(server *self, struct mg_connection *connection, const ro
                        .way = way,
                        .parameters = request->query_string ? request->query_string : "",
                        .peer_port = (uint16_t)request->remote_port};
-    int status;
     if (!get_optional_number(call.parameters, "trace", (uint32_t)self->file_count - 1,
                              &call.trace_index, &call.error))
-        status = send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);
-    else if (!workers_run(way->is_slow ? self->slow_workers : self->workers,
-                          (job){run_call, is_abandoned, &call}))
+        return send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);
+    int status;
+    if (!workers_run(way->is_slow ? self->slow_workers : self->workers,
+                     (job){run_call, is_abandoned, &call}))
         status = send_refusal(connection, HTTP_UNAVAILABLE, "the query was cancelled");
     else if (!call.answered)
         status = send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);

@@ -34,7 +34,7 @@ function Entry({ app, command }: { app: App; command: Command }): JSX.Element {
 /** The options of one choice, side by side. */
 export function Choice({ app, name }: { app: App; name: string }): JSX.Element {
   return (
-    <div class="segments" role="radiogroup" aria-label={name}>
+    <div class="choice" role="radiogroup" aria-label={name}>
       {commands
         .filter(({ choice }) => choice === name)
         .map((command) => (
