@@ -92,7 +92,7 @@ static bool explain_failure(const sql_statement *self, int status, jd_error *err
     if (status == SQLITE_NOMEM)
         return jd_fail(error,
                        "out of memory: the query needs more than %" PRId64
-                       " MB; narrow it, add a LIMIT or raise --memory",
+                       " MB; narrow it, add a LIMIT, or give judder sql more --memory",
                        (int64_t)sqlite3_hard_heap_limit64(-1) >> 20);
     const char *message = sqlite3_errmsg(self->database);
     bool is_unknown =

@@ -64,6 +64,17 @@ function Bars({ bins, count, exact }: Replies['histogram']): JSX.Element {
   );
 }
 
+/** One bar would fill the panel and say nothing. */
+function Durations(reply: Replies['histogram']): JSX.Element {
+  if (!reply.count) return <Blank>It has no instances here.</Blank>;
+  if (reply.bins.length > 1) return <Bars {...reply} />;
+  return (
+    <Blank>
+      {formatCounted(reply.count, 'call')} of {formatDuration(reply.bins[0].from_ns)}.
+    </Blank>
+  );
+}
+
 export function Histogram({ scope, timer }: PanelProps & { timer: Timer }): JSX.Element {
   const { name, system } = timer;
   const answer = useAnswer(
@@ -72,7 +83,7 @@ export function Histogram({ scope, timer }: PanelProps & { timer: Timer }): JSX.
   );
   return (
     <Answered answer={answer}>
-      {(reply) => (reply.count ? <Bars {...reply} /> : <Blank>It has no instances here.</Blank>)}
+      {(reply) => <Durations {...reply} />}
     </Answered>
   );
 }
