@@ -28,7 +28,7 @@ typedef struct {
     uint64_t random, checksum, tick;
 } world;
 
-// ---- The game ----
+// ---- The game
 
 static float random_step(world *state) {
     state->random = state->random * 6364136223846793005u + 1442695040888963407u;
@@ -92,7 +92,7 @@ static void tick(world *state) {
     if (++state->tick % SAVE_EVERY == 0) save(state);
 }
 
-// ---- The console ----
+// ---- The console
 
 typedef struct {
     char line[256];

@@ -18,7 +18,6 @@
 #define JUDDER_VERSION "0.1.0"
 
 // ---- Zones
-// ---------------------------------------------------------------------------------------
 //
 // A zone is a stretch of time on one thread. Zones nest. `name` and `system` are string literals;
 // without _IN the system is "default". `color` is a constant 0xRRGGBB, or 0 to leave it open.
@@ -49,7 +48,6 @@
 #define JUDDER_END(zone) JUDDER_END_(zone)
 
 // ---- Frames and counters
-// -------------------------------------------------------------------------
 
 // Marks a frame boundary. Frame k runs from mark k to mark k + 1, counting from 0.
 #define JUDDER_FRAME() JUDDER_FRAME_NAMED("default")
@@ -63,7 +61,7 @@
 #define JUDDER_COUNTER_WITH(system, name, unit, value)                                             \
     JUDDER_COUNTER_("" system "", "" name "", "" unit "", value)
 
-// ---- Value registers ----
+// ---- Value registers
 //
 // A register is one call site on one thread, and holds one to five int64 values. They are evaluated
 // only while something records. JUDDER_VALUE_ADD accumulates, and never resets.
@@ -81,7 +79,6 @@ extern "C" {
 #endif
 
 // ---- Arguments of a zone
-// -------------------------------------------------------------------------
 //
 // Call these while the zone is open, on its thread.
 
@@ -95,7 +92,6 @@ JUDDER_API_ void judder_zone_text(judder_zone zone, const char *key, const char 
 JUDDER_API_ void judder_zone_color(judder_zone zone, uint32_t color);
 
 // ---- Threads, messages and the clock
-// -------------------------------------------------------------
 
 // Names the calling thread, and puts it in a group such as "Workers". `group` may be NULL.
 JUDDER_API_ void judder_thread_name(const char *name, const char *group);
@@ -118,7 +114,6 @@ JUDDER_API_ void judder_bookmark(const char *text);
 JUDDER_API_ int64_t judder_now_ns(void);
 
 // ---- Async spans
-// ---------------------------------------------------------------------------------
 //
 // A span is work that outlives a scope, such as loading an asset. It lies on a named track, may
 // overlap other spans there, and may end on any thread. A zeroed handle is a span that is ignored.
@@ -136,7 +131,6 @@ JUDDER_API_ judder_span judder_thread_span_begin(const char *track, const char *
 JUDDER_API_ void judder_span_end(judder_span span);
 
 // ---- Flows
-// ---------------------------------------------------------------------------------------
 //
 // A flow is an arrow from one zone to another, as from a job's submitter to the job. The handle is
 // a plain value that owns nothing: store it with the job. A zeroed one is ignored.
@@ -151,7 +145,7 @@ JUDDER_API_ judder_flow judder_flow_begin(const char *name);
 // Draws an arrow from the flow's start to here. Each call draws one, so a flow can fan out.
 JUDDER_API_ void judder_flow_end(judder_flow flow);
 
-// ---- Systems ----
+// ---- Systems
 //
 // Zones, counters, values and spans belong to a system. While it is switched off they cost next to
 // nothing; a zone that is open at the switch still gets its end. Frame marks are always on.
@@ -167,7 +161,7 @@ JUDDER_API_ int judder_system_is_on(const char *system);
 // "render,physics" leaves only those on, and "" switches all on.
 JUDDER_API_ void judder_systems(const char *list);
 
-// ---- Statistics inside the program ----
+// ---- Statistics inside the program
 //
 // These need no recorder and start no thread. They cover all threads, and may be called while
 // zones are open. `options` are those of `judder report`, as in "--by tree --sort self --depth 3".

@@ -38,7 +38,7 @@ static void end_tour(frame_tour *tour) {
     if (tour->track) zone_cursor_end(&tour->frames);
 }
 
-// ---- Time ----
+// ---- Time
 
 void time_registers_start(time_register_cursor *cursor, query *asking, const track_list *tracks,
                           const site_set *sites, uint32_t frame_set, time_range numbers) {
@@ -75,7 +75,7 @@ void time_registers_end(time_register_cursor *cursor) {
     register_scan_end(&cursor->scan);
 }
 
-// ---- Values ----
+// ---- Values
 
 bool is_value_register(const catalog *all, uint32_t track) {
     return catalog_get_track(all, track)->kind == TRACK_VALUES &&

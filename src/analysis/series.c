@@ -31,7 +31,7 @@ static span_array divide_frames(query *asking, series_request request) {
     return spans;
 }
 
-// ---- Time ----
+// ---- Time
 //
 // Points hold sums until the very end, when they become means.
 
@@ -142,7 +142,7 @@ time_series series_of_time(query *asking, const track_list *tracks, const site_s
     return series;
 }
 
-// ---- Values ----
+// ---- Values
 
 // Gives the state at times that never go back. It reads at most one block for each, and none twice.
 typedef struct {

@@ -28,7 +28,7 @@ time_sums *sums_by_path(const path_tree *paths, const site_set *sites) {
     return sums;
 }
 
-// ---- The stack ----
+// ---- The stack
 
 static uint32_t place_of(register_scan *scan, uint32_t site) {
     if (site == scan->recent_site && scan->registers.count) return scan->recent_place;
@@ -87,7 +87,7 @@ static bool enter_next_block(register_scan *scan) {
     return true;
 }
 
-// ---- The scan ----
+// ---- The scan
 
 void register_scan_start(register_scan *scan, query *asking, uint32_t track, int64_t from,
                          bool history) {

@@ -5,7 +5,6 @@
 #include "analysis/frames.h"
 
 // ---- Choosing tracks
-// -----------------------------------------------------------------------------
 
 static bool choose_kind(const char *name, size_t length, bool chosen[TRACK_KINDS],
                         jd_error *error) {
@@ -82,7 +81,6 @@ bool select_tracks(const trace *file, const text_list *kinds, const text_list *t
 }
 
 // ---- The report
-// ----------------------------------------------------------------------------------
 
 static zone_label label_of(void *context, uint32_t site) {
     const catalog *all = trace_catalog(context);

@@ -25,7 +25,6 @@ bool zone_passes(const zone_filter *filter, const trace_zone *zone) {
 }
 
 // ---- The cursor
-// ----------------------------------------------------------------------------------
 
 static bool extent_may_pass(const zone_filter *filter, const extent *holds) {
     return holds->count && holds->last - holds->earliest >= filter->durations.from &&
@@ -150,7 +149,6 @@ void zone_cursor_end(zone_cursor *cursor) {
 }
 
 // ---- Searches
-// ------------------------------------------------------------------------------------
 
 bool find_zone(query *asking, const track_list *tracks, zone_filter filter, trace_zone *found) {
     zone_cursor cursor;

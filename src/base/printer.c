@@ -78,7 +78,6 @@ void jd_printer_free(jd_printer *out) {
 }
 
 // ---- Escaping
-// ------------------------------------------------------------------------------------
 
 // How one character is written.
 typedef struct {

@@ -53,7 +53,6 @@ static const char *cell_text(jd_printer *scratch, table_cell cell, bool for_peop
 }
 
 // ---- Text
-// ----------------------------------------------------------------------------------------
 
 typedef struct {
     size_t width;
@@ -162,7 +161,6 @@ size_t jd_terminal_width(int file) {
 }
 
 // ---- JSON and CSV
-// --------------------------------------------------------------------------------
 
 static void print_json_cell(jd_printer *out, table_cell cell, jd_printer *scratch) {
     if (cell.type == CELL_PATH) {

@@ -7,7 +7,6 @@
 #include <string.h>
 
 // ---- Messages and output
-// -------------------------------------------------------------------------
 
 void warn(const char *format, ...) {
     char text[2048];
@@ -51,7 +50,6 @@ int finish_output(int status) {
 }
 
 // ---- The command line
-// ----------------------------------------------------------------------------
 
 static void print_help(const command *self, const flag_group *groups) {
     jd_printer *out = standard_output();

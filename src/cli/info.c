@@ -60,7 +60,6 @@ static void gather(trace_info *info, query *asking, const track_list *tracks) {
 }
 
 // ---- Tables
-// --------------------------------------------------------------------------------------
 
 static const table_column thread_columns[] = {
     {"name", "thread"},       {"group", "group"}, {"tid", "tid"},       {"process", "process"},

@@ -34,7 +34,7 @@ typedef struct {
     char text[256];
 } register_listing;
 
-// ---- Tables ----
+// ---- Tables
 
 static table_cell string_cell(const catalog *all, uint32_t id) {
     return id ? jd_text_cell(catalog_string(all, id)) : (table_cell){0};
@@ -163,7 +163,7 @@ static void print_listing(register_listing *list, const trace_zone *frame, outpu
     }
 }
 
-// ---- Choosing ----
+// ---- Choosing
 
 static int by_time_in_frame(const void *left, const void *right) {
     const time_register_row *a = left, *b = right;

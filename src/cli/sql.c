@@ -15,7 +15,7 @@ typedef struct {
     format_options format;
 } sql_options;
 
-// ---- Printing rows ----
+// ---- Printing rows
 
 // Rows are held a batch at a time. Text is aligned within a batch, and a query that fails in its
 // first batch prints nothing.
@@ -106,7 +106,7 @@ static int print_result(sql_statement *statement, output_format format) {
     return failed ? EXIT_UNUSABLE : EXIT_OK;
 }
 
-// ---- The command ----
+// ---- The command
 
 static bool is_past(void *deadline) { return jd_monotonic_ns() > *(const int64_t *)deadline; }
 

@@ -36,7 +36,6 @@ static uint64_t bits_of(double value) {
 }
 
 // ---- Zones
-// ---------------------------------------------------------------------------------------
 
 static judder_zone begin(judder_site_ *site, const char *name) {
     const runtime *host = recording(site);
@@ -91,7 +90,6 @@ void judder_zone_color(judder_zone zone, uint32_t color) {
 }
 
 // ---- Frames, counters, threads and messages
-// ------------------------------------------------------
 
 void judder_frame_(judder_site_ *site) {
     const runtime *host = recording(site);
@@ -140,7 +138,6 @@ void judder_bookmark(const char *text) {
 int64_t judder_now_ns(void) { return jd_monotonic_ns(); }
 
 // ---- Spans and flows
-// -----------------------------------------------------------------------------
 
 static judder_span begin_span(const char *track, const char *system, const char *name,
                               bool under_thread) {

@@ -15,7 +15,7 @@ void judder_thread_name(const char *name, const char *group) {
     if (host) host->name_thread(or_empty(name), or_empty(group));
 }
 
-// ---- Systems ----
+// ---- Systems
 
 static int change_system(const char *system, system_event change) {
     const runtime *host = started();
@@ -40,7 +40,7 @@ void judder_systems(const char *list) {
     if (host) host->set_systems(or_empty(list));
 }
 
-// ---- Statistics ----
+// ---- Statistics
 
 void judder_set_printer(judder_printer *print, void *context) {
     jd_host()->set_printer(print, context);
@@ -69,7 +69,7 @@ void judder_stats_print_at_exit(const char *options) {
     if (host) host->print_at_exit(or_empty(options));
 }
 
-// ---- Logged zones ----
+// ---- Logged zones
 
 judder_timer_ judder_timer_start_(const judder_site_ *site, uint64_t *calls) {
     if (!judder_system_is_on(site->system)) return (judder_timer_){0};

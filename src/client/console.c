@@ -37,7 +37,7 @@ typedef struct {
 
 static _Atomic(request *) request_at_exit;
 
-// ---- Reading a line ----
+// ---- Reading a line
 
 // Splits at blanks, in place. Quotes keep a name with blanks together. Returns the count, or -1.
 static int split_words(char *text, char **words, jd_error *error) {
@@ -85,7 +85,7 @@ static bool parse(request *asked, const char *line, jd_error *error) {
     return jd_check_report_options(&asked->options, error);
 }
 
-// ---- Answering ----
+// ---- Answering
 
 static void print_usage(jd_printer *out, bool in_full) {
     jd_print(out, "usage: [report] [OPTIONS] | start | restart | stop | clear | help\n");

@@ -42,7 +42,7 @@ static void prepare_for_reader(segment *fresh) {
     fresh->header.recording = 1;
 }
 
-// ---- Forks ----
+// ---- Forks
 
 // The child cannot ask the parent's segment. By the time it runs the parent may have exited, and
 // the recorder has then let go of it.
@@ -73,7 +73,7 @@ static void after_fork(void) {
     errno = saved_errno;
 }
 
-// ---- Starting and ending ----
+// ---- Starting and ending
 
 // Reads the two clocks as close together as a few tries allow.
 static uint64_t read_clocks(int64_t *ns) {

@@ -31,7 +31,6 @@ struct backlog {
 };
 
 // ---- Waiting for the reader
-// ----------------------------------------------------------------------
 
 typedef struct {
     uint32_t heartbeat;
@@ -78,7 +77,6 @@ static void pass_ownership(void) {
 }
 
 // ---- Blocks
-// --------------------------------------------------------------------------------------
 
 static bool is_dropping(const stream *out) {
     return atomic_load_explicit(&out->shared->dropping_since, memory_order_relaxed) != 0;
@@ -195,7 +193,6 @@ static bool put(stream *out, uint32_t tag, const uint64_t *payload, uint32_t len
 }
 
 // ---- Gaps
-// ----------------------------------------------------------------------------------------
 
 // A begin counts as lost until it has been written, in case the process dies in the gap.
 static bool hold_edge(stream *out, uint32_t tag, uint64_t ticks) {
@@ -240,7 +237,6 @@ static bool catch_up(stream *out) {
 }
 
 // ---- Events
-// --------------------------------------------------------------------------------------
 
 // The time it takes to get a block stays outside the zone. A begin is stamped after it. An end goes
 // into the spare word of the full block, and the next block is taken after that.
@@ -279,7 +275,6 @@ bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, ui
 }
 
 // ---- Opening and closing
-// -------------------------------------------------------------------------
 
 // Waiting helps only if some stream has been closed and not yet freed by the reader.
 static uint32_t take_stream(void) {

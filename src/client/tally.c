@@ -63,7 +63,7 @@ static void cut_recent(tally *sums, int64_t time) {
     restart_recent(sums, time);
 }
 
-// ---- The hooks of the nesting ----
+// ---- The hooks of the nesting
 
 static void take_edges(void *context, edge *edges, size_t count) {
     tally *sums = context;
@@ -106,7 +106,7 @@ static bool is_manual(void *context, uint32_t site) {
            (jd_process.shared->sites[site].key.look >> 24 & JUDDER_SITE_MANUAL_);
 }
 
-// ---- The tally ----
+// ---- The tally
 
 tally *jd_tally_create(void) {
     static const nesting_hooks hooks = {take_edges, take_record, take_mistake, is_manual};

@@ -73,7 +73,7 @@ static bool catch_up(tap *on, const lap_state *laps) {
     return has_words;
 }
 
-// ---- The stream's own thread ----
+// ---- The stream's own thread
 
 void jd_tap_open(uint32_t id) {
     for (uint32_t highest = highest_id;
@@ -180,7 +180,7 @@ void jd_tap_mute(uint32_t id) { change_mutes(id, true); }
 
 void jd_tap_unmute(uint32_t id) { change_mutes(id, false); }
 
-// ---- Any thread ----
+// ---- Any thread
 
 typedef struct {
     int64_t now;

@@ -87,7 +87,6 @@ static void wake_sleepers(drain *reader) {
 static source_loss copy_loss(const loss *lost) { return (source_loss){lost->zones, lost->events}; }
 
 // ---- Streams
-// -------------------------------------------------------------------------------------
 
 static void adopt_streams(drain *reader) {
     segment *shared = reader->shared;

@@ -50,7 +50,6 @@ typedef struct {
 } recorder;
 
 // ---- Processes
-// -----------------------------------------------------------------------------------
 
 static void finish_process(recorder *state, size_t index, bool has_exited) {
     recorded_process *process = &state->running.items[index];
@@ -100,7 +99,6 @@ static void admit_arrivals(recorder *state) {
 }
 
 // ---- The loop
-// ------------------------------------------------------------------------------------
 
 static void report_progress(recorder *state) {
     state->progress.duration = jd_monotonic_ns() - state->origin;

@@ -47,7 +47,6 @@ void source_finish(source *from, int64_t time) {
 }
 
 // ---- Names
-// ---------------------------------------------------------------------------------------
 
 static uint32_t copy_string(source *from, uint32_t id) {
     char text[TEXT_LIMIT];
@@ -81,7 +80,6 @@ uint32_t source_resolve_site(source *from, uint32_t id) {
 }
 
 // ---- Tracks
-// --------------------------------------------------------------------------------------
 
 static uint32_t picoseconds(source *from, uint32_t cost) {
     double ps = cost * timebase_tick_ns(from->time) * 1000 / 256;
@@ -120,7 +118,6 @@ uint32_t source_thread_of(source *from, uint32_t serial) {
 }
 
 // ---- Diagnostics
-// ---------------------------------------------------------------------------------
 
 void source_count_loss(source *from, source_loss *before, source_loss now, const char *reason) {
     if (now.zones > before->zones) {

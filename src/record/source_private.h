@@ -68,7 +68,6 @@ struct source_stream {
 };
 
 // ---- source.c
-// ------------------------------------------------------------------------------------
 
 // These give catalog ids for the segment's.
 uint32_t source_string(source *from, uint32_t id);
@@ -90,7 +89,6 @@ void source_count_loss(source *from, source_loss *before, source_loss now, const
 uint32_t source_blame_zone(source *from, const char *kind, uint32_t site, const char *problem);
 
 // ---- records.c
-// -----------------------------------------------------------------------------------
 
 bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint64_t *payload,
                         uint32_t length);

@@ -6,7 +6,6 @@
 #include "report/view.h"
 
 // ---- Labels
-// --------------------------------------------------------------------------------------
 
 typedef struct {
     uint32_t site, label;
@@ -66,7 +65,6 @@ static bool make_labels(call_tree *calls, label_table *known, const report_input
 }
 
 // ---- Times
-// ---------------------------------------------------------------------------------------
 
 // A zone's self time holds its own `inner`, and of each child the part of `outer` that the child
 // does not report. Self times are clamped once summed over all calls, and totals are sums of self

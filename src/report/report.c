@@ -54,7 +54,6 @@ static void choose_rows(report *result, size_t base, bool is_flat, const report_
 }
 
 // ---- Order
-// ---------------------------------------------------------------------------------------
 
 typedef struct {
     uint32_t parent; // 0 in a flat view, so that all rows are siblings

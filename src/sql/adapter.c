@@ -28,7 +28,7 @@ const char *sql_type_name(sql_type type) {
     return names[type];
 }
 
-// ---- Tables ----
+// ---- Tables
 
 static int declare_columns(sqlite3 *database, const sql_table *table) {
     jd_buffer text = {0};
@@ -88,7 +88,7 @@ static int offer_plan(sqlite3_vtab *base, sqlite3_index_info *request) {
     return status;
 }
 
-// ---- Cursors ----
+// ---- Cursors
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out) {
     virtual_cursor *cursor = jd_alloc(1, sizeof *cursor);

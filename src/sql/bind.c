@@ -27,7 +27,7 @@ static int64_t round_number(sqlite3_value *value, double (*rounding)(double)) {
     return (int64_t)fmax(fmin(rounding(sqlite3_value_double(value)), (double)TIME_LIMIT), -1);
 }
 
-// ---- Integer keys ----
+// ---- Integer keys
 
 // The keys that may stand in that relation to a value.
 static time_range keys_allowed(int relation, sqlite3_value *value) {
@@ -78,7 +78,7 @@ static void bind_integers(sql_filter *filter, plan_term term, value_reader *in) 
     filter->is_empty |= range->from >= range->to;
 }
 
-// ---- Text keys ----
+// ---- Text keys
 
 // NULL unless it is compared as text for certain: under numeric affinity, '1.0' equals '1'.
 static const char *plain_text(sqlite3_value *value) {
@@ -106,7 +106,7 @@ static void bind_texts(sql_filter *filter, plan_term term, value_reader *in) {
     ARRAY_PUSH(filter->texts, condition);
 }
 
-// ---- Arguments ----
+// ---- Arguments
 
 static bool bind_argument(sql_scan *scan, int index, sqlite3_value *value, jd_error *error) {
     const sql_column *parameter = &scan->table->parameters[index];

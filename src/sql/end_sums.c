@@ -4,7 +4,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
-// ---- Tokens ----
+// ---- Tokens
 
 typedef struct {
     const char *text;
@@ -60,7 +60,7 @@ static bool are_same(token a, token b) {
 
 static bool is(token word, const char *text) { return are_same(word, (token){text, strlen(text)}); }
 
-// ---- Sums ----
+// ---- Sums
 
 static bool is_comparison(token word) {
     return is(word, "<") || is(word, "<=") || is(word, ">") || is(word, ">=") || is(word, "=") ||

@@ -16,7 +16,7 @@ table_size measure_table(const trace *file, const sql_table *table, const track_
                         (double)GREATER(frames, 100)};
 }
 
-// ---- Costs ----
+// ---- Costs
 
 // What the terms of a plan say about one key.
 enum { HAS_LOWER = 1, HAS_UPPER = 2, HAS_BOTH = 3, HAS_VALUE = 4, HAS_LIST = 8 };
@@ -58,7 +58,7 @@ static void estimate(const sql_plan *plan, table_size size, sqlite3_index_info *
     request->estimatedCost = TRACK_COST * tracks + read / 4 + given;
 }
 
-// ---- Terms ----
+// ---- Terms
 
 // How a relation is written, or NULL if it is of no use on that key.
 static const char *spell_relation(int relation, sql_key key) {

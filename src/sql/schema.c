@@ -11,7 +11,7 @@ static bool is_indexed(const sql_table *owner, const sql_column *column) {
     return column->key && !owner->parameters;
 }
 
-// ---- For people ----
+// ---- For people
 
 static void print_columns(jd_printer *out, const sql_table *owner, const sql_column *columns) {
     for (const sql_column *column = columns; column && column->name; column++)
@@ -32,7 +32,7 @@ static void print_table(jd_printer *out, const sql_table *shown) {
     jd_print(out, "\n");
 }
 
-// ---- For programs ----
+// ---- For programs
 
 typedef struct {
     const sql_table *owner;

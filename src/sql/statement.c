@@ -29,7 +29,7 @@ void sql_limit_memory(int64_t megabytes) {
     sqlite3_hard_heap_limit64(LESSER(megabytes, INT64_MAX >> 20) << 20);
 }
 
-// ---- The database ----
+// ---- The database
 
 static bool only_describes(const char *pragma) {
     static const char *const names[] = {"table_info", "table_xinfo", "table_list", "function_list"};
@@ -81,7 +81,7 @@ static int open_database(sql_statement *self) {
     return status;
 }
 
-// ---- Compiling ----
+// ---- Compiling
 
 static bool refuse_writing(jd_error *error) {
     return jd_fail(error, "not authorized: a query can only read the trace");
@@ -200,7 +200,7 @@ void sql_finish(sql_statement *self) {
     free(self);
 }
 
-// ---- Results ----
+// ---- Results
 
 size_t sql_column_count(const sql_statement *self) { return self->names.count; }
 

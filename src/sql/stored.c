@@ -61,7 +61,7 @@ static bool start_stored(void *state, const sql_scan *scan, jd_error *error) {
     return true;
 }
 
-// ---- Within a block ----
+// ---- Within a block
 
 // The time by which the items of a block are ordered.
 static int64_t time_at(const stored_scan *self, size_t index) {
@@ -123,7 +123,7 @@ static const trace_note *next_note(stored_scan *self) {
     return NULL;
 }
 
-// ---- The source ----
+// ---- The source
 
 static const void *next_in_block(stored_scan *self) {
     if (!self->held) return NULL;

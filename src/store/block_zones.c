@@ -25,7 +25,6 @@ enum {
 enum { BYTES_PER_EDGE = 1 + JD_VARINT_MAX, WORTH_PACKING = 48 };
 
 // ---- Encoding
-// ------------------------------------------------------------------------------------
 
 static inline void write_split(uint8_t **first, uint8_t **rest, int64_t time) {
     uint64_t value = (uint64_t)time;
@@ -168,7 +167,6 @@ void block_inherit(block *next, const block_encoder *encoder) {
 }
 
 // ---- Decoding
-// ------------------------------------------------------------------------------------
 
 static bool decode_head(block *out, jd_reader *in) {
     out->previous = step_time(in, 0, jd_get_varint(in));

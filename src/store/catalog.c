@@ -27,7 +27,6 @@ static const struct {
 _Static_assert(FIELDS(catalog_track) <= WIDEST_ROW, "a placeholder row must cover every table");
 
 // ---- Looking up
-// ----------------------------------------------------------------------------------
 
 uint32_t catalog_end(const catalog *all, catalog_table table) {
     return (uint32_t)GREATER(1, all->tables[table].count / shapes[table].width);
@@ -83,7 +82,6 @@ uint32_t catalog_lane_owner(const catalog *all, uint32_t track) {
 }
 
 // ---- Adding
-// --------------------------------------------------------------------------------------
 
 static void store_row(catalog *all, catalog_table table, uint32_t id, const void *row) {
     size_t width = shapes[table].width;
@@ -217,7 +215,6 @@ uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const 
 }
 
 // ---- Saving and loading
-// --------------------------------------------------------------------------
 
 static void save_entry(jd_buffer *out, uint32_t type, uint32_t id, const void *data, size_t size) {
     jd_put_varint(out, type);

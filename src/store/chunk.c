@@ -27,7 +27,6 @@ static uint32_t header_checksum(const uint8_t *header, uint64_t offset) {
 }
 
 // ---- Writing
-// -------------------------------------------------------------------------------------
 
 void sink_start(chunk_sink *sink, int file, uint64_t offset) {
     *sink = (chunk_sink){.file = file, .offset = offset, .zstd = ZSTD_createCCtx()};
@@ -92,7 +91,6 @@ void sink_free(chunk_sink *sink) {
 }
 
 // ---- Reading
-// -------------------------------------------------------------------------------------
 
 // Returns how many bytes there were.
 static size_t read_at(int file, void *into, size_t size, uint64_t offset) {

@@ -25,7 +25,6 @@ typedef enum {
 } chunk_kind;
 
 // ---- Writing
-// -------------------------------------------------------------------------------------
 
 typedef struct {
     int file;
@@ -45,7 +44,6 @@ void sink_flush(chunk_sink *sink);
 void sink_free(chunk_sink *sink);
 
 // ---- Reading
-// -------------------------------------------------------------------------------------
 
 typedef enum { HEADER_GOOD, HEADER_DAMAGED, HEADER_CUT, HEADER_NEWER, HEADER_FOREIGN } header_state;
 

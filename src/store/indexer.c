@@ -94,7 +94,6 @@ static void free_row(open_row *row) {
 }
 
 // ---- Summaries
-// -----------------------------------------------------------------------------------
 
 static jd_reader reader_of(const jd_buffer *buffer) {
     return jd_read(buffer->items, buffer->count);
@@ -129,7 +128,6 @@ static void carry_summary(open_summary *parent, open_summary *child, bool afford
 }
 
 // ---- Tiers
-// ---------------------------------------------------------------------------------------
 
 // A query passes over a tier only if it needs more detail than the tier has, and then the reply is
 // itself larger than this budget. So the work is at most a fixed multiple of the reply.
@@ -160,7 +158,6 @@ static void close_tier(indexer *index, uint32_t level, open_row *row, node_row *
 }
 
 // ---- Nodes
-// ---------------------------------------------------------------------------------------
 
 static int by_track(const void *a, const void *b) {
     return ORDER(((const open_row *)a)->track, ((const open_row *)b)->track);

@@ -27,7 +27,6 @@ static bool sound(query *asking, uint64_t offset, bool was_read) {
 }
 
 // ---- Nodes
-// ---------------------------------------------------------------------------------------
 
 static bool read_node(query *asking, node_place place, uint32_t above, node *out) {
     chunk found;
@@ -65,7 +64,6 @@ void query_release(query *asking, const node *index) {
 }
 
 // ---- What nodes point at
-// -------------------------------------------------------------------------
 
 bool query_block(query *asking, uint32_t track, const part *where, block_reading reading,
                  block *out) {

@@ -12,7 +12,6 @@ void runs_reset(run_list *list, track_kind kind, int shift) {
 }
 
 // ---- Merging
-// -------------------------------------------------------------------------------------
 
 static inline uint32_t depth_of(const run_list *list, const run *item) {
     return list->of_zones ? item->depth : 0;
@@ -241,7 +240,6 @@ void runs_trim(run_list *list, size_t needed) {
 }
 
 // ---- Encoding
-// ------------------------------------------------------------------------------------
 //
 // A count, and then the runs. A start is stored as its distance from the end of the run before.
 

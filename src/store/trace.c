@@ -32,7 +32,6 @@ void trace_note_damage(trace *file, uint64_t offset) {
 }
 
 // ---- Opening
-// -------------------------------------------------------------------------------------
 
 static bool open_file(trace *file, jd_error *error) {
     const char *path = file->path;
@@ -230,7 +229,6 @@ void trace_close(trace *file) {
 }
 
 // ---- Asking
-// --------------------------------------------------------------------------------------
 
 const char *trace_path(const trace *file) { return file->path; }
 

@@ -34,7 +34,6 @@ chunk_source trace_source(trace *file);
 void trace_note_damage(trace *file, uint64_t offset);
 
 // ---- repair.c
-// ------------------------------------------------------------------------------------
 
 typedef enum {
     SCAN_CATALOG = 1, // apply catalog chunks and checkpoints; only while opening

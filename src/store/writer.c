@@ -47,7 +47,6 @@ trace_writer *writer_create(int file, writer_options options) {
 catalog *writer_catalog(trace_writer *writer) { return &writer->catalog; }
 
 // ---- Writing blocks
-// ------------------------------------------------------------------------------
 
 // Every block depends on the catalog, so each chunk of it is written twice.
 static void save_catalog(trace_writer *writer) {
@@ -110,7 +109,6 @@ static void write_all_blocks(trace_writer *writer) {
 }
 
 // ---- Adding
-// --------------------------------------------------------------------------------------
 
 static open_block *block_for(trace_writer *writer, uint32_t track) {
     ARRAY_COVER(writer->blocks, track);
@@ -198,7 +196,6 @@ void writer_lose_zones(trace_writer *writer, uint64_t count) {
 }
 
 // ---- Flushing and closing
-// ------------------------------------------------------------------------
 
 static void write_checkpoint(trace_writer *writer, int64_t duration) {
     if (writer->catalog.overflowed) {

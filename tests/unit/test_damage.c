@@ -10,7 +10,7 @@ enum { LARGEST_SPECIMEN = 4000 }; // bytes
 typedef struct {
     random_trace *known;
     chunk_list chunks;
-    ARRAY(chunk_place) * homes; // by track and then by number
+    ARRAY(chunk_place) *homes; // by track and then by number
 } specimen;
 
 static size_t items_of(const known_track *track) {

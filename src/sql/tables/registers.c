@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "sql/tables.h"
 
-// ---- Time ----
+// ---- Time
 
 static const sql_column time_columns[] = {
     {"track_id", SQL_INTEGER, KEY_TRACK, "the thread"},
@@ -116,7 +116,7 @@ const sql_table time_register_table = {
     .reads = is_thread,
 };
 
-// ---- Values ----
+// ---- Values
 
 #define FIVE_COLUMNS(name, type, help)                                                             \
     {name "1", type, KEY_NONE, help}, {name "2", type, KEY_NONE, "the second"},                    \
