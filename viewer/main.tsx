@@ -22,6 +22,22 @@ function announce(state: 'loading' | 'ready' | 'failed'): void {
   if (document.body.dataset.state !== state) document.body.dataset.state = state;
 }
 
+/** The user's own SQL does not count, since it may never end. */
+function isPanelBusy(): boolean {
+  const shown = '.dock [role=tabpanel]:not(.away, [aria-label=SQL])';
+  return root.querySelector(`${shown} [aria-busy=true]`) !== null;
+}
+
+/** The panels render by themselves, so only the document tells when one waits for its answer. */
+function watchPanels(onChange: () => void): void {
+  let wasBusy = false;
+  new MutationObserver(() => {
+    if (isPanelBusy() === wasBusy) return;
+    wasBusy = !wasBusy;
+    onChange();
+  }).observe(root, { subtree: true, childList: true, attributeFilter: ['aria-busy', 'class'] });
+}
+
 function watchPixelRatio(onChange: () => void): void {
   const onLeave = () => {
     onChange();
@@ -64,7 +80,7 @@ async function start(): Promise<void> {
     }
     applyTheme(desk.settings.current.theme);
     render(<Page desk={desk} />, root);
-    const isFinal = desk.settle();
+    const isFinal = desk.settle() && !isPanelBusy();
     announce(desk.trouble ? 'failed' : isFinal ? 'ready' : 'loading');
     if (cameras.some((camera) => camera.isMoving) || keyboard.isHolding) onChange();
   }
@@ -84,6 +100,7 @@ async function start(): Promise<void> {
   addEventListener('blur', keyboard.releaseAll.bind(keyboard));
   darkScheme.addEventListener('change', onMove);
   watchPixelRatio(onMove);
+  watchPanels(onMove);
 }
 
 applyTheme('system');

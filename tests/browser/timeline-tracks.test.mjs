@@ -78,7 +78,7 @@ describe('the tracks of the timeline', () => {
     await assertRows(viewer, MAIN, STREAMING, OTHERS, REST);
   });
 
-  test('are pinned, collapsed and reordered', async (t) => {
+  test('are pinned, collapsed, reordered, and opened for a zone that is found', async (t) => {
     const viewer = await open(t);
     const { page } = viewer;
     const at = async (name, below = 0) => [60, (await viewer.yOf(name)) + below];
@@ -95,6 +95,14 @@ describe('the tracks of the timeline', () => {
     await page.mouse.click(...(await at('Thread 77')), { button: 'right' });
     await page.getByRole('menuitemcheckbox', { name: 'Pin to the top' }).click();
     await assertRows(viewer, 'Thread 77, Streaming, Workers, Worker 2, Worker 1, Main', REST);
+
+    await page.mouse.click(...(await at('Worker 1')));
+    await page.keyboard.press('Delete');
+    await page.keyboard.press('Control+f');
+    await page.getByRole('textbox', { name: 'Find a zone' }).fill('submit');
+    await page.keyboard.press('Enter');
+    await assertRows(viewer, 'Thread 77, Streaming, Workers, Worker 2', MAIN, REST);
+    await page.getByRole('button', { name: 'Close' }).click();
 
     await page.setViewportSize({ width: 1280, height: 300 });
     await viewer.ready();

@@ -187,6 +187,20 @@ describe('the timeline', () => {
     assert.ok(fine.some(({ alpha }) => alpha === 0));
   });
 
+  test('is not ready while the open panel waits for its answer', async (t) => {
+    const viewer = await open(t, '', { panels: true });
+    const { page, plot } = viewer;
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    await page.route('**/api/report?*', (route) => released.then(() => route.continue()));
+    const asked = page.waitForRequest('**/api/report?*');
+    await viewer.drag([viewer.xOf(0.2), plot.y + 10], [viewer.xOf(0.4), plot.y + 10]);
+    await asked;
+    assert.equal(await page.getAttribute('body', 'data-state'), 'loading');
+    release();
+    await viewer.ready();
+  });
+
   test('tells unfinished zones, gaps, pauses and lanes apart', async (t) => {
     const viewer = await open(t);
     const y = await viewer.yOf(MARKUP);

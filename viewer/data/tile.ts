@@ -127,7 +127,8 @@ export class ZoneTile extends Runs {
   forEach(depth: number, range: TimeRange, visit: (run: Readonly<ZoneRun>) => void): void {
     const from = range.from - this.origin;
     const to = range.to - this.origin;
-    const run = {} as ZoneRun;
+    // Fields that start out as doubles are overwritten in place, and others boxed anew each time.
+    const run = { start: NaN, end: NaN, count: NaN, busy: NaN, longest: NaN } as ZoneRun;
     let i = firstIndex(this.length, (at) =>
       this.depth[at] === depth ? this.end[at] >= from : this.depth[at] > depth,
     );
