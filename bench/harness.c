@@ -205,7 +205,8 @@ void figure(double value, const char *unit, double most, const char *format, ...
            : fabs(value) < 10 ? 2
                               : fabs(value) < 1000,
            value, unit);
-    if (most != 0) printf(" at most %-6.3g %s", most, value <= most ? "ok" : "MISSED");
+    if (most != 0)
+        printf(" at most %-6.*g %s", most < 1000 ? 3 : 6, most, value <= most ? "ok" : "MISSED");
     printf("\n");
     fflush(stdout);
     bench.missed += most != 0 && !(value <= most);

@@ -139,13 +139,21 @@ JUDDER_INLINE_ judder_ticks_ judder_read_counter_(void) {
 
 #if defined(JUDDER_THREAD_LOCAL_) && defined(JUDDER_HAS_COUNTER_) && !defined(JUDDER_OUT_OF_LINE_)
 
-// The reader has a copy of the lines ahead from their last use, and a store would wait for it to
-// be given up.
-JUDDER_INLINE_ void judder_prefetch_(const void *word) {
+// Stores an event word at a cursor. The reader has a copy of the cache lines ahead from their last
+// use, and a store would wait for it to be given up, so `prefetch` asks for them early.
+JUDDER_INLINE_ void judder_store_(judder_writer_ *writer, uint64_t cursor, uint32_t ticks,
+                                  uint32_t tag, int prefetch) {
 #ifdef __x86_64__
-    __asm__("prefetchw 384(%0)" : : "r"(word));
+    // Two stores are cheaper than joining the halves, and compilers add up the address first.
+    __asm__ volatile("{movl %2, (%0,%1); movl %3, 4(%0,%1)|mov [%0+%1], %2; mov [%0+%1+4], %3}"
+                     :
+                     : "r"(writer), "r"(cursor), "r"(ticks), "r"(tag)
+                     : "memory");
+    if (prefetch) __asm__("prefetchw {384(%0,%1)|[%0+%1+384]}" : : "r"(writer), "r"(cursor));
 #else
-    __asm__("prfm pstl1keep, [%0, 384]" : : "r"(word));
+    void *word = JUDDER_CAST_(char *, JUDDER_CAST_(void *, writer)) + cursor;
+    *JUDDER_CAST_(uint64_t *, word) = JUDDER_CAST_(uint64_t, tag) << 32 | ticks;
+    if (prefetch) __asm__("prfm pstl1keep, [%0, 384]" : : "r"(word));
 #endif
 }
 
@@ -164,12 +172,10 @@ JUDDER_INLINE_ int judder_write_(uint32_t tag, int prefetch, uint32_t site, cons
         judder_ticks_ now = judder_read_counter_();
         if (JUDDER_LIKELY_(now.high == writer->era)) {
             void *word = JUDDER_CAST_(char *, JUDDER_CAST_(void *, writer)) + cursor;
-            // Volatile, because two plain stores are cheaper than joining the halves.
-            JUDDER_CAST_(volatile uint32_t *, word)[0] = now.low;
-            JUDDER_CAST_(volatile uint32_t *, word)[1] = tag;
+            judder_store_(writer, cursor, now.low, tag, prefetch);
             if (count) JUDDER_CAST_(uint64_t *, word)[1] = site;
             for (uint32_t i = 0; i < count; i++) JUDDER_CAST_(int64_t *, word)[2 + i] = values[i];
-            if (prefetch) judder_prefetch_(word);
+
             __atomic_store_n(&writer->cursor, cursor + 8 + payload, __ATOMIC_RELEASE);
             written = 1;
         }
@@ -186,7 +192,7 @@ JUDDER_INLINE_ judder_zone judder_open_(judder_site_ *site) {
     if (JUDDER_LIKELY_(!judder_is_on_(site))) return zone;
     zone.tag_ = __atomic_load_n(&site->tag, __ATOMIC_ACQUIRE);
     if (JUDDER_LIKELY_(zone.tag_ &&
-                       judder_write_(zone.tag_ | JUDDER_TAG_BEGIN_, 1, 0, JUDDER_NULL_, 0)))
+                       judder_write_(zone.tag_ + JUDDER_TAG_BEGIN_, 1, 0, JUDDER_NULL_, 0)))
         return zone;
     return judder_begin_(site);
 }

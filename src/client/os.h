@@ -24,6 +24,8 @@ bool jd_os_recorder_is_runnable(void);
 void *jd_os_map(size_t size);
 void jd_os_unmap(void *memory, size_t size);
 
+// Faults pages in ahead of their use, which costs a fraction of doing so one by one.
+void jd_os_populate(void *pages, size_t size);
 // A path_allocator on those pages.
 void *jd_os_remap(void *memory, size_t old_size, size_t new_size);
 

@@ -183,6 +183,11 @@ void jd_os_unmap(void *memory, size_t size) { munmap(memory, size); }
 
 // ThreadSanitizer does not follow mremap, and would report races in the program when another thread
 // got the same addresses. Sizes only ever double, so copying costs little.
+void jd_os_populate(void *pages, size_t size) {
+    enum { POPULATE_WRITE = 23 }; // Linux 5.14; an older one refuses, and no harm is done
+    madvise(pages, size, POPULATE_WRITE);
+}
+
 void *jd_os_remap(void *memory, size_t old_size, size_t new_size) {
     void *moved = new_size ? jd_os_map(new_size) : NULL;
     if (memory && moved) memcpy(moved, memory, old_size < new_size ? old_size : new_size);

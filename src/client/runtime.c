@@ -61,6 +61,7 @@ static void after_fork(void) {
     jd_thread_after_fork();
     jd_taps_after_fork();
     jd_process.open_streams = 0;
+    jd_process.last_populated = 0;
     jd_process.stalled_at = 0;
     bool wants_reader = inherited && recording_at_fork;
     bool has_reader = wants_reader && jd_os_share_segment(prepare_for_reader, inherited);

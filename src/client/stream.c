@@ -113,6 +113,10 @@ static void enter_block(stream *out, uint32_t id, uint64_t began) {
     pass_ownership();
     segment_block *block = jd_segment_block(jd_process.shared, id);
     judder_writer_ *writer = &out->shared->writer;
+    if (id > SMALL_BLOCKS && id > jd_process.last_populated) {
+        jd_process.last_populated = id;
+        jd_os_populate(block, LARGE_BLOCK_BYTES);
+    }
     atomic_store_explicit(&block->seal, 0, memory_order_relaxed);
     block->began = began;
 

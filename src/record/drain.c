@@ -7,7 +7,7 @@
 #include "record/thread_probe.h"
 
 // Waking a sleeping thread for every block would have it preempt the reader for a few zones each.
-enum { WAKE_BYTES = 1 << 20 };
+enum { WAKE_BYTES = 4 << 20 };
 enum { STREAMS_PER_BEAT = 256 };
 enum { PROBE_INTERVAL_NS = 20000000, PROBE_BUDGET_NS = 2000000 };
 
