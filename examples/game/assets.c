@@ -87,7 +87,7 @@ void assets_request(asset_store *store, asset_id id) {
     JUDDER_COUNTER_WITH("loading", "asset memory", "bytes", store->bytes);
 
     // The span begins here and ends on the loader, so it includes the time spent in the queue.
-    item->span = judder_span_begin("Assets", "loading", asset_names[id]);
+    item->span = judder_thread_span_begin("Assets", "loading", asset_names[id]);
     job_submit(store->loader, &item->loading, load, item);
 }
 
