@@ -60,7 +60,8 @@ static bool await_reader(vigil *wait) {
 
     int64_t before = jd_monotonic_ns();
     // The reader wakes sleepers, so naps end only to look for a stall. A crowd looks less often.
-    long nap = (long)LESSER(1 + header->sleepers++ / 16, 19) * NAP_NS;
+    uint32_t crowd = header->sleepers++;
+    long nap = (long)LESSER(1 + crowd / 16, 19) * NAP_NS;
     jd_futex_wait(&header->heartbeat, heartbeat, nap);
     header->sleepers--;
     // A longer nap means that this process was stopped too, which is not the reader's fault.

@@ -16,7 +16,7 @@ typedef enum {
     TRACK_ASYNC,
     TRACK_COUNTER,
     TRACK_FRAMES, // one set of frames: a zone for each
-    TRACK_PAUSES, // under a thread: when it waited for the recorder
+    TRACK_PAUSES, // under a thread: when the profiler held it up
     TRACK_GAPS,   // under a thread: when it dropped events
     // A trace has at most one of each of these.
     TRACK_LOG,

@@ -142,7 +142,8 @@ static size_t count_stragglers(const trace_writer *writer, const block *content,
     if (waiting > STRAGGLER_EDGES ||
         (waiting ? content->edges.items : edges)->time >= writer->stale_before)
         return SIZE_MAX;
-    while (late < count && edges[late].time < writer->stale_before) late++;
+    while (late < count && late <= STRAGGLER_EDGES && edges[late].time < writer->stale_before)
+        late++;
     return late < count && waiting + late <= STRAGGLER_EDGES ? late : SIZE_MAX;
 }
 
@@ -150,9 +151,9 @@ void writer_edges(trace_writer *writer, uint32_t track, const edge *edges, size_
     while (track && count) {
         open_block *open = block_for(writer, track);
         block *content = &open->content;
-        size_t room = LESSER(count, writer->block_items - content->edges.count);
-        size_t stragglers = count_stragglers(writer, content, edges, room),
-               taken = LESSER(room, stragglers);
+        size_t stragglers = count_stragglers(writer, content, edges, count);
+        size_t room = writer->block_items - content->edges.count;
+        size_t taken = stragglers < count ? LESSER(stragglers, room) : LESSER(count, room);
         ARRAY_RESERVE(content->edges, content->edges.count + taken);
         memcpy(content->edges.items + content->edges.count, edges, taken * sizeof *edges);
         content->edges.count += taken;
