@@ -6,6 +6,7 @@ import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
 import { until } from '../support/processes.mjs';
+import { fetchOnce } from '../support/serving.mjs';
 
 /** From the top of a row to the middle of its first depth, and from one depth to the next. */
 const FIRST_DEPTH = 12;
@@ -29,7 +30,7 @@ export class Viewer {
   /** Opens `url`, with the default settings, for test `t`. A script error fails the test. */
   static async open(t, browser, url, { panels = true, ...options } = {}) {
     const body = JSON.stringify({ version: 1, showsPanels: panels });
-    await fetch(new URL('api/settings', url), { method: 'PUT', body });
+    await fetchOnce(new URL('api/settings', url), { method: 'PUT', body });
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
     const viewer = new Viewer(page);
     const errors = [];

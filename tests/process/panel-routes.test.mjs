@@ -7,7 +7,7 @@ import { assertHas } from '../support/checks.mjs';
 import { judderJson, sql } from '../support/judder.mjs';
 import { MS, stagePanels } from '../support/panels.mjs';
 import { until } from '../support/processes.mjs';
-import { serve } from '../support/serving.mjs';
+import { fetchOnce, serve } from '../support/serving.mjs';
 
 const [MAIN, WORKER, FRAMES, SERIAL, LOAD] = [1, 2, 3, 4, 6];
 const ENDLESS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n';
@@ -23,7 +23,7 @@ describe("the panels' routes", () => {
   const trace = stagePanels('crowd');
   let server;
   const ask = (route, parameters, options) =>
-    fetch(`${server.url}api/${route}?${new URLSearchParams(parameters)}`, options);
+    fetchOnce(`${server.url}api/${route}?${new URLSearchParams(parameters)}`, options);
 
   async function text(route, parameters) {
     const response = await ask(route, parameters);

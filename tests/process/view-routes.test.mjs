@@ -7,14 +7,14 @@ import { after, before, describe, test } from 'node:test';
 import { assertHas } from '../support/checks.mjs';
 import { judder } from '../support/judder.mjs';
 import { tempDir } from '../support/paths.mjs';
-import { MS, SECOND, serve, stageHour, stageSecond } from '../support/serving.mjs';
+import { fetchOnce, MS, SECOND, serve, stageHour, stageSecond } from '../support/serving.mjs';
 
 describe('the server of two traces', () => {
   const home = tempDir();
   const second = stageSecond();
   let server;
   let main;
-  const ask = (path, options) => fetch(new URL(path, server.url), options);
+  const ask = (path, options) => fetchOnce(new URL(path, server.url), options);
   const json = async (path) => (await ask(path)).json();
   const put = async (body, headers, path = 'api/settings') =>
     (await ask(path, { method: 'PUT', body, headers })).status;

@@ -23,6 +23,13 @@ export function stageSecond(workers = 2) {
   return trace;
 }
 
+/**
+ * fetch() on a connection of its own. The server closes an idle one after half a second, and unlike
+ * a browser Node does not try again, nor notice while a test blocks in run().
+ */
+export const fetchOnce = (url, options = {}) =>
+  fetch(url, { ...options, headers: { ...options.headers, connection: 'close' } });
+
 /** Gives {url, stop}. stop() gives what run() does. The settings start out as the defaults. */
 export async function serve(trace, { args = ['--no-open'], env } = {}) {
   const running = start([judderPath, 'view', trace, ...args], {
