@@ -56,9 +56,9 @@ static const runtime *recording_zone(judder_zone zone) {
     return site_of(zone) ? recording(NULL) : NULL;
 }
 
+// An end asks no gate. One that was shut for just that moment would leave the zone open for good.
 void judder_end_(judder_zone zone) {
-    const runtime *host = recording_zone(zone);
-    if (host) host->edge(zone.tag_);
+    if (site_of(zone)) jd_host()->edge(zone.tag_);
 }
 
 void judder_end_again_(judder_zone zone, const char *file, uint32_t line) {
