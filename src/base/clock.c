@@ -70,3 +70,20 @@ int64_t jd_monotonic_ns(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
+
+// The tightest of a few tries, since the thread can be preempted between the reads.
+clock_pair jd_read_clocks(jd_clock clock) {
+    clock_pair best = {0};
+    uint64_t tightest = UINT64_MAX;
+    for (int attempt = 0; attempt < 8; attempt++) {
+        uint64_t before = jd_ticks(clock);
+        int64_t ns = jd_monotonic_ns();
+        uint64_t spread = jd_ticks(clock) - before;
+        if (spread < tightest) {
+            tightest = spread;
+            best = (clock_pair){before + spread / 2, ns};
+        }
+    }
+    if (clock == JD_CLOCK_MONOTONIC) best.ticks = (uint64_t)best.ns;
+    return best;
+}

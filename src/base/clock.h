@@ -17,4 +17,12 @@ const char *jd_clock_name(jd_clock clock);
 uint64_t jd_ticks(jd_clock clock);
 int64_t jd_monotonic_ns(void);
 
+// One moment on a clock and on the monotonic clock.
+typedef struct {
+    uint64_t ticks;
+    int64_t ns;
+} clock_pair;
+
+clock_pair jd_read_clocks(jd_clock clock);
+
 #endif

@@ -5,29 +5,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/macros.h"
-#include "client/host.h"
 
-// The runtime, or NULL while the site's system, or without a site the process, records nothing.
-// On first use it points the site at its system's gate.
-static const runtime *recording(judder_site_ *site) {
-    const runtime *host = jd_host();
-    const char *gate = host->start();
-    if (gate && site) {
-        gate = __atomic_load_n(&site->gate, __ATOMIC_ACQUIRE);
-        if (__atomic_load_n(gate, __ATOMIC_RELAXED) == GATE_UNKNOWN) {
-            gate = host->system_gate(site->system);
-            __atomic_store_n(&site->gate, gate, __ATOMIC_RELEASE);
-        }
-    }
-    return gate && __atomic_load_n(gate, __ATOMIC_ACQUIRE) ? host : NULL;
-}
+#include "client/api.h"
 
 int judder_find_gate_(judder_site_ *site) { return recording(site) != NULL; }
-
-// Writes a record whose payload is the trailing arguments.
-#define WRITE_RECORD(host, type, text, ...)                                                        \
-    (host)->record(type, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})), text)
 
 static uint64_t bits_of(double value) {
     uint64_t bits;

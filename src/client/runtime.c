@@ -21,9 +21,7 @@ static _Atomic uint32_t starting_thread;
 static spin_lock segment_lock;
 static bool has_hooks, is_forked, was_recorded;
 
-// When the clock was chosen.
-static uint64_t first_ticks;
-static int64_t first_ns;
+static clock_pair first_reading; // of when the clock was chosen
 
 static void prepare_segment(segment *fresh) {
     segment_header *header = &fresh->header;
@@ -76,24 +74,12 @@ static void after_fork(void) {
 
 // ---- Starting and ending
 
-// Reads the two clocks as close together as a few tries allow.
-static uint64_t read_clocks(int64_t *ns) {
-    uint64_t ticks = 0, tightest = UINT64_MAX;
-    for (int attempt = 0; attempt < 4; attempt++) {
-        uint64_t before = jd_now();
-        int64_t between = jd_monotonic_ns();
-        uint64_t spread = jd_now() - before;
-        if (spread < tightest) tightest = spread, ticks = before + spread / 2, *ns = between;
-    }
-    return ticks;
-}
-
 // What a process needs only once something records. A recorder may have a say in the clock.
 static bool get_ready(const jd_clock *convertible) {
     if (has_hooks) return true;
     jd_process.clock = jd_best_clock();
     if (convertible && *convertible != jd_process.clock) jd_process.clock = JD_CLOCK_MONOTONIC;
-    first_ticks = read_clocks(&first_ns);
+    first_reading = jd_read_clocks(jd_process.clock);
     jd_calibrate();
     return has_hooks = jd_os_install_hooks(jd_thread_exit, before_fork, after_fork);
 }
@@ -101,10 +87,9 @@ static bool get_ready(const jd_clock *convertible) {
 double jd_process_tick_ns(void) {
     enum { SHORTEST_BASELINE_NS = 1000000 };
     if (jd_process.clock == JD_CLOCK_MONOTONIC) return 1;
-    while (jd_monotonic_ns() - first_ns < SHORTEST_BASELINE_NS) jd_os_yield();
-    int64_t ns = 0;
-    uint64_t ticks = read_clocks(&ns);
-    return (double)(ns - first_ns) / (double)(ticks - first_ticks);
+    while (jd_monotonic_ns() - first_reading.ns < SHORTEST_BASELINE_NS) jd_os_yield();
+    clock_pair now = jd_read_clocks(jd_process.clock);
+    return (double)(now.ns - first_reading.ns) / (double)(now.ticks - first_reading.ticks);
 }
 
 bool jd_process_ensure_segment(void) {
@@ -153,6 +138,10 @@ __attribute__((destructor(101))) static void finish(void) {
     jd_console_exit(is_forked);
 }
 
+static uint32_t intern_name(const char *text) {
+    return jd_process_ensure_segment() ? jd_intern_string(text) : 0;
+}
+
 static uint64_t new_span(void) { return ++jd_process.spans; }
 
 #ifndef JUDDER_SHARED_LIBRARY
@@ -172,6 +161,7 @@ __attribute__((used, visibility("hidden"))) const runtime jd_own_runtime = {
     .ticks = jd_now,
     .new_span = new_span,
     .thread = jd_thread_serial,
+    .name = intern_name,
     .name_thread = jd_thread_set_name,
     .system_gate = jd_system_gate,
     .change_system = jd_system_change,

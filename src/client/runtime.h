@@ -39,6 +39,9 @@ typedef struct runtime {
     uint64_t (*new_span)(void);
     uint32_t (*thread)(void); // the caller's serial number
 
+    // As `string`, but also while nothing records: for a handle that has to outlast the start of a
+    // recording. The id holds for the life of the process.
+    uint32_t (*name)(const char *text);
     void (*name_thread)(const char *name, const char *group);
     // Registers a system. Returns the byte that says whether its sites record.
     const char *(*system_gate)(const char *system);

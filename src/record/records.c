@@ -1,34 +1,11 @@
 // A stream's records: everything but the begins and ends of zones. event/word.h gives the payloads.
+#include "record/records.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "record/source_private.h"
-
-typedef struct {
-    source_stream *stream;
-    source *from;
-    record_type type;
-    int64_t time;
-    uint64_t ticks;
-    const uint64_t *payload;
-    uint32_t length;
-} record;
-
-static source_thread *thread_of(const source_stream *stream) {
-    return &stream->from->threads.items[stream->thread];
-}
-
-static uint32_t site_in(const record *event, int field) {
-    return source_site(event->from, (uint32_t)event->payload[field]);
-}
-
-static uint32_t string_in(const record *event, int field) {
-    return source_string(event->from, (uint32_t)event->payload[field]);
-}
-
-// A note of this moment on this thread, with the text that came before the record.
-static trace_note note_for(const record *event, bool with_text) {
+trace_note note_for(const record *event, bool with_text) {
     jd_buffer *text = &event->stream->text;
     trace_note note = {event->time, event->time, event->stream->track,
                        .text = (const char *)text->items};

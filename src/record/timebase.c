@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <time.h>
 
+#include "store/model.h"
+
 enum {
     // A knot is good to about 20 ns, so the rate between two is good to 0.002%.
     KNOT_SPACING_NS = 1000000,
@@ -10,21 +12,9 @@ enum {
     SKEW_TICKS = 1000000 // by which another core's counter may seem to be ahead
 };
 
-// The tightest of a few tries, since the thread can be preempted between the reads.
 static knot take_knot(const timebase *base) {
-    knot best = {0};
-    uint64_t tightest = UINT64_MAX;
-    for (int attempt = 0; attempt < 8; attempt++) {
-        uint64_t before = jd_ticks(base->clock);
-        int64_t ns = jd_monotonic_ns() - base->origin;
-        uint64_t spread = jd_ticks(base->clock) - before;
-        if (spread < tightest) {
-            tightest = spread;
-            best = (knot){before + spread / 2, ns};
-        }
-    }
-    if (base->clock == JD_CLOCK_MONOTONIC) best.ticks = (uint64_t)(best.ns + base->origin);
-    return best;
+    clock_pair now = jd_read_clocks(base->clock);
+    return (knot){now.ticks, now.ns - base->origin};
 }
 
 void timebase_start(timebase *base, jd_clock clock, int64_t origin) {
@@ -70,6 +60,11 @@ time_piece timebase_find(timebase *base, uint64_t ticks) {
     uint64_t span = knots[high].ticks - knots[low].ticks;
     __extension__ unsigned __int128 ns = (uint64_t)(knots[high].ns - knots[low].ns);
     return (time_piece){knots[low], span, (uint64_t)((ns << 32) / span)};
+}
+
+int64_t timebase_from_monotonic(const timebase *base, int64_t ns) {
+    if (ns <= base->origin) return 0;
+    return (int64_t)LESSER((uint64_t)ns - (uint64_t)base->origin, (uint64_t)TIME_LIMIT - 1);
 }
 
 double timebase_tick_ns(timebase *base) {

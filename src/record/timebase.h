@@ -32,6 +32,8 @@ void timebase_start(timebase *base, jd_clock clock, int64_t origin);
 // The piece for some ticks. For those outside what can have happened it is flat, at the nearest
 // time that can.
 time_piece timebase_find(timebase *base, uint64_t ticks);
+// The trace's time for a reading of the program's monotonic clock, or the nearest that it can hold.
+int64_t timebase_from_monotonic(const timebase *base, int64_t ns);
 // The mean length of a tick so far, in nanoseconds.
 double timebase_tick_ns(timebase *base);
 void timebase_free(timebase *base);

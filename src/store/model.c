@@ -15,7 +15,18 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_FLOWS] = {"flows", FORM_NOTES, false, false},
     [TRACK_SYSTEMS] = {"systems", FORM_NOTES, false, false},
     [TRACK_VALUES] = {"counter", FORM_SAMPLES, true, true},
+    [TRACK_GPU] = {"gpu", FORM_ZONES, true, false},
+    [TRACK_GPU_WORK] = {"gpu_work", FORM_ZONES, true, false},
+    [TRACK_SCRIPT] = {"script", FORM_ZONES, true, false},
+    [TRACK_NATIVE] = {"native", FORM_ZONES, true, false},
+    [TRACK_CPU] = {"cpu", FORM_ZONES, true, false},
+    [TRACK_STATES] = {"cpu", FORM_ZONES, true, false},
 };
+
+const char *thread_state_name(thread_state state) {
+    static const char *const names[THREAD_STATES] = {"running", "sleeping", "preempted"};
+    return names[state];
+}
 
 const char *level_name(uint32_t level) {
     static const char *const names[] = {"debug", "info", "warning", "error"};

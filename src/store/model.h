@@ -27,6 +27,12 @@ typedef enum {
     // One value of a register, under its thread. The further values are its lanes, with the next
     // ids.
     TRACK_VALUES,
+    TRACK_GPU,      // a queue of a GPU
+    TRACK_GPU_WORK, // under a queue: when it was busy
+    TRACK_SCRIPT,   // under a thread: a flame chart of sampled script stacks
+    TRACK_NATIVE,   // the same of native stacks
+    TRACK_CPU,      // a processor: a zone for each turn of a thread on it
+    TRACK_STATES,   // under a thread: a zone for each stretch in one thread_state
     TRACK_KINDS
 } track_kind;
 
@@ -73,6 +79,10 @@ typedef struct {
     uint32_t text_size;
 } trace_note;
 
+// A zone of a thread's states has the state's name.
+typedef enum { STATE_RUNNING, STATE_SLEEPING, STATE_PREEMPTED, THREAD_STATES } thread_state;
+
+const char *thread_state_name(thread_state state);
 const char *system_event_name(uint32_t event);
 const char *level_name(uint32_t level);
 

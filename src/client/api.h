@@ -1,0 +1,27 @@
+// What the files of public functions, api*.c, share.
+#ifndef JUDDER_CLIENT_API_H
+#define JUDDER_CLIENT_API_H
+
+#include "base/macros.h"
+#include "client/host.h"
+
+// The runtime, or NULL while the site's system, or without a site the process, records nothing.
+// On first use it points the site at its system's gate.
+static inline const runtime *recording(judder_site_ *site) {
+    const runtime *host = jd_host();
+    const char *gate = host->start();
+    if (gate && site) {
+        gate = __atomic_load_n(&site->gate, __ATOMIC_ACQUIRE);
+        if (__atomic_load_n(gate, __ATOMIC_RELAXED) == GATE_UNKNOWN) {
+            gate = host->system_gate(site->system);
+            __atomic_store_n(&site->gate, gate, __ATOMIC_RELEASE);
+        }
+    }
+    return gate && __atomic_load_n(gate, __ATOMIC_ACQUIRE) ? host : NULL;
+}
+
+// Writes a record whose payload is the trailing arguments.
+#define WRITE_RECORD(host, type, text, ...)                                                        \
+    (host)->record(type, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})), text)
+
+#endif

@@ -1,0 +1,37 @@
+// One record of a stream, as the function that takes its type sees it. records.c has the table.
+#ifndef JUDDER_RECORD_RECORDS_H
+#define JUDDER_RECORD_RECORDS_H
+
+#include "record/source_private.h"
+
+typedef struct {
+    source_stream *stream;
+    source *from;
+    record_type type;
+    int64_t time;
+    uint64_t ticks;
+    const uint64_t *payload;
+    uint32_t length;
+} record;
+
+static inline source_thread *thread_of(const source_stream *stream) {
+    return &stream->from->threads.items[stream->thread];
+}
+
+static inline uint32_t site_in(const record *event, int field) {
+    return source_site(event->from, (uint32_t)event->payload[field]);
+}
+
+static inline uint32_t string_in(const record *event, int field) {
+    return source_string(event->from, (uint32_t)event->payload[field]);
+}
+
+// The trace's time for a field that holds a reading of the program's judder_now_ns().
+static inline int64_t time_in(const record *event, int field) {
+    return timebase_from_monotonic(event->from->time, (int64_t)event->payload[field]);
+}
+
+// A note of this moment on this thread, with the text that came before the record.
+trace_note note_for(const record *event, bool with_text);
+
+#endif
