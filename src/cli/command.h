@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "report/options.h"
 
-enum { EXIT_OK = 0, EXIT_UNUSABLE = 2 };
+enum { EXIT_OK = 0, EXIT_REGRESSION = 1, EXIT_UNUSABLE = 2, EXIT_INCONCLUSIVE = 3 };
 
 typedef struct command {
     const char *name, *purpose;

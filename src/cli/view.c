@@ -109,7 +109,7 @@ static int run_view(const command *self, char **words, int count) {
 
 const command view_command = {
     "view",
-    "Show a trace, or two, as a timeline in the browser",
+    "Show a trace as a timeline in the browser, or compare two",
     "TRACE [TRACE] [OPTIONS]",
     "run.judder --port 8080 --no-open",
     run_view,

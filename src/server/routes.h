@@ -16,7 +16,7 @@ enum {
     HTTP_UNAVAILABLE = 503
 };
 
-// It has a `file`, an `answer` or a `tell`.
+// It has a `file`, an `answer`, an `answer_pair` or a `tell`.
 typedef struct {
     const char *path; // after the token
     const char *type; // of the reply
@@ -24,6 +24,9 @@ typedef struct {
     // A query of the trace that the request names. `parameters` is the query string. Returns false
     // if they are at fault.
     bool (*answer)(query *asking, const char *parameters, jd_buffer *body, jd_error *error);
+    // The same of two traces, the first and the second that are served.
+    bool (*answer_pair)(query *base, query *head, const char *parameters, jd_buffer *body,
+                        jd_error *error);
     bool is_slow; // its work may grow with the trace, so it keeps off the workers of tiles
     // What concerns no one trace. `traces` is how many are served.
     void (*tell)(size_t traces, jd_buffer *body);

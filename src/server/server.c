@@ -83,8 +83,16 @@ typedef struct {
 
 static void run_call(void *context, const cancellation *asker) {
     route_call *call = context;
-    query asking = query_start(call->owner->files[call->trace_index], asker);
-    call->answered = call->way->answer(&asking, call->parameters, &call->body, &call->error);
+    const route *way = call->way;
+    query asking = query_start(call->owner->files[way->answer ? call->trace_index : 0], asker);
+    if (way->answer) {
+        call->answered = way->answer(&asking, call->parameters, &call->body, &call->error);
+    } else {
+        query head = query_start(call->owner->files[1], asker);
+        call->answered =
+            way->answer_pair(&asking, &head, call->parameters, &call->body, &call->error);
+        query_end(&head);
+    }
     query_end(&asking);
 }
 
@@ -145,7 +153,9 @@ static int answer_query(server *self, struct mg_connection *connection, const ro
 }
 
 static int answer_get(server *self, struct mg_connection *connection, const route *way) {
-    if (way->answer) return answer_query(self, connection, way);
+    if (way->answer_pair && self->file_count < 2)
+        return send_refusal(connection, HTTP_BAD_REQUEST, "this route needs two traces");
+    if (way->answer || way->answer_pair) return answer_query(self, connection, way);
     if (way->file)
         return send_reply(connection, HTTP_OK, way->type, way->file->bytes, way->file->size);
     jd_buffer body = {0};
