@@ -17,8 +17,8 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_VALUES] = {"counter", FORM_SAMPLES, true, true},
     [TRACK_GPU] = {"gpu", FORM_ZONES, true, false},
     [TRACK_GPU_WORK] = {"gpu_work", FORM_ZONES, true, false},
-    [TRACK_SCRIPT] = {"script", FORM_ZONES, true, false},
-    [TRACK_NATIVE] = {"native", FORM_ZONES, true, false},
+    [TRACK_SCRIPT] = {"script", FORM_ZONES, true, false, true},
+    [TRACK_NATIVE] = {"native", FORM_ZONES, true, false, true},
     [TRACK_CPU] = {"cpu", FORM_ZONES, true, false},
     [TRACK_STATES] = {"cpu", FORM_ZONES, true, false},
 };

@@ -39,8 +39,9 @@ typedef enum {
 typedef struct {
     const char *name;
     track_form form;
-    bool is_public;   // it goes by this name in `--kind` and in SQL
-    bool of_integers; // its samples are exact int64s
+    bool is_public;    // it goes by this name in `--kind` and in SQL
+    bool of_integers;  // its samples are exact int64s
+    bool is_estimated; // its zones are made from sampled stacks
 } track_kind_info;
 
 extern const track_kind_info track_kinds[TRACK_KINDS];
