@@ -22,6 +22,7 @@ static const struct {
     [TABLE_PROCESSES] = {FIELDS(catalog_process), PROCESS_LIMIT},
     [TABLE_TRACKS] = {FIELDS(catalog_track), TRACK_LIMIT},
     [TABLE_DIAGNOSTICS] = {FIELDS(catalog_diagnostic), 2 * DIAGNOSTIC_LIMIT},
+    [TABLE_SOURCES] = {FIELDS(catalog_source), SOURCE_LIMIT},
 };
 
 _Static_assert(FIELDS(catalog_track) <= WIDEST_ROW, "a placeholder row must cover every table");
@@ -57,6 +58,10 @@ const catalog_track *catalog_get_track(const catalog *all, uint32_t id) {
 
 const catalog_diagnostic *catalog_get_diagnostic(const catalog *all, uint32_t id) {
     return row_of(all, TABLE_DIAGNOSTICS, id);
+}
+
+const catalog_source *catalog_get_source(const catalog *all, uint32_t id) {
+    return row_of(all, TABLE_SOURCES, id);
 }
 
 const char *catalog_site_name(const catalog *all, uint32_t id) {
@@ -166,6 +171,10 @@ uint32_t catalog_add_process(catalog *all, catalog_process process) {
 uint32_t catalog_add_track(catalog *all, catalog_track track) {
     track.exists = 1;
     return add_row(all, TABLE_TRACKS, &track);
+}
+
+uint32_t catalog_add_source(catalog *all, catalog_source source) {
+    return add_row(all, TABLE_SOURCES, &source);
 }
 
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track) {

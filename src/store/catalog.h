@@ -13,6 +13,7 @@ enum {
     SITE_LIMIT = 1 << 22,
     PROCESS_LIMIT = 1 << 20,
     TRACK_LIMIT = 1 << 20,
+    SOURCE_LIMIT = 256,
     DIAGNOSTIC_LIMIT = 256
 };
 
@@ -41,7 +42,7 @@ typedef struct {
 
     // Of a value of a register.
     uint32_t site;
-    uint32_t label; // a string
+    uint32_t label; // a string; of a GPU's residency, the source of its readings
     uint32_t width; // how many values the register has
 
     // Of a thread. Each is 0 if it is not known.
@@ -49,6 +50,8 @@ typedef struct {
     uint32_t cpu;                                        // 1 + the one on which it started
     uint32_t nice;                                       // NICE_BIAS + the value
     uint32_t realtime_priority, stack_kib;
+
+    uint32_t level_khz; // of a GPU's level
 } catalog_track;
 
 typedef struct {
@@ -56,11 +59,19 @@ typedef struct {
     uint32_t count_high, count_low;
 } catalog_diagnostic;
 
+// Something that the recorder tried to sample.
+typedef struct {
+    uint32_t name;    // a string
+    uint32_t devices; // that it read
+    uint32_t remark;  // a string: why there are none, or what they lack
+} catalog_source;
+
 typedef enum {
     TABLE_SITES,
     TABLE_PROCESSES,
     TABLE_TRACKS,
     TABLE_DIAGNOSTICS,
+    TABLE_SOURCES,
     TABLES
 } catalog_table;
 
@@ -85,6 +96,7 @@ const catalog_site *catalog_get_site(const catalog *all, uint32_t id);
 const catalog_process *catalog_get_process(const catalog *all, uint32_t id);
 const catalog_track *catalog_get_track(const catalog *all, uint32_t id);
 const catalog_diagnostic *catalog_get_diagnostic(const catalog *all, uint32_t id);
+const catalog_source *catalog_get_source(const catalog *all, uint32_t id);
 // A site's name, or a stand-in if the site is not known.
 const char *catalog_site_name(const catalog *all, uint32_t id);
 
@@ -100,6 +112,7 @@ uint32_t catalog_add_site(catalog *all, catalog_site site);
 uint32_t catalog_find_site(const catalog *all, catalog_site site);
 uint32_t catalog_add_process(catalog *all, catalog_process process);
 uint32_t catalog_add_track(catalog *all, catalog_track track);
+uint32_t catalog_add_source(catalog *all, catalog_source source);
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track);
 // Adds to the count of a diagnostic. Returns its id, by which catalog_recount() can add more.
 uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const char *format, ...)

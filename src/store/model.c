@@ -21,6 +21,8 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_NATIVE] = {"native", FORM_ZONES, true, false, true},
     [TRACK_CPU] = {"cpu", FORM_ZONES, true, false},
     [TRACK_STATES] = {"cpu", FORM_ZONES, true, false},
+    [TRACK_RESIDENCY] = {"residency", FORM_ZONES, false, false},
+    [TRACK_LEVEL] = {"level", FORM_ZONES, false, false},
 };
 
 const char *thread_state_name(thread_state state) {

@@ -27,12 +27,14 @@ typedef enum {
     // One value of a register, under its thread. The further values are its lanes, with the next
     // ids.
     TRACK_VALUES,
-    TRACK_GPU,      // a queue of a GPU
-    TRACK_GPU_WORK, // under a queue: when it was busy
-    TRACK_SCRIPT,   // under a thread: a flame chart of sampled script stacks
-    TRACK_NATIVE,   // the same of native stacks
-    TRACK_CPU,      // a processor: a zone for each turn of a thread on it
-    TRACK_STATES,   // under a thread: a zone for each stretch in one thread_state
+    TRACK_GPU,       // a queue of a GPU
+    TRACK_GPU_WORK,  // under a queue: when it was busy
+    TRACK_SCRIPT,    // under a thread: a flame chart of sampled script stacks
+    TRACK_NATIVE,    // the same of native stacks
+    TRACK_CPU,       // a processor: a zone for each turn of a thread on it
+    TRACK_STATES,    // under a thread: a zone for each stretch in one thread_state
+    TRACK_RESIDENCY, // a GPU's windows of time; see frequency.h
+    TRACK_LEVEL,     // under those: the time at one frequency
     TRACK_KINDS
 } track_kind;
 
