@@ -15,6 +15,7 @@ const sql_table *const sql_tables[] = {
     &bookmark_table,
     &gap_table,
     &pause_table,
+    &thread_state_table,
     &diagnostic_table,
     &zone_summary_table,
     &path_summary_table,

@@ -1,0 +1,33 @@
+#include "store/state_track.h"
+
+static void make_track(state_track *states) {
+    catalog *all = writer_catalog(states->writer);
+    const catalog_track *thread = catalog_get_track(all, states->thread);
+    states->track = catalog_add_track(all, (catalog_track){.kind = TRACK_STATES,
+                                                           .parent = states->thread,
+                                                           .process = thread->process,
+                                                           .tid = thread->tid});
+    for (int state = 0; state < THREAD_STATES; state++) {
+        uint32_t name = catalog_add_string(all, thread_state_name((thread_state)state));
+        states->sites[state] = catalog_add_site(all, (catalog_site){.name = name});
+    }
+}
+
+static void write_edge(state_track *states, edge_kind kind, int64_t time) {
+    states->since = GREATER(states->since, time);
+    states->is_open = kind == EDGE_BEGIN;
+    writer_edges(states->writer, states->track,
+                 &(edge){states->since, states->sites[states->state], kind}, 1);
+}
+
+void state_track_enter(state_track *states, thread_state state, int64_t time) {
+    if (!states->thread || (states->is_open && states->state == state)) return;
+    if (!states->track) make_track(states);
+    state_track_leave(states, time);
+    states->state = state;
+    write_edge(states, EDGE_BEGIN, time);
+}
+
+void state_track_leave(state_track *states, int64_t time) {
+    if (states->is_open) write_edge(states, EDGE_END, time);
+}
