@@ -7,23 +7,38 @@
 #include "analysis/frames.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "formats/import.h"
 
-static void show_progress(uint64_t done, uint64_t total) {
-    enum { CELLS = 30 };
-    static _Atomic int shown = -1;
-    int percent = (int)(done * 100 / total), filled = percent * CELLS / 100;
-    if (done == total) fputs("\r\033[K", stderr);
-    else if (percent != shown)
-        fprintf(stderr, "\rjudder: scanning [%-*.*s] %2d%%", CELLS, filled,
-                "##############################", percent);
-    shown = percent;
+void show_progress(const char *activity, uint64_t done, uint64_t total) {
+    enum { CELLS = 30, STEP_BYTES = 4 << 20 };
+    static _Atomic int64_t shown = -1;
+    int64_t step = !activity ? -1 : (int64_t)(total ? done * 100 / total : done / STEP_BYTES);
+    if (step == shown || !isatty(STDERR_FILENO)) return;
+    shown = step;
+    char size[UNIT_TEXT_SIZE];
+    if (!activity) fputs("\r\033[K", stderr);
+    else if (!total)
+        fprintf(stderr, "\rjudder: %s %s\033[K", activity, jd_format_bytes(size, done));
+    else
+        fprintf(stderr, "\rjudder: %s [%-*.*s] %2d%%\033[K", activity, CELLS,
+                (int)step * CELLS / 100, "##############################", (int)step);
+}
+
+static void show_scanning(uint64_t done, uint64_t total) {
+    show_progress(done < total ? "scanning" : NULL, done, total);
+}
+
+static void warn_of_import(const char *message) {
+    show_progress(NULL, 0, 0);
+    warn("%s", message);
 }
 
 trace *open_trace(const char *path, bool verify) {
     jd_error error;
-    trace_options options = {.verify = verify,
-                             .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
-    trace *file = trace_open(path, options, &error);
+    import_options options = {.trace = {.verify = verify, .progress = show_scanning},
+                              .progress = show_progress,
+                              .warn = warn_of_import};
+    trace *file = import_path(path, &options, &error);
     if (!file) refuse(&error);
     return file;
 }

@@ -5,7 +5,10 @@
 #include "base/flags.h"
 #include "store/query.h"
 
-// Opens a trace, with a progress bar on a terminal if that takes long. Warns and returns NULL if it
+// A progress_function that draws a bar on stderr, if that is a terminal.
+void show_progress(const char *activity, uint64_t done, uint64_t total);
+
+// Opens a trace of any format, with a progress bar if that takes long. Warns and returns NULL if it
 // cannot.
 trace *open_trace(const char *path, bool verify);
 // Warns of lost zones and of all damage found so far, and closes the trace.

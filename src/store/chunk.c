@@ -103,9 +103,10 @@ static size_t read_at(int file, void *into, size_t size, uint64_t offset) {
     return done;
 }
 
-header_state read_file_header(int file, uint32_t *version) {
+header_state judge_file_header(jd_reader head, uint32_t *version) {
     uint8_t bytes[FILE_HEADER_SIZE];
-    size_t size = read_at(file, bytes, sizeof bytes, 0);
+    size_t size = LESSER(jd_left(&head), sizeof bytes);
+    memcpy(bytes, head.at, size);
     bool has_magic = memcmp(bytes, file_magic, LESSER(size, sizeof file_magic)) == 0;
     if (size < sizeof bytes) return has_magic ? HEADER_CUT : HEADER_FOREIGN;
 
@@ -122,6 +123,11 @@ header_state read_file_header(int file, uint32_t *version) {
     // A higher version is a flipped bit only if the checksum vouches for this one in its place.
     memcpy(bytes + sizeof file_magic, (uint8_t[4]){FORMAT_VERSION}, 4);
     return stored_checksum == checksum(0, bytes, 12) ? HEADER_DAMAGED : HEADER_NEWER;
+}
+
+header_state read_file_header(int file, uint32_t *version) {
+    uint8_t bytes[FILE_HEADER_SIZE];
+    return judge_file_header(jd_read(bytes, read_at(file, bytes, sizeof bytes, 0)), version);
 }
 
 static bool is_sound_header(const uint8_t *header, uint64_t offset) {

@@ -47,6 +47,7 @@ void sink_free(chunk_sink *sink);
 
 typedef enum { HEADER_GOOD, HEADER_DAMAGED, HEADER_CUT, HEADER_NEWER, HEADER_FOREIGN } header_state;
 
+header_state judge_file_header(jd_reader head, uint32_t *version);
 header_state read_file_header(int file, uint32_t *version);
 
 // Chunks that a reader has made for itself lie in a scratch file, at addresses from here on.

@@ -1,9 +1,8 @@
 // Makes up for what a trace lacks: an index over some of its blocks, or the ends of its last zones.
 // What it makes goes to an unnamed scratch file. The trace itself is never written to.
 #include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
 
+#include "store/temporary.h"
 #include "store/trace_private.h"
 #include "store/walk.h"
 
@@ -11,12 +10,7 @@ enum { LONG_SCAN_BYTES = 8 << 20 };
 
 static indexer *start_scratch_index(trace *file) {
     if (file->scratch_file < 0) {
-        const char *directory = getenv("TMPDIR");
-        jd_buffer path = {0};
-        jd_put_format(&path, "%s/judder-XXXXXX", directory && *directory ? directory : "/tmp");
-        int scratch = mkstemp((char *)path.items), failure = errno;
-        if (scratch >= 0) unlink((char *)path.items);
-        ARRAY_FREE(path);
+        int scratch = temporary_file(), failure = errno;
         if (!file->scratch.zstd) sink_start(&file->scratch, scratch, SCRATCH_BASE);
         if (scratch < 0) file->scratch.error = failure;
         else file->scratch_file = scratch;

@@ -33,12 +33,10 @@ void trace_note_damage(trace *file, uint64_t offset) {
 
 // ---- Opening
 
-static bool open_file(trace *file, jd_error *error) {
+static bool check_file(trace *file, jd_error *error) {
     const char *path = file->path;
     struct stat status;
-    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    file->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file->file < 0 || fstat(file->file, &status) != 0)
+    if (fstat(file->file, &status) != 0)
         return jd_fail(error, "cannot open %s: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode)) return jd_fail(error, "%s is a directory, not a trace", path);
     if (!S_ISREG(status.st_mode))
@@ -188,8 +186,25 @@ static void load_index(trace *file) {
     ARRAY_FREE(roots);
 }
 
+static bool tells_of_broken_input(const catalog *all) {
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_DIAGNOSTICS); id++) {
+        const char *kind = catalog_string(all, catalog_get_diagnostic(all, id)->kind);
+        if (strcmp(kind, "cut_short") == 0 || strcmp(kind, "damaged") == 0) return true;
+    }
+    return false;
+}
+
 trace *trace_open(const char *path, trace_options options, jd_error *error) {
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor >= 0) return trace_open_file(descriptor, path, options, error);
+    jd_fail(error, "cannot open %s: %s", path, strerror(errno));
+    return NULL;
+}
+
+trace *trace_open_file(int descriptor, const char *path, trace_options options, jd_error *error) {
     trace *file = jd_alloc(1, sizeof *file);
+    file->file = descriptor;
     file->path = jd_copy_text(path);
     file->options = options;
     file->scratch_file = -1;
@@ -197,8 +212,9 @@ trace *trace_open(const char *path, trace_options options, jd_error *error) {
     pthread_mutex_init(&file->scratch_lock, NULL);
     pthread_mutex_init(&file->damage_lock, NULL);
 
-    bool opened = open_file(file, error);
+    bool opened = check_file(file, error);
     if (opened) load_index(file);
+    file->had_broken_input = tells_of_broken_input(&file->catalog);
     if (opened && file->scratch.error)
         opened = jd_fail(error,
                          "cannot rebuild the index of %s in a temporary file: %s; set TMPDIR to a "
@@ -210,7 +226,7 @@ trace *trace_open(const char *path, trace_options options, jd_error *error) {
 }
 
 void trace_close(trace *file) {
-    if (file->file >= 0) close(file->file);
+    close(file->file);
     if (file->scratch_file >= 0) close(file->scratch_file);
     cache_free(&file->cache);
     jd_map_free(&file->rebuilt);
@@ -236,7 +252,7 @@ const catalog *trace_catalog(const trace *file) { return &file->catalog; }
 
 trace_facts trace_get_facts(trace *file) {
     pthread_mutex_lock(&file->damage_lock);
-    bool complete = file->latest.is_last && !file->damaged.count;
+    bool complete = file->latest.is_last && !file->damaged.count && !file->had_broken_input;
     pthread_mutex_unlock(&file->damage_lock);
     return (trace_facts){file->latest.duration, file->latest.lost_zones, file->size, complete};
 }

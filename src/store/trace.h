@@ -30,12 +30,14 @@ typedef struct {
     int64_t duration;
     uint64_t lost_zones;
     uint64_t file_size;
-    bool complete; // closed by its writer, and no damage has been found
+    bool complete; // closed by its writer, made from a whole input, and no damage has been found
 } trace_facts;
 
 typedef ARRAY(trace_diagnostic) diagnostic_array;
 
 trace *trace_open(const char *path, trace_options options, jd_error *error);
+// The same for a descriptor, which it takes over. The path is only for messages.
+trace *trace_open_file(int descriptor, const char *path, trace_options options, jd_error *error);
 void trace_close(trace *file);
 
 const char *trace_path(const trace *file);

@@ -14,6 +14,7 @@ struct trace {
     uint64_t size;
     trace_options options;
     catalog catalog;
+    bool had_broken_input; // it was made from a file that was cut or damaged
     checkpoint latest;
     node top; // above every root, so that all walks start in one place
 

@@ -1,0 +1,62 @@
+// The bytes of a trace, from a file, a pipe or memory, as a window that slides forward.
+//
+// Compression and UTF-16 are told by content and undone on the way, so offsets count in the result.
+#ifndef JUDDER_FORMATS_BYTE_SOURCE_H
+#define JUDDER_FORMATS_BYTE_SOURCE_H
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+enum {
+    // So many zero bytes follow the window, so that a scanner can stop at them and read ahead.
+    BYTES_PADDING = 32,
+    // Compressed data may expand to EXPANSION_GRACE bytes, plus this many times its own size.
+    EXPANSION_LIMIT = 500,
+    EXPANSION_GRACE = 256 << 20
+};
+
+typedef struct byte_source byte_source;
+
+// Told how far a long job has come. `total` is 0 if it is not known. The last call has no activity.
+typedef void progress_function(const char *activity, uint64_t done, uint64_t total);
+
+// Takes over the descriptor. `name` is for messages, and has to outlive the source.
+byte_source *bytes_from_file(const char *name, int file, progress_function *progress);
+// The same for memory, which is not copied.
+byte_source *bytes_from_memory(const char *name, const void *data, size_t size);
+void bytes_close(byte_source *source);
+
+const char *bytes_name(const byte_source *source);
+// Of the start of the window.
+uint64_t bytes_offset(const byte_source *source);
+// The window, which has at least `least` bytes unless the source ends first. It is valid until the
+// next peek or read, and takes as much memory, so bound a size that comes from the input.
+jd_reader bytes_peek(byte_source *source, size_t least);
+// Moves the start of the window, by no more than it holds.
+void bytes_skip(byte_source *source, size_t count);
+// Returns less than `size` only at the end.
+size_t bytes_read(byte_source *source, void *into, size_t size);
+
+// From here on, the source gives what the zlib stream at the start of its window expands to.
+void bytes_inflate(byte_source *source);
+
+// All the bytes as a regular file, for pread(): the source's own, or else a temporary copy. Nothing
+// may have been skipped, and nothing can be peeked afterwards. The descriptor is closed with the
+// source. Returns -1 if it fails.
+int bytes_seekable(byte_source *source, jd_error *error);
+
+typedef enum {
+    BYTES_SOUND,  // so far
+    BYTES_CUT,    // compressed data stops short or is damaged; what came before it was given
+    BYTES_FAILED, // a read failed, or a limit was passed
+} bytes_state;
+
+// Unless the source is sound, `why` is filled in.
+bytes_state bytes_get_state(const byte_source *source, jd_error *why);
+
+// Whether so much compressed data may expand to so much.
+static inline bool is_fair_expansion(uint64_t stored, uint64_t expanded) {
+    return expanded <= EXPANSION_GRACE + stored * EXPANSION_LIMIT;
+}
+
+#endif
