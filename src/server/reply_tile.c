@@ -196,7 +196,7 @@ static void send_bookmarks(tile_builder *tile, uint32_t track) {
 // ---- The reply
 
 bool track_has_tiles(const catalog_track *track) {
-    return track->exists && (track_kinds[track->kind].form != FORM_NOTES ||
+    return track->exists && track->kind != TRACK_GPU_CLOCK && (track_kinds[track->kind].form != FORM_NOTES ||
                              track->kind == TRACK_BOOKMARKS || track->kind == TRACK_LOG);
 }
 

@@ -23,6 +23,8 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_STATES] = {"cpu", FORM_ZONES, true, false},
     [TRACK_RESIDENCY] = {"residency", FORM_ZONES, false, false},
     [TRACK_LEVEL] = {"level", FORM_ZONES, false, false},
+    [TRACK_FENCES] = {"fences", FORM_NOTES, false, false},
+    [TRACK_GPU_CLOCK] = {"gpu_clock", FORM_SAMPLES, false, true},
 };
 
 const char *thread_state_name(thread_state state) {

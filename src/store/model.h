@@ -35,6 +35,8 @@ typedef enum {
     TRACK_STATES,    // under a thread: a zone for each stretch in one thread_state
     TRACK_RESIDENCY, // a GPU's windows of time; see frequency.h
     TRACK_LEVEL,     // under those: the time at one frequency
+    TRACK_FENCES,    // signals and waits; a trace has at most one
+    TRACK_GPU_CLOCK, // under a queue: by how many nanoseconds its times may be off from then on
     TRACK_KINDS
 } track_kind;
 
@@ -64,6 +66,7 @@ typedef struct {
 } trace_sample;
 
 typedef enum { ARGUMENT_INT, ARGUMENT_DOUBLE, ARGUMENT_TEXT } argument_type;
+typedef enum { FENCE_SIGNAL, FENCE_WAIT } fence_action;
 
 // A small record about a moment on a thread. The kind of its track says which fields it uses:
 //
@@ -73,6 +76,9 @@ typedef enum { ARGUMENT_INT, ARGUMENT_DOUBLE, ARGUMENT_TEXT } argument_type;
 //     argument   zone's start  zone's    argument_type  key    depth of the zone; value or text
 //     flow       start         source                   name   end and end_track
 //     system     when          thread    system_event   name
+//     fence      when          actor's   fence_action   name   value; depth is the fence's id
+//
+// A queue or a thread acts on a fence. The id tells a fence from the others of its process.
 typedef struct {
     int64_t time, end; // `end` is `time` where it is not used
     uint32_t track, end_track, depth, tag;

@@ -209,6 +209,7 @@ trace *trace_open_file(int descriptor, const char *path, trace_options options, 
     file->options = options;
     file->scratch_file = -1;
     pthread_mutex_init(&file->cache.lock, NULL);
+    pthread_mutex_init(&file->memo_lock, NULL);
     pthread_mutex_init(&file->scratch_lock, NULL);
     pthread_mutex_init(&file->damage_lock, NULL);
 
@@ -228,6 +229,7 @@ trace *trace_open_file(int descriptor, const char *path, trace_options options, 
 void trace_close(trace *file) {
     close(file->file);
     if (file->scratch_file >= 0) close(file->scratch_file);
+    trace_forget_memos(file);
     cache_free(&file->cache);
     jd_map_free(&file->rebuilt);
     jd_map_free(&file->damaged);
@@ -236,6 +238,7 @@ void trace_close(trace *file) {
     ARRAY_FREE(file->latest.roots);
     catalog_free(&file->catalog);
 
+    pthread_mutex_destroy(&file->memo_lock);
     pthread_mutex_destroy(&file->scratch_lock);
     pthread_mutex_destroy(&file->damage_lock);
     free(file->damage_message);

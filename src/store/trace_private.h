@@ -8,6 +8,11 @@
 #include "store/checkpoint.h"
 #include "store/trace.h"
 
+typedef struct {
+    const trace_memo *memo;
+    void *result;
+} kept_memo;
+
 struct trace {
     char *path;
     int file;
@@ -19,6 +24,9 @@ struct trace {
     node top; // above every root, so that all walks start in one place
 
     trace_cache cache;
+
+    pthread_mutex_t memo_lock;
+    ARRAY(kept_memo) memos;
 
     // Held while a part of the index is rebuilt.
     pthread_mutex_t scratch_lock;
@@ -33,6 +41,7 @@ struct trace {
 
 chunk_source trace_source(trace *file);
 void trace_note_damage(trace *file, uint64_t offset);
+void trace_forget_memos(trace *file);
 
 // ---- repair.c
 

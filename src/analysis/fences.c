@@ -1,0 +1,204 @@
+#include "analysis/fences.h"
+
+// ---- Resolving
+
+static int by_time(const void *left, const void *right) {
+    const fence_event *a = left, *b = right;
+    if (a->time != b->time) return ORDER(a->time, b->time);
+    if (a->value != b->value) return ORDER(a->value, b->value);
+    return a->track != b->track ? ORDER(a->track, b->track) : ORDER(a->fence, b->fence);
+}
+
+// Returns how many fences there are. The waits and signals are left in the order of the file.
+static uint32_t read_events(trace *file, fence_index *fences) {
+    const catalog *all = trace_catalog(file);
+    jd_map numbers = {0}; // from a process and its id for a fence to 1 + ours
+    query asking = query_start(file, NULL);
+    block *content = &asking.content;
+    track_walk walk;
+    walk_start(&walk, &asking, trace_find_track(file, TRACK_FENCES), ALL_TIME, WALK_FORWARD);
+    while (walk_read_block(&walk, content)) {
+        for (size_t i = 0; i < content->notes.count; i++) {
+            const trace_note *note = &content->notes.items[i];
+            uint64_t key = jd_pair(catalog_get_track(all, note->track)->process, note->depth);
+            uint64_t number = jd_map_get(&numbers, key);
+            if (!number) jd_map_put(&numbers, key, number = numbers.count + 1);
+            fence_events *into = note->tag == FENCE_SIGNAL ? &fences->signals : &fences->waits;
+            ARRAY_PUSH(*into, (fence_event){note->time, note->value, note->track, note->name,
+                                            (uint32_t)number - 1, 0});
+        }
+    }
+    walk_end(&walk);
+    query_end(&asking);
+    uint32_t count = (uint32_t)numbers.count;
+    jd_map_free(&numbers);
+    return count;
+}
+
+// A signal that raised its fence above all before it. No other can be the first to reach a value.
+typedef struct {
+    uint64_t value;
+    uint32_t signal;
+} fence_step;
+
+typedef struct {
+    fence_step *steps; // rising in both time and value
+    size_t count;
+} staircase;
+
+static uint32_t first_to_reach(const staircase *fence, uint64_t awaited) {
+    size_t low = 0, high = fence->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (fence->steps[middle].value < awaited) low = middle + 1;
+        else high = middle;
+    }
+    return low < fence->count ? fence->steps[low].signal + 1 : 0;
+}
+
+static void resolve_waits(fence_index *fences, uint32_t fence_count) {
+    const fence_event *signals = fences->signals.items;
+    staircase *stairs = jd_alloc(fence_count + 1, sizeof *stairs);
+    fence_step *steps = jd_alloc(fences->signals.count + 1, sizeof *steps), *room = steps;
+    for (size_t i = 0; i < fences->signals.count; i++) stairs[signals[i].fence].count++;
+    for (uint32_t i = 0; i < fence_count; i++) {
+        size_t needed = stairs[i].count;
+        stairs[i] = (staircase){room, 0};
+        room += needed;
+    }
+    for (size_t i = 0; i < fences->signals.count; i++) {
+        staircase *fence = &stairs[signals[i].fence];
+        if (!fence->count || signals[i].value > fence->steps[fence->count - 1].value)
+            fence->steps[fence->count++] = (fence_step){signals[i].value, (uint32_t)i};
+    }
+    for (size_t i = 0; i < fences->waits.count; i++) {
+        fence_event *wait = &fences->waits.items[i];
+        wait->release = first_to_reach(&stairs[wait->fence], wait->value);
+        fences->longest_stall = GREATER(fences->longest_stall, stall_of(fences, wait));
+    }
+    free(steps);
+    free(stairs);
+}
+
+static void *make_index(trace *file) {
+    fence_index *fences = jd_alloc(1, sizeof *fences);
+    uint32_t fence_count = read_events(file, fences);
+    ARRAY_SORT(fences->signals, by_time);
+    ARRAY_SORT(fences->waits, by_time);
+    resolve_waits(fences, fence_count);
+    return fences;
+}
+
+static void free_index(void *index) {
+    fence_index *fences = index;
+    ARRAY_FREE(fences->signals);
+    ARRAY_FREE(fences->waits);
+    free(fences);
+}
+
+const fence_index *trace_fences(trace *file) {
+    static const trace_memo index = {make_index, free_index};
+    return trace_remember(file, &index);
+}
+
+// ---- Searching
+
+size_t first_fence_event(const fence_events *events, int64_t time) {
+    size_t low = 0, high = events->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (events->items[middle].time < time) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+const fence_event *find_worst_stall(const fence_index *fences, uint32_t track, time_range range) {
+    const fence_event *worst = NULL;
+    int64_t most = 0, from = GREATER(range.from, 0);
+    for (size_t i = first_fence_event(&fences->waits, from - fences->longest_stall);
+         i < fences->waits.count && fences->waits.items[i].time < range.to; i++) {
+        const fence_event *wait = &fences->waits.items[i];
+        if (wait->track != track) continue;
+        int64_t inside =
+            LESSER(wait->time + stall_of(fences, wait), range.to) - GREATER(wait->time, from);
+        if (inside > most) most = inside, worst = wait;
+    }
+    return worst;
+}
+
+// ---- The zones around a fence
+
+void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, track_list *out) {
+    for (uint32_t id = owner; owner && id < catalog_end(all, TABLE_TRACKS); id++) {
+        if (catalog_get_track(all, id)->kind != kind) continue;
+        uint32_t first = catalog_lane_owner(all, id);
+        if (first == owner || catalog_get_track(all, first)->parent == owner) ARRAY_PUSH(*out, id);
+    }
+}
+
+typedef bool zone_preference(const trace_zone *candidate, const trace_zone *best);
+
+static bool is_deeper(const trace_zone *candidate, const trace_zone *best) {
+    return candidate->depth > best->depth;
+}
+
+static bool is_longer(const trace_zone *candidate, const trace_zone *best) {
+    int64_t excess = (candidate->end - candidate->start) - (best->end - best->start);
+    return excess > 0 || (excess == 0 && candidate->depth < best->depth);
+}
+
+static trace_zone best_zone(query *asking, uint32_t owner, time_range range,
+                            zone_preference *is_better) {
+    const catalog *all = trace_catalog(asking->file);
+    track_list tracks = {0};
+    list_tracks_under(all, owner, (track_kind)catalog_get_track(all, owner)->kind, &tracks);
+    zone_filter filter = ANY_ZONE;
+    filter.overlaps = range;
+    trace_zone best = {0};
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_FORWARD);
+    for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
+        if (!best.track || is_better(zone, &best)) best = *zone;
+    zone_cursor_end(&cursor);
+    ARRAY_FREE(tracks);
+    return best;
+}
+
+static trace_zone last_outermost(query *asking, uint32_t queue, track_kind kind, int64_t before) {
+    track_list lanes = {0};
+    list_tracks_under(trace_catalog(asking->file), queue, kind, &lanes);
+    zone_filter filter = ANY_ZONE;
+    filter.starts.to = before;
+    trace_zone last = {0};
+    for (size_t i = 0; i < lanes.count; i++) {
+        zone_cursor cursor;
+        track_list lane = {&lanes.items[i], 1, 1};
+        zone_cursor_start(&cursor, asking, &lane, filter, WALK_BACKWARD);
+        const trace_zone *zone = zone_cursor_next(&cursor);
+        if (zone && (!last.track || zone->start > last.start)) last = *zone;
+        zone_cursor_end(&cursor);
+    }
+    ARRAY_FREE(lanes);
+    return last;
+}
+
+bool find_fence_anchor(query *asking, const fence_event *event, fence_action action,
+                       trace_zone *found) {
+    int64_t from = event->time - (action == FENCE_SIGNAL);
+    *found = best_zone(asking, event->track, (time_range){from, from + 1}, is_deeper);
+    return found->track != 0;
+}
+
+signal_cause find_signal_cause(query *asking, const fence_event *signal) {
+    signal_cause cause = {0};
+    if (catalog_get_track(trace_catalog(asking->file), signal->track)->kind != TRACK_GPU) {
+        find_fence_anchor(asking, signal, FENCE_SIGNAL, &cause.zone);
+        return cause;
+    }
+    cause.work = last_outermost(asking, signal->track, TRACK_GPU_WORK, signal->time);
+    time_range during = {cause.work.start, LESSER(cause.work.end, signal->time)};
+    cause.zone = cause.work.track ? best_zone(asking, signal->track, during, is_longer)
+                                  : last_outermost(asking, signal->track, TRACK_GPU, signal->time);
+    return cause;
+}

@@ -1,0 +1,295 @@
+#include "analysis/verdicts.h"
+
+#include "analysis/samples.h"
+
+enum {
+    // Even a queue that is the bottleneck has gaps between its batches, and time that no query
+    // covers. From this share of a frame on, it counts as full.
+    FULL_PERCENT = 85,
+    FRAMES_AHEAD = 512 // are read along with the one that is asked for
+};
+
+// Sorted and disjoint, once merged.
+typedef ARRAY(time_range) span_list;
+
+typedef struct {
+    uint32_t track, clock;
+    track_list work; // the tracks that say when it was busy
+    // For the stretch that has been read.
+    span_list busy, occupied;   // the second is busy or stalled
+    ARRAY(trace_sample) errors; // in order of time
+} judged_queue;
+
+struct frame_judge {
+    query *asking;
+    const fence_index *fences;
+    ARRAY(judged_queue) queues;
+    uint32_t thread;
+    bool thread_ever_waits;
+
+    time_range read;
+    span_list blocked, abandoned; // the second has a nanosecond for each wait without a signal
+};
+
+const char *verdict_key(verdict which) {
+    static const char *const keys[VERDICTS] = {"cpu_bound", "gpu_bound", "fence", "unknown"};
+    return keys[which];
+}
+
+const char *verdict_words(verdict which) {
+    static const char *const words[VERDICTS] = {"CPU-bound", "GPU-bound", "waiting on a fence",
+                                                "unknown"};
+    return words[which];
+}
+
+// ---- Spans
+
+static int by_start(const void *a, const void *b) {
+    return ORDER(((const time_range *)a)->from, ((const time_range *)b)->from);
+}
+
+static void merge_spans(span_list *spans) {
+    ARRAY_SORT(*spans, by_start);
+    size_t kept = 0;
+    for (size_t i = 0; i < spans->count; i++) {
+        time_range next = spans->items[i];
+        if (!kept || next.from > spans->items[kept - 1].to) spans->items[kept++] = next;
+        else spans->items[kept - 1].to = GREATER(spans->items[kept - 1].to, next.to);
+    }
+    spans->count = kept;
+}
+
+static int64_t time_covered(const span_list *spans, time_range range) {
+    size_t low = 0, high = spans->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (spans->items[middle].to <= range.from) low = middle + 1;
+        else high = middle;
+    }
+    int64_t total = 0;
+    for (; low < spans->count && spans->items[low].from < range.to; low++)
+        total +=
+            LESSER(spans->items[low].to, range.to) - GREATER(spans->items[low].from, range.from);
+    return total;
+}
+
+// ---- Reading
+
+static void read_work(query *asking, judged_queue *queue, time_range range) {
+    zone_filter filter = ANY_ZONE;
+    filter.overlaps = range;
+    queue->busy.count = queue->occupied.count = 0;
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, asking, &queue->work, filter, WALK_FORWARD);
+    for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
+        if (!zone->depth) ARRAY_PUSH(queue->busy, (time_range){zone->start, zone->end});
+    zone_cursor_end(&cursor);
+    merge_spans(&queue->busy);
+    for (size_t i = 0; i < queue->busy.count; i++)
+        ARRAY_PUSH(queue->occupied, queue->busy.items[i]);
+}
+
+static int by_time(const void *a, const void *b) {
+    return ORDER(((const trace_sample *)a)->time, ((const trace_sample *)b)->time);
+}
+
+static void read_errors(query *asking, judged_queue *queue, time_range range) {
+    queue->errors.count = 0;
+    trace_sample before;
+    if (find_sample_before(asking, queue->clock, range.from, &before))
+        ARRAY_PUSH(queue->errors, before);
+    block *content = &asking->content;
+    track_walk walk;
+    walk_start(&walk, asking, queue->clock, range, WALK_FORWARD);
+    while (walk_read_block(&walk, content))
+        for (size_t i = 0; i < content->samples.count; i++)
+            if (content->samples.items[i].time >= range.from)
+                ARRAY_PUSH(queue->errors, content->samples.items[i]);
+    walk_end(&walk);
+    ARRAY_SORT(queue->errors, by_time);
+}
+
+static void read_stalls(frame_judge *judge, time_range range) {
+    const fence_events *waits = &judge->fences->waits;
+    judge->blocked.count = judge->abandoned.count = 0;
+    for (size_t i = first_fence_event(waits, range.from - judge->fences->longest_stall);
+         i < waits->count && waits->items[i].time < range.to; i++) {
+        const fence_event *wait = &waits->items[i];
+        time_range stall = {wait->time, wait->time + stall_of(judge->fences, wait)};
+        if (wait->track == judge->thread && !wait->release)
+            ARRAY_PUSH(judge->abandoned, (time_range){wait->time, wait->time + 1});
+        if (stall.to == stall.from || stall.to <= range.from) continue;
+        if (wait->track == judge->thread) ARRAY_PUSH(judge->blocked, stall);
+        for (size_t k = 0; k < judge->queues.count; k++)
+            if (wait->track == judge->queues.items[k].track)
+                ARRAY_PUSH(judge->queues.items[k].occupied, stall);
+    }
+    merge_spans(&judge->blocked);
+    merge_spans(&judge->abandoned);
+    for (size_t k = 0; k < judge->queues.count; k++) merge_spans(&judge->queues.items[k].occupied);
+}
+
+static void read_from(frame_judge *judge, time_range frame) {
+    const int64_t longest_frame = 20000000; // for this purpose, so that a hitch reads no more
+    int64_t ahead = FRAMES_AHEAD * LESSER(frame.to - frame.from, longest_frame);
+    judge->read = (time_range){frame.from, frame.to + ahead};
+    for (size_t i = 0; i < judge->queues.count; i++) {
+        read_work(judge->asking, &judge->queues.items[i], judge->read);
+        read_errors(judge->asking, &judge->queues.items[i], judge->read);
+    }
+    read_stalls(judge, judge->read);
+}
+
+// ---- Setting up
+
+static void add_queue(frame_judge *judge, uint32_t track) {
+    const catalog *all = trace_catalog(judge->asking->file);
+    judged_queue queue = {.track = track};
+    list_tracks_under(all, track, TRACK_GPU_CLOCK, &queue.work);
+    if (queue.work.count) queue.clock = queue.work.items[--queue.work.count];
+    list_tracks_under(all, track, TRACK_GPU_WORK, &queue.work);
+    if (!queue.work.count) list_tracks_under(all, track, TRACK_GPU, &queue.work);
+    ARRAY_PUSH(judge->queues, queue);
+}
+
+// The queues of the frames' own process. Failing that, those of processes without frames: other
+// profilers put each device into a process of its own, and some programs their renderer.
+static void find_queues(frame_judge *judge, uint32_t process) {
+    const catalog *all = trace_catalog(judge->asking->file);
+    jd_map has_frames = {0};
+    track_list queues = {0};
+    bool has_own = false;
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+        const catalog_track *track = catalog_get_track(all, id);
+        if (track->kind == TRACK_FRAMES) jd_map_put(&has_frames, track->process, 1);
+        if (track->kind != TRACK_GPU || catalog_lane_owner(all, id) != id) continue;
+        ARRAY_PUSH(queues, id);
+        has_own |= track->process == process;
+    }
+    for (size_t i = 0; i < queues.count; i++) {
+        uint32_t owner = catalog_get_track(all, queues.items[i])->process;
+        if (has_own ? owner == process : !jd_map_get(&has_frames, owner))
+            add_queue(judge, queues.items[i]);
+    }
+    ARRAY_FREE(queues);
+    jd_map_free(&has_frames);
+}
+
+static uint32_t find_marking_thread(const catalog *all, const catalog_track *set) {
+    for (uint32_t id = 1; set->tid && id < catalog_end(all, TABLE_TRACKS); id++) {
+        const catalog_track *track = catalog_get_track(all, id);
+        if (track->kind == TRACK_THREAD && track->process == set->process && track->tid == set->tid)
+            return id;
+    }
+    return 0;
+}
+
+frame_judge *judge_create(query *asking, uint32_t set) {
+    const catalog *all = trace_catalog(asking->file);
+    frame_judge *judge = jd_alloc(1, sizeof *judge);
+    judge->asking = asking;
+    find_queues(judge, catalog_get_track(all, set)->process);
+    if (!judge->queues.count) {
+        free(judge);
+        return NULL;
+    }
+    judge->fences = trace_fences(asking->file);
+    judge->thread = find_marking_thread(all, catalog_get_track(all, set));
+    for (size_t i = 0; i < judge->fences->waits.count && !judge->thread_ever_waits; i++)
+        judge->thread_ever_waits = judge->fences->waits.items[i].track == judge->thread;
+    return judge;
+}
+
+void judge_free(frame_judge *judge) {
+    if (!judge) return;
+    for (size_t i = 0; i < judge->queues.count; i++) {
+        judged_queue *queue = &judge->queues.items[i];
+        ARRAY_FREE(queue->work);
+        ARRAY_FREE(queue->busy);
+        ARRAY_FREE(queue->occupied);
+        ARRAY_FREE(queue->errors);
+    }
+    ARRAY_FREE(judge->queues);
+    ARRAY_FREE(judge->blocked);
+    ARRAY_FREE(judge->abandoned);
+    free(judge);
+}
+
+// ---- Judging
+
+// A bound holds until the next one, and the first also before it.
+static int64_t error_during(const judged_queue *queue, time_range frame) {
+    const trace_sample *errors = queue->errors.items;
+    size_t low = 0, high = queue->errors.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (errors[middle].time <= frame.from) low = middle;
+        else high = middle;
+    }
+    int64_t most = 0;
+    for (size_t i = low; i < queue->errors.count && (i == low || errors[i].time < frame.to); i++)
+        most = GREATER(most, LESSER(errors[i].integer, TIME_LIMIT));
+    return most;
+}
+
+static int64_t full_time(int64_t length) { return length - length / 100 * (100 - FULL_PERCENT); }
+
+static verdict decide(const frame_judge *judge, int64_t length, int64_t busy, int64_t stalled,
+                      int64_t blocked) {
+    if (busy >= full_time(length)) return VERDICT_GPU;
+    // A program that reports no waits of its thread is taken to be held up while a queue is.
+    if (!judge->thread_ever_waits) blocked = stalled;
+    int64_t gpu_side = GREATER(busy + stalled, blocked);
+    if (gpu_side <= LESSER(length - blocked, full_time(length))) return VERDICT_CPU;
+    return busy >= gpu_side - busy ? VERDICT_GPU : VERDICT_FENCE;
+}
+
+static int64_t moved(int64_t time, int64_t by, int64_t length) {
+    return GREATER(0, LESSER(time + by, length));
+}
+
+// A clock that is off moves work across the frame's edges, and the signals that end its stalls.
+// The verdict has to hold whichever way that goes.
+static bool is_certain(const frame_judge *judge, const frame_verdict *found, int64_t length) {
+    int64_t error = found->clock_error;
+    for (unsigned ways = 0; error && ways < 4; ways++) {
+        int64_t busy = moved(found->busy, ways & 1 ? error : -error, length),
+                held = ways & 2 ? error : -error;
+        if (decide(judge, length, busy,
+                   found->stalled ? moved(found->stalled, held, length - busy) : 0,
+                   moved(found->blocked, held, length)) != found->is)
+            return false;
+    }
+    return true;
+}
+
+frame_verdict judge_frame(frame_judge *judge, time_range frame) {
+    if (frame.from < judge->read.from || frame.to > judge->read.to) read_from(judge, frame);
+    int64_t length = frame.to - frame.from, greatest = 0;
+    frame_verdict found = {.thread = judge->thread,
+                           .blocked = time_covered(&judge->blocked, frame)};
+    for (size_t i = 0; i < judge->queues.count; i++) {
+        const judged_queue *queue = &judge->queues.items[i];
+        found.clock_error = GREATER(found.clock_error, error_during(queue, frame));
+        int64_t busy = time_covered(&queue->busy, frame),
+                occupied = time_covered(&queue->occupied, frame);
+        // A full queue comes before any that is merely occupied.
+        int64_t weight = busy >= full_time(length) ? length + busy : occupied;
+        if (weight <= greatest) continue;
+        greatest = weight;
+        found.queue = queue->track;
+        found.busy = busy;
+        found.stalled = occupied - busy;
+    }
+    found.is = length ? decide(judge, length, found.busy, found.stalled, found.blocked)
+                      : VERDICT_CPU;
+    // Nothing says for how long a wait without a signal kept the thread.
+    bool may_have_waited = found.is == VERDICT_CPU && time_covered(&judge->abandoned, frame);
+    if (may_have_waited || !is_certain(judge, &found, length)) found.is = VERDICT_UNKNOWN;
+    return found;
+}
+
+const fence_event *verdict_stall(trace *file, const frame_verdict *found, time_range frame) {
+    bool of_queue = found->is == VERDICT_FENCE && found->stalled;
+    return find_worst_stall(trace_fences(file), of_queue ? found->queue : found->thread, frame);
+}

@@ -1,0 +1,34 @@
+// Verdicts: what set the length of a frame. docs/gpu.md gives the rule in words.
+#ifndef JUDDER_ANALYSIS_VERDICTS_H
+#define JUDDER_ANALYSIS_VERDICTS_H
+
+#include "analysis/fences.h"
+
+typedef enum { VERDICT_CPU, VERDICT_GPU, VERDICT_FENCE, VERDICT_UNKNOWN, VERDICTS } verdict;
+
+// For programs, as "gpu_bound", and for people, as "GPU-bound".
+const char *verdict_key(verdict which);
+const char *verdict_words(verdict which);
+
+// The times are those inside the frame.
+typedef struct {
+    verdict is;
+    uint32_t queue;        // the one that decided, or 0 if all were idle
+    int64_t busy, stalled; // of that queue; it is never both at once
+    uint32_t thread;       // the one that marks the frames, or 0 if that is not known
+    int64_t blocked;       // of that thread, on fences
+    int64_t clock_error;   // the greatest bound of any queue; 0 if none has one
+} frame_verdict;
+
+typedef struct frame_judge frame_judge;
+
+// NULL if no queue bears on this set of frames, which then have no verdicts.
+frame_judge *judge_create(query *asking, uint32_t set);
+// Fastest for frames in order.
+frame_verdict judge_frame(frame_judge *judge, time_range frame);
+// The wait that held the frame up most: on the queue of a VERDICT_FENCE if that stalled, and else
+// on the thread. NULL if there is none.
+const fence_event *verdict_stall(trace *file, const frame_verdict *found, time_range frame);
+void judge_free(frame_judge *judge); // takes NULL
+
+#endif
