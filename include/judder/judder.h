@@ -14,6 +14,8 @@
 #include <stdint.h>
 
 #include "judder_base.h"
+#include "judder_locks.h"
+#include "judder_script.h"
 
 #define JUDDER_VERSION "0.1.0"
 

@@ -41,11 +41,9 @@ static table_cell string_cell(const catalog *all, uint32_t id) {
 }
 
 static table_cell thread_cell(register_listing *list, uint32_t track) {
-    const catalog_track *thread =
-        catalog_get_track(list->all, catalog_lane_owner(list->all, track));
-    if (thread->name || !list->for_people) return string_cell(list->all, thread->name);
-    snprintf(list->text, sizeof list->text, "Thread %u", thread->tid);
-    return jd_text_cell(list->text);
+    uint32_t thread = catalog_lane_owner(list->all, track);
+    return list->for_people ? jd_text_cell(catalog_thread_label(list->all, thread, list->text))
+                            : string_cell(list->all, catalog_get_track(list->all, thread)->name);
 }
 
 // The columns that say which register a row is about.

@@ -37,6 +37,14 @@ typedef enum {
     RECORD_VALUE_SET = 16,  // site, one to five int64s. The site's unit has their labels.
     RECORD_VALUE_ADD = 17,  // likewise
     RECORD_SYSTEM = 18,     // name string, system_event
+    RECORD_LOCK_WAITING = 19, // name string, address
+    RECORD_LOCK_GAVE_UP = 20, // likewise, as are the next three
+    RECORD_LOCK_ACQUIRED = 21,
+    RECORD_LOCK_SHARED = 22,
+    RECORD_LOCK_RELEASING = 23,
+    // A piece of a sampled stack: VM string, judder_now_ns(), period, depth, the frames in the
+    // pieces before, and then sites, outermost first.
+    RECORD_STACK = 24,
     RECORD_TYPES
 } record_type;
 
@@ -56,6 +64,8 @@ enum {
     TEXT_LIMIT = 4096, // bytes of a name or a message; the rest is cut off
     TEXT_PIECE = 256   // bytes in one RECORD_TEXT, so that it fits the smallest block
 };
+
+enum { STACK_HEAD = 5, STACK_PIECE = 32 }; // words of a RECORD_STACK: before its sites, and of them
 
 static inline uint32_t jd_record_tag(record_type type, uint32_t length) {
     return (uint32_t)WORD_RECORD << 30 | (uint32_t)type << 16 | length;

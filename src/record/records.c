@@ -190,6 +190,14 @@ static void take_flow(const record *event) {
     writer_note(from->writer, TRACK_FLOWS, note);
 }
 
+static void take_lock(const record *event) {
+    source *from = event->from;
+    if (!from->locks) from->locks = locks_create(from->writer);
+    locks_mark(from->locks, event->stream->thread,
+               &(lock_mark){event->type, thread_of(event->stream)->own.track, string_in(event, 0),
+                            event->payload[1], event->time});
+}
+
 static void take_end_again(const record *event) {
     char problem[512];
     uint32_t site = site_in(event, 0), file = string_in(event, 1);
@@ -230,6 +238,9 @@ static void take_pause(const record *event) {
 void source_take_gap(source_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
                      source_loss lost) {
     add_side_zone(stream, TRACK_GAPS, "events lost", from_ticks, to_ticks);
+    if (stream->from->locks)
+        locks_forget_thread(stream->from->locks, stream->thread,
+                            timebase_ns(stream->from->time, from_ticks));
     source_count_loss(stream->from, &stream->lost, lost,
                       "while the recorder was stalled for more than 2 s");
 }
@@ -263,6 +274,12 @@ bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_VALUE_SET] = {take_values, 2},
         [RECORD_VALUE_ADD] = {take_values, 2},
         [RECORD_SYSTEM] = {take_system, 2},
+        [RECORD_LOCK_WAITING] = {take_lock, 2},
+        [RECORD_LOCK_GAVE_UP] = {take_lock, 2},
+        [RECORD_LOCK_ACQUIRED] = {take_lock, 2},
+        [RECORD_LOCK_SHARED] = {take_lock, 2},
+        [RECORD_LOCK_RELEASING] = {take_lock, 2},
+        [RECORD_STACK] = {take_stack, STACK_HEAD + 1},
     };
     if (type >= RECORD_TYPES || !types[type].take) return true;
     if (length < types[type].length) return false;

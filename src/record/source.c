@@ -30,10 +30,16 @@ void source_break(source *from) {
     from->broken = true;
 }
 
-void source_settle(source *from, int64_t time) { intervals_settle(from->intervals, time); }
+void source_settle(source *from, int64_t time) {
+    intervals_settle(from->intervals, time);
+    if (from->locks) locks_settle(from->locks, time);
+    scripts_settle(&from->scripts, time);
+}
 
 void source_finish(source *from, int64_t time) {
     intervals_finish(from->intervals, time);
+    if (from->locks) locks_finish(from->locks, time);
+    scripts_finish(&from->scripts);
     ARRAY_FREE(from->sites);
     ARRAY_FREE(from->threads);
     jd_map_free(&from->strings);

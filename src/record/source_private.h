@@ -4,6 +4,8 @@
 
 #include "event/nesting.h"
 #include "record/intervals.h"
+#include "record/locks.h"
+#include "record/scripts.h"
 #include "record/source.h"
 
 // One of a thread's tracks. All but its own are made when first needed.
@@ -48,6 +50,8 @@ struct source {
     ARRAY(value_state) registers;
     jd_map mistakes; // from a mistake and its place to a diagnostic
     intervals *intervals;
+    lock_book *locks; // NULL until one is marked
+    script_charts scripts;
 };
 
 typedef struct {

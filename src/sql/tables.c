@@ -11,6 +11,7 @@ const sql_table *const sql_tables[] = {
     &value_register_table,
     &system_event_table,
     &flow_table,
+    &lock_wait_table,
     &message_table,
     &bookmark_table,
     &gap_table,

@@ -80,6 +80,13 @@ thread_facts catalog_thread_facts(const catalog_track *track) {
     };
 }
 
+const char *catalog_thread_label(const catalog *all, uint32_t track, char room[THREAD_LABEL_SIZE]) {
+    const catalog_track *thread = catalog_get_track(all, track);
+    if (thread->name) return catalog_string(all, thread->name);
+    snprintf(room, THREAD_LABEL_SIZE, "Thread %u", thread->tid);
+    return room;
+}
+
 uint32_t catalog_lane_owner(const catalog *all, uint32_t track) {
     const catalog_track *lane = catalog_get_track(all, track);
     return lane->parent && catalog_get_track(all, lane->parent)->kind == lane->kind ? lane->parent

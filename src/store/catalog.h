@@ -100,6 +100,10 @@ const catalog_source *catalog_get_source(const catalog *all, uint32_t id);
 // A site's name, or a stand-in if the site is not known.
 const char *catalog_site_name(const catalog *all, uint32_t id);
 
+enum { THREAD_LABEL_SIZE = 24 };
+// A thread's name or, made in `room`, "Thread" and its id.
+const char *catalog_thread_label(const catalog *all, uint32_t track, char room[THREAD_LABEL_SIZE]);
+
 // The track that a lane belongs to, or the track itself if it is no lane.
 uint32_t catalog_lane_owner(const catalog *all, uint32_t track);
 

@@ -25,7 +25,19 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_LEVEL] = {"level", FORM_ZONES, false, false},
     [TRACK_FENCES] = {"fences", FORM_NOTES, false, false},
     [TRACK_GPU_CLOCK] = {"gpu_clock", FORM_SAMPLES, false, true},
+    [TRACK_LOCKS] = {"lock", FORM_ZONES, true, false},
+    [TRACK_LOCK_WAITS] = {"lock_waits", FORM_NOTES, false, false},
 };
+
+const char *lock_role_name(lock_role role) {
+    static const char *const names[LOCK_ROLES] = {"lock", "shared lock", "lock wait"};
+    return names[role];
+}
+
+const char *wait_outcome_name(wait_outcome outcome) {
+    static const char *const names[] = {"acquired", "gave up", "unfinished"};
+    return names[outcome];
+}
 
 const char *thread_state_name(thread_state state) {
     static const char *const names[THREAD_STATES] = {"running", "sleeping", "preempted"};

@@ -27,16 +27,18 @@ typedef enum {
     // One value of a register, under its thread. The further values are its lanes, with the next
     // ids.
     TRACK_VALUES,
-    TRACK_GPU,       // a queue of a GPU
-    TRACK_GPU_WORK,  // under a queue: when it was busy
-    TRACK_SCRIPT,    // under a thread: a flame chart of sampled script stacks
-    TRACK_NATIVE,    // the same of native stacks
-    TRACK_CPU,       // a processor: a zone for each turn of a thread on it
-    TRACK_STATES,    // under a thread: a zone for each stretch in one thread_state
-    TRACK_RESIDENCY, // a GPU's windows of time; see frequency.h
-    TRACK_LEVEL,     // under those: the time at one frequency
-    TRACK_FENCES,    // signals and waits; a trace has at most one
-    TRACK_GPU_CLOCK, // under a queue: by how many nanoseconds its times may be off from then on
+    TRACK_GPU,        // a queue of a GPU
+    TRACK_GPU_WORK,   // under a queue: when it was busy
+    TRACK_SCRIPT,     // under a thread: a flame chart of sampled script stacks
+    TRACK_NATIVE,     // the same of native stacks
+    TRACK_CPU,        // a processor: a zone for each turn of a thread on it
+    TRACK_STATES,     // under a thread: a zone for each stretch in one thread_state
+    TRACK_RESIDENCY,  // a GPU's windows of time; see frequency.h
+    TRACK_LEVEL,      // under those: the time at one frequency
+    TRACK_FENCES,     // signals and waits; a trace has at most one
+    TRACK_GPU_CLOCK,  // under a queue: by how many nanoseconds its times may be off from then on
+    TRACK_LOCKS,      // under a thread, with lanes: a zone for each hold and each wait
+    TRACK_LOCK_WAITS, // who waited for whom; a trace has at most one
     TRACK_KINDS
 } track_kind;
 
@@ -66,6 +68,7 @@ typedef struct {
 } trace_sample;
 
 typedef enum { ARGUMENT_INT, ARGUMENT_DOUBLE, ARGUMENT_TEXT } argument_type;
+typedef enum { WAIT_ACQUIRED, WAIT_GAVE_UP, WAIT_UNFINISHED } wait_outcome;
 typedef enum { FENCE_SIGNAL, FENCE_WAIT } fence_action;
 
 // A small record about a moment on a thread. The kind of its track says which fields it uses:
@@ -77,6 +80,8 @@ typedef enum { FENCE_SIGNAL, FENCE_WAIT } fence_action;
 //     flow       start         source                   name   end and end_track
 //     system     when          thread    system_event   name
 //     fence      when          actor's   fence_action   name   value; depth is the fence's id
+//     lock wait  start         waiter    wait_outcome   lock   end; end_track is the holder, and
+//                                                              value is end minus its release
 //
 // A queue or a thread acts on a fence. The id tells a fence from the others of its process.
 typedef struct {
@@ -91,6 +96,11 @@ typedef struct {
 // A zone of a thread's states has the state's name.
 typedef enum { STATE_RUNNING, STATE_SLEEPING, STATE_PREEMPTED, THREAD_STATES } thread_state;
 
+// A zone of a thread's locks has the name of its role as its system.
+typedef enum { LOCK_HELD, LOCK_SHARED, LOCK_AWAITED, LOCK_ROLES } lock_role;
+
+const char *lock_role_name(lock_role role);
+const char *wait_outcome_name(wait_outcome outcome);
 const char *thread_state_name(thread_state state);
 const char *system_event_name(uint32_t event);
 const char *level_name(uint32_t level);

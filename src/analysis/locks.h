@@ -1,0 +1,47 @@
+// Waits for locks, and the locks of a trace ranked by them.
+#ifndef JUDDER_ANALYSIS_LOCKS_H
+#define JUDDER_ANALYSIS_LOCKS_H
+
+#include "analysis/zones.h"
+
+typedef struct {
+    int64_t start, end; // whole, also where it reaches out of the range asked for
+    uint32_t name;      // of the lock: a string of the catalog
+    uint32_t thread;    // a track
+    // The thread with the longest hold within the wait or, if the wait never ended, the one that
+    // had the lock then. 0 if it is not known.
+    uint32_t holder;
+    int64_t released; // when that hold ended, or the wait if that was earlier
+    wait_outcome outcome;
+} lock_wait;
+
+typedef ARRAY(lock_wait) lock_wait_array;
+
+// From a note of TRACK_LOCK_WAITS.
+lock_wait lock_wait_of(const trace_note *note);
+// Adds the waits that overlap the range, in order of start. A `thread` of 0 means all threads.
+void find_lock_waits(query *asking, uint32_t thread, time_range range, lock_wait_array *out);
+// The innermost zone that the holder was in when it released the lock. Returns false if none.
+bool find_holders_zone(query *asking, const lock_wait *wait, trace_zone *found);
+
+// All the locks of one name. Sums of time are clipped to the range, and the longest are not.
+typedef struct {
+    uint32_t name;
+    uint64_t waits, waiters; // how many, and on how many threads
+    int64_t waited, longest_wait;
+    uint64_t holds;
+    int64_t held, longest_hold;
+    uint32_t holder;    // the thread that was waited for the most, or 0
+    int64_t waited_for; // it, in all
+} lock_summary;
+
+typedef struct {
+    ARRAY(lock_summary) locks; // the most waited for first
+    lock_wait_array worst;     // those that never ended first, and then the longest
+} lock_ranking;
+
+// Covers the waits and holds of these threads.
+lock_ranking rank_locks(query *asking, const track_list *threads, time_range range, size_t worst);
+void lock_ranking_free(lock_ranking *ranking);
+
+#endif

@@ -1,0 +1,226 @@
+#include "record/locks.h"
+
+#include "record/contention.h"
+
+// Locks need not be released in the order of their taking, so each has a lane while it is held.
+// A wait lies in the lane that the hold after it takes.
+typedef struct {
+    uint32_t track;
+    uint32_t site;  // of its open zone, or 0
+    uint32_t depth; // how often its lock is held
+    lock_use hold;
+} lock_lane;
+
+typedef struct {
+    ARRAY(lock_lane) lanes;
+    size_t lanes_in_use; // none is from here on
+    int64_t last;        // the time of its last mark
+    bool is_waiting, is_listed;
+    lock_use wait;
+    size_t wait_lane; // 1 + the lane in which the wait has been begun, or 0
+} lock_thread;
+
+struct lock_book {
+    trace_writer *writer;
+    ARRAY(lock_thread) threads;
+    ARRAY(uint32_t) listed; // the places of threads that may be holding or waiting
+    jd_map sites;           // from a role and a name
+    contention contention;
+    lock_use_array holding, waiting; // working space
+};
+
+lock_book *locks_create(trace_writer *writer) {
+    lock_book *book = jd_alloc(1, sizeof *book);
+    book->writer = book->contention.writer = writer;
+    return book;
+}
+
+// ---- Zones
+
+static uint32_t site_for(lock_book *book, lock_role role, uint32_t name) {
+    static const uint32_t colors[LOCK_ROLES] = {0x5f9ea8, 0x7fae7a, 0xe5533d};
+    uint64_t known = jd_map_get(&book->sites, jd_pair(role, name));
+    if (known) return (uint32_t)(known - 1);
+
+    catalog *all = writer_catalog(book->writer);
+    catalog_site site = {.name = name, .color = colors[role]};
+    site.system = catalog_add_string(all, lock_role_name(role));
+    if (role == LOCK_AWAITED) {
+        jd_buffer text = {0};
+        jd_put_format(&text, "wait for %s", catalog_string(all, name));
+        site.name = catalog_add_string(all, (const char *)text.items);
+        ARRAY_FREE(text);
+    }
+    uint32_t id = catalog_add_site(all, site);
+    jd_map_put(&book->sites, jd_pair(role, name), 1 + (uint64_t)id);
+    return id;
+}
+
+// Returns the index of a free lane, or HELD_LOCK_LIMIT.
+static size_t take_lane(lock_book *book, lock_thread *thread, uint32_t thread_track) {
+    size_t at = 0;
+    while (at < thread->lanes_in_use && thread->lanes.items[at].depth) at++;
+    if (at < thread->lanes.count) return at;
+
+    catalog *all = writer_catalog(book->writer);
+    if (at == HELD_LOCK_LIMIT) {
+        catalog_diagnose(all, "too_many_locks", 1,
+                         "locks are left out where a thread held more than %d at once",
+                         HELD_LOCK_LIMIT);
+        return at;
+    }
+    const catalog_track *above = catalog_get_track(all, thread_track);
+    catalog_track track = {.kind = TRACK_LOCKS,
+                           .parent = at ? thread->lanes.items[0].track : thread_track,
+                           .process = above->process,
+                           .tid = above->tid};
+    track.name = catalog_add_string(all, "Locks");
+    ARRAY_PUSH(thread->lanes,
+               (lock_lane){.track = track.parent ? catalog_add_track(all, track) : 0});
+    return at;
+}
+
+static void write_edge(lock_book *book, const lock_lane *lane, edge_kind kind, int64_t time) {
+    writer_edges(book->writer, lane->track, &(edge){time, lane->site, kind}, 1);
+}
+
+// ---- Waits
+
+// A wait is begun in the trace only once it has proved to be one.
+static void show_wait(lock_book *book, lock_thread *thread) {
+    size_t at = thread->wait_lane ? HELD_LOCK_LIMIT : take_lane(book, thread, thread->wait.thread);
+    if (at == HELD_LOCK_LIMIT) return;
+    thread->wait_lane = 1 + at;
+    thread->lanes.items[at].site = site_for(book, LOCK_AWAITED, thread->wait.name);
+    write_edge(book, &thread->lanes.items[at], EDGE_BEGIN, thread->wait.start);
+}
+
+static void close_wait(lock_book *book, lock_thread *thread, edge_kind kind) {
+    if (thread->wait_lane)
+        write_edge(book, &thread->lanes.items[thread->wait_lane - 1], kind, thread->last);
+    thread->is_waiting = false;
+    thread->wait_lane = 0;
+}
+
+static void end_wait(lock_book *book, lock_thread *thread, wait_outcome outcome) {
+    thread->wait.end = thread->last;
+    if (thread->last - thread->wait.start >= SHORTEST_WAIT_NS) {
+        show_wait(book, thread);
+        contention_add_wait(&book->contention, thread->wait, outcome);
+    }
+    close_wait(book, thread, EDGE_END);
+}
+
+// ---- Holds
+
+static lock_lane *lane_of(const lock_thread *thread, uint64_t lock) {
+    for (size_t at = thread->lanes_in_use; at-- > 0;)
+        if (thread->lanes.items[at].depth && thread->lanes.items[at].hold.lock == lock)
+            return &thread->lanes.items[at];
+    return NULL;
+}
+
+static void begin_hold(lock_book *book, lock_thread *thread, lock_use hold, lock_role role) {
+    lock_lane *lane = lane_of(thread, hold.lock);
+    if (lane) {
+        lane->depth++;
+        return;
+    }
+    size_t at = take_lane(book, thread, hold.thread);
+    if (at == HELD_LOCK_LIMIT) return;
+    lane = &thread->lanes.items[at];
+    *lane = (lock_lane){lane->track, site_for(book, role, hold.name), 1, hold};
+    thread->lanes_in_use = GREATER(thread->lanes_in_use, at + 1);
+    write_edge(book, lane, EDGE_BEGIN, hold.start);
+}
+
+static void close_hold(lock_book *book, lock_thread *thread, lock_lane *lane, edge_kind kind) {
+    write_edge(book, lane, kind, thread->last);
+    lane->depth = 0;
+    lane->hold.end = thread->last;
+    contention_add_hold(&book->contention, lane->hold);
+    while (thread->lanes_in_use && !thread->lanes.items[thread->lanes_in_use - 1].depth)
+        thread->lanes_in_use--;
+}
+
+static void release(lock_book *book, lock_thread *thread, lock_use use) {
+    lock_lane *lane = lane_of(thread, use.lock);
+    // A hold from before the recording gets no zone, but it can be waited for.
+    if (!lane)
+        contention_add_hold(&book->contention,
+                            (lock_use){use.lock, 0, thread->last, use.thread, use.name});
+    else if (lane->depth > 1) lane->depth--;
+    else close_hold(book, thread, lane, EDGE_END);
+}
+
+// ---- Threads
+
+// A thread that marks a lock is not blocked on another, so any mark ends its wait.
+void locks_mark(lock_book *book, uint32_t place, const lock_mark *mark) {
+    ARRAY_COVER(book->threads, place);
+    lock_thread *thread = &book->threads.items[place];
+    if (!thread->is_listed) ARRAY_PUSH(book->listed, place);
+    thread->is_listed = true;
+    thread->last = GREATER(thread->last, mark->time);
+
+    lock_use use = {mark->lock, thread->last, TIME_LIMIT, mark->thread, mark->name};
+    bool acquires = mark->type == RECORD_LOCK_ACQUIRED || mark->type == RECORD_LOCK_SHARED;
+    if (thread->is_waiting)
+        end_wait(book, thread,
+                 acquires && mark->lock == thread->wait.lock ? WAIT_ACQUIRED : WAIT_GAVE_UP);
+    if (acquires) {
+        begin_hold(book, thread, use, mark->type == RECORD_LOCK_SHARED ? LOCK_SHARED : LOCK_HELD);
+    } else if (mark->type == RECORD_LOCK_RELEASING) {
+        release(book, thread, use);
+    } else if (mark->type == RECORD_LOCK_WAITING) {
+        thread->is_waiting = true;
+        thread->wait = use;
+    }
+}
+
+void locks_forget_thread(lock_book *book, uint32_t place, int64_t time) {
+    if (place >= book->threads.count) return;
+    lock_thread *thread = &book->threads.items[place];
+    thread->last = GREATER(thread->last, time);
+    close_wait(book, thread, EDGE_CUT);
+    while (thread->lanes_in_use)
+        close_hold(book, thread, &thread->lanes.items[thread->lanes_in_use - 1], EDGE_CUT);
+}
+
+// Lists the holds and waits that have not ended, and shows the waits that have lasted to `time`.
+static void take_stock(lock_book *book, int64_t time) {
+    size_t kept = book->holding.count = book->waiting.count = 0;
+    for (size_t i = 0; i < book->listed.count; i++) {
+        lock_thread *thread = &book->threads.items[book->listed.items[i]];
+        for (size_t at = 0; at < thread->lanes_in_use; at++)
+            if (thread->lanes.items[at].depth)
+                ARRAY_PUSH(book->holding, thread->lanes.items[at].hold);
+        if (thread->is_waiting) ARRAY_PUSH(book->waiting, thread->wait);
+        if (thread->is_waiting && time - thread->wait.start >= SHORTEST_WAIT_NS)
+            show_wait(book, thread);
+        thread->is_listed = thread->is_waiting || thread->lanes_in_use;
+        if (thread->is_listed) book->listed.items[kept++] = book->listed.items[i];
+    }
+    book->listed.count = kept;
+}
+
+void locks_settle(lock_book *book, int64_t time) {
+    take_stock(book, time);
+    contention_settle(&book->contention, time, &book->holding, &book->waiting);
+}
+
+void locks_finish(lock_book *book, int64_t time) {
+    take_stock(book, TIME_LIMIT);
+    contention_finish(&book->contention, time, &book->holding, &book->waiting);
+    for (uint32_t place = 0; place < book->threads.count; place++) {
+        locks_forget_thread(book, place, time);
+        ARRAY_FREE(book->threads.items[place].lanes);
+    }
+    ARRAY_FREE(book->contention.holds);
+    ARRAY_FREE(book->threads);
+    ARRAY_FREE(book->listed);
+    ARRAY_FREE(book->holding);
+    ARRAY_FREE(book->waiting);
+    jd_map_free(&book->sites);
+    free(book);
+}
