@@ -11,7 +11,7 @@ add_library(judder_core STATIC ${JUDDER_CORE_SOURCES})
 target_include_directories(judder_core PUBLIC include src)
 target_compile_definitions(judder_core PUBLIC _GNU_SOURCE)
 target_link_libraries(judder_core PUBLIC PkgConfig::JUDDER_STORE_LIBRARIES PkgConfig::JUDDER_SQLITE
-                      Threads::Threads m)
+                      Threads::Threads ${CMAKE_DL_LIBS} m)
 
 include(cmake/viewer.cmake)
 find_library(JUDDER_CIVETWEB civetweb REQUIRED)

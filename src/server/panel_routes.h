@@ -8,6 +8,6 @@
 typedef bool panel_answer(query *asking, const char *parameters, jd_buffer *body, jd_error *error);
 
 panel_answer answer_report, answer_colors, answer_extreme, answer_histogram, answer_registers,
-    answer_series, answer_counters, answer_log, answer_sql;
+    answer_series, answer_counters, answer_frequency, answer_log, answer_sql;
 
 #endif

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/residency.h"
 #include "analysis/tile.h"
 #include "analysis/zones.h"
 #include "server/json.h"
@@ -141,6 +142,29 @@ static void send_samples(tile_builder *tile, uint32_t track) {
     }
 }
 
+// ---- Residency
+
+// A run for each level of each bar.
+static void send_bars(tile_builder *tile, uint32_t track) {
+    enum { KHZ = COMMON_COLUMNS, TOTAL, RUN, IDLE, COLUMNS };
+    residency_array bars = {0};
+    residency_bars(tile->asking, track, tile->grid, &bars);
+    tile->count = bars.count;
+    void *columns[COLUMNS];
+    add_columns(tile, (size_t[]){8, 8, 8, 4, 8, 8, 8}, COLUMNS, columns);
+    for (size_t at = 0; at < bars.count; at++) {
+        const residency *bar = &bars.items[at];
+        put_common(columns, at,
+                   &(run){.start = bar->window.from, .end = bar->window.to, .count = bar->number},
+                   tile->grid.window.from);
+        ((uint32_t *)columns[KHZ])[at] = bar->level.khz;
+        ((double *)columns[TOTAL])[at] = (double)bar->total;
+        ((double *)columns[RUN])[at] = (double)bar->run;
+        ((double *)columns[IDLE])[at] = (double)bar->idle;
+    }
+    ARRAY_FREE(bars);
+}
+
 // ---- Bookmarks
 
 // The bookmarks of one bucket, with the text of the earliest.
@@ -196,8 +220,9 @@ static void send_bookmarks(tile_builder *tile, uint32_t track) {
 // ---- The reply
 
 bool track_has_tiles(const catalog_track *track) {
-    return track->exists && track->kind != TRACK_GPU_CLOCK && (track_kinds[track->kind].form != FORM_NOTES ||
-                             track->kind == TRACK_BOOKMARKS || track->kind == TRACK_LOG);
+    return track->exists && track->kind != TRACK_LEVEL && track->kind != TRACK_GPU_CLOCK &&
+           (track_kinds[track->kind].form != FORM_NOTES || track->kind == TRACK_BOOKMARKS ||
+            track->kind == TRACK_LOG);
 }
 
 static void add_track(tile_builder *tile, uint32_t track) {
@@ -206,10 +231,12 @@ static void add_track(tile_builder *tile, uint32_t track) {
     bool of_samples = track_kinds[kind].form == FORM_SAMPLES || kind == TRACK_LOG;
     bool of_integers = track_kinds[kind].of_integers;
     jd_print(&tile->head, "{\"id\": %u, \"form\": \"%s\"", track,
-             of_integers  ? "integers"
-             : of_samples ? "samples"
-                          : "zones");
+             of_integers               ? "integers"
+             : of_samples              ? "samples"
+             : kind == TRACK_RESIDENCY ? "bars"
+                                       : "zones");
     if (of_samples) send_samples(tile, track);
+    else if (kind == TRACK_RESIDENCY) send_bars(tile, track);
     else if (kind == TRACK_BOOKMARKS) send_bookmarks(tile, track);
     else send_zones(tile, track, kind);
     jd_print(&tile->head, ", \"runs\": %zu}", tile->count);

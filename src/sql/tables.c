@@ -12,6 +12,7 @@ const sql_table *const sql_tables[] = {
     &system_event_table,
     &flow_table,
     &lock_wait_table,
+    &gpu_frequency_table,
     &message_table,
     &bookmark_table,
     &gap_table,
