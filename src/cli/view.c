@@ -1,109 +1,46 @@
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/input.h"
-#include "server/server.h"
+#include "cli/serving.h"
 
 enum { MOST_TRACES = 2 };
 
-typedef struct {
-    optional_number port;
-    bool no_open;
-} view_options;
-
-static void warn_of_no_browser(void) {
-    warn("cannot open a browser with xdg-open; open the URL above yourself");
+static trace_feed *open_feed(const char *path) {
+    trace_feed *growing = feed_follow(path);
+    if (growing) return growing;
+    trace *file = open_trace(path, false);
+    return file ? feed_of(file) : NULL;
 }
 
-// The browser gets a session of its own, so that Ctrl-C here leaves it open, and none of our
-// standard streams, so that the URL stays all that is printed. Returns 0 if it cannot be started.
-static pid_t open_browser(const char *url) {
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-
-    pid_t opener;
-    char *words[] = {(char[]){"xdg-open"}, (char *)url, NULL};
-    if (posix_spawnp(&opener, words[0], &actions, &attributes, words, environ) != 0) {
-        warn_of_no_browser();
-        opener = 0;
-    }
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return opener;
-}
-
-// The signals must be blocked. SIGCHLD among them brings the news of `opener`.
-static void wait_for_interrupt(const sigset_t *signals, pid_t opener) {
-    int received, status;
-    while (sigwait(signals, &received) == 0 && received == SIGCHLD)
-        if (opener && waitpid(opener, &status, WNOHANG) == opener && status != 0)
-            warn_of_no_browser();
-}
-
-static bool serve(trace *const *files, size_t count, const view_options *options, jd_error *error) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGCHLD);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    server *running = server_start(files, count, (uint16_t)options->port.value, error);
-    if (!running) return false;
-
-    jd_print(standard_output(), "%s\n", server_url(running));
-    // Without the URL nobody can use the server. finish_output() reports the failure.
-    if (fflush(stdout) == 0) {
-        if (isatty(STDERR_FILENO))
-            warn("serving %s%s%s; Ctrl-C stops", trace_path(files[0]), count > 1 ? " and " : "",
-                 count > 1 ? trace_path(files[1]) : "");
-        wait_for_interrupt(&signals, options->no_open ? 0 : open_browser(server_url(running)));
-    }
-    server_stop(running);
-    return true;
+static int serve(char **paths, trace_feed *const *feeds, size_t count,
+                 const serving_options *options) {
+    serving page;
+    jd_error error;
+    hold_interrupts();
+    if (!serving_start(&page, feeds, count, options, &error)) return refuse(&error);
+    if (page.has_url && isatty(STDERR_FILENO))
+        warn("serving %s%s%s; Ctrl-C stops", paths[0], count > 1 ? " and " : "",
+             count > 1 ? paths[1] : "");
+    serving_wait(&page);
+    server_stop(page.running);
+    return EXIT_OK;
 }
 
 static int run_view(const command *self, char **words, int count) {
-    static const flag flags[] = {
-        {"--port", FLAG_COUNT, offsetof(view_options, port), "N",
-         "listen on this port of 127.0.0.1 (default: a free one)", NULL},
-        {"--no-open", FLAG_SWITCH, offsetof(view_options, no_open), NULL,
-         "only print the URL, and open no browser", NULL},
-        {0},
-    };
-    view_options options = {0};
-    size_t wanted = (size_t)parse_command_line(self, (flag_group[]){{flags, &options}, {0}}, words,
-                                               count, 1, MOST_TRACES);
+    serving_options options = {0};
+    size_t wanted = (size_t)parse_command_line(self, (flag_group[]){{serving_flags, &options}, {0}},
+                                               words, count, 1, MOST_TRACES);
     jd_error error;
-    if (options.port.value > UINT16_MAX) {
-        jd_fail(&error, "--port must be at most %d", UINT16_MAX);
-        return refuse_usage(self, &error);
-    }
-    trace *files[MOST_TRACES] = {0};
+    if (!check_serving_options(&options, &error)) return refuse_usage(self, &error);
+    trace_feed *feeds[MOST_TRACES] = {0};
     size_t opened = 0;
     for (; opened < wanted; opened++) {
-        files[opened] = open_trace(words[opened], false);
-        if (!files[opened]) break;
+        feeds[opened] = open_feed(words[opened]);
+        if (!feeds[opened]) break;
     }
-    int status = EXIT_UNUSABLE;
-    if (opened == wanted)
-        status = serve(files, opened, &options, &error) ? EXIT_OK : refuse(&error);
-    for (size_t i = 0; i < opened; i++) close_trace(files[i]);
+    int status = opened == wanted ? serve(words, feeds, opened, &options) : EXIT_UNUSABLE;
+    for (size_t i = 0; i < opened; i++) close_trace(feed_end(feeds[i]));
     return status;
 }
 

@@ -3,9 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "store/write_lock.h"
 
 static bool is_regular(int file) {
     struct stat status;
@@ -17,7 +18,7 @@ bool output_open(output_file *output, const char *path, jd_error *error) {
     *output = (output_file){.path = path, .is_new = file >= 0};
     if (file < 0 && errno == EEXIST) file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (file < 0) return jd_fail(error, "cannot write %s: %s", path, strerror(errno));
-    if (is_regular(file) && flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (is_regular(file) && !write_lock_take(file, FILE_RESERVED)) {
         close(file);
         return jd_fail(error, "another recorder is writing %s; choose another file with -o", path);
     }
@@ -28,6 +29,8 @@ bool output_open(output_file *output, const char *path, jd_error *error) {
 int output_claim(output_file *output) {
     bool holds_data = !output->is_claimed && !output->is_new && is_regular(output->file);
     if (holds_data && ftruncate(output->file, 0) != 0) return errno;
+    if (!output->is_claimed && is_regular(output->file))
+        write_lock_take(output->file, FILE_GROWING);
     output->is_claimed = true;
     return 0;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/frames.h"
+#include "analysis/residency.h"
 #include "analysis/tile.h"
 #include "server/json.h"
 #include "server/replies.h"
@@ -29,6 +30,16 @@ static bool has_spans_at(query *asking, uint32_t track, const site_set *sites) {
            has_zone(asking, track, filter);
 }
 
+static void print_levels(jd_printer *json, const catalog *all, uint32_t gpu) {
+    level_array levels = {0};
+    list_levels(all, gpu, &levels);
+    jd_print(json, ", \"levels_khz\": [");
+    for (size_t i = 0; i < levels.count; i++)
+        jd_print(json, "%s%u", i ? ", " : "", levels.items[i].khz);
+    jd_print(json, "]");
+    ARRAY_FREE(levels);
+}
+
 static void print_track(jd_printer *json, query *asking, uint32_t id, const site_set *loading,
                         run_list *scratch) {
     const catalog *all = trace_catalog(asking->file);
@@ -44,6 +55,7 @@ static void print_track(jd_printer *json, query *asking, uint32_t id, const site
     json_text_field(json, "system", catalog_string(all, track->system));
     json_text_field(json, "label", catalog_string(all, track->label));
     jd_print(json, ", \"loads\": %s", has_spans_at(asking, id, loading) ? "true" : "false");
+    if (track->kind == TRACK_RESIDENCY) print_levels(json, all, id);
     json_text_field(json, "process", catalog_string(all, process->name));
     jd_print(json, ", \"pid\": %u, \"tid\": %u, \"count\": %" PRIu64 ", \"depths\": %zu}",
              process->pid, track->tid, holds ? holds->count : 0,
@@ -55,7 +67,11 @@ void reply_trace(query *asking, jd_buffer *out) {
     const catalog *all = trace_catalog(file);
     const char *path = trace_path(file), *slash = strrchr(path, '/');
     jd_printer json = json_printer(out);
-    jd_print(&json, "{\"duration_ns\": %" PRId64, trace_get_facts(file).duration);
+    trace_facts facts = trace_get_facts(file);
+    jd_print(&json,
+             "{\"duration_ns\": %" PRId64 ", \"edition\": %u, \"growing\": %s, \"complete\": %s",
+             facts.duration, facts.edition, facts.is_growing ? "true" : "false",
+             facts.complete ? "true" : "false");
     json_text_field(&json, "name", slash ? slash + 1 : path);
     jd_print(&json, ", \"has_flows\": %s", trace_find_track(file, TRACK_FLOWS) ? "true" : "false");
     jd_print(&json, ", \"frame_track_id\": %u, \"tracks\": [", find_frame_set(file, NULL));

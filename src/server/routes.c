@@ -171,7 +171,7 @@ static const route routes[] = {
     {"viewer.js", "text/javascript; charset=utf-8", .file = &embedded_viewer_js},
     {"api/traces", "application/json", .tell = tell_traces},
     {"api/settings", "application/json", .tell = tell_settings, .store = store_settings},
-    {"api/trace", "application/json", .answer = answer_trace},
+    {"api/trace", "application/json", .answer = answer_trace, .catches_up = true},
     {"api/diagnostics", "application/json", .answer = answer_diagnostics},
     {"api/tile", "application/octet-stream", .answer = answer_tile},
     {"api/occupied", "application/json", .answer = answer_occupied, .is_slow = true},
@@ -187,6 +187,7 @@ static const route routes[] = {
     {"api/registers", "application/json", .answer = answer_registers, .is_slow = true},
     {"api/series", "application/json", .answer = answer_series, .is_slow = true},
     {"api/counters", "application/json", .answer = answer_counters, .is_slow = true},
+    {"api/frequency", "application/json", .answer = answer_frequency, .is_slow = true},
     {"api/log", "application/json", .answer = answer_log, .is_slow = true},
     {"api/sql", "application/json", .answer = answer_sql, .is_slow = true},
 };

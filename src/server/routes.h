@@ -27,7 +27,8 @@ typedef struct {
     // The same of two traces, the first and the second that are served.
     bool (*answer_pair)(query *base, query *head, const char *parameters, jd_buffer *body,
                         jd_error *error);
-    bool is_slow; // its work may grow with the trace, so it keeps off the workers of tiles
+    bool is_slow;    // its work may grow with the trace, so it keeps off the workers of tiles
+    bool catches_up; // with a growing trace. Other routes answer from the edition that it made.
     // What concerns no one trace. `traces` is how many are served.
     void (*tell)(size_t traces, jd_buffer *body);
     // Takes the body of a PUT, if the route has those. Returns the status.

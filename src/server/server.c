@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
+#include <time.h>
 
+#include "base/clock.h"
 #include "server/parameters.h"
 #include "server/routes.h"
 #include "server/settings.h"
@@ -18,7 +20,7 @@ enum { TOKEN_BYTES = 16, PREFIX_LENGTH = 2 * TOKEN_BYTES + 2 };
 enum { SQL_MEGABYTES = 1024 };
 
 struct server {
-    trace *const *files;
+    trace_feed *const *feeds;
     size_t file_count;
     worker_pool *workers, *slow_workers;
     struct mg_context *http;
@@ -84,21 +86,54 @@ typedef struct {
 static void run_call(void *context, const cancellation *asker) {
     route_call *call = context;
     const route *way = call->way;
-    query asking = query_start(call->owner->files[way->answer ? call->trace_index : 0], asker);
+    trace *file = feed_take(call->owner->feeds[way->answer ? call->trace_index : 0]);
+    query asking = query_start(file, asker);
     if (way->answer) {
         call->answered = way->answer(&asking, call->parameters, &call->body, &call->error);
     } else {
-        query head = query_start(call->owner->files[1], asker);
+        trace *second = feed_take(call->owner->feeds[1]);
+        query head = query_start(second, asker);
         call->answered =
             way->answer_pair(&asking, &head, call->parameters, &call->body, &call->error);
         query_end(&head);
+        trace_close(second);
     }
     query_end(&asking);
+    trace_close(file);
 }
 
 static bool is_abandoned(void *context) {
     const route_call *call = context;
     return call->owner->stopping || peer_has_left(call->owner->port, call->peer_port);
+}
+
+// ---- Growing traces
+
+static void advance(void *context, const cancellation *asker) {
+    (void)asker;
+    const route_call *call = context;
+    feed_advance(call->owner->feeds[call->trace_index]);
+}
+
+// Brings the trace up to date. With the parameter `after`, waits a while for a later edition.
+static bool catch_up(route_call *call) {
+    enum { LOOK_EVERY_NS = 4000000, LONGEST_WAIT_NS = 1000000000 };
+    uint32_t known;
+    if (!get_optional_number(call->parameters, "after", UINT32_MAX, &known, &call->error))
+        return false;
+    trace_feed *feed = call->owner->feeds[call->trace_index];
+    int64_t patience = has_parameter(call->parameters, "after") ? LONGEST_WAIT_NS : 0;
+    for (int64_t deadline = jd_monotonic_ns() + patience;;) {
+        if (feed_has_news(feed))
+            workers_run(call->owner->workers, (job){advance, is_abandoned, call});
+        trace *newest = feed_take(feed);
+        trace_facts facts = trace_get_facts(newest);
+        trace_close(newest);
+        if (!facts.is_growing || facts.edition != known || call->owner->stopping ||
+            jd_monotonic_ns() >= deadline)
+            return true;
+        nanosleep(&(struct timespec){0, LOOK_EVERY_NS}, NULL);
+    }
 }
 
 // ---- Requests
@@ -139,7 +174,8 @@ static int answer_query(server *self, struct mg_connection *connection, const ro
                        .parameters = request->query_string ? request->query_string : "",
                        .peer_port = (uint16_t)request->remote_port};
     if (!get_optional_number(call.parameters, "trace", (uint32_t)self->file_count - 1,
-                             &call.trace_index, &call.error))
+                             &call.trace_index, &call.error) ||
+        (way->catches_up && !catch_up(&call)))
         return send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);
     int status;
     if (!workers_run(way->is_slow ? self->slow_workers : self->workers,
@@ -241,9 +277,9 @@ static bool start_listening(server *self, uint16_t port, jd_error *error) {
     return true;
 }
 
-server *server_start(trace *const *files, size_t count, uint16_t port, jd_error *error) {
+server *server_start(trace_feed *const *feeds, size_t count, uint16_t port, jd_error *error) {
     server *self = jd_alloc(1, sizeof *self);
-    self->files = files;
+    self->feeds = feeds;
     self->file_count = count;
     mg_init_library(0);
     self->workers = workers_start(error);

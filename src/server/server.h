@@ -5,13 +5,13 @@
 #ifndef JUDDER_SERVER_SERVER_H
 #define JUDDER_SERVER_SERVER_H
 
-#include "store/trace.h"
+#include "store/feed.h"
 
 typedef struct server server;
 
 // A port of 0 picks a free one. Its threads inherit the caller's signal mask.
-// The traces and their array have to outlast the server. Requests name one by its place.
-server *server_start(trace *const *files, size_t count, uint16_t port, jd_error *error);
+// The feeds and their array have to outlast the server. Requests name one by its place.
+server *server_start(trace_feed *const *feeds, size_t count, uint16_t port, jd_error *error);
 // The address of the page, token included.
 const char *server_url(const server *running);
 // Cancels the queries that are under way, and waits for them.

@@ -55,6 +55,7 @@ cache_entry *cache_add(trace_cache *cache, cache_entry fresh) {
     } else {
         entry = jd_alloc_uncleared(sizeof *entry);
         *entry = fresh;
+        entry->home = cache;
         entry->users = 1;
         entry->was_used = true;
         ARRAY_PUSH(cache->entries, entry);
@@ -66,7 +67,8 @@ cache_entry *cache_add(trace_cache *cache, cache_entry fresh) {
     return entry;
 }
 
-void cache_release(trace_cache *cache, cache_entry *entry) {
+void cache_release(cache_entry *entry) {
+    trace_cache *cache = entry->home;
     pthread_mutex_lock(&cache->lock);
     entry->users--;
     pthread_mutex_unlock(&cache->lock);

@@ -293,6 +293,20 @@ bool catalog_load(catalog *all, jd_reader in) {
     return !in.failed;
 }
 
+#define COPY_ARRAY(to, from)                                                                       \
+    do {                                                                                           \
+        ARRAY_RESERVE(to, (from).count + 1);                                                       \
+        if ((from).count) memcpy((to).items, (from).items, (from).count * sizeof *(to).items);     \
+        (to).count = (from).count;                                                                 \
+    } while (0)
+
+void catalog_copy(catalog *empty, const catalog *loaded) {
+    COPY_ARRAY(empty->text, loaded->text);
+    COPY_ARRAY(empty->strings, loaded->strings);
+    for (int table = 0; table < TABLES; table++)
+        COPY_ARRAY(empty->tables[table], loaded->tables[table]);
+}
+
 void catalog_free(catalog *all) {
     ARRAY_FREE(all->text);
     ARRAY_FREE(all->strings);

@@ -144,6 +144,8 @@ static inline uint64_t diagnostic_count(const catalog_diagnostic *entry) {
 bool catalog_save(catalog *all, jd_buffer *out);
 // Applies what catalog_save() wrote. Returns false if it is malformed.
 bool catalog_load(catalog *all, jd_reader in);
+// Makes an empty catalog a copy of one that was loaded.
+void catalog_copy(catalog *empty, const catalog *loaded);
 void catalog_free(catalog *all);
 
 #endif

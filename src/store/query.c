@@ -26,6 +26,11 @@ static bool sound(query *asking, uint64_t offset, bool was_read) {
     return was_read;
 }
 
+// What lies in the file is the same for every edition. What lies in a scratch file is not.
+static trace_cache *cache_for(trace *file, uint64_t offset) {
+    return file->lender && offset < SCRATCH_BASE ? &file->lender->cache : &file->cache;
+}
+
 // ---- Nodes
 
 static bool read_node(query *asking, node_place place, uint32_t above, node *out) {
@@ -49,18 +54,21 @@ static void rebuild_node(query *asking, node_place place, node *out) {
 }
 
 const node *query_node(query *asking, node_place place, uint32_t above) {
-    cache_entry *entry = cache_find(&asking->file->cache, place.offset),
-                fresh = {.key = place.offset};
+    trace_cache *cache = cache_for(asking->file, place.offset), *own = &asking->file->cache;
+    cache_entry *entry = cache_find(cache, place.offset), fresh = {.key = place.offset};
+    if (!entry && cache != own) entry = cache_find(own, place.offset);
     if (entry) return &entry->index;
-    if (!read_node(asking, place, above, &fresh.index) && place.offset < SCRATCH_BASE)
+    if (!read_node(asking, place, above, &fresh.index) && place.offset < SCRATCH_BASE) {
         rebuild_node(asking, place, &fresh.index);
-    return &cache_add(&asking->file->cache, fresh)->index;
+        cache = own;
+    }
+    return &cache_add(cache, fresh)->index;
 }
 
 _Static_assert(offsetof(cache_entry, index) == 0, "a node's address is that of its entry");
 
 void query_release(query *asking, const node *index) {
-    if (index != &asking->file->top) cache_release(&asking->file->cache, (cache_entry *)index);
+    if (index != &asking->file->top) cache_release((cache_entry *)index);
 }
 
 // ---- What nodes point at
@@ -102,7 +110,7 @@ static bool read_block_runs(query *asking, uint32_t track, const part *where, ru
 // Neighbouring tiles share their tiers and blocks, so each is kept at the resolution asked for.
 static bool add_runs(query *asking, uint32_t track, const part *of_block, uint64_t offset,
                      time_range window, run_list *into) {
-    trace_cache *cache = &asking->file->cache;
+    trace_cache *cache = cache_for(asking->file, offset);
     cache_entry fresh = {.key = offset + 2 * SCRATCH_BASE * (uint64_t)(into->shift + 1)};
     cache_entry *entry = asking->ignore_derived ? NULL : cache_find(cache, fresh.key);
     if (!entry) {
@@ -117,7 +125,7 @@ static bool add_runs(query *asking, uint32_t track, const part *of_block, uint64
         entry = cache_add(cache, fresh);
     }
     runs_add_list(into, &entry->runs, window);
-    cache_release(cache, entry);
+    cache_release(entry);
     return true;
 }
 

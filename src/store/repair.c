@@ -1,6 +1,7 @@
 // Makes up for what a trace lacks: an index over some of its blocks, or the ends of its last zones.
 // What it makes goes to an unnamed scratch file. The trace itself is never written to.
 #include <errno.h>
+#include <string.h>
 
 #include "store/temporary.h"
 #include "store/trace_private.h"
@@ -8,14 +9,27 @@
 
 enum { LONG_SCAN_BYTES = 8 << 20 };
 
-static indexer *start_scratch_index(trace *file) {
+static chunk_sink *open_scratch(trace *file) {
     if (file->scratch_file < 0) {
         int scratch = temporary_file(), failure = errno;
         if (!file->scratch.zstd) sink_start(&file->scratch, scratch, SCRATCH_BASE);
         if (scratch < 0) file->scratch.error = failure;
         else file->scratch_file = scratch;
     }
-    return indexer_create(&file->scratch, (index_options){0});
+    return &file->scratch;
+}
+
+static indexer *start_scratch_index(trace *file) {
+    return indexer_create(open_scratch(file), (index_options){0});
+}
+
+uint64_t trace_add_node(trace *file, const node *index) {
+    jd_buffer bytes = {0};
+    node_encode(index, &bytes);
+    uint64_t offset = sink_chunk(open_scratch(file), CHUNK_NODE, &bytes);
+    sink_flush(&file->scratch);
+    ARRAY_FREE(bytes);
+    return file->scratch.error ? 0 : offset;
 }
 
 static uint64_t finish_scratch_index(trace *file, indexer *index) {
@@ -94,32 +108,46 @@ static block block_after(block *last) {
     return next;
 }
 
-uint64_t trace_cut_open_zones(trace *file, int64_t time) {
+static void update_end(query *asking, const node_row *row, track_end *end) {
+    if (memcmp(&end->seen, &row->holds, sizeof end->seen) == 0 && end->after.track) return;
+    block_free(&end->after);
+    *end = (track_end){row->holds, {.track = row->track}};
+    track_walk walk;
+    walk_start(&walk, asking, row->track, ALL_TIME, WALK_BACKWARD);
+    if (walk_read_block(&walk, &asking->content) && asking->content.edges.count)
+        end->after = block_after(&asking->content);
+    walk_end(&walk);
+}
+
+uint64_t trace_cut_open_zones(trace *file, int64_t time, track_ends *ends) {
     // Reading a node may rebuild it, so all reading is done before this index is begun.
-    ARRAY(block) closing = {0};
     query asking = query_start(file, NULL);
     for (size_t i = 0; i < file->top.rows.count; i++) {
-        track_walk walk;
-        walk_start(&walk, &asking, file->top.rows.items[i].track, ALL_TIME, WALK_BACKWARD);
-        if (walk_read_block(&walk, &asking.content) && asking.content.edges.count) {
-            block next = block_after(&asking.content);
-            if (next.inherited.count) ARRAY_PUSH(closing, next);
-        }
-        walk_end(&walk);
+        const node_row *row = &file->top.rows.items[i];
+        if (track_kinds[catalog_get_track(&file->catalog, row->track)->kind].form != FORM_ZONES)
+            continue;
+        ARRAY_COVER(*ends, row->track);
+        update_end(&asking, row, &ends->items[row->track]);
     }
     query_end(&asking);
 
-    indexer *index = closing.count ? start_scratch_index(file) : NULL;
+    indexer *index = NULL;
     block_encoder encoder = {0};
-    for (size_t i = 0; i < closing.count; i++) {
-        block *next = &closing.items[i];
+    for (size_t track = 0; track < ends->count; track++) {
+        block *next = &ends->items[track].after;
+        if (!next->inherited.count) continue;
+        if (!index) index = start_scratch_index(file);
+        next->edges.count = 0;
         for (size_t depth = next->inherited.count; depth-- > 0;)
             ARRAY_PUSH(next->edges, (edge){GREATER(time, next->previous),
                                            next->inherited.items[depth].site, EDGE_CUT});
         indexer_add(index, block_write(&encoder, &file->scratch, next), next);
-        block_free(next);
     }
-    ARRAY_FREE(closing);
     block_encoder_free(&encoder);
     return finish_scratch_index(file, index);
+}
+
+void track_ends_free(track_ends *ends) {
+    for (size_t track = 0; track < ends->count; track++) block_free(&ends->items[track].after);
+    ARRAY_FREE(*ends);
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -60,13 +61,15 @@ static bool check_file(trace *file, jd_error *error) {
     return true;
 }
 
-static bool find_checkpoint(trace *file, chunk_source *source) {
+bool trace_find_checkpoint(trace *file, chunk_source *source, uint64_t from) {
     for (uint64_t at = file->size;
-         (at = source_previous_header(source, FILE_HEADER_SIZE, at, CHUNK_CHECKPOINT));) {
+         (at = source_previous_header(source, from, at, CHUNK_CHECKPOINT));) {
         chunk found;
         if (source_expect(source, at, CHUNK_CHECKPOINT, &found) &&
-            checkpoint_decode(&file->latest, found.payload, at))
+            checkpoint_decode(&file->latest, found.payload, at)) {
+            file->checkpoint_at = at;
             return true;
+        }
     }
     ARRAY_FREE(file->latest.roots);
     file->latest = (checkpoint){0};
@@ -74,12 +77,12 @@ static bool find_checkpoint(trace *file, chunk_source *source) {
 }
 
 // The links lead backward, and later entries replace earlier ones, so this goes over them twice.
-static bool load_catalog(trace *file, chunk_source *source) {
+bool trace_load_catalog(trace *file, chunk_source *source, uint64_t known) {
     ARRAY(uint64_t) offsets = {0};
     chunk found;
     uint64_t at = file->latest.catalog;
     bool sound = true;
-    while (at && (sound = source_expect(source, at, CHUNK_CATALOG, &found))) {
+    while (at > known && (sound = source_expect(source, at, CHUNK_CATALOG, &found))) {
         ARRAY_PUSH(offsets, at);
         at = jd_get_upto(&found.payload, at - 1);
     }
@@ -147,6 +150,20 @@ static void count_missing_zones(trace *file) {
     if (present < file->latest.zones) file->latest.lost_zones += file->latest.zones - present;
 }
 
+void trace_build_top(trace *file, bool with_roots, uint64_t rest, track_ends *ends) {
+    place_array roots = {0};
+    for (size_t i = 0; with_roots && i < file->latest.roots.count; i++)
+        ARRAY_PUSH(roots, file->latest.roots.items[i]);
+    add_root(&roots, rest);
+    build_top(file, &roots);
+    if (!file->latest.is_last || file->damaged.count) {
+        add_root(&roots, trace_cut_open_zones(file, file->latest.duration, ends));
+        build_top(file, &roots);
+        count_missing_zones(file);
+    }
+    ARRAY_FREE(roots);
+}
+
 static void describe_cut(trace *file) {
     char duration[UNIT_TEXT_SIZE];
     jd_buffer text = {0};
@@ -160,7 +177,8 @@ static void describe_cut(trace *file) {
 
 static void load_index(trace *file) {
     chunk_source source = trace_source(file);
-    bool usable = find_checkpoint(file, &source) && load_catalog(file, &source) &&
+    bool usable = trace_find_checkpoint(file, &source, FILE_HEADER_SIZE) &&
+                  trace_load_catalog(file, &source, 0) &&
                   file->latest.index_version == INDEX_VERSION;
     source_free(&source);
     bool is_small = file->size <= ALWAYS_VERIFY_BYTES && !file->options.lazy;
@@ -170,20 +188,12 @@ static void load_index(trace *file) {
         usable = !file->damaged.count;
     }
 
-    place_array roots = {0};
-    for (size_t i = 0; usable && i < file->latest.roots.count; i++)
-        ARRAY_PUSH(roots, file->latest.roots.items[i]);
     uint64_t unindexed = usable ? file->latest.frontier : FILE_HEADER_SIZE;
-    add_root(&roots, trace_scan(file, unindexed, file->size, SCAN_CATALOG | SCAN_BLOCKS));
-    build_top(file, &roots);
-
-    if (!file->latest.is_last || file->damaged.count) {
-        add_root(&roots, trace_cut_open_zones(file, file->latest.duration));
-        build_top(file, &roots);
-        count_missing_zones(file);
-    }
+    uint64_t rest = trace_scan(file, unindexed, file->size, SCAN_CATALOG | SCAN_BLOCKS);
+    track_ends ends = {0};
+    trace_build_top(file, usable, rest, &ends);
+    track_ends_free(&ends);
     if (!file->latest.is_last) describe_cut(file);
-    ARRAY_FREE(roots);
 }
 
 static bool tells_of_broken_input(const catalog *all) {
@@ -202,17 +212,22 @@ trace *trace_open(const char *path, trace_options options, jd_error *error) {
     return NULL;
 }
 
-trace *trace_open_file(int descriptor, const char *path, trace_options options, jd_error *error) {
+trace *trace_create(int descriptor, const char *path) {
     trace *file = jd_alloc(1, sizeof *file);
+    file->users = 1;
     file->file = descriptor;
     file->path = jd_copy_text(path);
-    file->options = options;
     file->scratch_file = -1;
     pthread_mutex_init(&file->cache.lock, NULL);
     pthread_mutex_init(&file->memo_lock, NULL);
     pthread_mutex_init(&file->scratch_lock, NULL);
     pthread_mutex_init(&file->damage_lock, NULL);
+    return file;
+}
 
+trace *trace_open_file(int descriptor, const char *path, trace_options options, jd_error *error) {
+    trace *file = trace_create(descriptor, path);
+    file->options = options;
     bool opened = check_file(file, error);
     if (opened) load_index(file);
     file->had_broken_input = tells_of_broken_input(&file->catalog);
@@ -226,7 +241,8 @@ trace *trace_open_file(int descriptor, const char *path, trace_options options, 
     return NULL;
 }
 
-void trace_close(trace *file) {
+void trace_close(trace *file) { // NOLINT(misc-no-recursion): a lender has none itself
+    if (atomic_fetch_sub(&file->users, 1) > 1) return;
     close(file->file);
     if (file->scratch_file >= 0) close(file->scratch_file);
     trace_forget_memos(file);
@@ -236,7 +252,9 @@ void trace_close(trace *file) {
     sink_free(&file->scratch);
     node_free(&file->top);
     ARRAY_FREE(file->latest.roots);
-    catalog_free(&file->catalog);
+    if (file->catalog_owner) trace_close(file->catalog_owner);
+    else catalog_free(&file->catalog);
+    if (file->lender) trace_close(file->lender);
 
     pthread_mutex_destroy(&file->memo_lock);
     pthread_mutex_destroy(&file->scratch_lock);
@@ -257,7 +275,9 @@ trace_facts trace_get_facts(trace *file) {
     pthread_mutex_lock(&file->damage_lock);
     bool complete = file->latest.is_last && !file->damaged.count && !file->had_broken_input;
     pthread_mutex_unlock(&file->damage_lock);
-    return (trace_facts){file->latest.duration, file->latest.lost_zones, file->size, complete};
+    return (trace_facts){
+        file->latest.duration, file->latest.lost_zones, file->size, complete, file->is_growing,
+        file->edition};
 }
 
 const extent *trace_extent(const trace *file, uint32_t track) {

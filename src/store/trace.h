@@ -31,6 +31,9 @@ typedef struct {
     uint64_t lost_zones;
     uint64_t file_size;
     bool complete; // closed by its writer, made from a whole input, and no damage has been found
+    // Of an edition; see feed.h.
+    bool is_growing;
+    uint32_t edition;
 } trace_facts;
 
 typedef ARRAY(trace_diagnostic) diagnostic_array;

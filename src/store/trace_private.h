@@ -14,6 +14,7 @@ typedef struct {
 } kept_memo;
 
 struct trace {
+    _Atomic size_t users;
     char *path;
     int file;
     uint64_t size;
@@ -21,9 +22,16 @@ struct trace {
     catalog catalog;
     bool had_broken_input; // it was made from a file that was cut or damaged
     checkpoint latest;
+    uint64_t checkpoint_at;
     node top; // above every root, so that all walks start in one place
 
     trace_cache cache;
+
+    // Of an edition of a feed. It is a user of the two traces, if it has them.
+    bool is_growing;
+    uint32_t edition;
+    trace *lender;        // whose cache has what is read from the file, for all editions
+    trace *catalog_owner; // of whose catalog this one is a shallow copy
 
     pthread_mutex_t memo_lock;
     ARRAY(kept_memo) memos;
@@ -38,6 +46,24 @@ struct trace {
     jd_map damaged; // the offsets of chunks
     char *damage_message, *cut_message;
 };
+
+// For each track, the zones that were open at its end when it held what `seen` says.
+typedef struct {
+    extent seen;
+    block after; // it has only what it inherits
+} track_end;
+
+typedef ARRAY(track_end) track_ends;
+
+// An empty trace, which takes over the descriptor.
+trace *trace_create(int descriptor, const char *path);
+// Sets `latest` to the last checkpoint between `from` and `size`. Returns false if there is none.
+bool trace_find_checkpoint(trace *file, chunk_source *source, uint64_t from);
+// Applies the chunks of the checkpoint's catalog that lie after the offset `known`.
+bool trace_load_catalog(trace *file, chunk_source *source, uint64_t known);
+// Puts the top above the checkpoint's roots, if they are wanted, and above `rest`, a root in the
+// scratch file or 0. Cuts the open zones of a trace that is not whole.
+void trace_build_top(trace *file, bool with_roots, uint64_t rest, track_ends *ends);
 
 chunk_source trace_source(trace *file);
 void trace_note_damage(trace *file, uint64_t offset);
@@ -54,6 +80,10 @@ typedef enum {
 // file of a root over its blocks, or 0 if there is none.
 uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work);
 // Cuts off the zones that are still open at the end of each track. Returns a root as above.
-uint64_t trace_cut_open_zones(trace *file, int64_t time);
+// `ends` spares it the tracks that have not changed since an earlier call.
+uint64_t trace_cut_open_zones(trace *file, int64_t time, track_ends *ends);
+void track_ends_free(track_ends *ends);
+// Puts a node into the scratch file. Returns its offset, or 0.
+uint64_t trace_add_node(trace *file, const node *index);
 
 #endif

@@ -1,0 +1,238 @@
+#include "store/feed.h"
+
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/temporary.h"
+#include "store/trace_private.h"
+#include "store/write_lock.h"
+
+typedef struct {
+    uint32_t track;
+    part where;
+} tail_block;
+
+struct trace_feed {
+    pthread_mutex_t newest_lock;
+    trace *newest;
+
+    // The empty first edition, which lends the others its descriptor and its cache. NULL for a
+    // trace that was whole from the start.
+    trace *first;
+    atomic_bool is_over;
+    _Atomic uint64_t seen_size;
+
+    pthread_mutex_t work_lock; // over the rest, and held while an edition is made
+    uint64_t scanned;          // the offset up to which `tail` is complete
+    ARRAY(tail_block) tail;    // the blocks that are in no node yet
+    track_ends ends;
+};
+
+trace_feed *feed_of(trace *file) {
+    trace_feed *feed = jd_alloc(1, sizeof *feed);
+    pthread_mutex_init(&feed->newest_lock, NULL);
+    pthread_mutex_init(&feed->work_lock, NULL);
+    feed->newest = file;
+    feed->is_over = true;
+    return feed;
+}
+
+static trace *share(trace *file) {
+    atomic_fetch_add(&file->users, 1);
+    return file;
+}
+
+trace_feed *feed_follow(const char *path) {
+    // To open a named pipe and close it again would break it for its writer.
+    struct stat status;
+    bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    int file = is_regular ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) return NULL;
+    if (!write_lock_is_held(file, FILE_RESERVED)) {
+        close(file);
+        return NULL;
+    }
+    trace_feed *feed = feed_of(trace_create(file, path));
+    feed->first = share(feed->newest);
+    feed->first->is_growing = true;
+    feed->is_over = false;
+    return feed;
+}
+
+// ---- The next edition
+
+static trace *blank_edition(trace_feed *feed) {
+    trace *next = trace_create(fcntl(feed->first->file, F_DUPFD_CLOEXEC, 0), feed->first->path);
+    next->lender = share(feed->first);
+    return next;
+}
+
+// Most checkpoints bring no new names, and then the catalog is that of an earlier edition.
+static bool update_catalog(trace *next, trace *last, chunk_source *source) {
+    if (next->latest.catalog == last->latest.catalog) {
+        next->catalog_owner = share(last->catalog_owner ? last->catalog_owner : last);
+        next->catalog = last->catalog;
+        return true;
+    }
+    catalog_copy(&next->catalog, &last->catalog);
+    return trace_load_catalog(next, source, last->latest.catalog);
+}
+
+static void extend_tail(trace_feed *feed, trace *next, chunk_source *source) {
+    size_t kept = 0;
+    for (size_t i = 0; i < feed->tail.count; i++)
+        if (feed->tail.items[i].where.place.offset >= next->latest.frontier)
+            feed->tail.items[kept++] = feed->tail.items[i];
+    feed->tail.count = kept;
+
+    block content = {0};
+    for (uint64_t at = GREATER(feed->scanned, next->latest.frontier); at < next->checkpoint_at;) {
+        chunk found;
+        bool is_whole = source_read(source, at, &found) == CHUNK_GOOD;
+        bool is_block = is_whole && found.kind == CHUNK_BLOCK;
+        if (is_block && block_decode(&content, source, found.payload, READ_WHOLE))
+            ARRAY_PUSH(feed->tail,
+                       (tail_block){content.track, {{.offset = at}, extent_of_block(&content)}});
+        else if (is_block || !is_whole) trace_note_damage(next, at);
+        at = is_whole ? found.end : source_next_header(source, at + 1, next->checkpoint_at);
+    }
+    feed->scanned = next->checkpoint_at;
+    block_free(&content);
+}
+
+static int by_track_then_offset(const void *left, const void *right) {
+    const tail_block *a = left, *b = right;
+    return a->track != b->track ? ORDER(a->track, b->track)
+                                : ORDER(a->where.place.offset, b->where.place.offset);
+}
+
+// An epoch without summaries or tiers: it has a million zones at most, and the cache keeps their
+// runs from one edition to the next.
+static uint64_t write_tail(trace_feed *feed, trace *next) {
+    node epoch = {0};
+    ARRAY(part) parts = {0};
+    ARRAY_SORT(feed->tail, by_track_then_offset);
+    for (size_t i = 0; i < feed->tail.count; i++) {
+        uint32_t track = feed->tail.items[i].track;
+        ARRAY_PUSH(parts, feed->tail.items[i].where);
+        if (i + 1 < feed->tail.count && feed->tail.items[i + 1].track == track) continue;
+        node_add_row(&epoch, (node_row){.track = track}, parts.items, parts.count);
+        parts.count = 0;
+    }
+    uint64_t root = epoch.rows.count ? trace_add_node(next, &epoch) : 0;
+    ARRAY_FREE(parts);
+    node_free(&epoch);
+    return root;
+}
+
+// A recorder that came after ours has emptied the file, and its locks pass for those of ours.
+static bool is_overwritten(const trace *last, chunk_source *source) {
+    if (!last->checkpoint_at) return false;
+    chunk found;
+    checkpoint again = {0};
+    bool is_there = source_expect(source, last->checkpoint_at, CHUNK_CHECKPOINT, &found) &&
+                    checkpoint_decode(&again, found.payload, last->checkpoint_at) &&
+                    again.zones == last->latest.zones && again.catalog == last->latest.catalog;
+    ARRAY_FREE(again.roots);
+    return !is_there;
+}
+
+// ---- The last edition
+
+static trace *empty_ending(trace_feed *feed, const char *reason) {
+    trace *nothing = blank_edition(feed);
+    nothing->cut_message = jd_copy_text(reason);
+    return nothing;
+}
+
+// It is opened as any other trace is, so it has all that a dead recorder left too.
+static trace *ending(trace_feed *feed) {
+    jd_error error;
+    trace *whole = trace_open_file(fcntl(feed->first->file, F_DUPFD_CLOEXEC, 0), feed->first->path,
+                                   (trace_options){0}, &error);
+    return whole ? whole : empty_ending(feed, error.message);
+}
+
+// Fills in `next`, or gives what is to take its place: the last edition, or NULL if nothing is new.
+static trace *compose(trace_feed *feed, trace *next, chunk_source *source) {
+    trace *last = feed->newest;
+    jd_error error;
+    if (is_overwritten(last, source)) {
+        jd_fail(&error, "%s has been overwritten by another recording", next->path);
+        return empty_ending(feed, error.message);
+    }
+    if (!write_lock_is_held(feed->first->file, FILE_RESERVED)) return ending(feed);
+    if (!trace_find_checkpoint(next, source, GREATER(last->checkpoint_at + 1, FILE_HEADER_SIZE)))
+        return NULL;
+    if (next->latest.is_last || next->latest.index_version != INDEX_VERSION ||
+        !update_catalog(next, last, source))
+        return ending(feed);
+
+    next->is_growing = true;
+    next->latest.duration = GREATER(next->latest.duration, last->latest.duration);
+    extend_tail(feed, next, source);
+    trace_build_top(next, true, write_tail(feed, next), &feed->ends);
+    if (!next->scratch.error) return next;
+    temporary_failure(&error, next->path, next->scratch.error);
+    return empty_ending(feed, error.message);
+}
+
+// ---- Asking
+
+// 0 while the file may still hold an earlier trace.
+static uint64_t present_size(const trace_feed *feed) {
+    struct stat status;
+    int file = feed->first->file;
+    bool is_ours = write_lock_is_held(file, FILE_GROWING) && fstat(file, &status) == 0;
+    return is_ours ? (uint64_t)status.st_size : 0;
+}
+
+bool feed_has_news(trace_feed *feed) {
+    return !feed->is_over && (present_size(feed) != feed->seen_size ||
+                              !write_lock_is_held(feed->first->file, FILE_RESERVED));
+}
+
+static void publish(trace_feed *feed, trace *next) {
+    trace *last = feed->newest;
+    next->edition = last->edition + 1;
+    feed->is_over = !next->is_growing;
+    pthread_mutex_lock(&feed->newest_lock);
+    feed->newest = next;
+    pthread_mutex_unlock(&feed->newest_lock);
+    trace_close(last);
+}
+
+void feed_advance(trace_feed *feed) {
+    pthread_mutex_lock(&feed->work_lock);
+    if (feed_has_news(feed)) {
+        trace *blank = blank_edition(feed);
+        feed->seen_size = blank->size = present_size(feed);
+        chunk_source source = trace_source(blank);
+        trace *next = compose(feed, blank, &source);
+        source_free(&source);
+        if (next != blank) trace_close(blank);
+        if (next) publish(feed, next);
+    }
+    pthread_mutex_unlock(&feed->work_lock);
+}
+
+trace *feed_take(trace_feed *feed) {
+    pthread_mutex_lock(&feed->newest_lock);
+    trace *newest = share(feed->newest);
+    pthread_mutex_unlock(&feed->newest_lock);
+    return newest;
+}
+
+trace *feed_end(trace_feed *feed) {
+    trace *newest = feed->newest;
+    if (feed->first) trace_close(feed->first);
+    ARRAY_FREE(feed->tail);
+    track_ends_free(&feed->ends);
+    pthread_mutex_destroy(&feed->newest_lock);
+    pthread_mutex_destroy(&feed->work_lock);
+    free(feed);
+    return newest;
+}

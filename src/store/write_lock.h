@@ -1,0 +1,18 @@
+// The locks by which a recorder tells others what it is doing to a trace file. They end with the
+// recorder, however it ends, and asking about them takes none.
+#ifndef JUDDER_STORE_WRITE_LOCK_H
+#define JUDDER_STORE_WRITE_LOCK_H
+
+#include <stdbool.h>
+
+// The values are the bytes that are locked.
+typedef enum {
+    FILE_RESERVED, // it may still hold an earlier trace
+    FILE_GROWING   // what it holds is this recording's
+} write_lock;
+
+// Returns false only if another has the lock. A file system without locks lets everyone have it.
+bool write_lock_take(int file, write_lock which);
+bool write_lock_is_held(int file, write_lock which);
+
+#endif
