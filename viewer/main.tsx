@@ -93,6 +93,7 @@ async function start(): Promise<void> {
   document.title = `${traces.map(({ trace }) => trace.name).join(' and ')} · Judder`;
   desk.followAddress();
   for (const app of desk.apps) void app.connection.beat();
+  for (const { live } of desk.apps) if (live.isOn) void live.run();
   addEventListener('popstate', desk.followAddress.bind(desk));
   addEventListener('pointerdown', closeSheet);
   addEventListener('keydown', keyboard.press.bind(keyboard));

@@ -34,7 +34,11 @@ static bool find_requested(query *asking, const zone_request *request, trace_zon
     filter.starts = request->starts;
     filter.durations = (time_range){request->duration, request->duration + 1};
     trace_zone like = {.track = request->track, .depth = request->depth};
-    return find_at_depth(asking, like, filter, WALK_FORWARD, (trace_zone){0}, found);
+    if (find_at_depth(asking, like, filter, WALK_FORWARD, (trace_zone){0}, found)) return true;
+    // A zone that was open in an earlier edition has become longer.
+    filter.durations.to = INT64_MAX;
+    return trace_get_facts(asking->file).edition &&
+           find_at_depth(asking, like, filter, WALK_FORWARD, (trace_zone){0}, found);
 }
 
 // Zones are numbered as they end: a parent after its children, and neighbours in their order.

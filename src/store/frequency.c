@@ -49,6 +49,7 @@ static uint32_t add_counter(frequency_meter *meter, const char *subject, const c
         .kind = TRACK_COUNTER, .parent = meter->residency, .process = meter->device.process};
     counter.name = catalog_add_text(all, (const char *)name.items, name.count);
     counter.system = catalog_add_string(all, FREQUENCY_SYSTEM);
+    if (!meter->is_gpu) counter.group = catalog_add_string(all, "Clocks");
     counter.unit = catalog_add_string(all, unit);
     ARRAY_FREE(name);
     return catalog_add_track(all, counter);

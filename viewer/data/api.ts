@@ -20,11 +20,17 @@ export interface Track {
   readonly tid: number;
   readonly count: number;
   readonly depths: number;
+  /** Of a GPU's residency, slowest first. */
+  readonly levels_khz?: readonly number[];
 }
 
 export interface Trace {
   readonly name: string;
   readonly duration_ns: number;
+  /** It is still being recorded, and there will be later editions. */
+  readonly growing: boolean;
+  readonly edition: number;
+  readonly complete: boolean;
   readonly frame_track_id: number;
   readonly has_flows: boolean;
   readonly tracks: readonly Track[];
@@ -103,6 +109,9 @@ export async function fetchTraceCount(): Promise<number> {
 
 /** The routes of one of the server's traces. */
 export class Api {
+  /** The edition that the page shows. What was fetched for an earlier one may be out of date. */
+  edition = 0;
+
   /** `index` is the trace's place on the command line, from 0. */
   constructor(readonly index: number) {}
 
@@ -118,8 +127,9 @@ export class Api {
     return (await (await this.get(route, parameters, signal)).json()) as Reply;
   }
 
-  trace(): Promise<Trace> {
-    return this.json('trace');
+  /** With `after`, the server waits a while for a later edition than that. */
+  trace(after?: number): Promise<Trace> {
+    return this.json('trace', { after });
   }
 
   async diagnostics(): Promise<Diagnostic[]> {

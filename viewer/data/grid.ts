@@ -1,5 +1,5 @@
-// The grid that tiles are cut on. It depends on neither the view nor the window, so a tile never
-// changes and serves every view that touches it.
+// The grid that tiles are cut on. It depends on neither the view nor the window, so a tile
+// changes only if the trace grows, and serves every view that touches it.
 
 import type { TimeAxis, TimeRange } from '../lib/spaces';
 import { TILE_DEPTHS } from './api';

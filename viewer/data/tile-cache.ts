@@ -1,8 +1,17 @@
 // Holds the tiles that were used last, and reads runs from the best of them.
 
 import type { TimeAxis, TimeRange } from '../lib/spaces';
+import type { Trace } from './api';
 import { cellsFor, overviewCell, rangeOf, type Band, type Cell } from './grid';
-import { SampleTile, ZoneTile, type SampleRun, type Tile, type ZoneRun } from './tile';
+import {
+  BarTile,
+  SampleTile,
+  ZoneTile,
+  type Bar,
+  type SampleRun,
+  type Tile,
+  type ZoneRun,
+} from './tile';
 
 const BYTES_KEPT = 64e6;
 /** How many levels of finer tiles may stand in. Each doubles the work of drawing. */
@@ -11,6 +20,7 @@ const FINER_LEVELS = 2;
 interface Entry {
   readonly tile: Tile;
   readonly bytes: number;
+  readonly edition: number;
   /** The value of the cache's clock when it was last used. */
   used: number;
 }
@@ -27,12 +37,17 @@ export function tileKey(band: Band, cell: Cell): string {
 
 export class TileCache {
   private readonly entries = new Map<string, Entry>();
-  private readonly coarsestShift: number;
   private bytes = 0;
   private clock = 0;
 
-  constructor(private readonly duration: number) {
-    this.coarsestShift = overviewCell(duration).shift;
+  /** `trace` gives the edition that is shown. */
+  constructor(private readonly trace: () => Trace) {}
+
+  /** Whether the tile is there and up to date. An older one stands in until it is replaced. */
+  has(band: Band, cell: Cell): boolean {
+    const entry = this.entries.get(tileKey(band, cell));
+    if (entry) entry.used = this.clock;
+    return entry?.edition === this.trace().edition;
   }
 
   get(band: Band, cell: Cell): Tile | undefined {
@@ -41,11 +56,11 @@ export class TileCache {
     return entry?.tile;
   }
 
-  put(band: Band, cell: Cell, tile: Tile): void {
+  put(band: Band, cell: Cell, tile: Tile, edition: number): void {
     const key = tileKey(band, cell);
     const { bytes } = tile;
     this.bytes += bytes - (this.entries.get(key)?.bytes ?? 0);
-    this.entries.set(key, { tile, bytes, used: this.clock });
+    this.entries.set(key, { tile, bytes, edition, used: this.clock });
   }
 
   /** Call it after each picture. It spares the tiles that were used since the call before. */
@@ -93,8 +108,18 @@ export class TileCache {
     return runs;
   }
 
+  /** The bars that touch `range`, in order. */
+  bars(band: Band, axis: TimeAxis, range: TimeRange): Bar[] {
+    const bars: Bar[] = [];
+    for (const { tile, range: part } of this.cover(band, axis, range))
+      for (const bar of tile instanceof BarTile ? tile.bars : [])
+        if (bar.start < part.to && bar.end > range.from && bar.start >= (bars.at(-1)?.end ?? 0))
+          bars.push(bar);
+    return bars;
+  }
+
   private cover(band: Band, axis: TimeAxis, range: TimeRange): Piece[] {
-    return cellsFor(axis, range, this.duration)
+    return cellsFor(axis, range, this.trace().duration_ns)
       .flatMap((cell) => this.bestFor(band, cell, FINER_LEVELS))
       .map(({ tile, range: { from, to } }) => ({
         tile,
@@ -113,7 +138,8 @@ export class TileCache {
           finerLevels - 1,
         ),
       );
-    for (let up = 1; !tile && cell.shift + up <= this.coarsestShift; up++)
+    const coarsestShift = tile ? 0 : overviewCell(this.trace().duration_ns).shift;
+    for (let up = 1; !tile && cell.shift + up <= coarsestShift; up++)
       tile = this.get(band, { shift: cell.shift + up, index: Math.floor(cell.index / 2 ** up) });
     return tile ? [{ tile, range: rangeOf(cell) }] : [];
   }

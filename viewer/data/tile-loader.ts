@@ -13,6 +13,12 @@ const PATIENCE_MS = 250;
 export interface Need {
   readonly band: Band;
   readonly cell: Cell;
+  /** It only stands in for others, so one of an earlier edition will do. */
+  readonly isSpare?: true;
+}
+
+export function isMet({ band, cell, isSpare }: Need, cache: TileCache): boolean {
+  return isSpare ? cache.get(band, cell) !== undefined : cache.has(band, cell);
 }
 
 interface Request {
@@ -34,7 +40,7 @@ export class TileLoader {
   want(needs: readonly Need[], mayFetch: boolean): void {
     const missing = new Map<string, Need>();
     for (const need of needs)
-      if (!this.cache.get(need.band, need.cell)) missing.set(tileKey(need.band, need.cell), need);
+      if (!isMet(need, this.cache)) missing.set(tileKey(need.band, need.cell), need);
 
     for (const request of this.requests) {
       const stillWanted = request.keys.filter((key) => missing.delete(key));
@@ -53,6 +59,7 @@ export class TileLoader {
       controller: new AbortController(),
       sentAt: performance.now(),
     };
+    const { edition } = this.api;
     this.requests.add(request);
     // By then the request may be unwanted, and in the way of others.
     const reminder = setTimeout(this.events.onProgress, PATIENCE_MS);
@@ -63,7 +70,7 @@ export class TileLoader {
         request.controller.signal,
       );
       for (const [track, tile] of decodeTiles(reply))
-        this.cache.put({ ...band, track }, cell, tile);
+        this.cache.put({ ...band, track }, cell, tile, edition);
     } catch (error) {
       if (!request.controller.signal.aborted) this.events.onFailure(error);
     }

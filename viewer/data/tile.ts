@@ -43,9 +43,18 @@ export interface SampleRun {
   last: number | bigint;
 }
 
+/** One window of a GPU's residency, or several that are too narrow to tell apart. */
+export interface Bar {
+  readonly start: number;
+  readonly end: number;
+  readonly count: number;
+  /** Slowest first. What run and idle leave of the total is time of unknown load. */
+  readonly levels: Readonly<Record<'khz' | 'total' | 'run' | 'idle', number>>[];
+}
+
 interface TrackHead {
   readonly id: number;
-  readonly form: 'zones' | 'samples' | 'integers';
+  readonly form: 'zones' | 'samples' | 'integers' | 'bars';
   readonly runs: number;
   readonly labels?: readonly { name: string; system?: string; color: number }[];
   readonly first_number?: number;
@@ -184,7 +193,33 @@ export class SampleTile extends Runs {
   }
 }
 
-export type Tile = ZoneTile | SampleTile;
+export class BarTile extends Runs {
+  readonly bars: Bar[] = [];
+
+  /** The reply has a run for each level of each bar. */
+  constructor(origin: number, head: TrackHead, columns: ColumnReader) {
+    super(origin, head.runs, columns);
+    const khz = columns.take(Uint32Array, head.runs);
+    const total = columns.take(Float64Array, head.runs);
+    const run = columns.take(Float64Array, head.runs);
+    const idle = columns.take(Float64Array, head.runs);
+    for (let i = 0; i < head.runs; i++) {
+      const [start, end] = [origin + this.start[i], origin + this.end[i]];
+      if (this.bars.at(-1)?.start !== start)
+        this.bars.push({ start, end, count: this.count[i], levels: [] });
+      this.bars.at(-1)?.levels.push({ khz: khz[i], total: total[i], run: run[i], idle: idle[i] });
+    }
+  }
+
+  /** An estimate of its memory. */
+  get bytes(): number {
+    return 1000 + 160 * this.length;
+  }
+}
+
+export type Tile = ZoneTile | SampleTile | BarTile;
+
+const TILE_TYPES = { zones: ZoneTile, samples: SampleTile, integers: SampleTile, bars: BarTile };
 
 /** The tiles of a reply, by track. */
 export function decodeTiles(reply: ArrayBuffer): Map<number, Tile> {
@@ -197,7 +232,7 @@ export function decodeTiles(reply: ArrayBuffer): Map<number, Tile> {
   return new Map(
     head.tracks.map((track) => [
       track.id,
-      new (track.form === 'zones' ? ZoneTile : SampleTile)(head.from_ns, track, columns),
+      new TILE_TYPES[track.form](head.from_ns, track, columns),
     ]),
   );
 }

@@ -5,7 +5,7 @@ import type { Api } from './api';
 
 export class ViewQuery<Reply> {
   reply: Reply | undefined;
-  /** The window that `reply` is for. */
+  /** The window and the edition that `reply` is for. */
   private answered = '';
   private isAsking = false;
 
@@ -18,7 +18,7 @@ export class ViewQuery<Reply> {
   /** Asks, unless a request is under way already. Returns whether `reply` is for this view. */
   want(view: TimeRange, mayFetch: boolean): boolean {
     const window = { from: Math.floor(view.from), to: Math.ceil(view.to) };
-    const key = `${window.from}/${window.to}`;
+    const key = `${window.from}/${window.to}/${this.api.edition}`;
     if (key !== this.answered && mayFetch && !this.isAsking) void this.ask(window, key);
     return key === this.answered;
   }

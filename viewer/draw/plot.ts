@@ -8,6 +8,7 @@ import { depthBottom, depthTop, type PlacedRow } from '../state/layout';
 import { drawCounter } from './counter';
 import { arrowsOf, drawOverZones, drawUnderZones, type Anchor } from './flows';
 import { drawBookmarks, drawMessages } from './markers';
+import { drawResidency } from './residency';
 import { drawRuler } from './ruler';
 import type { Scene } from './scene';
 import { drawMoment, drawRange, plateOf } from './selection';
@@ -22,6 +23,7 @@ const painters: Partial<Record<string, Painter>> = {
   counter: drawCounter,
   bookmarks: drawBookmarks,
   log: drawMessages,
+  residency: drawResidency,
 };
 
 /** The zone under the pointer, or the selected one. */
@@ -78,6 +80,7 @@ export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): 
     surface,
     axis,
     tiles: supply.tiles,
+    levelFilter: app.levelFilter,
     wash: new Wash(axis),
     scaleLabels: [],
     paintOf: (run) => paintOfRun(run, coloring),

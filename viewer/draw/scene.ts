@@ -2,6 +2,7 @@ import type { Label, ZoneRun } from '../data/tile';
 import type { TileCache } from '../data/tile-cache';
 import type { Paint } from '../lib/color';
 import type { TimeAxis } from '../lib/spaces';
+import type { LevelFilter } from '../state/levels';
 import type { Surface } from './surface';
 import type { Wash } from './wash';
 
@@ -10,6 +11,7 @@ export interface Scene {
   readonly surface: Surface;
   readonly axis: TimeAxis;
   readonly tiles: TileCache;
+  readonly levelFilter: LevelFilter;
   readonly wash: Wash;
   /** The values of graphs' scales, which are drawn last so that nothing veils them. */
   readonly scaleLabels: { text: string; middle: number }[];

@@ -47,6 +47,8 @@ export function formatValue(value: number | bigint, unit: string): string {
   if (typeof value === 'bigint') return `${wholeFormat.format(value)}${unit && ' '}${unit}`;
   const size = Math.abs(value);
   if (unit === 'bytes' && size < 1e15) return withUnit(value, ['B', 'kB', 'MB', 'GB', 'TB']);
+  if (unit === 'Hz' && size >= 1000 && size < 1e12)
+    return withUnit(value, ['Hz', 'kHz', 'MHz', 'GHz']);
   let number = size >= 1000 ? formatCount(Math.round(value)) : realFormat.format(value);
   if (size >= 1e15 || (size > 0 && size < 1e-4)) number = value.toExponential(3);
   return unit ? `${number} ${unit}` : number;

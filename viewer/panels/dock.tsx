@@ -10,7 +10,8 @@ import { Counters } from './counters';
 import { Details } from './details';
 import { Diagnostics } from './diagnostics';
 import { Flame } from './flame';
-import { useKept } from './hooks';
+import { Frequency, hasFrequencies } from './frequency';
+import { Edition, useKept } from './hooks';
 import { Log } from './log';
 import { Registers } from './registers';
 import { describeScope, scopeOf, type PanelProps, type Scope } from './scope';
@@ -23,11 +24,14 @@ const PANELS: Readonly<Record<string, FunctionComponent<PanelProps>>> = {
   Registers,
   Details,
   Counters,
+  Frequency,
   Log,
   SQL: Sql,
   Diagnostics,
 };
 const TITLES = Object.keys(PANELS);
+/** The panels that only some traces have. */
+const CONDITIONS: Partial<Record<string, (app: App) => boolean>> = { Frequency: hasFrequencies };
 
 /** Shares of the window's height. */
 const HEIGHT = { least: 0.15, first: 0.38, most: 0.8, step: 0.05 };
@@ -74,13 +78,14 @@ function Grip(props: {
 }
 
 function Tabs(props: {
+  titles: readonly string[];
   shown: string | undefined;
   problems: number;
   onShow: (title: string) => void;
 }): JSX.Element {
   return (
     <div role="tablist" aria-label="Panels">
-      {TITLES.map((title) => (
+      {props.titles.map((title) => (
         <button
           role="tab"
           aria-selected={title === props.shown}
@@ -103,7 +108,15 @@ function Slot(props: { title: string; scope: Scope; isShown: boolean }): JSX.Ele
   if (isShown) held.current = props.scope;
   const scope = held.current;
   const Panel = PANELS[title];
-  const content = useMemo(() => scope && <Panel scope={scope} />, [scope]);
+  const content = useMemo(
+    () =>
+      scope && (
+        <Edition.Provider value={scope.edition}>
+          <Panel scope={scope} />
+        </Edition.Provider>
+      ),
+    [scope],
+  );
   if (!content) return null;
   return (
     <div role="tabpanel" aria-label={title} class={isShown ? undefined : 'away'}>
@@ -116,7 +129,8 @@ function Panels({ scope }: PanelProps): JSX.Element {
   const [title, setTitle] = useKept('tab', TITLES[0]);
   const { app, range, highlight, settings } = scope;
   const { showsPanels: isOpen, panelHeight } = settings;
-  const shown = isOpen ? title : undefined;
+  const titles = TITLES.filter((one) => CONDITIONS[one]?.(app) ?? true);
+  const shown = isOpen ? (titles.find((one) => one === title) ?? titles[0]) : undefined;
   // The settings are saved with each change, so they hear only of the end of a drag.
   const [dragged, setDragged] = useState<number>();
   useLayoutEffect(() => {
@@ -138,6 +152,7 @@ function Panels({ scope }: PanelProps): JSX.Element {
       {isOpen && <Grip share={share} onDrag={setDragged} onResize={resize} />}
       <nav>
         <Tabs
+          titles={titles}
           shown={shown}
           problems={scope.diagnostics.length}
           onShow={(next) => {

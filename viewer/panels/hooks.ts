@@ -1,5 +1,5 @@
-import type { RefObject } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { createContext, type RefObject } from 'preact';
+import { useContext, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 
 import { Refusal } from '../data/api';
 import type { Size } from '../lib/spaces';
@@ -14,33 +14,54 @@ export interface Answer<Reply> {
   readonly isBusy: boolean;
 }
 
-/** Runs `load` whenever `inputs` change, and aborts the run before. */
+/** That of the scope which a panel has. */
+export const Edition = createContext(0);
+
+/**
+ * Runs `load` whenever `inputs` change, and aborts the run before. As a trace grows it also runs
+ * for each edition that finds it idle, unless `isFixed`, and that counts as no wait.
+ */
 export function useAnswer<Reply>(
   load: (signal: AbortSignal) => Promise<Reply>,
   inputs: readonly unknown[],
+  { isFixed = false } = {},
 ): Answer<Reply> {
+  const edition = useContext(Edition);
   const asking = useMemo(() => new AbortController(), inputs);
-  const [last, setLast] = useState<{ to?: AbortController; reply?: Reply; error?: string }>({});
-  useEffect(() => {
-    const { signal } = asking;
+  const [last, setLast] = useState<{
+    to?: AbortController;
+    edition?: number;
+    reply?: Reply;
+    error?: string;
+  }>({});
+  const isLoading = useRef<AbortController>();
+  function ask(): void {
+    isLoading.current = asking;
     const settle = (outcome: typeof last) => {
-      if (!signal.aborted) setLast({ ...outcome, to: asking });
+      if (asking.signal.aborted) return;
+      isLoading.current = undefined;
+      setLast({ ...outcome, to: asking, edition });
     };
-    const timer = setTimeout(() => {
-      load(signal).then(
-        (reply) => {
-          settle({ reply });
-        },
-        (error: unknown) => {
-          settle({ error: error instanceof Refusal ? error.message : 'No answer came.' });
-        },
-      );
-    }, SETTLE_MS);
+    load(asking.signal).then(
+      (reply) => {
+        settle({ reply });
+      },
+      (error: unknown) => {
+        settle({ error: error instanceof Refusal ? error.message : 'No answer came.' });
+      },
+    );
+  }
+  useEffect(() => {
+    const timer = setTimeout(ask, SETTLE_MS);
     return () => {
       clearTimeout(timer);
       asking.abort();
     };
   }, [asking]);
+  useEffect(() => {
+    const isIdle = last.to === asking && isLoading.current !== asking;
+    if (isIdle && !isFixed && last.edition !== edition) ask();
+  }, [edition, last]);
   const isBusy = last.to !== asking;
   return { reply: last.reply, error: isBusy ? undefined : last.error, isBusy };
 }

@@ -85,6 +85,20 @@ export interface Counter extends Timer {
   readonly max_time_ns: number;
 }
 
+export type WindowTimes = Readonly<
+  Record<'count' | 'total_ns' | 'mean_ns' | 'min_ns' | 'max_ns', number>
+>;
+
+/** `run` and `idle` are null if no window has a load. */
+export interface LevelSummary {
+  readonly track_id: number;
+  readonly khz: number;
+  readonly share: number;
+  readonly time: WindowTimes;
+  readonly run: WindowTimes | null;
+  readonly idle: WindowTimes | null;
+}
+
 export const LEVELS = ['debug', 'info', 'warning', 'error'] as const;
 
 export interface Message {
@@ -102,6 +116,7 @@ export interface Replies {
   registers: FrameSpan & { time_registers: Register[]; value_registers: Register[]; more: boolean };
   series: Series;
   counters: { counters: Counter[] };
+  frequency: { levels: LevelSummary[] };
   log: { messages: Message[]; more: boolean };
   sql: { columns: string[]; rows: Value[][]; more: boolean };
 }

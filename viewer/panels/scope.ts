@@ -1,6 +1,6 @@
 // What the panels are about: a copy of the selection, so that a hidden panel can keep an old one.
 
-import type { Diagnostic, Parameters, Track } from '../data/api';
+import type { Diagnostic, Parameters, Trace, Track } from '../data/api';
 import { formatDuration, formatTime } from '../lib/format';
 import { lengthOf, type TimeRange } from '../lib/spaces';
 import type { App } from '../state/app';
@@ -22,6 +22,9 @@ export interface Scope {
   readonly frameSet: number;
   readonly settings: Settings;
   readonly diagnostics: readonly Diagnostic[];
+  readonly hiddenLevels: ReadonlySet<string>;
+  /** Of a trace that grows. */
+  readonly edition: number;
 }
 
 export interface PanelProps {
@@ -33,7 +36,8 @@ export function scopeOf(app: App): Scope {
   const selected = { range, frame, zone, thread, highlight, zoneTracks, counterTracks };
   const { frameSet, connection, desk } = app;
   const { diagnostics } = connection;
-  return { app, ...selected, frameSet, diagnostics, settings: desk.settings.current };
+  const shown = { hiddenLevels: app.levelFilter.hidden, edition: app.live.panelEdition };
+  return { app, ...selected, ...shown, frameSet, diagnostics, settings: desk.settings.current };
 }
 
 export function describeScope({ app, range, frame }: Scope): string {
@@ -53,11 +57,11 @@ export function zoneInputs({ app, range, zoneTracks }: Scope): unknown[] {
   return [app, range, zoneTracks];
 }
 
-const trackIndexes = new WeakMap<App, Map<number, Track>>();
+const trackIndexes = new WeakMap<Trace, Map<number, Track>>();
 
-export function findTrack(app: App, id: number): Track | undefined {
-  const index = trackIndexes.get(app) ?? new Map(app.trace.tracks.map((one) => [one.id, one]));
-  trackIndexes.set(app, index);
+export function findTrack({ trace }: App, id: number): Track | undefined {
+  const index = trackIndexes.get(trace) ?? new Map(trace.tracks.map((one) => [one.id, one]));
+  trackIndexes.set(trace, index);
   return index.get(id);
 }
 

@@ -79,6 +79,7 @@ export function Sql({ scope }: PanelProps): JSX.Element {
   const answer = useAnswer(
     async (signal) => (asked ? ask(scope.app.api, 'sql', asked, signal) : null),
     [asked],
+    { isFixed: true },
   );
   const run = (query: string) => {
     setAsked({ query: fillIn(query, scope) });

@@ -10,10 +10,12 @@ import { Camera } from './camera';
 import { Connection } from './connection';
 import type { Desk } from './desk';
 import { depthBottom, depthTop, Layout, type PlacedRow } from './layout';
+import { LevelFilter } from './levels';
+import { Live } from './live';
 import { Navigator } from './navigator';
 import { rangeOfZone, Selection, type Stage } from './selection';
 import { Supply } from './supply';
-import { holdsProgramZones, TrackTree, type Item } from './tracks';
+import { holdsProgramZones, isFamily, TrackTree, type Item } from './tracks';
 
 /** What is left free on each side of a frame or zone that the view goes to, as a share of it. */
 const FRAMING_MARGIN = 0.1;
@@ -27,11 +29,14 @@ export interface Pointer extends Point {
 export class App implements Stage {
   readonly selection: Selection = new Selection(this);
   readonly navigator: Navigator = new Navigator(this);
-  readonly tree: TrackTree;
+  /** It is replaced along with `trace`, by each edition of a trace that grows. */
+  tree: TrackTree;
   readonly arrangement: Arrangement;
   readonly camera: Camera;
   readonly connection: Connection;
   readonly supply: Supply;
+  readonly live: Live;
+  readonly levelFilter: LevelFilter;
   /** The strip of frames is as wide as the plot. */
   plot: Size = { width: 0, height: 0 };
   pointer: Pointer | undefined;
@@ -47,22 +52,30 @@ export class App implements Stage {
   constructor(
     readonly desk: Desk,
     readonly api: Api,
-    readonly trace: Trace,
+    public trace: Trace,
   ) {
     const onChange = () => {
       desk.display.onChange();
     };
+    api.edition = trace.edition;
     this.tree = new TrackTree(trace);
     this.arrangement = new Arrangement(this.tree, desk.settings);
     this.camera = new Camera(trace.duration_ns);
     this.connection = new Connection(api, onChange);
     this.supply = new Supply(this);
+    this.live = new Live(this);
+    this.levelFilter = new LevelFilter(onChange);
     this.followSettings();
     let chosen: number | undefined;
+    let picked: readonly unknown[] = [];
     this.selection.subscribe(() => {
       const track = this.selection.zone?.track ?? this.selection.thread;
       if (track !== chosen) this.current = track ? this.tree.familyOf(track) : undefined;
       chosen = track;
+      // What has just been selected is not to be carried out of sight.
+      const { zone, range } = this.selection;
+      if ([zone, range].some((each) => each && !picked.includes(each))) this.live.pause();
+      picked = [zone, range];
       onChange();
     });
   }
@@ -93,7 +106,7 @@ export class App implements Stage {
     const found = settings.hidesEmpty ? this.supply.occupied.reply?.track_ids : undefined;
     // The selected zone keeps its row, so that the view can scroll to it before it arrives there.
     const kept = (found && this.selection.zone?.track) ?? 0;
-    const inputs = [settings, found, kept, this.plot.height];
+    const inputs = [this.tree, settings, found, kept, this.plot.height];
     if (!this.laidOut?.inputs.every((input, i) => input === inputs[i])) {
       const { arrangement, frames } = this;
       const rules = { settings, arrangement, frames, occupied: found && new Set([...found, kept]) };
@@ -135,7 +148,27 @@ export class App implements Stage {
   /** Call it after each picture. Returns whether that one was final and in full detail. */
   settle(): boolean {
     if (!this.plot.width) return false;
-    return this.supply.refresh() && !this.camera.isMoving && this.navigator.isIdle;
+    const isFinal = this.supply.refresh() && !this.camera.isMoving && this.navigator.isIdle;
+    this.live.settle(isFinal);
+    return isFinal;
+  }
+
+  /** Shows a later edition. The row at the top of a scrolled stack stays where it is. */
+  adopt(trace: Trace): void {
+    const { current, scroll } = this;
+    const anchor = scroll ? this.layout.stack.find((row) => row.track && row.top >= scroll) : null;
+    this.trace = trace;
+    this.api.edition = trace.edition;
+    this.tree = new TrackTree(trace);
+    this.arrangement.replaceTree(this.tree);
+    this.camera.setDuration(trace.duration_ns);
+    this.followSettings();
+
+    const family = current && (isFamily(current) ? current : current.families[0]);
+    const successor = family && this.tree.familyOf(family.track.id);
+    this.current = current && !isFamily(current) ? successor?.group : successor;
+    const moved = anchor && this.layout.stack.find((row) => row.track?.id === anchor.track?.id);
+    this.scrollTo(moved ? scroll + moved.top - anchor.top : scroll);
   }
 
   fail(error: unknown): void {
@@ -154,10 +187,10 @@ export class App implements Stage {
     this.desk.display.onMove();
   }
 
-  /** Zooms about the pointer, or without one about the middle. */
+  /** Zooms about the pointer, or without one about the middle. A live view keeps to its end. */
   zoom(factor: number): void {
     const place = this.pointer?.over === 'plot' ? this.pointer.x / this.plot.width : 0.5;
-    this.camera.zoom(factor, place);
+    this.camera.zoom(factor, this.live.isFollowing ? 1 : place);
     this.desk.display.onMove();
   }
 
@@ -259,7 +292,7 @@ export class App implements Stage {
   get place(): Place {
     const { target, whole } = this.camera;
     const { range, frame, zone, thread, highlight } = this.selection;
-    const view = lengthOf(target) < whole.to ? target : undefined;
+    const view = lengthOf(target) < whole.to && !this.live.isFollowing ? target : undefined;
     return { view, scroll: this.scroll, range, frame, zone, thread, highlight };
   }
 
@@ -272,6 +305,7 @@ export class App implements Stage {
       zoneTrack && holdsProgramZones(zoneTrack) && zone && zone.depth < zoneTrack.depths;
     camera.aim(view ?? camera.whole);
     camera.arrive();
+    if (view) this.live.pause();
     selection.selectRange(
       range && { from: range.from, to: Math.min(range.to, camera.whole.to) },
       trackOf(frame?.set)?.kind === 'frames' ? frame : undefined,
@@ -279,6 +313,7 @@ export class App implements Stage {
     if (isZone) selection.selectZone(zone);
     else selection.selectThread(trackOf(thread)?.kind === 'thread' ? thread : undefined);
     selection.highlightName(highlight);
+    if (!view) this.live.resume(true);
     this.moment = undefined;
     this.scrollTo(scroll);
   }

@@ -16,7 +16,7 @@ import {
 
 export class Arrangement {
   constructor(
-    private readonly tree: TrackTree,
+    private tree: TrackTree,
     private readonly store: SettingsStore,
   ) {}
 
@@ -140,6 +140,40 @@ export class Arrangement {
     const beyond = at + side in others ? others[at + side].rank : others[at].rank + 2 * side;
     const rank = (others[at].rank + beyond) / 2;
     this.store.change({ ranks: withKey(this.store.current.ranks, this.rankKey(mover), rank) });
+  }
+
+  /**
+   * For a trace that has grown. New tracks shift the default places, against which the user's moves
+   * are ranked, so those are made again where the order would otherwise change.
+   */
+  replaceTree(tree: TrackTree): void {
+    const hasMoves = Object.keys(this.store.current.ranks).length > 0;
+    const before = hasMoves ? this.siblingLists() : undefined;
+    this.tree = tree;
+    if (!before) return;
+    for (const [name, now] of this.siblingLists()) {
+      const byKey = new Map(now.map((item) => [item.key, item]));
+      const wanted = before.get(name)?.flatMap(({ key }) => byKey.get(key) ?? []) ?? [];
+      const known = new Set(wanted);
+      const found = now.filter((item) => known.has(item));
+      if (found.every((item, i) => item === wanted[i])) continue;
+      wanted.forEach((item, i) => {
+        if (this.store.current.ranks[this.rankKey(item)] === undefined) return;
+        if (i) this.place(item, 1, wanted[i - 1]);
+        else this.place(item, -1, found[0]);
+      });
+    }
+  }
+
+  /** Each set of siblings in its order, under a name that it keeps as the trace grows. */
+  private siblingLists(): Map<string, readonly Item[]> {
+    const lists = new Map<string, readonly Item[]>([['', this.ordered(this.pinnedFamilies())]]);
+    for (const { pid, groups } of this.tree.processes) {
+      lists.set(`${pid}`, this.ordered(groups));
+      for (const group of groups)
+        lists.set(`${pid}/${group.key}`, this.ordered(this.unpinnedOf(group)));
+    }
+    return lists;
   }
 
   /** Brings back the preset's own choice of tracks, and their default order. */

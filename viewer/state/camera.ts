@@ -10,7 +10,7 @@ const GLIDE_MS = 35;
 const ARRIVED = 1e-3;
 
 export class Camera {
-  readonly whole: TimeRange;
+  whole: TimeRange;
   view: TimeRange;
   target: TimeRange;
 
@@ -20,6 +20,21 @@ export class Camera {
 
   get isMoving(): boolean {
     return this.view !== this.target;
+  }
+
+  /** For a trace that has grown. What is in view stays so, as far as the trace still has it. */
+  setDuration(duration: number): void {
+    this.whole = { from: 0, to: Math.max(duration, SHORTEST_VIEW_NS) };
+    if (this.target.to > this.whole.to) this.view = this.target = this.whole;
+  }
+
+  /** Jumps to the last `length` of the trace. A zoom that is under way glides on. */
+  aimAtEnd(length: number): void {
+    const { to } = this.whole;
+    const endingThere = (span: number) => ({ from: Math.max(to - span, 0), to });
+    const gliding = this.isMoving ? endingThere(lengthOf(this.view)) : undefined;
+    this.target = endingThere(length);
+    this.view = gliding ?? this.target;
   }
 
   /** Aims as near to `range` as the trace allows. */

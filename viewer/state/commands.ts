@@ -155,6 +155,13 @@ export const commands: readonly Command[] = [
         app.goTo(app.camera.whole);
       },
     },
+    {
+      title: 'Pause or follow a recording',
+      key: 'Space',
+      run: ({ live }) => {
+        live.toggle();
+      },
+    },
   ]),
 
   ...inSection('Select', [

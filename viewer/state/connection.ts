@@ -27,6 +27,11 @@ export class Connection {
 
   /** Beats now, and from then on. */
   async beat(): Promise<void> {
+    await this.refresh();
+    setTimeout(() => void this.beat(), HEARTBEAT_MS);
+  }
+
+  async refresh(): Promise<void> {
     try {
       const diagnostics = await this.api.diagnostics();
       const isNews = JSON.stringify(diagnostics) !== JSON.stringify(this.diagnostics);
@@ -36,6 +41,5 @@ export class Connection {
     } catch (error) {
       this.fail(error);
     }
-    setTimeout(() => void this.beat(), HEARTBEAT_MS);
   }
 }

@@ -2,7 +2,7 @@
 
 import type { Track } from '../data/api';
 import { bandAt } from '../data/grid';
-import type { SampleRun, ZoneRun } from '../data/tile';
+import type { Bar, SampleRun, ZoneRun } from '../data/tile';
 import { widen, type TimeAxis } from '../lib/spaces';
 import type { App, Pointer } from './app';
 import { depthAt, rowAt, type PlacedRow } from './layout';
@@ -17,7 +17,8 @@ export type Hover =
       readonly run: ZoneRun;
       readonly row?: PlacedRow;
     }
-  | { readonly form: 'samples'; readonly track: Track; readonly run: SampleRun };
+  | { readonly form: 'samples'; readonly track: Track; readonly run: SampleRun }
+  | { readonly form: 'bars'; readonly track: Track; readonly run: Bar };
 
 interface Search {
   readonly track: Track;
@@ -59,10 +60,17 @@ function hoverOnSamples(app: App, track: Track, x: number): Hover | undefined {
   return run && { form: 'samples', track, run };
 }
 
+function hoverOnBars({ axis, supply }: App, track: Track, x: number): Hover | undefined {
+  const range = { from: axis.timeAt(x), to: axis.timeAt(x + 1) };
+  const run = supply.tiles.bars(bandAt(track.id, 0), axis, range).at(0);
+  return run && { form: 'bars', track, run };
+}
+
 function hoverOnPlot(app: App, { x, y }: Pointer): Hover | undefined {
   const row = rowAt(app.rows, y);
   const track = row?.row.track;
   if (!row || !track) return undefined;
+  if (track.kind === 'residency') return hoverOnBars(app, track, x);
   if (track.kind === 'counter' || track.kind === 'log') return hoverOnSamples(app, track, x);
 
   const { axis } = app;

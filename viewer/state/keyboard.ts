@@ -5,7 +5,8 @@ import type { Desk } from './desk';
 const TAP_MS = 120;
 const STEP_MS = 90;
 
-const ARROWS: Partial<Record<string, string>> = {
+const KEY_NAMES: Partial<Record<string, string>> = {
+  ' ': 'Space',
   ArrowLeft: '←',
   ArrowRight: '→',
   ArrowUp: '↑',
@@ -55,7 +56,7 @@ function chordOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): st
     ctrlKey || metaKey ? 'Ctrl+' : '',
     altKey ? 'Alt+' : '',
     shiftKey && !isSign ? 'Shift+' : '',
-    ARROWS[key] ?? (key.length === 1 ? key.toUpperCase() : key),
+    KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key),
   ].join('');
 }
 
@@ -70,5 +71,6 @@ function isForControl(event: KeyboardEvent): boolean {
   const { target, key } = event;
   if (!(target instanceof Element) || ['Escape', 'Ctrl+F'].includes(chordOf(event))) return false;
   if (target.matches('textarea, select, input:not([type=checkbox])')) return true;
+  if (key === ' ') return target.matches('button, summary, input');
   return key === 'Enter' && target.matches('button, a, summary');
 }

@@ -17,10 +17,12 @@ import {
 
 // In CSS pixels.
 export const ROW_PADDING = 4;
+export const LEGEND_HEIGHT = 22;
 const BOTTOM_PADDING = ROW_PADDING - 1; // each depth ends with a pixel of its own
 const FIXED_PADDING = 2;
 const HEADING_HEIGHT = 20;
 const LOWEST_NAMED_ROW = 18;
+const BARS_HEIGHT = 60;
 const ROOMY = { depth: 18, counter: 46 };
 const COMPACT = { depth: 5, counter: 26 };
 
@@ -80,6 +82,13 @@ function memberRow(rules: RowRules, item: Family, member: Member, next?: Member)
   const isCollapsed = rules.arrangement.isCollapsed(item);
   const sizes = rules.settings.isCompact ? COMPACT : ROOMY;
   const row = { ...PLAIN, track, overlays, isChild, item, isHead: track === item.track };
+  if (track.kind === 'residency') {
+    const isLow = isCollapsed || sizes === COMPACT;
+    const height = isLow ? COMPACT.counter : LEGEND_HEIGHT + BARS_HEIGHT;
+    return { ...row, name: nameOf(track), height, padding: isLow ? ROW_PADDING : LEGEND_HEIGHT };
+  }
+  if (item.track.kind === 'residency')
+    return { ...row, name: track.name.replace(`${item.name} `, ''), height: sizes.counter };
   if (track.kind === 'counter') {
     // Registers are low, so that they do not part the threads too far.
     const height = (isCollapsed || isChild ? COMPACT : sizes).counter;

@@ -1,9 +1,9 @@
 // Works out what the view of one trace needs from the server, and keeps what has come.
 
-import { TILE_DEPTHS, type Flow } from '../data/api';
+import { TILE_DEPTHS, type Flow, type Trace } from '../data/api';
 import { bandAt, cellsFor, overviewCell, type Band, type Cell } from '../data/grid';
 import { TileCache } from '../data/tile-cache';
-import { TileLoader, type Need } from '../data/tile-loader';
+import { isMet, TileLoader, type Need } from '../data/tile-loader';
 import { ViewQuery } from '../data/view-query';
 import { TimeAxis } from '../lib/spaces';
 import type { App } from './app';
@@ -24,7 +24,7 @@ export class Supply {
         app.fail(error);
       },
     };
-    this.tiles = new TileCache(app.trace.duration_ns);
+    this.tiles = new TileCache(() => app.trace);
     this.loader = new TileLoader(app.api, this.tiles, events);
     this.flows = new ViewQuery(app.api, 'flows', events);
     this.occupied = new ViewQuery(app.api, 'occupied', events);
@@ -43,7 +43,7 @@ export class Supply {
     const { showsFlows, hidesEmpty } = desk.settings.current;
     const mayFetch = !connection.trouble;
     const needs = this.needs();
-    const hasTiles = needs.every(({ band, cell }) => this.tiles.get(band, cell));
+    const hasTiles = needs.every((need) => isMet(need, this.tiles));
     this.loader.want(hasTiles ? [...needs, ...this.nextNeeds()] : needs, mayFetch);
     const hasFlows = !(showsFlows && trace.has_flows) || this.flows.want(camera.target, mayFetch);
     // Rows that came and went during a glide would be hard to follow.
@@ -57,22 +57,28 @@ export class Supply {
     const { rows, camera, plot, trace } = this.app;
     const bands = rows.flatMap(visibleBands);
     const detail = this.cellsOf(new TimeAxis(camera.target, plot.width));
-    const cells = [overviewCell(trace.duration_ns), ...detail];
-    return [...cells.flatMap((cell) => bands.map((band) => ({ band, cell }))), ...this.stripNeeds];
+    return [
+      ...bands.map((band) => spareOf(band, trace)),
+      ...detail.flatMap((cell) => bands.map((band) => ({ band, cell }))),
+      ...this.stripNeeds,
+    ];
   }
 
   /** The overviews of the pages above and below, so that scrolling uncovers no blank rows. */
   private nextNeeds(): Need[] {
     const { layout, scroll, pageHeight, trace } = this.app;
-    const cell = overviewCell(trace.duration_ns);
     return [scroll + pageHeight, scroll - pageHeight]
       .flatMap((top) => layout.place(top).flatMap(visibleBands))
-      .map((band) => ({ band, cell }));
+      .map((band) => spareOf(band, trace));
   }
 
   private cellsOf(axis: TimeAxis): Cell[] {
     return cellsFor(axis, axis.range, this.app.trace.duration_ns);
   }
+}
+
+function spareOf(band: Band, trace: Trace): Need {
+  return { band, cell: overviewCell(trace.duration_ns), isSpare: true };
 }
 
 function visibleBands(placed: PlacedRow): Band[] {

@@ -18,6 +18,7 @@ const KINDS: readonly Kind[] = [
   { name: 'thread', heading: 'Other Threads' },
   { name: 'async', heading: 'Async' },
   { name: 'frames', heading: 'Frame sets' },
+  { name: 'residency', heading: 'GPU frequency' },
   { name: 'counter', heading: 'Counters' },
 ];
 
@@ -71,7 +72,7 @@ export function isSolo({ kind, name, families }: Group): boolean {
 
 /** Zones that the program made, as against frames, markers and interruptions. */
 export function holdsProgramZones({ kind }: Track): boolean {
-  return !['counter', 'frames', ...OVERLAY_KINDS, ...MARKER_KINDS].includes(kind);
+  return !['counter', 'frames', 'residency', ...OVERLAY_KINDS, ...MARKER_KINDS].includes(kind);
 }
 
 export function nameOf(track: Track): string {

@@ -7,6 +7,7 @@ import { formatCounted, formatDuration } from '../lib/format';
 import type { Desk, Sheet } from '../state/desk';
 import { Find } from './find';
 import { Icon } from './icons';
+import { LiveStatus } from './live';
 import { Choice } from './menus';
 
 function summarise({ duration_ns, tracks }: Trace): string {
@@ -69,6 +70,7 @@ export function Header({ desk }: { desk: Desk }): JSX.Element {
         <img src="icon.svg" alt="" />
         Judder
       </div>
+      {desk.apps.length === 1 && <LiveStatus app={focused} />}
       {desk.apps.length > 1 ? <p /> : <Title trace={focused.trace} />}
       {settings.current.coloring === 'duration' && !finder.isOpen && <DurationLegend />}
       {problems > 0 && (

@@ -5,6 +5,7 @@ import type { App } from '../state/app';
 import type { Desk } from '../state/desk';
 import { findHover } from '../state/hover';
 import { Header, Title } from './header';
+import { LiveStatus } from './live';
 import { Menu } from './menus';
 import { DiagnosticsSheet, KeysSheet } from './sheets';
 import { Strip } from './strip';
@@ -36,6 +37,7 @@ function Pane({ app }: { app: App }): JSX.Element {
       {desk.apps.length > 1 && (
         <div class="trace-title">
           <Title trace={app.trace} />
+          <LiveStatus app={app} />
         </div>
       )}
       {frames && <Strip app={app} frames={frames} hover={hover} />}

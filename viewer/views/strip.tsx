@@ -46,8 +46,13 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
   const height = isAlone ? HEIGHTS.alone : HEIGHTS.paired;
   const { view, whole } = app.camera;
   const { stripNeeds, tiles } = app.supply;
-  const tilesInHand = stripNeeds.map(({ band, cell }) => Boolean(tiles.get(band, cell)));
-  const version = [frames.id, app.desk.settings.current.budget, ...tilesInHand].join();
+  const tilesInHand = stripNeeds.map(({ band, cell }) => tiles.has(band, cell));
+  const version = [
+    frames.id,
+    app.trace.edition,
+    app.desk.settings.current.budget,
+    ...tilesInHand,
+  ].join();
   const chart = useMemo(() => chartOf(app, frames, height), [version, app.plot.width]);
   const extentOf = ({ from, to }: TimeRange) => {
     const [left, right] = [from, to].map((time) => Math.round(app.stripAxis.xAt(time)));

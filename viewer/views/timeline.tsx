@@ -10,6 +10,7 @@ import { findHover, type Hover } from '../state/hover';
 import { RULER_HEIGHT } from '../state/layout';
 import { Canvas, pointerOf } from './canvas';
 import { followDrag } from './drag';
+import { Legends } from './levels';
 import { Names } from './names';
 import { moveByWheel, scrollByWheel } from './wheel';
 
@@ -47,10 +48,12 @@ function pressRows(app: App, event: TargetedPointerEvent<HTMLElement>): void {
   });
 }
 
-function whyEmpty({ tree, desk, layout, selection }: App): string | undefined {
+function whyEmpty({ tree, desk, layout, selection, trace }: App): string | undefined {
   if ([layout.stack, layout.pinned].some((rows) => rows.some(({ item }) => item))) return undefined;
   if (tree.families.every(({ group }) => group.kind === 'frames'))
-    return 'This trace has no zones and no counters.';
+    return trace.growing
+      ? 'Waiting for the first events…'
+      : 'This trace has no zones and no counters.';
   if (selection.zoneTracks.length) return 'No track has a zone in view. V shows empty tracks.';
   return desk.settings.current.preset === 'loading' &&
     !tree.families.some(({ members }) => members.some(({ track }) => track.loads))
@@ -102,6 +105,7 @@ function Plot({ app, hover }: { app: App; hover: Hover | undefined }): JSX.Eleme
         }}
       />
       <div class="ruler" style={{ height: RULER_HEIGHT }} />
+      <Legends app={app} />
       {notice && <p class="notice">{notice}</p>}
     </div>
   );

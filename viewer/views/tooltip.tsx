@@ -18,6 +18,7 @@ import type { Point } from '../lib/spaces';
 import type { App } from '../state/app';
 import type { Hover } from '../state/hover';
 import { holdsProgramZones, nameOf } from '../state/tracks';
+import { describeBar } from './levels';
 
 /** A pointer that only passes over a zone asks the server nothing. */
 const REST_MS = 40;
@@ -112,6 +113,7 @@ function describeZone(track: Track, run: ZoneRun, zone: Zone | undefined): Conte
 
 function describe(app: App, hover: Hover, details: Zone | Message | undefined): Content {
   const [zone, message] = details && 'level' in details ? [undefined, details] : [details];
+  if (hover.form === 'bars') return describeBar(app, hover.track, hover.run);
   if (hover.form === 'samples' && hover.track.kind === 'log')
     return describeMessages(app, hover.run, message);
   if (hover.form === 'samples') return describeSamples(hover.track, hover.run);
@@ -129,6 +131,7 @@ function colorOf({ desk }: App, hover: Hover): string | undefined {
 
 /** The request for what the tooltip has to say and the tile does not. */
 function lookUp({ form, track, run }: Hover): [route: string, Parameters] | undefined {
+  if (form === 'bars') return undefined;
   if (form === 'samples') {
     const gravest = { from: run.start, to: run.end + 1, level: Number(run.max) };
     return track.kind === 'log' ? ['message', gravest] : undefined;

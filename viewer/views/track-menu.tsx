@@ -78,5 +78,5 @@ export function TrackMenu({ app }: { app: App }): JSX.Element {
         </ul>
       </Menu>
     );
-  }, [app, app.desk.settings.current]);
+  }, [app.tree, app.desk.settings.current]);
 }
