@@ -36,10 +36,14 @@ static bool set_field(const flag *row, void *field, const char *value, jd_error 
     switch (row->type) {
     case FLAG_SWITCH: *(bool *)field = true; break;
     case FLAG_TEXT: *(const char **)field = value; break;
-    case FLAG_TEXTS: {
+    case FLAG_TEXTS:
+    case FLAG_WORDS: {
         text_list *list = field;
         if (list->count == TEXT_LIST_LIMIT)
-            return jd_fail(error, "%s may be given %d times at most", row->name, TEXT_LIST_LIMIT);
+            return jd_fail(error,
+                           row->type == FLAG_WORDS ? "%s takes %d values at most"
+                                                   : "%s may be given %d times at most",
+                           row->name, TEXT_LIST_LIMIT);
         list->items[list->count++] = value;
         break;
     }
@@ -82,7 +86,9 @@ static bool refuse_unknown(const flag_group *groups, const char *name, size_t le
     return jd_fail(error, "unknown option '%s'", word);
 }
 
-// Applies the flag at `*at`, and moves on to its value if that is a word of its own.
+static bool is_flag(const char *word) { return word[0] == '-' && word[1]; }
+
+// Applies the flag at `*at`, and moves on to its last value if that is a word of its own.
 static bool take_flag(const flag_group *groups, char **words, int count, int *at, jd_error *error) {
     const char *word = words[*at];
     size_t length = strcspn(word, "=");
@@ -93,11 +99,15 @@ static bool take_flag(const flag_group *groups, char **words, int count, int *at
             if (row->type == FLAG_SWITCH && word[length])
                 return jd_fail(error, "%s takes no value", row->name);
             if (row->type != FLAG_SWITCH && !word[length]) {
-                if (*at + 1 == count)
+                if (*at + 1 == count || (row->type == FLAG_WORDS && is_flag(words[*at + 1])))
                     return jd_fail(error, "%s needs a value: %s", word, row->value_name);
                 value = words[++*at];
             }
-            return set_field(row, (char *)group->options + row->field, value, error);
+            void *field = (char *)group->options + row->field;
+            bool is_set = set_field(row, field, value, error);
+            while (is_set && row->type == FLAG_WORDS && *at + 1 < count && !is_flag(words[*at + 1]))
+                is_set = set_field(row, field, words[++*at], error);
+            return is_set;
         }
     return refuse_unknown(groups, word, length, error);
 }
@@ -109,7 +119,7 @@ int jd_parse_flags(const flag_group *groups, char **words, int count, bool first
     for (int at = 0; at < count; at++) {
         if (in_flags && strcmp(words[at], "--") == 0) {
             in_flags = false;
-        } else if (in_flags && words[at][0] == '-' && words[at][1]) {
+        } else if (in_flags && is_flag(words[at])) {
             if (!take_flag(groups, words, count, &at, error)) return -1;
         } else {
             words[kept++] = words[at];

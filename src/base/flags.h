@@ -12,6 +12,7 @@ typedef enum {
     FLAG_SWITCH,   // bool; takes no value
     FLAG_TEXT,     // const char *
     FLAG_TEXTS,    // text_list; the flag may be repeated
+    FLAG_WORDS,    // text_list; the same, and it takes every word up to the next flag
     FLAG_CHOICE,   // int: the place of the value in `value_name`, which reads "this|that"
     FLAG_COUNT,    // optional_number
     FLAG_DURATION, // optional_number, in nanoseconds

@@ -20,7 +20,8 @@ static const char *cell_text(jd_printer *scratch, table_cell cell, bool for_peop
     scratch->length = 0;
     switch (cell.type) {
     case CELL_NULL: return for_people ? "-" : "";
-    case CELL_TEXT: return cell.text;
+    case CELL_TEXT:
+    case CELL_FIGURE: return cell.text;
     case CELL_BOOLEAN:
         return cell.integer ? (for_people ? "yes" : "true") : (for_people ? "no" : "false");
     case CELL_PATH:

@@ -8,7 +8,7 @@
 typedef struct {
     bool quiet;
     const char *output;
-    text_list threads;
+    text_list threads, base;
     int by;
     optional_number depth, from;
 } settings;
@@ -17,6 +17,7 @@ static const flag flags[] = {
     {"--quiet", FLAG_SWITCH, offsetof(settings, quiet), NULL, "say less", NULL},
     {"--output", FLAG_TEXT, offsetof(settings, output), "FILE", "where to", "-o"},
     {"--thread", FLAG_TEXTS, offsetof(settings, threads), "NAME", "whose", "-t"},
+    {"--base", FLAG_WORDS, offsetof(settings, base), "FILE...", "which", NULL},
     {"--by", FLAG_CHOICE, offsetof(settings, by), "zone|path|hierarchy", "what a row is", NULL},
     {"--depth", FLAG_COUNT, offsetof(settings, depth), "N", "how deep", NULL},
     {"--from", FLAG_DURATION, offsetof(settings, from), "TIME", "since when", NULL},
@@ -55,6 +56,16 @@ TEST(flags_are_taken_out_and_other_words_keep_their_order) {
     assert_int_equal(line.set.from.value, 2000000);
 }
 
+TEST(a_flag_of_words_takes_them_up_to_the_next_flag) {
+    parsed line;
+    parse(&line, "a --base b - --quiet c --base=d e -- f", false);
+    assert_int_equal(line.count, 3);
+    assert_string_equal(line.words[1], "c");
+    assert_int_equal(line.set.base.count, 4);
+    assert_string_equal(line.set.base.items[1], "-");
+    assert_string_equal(line.set.base.items[3], "e");
+}
+
 TEST(a_program_keeps_its_own_flags) {
     parsed line;
     parse(&line, "--quiet game --depth -- x", true);
@@ -68,6 +79,7 @@ TEST(a_mistake_is_named_along_with_the_way_out) {
         {"--dept=300", "unknown option '--dept'; did you mean --depth?"},
         {"--frobnicate", "unknown option '--frobnicate'"},
         {"-o", "-o needs a value: FILE"},
+        {"--base --quiet", "--base needs a value: FILE..."},
         {"--quiet=yes", "--quiet takes no value"},
         {"--by pat", "--by takes zone|path|hierarchy, not 'pat'"},
         {"--depth -1", "--depth takes a whole number, not '-1'"},
@@ -99,6 +111,7 @@ TEST(help_lines_up_and_a_long_flag_gets_its_own_line) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flags_are_taken_out_and_other_words_keep_their_order),
+        cmocka_unit_test(a_flag_of_words_takes_them_up_to_the_next_flag),
         cmocka_unit_test(a_program_keeps_its_own_flags),
         cmocka_unit_test(a_mistake_is_named_along_with_the_way_out),
         cmocka_unit_test(a_list_has_a_limit),
