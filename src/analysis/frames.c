@@ -62,6 +62,10 @@ static void keep_longest(zone_array *frames, size_t count) {
     frames->count = LESSER(frames->count, count);
 }
 
+int64_t percentile_of(const int64_t *sorted, size_t count, uint32_t millionths) {
+    return sorted[((uint64_t)count * millionths - 1) / 1000000];
+}
+
 frame_summary summarise_frames(query *asking, uint32_t set, time_range range, int64_t budget,
                                size_t worst) {
     frame_summary summary = {0};
@@ -91,9 +95,9 @@ frame_summary summarise_frames(query *asking, uint32_t set, time_range range, in
     if (!count) return summary;
     ARRAY_SORT(lengths, by_value);
     summary.mean = total / (double)count;
-    summary.p50 = lengths.items[(count * 50 + 99) / 100 - 1];
-    summary.p95 = lengths.items[(count * 95 + 99) / 100 - 1];
-    summary.p99 = lengths.items[(count * 99 + 99) / 100 - 1];
+    summary.p50 = percentile_of(lengths.items, count, 50 * PERCENT);
+    summary.p95 = percentile_of(lengths.items, count, 95 * PERCENT);
+    summary.p99 = percentile_of(lengths.items, count, 99 * PERCENT);
     summary.max = ARRAY_LAST(lengths);
     ARRAY_FREE(lengths);
     return summary;

@@ -14,11 +14,16 @@ bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame)
 // The longest frame that overlaps the range.
 bool find_worst_frame(query *asking, uint32_t set, time_range range, trace_zone *frame);
 
+enum { PERCENT = 10000 }; // in millionths
+
+// The least of some sorted durations that so many millionths of them, at least one, do not exceed.
+int64_t percentile_of(const int64_t *sorted, size_t count, uint32_t millionths);
+
 typedef struct {
     uint64_t count, over_budget;
     double mean;
-    int64_t p50, p95, p99, max; // exact: the least duration that so many percent do not exceed
-    zone_array worst;           // longest first
+    int64_t p50, p95, p99, max;
+    zone_array worst; // longest first
 } frame_summary;
 
 // Sums up the frames that overlap the range. The caller frees `worst`.

@@ -9,21 +9,6 @@
 
 // ---- Parameters
 
-// `choices` has the words with bars between them. An absent parameter is the first.
-static bool get_choice(const char *parameters, const char *name, const char *choices, int *index,
-                       jd_error *error) {
-    *index = 0;
-    if (!has_parameter(parameters, name)) return true;
-    char text[UNIT_TEXT_SIZE];
-    int length = get_text(parameters, name, text, sizeof text);
-    for (const char *word = choices; word; (*index)++) {
-        size_t size = strcspn(word, "|");
-        if (length == (int)size && memcmp(word, text, size) == 0) return true;
-        word = word[size] ? word + size + 1 : NULL;
-    }
-    return jd_fail(error, "'%s' must be one of %s", name, choices);
-}
-
 typedef bool track_test(track_kind kind);
 
 static bool is_thread(track_kind kind) { return kind == TRACK_THREAD; }

@@ -14,6 +14,9 @@ bool get_number(const char *parameters, const char *name, int64_t least, int64_t
 // The same from 0, which it also is when absent.
 bool get_optional_number(const char *parameters, const char *name, uint32_t most, uint32_t *number,
                          jd_error *error);
+// `choices` has the words with bars between them. An absent parameter is the first.
+bool get_choice(const char *parameters, const char *name, const char *choices, int *index,
+                jd_error *error);
 // From `from` and `to`. It is not empty, and lies within [0, TIME_LIMIT].
 bool get_window(const char *parameters, time_range *window, jd_error *error);
 
