@@ -2,6 +2,9 @@ add_executable(tick_server tick_server/main.c)
 target_compile_definitions(tick_server PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(tick_server PRIVATE judder::judder)
 
+add_executable(lua_host lua_host/main.c)
+target_link_libraries(lua_host PRIVATE judder::lua)
+
 find_path(CHIPMUNK_INCLUDE_DIR chipmunk/chipmunk.h)
 find_library(CHIPMUNK_LIBRARY chipmunk)
 if(NOT CHIPMUNK_INCLUDE_DIR OR NOT CHIPMUNK_LIBRARY)
