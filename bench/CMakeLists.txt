@@ -17,7 +17,18 @@ foreach(program workload workload_values compensation)
   target_link_libraries(${program} PRIVATE judder::judder)
 endforeach()
 
-add_executable(bench main.c harness.c recording.c inside.c queries.c tiles.c page.c tracy.c)
+add_executable(lock_loop lock_loop.c)
+target_compile_definitions(lock_loop PRIVATE _GNU_SOURCE)
+target_link_libraries(lock_loop PRIVATE judder::judder)
+
+add_executable(lua_host_bare ${PROJECT_SOURCE_DIR}/examples/lua_host/main.c)
+target_compile_definitions(lua_host_bare PRIVATE JUDDER_DISABLE)
+target_link_libraries(lua_host_bare PRIVATE judder::lua)
+set_target_properties(lua_host_bare PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+configure_file(entities.lua entities.lua COPYONLY)
+configure_file(split.lua split.lua COPYONLY)
+
+add_executable(bench main.c harness.c recording.c inside.c scripts.c queries.c tiles.c page.c tracy.c)
 target_link_libraries(bench PRIVATE judder_server)
 target_compile_definitions(bench PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 

@@ -66,6 +66,8 @@ void figure(double value, const char *unit, double most, const char *format, ...
 
 void bench_recording(void);
 void bench_inside(void);
+void bench_scripts(void);
+void bench_locks(void);
 void bench_queries(void);
 void bench_tiles(void);
 void bench_page(void);

@@ -14,6 +14,8 @@ static const struct {
     {"recording", "Recording", bench_recording},
     {"tracy", "Tracy, on the same workload", bench_tracy},
     {"inside", "Statistics, systems and registers inside the program", bench_inside},
+    {"scripts", "Sampling scripts", bench_scripts},
+    {"locks", "An uncontended lock", bench_locks},
     {"queries", "Queries, each as a whole process", bench_queries},
     {"tiles", "Tiles for 40 rows at 2,000 px", bench_tiles},
     {"page", "The viewer in Chromium", bench_page},
