@@ -103,6 +103,21 @@ static table_cell diagnostic_cell(void *context, size_t row, size_t column) {
                        : jd_text_cell(column ? entry->message : entry->kind);
 }
 
+static const table_column source_columns[] = {
+    {"name", "source"}, {"present", "present"}, {"devices", "devices"}, {"remark", "remark"}};
+
+static table_cell source_cell(void *context, size_t row, size_t column) {
+    const catalog *all = trace_catalog(((const trace_info *)context)->file);
+    const catalog_source *source = catalog_get_source(all, (uint32_t)row + 1);
+    const table_cell cells[COUNT_OF(source_columns)] = {
+        jd_text_cell(catalog_string(all, source->name)),
+        jd_number_cell(CELL_BOOLEAN, source->devices > 0),
+        jd_number_cell(CELL_COUNT, source->devices),
+        source->remark ? jd_text_cell(catalog_string(all, source->remark)) : (table_cell){0},
+    };
+    return cells[column];
+}
+
 static table_cell fact_cell(void *context, size_t row, size_t column) {
     (void)row;
     return ((const trace_info *)context)->facts.items[column].value;
@@ -122,6 +137,8 @@ static void print_info(trace_info *info, output_format format) {
                      info};
     table diagnostics = {diagnostic_columns, COUNT_OF(diagnostic_columns), info->diagnostics.count,
                          diagnostic_cell, info};
+    table sources = {source_columns, COUNT_OF(source_columns),
+                     catalog_end(trace_catalog(info->file), TABLE_SOURCES) - 1, source_cell, info};
 
     if (format == FORMAT_CSV) {
         jd_table_csv(out, &facts);
@@ -130,6 +147,8 @@ static void print_info(trace_info *info, output_format format) {
         jd_table_json_fields(out, &facts, 0);
         jd_print(out, ",\n\"diagnostics\": ");
         jd_table_json(out, &diagnostics);
+        jd_print(out, ",\n\"sources\": ");
+        jd_table_json(out, &sources);
         jd_print(out, ",\n\"thread_list\": ");
         jd_table_json(out, &threads);
         jd_print(out, "}\n");
@@ -144,6 +163,8 @@ static void print_info(trace_info *info, output_format format) {
         if (threads.row_count < info->threads.count)
             jd_print(out, "and %zu more threads, which --json lists\n",
                      info->threads.count - threads.row_count);
+        if (sources.row_count) jd_print(out, "\n");
+        if (sources.row_count) jd_table_text(out, &sources, (table_layout){0});
         if (diagnostics.row_count) jd_print(out, "\n");
         if (diagnostics.row_count) jd_table_text(out, &diagnostics, (table_layout){0});
     }

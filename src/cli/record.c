@@ -1,9 +1,11 @@
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/live_page.h"
 #include "record/recorder.h"
 
 // The program shares the terminal. So the status stands at the right edge of the cursor's line, and
@@ -73,7 +75,27 @@ static void print_summary(const char *path, const char *name, const record_resul
 
 typedef struct {
     const char *path, *systems;
+    optional_number frequency;
+    const char *sysfs;
+    bool view;
+    serving_options serving;
 } record_flags;
+
+static bool choose_clocks(const record_flags *given, clock_options *clocks, jd_error *error) {
+    if (given->frequency.value > CLOCK_RATE_LIMIT)
+        return jd_fail(error, "--frequency must be at most %d", CLOCK_RATE_LIMIT);
+    if (given->sysfs && access(given->sysfs, R_OK | X_OK) != 0)
+        return jd_fail(error, "cannot use %s as sysfs: %s", given->sysfs, strerror(errno));
+    *clocks = (clock_options){.sysfs = given->sysfs, .rate = (int)given->frequency.value};
+    if (given->frequency.given && !clocks->rate) clocks->why_off = "switched off by --frequency 0";
+    return true;
+}
+
+static bool check_view(const record_flags *given, jd_error *error) {
+    if (!given->view && (given->serving.port.given || given->serving.no_open))
+        return jd_fail(error, "--port and --no-open need --view");
+    return check_serving_options(&given->serving, error);
+}
 
 static int run_record(const command *self, char **words, int count) {
     static const flag flags[] = {
@@ -81,26 +103,41 @@ static int run_record(const command *self, char **words, int count) {
          "the trace to write (default: trace.judder)", "-o"},
         {"--systems", FLAG_TEXT, offsetof(record_flags, systems), "LIST",
          "-audio,-ai switches those off; render,physics leaves only those on", NULL},
+        {"--frequency", FLAG_COUNT, offsetof(record_flags, frequency), "HZ",
+         "read the clocks of GPUs so often, and of CPUs a fifth as often (default: 50; 0 is off)",
+         NULL},
+        {"--sysfs", FLAG_TEXT, offsetof(record_flags, sysfs), "DIR",
+         "where to look for those clocks (default: /sys)", NULL},
+        {"--view", FLAG_SWITCH, offsetof(record_flags, view), NULL,
+         "show the trace in the browser as it grows, and afterwards", NULL},
         {0},
     };
     record_flags given = {.path = "trace.judder"};
-    words[parse_command_line(self, (flag_group[]){{flags, &given}, {0}}, words, count, 1, -1)] =
-        NULL;
+    words[parse_command_line(self,
+                             (flag_group[]){{flags, &given}, {serving_flags, &given.serving}, {0}},
+                             words, count, 1, -1)] = NULL;
     if (given.systems) setenv("JUDDER_SYSTEMS", given.systems, 1);
 
     record_options options = {.path = given.path, .arguments = words, .on_progress = show_progress};
     jd_error error;
     record_result result;
-    if (!record_program(&options, &result, &error)) return refuse(&error);
+    if (!choose_clocks(&given, &options.clocks, &error) || !check_view(&given, &error))
+        return refuse_usage(self, &error);
+    if (given.view) live_page_prepare(&options, &given.serving);
+    if (!record_program(&options, &result, &error)) {
+        live_page_finish(NULL);
+        return refuse(&error);
+    }
     draw_status("");
     print_summary(options.path, words[0], &result);
+    live_page_finish(&result);
     return result.status == 0 && result.last.file.error ? EXIT_UNUSABLE : result.status;
 }
 
 const command record_command = {
     "record",
     "Run a program and record it, with every process that it starts",
-    "[-o FILE] -- PROGRAM [ARGS...]",
+    "[-o FILE] [--view] -- PROGRAM [ARGS...]",
     "-o run.judder -- ./game --level 3",
     run_record,
 };

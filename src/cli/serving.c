@@ -66,6 +66,11 @@ static sigset_t awaited_signals(void) {
 void hold_interrupts(void) {
     sigset_t signals = awaited_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    // A recording leaves these blocked.
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGQUIT);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 // Signals are for the caller's thread alone.
@@ -85,8 +90,11 @@ bool serving_start(serving *page, trace_feed *const *feeds, size_t count,
     if (!page->running) return false;
     jd_print(standard_output(), "%s\n", server_url(page->running));
     page->has_url = fflush(stdout) == 0;
-    if (page->has_url && !options->no_open) page->opener = open_browser(server_url(page->running));
     return true;
+}
+
+void serving_show(serving *page, const serving_options *options) {
+    if (page->has_url && !options->no_open) page->opener = open_browser(server_url(page->running));
 }
 
 void serving_wait(const serving *page) {

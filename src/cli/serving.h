@@ -25,6 +25,8 @@ typedef struct {
 // Prints the URL. The feeds and their array have to outlast the server.
 bool serving_start(serving *page, trace_feed *const *feeds, size_t count,
                    const serving_options *options, jd_error *error);
+// Opens the browser, unless the options say not to.
+void serving_show(serving *page, const serving_options *options);
 // From now on Ctrl-C and SIGTERM are kept for serving_wait(), which returns on either.
 void hold_interrupts(void);
 void serving_wait(const serving *page);

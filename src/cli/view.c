@@ -22,6 +22,7 @@ static int serve(char **paths, trace_feed *const *feeds, size_t count,
     if (page.has_url && isatty(STDERR_FILENO))
         warn("serving %s%s%s; Ctrl-C stops", paths[0], count > 1 ? " and " : "",
              count > 1 ? paths[1] : "");
+    serving_show(&page, options);
     serving_wait(&page);
     server_stop(page.running);
     return EXIT_OK;

@@ -46,6 +46,7 @@ typedef struct {
     timebase counter, monotonic;
     ARRAY(recorded_process) running;
     system_roll systems;
+    clock_sampler *clocks;
     record_progress progress;
 } recorder;
 
@@ -109,9 +110,14 @@ static void report_progress(recorder *state) {
 
 static void flush_if_due(recorder *state) {
     int64_t now = jd_monotonic_ns();
-    if (now - state->flushed_at < FLUSH_INTERVAL || state->progress.file.error) return;
+    int64_t interval =
+        state->options->flush_interval ? state->options->flush_interval : FLUSH_INTERVAL;
+    if (now - state->flushed_at < interval || state->progress.file.error) return;
     state->flushed_at = now;
-    if (state->output.is_claimed) writer_flush(state->writer, now - state->origin);
+    if (state->output.is_claimed) {
+        clock_sampler_collect(state->clocks);
+        writer_flush(state->writer, now - state->origin);
+    }
     for (size_t i = 0; i < state->running.count; i++)
         drain_heartbeat(state->running.items[i].reader);
     report_progress(state);
@@ -172,6 +178,7 @@ static void close_trace(recorder *state, record_result *result) {
     int failure = result->is_written ? output_claim(&state->output) : ECANCELED;
     if (failure) writer_fail(state->writer, failure);
 
+    clock_sampler_finish(state->clocks);
     system_roll_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;
     result->last.duration = jd_monotonic_ns() - state->origin;
@@ -187,6 +194,10 @@ static void close_trace(recorder *state, record_result *result) {
 bool record_program(const record_options *options, record_result *result, jd_error *error) {
     recorder state = {.options = options, .origin = jd_monotonic_ns()};
     if (!output_open(&state.output, options->path, error)) return false;
+    if (options->on_open && !options->on_open(options->path, error)) {
+        output_abandon(&state.output);
+        return false;
+    }
     timebase_start(&state.counter, jd_best_clock(), state.origin);
     timebase_start(&state.monotonic, JD_CLOCK_MONOTONIC, state.origin);
 
@@ -195,10 +206,12 @@ bool record_program(const record_options *options, record_result *result, jd_err
     if (started) {
         state.writer = writer_create(state.output.file, (writer_options){0});
         if (state.output.is_new) output_claim(&state.output);
+        state.clocks = clock_sampler_start(state.writer, options->clocks, state.origin);
         run(&state);
         const program *child = &state.child;
         *result =
             (record_result){.status = child->has_exited ? child->status : 128 + child->last_signal,
+                            .interruption = child->last_signal,
                             .left_running = !child->has_exited};
         close_trace(&state, result);
     } else {

@@ -3,6 +3,7 @@
 #define JUDDER_RECORD_RECORDER_H
 
 #include "base/error.h"
+#include "record/clock_sampler.h"
 #include "store/writer.h"
 
 typedef struct {
@@ -15,6 +16,10 @@ typedef struct {
 typedef struct {
     const char *path;
     char *const *arguments; // the program's, ending with NULL
+    clock_options clocks;
+    int64_t flush_interval; // 0 for the default
+    // If there is one, it is called once the file is reserved, and may call the recording off.
+    bool (*on_open)(const char *path, jd_error *error);
     // Called a few times a second, and last of all once the file could not be written.
     void (*on_progress)(const record_progress *progress);
 } record_options;
@@ -22,6 +27,7 @@ typedef struct {
 typedef struct {
     record_progress last;
     int status;        // the program's, as a shell gives it
+    int interruption;  // the last signal that asked the recorder to stop, or 0
     bool left_running; // the program outlasted an interruption
     bool is_written;  // if not, the program failed before recording began and the file is untouched
     jd_error warning; // of systems that were switched and never used; or empty

@@ -18,8 +18,11 @@ export const info = (trace, ...args) => judderJson(['info', trace, ...args]);
 export const report = (trace, ...args) => judderJson(['report', trace, ...args]).rows;
 export const sql = (trace, query) => judderJson(['sql', trace, query]);
 
-/** The command line that records `argv` to `trace`. */
-export const recordCommand = (trace, argv) => [judderPath, 'record', '-o', trace, '--', ...argv];
+/** The command line that records `argv` to `trace`, without the clocks that some machines have. */
+export const recordCommand = (trace, argv) => [
+  ...[judderPath, 'record', '--frequency=0', '-o', trace, '--'],
+  ...argv,
+];
 
 /** Records `argv`, which has to end with `status`, and gives {trace, stdout, stderr}. */
 export function record(argv, { status = 0, trace = tempFile(), ...options } = {}) {
