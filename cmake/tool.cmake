@@ -6,7 +6,7 @@ pkg_check_modules(JUDDER_SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 
 file(GLOB JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
      src/base/*.c src/event/*.c src/report/*.c src/store/*.c src/record/*.c src/analysis/*.c
-     src/formats/*.c src/sql/*.c src/sql/tables/*.c)
+     src/formats/*.c src/compare/*.c src/sql/*.c src/sql/tables/*.c)
 add_library(judder_core STATIC ${JUDDER_CORE_SOURCES})
 target_include_directories(judder_core PUBLIC include src)
 target_compile_definitions(judder_core PUBLIC _GNU_SOURCE)

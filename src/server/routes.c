@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "server/compare_route.h"
 #include "server/panel_routes.h"
 #include "server/parameters.h"
 #include "server/replies.h"
@@ -189,6 +190,7 @@ static const route routes[] = {
     {"api/counters", "application/json", .answer = answer_counters, .is_slow = true},
     {"api/frequency", "application/json", .answer = answer_frequency, .is_slow = true},
     {"api/log", "application/json", .answer = answer_log, .is_slow = true},
+    {"api/compare", "application/json", .answer_pair = answer_compare, .is_slow = true},
     {"api/sql", "application/json", .answer = answer_sql, .is_slow = true},
 };
 

@@ -1,0 +1,93 @@
+#include "cli/builds.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/input.h"
+
+#define FIELD(name) offsetof(build_options, name)
+
+_Static_assert((int)TEXT_LIST_LIMIT <= (int)RUN_LIMIT, "every trace that is given must fit");
+
+const flag build_flags[] = {
+    {"--base", FLAG_WORDS, FIELD(traces[BASE]), "TRACE...", "runs of the build before", NULL},
+    {"--head", FLAG_WORDS, FIELD(traces[HEAD]), "TRACE...", "runs of the build after", NULL},
+    {"--warm-up", FLAG_TEXT, FIELD(warm_up), "N|T",
+     "leave out each run's first N frames, or a time such as 2s", NULL},
+    {"--frame-set", FLAG_TEXT, FIELD(reading.frame_set), "NAME", "the set of frames that is meant",
+     NULL},
+    {"--totals", FLAG_SWITCH, FIELD(reading.ignores_frames), NULL,
+     "ignore frames, and take each run as a whole", NULL},
+    {"--thread", FLAG_TEXTS, FIELD(reading.threads), "NAME",
+     "only the zones of threads of this name or group; repeatable", NULL},
+    {"--kind", FLAG_TEXTS, FIELD(reading.kinds), "KIND",
+     "the zones of tracks of this kind (default: thread); repeatable", NULL},
+    {"--markdown", FLAG_SWITCH, FIELD(markdown), NULL, "print Markdown", NULL},
+    {0},
+};
+
+static bool is_same_file(const char *first, const char *second) {
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+// A run that counted twice would look like agreement between runs.
+static void drop_repeats(text_list *traces) {
+    size_t kept = 0;
+    for (size_t i = 0; i < traces->count; i++) {
+        size_t earlier = 0;
+        while (earlier < kept && !is_same_file(traces->items[earlier], traces->items[i])) earlier++;
+        if (earlier == kept) traces->items[kept++] = traces->items[i];
+        else warn("%s is given again, and counts as one run", traces->items[i]);
+    }
+    traces->count = kept;
+}
+
+bool check_build_options(build_options *options, bool needs_base, jd_error *error) {
+    if (needs_base && !options->traces[BASE].count)
+        return jd_fail(error, "give the runs of the build before, as --base TRACE...");
+    if (!options->traces[HEAD].count)
+        return jd_fail(error, "give the runs of the build after, as --head TRACE...");
+    if (options->format.json + options->format.csv + options->markdown + options->junit > 1)
+        return jd_fail(error, "give one format of output");
+    if (options->reading.ignores_frames && options->reading.frame_set)
+        return jd_fail(error, "give --totals or --frame-set, not both");
+    if (options->warm_up && !parse_warm_up(options->warm_up, &options->reading))
+        return jd_fail(error, "--warm-up takes a number of frames, or a time such as 2s, not '%s'",
+                       options->warm_up);
+    for (side which = BASE; which < SIDES; which++) {
+        drop_repeats(&options->traces[which]);
+        options->reading.run_counts[which] = options->traces[which].count;
+    }
+    return true;
+}
+
+static bool read_run(comparison *all, side which, const char *path, bool verify) {
+    trace *file = open_trace(path, verify);
+    if (!file) return false;
+    jd_error error;
+    query asking = query_start(file, NULL);
+    bool is_read = comparison_add(all, which, &asking, &error);
+    query_end(&asking);
+    close_trace(file);
+    if (!is_read) refuse(&error);
+    return is_read;
+}
+
+bool read_builds(const build_options *options, bool verify, comparison *all) {
+    *all = (comparison){.options = options->reading};
+    for (side which = BASE; which < SIDES; which++)
+        for (size_t i = 0; i < options->traces[which].count; i++)
+            if (!read_run(all, which, options->traces[which].items[i], verify)) return false;
+    return true;
+}
+
+document chosen_document(const build_options *options) {
+    document_format format = options->junit         ? AS_JUNIT
+                             : options->markdown    ? AS_MARKDOWN
+                             : options->format.json ? AS_JSON
+                             : options->format.csv  ? AS_CSV
+                                                    : AS_TEXT;
+    return (document){standard_output(), format, jd_terminal_width(STDOUT_FILENO)};
+}

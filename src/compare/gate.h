@@ -1,0 +1,53 @@
+// The gate: holds the runs of two builds against rules. docs/ci.md has the method.
+#ifndef JUDDER_COMPARE_GATE_H
+#define JUDDER_COMPARE_GATE_H
+
+#include "compare/changes.h"
+#include "compare/rules.h"
+
+// The greatest of the rules' is the gate's.
+typedef enum { RULING_PASS, RULING_INCONCLUSIVE, RULING_REGRESSION, RULING_UNUSABLE } ruling;
+
+typedef struct {
+    ruling result;
+    // Of what the rule limits: the change on the rule's scale, or the head's own value.
+    estimate found;
+    size_t runs_needed; // on each side, if more runs are what an inconclusive rule lacks; or 0
+} rule_test;
+
+// The statistics alone. `rule_count` is of all the rules that are checked together.
+rule_test test_rule(const rule *which, const run_values values[SIDES], size_t rule_count);
+
+typedef enum {
+    CAUSES_NONE,
+    CAUSES_RISES,         // the paths whose self time rose most
+    CAUSES_RISES_IN_TAIL, // the same in the slowest frames
+    CAUSES_COSTS,         // the paths with the most self time, since the base is no better
+    CAUSES_COSTS_IN_TAIL
+} cause_kind;
+
+typedef struct {
+    const rule *asked;
+    rule_test test;
+    double sides[SIDES]; // the trimmed means of the runs, or NaN
+    double percent;      // the change, or NaN
+    char *reason;        // why it is inconclusive or unusable; or NULL
+    cause_kind blame;    // for a regression in time
+    zone_changes causes;
+} judgement;
+
+typedef struct {
+    const comparison *all;
+    ruling result;
+    ARRAY(judgement) judgements; // one for each rule
+    ARRAY(const char *) flaws;   // of the traces. With any, no rule is tested.
+} gate_report;
+
+// The report points into both. The base may have no runs if no rule limits a change.
+gate_report check_rules(const comparison *all, const rule_array *rules);
+void gate_report_free(gate_report *report);
+
+// For the options of a comparison, with the rules as the context.
+bool rules_want_counter(const void *rules, const char *name);
+
+#endif

@@ -1,0 +1,64 @@
+// A measure is a way to make one number of a run. Both commands compare nothing else.
+#ifndef JUDDER_COMPARE_MEASURE_H
+#define JUDDER_COMPARE_MEASURE_H
+
+#include "compare/comparison.h"
+
+typedef enum {
+    FRAME_PERCENTILE,
+    FRAME_MEAN,
+    FRAME_HITCHES,
+    FRAME_COUNT,
+    RUN_DURATION,
+    ZONE_TOTAL,
+    ZONE_SELF,
+    ZONE_CALLS,
+    ZONE_LONGEST,
+    COUNTER_MEAN,
+    COUNTER_MIN,
+    COUNTER_MAX,
+    COUNTER_LAST
+} quantity;
+
+static inline bool is_of_zones(quantity what) { return what >= ZONE_TOTAL && what <= ZONE_LONGEST; }
+static inline bool is_of_counter(quantity what) { return what >= COUNTER_MEAN; }
+
+static inline bool is_time(quantity what) {
+    return what != FRAME_HITCHES && what != FRAME_COUNT && what != ZONE_CALLS &&
+           !is_of_counter(what);
+}
+
+typedef struct {
+    uint32_t path;
+    bool is_nested; // in another of the group, whose total includes its own
+} grouped_path;
+
+typedef ARRAY(grouped_path) path_group;
+
+typedef struct {
+    quantity what;
+    uint32_t millionths; // a percentile
+    // A hitch is a frame longer than this: in nanoseconds, or in medians of its run.
+    double hitch;
+    bool is_in_medians;
+    const path_group *paths;   // of zones
+    const char *name, *system; // of a counter. A system of NULL is any.
+} measure;
+
+// NaN if the excerpt has no such frames or counter. Zones that it lacks cost 0.
+double measure_excerpt(const comparison *all, const excerpt *some, const measure *how);
+// Leaves out each NaN.
+run_values measure_each(const comparison *all, const excerpt_array *parts, const measure *how);
+// Whether any of the excerpts has a zone on any of the paths.
+bool group_occurs(const path_group *paths, const excerpt_array *parts);
+
+// The paths whose last names, joined with "::", spell `name`, and that end in the system. NULL for
+// either matches all.
+path_group group_named(const comparison *all, const char *name, const char *system);
+
+typedef ARRAY(const char *) name_array;
+
+// Replaces `names` with those on a path, outermost first.
+void list_path(const comparison *all, uint32_t path, name_array *names);
+
+#endif

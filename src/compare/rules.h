@@ -1,0 +1,30 @@
+// The rules of `judder check`, and the file that holds them. docs/ci.md has its grammar.
+#ifndef JUDDER_COMPARE_RULES_H
+#define JUDDER_COMPARE_RULES_H
+
+#include "compare/measure.h"
+
+enum { RULES_SIZE_LIMIT = 1 << 20, RULE_LIMIT = 1000 };
+
+// One limit on one measure. A line with several limits makes as many rules.
+typedef struct {
+    size_t line; // from 1, or 0 if it is from no file
+    char *text;  // as it was written, without the line's other limits
+    measure how; // with no `paths`. It owns `name` and `system`, which zones and systems use too.
+    bool is_change; // it limits the change from the base, and not the head's own value
+    shift_scale scale;
+    bool is_floor; // what breaks it is less, and not more
+    double limit;
+} rule;
+
+typedef ARRAY(rule) rule_array;
+
+// Adds the rules in the bytes of a file: UTF-8, or UTF-16 with its byte order mark. Any bytes are
+// safe. An error starts with "NAME:LINE: ", and leaves the rules before it in the array.
+bool parse_rules(const void *bytes, size_t size, const char *name, rule_array *rules,
+                 jd_error *error);
+// Adds the rule that bounds the median frame time, by a percentage or a time.
+bool add_slowdown_rule(const char *bound, rule_array *rules);
+void rules_free(rule_array *rules);
+
+#endif
