@@ -14,6 +14,7 @@
 #include <stdint.h>
 
 #include "judder_base.h"
+#include "judder_gpu.h"
 #include "judder_locks.h"
 #include "judder_script.h"
 

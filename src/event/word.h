@@ -45,6 +45,14 @@ typedef enum {
     // A piece of a sampled stack: VM string, judder_now_ns(), period, depth, the frames in the
     // pieces before, and then sites, outermost first.
     RECORD_STACK = 24,
+    // A queue is 1 + its GPU's number, or 2^32 - 1 for the calling thread, above its name string.
+    // The times are readings of judder_now_ns().
+    RECORD_GPU_ZONE = 25,   // queue, begin, end, site
+    RECORD_GPU_WORK = 26,   // queue, begin, end, submission
+    RECORD_GPU_SIGNAL = 27, // queue, time, the fence's name string and id, value
+    RECORD_GPU_WAIT = 28,   // likewise
+    RECORD_GPU_CLOCK = 29,  // queue, time, by how many ns its times may be off from then on
+    RECORD_GPU_LOSS = 30,   // queue, gpu_loss, count
     RECORD_TYPES
 } record_type;
 
@@ -58,6 +66,8 @@ typedef enum {
     SYSTEM_SWITCHED_ON,
     SYSTEM_SWITCHED_OFF
 } system_event;
+
+typedef enum { GPU_LOSS_UNTIMED, GPU_LOSS_UNCALIBRATED } gpu_loss;
 
 enum {
     VALUE_LIMIT = 5,   // in one register

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "record/gpu_records.h"
+
 trace_note note_for(const record *event, bool with_text) {
     jd_buffer *text = &event->stream->text;
     trace_note note = {event->time, event->time, event->stream->track,
@@ -73,6 +75,8 @@ static void take_frame(const record *event) {
     uint32_t site = site_in(event, 0);
     catalog_track set = {.kind = TRACK_FRAMES,
                          .name = catalog_get_site(event->from->catalog, site)->name};
+    // The set keeps the thread of its first mark, whose waits then count against its frames.
+    set.tid = catalog_get_track(event->from->catalog, thread_of(event->stream)->own.track)->tid;
     intervals_mark_frame(event->from->intervals, source_named_track(event->from, set), site,
                          event->time);
 }
@@ -280,6 +284,12 @@ bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_LOCK_SHARED] = {take_lock, 2},
         [RECORD_LOCK_RELEASING] = {take_lock, 2},
         [RECORD_STACK] = {take_stack, STACK_HEAD + 1},
+        [RECORD_GPU_ZONE] = {take_gpu_zone, 4},
+        [RECORD_GPU_WORK] = {take_gpu_work, 4},
+        [RECORD_GPU_SIGNAL] = {take_gpu_fence, 5},
+        [RECORD_GPU_WAIT] = {take_gpu_fence, 5},
+        [RECORD_GPU_CLOCK] = {take_gpu_clock, 3},
+        [RECORD_GPU_LOSS] = {take_gpu_loss, 3},
     };
     if (type >= RECORD_TYPES || !types[type].take) return true;
     if (length < types[type].length) return false;

@@ -13,6 +13,7 @@ source *source_create(trace_writer *writer, timebase *time, system_roll *systems
                      .systems = systems,
                      .facts = *facts,
                      .dictionary = dictionary,
+                     .gpu_zones.writer = writer,
                      .intervals = intervals_create(writer)};
 
     return from;
@@ -32,12 +33,15 @@ void source_break(source *from) {
 
 void source_settle(source *from, int64_t time) {
     intervals_settle(from->intervals, time);
+    late_zones_settle(&from->gpu_zones, time);
     if (from->locks) locks_settle(from->locks, time);
     scripts_settle(&from->scripts, time);
 }
 
 void source_finish(source *from, int64_t time) {
     intervals_finish(from->intervals, time);
+    late_zones_finish(&from->gpu_zones);
+    jd_map_free(&from->gpu_queues);
     if (from->locks) locks_finish(from->locks, time);
     scripts_finish(&from->scripts);
     ARRAY_FREE(from->sites);

@@ -4,6 +4,7 @@
 
 #include "event/nesting.h"
 #include "record/intervals.h"
+#include "record/late_zones.h"
 #include "record/locks.h"
 #include "record/scripts.h"
 #include "record/source.h"
@@ -50,6 +51,8 @@ struct source {
     ARRAY(value_state) registers;
     jd_map mistakes; // from a mistake and its place to a diagnostic
     intervals *intervals;
+    jd_map gpu_queues; // from a GPU and a name to 1 + a track
+    late_zones gpu_zones;
     lock_book *locks; // NULL until one is marked
     script_charts scripts;
 };

@@ -26,6 +26,7 @@ struct trace_writer {
     checkpoint state;
     size_t block_items;
     int64_t stale_before; // the time of the flush before the last
+    int64_t least_duration;
 
     ARRAY(open_block *) blocks; // by track
     ARRAY(uint32_t) listed;     // the tracks that were added to since all blocks were last written
@@ -196,6 +197,10 @@ void writer_lose_zones(trace_writer *writer, uint64_t count) {
         LESSER(writer->state.lost_zones + LESSER(count, TIME_LIMIT), TIME_LIMIT);
 }
 
+void writer_last_until(trace_writer *writer, int64_t time) {
+    writer->least_duration = GREATER(writer->least_duration, time);
+}
+
 // ---- Flushing and closing
 
 static void write_checkpoint(trace_writer *writer, int64_t duration) {
@@ -236,7 +241,7 @@ writer_status writer_close(trace_writer *writer, int64_t duration) {
     write_all_blocks(writer);
     indexer_finish(writer->index);
     writer->state.is_last = true;
-    write_checkpoint(writer, duration);
+    write_checkpoint(writer, GREATER(duration, writer->least_duration));
     writer_status status = writer_get_status(writer);
 
     for (size_t i = 0; i < writer->blocks.count; i++) {

@@ -1,0 +1,144 @@
+// The public functions for GPU queues, fences and clocks.
+//
+// Each record names its queue and its fence in full, and clocks are mapped here and not in the
+// recorder, so that a recording can begin at any moment.
+#include <errno.h>
+#include <stdlib.h>
+
+#include "client/api.h"
+#include "client/lock.h"
+#include "event/clock_map.h"
+
+static const char unknown_gate = GATE_UNKNOWN;
+static judder_site_ gpu_site = {.gate = &unknown_gate, .name = "", .system = "gpu"};
+
+static uint64_t word_of(judder_gpu_queue queue) { return (uint64_t)queue.gpu_ << 32 | queue.name_; }
+
+// The runtime, if results for this queue are wanted.
+static const runtime *recording_queue(judder_gpu_queue queue) {
+    return queue.gpu_ ? recording(&gpu_site) : NULL;
+}
+
+int judder_gpu_is_recording(void) { return recording(&gpu_site) != NULL; }
+
+// ---- Queues
+
+judder_gpu_queue judder_gpu_queue_create(int gpu, const char *name) {
+    const runtime *host = jd_host();
+    if (!host->start()) return (judder_gpu_queue){0};
+    return (judder_gpu_queue){1 + (uint32_t)GREATER(gpu, 0), host->name(or_empty(name))};
+}
+
+void judder_gpu_work(judder_gpu_queue queue, int64_t submit_ns, int64_t begin_ns, int64_t end_ns) {
+    const runtime *host = recording_queue(queue);
+    if (host)
+        WRITE_RECORD(host, RECORD_GPU_WORK, NULL, word_of(queue), (uint64_t)begin_ns,
+                     (uint64_t)end_ns, (uint64_t)submit_ns);
+}
+
+void judder_gpu_zone(judder_gpu_queue queue, const char *name, int64_t begin_ns, int64_t end_ns) {
+    const runtime *host = recording_queue(queue);
+    uint32_t site = host ? host->site(&gpu_site, or_empty(name), true) : 0;
+    if (site)
+        WRITE_RECORD(host, RECORD_GPU_ZONE, NULL, word_of(queue), (uint64_t)begin_ns,
+                     (uint64_t)end_ns, site);
+}
+
+static void report_loss(judder_gpu_queue queue, gpu_loss cause, uint32_t count) {
+    const runtime *host = count ? recording_queue(queue) : NULL;
+    if (host) WRITE_RECORD(host, RECORD_GPU_LOSS, NULL, word_of(queue), cause, count);
+}
+
+void judder_gpu_lost(judder_gpu_queue queue, uint32_t count) {
+    report_loss(queue, GPU_LOSS_UNTIMED, count);
+}
+
+// ---- Fences
+
+judder_gpu_fence judder_gpu_fence_create(const char *name) {
+    const runtime *host = jd_host();
+    if (!host->start()) return (judder_gpu_fence){0};
+    // Spans draw from the one counter that all copies of the library in a process share.
+    uint32_t id = (uint32_t)((host->new_span() - 1) % UINT32_MAX) + 1;
+    return (judder_gpu_fence){id, host->name(or_empty(name))};
+}
+
+static void act(record_type type, judder_gpu_queue queue, judder_gpu_fence fence, uint64_t value,
+                int64_t time_ns) {
+    const runtime *host = fence.id_ ? recording_queue(queue) : NULL;
+    if (host)
+        WRITE_RECORD(host, type, NULL, word_of(queue), (uint64_t)time_ns, fence.name_, fence.id_,
+                     value);
+}
+
+void judder_gpu_signal(judder_gpu_queue queue, judder_gpu_fence fence, uint64_t value,
+                       int64_t time_ns) {
+    act(RECORD_GPU_SIGNAL, queue, fence, value, time_ns);
+}
+
+void judder_gpu_wait(judder_gpu_queue queue, judder_gpu_fence fence, uint64_t value,
+                     int64_t time_ns) {
+    act(RECORD_GPU_WAIT, queue, fence, value, time_ns);
+}
+
+// ---- Clocks
+
+// The bound is repeated this often, for a recording that began or was overwritten since.
+enum { RETELL_NS = 250000000 };
+
+struct judder_gpu_clock {
+    judder_gpu_queue queue;
+    spin_lock lock;
+    clock_map map;
+    mapped_time told; // the bound that was recorded last, and for when
+};
+
+judder_gpu_clock *judder_gpu_clock_create(judder_gpu_queue queue, double tick_ns,
+                                          uint32_t valid_bits) {
+    int saved_errno = errno;
+    judder_gpu_clock *clock = calloc(1, sizeof *clock);
+    errno = saved_errno;
+    if (!clock) return NULL;
+    clock->queue = queue;
+    jd_clock_map_start(&clock->map, tick_ns, valid_bits);
+    return clock;
+}
+
+void judder_gpu_clock_calibrate(judder_gpu_clock *clock, uint64_t ticks, int64_t earliest_ns,
+                                int64_t latest_ns) {
+    if (!clock) return;
+    jd_lock(&clock->lock);
+    jd_clock_map_add(&clock->map, ticks, earliest_ns, latest_ns);
+    jd_unlock(&clock->lock);
+}
+
+// Returns whether `told` has changed. It leaves some room, or a bound that creeps up would be
+// recorded with every timestamp.
+static bool retell(mapped_time *told, mapped_time now) {
+    uint64_t since = (uint64_t)now.ns - (uint64_t)told->ns;
+    bool is_later = now.ns > told->ns;
+    if (now.error <= told->error &&
+        !(is_later && (now.error < told->error / 2 || since > RETELL_NS)))
+        return false;
+    *told = (mapped_time){now.ns, now.error + now.error / 8};
+    return true;
+}
+
+int64_t judder_gpu_clock_ns(judder_gpu_clock *clock, uint64_t ticks) {
+    if (!clock) return 0;
+    const runtime *host = recording_queue(clock->queue);
+    mapped_time found = {0};
+    jd_lock(&clock->lock);
+    bool is_mapped = jd_clock_map_find(&clock->map, ticks, &found);
+    bool has_news = is_mapped && host && retell(&clock->told, found);
+    mapped_time told = clock->told;
+    jd_unlock(&clock->lock);
+
+    if (!is_mapped) report_loss(clock->queue, GPU_LOSS_UNCALIBRATED, 1);
+    if (has_news)
+        WRITE_RECORD(host, RECORD_GPU_CLOCK, NULL, word_of(clock->queue), (uint64_t)told.ns,
+                     (uint64_t)told.error);
+    return found.ns;
+}
+
+void judder_gpu_clock_destroy(judder_gpu_clock *clock) { free(clock); }

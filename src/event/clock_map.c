@@ -1,0 +1,142 @@
+#include "event/clock_map.h"
+
+#include <math.h>
+
+#define NOMINAL_TOLERANCE 500e-6 // also the most by which NTP slews the CPU's clock
+#define LEAST_WANDER 50e-6
+// A counter that misses its time by this share, and a millisecond, was stopped or reset.
+#define JUMP_SHARE 0.05
+#define JUMP_NS 1e6
+
+void jd_clock_map_start(clock_map *map, double tick_ns, uint32_t valid_bits) {
+    *map = (clock_map){
+        .nominal = tick_ns > 0 && isfinite(tick_ns) ? tick_ns : 1,
+        .mask = valid_bits && valid_bits < 64 ? (UINT64_C(1) << valid_bits) - 1 : UINT64_MAX,
+        .wander = LEAST_WANDER,
+    };
+}
+
+// Nonsense from a driver must not overflow anything later.
+static int64_t to_integer(double value) { return llround(fmax(fmin(value, 0x1p61), -0x1p61)); }
+
+static int64_t wrapping_sum(int64_t a, int64_t b) { return (int64_t)((uint64_t)a + (uint64_t)b); }
+
+// Of the counts of ticks that a reading can stand for, the nearest to one that is expected.
+static double unwrap(const clock_map *map, uint64_t reading, double expected) {
+    int64_t steps = to_integer(expected - map->last_ticks);
+    uint64_t ahead = (reading - map->last_reading - (uint64_t)steps) & map->mask;
+    int64_t off = (int64_t)(ahead > map->mask / 2 ? ahead | ~map->mask : ahead);
+    return map->last_ticks + (double)wrapping_sum(steps, off);
+}
+
+typedef struct {
+    double tick_ns;
+    double doubt; // as a share of that
+} clock_rate;
+
+// The rate up to the last knot, from whichever earlier one leaves the least doubt.
+static clock_rate rate_of(const clock_map *map) {
+    const clock_knot *last = &map->knots[map->count - 1];
+    clock_rate best = {map->nominal, INFINITY};
+    for (const clock_knot *from = map->knots; from < last; from++) {
+        double span = last->ns - from->ns, doubt = (from->error + last->error) / span;
+        if (doubt < best.doubt) best = (clock_rate){span / (last->ticks - from->ticks), doubt};
+    }
+    bool may_be_nominal = fabs(best.tick_ns / map->nominal - 1) <= best.doubt + NOMINAL_TOLERANCE;
+    if (best.doubt > NOMINAL_TOLERANCE && may_be_nominal)
+        best = (clock_rate){map->nominal, NOMINAL_TOLERANCE};
+    best.doubt += map->wander;
+    return best;
+}
+
+static clock_knot estimate(const clock_map *map, double ticks) {
+    const clock_knot *first = map->knots, *last = &map->knots[map->count - 1];
+    if (ticks <= first->ticks || ticks >= last->ticks) {
+        const clock_knot *edge = ticks >= last->ticks ? last : first;
+        clock_rate rate = rate_of(map);
+        double away = (ticks - edge->ticks) * rate.tick_ns;
+        return (clock_knot){ticks, edge->ns + away, edge->error + fabs(away) * rate.doubt};
+    }
+    const clock_knot *after = last;
+    while (after[-1].ticks > ticks) after--;
+    const clock_knot *before = after - 1;
+    double share = (ticks - before->ticks) / (after->ticks - before->ticks),
+           span = after->ns - before->ns;
+    return (clock_knot){ticks, before->ns + share * span,
+                        before->error + share * (after->error - before->error) +
+                            fmin(share, 1 - share) * span * map->wander};
+}
+
+static bool precedes(const clock_knot *a, const clock_knot *b) {
+    return a->ticks < b->ticks && a->ns < b->ns;
+}
+
+// Old knots serve only the odd late result, so every second one of the older half can go.
+static void append(clock_map *map, clock_knot knot) {
+    if (map->count == CLOCK_KNOTS) {
+        map->count = 0;
+        for (size_t i = 0; i < CLOCK_KNOTS; i++)
+            if (i % 2 || i >= CLOCK_KNOTS / 2) map->knots[map->count++] = map->knots[i];
+    }
+    map->promised = map->knots[map->count++] = knot;
+}
+
+// A calibration that is vaguer than what was known only trims that.
+static clock_knot trimmed(clock_knot known, clock_knot pair) {
+    double low = fmax(known.ns - known.error, pair.ns - pair.error),
+           high = fmin(known.ns + known.error, pair.ns + pair.error),
+           ns = fmin(fmax(known.ns, low), high);
+    return (clock_knot){pair.ticks, ns, fmax(ns - low, high - ns)};
+}
+
+static void learn(clock_map *map, clock_knot pair) {
+    clock_knot last = map->knots[map->count - 1], known = estimate(map, pair.ticks);
+    double off = fabs(known.ns - pair.ns), surprise = off - known.error - pair.error,
+           elapsed = fabs(pair.ns - last.ns);
+    // Until there are two knots, the fault may lie with the nominal rate.
+    if (surprise > JUMP_SHARE * elapsed + JUMP_NS && (map->count > 1 || !precedes(&last, &pair))) {
+        map->count = 0;
+        append(map, pair);
+        return;
+    }
+    // Knots at every pair would only carry the pairs' noise into the lengths of zones.
+    if (pair.ticks <= last.ticks || (off <= pair.error && known.error <= 2 * pair.error)) return;
+
+    if (surprise > 0 && map->count > 1)
+        map->wander = fmin(map->wander + 2 * surprise / fmax(elapsed, 1), JUMP_SHARE);
+    else map->wander = fmax(map->wander * 0.95, LEAST_WANDER);
+    if (surprise <= 0 && pair.error > known.error) pair = trimmed(known, pair);
+
+    clock_knot promised = map->promised;
+    promised.error += fmax(surprise, 0);
+    if (precedes(&last, &promised) && precedes(&promised, &pair)) append(map, promised);
+    while (map->count && !precedes(&map->knots[map->count - 1], &pair)) map->count--;
+    append(map, pair);
+}
+
+void jd_clock_map_add(clock_map *map, uint64_t reading, int64_t earliest, int64_t latest) {
+    if (!map->count) map->origin = earliest;
+    double from = (double)(int64_t)((uint64_t)earliest - (uint64_t)map->origin),
+           to = (double)(int64_t)((uint64_t)latest - (uint64_t)map->origin);
+    // The counter shows one reading for the length of a tick.
+    clock_knot pair = {0, (from + to) / 2, fabs(to - from) / 2 + map->nominal};
+    if (map->count) {
+        const clock_knot *last = &map->knots[map->count - 1];
+        pair.ticks =
+            unwrap(map, reading, last->ticks + (pair.ns - last->ns) / rate_of(map).tick_ns);
+        learn(map, pair);
+    } else {
+        append(map, pair);
+    }
+    map->last_reading = reading;
+    map->last_ticks = pair.ticks;
+}
+
+bool jd_clock_map_find(clock_map *map, uint64_t reading, mapped_time *found) {
+    if (!map->count) return false;
+    clock_knot point = estimate(map, unwrap(map, reading, map->last_ticks));
+    if (point.ticks > map->promised.ticks) map->promised = point;
+    *found = (mapped_time){wrapping_sum(map->origin, to_integer(point.ns)),
+                           to_integer(ceil(point.error + map->nominal))};
+    return true;
+}

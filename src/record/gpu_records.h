@@ -1,0 +1,13 @@
+// The records of GPU queues and fences, for the table in records.c.
+#ifndef JUDDER_RECORD_GPU_RECORDS_H
+#define JUDDER_RECORD_GPU_RECORDS_H
+
+#include "record/records.h"
+
+void take_gpu_zone(const record *event);
+void take_gpu_work(const record *event);
+void take_gpu_fence(const record *event); // a signal or a wait
+void take_gpu_clock(const record *event);
+void take_gpu_loss(const record *event);
+
+#endif

@@ -1,0 +1,130 @@
+#include "record/late_zones.h"
+
+typedef struct {
+    uint32_t track;
+    int64_t last;     // the time of its last edge
+    ARRAY(edge) ends; // of its open zones, outermost first. More may yet go inside those.
+} lane;
+
+// The first lane is the track itself.
+typedef struct late_track {
+    ARRAY(lane) lanes;
+} late_track;
+
+static late_track *track_of(late_zones *state, uint32_t track) {
+    uint64_t known = jd_map_get(&state->places, track);
+    if (known) return &state->tracks.items[known - 1];
+    ARRAY_PUSH(state->tracks, (late_track){0});
+    ARRAY_PUSH(ARRAY_LAST(state->tracks).lanes, (lane){.track = track});
+    jd_map_put(&state->places, track, state->tracks.count);
+    return &ARRAY_LAST(state->tracks);
+}
+
+// ---- Lanes
+
+static void close_until(trace_writer *writer, lane *on, int64_t time) {
+    for (; on->ends.count && ARRAY_LAST(on->ends).time <= time; on->ends.count--) {
+        on->last = ARRAY_LAST(on->ends).time;
+        writer_edges(writer, on->track, &ARRAY_LAST(on->ends), 1);
+    }
+}
+
+static bool nests_on(const lane *on, const late_zone *zone) {
+    size_t depth = on->ends.count;
+    while (depth && on->ends.items[depth - 1].time <= zone->start) depth--;
+    return zone->start >= on->last && depth < DEPTH_LIMIT &&
+           (!depth || zone->end <= on->ends.items[depth - 1].time);
+}
+
+// NULL past the limit.
+static lane *find_lane(late_zones *state, const late_zone *zone) {
+    late_track *track = track_of(state, zone->track);
+    for (size_t i = 0; i < track->lanes.count; i++)
+        if (nests_on(&track->lanes.items[i], zone)) return &track->lanes.items[i];
+    if (track->lanes.count == LATE_LANE_LIMIT) return NULL;
+    catalog *all = writer_catalog(state->writer);
+    catalog_track added = *catalog_get_track(all, zone->track);
+    added.parent = zone->track;
+    ARRAY_PUSH(track->lanes, (lane){.track = catalog_add_track(all, added)});
+    return &ARRAY_LAST(track->lanes);
+}
+
+static void place(late_zones *state, const late_zone *zone) {
+    catalog *all = writer_catalog(state->writer);
+    lane *on = find_lane(state, zone);
+    if (!on) {
+        writer_lose_zones(state->writer, 1);
+        catalog_diagnose(all, "too_many_lanes", 1,
+                         "zones were lost where more than %d overlapped on the track \"%.200s\"",
+                         LATE_LANE_LIMIT,
+                         catalog_string(all, catalog_get_track(all, zone->track)->name));
+        return;
+    }
+    close_until(state->writer, on, zone->start);
+    writer_edges(state->writer, on->track, &(edge){zone->start, zone->site, EDGE_BEGIN}, 1);
+    if (zone->key && on->track)
+        writer_note(state->writer, TRACK_ARGUMENTS,
+                    (trace_note){zone->start, zone->start, on->track,
+                                 .depth = (uint32_t)on->ends.count, .tag = ARGUMENT_INT,
+                                 .name = zone->key, .value = (uint64_t)zone->value});
+    on->last = zone->start;
+    ARRAY_PUSH(on->ends, (edge){zone->end, zone->site, EDGE_END});
+}
+
+// ---- Holding back
+
+// Of two zones with the same times, the one that came second is taken for the parent, since results
+// are mostly read in the order in which their zones end.
+static int outermost_first(const void *left, const void *right) {
+    const late_zone *a = left, *b = right;
+    if (a->track != b->track) return ORDER(a->track, b->track);
+    if (a->start != b->start) return ORDER(a->start, b->start);
+    return a->end != b->end ? ORDER(b->end, a->end) : ORDER(b->arrival, a->arrival);
+}
+
+// Writes the zones of each track up to the first that arrived after `ripe`.
+static void release(late_zones *state, int64_t ripe, bool is_crowded) {
+    ARRAY_SORT(state->held, outermost_first);
+    late_zone *held = state->held.items;
+    size_t kept = 0;
+    for (size_t at = 0, end = 0; at < state->held.count; at = end) {
+        uint32_t id = held[at].track;
+        while (end < state->held.count && held[end].track == id) end++;
+        size_t forced = is_crowded ? at + (end - at + 1) / 2 : at;
+        while (at < end && (at < forced || held[at].arrival <= ripe)) place(state, &held[at++]);
+
+        // A long zone stays open for what has yet to be reported inside it.
+        int64_t done = at < end ? LESSER(held[at].start, ripe) : ripe;
+        late_track *track = track_of(state, id);
+        for (size_t i = 0; i < track->lanes.count; i++)
+            close_until(state->writer, &track->lanes.items[i], done);
+        while (at < end) held[kept++] = held[at++];
+    }
+    state->held.count = kept;
+}
+
+void late_zones_add(late_zones *state, late_zone zone) {
+    if (zone.track) ARRAY_PUSH(state->held, zone);
+    if (state->held.count >= LATE_HELD_LIMIT) release(state, -1, true);
+}
+
+void late_zones_settle(late_zones *state, int64_t now) {
+    if (now < state->next_release) return;
+    state->next_release = now + LATE_HOLD_NS / 8;
+    release(state, now - LATE_HOLD_NS, false);
+}
+
+void late_zones_finish(late_zones *state) {
+    release(state, INT64_MAX, false);
+    for (size_t i = 0; i < state->tracks.count; i++) {
+        late_track *track = &state->tracks.items[i];
+        for (size_t k = 0; k < track->lanes.count; k++) {
+            close_until(state->writer, &track->lanes.items[k], INT64_MAX);
+            ARRAY_FREE(track->lanes.items[k].ends);
+        }
+        ARRAY_FREE(track->lanes);
+    }
+    ARRAY_FREE(state->tracks);
+    ARRAY_FREE(state->held);
+    jd_map_free(&state->places);
+}
