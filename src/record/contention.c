@@ -18,16 +18,45 @@ static int64_t overlap(const lock_use *hold, const lock_use *wait) {
     return LESSER(hold->end, wait->end) - GREATER(hold->start, wait->start);
 }
 
-// From a lock to 1 + the start of the earliest wait for it.
-static void note_wait(jd_map *awaited, const lock_use *wait) {
-    uint64_t known = jd_map_get(awaited, wait->lock);
-    if (!known || (uint64_t)wait->start < known - 1)
-        jd_map_put(awaited, wait->lock, 1 + (uint64_t)wait->start);
+// Makes a list of all waits that can be searched: in order, and each starting as early as any
+// later one for its lock.
+static void list_awaited(contention *state, const lock_use_array *waiting) {
+    lock_use_array *all = &state->awaited;
+    all->count = 0;
+    for (size_t i = 0; i < state->waits.count; i++) ARRAY_PUSH(*all, state->waits.items[i].use);
+    for (size_t i = 0; i < waiting->count; i++) ARRAY_PUSH(*all, waiting->items[i]);
+    ARRAY_SORT(*all, by_lock_and_end);
+    for (size_t i = all->count; i-- > 1;)
+        if (all->items[i - 1].lock == all->items[i].lock)
+            all->items[i - 1].start = LESSER(all->items[i - 1].start, all->items[i].start);
 }
 
-static bool is_awaited(const jd_map *awaited, const lock_use *hold) {
-    uint64_t known = jd_map_get(awaited, hold->lock);
-    return known && (uint64_t)hold->end >= known - 1;
+static bool is_awaited(const lock_use_array *awaited, const lock_use *hold) {
+    size_t low = 0, high = awaited->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const lock_use *wait = &awaited->items[middle];
+        if (wait->lock != hold->lock ? wait->lock < hold->lock : wait->end <= hold->start)
+            low = middle + 1;
+        else high = middle;
+    }
+    return low < awaited->count && awaited->items[low].lock == hold->lock &&
+           awaited->items[low].start < hold->end;
+}
+
+// Moves the holds that are within some wait to `contended`. Of the others it keeps only those that
+// ended after `time`, which may be within a wait that has not been heard of yet.
+static void pick_contended(contention *state, int64_t time, const lock_use_array *holding) {
+    size_t kept = state->contended.count = 0;
+    for (size_t i = 0; i < state->holds.count; i++) {
+        lock_use hold = state->holds.items[i];
+        if (is_awaited(&state->awaited, &hold)) ARRAY_PUSH(state->contended, hold);
+        else if (hold.end > time) state->holds.items[kept++] = hold;
+    }
+    state->holds.count = kept;
+    for (size_t i = 0; i < holding->count; i++)
+        if (is_awaited(&state->awaited, &holding->items[i]))
+            ARRAY_PUSH(state->contended, holding->items[i]);
 }
 
 // A walk through the sorted holds that thins them out in place, in step with the sorted waits.
@@ -86,24 +115,13 @@ static void write_wait(contention *state, const lock_waiter *waiter, const lock_
 
 void contention_settle(contention *state, int64_t time, const lock_use_array *holding,
                        const lock_use_array *waiting) {
-    jd_map awaited = {0};
-    for (size_t i = 0; i < state->waits.count; i++) note_wait(&awaited, &state->waits.items[i].use);
-    for (size_t i = 0; i < waiting->count; i++) note_wait(&awaited, &waiting->items[i]);
-
-    // A hold that ended after `time` may be within a wait that has not been heard of yet.
-    size_t kept = 0;
-    for (size_t i = 0; i < state->holds.count; i++)
-        if (state->holds.items[i].end > time || is_awaited(&awaited, &state->holds.items[i]))
-            state->holds.items[kept++] = state->holds.items[i];
-    state->holds.count = kept;
-    for (size_t i = 0; i < holding->count; i++)
-        if (is_awaited(&awaited, &holding->items[i])) ARRAY_PUSH(state->holds, holding->items[i]);
-    jd_map_free(&awaited);
-    ARRAY_SORT(state->holds, by_lock_and_end);
+    list_awaited(state, waiting);
+    pick_contended(state, time, holding);
+    ARRAY_SORT(state->contended, by_lock_and_end);
     ARRAY_SORT(state->waits, by_lock_and_end);
 
-    sweep along = {state->holds.items, state->holds.count, 0, 0};
-    kept = 0;
+    sweep along = {state->contended.items, state->contended.count, 0, 0};
+    size_t kept = 0;
     for (size_t i = 0; i < state->waits.count; i++) {
         const lock_waiter *waiter = &state->waits.items[i];
         if (waiter->use.end > time) {
@@ -115,10 +133,8 @@ void contention_settle(contention *state, int64_t time, const lock_use_array *ho
     }
     state->waits.count = kept;
     sweep_up_to(&along, NULL, time);
-
-    state->holds.count = 0;
     for (size_t i = 0; i < along.kept; i++)
-        if (along.holds[i].end < TIME_LIMIT) along.holds[state->holds.count++] = along.holds[i];
+        if (along.holds[i].end < TIME_LIMIT) contention_add_hold(state, along.holds[i]);
 }
 
 // ---- Waits that never ended
@@ -204,4 +220,6 @@ void contention_finish(contention *state, int64_t time, const lock_use_array *ho
     jd_map_free(&waiting_threads);
     ARRAY_FREE(state->holds);
     ARRAY_FREE(state->waits);
+    ARRAY_FREE(state->awaited);
+    ARRAY_FREE(state->contended);
 }

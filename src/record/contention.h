@@ -27,6 +27,7 @@ typedef struct {
     trace_writer *writer;
     lock_use_array holds;
     ARRAY(lock_waiter) waits;
+    lock_use_array awaited, contended; // working space
 } contention;
 
 static inline void contention_add_hold(contention *state, lock_use hold) {

@@ -17,6 +17,7 @@ typedef struct {
     int64_t last;        // the time of its last mark
     bool is_waiting, is_listed;
     lock_use wait;
+    time_range pause; // the last time that the profiler held it up
     size_t wait_lane; // 1 + the lane in which the wait has been begun, or 0
 } lock_thread;
 
@@ -161,10 +162,16 @@ void locks_mark(lock_book *book, uint32_t place, const lock_mark *mark) {
     lock_thread *thread = &book->threads.items[place];
     if (!thread->is_listed) ARRAY_PUSH(book->listed, place);
     thread->is_listed = true;
-    thread->last = GREATER(thread->last, mark->time);
+
+    // A mark is stamped after any wait for the recorder, but these tell of what came before that.
+    enum { STAMP_NS = 1000 };
+    bool acquires = mark->type == RECORD_LOCK_ACQUIRED || mark->type == RECORD_LOCK_SHARED;
+    bool was_delayed = (acquires || mark->type == RECORD_LOCK_GAVE_UP) && thread->pause.to &&
+                       mark->time - thread->pause.to < STAMP_NS;
+    thread->last = GREATER(thread->last, was_delayed ? thread->pause.from : mark->time);
+    thread->pause = (time_range){0};
 
     lock_use use = {mark->lock, thread->last, TIME_LIMIT, mark->thread, mark->name};
-    bool acquires = mark->type == RECORD_LOCK_ACQUIRED || mark->type == RECORD_LOCK_SHARED;
     if (thread->is_waiting)
         end_wait(book, thread,
                  acquires && mark->lock == thread->wait.lock ? WAIT_ACQUIRED : WAIT_GAVE_UP);
@@ -176,6 +183,10 @@ void locks_mark(lock_book *book, uint32_t place, const lock_mark *mark) {
         thread->is_waiting = true;
         thread->wait = use;
     }
+}
+
+void locks_note_pause(lock_book *book, uint32_t place, time_range pause) {
+    if (place < book->threads.count) book->threads.items[place].pause = pause;
 }
 
 void locks_forget_thread(lock_book *book, uint32_t place, int64_t time) {

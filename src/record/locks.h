@@ -25,6 +25,7 @@ typedef struct lock_book lock_book;
 lock_book *locks_create(trace_writer *writer);
 // `place` is any small number that is the thread's alone.
 void locks_mark(lock_book *book, uint32_t place, const lock_mark *mark);
+void locks_note_pause(lock_book *book, uint32_t place, time_range pause);
 // The thread has lost events since `time`, so what it holds and waits for is no longer known.
 void locks_forget_thread(lock_book *book, uint32_t place, int64_t time);
 // Writes what happened before a time up to which all threads have been heard.

@@ -232,6 +232,8 @@ static void take_pause(const record *event) {
     add_side_zone(stream, TRACK_PAUSES, "paused by the profiler", event->payload[0],
                   event->payload[1]);
     int64_t since = timebase_ns(event->from->time, event->payload[0]);
+    if (event->from->locks)
+        locks_note_pause(event->from->locks, stream->thread, (time_range){since, event->time});
     for (since = GREATER(since, stream->last); since < event->time; since = stream->last) {
         edge pause = jd_pause_edge(since, event->time);
         stream->last = pause.time;

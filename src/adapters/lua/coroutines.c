@@ -37,16 +37,17 @@ int judder_lua_resume(lua_State *coroutine, lua_State *from, int arguments, int 
 }
 
 // Resumes with the top `arguments` of the stack, and leaves what comes back in their place, with
-// room for one more. Returns how many values that is, or -1 for an error object.
+// room for one more. Every C function starts with room for LUA_MINSTACK. Returns how many values
+// that is, or -1 for an error object.
 static inline int pass_control(lua_State *L, lua_State *coroutine, int arguments) {
-    if (!lua_checkstack(coroutine, arguments)) {
+    if (arguments && !lua_checkstack(coroutine, arguments)) {
         lua_pushliteral(L, "too many arguments to resume");
         return -1;
     }
-    lua_xmove(L, coroutine, arguments);
+    if (arguments) lua_xmove(L, coroutine, arguments);
     int results = 0, status = resume(own_vm(L), coroutine, L, arguments, &results);
     bool has_failed = status != LUA_OK && status != LUA_YIELD;
-    if (!has_failed && !lua_checkstack(L, results + 1)) {
+    if (!has_failed && results >= LUA_MINSTACK && !lua_checkstack(L, results + 1)) {
         lua_pop(coroutine, results);
         lua_pushliteral(L, "too many results to resume");
         return -1;
