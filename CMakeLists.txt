@@ -34,6 +34,7 @@ set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
 include(cmake/client.cmake)
+include(cmake/gpu_adapters.cmake)
 include(cmake/lua.cmake)
 if(JUDDER_TOOL)
   include(cmake/tool.cmake)

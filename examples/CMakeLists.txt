@@ -1,3 +1,5 @@
+add_subdirectory(gpu)
+
 add_executable(tick_server tick_server/main.c)
 target_compile_definitions(tick_server PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(tick_server PRIVATE judder::judder)

@@ -77,9 +77,9 @@ JUDDER_API_ void judder_gpu_clock_destroy(judder_gpu_clock *clock);
 }
 #endif
 
-JUDDER_UNUSED_ static inline judder_gpu_queue judder_gpu_queue_of_(uint32_t gpu) {
-    judder_gpu_queue queue = {gpu, 0};
-    return queue;
+JUDDER_UNUSED_ static inline judder_gpu_queue judder_gpu_queue_of_(uint32_t gpu_) {
+    judder_gpu_queue queue_ = {gpu_, 0};
+    return queue_;
 }
 
 #ifdef JUDDER_DISABLE

@@ -1,0 +1,61 @@
+// Times an OpenGL context. Compile src/adapters/opengl.c with your program, or link
+// libjudder_opengl.a. It needs OpenGL 3.3, or OpenGL ES 3 with EXT_disjoint_timer_query. It
+// includes no header of OpenGL and links to nothing: it takes your loader.
+//
+// Each function must be called with the context current. Call judder_gl_collect() once a frame.
+// While nothing records, no query is issued.
+#ifndef JUDDER_JUDDER_OPENGL_H
+#define JUDDER_JUDDER_OPENGL_H
+
+#include "judder.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct judder_gl judder_gl;
+
+typedef void (*judder_gl_function)(void);
+// Such as eglGetProcAddress or glfwGetProcAddress. It has to know the core functions too.
+typedef judder_gl_function (*judder_gl_loader)(const char *name);
+
+// The first is needed. For the rest, zero means the default.
+typedef struct judder_gl_options {
+    judder_gl_loader get_proc_address;
+    const char *name; // of the context's queue: "OpenGL"
+    int gpu;          // its number in the trace
+    // How many timestamps may await collection: 4096. A zone takes two, and a signal or a wait one.
+    // Further ones are counted as lost.
+    uint32_t max_queries;
+    uint32_t reserved_[8];
+} judder_gl_options;
+
+// Returns NULL if the context has no timer queries or no sync objects.
+judder_gl *judder_gl_create(const judder_gl_options *options);
+// Waits for the context to finish, and collects what is left.
+void judder_gl_destroy(judder_gl *gl);
+
+// Reports what the GPU has finished. It waits for nothing.
+void judder_gl_collect(judder_gl *gl);
+
+// Zones nest, and an outermost one counts as a batch of work. It copies up to 63 bytes of `name`.
+void judder_gl_begin(judder_gl *gl, const char *name);
+void judder_gl_end(judder_gl *gl);
+
+// A plain value, which other contexts of the share group may wait on too.
+typedef struct judder_gl_sync {
+    void *sync; // the GLsync, for you to delete
+    judder_gpu_fence fence_;
+} judder_gl_sync;
+
+// These do what glFenceSync, glClientWaitSync and glWaitSync do.
+judder_gl_sync judder_gl_fence_sync(judder_gl *gl, const char *name);
+unsigned judder_gl_client_wait_sync(judder_gl *gl, judder_gl_sync sync, unsigned flags,
+                                    uint64_t timeout);
+void judder_gl_wait_sync(judder_gl *gl, judder_gl_sync sync);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

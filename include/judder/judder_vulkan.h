@@ -1,0 +1,86 @@
+// Times Vulkan queues. Compile src/adapters/vulkan*.c with your program, or link
+// libjudder_vulkan.a. It needs Vulkan 1.0, and links to nothing: it takes your loader.
+//
+// Submit and wait through the functions here, which do what Vulkan's of the same name do, and call
+// judder_vk_collect() once a frame. They are as thread-safe as Vulkan's. While nothing records,
+// they add no commands.
+#ifndef JUDDER_JUDDER_VULKAN_H
+#define JUDDER_JUDDER_VULKAN_H
+
+#include <vulkan/vulkan_core.h>
+
+#include "judder.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct judder_vk judder_vk;
+typedef struct judder_vk_queue judder_vk_queue;
+
+// The first four are needed. For the rest, zero means the default.
+typedef struct judder_vk_options {
+    PFN_vkGetInstanceProcAddr get_instance_proc_addr;
+    VkInstance instance;
+    VkPhysicalDevice physical_device;
+    VkDevice device;
+
+    int gpu; // its number in the trace
+    // How many may await collection on each queue: 2048 and 256. Further ones are counted as lost.
+    uint32_t max_zones, max_batches;
+    // Set it if the device has the feature hostQueryReset enabled. Only then can queues be timed
+    // that do nothing but transfers.
+    VkBool32 has_host_query_reset;
+    uint32_t reserved_[8];
+} judder_vk_options;
+
+// Enable VK_EXT_calibrated_timestamps, or its KHR form, for the best times. These two return NULL
+// if Vulkan fails. The second submits to the queue and waits for it, so call it while that is idle.
+judder_vk *judder_vk_create(const judder_vk_options *options);
+judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue queue, uint32_t family,
+                                     const char *name);
+// Waits for the queues to be idle, and collects what is left.
+void judder_vk_destroy(judder_vk *vk);
+
+// Reports what the GPU has finished. It waits for nothing.
+void judder_vk_collect(judder_vk *vk);
+
+// ---- Zones
+//
+// A command buffer with zones must be submitted to their queue, and once for each recording of it.
+// They cannot begin or end inside a render pass with multiview.
+
+typedef struct judder_vk_zone {
+    uint32_t slot_;
+} judder_vk_zone;
+
+// Copies up to 63 bytes of `name`.
+judder_vk_zone judder_vk_begin(judder_vk_queue *queue, VkCommandBuffer commands, const char *name);
+void judder_vk_end(judder_vk_queue *queue, VkCommandBuffer commands, judder_vk_zone zone);
+// Frees the zones of a command buffer that was recorded and will not be submitted after all.
+void judder_vk_discard(judder_vk_queue *queue, VkCommandBuffer commands);
+
+// ---- Submitting and waiting
+//
+// The trace shows the semaphores and fences that have been named. Name each when you create it, and
+// give it a NULL name when you destroy it.
+
+void judder_vk_name_binary(judder_vk *vk, VkSemaphore semaphore, const char *name);
+void judder_vk_name_timeline(judder_vk *vk, VkSemaphore semaphore, const char *name);
+void judder_vk_name_fence(judder_vk *vk, VkFence fence, const char *name);
+
+VkResult judder_vk_queue_submit(judder_vk_queue *queue, uint32_t count, const VkSubmitInfo *batches,
+                                VkFence fence);
+VkResult judder_vk_queue_submit2(judder_vk_queue *queue, uint32_t count,
+                                 const VkSubmitInfo2 *batches, VkFence fence);
+VkResult judder_vk_wait_for_fences(judder_vk *vk, uint32_t count, const VkFence *fences,
+                                   VkBool32 wait_all, uint64_t timeout);
+VkResult judder_vk_wait_semaphores(judder_vk *vk, const VkSemaphoreWaitInfo *wait,
+                                   uint64_t timeout);
+VkResult judder_vk_signal_semaphore(judder_vk *vk, const VkSemaphoreSignalInfo *signal);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,40 @@
+// What the adapters for GPUs share.
+#ifndef JUDDER_ADAPTERS_GPU_SUPPORT_H
+#define JUDDER_ADAPTERS_GPU_SUPPORT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef _WIN32
+#include <windows.h>
+typedef SRWLOCK adapter_lock;
+#define lock_create InitializeSRWLock
+#define lock_take AcquireSRWLockExclusive
+#define lock_release ReleaseSRWLockExclusive
+#define lock_destroy(lock) ((void)(lock))
+#else
+#include <pthread.h>
+typedef pthread_mutex_t adapter_lock;
+#define lock_create(lock) pthread_mutex_init(lock, NULL)
+#define lock_take pthread_mutex_lock
+#define lock_release pthread_mutex_unlock
+#define lock_destroy pthread_mutex_destroy
+#endif
+
+enum { NAME_SIZE = 64 };
+
+// A name that is too long is cut between two characters.
+static inline void copy_name(char to[NAME_SIZE], const char *name) {
+    size_t size = 0;
+    while (name && name[size] && size < NAME_SIZE - 1) size++;
+    while (size && (name[size] & 0xc0) == 0x80) size--;
+    if (size) memcpy(to, name, size);
+    to[size] = 0;
+}
+
+static inline int64_t later_of(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t earlier_of(int64_t a, int64_t b) { return a < b ? a : b; }
+
+#endif
