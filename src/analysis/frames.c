@@ -34,6 +34,17 @@ uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track) {
     return set;
 }
 
+uint32_t find_marking_thread(const catalog *all, uint32_t set) {
+    const catalog_track *frames = catalog_get_track(all, set);
+    for (uint32_t id = 1; frames->tid && id < catalog_end(all, TABLE_TRACKS); id++) {
+        const catalog_track *track = catalog_get_track(all, id);
+        if (track->kind == TRACK_THREAD && track->process == frames->process &&
+            track->tid == frames->tid)
+            return id;
+    }
+    return 0;
+}
+
 bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame) {
     zone_filter filter = ANY_ZONE;
     filter.numbers.from = (int64_t)LESSER(number, (uint64_t)TIME_LIMIT);

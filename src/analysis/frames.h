@@ -9,6 +9,8 @@
 uint32_t find_frame_set(const trace *file, const char *name);
 // The set of that name that a track's own process has, or else `set` itself.
 uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track);
+// The thread that marks a set's frames, or 0 if that is not known.
+uint32_t find_marking_thread(const catalog *all, uint32_t set);
 uint64_t frame_count(const trace *file, uint32_t set);
 bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame);
 // The longest frame that overlaps the range.

@@ -1,5 +1,7 @@
 #include "analysis/verdicts.h"
 
+#include "analysis/frames.h"
+
 #include "analysis/samples.h"
 
 enum {
@@ -175,15 +177,6 @@ static void find_queues(frame_judge *judge, uint32_t process) {
     jd_map_free(&has_frames);
 }
 
-static uint32_t find_marking_thread(const catalog *all, const catalog_track *set) {
-    for (uint32_t id = 1; set->tid && id < catalog_end(all, TABLE_TRACKS); id++) {
-        const catalog_track *track = catalog_get_track(all, id);
-        if (track->kind == TRACK_THREAD && track->process == set->process && track->tid == set->tid)
-            return id;
-    }
-    return 0;
-}
-
 frame_judge *judge_create(query *asking, uint32_t set) {
     const catalog *all = trace_catalog(asking->file);
     frame_judge *judge = jd_alloc(1, sizeof *judge);
@@ -194,7 +187,7 @@ frame_judge *judge_create(query *asking, uint32_t set) {
         return NULL;
     }
     judge->fences = trace_fences(asking->file);
-    judge->thread = find_marking_thread(all, catalog_get_track(all, set));
+    judge->thread = find_marking_thread(all, set);
     for (size_t i = 0; i < judge->fences->waits.count && !judge->thread_ever_waits; i++)
         judge->thread_ever_waits = judge->fences->waits.items[i].track == judge->thread;
     return judge;
@@ -281,8 +274,8 @@ frame_verdict judge_frame(frame_judge *judge, time_range frame) {
         found.busy = busy;
         found.stalled = occupied - busy;
     }
-    found.is = length ? decide(judge, length, found.busy, found.stalled, found.blocked)
-                      : VERDICT_CPU;
+    found.is =
+        length ? decide(judge, length, found.busy, found.stalled, found.blocked) : VERDICT_CPU;
     // Nothing says for how long a wait without a signal kept the thread.
     bool may_have_waited = found.is == VERDICT_CPU && time_covered(&judge->abandoned, frame);
     if (may_have_waited || !is_certain(judge, &found, length)) found.is = VERDICT_UNKNOWN;

@@ -1,0 +1,97 @@
+// Explains why a frame took longer than its neighbours. docs/explain.md has the method.
+//
+// The sentences are made here too, so that the terminal and the viewer say the same. They hold
+// names from the trace as they are, and have to be escaped like any other text.
+#ifndef JUDDER_ANALYSIS_EXPLAIN_EXPLAIN_H
+#define JUDDER_ANALYSIS_EXPLAIN_EXPLAIN_H
+
+#include "analysis/hitches.h"
+#include "base/table.h"
+
+typedef enum { MORE_CALLS, SLOWER_CALLS, RARE_PATH, NO_ZONE } excess_kind;
+
+// In the order in which they are told.
+typedef enum {
+    CLUE_AWAITED, // of a worker's cause: where the frame waited for it
+    CLUE_PROFILER,
+    CLUE_GAP,
+    CLUE_LOCK,
+    CLUE_FENCE,
+    CLUE_WORKER, // of such a wait
+    CLUE_PREEMPTED,
+    CLUE_SLEEPING,
+    CLUE_SCRIPT,
+    CLUE_NATIVE,
+    // Of a whole frame.
+    CLUE_GPU,
+    CLUE_SPREAD,
+    CLUE_SAVING
+} clue_kind;
+
+// Something else in the trace that accounts for part of an excess.
+typedef struct {
+    clue_kind kind;
+    int64_t excess;
+    uint32_t name;  // of the lock, fence or function: a string of the catalog, or 0
+    uint32_t track; // the holder, signaller or other party, or 0
+    jd_buffer text;
+} clue;
+
+typedef ARRAY(clue) clue_array;
+typedef ARRAY(uint32_t) site_path; // outermost first
+
+// Of one call path in a frame, and the medians over the frame's neighbours.
+typedef struct {
+    int64_t self, typical_self;
+    int64_t calls, typical_calls;
+} path_usage;
+
+typedef struct {
+    uint32_t thread;
+    site_path path; // empty for time in no zone
+    excess_kind kind;
+    int64_t excess;
+    path_usage usage;
+    trace_zone zone; // the call with the most self time, or with a track of 0 the longest gap
+    jd_buffer text;
+    clue_array clues;
+} cause;
+
+typedef struct {
+    int64_t time;
+    uint32_t track;
+    uint32_t zone, depth, key; // of an argument: its zone's site and depth, and a string
+    uint32_t level;            // of a message
+    size_t rank;               // lower for those that bear more on the hitch
+    jd_buffer text;
+} frame_note;
+
+typedef ARRAY(frame_note) frame_notes;
+
+typedef struct {
+    rated_frame frame;
+    uint32_t thread;     // that runs the frames, or 0 if the trace has none
+    ARRAY(cause) causes; // the greatest excess first
+    clue_array clues;
+    frame_notes arguments, messages, bookmarks;
+    size_t group; // the index of the worst frame that has the same cause, which may be this one
+} explanation;
+
+typedef struct {
+    uint32_t set;
+    bool is_of_one_frame;
+    uint64_t frames, hitches;   // in the range; not counted for one frame
+    ARRAY(explanation) answers; // longest first
+} explanations;
+
+// The `most` longest hitches of the range or, if it has none, its longest frame.
+explanations explain_hitches(query *asking, uint32_t set, time_range range, size_t most);
+// There is no answer if the set has no such frame.
+explanations explain_frame(query *asking, uint32_t set, uint64_t number);
+void explanations_free(explanations *found);
+
+// `width` is that of a terminal, or 0.
+void print_explanations(jd_printer *out, const catalog *all, const explanations *found,
+                        output_format format, size_t width);
+
+#endif

@@ -1,0 +1,146 @@
+// What the parts of `explain` share while they look into one frame.
+#ifndef JUDDER_ANALYSIS_EXPLAIN_INQUIRY_H
+#define JUDDER_ANALYSIS_EXPLAIN_INQUIRY_H
+
+#include "analysis/explain/explain.h"
+#include "base/units.h"
+
+typedef struct {
+    query *asking;
+    const catalog *catalog;
+    uint32_t thread; // that runs the frames
+    neighbourhood around;
+    jd_map namesakes; // from a name and a system to 1 + the site that stands for all that have them
+} inquiry;
+
+// Something is worth a sentence if it accounts for a quarter of an excess.
+static inline bool matters(int64_t share, int64_t excess) {
+    return share > 0 && share >= excess / 4;
+}
+
+// The text has a frame's first cause, and up to two more that matter beside it.
+static inline bool is_worth_telling(const explanation *answer, const cause *found) {
+    return found < answer->causes.items + 3 &&
+           matters(found->excess, answer->causes.items[0].excess);
+}
+
+// ---- explain.c
+
+bool find_zone_at(inquiry *self, uint32_t track, int64_t start, uint32_t depth, trace_zone *found);
+
+// ---- contrast.c: call paths in a frame and in its neighbours
+
+typedef struct {
+    path_usage usage;
+    int64_t excess;   // of self time
+    size_t ran_in;    // so many neighbours
+    time_range usual; // a neighbour in which its self time was the median
+    bool has_children;
+} path_row;
+
+// Paths merge by name and system. With one track, the root's self time is the time in no zone.
+typedef struct {
+    path_tree paths;
+    ARRAY(path_row) rows; // by node
+} contrast;
+
+typedef ARRAY(int64_t) path_weights; // by node
+
+contrast compare_with_neighbours(inquiry *self, const track_list *tracks);
+void contrast_free(contrast *compared);
+uint32_t common_site(inquiry *self, uint32_t site);
+void list_sites_of_path(const path_tree *paths, uint32_t path, site_path *sites);
+// The deepest node whose subtree has at least half of the positive weights, or 0. Sets `weight` to
+// what it has.
+uint32_t heaviest_subtree(const path_tree *paths, const path_weights *weights, int64_t *weight);
+
+// ---- stretches.c: when exactly a path had its self time
+
+// A time in which one path was the innermost; path 0 if no zone was open.
+typedef struct {
+    time_range time;
+    int64_t zone_start;
+    uint32_t path, depth;
+} stretch;
+
+typedef ARRAY(stretch) stretch_array; // in order of time
+
+// Covers the range, or its first million edges. Paths that `paths` lacks are added to it.
+stretch_array read_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths);
+stretch_array stretches_of_path(inquiry *self, uint32_t track, time_range range, path_tree *paths,
+                                uint32_t path);
+// How much of the range they cover.
+int64_t overlap_with(const stretch_array *stretches, time_range range);
+// From the start of the first to the end of the last.
+time_range hull_of(const stretch_array *stretches);
+
+// A path's self time in the frame, and in a usual one to set against it.
+typedef struct {
+    stretch_array here, usual;
+} path_times;
+
+// What another track was doing at those times.
+typedef struct {
+    path_tree paths;
+    path_weights excess; // self time during `here`, less that during `usual`
+} activity;
+
+// Of the tracks of a kind that are `owner` or lie under it.
+activity weigh_activity(inquiry *self, uint32_t owner, track_kind kind, const path_times *times);
+void activity_free(activity *found);
+// Of a thread, by thread_state. Returns false if the trace does not know its states then.
+bool weigh_states(inquiry *self, uint32_t thread, const path_times *times,
+                  int64_t excess[THREAD_STATES]);
+
+// ---- clues.c: what the rest of the trace says of an excess
+
+clue *add_clue(clue_array *clues, clue_kind kind, int64_t excess);
+bool has_clue(const clue_array *clues, clue_kind kind);
+// Locks, fences and the profiler's own pauses and gaps.
+void find_wait_clues(inquiry *self, cause *found, const path_times *times);
+// The scheduler and the samples.
+void find_thread_clues(inquiry *self, cause *found, const path_times *times);
+// Of the frame as a whole, once its causes are ranked.
+void find_frame_clues(inquiry *self, uint32_t set, const contrast *compared, explanation *answer);
+
+// ---- workers.c
+
+// The thread that the frame's own was most likely waiting for during a stretch of `waiter`, or 0.
+uint32_t find_awaited_thread(inquiry *self, const cause *waiter, time_range wait);
+// The threads that share a worker's jobs, itself included.
+track_list list_fellow_workers(inquiry *self, uint32_t worker);
+
+// ---- notes.c
+
+// Of an argument whose zone is none of the causes'.
+#define RANK_OF_BYSTANDER SIZE_MAX
+
+void find_notes(inquiry *self, explanation *answer);
+// Hands over each note of a kind that overlaps the range. `take` must not use the query.
+void visit_notes(query *asking, track_kind kind, time_range range,
+                 void (*take)(void *context, const trace_note *note), void *context);
+
+// ---- words.c
+
+// For use as an argument of a format.
+#define DURATION(ns) jd_format_duration((char[UNIT_TEXT_SIZE]){0}, (double)(ns))
+#define COUNT(count) jd_format_count((char[UNIT_TEXT_SIZE]){0}, (uint64_t)(count))
+
+static inline const char *text_of(const jd_buffer *text) {
+    return text->count ? (const char *)text->items : "";
+}
+
+void put_track_name(jd_buffer *text, const catalog *all, uint32_t track);
+// "update > physics > step"
+void put_sites(jd_buffer *text, const catalog *all, const uint32_t *sites, size_t count);
+void put_path(jd_buffer *text, const catalog *all, const path_tree *paths, uint32_t path);
+// What a cause's wording needs besides the cause.
+typedef struct {
+    const path_row *row;
+    int64_t longest_self;   // of one call
+    uint32_t before, after; // the sites on either side of the longest stretch in no zone, or 0
+} cause_facts;
+
+void word_cause(const inquiry *self, cause *found, cause_facts facts);
+
+#endif

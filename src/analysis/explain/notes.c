@@ -1,0 +1,115 @@
+// What the program itself said during a frame: arguments of zones, messages and bookmarks.
+#include <inttypes.h>
+
+#include "analysis/explain/inquiry.h"
+
+enum { NOTES_KEPT = 8 };
+
+void visit_notes(query *asking, track_kind kind, time_range range,
+                 void (*take)(void *context, const trace_note *note), void *context) {
+    track_walk walk;
+    walk_start(&walk, asking, trace_find_track(asking->file, kind), range, WALK_FORWARD);
+    while (walk_read_block(&walk, &asking->content))
+        for (size_t i = 0; i < asking->content.notes.count; i++) {
+            const trace_note *note = &asking->content.notes.items[i];
+            if (jd_overlaps(range, note->time, note->end)) take(context, note);
+        }
+    walk_end(&walk);
+}
+
+// Keeps the notes of the lowest ranks, and of those the earliest. NULL if this is not among them.
+static frame_note *keep(frame_notes *notes, const trace_note *note, size_t rank) {
+    size_t place = notes->count;
+    while (place &&
+           (notes->items[place - 1].rank > rank ||
+            (notes->items[place - 1].rank == rank && notes->items[place - 1].time > note->time)))
+        place--;
+    if (place == NOTES_KEPT) return NULL;
+    if (notes->count == NOTES_KEPT) free(notes->items[--notes->count].text.items);
+    ARRAY_PUSH(*notes, (frame_note){0});
+    memmove(notes->items + place + 1, notes->items + place,
+            (notes->count - 1 - place) * sizeof *notes->items);
+    notes->items[place] = (frame_note){.time = note->time, .track = note->track, .rank = rank};
+    return &notes->items[place];
+}
+
+static void take_text(void *notes, const trace_note *note) {
+    frame_note *kept = keep(notes, note, UINT32_MAX - note->tag);
+    if (!kept) return;
+    kept->level = note->tag;
+    jd_put_format(&kept->text, "%.*s", (int)note->text_size, note->text);
+}
+
+// ---- Arguments
+
+typedef struct {
+    const explanation *answer;
+    zone_array telling; // each cause's longest call and the zones around it, innermost first
+    frame_notes *kept;
+} argument_search;
+
+static void add_zones_around(inquiry *self, const cause *found, zone_array *zones) {
+    const trace_zone *inner = &found->zone;
+    if (!inner->track) return;
+    zone_filter filter = ANY_ZONE;
+    filter.overlaps = (time_range){inner->start, inner->start + 1};
+    filter.numbers.from = (int64_t)inner->number;
+    uint32_t track = inner->track;
+    track_list tracks = {&track, 1, 1};
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, self->asking, &tracks, filter, WALK_FORWARD);
+    for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));) ARRAY_PUSH(*zones, *zone);
+    zone_cursor_end(&cursor);
+}
+
+static void take_argument(void *context, const trace_note *note) {
+    argument_search *search = context;
+    size_t rank = 0;
+    for (; rank < search->telling.count; rank++) {
+        const trace_zone *zone = &search->telling.items[rank];
+        if (zone->track == note->track && zone->start == note->time && zone->depth == note->depth)
+            break;
+    }
+    bool is_telling = rank < search->telling.count;
+    if (!is_telling &&
+        (note->track != search->answer->thread || note->time < search->answer->frame.time.from))
+        return;
+    frame_note *kept = keep(search->kept, note, is_telling ? rank : RANK_OF_BYSTANDER);
+    if (!kept) return;
+    kept->key = note->name;
+    kept->depth = note->depth;
+    double real;
+    memcpy(&real, &note->value, sizeof real);
+    if (note->tag == ARGUMENT_INT) jd_put_format(&kept->text, "%" PRId64, (int64_t)note->value);
+    else if (note->tag == ARGUMENT_DOUBLE) jd_put_format(&kept->text, "%.15g", real);
+    else jd_put_format(&kept->text, "%.*s", (int)note->text_size, note->text);
+}
+
+static void find_arguments(inquiry *self, explanation *answer) {
+    if (!trace_find_track(self->asking->file, TRACK_ARGUMENTS)) return;
+    argument_search search = {answer, {0}, &answer->arguments};
+    // An argument has the time of its zone's start, which may lie before the frame.
+    time_range range = answer->frame.time;
+    for (size_t i = 0; i < answer->causes.count; i++) {
+        const cause *found = &answer->causes.items[i];
+        if (!is_worth_telling(answer, found)) break;
+        add_zones_around(self, found, &search.telling);
+        if (found->zone.track) range.from = LESSER(range.from, found->zone.start);
+    }
+    range.from =
+        GREATER(range.from, answer->frame.time.from - 16 * length_of_range(answer->frame.time));
+    visit_notes(self->asking, TRACK_ARGUMENTS, range, take_argument, &search);
+    for (size_t i = 0; i < answer->arguments.count; i++) {
+        frame_note *argument = &answer->arguments.items[i];
+        trace_zone zone;
+        if (find_zone_at(self, argument->track, argument->time, argument->depth, &zone))
+            argument->zone = zone.site;
+    }
+    ARRAY_FREE(search.telling);
+}
+
+void find_notes(inquiry *self, explanation *answer) {
+    find_arguments(self, answer);
+    visit_notes(self->asking, TRACK_LOG, answer->frame.time, take_text, &answer->messages);
+    visit_notes(self->asking, TRACK_BOOKMARKS, answer->frame.time, take_text, &answer->bookmarks);
+}

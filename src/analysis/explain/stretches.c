@@ -1,0 +1,138 @@
+#include "analysis/explain/inquiry.h"
+#include "analysis/fences.h"
+
+enum { STRETCH_LIMIT = 1 << 20 };
+
+typedef struct {
+    inquiry *self;
+    time_range range;
+    path_tree *paths;
+    int64_t covered; // up to here
+    ARRAY(stretch) open;
+    stretch_array found;
+} stretch_reader;
+
+static void cover(stretch_reader *reader, int64_t until) {
+    until = LESSER(until, reader->range.to);
+    if (until <= reader->covered) return;
+    stretch next = reader->open.count ? ARRAY_LAST(reader->open) : (stretch){0};
+    next.time = (time_range){reader->covered, until};
+    ARRAY_PUSH(reader->found, next);
+    reader->covered = until;
+}
+
+static void enter(stretch_reader *reader, uint32_t site, int64_t start) {
+    uint32_t parent = reader->open.count ? ARRAY_LAST(reader->open).path : 0;
+    stretch zone = {.zone_start = start, .depth = (uint32_t)reader->open.count};
+    zone.path = jd_paths_child(reader->paths, parent, common_site(reader->self, site));
+    ARRAY_PUSH(reader->open, zone);
+}
+
+static void read_block(stretch_reader *reader, const block *content) {
+    reader->open.count = 0;
+    cover(reader, content->previous);
+    for (size_t i = 0; i < content->inherited.count; i++)
+        enter(reader, content->inherited.items[i].site, content->inherited.items[i].start);
+    for (size_t i = 0; i < content->edges.count && reader->covered < reader->range.to; i++) {
+        const edge *at = &content->edges.items[i];
+        if (at->kind == EDGE_PAUSE) continue;
+        cover(reader, at->time);
+        if (at->kind == EDGE_BEGIN) enter(reader, at->site, at->time);
+        else if (reader->open.count) reader->open.count--;
+    }
+    cover(reader, ARRAY_LAST(content->edges).time);
+}
+
+stretch_array read_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths) {
+    stretch_reader reader = {.self = self, .range = range, .paths = paths, .covered = range.from};
+    if (range.from >= range.to || !jd_paths_ready(paths)) return reader.found;
+    track_walk walk;
+    walk_start(&walk, self->asking, track, range, WALK_FORWARD);
+    while (reader.covered < range.to && reader.found.count < STRETCH_LIMIT &&
+           walk_read_block(&walk, &self->asking->content))
+        read_block(&reader, &self->asking->content);
+    walk_end(&walk);
+    if (reader.found.count < STRETCH_LIMIT) cover(&reader, range.to);
+    ARRAY_FREE(reader.open);
+    return reader.found;
+}
+
+stretch_array stretches_of_path(inquiry *self, uint32_t track, time_range range, path_tree *paths,
+                                uint32_t path) {
+    stretch_array all = read_stretches(self, track, range, paths);
+    size_t kept = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        stretch next = all.items[i], *last = kept ? &all.items[kept - 1] : NULL;
+        if (next.path != path) continue;
+        // The end of a block parts a stretch in two.
+        if (last && last->time.to == next.time.from && last->zone_start == next.zone_start)
+            last->time.to = next.time.to;
+        else all.items[kept++] = next;
+    }
+    all.count = kept;
+    return all;
+}
+
+int64_t overlap_with(const stretch_array *stretches, time_range range) {
+    size_t low = 0, high = stretches->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (stretches->items[middle].time.to <= range.from) low = middle + 1;
+        else high = middle;
+    }
+    int64_t overlap = 0;
+    for (; low < stretches->count && stretches->items[low].time.from < range.to; low++)
+        overlap += LESSER(stretches->items[low].time.to, range.to) -
+                   GREATER(stretches->items[low].time.from, range.from);
+    return overlap;
+}
+
+time_range hull_of(const stretch_array *stretches) {
+    return stretches->count
+               ? (time_range){stretches->items[0].time.from, ARRAY_LAST(*stretches).time.to}
+               : (time_range){0, 0};
+}
+
+static void weigh(inquiry *self, uint32_t track, const stretch_array *during, int sign,
+                  activity *into) {
+    stretch_array doings = read_stretches(self, track, hull_of(during), &into->paths);
+    for (size_t i = 0; i < doings.count; i++) {
+        ARRAY_COVER(into->excess, doings.items[i].path);
+        into->excess.items[doings.items[i].path] +=
+            sign * overlap_with(during, doings.items[i].time);
+    }
+    ARRAY_FREE(doings);
+}
+
+activity weigh_activity(inquiry *self, uint32_t owner, track_kind kind, const path_times *times) {
+    activity found = {0};
+    track_list tracks = {0};
+    list_tracks_under(self->catalog, owner, kind, &tracks);
+    for (size_t i = 0; i < tracks.count; i++) {
+        weigh(self, tracks.items[i], &times->here, 1, &found);
+        weigh(self, tracks.items[i], &times->usual, -1, &found);
+    }
+    ARRAY_FREE(tracks);
+    return found;
+}
+
+void activity_free(activity *found) {
+    jd_paths_free(&found->paths);
+    ARRAY_FREE(found->excess);
+}
+
+bool weigh_states(inquiry *self, uint32_t thread, const path_times *times,
+                  int64_t excess[THREAD_STATES]) {
+    activity states = weigh_activity(self, thread, TRACK_STATES, times);
+    bool is_known = false;
+    for (int state = 0; state < THREAD_STATES; state++) {
+        excess[state] = 0;
+        for (uint32_t i = 1; i < states.excess.count; i++)
+            if (strcmp(catalog_site_name(self->catalog, states.paths.nodes[i].site),
+                       thread_state_name((thread_state)state)) == 0)
+                excess[state] += states.excess.items[i];
+        is_known |= excess[state] != 0;
+    }
+    activity_free(&states);
+    return is_known;
+}

@@ -1,0 +1,111 @@
+// The sentence that says what kind of excess a cause is, and the names that go into sentences.
+#include "analysis/explain/inquiry.h"
+
+// Of a longer path, the outermost and the innermost few are named.
+enum { NAMES_IN_PATH = 5 };
+
+void put_track_name(jd_buffer *text, const catalog *all, uint32_t track) {
+    const catalog_track *entry = catalog_get_track(all, catalog_lane_owner(all, track));
+    if (entry->name) jd_put_format(text, "%s", catalog_string(all, entry->name));
+    else if (entry->kind != TRACK_THREAD) jd_put_format(text, "track %u", track);
+    else if (entry->tid && entry->tid == catalog_get_process(all, entry->process)->pid)
+        jd_put_format(text, "the main thread");
+    else jd_put_format(text, "thread %u", entry->tid);
+}
+
+void put_sites(jd_buffer *text, const catalog *all, const uint32_t *sites, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (i == 1 && count > NAMES_IN_PATH) {
+            i = count - (NAMES_IN_PATH - 2);
+            jd_put_format(text, " > ...");
+        }
+        jd_put_format(text, "%s%s", i ? " > " : "", catalog_site_name(all, sites[i]));
+    }
+}
+
+void put_path(jd_buffer *text, const catalog *all, const path_tree *paths, uint32_t path) {
+    site_path sites = {0};
+    list_sites_of_path(paths, path, &sites);
+    put_sites(text, all, sites.items, sites.count);
+    ARRAY_FREE(sites);
+}
+
+static void put_times(jd_buffer *text, int64_t count) {
+    if (count <= 2) jd_put_format(text, count == 1 ? "once" : "twice");
+    else jd_put_format(text, "%s times", COUNT(count));
+}
+
+static void word_no_zone(const inquiry *self, cause *found, cause_facts facts) {
+    const catalog *all = self->catalog;
+    jd_buffer *text = &found->text;
+    jd_put_format(text, "%s passed in no zone instead of %s", DURATION(found->usage.self),
+                  DURATION(found->usage.typical_self));
+    if (!facts.before && !facts.after) return;
+    jd_put_format(text, ", %s",
+                  facts.longest_self >= found->usage.self * 9 / 10 ? ""
+                  : facts.longest_self >= found->usage.self / 2    ? "mostly "
+                                                                   : "the longest part ");
+    if (facts.before && facts.after)
+        jd_put_format(text, "between %s and %s", catalog_site_name(all, facts.before),
+                      catalog_site_name(all, facts.after));
+    else
+        jd_put_format(text, "%s %s", facts.before ? "after" : "before",
+                      catalog_site_name(all, facts.before ? facts.before : facts.after));
+}
+
+static void word_rare_path(const inquiry *self, cause *found, cause_facts facts) {
+    jd_buffer *text = &found->text;
+    jd_put_format(text, " ran ");
+    if (found->usage.calls > 1) {
+        put_times(text, found->usage.calls);
+        jd_put_format(text, " ");
+    }
+    if (facts.row->ran_in)
+        jd_put_format(text, "here, but in only %zu of the %zu frames around", facts.row->ran_in,
+                      self->around.count);
+    else jd_put_format(text, "here, and usually does not run");
+}
+
+static void word_more_calls(cause *found) {
+    const path_usage *usage = &found->usage;
+    jd_put_format(&found->text, " ran ");
+    put_times(&found->text, usage->calls);
+    jd_put_format(&found->text, " instead of ");
+    if (usage->typical_calls <= 2) put_times(&found->text, usage->typical_calls);
+    else jd_put_format(&found->text, "%s", COUNT(usage->typical_calls));
+    int64_t each = usage->self / usage->calls, usual = usage->typical_self / usage->typical_calls;
+    if (each >= 2 * usual)
+        jd_put_format(&found->text, ", at %s a call instead of %s", DURATION(each),
+                      DURATION(usual));
+}
+
+static void word_slower_calls(cause *found, cause_facts facts) {
+    const path_usage *usage = &found->usage;
+    jd_buffer *text = &found->text;
+    int64_t usual = usage->typical_self / GREATER(usage->typical_calls, 1);
+    bool is_one_call = facts.longest_self - usual >= found->excess / 2;
+    int64_t took = usage->calls <= 1 ? usage->self
+                   : is_one_call     ? facts.longest_self
+                                     : usage->self / usage->calls;
+    jd_put_format(text, " took %s instead of %s", DURATION(took), DURATION(usual));
+    if (facts.row->has_children) jd_put_format(text, " outside its child zones");
+    if (usage->calls > 1)
+        jd_put_format(text, is_one_call ? ", in one of its %s calls" : ", on average over %s calls",
+                      COUNT(usage->calls));
+}
+
+void word_cause(const inquiry *self, cause *found, cause_facts facts) {
+    put_sites(&found->text, self->catalog, found->path.items, found->path.count);
+    if (found->thread != self->thread) {
+        jd_put_format(&found->text, ", on ");
+        put_track_name(&found->text, self->catalog, found->thread);
+        jd_put_format(&found->text, ",");
+    }
+    switch (found->kind) {
+    case NO_ZONE: word_no_zone(self, found, facts); break;
+    case RARE_PATH: word_rare_path(self, found, facts); break;
+    case MORE_CALLS: word_more_calls(found); break;
+    case SLOWER_CALLS: word_slower_calls(found, facts); break;
+    }
+    jd_put_format(&found->text, ".");
+}

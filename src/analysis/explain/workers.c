@@ -1,0 +1,127 @@
+// Which thread a wait was for, where no lock or fence says so.
+//
+// A flow that arrives as the wait ends settles it. Otherwise it is the thread that finished
+// something just then. That could be chance, so it takes a sign that this was a wait at all, and
+// the caller goes on only if the worker's zones have an excess to match.
+#include "analysis/explain/inquiry.h"
+
+enum { CANDIDATE_LIMIT = 256, FELLOW_LIMIT = 64, WAKE_UP_NS = 300000 };
+
+static bool sounds_like_waiting(const catalog *all, uint32_t site) {
+    static const char *const words[] = {"wait",   "join",   "sync",    "block",
+                                        "idle",   "sleep",  "stall",   "flush",
+                                        "finish", "future", "barrier", "complete"};
+    const char *name = catalog_site_name(all, site);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        for (const char *at = name; (at = strcasestr(at, words[i])); at++) {
+            // "async" and "unblock" are other words, but "JobSync" and "await" are not.
+            bool follows_letter = at > name && at[-1] >= 'a' && at[-1] <= 'z';
+            if (!follows_letter || *at < 'a' || i == 0) return true;
+        }
+    return false;
+}
+
+static bool is_other_thread(const inquiry *self, uint32_t id, time_range during) {
+    const catalog_track *track = catalog_get_track(self->catalog, id);
+    const extent *holds = trace_extent(self->asking->file, id);
+    return id != self->thread && track->kind == TRACK_THREAD && !track->parent && holds &&
+           extent_meets(holds, during);
+}
+
+// ---- Flows
+
+typedef struct {
+    const inquiry *self;
+    time_range ending; // around the end of the wait
+    uint32_t sender;
+    jd_map receivers; // the threads that were sent work by the frame's
+} flow_search;
+
+static void take_flow(void *context, const trace_note *flow) {
+    flow_search *search = context;
+    uint32_t own = search->self->thread;
+    if (flow->track == own) jd_map_put(&search->receivers, flow->end_track, 1);
+    if (flow->end_track == own && jd_overlaps(search->ending, flow->end, flow->end) &&
+        jd_overlaps(search->ending, flow->time, flow->time) &&
+        is_other_thread(search->self, flow->track, search->self->around.frame.time))
+        search->sender = flow->track;
+}
+
+// ---- Coincidence
+
+// When a thread ended a zone that filled much of the wait, or ran out of zones; or -1.
+static int64_t finishing_time(inquiry *self, uint32_t thread, time_range wait, time_range ending) {
+    zone_filter filter = ANY_ZONE;
+    filter.overlaps = ending;
+    track_list tracks = {&thread, 1, 1};
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, self->asking, &tracks, filter, WALK_FORWARD);
+    int64_t long_end = -1, last_end = -1;
+    bool goes_on = false;
+    for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));) {
+        if (sounds_like_waiting(self->catalog, zone->site) && zone->end >= wait.to) continue;
+        // One zone may well enclose a worker's whole life.
+        if (zone->end >= ending.to) goes_on |= zone->start > wait.from;
+        else if (zone->end - GREATER(zone->start, wait.from) >= length_of_range(wait) / 3)
+            long_end = zone->end;
+        else if (zone->start < wait.to) last_end = zone->end;
+        else goes_on = true;
+    }
+    zone_cursor_end(&cursor);
+    return long_end >= 0 ? long_end : goes_on ? -1 : last_end;
+}
+
+uint32_t find_awaited_thread(inquiry *self, const cause *waiter, time_range wait) {
+    const catalog *all = self->catalog;
+    stretch only = {.time = wait};
+    int64_t states[THREAD_STATES], length = length_of_range(wait);
+    bool has_states =
+        weigh_states(self, self->thread, &(path_times){.here = {&only, 1, 1}}, states);
+    bool slept = states[STATE_SLEEPING] > length / 2;
+    bool is_named = waiter->path.count && sounds_like_waiting(all, ARRAY_LAST(waiter->path));
+    if (has_states && !slept && !is_named) return 0;
+
+    // A thread that is woken may have to wait for a processor, and its waker may lose its own.
+    time_range loosely = {wait.to - length / 3 - WAKE_UP_NS, wait.to + length / 4 + WAKE_UP_NS};
+    time_range closely = {wait.to - length / 20 - WAKE_UP_NS, wait.to + WAKE_UP_NS};
+    flow_search flows = {self, loosely, 0, {0}};
+    time_range since_frame = {self->around.frame.time.from, loosely.to};
+    visit_notes(self->asking, TRACK_FLOWS, since_frame, take_flow, &flows);
+
+    uint32_t best = flows.sender, process = catalog_get_track(all, self->thread)->process;
+    int64_t least_miss = flows.sender ? 0 : INT64_MAX;
+    for (uint32_t id = 1, tried = 0;
+         least_miss && id < catalog_end(all, TABLE_TRACKS) && tried < CANDIDATE_LIMIT; id++) {
+        bool was_sent_work = jd_map_get(&flows.receivers, id);
+        if (!is_other_thread(self, id, wait) || !(is_named || slept) ||
+            (catalog_get_track(all, id)->process != process && !was_sent_work))
+            continue;
+        tried++;
+        int64_t end = finishing_time(self, id, wait, is_named || was_sent_work ? loosely : closely);
+        // One that was sent work goes before any that was not.
+        int64_t miss = llabs(wait.to - end) + (was_sent_work ? 0 : length);
+        if (end >= 0 && miss < least_miss) best = id, least_miss = miss;
+    }
+    jd_map_free(&flows.receivers);
+    return best;
+}
+
+// Jobs move from one worker to another between frames, and a worker may last for only one.
+track_list list_fellow_workers(inquiry *self, uint32_t worker) {
+    const neighbourhood *around = &self->around;
+    time_range span = around->frame.time;
+    for (size_t i = 0; i < around->count; i++)
+        span = (time_range){LESSER(span.from, around->neighbours[i].from),
+                            GREATER(span.to, around->neighbours[i].to)};
+    const catalog_track *own = catalog_get_track(self->catalog, worker);
+    track_list fellows = {0};
+    ARRAY_PUSH(fellows, worker);
+    for (uint32_t id = 1;
+         id < catalog_end(self->catalog, TABLE_TRACKS) && fellows.count < FELLOW_LIMIT; id++) {
+        const catalog_track *other = catalog_get_track(self->catalog, id);
+        if (id != worker && other->process == own->process && other->group == own->group &&
+            is_other_thread(self, id, span))
+            ARRAY_PUSH(fellows, id);
+    }
+    return fellows;
+}
