@@ -56,26 +56,33 @@ static void print_summary(const char *path, const char *name, const record_resul
         return;
     }
     if (result->warning.message[0]) warn("%s", result->warning.message);
+    const char *on_stacks = result->sampled.warning.message;
+    if (*on_stacks) warn("%s", on_stacks);
     if (result->left_running) warn("%s is still running, and is no longer recorded", name);
-    if (!file->zones && !file->lost_zones && !result->last.processes)
+    uint64_t samples = result->sampled.samples;
+    bool is_empty = !file->zones && !samples;
+    if (is_empty && !file->lost_zones && !result->last.processes)
         warn("%s made no zones. Is it linked with libjudder and built without JUDDER_DISABLE? "
              "A wrapper has to pass on JUDDER_RECORDER in the environment.",
              name);
-    else if (!file->zones && !file->diagnostics) warn("%s made no zones", name);
+    else if (is_empty && !file->diagnostics) warn("%s made no zones", name);
+    char stacks[2 * UNIT_TEXT_SIZE] = "";
+    if (samples) snprintf(stacks, sizeof stacks, " and %s stacks", jd_format_count(zones, samples));
     if (isatty(STDERR_FILENO))
-        warn("recorded %s zones in %s to %s (%s)", jd_format_count(zones, file->zones),
+        warn("recorded %s zones%s in %s to %s (%s)", jd_format_count(zones, file->zones), stacks,
              jd_format_duration(time, (double)result->last.duration), path,
              jd_format_bytes(size, file->bytes));
     if (file->lost_zones)
         warn("%s zones were lost; 'judder info %s' says why",
              jd_format_count(zones, file->lost_zones), path);
-    else if (file->diagnostics)
+    else if (file->diagnostics > (*on_stacks != 0))
         warn("the trace has diagnostics; 'judder info %s' lists them", path);
 }
 
 typedef struct {
     const char *path, *systems;
-    optional_number frequency;
+    optional_number sample, frequency;
+    bool no_switches;
     const char *sysfs;
     bool view;
     serving_options serving;
@@ -91,6 +98,13 @@ static bool choose_clocks(const record_flags *given, clock_options *clocks, jd_e
     return true;
 }
 
+static bool choose_sampling(const record_flags *given, sampler_options *sampling, jd_error *error) {
+    if (given->sample.given && (given->sample.value < 1 || given->sample.value > SAMPLE_RATE_LIMIT))
+        return jd_fail(error, "--sample takes 1 to %d samples a second", SAMPLE_RATE_LIMIT);
+    *sampling = (sampler_options){(uint32_t)given->sample.value, given->no_switches};
+    return true;
+}
+
 static bool check_view(const record_flags *given, jd_error *error) {
     if (!given->view && (given->serving.port.given || given->serving.no_open))
         return jd_fail(error, "--port and --no-open need --view");
@@ -103,6 +117,10 @@ static int run_record(const command *self, char **words, int count) {
          "the trace to write (default: trace.judder)", "-o"},
         {"--systems", FLAG_TEXT, offsetof(record_flags, systems), "LIST",
          "-audio,-ai switches those off; render,physics leaves only those on", NULL},
+        {"--sample", FLAG_COUNT, offsetof(record_flags, sample), "HZ",
+         "sample call stacks so often for each second that a thread runs, such as 1000", NULL},
+        {"--no-switches", FLAG_SWITCH, offsetof(record_flags, no_switches), NULL,
+         "leave out when threads ran, slept and were preempted", NULL},
         {"--frequency", FLAG_COUNT, offsetof(record_flags, frequency), "HZ",
          "read the clocks of GPUs so often, and of CPUs a fifth as often (default: 50; 0 is off)",
          NULL},
@@ -121,7 +139,8 @@ static int run_record(const command *self, char **words, int count) {
     record_options options = {.path = given.path, .arguments = words, .on_progress = show_progress};
     jd_error error;
     record_result result;
-    if (!choose_clocks(&given, &options.clocks, &error) || !check_view(&given, &error))
+    if (!choose_clocks(&given, &options.clocks, &error) ||
+        !choose_sampling(&given, &options.sampling, &error) || !check_view(&given, &error))
         return refuse_usage(self, &error);
     if (given.view) live_page_prepare(&options, &given.serving);
     if (!record_program(&options, &result, &error)) {
@@ -137,7 +156,7 @@ static int run_record(const command *self, char **words, int count) {
 const command record_command = {
     "record",
     "Run a program and record it, with every process that it starts",
-    "[-o FILE] [--view] -- PROGRAM [ARGS...]",
+    "[-o FILE] [--view] [--sample HZ] -- PROGRAM [ARGS...]",
     "-o run.judder -- ./game --level 3",
     run_record,
 };

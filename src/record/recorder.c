@@ -47,6 +47,7 @@ typedef struct {
     ARRAY(recorded_process) running;
     system_roll systems;
     clock_sampler *clocks;
+    sampler *kernel;
     record_progress progress;
 } recorder;
 
@@ -91,10 +92,14 @@ static void admit(recorder *state, const arrival *newcomer) {
 }
 
 // The file is claimed before anything is drained, since draining writes.
+static void claim_file(recorder *state) {
+    int failure = output_claim(&state->output);
+    if (failure) writer_fail(state->writer, failure);
+}
+
 static void admit_arrivals(recorder *state) {
     for (arrival newcomer; state->door.socket >= 0 && listener_accept(&state->door, &newcomer);) {
-        int failure = output_claim(&state->output);
-        if (failure) writer_fail(state->writer, failure);
+        claim_file(state);
         admit(state, &newcomer);
     }
 }
@@ -153,8 +158,11 @@ static void run(recorder *state) {
     for (;;) {
         // In this order, a process that has ended has also been admitted and drained.
         program_poll(&state->child);
+        int64_t pass_began = jd_monotonic_ns();
         admit_arrivals(state);
         size_t words = drain_all(state);
+        sampler_read(state->kernel, pass_began);
+        if (!state->output.is_claimed && sampler_has_stacks(state->kernel)) claim_file(state);
         if (state->progress.file.error) {
             // With nowhere to write, let the program run on unrecorded.
             listener_close(&state->door);
@@ -174,11 +182,13 @@ static void run(recorder *state) {
 // it, is no reason to lose an earlier trace.
 static void close_trace(recorder *state, record_result *result) {
     finish_all(state);
-    result->is_written = state->progress.processes || result->status == 0;
+    result->is_written =
+        state->progress.processes || sampler_has_stacks(state->kernel) || result->status == 0;
     int failure = result->is_written ? output_claim(&state->output) : ECANCELED;
     if (failure) writer_fail(state->writer, failure);
 
     clock_sampler_finish(state->clocks);
+    result->sampled = sampler_finish(state->kernel);
     system_roll_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;
     result->last.duration = jd_monotonic_ns() - state->origin;
@@ -201,12 +211,15 @@ bool record_program(const record_options *options, record_result *result, jd_err
     timebase_start(&state.counter, jd_best_clock(), state.origin);
     timebase_start(&state.monotonic, JD_CLOCK_MONOTONIC, state.origin);
 
+    state.kernel = sampler_create(options->sampling);
+    sampler_expect_child(state.kernel);
     bool started = listener_open(&state.door, state.counter.clock, error) &&
                    program_start(&state.child, options->arguments, state.door.address, error);
     if (started) {
         state.writer = writer_create(state.output.file, (writer_options){0});
         if (state.output.is_new) output_claim(&state.output);
         state.clocks = clock_sampler_start(state.writer, options->clocks, state.origin);
+        sampler_start(state.kernel, state.writer, state.origin, (uint32_t)state.child.pid);
         run(&state);
         const program *child = &state.child;
         *result =
@@ -215,6 +228,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
                             .left_running = !child->has_exited};
         close_trace(&state, result);
     } else {
+        sampler_finish(state.kernel);
         output_abandon(&state.output);
     }
     listener_close(&state.door);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "record/clock_sampler.h"
+#include "record/perf/sampler.h"
 #include "store/writer.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     const char *path;
     char *const *arguments; // the program's, ending with NULL
     clock_options clocks;
+    sampler_options sampling;
     int64_t flush_interval; // 0 for the default
     // If there is one, it is called once the file is reserved, and may call the recording off.
     bool (*on_open)(const char *path, jd_error *error);
@@ -31,6 +33,7 @@ typedef struct {
     bool left_running; // the program outlasted an interruption
     bool is_written;  // if not, the program failed before recording began and the file is untouched
     jd_error warning; // of systems that were switched and never used; or empty
+    sampler_result sampled;
 } record_result;
 
 // Returns false if recording could not start. The file is then as it was.

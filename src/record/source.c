@@ -96,16 +96,24 @@ static uint32_t picoseconds(source *from, uint32_t cost) {
     return (uint32_t)LESSER(ps, UINT32_MAX);
 }
 
-uint32_t source_add_track(source *from, catalog_track track) {
+// The kernel's sampler may have met the process first.
+static uint32_t process_of(source *from) {
     if (!from->process) {
         catalog_process process = {.pid = from->facts.pid,
                                    .name = catalog_add_string(from->catalog, from->facts.program)};
         process.clock = catalog_add_string(from->catalog, jd_clock_name(from->time->clock));
         process.inner_ps = picoseconds(from, from->facts.inner_cost);
         process.outer_ps = picoseconds(from, from->facts.outer_cost);
-        from->process = catalog_add_process(from->catalog, process);
+        from->process = thread_roll_unclaimed(&from->catalog->threads, process.pid, 0);
+        if (from->process) catalog_set_process(from->catalog, from->process, process);
+        else from->process = catalog_add_process(from->catalog, process);
+        thread_roll_enter(&from->catalog->threads, process.pid, 0, from->process, LISTED_BY_CLIENT);
     }
-    track.process = from->process;
+    return from->process;
+}
+
+uint32_t source_add_track(source *from, catalog_track track) {
+    track.process = process_of(from);
     return catalog_add_track(from->catalog, track);
 }
 
@@ -119,9 +127,16 @@ uint32_t source_named_track(source *from, catalog_track track) {
 }
 
 uint32_t source_thread_of(source *from, uint32_t serial) {
+    return source_thread_with_id(from, serial, 0);
+}
+
+uint32_t source_thread_with_id(source *from, uint32_t serial, uint32_t tid) {
     uint64_t known = jd_map_get(&from->thread_places, serial);
     if (known) return (uint32_t)(known - 1);
-    uint32_t track = source_add_track(from, (catalog_track){.kind = TRACK_THREAD});
+    catalog_track fresh = {.kind = TRACK_THREAD, .process = process_of(from)};
+    uint32_t track = tid ? thread_roll_unclaimed(&from->catalog->threads, from->facts.pid, tid) : 0;
+    if (track) catalog_set_track(from->catalog, track, fresh);
+    else track = catalog_add_track(from->catalog, fresh);
     ARRAY_PUSH(from->threads, (source_thread){.own.track = track});
     jd_map_put(&from->thread_places, serial, from->threads.count);
     return (uint32_t)from->threads.count - 1;

@@ -90,6 +90,8 @@ uint32_t source_add_track(source *from, catalog_track track);
 uint32_t source_named_track(source *from, catalog_track track);
 // The index of a thread, which gets its track if it is new.
 uint32_t source_thread_of(source *from, uint32_t serial);
+// The same, but it takes over the track that the kernel's sampler has made for the thread, if any.
+uint32_t source_thread_with_id(source *from, uint32_t serial, uint32_t tid);
 // Counts what `now` has beyond `before`, and updates `before`.
 void source_count_loss(source *from, source_loss *before, source_loss now, const char *reason);
 // Counts a diagnostic that reads: zone "NAME" (FILE:LINE) PROBLEM. Returns its id.

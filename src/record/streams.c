@@ -97,6 +97,9 @@ static void note_start(source *from, uint32_t track, const segment_stream *opene
     catalog_track entry = *catalog_get_track(from->catalog, track);
     if (!entry.tid) {
         entry.tid = opened->tid;
+        if (entry.tid)
+            thread_roll_enter(&from->catalog->threads, from->facts.pid, entry.tid, track,
+                              LISTED_BY_CLIENT);
         split_time(timebase_ns(from->time, opened->opened_at), &entry.start_high, &entry.start_low);
         entry.cpu = opened->cpu >= 0 ? (uint32_t)opened->cpu + 1 : 0;
         entry.nice = (uint32_t)GREATER(opened->nice + NICE_BIAS, 0);
@@ -113,7 +116,7 @@ source_stream *source_open_stream(source *from, const segment_stream *opened) {
     source_stream *stream = jd_alloc_uncleared(sizeof *stream);
     memset(stream, 0, offsetof(source_stream, nest));
     stream->from = from;
-    stream->thread = source_thread_of(from, opened->thread);
+    stream->thread = source_thread_with_id(from, opened->thread, opened->tid);
     stream->flags = opened->flags;
     jd_nesting_start(&stream->nest, &hooks, stream);
 

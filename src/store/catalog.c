@@ -184,6 +184,10 @@ uint32_t catalog_add_source(catalog *all, catalog_source source) {
     return add_row(all, TABLE_SOURCES, &source);
 }
 
+void catalog_set_process(catalog *all, uint32_t id, catalog_process process) {
+    set_row(all, TABLE_PROCESSES, id, &process);
+}
+
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track) {
     track.exists = 1;
     if (memcmp(catalog_get_track(all, id), &track, sizeof track) != 0)
@@ -314,6 +318,7 @@ void catalog_free(catalog *all) {
     jd_map_free(&all->string_ids);
     jd_map_free(&all->site_ids);
     jd_map_free(&all->diagnostic_ids);
+    thread_roll_free(&all->threads);
     ARRAY_FREE(all->unsaved);
     *all = (catalog){0};
 }

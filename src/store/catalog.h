@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/map.h"
 #include "store/model.h"
+#include "store/thread_roll.h"
 
 enum {
     STRING_LIMIT = 1 << 23,
@@ -83,6 +84,7 @@ typedef struct {
 
     // Only while writing.
     jd_map string_ids, site_ids, diagnostic_ids;
+    thread_roll threads;
     size_t strings_saved;
     ARRAY(uint64_t) unsaved; // a table above an id
     bool overflowed;         // something was refused for a limit
@@ -117,6 +119,7 @@ uint32_t catalog_find_site(const catalog *all, catalog_site site);
 uint32_t catalog_add_process(catalog *all, catalog_process process);
 uint32_t catalog_add_track(catalog *all, catalog_track track);
 uint32_t catalog_add_source(catalog *all, catalog_source source);
+void catalog_set_process(catalog *all, uint32_t id, catalog_process process);
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track);
 // Adds to the count of a diagnostic. Returns its id, by which catalog_recount() can add more.
 uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const char *format, ...)

@@ -1,0 +1,69 @@
+// The kernel's account of some processes, from perf_event_open: a ring for each processor, merged
+// into one stream of events in order of time. Nothing here needs privileges.
+#ifndef JUDDER_RECORD_PERF_FEED_H
+#define JUDDER_RECORD_PERF_FEED_H
+
+#include "base/error.h"
+#include "store/model.h"
+
+// A thread's stack at one moment.
+typedef struct {
+    // What the kernel found by following frame pointers: the instruction, then return addresses.
+    const uint64_t *chain;
+    size_t chain_length;
+    // The top of the stack, from `sp` up. Empty where the registers are not known.
+    uint64_t sp, fp;
+    const uint64_t *words;
+    size_t word_count;
+} raw_stack;
+
+// The part of a file, from `offset` on, that is mapped as code from `start` up to `end`.
+typedef struct {
+    uint64_t start, end, offset;
+} code_range;
+
+typedef enum {
+    KERNEL_STATE,  // the thread entered `state`
+    KERNEL_SAMPLE, // `stack`
+    KERNEL_FORK,   // the thread was made by `parent`; in another process, so was its process
+    KERNEL_EXIT,
+    KERNEL_EXEC,   // the process became the program `name`
+    KERNEL_RENAME, // the thread is now `name`
+    KERNEL_MAP,    // `code` of the file `name`
+    KERNEL_LOST    // a ring was full, and `lost.count` events since `lost.since` are missing
+} kernel_event_kind;
+
+typedef struct {
+    kernel_event_kind kind;
+    int64_t time; // on the monotonic clock
+    uint32_t pid, tid;
+    const char *name;
+    union {
+        thread_state state;
+        raw_stack stack;
+        code_range code;
+        struct {
+            uint32_t pid, tid;
+        } parent;
+        struct {
+            uint64_t count;
+            int64_t since;
+        } lost;
+    };
+} kernel_event;
+
+typedef struct kernel_feed kernel_feed;
+
+// Stacks come after every `period` ns that a thread runs, or never if that is 0.
+kernel_feed *feed_create(int64_t period);
+// Watches a thread and all that it goes on to start, threads and processes alike. Thread 0 stands
+// for the programs that the caller's thread starts from now on. Returns 0 or an errno.
+int feed_watch(kernel_feed *feed, uint32_t tid);
+uint32_t feed_processors(const kernel_feed *feed);
+// Says why feed_watch() gave that errno, and what would help.
+void feed_explain_refusal(int failure, jd_error *reason);
+// The next event before `until`, or false. What it points at lasts until the next call.
+bool feed_next(kernel_feed *feed, int64_t until, kernel_event *event);
+void feed_free(kernel_feed *feed);
+
+#endif

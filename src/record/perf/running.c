@@ -1,0 +1,93 @@
+#include "record/perf/running.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/memory.h"
+
+typedef struct {
+    kernel_feed *feed;
+    uint32_t pid;
+    int64_t time; // from before any thread was watched, so that the feed's events all come later
+    kernel_event_taker *take;
+    void *context;
+    jd_map watched;
+} survey;
+
+static void tell(const survey *process, kernel_event event) {
+    event.time = process->time;
+    event.pid = process->pid;
+    process->take(process->context, &event);
+}
+
+// The line reads "TID (NAME) STATE ...", and a name may hold anything.
+static void tell_of_thread(const survey *process, uint32_t tid, kernel_event_kind naming) {
+    char path[64], line[128];
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/task/%" PRIu32 "/stat", process->pid, tid);
+    FILE *file = fopen(path, "re");
+    if (!file) return;
+    line[fread(line, 1, sizeof line - 1, file)] = 0;
+    fclose(file);
+    char *name = strchr(line, '('), *end = strrchr(line, ')');
+    if (!name || !end || !end[1]) return;
+    *end = 0;
+    tell(process, (kernel_event){naming, .tid = tid, .name = name + 1});
+    tell(process, (kernel_event){KERNEL_STATE, .tid = tid,
+                                 .state = end[2] == 'R' ? STATE_RUNNING : STATE_SLEEPING});
+}
+
+static int watch_new_threads(survey *process) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/task", process->pid);
+    DIR *threads = opendir(path);
+    if (!threads) return errno;
+    int failure = 0;
+    for (const struct dirent *entry; !failure && (entry = readdir(threads));) {
+        uint32_t tid = (uint32_t)strtoul(entry->d_name, NULL, 10);
+        if (!tid || jd_map_get(&process->watched, tid)) continue;
+        jd_map_put(&process->watched, tid, 1);
+        failure = feed_watch(process->feed, tid);
+        if (!failure) tell_of_thread(process, tid, KERNEL_RENAME);
+        if (failure == ESRCH) failure = 0;
+    }
+    closedir(threads);
+    return failure;
+}
+
+// A line reads "START-END PERMISSIONS OFFSET DEVICE INODE PATH".
+static void tell_of_code(const survey *process) {
+    char path[64], *line = NULL;
+    size_t room = 0;
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/maps", process->pid);
+    FILE *file = fopen(path, "re");
+    while (file && getline(&line, &room, file) > 0) {
+        kernel_event event = {KERNEL_MAP, .tid = process->pid};
+        char *at;
+        event.code.start = strtoull(line, &at, 16);
+        event.code.end = strtoull(at + 1, &at, 16);
+        if (strlen(at) < 6 || at[3] != 'x') continue;
+        event.code.offset = strtoull(at + 5, &at, 16);
+        at[strcspn(at, "\n")] = 0;
+        event.name = at + strcspn(at, "/[");
+        tell(process, event);
+    }
+    free(line);
+    if (file) fclose(file);
+}
+
+int watch_running_process(kernel_feed *feed, uint32_t pid, kernel_event_taker *take,
+                          void *context) {
+    survey process = {feed, pid, jd_monotonic_ns(), take, context, {0}};
+    tell_of_thread(&process, pid, KERNEL_EXEC);
+    // A second look finds the threads that were started by ones not yet watched. To watch a thread
+    // twice is harmless: no sample reaches back before the one before it.
+    int failure = watch_new_threads(&process);
+    if (!failure) failure = watch_new_threads(&process);
+    if (!failure) tell_of_code(&process);
+    jd_map_free(&process.watched);
+    return failure;
+}

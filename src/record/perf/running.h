@@ -1,0 +1,13 @@
+// Catches up with a process that was running before the recording began.
+#ifndef JUDDER_RECORD_PERF_RUNNING_H
+#define JUDDER_RECORD_PERF_RUNNING_H
+
+#include "record/perf/feed.h"
+
+typedef void kernel_event_taker(void *context, const kernel_event *event);
+
+// Watches each thread of the process, and tells what /proc has of its name, threads and code as the
+// events that would have led there. Returns 0 or an errno.
+int watch_running_process(kernel_feed *feed, uint32_t pid, kernel_event_taker *take, void *context);
+
+#endif

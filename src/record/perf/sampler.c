@@ -1,0 +1,332 @@
+#include "record/perf/sampler.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "record/flame_chart.h"
+#include "record/perf/running.h"
+#include "record/perf/stacks.h"
+#include "store/state_track.h"
+
+enum { KERNEL_NAME_SIZE = 16, SWEEP_INTERVAL_NS = 50000000, WRAPPER_RUN_NS = 5000000 };
+
+typedef struct {
+    uint32_t pid;
+    size_t threads;
+    char name[KERNEL_NAME_SIZE];
+    address_space code;
+} watched_process;
+
+typedef struct {
+    watched_process *process;
+    uint32_t tid;
+    size_t place; // in the sampler's list
+    char name[KERNEL_NAME_SIZE];
+    bool has_state;
+    thread_state state;
+    int64_t since;
+    state_track states; // its `thread` is 0 for as long as the thread has no track
+    flame_chart stacks;
+} watched_thread;
+
+struct sampler {
+    sampler_options options;
+    int64_t period, origin;
+    trace_writer *writer;
+    catalog *catalog;
+    thread_roll *roll;
+    kernel_feed *feed; // NULL if there is nothing to read
+    uint32_t child;    // the process whose descendants are recorded
+    stack_reader stacks;
+    jd_error warning;
+    int refusal; // an errno
+    bool expects_child, has_remarked;
+
+    ARRAY(watched_thread *) threads;
+    jd_map thread_places; // from a tid to 1 + an index
+    ARRAY(watched_process *) processes;
+    uint64_t roll_changes; // as of the last sweep
+    int64_t swept_at;
+};
+
+// ---- Threads and processes
+
+static watched_process *find_process(const sampler *self, uint32_t pid) {
+    for (size_t i = self->processes.count; i-- > 0;)
+        if (self->processes.items[i]->pid == pid) return self->processes.items[i];
+    return NULL;
+}
+
+static watched_process *add_process(sampler *self, uint32_t pid, const watched_process *parent) {
+    watched_process *process = jd_alloc(1, sizeof *process);
+    process->pid = pid;
+    if (parent) memcpy(process->name, parent->name, sizeof process->name);
+    for (size_t i = 0; parent && i < parent->code.count; i++)
+        ARRAY_PUSH(process->code, parent->code.items[i]);
+    ARRAY_PUSH(self->processes, process);
+    return process;
+}
+
+static void remove_process(sampler *self, watched_process *process) {
+    size_t place = 0;
+    while (self->processes.items[place] != process) place++;
+    self->processes.items[place] = self->processes.items[--self->processes.count];
+    thread_roll_remove(self->roll, process->pid, 0);
+    ARRAY_FREE(process->code);
+    free(process);
+}
+
+static watched_thread *find_thread(const sampler *self, uint32_t tid) {
+    uint64_t place = jd_map_get(&self->thread_places, tid);
+    return place ? self->threads.items[place - 1] : NULL;
+}
+
+static watched_thread *add_thread(sampler *self, watched_process *process, uint32_t tid) {
+    watched_thread *thread = jd_alloc(1, sizeof *thread);
+    *thread = (watched_thread){.process = process, .tid = tid, .place = self->threads.count};
+    process->threads++;
+    ARRAY_PUSH(self->threads, thread);
+    jd_map_put(&self->thread_places, tid, self->threads.count);
+    return thread;
+}
+
+static void end_tracks(watched_thread *thread, int64_t time) {
+    state_track_leave(&thread->states, time);
+    flame_chart_finish(&thread->stacks);
+}
+
+// Moves over to the track that the roll has for the thread, if that is another.
+static void follow_roll(sampler *self, watched_thread *thread) {
+    uint32_t track = thread_roll_find(self->roll, thread->process->pid, thread->tid);
+    if (track == thread->states.thread) return;
+    end_tracks(thread, thread->since);
+    thread->states = (state_track){.writer = self->writer, .thread = track};
+    thread->stacks = (flame_chart){.writer = self->writer};
+    if (thread->has_state) state_track_enter(&thread->states, thread->state, thread->since);
+}
+
+static void remove_thread(sampler *self, watched_thread *thread, int64_t time) {
+    follow_roll(self, thread);
+    end_tracks(thread, time);
+    thread_roll_remove(self->roll, thread->process->pid, thread->tid);
+    watched_thread *last = self->threads.items[--self->threads.count];
+    last->place = thread->place;
+    self->threads.items[last->place] = last;
+    jd_map_put(&self->thread_places, last->tid, last->place + 1);
+    jd_map_take(&self->thread_places, thread->tid);
+    if (!--thread->process->threads) remove_process(self, thread->process);
+    free(thread);
+}
+
+// ---- Tracks of threads that no client speaks for
+
+// Every thread starts out with its program's name, which says nothing.
+static void write_names(sampler *self, const watched_thread *thread) {
+    const watched_process *process = thread->process;
+    uint32_t id = thread_roll_unclaimed(self->roll, process->pid, 0);
+    if (id)
+        catalog_set_process(
+            self->catalog, id,
+            (catalog_process){.pid = process->pid,
+                              .name = catalog_add_string(self->catalog, process->name)});
+    id = thread_roll_unclaimed(self->roll, process->pid, thread->tid);
+    if (!id) return;
+    catalog_track track = *catalog_get_track(self->catalog, id);
+    track.name = strcmp(thread->name, process->name) != 0
+                     ? catalog_add_string(self->catalog, thread->name)
+                     : 0;
+    catalog_set_track(self->catalog, id, track);
+}
+
+static void make_thread_track(sampler *self, watched_thread *thread) {
+    uint32_t pid = thread->process->pid, process = thread_roll_find(self->roll, pid, 0);
+    if (!process) {
+        process = catalog_add_process(self->catalog, (catalog_process){.pid = pid});
+        thread_roll_enter(self->roll, pid, 0, process, LISTED_BY_KERNEL);
+    }
+    catalog_track track = {.kind = TRACK_THREAD, .process = process, .tid = thread->tid};
+    thread_roll_enter(self->roll, pid, thread->tid, catalog_add_track(self->catalog, track),
+                      LISTED_BY_KERNEL);
+    write_names(self, thread);
+    follow_roll(self, thread);
+}
+
+// ---- Events
+
+static void enter_state(sampler *self, watched_thread *thread, thread_state state, int64_t time) {
+    if (self->options.no_switches) return;
+    thread->has_state = true;
+    thread->state = state;
+    thread->since = time;
+    state_track_enter(&thread->states, state, time);
+}
+
+static void take_sample(sampler *self, watched_thread *thread, const raw_stack *stack,
+                        int64_t time) {
+    if (!thread->states.thread) make_thread_track(self, thread);
+    if (!thread->stacks.track && thread->states.thread) {
+        catalog_track track = {.kind = TRACK_NATIVE,
+                               .parent = thread->states.thread,
+                               .tid = thread->tid,
+                               .name = catalog_add_string(self->catalog, "Native")};
+        track.process = catalog_get_track(self->catalog, track.parent)->process;
+        thread->stacks.track = catalog_add_track(self->catalog, track);
+    }
+    if (!thread->has_state) enter_state(self, thread, STATE_RUNNING, time);
+    const site_list *sites = stacks_read(&self->stacks, &thread->process->code, stack);
+    flame_chart_add(&thread->stacks, time, self->period, sites->items, sites->count);
+}
+
+static void take_fork(sampler *self, const kernel_event *event, int64_t time) {
+    // The number is in use only if the end of its last thread was lost.
+    watched_thread *thread = find_thread(self, event->tid);
+    if (thread) remove_thread(self, thread, time);
+    const watched_thread *parent = find_thread(self, event->parent.tid);
+    if (!parent) return;
+    thread = add_thread(self,
+                        event->pid == parent->process->pid
+                            ? parent->process
+                            : add_process(self, event->pid, parent->process),
+                        event->tid);
+    memcpy(thread->name, parent->name, sizeof thread->name);
+    enter_state(self, thread, STATE_PREEMPTED, time);
+}
+
+// Nobody asked for switches, so a trace that lacks them has nothing wrong with it.
+static void remark_on_switches(sampler *self, const char *remark) {
+    if (self->has_remarked) return;
+    self->has_remarked = true;
+    catalog_source source = {.name = catalog_add_string(self->catalog, "context switches"),
+                             .devices = self->feed ? feed_processors(self->feed) : 0};
+    source.remark = catalog_add_string(self->catalog, remark);
+    catalog_add_source(self->catalog, source);
+}
+
+// Which threads the missing events were about is not known, so none keeps its state.
+static void take_loss(sampler *self, const kernel_event *event) {
+    for (size_t i = 0; i < self->threads.count; i++) {
+        state_track_leave(&self->threads.items[i]->states, event->lost.since - self->origin);
+        self->threads.items[i]->has_state = false;
+    }
+    if (self->period)
+        catalog_diagnose(self->catalog, "lost_samples", event->lost.count,
+                         "samples and context switches were lost while the recorder fell behind; "
+                         "lower the rate of --sample, or raise 'ulimit -l'");
+    else
+        remark_on_switches(self,
+                           "some were lost while the recorder fell behind, which leaves holes "
+                           "in the threads' states");
+}
+
+// NULL for a process that is none of the recording's, such as a browser that the recorder started.
+static watched_thread *thread_of(sampler *self, const kernel_event *event) {
+    watched_thread *thread = find_thread(self, event->tid);
+    if (thread) return thread;
+    watched_process *process = find_process(self, event->pid);
+    if (!process && event->pid == self->child) process = add_process(self, event->pid, NULL);
+    return process ? add_thread(self, process, event->tid) : NULL;
+}
+
+static void take_event(void *context, const kernel_event *event) {
+    sampler *self = context;
+    int64_t time = GREATER(event->time - self->origin, 0);
+    if (event->kind == KERNEL_LOST) take_loss(self, event);
+    if (event->kind == KERNEL_FORK) take_fork(self, event, time);
+    // A thread that has been reaped has no number left.
+    if (event->kind == KERNEL_LOST || event->kind == KERNEL_FORK || event->tid == UINT32_MAX)
+        return;
+    watched_thread *thread = thread_of(self, event);
+    if (!thread) return;
+    follow_roll(self, thread);
+    watched_process *process = thread->process;
+    switch (event->kind) {
+    case KERNEL_STATE: enter_state(self, thread, event->state, time); break;
+    case KERNEL_SAMPLE: take_sample(self, thread, &event->stack, time); break;
+    case KERNEL_EXIT: remove_thread(self, thread, time); break;
+    case KERNEL_MAP:
+        if (self->period) stacks_map(&self->stacks, &process->code, event->code, event->name);
+        break;
+    default:
+        snprintf(thread->name, sizeof thread->name, "%s", event->name);
+        if (event->kind == KERNEL_EXEC) {
+            memcpy(process->name, thread->name, sizeof process->name);
+            process->code.count = 0;
+            enter_state(self, thread, STATE_RUNNING, time);
+        }
+        write_names(self, thread);
+    }
+}
+
+// ---- The sampler's life
+
+sampler *sampler_create(sampler_options options) {
+    sampler *self = jd_alloc(1, sizeof *self);
+    self->options = options;
+    self->period = options.rate ? 1000000000 / options.rate : 0;
+    if (options.rate || !options.no_switches) self->feed = feed_create(self->period);
+    return self;
+}
+
+static void give_up(sampler *self) {
+    jd_error reason;
+    feed_explain_refusal(self->refusal, &reason);
+    feed_free(self->feed);
+    self->feed = NULL;
+    while (self->threads.count) remove_thread(self, self->threads.items[0], 0);
+    if (self->period) {
+        jd_fail(&self->warning, "no stacks were sampled: %.900s", reason.message);
+        catalog_diagnose(self->catalog, "sampling_refused", 1, "%s", self->warning.message);
+    }
+    if (!self->options.no_switches) remark_on_switches(self, reason.message);
+}
+
+void sampler_expect_child(sampler *self) {
+    self->expects_child = true;
+    if (self->feed) self->refusal = feed_watch(self->feed, 0);
+}
+
+void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid) {
+    self->writer = writer;
+    self->stacks.catalog = self->catalog = writer_catalog(writer);
+    self->roll = &self->catalog->threads;
+    self->origin = origin;
+    self->child = pid;
+    if (self->feed && !self->expects_child)
+        self->refusal = watch_running_process(self->feed, pid, take_event, self);
+    if (self->refusal) give_up(self);
+}
+
+bool sampler_has_stacks(const sampler *self) {
+    return (int64_t)self->stacks.samples * self->period >= WRAPPER_RUN_NS;
+}
+
+// A thread that never leaves its processor, or never gets one, brings no event to act on.
+static void sweep(sampler *self, int64_t time) {
+    for (size_t i = 0; i < self->threads.count; i++) {
+        if (self->roll_changes != self->roll->changes) follow_roll(self, self->threads.items[i]);
+        flame_chart_settle(&self->threads.items[i]->stacks, time - self->period);
+    }
+    self->roll_changes = self->roll->changes;
+    self->swept_at = time;
+}
+
+void sampler_read(sampler *self, int64_t until) {
+    for (kernel_event event; self->feed && feed_next(self->feed, until, &event);)
+        take_event(self, &event);
+    if (until - self->origin > self->swept_at + SWEEP_INTERVAL_NS)
+        sweep(self, until - self->origin);
+}
+
+sampler_result sampler_finish(sampler *self) {
+    int64_t now = jd_monotonic_ns();
+    if (self->writer) sampler_read(self, now);
+    while (self->threads.count) remove_thread(self, self->threads.items[0], now - self->origin);
+    sampler_result result = {self->stacks.samples, self->warning};
+    stacks_finish(&self->stacks, &result.warning);
+    feed_free(self->feed);
+    jd_map_free(&self->thread_places);
+    ARRAY_FREE(self->threads);
+    ARRAY_FREE(self->processes);
+    free(self);
+    return result;
+}

@@ -1,0 +1,40 @@
+// Records what the kernel knows of the recorded processes: when each thread ran, and on request its
+// call stacks. Where the kernel refuses, the trace says so and the sampler does nothing.
+//
+// A thread gets its states once it has a track, from a client or from its first sample. So a shell
+// that only starts the program leaves no mark.
+#ifndef JUDDER_RECORD_PERF_SAMPLER_H
+#define JUDDER_RECORD_PERF_SAMPLER_H
+
+#include "base/error.h"
+#include "store/writer.h"
+
+enum { SAMPLE_RATE_LIMIT = 10000 };
+
+typedef struct {
+    uint32_t rate; // stacks for each second that a thread runs; 0 for none
+    bool no_switches;
+} sampler_options;
+
+typedef struct {
+    uint64_t samples;
+    jd_error warning; // of why stacks are missing or cut short; or empty
+} sampler_result;
+
+typedef struct sampler sampler;
+
+sampler *sampler_create(sampler_options options);
+// Call it on the thread that is about to start the program, so as to miss nothing of it.
+void sampler_expect_child(sampler *self);
+// `pid` is that program or, if none was expected, one that is running. `origin` is the start of the
+// trace, on the monotonic clock.
+void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid);
+// Whether it has sampled more than a wrapper would run for before it fails.
+bool sampler_has_stacks(const sampler *self);
+// Writes what happened before `until`, on the monotonic clock. The clients' threads that had begun
+// by then have to be on the roll.
+void sampler_read(sampler *self, int64_t until);
+// Reads the rest, ends every open stretch, and frees the sampler. It need not have started.
+sampler_result sampler_finish(sampler *self);
+
+#endif

@@ -1,0 +1,191 @@
+#include "record/perf/stacks.h"
+
+#include <sys/stat.h>
+
+#include "base/hash.h"
+
+enum { FRAME_LIMIT = 512 };
+
+// ---- Mappings
+
+// A library that is rebuilt and loaded again is another module under the same path.
+static module *module_at(stack_reader *reader, const char *path) {
+    struct stat status = {0};
+    stat(path, &status);
+    uint64_t identity[] = {jd_hash_bytes(path, strlen(path)), status.st_ino,
+                           (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
+    uint64_t key = jd_hash_bytes(identity, sizeof identity);
+    if (!jd_map_get(&reader->module_places, key)) {
+        ARRAY_PUSH(reader->modules, module_open(path));
+        jd_map_put(&reader->module_places, key, reader->modules.count);
+    }
+    return reader->modules.items[jd_map_get(&reader->module_places, key) - 1];
+}
+
+void stacks_map(stack_reader *reader, address_space *space, code_range range, const char *path) {
+    address_space next = {0};
+    for (size_t i = 0; i < space->count; i++) {
+        code_mapping below = space->items[i];
+        below.range.end = LESSER(below.range.end, range.start);
+        if (below.range.start < below.range.end) ARRAY_PUSH(next, below);
+    }
+    ARRAY_PUSH(next, (code_mapping){range, module_at(reader, path)});
+    for (size_t i = 0; i < space->count; i++) {
+        code_mapping above = space->items[i];
+        uint64_t covered = GREATER(above.range.start, range.end) - above.range.start;
+        above.range.start += covered;
+        above.range.offset += covered;
+        if (above.range.start < above.range.end) ARRAY_PUSH(next, above);
+    }
+    ARRAY_FREE(*space);
+    *space = next;
+}
+
+static int locate(const void *address, const void *mapping) {
+    const code_range *range = &((const code_mapping *)mapping)->range;
+    uint64_t at = *(const uint64_t *)address;
+    return at < range->start ? -1 : at >= range->end;
+}
+
+// ---- Unwinding
+
+typedef struct {
+    const raw_stack *stack;
+    uint64_t pc;
+    uint64_t sp, fp; // 0 once they are not known
+    size_t link; // the place in the kernel's chain of the address beside `fp`, or 0 if it has none
+} cursor;
+
+static bool read_word(const raw_stack *stack, uint64_t address, uint64_t *word) {
+    uint64_t offset = address - stack->sp;
+    if (offset % 8 || offset / 8 >= stack->word_count) return false;
+    *word = stack->words[offset / 8];
+    return true;
+}
+
+static bool step_by_size(cursor *at, code_point point) {
+    uint64_t end = at->sp + point.frame_size, fp;
+    if (!at->sp || !read_word(at->stack, end - 8, &at->pc)) return false;
+    if (point.saved_fp && read_word(at->stack, end - point.saved_fp, &fp) && fp != at->fp) {
+        at->fp = fp;
+        at->link = 0;
+    }
+    at->sp = end;
+    return true;
+}
+
+static bool step_by_pointer(cursor *at) {
+    uint64_t fp = at->fp;
+    if (fp >= at->sp && read_word(at->stack, fp + 8, &at->pc) &&
+        read_word(at->stack, fp, &at->fp)) {
+        at->sp = fp + 16;
+    } else if (at->link && at->link < at->stack->chain_length) {
+        at->pc = at->stack->chain[at->link];
+        at->sp = at->fp = 0;
+    } else {
+        return false;
+    }
+    if (at->link) at->link++;
+    return true;
+}
+
+// Fills `frames`, innermost first. Returns whether it got to where the thread began.
+static bool unwind(stack_reader *reader, const address_space *space, const raw_stack *stack) {
+    cursor at = {stack, stack->chain[0], stack->sp, stack->fp, 1};
+    module *to_blame = NULL;
+    for (reader->frames.count = 0; space->count && reader->frames.count < FRAME_LIMIT;) {
+        // A return address may lie past the end of the function that made the call.
+        bool is_caller = reader->frames.count > 0;
+        uint64_t address = at.pc - is_caller;
+        const code_mapping *found =
+            bsearch(&address, space->items, space->count, sizeof *found, locate);
+        if (!found) break;
+        module *code = found->code;
+        code_point point =
+            module_point(code, address - found->range.start + found->range.offset, reader->catalog);
+        if (point.rule == FRAME_OUTERMOST && is_caller) return true;
+        ARRAY_PUSH(reader->frames, (stack_frame){code, point});
+
+        code->framed += is_caller && point.rule == FRAME_FROM_FP;
+        code->frameless += is_caller && point.rule == FRAME_FROM_SP;
+        size_t link = at.link;
+        bool stepped =
+            point.rule == FRAME_FROM_SP ? step_by_size(&at, point) : step_by_pointer(&at);
+        if (link && !at.link) to_blame = code;
+        if (stepped) continue;
+        // The kernel's chain ends in the C library's call of main() or of a thread's function.
+        if (code->is_runtime && is_caller && !reader->frames.items[0].code->is_runtime) return true;
+        if (point.rule == FRAME_FROM_SP) to_blame = code;
+        break;
+    }
+    if (to_blame) to_blame->cuts++;
+    return reader->frames.count && ARRAY_LAST(reader->frames).code->is_runtime && !to_blame;
+}
+
+static void add_placeholder(stack_reader *reader, const char *name) {
+    catalog_site site = {.name = catalog_add_string(reader->catalog, name)};
+    ARRAY_PUSH(reader->sites, catalog_add_site(reader->catalog, site));
+}
+
+static const char *name_of(const stack_reader *reader, const stack_frame *frame) {
+    return catalog_site_name(reader->catalog, frame->code->sites.items[frame->point.first_site]);
+}
+
+// How many of the frames are the program's own. What lies outside them is the same for every
+// stack of a thread, and is not always found.
+static size_t count_own_frames(const stack_reader *reader, bool *is_whole) {
+    const stack_frame *frames = reader->frames.items;
+    for (size_t count = reader->frames.count; count; count--)
+        if (frames[count - 1].code->is_program &&
+            strcmp(name_of(reader, &frames[count - 1]), "main") == 0) {
+            *is_whole = true;
+            return count;
+        }
+    size_t count = reader->frames.count;
+    while (*is_whole && count && frames[count - 1].code->is_runtime) count--;
+    return count ? count : reader->frames.count;
+}
+
+const site_list *stacks_read(stack_reader *reader, const address_space *space,
+                             const raw_stack *stack) {
+    reader->samples++;
+    reader->sites.count = 0;
+    bool is_whole = unwind(reader, space, stack);
+    size_t count = count_own_frames(reader, &is_whole);
+    if (!is_whole) add_placeholder(reader, count ? "[unknown callers]" : "[unknown]");
+    while (count--) {
+        const stack_frame *frame = &reader->frames.items[count];
+        const uint32_t *sites = frame->code->sites.items + frame->point.first_site;
+        // Calls within a library that has no symbols would be a tower of one name.
+        if (reader->sites.count && ARRAY_LAST(reader->sites) == *sites &&
+            name_of(reader, frame)[0] == '[')
+            continue;
+        for (uint32_t i = 0; i < frame->point.site_count; i++) ARRAY_PUSH(reader->sites, sites[i]);
+    }
+    return &reader->sites;
+}
+
+void stacks_finish(stack_reader *reader, jd_error *warning) {
+    for (size_t i = 0; i < reader->modules.count; i++) {
+        module *code = reader->modules.items[i];
+        // A wrapper or a library of the system is not the user's to rebuild, and is named only once
+        // it costs a twentieth of the stacks.
+        bool is_users = code->is_program && strncmp(code->path, "/usr/", 5) != 0 &&
+                        strncmp(code->path, "/bin/", 5) != 0;
+        if ((is_users && code->frameless > code->framed + reader->samples / 20) ||
+            (code->cuts > 10 && code->cuts > reader->samples / 20)) {
+            jd_error text;
+            jd_fail(&text,
+                    "%.200s has no frame pointers, so a stack that is deeper than 8 kB loses its "
+                    "outer callers, as %.0f%% did; build it with -fno-omit-frame-pointer",
+                    code->name, 100.0 * (double)code->cuts / (double)reader->samples);
+            catalog_diagnose(reader->catalog, "no_frame_pointers", 1, "%s", text.message);
+            if (!warning->message[0]) *warning = text;
+        }
+        module_free(code);
+    }
+    ARRAY_FREE(reader->modules);
+    ARRAY_FREE(reader->frames);
+    ARRAY_FREE(reader->sites);
+    jd_map_free(&reader->module_places);
+}

@@ -1,0 +1,224 @@
+#include "record/perf/symbols.h"
+
+#include <dwarf.h>
+#include <gelf.h>
+#include <stdio.h>
+
+// Of the C++ ABI, whose header is not for C. The caller frees the result.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+
+// A stretch of code, and the symbol, unit or function that it belongs to.
+typedef struct {
+    uint64_t start, end;
+    union {
+        const char *name;
+        size_t unit;
+        Dwarf_Die function;
+    };
+} code_span;
+
+typedef ARRAY(code_span) span_table;
+
+typedef struct {
+    Dwarf_Die entry;
+    bool is_read;
+    span_table functions;
+} compile_unit;
+
+struct symbols {
+    span_table symbols, unit_spans;
+    ARRAY(compile_unit) units;
+    Dwarf *dwarf;
+};
+
+// ---- Tables of addresses
+
+static int by_start(const void *a, const void *b) {
+    return ORDER(((const code_span *)a)->start, ((const code_span *)b)->start);
+}
+
+static const code_span *find_span(const span_table *table, uint64_t address) {
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (table->items[middle].start <= address) low = middle + 1;
+        else high = middle;
+    }
+    return low && address < table->items[low - 1].end ? &table->items[low - 1] : NULL;
+}
+
+// The linker leaves what it has discarded at address 0.
+static void add_spans(span_table *table, Dwarf_Die *entry, code_span span) {
+    Dwarf_Addr base;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &span.start, &span.end)) > 0;)
+        if (span.start && span.start < span.end) ARRAY_PUSH(*table, span);
+}
+
+// Of several names for one address the last is found: "malloc" rather than "__libc_malloc".
+static int by_start_and_plainness(const void *left, const void *right) {
+    const code_span *a = left, *b = right;
+    if (a->start != b->start) return by_start(a, b);
+    size_t a_marks = strspn(a->name, "_"), b_marks = strspn(b->name, "_");
+    return a_marks != b_marks ? ORDER(b_marks, a_marks) : ORDER(strlen(b->name), strlen(a->name));
+}
+
+static void read_symbols(span_table *table, Elf *file) {
+    for (Elf_Scn *section = NULL; file && (section = elf_nextscn(file, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+            if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
+            const char *name = elf_strptr(file, header.sh_link, symbol.st_name);
+            if (name && symbol.st_size)
+                ARRAY_PUSH(*table, (code_span){symbol.st_value, symbol.st_value + symbol.st_size,
+                                               .name = name});
+        }
+    }
+}
+
+// Clang writes no .debug_aranges, so the units are asked themselves.
+static void read_units(symbols *names) {
+    Dwarf_Die entry, split;
+    uint8_t type;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(names->dwarf, unit, &unit, NULL, &type, &entry, &split) == 0;) {
+        add_spans(&names->unit_spans, &entry, (code_span){.unit = names->units.count});
+        ARRAY_PUSH(names->units,
+                   (compile_unit){.entry = type == DW_UT_skeleton && split.addr ? split : entry});
+    }
+    ARRAY_SORT(names->unit_spans, by_start);
+}
+
+symbols *symbols_load(Elf *code, Elf *debug, bool wants_lines) {
+    symbols *names = jd_alloc(1, sizeof *names);
+    read_symbols(&names->symbols, code);
+    read_symbols(&names->symbols, debug);
+    ARRAY_SORT(names->symbols, by_start_and_plainness);
+    if (wants_lines) names->dwarf = dwarf_begin_elf(debug ? debug : code, DWARF_C_READ, NULL);
+    if (names->dwarf) read_units(names);
+    return names;
+}
+
+void symbols_free(symbols *names) {
+    if (!names) return;
+    for (size_t i = 0; i < names->units.count; i++) ARRAY_FREE(names->units.items[i].functions);
+    ARRAY_FREE(names->units);
+    ARRAY_FREE(names->unit_spans);
+    ARRAY_FREE(names->symbols);
+    dwarf_end(names->dwarf);
+    free(names);
+}
+
+// ---- Names
+
+char *shorten_signature(char *signature) {
+    char *parameters = strrchr(signature, ')');
+    if (!parameters || strstr(parameters, "::")) return signature;
+    for (int depth = 1; depth && parameters > signature;) {
+        parameters--;
+        depth += (*parameters == ')') - (*parameters == '(');
+    }
+    if (parameters > signature) *parameters = 0;
+
+    // A return type ends at a space outside all brackets. An operator's name may hold either.
+    char *name = signature;
+    int depth = 0;
+    for (char *at = signature; *at && (depth || strncmp(at, "operator", 8) != 0); at++) {
+        depth += (strchr("<({[", *at) != NULL) - (strchr(">)}]", *at) != NULL);
+        bool is_qualifier = strncmp(at, " const::", 8) == 0;
+        if (*at == ' ' && !depth && !is_qualifier) name = at + 1;
+    }
+    return name;
+}
+
+// The pieces and copies that an optimiser makes of a function count as the function.
+static void cut_suffix(char *symbol) {
+    static const char *const suffixes[] = {".cold",     ".part.", ".isra.", ".constprop.",
+                                           ".lto_priv", ".llvm.", "@"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *suffix = strstr(symbol, suffixes[i]);
+        if (suffix) *suffix = 0;
+    }
+}
+
+static catalog_site named_site(catalog *all, const char *symbol) {
+    char *plain = jd_copy_text(symbol);
+    cut_suffix(plain);
+    int status;
+    char *signature =
+        strncmp(plain, "_Z", 2) == 0 ? __cxa_demangle(plain, NULL, NULL, &status) : NULL;
+    catalog_site site = {.function = catalog_add_string(all, signature ? signature : plain)};
+    site.name = signature ? catalog_add_string(all, shorten_signature(signature)) : site.function;
+    free(signature);
+    free(plain);
+    return site;
+}
+
+static const char *text_attribute(Dwarf_Die *entry, unsigned name) {
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+}
+
+// `symbol` is NULL for an inlined call, which has none. A C++ function that is local to its file
+// has its full name nowhere else.
+static catalog_site described_site(catalog *all, Dwarf_Die *function, const char *symbol) {
+    const char *name = text_attribute(function, DW_AT_linkage_name);
+    if (!name) name = symbol ? symbol : text_attribute(function, DW_AT_name);
+    catalog_site site = named_site(all, name ? name : "(unnamed)");
+    const char *file = dwarf_decl_file(function);
+    int line;
+    if (file) site.file = catalog_add_string(all, file);
+    if (dwarf_decl_line(function, &line) == 0) site.line = (uint32_t)line;
+    return site;
+}
+
+// ---- Finding
+
+static int add_function(Dwarf_Die *function, void *table) {
+    add_spans(table, function, (code_span){.function = *function});
+    return DWARF_CB_OK;
+}
+
+static const code_span *find_function(symbols *names, uint64_t address) {
+    const code_span *span = find_span(&names->unit_spans, address);
+    if (!span) return NULL;
+    compile_unit *unit = &names->units.items[span->unit];
+    if (!unit->is_read) {
+        unit->is_read = true;
+        dwarf_getfuncs(&unit->entry, add_function, &unit->functions, 0);
+        ARRAY_SORT(unit->functions, by_start);
+    }
+    return find_span(&unit->functions, address);
+}
+
+// Moves on to the block or inlined call inside `scope` that has the address.
+static bool step_inward(Dwarf_Die *scope, uint64_t address) {
+    for (int end = dwarf_child(scope, scope); !end; end = dwarf_siblingof(scope, scope))
+        if (dwarf_haspc(scope, address) > 0) return true;
+    return false;
+}
+
+static void add_site(catalog *all, catalog_site site, uint32_t system, site_list *out) {
+    site.system = system;
+    uint32_t id = catalog_add_site(all, site);
+    ARRAY_PUSH(*out, id);
+}
+
+void symbols_find(symbols *names, uint64_t address, catalog *all, uint32_t system, site_list *out) {
+    const code_span *symbol = find_span(&names->symbols, address);
+    const code_span *function = find_function(names, address);
+    if (!function) {
+        if (symbol) add_site(all, named_site(all, symbol->name), system, out);
+        return;
+    }
+    Dwarf_Die scope = function->function;
+    add_site(all, described_site(all, &scope, symbol ? symbol->name : NULL), system, out);
+    while (step_inward(&scope, address))
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+            add_site(all, described_site(all, &scope, NULL), system, out);
+}
