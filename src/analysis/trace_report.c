@@ -139,12 +139,19 @@ static int by_pair(const void *a, const void *b) {
     return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-// A track's lanes go into its section.
+// Lanes go into their track's section, and samples and locks into their thread's.
+static uint32_t section_of(const catalog *all, uint32_t id) {
+    uint32_t owner = catalog_lane_owner(all, id);
+    const catalog_track *track = catalog_get_track(all, owner);
+    bool is_of_thread = track_kinds[track->kind].is_estimated || track->kind == TRACK_LOCKS;
+    return is_of_thread && track->parent ? track->parent : owner;
+}
+
 static bool add_section_per_track(const report_job *job, const track_list *tracks) {
     const catalog *all = trace_catalog(job->asking->file);
     ARRAY(uint64_t) pairs = {0};
     for (size_t i = 0; i < tracks->count; i++)
-        ARRAY_PUSH(pairs, jd_pair(catalog_lane_owner(all, tracks->items[i]), tracks->items[i]));
+        ARRAY_PUSH(pairs, jd_pair(section_of(all, tracks->items[i]), tracks->items[i]));
     ARRAY_SORT(pairs, by_pair);
 
     bool added = true;
@@ -171,6 +178,10 @@ bool report_on_trace(query *asking, const track_list *tracks, time_range range, 
         out->worst_lap_number = worst.number;
         out->worst_lap_ns = (uint64_t)(worst.end - worst.start);
     }
+    const catalog *all = trace_catalog(asking->file);
+    for (size_t i = 0; i < tracks->count; i++)
+        out->is_estimated |=
+            track_kinds[catalog_get_track(all, tracks->items[i])->kind].is_estimated;
     bool added =
         options->per_thread ? add_section_per_track(&job, tracks) : add_section(&job, tracks, NULL);
     return added ||

@@ -13,14 +13,15 @@ static void mention_other_kinds(const trace *file) {
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++)
         if (trace_extent(file, id))
             zones[catalog_get_track(all, id)->kind] += trace_extent(file, id)->count;
+    const char *lead = "\nThis covers threads. The trace also has";
     for (int kind = 0; kind < TRACK_KINDS; kind++) {
         const track_kind_info *info = &track_kinds[kind];
         char count[UNIT_TEXT_SIZE];
-        if (kind != TRACK_THREAD && zones[kind] && info->is_public && info->form == FORM_ZONES)
-            jd_print(
-                standard_output(),
-                "\nThis covers threads. The trace also has %s zones on %s tracks: see --kind %s.\n",
-                jd_format_count(count, zones[kind]), info->name, info->name);
+        if (kind == TRACK_THREAD || !zones[kind] || !info->is_public || info->form != FORM_ZONES)
+            continue;
+        jd_print(standard_output(), "%s %s zones on %s tracks: see --kind %s.\n", lead,
+                 jd_format_count(count, zones[kind]), info->name, info->name);
+        lead = "It has";
     }
 }
 

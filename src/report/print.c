@@ -138,6 +138,7 @@ static void print_json(jd_printer *out, const table *data, const report *result,
                  jd_format_decimal(inner, result->overhead.inner, 2),
                  jd_format_decimal(outer, result->overhead.outer, 2), result->paused);
     if (result->lost_zones) jd_print(out, ", \"lost_zones\": %" PRIu64, result->lost_zones);
+    if (result->is_estimated) jd_print(out, ", \"estimated\": true");
     jd_print(out, "}\n");
 }
 
@@ -166,7 +167,11 @@ static void print_sections(jd_printer *out, table *data, layout *page, table_lay
 static void print_footnotes(jd_printer *out, const report *result, const report_options *options,
                             bool shows_lap) {
     char first[UNIT_TEXT_SIZE], second[UNIT_TEXT_SIZE], third[UNIT_TEXT_SIZE];
-    if (shows_lap || options->compensate || result->lost_zones) jd_print(out, "\n");
+    if (shows_lap || options->compensate || result->lost_zones || result->is_estimated)
+        jd_print(out, "\n");
+    if (result->is_estimated)
+        jd_print(out,
+                 "Times from samples are estimated, and a call is a run of consecutive samples.\n");
     if (result->lost_zones)
         jd_print(out, "%s zones are missing: they passed a limit, or a recorder stalled.\n",
                  jd_format_count(first, result->lost_zones));

@@ -53,6 +53,7 @@ typedef struct {
     uint64_t worst_lap_number, worst_lap_ns;
 
     uint64_t lost_zones; // for the caller too, if the report is the only place to say so
+    bool is_estimated;   // likewise, if any of its zones are made from samples
 
     zone_overhead overhead;
     uint64_t paused;

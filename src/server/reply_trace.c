@@ -56,6 +56,7 @@ static void print_track(jd_printer *json, query *asking, uint32_t id, const site
     json_text_field(json, "label", catalog_string(all, track->label));
     jd_print(json, ", \"loads\": %s", has_spans_at(asking, id, loading) ? "true" : "false");
     if (track->kind == TRACK_RESIDENCY) print_levels(json, all, id);
+    jd_print(json, ", \"estimated\": %s", track_kinds[track->kind].is_estimated ? "true" : "false");
     json_text_field(json, "process", catalog_string(all, process->name));
     jd_print(json, ", \"pid\": %u, \"tid\": %u, \"count\": %" PRIu64 ", \"depths\": %zu}",
              process->pid, track->tid, holds ? holds->count : 0,

@@ -15,6 +15,8 @@ export interface Track {
   readonly label: string;
   /** It has async spans of the system "loading". */
   readonly loads: boolean;
+  /** Its zones are made from sampled stacks. */
+  readonly estimated: boolean;
   readonly process: string;
   readonly pid: number;
   readonly tid: number;

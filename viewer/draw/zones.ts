@@ -81,7 +81,7 @@ export function drawZones(scene: Scene, placed: PlacedRow, track: Track): void {
       const middle = (top + bottom) / 2;
       const box = { left: Math.max(left, 0), right: Math.min(right, surface.width), middle };
       if (box.right - box.left < NARROWEST_LABEL || bottom - top < LOWEST_LABELLED_BOX) return;
-      const duration = formatDuration(run.longest);
+      const duration = (track.estimated ? '~' : '') + formatDuration(run.longest);
       const label = {
         name: isFrames ? frameName(run, box.right - box.left) : run.label.name,
         duration: run.unfinished ? `${duration}, unfinished` : duration,

@@ -9,7 +9,7 @@ import { ask } from './ask';
 import { Answered, Blank } from './controls';
 import type { Value } from './csv';
 import { useAnswer } from './hooks';
-import { trackName, type PanelProps } from './scope';
+import { findTrack, trackName, type PanelProps } from './scope';
 import { TimerActions } from './timer-inspector';
 
 /** A fact with no value is left out. */
@@ -44,16 +44,14 @@ async function loadParents(api: Api, zone: SelectedZone, number: number, signal:
       AND depth < ${depth} AND number > ${number}
     GROUP BY depth ORDER BY depth DESC`;
   const { rows } = await ask(api, 'sql', { query }, signal);
-  return rows.map(
-    ([name, system, start, duration, depth]): SelectedZone => ({
-      track,
-      name: String(name ?? ''),
-      system: String(system ?? ''),
-      start: Number(start),
-      duration: Number(duration),
-      depth: Number(depth),
-    }),
-  );
+  return rows.map(([name, system, start, duration, depth]): SelectedZone => ({
+    track,
+    name: String(name ?? ''),
+    system: String(system ?? ''),
+    start: Number(start),
+    duration: Number(duration),
+    depth: Number(depth),
+  }));
 }
 
 async function loadZone(api: Api, zone: SelectedZone, signal: AbortSignal) {
@@ -76,6 +74,7 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
       {text}
     </button>
   );
+  const isEstimated = findTrack(app, zone.track)?.estimated ?? false;
   const trackLink = link(trackName(app, zone.track), () => {
     app.selection.selectThread(zone.track);
   });
@@ -107,6 +106,10 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
                   ['Start', formatTime(found.start_ns)],
                   ['End', formatTime(found.start_ns + found.dur_ns)],
                   ['Unfinished', found.unfinished && 'Its real end is not known'],
+                  [
+                    'Estimated',
+                    isEstimated && 'From samples: it may be several calls, or part of one',
+                  ],
                   ['Track', trackLink],
                   ['Depth', found.depth],
                 ]}

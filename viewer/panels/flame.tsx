@@ -9,6 +9,7 @@ import { ask } from './ask';
 import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
 import { Answered, Blank, Filter, matches } from './controls';
 import { useAnswer, useSize } from './hooks';
+import { useLayer } from './layers';
 import { zoneInputs, zonesIn, type PanelProps, type Scope } from './scope';
 import { TimerActions } from './timer-inspector';
 
@@ -118,7 +119,8 @@ async function loadPaths(scope: Scope, signal: AbortSignal) {
   return { roots: buildTree(rows), colors, cut: describeCut(rows) };
 }
 
-export function Flame({ scope }: PanelProps): JSX.Element {
+export function Flame(props: PanelProps): JSX.Element {
+  const [scope, layerTools] = useLayer(props.scope);
   const [filter, setFilter] = useState('');
   const [focusId, setFocusId] = useState('');
   const [pointed, setPointed] = useState<Call>();
@@ -130,6 +132,7 @@ export function Flame({ scope }: PanelProps): JSX.Element {
     <div class="pane">
       <div class="tools">
         <Filter label="Find in the graph" text={filter} onChange={setFilter} />
+        {layerTools}
         <button
           disabled={!focus}
           onClick={() => {

@@ -7,6 +7,7 @@ import { ask } from './ask';
 import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
 import { Answered, Blank, Choice, Filter, matches } from './controls';
 import { useAnswer, useKept } from './hooks';
+import { useLayer } from './layers';
 import type { Timer } from './replies';
 import { numberColumn, textColumn, type Column } from './rows';
 import { revealExtreme, zoneInputs, zonesIn, type PanelProps, type Scope } from './scope';
@@ -44,7 +45,8 @@ function group({ timers, systems }: Awaited<ReturnType<typeof loadTimers>>, filt
   return [...groups.values()].filter(({ children }) => children.length);
 }
 
-export function Timers({ scope }: PanelProps): JSX.Element {
+export function Timers(props: PanelProps): JSX.Element {
+  const [scope, layerTools] = useLayer(props.scope);
   const [filter, setFilter] = useState('');
   const [grouping, setGrouping] = useKept<(typeof GROUPINGS)[number]>('grouping', 'Flat');
   const [chosen, setChosen] = useState<Timer | undefined>(scope.zone);
@@ -65,6 +67,7 @@ export function Timers({ scope }: PanelProps): JSX.Element {
         <div class="tools">
           <Filter label="Filter timers" text={filter} onChange={setFilter} />
           <Choice label="Grouping" options={GROUPINGS} chosen={grouping} onChoose={setGrouping} />
+          {layerTools}
           <small>{reply && describeCut(reply.timers)}</small>
         </div>
         <Answered answer={answer}>

@@ -97,13 +97,17 @@ function memberRow(rules: RowRules, item: Family, member: Member, next?: Member)
 
   const limit = isCollapsed ? 1 : rules.settings.depthLimit || Infinity;
   const depths = Math.max(Math.min(track.depths, limit), 1);
+  const notes = [
+    track.estimated && 'estimated',
+    track.depths > depths && `${formatCount(track.depths - depths)} deeper`,
+  ];
   // Lanes lie as close together as the depths of a thread.
   const padding = isLane ? 0 : ROW_PADDING;
   const height = padding + depths * sizes.depth + (next?.isLane ? 0 : BOTTOM_PADDING);
   return {
     ...row,
     name: isLane ? '' : nameOf(track),
-    note: track.depths > depths ? `${formatCount(track.depths - depths)} deeper` : '',
+    note: notes.filter(Boolean).join(', '),
     height: isLane ? height : Math.max(height, LOWEST_NAMED_ROW),
     padding,
     depths,

@@ -96,8 +96,9 @@ function describeMerged(run: ZoneRun): Content {
 }
 
 function describeZone(track: Track, run: ZoneRun, zone: Zone | undefined): Content {
-  const duration = formatDuration(run.longest);
-  const place = zone?.file ? `${zone.file}:${zone.line}` : '';
+  const measured = formatDuration(run.longest);
+  const duration = track.estimated ? `about ${measured}, estimated from samples` : measured;
+  const place = zone?.line ? `${zone.file}:${zone.line}` : zone?.file;
   return {
     title: run.label.name,
     fields: [

@@ -19,6 +19,7 @@ static const sql_column columns[] = {
     {"priority", SQL_INTEGER, KEY_NONE, "its nice value then, from -20 to 19"},
     {"realtime_priority", SQL_INTEGER, KEY_NONE, "from 1 to 99, if it was a real-time thread"},
     {"stack_bytes", SQL_INTEGER, KEY_NONE, "the size of its stack"},
+    {"estimated", SQL_INTEGER, KEY_NONE, "1 if its zones are made from samples, else 0"},
     {0},
 };
 
@@ -53,6 +54,7 @@ static sql_value track_value(const trace *file, const void *row, size_t column) 
         known(thread.has_nice, thread.nice),
         sql_nonzero(track->realtime_priority),
         known(thread.stack_bytes > 0, thread.stack_bytes),
+        sql_integer(kind->is_estimated),
     };
     return values[column];
 }

@@ -14,7 +14,8 @@ enum {
     FUNCTION,
     COLOR,
     END,
-    NUMBER
+    NUMBER,
+    ESTIMATED
 };
 
 const sql_column zone_columns[] = {
@@ -32,6 +33,7 @@ const sql_column zone_columns[] = {
     [COLOR] = {"color", SQL_INTEGER, KEY_NONE, "0xRRGGBB, if it was given one"},
     [END] = {"end_ns", SQL_INTEGER, KEY_END, "start_ns + dur_ns"},
     [NUMBER] = {"number", SQL_INTEGER, KEY_NUMBER, "how many zones of its track ended before it"},
+    [ESTIMATED] = {"estimated", SQL_INTEGER, KEY_NONE, "1 if it is made from samples, else 0"},
     {0},
 };
 
@@ -58,6 +60,9 @@ sql_value zone_value(const trace *file, const void *row, size_t column) {
     case UNFINISHED: return sql_integer(zone->unfinished);
     case END: return sql_integer(zone->end);
     case NUMBER: return sql_count(zone->number);
+    case ESTIMATED:
+        return sql_integer(
+            track_kinds[catalog_get_track(trace_catalog(file), zone->track)->kind].is_estimated);
     default: return site_value(trace_catalog(file), zone->site, column);
     }
 }
