@@ -111,7 +111,9 @@ static void find_bars(query *asking, uint32_t gpu, tile_grid *grid, run_list *ru
                       residency_array *bars) {
     grid->shift = LESSER(grid->shift + BAR_SHIFT, 61);
     int64_t within = (INT64_C(1) << grid->shift) - 1;
-    grid->window = (time_range){grid->window.from & ~within, (grid->window.to + within) & ~within};
+    // The last of a bar's windows can end in the next bar's stretch.
+    grid->window = (time_range){GREATER(grid->window.from - within - 1, 0) & ~within,
+                                (grid->window.to + within) & ~within};
     tile_runs(asking, gpu, *grid, runs);
     if (runs->runs.count && runs->runs.items[0].start < grid->window.from) {
         grid->window.from = runs->runs.items[0].start & ~within;

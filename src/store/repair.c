@@ -1,7 +1,6 @@
 // Makes up for what a trace lacks: an index over some of its blocks, or the ends of its last zones.
 // What it makes goes to an unnamed scratch file. The trace itself is never written to.
 #include <errno.h>
-#include <string.h>
 
 #include "store/temporary.h"
 #include "store/trace_private.h"
@@ -108,14 +107,17 @@ static block block_after(block *last) {
     return next;
 }
 
-static void update_end(query *asking, const node_row *row, track_end *end) {
-    if (memcmp(&end->seen, &row->holds, sizeof end->seen) == 0 && end->after.track) return;
-    block_free(&end->after);
-    *end = (track_end){row->holds, {.track = row->track}};
+static void update_end(query *asking, uint32_t track, track_end *end) {
     track_walk walk;
-    walk_start(&walk, asking, row->track, ALL_TIME, WALK_BACKWARD);
-    if (walk_read_block(&walk, &asking->content) && asking->content.edges.count)
-        end->after = block_after(&asking->content);
+    walk_start(&walk, asking, track, ALL_TIME, WALK_BACKWARD);
+    while (walk_step(&walk)) {
+        if (walk.row) continue;
+        if (walk.at->place.offset == end->last_block) break;
+        if (!walk_read(&walk, READ_WHOLE, &asking->content)) continue;
+        block_free(&end->after);
+        *end = (track_end){walk.at->place.offset, block_after(&asking->content)};
+        break;
+    }
     walk_end(&walk);
 }
 
@@ -127,7 +129,7 @@ uint64_t trace_cut_open_zones(trace *file, int64_t time, track_ends *ends) {
         if (track_kinds[catalog_get_track(&file->catalog, row->track)->kind].form != FORM_ZONES)
             continue;
         ARRAY_COVER(*ends, row->track);
-        update_end(&asking, row, &ends->items[row->track]);
+        update_end(&asking, row->track, &ends->items[row->track]);
     }
     query_end(&asking);
 

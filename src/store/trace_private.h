@@ -47,10 +47,10 @@ struct trace {
     char *damage_message, *cut_message;
 };
 
-// For each track, the zones that were open at its end when it held what `seen` says.
+// For each track, the zones that were left open by its last block.
 typedef struct {
-    extent seen;
-    block after; // it has only what it inherits
+    uint64_t last_block; // its offset
+    block after;         // it has only what it inherits
 } track_end;
 
 typedef ARRAY(track_end) track_ends;

@@ -194,7 +194,7 @@ static void perform(stage *play) {
                        : furthest_behind(play));
         if (recipe.steady) {
             if (done == recipe.steps / 3 * 2) do_rare_things(play);
-        } else if (one_in(luck, recipe.steps / 3)) {
+        } else if (one_in(luck, recipe.steps / (recipe.flushes ? recipe.flushes : 3))) {
             writer_flush(play->writer, latest_clock(play));
         } else if (one_in(luck, recipe.steps / 3)) {
             pass_time(play, roll_magnitude(luck, recipe.modest ? 36 : 52));

@@ -8,7 +8,8 @@
 
 // Zero means chosen at random.
 typedef struct {
-    size_t steps; // edges, samples and notes, roughly
+    size_t steps;   // edges, samples and notes, roughly
+    size_t flushes; // roughly; 3 by default
     writer_options writing;
     bool modest; // all sums stay below 2^53, where doubles are exact
     // Few paths, no long silences and no flushes, as in a game that runs well. One zone is called
