@@ -73,6 +73,15 @@ JUDDER_API_ void judder_gpu_clock_calibrate(judder_gpu_clock *clock, uint64_t ti
 JUDDER_API_ int64_t judder_gpu_clock_ns(judder_gpu_clock *clock, uint64_t ticks);
 JUDDER_API_ void judder_gpu_clock_destroy(judder_gpu_clock *clock);
 
+// ---- Frequency
+
+#define JUDDER_LOAD_UNKNOWN (-1.0)
+
+// Says that a GPU runs at `hertz` from `time_ns` on; a negative value means that it is not known.
+// `load` is the share of the time since the call before in which it was running, from 0 to 1.
+// Unlike other results, those of one GPU have to come in order of time.
+JUDDER_API_ void judder_gpu_frequency(int gpu, double hertz, double load, int64_t time_ns);
+
 #ifdef __cplusplus
 }
 #endif
@@ -108,6 +117,7 @@ JUDDER_UNUSED_ static inline judder_gpu_clock *judder_no_clock_(void) {
 #define judder_gpu_clock_calibrate(...) JUDDER_SKIP_(judder_gpu_clock_calibrate(__VA_ARGS__))
 #define judder_gpu_clock_ns(...)                                                                   \
     JUDDER_CAST_(int64_t, JUDDER_ZERO_(judder_gpu_clock_ns(__VA_ARGS__)))
+#define judder_gpu_frequency(...) JUDDER_SKIP_(judder_gpu_frequency(__VA_ARGS__))
 #define judder_gpu_clock_destroy(...) JUDDER_SKIP_(judder_gpu_clock_destroy(__VA_ARGS__))
 
 #endif

@@ -10,12 +10,6 @@
 
 int judder_find_gate_(judder_site_ *site) { return recording(site) != NULL; }
 
-static uint64_t bits_of(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
 // ---- Zones
 
 static judder_zone begin(judder_site_ *site, const char *name) {

@@ -2,6 +2,8 @@
 #ifndef JUDDER_CLIENT_API_H
 #define JUDDER_CLIENT_API_H
 
+#include <string.h>
+
 #include "base/macros.h"
 #include "client/host.h"
 
@@ -18,6 +20,12 @@ static inline const runtime *recording(judder_site_ *site) {
         }
     }
     return gate && __atomic_load_n(gate, __ATOMIC_ACQUIRE) ? host : NULL;
+}
+
+static inline uint64_t bits_of(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
 // Writes a record whose payload is the trailing arguments.

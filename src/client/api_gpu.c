@@ -142,3 +142,12 @@ int64_t judder_gpu_clock_ns(judder_gpu_clock *clock, uint64_t ticks) {
 }
 
 void judder_gpu_clock_destroy(judder_gpu_clock *clock) { free(clock); }
+
+// ---- Frequency
+
+void judder_gpu_frequency(int gpu, double hertz, double load, int64_t time_ns) {
+    const runtime *host = recording(&gpu_site);
+    if (host)
+        WRITE_RECORD(host, RECORD_GPU_FREQUENCY, NULL, (uint64_t)GREATER(gpu, 0), (uint64_t)time_ns,
+                     bits_of(hertz), bits_of(load));
+}

@@ -47,12 +47,13 @@ typedef enum {
     RECORD_STACK = 24,
     // A queue is 1 + its GPU's number, or 2^32 - 1 for the calling thread, above its name string.
     // The times are readings of judder_now_ns().
-    RECORD_GPU_ZONE = 25,   // queue, begin, end, site
-    RECORD_GPU_WORK = 26,   // queue, begin, end, submission
-    RECORD_GPU_SIGNAL = 27, // queue, time, the fence's name string and id, value
-    RECORD_GPU_WAIT = 28,   // likewise
-    RECORD_GPU_CLOCK = 29,  // queue, time, by how many ns its times may be off from then on
-    RECORD_GPU_LOSS = 30,   // queue, gpu_loss, count
+    RECORD_GPU_ZONE = 25,      // queue, begin, end, site
+    RECORD_GPU_WORK = 26,      // queue, begin, end, submission
+    RECORD_GPU_SIGNAL = 27,    // queue, time, the fence's name string and id, value
+    RECORD_GPU_WAIT = 28,      // likewise
+    RECORD_GPU_CLOCK = 29,     // queue, time, by how many ns its times may be off from then on
+    RECORD_GPU_LOSS = 30,      // queue, gpu_loss, count
+    RECORD_GPU_FREQUENCY = 31, // the GPU's number, time, hertz and load as doubles
     RECORD_TYPES
 } record_type;
 

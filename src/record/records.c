@@ -99,6 +99,16 @@ static void take_counter(const record *event) {
     else source_break(from);
 }
 
+// A reading cannot be from the future.
+static void take_frequency(const record *event) {
+    source *from = event->from;
+    frequency_meter *meter = told_clock_of(&from->clocks, from->writer, source_process(from),
+                                           (uint32_t)event->payload[0]);
+    double reading[2];
+    memcpy(reading, &event->payload[2], sizeof reading);
+    if (meter) meter_read(meter, LESSER(time_in(event, 1), event->time), reading[0], reading[1]);
+}
+
 // Makes a track for each value. The labels are the site's unit, parted by commas.
 static uint32_t add_register(const record *event, uint32_t site, uint32_t width) {
     source *from = event->from;
@@ -244,6 +254,7 @@ static void take_pause(const record *event) {
 void source_take_gap(source_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
                      source_loss lost) {
     add_side_zone(stream, TRACK_GAPS, "events lost", from_ticks, to_ticks);
+    told_clocks_forget(&stream->from->clocks, timebase_ns(stream->from->time, from_ticks));
     if (stream->from->locks)
         locks_forget_thread(stream->from->locks, stream->thread,
                             timebase_ns(stream->from->time, from_ticks));
@@ -291,6 +302,7 @@ bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_GPU_SIGNAL] = {take_gpu_fence, 5},
         [RECORD_GPU_WAIT] = {take_gpu_fence, 5},
         [RECORD_GPU_CLOCK] = {take_gpu_clock, 3},
+        [RECORD_GPU_FREQUENCY] = {take_frequency, 4},
         [RECORD_GPU_LOSS] = {take_gpu_loss, 3},
     };
     if (type >= RECORD_TYPES || !types[type].take) return true;

@@ -41,6 +41,7 @@ void source_settle(source *from, int64_t time) {
 void source_finish(source *from, int64_t time) {
     intervals_finish(from->intervals, time);
     late_zones_finish(&from->gpu_zones);
+    told_clocks_finish(&from->clocks, time);
     jd_map_free(&from->gpu_queues);
     if (from->locks) locks_finish(from->locks, time);
     scripts_finish(&from->scripts);
@@ -97,7 +98,7 @@ static uint32_t picoseconds(source *from, uint32_t cost) {
 }
 
 // The kernel's sampler may have met the process first.
-static uint32_t process_of(source *from) {
+uint32_t source_process(source *from) {
     if (!from->process) {
         catalog_process process = {.pid = from->facts.pid,
                                    .name = catalog_add_string(from->catalog, from->facts.program)};
@@ -113,7 +114,7 @@ static uint32_t process_of(source *from) {
 }
 
 uint32_t source_add_track(source *from, catalog_track track) {
-    track.process = process_of(from);
+    track.process = source_process(from);
     return catalog_add_track(from->catalog, track);
 }
 
@@ -133,7 +134,7 @@ uint32_t source_thread_of(source *from, uint32_t serial) {
 uint32_t source_thread_with_id(source *from, uint32_t serial, uint32_t tid) {
     uint64_t known = jd_map_get(&from->thread_places, serial);
     if (known) return (uint32_t)(known - 1);
-    catalog_track fresh = {.kind = TRACK_THREAD, .process = process_of(from)};
+    catalog_track fresh = {.kind = TRACK_THREAD, .process = source_process(from)};
     uint32_t track = tid ? thread_roll_unclaimed(&from->catalog->threads, from->facts.pid, tid) : 0;
     if (track) catalog_set_track(from->catalog, track, fresh);
     else track = catalog_add_track(from->catalog, fresh);

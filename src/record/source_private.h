@@ -8,6 +8,7 @@
 #include "record/locks.h"
 #include "record/scripts.h"
 #include "record/source.h"
+#include "record/told_clocks.h"
 
 // One of a thread's tracks. All but its own are made when first needed.
 typedef struct {
@@ -53,6 +54,7 @@ struct source {
     intervals *intervals;
     jd_map gpu_queues; // from a GPU and a name to 1 + a track
     late_zones gpu_zones;
+    told_clocks clocks;
     lock_book *locks; // NULL until one is marked
     script_charts scripts;
 };
@@ -85,6 +87,8 @@ static inline uint32_t source_site(source *from, uint32_t id) {
     return LIKELY(known) ? from->sites.items[id] - 1 : source_resolve_site(from, id);
 }
 
+// Its process in the catalog, which is added on first use.
+uint32_t source_process(source *from);
 uint32_t source_add_track(source *from, catalog_track track);
 // The process's one track with this kind, parent, name and system.
 uint32_t source_named_track(source *from, catalog_track track);

@@ -1,0 +1,22 @@
+// The clocks of GPUs that a program reads by itself, and tells with judder_gpu_frequency().
+#ifndef JUDDER_RECORD_TOLD_CLOCKS_H
+#define JUDDER_RECORD_TOLD_CLOCKS_H
+
+#include "store/frequency.h"
+
+typedef struct {
+    uint32_t gpu;
+    frequency_meter *meter;
+} told_clock;
+
+// A zeroed one is empty.
+typedef ARRAY(told_clock) told_clocks;
+
+// The meter of a process's GPU. NULL past the limit on their number.
+frequency_meter *told_clock_of(told_clocks *clocks, trace_writer *writer, uint32_t process,
+                               uint32_t gpu);
+// For when events have been lost: no clock is known from then until its next reading.
+void told_clocks_forget(told_clocks *clocks, int64_t time);
+void told_clocks_finish(told_clocks *clocks, int64_t time);
+
+#endif
