@@ -1,4 +1,4 @@
-// The call tree as a flame graph. It hangs from the top, as the timeline's zones do.
+// The call tree as a flame graph.
 
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
@@ -7,46 +7,12 @@ import { durationPaint, paintFor, type Coloring, type Paint } from '../lib/color
 import { formatCounted, formatDuration } from '../lib/format';
 import { ask } from './ask';
 import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
-import { Answered, Blank, Filter, matches } from './controls';
-import { useAnswer, useSize } from './hooks';
+import { Answered, Filter } from './controls';
+import { findBranch, FlameGraph, type Look } from './flame-graph';
+import { useAnswer } from './hooks';
 import { useLayer } from './layers';
 import { zoneInputs, zonesIn, type PanelProps, type Scope } from './scope';
 import { TimerActions } from './timer-inspector';
-
-const LEVEL_HEIGHT = 19;
-const NARROWEST = 1.5;
-const NARROWEST_LABELLED = 24;
-
-interface Box {
-  readonly call: Call;
-  readonly level: number;
-  readonly x: number;
-  readonly width: number;
-}
-
-function findCall(calls: readonly Call[], id: string): Call | undefined {
-  const next = calls.find((call) => id.startsWith(call.id));
-  return next && (next.id === id ? next : findCall(next.children, id));
-}
-
-/** The focus and the calls above it fill the width. */
-function layOut(roots: readonly Call[], focus: Call | undefined, width: number): Box[] {
-  const above: Call[] = [];
-  for (let call = focus; call; call = call.parent) above.unshift(call);
-  const boxes = above.map((call, level) => ({ call, level, x: 0, width }));
-  const total = focus?.total_ns ?? roots.reduce((sum, call) => sum + call.total_ns, 0);
-  const place = (siblings: readonly Call[], level: number, x: number) => {
-    for (const call of siblings) {
-      const own = total && (call.total_ns / total) * width;
-      if (own < NARROWEST) return; // siblings come longest first
-      boxes.push({ call, level, x, width: own });
-      place(call.children, level + 1, x);
-      x += own;
-    }
-  };
-  place(focus?.children ?? roots, above.length, 0);
-  return boxes;
-}
 
 /** As on the timeline. */
 function paintOfCall(call: Call, coloring: Coloring, programColor: number | undefined): Paint {
@@ -60,54 +26,13 @@ function describeCall(call: Call): string {
   return `${total} · self ${formatDuration(call.self_ns)} · ${formatCounted(call.count, 'call')}`;
 }
 
-function Graph(props: {
-  roots: readonly Call[];
-  /** Those that the program gave, by the id of a timer. */
-  colors: ReadonlyMap<string, number>;
-  coloring: Coloring;
-  focus: Call | undefined;
-  filter: string;
-  onFocus: (call: Call) => void;
-  onPoint: (call: Call | undefined) => void;
-}): JSX.Element {
-  const { roots, colors, coloring, focus, filter, onFocus, onPoint } = props;
-  const [element, { width }] = useSize<HTMLDivElement>();
-  const boxes = useMemo(
-    () =>
-      layOut(roots, focus, width).map(({ call, level, x, width }) => {
-        const { fill, ink } = paintOfCall(call, coloring, colors.get(idOfTimer(call)));
-        const place = { left: x, top: level * LEVEL_HEIGHT, width };
-        return (
-          <button
-            key={call.id}
-            class={matches(filter, call.name, call.system) ? undefined : 'faded'}
-            style={{ ...place, backgroundColor: fill, color: ink }}
-            aria-label={call.name}
-            onClick={() => {
-              onFocus(call);
-            }}
-            onPointerEnter={() => {
-              onPoint(call);
-            }}
-            onPointerLeave={() => {
-              onPoint(undefined);
-            }}
-          >
-            {width >= NARROWEST_LABELLED && (
-              <span>
-                {call.name} <small>{formatDuration(call.total_ns)}</small>
-              </span>
-            )}
-          </button>
-        );
-      }),
-    [roots, coloring, focus, filter, width],
-  );
-  return (
-    <div ref={element} class="flame" role="group" aria-label="Call paths">
-      {roots.length ? boxes : <Blank>The visible tracks have no zones here.</Blank>}
-    </div>
-  );
+/** `colors` are those that the program gave, by the id of a timer. */
+function lookFor(coloring: Coloring, colors: ReadonlyMap<string, number> | undefined): Look<Call> {
+  return {
+    sizeOf: (call) => call.total_ns,
+    paintOf: (call) => paintOfCall(call, coloring, colors?.get(idOfTimer(call))),
+    noteOf: (call) => formatDuration(call.total_ns),
+  };
 }
 
 async function loadPaths(scope: Scope, signal: AbortSignal) {
@@ -125,7 +50,9 @@ export function Flame(props: PanelProps): JSX.Element {
   const [focusId, setFocusId] = useState('');
   const [pointed, setPointed] = useState<Call>();
   const answer = useAnswer((signal) => loadPaths(scope, signal), zoneInputs(scope));
-  const focus = findCall(answer.reply?.roots ?? [], focusId);
+  const { coloring } = scope.settings;
+  const look = useMemo(() => lookFor(coloring, answer.reply?.colors), [coloring, answer.reply]);
+  const focus = findBranch(answer.reply?.roots ?? [], focusId);
   const described = pointed ?? focus;
 
   return (
@@ -148,11 +75,12 @@ export function Flame(props: PanelProps): JSX.Element {
         {focus && <TimerActions scope={scope} timer={focus} />}
       </div>
       <Answered answer={answer}>
-        {({ roots, colors }) => (
-          <Graph
+        {({ roots }) => (
+          <FlameGraph
+            label="Call paths"
             roots={roots}
-            colors={colors}
-            coloring={scope.settings.coloring}
+            blank="The visible tracks have no zones here."
+            look={look}
             focus={focus}
             filter={filter}
             onFocus={(call) => {

@@ -1,0 +1,112 @@
+// A tree as a flame graph. It hangs from the top, as the timeline's zones do.
+
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+
+import type { Paint } from '../lib/color';
+import { Blank, matches } from './controls';
+import { useSize } from './hooks';
+import type { Timer } from './replies';
+
+const LEVEL_HEIGHT = 19;
+const NARROWEST = 1.5;
+const NARROWEST_LABELLED = 24;
+
+export interface Branch<Node> extends Timer {
+  /** It starts with that of the parent. */
+  readonly id: string;
+  readonly parent?: Node;
+  /** The largest first. */
+  readonly children: readonly Node[];
+}
+
+/** How the nodes of one sort of tree are drawn. The graph is made again for each new one. */
+export interface Look<Node> {
+  readonly sizeOf: (node: Node) => number;
+  readonly paintOf: (node: Node) => Pick<Paint, 'fill' | 'ink'>;
+  /** What follows the name. */
+  readonly noteOf: (node: Node) => string;
+}
+
+export function findBranch<Node extends Branch<Node>>(
+  nodes: readonly Node[],
+  id: string,
+): Node | undefined {
+  const next = nodes.find((node) => id.startsWith(node.id));
+  return next && (next.id === id ? next : findBranch(next.children, id));
+}
+
+/** The focus and the nodes above it fill the width. */
+function layOut<Node extends Branch<Node>>(
+  roots: readonly Node[],
+  focus: Node | undefined,
+  width: number,
+  sizeOf: (node: Node) => number,
+) {
+  const above: Node[] = [];
+  for (let node = focus; node; node = node.parent) above.unshift(node);
+  const boxes = above.map((node, level) => ({ node, level, x: 0, width }));
+  const total = focus ? sizeOf(focus) : roots.reduce((sum, node) => sum + sizeOf(node), 0);
+  const place = (siblings: readonly Node[], level: number, x: number) => {
+    for (const node of siblings) {
+      const own = total && (sizeOf(node) / total) * width;
+      if (own < NARROWEST) return;
+      boxes.push({ node, level, x, width: own });
+      place(node.children, level + 1, x);
+      x += own;
+    }
+  };
+  place(focus?.children ?? roots, above.length, 0);
+  return boxes;
+}
+
+export function FlameGraph<Node extends Branch<Node>>(props: {
+  label: string;
+  roots: readonly Node[];
+  /** What to say if there are none. */
+  blank: string;
+  look: Look<Node>;
+  focus: Node | undefined;
+  filter: string;
+  onFocus: (node: Node) => void;
+  onPoint: (node: Node | undefined) => void;
+}): JSX.Element {
+  const { roots, look, focus, filter, onFocus, onPoint } = props;
+  const [element, { width }] = useSize<HTMLDivElement>();
+  const boxes = useMemo(
+    () =>
+      layOut(roots, focus, width, look.sizeOf).map(({ node, level, x, width }) => {
+        const { fill, ink } = look.paintOf(node);
+        const place = { left: x, top: level * LEVEL_HEIGHT, width };
+        return (
+          <button
+            key={node.id}
+            class={matches(filter, node.name, node.system) ? undefined : 'faded'}
+            style={{ ...place, backgroundColor: fill, color: ink }}
+            aria-label={node.name}
+            onClick={() => {
+              onFocus(node);
+            }}
+            onPointerEnter={() => {
+              onPoint(node);
+            }}
+            onPointerLeave={() => {
+              onPoint(undefined);
+            }}
+          >
+            {width >= NARROWEST_LABELLED && (
+              <span>
+                {node.name} <small>{look.noteOf(node)}</small>
+              </span>
+            )}
+          </button>
+        );
+      }),
+    [roots, look, focus, filter, width],
+  );
+  return (
+    <div ref={element} class="flame" role="group" aria-label={props.label}>
+      {roots.length ? boxes : <Blank>{props.blank}</Blank>}
+    </div>
+  );
+}
