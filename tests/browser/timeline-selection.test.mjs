@@ -187,7 +187,7 @@ describe('selecting on the timeline', () => {
   test('shows two traces, and gives the keys to the one last clicked', async (t) => {
     const both = await serve(second, { args: [stageHour(), '--no-open'] });
     t.after(() => both.stop());
-    const viewer = await Viewer.open(t, browser, both.url, NO_PANELS);
+    const viewer = await Viewer.open(t, browser, `${both.url}#show=both`, NO_PANELS);
     const { page } = viewer;
     const [upper, lower] = ['second', 'hour'].map((name) =>
       page.getByRole('region', { name: `${name}.judder` }),

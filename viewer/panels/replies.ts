@@ -1,5 +1,6 @@
 // What the routes of docs/panels.md answer.
 
+import type { Changes } from '../compare/changes';
 import type { Value } from './csv';
 import type { Exact } from './exact';
 
@@ -109,6 +110,7 @@ export interface Message {
 }
 
 export interface Replies {
+  readonly compare: Changes;
   report: { rows: ReportRow[] };
   colors: { colors: (Timer & { color: number })[] };
   extreme: { track_id: number; depth: number; start_ns: number; dur_ns: number } | null;

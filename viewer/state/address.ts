@@ -23,9 +23,12 @@ function suffixOf(index: number): string {
   return index ? String(index + 1) : '';
 }
 
+export function readField(name: string): string | undefined {
+  return new URLSearchParams(location.hash.slice(1)).get(name) ?? undefined;
+}
+
 export function readPlace(index: number): Place {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  const text = (name: string) => fields.get(name + suffixOf(index)) ?? undefined;
+  const text = (name: string) => readField(name + suffixOf(index));
   const numbers = (name: string, count: number) => {
     const parts = text(name)?.split('-') ?? [];
     const isSound = parts.length === count && parts.every((part) => /^\d{1,18}$/.test(part));
@@ -51,7 +54,7 @@ export function readPlace(index: number): Place {
   };
 }
 
-function fieldsOf(place: Place, index: number): string[][] {
+export function fieldsOf(place: Place, index: number): string[][] {
   const { view, scroll, range, frame, zone, thread, highlight } = place;
   const fields = {
     from: view && Math.round(view.from),
@@ -74,7 +77,7 @@ export class Address {
   private timer: number | undefined;
   private isRecording = false;
 
-  constructor(private readonly currentPlaces: () => Place[]) {}
+  constructor(private readonly currentFields: () => string[][]) {}
 
   /** Brings the URL up to date: now, or if that was done a moment ago, soon. */
   update(): void {
@@ -104,7 +107,7 @@ export class Address {
   }
 
   private get url(): string {
-    const fragment = new URLSearchParams(this.currentPlaces().flatMap(fieldsOf)).toString();
+    const fragment = new URLSearchParams(this.currentFields()).toString();
     return location.pathname + (fragment && `#${fragment}`);
   }
 }

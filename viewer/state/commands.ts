@@ -1,6 +1,7 @@
 // The one table of commands. The keyboard, the menus and the help all come from it.
 
 import type { App } from './app';
+import { SHOWINGS } from './desk';
 import type { Step } from './navigator';
 import { BUDGETS, DEPTH_LIMITS, type Settings } from './settings';
 import { isFamily } from './tracks';
@@ -18,6 +19,8 @@ export interface Command {
   readonly code?: string;
   /** While its key is held, it runs on smoothly, with fractions of a step. */
   readonly isContinuous?: true;
+  /** Its key works on the comparison of two traces too. */
+  readonly needsNoTimeline?: true;
   /** The name of the choice of which it is one option. */
   readonly choice?: string;
   /** Makes it a checkbox, or the option of a choice that is in force. */
@@ -191,7 +194,7 @@ export const commands: readonly Command[] = [
         desk.finder.open();
       },
     },
-    { title: 'Close, or clear the selection', key: 'Escape', run: dismiss },
+    { title: 'Close, or clear the selection', key: 'Escape', needsNoTimeline: true, run: dismiss },
   ]),
 
   ...inSection('Tracks', [
@@ -279,8 +282,17 @@ export const commands: readonly Command[] = [
     ['Loading', 'loading'],
   ]),
   {
+    title: 'Of two traces: the comparison, base, head or both',
+    key: 'T',
+    needsNoTimeline: true,
+    run: ({ desk }) => {
+      desk.show(SHOWINGS[(SHOWINGS.indexOf(desk.showing) + 1) % SHOWINGS.length]);
+    },
+  },
+  {
     title: 'Show or hide this help',
     key: '?',
+    needsNoTimeline: true,
     run: ({ desk }) => {
       desk.toggleSheet('keys');
     },

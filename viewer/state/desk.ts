@@ -2,13 +2,17 @@
 
 import type { Api, Trace } from '../data/api';
 import type { Point } from '../lib/spaces';
-import { Address, readPlace } from './address';
+import { Address, fieldsOf, readField, readPlace } from './address';
 import { App } from './app';
 import { Finder } from './finder';
 import { SettingsStore } from './settings';
 
 /** What floats above the page. There is one at a time. */
 export type Sheet = 'keys' | 'diagnostics' | 'Tracks' | 'View' | 'Row';
+
+/** What the page shows of two traces. The first is the default. */
+export const SHOWINGS = ['comparison', 'base', 'head', 'both'] as const;
+export type Showing = (typeof SHOWINGS)[number];
 
 export interface Display {
   /** The page has to be drawn again. */
@@ -19,11 +23,16 @@ export interface Display {
 
 export class Desk {
   readonly settings: SettingsStore;
-  readonly address = new Address(() => this.apps.map((app) => app.place));
+  readonly address = new Address(() => [
+    ...(this.apps.length > 1 && this.showing !== SHOWINGS[0] ? [['show', this.showing]] : []),
+    ...this.apps.flatMap((app, index) => fieldsOf(app.place, index)),
+  ]);
   readonly finder: Finder = new Finder(this);
   readonly apps: readonly App[];
   /** The one last clicked. The keys, the menus and the panels are its. */
   focused: App;
+  /** With one trace it is "base". */
+  showing: Showing = 'base';
   sheet: Sheet | undefined;
   /** Where the menu of a row was asked for, in the window. */
   sheetAt: Point | undefined;
@@ -41,9 +50,17 @@ export class Desk {
     this.focused = this.apps[0];
   }
 
+  /** Those whose timelines are on the page. */
+  get shown(): readonly App[] {
+    const { apps } = this;
+    return { comparison: [], base: apps.slice(0, 1), head: apps.slice(1), both: apps }[
+      this.showing
+    ];
+  }
+
   /** The one that zooming and panning by key are for. */
   get pointed(): App {
-    return this.apps.find((app) => app.pointer) ?? this.focused;
+    return this.shown.find((app) => app.pointer) ?? this.focused;
   }
 
   get trouble(): string | undefined {
@@ -53,6 +70,22 @@ export class Desk {
   focus(app: App): void {
     this.focused = app;
     this.display.onChange();
+  }
+
+  /** The back button undoes it. */
+  show(showing: Showing): void {
+    this.address.record(() => {
+      this.turnTo(showing);
+    });
+  }
+
+  private turnTo(showing: Showing): void {
+    if (this.apps.length < 2 || showing === this.showing) return;
+    this.showing = showing;
+    this.sheet = undefined;
+    if (this.shown.length === 1) this.focused = this.shown[0];
+    for (const app of this.apps) app.point(undefined);
+    this.display.onMove();
   }
 
   showSheet(sheet: Sheet | undefined, at?: Point): void {
@@ -67,12 +100,13 @@ export class Desk {
 
   /** Shows what the URL names. */
   followAddress(): void {
+    this.turnTo(SHOWINGS.find((showing) => showing === readField('show')) ?? SHOWINGS[0]);
     for (const app of this.apps) app.restore(readPlace(app.api.index));
   }
 
   /** Call it after each picture. Returns whether that one was final and in full detail. */
   settle(): boolean {
-    const unsettled = this.apps.filter((app) => !app.settle());
+    const unsettled = this.shown.filter((app) => !app.settle());
     this.address.update();
     return !unsettled.length && this.settings.isSettled && !this.finder.isSearching;
   }

@@ -26,6 +26,7 @@ export class Keyboard {
   press(event: KeyboardEvent): void {
     const command = commandFor(event);
     if (!command || event.defaultPrevented || isForControl(event)) return;
+    if (!this.desk.shown.length && !command.needsNoTimeline) return;
     event.preventDefault();
     if (this.held.has(command)) return;
     if (command.isContinuous) this.held.set(command, performance.now());

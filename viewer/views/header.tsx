@@ -9,6 +9,7 @@ import { Find } from './find';
 import { Icon } from './icons';
 import { LiveStatus } from './live';
 import { Choice } from './menus';
+import { Show } from './show';
 
 function summarise({ duration_ns, tracks }: Trace): string {
   const threads = tracks.filter((track) => track.kind === 'thread');
@@ -63,6 +64,7 @@ function DurationLegend(): JSX.Element {
 
 export function Header({ desk }: { desk: Desk }): JSX.Element {
   const { focused, finder, settings } = desk;
+  const hasTimeline = desk.shown.length > 0;
   const problems = focused.connection.diagnostics.length;
   return (
     <header>
@@ -71,27 +73,34 @@ export function Header({ desk }: { desk: Desk }): JSX.Element {
         Judder
       </div>
       {desk.apps.length === 1 && <LiveStatus app={focused} />}
+      {desk.apps.length > 1 && <Show desk={desk} />}
       {desk.apps.length > 1 ? <p /> : <Title trace={focused.trace} />}
-      {settings.current.coloring === 'duration' && !finder.isOpen && <DurationLegend />}
-      {problems > 0 && (
+      {hasTimeline && settings.current.coloring === 'duration' && !finder.isOpen && (
+        <DurationLegend />
+      )}
+      {hasTimeline && problems > 0 && (
         <SheetButton desk={desk} sheet="diagnostics">
           {formatCounted(problems, 'diagnostic')}
         </SheetButton>
       )}
-      {finder.isOpen && <Find finder={finder} />}
-      <Choice app={focused} name="Preset" />
+      {hasTimeline && finder.isOpen && <Find finder={finder} />}
+      {hasTimeline && <Choice app={focused} name="Preset" />}
       <nav>
-        <button
-          aria-expanded={finder.isOpen}
-          onClick={() => {
-            finder.open();
-          }}
-        >
-          Find
-        </button>
-        <SheetButton desk={desk} sheet="Tracks">
-          Tracks <Icon name="down" />
-        </SheetButton>
+        {hasTimeline && (
+          <>
+            <button
+              aria-expanded={finder.isOpen}
+              onClick={() => {
+                finder.open();
+              }}
+            >
+              Find
+            </button>
+            <SheetButton desk={desk} sheet="Tracks">
+              Tracks <Icon name="down" />
+            </SheetButton>
+          </>
+        )}
         <SheetButton desk={desk} sheet="View">
           View <Icon name="down" />
         </SheetButton>

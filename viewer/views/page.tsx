@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 
+import { Comparison } from '../compare/comparison';
 import { Dock } from '../panels/dock';
 import type { App } from '../state/app';
 import type { Desk } from '../state/desk';
@@ -55,11 +56,12 @@ export function Page({ desk }: { desk: Desk }): JSX.Element {
     <>
       <Header desk={desk} />
       <main>
-        {desk.apps.map((each) => (
-          <Pane app={each} />
+        {desk.shown.map((each) => (
+          <Pane key={each.api.index} app={each} />
         ))}
       </main>
-      <Dock app={app} />
+      {desk.shown.length > 0 && <Dock app={app} />}
+      <Comparison desk={desk} />
       {sheet === 'keys' && <KeysSheet />}
       {sheet === 'diagnostics' && <DiagnosticsSheet list={app.connection.diagnostics} />}
       {sheet === 'Tracks' && <TrackMenu app={app} />}
