@@ -15,16 +15,24 @@ if(NOT CHIPMUNK_INCLUDE_DIR OR NOT CHIPMUNK_LIBRARY)
     return()
 endif()
 
+# The game carries its script inside it.
+file(READ game/village.lua script HEX)
+string(REGEX REPLACE "(..)" "0x\\1," script "${script}")
+file(GENERATE OUTPUT village.lua.inc CONTENT "${script}\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS game/village.lua)
+
 add_executable(game
     game/ai.c
     game/assets.c
     game/jobs.c
     game/main.c
     game/render.c
+    game/village.c
     game/world.c)
 set_target_properties(game PROPERTIES
     C_STANDARD 11
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(game PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(game SYSTEM PRIVATE "${CHIPMUNK_INCLUDE_DIR}")
-target_link_libraries(game PRIVATE judder::judder "${CHIPMUNK_LIBRARY}" m)
+target_include_directories(game PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(game PRIVATE judder::lua "${CHIPMUNK_LIBRARY}" m)

@@ -1,6 +1,7 @@
-// Shows arguments, which tell one call of a zone from the next.
+// Shows arguments, which tell one call of a zone from the next, and a lock that is fought over.
 #include "ai.h"
 
+#include <judder/judder_pthread.h>
 #include <math.h>
 
 #include "common.h"
@@ -8,18 +9,26 @@
 // A guard plans within a square of cells around itself, and starts from its middle.
 enum { SIGHT = 61, SIGHT_CELLS = SIGHT * SIGHT, MIDDLE = SIGHT_CELLS / 2, ROUTE_LIMIT = 256 };
 
+// How worn the ground is. All guards share it.
+typedef struct trails {
+    judder_mutex mutex;
+    float wear[TERRAIN_CELLS];
+} trails;
+
 typedef struct guard {
     int cell;
     int route[ROUTE_LIMIT], route_length; // cells to visit, the next one last
     bool needs_route;
     uint32_t random;
     const terrain *land;
+    trails *ground;
     job planning;
 } guard;
 
 struct squad {
     job_pool *workers;
     guard members[GUARD_COUNT];
+    trails ground;
     int turn;
 };
 
@@ -60,6 +69,16 @@ static int random_line(guard *walker) {
     return 1 + (int)((SIGHT - 2) * random_unit(&walker->random));
 }
 
+// Old trails fade while the lock is held, so guards who plan at the same time stand in line.
+static void wear_trail(const guard *walker) {
+    JUDDER_ZONE_WITH(zone, "ai", "wear trail", COLOR_AI);
+    float *wear = walker->ground->wear;
+    judder_mutex_lock(&walker->ground->mutex);
+    for (int cell = 0; cell < TERRAIN_CELLS; cell++) wear[cell] *= expf(-0.1F * wear[cell]);
+    for (int step = 0; step < walker->route_length; step++) wear[walker->route[step]] += 1;
+    judder_mutex_unlock(&walker->ground->mutex);
+}
+
 static void find_path(void *data) {
     JUDDER_ZONE_WITH(zone, "ai", "find path", COLOR_AI);
     guard *walker = data;
@@ -74,20 +93,26 @@ static void find_path(void *data) {
     for (; place != MIDDLE && walker->route_length < ROUTE_LIMIT; place = came_from[place])
         walker->route[walker->route_length++] = cell_in_sight(walker, place);
     judder_zone_int(zone, "steps", walker->route_length);
+    wear_trail(walker);
 }
 
 squad *ai_create(job_pool *workers) {
     squad *guards = allocate(1, sizeof *guards);
     guards->workers = workers;
+    judder_mutex_init(&guards->ground.mutex, "trails", NULL);
     for (uint32_t i = 0; i < GUARD_COUNT; i++) {
         guard *walker = &guards->members[i];
         walker->random = i;
+        walker->ground = &guards->ground;
         walker->cell = (int)(TERRAIN_CELLS * random_unit(&walker->random));
     }
     return guards;
 }
 
-void ai_destroy(squad *guards) { free(guards); }
+void ai_destroy(squad *guards) {
+    judder_mutex_destroy(&guards->ground.mutex);
+    free(guards);
+}
 
 void ai_update(squad *guards, const terrain *land) {
     JUDDER_ZONE_WITH(zone, "ai", "ai", COLOR_AI);

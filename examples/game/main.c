@@ -1,8 +1,9 @@
 // A small game without a window, instrumented with Judder. It plays itself, the same way each time,
-// and makes three mistakes that real games make. Each costs it a frame now and then:
+// and makes four mistakes that real games make. Each costs it a frame now and then:
 //
 //   - an explosion adds all of its sparks to the physics at once (world.c)
 //   - an alarm has every guard look for a path in the same frame (ai.c)
+//   - market day has every villager shop at once, in a script (village.lua)
 //   - a teleport needs a terrain that nobody asked the loader for (assets.c)
 //
 // This file shows frame marks, plain zones and bookmarks. The others each show something more.
@@ -17,6 +18,7 @@
 #include "common.h"
 #include "jobs.h"
 #include "render.h"
+#include "village.h"
 #include "world.h"
 
 enum { WORKER_COUNT = 3, STORY_FRAMES = 300, SECOND_NS = 1000000000, FRAME_NS = 16000000 };
@@ -33,6 +35,7 @@ typedef struct game {
     const terrain *land;
     world *scene;
     squad *guards;
+    village *people;
     picture *screen;
 } game;
 
@@ -84,6 +87,7 @@ static void update(game *state, long frame) {
     JUDDER_ZONE("update");
     play_story(state, frame);
     world_update(state->scene);
+    village_update(state->people, state->land, frame % STORY_FRAMES);
     ai_update(state->guards, state->land);
 }
 
@@ -115,6 +119,7 @@ static game start_game(void) {
     state.workers = job_pool_create("Worker", "Workers", WORKER_COUNT);
     state.scene = world_create();
     state.guards = ai_create(state.workers);
+    state.people = village_create();
     state.screen = allocate(1, sizeof(picture));
     enter_level(&state, state.level);
     return state;
@@ -123,6 +128,7 @@ static game start_game(void) {
 static void end_game(game *state) {
     JUDDER_FUNCTION();
     free(state->screen);
+    village_destroy(state->people);
     ai_destroy(state->guards);
     world_destroy(state->scene);
     job_pool_destroy(state->workers);

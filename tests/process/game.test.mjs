@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import test from 'node:test';
 
-import { assertClean } from '../support/checks.mjs';
-import { info, record } from '../support/judder.mjs';
+import { assertClean, assertHas, callCounts } from '../support/checks.mjs';
+import { info, judderJson, record, report } from '../support/judder.mjs';
 import { build } from '../support/paths.mjs';
 
 test('the game shows every kind of event, with no loss and no diagnostic', () => {
@@ -16,4 +16,10 @@ test('the game shows every kind of event, with no loss and no diagnostic', () =>
     assert.ok(facts[kind] > 0, kind);
   }
   assert.equal(facts.thread_list.filter((thread) => thread.group === 'Workers').length, 3);
+
+  assert.equal(callCounts(trace)['update/village/market day'], 1);
+  assert.equal(report(trace, '--kind', 'script', '--by', 'tree')[0].name, 'update_village');
+  const [trails] = judderJson(['locks', trace]).locks;
+  const searches = report(trace).find(({ name }) => name === 'find path').count;
+  assertHas(trails, { name: 'trails', holds: searches });
 });
