@@ -114,8 +114,8 @@ static void submit_frame(renderer *self, const load *chosen, long frame, float s
     VkSemaphoreSignalInfo inputs = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, self->inputs,
                                     (uint64_t)frame + 1};
     submit_counting(self, inputs.value);
-    submit_shading(self, chosen->is_basic);
     CHECK(!judder_vk_signal_semaphore(self->profiler, &inputs));
+    submit_shading(self, chosen->is_basic);
 }
 
 static void finish_frame(renderer *self) {

@@ -4,10 +4,12 @@
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/frame_list.h"
 #include "cli/input.h"
 
 typedef struct {
     optional_number budget, worst;
+    bool lists_all;
     format_options format;
 } frames_options;
 
@@ -16,6 +18,7 @@ typedef struct {
     uint32_t pid;
     int64_t budget;
     frame_summary summary;
+    frame_list list;
 } frame_set;
 
 static const table_column set_columns[] = {
@@ -45,49 +48,60 @@ static table_cell set_cell(void *context, size_t row, size_t column) {
     return cells[column];
 }
 
-static const table_column frame_columns[] = {
-    {"number", "frame"}, {"start_ns", "start"}, {"dur_ns", "duration"}};
-
-static table_cell frame_cell(void *context, size_t row, size_t column) {
-    const trace_zone *frame = (const trace_zone *)context + row;
-    if (column == 0) return jd_number_cell(CELL_INTEGER, frame->number);
-    return (table_cell){CELL_DURATION,
-                        .integer = column == 1 ? frame->start : frame->end - frame->start};
-}
-
-static table worst_table(const frame_set *set) {
-    return (table){frame_columns, COUNT_OF(frame_columns), set->summary.worst.count, frame_cell,
-                   set->summary.worst.items};
-}
-
-static void print_sets(frame_set *sets, size_t count, output_format format) {
+static void print_json(frame_set *sets, const table *all, bool lists_all) {
     jd_printer *out = standard_output();
+    jd_print(out, "{\"sets\": [");
+    for (size_t i = 0; i < all->row_count; i++) {
+        jd_print(out, i ? ",\n{" : "\n{");
+        jd_table_json_fields(out, all, i);
+        frame_list *list = &sets[i].list;
+        if (list->has_verdicts) {
+            jd_print(out, ", \"verdicts\": ");
+            print_verdict_counts(out, list, FORMAT_JSON);
+        }
+        table frames = frame_list_table(list, FORMAT_JSON);
+        jd_print(out, lists_all ? ", \"frames\": " : ", \"worst\": ");
+        jd_table_json(out, &frames);
+        jd_print(out, "}");
+    }
+    jd_print(out, "]}\n");
+}
+
+static void print_heading(const char *words, const frame_set *set) {
+    jd_printer *out = standard_output();
+    jd_print(out, "\n%s of ", words);
+    jd_print_plain(out, set->name);
+    jd_print(out, " (process %u):\n", set->pid);
+}
+
+static void print_text(frame_set *sets, const table *all, bool lists_all) {
+    jd_printer *out = standard_output();
+    table_layout layout = {jd_terminal_width(STDOUT_FILENO), 0};
+    jd_table_text(out, all, layout);
+    for (frame_set *set = sets; set < sets + all->row_count; set++) {
+        if (set->list.has_verdicts && set->summary.count) {
+            print_heading("Verdicts", set);
+            print_verdict_counts(out, &set->list, FORMAT_TEXT);
+        }
+        table frames = frame_list_table(&set->list, FORMAT_TEXT);
+        if (!frames.row_count) continue;
+        print_heading(lists_all ? "Frames" : "Worst", set);
+        jd_table_text(out, &frames, layout);
+    }
+}
+
+static void print_sets(frame_set *sets, size_t count, const frames_options *options) {
+    output_format format = jd_chosen_format(options->format);
     table all = {set_columns, COUNT_OF(set_columns), count, set_cell, sets};
     if (format == FORMAT_CSV) {
-        jd_table_csv(out, &all);
+        if (options->lists_all && count) all = frame_list_table(&sets->list, format);
+        jd_table_csv(standard_output(), &all);
     } else if (format == FORMAT_JSON) {
-        jd_print(out, "{\"sets\": [");
-        for (size_t i = 0; i < count; i++) {
-            table worst = worst_table(&sets[i]);
-            jd_print(out, i ? ",\n{" : "\n{");
-            jd_table_json_fields(out, &all, i);
-            jd_print(out, ", \"worst\": ");
-            jd_table_json(out, &worst);
-            jd_print(out, "}");
-        }
-        jd_print(out, "]}\n");
-    } else if (!count) {
-        jd_print(out, "No frames. A program marks them with JUDDER_FRAME().\n");
+        print_json(sets, &all, options->lists_all);
+    } else if (count) {
+        print_text(sets, &all, options->lists_all);
     } else {
-        jd_table_text(out, &all, (table_layout){jd_terminal_width(STDOUT_FILENO), 0});
-        for (size_t i = 0; i < count; i++) {
-            table worst = worst_table(&sets[i]);
-            if (!worst.row_count) continue;
-            jd_print(out, "\nWorst of ");
-            jd_print_plain(out, sets[i].name);
-            jd_print(out, " (process %u):\n", sets[i].pid);
-            jd_table_text(out, &worst, (table_layout){0});
-        }
+        jd_print(standard_output(), "No frames. A program marks them with JUDDER_FRAME().\n");
     }
 }
 
@@ -102,14 +116,16 @@ static void report_frames(query *asking, time_range range, uint32_t main_set, co
         if (track->kind != TRACK_FRAMES || place == main_set ||
             (only && track->name != catalog_get_track(all, main_set)->name))
             continue;
-        ARRAY_PUSH(sets,
-                   (frame_set){catalog_string(all, track->name),
-                               catalog_get_process(all, track->process)->pid, options->budget.value,
-                               summarise_frames(asking, id, range, options->budget.value,
-                                                (size_t)options->worst.value)});
+        frame_set set = {catalog_string(all, track->name),
+                         catalog_get_process(all, track->process)->pid,
+                         .budget = options->budget.value};
+        set.summary = summarise_frames(asking, id, range, set.budget, (size_t)options->worst.value);
+        set.list = list_frames(asking, id, range, options->lists_all ? NULL : &set.summary.worst);
+        ARRAY_FREE(set.summary.worst);
+        ARRAY_PUSH(sets, set);
     }
-    print_sets(sets.items, sets.count, jd_chosen_format(options->format));
-    for (size_t i = 0; i < sets.count; i++) ARRAY_FREE(sets.items[i].summary.worst);
+    print_sets(sets.items, sets.count, options);
+    for (size_t i = 0; i < sets.count; i++) ARRAY_FREE(sets.items[i].list.rows);
     ARRAY_FREE(sets);
 }
 
@@ -119,6 +135,8 @@ static int run_frames(const command *self, char **words, int count) {
          "count frames longer than this (default: 1/60 s)", NULL},
         {"--worst", FLAG_COUNT, offsetof(frames_options, worst), "N",
          "list the N longest frames (default: 5)", NULL},
+        {"--all", FLAG_SWITCH, offsetof(frames_options, lists_all), NULL,
+         "list every frame instead, in order; with --csv, those of one set", NULL},
         {0},
     };
     frames_options options = {.budget.value = 16666667, .worst.value = 5};
@@ -142,7 +160,9 @@ static int run_frames(const command *self, char **words, int count) {
 }
 
 const command frames_command = {
-    "frames",          "Show frame times and the worst frames, for each set of frames",
-    "TRACE [OPTIONS]", "run.judder --budget 8.3ms",
+    "frames",
+    "Show frame times, the worst frames, and whether the CPU or the GPU held them up",
+    "TRACE [OPTIONS]",
+    "run.judder --budget 8.3ms",
     run_frames,
 };

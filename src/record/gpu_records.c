@@ -20,8 +20,9 @@ static uint32_t queue_of(const record *event) {
     if (!known) {
         char group[sizeof "GPU 4294967295"];
         snprintf(group, sizeof group, "GPU %u", gpu);
-        catalog_track queue = {
-            .kind = TRACK_GPU, .name = name, .group = catalog_add_string(from->catalog, group)};
+        catalog_track queue = {.kind = TRACK_GPU,
+                               .group = catalog_add_string(from->catalog, group)};
+        queue.name = name ? name : catalog_add_string(from->catalog, "Queue");
         known = 1 + (uint64_t)source_add_track(from, queue);
         jd_map_put(&from->gpu_queues, jd_pair(gpu, name), known);
     }

@@ -8,6 +8,7 @@ extern const sql_table track_table, zone_table, frame_table, counter_table, flow
     message_table, bookmark_table, argument_table, gap_table, pause_table, diagnostic_table;
 extern const sql_table thread_state_table, lock_wait_table;
 extern const sql_table time_register_table, value_register_table, system_event_table;
+extern const sql_table fence_wait_table, fence_signal_table, gpu_clock_table, frame_verdict_table;
 extern const sql_table gpu_frequency_table;
 extern const sql_table zone_summary_table, path_summary_table;
 extern const sql_table longest_zone_table, shortest_zone_table, next_zone_table,
