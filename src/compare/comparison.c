@@ -5,6 +5,7 @@
 
 #include "analysis/counters.h"
 #include "analysis/frames.h"
+#include "analysis/hitches.h"
 #include "analysis/trace_report.h"
 #include "base/units.h"
 
@@ -32,6 +33,7 @@ typedef struct {
     comparison *all;
     query *asking;
     track_list tracks;
+    uint32_t frame_set;       // 0 if frames play no part
     ARRAY(time_range) frames; // after the warm-up
 } run_reader;
 
@@ -76,12 +78,12 @@ static int by_value(const void *a, const void *b) {
 static excerpt read_excerpt(const run_reader *reader, const time_range *ranges, size_t range_count,
                             const time_range *frames, size_t count) {
     excerpt made = {0};
-    for (size_t i = 0; i < count; i++) ARRAY_PUSH(made.frames, frames[i].to - frames[i].from);
+    for (size_t i = 0; i < count; i++) ARRAY_PUSH(made.frames, length_of_range(frames[i]));
     ARRAY_SORT(made.frames, by_value);
     path_tree found = {0};
     for (size_t i = 0; i < range_count; i++) {
         range_paths(reader->asking, &reader->tracks, ranges[i], &found);
-        made.duration += ranges[i].to - ranges[i].from;
+        made.duration += length_of_range(ranges[i]);
     }
     add_costs(reader, &found, &made);
     jd_paths_free(&found);
@@ -102,6 +104,14 @@ static void read_counters(const run_reader *reader, time_range range, excerpt *i
         ARRAY_PUSH(into->counters, (counter_reading){label, found.mean, found.min.value,
                                                      found.max.value, found.last.value});
     }
+}
+
+static size_t count_hitches(const run_reader *reader, time_range range) {
+    if (!reader->frame_set) return 0;
+    hitch_survey survey = find_hitches(reader->asking, reader->frame_set, range);
+    size_t count = survey.hitches.count;
+    ARRAY_FREE(survey.hitches);
+    return count;
 }
 
 // Each side gets SLICES or a few more, however many runs it has.
@@ -126,7 +136,7 @@ static excerpt read_slowest(const run_reader *reader, const excerpt *whole) {
     for (int order = 1; order >= 0; order--)
         for (size_t i = 0; i < count && found < wanted; i++) {
             time_range frame = reader->frames.items[i];
-            if (ORDER(frame.to - frame.from, whole->frames.items[count - wanted]) == order)
+            if (ORDER(length_of_range(frame), whole->frames.items[count - wanted]) == order)
                 chosen[found++] = frame;
         }
     return read_excerpt(reader, chosen, found, chosen, found);
@@ -134,9 +144,9 @@ static excerpt read_slowest(const run_reader *reader, const excerpt *whole) {
 
 // ---- What is left after the warm-up
 
-static bool choose_frames(run_reader *reader, uint32_t set, time_range *range, jd_error *error) {
+static bool choose_frames(run_reader *reader, time_range *range, jd_error *error) {
     const comparison_options *options = &reader->all->options;
-    track_list tracks = {&set, 1, 1};
+    track_list tracks = {&reader->frame_set, 1, 1};
     zone_filter filter = ANY_ZONE;
     filter.numbers.from = (int64_t)options->warm_up_frames;
     filter.starts.from = options->warm_up_time;
@@ -149,7 +159,7 @@ static bool choose_frames(run_reader *reader, uint32_t set, time_range *range, j
     const trace *file = reader->asking->file;
     if (!reader->frames.count)
         return jd_fail(error, "%s has no whole frame after the warm-up; it has %" PRIu64 " in all",
-                       trace_path(file), frame_count(file, set));
+                       trace_path(file), frame_count(file, reader->frame_set));
     *range = (time_range){reader->frames.items[0].from, ARRAY_LAST(reader->frames).to};
     return true;
 }
@@ -194,8 +204,8 @@ static bool choose_range(run_reader *reader, time_range *range, jd_error *error)
                        has_frames ? trace_path(file) : earlier->path,
                        has_frames ? earlier->path : trace_path(file));
     }
-    return has_frames ? choose_frames(reader, set, range, error)
-                      : choose_zones(reader, range, error);
+    reader->frame_set = has_frames ? set : 0;
+    return has_frames ? choose_frames(reader, range, error) : choose_zones(reader, range, error);
 }
 
 // ---- Runs
@@ -236,6 +246,7 @@ bool comparison_add(comparison *all, side which, query *asking, jd_error *error)
     if (is_read && jd_paths_ready(&all->paths)) {
         compared_side *into = &all->sides[which];
         excerpt whole = read_excerpt(&reader, &range, 1, reader.frames.items, reader.frames.count);
+        whole.hitches = count_hitches(&reader, range);
         read_counters(&reader, range, &whole);
         ARRAY_PUSH(into->runs, whole);
         ARRAY_PUSH(into->slowest, read_slowest(&reader, &whole));

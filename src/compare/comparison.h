@@ -28,6 +28,9 @@ typedef struct {
     ARRAY(int64_t) frames; // their durations, shortest first
     int64_t duration;
     ARRAY(zone_cost) costs; // by path. Those that later runs brought lie past its end.
+
+    // Only of a whole run.
+    size_t hitches;
     ARRAY(counter_reading) counters;
 } excerpt;
 

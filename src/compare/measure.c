@@ -14,10 +14,10 @@ static double measure_frames(const excerpt *some, const measure *how) {
     if (how->what == FRAME_COUNT) return (double)count;
     if (how->what == FRAME_PERCENTILE) return (double)percentile_of(frames, count, how->millionths);
 
-    double unit = how->is_in_medians ? (double)percentile_of(frames, count, 50 * PERCENT) : 1;
+    if (how->what == FRAME_HITCHES && !how->hitch) return (double)some->hitches;
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += how->what == FRAME_MEAN ? (double)frames[i] : (double)frames[i] > how->hitch * unit;
+        sum += how->what == FRAME_MEAN ? (double)frames[i] : frames[i] > how->hitch;
     return how->what == FRAME_MEAN ? sum / (double)count : sum;
 }
 

@@ -38,9 +38,7 @@ typedef ARRAY(grouped_path) path_group;
 typedef struct {
     quantity what;
     uint32_t millionths; // a percentile
-    // A hitch is a frame longer than this: in nanoseconds, or in medians of its run.
-    double hitch;
-    bool is_in_medians;
+    int64_t hitch; // a hitch is a frame longer than this, or for 0 what `judder explain` calls one
     const path_group *paths;   // of zones
     const char *name, *system; // of a counter. A system of NULL is any.
 } measure;

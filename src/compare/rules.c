@@ -96,7 +96,7 @@ static void put_words(const parser *in, size_t from, size_t to, jd_buffer *out) 
 
 // ---- Amounts
 
-typedef enum { AMOUNT_PLAIN, AMOUNT_TIME, AMOUNT_PERCENT, AMOUNT_FACTOR, AMOUNT_BYTES } amount_kind;
+typedef enum { AMOUNT_PLAIN, AMOUNT_TIME, AMOUNT_PERCENT, AMOUNT_BYTES } amount_kind;
 
 typedef struct {
     amount_kind kind;
@@ -110,10 +110,9 @@ static bool apply_unit(const char *digits, size_t length, const char *unit, amou
         amount_kind kind;
         double factor;
     } units[] = {{"", AMOUNT_PLAIN, 1},         {"%", AMOUNT_PERCENT, 1},
-                 {"x", AMOUNT_FACTOR, 1},       {"kB", AMOUNT_BYTES, 1e3},
-                 {"MB", AMOUNT_BYTES, 1e6},     {"GB", AMOUNT_BYTES, 1e9},
-                 {"KiB", AMOUNT_BYTES, 0x1p10}, {"MiB", AMOUNT_BYTES, 0x1p20},
-                 {"GiB", AMOUNT_BYTES, 0x1p30}};
+                 {"kB", AMOUNT_BYTES, 1e3},     {"MB", AMOUNT_BYTES, 1e6},
+                 {"GB", AMOUNT_BYTES, 1e9},     {"KiB", AMOUNT_BYTES, 0x1p10},
+                 {"MiB", AMOUNT_BYTES, 0x1p20}, {"GiB", AMOUNT_BYTES, 0x1p30}};
     char text[2 * UNIT_TEXT_SIZE], *end;
     if (length >= UNIT_TEXT_SIZE || strlen(unit) >= UNIT_TEXT_SIZE) return false;
     memcpy(text, digits, length);
@@ -177,14 +176,14 @@ static bool parse_frame(parser *in, measure *how) {
 }
 
 static bool parse_hitches(parser *in, measure *how) {
-    amount over = {AMOUNT_FACTOR, .value = 2};
-    if (accept_word(in, "over")) {
-        size_t taken = peek_amount(in, &over);
-        if (!taken || over.value <= 0 || (over.kind != AMOUNT_TIME && over.kind != AMOUNT_FACTOR))
-            return expected(in, "a time such as 33ms, or a multiple of the median such as 2x");
-        in->next += taken;
-    }
-    *how = (measure){FRAME_HITCHES, .hitch = over.value, .is_in_medians = over.kind != AMOUNT_TIME};
+    how->what = FRAME_HITCHES;
+    if (!accept_word(in, "over")) return true;
+    amount over = {0};
+    size_t taken = peek_amount(in, &over);
+    if (!taken || over.kind != AMOUNT_TIME || over.value <= 0)
+        return expected(in, "a time with its unit, such as 33ms");
+    in->next += taken;
+    how->hitch = (int64_t)over.value;
     return true;
 }
 
