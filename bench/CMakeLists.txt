@@ -11,9 +11,10 @@ endfunction()
 add_workload(floor -DFLOOR)
 add_workload(workload)
 add_workload(workload_values -include ${CMAKE_CURRENT_SOURCE_DIR}/as_values.h)
+add_workload(workload_slower -include ${CMAKE_CURRENT_SOURCE_DIR}/as_slower.h)
 add_executable(compensation compensation.c)
 target_compile_definitions(compensation PRIVATE _GNU_SOURCE)
-foreach(program workload workload_values compensation)
+foreach(program workload workload_values workload_slower compensation)
   target_link_libraries(${program} PRIVATE judder::judder)
 endforeach()
 
@@ -28,7 +29,8 @@ set_target_properties(lua_host_bare PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 configure_file(entities.lua entities.lua COPYONLY)
 configure_file(split.lua split.lua COPYONLY)
 
-add_executable(bench main.c harness.c recording.c inside.c scripts.c queries.c tiles.c page.c tracy.c)
+add_executable(bench main.c harness.c recording.c inside.c scripts.c queries.c gate.c
+               tiles.c page.c tracy.c)
 target_link_libraries(bench PRIVATE judder_server)
 target_compile_definitions(bench PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 

@@ -69,6 +69,7 @@ void bench_inside(void);
 void bench_scripts(void);
 void bench_locks(void);
 void bench_queries(void);
+void bench_gate(void);
 void bench_tiles(void);
 void bench_page(void);
 void bench_tracy(void);

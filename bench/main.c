@@ -17,6 +17,7 @@ static const struct {
     {"scripts", "Sampling scripts", bench_scripts},
     {"locks", "An uncontended lock", bench_locks},
     {"queries", "Queries, each as a whole process", bench_queries},
+    {"gate", "Verdicts of judder check, with seven runs a side and a bound of 5%", bench_gate},
     {"tiles", "Tiles for 40 rows at 2,000 px", bench_tiles},
     {"page", "The viewer in Chromium", bench_page},
 };
