@@ -5,7 +5,7 @@ import type { App } from './app';
 
 const FIRST_SPAN_NS = 1e9;
 /** The next edition is fetched once this one is drawn, or else after this long. */
-const LONGEST_DRAWING_MS = 250;
+const LONGEST_DRAWING_MS = 500;
 /** Between editions while the view stands still, and between the panels' updates. */
 const CALM_MS = 1000;
 
