@@ -22,6 +22,10 @@ add_executable(lock_loop lock_loop.c)
 target_compile_definitions(lock_loop PRIVATE _GNU_SOURCE)
 target_link_libraries(lock_loop PRIVATE judder::judder)
 
+add_executable(beacon beacon.c)
+target_compile_definitions(beacon PRIVATE _GNU_SOURCE)
+target_link_libraries(beacon PRIVATE judder::judder)
+
 add_executable(lua_host_bare ${PROJECT_SOURCE_DIR}/examples/lua_host/main.c)
 target_compile_definitions(lua_host_bare PRIVATE JUDDER_DISABLE)
 target_link_libraries(lua_host_bare PRIVATE judder::lua)
@@ -30,7 +34,7 @@ configure_file(entities.lua entities.lua COPYONLY)
 configure_file(split.lua split.lua COPYONLY)
 
 add_executable(bench main.c harness.c recording.c inside.c scripts.c queries.c gate.c
-               tiles.c page.c tracy.c)
+               tiles.c page.c live.c frequency.c tracy.c)
 target_link_libraries(bench PRIVATE judder_server)
 target_compile_definitions(bench PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 

@@ -72,6 +72,8 @@ void bench_queries(void);
 void bench_gate(void);
 void bench_tiles(void);
 void bench_page(void);
+void bench_live(void);
+void bench_frequency(void);
 void bench_tracy(void);
 
 #endif

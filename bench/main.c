@@ -20,6 +20,8 @@ static const struct {
     {"gate", "Verdicts of judder check, with seven runs a side and a bound of 5%", bench_gate},
     {"tiles", "Tiles for 40 rows at 2,000 px", bench_tiles},
     {"page", "The viewer in Chromium", bench_page},
+    {"live", "The live view", bench_live},
+    {"frequency", "Sampling the clocks of 2 GPUs and 64 CPUs", bench_frequency},
 };
 
 typedef struct {

@@ -9,14 +9,15 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 
-import { chromium, type Browser, type Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 
-const WINDOW = { width: 1920, height: 1080 };
+import { launchChromium, WINDOW } from './chromium';
+
 const PLOT = 'canvas[aria-label="Timeline"]';
 /** 40 turns of the wheel magnify 30,000 times. */
 const TURNS = 40;
@@ -30,16 +31,6 @@ interface TraceEvent {
   readonly tdur?: number;
   readonly pid: number;
   readonly tid: number;
-}
-
-function launchChromium(): Promise<Browser> {
-  const executablePath = (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((directory) => ['chromium', 'chromium-browser'].map((name) => join(directory, name)))
-    .find((path) => existsSync(path));
-  if (!executablePath) throw new Error('there is no chromium on PATH');
-  const quiet = ['quic', 'background-networking', 'component-update', 'sync'];
-  return chromium.launch({ executablePath, args: quiet.map((name) => `--disable-${name}`) });
 }
 
 async function untilReady(page: Page): Promise<void> {
