@@ -13,8 +13,8 @@ typedef struct {
     gpu device;
     judder_vk *profiler;
     judder_vk_queue *queue;
-    VkCommandBuffer counting, shading;
-    VkSemaphore inputs, counted;
+    VkCommandBuffer clearing, drawing;
+    VkSemaphore inputs, cleared;
     VkFence done;
 } renderer;
 
@@ -41,31 +41,40 @@ static renderer open_renderer(const load *chosen) {
     VkSemaphoreCreateInfo timeline = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &counts, 0},
                           binary = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, NULL, 0};
     VkFenceCreateInfo fence = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO, NULL, 0};
-    CHECK(!vkAllocateCommandBuffers(device, &one, &self.counting));
-    CHECK(!vkAllocateCommandBuffers(device, &one, &self.shading));
+    CHECK(!vkAllocateCommandBuffers(device, &one, &self.clearing));
+    CHECK(!vkAllocateCommandBuffers(device, &one, &self.drawing));
     CHECK(!vkCreateSemaphore(device, &timeline, NULL, &self.inputs));
-    CHECK(!vkCreateSemaphore(device, &binary, NULL, &self.counted));
+    CHECK(!vkCreateSemaphore(device, &binary, NULL, &self.cleared));
     CHECK(!vkCreateFence(device, &fence, NULL, &self.done));
     judder_vk_name_timeline(self.profiler, self.inputs, "inputs ready");
-    judder_vk_name_binary(self.profiler, self.counted, "counted");
+    judder_vk_name_binary(self.profiler, self.cleared, "cleared");
     judder_vk_name_fence(self.profiler, self.done, "frame done");
     return self;
 }
 
 static void record_pass(renderer *self, VkCommandBuffer commands, const char *name,
                         pass constants) {
-    VkCommandBufferBeginInfo once = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    CHECK(!vkBeginCommandBuffer(commands, &once));
-    judder_vk_zone whole = judder_vk_begin(self->queue, commands, name);
-    judder_vk_zone inner = judder_vk_begin(self->queue, commands, "dispatch");
+    judder_vk_zone zone = judder_vk_begin(self->queue, commands, name);
     dispatch(&self->device, commands, constants);
-    judder_vk_end(self->queue, commands, inner);
-    judder_vk_end(self->queue, commands, whole);
-    CHECK(!vkEndCommandBuffer(commands));
+    judder_vk_end(self->queue, commands, zone);
 }
 
-static void submit_counting(renderer *self, uint64_t inputs) {
+static void record_frame(renderer *self, float span, uint32_t iterations) {
+    VkCommandBufferBeginInfo once = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    CHECK(!vkBeginCommandBuffer(self->clearing, &once));
+    record_pass(self, self->clearing, "clear", (pass){0});
+    CHECK(!vkEndCommandBuffer(self->clearing));
+
+    CHECK(!vkBeginCommandBuffer(self->drawing, &once));
+    judder_vk_zone scene = judder_vk_begin(self->queue, self->drawing, "scene");
+    record_pass(self, self->drawing, "fractal", (pass){span, iterations, 0});
+    record_pass(self, self->drawing, "shade", (pass){span, iterations, 1});
+    judder_vk_end(self->queue, self->drawing, scene);
+    CHECK(!vkEndCommandBuffer(self->drawing));
+}
+
+static void submit_clearing(renderer *self, uint64_t inputs) {
     VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     VkTimelineSemaphoreSubmitInfo values = {VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
                                             .waitSemaphoreValueCount = 1,
@@ -76,32 +85,32 @@ static void submit_counting(renderer *self, uint64_t inputs) {
                           &self->inputs,
                           &stage,
                           1,
-                          &self->counting,
+                          &self->clearing,
                           1,
-                          &self->counted};
+                          &self->cleared};
     CHECK(!judder_vk_queue_submit(self->queue, 1, &batch, VK_NULL_HANDLE));
 }
 
-static void submit_shading(renderer *self, bool is_basic) {
+static void submit_drawing(renderer *self, bool is_basic) {
     if (is_basic) {
         VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
         VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO,
                               NULL,
                               1,
-                              &self->counted,
+                              &self->cleared,
                               &stage,
                               1,
-                              &self->shading,
+                              &self->drawing,
                               0,
                               NULL};
         CHECK(!judder_vk_queue_submit(self->queue, 1, &batch, self->done));
         return;
     }
     VkSemaphoreSubmitInfo wait = {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
-                                  .semaphore = self->counted,
+                                  .semaphore = self->cleared,
                                   .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
     VkCommandBufferSubmitInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
-                                          .commandBuffer = self->shading};
+                                          .commandBuffer = self->drawing};
     VkSubmitInfo2 batch = {
         VK_STRUCTURE_TYPE_SUBMIT_INFO_2, NULL, 0, 1, &wait, 1, &commands, 0, NULL};
     CHECK(!judder_vk_queue_submit2(self->queue, 1, &batch, self->done));
@@ -109,13 +118,12 @@ static void submit_shading(renderer *self, bool is_basic) {
 
 static void submit_frame(renderer *self, const load *chosen, long frame, float span) {
     JUDDER_ZONE("submit");
-    record_pass(self, self->counting, "fractal", (pass){span, (uint32_t)chosen->iterations, 0});
-    record_pass(self, self->shading, "shade", (pass){span, (uint32_t)chosen->iterations, 1});
+    record_frame(self, span, (uint32_t)chosen->iterations);
     VkSemaphoreSignalInfo inputs = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, self->inputs,
                                     (uint64_t)frame + 1};
-    submit_counting(self, inputs.value);
+    submit_clearing(self, inputs.value);
     CHECK(!judder_vk_signal_semaphore(self->profiler, &inputs));
-    submit_shading(self, chosen->is_basic);
+    submit_drawing(self, chosen->is_basic);
 }
 
 static void finish_frame(renderer *self) {
@@ -145,7 +153,7 @@ int main(int argc, char **argv) {
 
     judder_vk_destroy(self.profiler);
     vkDestroyFence(self.device.device, self.done, NULL);
-    vkDestroySemaphore(self.device.device, self.counted, NULL);
+    vkDestroySemaphore(self.device.device, self.cleared, NULL);
     vkDestroySemaphore(self.device.device, self.inputs, NULL);
     close_gpu(&self.device);
     return 0;

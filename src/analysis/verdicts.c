@@ -8,6 +8,8 @@ enum {
     // Even a queue that is the bottleneck has gaps between its batches, and time that no query
     // covers. From this share of a frame on, it counts as full.
     FULL_PERCENT = 85,
+    // A smaller error, as a share of the frame, could tip only a verdict that is close anyway.
+    HARMLESS_PERCENT = 5,
     FRAMES_AHEAD = 512 // are read along with the one that is asked for
 };
 
@@ -245,7 +247,8 @@ static int64_t moved(int64_t time, int64_t by, int64_t length) {
 // The verdict has to hold whichever way that goes.
 static bool is_certain(const frame_judge *judge, const frame_verdict *found, int64_t length) {
     int64_t error = found->clock_error;
-    for (unsigned ways = 0; error && ways < 4; ways++) {
+    if (error <= length / 100 * HARMLESS_PERCENT) return true;
+    for (unsigned ways = 0; ways < 4; ways++) {
         int64_t busy = moved(found->busy, ways & 1 ? error : -error, length),
                 held = ways & 2 ? error : -error;
         if (decide(judge, length, busy,

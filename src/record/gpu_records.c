@@ -35,6 +35,7 @@ static uint32_t track_under_queue(const record *event, track_kind kind) {
     catalog_track track = *catalog_get_track(event->from->catalog, queue);
     track.kind = kind;
     track.parent = queue;
+    track.has_fences = 0;
     return queue ? source_named_track(event->from, track) : 0;
 }
 
@@ -103,7 +104,10 @@ void take_gpu_fence(const record *event) {
     note.track = is_of_host(event) ? thread_of(event->stream)->own.track : queue_of(event);
     note.tag = event->type == RECORD_GPU_SIGNAL ? FENCE_SIGNAL : FENCE_WAIT;
     note.name = string_in(event, 2);
-    if (note.track) writer_note(event->from->writer, TRACK_FENCES, note);
+    if (!note.track) return;
+    catalog_track actor = *catalog_get_track(event->from->catalog, note.track);
+    if (!actor.has_fences++) catalog_set_track(event->from->catalog, note.track, actor);
+    writer_note(event->from->writer, TRACK_FENCES, note);
 }
 
 void take_gpu_clock(const record *event) {

@@ -45,6 +45,7 @@ static lane *find_lane(late_zones *state, const late_zone *zone) {
     catalog *all = writer_catalog(state->writer);
     catalog_track added = *catalog_get_track(all, zone->track);
     added.parent = zone->track;
+    added.has_fences = 0;
     ARRAY_PUSH(track->lanes, (lane){.track = catalog_add_track(all, added)});
     return &ARRAY_LAST(track->lanes);
 }

@@ -57,6 +57,7 @@ static void print_track(jd_printer *json, query *asking, uint32_t id, const site
     jd_print(json, ", \"loads\": %s", has_spans_at(asking, id, loading) ? "true" : "false");
     if (track->kind == TRACK_RESIDENCY) print_levels(json, all, id);
     jd_print(json, ", \"estimated\": %s", track_kinds[track->kind].is_estimated ? "true" : "false");
+    if (track->has_fences) jd_print(json, ", \"has_fences\": true");
     json_text_field(json, "process", catalog_string(all, process->name));
     jd_print(json, ", \"pid\": %u, \"tid\": %u, \"count\": %" PRIu64 ", \"depths\": %zu}",
              process->pid, track->tid, holds ? holds->count : 0,

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "server/compare_route.h"
+#include "server/fence_routes.h"
 #include "server/panel_routes.h"
 #include "server/parameters.h"
 #include "server/replies.h"
@@ -177,6 +178,8 @@ static const route routes[] = {
     {"api/tile", "application/octet-stream", .answer = answer_tile},
     {"api/occupied", "application/json", .answer = answer_occupied, .is_slow = true},
     {"api/flows", "application/json", .answer = answer_flows},
+    {"api/fences", "application/json", .answer = answer_fences, .is_slow = true},
+    {"api/arrows", "application/json", .answer = answer_arrows, .is_slow = true},
     {"api/message", "application/json", .answer = answer_message},
     {"api/find", "application/json", .answer = answer_find, .is_slow = true},
     {"api/zone", "application/json", .answer = answer_zone},

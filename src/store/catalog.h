@@ -52,7 +52,8 @@ typedef struct {
     uint32_t nice;                                       // NICE_BIAS + the value
     uint32_t realtime_priority, stack_kib;
 
-    uint32_t level_khz; // of a GPU's level
+    uint32_t level_khz;  // of a GPU's level
+    uint32_t has_fences; // of a queue or a thread: 1 if it signals or waits
 } catalog_track;
 
 typedef struct {

@@ -17,6 +17,8 @@ export interface Track {
   readonly loads: boolean;
   /** Its zones are made from sampled stacks. */
   readonly estimated: boolean;
+  /** A queue or a thread that signals or waits. */
+  readonly has_fences?: true;
   readonly process: string;
   readonly pid: number;
   readonly tid: number;

@@ -1,33 +1,48 @@
 // A route whose reply depends on the view. The last reply stands in until the next has come.
 
 import type { TimeRange } from '../lib/spaces';
-import type { Api } from './api';
+import type { Api, Parameters } from './api';
+
+export interface QueryEvents {
+  readonly onProgress: () => void;
+  readonly onFailure: (error: unknown) => void;
+}
 
 export class ViewQuery<Reply> {
   reply: Reply | undefined;
-  /** The window and the edition that `reply` is for. */
-  private answered = '';
+  /** The parameters and the edition that `reply` is for. */
+  private answered = { key: '', edition: 0 };
   private isAsking = false;
 
   constructor(
     private readonly api: Api,
     private readonly route: string,
-    private readonly events: { onProgress: () => void; onFailure: (error: unknown) => void },
+    private readonly events: QueryEvents,
   ) {}
 
   /** Asks, unless a request is under way already. Returns whether `reply` is for this view. */
   want(view: TimeRange, mayFetch: boolean): boolean {
-    const window = { from: Math.floor(view.from), to: Math.ceil(view.to) };
-    const key = `${window.from}/${window.to}/${this.api.edition}`;
-    if (key !== this.answered && mayFetch && !this.isAsking) void this.ask(window, key);
-    return key === this.answered;
+    return this.wantReplyTo({ from: Math.floor(view.from), to: Math.ceil(view.to) }, mayFetch);
   }
 
-  private async ask(window: TimeRange, key: string): Promise<void> {
+  /** The same for any parameters. */
+  wantReplyTo(parameters: Parameters, mayFetch: boolean): boolean {
+    const isFresh = this.answered.edition === this.api.edition && !!this.replyTo(parameters);
+    if (!isFresh && mayFetch && !this.isAsking) void this.ask(parameters);
+    return isFresh;
+  }
+
+  /** Only a reply to these very parameters, though perhaps of an earlier edition. */
+  replyTo(parameters: Parameters): Reply | undefined {
+    return this.answered.key === JSON.stringify(parameters) ? this.reply : undefined;
+  }
+
+  private async ask(parameters: Parameters): Promise<void> {
+    const asked = { key: JSON.stringify(parameters), edition: this.api.edition };
     this.isAsking = true;
     try {
-      this.reply = await this.api.json<Reply>(this.route, { ...window });
-      this.answered = key;
+      this.reply = await this.api.json<Reply>(this.route, parameters);
+      this.answered = asked;
     } catch (error) {
       this.events.onFailure(error);
     }

@@ -25,7 +25,7 @@ const TAIL_RADIUS = 1.5;
 /** A curve leaves and arrives along time for at least this many pixels. */
 const SHORTEST_BEND = 16;
 /** Deep in a zoom, an end is further away than a canvas can count. */
-const FURTHEST = 1e4;
+export const FURTHEST = 1e4;
 /** So many arrows are drawn at full strength. */
 const FEW = 8;
 

@@ -8,6 +8,7 @@ import { depthBottom, depthTop, type PlacedRow } from '../state/layout';
 import { drawCounter } from './counter';
 import { arrowsOf, drawOverZones, drawUnderZones, type Anchor } from './flows';
 import { drawBookmarks, drawMessages } from './markers';
+import { drawFenceArrows, drawFences, drawGuides, shadeWork } from './queues';
 import { drawResidency } from './residency';
 import { drawRuler } from './ruler';
 import type { Scene } from './scene';
@@ -23,6 +24,7 @@ const painters: Partial<Record<string, Painter>> = {
   counter: drawCounter,
   bookmarks: drawBookmarks,
   log: drawMessages,
+  fences: drawFences,
   residency: drawResidency,
 };
 
@@ -75,12 +77,13 @@ function lightOf({ desk: { finder }, selection: { highlight } }: App): Scene['is
 
 export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): void {
   const { axis, rows, layout, selection, supply } = app;
-  const { coloring } = app.desk.settings.current;
+  const { coloring, shadesWork } = app.desk.settings.current;
   const scene: Scene = {
     surface,
     axis,
     tiles: supply.tiles,
     levelFilter: app.levelFilter,
+    fences: supply.fences,
     wash: new Wash(axis),
     scaleLabels: [],
     paintOf: (run) => paintOfRun(run, coloring),
@@ -93,10 +96,13 @@ export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): 
 
   drawRuler(scene, plate);
   for (const placed of rows) drawBackdrop(surface, placed);
+  if (shadesWork) for (const placed of rows) shadeWork(scene, placed);
+  drawGuides(scene, app);
   drawUnderZones(surface, arrows);
   for (const placed of rows) drawRow(scene, placed, outlines);
   surface.fill(surface.theme.line, 0, layout.stackTop, surface.width, layout.stackTop);
   drawOverZones(surface, arrows);
+  drawFenceArrows(scene, app);
   if (range && plate) drawRange(scene, range, plate);
   for (const { text, middle } of scene.scaleLabels) surface.scaleLabel(text, middle);
   if (app.moment !== undefined) drawMoment(scene, app.moment);

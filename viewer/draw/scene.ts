@@ -2,6 +2,7 @@ import type { Label, ZoneRun } from '../data/tile';
 import type { TileCache } from '../data/tile-cache';
 import type { Paint } from '../lib/color';
 import type { TimeAxis } from '../lib/spaces';
+import type { FenceSupply } from '../state/fences';
 import type { LevelFilter } from '../state/levels';
 import type { Surface } from './surface';
 import type { Wash } from './wash';
@@ -12,6 +13,7 @@ export interface Scene {
   readonly axis: TimeAxis;
   readonly tiles: TileCache;
   readonly levelFilter: LevelFilter;
+  readonly fences: FenceSupply;
   readonly wash: Wash;
   /** The values of graphs' scales, which are drawn last so that nothing veils them. */
   readonly scaleLabels: { text: string; middle: number }[];

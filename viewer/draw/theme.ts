@@ -11,6 +11,7 @@ const COLORS = [
   'frame',
   'warning',
   'danger',
+  'signal',
   'background',
 ] as const;
 

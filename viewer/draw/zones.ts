@@ -62,8 +62,9 @@ export function drawZones(scene: Scene, placed: PlacedRow, track: Track): void {
   const { surface, wash } = scene;
   const { theme } = surface;
   const isFrames = track.kind === 'frames';
-  const paint = isFrames ? themePaint(theme.frame) : undefined;
-  const isLit = isFrames ? undefined : scene.isLit;
+  const plain = isFrames ? theme.frame : track.kind === 'gpu_work' ? theme.calm : undefined;
+  const paint = plain ? themePaint(plain) : undefined;
+  const isLit = paint ? undefined : scene.isLit;
   const { first, last } = visibleDepths(placed);
   for (let depth = first; depth <= last; depth++) {
     const top = depthTop(placed, depth);

@@ -140,7 +140,10 @@ export class App implements Stage {
   followSettings(): void {
     const tracks = this.arrangement.tracksOn();
     this.selection.setVisibleTracks(
-      tracks.filter(holdsProgramZones).map(({ id }) => id),
+      // Work covers the same time as a queue's zones, and would count it twice.
+      tracks
+        .filter((track) => holdsProgramZones(track) && track.kind !== 'gpu_work')
+        .map(({ id }) => id),
       tracks.filter(({ kind }) => kind === 'counter').map(({ id }) => id),
     );
   }

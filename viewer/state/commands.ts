@@ -6,8 +6,8 @@ import type { Step } from './navigator';
 import { BUDGETS, DEPTH_LIMITS, type Settings } from './settings';
 import { isFamily } from './tracks';
 
-/** In the order of the help. "Tracks", "View" and "Row" are menus too. */
-export const SECTIONS = ['Move', 'Select', 'Tracks', 'Row', 'View', 'Page'] as const;
+/** In the order of the help. "Tracks", "GPU", "View" and "Row" are menus too. */
+export const SECTIONS = ['Move', 'Select', 'Tracks', 'GPU', 'Row', 'View', 'Page'] as const;
 
 export interface Command {
   readonly title: string;
@@ -75,11 +75,11 @@ function kindSwitch(title: string, key: string, kind: string): Command {
   };
 }
 
-function flag(
-  title: string,
-  key: string,
-  name: 'isCompact' | 'hidesEmpty' | 'showsFlows' | 'showsPanels',
-): Command {
+type Flag = {
+  [Name in keyof Settings]: Settings[Name] extends boolean ? Name : never;
+}[keyof Settings];
+
+function flag(title: string, key: string, name: Flag): Command {
   return {
     title,
     key,
@@ -208,6 +208,15 @@ export const commands: readonly Command[] = [
         app.arrangement.reset();
       },
     },
+  ]),
+
+  ...inSection('GPU', [
+    flag('Work track', '1', 'showsWork'),
+    flag('Work shading', '2', 'shadesWork'),
+    flag('Guide lines at work', '3', 'showsWorkGuides'),
+    flag('Fences track', '4', 'showsFences'),
+    flag('Guide lines at fences', '5', 'showsFenceGuides'),
+    flag('Fence arrows', '6', 'showsArrows'),
   ]),
 
   ...inSection('Row', [

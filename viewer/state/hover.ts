@@ -1,6 +1,7 @@
 // Finds what is under the pointer, in the same runs that are drawn.
 
 import type { Track } from '../data/api';
+import type { FenceMark } from '../data/fences';
 import { bandAt } from '../data/grid';
 import type { Bar, SampleRun, ZoneRun } from '../data/tile';
 import { widen, type TimeAxis } from '../lib/spaces';
@@ -11,6 +12,7 @@ import { depthAt, rowAt, type PlacedRow } from './layout';
 const REACH = 3;
 
 export type Hover =
+  | { readonly form: 'fences'; readonly track: Track; readonly run: FenceMark }
   | {
       readonly form: 'zones';
       readonly track: Track;
@@ -66,10 +68,22 @@ function hoverOnBars({ axis, supply }: App, track: Track, x: number): Hover | un
   return run && { form: 'bars', track, run };
 }
 
+/** A flag comes before a stall that lies under it. */
+function hoverOnFences({ axis, supply }: App, track: Track, x: number): Hover | undefined {
+  const distance = ({ from_ns, to_ns }: FenceMark) => {
+    const away = Math.abs(axis.xAt(from_ns) - x);
+    return axis.xAt(from_ns) < x && x < axis.xAt(to_ns) ? Math.min(away, 2 * REACH) : away;
+  };
+  const near = supply.fences.marksOf(track.parent_id).filter((mark) => distance(mark) <= 2 * REACH);
+  const run = near.sort((a, b) => distance(a) - distance(b)).at(0);
+  return run && { form: 'fences', track, run };
+}
+
 function hoverOnPlot(app: App, { x, y }: Pointer): Hover | undefined {
   const row = rowAt(app.rows, y);
   const track = row?.row.track;
   if (!row || !track) return undefined;
+  if (track.kind === 'fences') return hoverOnFences(app, track, x);
   if (track.kind === 'residency') return hoverOnBars(app, track, x);
   if (track.kind === 'counter' || track.kind === 'log') return hoverOnSamples(app, track, x);
 

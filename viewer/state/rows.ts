@@ -3,6 +3,7 @@
 import type { Track } from '../data/api';
 import { formatCount } from '../lib/format';
 import type { Arrangement } from './arrangement';
+import { withQueueRows } from './queue-rows';
 import type { Settings } from './settings';
 import {
   holdsProgramZones,
@@ -41,6 +42,10 @@ export interface RowContent {
   readonly track?: Track;
   /** The pauses and gaps that are drawn over a thread. */
   readonly overlays: readonly Track[];
+  /** Of a queue's rows: the tracks of its work, which shade them. */
+  readonly work?: readonly Track[];
+  /** Says which part of a queue or a thread it shows. It takes the place of the note. */
+  readonly caption?: string;
   /** It hangs under the thread above. */
   readonly isChild: boolean;
   /** The family or the group that it belongs to, and whether it is the first row of that. */
@@ -131,8 +136,11 @@ export function familyRows(rules: RowRules, family: Family): RowContent[] {
   if (family.track === rules.frames) return [];
   let members = rules.arrangement.membersOn(family);
   if (rules.occupied) members = withoutEmpty(members, rules.occupied);
-  if (rules.arrangement.isCollapsed(family)) members = members.slice(0, 1);
-  return members.map((member, i) => memberRow(rules, family, member, members.at(i + 1)));
+  const isCollapsed = rules.arrangement.isCollapsed(family);
+  if (isCollapsed) members = members.slice(0, 1);
+  const rows = members.map((member, i) => memberRow(rules, family, member, members.at(i + 1)));
+  const hidden = isCollapsed && { showsWork: false, showsFences: false };
+  return withQueueRows({ ...rules.settings, ...hidden }, family, rows);
 }
 
 function groupRows(rules: RowRules, group: Group): RowContent[] {

@@ -29,6 +29,12 @@ export interface Settings {
   readonly hidesEmpty: boolean;
   readonly showsFlows: boolean;
   readonly showsPanels: boolean;
+  readonly showsWork: boolean;
+  readonly shadesWork: boolean;
+  readonly showsWorkGuides: boolean;
+  readonly showsFences: boolean;
+  readonly showsFenceGuides: boolean;
+  readonly showsArrows: boolean;
   /** As a share of the window's. 0 is the default. */
   readonly panelHeight: number;
   /** What has been switched on or off in each preset. */
@@ -63,6 +69,12 @@ function parse(stored: Record<string, unknown>): Settings {
     hidesEmpty: stored.hidesEmpty === true,
     showsFlows: stored.showsFlows !== false,
     showsPanels: stored.showsPanels !== false,
+    showsWork: stored.showsWork !== false,
+    shadesWork: stored.shadesWork !== false,
+    showsWorkGuides: stored.showsWorkGuides === true,
+    showsFences: stored.showsFences !== false,
+    showsFenceGuides: stored.showsFenceGuides === true,
+    showsArrows: stored.showsArrows !== false,
     panelHeight: typeof stored.panelHeight === 'number' ? stored.panelHeight : 0,
     timing: byKey('timing', true),
     loading: byKey('loading', true),

@@ -7,12 +7,14 @@ import { isMet, TileLoader, type Need } from '../data/tile-loader';
 import { ViewQuery } from '../data/view-query';
 import { TimeAxis } from '../lib/spaces';
 import type { App } from './app';
+import { FenceSupply } from './fences';
 import { visibleDepths, type PlacedRow } from './layout';
 
 export class Supply {
   readonly tiles: TileCache;
   readonly flows: ViewQuery<{ flows: readonly Flow[] }>;
   readonly occupied: ViewQuery<{ track_ids: readonly number[] }>;
+  readonly fences: FenceSupply;
   private readonly loader: TileLoader;
 
   constructor(private readonly app: App) {
@@ -28,6 +30,7 @@ export class Supply {
     this.loader = new TileLoader(app.api, this.tiles, events);
     this.flows = new ViewQuery(app.api, 'flows', events);
     this.occupied = new ViewQuery(app.api, 'occupied', events);
+    this.fences = new FenceSupply(app, events);
   }
 
   get stripNeeds(): Need[] {
@@ -48,8 +51,9 @@ export class Supply {
     const hasFlows = !(showsFlows && trace.has_flows) || this.flows.want(camera.target, mayFetch);
     // Rows that came and went during a glide would be hard to follow.
     const hasRows = !hidesEmpty || this.occupied.want(camera.target, mayFetch && !camera.isMoving);
+    const hasFences = this.fences.refresh(mayFetch);
     this.tiles.trim();
-    return hasTiles && hasFlows && hasRows;
+    return hasTiles && hasFences && hasFlows && hasRows;
   }
 
   /** The overviews come first: with them in the cache, every view has something to stand in. */
@@ -82,9 +86,9 @@ function spareOf(band: Band, trace: Trace): Need {
 }
 
 function visibleBands(placed: PlacedRow): Band[] {
-  const { track, overlays } = placed.row;
-  const bands = overlays.map(({ id }) => bandAt(id, 0));
-  if (!track) return bands;
+  const { track, overlays, work = [] } = placed.row;
+  const bands = [...overlays, ...work].map(({ id }) => bandAt(id, 0));
+  if (!track || track.kind === 'fences') return bands;
   const { first, last } = visibleDepths(placed);
   for (let depth = bandAt(track.id, first).firstDepth; depth <= last; depth += TILE_DEPTHS)
     bands.push(bandAt(track.id, depth));

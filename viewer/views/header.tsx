@@ -66,6 +66,10 @@ export function Header({ desk }: { desk: Desk }): JSX.Element {
   const { focused, finder, settings } = desk;
   const hasTimeline = desk.shown.length > 0;
   const problems = focused.connection.diagnostics.length;
+  const hasQueueRows = useMemo(
+    () => focused.trace.tracks.some(({ kind, has_fences }) => has_fences ?? kind === 'gpu_work'),
+    [focused.trace],
+  );
   return (
     <header>
       <div class="brand">
@@ -99,6 +103,11 @@ export function Header({ desk }: { desk: Desk }): JSX.Element {
             <SheetButton desk={desk} sheet="Tracks">
               Tracks <Icon name="down" />
             </SheetButton>
+            {hasQueueRows && (
+              <SheetButton desk={desk} sheet="GPU">
+                GPU <Icon name="down" />
+              </SheetButton>
+            )}
           </>
         )}
         <SheetButton desk={desk} sheet="View">

@@ -15,6 +15,7 @@ import { scrollByWheel } from './wheel';
 
 /** The height of a name's line, unless its row is lower. */
 const LINE_HEIGHT = 25;
+const LOWEST_CAPTIONED_ROW = 14;
 
 /** Where a dragged row would land. */
 interface Landing {
@@ -80,10 +81,12 @@ function Controls({ app, item }: { app: App; item: Item }): JSX.Element {
 
 /** The name stays in sight for as long as any of its row does. */
 function RowName({ app, placed }: { app: App; placed: PlacedRow }): JSX.Element {
-  const { name, note, track, isChild, item, isHead, height } = placed.row;
+  const { name, note, track, isChild, item, isHead, height, caption } = placed.row;
+  const line = caption ? 2 * placed.row.padding + placed.row.depthHeight : LINE_HEIGHT;
   const classes = [
     track ? 'track' : 'heading',
     isChild && 'child',
+    !name && 'continued',
     item && item === app.current && 'current',
   ];
   return (
@@ -92,12 +95,12 @@ function RowName({ app, placed }: { app: App; placed: PlacedRow }): JSX.Element 
       style={{
         top: placed.clipTop,
         height: placed.clipBottom - placed.clipTop,
-        lineHeight: `${Math.min(height + 1, LINE_HEIGHT)}px`,
+        lineHeight: `${Math.min(height + 1, line)}px`,
       }}
       title={track?.kind === 'thread' ? `${name}\npid ${track.pid}, tid ${track.tid}` : name}
     >
       <span>{name}</span>
-      <small>{note}</small>
+      <small>{caption ?? note}</small>
       {item && isHead && <Controls app={app} item={item} />}
     </div>
   );
@@ -147,7 +150,7 @@ export function Names({ app }: { app: App }): JSX.Element {
         {formatDuration(lengthOf(app.camera.view))} in view
       </div>
       {app.rows
-        .filter(({ row }) => row.name)
+        .filter(({ row }) => row.name || (row.caption && row.height >= LOWEST_CAPTIONED_ROW))
         .map((placed) => (
           <RowName key={placed.row.track?.id ?? `at ${placed.row.top}`} app={app} placed={placed} />
         ))}

@@ -65,7 +65,9 @@ export function Page({ desk }: { desk: Desk }): JSX.Element {
       {sheet === 'keys' && <KeysSheet />}
       {sheet === 'diagnostics' && <DiagnosticsSheet list={app.connection.diagnostics} />}
       {sheet === 'Tracks' && <TrackMenu app={app} />}
-      {(sheet === 'View' || sheet === 'Row') && <Menu app={app} section={sheet} />}
+      {(sheet === 'GPU' || sheet === 'View' || sheet === 'Row') && (
+        <Menu app={app} section={sheet} />
+      )}
       {trouble && <Trouble message={trouble} />}
     </>
   );

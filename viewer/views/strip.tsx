@@ -90,7 +90,7 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
         />
         {lengthOf(view) < lengthOf(whole) && <div class="lens" style={extentOf(view)} />}
         {app.selection.range && <div class="chosen" style={extentOf(app.selection.range)} />}
-        {hover?.track === frames && (
+        {hover?.form === 'zones' && hover.track === frames && (
           <div class="pointed" style={extentOf({ from: hover.run.start, to: hover.run.end })} />
         )}
       </div>

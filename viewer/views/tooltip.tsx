@@ -18,6 +18,7 @@ import type { Point } from '../lib/spaces';
 import type { App } from '../state/app';
 import type { Hover } from '../state/hover';
 import { holdsProgramZones, nameOf } from '../state/tracks';
+import { describeFence } from './fences';
 import { describeBar } from './levels';
 
 /** A pointer that only passes over a zone asks the server nothing. */
@@ -26,7 +27,7 @@ const POINTER_GAP = 14;
 
 type Field = readonly [name: string, value: string];
 
-interface Content {
+export interface Content {
   readonly title: string;
   readonly fields: readonly (Field | false)[];
   readonly args?: readonly Field[];
@@ -107,13 +108,18 @@ function describeZone(track: Track, run: ZoneRun, zone: Zone | undefined): Conte
       ['Start', formatTime(run.start)],
       zone !== undefined && zone.system !== '' && ['System', zone.system],
     ],
-    args: zone?.arguments.map(({ key, text }) => [key, text]),
+    args: zone?.arguments.map(({ key, text }) =>
+      track.kind === 'gpu_work' && key === 'queued_ns'
+        ? ['Submitted', `${formatDuration(Number(text))} before`]
+        : [key, text],
+    ),
     source: [zone?.function, place].filter(Boolean).join(' · '),
   };
 }
 
 function describe(app: App, hover: Hover, details: Zone | Message | undefined): Content {
   const [zone, message] = details && 'level' in details ? [undefined, details] : [details];
+  if (hover.form === 'fences') return describeFence(app, hover.run);
   if (hover.form === 'bars') return describeBar(app, hover.track, hover.run);
   if (hover.form === 'samples' && hover.track.kind === 'log')
     return describeMessages(app, hover.run, message);
@@ -126,13 +132,14 @@ function describe(app: App, hover: Hover, details: Zone | Message | undefined): 
 }
 
 function colorOf({ desk }: App, hover: Hover): string | undefined {
-  if (hover.form !== 'zones' || !holdsProgramZones(hover.track)) return undefined;
+  if (hover.form !== 'zones' || !holdsProgramZones(hover.track) || hover.track.kind === 'gpu_work')
+    return undefined;
   return paintOfRun(hover.run, desk.settings.current.coloring).fill;
 }
 
 /** The request for what the tooltip has to say and the tile does not. */
 function lookUp({ form, track, run }: Hover): [route: string, Parameters] | undefined {
-  if (form === 'bars') return undefined;
+  if (form === 'bars' || form === 'fences') return undefined;
   if (form === 'samples') {
     const gravest = { from: run.start, to: run.end + 1, level: Number(run.max) };
     return track.kind === 'log' ? ['message', gravest] : undefined;
