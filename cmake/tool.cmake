@@ -5,6 +5,8 @@ pkg_check_modules(JUDDER_STORE_LIBRARIES REQUIRED IMPORTED_TARGET libzstd zlib)
 pkg_check_modules(JUDDER_SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 pkg_check_modules(JUDDER_SYMBOLS REQUIRED IMPORTED_TARGET libdw libelf)
 
+include(cmake/perfetto.cmake)
+
 file(GLOB JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
      src/base/*.c src/event/*.c src/report/*.c src/store/*.c src/record/*.c src/record/perf/*.c
      src/analysis/*.c src/analysis/explain/*.c
@@ -13,7 +15,7 @@ add_library(judder_core STATIC ${JUDDER_CORE_SOURCES})
 target_include_directories(judder_core PUBLIC include src)
 target_compile_definitions(judder_core PUBLIC _GNU_SOURCE)
 target_link_libraries(judder_core PUBLIC PkgConfig::JUDDER_STORE_LIBRARIES PkgConfig::JUDDER_SQLITE
-                      Threads::Threads ${CMAKE_DL_LIBS} m)
+                      judder_perfetto Threads::Threads ${CMAKE_DL_LIBS} m)
 # The C++ demangler alone: loading all of libstdc++ would slow every command.
 target_link_libraries(judder_core PUBLIC PkgConfig::JUDDER_SYMBOLS supc++)
 

@@ -268,6 +268,8 @@ uint64_t bytes_offset(const byte_source *source) {
     return source->top->produced - (source->top->held.count - source->top->start);
 }
 
+uint64_t bytes_stored(const byte_source *source) { return source->layers[0].produced; }
+
 jd_reader bytes_peek(byte_source *source, size_t least) {
     return peek_layer(source, source->top, GREATER(least, 1));
 }

@@ -12,7 +12,7 @@ enum {
     BYTES_PADDING = 32,
     // Compressed data may expand to EXPANSION_GRACE bytes, plus this many times its own size.
     EXPANSION_LIMIT = 500,
-    EXPANSION_GRACE = 256 << 20
+    EXPANSION_GRACE = 128 << 20
 };
 
 typedef struct byte_source byte_source;
@@ -29,6 +29,8 @@ void bytes_close(byte_source *source);
 const char *bytes_name(const byte_source *source);
 // Of the start of the window.
 uint64_t bytes_offset(const byte_source *source);
+// How much of the file itself has been read, compressed or not.
+uint64_t bytes_stored(const byte_source *source);
 // The window, which has at least `least` bytes unless the source ends first. It is valid until the
 // next peek or read, and takes as much memory, so bound a size that comes from the input.
 jd_reader bytes_peek(byte_source *source, size_t least);

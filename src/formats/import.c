@@ -12,6 +12,9 @@
 
 // The first that recognises an input gets it, so those with a magic number come first.
 static const input_format *const formats[] = {
+    &perfetto_format,
+    &chrome_format,
+    &ftrace_format,
     NULL,
 };
 

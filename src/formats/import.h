@@ -15,6 +15,7 @@ typedef struct {
     progress_function *progress;
     // Told of each kind of thing that an importer mended or left out.
     void (*warn)(const char *message);
+    size_t sort_memory; // bytes for each sort, past which it uses a temporary file
 } import_options;
 
 // "-" is stdin. Both return NULL if the input is unusable.
@@ -40,6 +41,8 @@ typedef struct {
     // source or the writer failed.
     bool (*import)(import_job *job, jd_error *error);
 } input_format;
+
+extern const input_format perfetto_format, chrome_format, ftrace_format;
 
 // Adds a diagnostic and warns of it. With the kind `cut_short` or `damaged`, the trace will not
 // count as complete.
