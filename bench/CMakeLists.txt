@@ -33,7 +33,17 @@ set_target_properties(lua_host_bare PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 configure_file(entities.lua entities.lua COPYONLY)
 configure_file(split.lua split.lua COPYONLY)
 
-add_executable(bench main.c harness.c recording.c inside.c scripts.c queries.c gate.c
+# The tests use these two as well.
+add_executable(busy ${PROJECT_SOURCE_DIR}/tests/programs/sampled/busy.c)
+target_compile_options(busy PRIVATE -g -fno-omit-frame-pointer)
+target_link_libraries(busy PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_executable(planted ${PROJECT_SOURCE_DIR}/tests/programs/planted.c)
+target_link_libraries(planted PRIVATE judder::judder)
+set_target_properties(busy planted PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
+                      EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(bench main.c harness.c sampling.c explaining.c
+               recording.c inside.c scripts.c queries.c gate.c
                tiles.c page.c live.c frequency.c tracy.c)
 target_link_libraries(bench PRIVATE judder_server)
 target_compile_definitions(bench PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")

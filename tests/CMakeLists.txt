@@ -24,6 +24,7 @@ target_include_directories(program_unruly PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_subdirectory(programs/plugins plugins)
 add_subdirectory(programs/nvml nvml)
 add_subdirectory(programs/lua lua)
+add_subdirectory(programs/sampled sampled)
 add_subdirectory(browser)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt)

@@ -1,0 +1,194 @@
+// Native stacks and thread states, from the kernel's perf events.
+import assert from 'node:assert/strict';
+import { chmodSync, copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
+
+import { assertClean, diagnosticCounts, lineOf } from '../support/checks.mjs';
+import { info, judder, record, report, sql } from '../support/judder.mjs';
+import { judderPath, program, tempFile } from '../support/paths.mjs';
+import { needsPerf, recordSamples, switchesRemark } from '../support/perf.mjs';
+import { run } from '../support/processes.mjs';
+
+const MS = 1e6;
+const perf = needsPerf();
+const unwinds = { skip: process.arch !== 'x64' && 'only x86-64 unwinds by tables' };
+
+/** The estimated time on each native call path, as {'main/split': ns}. */
+function nativeTimes(trace) {
+  const rows = report(trace, '--kind', 'native', '--by', 'path');
+  return Object.fromEntries(rows.map((row) => [row.path.join('/'), row.total_ns]));
+}
+
+/** Holds the trace to what the program measured of itself. */
+function assertSplit({ trace, stdout }, root = 'main') {
+  const { larger_ns, smaller_ns } = JSON.parse(stdout.match(/{.*}/)[0]);
+  const times = nativeTimes(trace);
+  const [larger, smaller] = ['larger/inlined', 'smaller'].map(
+    (path) => times[`${root}/split/${path}/churn`],
+  );
+  const miss = larger / (larger + smaller) - larger_ns / (larger_ns + smaller_ns);
+  assert.ok(Math.abs(miss) < 0.1, `${JSON.stringify(times)} against ${stdout}`);
+}
+
+/** A zone's time by the state of its thread. */
+function statesOf(trace, name) {
+  const rows = sql(
+    trace,
+    `SELECT s.state, z.dur_ns, sum(min(s.end_ns, z.end_ns) - max(s.start_ns, z.start_ns)) AS ns
+     FROM zone z JOIN thread_state s
+       ON s.track_id = z.track_id AND s.start_ns < z.end_ns AND s.end_ns > z.start_ns
+     WHERE z.name = '${name}' GROUP BY s.state`,
+  );
+  assert.equal(
+    rows.reduce((sum, row) => sum + row.ns, 0),
+    rows[0].dur_ns,
+  );
+  const none = { running: 0, sleeping: 0, preempted: 0 };
+  return { ...none, ...Object.fromEntries(rows.map((row) => [row.state, row.ns])) };
+}
+
+describe('native stacks', perf, () => {
+  test('split the time of a program without the client as it ran', unwinds, () => {
+    const result = recordSamples([program('busy'), 'split', '100']);
+    assert.deepEqual([result.status, result.stderr], [0, '']);
+    assertSplit(result);
+    assertClean(result.trace, { zones: 0, threads: 1, processes: 1 });
+    assert.equal(info(result.trace).thread_list[0].process, 'busy');
+    const [place] = sql(result.trace, `SELECT file, line, system FROM zone WHERE name = 'smaller'`);
+    const source = 'tests/programs/sampled/busy.c';
+    assert.ok(place.file.endsWith(source), place.file);
+    assert.deepEqual([place.line, place.system], [lineOf(source, 'void smaller('), 'busy']);
+  });
+
+  test('need no privileges', { skip: process.getuid() !== 0 && 'the others had none' }, (t) => {
+    const directory = mkdtempSync(join(tmpdir(), 'judder-nobody-'));
+    t.after(() => rmSync(directory, { recursive: true }));
+    chmodSync(directory, 0o777);
+    const [copy, busy, trace] = ['judder', 'busy', 't.judder'].map((name) => join(directory, name));
+    copyFileSync(judderPath, copy);
+    copyFileSync(program('busy'), busy);
+    const under = ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'];
+    const result = recordSamples([busy, 'split', '30'], { under, judder: copy, trace });
+    if (Number(readFileSync('/proc/sys/kernel/perf_event_paranoid', 'utf8')) > 2 && result.stderr)
+      return assert.match(result.stderr, /sysctl kernel.perf_event_paranoid=2/);
+    assert.deepEqual([result.status, result.stderr], [0, '']);
+    assert.ok(nativeTimes(trace)['main/split'] > 0);
+    assert.ok(sql(trace, 'SELECT count(*) AS n FROM thread_state')[0].n > 0);
+  });
+
+  test('have C++ names from a library loaded later, in a grandchild', unwinds, () => {
+    const command = `${program('busy')} plugin 60 ${program('libbusy_plugin.so')}; true`;
+    const { trace } = recordSamples(['sh', '-c', command]);
+    const name = 'engine::Solver<unsigned int>::relax';
+    assert.ok(nativeTimes(trace)[`run_plugin/run/${name}`] > 0);
+    const [found] = sql(
+      trace,
+      `SELECT z.function, z.line, thread.name FROM zone z JOIN track t ON t.id = z.track_id
+       JOIN track thread ON thread.id = t.parent_id WHERE z.name = '${name}'`,
+    );
+    const line = lineOf('tests/programs/sampled/plugin.cpp', 'Number relax(');
+    assert.deepEqual(found, { function: `${name}(long) const`, line, name: 'Plugged' });
+  });
+
+  test('take names from a separate debug file, and else name the module', () => {
+    const stripped = tempFile('stripped');
+    const debug = `${stripped}.debug`;
+    run(['objcopy', '--only-keep-debug', program('busy'), debug]);
+    run(['objcopy', '--strip-all', `--add-gnu-debuglink=${debug}`, program('busy'), stripped]);
+    const names = () => {
+      const { trace } = recordSamples([stripped, 'split', '15']);
+      return report(trace, '--kind', 'native', '--by', 'zone').map((row) => row.name);
+    };
+    assert.ok(names().includes('churn'));
+    writeFileSync(debug, 'no longer an ELF file');
+    const bare = names();
+    assert.ok(!bare.includes('churn') && bare.includes('[stripped]'), bare.join());
+  });
+
+  test('are whole with frame pointers, and say when those are missing', unwinds, () => {
+    const whole = recordSamples([program('busy'), 'deep', '60']);
+    assert.ok(nativeTimes(whole.trace)[`main/${'descend/'.repeat(21)}churn`] > 0);
+    assertClean(whole.trace);
+
+    const cut = recordSamples([program('busy_frameless'), 'deep', '60']);
+    assert.match(cut.stderr, /^judder: busy_frameless has no frame pointers.*-fno-omit-frame.*\n$/);
+    assert.deepEqual(diagnosticCounts(info(cut.trace)), { no_frame_pointers: 1 });
+    assert.ok(nativeTimes(cut.trace)['[unknown callers]/descend'] > 0);
+  });
+
+  test('share their thread’s track with the client, whichever saw it first', () => {
+    const { trace } = recordSamples([program('scheduled'), 'late', '40']);
+    const tracks = sql(trace, 'SELECT * FROM track');
+    const late = tracks.find(({ name }) => name === 'Late');
+    const kinds = tracks.filter(({ tid }) => tid === late.tid).map((t) => [t.kind, t.parent_id]);
+    assert.deepEqual(kinds, [
+      ['thread', null],
+      ['native', late.id],
+    ]);
+    assert.equal(info(trace).processes, 1);
+    const [{ first }] = sql(
+      trace,
+      `SELECT min(start_ns) AS first FROM zone JOIN track ON id = track_id WHERE parent_id = ${late.id}`,
+    );
+    assert.ok(first < late.started_ns);
+  });
+});
+
+describe('thread states', perf, () => {
+  test('show a sleeping zone as off the CPU, and a busy one as on it', () => {
+    const { trace, stderr } = record(['sh', '-c', `${program('scheduled')} nap 40; true`]);
+    assert.equal(stderr, '');
+    assertClean(trace, { threads: 1, processes: 1, zones: 2 });
+    assert.deepEqual(sql(trace, 'SELECT count(*) AS n FROM zone'), [{ n: 2 }]);
+    const [nap, work] = [statesOf(trace, 'nap'), statesOf(trace, 'work')];
+    assert.ok(nap.sleeping + nap.preempted > 30 * MS && nap.sleeping > 0, JSON.stringify(nap));
+    assert.ok(work.running > 35 * MS, JSON.stringify(work));
+  });
+
+  test('show a thread that shares its processor as preempted', () => {
+    const { trace } = record([program('scheduled'), 'crowd', '40']);
+    const crowded = statesOf(trace, 'crowded');
+    assert.ok(crowded.preempted > 20 * MS, JSON.stringify(crowded));
+    assert.equal(info(trace).threads, 1);
+  });
+
+  test('are left out on request', () => {
+    const trace = tempFile();
+    judder(['record', '--no-switches', '-o', trace, '--', program('scheduled'), 'nap', '1']);
+    assertClean(trace, { zones: 2 });
+    assert.deepEqual(sql(trace, 'SELECT * FROM thread_state'), []);
+  });
+});
+
+describe('where the kernel refuses', () => {
+  const argv = [program('scheduled'), 'nap', '1'];
+  const advice = /refused perf_event_open.*(seccomp|sysctl)/;
+
+  test('the default is a remark on a clean trace', () => {
+    const trace = tempFile();
+    const result = run([program('no_perf'), judderPath, 'record', '-o', trace, '--', ...argv]);
+    assert.deepEqual([result.status, result.stderr], [0, '']);
+    assertClean(trace, { zones: 2 });
+    assert.match(switchesRemark(trace), advice);
+    assert.match(judder(['info', trace]).stdout, advice);
+  });
+
+  test('--sample is a warning and a diagnostic, and the zones are recorded', () => {
+    const { trace, status, stderr } = recordSamples(argv, { under: [program('no_perf')] });
+    assert.equal(status, 0);
+    assert.match(stderr, /^judder: no stacks were sampled: the kernel refused [^\n]*\n$/);
+    const { zones, diagnostics } = info(trace);
+    assert.deepEqual([zones, diagnostics.map(({ kind }) => kind)], [2, ['sampling_refused']]);
+    assert.match(diagnostics[0].message, advice);
+  });
+});
+
+test('a rate out of range is refused', () => {
+  for (const rate of ['0', '10001', 'fast']) {
+    const { status, stderr } = judder(['record', '--sample', rate, '-o', tempFile(), '--', 'true']);
+    assert.equal(status, 2);
+    assert.match(stderr, /--sample/);
+  }
+});

@@ -1,0 +1,22 @@
+# Programs for native sampling. They do not link the client, and their stacks must not depend on the
+# build's own options.
+set(plain -O2 -g -fno-sanitize=all)
+
+function(add_sampled name)
+  add_executable(program_${name} busy.c)
+  set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_definitions(program_${name} PRIVATE _GNU_SOURCE)
+  target_compile_options(program_${name} PRIVATE ${plain} ${ARGN})
+  target_link_options(program_${name} PRIVATE -fno-sanitize=all)
+  target_link_libraries(program_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+
+add_sampled(busy -fno-omit-frame-pointer)
+add_sampled(busy_frameless -fomit-frame-pointer)
+set_target_properties(program_busy_frameless PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_library(busy_plugin MODULE plugin.cpp)
+set_target_properties(busy_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_compile_options(busy_plugin PRIVATE ${plain} -fno-omit-frame-pointer)
+target_link_options(busy_plugin PRIVATE -fno-sanitize=all)

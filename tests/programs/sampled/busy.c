@@ -1,0 +1,100 @@
+// Keeps a processor busy in known functions, without the client.
+//
+//   busy split ROUNDS      three parts in larger() to one in smaller(); prints what each took
+//   busy deep ROUNDS       under 20 kB of stack
+//   busy plugin ROUNDS SO  in a library that it loads, on a thread that names itself
+//   busy waiting ROUNDS    prints "ready", and plays `split` on an older thread after a line of
+//   input
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define APART __attribute__((noinline))
+
+enum { STEPS = 700000 };
+
+static volatile uint64_t result;
+static long rounds;
+
+// A leaf gets no frame, whatever the options, so frame pointers alone would miss its caller.
+APART static void churn(long steps) {
+    uint64_t state = result;
+    for (; steps > 0; steps--) {
+        state = state * 0x9E3779B97F4A7C15u + 1;
+        __asm__ volatile("" : "+r"(state));
+    }
+    result = state;
+}
+
+__attribute__((always_inline)) static inline void inlined(void) {
+    churn(3L * STEPS);
+    result++;
+}
+
+APART static void larger(void) { inlined(); }
+
+APART static void smaller(void) {
+    churn(STEPS);
+    result++;
+}
+
+static double now_ns(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+APART static void split(void) {
+    double in_larger = 0, in_smaller = 0, began = now_ns(CLOCK_MONOTONIC);
+    for (long i = 0; i < rounds; i++) {
+        double start = now_ns(CLOCK_THREAD_CPUTIME_ID);
+        larger();
+        double middle = now_ns(CLOCK_THREAD_CPUTIME_ID);
+        smaller();
+        in_larger += middle - start;
+        in_smaller += now_ns(CLOCK_THREAD_CPUTIME_ID) - middle;
+    }
+    printf("{\"larger_ns\": %.0f, \"smaller_ns\": %.0f, \"wall_ns\": %.0f}\n", in_larger,
+           in_smaller, now_ns(CLOCK_MONOTONIC) - began);
+}
+
+APART static void descend(int depth) { // NOLINT(misc-no-recursion)
+    volatile char room[1000];
+    room[depth] = 1;
+    if (depth) descend(depth - 1);
+    else churn(rounds * STEPS);
+    result += (uint64_t)room[depth];
+}
+
+static void *run_plugin(void *path) {
+    pthread_setname_np(pthread_self(), "Plugged");
+    void *library = dlopen(path, RTLD_NOW), *entry = library ? dlsym(library, "run") : NULL;
+    if (!entry) exit(1);
+    void (*run)(long steps);
+    memcpy(&run, &entry, sizeof run);
+    run(rounds * STEPS);
+    dlclose(library);
+    return NULL;
+}
+
+static void *split_on_request(void *unused) {
+    puts("ready");
+    fflush(stdout);
+    if (getchar() != EOF) split();
+    return unused;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 3) return 2;
+    rounds = strtol(argv[2], NULL, 10);
+    pthread_t thread;
+    if (strcmp(argv[1], "split") == 0) split();
+    else if (strcmp(argv[1], "deep") == 0) descend(20);
+    else if (pthread_create(&thread, NULL, argc > 3 ? run_plugin : split_on_request, argv[3]) == 0)
+        pthread_join(thread, NULL);
+    return result == 1;
+}
