@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/frames.h"
+#include "analysis/states.h"
 #include "server/json.h"
 #include "server/replies.h"
 
@@ -116,6 +117,18 @@ static void print_arguments(jd_printer *json, query *asking, const trace_zone *z
     walk_end(&walk);
 }
 
+static void print_states(jd_printer *json, query *asking, const trace_zone *zone) {
+    const catalog *all = trace_catalog(asking->file);
+    int64_t times[THREAD_STATES];
+    if (catalog_get_track(all, zone->track)->kind != TRACK_THREAD ||
+        !split_by_state(asking, catalog_lane_owner(all, zone->track),
+                        (time_range){zone->start, zone->end}, times))
+        return;
+    for (int state = 0; state < THREAD_STATES; state++)
+        jd_print(json, ", \"%s_ns\": %" PRId64, thread_state_name((thread_state)state),
+                 times[state]);
+}
+
 static void print_zone(jd_printer *json, query *asking, const trace_zone *zone) {
     const catalog *all = trace_catalog(asking->file);
     const catalog_site *site = catalog_get_site(all, zone->site);
@@ -125,6 +138,7 @@ static void print_zone(jd_printer *json, query *asking, const trace_zone *zone) 
              ", \"self_ns\": %" PRId64 ", \"unfinished\": %s",
              zone->number, zone->start, zone->end - zone->start, zone->self,
              zone->unfinished ? "true" : "false");
+    print_states(json, asking, zone);
     json_text_field(json, "name", catalog_site_name(all, zone->site));
     json_text_field(json, "system", catalog_string(all, site->system));
     json_text_field(json, "function", catalog_string(all, site->function));

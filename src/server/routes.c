@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "server/compare_route.h"
+#include "server/explain_routes.h"
 #include "server/fence_routes.h"
 #include "server/panel_routes.h"
 #include "server/parameters.h"
@@ -184,6 +185,8 @@ static const route routes[] = {
     {"api/find", "application/json", .answer = answer_find, .is_slow = true},
     {"api/zone", "application/json", .answer = answer_zone},
     {"api/frame", "application/json", .answer = answer_frame},
+    {"api/hitch", "application/json", .answer = answer_hitch, .is_slow = true},
+    {"api/explain", "application/json", .answer = answer_explain, .is_slow = true},
     {"api/report", "application/json", .answer = answer_report, .is_slow = true},
     {"api/colors", "application/json", .answer = answer_colors},
     {"api/extreme", "application/json", .answer = answer_extreme, .is_slow = true},

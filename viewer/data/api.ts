@@ -69,6 +69,10 @@ export interface Zone {
   readonly dur_ns: number;
   readonly self_ns: number;
   readonly unfinished: boolean;
+  /** Of a zone on a thread whose states are known. */
+  readonly running_ns?: number;
+  readonly sleeping_ns?: number;
+  readonly preempted_ns?: number;
   readonly system: string;
   readonly function: string;
   readonly file: string;

@@ -11,6 +11,8 @@ const COLORS = [
   'frame',
   'warning',
   'danger',
+  'running',
+  'preempted',
   'signal',
   'background',
 ] as const;

@@ -8,6 +8,7 @@ import { formatDuration } from '../lib/format';
 import { depthBottom, depthTop, visibleDepths, type PlacedRow } from '../state/layout';
 import { ROW_PADDING } from '../state/rows';
 import type { Scene } from './scene';
+import { drawStates } from './states';
 
 // In pixels.
 const LOWEST_LABELLED_BOX = 12;
@@ -92,7 +93,8 @@ export function drawZones(scene: Scene, placed: PlacedRow, track: Track): void {
     });
     wash.flush(surface, top, bottom, isLit ? DIMMED : 1);
   }
-  for (const overlay of placed.row.overlays) drawOverlay(scene, placed, overlay);
+  for (const overlay of placed.row.overlays)
+    (overlay.kind === 'states' ? drawStates : drawOverlay)(scene, placed, overlay);
 }
 
 function frameName(run: Run, width: number): string {

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, JSX } from 'preact';
 
-import type { Api } from '../data/api';
+import type { Api, Zone } from '../data/api';
 import { formatCount, formatDuration, formatTime, formatValue } from '../lib/format';
 import type { SelectedZone } from '../state/selection';
 import { ask } from './ask';
@@ -61,6 +61,20 @@ async function loadZone(api: Api, zone: SelectedZone, signal: AbortSignal) {
   return found && { ...found, depth, parents };
 }
 
+function stateFacts({ dur_ns, running_ns, sleeping_ns, preempted_ns }: Zone): Fact[] {
+  const share = (ns: number | undefined) =>
+    ns !== undefined && (
+      <>
+        {formatDuration(ns)} <small>{Math.round((100 * ns) / dur_ns)}%</small>
+      </>
+    );
+  return [
+    ['Running', share(running_ns)],
+    ['Sleeping', share(sleeping_ns)],
+    ['Preempted', share(preempted_ns)],
+  ];
+}
+
 function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.Element {
   const { app } = scope;
   const answer = useAnswer((signal) => loadZone(app.api, zone, signal), [zone]);
@@ -114,6 +128,7 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
                   ['Depth', found.depth],
                 ]}
               />
+              <Facts title="Scheduler" facts={stateFacts(found)} />
               <Facts
                 title="Source"
                 facts={[

@@ -9,6 +9,7 @@ import { followDrag } from '../views/drag';
 import { Counters } from './counters';
 import { Details } from './details';
 import { Diagnostics } from './diagnostics';
+import { Explain, hasFrames } from './explain';
 import { Flame } from './flame';
 import { Frequency, hasFrequencies } from './frequency';
 import { Edition, useKept } from './hooks';
@@ -20,6 +21,7 @@ import { Timers } from './timers';
 
 const PANELS: Readonly<Record<string, FunctionComponent<PanelProps>>> = {
   Timers,
+  Explain,
   'Flame graph': Flame,
   Registers,
   Details,
@@ -31,7 +33,10 @@ const PANELS: Readonly<Record<string, FunctionComponent<PanelProps>>> = {
 };
 const TITLES = Object.keys(PANELS);
 /** The panels that only some traces have. */
-const CONDITIONS: Partial<Record<string, (app: App) => boolean>> = { Frequency: hasFrequencies };
+const CONDITIONS: Partial<Record<string, (app: App) => boolean>> = {
+  Explain: hasFrames,
+  Frequency: hasFrequencies,
+};
 
 /** Shares of the window's height. */
 const HEIGHT = { least: 0.15, first: 0.38, most: 0.8, step: 0.05 };
@@ -129,6 +134,9 @@ function Panels({ scope }: PanelProps): JSX.Element {
   const [title, setTitle] = useKept('tab', TITLES[0]);
   const { app, range, highlight, settings } = scope;
   const { showsPanels: isOpen, panelHeight } = settings;
+  useLayoutEffect(() => {
+    if (scope.calledPanel) setTitle(scope.calledPanel.title);
+  }, [scope.calledPanel]);
   const titles = TITLES.filter((one) => CONDITIONS[one]?.(app) ?? true);
   const shown = isOpen ? (titles.find((one) => one === title) ?? titles[0]) : undefined;
   // The settings are saved with each change, so they hear only of the end of a drag.

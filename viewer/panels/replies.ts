@@ -3,6 +3,7 @@
 import type { Changes } from '../compare/changes';
 import type { Value } from './csv';
 import type { Exact } from './exact';
+import type { Explanations } from './explanations';
 
 /** The server's limits on a report. */
 export const ROW_LIMIT = 50_000;
@@ -110,6 +111,7 @@ export interface Message {
 }
 
 export interface Replies {
+  explain: Explanations;
   readonly compare: Changes;
   report: { rows: ReportRow[] };
   colors: { colors: (Timer & { color: number })[] };

@@ -4,6 +4,7 @@ import type { Diagnostic, Parameters, Trace, Track } from '../data/api';
 import { formatDuration, formatTime } from '../lib/format';
 import { lengthOf, type TimeRange } from '../lib/spaces';
 import type { App } from '../state/app';
+import type { Desk } from '../state/desk';
 import type { SelectedFrame, SelectedZone } from '../state/selection';
 import type { Settings } from '../state/settings';
 import { nameOf } from '../state/tracks';
@@ -21,6 +22,7 @@ export interface Scope {
   readonly counterTracks: readonly number[];
   readonly frameSet: number;
   readonly settings: Settings;
+  readonly calledPanel: Desk['calledPanel'];
   readonly diagnostics: readonly Diagnostic[];
   readonly hiddenLevels: ReadonlySet<string>;
   /** Of a trace that grows. */
@@ -37,7 +39,15 @@ export function scopeOf(app: App): Scope {
   const { frameSet, connection, desk } = app;
   const { diagnostics } = connection;
   const shown = { hiddenLevels: app.levelFilter.hidden, edition: app.live.panelEdition };
-  return { app, ...selected, ...shown, frameSet, diagnostics, settings: desk.settings.current };
+  return {
+    app,
+    ...selected,
+    ...shown,
+    frameSet,
+    diagnostics,
+    calledPanel: desk.calledPanel,
+    settings: desk.settings.current,
+  };
 }
 
 export function describeScope({ app, range, frame }: Scope): string {

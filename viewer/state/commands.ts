@@ -63,6 +63,13 @@ function step(title: string, key: string, way: Step): Command {
   return { title, key, run };
 }
 
+function hitch(title: string, key: string, way: 'next' | 'previous'): Command {
+  const run = (app: App) => {
+    app.navigator.goToHitch(way);
+  };
+  return { title, key, isEnabled: (app) => app.frameSet !== 0, run };
+}
+
 function kindSwitch(title: string, key: string, kind: string): Command {
   return {
     title,
@@ -168,6 +175,8 @@ export const commands: readonly Command[] = [
   ]),
 
   ...inSection('Select', [
+    hitch('Next hitch, and why', 'N', 'next'),
+    hitch('Previous hitch', 'Shift+N', 'previous'),
     step('Previous zone, frame or range', '←', 'previous'),
     step('Next zone, frame or range', '→', 'next'),
     step('Parent', '↑', 'parent'),

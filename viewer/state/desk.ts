@@ -36,6 +36,8 @@ export class Desk {
   sheet: Sheet | undefined;
   /** Where the menu of a row was asked for, in the window. */
   sheetAt: Point | undefined;
+  /** The panel that a command last brought up: a new object each time. */
+  calledPanel: { readonly title: string } | undefined;
 
   constructor(
     traces: readonly { api: Api; trace: Trace }[],
@@ -92,6 +94,11 @@ export class Desk {
     this.sheet = sheet;
     this.sheetAt = at;
     this.display.onChange();
+  }
+
+  showPanel(title: string): void {
+    this.calledPanel = { title };
+    this.settings.change({ showsPanels: true });
   }
 
   toggleSheet(sheet: Sheet): void {

@@ -7,6 +7,7 @@ import type { Bar, SampleRun, ZoneRun } from '../data/tile';
 import { widen, type TimeAxis } from '../lib/spaces';
 import type { App, Pointer } from './app';
 import { depthAt, rowAt, type PlacedRow } from './layout';
+import { ROW_PADDING } from './rows';
 
 /** How far the pointer may miss something thin, in pixels. */
 const REACH = 3;
@@ -90,6 +91,7 @@ function hoverOnPlot(app: App, { x, y }: Pointer): Hover | undefined {
   const { axis } = app;
   const depth = depthAt(row, y);
   for (const overlay of row.row.overlays) {
+    if (overlay.kind === 'states' && (depth >= 0 || y < row.y + ROW_PADDING)) continue;
     // One that is too thin to hatch is marked only above the zones.
     const run = findRun(app, { track: overlay, depth: 0, axis, x, reach: depth < 0 ? REACH : 0 });
     if (run && (depth < 0 || run.longest >= 2 * axis.nsPerPixel))

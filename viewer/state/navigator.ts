@@ -63,6 +63,22 @@ export class Navigator {
     });
   }
 
+  /** From the selected frame, or else from the edge of the view. Shows its explanation too. */
+  goToHitch(way: 'next' | 'previous'): void {
+    const { app } = this;
+    if (this.waiting >= MOST_WAITING) return;
+    app.desk.showPanel('Explain');
+    this.enqueue(async () => {
+      const { frame, range } = app.selection;
+      const track = frame?.set ?? app.frameSet;
+      const { from, to } =
+        frame && range ? { from: range.from + 1, to: range.from } : app.camera.target;
+      const origin = way === 'next' ? { from: Math.max(from, 0) } : { before: to };
+      const hitch = await app.api.json<{ number: number } | null>('hitch', { track, ...origin });
+      if (hitch) await app.selection.goToFrame(hitch.number, track);
+    });
+  }
+
   /** Moves the selected zone, or else the frame, or else the range by its own length. */
   step(step: Step): void {
     if (this.waiting >= MOST_WAITING) return;

@@ -18,6 +18,7 @@ import {
 
 // In CSS pixels.
 export const ROW_PADDING = 4;
+export const STATES_HEIGHT = 4;
 export const LEGEND_HEIGHT = 22;
 const BOTTOM_PADDING = ROW_PADDING - 1; // each depth ends with a pixel of its own
 const FIXED_PADDING = 2;
@@ -40,7 +41,7 @@ export interface RowContent {
   readonly depthHeight: number;
   /** A heading has none. */
   readonly track?: Track;
-  /** The pauses and gaps that are drawn over a thread. */
+  /** The states, pauses and gaps that are drawn over a thread. */
   readonly overlays: readonly Track[];
   /** Of a queue's rows: the tracks of its work, which shade them. */
   readonly work?: readonly Track[];
@@ -107,7 +108,8 @@ function memberRow(rules: RowRules, item: Family, member: Member, next?: Member)
     track.depths > depths && `${formatCount(track.depths - depths)} deeper`,
   ];
   // Lanes lie as close together as the depths of a thread.
-  const padding = isLane ? 0 : ROW_PADDING;
+  const hasStates = overlays.some(({ kind }) => kind === 'states');
+  const padding = isLane ? 0 : ROW_PADDING + (hasStates ? STATES_HEIGHT : 0);
   const height = padding + depths * sizes.depth + (next?.isLane ? 0 : BOTTOM_PADDING);
   return {
     ...row,
@@ -122,7 +124,7 @@ function memberRow(rules: RowRules, item: Family, member: Member, next?: Member)
 
 function withoutEmpty(members: Member[], occupied: ReadonlySet<number>): Member[] {
   const hasZones = ({ track, overlays }: Member) =>
-    [track, ...overlays].some(({ id }) => occupied.has(id));
+    [track, ...overlays].some(({ id, kind }) => kind !== 'states' && occupied.has(id));
   if (members.length && holdsProgramZones(members[0].track) && !members.some(hasZones)) return [];
   // A lane needs the row that names it.
   const parents = new Set(members.filter(hasZones).map(({ track }) => track.parent_id));

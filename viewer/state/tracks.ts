@@ -15,6 +15,7 @@ interface Kind {
 const KINDS: readonly Kind[] = [
   { name: 'gpu', heading: 'GPU' },
   { name: 'script', heading: 'Scripts' },
+  { name: 'cpu', heading: 'Processors' },
   { name: 'thread', heading: 'Other Threads' },
   { name: 'async', heading: 'Async' },
   { name: 'frames', heading: 'Frame sets' },
@@ -23,7 +24,7 @@ const KINDS: readonly Kind[] = [
 ];
 
 /** They are drawn over their thread. */
-const OVERLAY_KINDS = ['pauses', 'gaps'];
+const OVERLAY_KINDS = ['states', 'pauses', 'gaps'];
 /** They have fixed rows under the ruler. */
 export const MARKER_KINDS = ['bookmarks', 'log'];
 

@@ -85,6 +85,23 @@ function describeFrames(run: ZoneRun, zone: Zone | undefined): Content {
   };
 }
 
+function describeStates(run: ZoneRun): Content {
+  const meanings: Partial<Record<string, string>> = {
+    running: 'Running',
+    sleeping: 'Sleeping',
+    preempted: 'Preempted: ready, but without a processor',
+  };
+  return {
+    title: meanings[run.label.name] ?? run.label.name,
+    fields: [
+      ['Duration', formatDuration(run.longest)],
+      run.count > 1
+        ? ['Longest of', formatCounted(run.count, 'state')]
+        : ['Start', formatTime(run.start)],
+    ],
+  };
+}
+
 function describeMerged(run: ZoneRun): Content {
   return {
     title: formatCounted(run.count, 'zone'),
@@ -105,6 +122,8 @@ function describeZone(track: Track, run: ZoneRun, zone: Zone | undefined): Conte
     fields: [
       ['Duration', run.unfinished ? `at least ${duration}, unfinished` : duration],
       zone !== undefined && track.kind === 'thread' && ['Self', formatDuration(zone.self_ns)],
+      !!zone?.sleeping_ns && ['Sleeping', formatDuration(zone.sleeping_ns)],
+      !!zone?.preempted_ns && ['Preempted', formatDuration(zone.preempted_ns)],
       ['Start', formatTime(run.start)],
       zone !== undefined && zone.system !== '' && ['System', zone.system],
     ],
@@ -125,6 +144,7 @@ function describe(app: App, hover: Hover, details: Zone | Message | undefined): 
     return describeMessages(app, hover.run, message);
   if (hover.form === 'samples') return describeSamples(hover.track, hover.run);
   if (hover.track.kind === 'bookmarks') return describeBookmarks(hover.run);
+  if (hover.track.kind === 'states') return describeStates(hover.run);
   if (hover.track.kind === 'frames') return describeFrames(hover.run, zone);
   return hover.run.count > 1
     ? describeMerged(hover.run)

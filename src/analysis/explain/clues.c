@@ -1,5 +1,6 @@
 #include "analysis/explain/inquiry.h"
 #include "analysis/locks.h"
+#include "analysis/states.h"
 #include "analysis/verdicts.h"
 
 // Fences that waited for fences are followed so far.
@@ -42,7 +43,7 @@ static void put_doings(inquiry *self, jd_buffer *text, uint32_t thread, time_ran
     activity doings = weigh_activity(self, thread, TRACK_THREAD, &times);
     int64_t weight, states[THREAD_STATES], half = length_of_range(during) / 2;
     uint32_t path = heaviest_subtree(&doings.paths, &doings.excess, &weight);
-    weigh_states(self, thread, &times, states);
+    split_by_state(self->asking, thread, during, states);
     const char *state = states[STATE_PREEMPTED] > half  ? "preempted"
                         : states[STATE_SLEEPING] > half ? "asleep"
                                                         : NULL;
@@ -316,7 +317,8 @@ static void find_saving(inquiry *self, const contrast *compared, explanation *an
     clue *told = add_clue(&answer->clues, CLUE_SAVING, -saved);
     if (most) put_path(&told->text, self->catalog, &compared->paths, most);
     else jd_put_format(&told->text, "The time in no zone");
-    jd_put_format(&told->text, " was that much shorter, which hid part of the excess.");
+    jd_put_format(&told->text, " took less than its usual %s, which hid part of the excess.",
+                  DURATION(compared->rows.items[most].usage.typical_self));
 }
 
 void find_frame_clues(inquiry *self, uint32_t set, const contrast *compared, explanation *answer) {

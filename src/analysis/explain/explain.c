@@ -156,6 +156,8 @@ static int64_t blame_worker(inquiry *self, uint32_t worker, const cause *waiter,
         cause found = start_cause(self, worker, &compared, path, &times);
         clue *link = add_clue(&found.clues, CLUE_AWAITED, path.weight);
         link->track = self->thread;
+        if (waiter->path.count)
+            link->name = catalog_get_site(self->catalog, ARRAY_LAST(waiter->path))->name;
         put_wait(self, &link->text, waiter);
         finish_cause(self, &found, &times, answer);
     }

@@ -90,6 +90,9 @@ explanations explain_hitches(query *asking, uint32_t set, time_range range, size
 explanations explain_frame(query *asking, uint32_t set, uint64_t number);
 void explanations_free(explanations *found);
 
+// As the JSON has them.
+const char *excess_key(excess_kind kind);
+const char *clue_key(clue_kind kind);
 // `width` is that of a terminal, or 0.
 void print_explanations(jd_printer *out, const catalog *all, const explanations *found,
                         output_format format, size_t width);

@@ -88,8 +88,8 @@ typedef struct {
 // Of the tracks of a kind that are `owner` or lie under it.
 activity weigh_activity(inquiry *self, uint32_t owner, track_kind kind, const path_times *times);
 void activity_free(activity *found);
-// Of a thread, by thread_state. Returns false if the trace does not know its states then.
-bool weigh_states(inquiry *self, uint32_t thread, const path_times *times,
+// The same of a thread's states, by thread_state.
+void weigh_states(inquiry *self, uint32_t thread, const path_times *times,
                   int64_t excess[THREAD_STATES]);
 
 // ---- clues.c: what the rest of the trace says of an excess

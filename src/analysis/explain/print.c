@@ -26,6 +26,9 @@ static const char *const clue_keys[] = {
     [CLUE_GPU] = "gpu",           [CLUE_SPREAD] = "spread",
     [CLUE_SAVING] = "saving"};
 
+const char *excess_key(excess_kind kind) { return excess_keys[kind]; }
+const char *clue_key(clue_kind kind) { return clue_keys[kind]; }
+
 // ---- Sentences about whole frames
 
 static void put_heading(jd_buffer *text, const rated_frame *frame) {
@@ -48,7 +51,7 @@ static void put_summary(jd_buffer *text, const explanations *found) {
     const char *frames = found->frames == 1 ? "frame" : "frames";
     if (!found->hitches) {
         jd_put_format(text, "No hitches in %s %s.%s", COUNT(found->frames), frames,
-                      found->frames > 1 ? " This is the longest:" : "");
+                      found->frames > 1 ? " The longest is shown." : "");
         return;
     }
     jd_put_format(text, "%s %s in %s %s", COUNT(found->hitches),
@@ -304,6 +307,8 @@ static void print_json(page *sheet, const explanations *found) {
     if (!found->is_of_one_frame)
         jd_print(out, ", \"frame_count\": %" PRIu64 ", \"hitch_count\": %" PRIu64, found->frames,
                  found->hitches);
+    if (!found->is_of_one_frame) put_summary(&sheet->text, found);
+    print_sentence(sheet, "text");
     jd_print(out, ", \"frames\": [");
     for (size_t i = 0; i < found->answers.count; i++) {
         const explanation *answer = &found->answers.items[i];

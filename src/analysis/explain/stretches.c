@@ -1,5 +1,6 @@
 #include "analysis/explain/inquiry.h"
 #include "analysis/fences.h"
+#include "analysis/states.h"
 
 enum { STRETCH_LIMIT = 1 << 20 };
 
@@ -121,18 +122,13 @@ void activity_free(activity *found) {
     ARRAY_FREE(found->excess);
 }
 
-bool weigh_states(inquiry *self, uint32_t thread, const path_times *times,
+void weigh_states(inquiry *self, uint32_t thread, const path_times *times,
                   int64_t excess[THREAD_STATES]) {
     activity states = weigh_activity(self, thread, TRACK_STATES, times);
-    bool is_known = false;
-    for (int state = 0; state < THREAD_STATES; state++) {
-        excess[state] = 0;
-        for (uint32_t i = 1; i < states.excess.count; i++)
-            if (strcmp(catalog_site_name(self->catalog, states.paths.nodes[i].site),
-                       thread_state_name((thread_state)state)) == 0)
-                excess[state] += states.excess.items[i];
-        is_known |= excess[state] != 0;
+    memset(excess, 0, THREAD_STATES * sizeof *excess);
+    for (uint32_t i = 1; i < states.excess.count; i++) {
+        thread_state state = state_of_site(self->catalog, states.paths.nodes[i].site);
+        if (state < THREAD_STATES) excess[state] += states.excess.items[i];
     }
     activity_free(&states);
-    return is_known;
 }

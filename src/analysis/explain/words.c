@@ -10,7 +10,7 @@ void put_track_name(jd_buffer *text, const catalog *all, uint32_t track) {
     else if (entry->kind != TRACK_THREAD) jd_put_format(text, "track %u", track);
     else if (entry->tid && entry->tid == catalog_get_process(all, entry->process)->pid)
         jd_put_format(text, "the main thread");
-    else jd_put_format(text, "thread %u", entry->tid);
+    else jd_put_format(text, "Thread %u", entry->tid);
 }
 
 void put_sites(jd_buffer *text, const catalog *all, const uint32_t *sites, size_t count) {
@@ -55,15 +55,13 @@ static void word_no_zone(const inquiry *self, cause *found, cause_facts facts) {
 
 static void word_rare_path(const inquiry *self, cause *found, cause_facts facts) {
     jd_buffer *text = &found->text;
-    jd_put_format(text, " ran ");
-    if (found->usage.calls > 1) {
-        put_times(text, found->usage.calls);
-        jd_put_format(text, " ");
-    }
+    bool is_repeated = found->usage.calls > 1;
+    jd_put_format(text, is_repeated ? " ran " : " ran");
+    if (is_repeated) put_times(text, found->usage.calls);
+    jd_put_format(text, is_repeated ? ", and usually does not run" : ", which it usually does not");
     if (facts.row->ran_in)
-        jd_put_format(text, "here, but in only %zu of the %zu frames around", facts.row->ran_in,
+        jd_put_format(text, ": it is in only %zu of the %zu frames around", facts.row->ran_in,
                       self->around.count);
-    else jd_put_format(text, "here, and usually does not run");
 }
 
 static void word_more_calls(cause *found) {
@@ -83,7 +81,7 @@ static void word_slower_calls(cause *found, cause_facts facts) {
     const path_usage *usage = &found->usage;
     jd_buffer *text = &found->text;
     int64_t usual = usage->typical_self / GREATER(usage->typical_calls, 1);
-    bool is_one_call = facts.longest_self - usual >= found->excess / 2;
+    bool is_one_call = facts.longest_self - usual >= facts.row->excess - facts.row->excess / 4;
     int64_t took = usage->calls <= 1 ? usage->self
                    : is_one_call     ? facts.longest_self
                                      : usage->self / usage->calls;

@@ -4,6 +4,7 @@
 // something just then. That could be chance, so it takes a sign that this was a wait at all, and
 // the caller goes on only if the worker's zones have an excess to match.
 #include "analysis/explain/inquiry.h"
+#include "analysis/states.h"
 
 enum { CANDIDATE_LIMIT = 256, FELLOW_LIMIT = 64, WAKE_UP_NS = 300000 };
 
@@ -49,22 +50,25 @@ static void take_flow(void *context, const trace_note *flow) {
 
 // ---- Coincidence
 
-// When a thread ended a zone that filled much of the wait, or ran out of zones; or -1.
-static int64_t finishing_time(inquiry *self, uint32_t thread, time_range wait, time_range ending) {
+// When a thread ended a zone that filled much of the wait, or ran out of zones; or -1. Short zones
+// that go on past the wait are a thread's own business, unless it was sent work.
+static int64_t finishing_time(inquiry *self, uint32_t thread, time_range wait, time_range ending,
+                              bool was_sent_work) {
     zone_filter filter = ANY_ZONE;
     filter.overlaps = ending;
+    filter.starts.to = wait.to;
     track_list tracks = {&thread, 1, 1};
     zone_cursor cursor;
     zone_cursor_start(&cursor, self->asking, &tracks, filter, WALK_FORWARD);
     int64_t long_end = -1, last_end = -1;
     bool goes_on = false;
     for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));) {
-        if (sounds_like_waiting(self->catalog, zone->site) && zone->end >= wait.to) continue;
+        if (zone->end >= wait.to && sounds_like_waiting(self->catalog, zone->site)) continue;
+        bool is_long = zone->end - GREATER(zone->start, wait.from) >= length_of_range(wait) / 3;
         // One zone may well enclose a worker's whole life.
         if (zone->end >= ending.to) goes_on |= zone->start > wait.from;
-        else if (zone->end - GREATER(zone->start, wait.from) >= length_of_range(wait) / 3)
-            long_end = zone->end;
-        else if (zone->start < wait.to) last_end = zone->end;
+        else if (is_long) long_end = zone->end;
+        else if (zone->end <= wait.to || was_sent_work) last_end = zone->end;
         else goes_on = true;
     }
     zone_cursor_end(&cursor);
@@ -73,10 +77,8 @@ static int64_t finishing_time(inquiry *self, uint32_t thread, time_range wait, t
 
 uint32_t find_awaited_thread(inquiry *self, const cause *waiter, time_range wait) {
     const catalog *all = self->catalog;
-    stretch only = {.time = wait};
     int64_t states[THREAD_STATES], length = length_of_range(wait);
-    bool has_states =
-        weigh_states(self, self->thread, &(path_times){.here = {&only, 1, 1}}, states);
+    bool has_states = split_by_state(self->asking, self->thread, wait, states);
     bool slept = states[STATE_SLEEPING] > length / 2;
     bool is_named = waiter->path.count && sounds_like_waiting(all, ARRAY_LAST(waiter->path));
     if (has_states && !slept && !is_named) return 0;
@@ -97,7 +99,8 @@ uint32_t find_awaited_thread(inquiry *self, const cause *waiter, time_range wait
             (catalog_get_track(all, id)->process != process && !was_sent_work))
             continue;
         tried++;
-        int64_t end = finishing_time(self, id, wait, is_named || was_sent_work ? loosely : closely);
+        int64_t end = finishing_time(self, id, wait, is_named || was_sent_work ? loosely : closely,
+                                     was_sent_work);
         // One that was sent work goes before any that was not.
         int64_t miss = llabs(wait.to - end) + (was_sent_work ? 0 : length);
         if (end >= 0 && miss < least_miss) best = id, least_miss = miss;

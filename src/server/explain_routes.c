@@ -1,0 +1,53 @@
+#include "server/explain_routes.h"
+
+#include <inttypes.h>
+
+#include "analysis/explain/explain.h"
+#include "server/json.h"
+#include "server/parameters.h"
+
+enum { HITCHES_LISTED = 50 };
+
+static bool get_frame_set(query *asking, const char *parameters, uint32_t *set, jd_error *error) {
+    int64_t track;
+    if (!get_number(parameters, "track", 1, TRACK_LIMIT, &track, error)) return false;
+    *set = (uint32_t)track;
+    return catalog_get_track(trace_catalog(asking->file), *set)->kind == TRACK_FRAMES ||
+           jd_fail(error, "there is no track %u that holds frames", *set);
+}
+
+bool answer_explain(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
+    uint32_t set;
+    int64_t number = -1;
+    if (!get_frame_set(asking, parameters, &set, error) ||
+        (has_parameter(parameters, "number") &&
+         !get_number(parameters, "number", 0, TIME_LIMIT - 1, &number, error)))
+        return false;
+    explanations found = number < 0 ? explain_hitches(asking, set, ALL_TIME, HITCHES_LISTED)
+                                    : explain_frame(asking, set, (uint64_t)number);
+    jd_printer json = json_printer(body);
+    print_explanations(&json, trace_catalog(asking->file), &found, FORMAT_JSON, 0);
+    jd_printer_free(&json);
+    explanations_free(&found);
+    return true;
+}
+
+// Past either end it starts over at the other.
+bool answer_hitch(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
+    uint32_t set;
+    int64_t time;
+    bool goes_back = has_parameter(parameters, "before");
+    if (!get_frame_set(asking, parameters, &set, error) ||
+        !get_number(parameters, goes_back ? "before" : "from", 0, TIME_LIMIT, &time, error))
+        return false;
+    rated_frames hitches = find_hitches(asking, set, ALL_TIME).hitches;
+    size_t next = 0;
+    while (next < hitches.count && hitches.items[next].time.from < time) next++;
+    if (goes_back) next += hitches.count - 1;
+    if (hitches.count)
+        jd_put_format(body, "{\"number\": %" PRIu64 "}\n",
+                      hitches.items[next % hitches.count].number);
+    else jd_put_format(body, "null\n");
+    ARRAY_FREE(hitches);
+    return true;
+}

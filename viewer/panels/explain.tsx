@@ -1,0 +1,175 @@
+// Why a frame took so long, beside a list of the worst hitches. The server words every sentence.
+
+import type { ComponentChildren, JSX } from 'preact';
+
+import { formatDuration } from '../lib/format';
+import type { App } from '../state/app';
+import { ask } from './ask';
+import { Answered, Blank } from './controls';
+import type { Cause, Evidence, ExplainedFrame, Explanations, FrameNote } from './explanations';
+import { useAnswer } from './hooks';
+import type { PanelProps } from './scope';
+
+export function hasFrames(app: App): boolean {
+  return app.frameSet !== 0;
+}
+
+/** The longest call of a path, or the longest stretch in no zone. */
+function reveal(app: App, { path, track_id: track, longest }: Cause): void {
+  const { start_ns: start, dur_ns: duration, system } = longest;
+  const name = path.at(-1);
+  if (name === undefined || track === null) app.fit({ from: start, to: start + duration });
+  else app.selection.revealZone({ track, start, duration, depth: path.length - 1, name, system });
+}
+
+function Link(props: { onClick: () => void; children: ComponentChildren }): JSX.Element {
+  return (
+    <button class="link" onClick={props.onClick}>
+      {props.children}
+    </button>
+  );
+}
+
+function Line(props: { label: string; tone?: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <>
+      <dt class={props.tone}>{props.label}</dt>
+      <dd>{props.children}</dd>
+    </>
+  );
+}
+
+function signed(ns: number): string {
+  return `${ns < 0 ? '−' : '+'}${formatDuration(Math.abs(ns))}`;
+}
+
+function Clue({ app, clue, time }: { app: App; clue: Evidence; time: number }): JSX.Element {
+  const { track_id: track, kind } = clue;
+  const goTo = () => {
+    app.selection.goToTime(time, track ?? undefined);
+  };
+  return (
+    <p>
+      {clue.text}{' '}
+      {track !== null && kind !== 'awaited' && <Link onClick={goTo}>Go to {clue.track}</Link>}
+    </p>
+  );
+}
+
+function CauseLine({ app, cause }: { app: App; cause: Cause }): JSX.Element {
+  const { start_ns, dur_ns, file, line } = cause.longest;
+  const show = () => {
+    reveal(app, cause);
+  };
+  return (
+    <Line label={signed(cause.excess_ns)} tone={cause.is_minor ? undefined : 'excess'}>
+      <p class={cause.is_minor ? 'minor' : 'finding'}>
+        {cause.text} <Link onClick={show}>Show</Link>{' '}
+        {file && <small title={file}>{`${file.replace(/.*[\\/]/, '')}:${line}`}</small>}
+      </p>
+      {!cause.is_minor &&
+        cause.evidence.map((clue) => <Clue app={app} clue={clue} time={start_ns + dur_ns / 2} />)}
+    </Line>
+  );
+}
+
+function NoteLine({ app, label, note }: { app: App; label: string; note: FrameNote }): JSX.Element {
+  const goTo = () => {
+    app.selection.goToTime(note.time_ns, note.track_id ?? undefined);
+  };
+  return (
+    <Line label={label} tone={note.level}>
+      <Link onClick={goTo}>
+        {note.key === undefined ? note.text : `${note.zone ?? ''}: ${note.key} = ${note.text}`}
+      </Link>
+    </Line>
+  );
+}
+
+function Explanation(props: {
+  app: App;
+  frame: ExplainedFrame;
+  fellows: readonly ExplainedFrame[];
+}): JSX.Element {
+  const { app, frame, fellows } = props;
+  const middle = frame.start_ns + frame.dur_ns / 2;
+  return (
+    <article aria-label="Explanation">
+      <h2>{frame.text}</h2>
+      <dl>
+        {frame.causes.map((cause) => (
+          <CauseLine app={app} cause={cause} />
+        ))}
+        {frame.evidence.map((clue) => (
+          <Line label={clue.kind === 'saving' ? signed(clue.excess_ns) : 'overall'}>
+            <Clue app={app} clue={clue} time={middle} />
+          </Line>
+        ))}
+        {frame.arguments.map((note, i) => (
+          <NoteLine app={app} label={i ? '' : 'arguments'} note={note} />
+        ))}
+        {[...frame.bookmarks, ...frame.log].map((note) => (
+          <NoteLine app={app} label={note.level ?? 'bookmark'} note={note} />
+        ))}
+        {fellows.length > 0 && (
+          <Line label="same cause">
+            {fellows.map(({ number }) => (
+              <>
+                <Link onClick={() => void app.selection.goToFrame(number)}>
+                  Frame {number}
+                </Link>{' '}
+              </>
+            ))}
+          </Line>
+        )}
+      </dl>
+    </article>
+  );
+}
+
+function Hitches(props: { app: App; worst: Explanations; shown?: number }): JSX.Element {
+  const { app, worst, shown } = props;
+  return (
+    <nav aria-label="Hitches">
+      <h3>{worst.text}</h3>
+      {worst.frames.map(({ number, dur_ns, causes }) => (
+        <button
+          aria-current={number === shown}
+          onClick={() => void app.selection.goToFrame(number)}
+        >
+          <span>{number}</span>
+          <span>{formatDuration(dur_ns)}</span>
+          <span>{causes.length ? (causes[0].path.at(-1) ?? 'time in no zone') : ''}</span>
+        </button>
+      ))}
+    </nav>
+  );
+}
+
+export function Explain({ scope: { app, frame, frameSet } }: PanelProps): JSX.Element {
+  const track = frame?.set ?? frameSet;
+  const worst = useAnswer((signal) => ask(app.api, 'explain', { track }, signal), [track]);
+  const chosen = useAnswer(
+    async (signal) =>
+      frame ? ask(app.api, 'explain', { track, number: frame.number }, signal) : null,
+    [frame],
+  );
+  const listed = worst.reply?.frames ?? [];
+  const fellowsOf = ({ number }: ExplainedFrame) => {
+    const group = listed.find((one) => one.number === number)?.group;
+    return listed.filter((one) => one.group === group && one.number !== number);
+  };
+  const show = (reply: Explanations | null) => {
+    const first = reply?.frames.at(0);
+    if (first) return <Explanation app={app} frame={first} fellows={fellowsOf(first)} />;
+    return reply && <Blank>There is no frame to explain.</Blank>;
+  };
+  return (
+    <div class="pane explain">
+      <Answered answer={worst}>
+        {(reply) => <Hitches app={app} worst={reply} shown={(frame ?? listed.at(0))?.number} />}
+      </Answered>
+      <Answered answer={frame ? chosen : worst}>{show}</Answered>
+    </div>
+  );
+}

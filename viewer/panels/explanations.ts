@@ -1,0 +1,54 @@
+// The reply of api/explain, which is the JSON of `judder explain`.
+
+export interface Evidence {
+  readonly kind: string;
+  readonly excess_ns: number;
+  readonly track_id: number | null;
+  readonly track: string | null;
+  readonly text: string;
+}
+
+export interface Cause {
+  readonly path: readonly string[];
+  readonly excess_ns: number;
+  readonly is_minor: boolean;
+  readonly track_id: number | null;
+  readonly longest: {
+    readonly start_ns: number;
+    readonly dur_ns: number;
+    readonly system: string;
+    readonly file: string;
+    readonly line: number;
+  };
+  readonly text: string;
+  readonly evidence: readonly Evidence[];
+}
+
+/** An argument has a zone and a key, and a message has a level. */
+export interface FrameNote {
+  readonly time_ns: number;
+  readonly track_id: number | null;
+  readonly text: string;
+  readonly zone?: string;
+  readonly key?: string;
+  readonly level?: string;
+}
+
+export interface ExplainedFrame {
+  readonly number: number;
+  readonly start_ns: number;
+  readonly dur_ns: number;
+  /** The number of the worst frame that has its cause. */
+  readonly group: number;
+  readonly text: string;
+  readonly evidence: readonly Evidence[];
+  readonly causes: readonly Cause[];
+  readonly arguments: readonly FrameNote[];
+  readonly log: readonly FrameNote[];
+  readonly bookmarks: readonly FrameNote[];
+}
+
+export interface Explanations {
+  readonly text: string | null;
+  readonly frames: readonly ExplainedFrame[];
+}
