@@ -13,6 +13,11 @@
 
 enum { THREADS = 8, ZONES_PER_FLUSH = 100, FLUSHES_PER_MINUTE = 1200, MINUTES = 60 };
 
+static size_t heap_bytes(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
 // What the server does for each edition while the page follows the last second.
 static void serve_edition(trace_feed *feed, int64_t now) {
     feed_advance(feed);
@@ -54,7 +59,7 @@ static void measure_an_hour(void) {
     for (int i = 0; i < THREADS; i++) catalog_add_track(all, (catalog_track){.kind = TRACK_THREAD});
 
     samples early = {0}, late = {0};
-    size_t before = mallinfo2().uordblks, most = before;
+    size_t before = heap_bytes(), most = before;
     for (int flush = 0; flush < MINUTES * FLUSHES_PER_MINUTE; flush++) {
         write_flush(writer, site, flush * FLUSH);
         if (flush % 40 > 1) continue;
@@ -62,14 +67,16 @@ static void measure_an_hour(void) {
         serve_edition(feed, (flush + 1) * FLUSH);
         double ms = (double)(jd_monotonic_ns() - start) / 1e6;
         if (flush % 40 == 0) continue;
-        most = GREATER(most, mallinfo2().uordblks);
+        size_t heap = heap_bytes();
+        most = GREATER(most, heap);
         if (flush < 5 * FLUSHES_PER_MINUTE) ARRAY_PUSH(early, ms);
         if (flush >= (MINUTES - 5) * FLUSHES_PER_MINUTE) ARRAY_PUSH(late, ms);
     }
     double at_first = settle(&early);
     figure(at_first, "ms", 0, "an edition and its tiles, in the first five minutes");
     figure(settle(&late) / at_first, "x that", 2, "the same after an hour");
-    figure((double)(most - before) / 1e6, "MB", 128, "memory of the server in that hour");
+    figure((double)(most - before) / 1e6, "MB", 128,
+           "heap of the writer and the server in that hour");
     writer_close(writer, FLUSH * MINUTES * FLUSHES_PER_MINUTE);
     output_close(&output);
     trace_close(feed_end(feed));

@@ -159,6 +159,7 @@ function groupRows(rules: RowRules, group: Group): RowContent[] {
 export function processRows(rules: RowRules, processes: readonly Process[]): RowContent[] {
   return processes.flatMap(({ pid, name, groups }) => {
     const rows = rules.arrangement.ordered(groups).flatMap((group) => groupRows(rules, group));
-    return rows.length && processes.length > 1 ? [heading(name, `pid ${pid}`), ...rows] : rows;
+    const title = heading(name, pid ? `pid ${pid}` : '');
+    return rows.length && processes.length > 1 ? [title, ...rows] : rows;
   });
 }

@@ -164,9 +164,12 @@ export class TrackTree {
     const roots = tracks.filter(
       ({ kind, parent_id }) => !known.has(parent_id) && !MARKER_KINDS.includes(kind),
     );
-    this.processes = [...groupBy(roots, (track) => track.pid)].map(([pid, own]) => ({
+    // What belongs to no process, such as the clocks of the machine, comes last.
+    const byProcess = [...groupBy(roots, (track) => track.pid)];
+    byProcess.sort(([a], [b]) => Number(!a) - Number(!b));
+    this.processes = byProcess.map(([pid, own]) => ({
       pid,
-      name: own[0].process || 'Process',
+      name: own[0].process || (pid ? 'Process' : 'Machine'),
       groups: groupsOf(own, children),
     }));
     this.families = this.processes.flatMap(({ groups }) => groups.flatMap((each) => each.families));
