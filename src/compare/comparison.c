@@ -210,23 +210,25 @@ static bool choose_range(run_reader *reader, time_range *range, jd_error *error)
 
 // ---- Runs
 
-static bool tells_of_loss(const char *kind) {
+// Samples and context switches are no part of the zones of threads.
+static bool tells_of_loss(const char *kind, const comparison_options *options) {
+    if (strcmp(kind, "lost_samples") == 0) return options->kinds.count > 0;
     static const char *const kinds[] = {
-        "too_deep",        "too_many_threads", "too_many_spans",
-        "dictionary_full", "catalog_full",     "process_not_recorded",
-        "corrupt_segment", "cut_short",        "damaged"};
+        "too_deep",        "too_many_threads", "too_many_spans",       "too_many_lanes",
+        "dictionary_full", "catalog_full",     "process_not_recorded", "corrupt_segment",
+        "cut_short",       "damaged"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(kind, kinds[i]) == 0) return true;
     return strncmp(kind, "lost_", strlen("lost_")) == 0;
 }
 
-static char *find_flaw(trace *file) {
+static char *find_flaw(trace *file, const comparison_options *options) {
     trace_facts facts = trace_get_facts(file);
     const char *loss = facts.lost_zones ? "lost_zones" : NULL;
     diagnostic_array found = {0};
     trace_diagnostics(file, &found);
     for (size_t i = 0; !loss && i < found.count; i++)
-        if (tells_of_loss(found.items[i].kind)) loss = found.items[i].kind;
+        if (tells_of_loss(found.items[i].kind, options)) loss = found.items[i].kind;
     ARRAY_FREE(found);
 
     jd_buffer text = {0};
@@ -252,8 +254,8 @@ bool comparison_add(comparison *all, side which, query *asking, jd_error *error)
         ARRAY_PUSH(into->slowest, read_slowest(&reader, &whole));
         read_slices(&reader, which);
         // Last, since reading is what finds damage.
-        ARRAY_PUSH(into->facts,
-                   (run_facts){jd_copy_text(trace_path(asking->file)), find_flaw(asking->file)});
+        ARRAY_PUSH(into->facts, (run_facts){jd_copy_text(trace_path(asking->file)),
+                                            find_flaw(asking->file, &all->options)});
     }
     ARRAY_FREE(reader.tracks);
     ARRAY_FREE(reader.frames);

@@ -62,7 +62,8 @@ export function overallColumns(title: string): readonly Column<Change>[] {
 function showZone({ name, path = [] }: ZoneChange): JSX.Element {
   return (
     <>
-      {name} {path.length > 1 && <small>in {path.slice(0, -1).join('::')}</small>}
+      {name}
+      {path.length > 1 && <small> in {path.slice(0, -1).join('::')}</small>}
     </>
   );
 }

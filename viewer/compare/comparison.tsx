@@ -97,7 +97,7 @@ function Content({ desk }: { desk: Desk }): JSX.Element {
           Warm-up{' '}
           <input
             placeholder="frames, or 2s"
-            value={warmUp}
+            defaultValue={warmUp}
             onChange={(event) => {
               setWarmUp(event.currentTarget.value);
             }}
