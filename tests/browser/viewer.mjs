@@ -43,7 +43,8 @@ export class Viewer {
     });
     await page.goto(url);
     await viewer.ready();
-    viewer.plot = await page.getByRole('img', { name: 'Timeline' }).first().boundingBox();
+    const timeline = page.getByRole('img', { name: 'Timeline' }).first();
+    if (await timeline.count()) viewer.plot = await timeline.boundingBox();
     return viewer;
   }
 

@@ -1,0 +1,81 @@
+// Writes the traces that its input dictates. tests/support/builds.mjs is what speaks to it.
+//
+// The input is fields, each ended by a zero byte. A command is five: a verb, two numbers, two
+// names.
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "store/writer.h"
+
+typedef struct {
+    const char *verb;
+    int64_t time;
+    double number;
+    const char *name, *system;
+} order;
+
+static int file = -1;
+static trace_writer *writer;
+static catalog *all;
+static uint32_t process, thread;
+
+static uint32_t string(const char *text) { return catalog_add_string(all, text); }
+
+static uint32_t track_named(track_kind kind, const char *name) {
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++)
+        if (catalog_get_track(all, id)->kind == kind &&
+            catalog_get_track(all, id)->name == string(name))
+            return id;
+    return catalog_add_track(
+        all, (catalog_track){.kind = kind, .name = string(name), .process = process});
+}
+
+static bool is(const order *given, const char *verb) { return strcmp(given->verb, verb) == 0; }
+
+static bool obey(const order *given) {
+    if (is(given, "open")) {
+        file = open(given->name, O_RDWR | O_CREAT | O_EXCL, 0600);
+        writer = writer_create(file, (writer_options){0});
+        all = writer_catalog(writer);
+        process = catalog_add_process(all, (catalog_process){.pid = 1, .name = string("stage")});
+    } else if (is(given, "thread")) {
+        thread = track_named(TRACK_THREAD, given->name);
+    } else if (is(given, "begin") || is(given, "end")) {
+        catalog_site site = {string(given->name), string(given->system),
+                             .line = (uint32_t)given->number};
+        edge one = {given->time, catalog_add_site(all, site),
+                    is(given, "begin") ? EDGE_BEGIN : EDGE_END};
+        writer_edges(writer, thread, &one, 1);
+    } else if (is(given, "frame")) {
+        uint32_t site = catalog_add_site(all, (catalog_site){.name = string(given->name)});
+        writer_zone(writer, track_named(TRACK_FRAMES, given->name), site, given->time,
+                    (int64_t)given->number);
+    } else if (is(given, "counter")) {
+        writer_sample(writer, track_named(TRACK_COUNTER, given->name),
+                      (trace_sample){given->time, .value = given->number});
+    } else if (is(given, "lose")) {
+        writer_lose_zones(writer, 1);
+    } else if (is(given, "diagnose")) {
+        catalog_diagnose(all, given->name, 1, "as staged");
+    } else {
+        return is(given, "close") && !writer_close(writer, given->time).error && close(file) == 0;
+    }
+    return true;
+}
+
+int main(void) {
+    enum { FIELDS = 5 };
+    char *fields[FIELDS] = {0};
+    size_t sizes[FIELDS] = {0};
+    bool is_obeyed = true;
+    for (size_t i = 0; is_obeyed && getdelim(&fields[i], &sizes[i], 0, stdin) > 0;
+         i = (i + 1) % FIELDS)
+        if (i == FIELDS - 1)
+            is_obeyed = obey(&(order){fields[0], strtoll(fields[1], NULL, 10),
+                                      strtod(fields[2], NULL), fields[3], fields[4]});
+    for (size_t i = 0; i < FIELDS; i++) free(fields[i]);
+    return !is_obeyed;
+}

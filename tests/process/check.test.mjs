@@ -1,0 +1,252 @@
+// `judder check`: its verdicts, its statuses and its formats.
+import assert from 'node:assert/strict';
+import { readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+
+import { AWKWARD, sides, stageRuns, usualFrame, zone } from '../support/builds.mjs';
+import { assertHas } from '../support/checks.mjs';
+import { judder, record } from '../support/judder.mjs';
+import { build, root, tempFile } from '../support/paths.mjs';
+import { MS } from '../support/serving.mjs';
+
+const STATUSES = { pass: 0, regression: 1, unusable: 2, inconclusive: 3 };
+
+function rulesFlag(...lines) {
+  const path = tempFile('perf.rules');
+  writeFileSync(path, lines.join('\n'));
+  return ['--rules', path];
+}
+
+function check(...args) {
+  const { status, stdout, stderr } = judder(['check', ...args, '--json']);
+  const result = JSON.parse(stdout);
+  assert.equal(status, STATUSES[result.verdict]);
+  return { ...result, stderr };
+}
+
+const causesOf = ({ causes }) => causes.map((row) => [row.path.join('/'), row.self_change_ns / MS]);
+
+const scales = [1, 1.004, 0.996, 1.008, 0.992, 1.012, 0.988];
+const counters = (number) => ({ heap: 1000 + number, bodies: 50 });
+const base = stageRuns({ scales, counters });
+const unchanged = stageRuns({ scales: scales.map((scale) => scale + 0.001), counters });
+const slower = stageRuns({
+  scales,
+  frame: () => usualFrame({ physics: 5.5 }),
+  counters: (number) => ({ heap: 1200 + number, bodies: 40 }),
+});
+
+test('an unchanged build passes, and a slower one fails with the zone behind it', () => {
+  const passed = judder(['check', ...sides(base, unchanged)]);
+  assertHas(passed, { status: 0, stderr: '' });
+  assert.match(passed.stdout, /\nPass: 1 of 1 rule kept, over 7 base and 7 head runs\.\n$/);
+
+  const failed = judder(['check', ...sides(base, slower), '--max-slowdown', '5%']);
+  assertHas(failed, { status: 1, stderr: '' });
+  assert.match(
+    failed.stdout,
+    /^frame p50 allow \+5% +10\.0 ms +11\.5 ms +\+15\.0% .* regression$/m,
+  );
+  assert.match(failed.stdout, /:\n- \+1\.50 ms in update::physics, from 4\.00 ms to 5\.50 ms\n\n/);
+
+  const verdictAt = (bound) => check(...sides(base, slower), '--max-slowdown', bound).verdict;
+  assert.deepEqual(['1ms', '15%', '20%'].map(verdictAt), ['regression', 'inconclusive', 'pass']);
+  assert.equal(check(...sides(slower, base)).verdict, 'pass');
+});
+
+test('one disturbed run neither fails a good build nor saves a bad one', () => {
+  const disturbed = stageRuns({ scales: [...scales.slice(1), 4] });
+  assert.equal(check(...sides(base, disturbed)).verdict, 'pass');
+  assert.equal(check(...sides(disturbed, slower)).verdict, 'regression');
+});
+
+test('too few runs or too much noise give status 3, however many frames there are', () => {
+  const few = check(...sides(base.slice(0, 3), slower));
+  assert.equal(few.verdict, 'inconclusive');
+  assert.match(few.rules[0].reason, /too few runs to tell; it takes 4 on each side/);
+
+  const repeated = check(...sides(base, Array(7).fill(slower[0])));
+  assert.equal(repeated.verdict, 'inconclusive');
+  assert.match(repeated.stderr, /is given again, and counts as one run/);
+
+  const noisy = stageRuns({ scales: [0.7, 1.4, 0.9, 1.2, 1, 1.5, 0.8] });
+  assert.match(check(...sides(base, noisy)).rules[0].reason, /too much noise/);
+});
+
+test('each kind of rule measures what it says', () => {
+  const expected = {
+    'frame p90 budget 12ms': ['pass', 11.5 * MS],
+    'frame mean budget 11ms': ['regression', 11.5 * MS],
+    'frames floor 41': ['regression', 40],
+    'duration allow +20%': ['pass', 15],
+    'hitches budget 0': ['pass', 0],
+    'hitches over 11ms allow +39': ['regression', 40],
+    'zone physics allow +1ms': ['regression', 1.5 * MS],
+    'zone update::physics max budget 6ms': ['pass', 5.5 * MS],
+    'zone update self allow +5%': ['pass', 0],
+    'zone submit in render calls budget 1': ['pass', 1],
+    'system render allow +5%': ['pass', 0],
+    'system sim budget 6ms': ['regression', 6.5 * MS],
+    'counter heap budget 1.22kB': ['pass', 1219.5],
+    'counter heap max budget 1238': ['regression', 1239],
+    'counter heap min allow +20%': ['pass', 20],
+    'counter heap last floor 1239': ['pass', 1239],
+    'counter bodies allow -10%': ['regression', -20],
+  };
+  const { rules, verdict } = check(...sides(base, slower), ...rulesFlag(...Object.keys(expected)));
+  assert.equal(verdict, 'regression');
+  assert.deepEqual(
+    rules.map(({ line, rule, verdict, estimate }) => [line, rule, [verdict, estimate]]),
+    Object.entries(expected).map((entry, index) => [index + 1, ...entry]),
+  );
+});
+
+test('the zones behind a regression are those of the rule', () => {
+  const stall = zone('io', 'stall', 40);
+  const frame = (number) => [
+    ...usualFrame({ physics: 7, inDraw: [zone('render', 'submit', 3.5)] }),
+    ...(number === 20 ? [stall] : []),
+  ];
+  const head = stageRuns({ frame });
+  const lines = ['frame p50 allow 5%', 'hitches allow 0', 'system render allow 5%'];
+  const { rules } = check(...sides(stageRuns(), head), ...rulesFlag(...lines));
+  assert.deepEqual(rules.map(causesOf), [
+    [
+      ['update/physics', 3],
+      ['stall', 1],
+      ['draw/submit', 0.5],
+    ],
+    [['stall', 40]],
+    [['draw/submit', 0.5]],
+  ]);
+
+  const outside = stageRuns({ scales, frame: () => [...usualFrame(), zone('', null, 2)] });
+  assert.match(judder(['check', ...sides(base, outside)]).stdout, /the time is in no zone/);
+});
+
+test('a budget needs no base, and names the costliest zones', () => {
+  const { status, stdout } = judder([
+    'check',
+    '--head',
+    ...base,
+    ...rulesFlag('zone draw budget 4ms'),
+  ]);
+  assert.equal(status, 1);
+  assert.match(stdout, /costliest .*\n- 3\.00 ms in draw::submit\n- 2\.00 ms in draw\n/);
+});
+
+test('a rule that matches nothing never passes', () => {
+  const renamed = stageRuns({ frame: () => usualFrame({ inDraw: [zone('render', 'blit', 3)] }) });
+  for (const [rule, reason] of Object.entries({
+    'zone submit budget 1s': /no zone in any head run/,
+    'zone blit allow +5%': /no zone in any base run; give a new zone a budget/,
+    'zone ysics budget 1s': /no zone/,
+    'zone draw::physics budget 1s': /no zone/,
+    'zone physics in render budget 1s': /no zone/,
+    'system audio budget 1s': /no zone/,
+    'counter heap budget 1GB': /no counter with a finite value in .*run\.judder/,
+  })) {
+    const result = check(...sides(base, renamed), ...rulesFlag('frames floor 1', rule));
+    assert.equal(result.verdict, 'unusable', rule);
+    assert.match(result.rules[1].reason, reason);
+    assert.ok(result.stderr.includes(`perf.rules:2: ${rule}: it matches no`), result.stderr);
+  }
+  assert.equal(check(...sides(base, renamed), ...rulesFlag('zone blit allow 3ms')).verdict, 'pass');
+
+  const frameless = sides(...[0, 1].map(() => stageRuns({ frameSet: null })));
+  assert.match(check(...frameless).stderr, /matches no frame .* 'duration allow \+5%'/);
+  assert.equal(check(...frameless, ...rulesFlag('duration allow +5%')).verdict, 'pass');
+});
+
+test('lost events or an incomplete trace never pass', () => {
+  const stageOne = (...orders) => stageRuns({ scales: [1], orders })[0];
+  const cut = stageOne();
+  truncateSync(cut, statSync(cut).size - 1);
+  for (const [trace, problem] of [
+    [cut, /is incomplete \(cut_short\)/],
+    [stageOne(['lose', 0, 0]), /has lost events \(lost_zones\)/],
+    [stageOne(['diagnose', 0, 0, 'lost_events']), /has lost events \(lost_events\)/],
+    [stageOne(['diagnose', 0, 0, 'process_not_recorded']), /process_not_recorded/],
+  ]) {
+    for (const pair of [sides([...base, trace], unchanged), sides(base, [...unchanged, trace])]) {
+      const result = check(...pair);
+      assert.deepEqual([result.verdict, result.rules[0].verdict], ['unusable', 'unusable']);
+      assert.match(result.problems.join(), problem);
+      assert.match(result.stderr, problem);
+    }
+  }
+  const harmless = stageOne(['diagnose', 0, 0, 'lost_samples']);
+  const pair = sides(base, [...unchanged, harmless]);
+  assert.equal(check(...pair).verdict, 'pass');
+  assert.equal(check(...pair, '--kind', 'thread,native').verdict, 'unusable');
+});
+
+test('bad usage gives status 2 and no report', () => {
+  const both = sides(base, slower);
+  for (const [args, message] of [
+    [['--head', ...slower], /as --base TRACE/],
+    [[...both, '--max-slowdown', '5'], /--max-slowdown takes a rise with its unit/],
+    [[...both, '--max-slowdown', '-5%'], /--max-slowdown takes/],
+    [[...both, '--rules', 'absent.rules'], /cannot open absent\.rules/],
+    [[...both, '--rules', root], /cannot read /],
+    [[...both, ...rulesFlag('', 'frame p50 budget 16')], /perf\.rules:2: expected a time/],
+    [[...both, '--junit', '--json'], /one format/],
+  ]) {
+    const { status, stdout, stderr } = judder(['check', ...args]);
+    assert.deepEqual([status, stdout], [2, '']);
+    assert.match(stderr, message);
+  }
+});
+
+test('Markdown, JUnit and CSV have the same verdicts, and keep names as text', () => {
+  const head = stageRuns({ scales, frame: () => [...usualFrame(), zone('io', AWKWARD, 2)] });
+  const lines = ['frame p50 allow 5%', 'zone draw budget 1s', 'zone draw allow 0%'];
+  const outputAs = (format, status, ...more) => {
+    const result = judder(['check', ...sides(base, head), ...rulesFlag(...lines, ...more), format]);
+    assert.equal(result.status, status);
+    return result.stdout;
+  };
+  const markdown = outputAs('--markdown', 1);
+  assert.match(markdown, /^\*\*Regression:\*\* 1 of 3 rules broken/);
+  assert.match(markdown, /^\| `frame p50 allow 5%` \|.*\| \*\*regression\*\* \|$/m);
+  assert.match(markdown, /^- \+2\.00 ms in <code>[^<|`*[\]\\@]*<\/code>, which is new$/m);
+  assert.match(outputAs('--csv', 1), /^zone draw allow 0%,inconclusive,3,allow,%,0,/m);
+
+  const xml = outputAs('--junit', 2, 'zone "<b>\\"&" budget 1s');
+  assert.match(xml, /tests="4" failures="1" errors="2"/);
+  assert.deepEqual(
+    [...xml.matchAll(/<(\w+) (?:classname="judder" name|type)="([^"]*)"/g)].map((m) => m.slice(1)),
+    [
+      ['testcase', lines[0]],
+      ['failure', 'regression'],
+      ['testcase', lines[1]],
+      ['testcase', lines[2]],
+      ['error', 'inconclusive'],
+      ['testcase', 'zone &quot;&lt;b&gt;\\&quot;&amp;&quot; budget 1s'],
+      ['error', 'unusable'],
+    ],
+  );
+  assert.ok(
+    xml.includes('&lt;img src=x&gt; &amp; &quot;d&quot; ]]&gt; @e [f](g)\\x0a\\x1b[2J\\uffff'),
+  );
+});
+
+test('the rules in the manual are sound', () => {
+  const [, rules] = readFileSync(join(root, 'docs/ci.md'), 'utf8').match(/```\n(# perf[^`]*)```/);
+  assert.ok(check(...sides(base, slower), ...rulesFlag(rules)).rules.length > 5);
+});
+
+// Counts are the same on any machine, and the times are far beyond its noise.
+test('it judges real runs', () => {
+  const game = [join(build, 'examples/game'), '--no-pacing', '--frames'];
+  const [before, after] = ['2', '3'].map((frames) =>
+    [0, 1, 2, 3].map(() => record([...game, frames]).trace),
+  );
+  const verdicts = (...lines) =>
+    check(...sides(before, after), ...rulesFlag(...lines)).rules.map(({ verdict }) => verdict);
+  assert.deepEqual(
+    verdicts('frames allow +10%', 'zone update::physics calls allow 0%', 'frame p50 budget 1h'),
+    ['regression', 'pass', 'pass'],
+  );
+});
