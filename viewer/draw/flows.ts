@@ -59,8 +59,18 @@ export interface Arrow {
 
 export function arrowsOf(scene: Scene, app: App, anchors: readonly Anchor[]): Arrow[] {
   const flows = app.desk.settings.current.showsFlows ? app.supply.flows.reply?.flows : undefined;
+  // The arrows of a lock run between the threads, above their tracks of locks.
+  const onThreads = anchors.map((anchor) => {
+    const family = app.tree.familyOf(anchor.track);
+    const isOfLock = family?.members.some(
+      ({ track }) => track.id === anchor.track && track.kind === 'lock',
+    );
+    return family && isOfLock ? { ...anchor, track: family.track.id } : anchor;
+  });
   const isInAnchor = (track: number, time: number) =>
-    anchors.some((anchor) => anchor.track === track && time >= anchor.start && time <= anchor.end);
+    onThreads.some(
+      (anchor) => anchor.track === track && time >= anchor.start && time <= anchor.end,
+    );
   return (flows ?? []).flatMap(({ from_track_id, from_ns, to_track_id, to_ns }) => {
     const from = endAt(scene, app, from_track_id, from_ns);
     const to = endAt(scene, app, to_track_id, to_ns);

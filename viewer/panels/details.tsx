@@ -4,11 +4,13 @@ import type { ComponentChildren, JSX } from 'preact';
 
 import type { Api, Zone } from '../data/api';
 import { formatCount, formatDuration, formatTime, formatValue } from '../lib/format';
+import type { App } from '../state/app';
 import type { SelectedZone } from '../state/selection';
 import { ask } from './ask';
 import { Answered, Blank } from './controls';
 import type { Value } from './csv';
 import { useAnswer } from './hooks';
+import { loadLockWaits, type LockWait } from './lock-waits';
 import { findTrack, trackName, type PanelProps } from './scope';
 import { TimerActions } from './timer-inspector';
 
@@ -54,11 +56,12 @@ async function loadParents(api: Api, zone: SelectedZone, number: number, signal:
   }));
 }
 
-async function loadZone(api: Api, zone: SelectedZone, signal: AbortSignal) {
+async function loadZone(app: App, zone: SelectedZone, signal: AbortSignal) {
+  const { api } = app;
   const { track, start, duration: longest, depth } = zone;
   const found = await api.zone(track, { start, end: start + longest, longest, depth }, signal);
   const parents = found && depth ? await loadParents(api, zone, found.number, signal) : [];
-  return found && { ...found, depth, parents };
+  return found && { ...found, depth, parents, waits: await loadLockWaits(app, zone, signal) };
 }
 
 function stateFacts({ dur_ns, running_ns, sleeping_ns, preempted_ns }: Zone): Fact[] {
@@ -77,7 +80,7 @@ function stateFacts({ dur_ns, running_ns, sleeping_ns, preempted_ns }: Zone): Fa
 
 function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.Element {
   const { app } = scope;
-  const answer = useAnswer((signal) => loadZone(app.api, zone, signal), [zone]);
+  const answer = useAnswer((signal) => loadZone(app, zone, signal), [zone]);
   const exactly = (ns: number) => (
     <>
       {formatDuration(ns)} {ns >= 1000 && <small>{formatCount(ns)} ns</small>}
@@ -89,9 +92,19 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
     </button>
   );
   const isEstimated = findTrack(app, zone.track)?.estimated ?? false;
-  const trackLink = link(trackName(app, zone.track), () => {
-    app.selection.selectThread(zone.track);
-  });
+  const linkToTrack = (id: number) =>
+    link(trackName(app, id), () => {
+      app.selection.selectThread(id);
+    });
+  const waitFact = ({ relation, thread, duration, outcome }: LockWait): Fact => [
+    relation,
+    <>
+      {thread === undefined ? 'No recorded thread' : linkToTrack(thread)}{' '}
+      <small>
+        {formatDuration(duration)}, {outcome}
+      </small>
+    </>,
+  ];
   const parentFact = (parent: SelectedZone): Fact => [
     link(parent.name, () => {
       app.selection.revealZone(parent);
@@ -124,17 +137,18 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
                     'Estimated',
                     isEstimated && 'From samples: it may be several calls, or part of one',
                   ],
-                  ['Track', trackLink],
+                  ['Track', linkToTrack(zone.track)],
                   ['Depth', found.depth],
                 ]}
               />
+              <Facts title="Lock" facts={found.waits.map(waitFact)} />
               <Facts title="Scheduler" facts={stateFacts(found)} />
               <Facts
                 title="Source"
                 facts={[
                   ['System', found.system || null],
                   ['Function', found.function || null],
-                  ['File', found.file ? `${found.file}:${found.line}` : null],
+                  ['File', found.line ? `${found.file}:${found.line}` : found.file || null],
                 ]}
               />
               <Facts title="Arguments" facts={found.arguments.map((one) => [one.key, one.text])} />

@@ -14,6 +14,7 @@ interface Kind {
 /** From the top down. A kind that is not here comes last, under its own name. */
 const KINDS: readonly Kind[] = [
   { name: 'gpu', heading: 'GPU' },
+  { name: 'lock', heading: 'Locks' },
   { name: 'script', heading: 'Scripts' },
   { name: 'cpu', heading: 'Processors' },
   { name: 'thread', heading: 'Other Threads' },
