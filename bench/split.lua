@@ -14,8 +14,8 @@ local resume = coroutine.wrap(function(steps)
 end)
 
 local in_larger, in_smaller = 0, 0
-for round = 1, 40 do
-  local steps = 200000 + round * 7919 % 200000
+for round = 1, 4 do
+  local steps = 2000000 + round * 377000
   local start = os.clock()
   resume(steps)
   local middle = os.clock()

@@ -20,7 +20,7 @@ extern "C" {
 // Zero means the default. Later versions may add fields at the end.
 typedef struct judder_lua_options {
     const char *track; // the name of the flame chart; "Lua"
-    int hertz;         // samples for each second on the processor; 1,000, or from 20 to 20,000
+    int hertz;         // samples for each second on the processor; 1,000, or from 50 to 20,000
     // Nonzero keeps it from calling perf_event_open, as for a sandbox that would end the process.
     // Samples then come no faster than the kernel's tick.
     int avoids_perf_events;

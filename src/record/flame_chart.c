@@ -16,7 +16,7 @@ void flame_chart_settle(flame_chart *chart, int64_t time) {
 void flame_chart_add(flame_chart *chart, int64_t time, int64_t period, const uint32_t *sites,
                      size_t depth) {
     if (time <= chart->last) return;
-    period = LESSER(GREATER(period, 1), time);
+    period = LESSER(GREATER(period, 1), TIME_LIMIT);
     depth = LESSER(depth, DEPTH_LIMIT);
     int64_t start = GREATER(time - period, chart->last);
     flame_chart_settle(chart, start);

@@ -5,7 +5,7 @@
 
 #include "vm.h"
 
-enum { DEFAULT_HERTZ = 1000, LEAST_HERTZ = 20, MOST_HERTZ = 20000, SECOND_NS = 1000000000 };
+enum { DEFAULT_HERTZ = 1000, LEAST_HERTZ = 50, MOST_HERTZ = 20000, SECOND_NS = 1000000000 };
 
 static const char vm_key; // of the registry
 

@@ -5,7 +5,7 @@
 #include "vm.h"
 
 // While nothing records, a tick only looks whether that has changed.
-enum { RESTING_PERIOD_NS = 100000000 };
+enum { RESTING_PERIOD_NS = 25000000 };
 
 // A state's place in a list that signal handlers walk, so berths are reused and never freed.
 typedef struct berth {
