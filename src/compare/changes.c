@@ -130,11 +130,10 @@ zone_changes find_rises(const comparison *all, const excerpt_array *const parts[
 // ---- Frames
 
 // A percentile of a slice stands for that of its run only if the slice has a frame above it.
-static bool slices_reach(const comparison *all, uint32_t millionths) {
+static bool slices_reach(const comparison *all, size_t percent) {
     for (const compared_side *one = all->sides; one < all->sides + SIDES; one++)
         for (size_t i = 0; i < one->slices.count; i++)
-            if (one->slices.items[i].frames.count * (100 * PERCENT - millionths) < 100 * PERCENT)
-                return false;
+            if (one->slices.items[i].frames.count * (100 - percent) < 100) return false;
     return true;
 }
 
@@ -146,7 +145,7 @@ static void add_frame_changes(const estimator *by, change_report *report) {
     for (size_t i = 0; i < COUNT_OF(points); i++) {
         measure how = {FRAME_PERCENTILE, .millionths = points[i].percent * PERCENT};
         estimator own = *by;
-        if (by->all->has_slices && !slices_reach(by->all, how.millionths)) own.rank = 0;
+        if (by->all->has_slices && !slices_reach(by->all, points[i].percent)) own.rank = 0;
         ARRAY_PUSH(report->overall, (overall_change){points[i].name, change_of(&own, &how)});
     }
     ARRAY_PUSH(report->overall,

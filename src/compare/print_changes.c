@@ -11,7 +11,7 @@ typedef struct {
     const void *rows;
     row_grouping by;
     name_array names;
-    char text[2 * UNIT_TEXT_SIZE + sizeof " to "];
+    char text[UNIT_TEXT_SIZE + sizeof " to " + UNIT_TEXT_SIZE];
 } row_source;
 
 // ---- The cells of a change
@@ -259,8 +259,8 @@ static void print_for_people(const document *to, const change_report *report, si
         [INTERVALS_NONE] = "Intervals take 4 runs on each side.",
         [INTERVALS_OF_RUNS] = "A change with ~ may be noise: its interval includes 0.",
         [INTERVALS_OF_SLICES] =
-            "With under 4 runs on a side, the intervals show only the noise within runs, and\n"
-            "not that between them. A change with ~ may be noise even so."};
+            ("With under 4 runs on a side, the intervals show only the noise within runs, and\n"
+             "not that between them. A change with ~ may be noise even so.")};
     print_introduction(to->out, report->all);
     print_overall(to, report);
     if (shown) jd_print(to->out, "\n");

@@ -327,7 +327,7 @@ bool parse_rules(const void *bytes, size_t size, const char *name, rule_array *r
     if (size < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
         jd_put_bytes(&text, bytes, size);
     else is_whole = convert_utf16(bytes, size, &text);
-    ARRAY_PUSH(text, '\n');
+    jd_put_bytes(&text, "\n", 1);
 
     size_t before = rules->count, line = 0;
     jd_error cause;

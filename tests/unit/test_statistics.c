@@ -151,7 +151,7 @@ static double share_ruled(ruling wanted, scenario given) {
             run_values sides[SIDES] = {{.count = RUNS}, {.count = RUNS}};
             for (side which = BASE; which < SIDES; which++)
                 for (size_t i = 0; i < RUNS; i++)
-                    sides[which].items[i] = 100 * (1 + which * given.slowdown) *
+                    sides[which].items[i] = 100 * (which == HEAD ? 1 + given.slowdown : 1) *
                                             exp(given.noise * roll_normal(&luck)) *
                                             (i < given.outliers[which] ? 3 : 1);
             ruling own = test_rule(given.is_budget ? &budget : &five_percent, sides, rules).result;
