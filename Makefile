@@ -17,6 +17,7 @@ all:
 demo: all
 	$(BUILD)/judder record -o $(BUILD)/demo.judder -- $(BUILD)/examples/game
 	$(BUILD)/judder report $(BUILD)/demo.judder
+	$(BUILD)/judder explain $(BUILD)/demo.judder
 	@if [ -t 0 ] && [ -t 1 ]; then $(BUILD)/judder view $(BUILD)/demo.judder; fi
 
 test:

@@ -33,6 +33,8 @@ set_target_properties(game PROPERTIES
     C_STANDARD 11
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(game PRIVATE _POSIX_C_SOURCE=200809L)
+# For `judder record --sample`.
+target_compile_options(game PRIVATE -g -fno-omit-frame-pointer)
 target_include_directories(game SYSTEM PRIVATE "${CHIPMUNK_INCLUDE_DIR}")
 target_include_directories(game PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(game PRIVATE judder::lua "${CHIPMUNK_LIBRARY}" m)

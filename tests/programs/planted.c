@@ -4,7 +4,6 @@
 //
 // Every zone's time varies from frame to frame, and a background thread has long spells of its own,
 // which no frame waits for.
-#include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 
@@ -49,6 +48,7 @@ typedef struct {
 
 static judder_mutex cache = JUDDER_MUTEX_INITIALIZER("cache");
 static sem_t is_cache_held;
+static atomic_bool is_cache_wanted;
 static uint64_t luck = 1;
 
 static int64_t vary(int64_t ns) {
@@ -69,6 +69,9 @@ static void evict(int64_t ns) {
     JUDDER_ZONE("evict");
     judder_mutex_lock(&cache);
     sem_post(&is_cache_held);
+    // Even on one processor, the frame has to get as far as the lock.
+    while (!is_cache_wanted) sleep_ms(0);
+    is_cache_wanted = false;
     spin(ns);
     judder_mutex_unlock(&cache);
 }
@@ -118,9 +121,10 @@ static void update(plant now, int64_t extra) {
         if (now == SLEEP) judder_zone_text(zone, "file", "level.pak");
         if (now == SLEEP) sleep_ms((long)(extra / 1000000));
     }
-    if (now == LOCK) tell(&janitor, extra);
     JUDDER_ZONE("lookup");
-    while (now == LOCK && sem_trywait(&is_cache_held) != 0) sched_yield();
+    if (now == LOCK) tell(&janitor, extra);
+    if (now == LOCK) sem_wait(&is_cache_held);
+    if (now == LOCK) is_cache_wanted = true;
     judder_mutex_lock(&cache);
     spin(vary(20000));
     judder_mutex_unlock(&cache);

@@ -16,6 +16,7 @@ const KINDS: readonly Kind[] = [
   { name: 'gpu', heading: 'GPU' },
   { name: 'lock', heading: 'Locks' },
   { name: 'script', heading: 'Scripts' },
+  { name: 'native', heading: 'Native stacks' },
   { name: 'cpu', heading: 'Processors' },
   { name: 'thread', heading: 'Other Threads' },
   { name: 'async', heading: 'Async' },

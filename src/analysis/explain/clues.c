@@ -228,9 +228,7 @@ void find_thread_clues(inquiry *self, cause *found, const path_times *times) {
     if (told)
         jd_put_format(&told->text, " was off the CPU: the thread was preempted by other work.");
     told = account_for(found, CLUE_SLEEPING, states[STATE_SLEEPING]);
-    if (told)
-        jd_put_format(&told->text,
-                      " was off the CPU: the thread was asleep, as for I/O, a timer or a lock.");
+    if (told) jd_put_format(&told->text, " was off the CPU: the thread was asleep or blocked.");
     // Under a script, the native stacks show only its interpreter.
     if (!find_function(self, found, times, TRACK_SCRIPT))
         find_function(self, found, times, TRACK_NATIVE);

@@ -123,25 +123,49 @@ static void put_wait(const inquiry *self, jd_buffer *text, const cause *waiter) 
     jd_put_format(text, ".");
 }
 
+typedef struct {
+    int64_t time;
+    uint32_t threads, last_thread;
+} shared_work;
+
+typedef ARRAY(shared_work) work_by_path;
+
+// What a pool did during the waits, on the paths that its first thread had a hand in.
+static work_by_path weigh_work(inquiry *self, const track_list *pool, const stretch_array *waits,
+                               contrast *compared) {
+    work_by_path work = {0};
+    ARRAY_COVER(work, compared->rows.count);
+    for (size_t member = 0; member < pool->count; member++) {
+        uint32_t thread = pool->items[member];
+        stretch_array doings = read_stretches(self, thread, hull_of(waits), &compared->paths);
+        for (size_t i = 0; i < doings.count; i++) {
+            shared_work *on_path = &work.items[LESSER(doings.items[i].path, compared->rows.count)];
+            int64_t time = overlap_with(waits, doings.items[i].time);
+            if (!time || (member && !on_path->time)) continue;
+            on_path->time += time;
+            on_path->threads += on_path->last_thread != thread;
+            on_path->last_thread = thread;
+        }
+        ARRAY_FREE(doings);
+    }
+    return work;
+}
+
 // Adds the causes on a worker, out of what it did during the waits. Returns how much of `most` they
 // account for.
 static int64_t blame_worker(inquiry *self, uint32_t worker, const cause *waiter,
                             const stretch_array *waits, int64_t most, explanation *answer) {
-    track_list fellows = list_fellow_workers(self, worker);
-    contrast compared = compare_with_neighbours(self, &fellows);
-    ARRAY_FREE(fellows);
-    path_weights during = {0};
-    ARRAY_COVER(during, compared.rows.count);
-    stretch_array doings = read_stretches(self, worker, hull_of(waits), &compared.paths);
-    for (size_t i = 0; i < doings.count; i++)
-        if (doings.items[i].path < compared.rows.count)
-            during.items[doings.items[i].path] += overlap_with(waits, doings.items[i].time);
-    ARRAY_FREE(doings);
-
+    track_list pool = list_fellow_workers(self, worker);
+    contrast compared = compare_with_neighbours(self, &pool);
+    work_by_path work = weigh_work(self, &pool, waits, &compared);
+    ARRAY_FREE(pool);
     contenders paths = {0};
-    for (uint32_t i = 1; i < compared.rows.count; i++)
-        ARRAY_PUSH(paths, (contender){LESSER(during.items[i], compared.rows.items[i].excess), i});
-    ARRAY_FREE(during);
+    for (uint32_t i = 1; i < compared.rows.count; i++) {
+        ARRAY_PUSH(paths,
+                   (contender){LESSER(work.items[i].time, compared.rows.items[i].excess), i});
+        compared.rows.items[i].threads = work.items[i].threads;
+    }
+    ARRAY_FREE(work);
     keep_heaviest(&paths, CAUSE_LIMIT);
     int64_t sum = 0;
     for (size_t i = 0; i < paths.count; i++) sum += paths.items[i].weight;
@@ -164,6 +188,20 @@ static int64_t blame_worker(inquiry *self, uint32_t worker, const cause *waiter,
     ARRAY_FREE(paths);
     contrast_free(&compared);
     return blamed;
+}
+
+// A worker whose zones took no longer may have been late to start them, for want of a processor.
+static void tell_of_worker(inquiry *self, cause *waiter, uint32_t worker,
+                           const stretch_array *waits, int64_t blamed) {
+    int64_t states[THREAD_STATES] = {0};
+    if (!blamed) weigh_states(self, worker, &(path_times){.here = *waits}, states);
+    if (!blamed && !matters(states[STATE_PREEMPTED], waiter->excess)) return;
+    clue *told = add_clue(&waiter->clues, CLUE_WORKER, blamed ? blamed : states[STATE_PREEMPTED]);
+    told->track = worker;
+    jd_put_format(&told->text, "It waited for ");
+    put_track_name(&told->text, self->catalog, worker);
+    if (blamed) jd_put_format(&told->text, ", to which the rest of its excess is charged.");
+    else jd_put_format(&told->text, ", which was preempted for %s.", DURATION(told->excess));
 }
 
 static int by_id(const void *a, const void *b) {
@@ -194,14 +232,10 @@ static void follow_waits(inquiry *self, cause *waiter, const stretch_array *own,
             }
         int64_t most = LESSER(overlap_with(&waits, ALL_TIME), waiter->excess);
         int64_t blamed = most > 0 ? blame_worker(self, worker, waiter, &waits, most, answer) : 0;
-        ARRAY_FREE(waits);
         waiter->excess -= blamed;
-        if (!blamed || has_clue(&waiter->clues, CLUE_WORKER)) continue;
-        clue *told = add_clue(&waiter->clues, CLUE_WORKER, blamed);
-        told->track = worker;
-        jd_put_format(&told->text, "It waited for ");
-        put_track_name(&told->text, self->catalog, worker);
-        jd_put_format(&told->text, ", to which the rest of its excess is charged.");
+        if (!has_clue(&waiter->clues, CLUE_WORKER))
+            tell_of_worker(self, waiter, worker, &waits, blamed);
+        ARRAY_FREE(waits);
     }
     ARRAY_FREE(longest);
 }

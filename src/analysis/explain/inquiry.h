@@ -35,6 +35,7 @@ typedef struct {
     int64_t excess;   // of self time
     size_t ran_in;    // so many neighbours
     time_range usual; // a neighbour in which its self time was the median
+    uint32_t threads; // of a worker's path: that ran it while the frame waited
     bool has_children;
 } path_row;
 

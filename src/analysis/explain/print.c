@@ -151,12 +151,20 @@ static void put_quote(jd_buffer *text, const jd_buffer *quote) {
     jd_put_format(text, "%.*s%s", (int)size, text_of(quote), size < quote->count ? "..." : "");
 }
 
+// Whether another call of the note's zone has come before it.
+static bool is_of_namesake(const frame_notes *arguments, const frame_note *note) {
+    for (const frame_note *earlier = arguments->items; earlier < note; earlier++)
+        if (earlier->zone == note->zone && earlier->time != note->time) return true;
+    return false;
+}
+
 // Those of other zones are told only if the causes have none.
 static void print_arguments(page *sheet, const frame_notes *arguments) {
     for (size_t i = 0; i < arguments->count; i++) {
         const frame_note *note = &arguments->items[i];
         if (note->rank == RANK_OF_BYSTANDER && arguments->items[0].rank != note->rank) break;
         bool is_same_zone = i && note->time == note[-1].time && note->zone == note[-1].zone;
+        if (is_of_namesake(arguments, note)) continue;
         if (is_same_zone) jd_put_format(&sheet->text, ", ");
         else
             jd_put_format(&sheet->text, "%s%s: ", i ? "; " : "",
@@ -177,6 +185,10 @@ static void print_answer(page *sheet, const explanations *found, size_t index) {
         print_excess(sheet, each->excess, &each->text);
         for (size_t k = 0; k < each->clues.count; k++)
             print_line(sheet, "", &each->clues.items[k].text);
+        if (!i && each->kind == NO_ZONE && !each->clues.count)
+            jd_put_format(&sheet->text,
+                          "A zone there would say more, as would 'record --sample 1000'.");
+        end_paragraph(sheet, "");
     }
     for (size_t i = 0; i < answer->clues.count; i++) {
         const clue *told = &answer->clues.items[i];

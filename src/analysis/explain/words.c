@@ -38,7 +38,7 @@ static void put_times(jd_buffer *text, int64_t count) {
 static void word_no_zone(const inquiry *self, cause *found, cause_facts facts) {
     const catalog *all = self->catalog;
     jd_buffer *text = &found->text;
-    jd_put_format(text, "%s passed in no zone instead of %s", DURATION(found->usage.self),
+    jd_put_format(text, "Time in no zone came to %s instead of %s", DURATION(found->usage.self),
                   DURATION(found->usage.typical_self));
     if (!facts.before && !facts.after) return;
     jd_put_format(text, ", %s",
@@ -85,20 +85,25 @@ static void word_slower_calls(cause *found, cause_facts facts) {
     int64_t took = usage->calls <= 1 ? usage->self
                    : is_one_call     ? facts.longest_self
                                      : usage->self / usage->calls;
-    jd_put_format(text, " took %s instead of %s", DURATION(took), DURATION(usual));
-    if (facts.row->has_children) jd_put_format(text, " outside its child zones");
+    jd_put_format(text,
+                  facts.row->has_children ? " spent %s outside its child zones instead of %s"
+                                          : " took %s instead of %s",
+                  DURATION(took), DURATION(usual));
     if (usage->calls > 1)
         jd_put_format(text, is_one_call ? ", in one of its %s calls" : ", on average over %s calls",
                       COUNT(usage->calls));
 }
 
 void word_cause(const inquiry *self, cause *found, cause_facts facts) {
-    put_sites(&found->text, self->catalog, found->path.items, found->path.count);
     if (found->thread != self->thread) {
-        jd_put_format(&found->text, ", on ");
+        jd_put_format(&found->text, "On ");
         put_track_name(&found->text, self->catalog, found->thread);
-        jd_put_format(&found->text, ",");
+        if (facts.row->threads == 2) jd_put_format(&found->text, " and another thread");
+        if (facts.row->threads > 2)
+            jd_put_format(&found->text, " and %u other threads", facts.row->threads - 1);
+        jd_put_format(&found->text, ", ");
     }
+    put_sites(&found->text, self->catalog, found->path.items, found->path.count);
     switch (found->kind) {
     case NO_ZONE: word_no_zone(self, found, facts); break;
     case RARE_PATH: word_rare_path(self, found, facts); break;

@@ -6,7 +6,8 @@
 #include "analysis/explain/inquiry.h"
 #include "analysis/states.h"
 
-enum { CANDIDATE_LIMIT = 256, FELLOW_LIMIT = 64, WAKE_UP_NS = 300000 };
+// Among more busy threads than a crowd, one or another is always finishing something.
+enum { CANDIDATE_LIMIT = 256, CROWD = 32, FELLOW_LIMIT = 64, WAKE_UP_NS = 300000 };
 
 static bool sounds_like_waiting(const catalog *all, uint32_t site) {
     static const char *const words[] = {"wait",   "join",   "sync",    "block",
@@ -92,7 +93,8 @@ uint32_t find_awaited_thread(inquiry *self, const cause *waiter, time_range wait
 
     uint32_t best = flows.sender, process = catalog_get_track(all, self->thread)->process;
     int64_t least_miss = flows.sender ? 0 : INT64_MAX;
-    for (uint32_t id = 1, tried = 0;
+    uint32_t tried = 0;
+    for (uint32_t id = 1;
          least_miss && id < catalog_end(all, TABLE_TRACKS) && tried < CANDIDATE_LIMIT; id++) {
         bool was_sent_work = jd_map_get(&flows.receivers, id);
         if (!is_other_thread(self, id, wait) || !(is_named || slept) ||
@@ -105,8 +107,9 @@ uint32_t find_awaited_thread(inquiry *self, const cause *waiter, time_range wait
         int64_t miss = llabs(wait.to - end) + (was_sent_work ? 0 : length);
         if (end >= 0 && miss < least_miss) best = id, least_miss = miss;
     }
+    bool has_flow = flows.sender || jd_map_get(&flows.receivers, best);
     jd_map_free(&flows.receivers);
-    return best;
+    return has_flow || is_named || tried <= CROWD ? best : 0;
 }
 
 // Jobs move from one worker to another between frames, and a worker may last for only one.

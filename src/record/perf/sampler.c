@@ -8,7 +8,12 @@
 #include "record/perf/stacks.h"
 #include "store/state_track.h"
 
-enum { KERNEL_NAME_SIZE = 16, SWEEP_INTERVAL_NS = 50000000, WRAPPER_RUN_NS = 5000000 };
+enum {
+    KERNEL_NAME_SIZE = 16,
+    SWEEP_INTERVAL_NS = 50000000,
+    RELEASES_PER_SWEEP = 12,
+    WRAPPER_RUN_NS = 5000000
+};
 
 typedef struct {
     uint32_t pid;
@@ -47,6 +52,7 @@ struct sampler {
     ARRAY(watched_process *) processes;
     uint64_t roll_changes; // as of the last sweep
     int64_t swept_at;
+    size_t next_release; // threads take turns to have their states written
 };
 
 // ---- Threads and processes
@@ -92,6 +98,7 @@ static watched_thread *add_thread(sampler *self, watched_process *process, uint3
 
 static void end_tracks(watched_thread *thread, int64_t time) {
     state_track_leave(&thread->states, time);
+    state_track_release(&thread->states);
     flame_chart_finish(&thread->stacks);
 }
 
@@ -100,7 +107,7 @@ static void follow_roll(sampler *self, watched_thread *thread) {
     uint32_t track = thread_roll_find(self->roll, thread->process->pid, thread->tid);
     if (track == thread->states.thread) return;
     end_tracks(thread, thread->since);
-    thread->states = (state_track){.writer = self->writer, .thread = track};
+    thread->states = (state_track){.writer = self->writer, .thread = track, .holds_back = true};
     thread->stacks = (flame_chart){.writer = self->writer};
     if (thread->has_state) state_track_enter(&thread->states, thread->state, thread->since);
 }
@@ -305,6 +312,11 @@ static void sweep(sampler *self, int64_t time) {
     for (size_t i = 0; i < self->threads.count; i++) {
         if (self->roll_changes != self->roll->changes) follow_roll(self, self->threads.items[i]);
         flame_chart_settle(&self->threads.items[i]->stacks, time - self->period);
+    }
+    for (size_t tried = 0, released = 0;
+         tried < self->threads.count && released < RELEASES_PER_SWEEP; tried++) {
+        self->next_release = (self->next_release + 1) % self->threads.count;
+        released += state_track_release(&self->threads.items[self->next_release]->states);
     }
     self->roll_changes = self->roll->changes;
     self->swept_at = time;
