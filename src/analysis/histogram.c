@@ -6,17 +6,6 @@ enum { DEFAULT_BUDGET = 8000000, MOST_STRETCHES = 2048 };
 
 // ---- Bins
 
-static path_stats stats_of(query *asking, const track_list *tracks, const zone_filter *filter) {
-    path_tree paths = {0};
-    path_stats all = NO_STATS;
-    range_paths(asking, tracks, filter->overlaps, &paths);
-    for (uint32_t i = 1; i < paths.count; i++)
-        if (site_set_has(filter->sites, paths.nodes[i].site))
-            jd_stats_merge(&all, &paths.nodes[i].stats);
-    jd_paths_free(&paths);
-    return all;
-}
-
 // Durations are whole nanoseconds, so short ones may leave room for fewer bins.
 static void place_edges(histogram *result, int64_t shortest, int64_t longest) {
     double low = (double)GREATER(shortest, 1), ratio = (double)(longest + 1) / low;
@@ -126,7 +115,7 @@ histogram histogram_of_durations(query *asking, const track_list *tracks, const 
     zone_filter filter = ANY_ZONE;
     filter.overlaps = range;
     filter.sites = sites;
-    path_stats all = stats_of(asking, tracks, &filter);
+    path_stats all = range_stats(asking, tracks, filter.overlaps, filter.sites);
     histogram result = {.count = all.count, .is_exact = true};
     if (!all.count) return result;
     place_edges(&result, (int64_t)LESSER(all.min, (uint64_t)TIME_LIMIT),

@@ -2,15 +2,6 @@
 
 #include "analysis/frames.h"
 
-static path_stats sum_tracks(query *asking, const track_list *tracks) {
-    path_tree paths = {0};
-    path_stats sum = NO_STATS;
-    range_paths(asking, tracks, ALL_TIME, &paths);
-    for (uint32_t i = 1; i < paths.count; i++) jd_stats_merge(&sum, &paths.nodes[i].stats);
-    jd_paths_free(&paths);
-    return sum;
-}
-
 trace_overview survey_trace(query *asking, const track_list *tracks) {
     const trace *file = asking->file;
     const catalog *all = trace_catalog(file);
@@ -24,10 +15,10 @@ trace_overview survey_trace(query *asking, const track_list *tracks) {
         found.items[track->kind] += holds ? holds->count : 0;
         if (track->kind == TRACK_PAUSES) ARRAY_PUSH(pauses, id);
     }
-    path_stats zones = sum_tracks(asking, tracks);
+    path_stats zones = range_stats(asking, tracks, ALL_TIME, NULL);
     found.zones = zones.count;
     found.unfinished = zones.unfinished;
-    found.paused = sum_tracks(asking, &pauses).sum;
+    found.paused = range_stats(asking, &pauses, ALL_TIME, NULL).sum;
     ARRAY_FREE(pauses);
     return found;
 }

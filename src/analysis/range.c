@@ -161,6 +161,17 @@ void range_paths(query *asking, const track_list *tracks, time_range range, path
     end_sum(sum);
 }
 
+path_stats range_stats(query *asking, const track_list *tracks, time_range range,
+                       const site_set *sites) {
+    path_tree paths = {0};
+    path_stats sum = NO_STATS;
+    range_paths(asking, tracks, range, &paths);
+    for (uint32_t i = 1; i < paths.count; i++)
+        if (site_set_has(sites, paths.nodes[i].site)) jd_stats_merge(&sum, &paths.nodes[i].stats);
+    jd_paths_free(&paths);
+    return sum;
+}
+
 static void visit_epochs(range_sum *sum, const node *index, int depth) {
     time_range stretch = {INT64_MAX, 0};
     for (size_t i = 0; i < index->rows.count; i++) {

@@ -6,9 +6,21 @@
 
 typedef ARRAY(uint32_t) track_list;
 
+// For each call site, whether it is wanted.
+typedef ARRAY(bool) site_set;
+
+// NULL has every site. A site that the catalog has lost reads as site 0.
+static inline bool site_set_has(const site_set *sites, uint32_t site) {
+    return !sites || sites->items[site < sites->count ? site : 0];
+}
+
 // Adds to `into` what folding every block of those tracks would, but takes it from summaries
 // wherever the range covers one. The tracks must hold zones.
 void range_paths(query *asking, const track_list *tracks, time_range range, path_tree *into);
+
+// The sum of those paths that end in one of the sites.
+path_stats range_stats(query *asking, const track_list *tracks, time_range range,
+                       const site_set *sites);
 
 // Takes the paths of one stretch of time. The stretch is approximate, and may overlap others.
 typedef void epoch_visitor(void *context, time_range stretch, const path_tree *paths);

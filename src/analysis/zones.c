@@ -162,12 +162,7 @@ bool find_zone(query *asking, const track_list *tracks, zone_filter filter, trac
 // The statistics of the range give the duration, and the summaries then lead to a zone that has it.
 bool find_extreme_zone(query *asking, const track_list *tracks, const site_set *sites,
                        time_range range, zone_extreme which, trace_zone *found) {
-    path_tree paths = {0};
-    path_stats all = NO_STATS;
-    range_paths(asking, tracks, range, &paths);
-    for (uint32_t i = 1; i < paths.count; i++)
-        if (site_set_has(sites, paths.nodes[i].site)) jd_stats_merge(&all, &paths.nodes[i].stats);
-    jd_paths_free(&paths);
+    path_stats all = range_stats(asking, tracks, range, sites);
     if (!all.count) return false;
 
     zone_filter filter = ANY_ZONE;

@@ -5,16 +5,8 @@
 #include "analysis/range.h"
 #include "store/walk.h"
 
-// For each call site, whether it is wanted.
-typedef ARRAY(bool) site_set;
-
 // The sites of a name and a system. NULL for either matches all.
 site_set sites_named(const catalog *all, const char *name, const char *system);
-
-// NULL has every site. A site that the catalog has lost reads as site 0.
-static inline bool site_set_has(const site_set *sites, uint32_t site) {
-    return !sites || sites->items[site < sites->count ? site : 0];
-}
 
 // A zone has to pass all of these. The ranges exclude their `to`.
 typedef struct {

@@ -118,15 +118,6 @@ TEST(a_catalog_of_several_chunks_is_read_whole) {
     trace_close(file);
 }
 
-static path_stats sum_range(query *asking, const track_list *tracks, time_range range) {
-    path_tree paths = {0};
-    path_stats sum = NO_STATS;
-    range_paths(asking, tracks, range, &paths);
-    for (uint32_t i = 1; i < paths.count; i++) jd_stats_merge(&sum, &paths.nodes[i].stats);
-    jd_paths_free(&paths);
-    return sum;
-}
-
 // Each thread begins a zone at the very start, but delivers that edge only when its turn comes.
 TEST(late_edges_do_not_keep_a_range_from_its_summaries) {
     enum { THREADS = 40, ZONES = 4000, TURN_NS = 10 * ZONES };
@@ -149,8 +140,8 @@ TEST(late_edges_do_not_keep_a_range_from_its_summaries) {
     query quick = query_start(file, NULL), thorough = query_start(file, NULL);
     thorough.ignore_derived = true;
     time_range range = {3 * TURN_NS + 5, INT64_MAX};
-    path_stats found = sum_range(&quick, &tracks, range),
-               expected = sum_range(&thorough, &tracks, range);
+    path_stats found = range_stats(&quick, &tracks, range, NULL),
+               expected = range_stats(&thorough, &tracks, range, NULL);
     assert_int_equal(expected.count, (THREADS - 2) * ZONES - 1);
     assert_memory_equal(&found, &expected, sizeof found);
     assert_true(quick.blocks_read < thorough.blocks_read / 8);
@@ -175,7 +166,7 @@ TEST(a_crowd_of_threads_overflows_the_buffers_and_loses_nothing) {
     trace *file = finish(&made, (int64_t)10 * ZONES);
 
     query asking = query_start(file, NULL);
-    assert_int_equal(sum_range(&asking, &tracks, ALL_TIME).self, 7 * THREADS * ZONES);
+    assert_int_equal(range_stats(&asking, &tracks, ALL_TIME, NULL).self, 7 * THREADS * ZONES);
     run_list runs = {0};
     uint64_t reads[2];
     for (int round = 0; round < 2; round++) {
