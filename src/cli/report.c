@@ -46,7 +46,7 @@ static int run_report(const command *self, char **words, int count) {
                            {0}};
     parse_command_line(self, groups, words, count, 1, 1);
     jd_error error;
-    if (!jd_check_report_options(&options, &error)) return refuse_usage(self, &error);
+    if (!jd_check_report_flags(&options, &error)) return refuse_usage(self, &error);
     trace *file = open_trace(words[0], false);
     if (!file) return EXIT_UNUSABLE;
 

@@ -52,7 +52,7 @@ output_format jd_chosen_format(format_options options) {
     return options.json ? FORMAT_JSON : options.csv ? FORMAT_CSV : FORMAT_TEXT;
 }
 
-bool jd_check_report_options(const report_options *options, jd_error *error) {
+bool jd_check_report_flags(const report_options *options, jd_error *error) {
     if (options->callers && options->callees)
         return jd_fail(error, "give --callers or --callees, not both");
     if ((options->callers || options->callees) &&
@@ -62,7 +62,11 @@ bool jd_check_report_options(const report_options *options, jd_error *error) {
         return jd_fail(error, "--depth counts from 1");
     if (options->label_width.value > WIDEST || options->indent.value > WIDEST)
         return jd_fail(error, "--label-width and --indent go up to %d", WIDEST);
-    return jd_check_format(options->format, error);
+    return true;
+}
+
+bool jd_check_report_options(const report_options *options, jd_error *error) {
+    return jd_check_report_flags(options, error) && jd_check_format(options->format, error);
 }
 
 bool jd_shows_worst_lap(const report_options *options) {

@@ -40,7 +40,9 @@ extern const flag jd_format_flags[]; // for a format_options
 
 bool jd_check_format(format_options options, jd_error *error);
 output_format jd_chosen_format(format_options options);
-// Refuses combinations that make no sense.
+// Refuses combinations of jd_report_flags that make no sense.
+bool jd_check_report_flags(const report_options *options, jd_error *error);
+// The same and the format, for a console line.
 bool jd_check_report_options(const report_options *options, jd_error *error);
 
 // The worst lap takes a query of its own, so it is found only for a report that shows it.

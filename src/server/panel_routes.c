@@ -83,7 +83,7 @@ bool answer_report(query *asking, const char *parameters, jd_buffer *body, jd_er
     report_options options = {.by = (int)views[view], .callers = callers, .callees = callees};
     panel_scope scope;
     bool is_answered = get_scope(asking, parameters, has_zones, is_thread, &scope, error) &&
-                       jd_check_report_options(&options, error) &&
+                       jd_check_report_flags(&options, error) &&
                        reply_report(asking, &scope, options, body, error);
     ARRAY_FREE(scope.tracks);
     free(callers);
