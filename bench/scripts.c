@@ -60,7 +60,7 @@ void bench_locks(void) {
     outcome listed = run_program(WORDS(JUDDER, "locks", path, "--json"));
     if (number_in(&listed, "holds") != 4e6) give_up("%s does not have every hold", path);
     figure(settle(&wrapped), "x zone", 2, "judder_mutex: CPU added to a lock and an unlock");
-    figure(settle(&whole), "x zone", 2, "the same with the mutex's own cost");
+    figure(settle(&whole), "x zone", 0, "the same with the mutex's own cost");
     figure(settle(&marked), "x zone", 2, "a lock that marks a wait each time: CPU added");
     figure(settle(&unrecorded), "x zone", 0, "judder_mutex while nothing records: CPU added");
 }

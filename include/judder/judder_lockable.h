@@ -9,6 +9,7 @@
 #define JUDDER_JUDDER_LOCKABLE_H
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #include "judder.h"
@@ -20,7 +21,8 @@ class lockable {
   public:
     // `name` is a string literal. Further arguments go to the wrapped type's constructor.
     template <std::size_t Size, typename... Arguments>
-    constexpr explicit lockable(const char (&name)[Size], Arguments &&...arguments)
+    constexpr explicit lockable(const char (&name)[Size], Arguments &&...arguments) noexcept(
+        std::is_nothrow_constructible<Mutex, Arguments...>::value)
         : mutex_(static_cast<Arguments &&>(arguments)...), lock_{name, 0} {}
     // For any other name, pass judder_lock_named(name).
     template <typename... Arguments>

@@ -12,7 +12,7 @@ static script_chart *chart_for(const record *event) {
     script_charts *all = &from->scripts;
     uint64_t place = jd_map_get(&all->places, track);
     if (!place) {
-        ARRAY_PUSH(all->charts, (script_chart){.chart = {from->writer, track}});
+        ARRAY_PUSH(all->charts, (script_chart){.chart = {from->writer, .track = track}});
         jd_map_put(&all->places, track, place = all->charts.count);
     }
     return &all->charts.items[place - 1];

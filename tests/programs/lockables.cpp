@@ -85,4 +85,8 @@ bool use_the_c_mutex() {
 
 } // namespace
 
-int main() { return use_standard_locks() && use_other_locks() && use_the_c_mutex() ? 0 : 1; }
+int main() try {
+    return use_standard_locks() && use_other_locks() && use_the_c_mutex() ? 0 : 1;
+} catch (...) {
+    return 2;
+}

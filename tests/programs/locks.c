@@ -66,6 +66,7 @@ static void handover(long unused) {
 }
 
 static void crowd(long count) {
+    REQUIRE(count > 0);
     judder_thread_name("Holder", NULL);
     contender *all = calloc((size_t)count, sizeof *all);
     judder_mutex_lock(&scene);

@@ -41,6 +41,7 @@ int judder_lua_resume(lua_State *coroutine, lua_State *from, int arguments, int 
 // that is, or -1 for an error object.
 static inline int pass_control(lua_State *L, lua_State *coroutine, int arguments) {
     if (arguments && !lua_checkstack(coroutine, arguments)) {
+        lua_pop(L, arguments);
         lua_pushliteral(L, "too many arguments to resume");
         return -1;
     }

@@ -36,5 +36,9 @@ end)))
 
 local function descend() return resume(create(descend)) end
 show(select(-1, descend()))
-show(resume(create(function() return table.unpack({}, 1, 999990) end)))
+local function with_full_stack(...) show(resume(create(table.unpack), {}, 1, 700000)) end
+with_full_stack(table.unpack({}, 1, 400000))
+local laden = create(function(...) coroutine.yield() end)
+resume(laden, table.unpack({}, 1, 400000))
+show(resume(laden, table.unpack({}, 1, 700000)))
 show(pcall(function() for value in wrap(function() echo(1) echo(2) end) do show(value) end end))

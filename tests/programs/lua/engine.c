@@ -66,7 +66,7 @@ static int loop(lua_State *L) {
 
 // Bit 0 has the main loop run inside a protected call, and bit 1 takes the other timer.
 static void idle(long variant) {
-    lua_State *L = open_state((judder_lua_options){.avoids_perf_events = variant & 2});
+    lua_State *L = open_state((judder_lua_options){.avoids_perf_events = variant >= 2});
     lua_pushcfunction(L, loop);
     if (variant & 1) REQUIRE(lua_pcall(L, 0, 0, 0) == LUA_OK);
     else loop(L);
