@@ -58,6 +58,8 @@ typedef struct {
 } trace_memo;
 
 // Makes it for the first caller, and keeps it until the trace is closed. `memo` must be static.
+// An edition of a growing trace may get a recent edition's, so that such passes take a tenth of the
+// time at most. So the result must not point into its trace.
 const void *trace_remember(trace *file, const trace_memo *memo);
 
 // Lists what the recorder noted, and then what is wrong with the file as far as it has been read.

@@ -8,10 +8,8 @@
 #include "store/checkpoint.h"
 #include "store/trace.h"
 
-typedef struct {
-    const trace_memo *memo;
-    void *result;
-} kept_memo;
+typedef struct kept_memo kept_memo;
+typedef ARRAY(kept_memo *) memo_list;
 
 struct trace {
     _Atomic size_t users;
@@ -34,7 +32,8 @@ struct trace {
     trace *catalog_owner; // of whose catalog this one is a shallow copy
 
     pthread_mutex_t memo_lock;
-    ARRAY(kept_memo) memos;
+    memo_list memos;
+    memo_list lent_memos; // of a lender: the newest that any edition has made
 
     // Held while a part of the index is rebuilt.
     pthread_mutex_t scratch_lock;

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "store/feed.h"
 #include "store/trace_private.h"
 #include "store/write_lock.h"
@@ -165,11 +166,55 @@ static void another_recording_in_the_file_is_not_taken_for_this_one(dice *luck) 
     random_trace_free(known);
 }
 
+static int memos_made, memos_released;
+
+// It takes so long that it is reused for a second.
+static void *make_memo(trace *file) {
+    usleep(memos_made++ ? 0 : 100000);
+    uint32_t *edition = jd_alloc(1, sizeof *edition);
+    *edition = trace_get_facts(file).edition;
+    return edition;
+}
+
+static void release_memo(void *edition) {
+    memos_released++;
+    free(edition);
+}
+
+static uint32_t edition_of_memo(trace *edition) {
+    static const trace_memo memo = {make_memo, release_memo};
+    uint32_t made_for = *(const uint32_t *)trace_remember(edition, &memo);
+    trace_close(edition);
+    return made_for;
+}
+
+TEST(a_costly_memo_serves_later_editions_for_a_while_but_not_the_last) {
+    growing_file growing = reserve();
+    claim(&growing);
+    trace_writer *writer = writer_create(growing.file, (writer_options){0});
+    writer_flush(writer, 1);
+    trace *first = next_edition(growing.feed);
+    writer_flush(writer, 2);
+    trace *second = next_edition(growing.feed);
+    writer_close(writer, 3);
+    trace *last = next_edition(growing.feed);
+
+    int64_t start = jd_monotonic_ns();
+    assert_int_equal(edition_of_memo(first), 1);
+    uint32_t reused = edition_of_memo(second);
+    assert_true(reused == 1 || jd_monotonic_ns() - start > 1000000000);
+    assert_int_equal(edition_of_memo(last), 3);
+    close(growing.file);
+    trace_close(feed_end(growing.feed));
+    assert_int_equal(memos_released, memos_made);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(editions_answer_like_the_file_at_their_checkpoint, 16),
         PROPERTY(an_edition_never_changes_under_its_queries, 2),
         PROPERTY(another_recording_in_the_file_is_not_taken_for_this_one, 1),
+        cmocka_unit_test(a_costly_memo_serves_later_editions_for_a_while_but_not_the_last),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,12 +4,18 @@ import type { JSX } from 'preact';
 
 import type { App } from '../state/app';
 
-export function LiveStatus({ app: { live, trace } }: { app: App }): JSX.Element | null {
+export function LiveStatus({ app: { live, trace, connection } }: { app: App }): JSX.Element | null {
   if (!live.isOn) return null;
   if (!trace.growing)
     return (
       <span class={`live ${trace.complete ? 'ended' : 'broken'}`} role="status">
         {trace.complete ? 'Recording ended' : 'Recording broke off'}
+      </span>
+    );
+  if (connection.trouble)
+    return (
+      <span class="live broken" role="status">
+        Disconnected
       </span>
     );
   return (
