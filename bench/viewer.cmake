@@ -1,7 +1,8 @@
 # The benchmarks of the page: viewer.ts and live.ts, bundled for Node.
 
 set(viewer_bench ${CMAKE_CURRENT_BINARY_DIR}/viewer.mjs ${CMAKE_CURRENT_BINARY_DIR}/live.mjs)
-file(GLOB viewer_bench_sources ${CMAKE_CURRENT_LIST_DIR}/*.ts)
+file(GLOB viewer_bench_sources ${CMAKE_CURRENT_LIST_DIR}/*.ts
+     ${PROJECT_SOURCE_DIR}/tests/support/chromium.mjs)
 add_custom_command(
   OUTPUT ${viewer_bench}
   # Playwright finds its own files at run time, so it stays where npm put it.

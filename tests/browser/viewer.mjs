@@ -1,12 +1,10 @@
 // The page as a user has it: rows found by their names, and what their pixels and tooltips show.
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-
-import { chromium } from 'playwright-core';
 
 import { until } from '../support/processes.mjs';
 import { fetchOnce } from '../support/serving.mjs';
+
+export { launchChromium } from '../support/chromium.mjs';
 
 /** From the top of a row to the middle of its first depth, and from one depth to the next. */
 const FIRST_DEPTH = 12;
@@ -16,15 +14,6 @@ export const ABOVE_TEXT = -6;
 
 /** An option of Viewer.open() that gives the timeline the whole window. */
 export const NO_PANELS = { panels: false };
-
-export function launchChromium() {
-  const executablePath = process.env.PATH.split(delimiter)
-    .flatMap((directory) => ['chromium', 'chromium-browser'].map((name) => join(directory, name)))
-    .find(existsSync);
-  assert.ok(executablePath, 'there is no chromium on PATH');
-  const quiet = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'];
-  return chromium.launch({ executablePath, args: quiet.map((name) => `--disable-${name}`) });
-}
 
 export class Viewer {
   /** Opens `url`, with the default settings, for test `t`. A script error fails the test. */
