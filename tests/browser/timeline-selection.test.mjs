@@ -1,23 +1,16 @@
 // Selecting, finding and reading the picture, on the trace that staged_second.c describes.
 import assert from 'node:assert/strict';
-import { after, before, describe, test } from 'node:test';
+import { describe, test } from 'node:test';
 
-import { MS, serve, stageHour, stageSecond } from '../support/serving.mjs';
-import { ABOVE_TEXT, DEPTH_HEIGHT, launchChromium, NO_PANELS, Viewer } from './viewer.mjs';
+import { MS, serve, stageHour } from '../support/serving.mjs';
+import { useSecond } from './second.mjs';
+import { ABOVE_TEXT, DEPTH_HEIGHT, NO_PANELS } from './viewer.mjs';
 
 const RED = 0xff0000;
 const SECOND_FRAME = `#from=${100 * MS}&to=${200 * MS}`;
 
 describe('selecting on the timeline', () => {
-  let browser;
-  let server;
-  const second = stageSecond();
-  const open = (t, fragment = '') => Viewer.open(t, browser, server.url + fragment, NO_PANELS);
-
-  before(async () => {
-    [browser, server] = await Promise.all([launchChromium(), serve(second)]);
-  });
-  after(() => Promise.all([browser.close(), server.stop()]));
+  const { second, open, openAt } = useSecond();
 
   /** Waits until the URL has the zone of that name and start selected. */
   const selected = (viewer, name, ms) =>
@@ -187,7 +180,7 @@ describe('selecting on the timeline', () => {
   test('shows two traces, and gives the keys to the one last clicked', async (t) => {
     const both = await serve(second, { args: [stageHour(), '--no-open'] });
     t.after(() => both.stop());
-    const viewer = await Viewer.open(t, browser, `${both.url}#show=both`, NO_PANELS);
+    const viewer = await openAt(t, `${both.url}#show=both`, NO_PANELS);
     const { page } = viewer;
     const [upper, lower] = ['second', 'hour'].map((name) =>
       page.getByRole('region', { name: `${name}.judder` }),

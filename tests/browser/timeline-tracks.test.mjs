@@ -1,11 +1,12 @@
 // Choosing and arranging tracks, on the trace that staged_second.c describes.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
-import { after, before, describe, test } from 'node:test';
+import { describe, test } from 'node:test';
 
 import { tempDir, tempFile } from '../support/paths.mjs';
 import { MS, serve, stageSecond } from '../support/serving.mjs';
-import { DEPTH_HEIGHT, launchChromium, NO_PANELS, Viewer } from './viewer.mjs';
+import { useSecond } from './second.mjs';
+import { DEPTH_HEIGHT, NO_PANELS } from './viewer.mjs';
 
 const MAIN = 'Main, drawn, drawn';
 const STREAMING = 'Streaming, Loader, loading, Mixer, audio';
@@ -20,15 +21,7 @@ async function assertRows(viewer, ...expected) {
 }
 
 describe('the tracks of the timeline', () => {
-  let browser;
-  let server;
-  const second = stageSecond();
-  const open = (t, fragment = '') => Viewer.open(t, browser, server.url + fragment, NO_PANELS);
-
-  before(async () => {
-    [browser, server] = await Promise.all([launchChromium(), serve(second)]);
-  });
-  after(() => Promise.all([browser.close(), server.stop()]));
+  const { second, open, openAt } = useSecond();
 
   test('are listed by group, and switched there, by key and by preset', async (t) => {
     const viewer = await open(t);
@@ -135,7 +128,7 @@ describe('the tracks of the timeline', () => {
     const env = { XDG_CONFIG_HOME: tempDir() };
     const runs = await Promise.all([serve(second, { env }), serve(stageSecond(3), { env })]);
     t.after(() => Promise.all(runs.map((run) => run.stop())));
-    const first = await Viewer.open(t, browser, runs[0].url, NO_PANELS);
+    const first = await openAt(t, runs[0].url, NO_PANELS);
     await first.page.getByRole('button', { name: 'Tracks' }).click();
     await first.page.getByRole('checkbox', { name: 'Workers' }).click();
     await first.page.getByRole('button', { name: 'View' }).click();
@@ -152,7 +145,7 @@ describe('the tracks of the timeline', () => {
     writeFileSync(env.XDG_CONFIG_HOME, '');
     const own = await serve(second, { env });
     t.after(() => own.stop());
-    const viewer = await Viewer.open(t, browser, own.url);
+    const viewer = await openAt(t, own.url);
     await viewer.page.keyboard.press('u');
     await assertRows(viewer, REST);
     assert.match(await viewer.page.getByRole('alert').innerText(), /not saved: cannot write/);
