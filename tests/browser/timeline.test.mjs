@@ -8,6 +8,7 @@ import { judderJson, record } from '../support/judder.mjs';
 import { build } from '../support/paths.mjs';
 import { puppet } from '../support/puppet.mjs';
 import { HOUR, MARKUP, SECOND, serve, stageHour } from '../support/serving.mjs';
+import { assertBecomes } from './dock.mjs';
 import { ABOVE_TEXT, DEPTH_HEIGHT, launchChromium, NO_PANELS, Viewer } from './viewer.mjs';
 
 const [RED, GREEN, BLUE] = [0xff0000, 0x00c000, 0x0000ff];
@@ -261,8 +262,12 @@ describe('the timeline', () => {
     await page.keyboard.press('Escape');
     await page.getByRole('dialog').waitFor({ state: 'detached' });
     await page.getByRole('button', { name: '1 diagnostic' }).click();
-    assert.ok((await page.getByRole('dialog').innerText()).includes(`still open on ${MARKUP}`));
-    assert.ok((await viewer.names()).includes(MARKUP));
+    const panel = page.getByRole('tabpanel', { name: 'Diagnostics' });
+    await panel.getByText(`still open on ${MARKUP}`).waitFor();
+    await page.getByRole('button', { name: 'Hide the panels' }).click();
+    await panel.waitFor({ state: 'hidden' });
+    await assertBecomes(async () => (await viewer.names()).includes(MARKUP), true);
+    await viewer.ready();
     assert.equal(await page.locator('img[onerror]').count(), 0);
 
     const headingY = await viewer.yOf('Counters');

@@ -8,7 +8,7 @@ import { Finder } from './finder';
 import { SettingsStore } from './settings';
 
 /** What floats above the page. There is one at a time. */
-export type Sheet = 'keys' | 'diagnostics' | 'Tracks' | 'GPU' | 'View' | 'Row';
+export type Sheet = 'keys' | 'Tracks' | 'GPU' | 'View' | 'Row';
 
 /** What the page shows of two traces. The first is the default. */
 export const SHOWINGS = ['comparison', 'base', 'head', 'both'] as const;

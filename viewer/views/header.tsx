@@ -41,7 +41,7 @@ function SheetButton(props: {
   const { desk, sheet, children } = props;
   return (
     <button
-      class={`opener ${sheet}`}
+      class="opener"
       aria-expanded={desk.sheet === sheet}
       onClick={() => {
         desk.toggleSheet(sheet);
@@ -83,9 +83,14 @@ export function Header({ desk }: { desk: Desk }): JSX.Element {
         <DurationLegend />
       )}
       {hasTimeline && problems > 0 && (
-        <SheetButton desk={desk} sheet="diagnostics">
+        <button
+          class="diagnostics"
+          onClick={() => {
+            desk.showPanel('Diagnostics');
+          }}
+        >
           {formatCounted(problems, 'diagnostic')}
-        </SheetButton>
+        </button>
       )}
       {hasTimeline && finder.isOpen && <Find finder={finder} />}
       {hasTimeline && <Choice app={focused} name="Preset" />}

@@ -8,7 +8,7 @@ import { findHover } from '../state/hover';
 import { Header, Title } from './header';
 import { LiveStatus } from './live';
 import { Menu } from './menus';
-import { DiagnosticsSheet, KeysSheet } from './sheets';
+import { KeysSheet } from './sheets';
 import { Strip } from './strip';
 import { Timeline } from './timeline';
 import { Tooltip } from './tooltip';
@@ -63,7 +63,6 @@ export function Page({ desk }: { desk: Desk }): JSX.Element {
       {desk.shown.length > 0 && <Dock app={app} />}
       <Comparison desk={desk} />
       {sheet === 'keys' && <KeysSheet />}
-      {sheet === 'diagnostics' && <DiagnosticsSheet list={app.connection.diagnostics} />}
       {sheet === 'Tracks' && <TrackMenu app={app} />}
       {(sheet === 'GPU' || sheet === 'View' || sheet === 'Row') && (
         <Menu app={app} section={sheet} />

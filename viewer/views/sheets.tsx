@@ -1,9 +1,7 @@
-// What the buttons of the header open.
+// The help on keys and gestures.
 
 import type { JSX } from 'preact';
 
-import type { Diagnostic } from '../data/api';
-import { formatCount } from '../lib/format';
 import { commands, gestures, SECTIONS } from '../state/commands';
 
 export function KeysSheet(): JSX.Element {
@@ -35,21 +33,6 @@ export function KeysSheet(): JSX.Element {
           ))}
         </table>
       </div>
-    </aside>
-  );
-}
-
-export function DiagnosticsSheet({ list }: { list: readonly Diagnostic[] }): JSX.Element {
-  return (
-    <aside class="sheet" role="dialog" aria-label="Diagnostics">
-      <table>
-        {list.map(({ count, message }) => (
-          <tr>
-            <th>{formatCount(count)} ×</th>
-            <td>{message}</td>
-          </tr>
-        ))}
-      </table>
     </aside>
   );
 }
