@@ -2,7 +2,13 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 
-import { assertClean, assertHas, callCounts, diagnosticCounts, except } from '../support/checks.mjs';
+import {
+  assertClean,
+  assertHas,
+  callCounts,
+  diagnosticCounts,
+  except,
+} from '../support/checks.mjs';
 import { info, judder, record, report } from '../support/judder.mjs';
 import { program } from '../support/paths.mjs';
 import { puppet } from '../support/puppet.mjs';

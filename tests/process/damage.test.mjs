@@ -66,7 +66,7 @@ test('a cut file gives what came before the cut', oneThread, () => {
 test('a flipped bit costs only a little, and what it costs is counted', oneThread, () => {
   for (const offset of [0, 8, 12, ...offsets]) {
     const flipped = Buffer.from(whole);
-    flipped[offset] ^= 1 << offset % 8;
+    flipped[offset] ^= 1 << (offset % 8);
     const facts = readWithWarning(flipped, /is damaged at byte \d+; showing the rest|stops short/);
     assert.equal(facts.zones + facts.lost_zones, TICKS + 1, `at byte ${offset}`);
     assert.ok(facts.zones > TICKS * 0.75, `${facts.zones} zones are left at byte ${offset}`);

@@ -61,7 +61,8 @@ const levelsOf = (trace) =>
        round(1.0 * sum(run_ns) / sum(run_ns + idle_ns), 3) load
      from gpu_frequency group by 1, 2, 3`,
   ).map(Object.values);
-const hasWindows = (gpus) => `select count(*) from gpu_frequency having count(distinct gpu) = ${gpus}`;
+const hasWindows = (gpus) =>
+  `select count(*) from gpu_frequency having count(distinct gpu) = ${gpus}`;
 
 test('a program tells the clock and the load of its GPUs', () => {
   const { trace, stderr } = record([program('frequency')]);

@@ -46,10 +46,7 @@ test('a block has the cells of the extended row', () => {
   const [headings, row] = lines('--columns extended --limit 1').map(cells);
   const [name, ...fields] = lines('--blocks --limit 1').slice(0, headings.length).map(cells);
   assert.deepEqual(name, [row[0]]);
-  assert.deepEqual(
-    fields,
-    headings.map((heading, i) => [heading, row[i]]).slice(1),
-  );
+  assert.deepEqual(fields, headings.map((heading, i) => [heading, row[i]]).slice(1));
 });
 
 test('each view lays out its names', () => {
@@ -61,7 +58,13 @@ test('each view lays out its names', () => {
     ...['  e\u0301', '    tick'],
   ]);
   assert.deepEqual(rows('--by hierarchy'), ['更新', '  größe', '    tick', '  e\u0301', LONG]);
-  assert.deepEqual(rows('--callers tick'), ['tick', '  größe', '    更新', '  e\u0301', '    更新']);
+  assert.deepEqual(rows('--callers tick'), [
+    'tick',
+    '  größe',
+    '    更新',
+    '  e\u0301',
+    '    更新',
+  ]);
   assert.deepEqual(rows('--callees größe --indent 5'), ['größe', '     tick']);
 });
 

@@ -81,9 +81,5 @@ export function Histogram({ scope, timer }: PanelProps & { timer: Timer }): JSX.
     (signal) => ask(scope.app.api, 'histogram', { ...zonesIn(scope), name, system }, signal),
     [...zoneInputs(scope), idOfTimer(timer)],
   );
-  return (
-    <Answered answer={answer}>
-      {(reply) => <Durations {...reply} />}
-    </Answered>
-  );
+  return <Answered answer={answer}>{(reply) => <Durations {...reply} />}</Answered>;
 }
