@@ -26,6 +26,7 @@ add_subdirectory(programs/nvml nvml)
 add_subdirectory(programs/lua lua)
 add_subdirectory(programs/sampled sampled)
 add_subdirectory(browser)
+add_subdirectory(drivers)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt)
   add_subdirectory(unit)

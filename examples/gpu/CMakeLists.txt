@@ -1,7 +1,7 @@
 # Each example is built if its adapter is, and what else it needs is found.
 
 function(judder_add_gpu_example api)
-  add_executable(gpu_${api} ${api}.c ${ARGN})
+  add_executable(gpu_${api} ${api}.c)
   set_target_properties(gpu_${api} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
   target_link_libraries(gpu_${api} PRIVATE judder::${api})
 endfunction()
@@ -14,8 +14,11 @@ if(TARGET judder::vulkan AND VULKAN_LOADER AND GLSLANG)
   file(GENERATE OUTPUT fractal.c CONTENT "#include <stddef.h>\n#include <stdint.h>
 const uint32_t fractal_code[] = {\n#include \"fractal.inc\"\n};
 const size_t fractal_size = sizeof fractal_code;\n")
-  judder_add_gpu_example(vulkan vulkan_device.c ${CMAKE_CURRENT_BINARY_DIR}/fractal.c fractal.inc)
-  target_link_libraries(gpu_vulkan PRIVATE ${VULKAN_LOADER})
+  add_library(vulkan_device STATIC vulkan_device.c ${CMAKE_CURRENT_BINARY_DIR}/fractal.c fractal.inc)
+  target_include_directories(vulkan_device PUBLIC .)
+  target_link_libraries(vulkan_device PUBLIC judder::vulkan ${VULKAN_LOADER})
+  judder_add_gpu_example(vulkan)
+  target_link_libraries(gpu_vulkan PRIVATE vulkan_device)
 endif()
 
 find_package(OpenGL QUIET COMPONENTS OpenGL EGL)

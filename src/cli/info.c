@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/queue_table.h"
 
 typedef struct {
     text_list kinds;
@@ -23,6 +24,7 @@ typedef struct {
     trace *file;
     ARRAY(fact) facts;
     track_list threads;
+    queue_list queues;
     diagnostic_array diagnostics;
 } trace_info;
 
@@ -56,6 +58,7 @@ static void gather(trace_info *info, query *asking, const track_list *tracks) {
         if (track->exists && track->kind == TRACK_THREAD && !track->parent)
             ARRAY_PUSH(info->threads, id);
     }
+    info->queues = list_queues(asking);
     trace_diagnostics(info->file, &info->diagnostics);
 }
 
@@ -135,6 +138,7 @@ static void print_info(trace_info *info, output_format format) {
     table facts = {columns, info->facts.count, 1, fact_cell, info};
     table threads = {thread_columns, COUNT_OF(thread_columns), info->threads.count, thread_cell,
                      info};
+    table queues = queue_table(&info->queues);
     table diagnostics = {diagnostic_columns, COUNT_OF(diagnostic_columns), info->diagnostics.count,
                          diagnostic_cell, info};
     table sources = {source_columns, COUNT_OF(source_columns),
@@ -149,6 +153,8 @@ static void print_info(trace_info *info, output_format format) {
         jd_table_json(out, &diagnostics);
         jd_print(out, ",\n\"sources\": ");
         jd_table_json(out, &sources);
+        jd_print(out, ",\n\"queues\": ");
+        jd_table_json(out, &queues);
         jd_print(out, ",\n\"thread_list\": ");
         jd_table_json(out, &threads);
         jd_print(out, "}\n");
@@ -163,6 +169,8 @@ static void print_info(trace_info *info, output_format format) {
         if (threads.row_count < info->threads.count)
             jd_print(out, "and %zu more threads, which --json lists\n",
                      info->threads.count - threads.row_count);
+        if (queues.row_count) jd_print(out, "\n");
+        if (queues.row_count) jd_table_text(out, &queues, (table_layout){0});
         if (sources.row_count) jd_print(out, "\n");
         if (sources.row_count) jd_table_text(out, &sources, (table_layout){0});
         if (diagnostics.row_count) jd_print(out, "\n");
@@ -199,6 +207,7 @@ static int run_info(const command *self, char **words, int count) {
     ARRAY_FREE(tracks);
     ARRAY_FREE(info.facts);
     ARRAY_FREE(info.threads);
+    ARRAY_FREE(info.queues);
     ARRAY_FREE(info.diagnostics);
     close_trace(info.file);
     return chosen ? EXIT_OK : refuse(&error);

@@ -7,6 +7,8 @@
 // A counter that misses its time by this share, and a millisecond, was stopped or reset.
 #define JUMP_SHARE 0.05
 #define JUMP_NS 1e6
+// A correction is spread over so many times its size, after the answers that have been given.
+#define EASING 32
 
 void jd_clock_map_start(clock_map *map, double tick_ns, uint32_t valid_bits) {
     *map = (clock_map){
@@ -49,14 +51,16 @@ static clock_rate rate_of(const clock_map *map) {
     return best;
 }
 
+static clock_knot extrapolate(const clock_map *map, const clock_knot *from, double ticks) {
+    clock_rate rate = rate_of(map);
+    double away = (ticks - from->ticks) * rate.tick_ns;
+    return (clock_knot){ticks, from->ns + away, from->error + fabs(away) * rate.doubt};
+}
+
 static clock_knot estimate(const clock_map *map, double ticks) {
     const clock_knot *first = map->knots, *last = &map->knots[map->count - 1];
-    if (ticks <= first->ticks || ticks >= last->ticks) {
-        const clock_knot *edge = ticks >= last->ticks ? last : first;
-        clock_rate rate = rate_of(map);
-        double away = (ticks - edge->ticks) * rate.tick_ns;
-        return (clock_knot){ticks, edge->ns + away, edge->error + fabs(away) * rate.doubt};
-    }
+    if (ticks >= last->ticks) return extrapolate(map, last, ticks);
+    if (ticks <= first->ticks) return extrapolate(map, first, ticks);
     const clock_knot *after = last;
     while (after[-1].ticks > ticks) after--;
     const clock_knot *before = after - 1;
@@ -109,6 +113,9 @@ static void learn(clock_map *map, clock_knot pair) {
 
     clock_knot promised = map->promised;
     promised.error += fmax(surprise, 0);
+    double room = promised.ticks + EASING * off / map->nominal - pair.ticks;
+    if (surprise <= 0 && room > 0 && precedes(&last, &promised))
+        pair = extrapolate(map, &pair, pair.ticks + room + 1);
     if (precedes(&last, &promised) && precedes(&promised, &pair)) append(map, promised);
     while (map->count && !precedes(&map->knots[map->count - 1], &pair)) map->count--;
     append(map, pair);

@@ -27,6 +27,7 @@ struct trace_writer {
     size_t block_items;
     int64_t stale_before; // the time of the flush before the last
     int64_t least_duration;
+    bool has_gpu_results;
 
     ARRAY(open_block *) blocks; // by track
     ARRAY(uint32_t) listed;     // the tracks that were added to since all blocks were last written
@@ -85,6 +86,8 @@ static void write_block(trace_writer *writer, open_block *open) {
     uint64_t count = indexer_add(writer->index, offset, content);
     content->before += count;
     if (content->kind == TRACK_THREAD) writer->state.zones += count;
+    writer->has_gpu_results |= content->kind == TRACK_GPU || content->kind == TRACK_GPU_WORK ||
+                               content->kind == TRACK_FENCES;
 
     if (content->edges.count) {
         content->previous = ARRAY_LAST(content->edges).time;
@@ -232,9 +235,10 @@ void writer_fail(trace_writer *writer, int error) {
 }
 
 writer_status writer_get_status(const trace_writer *writer) {
-    return (writer_status){writer->state.zones, writer->state.lost_zones, writer->sink.offset,
-                           catalog_end(&writer->catalog, TABLE_DIAGNOSTICS) - 1,
-                           writer->sink.error};
+    return (writer_status){
+        writer->state.zones, writer->state.lost_zones,
+        writer->sink.offset, catalog_end(&writer->catalog, TABLE_DIAGNOSTICS) - 1,
+        writer->sink.error,  writer->has_gpu_results};
 }
 
 writer_status writer_close(trace_writer *writer, int64_t duration) {

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t bytes;
     uint32_t diagnostics;
     int error; // the errno of a failed write, after which nothing more is written
+    bool has_gpu_results;
 } writer_status;
 
 typedef struct trace_writer trace_writer;

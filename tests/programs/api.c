@@ -92,6 +92,20 @@ static int spans_and_flows(void) {
     return failure;
 }
 
+static void gpu_results(int64_t now) {
+    const judder_gpu_queue queue = judder_gpu_queue_create(0, "Graphics");
+    const judder_gpu_fence fence = judder_gpu_fence_create("drawn");
+    judder_gpu_clock *clock = judder_gpu_clock_create(queue, 1.5, 36);
+    judder_gpu_clock_calibrate(clock, 100, now, now);
+    const int64_t end = judder_gpu_clock_ns(clock, 1100);
+    if (judder_gpu_is_recording()) judder_gpu_zone(queue, "shadows", now, end);
+    judder_gpu_work(queue, now, now, end);
+    judder_gpu_signal(queue, fence, 1, end);
+    judder_gpu_wait(JUDDER_GPU_HOST, fence, 1, now);
+    judder_gpu_lost(queue, 0);
+    judder_gpu_clock_destroy(clock);
+}
+
 int main(void) {
     const int64_t before = judder_now_ns();
     judder_thread_name("Main", JUDDER_NULL_);
@@ -100,5 +114,6 @@ int main(void) {
     arguments();
     frames_and_counters();
     messages();
+    gpu_results(judder_now_ns());
     return spans_and_flows() || judder_now_ns() < before;
 }

@@ -15,6 +15,8 @@ import type { Surface } from './surface';
 
 // In pixels.
 const FLAG = 5;
+/** Flags that lie closer than this, on average, are a crowd. */
+const CLOSEST_FLAGS = 10;
 const TEXT_INSET = 4;
 const LOWEST_LABELLED_ROW = 12;
 /** Guide lines that lie closer than this would only tint the plot. */
@@ -100,14 +102,9 @@ function drawFlag(
 export function drawFences(scene: Scene, placed: PlacedRow, track: Track): void {
   const marks = scene.fences.marksOf(track.parent_id);
   const [top, bottom] = [depthTop(placed, 0), depthBottom(placed, 0)];
-  const isNear = (mark: FenceMark, other: FenceMark | undefined) =>
-    other?.waits === mark.waits &&
-    Math.abs(other.from_ns - mark.from_ns) < 2 * FLAG * scene.axis.nsPerPixel;
+  const isCrowded = marks.length * CLOSEST_FLAGS > scene.surface.width;
   for (const mark of marks) if (mark.stalled_ns) drawStall(scene, mark, top, bottom);
-  marks.forEach((mark, i) => {
-    const isCrowded = i > 0 && isNear(mark, marks[i - 1]) && isNear(mark, marks.at(i + 1));
-    drawFlag(scene, { mark, isCrowded }, top, bottom);
-  });
+  for (const mark of marks) drawFlag(scene, { mark, isCrowded }, top, bottom);
 }
 
 // ---- Guide lines

@@ -15,7 +15,7 @@ import { scrollByWheel } from './wheel';
 
 /** The height of a name's line, unless its row is lower. */
 const LINE_HEIGHT = 25;
-const LOWEST_CAPTIONED_ROW = 14;
+const LOWEST_CAPTIONED_DEPTH = 14;
 
 /** Where a dragged row would land. */
 interface Landing {
@@ -82,7 +82,8 @@ function Controls({ app, item }: { app: App; item: Item }): JSX.Element {
 /** The name stays in sight for as long as any of its row does. */
 function RowName({ app, placed }: { app: App; placed: PlacedRow }): JSX.Element {
   const { name, note, track, isChild, item, isHead, height, caption } = placed.row;
-  const line = caption ? 2 * placed.row.padding + placed.row.depthHeight : LINE_HEIGHT;
+  const isCaptioned = caption !== undefined && placed.row.depthHeight >= LOWEST_CAPTIONED_DEPTH;
+  const line = isCaptioned ? 2 * placed.row.padding + placed.row.depthHeight : LINE_HEIGHT;
   const classes = [
     track ? 'track' : 'heading',
     isChild && 'child',
@@ -100,7 +101,7 @@ function RowName({ app, placed }: { app: App; placed: PlacedRow }): JSX.Element 
       title={track?.kind === 'thread' ? `${name}\npid ${track.pid}, tid ${track.tid}` : name}
     >
       <span>{name}</span>
-      <small>{caption ?? note}</small>
+      <small>{isCaptioned ? caption : note}</small>
       {item && isHead && <Controls app={app} item={item} />}
     </div>
   );
@@ -150,7 +151,7 @@ export function Names({ app }: { app: App }): JSX.Element {
         {formatDuration(lengthOf(app.camera.view))} in view
       </div>
       {app.rows
-        .filter(({ row }) => row.name || (row.caption && row.height >= LOWEST_CAPTIONED_ROW))
+        .filter(({ row }) => row.name || row.caption)
         .map((placed) => (
           <RowName key={placed.row.track?.id ?? `at ${placed.row.top}`} app={app} placed={placed} />
         ))}

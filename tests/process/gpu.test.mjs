@@ -1,0 +1,184 @@
+// The manual GPU API, from tests/programs/gpu.c through the recorder to SQL and the commands.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+
+import { assertClean, assertHas, callCounts, diagnosticCounts } from '../support/checks.mjs';
+import { info, judder, judderJson, record, sql } from '../support/judder.mjs';
+import { program } from '../support/paths.mjs';
+import { stageSecond } from '../support/serving.mjs';
+
+const play = (scenario, number = 0, options = {}) =>
+  record([program('gpu'), scenario, String(number)], options);
+
+/** SQL for a time of the trace as the program gave it: in microseconds from its base. */
+const us = (column) => `(${column} - (select start_ns from zone where name = 'base')) / 1000.0`;
+const nameOf = (column) => `(select name from track where id = ${column})`;
+const rows = (trace, query) => sql(trace, query).map(Object.values);
+
+describe('fences', () => {
+  const { trace, stderr } = play('fences');
+  const waitsFor = (fence) =>
+    rows(
+      trace,
+      `select value, ${nameOf('waiter_track_id')} waiter, ${us('wait_ns')} waited,
+         ${nameOf('signaler_track_id')} signaller, signal_value, ${us('signal_ns')} signalled,
+         stall_ns
+       from fence_wait where fence = '${fence}' order by wait_ns`,
+    );
+
+  test('a program with only GPU results is recorded without a word', () => {
+    assert.equal(stderr, '');
+    assertClean(trace);
+  });
+
+  test('a skipped value is released by the next, and one never reached by none', () => {
+    assert.deepEqual(waitsFor('skips'), [
+      [3, 'Graphics', 1000, 'Compute', 5, 1500, 500_000],
+      [10, 'Graphics', 1600, null, null, null, null],
+    ]);
+  });
+
+  test('one signal releases many waiters, queues and threads alike', () => {
+    assert.deepEqual(waitsFor('shared'), [
+      [1, 'Compute', 2000, 'Graphics', 1, 3000, 1_000_000],
+      [1, 'Main', 2200, 'Graphics', 1, 3000, 800_000],
+      [1, 'Waiter', 2500, 'Graphics', 1, 3000, 500_000],
+    ]);
+  });
+
+  test('a signal before its wait is no stall, and does nothing for a namesake', () => {
+    assert.deepEqual(waitsFor('early'), [
+      [1, 'Graphics', 4100, 'Main', 1, 4000, 0],
+      [1, 'Graphics', 4200, null, null, null, null],
+    ]);
+  });
+
+  test('SQL lists signals, and narrows by track and time', () => {
+    const query = `select value from fence_signal s join track t on t.id = s.track_id
+                   where t.name = 'Compute' and time_ns >= (select max(signal_ns) from fence_wait
+                                                            where fence = 'skips')`;
+    assert.deepEqual(rows(trace, query), [[5], [9]]);
+  });
+
+  test('judder fences lists the longest first, with the work before each signal', () => {
+    const found = judderJson(['fences', trace]);
+    assertHas(found, { wait_count: 7, stall_count: 4, unreleased_count: 2 });
+    assert.deepEqual(
+      found.stalls.map((each) => [each.waiter, each.signaler, each.work, each.work_dur_ns]),
+      [
+        ['Compute', 'Graphics', null, null],
+        ['Main', 'Graphics', null, null],
+        ['Graphics', 'Compute', 'cull', 400_000],
+        ['Waiter', 'Graphics', null, null],
+      ],
+    );
+    const { stdout } = judder(['fences', trace, '--limit', '1']);
+    assert.match(
+      stdout,
+      /^4 of 7 waits stalled; the 1 longest:\n.*\nshared +1 +Compute .*1\.00 ms/,
+    );
+    assert.match(stdout, /2 had no signal in the trace; the first 1:\n.*\nskips +10 +Graphics/);
+    assert.equal(judder(['fences', trace, '--csv']).stdout.trim().split('\n').length, 7);
+    const from = `--from=${found.stalls[0].signal_ns}ns`;
+    assertHas(judderJson(['fences', trace, from]), { wait_count: 2, stalls: [] });
+  });
+});
+
+describe('results that come backwards', () => {
+  const { trace } = play('backwards', 500);
+
+  test('nest by their times, and the trace lasts until the last', () => {
+    assert.deepEqual(callCounts(trace, '--kind', 'gpu', '--thread', 'Graphics'), {
+      scene: 500,
+      'scene/light': 500,
+      'scene/shadows': 500,
+    });
+    assert.ok(info(trace).duration_ns >= sql(trace, 'select max(end_ns) at from zone')[0].at);
+  });
+
+  test('work hangs under its queue, and knows when it was submitted', () => {
+    const query = `select q.group_name, q.name, count(*) n, min(dur_ns), min(a.value), max(a.value)
+                   from zone z join track w on w.id = z.track_id join track q on q.id = w.parent_id
+                     join argument a using (track_id, start_ns, depth)
+                   where w.kind = 'gpu_work' and a.key = 'queued_ns'`;
+    assert.deepEqual(rows(trace, query), [['GPU 0', 'Graphics', 500, 900_000, 70_000, 70_000]]);
+  });
+
+  test('a zone astride another goes unchanged to a lane', () => {
+    const query = `select z.name, ${us('start_ns')} at, dur_ns, ${nameOf('t.parent_id')} parent
+                   from zone z join track t on t.id = track_id where t.name = 'Compute' order by 2`;
+    assert.deepEqual(rows(trace, query), [
+      ['first', 0, 100_000, null],
+      ['astride', 50, 100_000, 'Compute'],
+    ]);
+  });
+});
+
+for (const ppm of [-300, 4000]) {
+  test(`a clock that is off by ${ppm} ppm and wraps ten times stays within its bound`, () => {
+    const { trace } = play('drifting', ppm);
+    const zones = rows(
+      trace,
+      `select ${us('start_ns')} at, dur_ns / 1000.0 length,
+         (select error_ns / 1000.0 from gpu_clock where time_ns <= z.start_ns
+          order by time_ns desc limit 1) bound
+       from zone z where name = 'pass' order by start_ns`,
+    );
+    assert.equal(zones.length, 100);
+    zones.forEach(([start, length, bound], frame) => {
+      assert.ok(Math.abs(start - (16_000 * frame + 2000)) <= bound, `${frame}: ${start} ±${bound}`);
+      assert.ok(bound < 12 && Math.abs(length - 10_000) < 12, `${frame}: ${length} ±${bound}`);
+    });
+    assert.ok(info(trace).queues.find(({ name }) => name === 'Graphics').clock_error_ns > 0);
+  });
+}
+
+test('mistakes are named and counted, and spoil nothing else', () => {
+  const { trace } = play('mistakes');
+  const facts = info(trace);
+  assert.deepEqual(diagnosticCounts(facts), {
+    gpu_bad_time: 3,
+    gpu_not_a_queue: 1,
+    gpu_uncalibrated: 1,
+    gpu_untimed: 7,
+  });
+  assert.equal(facts.lost_zones, 7);
+  assert.ok(facts.duration_ns < 600e9);
+  assert.deepEqual(
+    rows(trace, 'select count(*) from zone union all select count(*) from fence_wait'),
+    [[2], [0]],
+  );
+  assert.match(judder(['fences', trace]).stdout, /^No waits on fences/);
+});
+
+test('handles that were made while nothing recorded work afterwards', () => {
+  const { trace } = play('late', 0, { env: { JUDDER_SYSTEMS: '-gpu' } });
+  const query = `select fence, ${nameOf('waiter_track_id')} waiter, stall_ns from fence_wait`;
+  assert.deepEqual(rows(trace, query), [['old fence', 'Compute', 500_000]]);
+  assert.deepEqual(callCounts(trace, '--kind', 'gpu'), { pass: 1 });
+});
+
+test('judder frames gives each frame its verdict, and none without a queue', () => {
+  const { trace } = play('verdicts');
+  const expected = ['cpu_bound', 'gpu_bound', 'fence', 'unknown'];
+  const [set] = judderJson(['frames', trace, '--all']).sets;
+  const even = set.frames.filter(({ number }) => number % 2 === 0);
+  assert.deepEqual(
+    even.map(({ verdict }) => verdict),
+    expected,
+  );
+  assertHas(even[2], { fence: 'upload', blocked_ns: even[2].dur_ns });
+  const counted = rows(trace, 'select verdict, count(*) from frame_verdict group by 1');
+  assert.deepEqual(set.verdicts, Object.fromEntries(counted));
+  assert.deepEqual(rows(trace, 'select verdict from frame_verdict where number = 2'), [
+    ['gpu_bound'],
+  ]);
+  assert.match(
+    judder(['frames', trace]).stdout,
+    /\n\d CPU-bound, \d GPU-bound, \d waiting on a fence, \d unknown\n/,
+  );
+  assert.match(judder(['frames', trace, '--all', '--csv']).stdout, /^number,.*\n0,.*cpu_bound/);
+
+  const plain = stageSecond();
+  assert.doesNotMatch(judder(['frames', plain, '--json']).stdout, /verdict/);
+});
