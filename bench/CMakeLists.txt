@@ -18,6 +18,9 @@ foreach(program workload workload_values workload_slower compensation)
   target_link_libraries(${program} PRIVATE judder::judder)
 endforeach()
 
+add_executable(fence_load fence_load.c)
+target_link_libraries(fence_load PRIVATE judder::judder)
+
 add_executable(lock_loop lock_loop.c)
 target_compile_definitions(lock_loop PRIVATE _GNU_SOURCE)
 target_link_libraries(lock_loop PRIVATE judder::judder)
@@ -43,7 +46,7 @@ set_target_properties(busy planted PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
                       EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(bench main.c harness.c sampling.c explaining.c
-               recording.c inside.c scripts.c queries.c gate.c
+               recording.c inside.c scripts.c fences.c queries.c gate.c
                tiles.c page.c live.c frequency.c tracy.c)
 target_link_libraries(bench PRIVATE judder_server)
 target_compile_definitions(bench PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")

@@ -69,6 +69,7 @@ void bench_inside(void);
 void bench_scripts(void);
 void bench_locks(void);
 void bench_sampling(void);
+void bench_fences(void);
 void bench_queries(void);
 void bench_explaining(void);
 void bench_gate(void);

@@ -17,6 +17,7 @@ static const struct {
     {"scripts", "Sampling scripts", bench_scripts},
     {"sampling", "Sampling native stacks", bench_sampling},
     {"locks", "An uncontended lock", bench_locks},
+    {"fences", "A million waits and a million signals, as a whole process", bench_fences},
     {"queries", "Queries, each as a whole process", bench_queries},
     {"gate", "Verdicts of judder check, with seven runs a side and a bound of 5%", bench_gate},
     {"explain", "Explaining hitches", bench_explaining},

@@ -113,7 +113,7 @@ static void learn(clock_map *map, clock_knot pair) {
 
     clock_knot promised = map->promised;
     promised.error += fmax(surprise, 0);
-    double room = promised.ticks + EASING * off / map->nominal - pair.ticks;
+    double room = promised.ticks + EASING * fabs(known.ns - pair.ns) / map->nominal - pair.ticks;
     if (surprise <= 0 && room > 0 && precedes(&last, &promised))
         pair = extrapolate(map, &pair, pair.ticks + room + 1);
     if (precedes(&last, &promised) && precedes(&promised, &pair)) append(map, promised);

@@ -53,7 +53,7 @@ static void the_bound_holds_and_stays_near_that_of_the_pairs(dice *luck) {
         // A thread that is preempted while it asks gives a pair that says next to nothing.
         if (one_in(luck, 10)) calibrate(&map, &gpu, now + US, US, roll_between(luck, MS, 9 * MS));
         check(&map, &gpu, now + roll_between(luck, -100 * MS, ahead));
-        assert_true(check(&map, &gpu, now) <= 3 * noise + 500 || ahead);
+        assert_true(check(&map, &gpu, now) <= 2 * noise + 500 || ahead);
     }
 }
 
