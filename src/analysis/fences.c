@@ -2,11 +2,36 @@
 
 // ---- Resolving
 
-static int by_time(const void *left, const void *right) {
+static int by_value(const void *left, const void *right) {
     const fence_event *a = left, *b = right;
-    if (a->time != b->time) return ORDER(a->time, b->time);
     if (a->value != b->value) return ORDER(a->value, b->value);
     return a->track != b->track ? ORDER(a->track, b->track) : ORDER(a->fence, b->fence);
+}
+
+// A radix sort, since qsort would take most of the time of resolving. Events of one instant are
+// ordered too, so that no answer depends on the order in which they were reported.
+static void sort_by_time(fence_events *events) {
+    enum { BITS = 11, DIGITS = 1 << BITS };
+    size_t count = events->count;
+    if (!count) return;
+    int64_t latest = 0;
+    for (size_t i = 0; i < count; i++) latest = GREATER(latest, events->items[i].time);
+    fence_event *from = events->items, *to = jd_alloc_uncleared(count * sizeof *to);
+    for (int shift = 0; shift < 64 && latest >> shift; shift += BITS) {
+        size_t places[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++) places[(from[i].time >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++) places[digit] += places[digit - 1];
+        for (size_t i = 0; i < count; i++) to[places[(from[i].time >> shift) % DIGITS]++] = from[i];
+        fence_event *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    free(to);
+    *events = (fence_events){from, count, count};
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && from[end].time == from[first].time) end++;
+        jd_sort(from + first, end - first, sizeof *from, by_value);
+    }
 }
 
 // Returns how many fences there are. The waits and signals are left in the order of the file.
@@ -83,8 +108,8 @@ static void resolve_waits(fence_index *fences, uint32_t fence_count) {
 static void *make_index(trace *file) {
     fence_index *fences = jd_alloc(1, sizeof *fences);
     uint32_t fence_count = read_events(file, fences);
-    ARRAY_SORT(fences->signals, by_time);
-    ARRAY_SORT(fences->waits, by_time);
+    sort_by_time(&fences->signals);
+    sort_by_time(&fences->waits);
     resolve_waits(fences, fence_count);
     return fences;
 }

@@ -11,7 +11,8 @@ static fence_events random_events(dice *luck, gpu_stage *stage, fence_action act
     const uint32_t tracks[] = {stage->thread, stage->graphics, stage->compute};
     fence_events events = {0};
     for (uint32_t i = roll(luck, 150); i > 0; i--) {
-        fence_event event = {roll(luck, 5000), one_in(luck, 20) ? roll_bits(luck) : roll(luck, 60),
+        fence_event event = {roll_magnitude(luck, 60),
+                             one_in(luck, 20) ? roll_bits(luck) : roll(luck, 60),
                              tracks[roll(luck, 3)], .name = roll(luck, 12)};
         writer_note(stage->writer, TRACK_FENCES,
                     (trace_note){event.time, event.time, event.track, .depth = event.name,
