@@ -101,7 +101,11 @@ function Explanation(props: {
           <CauseLine app={app} cause={cause} />
         ))}
         {frame.evidence.map((clue) => (
-          <Line label={clue.kind === 'saving' ? signed(clue.excess_ns) : 'overall'}>
+          <Line
+            label={
+              ['saving', 'missed_refresh'].includes(clue.kind) ? signed(clue.excess_ns) : 'overall'
+            }
+          >
             <Clue app={app} clue={clue} time={middle} />
           </Line>
         ))}

@@ -23,9 +23,13 @@ bool has_clue(const clue_array *clues, clue_kind kind) {
 
 // Starts a sentence with "All of that" or "12.0 ms of that". NULL if the part is too small for one.
 static clue *account_for(cause *found, clue_kind kind, int64_t share) {
-    if (!matters(share, found->excess)) return NULL;
-    clue *told = add_clue(&found->clues, kind, LESSER(share, found->excess));
     bool is_estimate = kind == CLUE_SCRIPT || kind == CLUE_NATIVE;
+    // Samples can account only for the time on a processor.
+    int64_t open = found->excess;
+    for (size_t i = 0; is_estimate && i < found->clues.count; i++)
+        if (found->clues.items[i].kind != CLUE_AWAITED) open -= found->clues.items[i].excess;
+    if (!matters(share, GREATER(open, found->excess / 2))) return NULL;
+    clue *told = add_clue(&found->clues, kind, LESSER(share, found->excess));
     if (share >= found->excess - found->excess / 10)
         jd_put_format(&told->text, share >= found->excess - found->excess / 100 && !is_estimate
                                        ? "All of that"
@@ -319,12 +323,35 @@ static void find_saving(inquiry *self, const contrast *compared, explanation *an
                   DURATION(compared->rows.items[most].usage.typical_self));
 }
 
+// A frame that is paced by the display and runs over by a little then waits for a whole refresh.
+void find_missed_refresh(inquiry *self, contrast *compared, explanation *answer) {
+    int64_t length = length_of_range(answer->frame.time), period = answer->frame.typical;
+    int64_t beats = period ? (length + period / 2) / period : 0;
+    if (beats < 2 || llabs(length - beats * period) > period / 20) return;
+    for (uint32_t i = 1; i < compared->rows.count; i++) {
+        path_row *row = &compared->rows.items[i];
+        int64_t overrun = length - period - row->excess;
+        if (row->usage.typical_calls != 1 || row->usage.self > period ||
+            row->excess <= period / 20 || overrun < GREATER(row->usage.typical_self, period / 50) ||
+            !sounds_like_pacing(self->catalog, compared->paths.nodes[i].site))
+            continue;
+        clue *told = add_clue(&answer->clues, CLUE_REFRESH, row->excess);
+        put_path(&told->text, self->catalog, &compared->paths, i);
+        jd_put_format(&told->text, " then waited for the next refresh, as the frame had missed %s.",
+                      beats == 2 ? "its own" : "several");
+        row->excess = 0;
+        return;
+    }
+}
+
 void find_frame_clues(inquiry *self, uint32_t set, const contrast *compared, explanation *answer) {
     int64_t excess = length_of_range(answer->frame.time) - answer->frame.typical;
     if (excess <= 0) return;
     find_gpu_verdict(self, set, answer, excess);
     if (!answer->causes.count) return;
     int64_t explained = 0;
+    for (size_t i = 0; i < answer->clues.count; i++)
+        if (answer->clues.items[i].kind == CLUE_REFRESH) excess -= answer->clues.items[i].excess;
     for (size_t i = 0; i < LESSER(answer->causes.count, 2); i++)
         explained += answer->causes.items[i].excess;
     if (explained < excess / 2) find_common_ground(self, compared, answer, excess);

@@ -281,6 +281,7 @@ static void add_answer(inquiry *self, uint64_t number, explanations *found) {
     explanation answer = {.frame = self->around.frame, .thread = self->thread};
     if (self->around.count) {
         contrast compared = compare_with_neighbours(self, &(track_list){&self->thread, 1, 1});
+        find_missed_refresh(self, &compared, &answer);
         rank_causes(self, &compared, &answer);
         find_frame_clues(self, found->set, &compared, &answer);
         contrast_free(&compared);
@@ -347,8 +348,10 @@ static uint64_t signature_of(const explanation *answer) {
         bool is_anywhere =
             told->kind == CLUE_PROFILER || told->kind == CLUE_LOCK || told->kind == CLUE_FENCE ||
             (told->kind == CLUE_PREEMPTED && first->kind != MORE_CALLS && first->kind != RARE_PATH);
-        if (is_anywhere && told->excess >= first->excess - first->excess / 4) return mark;
-        if (told->kind == CLUE_SCRIPT) signature = jd_hash_word(signature + mark);
+        bool prevails = told->excess >= first->excess - first->excess / 4;
+        if (is_anywhere && prevails) return mark;
+        if (told->kind == CLUE_SCRIPT || (told->kind == CLUE_SLEEPING && prevails))
+            signature = jd_hash_word(signature + mark);
     }
     return signature;
 }

@@ -23,6 +23,7 @@ typedef enum {
     CLUE_SCRIPT,
     CLUE_NATIVE,
     // Of a whole frame.
+    CLUE_REFRESH,
     CLUE_GPU,
     CLUE_SPREAD,
     CLUE_SAVING

@@ -101,6 +101,8 @@ bool has_clue(const clue_array *clues, clue_kind kind);
 void find_wait_clues(inquiry *self, cause *found, const path_times *times);
 // The scheduler and the samples.
 void find_thread_clues(inquiry *self, cause *found, const path_times *times);
+// Takes an excess that only follows from the others out of the ranking.
+void find_missed_refresh(inquiry *self, contrast *compared, explanation *answer);
 // Of the frame as a whole, once its causes are ranked.
 void find_frame_clues(inquiry *self, uint32_t set, const contrast *compared, explanation *answer);
 
@@ -130,6 +132,10 @@ void visit_notes(query *asking, track_kind kind, time_range range,
 static inline const char *text_of(const jd_buffer *text) {
     return text->count ? (const char *)text->items : "";
 }
+
+// By the name of a zone: whether it waits for other threads, or for the display.
+bool sounds_like_waiting(const catalog *all, uint32_t site);
+bool sounds_like_pacing(const catalog *all, uint32_t site);
 
 void put_track_name(jd_buffer *text, const catalog *all, uint32_t track);
 // "update > physics > step"

@@ -17,14 +17,20 @@ static const char *const excess_keys[] = {[MORE_CALLS] = "more_calls",
                                           [RARE_PATH] = "rare_path",
                                           [NO_ZONE] = "no_zone"};
 
-static const char *const clue_keys[] = {
-    [CLUE_AWAITED] = "awaited",   [CLUE_PROFILER] = "profiler",
-    [CLUE_GAP] = "lost_events",   [CLUE_LOCK] = "lock",
-    [CLUE_FENCE] = "fence",       [CLUE_WORKER] = "worker",
-    [CLUE_SLEEPING] = "sleeping", [CLUE_PREEMPTED] = "preempted",
-    [CLUE_SCRIPT] = "script",     [CLUE_NATIVE] = "native",
-    [CLUE_GPU] = "gpu",           [CLUE_SPREAD] = "spread",
-    [CLUE_SAVING] = "saving"};
+static const char *const clue_keys[] = {[CLUE_AWAITED] = "awaited",
+                                        [CLUE_PROFILER] = "profiler",
+                                        [CLUE_GAP] = "lost_events",
+                                        [CLUE_LOCK] = "lock",
+                                        [CLUE_FENCE] = "fence",
+                                        [CLUE_WORKER] = "worker",
+                                        [CLUE_SLEEPING] = "sleeping",
+                                        [CLUE_PREEMPTED] = "preempted",
+                                        [CLUE_SCRIPT] = "script",
+                                        [CLUE_NATIVE] = "native",
+                                        [CLUE_REFRESH] = "missed_refresh",
+                                        [CLUE_GPU] = "gpu",
+                                        [CLUE_SPREAD] = "spread",
+                                        [CLUE_SAVING] = "saving"};
 
 const char *excess_key(excess_kind kind) { return excess_keys[kind]; }
 const char *clue_key(clue_kind kind) { return clue_keys[kind]; }
@@ -113,11 +119,19 @@ typedef struct {
     jd_buffer text; // the paragraph in hand
 } page;
 
+// A number keeps its unit.
+static char *end_of_word(char *word) {
+    char *end = strchr(word, ' ');
+    if (!end || end == word || end[-1] < '0' || end[-1] > '9') return end;
+    size_t letters = strspn(end + 1, "nums");
+    return letters && letters <= 2 && strchr(" ,.)", end[1 + letters]) ? strchr(end + 1, ' ') : end;
+}
+
 // Prints the paragraph, broken at spaces, with a label in the margin before it.
 static void end_paragraph(page *sheet, const char *label) {
     size_t indent = label ? INDENT : 0, column = 0;
     for (char *word = (char *)sheet->text.items, *end; sheet->text.count && word; word = end) {
-        end = strchr(word, ' ');
+        end = end_of_word(word);
         if (end) *end++ = 0;
         size_t cells = jd_plain_width(word);
         if (column && column + 1 + cells > sheet->width) {
@@ -192,7 +206,8 @@ static void print_answer(page *sheet, const explanations *found, size_t index) {
     }
     for (size_t i = 0; i < answer->clues.count; i++) {
         const clue *told = &answer->clues.items[i];
-        if (told->kind == CLUE_SAVING) print_excess(sheet, told->excess, &told->text);
+        if (told->kind == CLUE_SAVING || told->kind == CLUE_REFRESH)
+            print_excess(sheet, told->excess, &told->text);
         else print_line(sheet, "overall", &told->text);
     }
     print_arguments(sheet, &answer->arguments);

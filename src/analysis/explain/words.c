@@ -1,8 +1,30 @@
-// The sentence that says what kind of excess a cause is, and the names that go into sentences.
+// The sentence that says what kind of excess a cause is, the names that go into sentences, and
+// what the name of a zone gives away.
 #include "analysis/explain/inquiry.h"
 
 // Of a longer path, the outermost and the innermost few are named.
 enum { NAMES_IN_PATH = 5 };
+
+// "async" and "unblock" are other words, but "JobSync" and "job_sync" have the word in them.
+static bool has_word(const char *name, const char *const *words) {
+    for (; *words; words++)
+        for (const char *at = name; (at = strcasestr(at, *words)); at++)
+            if (at == name || at[-1] < 'a' || at[-1] > 'z' || *at < 'a') return true;
+    return false;
+}
+
+bool sounds_like_waiting(const catalog *all, uint32_t site) {
+    static const char *const words[] = {"wait",   "await",   "join",     "sync",  "block",
+                                        "idle",   "sleep",   "stall",    "flush", "finish",
+                                        "future", "barrier", "complete", NULL};
+    return has_word(catalog_site_name(all, site), words);
+}
+
+bool sounds_like_pacing(const catalog *all, uint32_t site) {
+    static const char *const words[] = {"present", "swap",    "vsync", "vblank",
+                                        "flip",    "acquire", NULL};
+    return has_word(catalog_site_name(all, site), words);
+}
 
 void put_track_name(jd_buffer *text, const catalog *all, uint32_t track) {
     const catalog_track *entry = catalog_get_track(all, catalog_lane_owner(all, track));

@@ -9,20 +9,6 @@
 // Among more busy threads than a crowd, one or another is always finishing something.
 enum { CANDIDATE_LIMIT = 256, CROWD = 32, FELLOW_LIMIT = 64, WAKE_UP_NS = 300000 };
 
-static bool sounds_like_waiting(const catalog *all, uint32_t site) {
-    static const char *const words[] = {"wait",   "join",   "sync",    "block",
-                                        "idle",   "sleep",  "stall",   "flush",
-                                        "finish", "future", "barrier", "complete"};
-    const char *name = catalog_site_name(all, site);
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        for (const char *at = name; (at = strcasestr(at, words[i])); at++) {
-            // "async" and "unblock" are other words, but "JobSync" and "await" are not.
-            bool follows_letter = at > name && at[-1] >= 'a' && at[-1] <= 'z';
-            if (!follows_letter || *at < 'a' || i == 0) return true;
-        }
-    return false;
-}
-
 static bool is_other_thread(const inquiry *self, uint32_t id, time_range during) {
     const catalog_track *track = catalog_get_track(self->catalog, id);
     const extent *holds = trace_extent(self->asking->file, id);

@@ -1,0 +1,67 @@
+// Hitches and thread states in the page, on the trace that staged_hitches.c describes.
+import assert from 'node:assert/strict';
+import { after, before, describe, test } from 'node:test';
+
+import { program, tempFile } from '../support/paths.mjs';
+import { run } from '../support/processes.mjs';
+import { fetchOnce, MS, serve } from '../support/serving.mjs';
+import { Dock } from './dock.mjs';
+import { launchChromium, NO_PANELS, Viewer } from './viewer.mjs';
+
+describe('hitches in the page', () => {
+  let browser;
+  let server;
+  const trace = tempFile();
+  assert.equal(run([program('staged_hitches'), trace]).status, 0);
+
+  before(async () => {
+    [browser, server] = await Promise.all([launchChromium(), serve(trace)]);
+  });
+  after(() => Promise.all([browser.close(), server.stop()]));
+
+  test('one key goes to the next, and opens its explanation', async (t) => {
+    const { page } = await Viewer.open(t, browser, server.url, NO_PANELS);
+    const dock = new Dock(page);
+    await page.keyboard.press('n');
+    await dock.assertScope(/^Frame 20 /);
+    await dock.assertText(/14 hitches.*Frame 20 took 60.0 ms.*104 times instead of 4.*Frame 120/);
+    await page.keyboard.press('n');
+    await dock.assertText(/Frame 40 took 50.0 ms.*in one of its 4 calls/);
+    for (let presses = 0; presses < 2; presses++) await page.keyboard.press('Shift+N');
+    await dock.assertScope(/^Frame 280 /);
+
+    await dock.panel.getByRole('button', { name: /^100/ }).click();
+    await dock.assertText(/asleep or blocked.*file = navmesh.bin.*<b>cache<\/b> miss/);
+    await dock.press('Show');
+    await dock.show('Details');
+    await dock.assertText(/^ai .*Running 3.00 ms 11% Sleeping 24.0 ms 89% Preempted 0 ns 0%/i);
+  });
+
+  test('a thread has its states in a band, and processors have rows', async (t) => {
+    const reply = await fetchOnce(new URL('api/explain?track=8&number=260', server.url));
+    const { start_ns } = (await reply.json()).frames[0];
+    const place = `#from=${start_ns}&to=${start_ns + 20 * MS}`;
+    const viewer = await Viewer.open(t, browser, server.url + place, NO_PANELS);
+    const names = await viewer.names();
+    assert.deepEqual(names.slice(names.indexOf('Processors')).slice(0, 5), [
+      'Processors',
+      'CPU 0',
+      'Main',
+      'Lua',
+      'Native',
+    ]);
+    const band = (await viewer.rowBox('Main')).y + 5;
+    const [running, preempted] = [
+      await viewer.pixelAt(0.1, band),
+      await viewer.pixelAt(0.52, band),
+    ];
+    assert.deepEqual([running.alpha, preempted.alpha], [255, 255]);
+    assert.notEqual(running.rgb, preempted.rgb);
+    assert.match(await viewer.tooltipAt(viewer.xOf(0.52), band, /Preempted/), /Duration 12.0 ms/);
+  });
+
+  test('the routes refuse what is no set of frames', async () => {
+    for (const route of ['explain?track=1', 'hitch?track=1&from=0', 'hitch?track=8', 'explain'])
+      assert.equal((await fetchOnce(new URL(`api/${route}`, server.url))).status, 400, route);
+  });
+});

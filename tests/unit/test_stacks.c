@@ -1,0 +1,70 @@
+// The parts of native sampling that need no kernel.
+#include <stdio.h>
+
+#include "record/perf/stacks.h"
+#include "support/property.h"
+
+TEST(signatures_shorten_to_names) {
+    static const char *const cases[][2] = {
+        {"step(float)", "step"},
+        {"game::World::step(std::function<void (int)>) const &", "game::World::step"},
+        {"void sort<int*, bool (*)(int, int)>(int*, int*)", "sort<int*, bool (*)(int, int)>"},
+        {"unsigned long hash<unsigned long>(unsigned long)", "hash<unsigned long>"},
+        {"(anonymous namespace)::tick()", "(anonymous namespace)::tick"},
+        {"Job::operator()(int) const", "Job::operator()"},
+        {"operator new(unsigned long)", "operator new"},
+        {"bool operator< <A>(A const&, A const&)", "operator< <A>"},
+        {"run() const::{lambda(int)#1}::operator()(int) const",
+         "run() const::{lambda(int)#1}::operator()"},
+        {"main::counter", "main::counter"},
+        {"load()::table", "load()::table"},
+        {")", ")"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *signature = jd_copy_text(cases[i][0]);
+        assert_string_equal(shorten_signature(signature), cases[i][1]);
+        free(signature);
+    }
+}
+
+// Libraries come and go at the same addresses, and the kernel tells only of the coming.
+static void the_latest_mapping_of_an_address_counts(dice *luck) {
+    enum { ADDRESSES = 64 };
+    catalog all = {0};
+    stack_reader reader = {.catalog = &all};
+    address_space space = {0};
+    struct {
+        char name[16];
+        uint64_t offset;
+    } expected[ADDRESSES] = {0};
+    for (int i = 0; i < 12; i++) {
+        code_range range = {.start = roll(luck, ADDRESSES), .offset = roll(luck, 1000)};
+        range.end = range.start + 1 + roll(luck, ADDRESSES - range.start);
+        for (uint64_t at = range.start; at < range.end; at++) {
+            snprintf(expected[at].name, sizeof expected[at].name, "[module %d]", i);
+            expected[at].offset = range.offset + at - range.start;
+        }
+        stacks_map(&reader, &space, range, expected[range.start].name);
+    }
+    for (size_t i = 0; i < space.count; i++) {
+        code_range range = space.items[i].range;
+        assert_int_equal(range.offset, expected[range.start].offset);
+    }
+    for (uint64_t at = 0; at < ADDRESSES; at++) {
+        const site_list *sites =
+            stacks_read(&reader, &space, &(raw_stack){.chain = &at, .chain_length = 1});
+        assert_string_equal(catalog_site_name(&all, ARRAY_LAST(*sites)),
+                            expected[at].name[0] ? expected[at].name : "[unknown]");
+    }
+    ARRAY_FREE(space);
+    stacks_finish(&reader, &(jd_error){0});
+    catalog_free(&all);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(signatures_shorten_to_names),
+        PROPERTY(the_latest_mapping_of_an_address_counts, 100),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
