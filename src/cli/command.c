@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/input.h"
+
 // ---- Messages and output
 
 void warn(const char *format, ...) {
@@ -64,9 +66,10 @@ int parse_command_line(const command *self, const flag_group *groups, char **wor
     static const flag help_flags[] = {{"--help", FLAG_SWITCH, 0, NULL, "show this help", "-h"},
                                       {0}};
     bool wants_help = false;
-    flag_group all[8] = {0};
+    flag_group all[10] = {0};
     size_t known = 0;
     for (; groups[known].flags; known++) all[known] = groups[known];
+    if (strstr(self->usage, "TRACE")) all[known++] = (flag_group){input_flags, &input_choices};
     all[known] = (flag_group){help_flags, &wants_help};
 
     jd_error error;

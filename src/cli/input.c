@@ -7,6 +7,7 @@
 #include "analysis/frames.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "formats/excerpt.h"
 #include "formats/import.h"
 
 void show_progress(const char *activity, uint64_t done, uint64_t total) {
@@ -33,21 +34,40 @@ static void warn_of_import(const char *message) {
     warn("%s", message);
 }
 
+static void warn_of_damage(trace *file) {
+    diagnostic_array found = {0};
+    for (size_t i = trace_diagnostics(file, &found); i < found.count; i++)
+        warn("%s", found.items[i].message);
+    ARRAY_FREE(found);
+}
+
+const flag input_flags[] = {
+    {"--frames-from", FLAG_TEXT, offsetof(input_options, frames_from), "NAME",
+     "take frames from the zones or instants of this name, or of NAME*", NULL},
+    {0},
+};
+
+input_options input_choices;
+
 trace *open_trace(const char *path, bool verify) {
     jd_error error;
     import_options options = {.trace = {.verify = verify, .progress = show_scanning},
                               .progress = show_progress,
                               .warn = warn_of_import};
     trace *file = import_path(path, &options, &error);
+    if (file && input_choices.frames_from) {
+        trace *plain = file;
+        file = make_excerpt(
+            plain, (excerpt_options){ALL_TIME, input_choices.frames_from, show_progress}, &error);
+        warn_of_damage(plain);
+        trace_close(plain);
+    }
     if (!file) refuse(&error);
     return file;
 }
 
 void close_trace(trace *file) {
-    diagnostic_array found = {0};
-    for (size_t i = trace_diagnostics(file, &found); i < found.count; i++)
-        warn("%s", found.items[i].message);
-    ARRAY_FREE(found);
+    warn_of_damage(file);
     char count[UNIT_TEXT_SIZE];
     uint64_t lost = trace_get_facts(file).lost_zones;
     if (lost)
@@ -72,7 +92,9 @@ static bool choose_frame(query *asking, uint32_t set, int64_t number, time_range
     const char *path = trace_path(asking->file);
     trace_zone frame;
     const extent *frames = trace_extent(asking->file, set);
-    if (!frames) return jd_fail(error, "%s has no frames; mark them with JUDDER_FRAME()", path);
+    if (!frames)
+        return jd_fail(
+            error, "%s has no frames; mark them with JUDDER_FRAME(), or use --frames-from", path);
     if (!find_frame(asking, set, (uint64_t)number, &frame))
         return jd_fail(error, "%s has no frame %" PRId64 "; it has %" PRIu64 ", counting from 0",
                        path, number, frames->count);

@@ -8,6 +8,14 @@
 // A progress_function that draws a bar on stderr, if that is a terminal.
 void show_progress(const char *activity, uint64_t done, uint64_t total);
 
+// How traces are opened. Every command whose usage names a TRACE has these flags.
+typedef struct {
+    const char *frames_from;
+} input_options;
+
+extern const flag input_flags[];
+extern input_options input_choices;
+
 // Opens a trace of any format, with a progress bar if that takes long. Warns and returns NULL if it
 // cannot.
 trace *open_trace(const char *path, bool verify);

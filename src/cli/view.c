@@ -7,7 +7,7 @@
 enum { MOST_TRACES = 2 };
 
 static trace_feed *open_feed(const char *path) {
-    trace_feed *growing = feed_follow(path);
+    trace_feed *growing = input_choices.frames_from ? NULL : feed_follow(path);
     if (growing) return growing;
     trace *file = open_trace(path, false);
     return file ? feed_of(file) : NULL;

@@ -20,6 +20,13 @@ typedef struct byte_source byte_source;
 // Told how far a long job has come. `total` is 0 if it is not known. The last call has no activity.
 typedef void progress_function(const char *activity, uint64_t done, uint64_t total);
 
+// For a loop over many small things. It tells a `progress` that is not NULL now and then.
+static inline void show_step(progress_function *progress, const char *activity, uint64_t done,
+                             uint64_t total) {
+    enum { STEP = 1 << 17 };
+    if (done % STEP == STEP - 1 && progress) progress(activity, LESSER(done, total), total);
+}
+
 // Takes over the descriptor. `name` is for messages, and has to outlive the source.
 byte_source *bytes_from_file(const char *name, int file, progress_function *progress);
 // The same for memory, which is not copied.

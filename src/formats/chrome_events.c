@@ -84,7 +84,9 @@ static void take_async(draft *into, const chrome_event *event) {
     half.id = full_id(into, event, is_old ? ID_OLD_ASYNC : ID_ASYNC, !event->is_id_global);
     half.detail = event->is_unfinished;
     if (is_old) half.id = hash_both(half.id, text_hash(event->name));
-    if (begins && !is_declared_as(into, event->thread, TRACK_ASYNC))
+    if (is_declared_as(into, event->thread, TRACK_ASYNC))
+        half.id = hash_both(ID_ASYNC, event->thread);
+    else if (begins)
         half.track = draft_async_track(into, facts_of(into, event->thread)->process, event->name,
                                        event->category);
     draft_add(into, &half);
@@ -106,7 +108,9 @@ static void take_instant(draft *into, const chrome_event *event) {
     }
     draft_event instant = like(event, event->is_global ? DRAFT_BOOKMARK : DRAFT_MESSAGE);
     if (!event->is_global) instant.detail = level_of_category(event->category);
-    else if (!draft_track_at(into, event->thread)->is_declared) instant.track = 0;
+    // An export has declared every thread, so a message of its own that is on another had none.
+    bool needs_no_thread = event->is_global || text_starts(event->category, LEVEL_CATEGORY);
+    if (needs_no_thread && !draft_track_at(into, event->thread)->is_declared) instant.track = 0;
     draft_add(into, &instant);
 }
 

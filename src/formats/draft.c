@@ -204,9 +204,7 @@ void close_sorter(draft *self, sorter *finished) {
 }
 
 void show_stage(draft *self, const char *activity, uint64_t done, const sorter *of) {
-    enum { STEP = 1 << 17 };
-    if (done % STEP == STEP - 1 && self->job->options->progress)
-        self->job->options->progress(activity, done, sorter_count(of));
+    show_step(self->job->options->progress, activity, done, sorter_count(of));
 }
 
 bool draft_finish(draft *self, jd_error *error) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "formats/draft_private.h"
+#include "formats/export.h"
 
 enum { ASYNC_NAME_LIMIT = 1000, ANCESTOR_LIMIT = 8 };
 
@@ -108,8 +109,7 @@ uint32_t draft_async_track(draft *self, uint32_t process, text_view name, text_v
 
 void draft_declare(draft *self, uint32_t track, text_view kind) {
     for (uint32_t each = 0; each < TRACK_KINDS; each++) {
-        bool is_exported = track_kinds[each].is_public || each == TRACK_FRAMES;
-        if (!is_exported || !text_is(kind, track_kinds[each].name)) continue;
+        if (!is_exported(each) || !text_is(kind, track_kinds[each].name)) continue;
         draft_track *declared = &self->tracks.items[track];
         declared->facts.kind = each;
         declared->is_declared = declared->is_used = true;

@@ -150,7 +150,8 @@ static void take_instant(perfetto_reader *self, const sequence *from, const Perf
                                      JUDDER_LEVEL_DEBUG, JUDDER_LEVEL_INFO, JUDDER_LEVEL_WARNING,
                                      JUDDER_LEVEL_ERROR, JUDDER_LEVEL_ERROR};
     if (text_is(instant.category, FLOW_CATEGORY)) return;
-    bool is_global = event->has_track_uuid && !event->track_uuid;
+    bool is_global = event->has_track_uuid && !event->track_uuid &&
+                     !text_starts(instant.category, LEVEL_CATEGORY);
     instant.type =
         is_global || text_is(instant.category, BOOKMARK_CATEGORY) ? DRAFT_BOOKMARK : DRAFT_MESSAGE;
     if (instant.type == DRAFT_MESSAGE) instant.detail = level_of_category(instant.category);

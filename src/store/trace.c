@@ -269,6 +269,8 @@ void trace_close(trace *file) { // NOLINT(misc-no-recursion): a lender has none 
 
 const char *trace_path(const trace *file) { return file->path; }
 
+int trace_descriptor(const trace *file) { return file->file; }
+
 const catalog *trace_catalog(const trace *file) { return &file->catalog; }
 
 trace_facts trace_get_facts(trace *file) {

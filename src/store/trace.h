@@ -44,6 +44,8 @@ trace *trace_open_file(int descriptor, const char *path, trace_options options, 
 void trace_close(trace *file);
 
 const char *trace_path(const trace *file);
+// The file itself, for pread(). It stays the trace's.
+int trace_descriptor(const trace *file);
 const catalog *trace_catalog(const trace *file);
 trace_facts trace_get_facts(trace *file);
 // What a track holds in all. NULL if it is empty.

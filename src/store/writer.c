@@ -179,6 +179,10 @@ void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample) {
     after_adding(writer, open, open->content.samples.count * 4 >= writer->block_items);
 }
 
+void writer_adopt_notes(trace_writer *writer, uint32_t track) {
+    writer->note_tracks[catalog_get_track(&writer->catalog, track)->kind] = track;
+}
+
 void writer_note(trace_writer *writer, track_kind kind, trace_note note) {
     uint32_t *track = &writer->note_tracks[kind];
     if (!*track) *track = catalog_add_track(&writer->catalog, (catalog_track){.kind = kind});

@@ -1,0 +1,351 @@
+#include "formats/excerpt.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "analysis/zones.h"
+#include "formats/excerpt_catalog.h"
+#include "formats/frame_source.h"
+#include "store/temporary.h"
+
+typedef struct {
+    int64_t start;
+    uint32_t site;
+    bool is_clipped; // at its start
+} pending_zone;
+
+// How far the copy of a track of zones has come.
+typedef struct {
+    time_range range;
+    ARRAY(pending_zone) open;
+    size_t written; // of those, which are the outermost
+    int64_t last;   // the time of the last edge that was written
+    bool is_done;
+} zone_copy;
+
+typedef struct {
+    uint32_t track;
+    part where;
+} listed_block;
+
+typedef struct {
+    int64_t start;
+    uint32_t track, depth;
+} clipped_zone;
+
+typedef struct {
+    query asking;
+    trace_writer *writer;
+    catalog_copier names;
+    time_range range; // `to` is within the trace, or else TIME_LIMIT
+    ARRAY(zone_copy) tracks;
+    ARRAY(edge) edges;
+    ARRAY(clipped_zone) clipped;
+    bool has_gap;
+} copying;
+
+// ---- Zones
+//
+// One that reaches out of the range is clipped to it and counts as unfinished, since its length is
+// no longer its own.
+
+static void put_edge(copying *self, zone_copy *track, int64_t time, uint32_t site, edge_kind kind) {
+    track->last = GREATER(track->last, LESSER(time, track->range.to));
+    ARRAY_PUSH(self->edges,
+               (edge){track->last - self->range.from,
+                      kind == EDGE_PAUSE ? site : copy_site(&self->names, site), kind});
+}
+
+static void put_begins(copying *self, zone_copy *track, uint32_t id) {
+    for (; track->written < track->open.count; track->written++) {
+        pending_zone *zone = &track->open.items[track->written];
+        if (zone->start >= track->range.to) return;
+        zone->is_clipped = zone->start < track->last;
+        if (zone->is_clipped)
+            ARRAY_PUSH(self->clipped, (clipped_zone){zone->start, id, (uint32_t)track->written});
+        put_edge(self, track, zone->start, zone->site, EDGE_BEGIN);
+    }
+}
+
+static void put_end(copying *self, zone_copy *track, edge end) {
+    const pending_zone *zone = &track->open.items[--track->open.count];
+    if (track->written <= track->open.count) return;
+    track->written--;
+    bool is_cut = zone->is_clipped || end.time > track->range.to;
+    put_edge(self, track, end.time, end.site, is_cut ? EDGE_CUT : (edge_kind)end.kind);
+}
+
+static void cut_down_to(copying *self, zone_copy *track, size_t depth, int64_t time) {
+    while (track->open.count > depth)
+        put_end(self, track, (edge){time, ARRAY_LAST(track->open).site, EDGE_CUT});
+}
+
+// What a block inherits differs from what is open if it is the first, or if the one before is lost.
+static void inherit(copying *self, zone_copy *track, const block *content) {
+    const open_zone *inherited = content->inherited.items;
+    size_t same = 0;
+    while (same < LESSER(track->open.count, content->inherited.count) &&
+           track->open.items[same].start == inherited[same].start)
+        same++;
+    cut_down_to(self, track, same, track->last);
+    for (; same < content->inherited.count; same++)
+        ARRAY_PUSH(track->open, (pending_zone){inherited[same].start, inherited[same].site, false});
+}
+
+static void copy_edge(copying *self, zone_copy *track, uint32_t id, edge next) {
+    bool is_inside = next.time > track->range.from;
+    if (next.kind == EDGE_BEGIN) {
+        ARRAY_PUSH(track->open, (pending_zone){next.time, next.site, false});
+        is_inside = next.time >= track->range.from;
+    }
+    if (is_inside) put_begins(self, track, id);
+    if (next.kind == EDGE_END || next.kind == EDGE_CUT) put_end(self, track, next);
+    if (next.kind != EDGE_PAUSE) return;
+    int64_t length =
+        LESSER(next.time, track->range.to) - GREATER(next.time - next.site, track->last);
+    if (length > 0) put_edge(self, track, next.time, (uint32_t)length, EDGE_PAUSE);
+}
+
+static void write_edges(copying *self, uint32_t id) {
+    self->has_gap |=
+        self->edges.count && catalog_get_track(self->names.from, id)->kind == TRACK_GAPS;
+    writer_edges(self->writer, id, self->edges.items, self->edges.count);
+    self->edges.count = 0;
+}
+
+static void copy_zones(copying *self, const block *content) {
+    zone_copy *track = &self->tracks.items[content->track];
+    inherit(self, track, content);
+    for (size_t i = 0; i < content->edges.count && !track->is_done; i++) {
+        copy_edge(self, track, content->track, content->edges.items[i]);
+        track->is_done = content->edges.items[i].time > track->range.to;
+    }
+    if (track->is_done) cut_down_to(self, track, 0, track->range.to);
+    write_edges(self, content->track);
+}
+
+// Part of a frame, or of a GPU's window, would pass for a whole one. So those keep only whole ones.
+static time_range range_of_track(copying *self, uint32_t id) {
+    const catalog_track *track = catalog_get_track(self->names.from, id);
+    if (track->kind == TRACK_LEVEL) return self->tracks.items[track->parent].range;
+    time_range range = self->range;
+    if (track->kind != TRACK_FRAMES && track->kind != TRACK_RESIDENCY) return range;
+    track_list own = {&id, 1, 1};
+    zone_filter around = ANY_ZONE;
+    trace_zone found;
+    around.overlaps.from = around.starts.to = self->range.from;
+    around.overlaps.to = self->range.from + 1;
+    if (find_zone(&self->asking, &own, around, &found)) range.from = found.end;
+    around.overlaps.from = around.starts.to = self->range.to;
+    around.overlaps.to = self->range.to + 1;
+    if (find_zone(&self->asking, &own, around, &found)) range.to = found.start;
+    return range.from < range.to ? range : (time_range){0, 0};
+}
+
+// ---- Samples
+
+static void copy_samples(copying *self, const block *content) {
+    for (size_t i = 0; i < content->samples.count; i++) {
+        trace_sample sample = content->samples.items[i];
+        if (sample.time < self->range.from || sample.time >= self->range.to) continue;
+        sample.time -= self->range.from;
+        writer_sample(self->writer, content->track, sample);
+    }
+}
+
+// A counter starts with the value that it had by then.
+static void carry_sample(copying *self, uint32_t id) {
+    block *content = &self->asking.content;
+    trace_sample latest = {.time = -1};
+    track_walk walk;
+    walk_start(&walk, &self->asking, id, (time_range){0, self->range.from + 1}, WALK_BACKWARD);
+    while (walk_read_block(&walk, content)) {
+        for (size_t i = content->samples.count; i-- > 0;) {
+            const trace_sample *sample = &content->samples.items[i];
+            if (sample->time <= self->range.from && sample->time > latest.time) latest = *sample;
+        }
+        walk.range.from = latest.time + 1;
+    }
+    walk_end(&walk);
+    if (latest.time < 0 || latest.time == self->range.from) return;
+    latest.time = 0;
+    writer_sample(self->writer, id, latest);
+}
+
+// ---- Notes
+
+static int64_t moved(const copying *self, int64_t time) {
+    return GREATER(LESSER(time, self->range.to), self->range.from) - self->range.from;
+}
+
+static void put_note(copying *self, track_kind kind, trace_note note) {
+    note.time = moved(self, note.time);
+    note.end = moved(self, note.end);
+    note.name = copy_string(&self->names, note.name);
+    writer_note(self->writer, kind, note);
+}
+
+static void clip_lock_wait(copying *self, trace_note wait) {
+    if (!jd_overlaps(self->range, wait.time, wait.end)) return;
+    if (wait.end > self->range.to) wait.tag = WAIT_UNFINISHED;
+    int64_t release = moved(self, wait.end - (int64_t)LESSER(wait.value, (uint64_t)wait.end));
+    wait.value = (uint64_t)(moved(self, wait.end) - release);
+    put_note(self, TRACK_LOCK_WAITS, wait);
+}
+
+static void copy_notes(copying *self, const block *content) {
+    for (size_t i = 0; i < content->notes.count; i++) {
+        const trace_note *note = &content->notes.items[i];
+        if (content->kind == TRACK_LOCK_WAITS) clip_lock_wait(self, *note);
+        else if (LESSER(note->time, note->end) >= self->range.from &&
+                 GREATER(note->time, note->end) < self->range.to)
+            put_note(self, content->kind, *note);
+    }
+}
+
+// What was switched before the range holds in it, and a fence that had been signalled releases
+// waits in it. So the last word on each system and fence is put at the start.
+static void carry_notes(copying *self, track_kind kind) {
+    ARRAY(trace_note) kept = {0};
+    jd_map places = {0};
+    block *content = &self->asking.content;
+    track_walk walk;
+    walk_start(&walk, &self->asking, trace_find_track(self->asking.file, kind),
+               (time_range){0, self->range.from}, WALK_FORWARD);
+    while (walk_read_block(&walk, content)) {
+        for (size_t i = 0; i < content->notes.count; i++) {
+            trace_note note = content->notes.items[i];
+            bool is_fence = kind == TRACK_FENCES;
+            if (note.time >= self->range.from || (is_fence && note.tag != FENCE_SIGNAL)) continue;
+            note.text_size = 0;
+            uint32_t process = catalog_get_track(self->names.from, note.track)->process;
+            uint64_t key = jd_pair(process, is_fence ? note.depth : note.name);
+            if (!jd_map_get(&places, key)) {
+                ARRAY_PUSH(kept, note);
+                jd_map_put(&places, key, kept.count);
+            }
+            trace_note *last = &kept.items[jd_map_get(&places, key) - 1];
+            if (is_fence ? note.value > last->value : note.time >= last->time) *last = note;
+        }
+    }
+    walk_end(&walk);
+    for (size_t i = 0; i < kept.count; i++) put_note(self, kind, kept.items[i]);
+    ARRAY_FREE(kept);
+    jd_map_free(&places);
+}
+
+static int by_start(const void *left, const void *right) {
+    const clipped_zone *a = left, *b = right;
+    if (a->start != b->start) return ORDER(a->start, b->start);
+    return ORDER(jd_pair(a->track, a->depth), jd_pair(b->track, b->depth));
+}
+
+// An argument has the time of its zone's start, which for a clipped zone is before the range.
+static void carry_arguments(copying *self) {
+    ARRAY_SORT(self->clipped, by_start);
+    const clipped_zone *zones = self->clipped.items;
+    block *content = &self->asking.content;
+    uint32_t arguments = trace_find_track(self->asking.file, TRACK_ARGUMENTS);
+    for (size_t i = 0; i < self->clipped.count && zones[i].start < self->range.from; i++) {
+        int64_t start = zones[i].start;
+        if (i && zones[i - 1].start == start) continue;
+        track_walk walk;
+        walk_start(&walk, &self->asking, arguments, (time_range){start, start + 1}, WALK_FORWARD);
+        while (walk_read_block(&walk, content)) {
+            for (size_t k = 0; k < content->notes.count; k++) {
+                const trace_note *note = &content->notes.items[k];
+                clipped_zone owner = {note->time, note->track, note->depth};
+                if (note->time == start &&
+                    bsearch(&owner, zones, self->clipped.count, sizeof owner, by_start))
+                    put_note(self, TRACK_ARGUMENTS, *note);
+            }
+        }
+        walk_end(&walk);
+    }
+}
+
+// ---- The whole
+
+static int by_offset(const void *left, const void *right) {
+    const listed_block *a = left, *b = right;
+    return ORDER(a->where.place.offset, b->where.place.offset);
+}
+
+// In the order of the file, which keeps the tracks abreast of each other for the index.
+static void copy_blocks(copying *self, progress_function *progress) {
+    enum { LONG_COPY_BLOCKS = 500 };
+    ARRAY(listed_block) blocks = {0};
+    for (uint32_t id = 1; id < self->tracks.count; id++) {
+        zone_copy *track = &self->tracks.items[id];
+        track->range = range_of_track(self, id);
+        track->last = track->range.from;
+        track_walk walk;
+        walk_start(&walk, &self->asking, id, track->range, WALK_FORWARD);
+        while (walk_step(&walk))
+            if (!walk.row) ARRAY_PUSH(blocks, (listed_block){id, *walk.at});
+        walk_end(&walk);
+    }
+    ARRAY_SORT(blocks, by_offset);
+    block *content = &self->asking.content;
+    for (size_t i = 0; i < blocks.count; i++) {
+        const listed_block *next = &blocks.items[i];
+        if (progress && blocks.count > LONG_COPY_BLOCKS) progress("copying", i, blocks.count);
+        if (self->tracks.items[next->track].is_done ||
+            !query_block(&self->asking, next->track, &next->where, READ_WHOLE, content))
+            continue;
+        if (content->edges.count) copy_zones(self, content);
+        copy_samples(self, content);
+        copy_notes(self, content);
+    }
+    ARRAY_FREE(blocks);
+}
+
+static void copy_range(copying *self, progress_function *progress) {
+    trace *file = self->asking.file;
+    copy_tables(&self->names, file, self->range);
+    ARRAY_COVER(self->tracks, catalog_end(self->names.from, TABLE_TRACKS) - 1);
+    for (uint32_t id = 1; id < self->tracks.count; id++) {
+        track_form form = track_kinds[catalog_get_track(self->names.from, id)->kind].form;
+        if (form == FORM_NOTES) writer_adopt_notes(self->writer, id);
+        if (form == FORM_SAMPLES && self->range.from) carry_sample(self, id);
+    }
+    carry_notes(self, TRACK_SYSTEMS);
+    carry_notes(self, TRACK_FENCES);
+    copy_blocks(self, progress);
+    carry_arguments(self);
+    for (uint32_t id = 1; id < self->tracks.count; id++) {
+        zone_copy *track = &self->tracks.items[id];
+        cut_down_to(self, track, 0, track->last);
+        write_edges(self, id);
+        ARRAY_FREE(track->open);
+    }
+    bool is_whole = !self->range.from && self->range.to == TIME_LIMIT;
+    if (is_whole || self->has_gap)
+        writer_lose_zones(self->writer, trace_get_facts(file).lost_zones);
+}
+
+trace *make_excerpt(trace *file, excerpt_options options, jd_error *error) {
+    int64_t duration = trace_get_facts(file).duration;
+    int target = temporary_file();
+    if (target < 0) return temporary_failure(error, trace_path(file), errno), NULL;
+    copying self = {.asking = query_start(file, NULL),
+                    .writer = writer_create(target, (writer_options){0}),
+                    .range = {GREATER(LESSER(options.range.from, duration), 0),
+                              options.range.to > duration ? TIME_LIMIT : options.range.to}};
+    self.names = (catalog_copier){.from = trace_catalog(file), .to = writer_catalog(self.writer)};
+    copy_range(&self, options.progress);
+    bool is_made =
+        !options.frames_from || add_frames(&self.asking, options.frames_from, self.writer, error);
+    int failure = writer_close(self.writer, moved(&self, duration)).error;
+    if (failure) is_made = temporary_failure(error, trace_path(file), failure);
+    if (options.progress) options.progress(NULL, 0, 0);
+
+    query_end(&self.asking);
+    catalog_copier_free(&self.names);
+    ARRAY_FREE(self.tracks);
+    ARRAY_FREE(self.edges);
+    ARRAY_FREE(self.clipped);
+    if (is_made) return trace_open_file(target, trace_path(file), (trace_options){0}, error);
+    close(target);
+    return NULL;
+}

@@ -1,0 +1,72 @@
+#include "formats/excerpt_catalog.h"
+
+uint32_t copy_string(catalog_copier *self, uint32_t id) {
+    if (!id || id >= self->from->strings.count) return 0;
+    ARRAY_COVER(self->strings, id);
+    uint32_t *copy = &self->strings.items[id];
+    if (!*copy) *copy = catalog_add_string(self->to, catalog_string(self->from, id));
+    return *copy;
+}
+
+uint32_t copy_site(catalog_copier *self, uint32_t id) {
+    if (LIKELY(id < self->sites.count && self->sites.items[id])) return self->sites.items[id];
+    if (!id || id >= catalog_end(self->from, TABLE_SITES)) return 0;
+    catalog_site site = *catalog_get_site(self->from, id);
+    site.name = copy_string(self, site.name);
+    site.system = copy_string(self, site.system);
+    site.function = copy_string(self, site.function);
+    site.file = copy_string(self, site.file);
+    ARRAY_COVER(self->sites, id);
+    return self->sites.items[id] = catalog_add_site(self->to, site);
+}
+
+// A thread's start or exit outside the range is not known to the excerpt.
+static void move_moment(int64_t time, time_range range, uint32_t *high, uint32_t *low) {
+    uint64_t stored =
+        time >= range.from && time <= range.to ? (uint64_t)(time - range.from) + 1 : 0;
+    *high = (uint32_t)(stored >> 32);
+    *low = (uint32_t)stored;
+}
+
+static void copy_track(catalog_copier *self, uint32_t id, time_range range) {
+    catalog_track track = *catalog_get_track(self->from, id);
+    if (!track.exists) return;
+    track.name = copy_string(self, track.name);
+    track.group = copy_string(self, track.group);
+    track.system = copy_string(self, track.system);
+    track.unit = copy_string(self, track.unit);
+    track.label = copy_string(self, track.label);
+    track.site = copy_site(self, track.site);
+    thread_facts life = catalog_thread_facts(&track);
+    move_moment(life.start, range, &track.start_high, &track.start_low);
+    move_moment(life.exit, range, &track.exit_high, &track.exit_low);
+    catalog_set_track(self->to, id, track);
+}
+
+void copy_tables(catalog_copier *self, trace *file, time_range range) {
+    for (uint32_t id = 1; id < catalog_end(self->from, TABLE_PROCESSES); id++) {
+        catalog_process process = *catalog_get_process(self->from, id);
+        process.name = copy_string(self, process.name);
+        process.clock = copy_string(self, process.clock);
+        catalog_add_process(self->to, process);
+    }
+    for (uint32_t id = 1; id < catalog_end(self->from, TABLE_TRACKS); id++)
+        copy_track(self, id, range);
+    for (uint32_t id = 1; id < catalog_end(self->from, TABLE_SOURCES); id++) {
+        catalog_source source = *catalog_get_source(self->from, id);
+        source.name = copy_string(self, source.name);
+        source.remark = copy_string(self, source.remark);
+        catalog_add_source(self->to, source);
+    }
+    diagnostic_array found = {0};
+    trace_diagnostics(file, &found);
+    for (size_t i = 0; i < found.count; i++)
+        catalog_diagnose(self->to, found.items[i].kind, found.items[i].count, "%s",
+                         found.items[i].message);
+    ARRAY_FREE(found);
+}
+
+void catalog_copier_free(catalog_copier *self) {
+    ARRAY_FREE(self->strings);
+    ARRAY_FREE(self->sites);
+}

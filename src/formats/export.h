@@ -1,0 +1,44 @@
+// Writes a trace for other tools. A format is a function, and a row in export.c.
+#ifndef JUDDER_FORMATS_EXPORT_H
+#define JUDDER_FORMATS_EXPORT_H
+
+#include "analysis/range.h"
+#include "base/printer.h"
+#include "formats/byte_source.h"
+#include "formats/destination.h"
+
+typedef struct {
+    query *asking;
+    destination *out;
+    const track_list *tracks; // for a format that holds zones alone
+    bool is_excerpt;          // the zones that are unfinished at its end were clipped there
+    progress_function *progress;
+} export_job;
+
+typedef struct {
+    const char *name;
+    const char *extensions[5]; // up to a NULL
+    bool holds_zones_alone;
+    // It need not check whether a write failed.
+    bool (*write)(const export_job *job, jd_error *error);
+} output_format_row;
+
+// Whether Chrome JSON and Perfetto get the tracks of a kind.
+static inline bool is_exported(uint32_t kind) {
+    return track_kinds[kind].is_public || kind == TRACK_FRAMES;
+}
+
+// In the order of `output_formats`.
+#define OUTPUT_FORMAT_NAMES "judder|json|perfetto|folded|csv"
+extern const output_format_row output_formats[];
+
+// By the extension of a path, which ".gz" may follow. NULL if there is none.
+const output_format_row *format_for_path(const char *path);
+bool is_gzip_path(const char *path);
+
+bool export_chrome(const export_job *job, jd_error *error);
+bool export_perfetto(const export_job *job, jd_error *error);
+bool export_folded(const export_job *job, jd_error *error);
+bool export_csv(const export_job *job, jd_error *error);
+
+#endif

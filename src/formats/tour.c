@@ -1,0 +1,271 @@
+#include "formats/tour.h"
+
+#include "formats/sorter.h"
+#include "store/temporary.h"
+#include "store/walk.h"
+
+// Linux has no id above 2^22, and Perfetto takes none above 2^31.
+enum { FIRST_MADE_UP_ID = 1 << 30 };
+
+typedef struct {
+    tour_track is;
+    bool is_on_tour;
+    ARRAY(tour_zone) open;
+} stop;
+
+typedef struct {
+    const export_job *job;
+    const catalog *all;
+    const tour_guide *guide;
+    void *context;
+    stop *stops;    // by track
+    uint32_t *pids; // by process
+    sorter *events;
+    uint64_t listed, total;
+    jd_buffer record, name;
+} tour;
+
+// ---- Tracks
+
+static uint32_t own_or_made_up(jd_map *taken, uint32_t scope, uint32_t own, uint32_t serial) {
+    if (!own || own >= FIRST_MADE_UP_ID || jd_map_get(taken, jd_pair(scope, own)))
+        return FIRST_MADE_UP_ID + serial;
+    jd_map_put(taken, jd_pair(scope, own), 1);
+    return own;
+}
+
+static const char *name_of(tour *self, uint32_t id) {
+    const catalog_track *facts = catalog_get_track(self->all, id);
+    const char *name = catalog_string(self->all, facts->name);
+    const char *label = catalog_string(self->all, facts->label);
+    char room[THREAD_LABEL_SIZE];
+    self->name.count = 0;
+    if (facts->kind == TRACK_VALUES && *label) jd_put_format(&self->name, "%s %s", name, label);
+    else if (facts->kind == TRACK_VALUES && facts->width > 1)
+        jd_put_format(&self->name, "%s %u", name, id - catalog_lane_owner(self->all, id) + 1);
+    else if (*name) return name;
+    else if (facts->kind == TRACK_THREAD)
+        jd_put_format(&self->name, "%s", catalog_thread_label(self->all, id, room));
+    else if (facts->parent)
+        jd_put_format(
+            &self->name, "%s %s",
+            catalog_thread_label(self->all, catalog_lane_owner(self->all, facts->parent), room),
+            track_kinds[facts->kind].name);
+    else return track_kinds[facts->kind].name;
+    return (const char *)self->name.items;
+}
+
+static uint32_t pid_of(tour *self, jd_map *taken, uint32_t process) {
+    if (process >= catalog_end(self->all, TABLE_PROCESSES)) process = 0;
+    if (self->pids[process]) return self->pids[process];
+    const catalog_process *facts = catalog_get_process(self->all, process);
+    self->pids[process] = own_or_made_up(taken, 0, facts->pid, process);
+    self->guide->process(self->context, self->pids[process],
+                         process ? catalog_string(self->all, facts->name) : "System");
+    return self->pids[process];
+}
+
+static void list_tracks(tour *self) {
+    jd_map taken = {0};
+    self->stops[0].is = (tour_track){.facts = catalog_get_track(self->all, 0), .name = "other"};
+    for (uint32_t id = 1; id < catalog_end(self->all, TABLE_TRACKS); id++) {
+        const catalog_track *facts = catalog_get_track(self->all, id);
+        stop *at = &self->stops[id];
+        at->is_on_tour = facts->exists && is_exported(facts->kind);
+        if (!at->is_on_tour) continue;
+        // The values of a register become counters of their own, side by side.
+        uint32_t parent =
+            facts->kind != TRACK_VALUES
+                ? facts->parent
+                : catalog_get_track(self->all, catalog_lane_owner(self->all, id))->parent;
+        uint32_t pid = pid_of(self, &taken, facts->process);
+        bool is_thread = facts->kind == TRACK_THREAD && !parent;
+        at->is = (tour_track){.id = id,
+                              .parent = self->stops[parent].is.pid == pid ? parent : 0,
+                              .pid = pid,
+                              .tid = own_or_made_up(&taken, pid, is_thread ? facts->tid : 0, id),
+                              .facts = facts,
+                              .name = name_of(self, id)};
+        self->guide->track(self->context, &at->is);
+    }
+    jd_map_free(&taken);
+}
+
+static const tour_track *track_at(tour *self, uint32_t id) {
+    if (id >= catalog_end(self->all, TABLE_TRACKS) || !self->stops[id].is_on_tour) id = 0;
+    tour_track *track = &self->stops[id].is;
+    if (track_kinds[track->facts->kind].form == FORM_SAMPLES) track->name = name_of(self, id);
+    return track;
+}
+
+// ---- Listing events
+//
+// The key is a time, a track, and a serial number that is negative for arguments. So these come
+// just before the zones that they may belong to. Notes have a track of 0 there.
+
+typedef struct {
+    int64_t end;
+    uint32_t site, depth, is_unfinished, unused;
+} listed_zone;
+
+static void list(tour *self, sort_key key, const void *head, size_t size, text_view tail) {
+    sorter_add(self->events, key, jd_read(head, size), jd_read(tail.at, tail.size));
+    show_step(self->job->progress, "sorting", self->listed++, self->total);
+}
+
+// A zone's serial number counts the begins before it, which puts parents before their children.
+static void list_zones(tour *self, const block *content, int64_t serials[DEPTH_LIMIT],
+                       int64_t *begins) {
+    int64_t starts[DEPTH_LIMIT];
+    size_t depth = content->inherited.count;
+    for (size_t i = 0; i < depth; i++) starts[i] = content->inherited.items[i].start;
+    for (size_t i = 0; i < content->edges.count; i++) {
+        const edge *at = &content->edges.items[i];
+        if (at->kind == EDGE_BEGIN) {
+            starts[depth] = at->time;
+            serials[depth++] = ++*begins;
+        } else if (at->kind != EDGE_PAUSE && depth--) {
+            listed_zone zone = {at->time, at->site, (uint32_t)depth, at->kind == EDGE_CUT, 0};
+            list(self, (sort_key){starts[depth], content->track, serials[depth]}, &zone,
+                 sizeof zone, (text_view){0});
+        }
+    }
+}
+
+static void list_note(tour *self, track_kind kind, trace_note note) {
+    text_view text = {note.text, note.text_size};
+    self->record.count = 0;
+    if (kind == TRACK_ARGUMENTS) {
+        jd_put_varint(&self->record, note.depth);
+        argument_put(&self->record,
+                     (argument){.key = note.name,
+                                .type = (argument_type)LESSER(note.tag, ARGUMENT_TEXT),
+                                .integer = (int64_t)note.value,
+                                .text = text});
+        list(self, (sort_key){note.time, note.track, INT64_MIN + (int64_t)self->listed}, NULL, 0,
+             text_in(&self->record));
+        return;
+    }
+    note.depth = kind;
+    list(self, (sort_key){note.time, 0, (int64_t)self->listed}, &note, offsetof(trace_note, value),
+         text);
+}
+
+static bool is_listed(const tour *self, uint32_t id) {
+    uint32_t kind = catalog_get_track(self->all, id)->kind;
+    return self->stops[id].is_on_tour || kind == TRACK_ARGUMENTS || kind == TRACK_LOG ||
+           kind == TRACK_BOOKMARKS || kind == TRACK_FLOWS;
+}
+
+static void list_events(tour *self) {
+    query *asking = self->job->asking;
+    const block *content = &asking->content;
+    uint32_t end = catalog_end(self->all, TABLE_TRACKS);
+    for (uint32_t id = 1; id < end; id++)
+        if (is_listed(self, id) && trace_extent(asking->file, id))
+            self->total += trace_extent(asking->file, id)->count;
+
+    int64_t serials[DEPTH_LIMIT] = {0}, begins = 0;
+    for (uint32_t id = 1; id < end; id++) {
+        track_walk walk;
+        walk_start(&walk, asking, is_listed(self, id) ? id : 0, ALL_TIME, WALK_FORWARD);
+        while (walk_read_block(&walk, &asking->content)) {
+            list_zones(self, content, serials, &begins);
+            for (size_t i = 0; i < content->samples.count; i++)
+                list(self, (sort_key){content->samples.items[i].time, id, (int64_t)self->listed},
+                     &content->samples.items[i].integer, sizeof(int64_t), (text_view){0});
+            for (size_t i = 0; i < content->notes.count; i++)
+                list_note(self, content->kind, content->notes.items[i]);
+        }
+        walk_end(&walk);
+    }
+}
+
+// ---- Visiting them
+
+static void end_zones(tour *self, stop *at, size_t depth) {
+    while (at->open.count > depth)
+        self->guide->end(self->context, &at->is, &at->open.items[--at->open.count]);
+}
+
+// `waiting` has a depth and a sized argument for each of those with the zone's track and start.
+static void begin_zone(tour *self, sort_key key, jd_reader record, jd_reader waiting) {
+    listed_zone listed;
+    memcpy(&listed, record.at, sizeof listed);
+    self->record.count = 0;
+    while (jd_left(&waiting)) {
+        jd_reader next = jd_get_sized(&waiting);
+        if (jd_get_varint(&next) == listed.depth)
+            jd_put_bytes(&self->record, next.at, jd_left(&next));
+    }
+    stop *at = &self->stops[key.second];
+    end_zones(self, at, listed.depth);
+    bool lasts = listed.end == trace_get_facts(self->job->asking->file).duration;
+    tour_zone zone = {.site = listed.site,
+                      .start = key.first,
+                      .end = listed.end,
+                      .is_unfinished = listed.is_unfinished,
+                      .is_left_open = listed.is_unfinished && lasts && !self->job->is_excerpt &&
+                                      (!at->open.count || ARRAY_LAST(at->open).is_left_open)};
+    ARRAY_PUSH(at->open, zone);
+    zone.arguments = jd_read(self->record.items, self->record.count);
+    self->guide->begin(self->context, &at->is, &zone);
+}
+
+static void visit_note(tour *self, jd_reader record) {
+    trace_note note = {0};
+    memcpy(&note, jd_get_bytes(&record, offsetof(trace_note, value)).at,
+           offsetof(trace_note, value));
+    note.text = (const char *)record.at;
+    note.text_size = (uint32_t)jd_left(&record);
+    self->guide->note(self->context, (track_kind)note.depth, &note, track_at(self, note.track),
+                      track_at(self, note.end_track));
+}
+
+static void visit_events(tour *self) {
+    jd_buffer waiting = {0};
+    sort_key key, before = {0};
+    jd_reader record;
+    for (uint64_t done = 0;
+         !destination_has_failed(self->job->out) && sorter_next(self->events, &key, &record);
+         before = key) {
+        show_step(self->job->progress, "writing", done++, self->listed);
+        if (key.first != before.first || key.second != before.second) waiting.count = 0;
+        if (key.third < 0) {
+            jd_put_sized(&waiting, record.at, jd_left(&record));
+        } else if (!key.second) {
+            visit_note(self, record);
+        } else if (track_kinds[self->stops[key.second].is.facts->kind].form == FORM_ZONES) {
+            begin_zone(self, key, record, jd_read(waiting.items, waiting.count));
+        } else {
+            trace_sample sample = {.time = key.first};
+            memcpy(&sample.integer, record.at, sizeof sample.integer);
+            self->guide->sample(self->context, track_at(self, (uint32_t)key.second), sample);
+        }
+    }
+    ARRAY_FREE(waiting);
+}
+
+bool take_tour(const export_job *job, const tour_guide *guide, void *context, jd_error *error) {
+    const catalog *all = trace_catalog(job->asking->file);
+    tour self = {.job = job,
+                 .all = all,
+                 .guide = guide,
+                 .context = context,
+                 .stops = jd_alloc(catalog_end(all, TABLE_TRACKS), sizeof(stop)),
+                 .pids = jd_alloc(catalog_end(all, TABLE_PROCESSES), sizeof(uint32_t)),
+                 .events = sorter_create(0)};
+    list_tracks(&self);
+    list_events(&self);
+    visit_events(&self);
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+        end_zones(&self, &self.stops[id], 0);
+        ARRAY_FREE(self.stops[id].open);
+    }
+    free(self.stops);
+    free(self.pids);
+    ARRAY_FREE(self.record);
+    ARRAY_FREE(self.name);
+    int failure = sorter_close(self.events);
+    return !failure || temporary_failure(error, trace_path(job->asking->file), failure);
+}
