@@ -72,6 +72,7 @@ void bench_sampling(void);
 void bench_fences(void);
 void bench_queries(void);
 void bench_explaining(void);
+void bench_import(void);
 void bench_gate(void);
 void bench_tiles(void);
 void bench_page(void);

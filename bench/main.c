@@ -19,6 +19,7 @@ static const struct {
     {"locks", "An uncontended lock", bench_locks},
     {"fences", "A million waits and a million signals, as a whole process", bench_fences},
     {"queries", "Queries, each as a whole process", bench_queries},
+    {"import", "Importing Chrome JSON", bench_import},
     {"gate", "Verdicts of judder check, with seven runs a side and a bound of 5%", bench_gate},
     {"explain", "Explaining hitches", bench_explaining},
     {"tiles", "Tiles for 40 rows at 2,000 px", bench_tiles},
