@@ -19,7 +19,8 @@ typedef struct {
     uint64_t lost_zones;
     uint64_t bytes;
     uint32_t diagnostics;
-    int error; // the errno of a failed write, after which nothing more is written
+    int error;            // the errno of a failed write, after which nothing more is written
+    bool has_other_zones; // of scripts, locks or GPU queues
     bool has_gpu_results;
 } writer_status;
 
