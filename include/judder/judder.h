@@ -2,7 +2,7 @@
 //
 // There is nothing to initialise. Every call is legal at any time and on any thread, also in static
 // constructors and thread destructors. Signal handlers may use all but judder_log(),
-// judder_thread_name(), logged zones and statistics, which call into the C library.
+// judder_thread_name(), logged zones, statistics and captures, which call into the C library.
 // Strings are UTF-8 and are copied before a call returns. NULL reads as the empty string.
 // Names that end in an underscore serve the macros and are not for programs to use.
 //
@@ -14,6 +14,7 @@
 #include <stdint.h>
 
 #include "judder_base.h"
+#include "judder_capture.h"
 #include "judder_gpu.h"
 #include "judder_locks.h"
 #include "judder_script.h"

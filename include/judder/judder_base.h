@@ -9,13 +9,25 @@ typedef struct judder_zone {
     uint32_t tag_;
 } judder_zone;
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(JUDDER_SHARED_LIBRARY)
+#define JUDDER_API_ __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define JUDDER_API_ __attribute__((visibility("default")))
-#define JUDDER_PRINTF_(text, first) __attribute__((format(printf, text, first)))
-#define JUDDER_UNUSED_ __attribute__((unused))
 #else
 #define JUDDER_API_
+#endif
+
+#if defined(__MINGW32__) && !defined(__clang__)
+#define JUDDER_PRINTF_(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
+#define JUDDER_PRINTF_(text, first) __attribute__((format(printf, text, first)))
+#else
 #define JUDDER_PRINTF_(text, first)
+#endif
+
+#if defined(__GNUC__)
+#define JUDDER_UNUSED_ __attribute__((unused))
+#else
 #define JUDDER_UNUSED_
 #endif
 

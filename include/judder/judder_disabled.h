@@ -72,5 +72,11 @@ JUDDER_UNUSED_ static inline int judder_zero_(void) { return 0; }
 #define judder_stats_print_at_exit(...) JUDDER_SKIP_(judder_stats_print_at_exit(__VA_ARGS__))
 #define judder_stats_console(...) JUDDER_ZERO_(judder_stats_console(__VA_ARGS__))
 #define judder_stats_visit(...) JUDDER_ZERO_(judder_stats_visit(__VA_ARGS__))
+#define judder_capture_to_file(...) JUDDER_ZERO_(judder_capture_to_file(__VA_ARGS__))
+#define judder_capture_to_recorder(...) JUDDER_ZERO_(judder_capture_to_recorder(__VA_ARGS__))
+#define judder_capture_to_ring(...) JUDDER_ZERO_(judder_capture_to_ring(__VA_ARGS__))
+#define judder_snapshot(...) JUDDER_ZERO_(judder_snapshot(__VA_ARGS__))
+#define judder_capture_stop() JUDDER_SKIP_(judder_capture_stop())
+#define judder_snapshot_policy(...) JUDDER_SKIP_(judder_snapshot_policy(__VA_ARGS__))
 
 #endif

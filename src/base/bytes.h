@@ -6,8 +6,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
-
-enum { JD_VARINT_MAX = 10 }; // bytes
+#include "base/varint.h"
 
 typedef ARRAY(uint8_t) jd_buffer;
 
@@ -18,13 +17,6 @@ void jd_put_fixed(jd_buffer *out, uint64_t value, size_t size);
 void jd_put_double(jd_buffer *out, double value);
 // A varint length and then the bytes.
 void jd_put_sized(jd_buffer *out, const void *data, size_t size);
-
-// Writes to memory that has room for JD_VARINT_MAX bytes. Returns the end of what it wrote.
-static inline uint8_t *jd_write_varint(uint8_t *at, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) *at++ = (uint8_t)(value | 0x80);
-    *at = (uint8_t)value;
-    return at + 1;
-}
 
 static inline void jd_put_varint(jd_buffer *out, uint64_t value) {
     ARRAY_RESERVE(*out, out->count + JD_VARINT_MAX);

@@ -1,32 +1,33 @@
 #include "base/clock.h"
 
-#include <fcntl.h>
-#include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 #include <judder/judder.h>
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(_M_X64)
+
+#ifdef _MSC_VER
+#include <intrin.h>
+
+static bool has_invariant_tsc(void) {
+    int registers[4];
+    __cpuid(registers, (int)0x80000007);
+    return registers[3] & 1 << 8;
+}
+#else
 #include <cpuid.h>
 
-// Linux withdraws the TSC from its list of clocks once it has seen it drift or differ between
-// CPUs. Without that list, go by the processor's own promise of a constant rate.
-static jd_clock processor_counter(void) {
-    char list[256] = {0};
-    int file = open("/sys/devices/system/clocksource/clocksource0/available_clocksource",
-                    O_RDONLY | O_CLOEXEC);
-    bool listed = file >= 0 && read(file, list, sizeof list - 1) > 0;
-    if (file >= 0) close(file);
-    if (listed)
-        return strncmp(list, "tsc ", 4) == 0 || strstr(list, " tsc ") ? JD_CLOCK_TSC
-                                                                      : JD_CLOCK_MONOTONIC;
-
+static bool has_invariant_tsc(void) {
     unsigned a, b, c, d;
-    bool invariant = __get_cpuid(0x80000007, &a, &b, &c, &d) && (d & 1u << 8);
-    return invariant ? JD_CLOCK_TSC : JD_CLOCK_MONOTONIC;
+    return __get_cpuid(0x80000007, &a, &b, &c, &d) && (d & 1u << 8);
+}
+#endif
+
+// Where the system has no opinion, go by the processor's own promise of a constant rate.
+static jd_clock processor_counter(void) {
+    bool is_trusted;
+    if (!jd_ask_about_tsc(&is_trusted)) is_trusted = has_invariant_tsc();
+    return is_trusted ? JD_CLOCK_TSC : JD_CLOCK_MONOTONIC;
 }
 
 #elif defined(__AARCH64EL__)
@@ -45,7 +46,7 @@ static jd_clock processor_counter(void) { return JD_CLOCK_MONOTONIC; }
 #endif
 
 jd_clock jd_best_clock(void) {
-    const char *asked = getenv("JUDDER_CLOCK");
+    const char *asked = jd_environment("JUDDER_CLOCK");
     if (asked && strcmp(asked, jd_clock_name(JD_CLOCK_MONOTONIC)) == 0) return JD_CLOCK_MONOTONIC;
     return processor_counter();
 }
@@ -60,15 +61,11 @@ uint64_t jd_ticks(jd_clock clock) {
         judder_ticks_ now = judder_read_counter_();
         return (uint64_t)now.high << 32 | now.low;
     }
+#elif defined(_M_X64)
+    if (clock != JD_CLOCK_MONOTONIC) return __rdtsc();
 #endif
     (void)clock;
     return (uint64_t)jd_monotonic_ns();
-}
-
-int64_t jd_monotonic_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 // The tightest of a few tries, since the thread can be preempted between the reads.

@@ -2,7 +2,7 @@
 #ifndef JUDDER_BASE_CLOCK_H
 #define JUDDER_BASE_CLOCK_H
 
-#include <stdint.h>
+#include "base/os.h"
 
 // The values are stored in segments.
 typedef enum {
@@ -15,7 +15,6 @@ typedef enum {
 jd_clock jd_best_clock(void);
 const char *jd_clock_name(jd_clock clock);
 uint64_t jd_ticks(jd_clock clock);
-int64_t jd_monotonic_ns(void);
 
 // One moment on a clock and on the monotonic clock.
 typedef struct {

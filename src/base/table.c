@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include "base/macros.h"
 #include "base/units.h"
@@ -154,11 +153,6 @@ void jd_table_blocks(jd_printer *out, const table *data) {
         jd_table_fields(out, data, row, 1, title.indent);
     }
     jd_printer_free(&scratch);
-}
-
-size_t jd_terminal_width(int file) {
-    struct winsize size;
-    return ioctl(file, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 // ---- JSON and CSV

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/os.h"
 #include "base/printer.h"
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV } output_format;
@@ -75,8 +76,5 @@ void jd_table_csv(jd_printer *out, const table *data);
 void jd_table_json_fields(jd_printer *out, const table *data, size_t row); // without the braces
 void jd_table_csv_header(jd_printer *out, const table *data);
 void jd_table_csv_row(jd_printer *out, const table *data, size_t row);
-
-// The width of the terminal behind a file descriptor, or 0 if it is none.
-size_t jd_terminal_width(int file);
 
 #endif

@@ -96,3 +96,19 @@ bool jd_parse_duration(const char *text, int64_t *ns) {
     }
     return false;
 }
+
+bool jd_parse_size(const char *text, uint64_t *bytes) {
+    static const char units[] = "kKmMgGtT";
+    char digits[16] = "";
+    size_t length = strspn(text, "0123456789");
+    uint64_t count;
+    if (length < sizeof digits) memcpy(digits, text, length);
+    text += length + strspn(text + length, " ");
+    const char *unit = *text ? strchr(units, *text) : NULL;
+    int shift = unit ? 10 * (1 + (int)(unit - units) / 2) : 0;
+    if (unit) text += text[1] == 'i' ? 2 : 1;
+    text += *text == 'B' || *text == 'b';
+    if (*text || !jd_parse_count(digits, UINT64_MAX >> shift, &count)) return false;
+    *bytes = count << shift;
+    return true;
+}

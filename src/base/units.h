@@ -19,6 +19,8 @@ const char *jd_format_decimal(char out[UNIT_TEXT_SIZE], double value, int places
 
 // Reads a time with its unit, such as "1500ns", "16.6ms" or "2s", exactly. A bare 0 needs no unit.
 bool jd_parse_duration(const char *text, int64_t *ns);
+// Reads a size such as "65536", "512kB", "64M" or "1 GiB". Each unit is 1024 of the one before.
+bool jd_parse_size(const char *text, uint64_t *bytes);
 // Reads a whole number of at most `most`, in decimal digits alone.
 bool jd_parse_count(const char *text, uint64_t most, uint64_t *count);
 

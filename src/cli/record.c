@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/address.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/live_page.h"
@@ -42,12 +43,26 @@ static void show_progress(const record_progress *progress) {
              strerror(progress->file.error));
 }
 
-static void print_summary(const char *path, const char *name, const record_result *result) {
+static void explain_absence(const record_options *options, const char *name, int status) {
+    if (options->listen) warn("no program connected; %s was not written", options->path);
+    else if (options->pid)
+        warn("%s made no events meanwhile; %s was not written", name, options->path);
+    else
+        warn("%s ended with status %d before anything was recorded; %s was not written", name,
+             status, options->path);
+}
+
+static void print_summary(const record_options *options, const record_result *result) {
+    const char *path = options->path;
+    char process[32];
+    snprintf(process, sizeof process, "process %u", options->pid);
+    const char *name = options->arguments ? options->arguments[0]
+                       : options->pid     ? process
+                                          : "the program";
     char time[UNIT_TEXT_SIZE], zones[UNIT_TEXT_SIZE], size[UNIT_TEXT_SIZE];
     const writer_status *file = &result->last.file;
     if (!result->is_written) {
-        warn("%s ended with status %d before anything was recorded; %s was not written", name,
-             result->status, path);
+        explain_absence(options, name, result->status);
         return;
     }
     if (file->error) {
@@ -80,13 +95,62 @@ static void print_summary(const char *path, const char *name, const record_resul
 }
 
 typedef struct {
-    const char *path, *systems;
+    const char *path, *systems, *listen, *token;
+    optional_number pid, duration;
+    bool once;
     optional_number sample, frequency;
     bool no_switches;
     const char *sysfs;
     bool view;
     serving_options serving;
 } record_flags;
+
+static void tell_address(const char *address) {
+    if (isatty(STDERR_FILENO)) warn("listening; run a program with JUDDER_CONNECT=%s", address);
+}
+
+// Whoever asks for any free port needs to learn which it is.
+static void print_address(const char *address) {
+    printf("%s\n", address);
+    fflush(stdout);
+    tell_address(address);
+}
+
+static void tell_of_connection(const char *message) {
+    draw_status("");
+    warn("%s", message);
+}
+
+static bool choose_subject(const record_flags *given, char **words, record_options *options,
+                           jd_error *error) {
+    if ((words[0] != NULL) + given->pid.given + (given->listen != NULL) != 1)
+        return jd_fail(error, "give one of a program to run, --pid and --listen");
+    if (given->pid.given && (given->pid.value < 1 || given->pid.value > INT32_MAX))
+        return jd_fail(error, "--pid takes the id of a process");
+    if (!given->listen && (given->once || given->token))
+        return jd_fail(error, "--once and --token need --listen");
+    if (given->duration.given && (words[0] || given->duration.value <= 0))
+        return jd_fail(error, "--duration takes a time above 0, and needs --pid or --listen");
+    if (!words[0] && given->systems)
+        return jd_fail(error, "--systems needs a program to run; give others JUDDER_SYSTEMS");
+    if (given->listen && (given->sample.given || given->frequency.given))
+        return jd_fail(error, "--sample and --frequency cover this machine, and --listen any");
+    options->arguments = words[0] ? words : NULL;
+    options->pid = (uint32_t)given->pid.value;
+    options->duration = given->duration.value;
+    if (!given->listen) return true;
+
+    host_and_port place;
+    bool is_any_port = jd_parse_address(given->listen, &place) && strcmp(place.port, "0") == 0;
+    options->listen = given->listen;
+    options->token = given->token && *given->token ? given->token : jd_setting("JUDDER_TOKEN");
+    options->once = given->once;
+    options->on_listening = is_any_port ? print_address : tell_address;
+    options->on_warning = tell_of_connection;
+    options->sampling.no_switches = true;
+    options->clocks.why_off = "the programs may run on another machine";
+    return true;
+}
 
 static bool choose_clocks(const record_flags *given, clock_options *clocks, jd_error *error) {
     if (given->frequency.value > CLOCK_RATE_LIMIT)
@@ -115,6 +179,16 @@ static int run_record(const command *self, char **words, int count) {
     static const flag flags[] = {
         {"--output", FLAG_TEXT, offsetof(record_flags, path), "FILE",
          "the trace to write (default: trace.judder)", "-o"},
+        {"--pid", FLAG_COUNT, offsetof(record_flags, pid), "PID",
+         "attach to a running program, until Ctrl-C or its exit", NULL},
+        {"--listen", FLAG_TEXT, offsetof(record_flags, listen), "[HOST:]PORT",
+         "record the programs that have this address in JUDDER_CONNECT", NULL},
+        {"--once", FLAG_SWITCH, offsetof(record_flags, once), NULL,
+         "stop listening when the last program leaves", NULL},
+        {"--token", FLAG_TEXT, offsetof(record_flags, token), "TEXT",
+         "let in only programs that have this in JUDDER_TOKEN (default: that variable)", NULL},
+        {"--duration", FLAG_DURATION, offsetof(record_flags, duration), "T",
+         "detach, or stop listening, after so long", NULL},
         {"--systems", FLAG_TEXT, offsetof(record_flags, systems), "LIST",
          "-audio,-ai switches those off; render,physics leaves only those on", NULL},
         {"--sample", FLAG_COUNT, offsetof(record_flags, sample), "HZ",
@@ -133,14 +207,15 @@ static int run_record(const command *self, char **words, int count) {
     record_flags given = {.path = "trace.judder"};
     words[parse_command_line(self,
                              (flag_group[]){{flags, &given}, {serving_flags, &given.serving}, {0}},
-                             words, count, 1, -1)] = NULL;
+                             words, count, 0, -1)] = NULL;
     if (given.systems) setenv("JUDDER_SYSTEMS", given.systems, 1);
 
-    record_options options = {.path = given.path, .arguments = words, .on_progress = show_progress};
+    record_options options = {.path = given.path, .on_progress = show_progress};
     jd_error error;
     record_result result;
     if (!choose_clocks(&given, &options.clocks, &error) ||
-        !choose_sampling(&given, &options.sampling, &error) || !check_view(&given, &error))
+        !choose_sampling(&given, &options.sampling, &error) || !check_view(&given, &error) ||
+        !choose_subject(&given, words, &options, &error))
         return refuse_usage(self, &error);
     if (given.view) live_page_prepare(&options, &given.serving);
     if (!record_program(&options, &result, &error)) {
@@ -148,15 +223,15 @@ static int run_record(const command *self, char **words, int count) {
         return refuse(&error);
     }
     draw_status("");
-    print_summary(options.path, words[0], &result);
+    print_summary(&options, &result);
     live_page_finish(&result);
     return result.status == 0 && result.last.file.error ? EXIT_UNUSABLE : result.status;
 }
 
 const command record_command = {
     "record",
-    "Run a program and record it, with every process that it starts",
-    "[-o FILE] [--view] [--sample HZ] -- PROGRAM [ARGS...]",
+    "Record a program: run it, attach to it, or let it connect",
+    "[-o FILE] [--view] [--sample HZ] (-- PROGRAM [ARGS...] | --pid PID | --listen [HOST:]PORT)",
     "-o run.judder -- ./game --level 3",
     run_record,
 };

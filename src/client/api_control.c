@@ -5,10 +5,7 @@
 #include "base/clock.h"
 #include "base/printer.h"
 #include "base/units.h"
-#include "client/host.h"
-
-// NULL only for a caller that has interrupted the runtime's start.
-static const runtime *started(void) { return jd_host()->start() ? jd_host() : NULL; }
+#include "client/api.h"
 
 void judder_thread_name(const char *name, const char *group) {
     const runtime *host = started();
@@ -73,7 +70,7 @@ void judder_stats_print_at_exit(const char *options) {
 
 judder_timer_ judder_timer_start_(const judder_site_ *site, uint64_t *calls) {
     if (!judder_system_is_on(site->system)) return (judder_timer_){0};
-    return (judder_timer_){site, __atomic_add_fetch(calls, 1, __ATOMIC_RELAXED), jd_monotonic_ns()};
+    return (judder_timer_){site, ++*AS_ATOMIC(uint64_t, calls), jd_monotonic_ns()};
 }
 
 static void print_and_log(void *unused, const char *line) {

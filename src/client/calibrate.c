@@ -18,7 +18,9 @@ typedef struct {
 static void run_zones(void) {
     static judder_site_ site = {.gate = "\1", .tag = 1};
     for (int i = 0; i < ZONES; i++) {
-        uint32_t tag = judder_is_on_(&site) ? __atomic_load_n(&site.tag, __ATOMIC_ACQUIRE) : 0;
+        uint32_t tag = judder_is_on_(&site) ? atomic_load_explicit(AS_ATOMIC(uint32_t, &site.tag),
+                                                                   memory_order_acquire)
+                                            : 0;
         if (tag && !judder_write_(tag | JUDDER_TAG_BEGIN_, 1, 0, NULL, 0))
             jd_thread_edge(tag | JUDDER_TAG_BEGIN_);
         if (tag && !judder_write_(tag, 0, 0, NULL, 0)) jd_thread_edge(tag);
@@ -53,7 +55,9 @@ static void run_rounds(void *context) {
 
 void jd_calibrate(void) {
     trial test = {0};
-    stream scratch = {.shared = &test.stream, .limit = offsetof(trial, words) + sizeof test.words};
+    stream scratch = {.shared = &test.stream,
+                      .writer = &test.stream.writer,
+                      .limit = offsetof(trial, words) + sizeof test.words};
 
     test.stream.writer.limit = jd_process.clock != JD_CLOCK_MONOTONIC ? scratch.limit : 0;
     jd_thread_borrow(&scratch, run_rounds, &test);

@@ -14,6 +14,13 @@ uint32_t jd_intern_site(judder_site_ *site, const char *name, bool is_zone);
 
 const char *jd_string_text(uint32_t id);
 
+// Fills a ring that has just started. Later entries go into it as they are made.
+void jd_dictionary_copy_to_ring(void);
+// Whether every entry that had its room before this call is complete.
+bool jd_dictionary_is_quiet(void);
+// Copies memory that other threads may be writing to, for a caller that can tell what is sound.
+void jd_copy_racing(void *into, const void *from, size_t size);
+
 // The bytes of `text` that fit TEXT_LIMIT. Reports trouble if that is not all of it.
 uint32_t jd_text_size(const char *text);
 

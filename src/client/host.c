@@ -13,4 +13,4 @@ const runtime *jd_host(void) {
 
 // Any call starts the runtime. Doing it here as well keeps that work out of the program's first
 // zone, which might be in a signal handler or behind a sandbox.
-__attribute__((constructor(101))) static void start_early(void) { jd_host()->start(); }
+void jd_on_load(void) { jd_host()->start(); }

@@ -11,7 +11,7 @@ static lap_state state;
 
 // The thread that began the running lap, by the address of its `self`. Only its printing holds the
 // lap up.
-static JUDDER_THREAD_LOCAL_ char self;
+static THREAD_LOCAL char self;
 static const char *pacer;
 
 bool jd_laps_are_running(void) { return is_running; }

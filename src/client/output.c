@@ -1,8 +1,10 @@
 #include "client/output.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
-#include "base/table.h"
+#include "base/error.h"
+#include "base/printer.h"
 #include "client/lock.h"
 
 typedef struct {
@@ -31,6 +33,19 @@ void jd_output_line(void *unused, const char *line) {
     destination to = current();
     if (to.print) to.print(to.context, line);
     else jd_line_to_file(stderr, line);
+}
+
+void jd_warn(const char *format, ...) {
+    jd_error text;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text.message, sizeof text.message, format, arguments);
+    va_end(arguments);
+    jd_printer out = {.on_line = jd_output_line};
+    jd_print(&out, "judder: ");
+    jd_print_plain(&out, text.message);
+    jd_print(&out, "\n");
+    jd_printer_free(&out);
 }
 
 size_t jd_output_width(void) { return current().print ? 0 : jd_terminal_width(fileno(stderr)); }

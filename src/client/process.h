@@ -1,44 +1,70 @@
-// The state that the threads of a recorded process share.
+// What the threads of a process share: its segment, its door, and whatever reads its events.
 #ifndef JUDDER_CLIENT_PROCESS_H
 #define JUDDER_CLIENT_PROCESS_H
 
-#include "base/clock.h"
-#include "event/segment.h"
+#include "base/error.h"
+#include "client/os.h"
+#include "event/ring.h"
 
 typedef struct {
-    // NULL until something records. It is private memory if only statistics do. A forked child has
-    // its own at the same address.
+    door *entrance; // private memory if no recorder can attach
+    // NULL until something needs it. A forked child has its own at the same address.
     _Atomic(segment *) shared;
+    _Atomic(ring_header *) ring; // of the flight recorder, if that has started
     jd_clock clock;
-    uint32_t inner_cost, outer_cost; // as in the segment's header
+    clock_pair first_reading;        // of when the clock was chosen
+    uint32_t inner_cost, outer_cost; // as in process_facts
     _Atomic uint32_t threads;        // serial numbers given out
     _Atomic uint64_t spans;          // ids given out
     _Atomic uint32_t open_streams;
     _Atomic uint32_t last_populated; // blocks are first used in the order of their ids
     _Atomic uint64_t stalled_at;     // 1 + the heartbeat at which the reader was given up on, or 0
+    // The reader is waiting for the network, and no thread may wait for it in turn.
+    atomic_bool reader_is_held_up;
+    // A forked child that will go on with its parent's capture, but only once it has an event.
+    atomic_bool is_dormant;
 } process_state;
 
 extern process_state jd_process;
 
-static inline bool jd_has_reader(void) {
-    segment *shared = jd_process.shared;
-    return shared && shared->header.recording;
+// 0 while nothing but statistics takes events.
+static inline uint32_t jd_session(void) {
+    const segment *shared = jd_process.shared;
+    return shared ? jd_session_of(shared) : 0;
 }
 
-// Makes sure of a segment, for statistics. Returns false if there is no memory for one.
+static inline uint64_t jd_now(void) { return jd_ticks(jd_process.clock); }
+
+// Opens the door, or hands a segment to the `judder record` that started the program.
+void jd_process_start(void);
+void jd_process_before_fork(void);
+void jd_process_after_fork(void);
+
+// Makes sure of a segment. Returns false if there is no memory for one.
 bool jd_process_ensure_segment(void);
-// The mean length of a tick so far, in nanoseconds.
+// The mean length of a tick so far, in nanoseconds. It waits until a millisecond has passed.
 double jd_process_tick_ns(void);
 
-static inline uint64_t jd_now(void) { return jd_ticks(jd_process.clock); }
+// One thread at a time decides who reads. This returns false, with nothing held, to a thread that
+// has the lock already: one that has come back by way of its allocator's zones.
+bool jd_process_lock(signal_guard *guard);
+void jd_process_unlock(const signal_guard *guard);
+
+// These need that lock.
+void jd_process_answer_door(void);
+// Makes sure of a segment, and keeps other readers from it. Returns false if there is one.
+bool jd_process_reserve(reader_kind reader, jd_error *error);
+
+// These are for the reader that has reserved the segment.
+void jd_process_begin_session(void);
+void jd_process_release(void);
 
 static inline void jd_count_loss(loss *lost, bool is_zone) {
     atomic_fetch_add_explicit(is_zone ? &lost->zones : &lost->events, 1, memory_order_relaxed);
 }
 
-static inline void jd_report_trouble(uint32_t trouble) {
-    segment *shared = jd_process.shared;
-    if (shared) atomic_fetch_or(&shared->header.trouble, trouble);
-}
+// An event that no stream could take.
+void jd_count_unplaced(bool is_zone);
+void jd_report_trouble(uint32_t trouble);
 
 #endif

@@ -7,21 +7,18 @@
 
 #include <stdbool.h>
 
-#include "event/word.h"
+#include "event/door.h"
 
 // Copies that differ in this number each run a runtime of their own.
 enum { RUNTIME_VERSION = 1 };
-
-// What a site's gate reads until its first use. A real gate is 0 or 1.
-enum { GATE_UNKNOWN = 2 };
 
 typedef struct runtime {
     uint32_t version;
     bool never_unloaded;
 
-    // Starts the runtime on first use. Returns the byte that says whether something records, or
+    // Starts the runtime on first use. Returns the byte that is 1 while something records, or
     // NULL to a caller that has interrupted the start. The functions down to `thread` may be called
-    // only once that byte has been seen nonzero, and the rest once it has been returned.
+    // only once that byte has been seen as 1, and the rest once it has been returned.
     const char *(*start)(void);
 
     // These give dictionary ids. A site is 0 if the dictionary is full, and the event that needed
@@ -56,6 +53,13 @@ typedef struct runtime {
     bool (*console)(const char *line, judder_printer *print, judder_stats_visitor *visit,
                     void *context);
     void (*print_at_exit)(const char *options);
+
+    // `place` is a path or an address. It prints what went wrong.
+    bool (*start_capture)(reader_kind kind, const char *place, const char *token,
+                          uint64_t ring_bytes);
+    void (*stop_capture)(void);
+    bool (*snapshot)(const char *path);
+    void (*set_snapshot_policy)(int64_t budget_ns, int64_t interval_ns, uint64_t quota_bytes);
 } runtime;
 
 extern const runtime jd_own_runtime;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/futex.h"
 #include "base/macros.h"
 #include "client/dictionary.h"
 #include "client/os.h"
@@ -37,23 +36,25 @@ typedef struct {
     int64_t silence_ns;
 } vigil;
 
-// Sleeps until the reader has made a pass. Returns false if it is gone or has stalled.
-static bool await_reader(vigil *wait) {
+// Sleeps until the reader has made a pass. Returns false if it is gone, held up or stalled.
+static bool await_reader(uint32_t session, vigil *wait) {
     segment_header *header = &jd_process.shared->header;
     uint32_t heartbeat = header->heartbeat;
-    if (!header->recording || jd_process.stalled_at == (uint64_t)heartbeat + 1) return false;
+    if (!session || session != jd_session() || jd_process.ring || jd_process.reader_is_held_up ||
+        jd_process.stalled_at == (uint64_t)heartbeat + 1)
+        return false;
     if (heartbeat != wait->heartbeat) {
         *wait = (vigil){heartbeat, 0};
         return true;
     }
-    if (wait->silence_ns >= NAP_NS && jd_os_recorder_is_dead()) {
-        header->recording = 0;
+    if (wait->silence_ns >= NAP_NS && jd_os_reader_is_dead()) {
+        jd_end_session(jd_process.shared, session);
         return false;
     }
     // A reader that only lacks a processor would get even less of one from threads that never
     // sleep.
     if (wait->silence_ns >= PATIENCE_NS &&
-        (wait->silence_ns >= LONGEST_PATIENCE_NS || !jd_os_recorder_is_runnable())) {
+        (wait->silence_ns >= LONGEST_PATIENCE_NS || !jd_os_reader_is_runnable())) {
         jd_process.stalled_at = (uint64_t)heartbeat + 1;
         return false;
     }
@@ -83,22 +84,27 @@ static bool is_dropping(const stream *out) {
     return atomic_load_explicit(&out->shared->dropping_since, memory_order_relaxed) != 0;
 }
 
-// The inline path reads the processor's counter and knows nothing of gaps. Where either would be
-// wrong, a limit of 0 sends every event here.
+// The inline path reads the processor's counter and knows nothing of gaps or sessions. Where that
+// would be wrong, a limit of 0 sends every event here. A new session sets it to 0 too, and this
+// must not undo that.
 static void set_inline_limit(stream *out) {
-    bool usable = jd_process.clock != JD_CLOCK_MONOTONIC && !is_dropping(out);
-    out->shared->writer.limit = usable ? out->limit : 0;
+    _Atomic uint64_t *limit = AS_ATOMIC(uint64_t, &out->writer->limit);
+    *limit = jd_process.clock != JD_CLOCK_MONOTONIC && !is_dropping(out) ? out->limit : 0;
+    if (out->session != jd_session()) *limit = 0;
+}
+
+static void set_cursor(stream *out, uint64_t cursor) {
+    atomic_store_explicit(AS_ATOMIC(uint64_t, &out->writer->cursor), cursor, memory_order_release);
 }
 
 static void commit(stream *out, uint32_t tag, uint64_t ticks, const uint64_t *payload,
                    uint32_t length) {
-    judder_writer_ *writer = &out->shared->writer;
+    judder_writer_ *writer = out->writer;
     uint64_t *words = (void *)((char *)writer + writer->cursor);
     out->latest = ticks;
     words[0] = (uint64_t)tag << 32 | (uint32_t)ticks;
     for (uint32_t i = 0; i < length; i++) words[1 + i] = payload[i];
-    __atomic_store_n(&writer->cursor, writer->cursor + (1 + length) * sizeof *words,
-                     __ATOMIC_RELEASE);
+    set_cursor(out, writer->cursor + (1 + length) * sizeof *words);
 }
 
 // For a busy thread small blocks are dear. It waits for a large one, unless there are so many
@@ -106,79 +112,90 @@ static void commit(stream *out, uint32_t tag, uint64_t ticks, const uint64_t *pa
 static uint32_t take_block(const stream *out) {
     bool busy = out->blocks_taken >= SMALL_BLOCKS_FIRST;
     uint32_t id = busy ? jd_pool_take(jd_process.shared, POOL_LARGE_BLOCKS) : 0;
-    if (id || (busy && jd_process.open_streams < LARGE_BLOCKS / 2 && jd_has_reader())) return id;
+    if (id || (busy && jd_process.open_streams < LARGE_BLOCKS / 2 && out->session)) return id;
     return jd_pool_take(jd_process.shared, POOL_SMALL_BLOCKS);
+}
+
+static void start_writing(stream *out, segment_block *block, uint32_t words, uint64_t began) {
+    uint64_t start = jd_block_start(out->writer, block);
+    set_cursor(out, start);
+    out->writer->era = (uint32_t)(began >> 32);
+    out->block = block;
+    out->limit = start + (words - 1) * sizeof(uint64_t);
+    set_inline_limit(out);
+    jd_tap_enter_block(out->id, out->writer, block);
 }
 
 static void enter_block(stream *out, uint32_t id, uint64_t began) {
     pass_ownership();
     segment_block *block = jd_segment_block(jd_process.shared, id);
-    judder_writer_ *writer = &out->shared->writer;
     if (id > SMALL_BLOCKS && id > jd_process.last_populated) {
         jd_process.last_populated = id;
         jd_os_populate(block, LARGE_BLOCK_BYTES);
     }
     atomic_store_explicit(&block->seal, 0, memory_order_relaxed);
     block->began = began;
-
-    if (out->block) {
-        uint64_t words = (writer->cursor - jd_block_start(out->shared, out->block)) / 8;
-        atomic_store_explicit(&out->block->seal, (uint64_t)id << 32 | words, memory_order_release);
-    } else {
-        atomic_store_explicit(&out->shared->first_block, id, memory_order_release);
-    }
-
-    uint64_t start = jd_block_start(out->shared, block);
-    __atomic_store_n(&writer->cursor, start, __ATOMIC_RELEASE);
-    writer->era = (uint32_t)(began >> 32);
-    out->block = block;
-    out->block_id = id;
-    out->limit = start + (jd_block_words(id) - 1) * sizeof(uint64_t);
+    if (out->block)
+        atomic_store_explicit(&out->block->seal,
+                              (uint64_t)id << 32 | jd_committed_words(out->writer, out->block),
+                              memory_order_release);
+    else atomic_store_explicit(&out->shared->first_block, id, memory_order_release);
     out->blocks_taken += out->blocks_taken < SMALL_BLOCKS_FIRST;
-    set_inline_limit(out);
-    jd_tap_enter_block(out->id, block);
+    start_writing(out, block, jd_block_words(id), began);
+}
+
+static bool enter_slot(stream *out, uint64_t began) {
+    if (!jd_flight_advance(&out->seat, out->shared, began)) return false;
+    ring_slot *slot = out->seat.slot;
+    out->writer = &slot->writer;
+    start_writing(out, jd_slot_block(slot), jd_slot_words(slot), began);
+    return true;
 }
 
 static bool has_room(const stream *out, uint64_t ticks, uint32_t length) {
-    const judder_writer_ *writer = &out->shared->writer;
+    const judder_writer_ *writer = out->writer;
     return writer->cursor + (1 + length) * sizeof(uint64_t) <= out->limit &&
            ticks >> 32 == writer->era;
 }
 
-// With no reader, nothing is waiting to be read, and the block in hand can go straight back.
-static void give_block_back(stream *out) {
+// With no reader, nothing is waiting to be read, and the stream's blocks can go straight back.
+static void give_blocks_back(stream *out) {
     pass_ownership();
-    if (out->block)
-        jd_pool_give(jd_process.shared,
-                     out->block_id <= SMALL_BLOCKS ? POOL_SMALL_BLOCKS : POOL_LARGE_BLOCKS,
-                     out->block_id);
+    jd_free_chain(jd_process.shared, out->shared);
     out->block = NULL;
+    out->limit = 0;
+}
+
+// Returns 0 if there is none to be had. Sets `has_paused` if it waited.
+static uint32_t await_block(stream *out, bool *has_paused) {
+    // A thread that has not filled half of its block when the era ends is no longer busy.
+    if (out->writer->cursor + LARGE_BLOCK_BYTES / 2 < out->limit) out->blocks_taken = 0;
+    uint32_t id = out->session ? take_block(out) : 0;
+    for (vigil wait = {0}; !id && await_reader(out->session, &wait); *has_paused = true)
+        id = take_block(out);
+    if (id || (out->session && out->session == jd_session())) return id;
+    out->session = 0;
+    jd_systems_refresh(); // the reader may have only just left
+    give_blocks_back(out);
+    return take_block(out);
 }
 
 // Moves on to a fresh block, or starts a gap. `began` is when, or 0 for when the block is had.
 static bool next_block(stream *out, uint64_t began) {
     if (!out->id) return false;
-
-    // A thread that has not filled half of its block when the era ends is no longer busy.
-    if (out->shared->writer.cursor + LARGE_BLOCK_BYTES / 2 < out->limit) out->blocks_taken = 0;
     uint64_t pause[2] = {jd_now()};
     bool has_paused = jd_tap_leave_block(out->id);
-    uint32_t id = jd_has_reader() ? take_block(out) : 0;
-    for (vigil wait = {0}; !id && await_reader(&wait); has_paused = true) id = take_block(out);
-    if (!id && !jd_has_reader()) {
-        jd_systems_refresh(); // the reader may have only just left
-        give_block_back(out);
-        id = take_block(out);
-    }
-    if (!id) {
+    uint32_t id = out->is_in_ring ? 0 : await_block(out, &has_paused);
+    pause[1] = out->is_in_ring && !has_paused ? pause[0] : jd_now();
+    if (id) {
+        enter_block(out, id, began ? began : pause[1]);
+    } else if (!out->is_in_ring || !enter_slot(out, began ? began : pause[1])) {
         if (!is_dropping(out)) out->shared->dropping_since = pause[0];
         // The tap has let go of this block, so nothing more may go into it.
         out->limit = 0;
         set_inline_limit(out);
         return false;
     }
-    pause[1] = jd_now();
-    enter_block(out, id, began ? began : pause[1]);
     // A wait during a gap is part of the gap.
     if (has_paused && !is_dropping(out))
         commit(out, jd_record_tag(RECORD_PAUSE, 2), pause[1], pause, 2);
@@ -247,9 +264,9 @@ static bool catch_up(stream *out) {
 // into the spare word of the full block, and the next block is taken after that.
 bool jd_stream_edge(stream *out, uint32_t tag) {
     if (!catch_up(out)) return hold_edge(out, tag, jd_now());
-    if (!(tag & JUDDER_TAG_BEGIN_) && out->shared->writer.cursor == out->limit && out->block) {
+    if (!(tag & JUDDER_TAG_BEGIN_) && out->writer->cursor == out->limit && out->block) {
         uint64_t ticks = jd_now();
-        if (ticks >> 32 == out->shared->writer.era) {
+        if (ticks >> 32 == out->writer->era) {
             commit(out, tag, ticks, NULL, 0);
             next_block(out, 0);
             return true;
@@ -284,12 +301,39 @@ bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, ui
 // Waiting helps only if some stream has been closed and not yet freed by the reader.
 static uint32_t take_stream(void) {
     // Streams that are left to a dead reader never come back, and statistics would run out of them.
-    if (jd_laps_are_running() && jd_has_reader() && jd_os_recorder_is_dead())
-        jd_process.shared->header.recording = 0;
-    uint32_t id;
+    uint32_t id, session = jd_session();
+    if (jd_laps_are_running() && session && jd_os_reader_is_dead())
+        jd_end_session(jd_process.shared, session);
     for (vigil wait = {0}; !(id = jd_pool_take(jd_process.shared, POOL_STREAMS));)
-        if (jd_process.open_streams >= SEGMENT_STREAMS || !await_reader(&wait)) return 0;
+        if (jd_process.open_streams >= SEGMENT_STREAMS || !await_reader(session, &wait)) return 0;
     return id;
+}
+
+// A ring has no reader to tell. It is in place before its session begins, and stays.
+static void join_session(stream *out) {
+    _Atomic uint64_t *opened = &jd_process.shared->header.opened;
+    uint64_t newest = atomic_load(opened);
+    do {
+        out->session = (uint32_t)(newest >> 32);
+        out->is_in_ring = out->session && jd_process.ring;
+        out->shared->opened_before = (uint32_t)newest;
+    } while (out->session && !out->is_in_ring &&
+             !atomic_compare_exchange_weak(opened, &newest, newest >> 32 << 32 | out->id));
+}
+
+void jd_stream_follow_session(stream *out) {
+    if (!out->id || out->is_in_ring || out->session == jd_session()) return;
+    jd_tap_leave_block(out->id);
+    give_blocks_back(out);
+    // What an earlier reader missed is nothing to the next.
+    if (jd_session()) {
+        if (out->backlog) out->backlog->written = out->backlog->count = 0;
+        out->shared->dropping_since = 0;
+        jd_tap_restart_loss(out->id);
+    }
+    join_session(out);
+    set_inline_limit(out);
+    jd_systems_refresh();
 }
 
 bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags) {
@@ -303,11 +347,8 @@ bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags) {
     jd_os_describe_thread(shared);
     jd_tap_open(id);
 
-    _Atomic uint32_t *opened = &jd_process.shared->header.opened;
-    uint32_t newest = atomic_load(opened);
-    do shared->opened_before = newest;
-    while (!atomic_compare_exchange_weak(opened, &newest, id));
-    *out = (stream){.shared = shared, .id = id};
+    *out = (stream){.shared = shared, .writer = &shared->writer, .id = id};
+    join_session(out);
     return true;
 }
 
@@ -317,10 +358,11 @@ void jd_stream_close(stream *out) {
     out->shared->closed_at = jd_now();
     jd_tap_close(out->id);
     pass_ownership();
-    if (jd_has_reader()) {
-        out->shared->closed = 1;
+    if (out->is_in_ring) jd_flight_leave(&out->seat, out->shared);
+    if (!out->is_in_ring && out->session && out->session == jd_session()) {
+        out->shared->closed_in = out->session;
     } else {
-        give_block_back(out);
+        give_blocks_back(out);
         jd_pool_give(jd_process.shared, POOL_STREAMS, out->id);
     }
     jd_process.open_streams--;
@@ -329,5 +371,6 @@ void jd_stream_close(stream *out) {
 
 void jd_stream_forget(stream *out) {
     if (out->backlog) jd_os_unmap(out->backlog, sizeof *out->backlog);
+    jd_flight_free_seat(&out->seat);
     *out = (stream){0};
 }

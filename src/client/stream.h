@@ -4,21 +4,27 @@
 #ifndef JUDDER_CLIENT_STREAM_H
 #define JUDDER_CLIENT_STREAM_H
 
-#include "event/segment.h"
+#include "client/flight.h"
 
 // A zeroed one is closed.
 typedef struct {
     segment_stream *shared;
+    judder_writer_ *writer; // in `shared`, or in its slot of the ring
     segment_block *block;
-    uint64_t limit; // of the cursor in `block`; one spare word lies beyond it
-    uint32_t id;    // 0 for one that is not in the segment, and so can get no block
-    uint32_t block_id, blocks_taken;
+    uint64_t limit;   // of the cursor in `block`; one spare word lies beyond it
+    uint32_t id;      // 0 for one that is not in the segment, and so can get no block
+    uint32_t session; // that it has joined, or 0
+    bool is_in_ring;
+    uint32_t blocks_taken;
     uint64_t latest;         // the ticks of the last event that the library wrote
     struct backlog *backlog; // mapped when the stream first drops
+    flight_seat seat;
 } stream;
 
 // Returns false if the segment has no stream left.
 bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags);
+// Joins the session that has begun, or leaves the one that has ended.
+void jd_stream_follow_session(stream *out);
 void jd_stream_close(stream *out);
 // Lets go of a stream that belongs to the parent of a fork.
 void jd_stream_forget(stream *out);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "base/printer.h"
+
 #include "client/dictionary.h"
 #include "client/laps.h"
 #include "client/output.h"
@@ -24,9 +24,8 @@ typedef struct {
 static system_entry entries[SYSTEM_LIMIT + 1];
 static _Atomic uint32_t last_entry;
 static _Atomic uint16_t table[2 * SYSTEM_LIMIT]; // entries, by the hash of their names
-static atomic_bool rest_are_off, is_live;
-// Every zone reads these, so they lie apart from anything that is often written.
-static alignas(64) _Atomic char gates[SYSTEM_LIMIT + 64];
+static atomic_bool rest_are_off;
+static _Atomic char open_gate; // what the gate of a system that is on reads
 
 static uint32_t entry_count(void) {
     uint32_t last = last_entry;
@@ -41,22 +40,32 @@ static bool is_on(uint32_t id) {
 // Whoever changes an input calls this afterwards. Checking again after the store means that a
 // slower thread cannot leave a stale value behind.
 static void set_gate(uint32_t id) {
-    for (char open; gates[id] != (open = (char)(is_live && is_on(id)));) gates[id] = open;
+    _Atomic char *gate = &jd_process.entrance->gates[id];
+    for (char value; *gate != (value = is_on(id) ? open_gate : 0);) *gate = value;
 }
 
 static void set_all_gates(void) {
     for (uint32_t id = 0; id < entry_count(); id++) set_gate(id);
 }
 
+static char wanted_gate(void) {
+    return jd_process.is_dormant ? (char)GATE_UNKNOWN
+                                 : (char)(jd_session() || jd_laps_are_running());
+}
+
 void jd_systems_refresh(void) {
-    for (bool live;
-         is_live != (live = jd_has_reader() || jd_laps_are_running()) || gates[0] != live;) {
-        is_live = live;
+    for (char wanted; open_gate != (wanted = wanted_gate());) {
+        open_gate = wanted;
         set_all_gates();
     }
 }
 
-bool jd_systems_are_live(void) { return is_live; }
+void jd_systems_reset_gates(void) {
+    jd_systems_refresh();
+    set_all_gates();
+}
+
+bool jd_systems_are_live(void) { return open_gate == 1; }
 
 // Finds a system's entry or, if `add`, makes one. Returns 0 if there is none.
 static uint32_t find(const char *name, size_t size, bool add) {
@@ -84,7 +93,7 @@ static uint32_t find(const char *name, size_t size, bool add) {
 }
 
 static void announce(uint32_t id, system_event event) {
-    if (jd_has_reader())
+    if (jd_session())
         jd_thread_record(RECORD_SYSTEM, (uint64_t[]){jd_intern_string(entries[id].name), event}, 2,
                          NULL);
 }
@@ -111,7 +120,7 @@ static bool change(uint32_t id, system_event event) {
 const char *jd_system_gate(const char *system) {
     uint32_t id = find(system, strlen(system), true);
     change(id, SYSTEM_REGISTERED);
-    return (const char *)&gates[id];
+    return (const char *)&jd_process.entrance->gates[id];
 }
 
 bool jd_system_change(const char *system, system_event event) {
@@ -154,13 +163,9 @@ void jd_systems_set(const char *list) {
 }
 
 void jd_systems_warn_of_unknown(void) {
-    jd_printer out = {.on_line = jd_output_line};
-    for (uint32_t id = 1; id < entry_count(); id++) {
-        if (!entries[id].was_named || entries[id].was_ever_registered) continue;
-        jd_print(&out, "judder: the system '");
-        jd_print_plain(&out, entries[id].name);
-        jd_print(&out,
-                 "' was switched on or off, but nothing in the program used it; is it misspelt?\n");
-    }
-    jd_printer_free(&out);
+    for (uint32_t id = 1; id < entry_count(); id++)
+        if (entries[id].was_named && !entries[id].was_ever_registered)
+            jd_warn("the system '%s' was switched on or off, but nothing in the program used it; "
+                    "is it misspelt?",
+                    entries[id].name);
 }

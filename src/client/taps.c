@@ -14,7 +14,8 @@ typedef struct {
     uint64_t lost_before; // the stream's count when statistics were last cleared
     // NULL between blocks. The stream's thread enters one without the lock.
     _Atomic(const segment_block *) block;
-    tally *sums; // made when first needed
+    const judder_writer_ *writer; // of that block
+    tally *sums;                  // made when first needed
 } tap;
 
 typedef struct {
@@ -56,11 +57,7 @@ static void unlock_all(const signal_guard *guard) {
 static bool catch_up(tap *on, const lap_state *laps) {
     uint32_t from = on->read;
     const segment_block *block = on->block;
-    if (block) {
-        const segment_stream *stream = stream_of(on);
-        uint64_t cursor = __atomic_load_n(&stream->writer.cursor, __ATOMIC_ACQUIRE);
-        on->read = (uint32_t)((cursor - jd_block_start(stream, block)) / sizeof(uint64_t));
-    }
+    if (block) on->read = (uint32_t)jd_committed_words(on->writer, block);
     if (!on->is_counting || on->mutes) return false;
     bool has_words = block && on->read > from;
     if (has_words && !on->sums) on->sums = jd_tally_create();
@@ -90,7 +87,8 @@ void jd_tap_open(uint32_t id) {
     jd_os_restore_signals(&guard);
 }
 
-void jd_tap_enter_block(uint32_t id, const segment_block *block) {
+void jd_tap_enter_block(uint32_t id, const judder_writer_ *writer, const segment_block *block) {
+    all.taps[id].writer = writer;
     atomic_store_explicit(&all.taps[id].block, block, memory_order_release);
 }
 
@@ -114,6 +112,17 @@ bool jd_tap_leave_block(uint32_t id) {
     jd_unlock(&on->lock);
     if (is_guarded) jd_os_restore_signals(&guard);
     return summed;
+}
+
+void jd_tap_restart_loss(uint32_t id) {
+    signal_guard guard;
+    tap *on = &all.taps[id];
+    jd_os_block_signals(&guard);
+    jd_lock(&on->lock);
+    on->lost_before -= atomic_exchange(&stream_of(on)->lost.zones, 0);
+    stream_of(on)->lost.events = 0;
+    jd_unlock(&on->lock);
+    jd_os_restore_signals(&guard);
 }
 
 static tapped_thread thread_of(const tap *on) {

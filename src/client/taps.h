@@ -15,9 +15,11 @@ enum { RETIRED_LIMIT = 256 };
 
 // For the stream's own thread.
 void jd_tap_open(uint32_t id);
-void jd_tap_enter_block(uint32_t id, const segment_block *block);
+void jd_tap_enter_block(uint32_t id, const judder_writer_ *writer, const segment_block *block);
 // Returns whether there was any summing up to do.
 bool jd_tap_leave_block(uint32_t id);
+// Sets the stream's counts of what it has lost to 0. Statistics keep theirs.
+void jd_tap_restart_loss(uint32_t id);
 void jd_tap_close(uint32_t id);
 // Leaves a stretch of the thread's time out of the statistics, with all that it does then.
 // An `id` of 0 is a thread with no stream. Stretches may nest.

@@ -1,6 +1,5 @@
 #include "client/thread.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "client/dictionary.h"
@@ -9,9 +8,9 @@
 #include "client/process.h"
 #include "client/systems.h"
 
-JUDDER_THREAD_LOCAL_ judder_writer_ *volatile judder_thread_writer_;
+THREAD_LOCAL judder_writer_ *volatile judder_thread_writer_;
 
-static JUDDER_THREAD_LOCAL_ struct {
+static THREAD_LOCAL struct {
     stream own;
     stream interrupts; // for a signal handler that arrives while `own` is being written
     uint32_t serial, name, group, flags;
@@ -28,11 +27,11 @@ static judder_writer_ no_writer;
 // the first in mid-event, so that both are in use.
 typedef struct {
     stream *out;
-    int saved_errno;
+    os_errors errors;
 } claim;
 
 static claim claim_stream(void) {
-    claim held = {NULL, errno};
+    claim held = {NULL, jd_os_save_errors()};
     if (!self.started || judder_thread_writer_) {
         self.started = true;
         atomic_signal_fence(memory_order_seq_cst);
@@ -49,9 +48,9 @@ static claim claim_stream(void) {
 static void release_stream(claim held) {
     atomic_signal_fence(memory_order_seq_cst);
     if (held.out == &self.own)
-        judder_thread_writer_ = self.own.shared ? &self.own.shared->writer : &no_writer;
+        judder_thread_writer_ = self.own.shared ? self.own.writer : &no_writer;
     else if (held.out) self.interrupts_busy = false;
-    errno = held.saved_errno;
+    jd_os_restore_errors(held.errors);
 }
 
 static void publish_name(stream *out) {
@@ -65,14 +64,18 @@ static void publish_name(stream *out) {
     out->shared->os_name = jd_intern_string(os_name);
     out->shared->group = self.group;
     out->shared->name = self.name;
+    jd_flight_describe(&out->seat, out->shared);
 }
 
 // A destructor that runs after ours opens a stream again. It has the same serial number, so the
 // recorder puts it on the same track.
 static bool ensure_open(stream *out) {
     if (!out) return false;
-    if (out->shared) return true;
-    if (!jd_has_reader()) jd_systems_refresh();
+    if (out->shared) {
+        jd_stream_follow_session(out);
+        return true;
+    }
+    if (!jd_session()) jd_systems_refresh();
     if (!jd_systems_are_live()) return false;
     if (!self.serial) self.serial = ++jd_process.threads;
     if (!jd_stream_open(out, self.serial, out == &self.own ? self.flags : STREAM_INTERRUPTS)) {
@@ -86,7 +89,7 @@ static bool ensure_open(stream *out) {
 
 // An event that got past its gate just as statistics stopped is no loss.
 static void count_unplaced(bool is_zone) {
-    if (jd_systems_are_live()) jd_count_loss(&jd_process.shared->header.lost, is_zone);
+    if (jd_systems_are_live()) jd_count_unplaced(is_zone);
 }
 
 bool jd_thread_edge(uint32_t tag) {
@@ -128,9 +131,9 @@ uint32_t jd_thread_stream(void) { return self.own.id; }
 // The stack is asked for first, since an allocator may have zones of its own.
 void jd_thread_describe(void) {
     if (!self.own.shared || !jd_systems_are_live()) return;
-    int saved_errno = errno;
+    os_errors errors = jd_os_save_errors();
     uint32_t stack_kib = self.own.shared->stack_kib ? 0 : jd_os_stack_kib();
-    errno = saved_errno;
+    jd_os_restore_errors(errors);
     claim held = claim_stream();
     if (held.out == &self.own && stack_kib) self.own.shared->stack_kib = stack_kib;
     if (held.out == &self.own) publish_name(held.out);
@@ -159,7 +162,7 @@ void jd_thread_borrow(stream *other, void (*body)(void *context), void *context)
     judder_writer_ *writer = judder_thread_writer_;
     bool started = self.started;
     self.own = *other;
-    judder_thread_writer_ = &other->shared->writer;
+    judder_thread_writer_ = other->writer;
     body(context);
     self.own = own;
     self.started = started;

@@ -76,8 +76,8 @@ static inline int64_t clamp(int64_t time, time_range range) {
 }
 
 // `clipping` is a constant, so that the compiler makes a loop without the checks as well.
-__attribute__((always_inline)) static inline void
-fold_loop(fold *state, const edge *edges, size_t count, time_range range, bool clipping) {
+ALWAYS_INLINE static inline void fold_loop(fold *state, const edge *edges, size_t count,
+                                           time_range range, bool clipping) {
     path_node *nodes = state->tree->nodes;
     uint32_t depth = state->depth, node = state->open[depth].node;
     int64_t charged = clipping ? clamp(state->last, range) : state->last;

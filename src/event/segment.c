@@ -1,5 +1,8 @@
 #include "event/segment.h"
 
+#include "base/macros.h"
+#include "base/os.h"
+
 typedef struct {
     uint32_t first_id, count;
     uint32_t links; // added to an id to find its entry in `free_links`
@@ -38,4 +41,51 @@ void jd_pool_give(segment *shared, segment_pool pool, uint32_t id) {
         atomic_store_explicit(&shared->free_links[shapes[pool].links + id], (uint32_t)top,
                               memory_order_relaxed);
     while (!atomic_compare_exchange_weak(&list->top, &top, changed_top(top, id)));
+}
+
+void jd_free_block(segment *shared, uint32_t id) {
+    // Clearing the seal also ends a chain that has been scribbled into a loop.
+    atomic_store_explicit(&jd_segment_block(shared, id)->seal, 0, memory_order_relaxed);
+    jd_pool_give(shared, id <= SMALL_BLOCKS ? POOL_SMALL_BLOCKS : POOL_LARGE_BLOCKS, id);
+}
+
+void jd_free_chain(segment *shared, segment_stream *stream) {
+    uint32_t id = atomic_exchange(&stream->first_block, 0);
+    for (int steps = 0; id && id <= SEGMENT_BLOCKS && steps < SEGMENT_BLOCKS; steps++) {
+        uint32_t next = (uint32_t)(jd_segment_block(shared, id)->seal >> 32);
+        jd_free_block(shared, id);
+        id = next;
+    }
+}
+
+uint32_t jd_streams_used(const segment *shared) {
+    uint32_t used = shared->header.free[POOL_STREAMS].used;
+    return LESSER(used, SEGMENT_STREAMS);
+}
+
+void jd_end_session(segment *shared, uint32_t session) {
+    uint64_t opened = shared->header.opened;
+    while (opened >> 32 == session &&
+           !atomic_compare_exchange_weak(&shared->header.opened, &opened, 0))
+        continue;
+}
+
+void jd_summon_writers(segment *shared) {
+    for (uint32_t i = 0; i < jd_streams_used(shared); i++)
+        atomic_store(AS_ATOMIC(uint64_t, &shared->streams[i].writer.limit), 0);
+}
+
+void jd_beat(segment *shared, int sleepers) {
+    shared->header.heartbeat++;
+    if (sleepers && shared->header.sleepers) jd_futex_wake(&shared->header.heartbeat, sleepers);
+}
+
+stream_facts jd_stream_facts(const segment_stream *stream) {
+    return (stream_facts){stream->opened_at, stream->thread,           stream->tid,
+                          stream->flags,     stream->stack_kib,        stream->cpu,
+                          stream->nice,      stream->realtime_priority};
+}
+
+thread_details jd_thread_details(const segment_stream *stream) {
+    return (thread_details){stream->name, stream->group, stream->os_name, stream->stack_kib};
 }

@@ -4,9 +4,13 @@
 // and a page costs memory only once it has been touched. Everything in it is named by an id that
 // counts from 1, with 0 for none, so that the two sides may map it at different addresses.
 //
-// Streams. A thread takes a stream, fills it in, and pushes it on `opened`. The reader takes that
-// whole list at once. When the thread exits it sets `closed`, and never touches the stream again.
-// The reader drains what is left and frees it.
+// Sessions. A segment has one reader at a time, whose session has a number that is never 0. A
+// thread that finds the number changed frees its own blocks and joins the new session, if there is
+// one. So a reader needs nothing from the one before it, which may have been killed at any point.
+//
+// Streams. A thread takes a stream, fills it in, and joins by pushing it on `opened`. The reader
+// takes that whole list at once. When the thread exits it sets `closed_in`, and never touches the
+// stream again. The reader drains what is left and frees it.
 //
 // Blocks. A stream is a chain of blocks, from `first_block` on. A block is in one of three states:
 //
@@ -30,6 +34,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/compiler.h"
 #include "event/word.h"
 
 enum {
@@ -55,7 +60,8 @@ enum {
     TROUBLE_TEXT_CUT = 2,
     TROUBLE_NO_STREAM = 4,
     TROUBLE_TOO_MANY_SYSTEMS = 8,
-    TROUBLE_CHILD_CUT_OFF = 16 // set by the child of a fork, in the segment of its parent
+    TROUBLE_CHILD_CUT_OFF = 16, // set by the child of a fork, in the segment of its parent
+    TROUBLE_RING_CROWDED = 32
 };
 
 // Bits of a stream's `flags`.
@@ -63,6 +69,8 @@ enum {
     STREAM_INTERRUPTS = 1, // holds what signal handlers wrote while the thread was in mid-event
     STREAM_FORKED = 2      // its thread called fork, and may end zones that the parent began
 };
+
+enum { UNKNOWN_NICE = INT8_MIN };
 
 // A lock-free stack, so that the block freed last, which is still in the cache, is taken first.
 typedef struct {
@@ -78,18 +86,18 @@ typedef struct {
 
 typedef struct {
     alignas(128) judder_writer_ writer;
-    _Atomic uint32_t first_block;
-    uint32_t opened_before; // the link of the `opened` list
-    uint32_t thread;        // a serial number, never reused in a process as the system's id is
+    _Atomic uint32_t first_block; // that has not been freed
+    uint32_t opened_before;       // the link of the `opened` list
+    uint32_t thread; // a serial number, never reused in a process as the system's id is
     uint32_t tid, flags;
     _Atomic uint32_t name, group, os_name; // strings
-    _Atomic uint32_t closed;
-    _Atomic uint64_t dropping_since; // ticks; 0 while nothing is being dropped
-    loss lost;                       // since the stream was opened
-    uint64_t opened_at, closed_at;   // ticks
-    uint64_t stack_address;          // of something on the thread's stack
-    _Atomic uint32_t stack_kib;      // 0 until the thread has had a safe moment to ask
-    int16_t cpu;                     // on which it was opened, or -1
+    _Atomic uint32_t closed_in;            // a session
+    _Atomic uint64_t dropping_since;       // ticks; 0 while nothing is being dropped
+    loss lost;                             // since the stream joined the session
+    uint64_t opened_at, closed_at;         // ticks
+    uint64_t stack_address;                // of something on the thread's stack
+    _Atomic uint32_t stack_kib;            // 0 until the thread has had a safe moment to ask
+    int16_t cpu;                           // on which it was opened, or -1
     int8_t nice;
     uint8_t realtime_priority;
 } segment_stream;
@@ -117,20 +125,26 @@ typedef struct {
     char text[]; // and a zero byte
 } segment_string;
 
+// It is fixed before a session begins.
 typedef struct {
-    uint32_t clock;        // a jd_clock
-    uint32_t first_thread; // lower serial numbers and span ids were given out before a fork
-    uint64_t first_span;
-    char program[64];
+    uint32_t clock; // a jd_clock
+    uint32_t pid;
     // In 1/256 ticks: what an empty zone reports, and what it adds to its parent.
     uint32_t inner_cost, outer_cost;
+    uint64_t first_span;   // lower ids were given out before the session, or before a fork
+    uint32_t first_thread; // lower serial numbers were given out before a fork
+    char program[64];
+} process_facts;
 
-    // Whether a reader drains the segment. It reads nothing once it has cleared this.
-    alignas(64) _Atomic char recording;
+typedef struct {
+    process_facts process;
+
+    // The session, above the id of the stream that joined it last. A reader reads nothing once it
+    // has set the session to 0.
+    alignas(64) _Atomic uint64_t opened;
 
     alignas(64) _Atomic uint32_t heartbeat; // the reader counts it up and wakes sleepers on it
     _Atomic uint32_t sleepers;
-    _Atomic uint32_t opened;
     _Atomic uint32_t trouble;
     loss lost; // events that no stream could take
 
@@ -165,13 +179,70 @@ static inline uint32_t jd_block_words(uint32_t id) {
 
 static inline uint64_t jd_block_base(uint64_t began) { return began >> 32 << 32; }
 
-// The value that a stream's cursor has at the first word of a block.
-static inline uint64_t jd_block_start(const segment_stream *stream, const segment_block *in) {
-    return (uint64_t)((const char *)in->words - (const char *)stream);
+// The value that a writer's cursor has at the first word of a block.
+static inline uint64_t jd_block_start(const judder_writer_ *writer, const segment_block *in) {
+    return (uint64_t)((uintptr_t)in->words - (uintptr_t)writer);
+}
+
+// Of an open block. It is nonsense if the writer has moved on.
+static inline uint64_t jd_committed_words(const judder_writer_ *writer, const segment_block *in) {
+    uint64_t cursor =
+        atomic_load_explicit(AS_ATOMIC(uint64_t, &writer->cursor), memory_order_acquire);
+    return (cursor - jd_block_start(writer, in)) / sizeof(uint64_t);
+}
+
+static inline uint32_t jd_session_of(const segment *shared) {
+    return (uint32_t)(shared->header.opened >> 32);
 }
 
 // Takes a block or a stream. Returns its id, or 0 if the pool is empty.
 uint32_t jd_pool_take(segment *shared, segment_pool pool);
 void jd_pool_give(segment *shared, segment_pool pool, uint32_t id);
+void jd_free_block(segment *shared, uint32_t id);
+// Frees all the blocks of a stream that no reader follows.
+void jd_free_chain(segment *shared, segment_stream *stream);
+// The highest id that a stream has had.
+uint32_t jd_streams_used(const segment *shared);
+
+// Does nothing if another session has begun.
+void jd_end_session(segment *shared, uint32_t session);
+// Sends the next event of every thread through the library, where it notices a new session.
+void jd_summon_writers(segment *shared);
+// Shows that the reader is alive, and wakes up to so many threads that wait for it.
+void jd_beat(segment *shared, int sleepers);
+
+// ---- What readers pass on about a stream
+
+typedef struct {
+    uint64_t opened_at;
+    uint32_t thread, tid, flags, stack_kib;
+    int16_t cpu;
+    int8_t nice;
+    uint8_t realtime_priority;
+} stream_facts;
+
+// What a thread may say about itself at any time. The first three are strings of the dictionary.
+typedef struct {
+    uint32_t name, group, os_name, stack_kib;
+} thread_details;
+
+// Totals so far.
+typedef struct {
+    uint64_t zones, events;
+} loss_count;
+
+typedef struct {
+    bool has_exited; // false if only the recording has ended
+    uint64_t ticks;
+    uint64_t dropping_since; // 0 unless it ends in a gap
+    loss_count lost;
+} stream_ending;
+
+stream_facts jd_stream_facts(const segment_stream *stream);
+thread_details jd_thread_details(const segment_stream *stream);
+
+static inline loss_count jd_loss_so_far(const loss *lost) {
+    return (loss_count){lost->zones, lost->events};
+}
 
 #endif

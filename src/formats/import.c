@@ -12,10 +12,7 @@
 
 // The first that recognises an input gets it, so those with a magic number come first.
 static const input_format *const formats[] = {
-    &perfetto_format,
-    &chrome_format,
-    &ftrace_format,
-    NULL,
+    &wire_format, &ring_format, &perfetto_format, &chrome_format, &ftrace_format, NULL,
 };
 
 void import_warn(import_job *job, const char *kind, uint64_t count, const char *format, ...) {

@@ -42,7 +42,7 @@ typedef struct {
     bool (*import)(import_job *job, jd_error *error);
 } input_format;
 
-extern const input_format perfetto_format, chrome_format, ftrace_format;
+extern const input_format wire_format, ring_format, perfetto_format, chrome_format, ftrace_format;
 
 // Adds a diagnostic and warns of it. With the kind `cut_short` or `damaged`, the trace will not
 // count as complete.

@@ -118,7 +118,7 @@ static int by_time(const void *left, const void *right) {
     return a->span != b->span ? ORDER(a->span, b->span) : ORDER(a->type, b->type);
 }
 
-void intervals_settle(intervals *state, int64_t time) {
+void intervals_settle(intervals *state, int64_t time, bool has_past) {
     ARRAY_SORT(state->waiting, by_time);
     size_t kept = 0;
     for (size_t i = 0; i < state->waiting.count; i++) {
@@ -135,7 +135,7 @@ void intervals_settle(intervals *state, int64_t time) {
             // A processor may read its counter early, so an end can seem to come before its begin.
             next.type = SPAN_END_RETRIED;
             state->waiting.items[kept++] = next;
-        } else {
+        } else if (!has_past) {
             catalog_diagnose(writer_catalog(state->writer), "surplus_end", 1,
                              "judder_span_end was given a span that had ended already");
         }
@@ -143,8 +143,8 @@ void intervals_settle(intervals *state, int64_t time) {
     state->waiting.count = kept;
 }
 
-void intervals_finish(intervals *state, int64_t time) {
-    while (state->waiting.count) intervals_settle(state, INT64_MAX);
+void intervals_finish(intervals *state, int64_t time, bool has_past) {
+    while (state->waiting.count) intervals_settle(state, INT64_MAX, has_past);
     catalog *all = writer_catalog(state->writer);
     for (lane_group *group = state->groups.items;
          group && group < state->groups.items + state->groups.count; group++) {

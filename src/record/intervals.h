@@ -16,9 +16,9 @@ void intervals_mark_frame(intervals *state, uint32_t track, uint32_t site, int64
 void intervals_begin_span(intervals *state, uint64_t span, uint32_t track, uint32_t site,
                           int64_t time);
 void intervals_end_span(intervals *state, uint64_t span, int64_t time);
-// Writes what happened before `time`.
-void intervals_settle(intervals *state, int64_t time);
+// Writes what happened before `time`. With `has_past`, an end that has no begin is no mistake.
+void intervals_settle(intervals *state, int64_t time, bool has_past);
 // Writes the rest, cuts off open spans at `time`, and frees the state.
-void intervals_finish(intervals *state, int64_t time);
+void intervals_finish(intervals *state, int64_t time, bool has_past);
 
 #endif

@@ -37,22 +37,24 @@ bool listener_open(listener *door, jd_clock clock, jd_error *error) {
 }
 
 // The seal matters: reading a file that has shrunk under its mapping would kill the recorder.
-static void *map_file(int file) {
+void *map_sealed_file(int file, size_t size, size_t offset) {
     struct stat status;
     int seals = fcntl(file, F_GET_SEALS);
-    if (seals < 0 || fstat(file, &status) != 0) return MAP_FAILED;
+    if (seals < 0 || fstat(file, &status) != 0) return NULL;
     errno = EINVAL;
-    if (!(seals & F_SEAL_SHRINK) || status.st_size != sizeof(segment)) return MAP_FAILED;
-    return mmap(NULL, sizeof(segment), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (!(seals & F_SEAL_SHRINK) || (size_t)status.st_size != offset + size) return NULL;
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
+    return memory == MAP_FAILED ? NULL : memory;
 }
 
 static void *map_shared_memory(int id) {
     struct shmid_ds status;
-    if (shmctl(id, IPC_STAT, &status) != 0) return MAP_FAILED;
+    if (shmctl(id, IPC_STAT, &status) != 0) return NULL;
     errno = EINVAL;
-    if (status.shm_segsz != sizeof(segment)) return MAP_FAILED;
+    if (status.shm_segsz != sizeof(segment)) return NULL;
     void *memory = shmat(id, NULL, 0);
-    if (memory != MAP_FAILED) shmctl(id, IPC_RMID, NULL);
+    if (memory == MAP_FAILED) return NULL;
+    shmctl(id, IPC_RMID, NULL);
     return memory;
 }
 
@@ -66,10 +68,10 @@ static void map_segment(const handover *message, int file, arrival *out) {
         jd_fail(&out->problem, "it could not reserve %zu MB of address space to share: %s",
                 sizeof(segment) >> 20, strerror(message->error));
     } else {
-        void *memory = message->shm_id >= 0 ? map_shared_memory(message->shm_id) : map_file(file);
-        if (memory == MAP_FAILED)
+        out->shared = message->shm_id >= 0 ? map_shared_memory(message->shm_id)
+                                           : map_sealed_file(file, sizeof(segment), 0);
+        if (!out->shared)
             jd_fail(&out->problem, "its shared memory cannot be mapped: %s", strerror(errno));
-        else out->shared = memory;
     }
 }
 

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     uint32_t pid, image;
+    bool has_past;    // it has been running unrecorded
     segment *shared;  // the receiver unmaps it. NULL if the process cannot be recorded,
     jd_error problem; // and then this says why
 } arrival;
@@ -24,5 +25,8 @@ bool listener_open(listener *door, jd_clock clock, jd_error *error);
 // Takes one arrival, without waiting. Returns false if there is none.
 bool listener_accept(listener *door, arrival *out);
 void listener_close(listener *door);
+
+// Maps part of a memfd that cannot shrink, up to its end. Returns NULL and sets errno if it fails.
+void *map_sealed_file(int file, size_t size, size_t offset);
 
 #endif

@@ -1,6 +1,7 @@
 #include "record/program.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,9 +37,28 @@ static int take_over_signals(sigset_t *original) {
     return signals;
 }
 
+// Each recorded process costs a descriptor.
+static void raise_file_limit(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+void program_watch(program *other, pid_t pid) {
+    *other = (program){.pid = pid,
+                       .handle = pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1,
+                       .signals = take_over_signals(NULL)};
+    raise_file_limit();
+}
+
+bool process_has_ended(pid_t pid, int handle) {
+    if (handle >= 0) return poll(&(struct pollfd){handle, POLLIN, 0}, 1, 0) > 0;
+    return kill(pid, 0) != 0 && errno == ESRCH;
+}
+
 bool program_start(program *child, char *const *arguments, const char *recorder, jd_error *error) {
     sigset_t original;
-    *child = (program){.signals = take_over_signals(&original)};
+    *child = (program){.is_child = true, .handle = -1, .signals = take_over_signals(&original)};
     // Orphans become this process's children, which shows whether a wrapper left anything running.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
@@ -55,10 +76,7 @@ bool program_start(program *child, char *const *arguments, const char *recorder,
                        arguments[0], arguments[0]);
     if (failure) return jd_fail(error, "cannot run %s: %s", arguments[0], strerror(failure));
 
-    // Each recorded process costs a descriptor. The program keeps the limit that it was given.
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    raise_file_limit(); // the program keeps the one that it was given
     return true;
 }
 
@@ -75,14 +93,17 @@ static void reap(program *child) {
 }
 
 void program_poll(program *child) {
+    if (!child->is_child && child->pid)
+        child->has_exited = process_has_ended(child->pid, child->handle);
     for (struct signalfd_siginfo info; read(child->signals, &info, sizeof info) == sizeof info;) {
         if (info.ssi_signo == SIGCHLD) {
-            reap(child);
+            if (child->is_child) reap(child);
             continue;
         }
         if (!child->interruptions++) child->interrupted_at = jd_monotonic_ns();
         child->last_signal = (int)info.ssi_signo;
         // What the terminal sends reaches the program by itself.
-        if (!child->has_exited && info.ssi_code != SI_KERNEL) kill(child->pid, child->last_signal);
+        if (child->is_child && !child->has_exited && info.ssi_code != SI_KERNEL)
+            kill(child->pid, child->last_signal);
     }
 }

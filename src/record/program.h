@@ -1,4 +1,5 @@
 // The program that `judder record` runs: starts it, relays signals to it, and sees it end.
+// One that was running already is only watched.
 #ifndef JUDDER_RECORD_PROGRAM_H
 #define JUDDER_RECORD_PROGRAM_H
 
@@ -9,6 +10,8 @@
 
 typedef struct {
     pid_t pid;
+    bool is_child;
+    int handle;  // a pidfd, or -1
     int signals; // readable when program_poll() has something to do
     bool has_exited;
     int status;                        // as a shell gives it: 128 + N for signal N
@@ -19,6 +22,11 @@ typedef struct {
 
 // `recorder` is the value of HANDOVER_VARIABLE in its environment.
 bool program_start(program *child, char *const *arguments, const char *recorder, jd_error *error);
+// Takes over the signals alone. `pid` is 0 if there is no program to watch.
+void program_watch(program *other, pid_t pid);
 void program_poll(program *child);
+
+// Whether it has exited, reaped or not. `handle` is its pidfd, or -1.
+bool process_has_ended(pid_t pid, int handle);
 
 #endif

@@ -2,16 +2,17 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
-#include <signal.h>
+
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "record/attach.h"
 #include "record/drain.h"
 #include "record/listener.h"
 #include "record/output.h"
 #include "record/program.h"
+#include "record/remote.h"
 
 #define MILLISECONDS INT64_C(1000000)
 
@@ -40,6 +41,8 @@ typedef struct {
     const record_options *options;
     output_file output;
     listener door;
+    attachment attached;
+    remote_server remote;
     program child;
     trace_writer *writer;
     int64_t origin, flushed_at;
@@ -48,6 +51,7 @@ typedef struct {
     system_roll systems;
     clock_sampler *clocks;
     sampler *kernel;
+    poll_list events;
     record_progress progress;
 } recorder;
 
@@ -65,30 +69,30 @@ static void finish_all(recorder *state) {
     while (state->running.count) finish_process(state, 0, false);
 }
 
-static bool has_ended(const recorded_process *process) {
-    if (process->handle >= 0) return poll(&(struct pollfd){process->handle, POLLIN, 0}, 1, 0) > 0;
-    return kill((pid_t)process->pid, 0) != 0 && errno == ESRCH;
-}
-
 static void admit(recorder *state, const arrival *newcomer) {
     for (size_t i = state->running.count; i-- > 0;)
         if (state->running.items[i].pid == newcomer->pid &&
             state->running.items[i].image != newcomer->image)
             finish_process(state, i, true);
     state->progress.processes++;
+    jd_clock clock = newcomer->shared ? (jd_clock)newcomer->shared->header.process.clock : 0;
     if (!newcomer->shared) {
         catalog_diagnose(writer_catalog(state->writer), "process_not_recorded", 1,
                          "process %" PRIu32 " was not recorded: %.800s", newcomer->pid,
                          newcomer->problem.message);
         return;
     }
-    timebase *time =
-        newcomer->shared->header.clock == JD_CLOCK_MONOTONIC ? &state->monotonic : &state->counter;
+    // One that has been running chose its clock without asking.
+    if (newcomer->has_past && clock != JD_CLOCK_MONOTONIC && clock != state->counter.clock) {
+        timebase_free(&state->counter);
+        timebase_start(&state->counter, clock, state->origin);
+    }
+    timebase *time = clock == JD_CLOCK_MONOTONIC ? &state->monotonic : &state->counter;
     ARRAY_PUSH(state->running,
                (recorded_process){newcomer->pid, newcomer->image,
                                   (int)syscall(SYS_pidfd_open, newcomer->pid, 0), newcomer->shared,
-                                  drain_create(newcomer->shared, newcomer->pid, state->writer, time,
-                                               &state->systems)});
+                                  drain_create(newcomer->shared, newcomer->pid, newcomer->has_past,
+                                               state->writer, time, &state->systems)});
 }
 
 // The file is claimed before anything is drained, since draining writes.
@@ -98,16 +102,42 @@ static void claim_file(recorder *state) {
 }
 
 static void admit_arrivals(recorder *state) {
-    for (arrival newcomer; state->door.socket >= 0 && listener_accept(&state->door, &newcomer);) {
+    for (arrival newcomer; (state->door.socket >= 0 && listener_accept(&state->door, &newcomer)) ||
+                           attach_accept(&state->attached, &newcomer);) {
         claim_file(state);
         admit(state, &newcomer);
     }
 }
 
+// Returns whether more is waiting.
+static bool serve_connections(recorder *state) {
+    if (state->remote.socket < 0) return false;
+    if (state->remote.programs) claim_file(state);
+    bool is_behind = remote_serve(&state->remote);
+    state->progress.processes = state->remote.programs;
+    return is_behind;
+}
+
+static void let_all_go(recorder *state) {
+    listener_close(&state->door);
+    finish_all(state);
+    attach_finish(&state->attached);
+    if (state->remote.programs) claim_file(state);
+    remote_close(&state->remote);
+}
+
 // ---- The loop
 
+// While listening, the trace starts with the first program.
+static int64_t duration_so_far(const recorder *state) {
+    const reception *desk = &state->remote.desk;
+    if (!state->options->listen) return jd_monotonic_ns() - state->origin;
+    int64_t now = desk->has_origin ? LESSER(jd_monotonic_ns() - desk->origin, TIME_LIMIT - 1) : 0;
+    return GREATER(now, desk->latest);
+}
+
 static void report_progress(recorder *state) {
-    state->progress.duration = jd_monotonic_ns() - state->origin;
+    state->progress.duration = duration_so_far(state);
     state->progress.file = writer_get_status(state->writer);
     state->progress.lingering = state->child.has_exited ? state->running.count : 0;
     if (state->options->on_progress) state->options->on_progress(&state->progress);
@@ -121,7 +151,7 @@ static void flush_if_due(recorder *state) {
     state->flushed_at = now;
     if (state->output.is_claimed) {
         clock_sampler_collect(state->clocks);
-        writer_flush(state->writer, now - state->origin);
+        writer_flush(state->writer, duration_so_far(state));
     }
     for (size_t i = 0; i < state->running.count; i++)
         drain_heartbeat(state->running.items[i].reader);
@@ -133,7 +163,7 @@ static size_t drain_all(recorder *state) {
     size_t words = 0;
     for (size_t i = state->running.count; i-- > 0;) {
         recorded_process *process = &state->running.items[i];
-        bool has_exited = has_ended(process);
+        bool has_exited = process_has_ended((pid_t)process->pid, process->handle);
         if (has_exited || drain_is_broken(process->reader)) finish_process(state, i, has_exited);
         else words += drain_pass(process->reader);
         flush_if_due(state);
@@ -142,8 +172,18 @@ static size_t drain_all(recorder *state) {
     return words;
 }
 
+// With no program of its own to wait for, the recorder stops as soon as there is reason to.
+static bool is_done_watching(const recorder *state) {
+    const record_options *options = state->options;
+    int64_t began = options->listen ? state->remote.first_greeted_at : state->origin;
+    return state->child.interruptions || state->child.has_exited || state->progress.file.error ||
+           (options->duration && began && jd_monotonic_ns() - began >= options->duration) ||
+           (options->once && state->remote.programs && !remote_programs_present(&state->remote));
+}
+
 static bool is_over(const recorder *state) {
     const program *child = &state->child;
+    if (!child->is_child) return is_done_watching(state);
     int64_t now = jd_monotonic_ns();
     if (child->interruptions > 1 ||
         (child->interruptions && now - child->interrupted_at > EXIT_GRACE))
@@ -154,36 +194,41 @@ static bool is_over(const recorder *state) {
            (!child->has_descendants || now - child->exited_at > ARRIVAL_GRACE);
 }
 
+static void nap(recorder *state, int milliseconds) {
+    poll_list *events = &state->events;
+    events->count = 0;
+    ARRAY_PUSH(*events, (struct pollfd){state->child.signals, POLLIN, 0});
+    ARRAY_PUSH(*events, (struct pollfd){state->door.socket, POLLIN, 0});
+    remote_list_sockets(&state->remote, events);
+    poll(events->items, events->count, milliseconds);
+}
+
 static void run(recorder *state) {
     for (;;) {
         // In this order, a process that has ended has also been admitted and drained.
         program_poll(&state->child);
         int64_t pass_began = jd_monotonic_ns();
         admit_arrivals(state);
+        bool is_behind = serve_connections(state);
         size_t words = drain_all(state);
         sampler_read(state->kernel, pass_began);
         if (!state->output.is_claimed && sampler_has_stacks(state->kernel)) claim_file(state);
-        if (state->progress.file.error) {
-            // With nowhere to write, let the program run on unrecorded.
-            listener_close(&state->door);
-            finish_all(state);
-        }
+        // With nowhere to write, let the program run on unrecorded.
+        if (state->progress.file.error) let_all_go(state);
         // A process may have started another just before it ended.
         if (!state->running.count) admit_arrivals(state);
         if (is_over(state)) return;
-        struct pollfd events[] = {{state->child.signals, POLLIN, 0},
-                                  {state->door.socket, POLLIN, 0}};
-        if (words < BEHIND_WORDS)
-            poll(events, COUNT_OF(events), words < BUSY_WORDS ? IDLE_NAP_MS : NAP_MS);
+        if (words < BEHIND_WORDS && !is_behind)
+            nap(state, words < BUSY_WORDS ? IDLE_NAP_MS : NAP_MS);
     }
 }
 
 // A program that failed without ever reaching the recorder, as under a wrapper that could not find
 // it, is no reason to lose an earlier trace.
 static void close_trace(recorder *state, record_result *result) {
-    finish_all(state);
-    result->is_written =
-        state->progress.processes || sampler_has_stacks(state->kernel) || result->status == 0;
+    let_all_go(state);
+    result->is_written = state->progress.processes || sampler_has_stacks(state->kernel) ||
+                         (state->child.is_child && result->status == 0);
     int failure = result->is_written ? output_claim(&state->output) : ECANCELED;
     if (failure) writer_fail(state->writer, failure);
 
@@ -191,7 +236,7 @@ static void close_trace(recorder *state, record_result *result) {
     result->sampled = sampler_finish(state->kernel);
     system_roll_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;
-    result->last.duration = jd_monotonic_ns() - state->origin;
+    result->last.duration = duration_so_far(state);
     result->last.file = writer_close(state->writer, result->last.duration);
     if (!result->is_written) {
         result->last.file.error = 0;
@@ -201,8 +246,27 @@ static void close_trace(recorder *state, record_result *result) {
     }
 }
 
+static bool start(recorder *state, jd_error *error) {
+    const record_options *options = state->options;
+    jd_clock clock = state->counter.clock;
+    if (options->arguments) {
+        sampler_expect_child(state->kernel);
+        return listener_open(&state->door, clock, error) &&
+               program_start(&state->child, options->arguments, state->door.address, error);
+    }
+    program_watch(&state->child, (pid_t)options->pid);
+    if (options->pid)
+        return attach_start(&state->attached, options->pid, clock, !options->sampling.rate, error);
+    if (!remote_open(&state->remote, options->listen, options->token, error)) return false;
+    state->remote.desk.systems = &state->systems;
+    state->remote.desk.warn = options->on_warning;
+    options->on_listening(state->remote.address);
+    return true;
+}
+
 bool record_program(const record_options *options, record_result *result, jd_error *error) {
-    recorder state = {.options = options, .origin = jd_monotonic_ns()};
+    recorder state = {
+        .options = options, .door.socket = -1, .remote.socket = -1, .origin = jd_monotonic_ns()};
     if (!output_open(&state.output, options->path, error)) return false;
     if (options->on_open && !options->on_open(options->path, error)) {
         output_abandon(&state.output);
@@ -212,26 +276,28 @@ bool record_program(const record_options *options, record_result *result, jd_err
     timebase_start(&state.monotonic, JD_CLOCK_MONOTONIC, state.origin);
 
     state.kernel = sampler_create(options->sampling);
-    sampler_expect_child(state.kernel);
-    bool started = listener_open(&state.door, state.counter.clock, error) &&
-                   program_start(&state.child, options->arguments, state.door.address, error);
+    bool started = start(&state, error);
     if (started) {
-        state.writer = writer_create(state.output.file, (writer_options){0});
+        state.remote.desk.writer = state.writer =
+            writer_create(state.output.file, (writer_options){0});
         if (state.output.is_new) output_claim(&state.output);
         state.clocks = clock_sampler_start(state.writer, options->clocks, state.origin);
         sampler_start(state.kernel, state.writer, state.origin, (uint32_t)state.child.pid);
         run(&state);
         const program *child = &state.child;
-        *result =
-            (record_result){.status = child->has_exited ? child->status : 128 + child->last_signal,
-                            .interruption = child->last_signal,
-                            .left_running = !child->has_exited};
+        *result = (record_result){.interruption = child->last_signal};
+        if (child->is_child) {
+            result->status = child->has_exited ? child->status : 128 + child->last_signal;
+            result->left_running = !child->has_exited;
+        }
         close_trace(&state, result);
     } else {
         sampler_finish(state.kernel);
         output_abandon(&state.output);
     }
     listener_close(&state.door);
+    remote_close(&state.remote);
+    ARRAY_FREE(state.events);
     timebase_free(&state.counter);
     timebase_free(&state.monotonic);
     ARRAY_FREE(state.running);

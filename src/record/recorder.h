@@ -1,4 +1,5 @@
-// Records a program and everything that it starts into one trace.
+// Records into one trace: a program and everything that it starts, a process that is running
+// already, or the programs that connect over TCP.
 #ifndef JUDDER_RECORD_RECORDER_H
 #define JUDDER_RECORD_RECORDER_H
 
@@ -16,7 +17,15 @@ typedef struct {
 
 typedef struct {
     const char *path;
+
+    // One of these three.
     char *const *arguments; // the program's, ending with NULL
+    uint32_t pid;
+    const char *listen; // [HOST:]PORT
+
+    const char *token; // that connecting programs need, or NULL
+    bool once;         // listening ends when the last program leaves
+    int64_t duration;  // after which to stop, or 0; not for a program that is started
     clock_options clocks;
     sampler_options sampling;
     int64_t flush_interval; // 0 for the default
@@ -24,15 +33,18 @@ typedef struct {
     bool (*on_open)(const char *path, jd_error *error);
     // Called a few times a second, and last of all once the file could not be written.
     void (*on_progress)(const record_progress *progress);
+    // For listening: told the address once it is bound, and of each connection that goes wrong.
+    void (*on_listening)(const char *address);
+    void (*on_warning)(const char *message);
 } record_options;
 
 typedef struct {
     record_progress last;
-    int status;        // the program's, as a shell gives it
+    int status;        // the started program's, as a shell gives it; otherwise 0
     int interruption;  // the last signal that asked the recorder to stop, or 0
     bool left_running; // the program outlasted an interruption
-    bool is_written;  // if not, the program failed before recording began and the file is untouched
-    jd_error warning; // of systems that were switched and never used; or empty
+    bool is_written;   // if not, recording never began and the file is untouched
+    jd_error warning;  // of systems that were switched and never used; or empty
     sampler_result sampled;
 } record_result;
 

@@ -18,6 +18,7 @@ trace_note note_for(const record *event, bool with_text) {
 static void take_text(const record *event) {
     jd_buffer *text = &event->stream->text;
     uint64_t offset = event->payload[0], size = event->payload[1];
+    if (offset > text->count && event->from->facts.has_past) offset = 0;
     if (offset > text->count || size > (event->length - 2) * sizeof(uint64_t) ||
         offset + size > TEXT_LIMIT) {
         source_break(event->from);
@@ -30,7 +31,7 @@ static void take_text(const record *event) {
 // The depth of the zone that a record is about, or -1.
 static int find_subject(const record *event) {
     int depth = jd_nesting_find(&event->stream->nest, (uint32_t)event->payload[0]);
-    if (depth < 0 && !event->stream->nest.too_deep && !(event->stream->flags & STREAM_FORKED))
+    if (depth < 0 && !event->stream->nest.too_deep && !misses_begins(event->stream))
         source_blame_zone(event->from, "stray_argument", site_in(event, 0),
                           "was given an argument or a colour after its end, or on another thread");
     return event->stream->nest.too_deep ? -1 : depth;
@@ -162,7 +163,7 @@ static void take_system(const record *event) {
     note.name = string_in(event, 0);
     note.tag = (uint32_t)event->payload[1];
     writer_note(event->from->writer, TRACK_SYSTEMS, note);
-    system_roll_note(event->from->systems, note.name, note.tag);
+    if (!event->from->facts.has_past) system_roll_note(event->from->systems, note.name, note.tag);
 }
 
 static void take_log(const record *event) {
@@ -187,14 +188,17 @@ static void take_span_begin(const record *event) {
 }
 
 static void take_span_end(const record *event) {
-    if (event->payload[0] >= event->from->facts.first_span)
+    if (event->payload[0] >= event->from->facts.process.first_span)
         intervals_end_span(event->from->intervals, event->payload[0], event->time);
 }
 
-// A flow that began before a fork has its start in the parent, which this source cannot name.
+// A flow that began before a fork has its start in the parent, which this source cannot name. One
+// that began before the trace has none.
 static void take_flow(const record *event) {
     source *from = event->from;
-    if (event->payload[1] < from->facts.first_thread) return;
+    if (event->payload[1] < from->facts.process.first_thread ||
+        (from->facts.has_past && !timebase_ns(from->time, event->payload[2])))
+        return;
     uint32_t origin = source_thread_of(from, (uint32_t)event->payload[1]);
     trace_note note = note_for(event, false);
     note.end_track = note.track;
@@ -252,19 +256,18 @@ static void take_pause(const record *event) {
 }
 
 void source_take_gap(source_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
-                     source_loss lost) {
+                     loss_count lost) {
     add_side_zone(stream, TRACK_GAPS, "events lost", from_ticks, to_ticks);
     told_clocks_forget(&stream->from->clocks, timebase_ns(stream->from->time, from_ticks));
     if (stream->from->locks)
         locks_forget_thread(stream->from->locks, stream->thread,
                             timebase_ns(stream->from->time, from_ticks));
-    source_count_loss(stream->from, &stream->lost, lost,
-                      "while the recorder was stalled for more than 2 s");
+    source_count_loss(stream->from, &stream->lost, lost, stream->from->facts.why_dropped);
 }
 
 static void take_gap(const record *event) {
     source_take_gap(event->stream, event->payload[0], event->ticks,
-                    (source_loss){event->payload[1], event->payload[2]});
+                    (loss_count){event->payload[1], event->payload[2]});
 }
 
 bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint64_t *payload,
@@ -308,6 +311,7 @@ bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
     if (type >= RECORD_TYPES || !types[type].take) return true;
     if (length < types[type].length) return false;
     source *from = ((source_stream *)stream)->from;
+    from->latest_ticks = GREATER(from->latest_ticks, ticks);
     types[type].take(&(record){stream, from, (record_type)type, timebase_ns(from->time, ticks),
                                ticks, payload, length});
     return !from->broken;

@@ -27,19 +27,29 @@ void source_break(source *from) {
                          "%s (process %" PRIu32
                          ") overwrote the profiler's memory, and was recorded only "
                          "up to there; look for a stray write",
-                         from->facts.program, from->facts.pid);
+                         from->facts.process.program, from->facts.process.pid);
     from->broken = true;
 }
 
+void source_state_clock_error(source *from, int64_t ns) {
+    from->clock_error = (uint32_t)LESSER(GREATER(ns, 1), UINT32_MAX);
+    catalog_process process = *catalog_get_process(from->catalog, from->process);
+    if (!from->process || process.clock_error == from->clock_error) return;
+    process.clock_error = from->clock_error;
+    catalog_set_process(from->catalog, from->process, process);
+}
+
+uint64_t source_latest_ticks(const source *from) { return from->latest_ticks; }
+
 void source_settle(source *from, int64_t time) {
-    intervals_settle(from->intervals, time);
+    intervals_settle(from->intervals, time, from->facts.has_past);
     late_zones_settle(&from->gpu_zones, time);
     if (from->locks) locks_settle(from->locks, time);
     scripts_settle(&from->scripts, time);
 }
 
 void source_finish(source *from, int64_t time) {
-    intervals_finish(from->intervals, time);
+    intervals_finish(from->intervals, time, from->facts.has_past);
     late_zones_finish(&from->gpu_zones);
     told_clocks_finish(&from->clocks, time);
     jd_map_free(&from->gpu_queues);
@@ -100,11 +110,14 @@ static uint32_t picoseconds(source *from, uint32_t cost) {
 // The kernel's sampler may have met the process first.
 uint32_t source_process(source *from) {
     if (!from->process) {
-        catalog_process process = {.pid = from->facts.pid,
-                                   .name = catalog_add_string(from->catalog, from->facts.program)};
+        catalog_process process = {
+            .pid = from->facts.process.pid,
+            .name = catalog_add_string(from->catalog, from->facts.process.program)};
         process.clock = catalog_add_string(from->catalog, jd_clock_name(from->time->clock));
-        process.inner_ps = picoseconds(from, from->facts.inner_cost);
-        process.outer_ps = picoseconds(from, from->facts.outer_cost);
+        process.host = catalog_add_string(from->catalog, from->facts.host);
+        process.clock_error = from->clock_error;
+        process.inner_ps = picoseconds(from, from->facts.process.inner_cost);
+        process.outer_ps = picoseconds(from, from->facts.process.outer_cost);
         from->process = thread_roll_unclaimed(&from->catalog->threads, process.pid, 0);
         if (from->process) catalog_set_process(from->catalog, from->process, process);
         else from->process = catalog_add_process(from->catalog, process);
@@ -135,7 +148,8 @@ uint32_t source_thread_with_id(source *from, uint32_t serial, uint32_t tid) {
     uint64_t known = jd_map_get(&from->thread_places, serial);
     if (known) return (uint32_t)(known - 1);
     catalog_track fresh = {.kind = TRACK_THREAD, .process = source_process(from)};
-    uint32_t track = tid ? thread_roll_unclaimed(&from->catalog->threads, from->facts.pid, tid) : 0;
+    uint32_t track =
+        tid ? thread_roll_unclaimed(&from->catalog->threads, from->facts.process.pid, tid) : 0;
     if (track) catalog_set_track(from->catalog, track, fresh);
     else track = catalog_add_track(from->catalog, fresh);
     ARRAY_PUSH(from->threads, (source_thread){.own.track = track});
@@ -145,7 +159,7 @@ uint32_t source_thread_with_id(source *from, uint32_t serial, uint32_t tid) {
 
 // ---- Diagnostics
 
-void source_count_loss(source *from, source_loss *before, source_loss now, const char *reason) {
+void source_count_loss(source *from, loss_count *before, loss_count now, const char *reason) {
     if (now.zones > before->zones) {
         writer_lose_zones(from->writer, now.zones - before->zones);
         catalog_diagnose(from->catalog, "lost_zones", now.zones - before->zones,
@@ -159,7 +173,7 @@ void source_count_loss(source *from, source_loss *before, source_loss now, const
     }
 }
 
-void source_note_trouble(source *from, uint32_t trouble, source_loss lost) {
+void source_note_trouble(source *from, uint32_t trouble, loss_count lost) {
     uint32_t fresh = trouble & ~from->trouble;
     from->trouble |= trouble;
     if (fresh & TROUBLE_DICTIONARY_FULL)
@@ -167,23 +181,27 @@ void source_note_trouble(source *from, uint32_t trouble, source_loss lost) {
             from->catalog, "dictionary_full", 1,
             "%s passed the limit of %d call sites and run-time names, or %d MB of names; "
             "put what varies in an argument, not in the name",
-            from->facts.program, SEGMENT_SITES - 1, SEGMENT_STRING_BYTES >> 20);
+            from->facts.process.program, SEGMENT_SITES - 1, SEGMENT_STRING_BYTES >> 20);
     if (fresh & TROUBLE_CHILD_CUT_OFF)
         catalog_diagnose(from->catalog, "process_not_recorded", 1,
                          "%s forked a child that could not reach the recorder; look for a sandbox, "
                          "or for a limit on open files",
-                         from->facts.program);
+                         from->facts.process.program);
     if (fresh & TROUBLE_TEXT_CUT)
         catalog_diagnose(from->catalog, "text_cut", 1, "names or messages were cut to %d bytes",
                          TEXT_LIMIT);
     if (fresh & TROUBLE_NO_STREAM)
         catalog_diagnose(from->catalog, "too_many_threads", 1,
-                         "%s passed the limit of %d recorded threads at once", from->facts.program,
-                         SEGMENT_STREAMS);
+                         "%s passed the limit of %d recorded threads at once",
+                         from->facts.process.program, SEGMENT_STREAMS);
+    if (fresh & TROUBLE_RING_CROWDED)
+        catalog_diagnose(from->catalog, "too_many_threads", 1,
+                         "%s had more threads than its ring has room for; allow 20 kB for each",
+                         from->facts.process.program);
     if (fresh & TROUBLE_TOO_MANY_SYSTEMS)
         catalog_diagnose(from->catalog, "too_many_systems", 1,
                          "%s passed the limit of %d systems; the rest cannot be switched off",
-                         from->facts.program, SYSTEM_LIMIT);
+                         from->facts.process.program, SYSTEM_LIMIT);
     source_count_loss(from, &from->lost, lost,
                       "past a limit on names, threads or nested signal handlers");
 }

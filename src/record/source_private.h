@@ -36,8 +36,10 @@ struct source {
     source_dictionary dictionary;
     uint32_t process; // 0 until it has a track, so that a fork which only execs leaves no mark
     bool broken;
-    source_loss lost;
+    loss_count lost;
     uint32_t trouble;
+    uint64_t latest_ticks;
+    uint32_t clock_error; // as in catalog_process
 
     // From the segment's ids to 1 + the catalog's.
     ARRAY(uint32_t) sites;
@@ -70,11 +72,17 @@ struct source_stream {
     uint32_t flags, track;
     thread_details details; // as last seen
     int64_t last;
-    source_loss lost;
+    loss_count lost;
     ARRAY(open_site) open;
-    jd_buffer text; // for the next record
-    nesting nest;   // last, because it is not cleared
+    open_zones *earlier; // until its words reach the start of the trace; then NULL
+    jd_buffer text;      // for the next record
+    nesting nest;        // last, because it is not cleared
 };
+
+// Whether the trace may lack the begins of zones that the stream ends.
+static inline bool misses_begins(const source_stream *stream) {
+    return stream->from->facts.has_past || (stream->flags & STREAM_FORKED);
+}
 
 // ---- source.c
 
@@ -97,15 +105,22 @@ uint32_t source_thread_of(source *from, uint32_t serial);
 // The same, but it takes over the track that the kernel's sampler has made for the thread, if any.
 uint32_t source_thread_with_id(source *from, uint32_t serial, uint32_t tid);
 // Counts what `now` has beyond `before`, and updates `before`.
-void source_count_loss(source *from, source_loss *before, source_loss now, const char *reason);
+void source_count_loss(source *from, loss_count *before, loss_count now, const char *reason);
 // Counts a diagnostic that reads: zone "NAME" (FILE:LINE) PROBLEM. Returns its id.
 uint32_t source_blame_zone(source *from, const char *kind, uint32_t site, const char *problem);
+
+// ---- prologue.c
+
+// Returns how many of the words are from before the start of the trace.
+size_t source_read_prologue(source_stream *stream, const uint64_t *words, size_t count,
+                            uint64_t base);
+void source_end_prologue(source_stream *stream);
 
 // ---- records.c
 
 bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint64_t *payload,
                         uint32_t length);
 void source_take_gap(source_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
-                     source_loss lost);
+                     loss_count lost);
 
 #endif

@@ -62,8 +62,7 @@ static void take_mistake(void *context, nesting_mistake mistake, uint32_t site) 
     _Static_assert(DEPTH_LIMIT == 4096, "the message states the limit");
     source_stream *stream = context;
     source *from = stream->from;
-    if (mistake == MISTAKE_SURPLUS_END && (stream->flags & STREAM_FORKED) && !stream->nest.depth)
-        return;
+    if (mistake == MISTAKE_SURPLUS_END && misses_begins(stream) && !stream->nest.depth) return;
     if (mistake == MISTAKE_TOO_DEEP) writer_lose_zones(from->writer, 1);
 
     uint64_t key = jd_pair(mistake, site), known = jd_map_get(&from->mistakes, key);
@@ -93,12 +92,12 @@ static void split_time(int64_t time, uint32_t *high, uint32_t *low) {
 }
 
 // A thread's first stream tells how it started. Any stream shows that it has not exited after all.
-static void note_start(source *from, uint32_t track, const segment_stream *opened) {
+static void note_start(source *from, uint32_t track, const stream_facts *opened) {
     catalog_track entry = *catalog_get_track(from->catalog, track);
     if (!entry.tid) {
         entry.tid = opened->tid;
         if (entry.tid)
-            thread_roll_enter(&from->catalog->threads, from->facts.pid, entry.tid, track,
+            thread_roll_enter(&from->catalog->threads, from->facts.process.pid, entry.tid, track,
                               LISTED_BY_CLIENT);
         split_time(timebase_ns(from->time, opened->opened_at), &entry.start_high, &entry.start_low);
         entry.cpu = opened->cpu >= 0 ? (uint32_t)opened->cpu + 1 : 0;
@@ -110,7 +109,7 @@ static void note_start(source *from, uint32_t track, const segment_stream *opene
     catalog_set_track(from->catalog, track, entry);
 }
 
-source_stream *source_open_stream(source *from, const segment_stream *opened) {
+source_stream *source_open_stream(source *from, const stream_facts *opened) {
     static const nesting_hooks hooks = {take_edges, source_take_record, take_mistake, is_manual};
     // The nesting's stack is left untouched, so that with thousands of threads it costs no memory.
     source_stream *stream = jd_alloc_uncleared(sizeof *stream);
@@ -118,6 +117,7 @@ source_stream *source_open_stream(source *from, const segment_stream *opened) {
     stream->from = from;
     stream->thread = source_thread_with_id(from, opened->thread, opened->tid);
     stream->flags = opened->flags;
+    if (from->facts.may_start_early) stream->earlier = jd_alloc(1, sizeof *stream->earlier);
     jd_nesting_start(&stream->nest, &hooks, stream);
 
     uint32_t own = from->threads.items[stream->thread].own.track;
@@ -141,8 +141,12 @@ source_stream *source_open_stream(source *from, const segment_stream *opened) {
 }
 
 void source_read_words(source_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
-    if (!stream->from->broken && !jd_nesting_read(&stream->nest, words, count, base))
-        source_break(stream->from);
+    source *from = stream->from;
+    size_t early =
+        stream->earlier && !from->broken ? source_read_prologue(stream, words, count, base) : 0;
+    if (!from->broken && !jd_nesting_read(&stream->nest, words + early, count - early, base))
+        source_break(from);
+    from->latest_ticks = GREATER(from->latest_ticks, (uint64_t)stream->nest.last);
 }
 
 static bool speaks_for_thread(const source_stream *stream) {
@@ -171,15 +175,17 @@ void source_guess_thread(source_stream *stream, const char *name, uint32_t stack
     catalog_set_track(all, stream->track, entry);
 }
 
-void source_close_stream(source_stream *stream, bool has_exited, uint64_t ticks,
-                         uint64_t dropping_since, source_loss lost) {
+void source_close_stream(source_stream *stream, const stream_ending *ending) {
     source *from = stream->from;
-    if (dropping_since && !from->broken) source_take_gap(stream, dropping_since, ticks, lost);
+    uint64_t ticks = ending->ticks;
+    source_end_prologue(stream);
+    if (ending->dropping_since && !from->broken)
+        source_take_gap(stream, ending->dropping_since, ticks, ending->lost);
     for (size_t i = 0; i < stream->open.count; i++)
         source_blame_zone(from, "unfinished", stream->open.items[i].site,
                           "was still open when its thread or the recording ended");
     jd_nesting_finish(&stream->nest, ticks);
-    if (has_exited && speaks_for_thread(stream)) {
+    if (ending->has_exited && speaks_for_thread(stream)) {
         catalog_track entry = *catalog_get_track(from->catalog, stream->track);
         int64_t exit = timebase_ns(from->time, ticks);
         split_time(GREATER(exit, stream->last), &entry.exit_high, &entry.exit_low);

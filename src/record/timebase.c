@@ -1,6 +1,6 @@
 #include "record/timebase.h"
 
-#include <stdbool.h>
+#include <math.h>
 #include <time.h>
 
 #include "store/model.h"
@@ -41,25 +41,104 @@ static void add_knot(timebase *base) {
     ARRAY_PUSH(base->knots, next);
 }
 
+// ---- Given knots
+
+void timebase_start_given(timebase *base, jd_clock clock, int64_t origin) {
+    *base = (timebase){.clock = clock, .origin = origin, .is_given = true};
+}
+
+void timebase_give(timebase *base, clock_pair reading) {
+    enum { SLOWEST_TICK_NS = 1000000 };
+    if (reading.ns < 0 || reading.ns >= TIME_LIMIT || reading.ticks >= INT64_MAX) return;
+    knot next = {reading.ticks, reading.ns - base->origin};
+    if (next.ns >= TIME_LIMIT / 2 || next.ns <= -TIME_LIMIT) return;
+    if (base->knots.count) {
+        knot last = ARRAY_LAST(base->knots);
+        if (next.ticks <= last.ticks || next.ns <= last.ns ||
+            (uint64_t)(next.ns - last.ns) / SLOWEST_TICK_NS > next.ticks - last.ticks)
+            return;
+    }
+    if (base->knots.count == KNOT_LIMIT) thin_knots(base);
+    ARRAY_PUSH(base->knots, next);
+    base->recent.span = 0;
+}
+
+// By the mean rate from a knot, and so within what a trace can hold, or as far before its start.
+static int64_t extrapolate(timebase *base, knot from, uint64_t ticks) {
+    double away =
+        ticks >= from.ticks ? (double)(ticks - from.ticks) : -(double)(from.ticks - ticks);
+    double most = (double)TIME_LIMIT / 4;
+    return from.ns + llround(fmin(fmax(away * timebase_tick_ns(base), -most), most));
+}
+
+static size_t knot_before(const timebase *base, uint64_t ticks) {
+    size_t low = 0, high = base->knots.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (base->knots.items[middle].ticks <= ticks) low = middle;
+        else high = middle;
+    }
+    return low;
+}
+
+static time_piece piece_between(knot from, knot to) {
+    uint64_t span = to.ticks - from.ticks;
+    __extension__ unsigned __int128 ns = (uint64_t)(to.ns - from.ns);
+    return (time_piece){from, span, (uint64_t)((ns << 32) / span)};
+}
+
+static time_piece flat_piece(uint64_t ticks, int64_t ns) { return (time_piece){{ticks, ns}, 0, 0}; }
+
+// Its start may be before that of the trace.
+static time_piece given_piece(timebase *base, uint64_t ticks) {
+    enum { REACH = 1 << 24 }; // of a piece outside the knots
+    if (!base->knots.count || ticks >= INT64_MAX) return flat_piece(ticks, 0);
+    const knot *near = &base->knots.items[knot_before(base, ticks)];
+    if (ticks >= near->ticks && near < &ARRAY_LAST(base->knots))
+        return piece_between(near[0], near[1]);
+    uint64_t end = ticks < near->ticks ? LESSER(ticks + REACH, near->ticks) : ticks + REACH;
+    return piece_between((knot){ticks, extrapolate(base, *near, ticks)},
+                         (knot){end, extrapolate(base, *near, end)});
+}
+
+static int64_t signed_ns(timebase *base, uint64_t ticks) {
+    time_piece piece = given_piece(base, ticks);
+    return time_on_piece(&piece, ticks);
+}
+
+static time_piece find_given(timebase *base, uint64_t ticks) {
+    time_piece piece = given_piece(base, ticks);
+    if (piece.start.ns >= 0) return piece;
+    int64_t ns = time_on_piece(&piece, ticks);
+    if (ns < 0) return flat_piece(ticks, 0);
+    return (time_piece){{ticks, ns}, piece.span - (ticks - piece.start.ticks), piece.rate};
+}
+
+void timebase_start_at(timebase *base, uint64_t ticks) {
+    int64_t shift = signed_ns(base, ticks);
+    base->origin += shift;
+    for (size_t i = 0; i < base->knots.count; i++) base->knots.items[i].ns -= shift;
+    base->recent.span = 0;
+}
+
+int64_t timebase_before_start(timebase *base, uint64_t ticks) {
+    int64_t ns = signed_ns(base, ticks);
+    return ns < 0 ? -ns : 0;
+}
+
+// ---- Converting
+
 time_piece timebase_find(timebase *base, uint64_t ticks) {
+    if (base->is_given) return find_given(base, ticks);
     bool is_new = ticks >= ARRAY_LAST(base->knots).ticks,
          is_too_old = ticks < base->knots.items[0].ticks;
     if (is_new ? ticks < jd_ticks(base->clock) + SKEW_TICKS
                : is_too_old && jd_ticks(base->clock) < ARRAY_LAST(base->knots).ticks)
         add_knot(base);
 
-    const knot *knots = base->knots.items;
-    size_t low = 0, high = base->knots.count - 1;
-    if (ticks < knots[low].ticks || ticks >= knots[high].ticks)
-        return (time_piece){{ticks, knots[ticks < knots[low].ticks ? low : high].ns}, 0, 0};
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (knots[middle].ticks <= ticks) low = middle;
-        else high = middle;
-    }
-    uint64_t span = knots[high].ticks - knots[low].ticks;
-    __extension__ unsigned __int128 ns = (uint64_t)(knots[high].ns - knots[low].ns);
-    return (time_piece){knots[low], span, (uint64_t)((ns << 32) / span)};
+    const knot *near = &base->knots.items[knot_before(base, ticks)];
+    if (ticks < near->ticks || near == &ARRAY_LAST(base->knots)) return flat_piece(ticks, near->ns);
+    return piece_between(near[0], near[1]);
 }
 
 int64_t timebase_from_monotonic(const timebase *base, int64_t ns) {
@@ -68,6 +147,7 @@ int64_t timebase_from_monotonic(const timebase *base, int64_t ns) {
 }
 
 double timebase_tick_ns(timebase *base) {
+    if (base->is_given && base->knots.count < 2) return 1;
     while (base->knots.count < 2) add_knot(base);
     knot first = base->knots.items[0], last = ARRAY_LAST(base->knots);
     return (double)(last.ns - first.ns) / (double)(last.ticks - first.ticks);

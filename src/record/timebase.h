@@ -3,8 +3,13 @@
 // It interpolates between knots: moments at which both the counter and CLOCK_MONOTONIC were read.
 // A new knot is taken when an event lies past the last one, so nothing is ever extrapolated, and
 // times follow the monotonic clock to some tens of nanoseconds however the system slews it.
+//
+// The knots of a wire stream or a ring are given by its program instead. Events may then lie a
+// little outside them.
 #ifndef JUDDER_RECORD_TIMEBASE_H
 #define JUDDER_RECORD_TIMEBASE_H
+
+#include <stdbool.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -24,11 +29,19 @@ typedef struct {
 typedef struct {
     jd_clock clock;
     int64_t origin; // on the monotonic clock
+    bool is_given;
     ARRAY(knot) knots;
     time_piece recent; // the one that timebase_ns() used last
 } timebase;
 
 void timebase_start(timebase *base, jd_clock clock, int64_t origin);
+void timebase_start_given(timebase *base, jd_clock clock, int64_t origin);
+// A reading that is not later than the last on both clocks is ignored.
+void timebase_give(timebase *base, clock_pair reading);
+// Moves the origin of given knots to some ticks.
+void timebase_start_at(timebase *base, uint64_t ticks);
+// How long before the start of the trace some ticks are, or 0.
+int64_t timebase_before_start(timebase *base, uint64_t ticks);
 // The piece for some ticks. For those outside what can have happened it is flat, at the nearest
 // time that can.
 time_piece timebase_find(timebase *base, uint64_t ticks);
@@ -38,12 +51,16 @@ int64_t timebase_from_monotonic(const timebase *base, int64_t ns);
 double timebase_tick_ns(timebase *base);
 void timebase_free(timebase *base);
 
-static inline int64_t timebase_ns(timebase *base, uint64_t ticks) {
-    time_piece *piece = &base->recent;
-    if (UNLIKELY(ticks - piece->start.ticks >= piece->span)) *piece = timebase_find(base, ticks);
+static inline int64_t time_on_piece(const time_piece *piece, uint64_t ticks) {
     return piece->start.ns +
            (int64_t)(__extension__(unsigned __int128)(ticks - piece->start.ticks) * piece->rate >>
                      32);
+}
+
+static inline int64_t timebase_ns(timebase *base, uint64_t ticks) {
+    time_piece *piece = &base->recent;
+    if (UNLIKELY(ticks - piece->start.ticks >= piece->span)) *piece = timebase_find(base, ticks);
+    return time_on_piece(piece, ticks);
 }
 
 #endif

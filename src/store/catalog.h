@@ -32,6 +32,9 @@ typedef struct {
     uint32_t clock; // a string: what its events were timed with
     // In picoseconds: what an empty zone reports, and what it adds to its parent.
     uint32_t inner_ps, outer_ps;
+    uint32_t host; // a string; empty for the machine that recorded it
+    // In nanoseconds, how far its times may be from the recorder's. 0 if they are on one clock.
+    uint32_t clock_error;
 } catalog_process;
 
 typedef struct {

@@ -71,6 +71,9 @@ typedef enum { ARGUMENT_INT, ARGUMENT_DOUBLE, ARGUMENT_TEXT } argument_type;
 typedef enum { WAIT_ACQUIRED, WAIT_GAVE_UP, WAIT_UNFINISHED } wait_outcome;
 typedef enum { FENCE_SIGNAL, FENCE_WAIT } fence_action;
 
+// The argument of a zone that began before its trace: by how many nanoseconds.
+#define EARLIER_ARGUMENT "open_before_trace_ns"
+
 // A small record about a moment on a thread. The kind of its track says which fields it uses:
 //
 //                time          track     tag            name   and

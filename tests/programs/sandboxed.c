@@ -17,7 +17,7 @@ static void enter_sandbox(void) {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         FORBID(openat),
         FORBID(socket),
-        FORBID(memfd_create),
+
         FORBID(shmget),
         FORBID(clone),
         FORBID(clone3),

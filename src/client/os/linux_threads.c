@@ -1,8 +1,8 @@
-// What Linux knows about the calling thread, and its signals and scheduling.
-#include <fcntl.h>
+// What Linux knows about the calling thread, and its process.
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -19,42 +19,28 @@ uint32_t jd_os_thread_id(void) { return (uint32_t)syscall(SYS_gettid); }
 
 static bool is_main_thread(void) { return jd_os_thread_id() == (uint32_t)getpid(); }
 
-// The raw calls here and below are no cancellation points, as their wrappers are.
+// The raw call is no cancellation point, as its wrapper is.
 void jd_os_back_off(int times) {
     syscall(SYS_nanosleep, &(struct timespec){0, 1000L << LESSER(times, 14)}, NULL);
 }
 
-void jd_os_yield(void) { jd_os_back_off(0); }
+const char *jd_os_program_name(void) { return program_invocation_short_name; }
 
-size_t jd_os_read_file(const char *path, char *text, size_t size) {
-    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    long got = file >= 0 ? syscall(SYS_read, file, text, size - 1) : 0;
-    if (file >= 0) syscall(SYS_close, file);
-    text[GREATER(got, 0)] = 0;
-    return (size_t)GREATER(got, 0);
+// A main thread that has called pthread_exit() stays behind as a zombie, and is counted.
+bool jd_os_is_last_thread(void) {
+    enum { STATE_FIELD = 3, THREADS_FIELD = 20 };
+    char status[512];
+    jd_read_small_file("/proc/self/stat", status, sizeof status);
+    const char *at = strrchr(status, ')');
+    if (!at || strncmp(at, ") Z", 3) != 0) return false;
+    for (int field = STATE_FIELD; at && field <= THREADS_FIELD; field++) at = strchr(at + 1, ' ');
+    return at && strtol(at, NULL, 10) <= 2;
 }
 
-_Static_assert(sizeof(signal_guard) >= sizeof(sigset_t), "the guard holds a signal set");
-
-// Signals that report a fault cannot wait, and would kill the process if they were blocked.
-void jd_os_block_signals(signal_guard *guard) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    sigset_t most, before;
-    sigfillset(&most);
-    for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&most, faults[i]);
-    sigemptyset(&before);
-    pthread_sigmask(SIG_BLOCK, &most, &before);
-    memcpy(guard, &before, sizeof before);
-}
-
-void jd_os_restore_signals(const signal_guard *guard) {
-    sigset_t before;
-    memcpy(&before, guard, sizeof before);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
+void jd_os_name_thread(const char *name) { prctl(PR_SET_NAME, name); }
 
 static void read_main_thread_name(char name[OS_NAME_SIZE + 1]) {
-    size_t size = jd_os_read_file("/proc/self/comm", name, OS_NAME_SIZE + 1);
+    size_t size = jd_read_small_file("/proc/self/comm", name, OS_NAME_SIZE + 1);
     if (size) name[size - 1] = 0; // a newline
 }
 

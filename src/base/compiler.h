@@ -1,0 +1,39 @@
+// What the client needs beyond C11, for GCC, Clang and MSVC.
+#ifndef JUDDER_BASE_COMPILER_H
+#define JUDDER_BASE_COMPILER_H
+
+// The public structs have plain fields, since C++ includes them too.
+#define AS_ATOMIC(type, place) ((_Atomic(type) *)(place))
+
+#ifdef __GNUC__
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE __attribute__((always_inline))
+// For a function that reads memory while it is written, and checks the result afterwards.
+#define MAY_RACE __attribute__((no_sanitize_thread, noinline))
+#else
+#define LIKELY(condition) (condition)
+#define UNLIKELY(condition) (condition)
+#define ALWAYS_INLINE
+#define MAY_RACE
+#endif
+
+// GCC refuses a fence under ThreadSanitizer, whose own bookkeeping orders enough.
+#ifdef __SANITIZE_THREAD__
+#define ACQUIRE_FENCE() atomic_signal_fence(memory_order_acquire)
+#else
+#define ACQUIRE_FENCE() atomic_thread_fence(memory_order_acquire)
+#endif
+
+#if defined(__GNUC__) && defined(__ELF__)
+#define THREAD_LOCAL JUDDER_THREAD_LOCAL_
+#define KEPT_FOR_ASSEMBLY __attribute__((used, visibility("hidden")))
+#elif defined(_MSC_VER)
+#define THREAD_LOCAL __declspec(thread)
+#define KEPT_FOR_ASSEMBLY
+#else
+#define THREAD_LOCAL _Thread_local
+#define KEPT_FOR_ASSEMBLY
+#endif
+
+#endif

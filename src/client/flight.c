@@ -1,0 +1,184 @@
+#include "client/flight.h"
+
+#include <string.h>
+
+#include "base/macros.h"
+#include "client/dictionary.h"
+#include "client/process.h"
+
+// The slots that no thread holds stand in a circle, in the order in which they were sealed. A
+// thread swaps the one that it has filled for the one under the hand. That takes no lock, so a
+// signal handler may do it too. A thread that had none to give leaves a hole.
+static struct {
+    _Atomic(ring_slot *) *circle;
+    _Atomic uint64_t hand;
+    _Atomic uint32_t holders;
+    uint32_t slot_count;
+    size_t file_bytes;
+
+    _Atomic uint64_t reading_due; // ticks
+    uint64_t reading_interval;
+} flight;
+
+// ---- Clocks
+
+static void add_reading(ring_header *ring, clock_pair reading) {
+    ring->clocks[ring->clock_count % RING_CLOCKS] = reading;
+    ring->clock_count++;
+}
+
+// Readings come ever more rarely at first, so that a short run has enough of them too.
+static void read_clocks_if_due(ring_header *ring, uint64_t now) {
+    uint64_t due = flight.reading_due;
+    if (now < due || !atomic_compare_exchange_strong(&flight.reading_due, &due, UINT64_MAX)) return;
+    add_reading(ring, jd_read_clocks(jd_process.clock));
+    flight.reading_due =
+        now + LESSER(now - jd_process.first_reading.ticks, flight.reading_interval);
+}
+
+// ---- The ring
+
+bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_error *error) {
+    enum { READING_INTERVAL_NS = 500000000 };
+
+    uint32_t names = (uint32_t)(size / 16 / RING_SLOT_BYTES * RING_SLOT_BYTES);
+    uint32_t slot_count =
+        (uint32_t)((size - RING_HEADER_BYTES) / RING_SLOT_BYTES) - 2 * (names / RING_SLOT_BYTES);
+    ring_header *ring = jd_os_map_file(file, size);
+    if (!ring) return jd_fail(error, "cannot write %s: %s", path, jd_os_last_error());
+    flight.circle = jd_os_map(slot_count * sizeof *flight.circle);
+    if (!flight.circle) {
+        jd_os_unmap_file(ring, size);
+        return jd_fail(error, "out of memory");
+    }
+    for (uint32_t i = 0; i < slot_count; i++)
+        flight.circle[i] = (ring_slot *)(void *)((char *)ring + jd_slot_offset(i));
+    flight.hand = flight.holders = 0;
+    flight.slot_count = slot_count;
+    flight.file_bytes = size;
+    flight.reading_interval = (uint64_t)(READING_INTERVAL_NS / jd_process_tick_ns());
+    flight.reading_due = 0;
+
+    *ring = (ring_header){.version = RING_VERSION,
+                          .slot_count = slot_count,
+                          .site_bytes = names,
+                          .string_bytes = names,
+                          .process = jd_process.shared->header.process,
+                          .started_at = jd_now()};
+    ring->process.first_span = jd_process.spans + 1;
+    ring->has_past = jd_process.threads >= ring->process.first_thread;
+    add_reading(ring, jd_process.first_reading);
+    read_clocks_if_due(ring, ring->started_at);
+    memcpy(ring->magic, RING_MAGIC, RING_MAGIC_BYTES);
+
+    jd_process.ring = ring;
+    jd_dictionary_copy_to_ring();
+    jd_process_begin_session();
+    return true;
+}
+
+void jd_flight_close(void) {
+    ring_header *ring = jd_process.ring;
+    ring->ended_at = jd_now();
+    ring->state = RING_CLOSED;
+}
+
+void jd_flight_forget(void) {
+    ring_header *ring = atomic_exchange(&jd_process.ring, NULL);
+    if (!ring) return;
+    jd_os_unmap_file(ring, flight.file_bytes);
+    jd_os_unmap((void *)flight.circle, flight.slot_count * sizeof *flight.circle);
+}
+
+// ---- Slots
+
+static ring_slot *swap_for_oldest(ring_slot *sealed) {
+    for (;; sealed = NULL) {
+        ring_slot *oldest =
+            atomic_exchange(&flight.circle[flight.hand++ % flight.slot_count], sealed);
+        if (oldest) return oldest;
+    }
+}
+
+static void fill_hole(ring_slot *slot) {
+    for (uint64_t at = flight.hand + flight.slot_count - 1;; at += flight.slot_count - 1) {
+        ring_slot *hole = NULL;
+        if (atomic_compare_exchange_strong(&flight.circle[at % flight.slot_count], &hole, slot))
+            return;
+    }
+}
+
+// Half of the slots are kept for the past, and so the circle is never empty.
+static bool take_seat(flight_seat *seat) {
+    if (flight.holders++ < flight.slot_count / 2 && !seat->open)
+        seat->open = jd_os_map(sizeof *seat->open);
+    if (seat->open) return true;
+    flight.holders--;
+    jd_report_trouble(TROUBLE_RING_CROWDED);
+    return false;
+}
+
+static void note_overwriting(ring_header *ring, uint64_t sealed_at) {
+    uint64_t known = ring->overwritten_until;
+    while (known < sealed_at &&
+           !atomic_compare_exchange_weak(&ring->overwritten_until, &known, sealed_at))
+        continue;
+}
+
+void jd_flight_describe(flight_seat *seat, const segment_stream *stream) {
+    ring_slot *slot = seat->slot;
+    if (!slot) return;
+    atomic_store_explicit(&slot->name, stream->name, memory_order_relaxed);
+    atomic_store_explicit(&slot->group, stream->group, memory_order_relaxed);
+    atomic_store_explicit(&slot->os_name, stream->os_name, memory_order_relaxed);
+    atomic_store_explicit(&slot->stack_kib, stream->stack_kib, memory_order_relaxed);
+}
+
+bool jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now) {
+    ring_header *ring = jd_process.ring;
+    ring_slot *full = seat->slot;
+    if (!full && !take_seat(seat)) return false;
+    uint64_t previous = full ? full->number : 0;
+    if (full) {
+        const segment_block *block = jd_slot_block(full);
+        jd_follow_zones(seat->open, block->words, jd_committed_words(&full->writer, block),
+                        jd_block_base(block->began));
+        atomic_store_explicit(&full->sealed_at, now, memory_order_release);
+    }
+
+    ring_slot *slot = seat->slot = swap_for_oldest(full);
+    note_overwriting(ring, slot->sealed_at);
+    slot->number = 0;
+    atomic_store_explicit(&slot->sealed_at, 0, memory_order_relaxed);
+    atomic_store_explicit(&slot->has_exited, false, memory_order_relaxed);
+    slot->writer.cursor = jd_block_start(&slot->writer, jd_slot_block(slot));
+    slot->previous = previous;
+    slot->facts = jd_stream_facts(stream);
+    slot->open_count = seat->open->count;
+    slot->deeper = seat->open->deeper;
+    memcpy(jd_slot_zones(slot), seat->open->zones, slot->open_count * sizeof(begun_zone));
+    jd_slot_block(slot)->began = now;
+    jd_flight_describe(seat, stream);
+    atomic_store_explicit(&slot->number, ++ring->taken, memory_order_release);
+    read_clocks_if_due(ring, now);
+    return true;
+}
+
+// The slot goes in as the newest. The oldest, which it displaces, may well wait longer.
+void jd_flight_leave(flight_seat *seat, const segment_stream *stream) {
+    ring_header *ring = jd_process.ring;
+    if (!seat->slot) {
+        ring->lost.zones += stream->lost.zones;
+        ring->lost.events += stream->lost.events;
+        return;
+    }
+    seat->slot->has_exited = true;
+    seat->slot->sealed_at = stream->closed_at;
+    fill_hole(swap_for_oldest(seat->slot));
+    flight.holders--;
+}
+
+void jd_flight_free_seat(flight_seat *seat) {
+    if (seat->open) jd_os_unmap(seat->open, sizeof *seat->open);
+    *seat = (flight_seat){0};
+}

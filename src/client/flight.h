@@ -1,0 +1,30 @@
+// The flight recorder: gives threads the slots of a ring to write to. event/ring.h has the layout.
+#ifndef JUDDER_CLIENT_FLIGHT_H
+#define JUDDER_CLIENT_FLIGHT_H
+
+#include "base/error.h"
+#include "client/os_io.h"
+#include "event/ring.h"
+
+// Lays a ring out in an empty file, and begins its session. The caller has the process's lock, and
+// has reserved its segment. `size` is a multiple of the size of a slot.
+bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_error *error);
+// Notes that the program has ended in good order. Threads may go on writing.
+void jd_flight_close(void);
+// Lets go of the ring of the parent of a fork.
+void jd_flight_forget(void);
+
+// One stream's place in the ring. A zeroed one has none.
+typedef struct {
+    ring_slot *slot;
+    open_zones *open;
+} flight_seat;
+
+// Seals the seat's slot and gives it the next. Once it has had one, this cannot fail.
+bool jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now);
+void jd_flight_describe(flight_seat *seat, const segment_stream *stream);
+// Seals the slot of a stream that has been closed.
+void jd_flight_leave(flight_seat *seat, const segment_stream *stream);
+void jd_flight_free_seat(flight_seat *seat);
+
+#endif

@@ -1,0 +1,19 @@
+// The thread that forwards a process's events in the wire format, to a file or to a recorder.
+// The caller has the process's lock, and has reserved its segment.
+#ifndef JUDDER_CLIENT_FORWARDER_H
+#define JUDDER_CLIENT_FORWARDER_H
+
+#include "base/error.h"
+#include "client/os_io.h"
+
+// Takes over the file. `path` is for messages, and has to last.
+bool jd_forward_to_file(os_handle file, const char *path, jd_error *error);
+// The strings have to last.
+bool jd_forward_to_recorder(const char *address, const char *token, jd_error *error);
+// Delivers what is left, as far as the other end takes it in good time, and ends the thread.
+// Returns false if that is stuck in a system call; it then ends when it can.
+bool jd_forwarder_stop(bool at_exit);
+// Lets go of what belongs to the parent of a fork.
+void jd_forwarder_forget(void);
+
+#endif

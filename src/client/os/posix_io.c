@@ -1,0 +1,198 @@
+// client/os_io.h on POSIX systems.
+#include "client/os/posix_io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+
+// ---- Handles
+
+static uint64_t identity_of(int descriptor) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) return 0;
+    return jd_hash_word((uint64_t)status.st_dev + 1) ^ status.st_ino;
+}
+
+// In a program that was started without its standard streams, printf would otherwise write to us.
+bool jd_os_adopt(int descriptor, int least, os_handle *handle) {
+    if (descriptor >= 0 && descriptor < least) {
+        int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, least);
+        if (moved < 0) moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(descriptor);
+        descriptor = moved;
+    }
+    *handle =
+        (os_handle){descriptor >= 0, descriptor, descriptor >= 0 ? identity_of(descriptor) : 0};
+    return handle->is_open;
+}
+
+int jd_os_descriptor(const os_handle *handle) {
+    if (handle->is_open && identity_of((int)handle->number) == handle->identity)
+        return (int)handle->number;
+    errno = EBADF;
+    return -1;
+}
+
+bool jd_os_allows_file_size(uint64_t size) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= size) return true;
+    errno = EFBIG;
+    return false;
+}
+
+const char *jd_os_last_error(void) {
+    return errno == EBADF ? "the program has closed its descriptor" : strerror(errno);
+}
+
+// ---- Files
+
+bool jd_os_absolute_path(const char *path, char out[OS_PATH_SIZE]) {
+    out[0] = 0;
+    size_t size = path[0] != '/' && getcwd(out, OS_PATH_SIZE) ? strlen(out) : 0;
+    size_t room = OS_PATH_SIZE - size;
+    return (size_t)snprintf(out + size, room, "%s%s", size ? "/" : "", path) < room;
+}
+
+int64_t jd_os_file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : -1;
+}
+
+bool jd_os_rename(const char *from, const char *to) { return rename(from, to) == 0; }
+
+void jd_os_remove(const char *path) { unlink(path); }
+
+static bool is_regular(int descriptor) {
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+file_opening jd_os_open_file(const char *path, bool is_for_mapping, os_handle *file) {
+    int opened = open(path, (is_for_mapping ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC, 0666);
+    if (!jd_os_adopt(opened, STDERR_FILENO + 1, file)) return FILE_FAILED;
+    int descriptor = (int)file->number;
+    if (!is_regular(descriptor) || flock(descriptor, LOCK_EX | LOCK_NB) == 0 ||
+        errno != EWOULDBLOCK)
+        return FILE_OPENED;
+    jd_os_close_file(file);
+    return FILE_IN_USE;
+}
+
+bool jd_os_empty_file(const os_handle *file) {
+    int descriptor = jd_os_descriptor(file);
+    return !is_regular(descriptor) || ftruncate(descriptor, 0) == 0;
+}
+
+// Passing the limit on file size raises a signal, which only the library's own threads block.
+bool jd_os_write_file(const os_handle *file, uint64_t offset, const void *bytes, size_t size) {
+    if (offset != AT_THE_END && !jd_os_allows_file_size(offset + size)) return false;
+    for (size_t done = 0; done < size;) {
+        int descriptor = jd_os_descriptor(file);
+        const char *rest = (const char *)bytes + done;
+        ssize_t written = offset == AT_THE_END
+                              ? write(descriptor, rest, size - done)
+                              : pwrite(descriptor, rest, size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR) return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+// A store to a page for which the disk has no room would kill the program.
+static bool reserve_room(const os_handle *file, size_t size) {
+    if (!jd_os_allows_file_size(size)) return false;
+#ifdef __linux__
+    return (errno = posix_fallocate(jd_os_descriptor(file), 0, (off_t)size)) == 0;
+#else
+    static const char zeros[4096];
+    bool has_room = true;
+    for (size_t at = 0; has_room && at < size; at += sizeof zeros)
+        has_room = jd_os_write_file(file, at, zeros, sizeof zeros);
+    return has_room;
+#endif
+}
+
+void *jd_os_map_file(const os_handle *file, size_t size) {
+    if (!reserve_room(file, size)) return NULL;
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, jd_os_descriptor(file), 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void jd_os_unmap_file(void *memory, size_t size) { munmap(memory, size); }
+
+void jd_os_close_file(os_handle *file) {
+    int saved_errno = errno, descriptor = jd_os_descriptor(file);
+    if (descriptor >= 0) close(descriptor);
+    file->is_open = false;
+    errno = saved_errno;
+}
+
+// ---- TCP
+
+size_t jd_os_resolve(const char *host, const char *port, os_address out[OS_ADDRESS_LIMIT]) {
+    struct addrinfo *all, wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    if (getaddrinfo(host, port, &wanted, &all) != 0) return 0;
+    size_t count = 0;
+    for (const struct addrinfo *at = all; at && count < OS_ADDRESS_LIMIT; at = at->ai_next) {
+        if (at->ai_addrlen > sizeof out->bytes) continue;
+        out[count].size = at->ai_addrlen;
+        memcpy(out[count++].bytes, at->ai_addr, at->ai_addrlen);
+    }
+    freeaddrinfo(all);
+    return count;
+}
+
+#ifndef SOCK_CLOEXEC
+#define SOCK_CLOEXEC 0
+#endif
+
+bool jd_os_connect(const os_address *to, os_handle *link) {
+    struct sockaddr_storage address = {0};
+    memcpy(&address, to->bytes, to->size);
+    if (!jd_os_adopt(socket(address.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0), STDERR_FILENO + 1,
+                     link))
+        return false;
+    int descriptor = (int)link->number, on = 1;
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    if (fcntl(descriptor, F_SETFL, O_NONBLOCK) == 0 &&
+        (connect(descriptor, (struct sockaddr *)&address, to->size) == 0 || errno == EINPROGRESS))
+        return true;
+    jd_os_close_socket(link);
+    return false;
+}
+
+bool jd_os_await_socket(const os_handle *link, bool to_receive, bool to_send, int milliseconds) {
+    struct pollfd awaited = {jd_os_descriptor(link),
+                             (short)((to_receive ? POLLIN : 0) | (to_send ? POLLOUT : 0)), 0};
+    return awaited.fd < 0 || poll(&awaited, 1, milliseconds) > 0;
+}
+
+static int64_t progress(ssize_t count) {
+    return count >= 0 ? count : errno == EAGAIN || errno == EINTR ? 0 : -1;
+}
+
+// The only thread that sends has SIGPIPE blocked.
+int64_t jd_os_send(const os_handle *link, const void *bytes, size_t size) {
+    return progress(send(jd_os_descriptor(link), bytes, size, 0));
+}
+
+int64_t jd_os_receive(const os_handle *link, void *into, size_t size) {
+    ssize_t count = recv(jd_os_descriptor(link), into, size, 0);
+    return count ? progress(count) : -1;
+}
+
+void jd_os_close_socket(os_handle *link) { jd_os_close_file(link); }

@@ -1,0 +1,28 @@
+// The recorder's end of event/door.h: attaches to a running process.
+#ifndef JUDDER_RECORD_ATTACH_H
+#define JUDDER_RECORD_ATTACH_H
+
+#include "event/door.h"
+#include "record/listener.h"
+
+typedef struct {
+    int file;
+    door *entrance; // with the segment behind it
+    bool has_answered;
+} attached_door;
+
+// A process has several doors if it has plugins with copies of the library, and none of its own.
+typedef struct {
+    uint32_t pid;
+    ARRAY(attached_door) doors;
+} attachment;
+
+// Asks to record. `clock` is the one that the recorder can convert. With `needs_client`, a process
+// that has no door is an error.
+bool attach_start(attachment *to, uint32_t pid, jd_clock clock, bool needs_client, jd_error *error);
+// Takes one answer, without waiting. The process gives it at its next event.
+bool attach_accept(attachment *to, arrival *out);
+// Call it once the segments have been drained for the last time.
+void attach_finish(attachment *to);
+
+#endif

@@ -1,0 +1,30 @@
+// `judder record --listen`: takes wire streams over TCP from any number of programs.
+#ifndef JUDDER_RECORD_REMOTE_H
+#define JUDDER_RECORD_REMOTE_H
+
+#include <poll.h>
+
+#include "record/connection.h"
+
+typedef struct {
+    int socket;
+    char address[80]; // as bound
+    reception desk;
+    ARRAY(connection *) links;
+    int64_t looked_at, first_greeted_at;
+    size_t programs; // that have been let in so far
+} remote_server;
+
+typedef ARRAY(struct pollfd) poll_list;
+
+// `address` is [HOST:]PORT. `token` may be NULL on loopback. The caller then fills in the desk's
+// writer, roll of systems and way to warn.
+bool remote_open(remote_server *server, const char *address, const char *token, jd_error *error);
+// Returns whether more is waiting.
+bool remote_serve(remote_server *server);
+// Adds the sockets whose input is worth waking for.
+void remote_list_sockets(const remote_server *server, poll_list *list);
+size_t remote_programs_present(const remote_server *server);
+void remote_close(remote_server *server);
+
+#endif
