@@ -83,7 +83,7 @@ describe('a live page', () => {
     assert.equal(await statusOf(viewer), 'Live');
     await page.keyboard.press('a');
     assert.ok((await viewer.view(({ from }) => from > 0)).to > paused.to);
-    assert.equal(await statusOf(viewer), 'Paused');
+    await assertBecomes(() => statusOf(viewer), 'Paused');
 
     running.write('zone last\nclose\n');
     await assertBecomes(() => statusOf(viewer), 'Recording ended');
