@@ -239,10 +239,12 @@ void writer_fail(trace_writer *writer, int error) {
 }
 
 writer_status writer_get_status(const trace_writer *writer) {
-    return (writer_status){
-        writer->state.zones, writer->state.lost_zones,
-        writer->sink.offset, catalog_end(&writer->catalog, TABLE_DIAGNOSTICS) - 1,
-        writer->sink.error,  writer->has_gpu_results};
+    return (writer_status){.zones = writer->state.zones,
+                           .lost_zones = writer->state.lost_zones,
+                           .bytes = writer->sink.offset,
+                           .diagnostics = catalog_end(&writer->catalog, TABLE_DIAGNOSTICS) - 1,
+                           .error = writer->sink.error,
+                           .has_gpu_results = writer->has_gpu_results};
 }
 
 writer_status writer_close(trace_writer *writer, int64_t duration) {
