@@ -9,6 +9,8 @@
 #define JUMP_NS 1e6
 // A correction is spread over so many times its size, after the answers that have been given.
 #define EASING 32
+// An answer that lies further past the last calibration is for a stray reading, and binds nothing.
+#define FURTHEST_PROMISE_NS 1e9
 
 void jd_clock_map_start(clock_map *map, double tick_ns, uint32_t valid_bits) {
     *map = (clock_map){
@@ -142,7 +144,8 @@ void jd_clock_map_add(clock_map *map, uint64_t reading, int64_t earliest, int64_
 bool jd_clock_map_find(clock_map *map, uint64_t reading, mapped_time *found) {
     if (!map->count) return false;
     clock_knot point = estimate(map, unwrap(map, reading, map->last_ticks));
-    if (point.ticks > map->promised.ticks) map->promised = point;
+    bool is_near = (point.ticks - map->last_ticks) * map->nominal < FURTHEST_PROMISE_NS;
+    if (is_near && point.ticks > map->promised.ticks) map->promised = point;
     *found = (mapped_time){wrapping_sum(map->origin, to_integer(point.ns)),
                            to_integer(ceil(point.error + map->nominal))};
     return true;

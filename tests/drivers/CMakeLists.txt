@@ -1,8 +1,20 @@
 # Programs for what the adapters do and the examples do not show.
 
-if(TARGET gpu_vulkan)
-  add_executable(program_vulkan_waits vulkan_waits.c)
-  set_target_properties(program_vulkan_waits PROPERTIES OUTPUT_NAME vulkan_waits
+function(add_driver_program name)
+  add_executable(program_${name} ${name}.c)
+  set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name}
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  target_link_libraries(program_vulkan_waits PRIVATE judder::vulkan vulkan_device)
+  target_include_directories(program_${name} PRIVATE ${PROJECT_SOURCE_DIR}/examples/gpu)
+  target_link_libraries(program_${name} PRIVATE ${ARGN})
+endfunction()
+
+if(TARGET gpu_vulkan)
+  add_driver_program(vulkan_waits vulkan_device)
+endif()
+if(TARGET gpu_opengl)
+  find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+  add_driver_program(opengl_contexts judder::opengl OpenGL::OpenGL OpenGL::EGL)
+endif()
+if(TARGET gpu_opencl)
+  add_driver_program(opencl_disorder judder::opencl)
 endif()

@@ -6,7 +6,7 @@ import { describe, test } from 'node:test';
 
 import { assertClean, callCounts, diagnosticCounts, except } from '../support/checks.mjs';
 import { info, judderJson, record, sql } from '../support/judder.mjs';
-import { build, program, tempDir } from '../support/paths.mjs';
+import { build, program, root, tempDir, tempFile } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
 const plainBuild = except(['address', 'thread'], 'the drivers are built without sanitizers');
@@ -163,4 +163,48 @@ describe('vulkan', plainBuild, () => {
       ]);
     });
   }
+});
+
+test('opengl: one context waits for another', plainBuild, () => {
+  const { trace } = record([program('opengl_contexts')], { env });
+  assert.deepEqual(waitCounts(trace), [['uploaded', 'Renderer', 'Loader', 1]]);
+  assert.deepEqual(callCounts(trace, '--kind', 'gpu'), {
+    ['0123456789'.repeat(7).slice(0, 62)]: 1,
+  });
+  const facts = info(trace);
+  assert.deepEqual(diagnosticCounts(facts), { gpu_untimed: 1 });
+  assert.ok(facts.queues.every(({ gpu }) => gpu === 'GPU 3'));
+});
+
+test('opencl: commands that overtake each other find their fences', plainBuild, () => {
+  const { trace } = record([program('opencl_disorder')], { env });
+  assertClean(trace);
+  assert.deepEqual(
+    rows(trace, "select name from zone where name != 'work' order by start_ns").flat(),
+    ['ahead', 'held', 'last'],
+  );
+  assert.deepEqual(rows(trace, 'select fence, stall_ns > 0 from fence_wait order by 1'), [
+    ['ahead', 0],
+    ['gate', 1],
+    ['held', 1],
+  ]);
+});
+
+test('the adapters link without the library when disabled, and suit C++', plainBuild, () => {
+  const compile = (argv, input) => {
+    const flags = ['-Wall', '-Wextra', '-Wpedantic', '-Werror', '-Iinclude'];
+    const { status, stderr } = run([...argv, ...flags], { cwd: root, input });
+    assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
+  };
+  const sources = readdirSync(join(root, 'src/adapters'))
+    .filter((name) => /^(vulkan|open[gc]l).*\.c$/.test(name))
+    .map((name) => `src/adapters/${name}`);
+  const library = ['-shared', '-fPIC', '-Wl,--no-undefined', '-o', tempFile('adapters.so')];
+  compile(['gcc', '-std=c11', '-DJUDDER_DISABLE', ...library, ...sources, '-lOpenCL']);
+  compile(
+    ['g++', '-std=c++11', '-DCL_TARGET_OPENCL_VERSION=120', '-fsyntax-only', '-x', 'c++', '-'],
+    Object.keys(apis)
+      .map((api) => `#include <judder/judder_${api}.h>\n`)
+      .join(''),
+  );
 });

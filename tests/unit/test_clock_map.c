@@ -105,6 +105,17 @@ TEST(a_counter_that_restarts_is_followed) {
     }
 }
 
+TEST(a_stray_reading_does_no_lasting_harm) {
+    clock_map map;
+    jd_clock_map_start(&map, 1, 64);
+    device gpu = {1.0002, 0, UINT64_MAX, MS};
+    for (int64_t now = 0; now < 1000 * MS; now += 16 * MS) {
+        calibrate(&map, &gpu, now, US, US);
+        jd_clock_map_find(&map, UINT64_C(1) << 50, &(mapped_time){0});
+        assert_true(check(&map, &gpu, now) < 3 * US);
+    }
+}
+
 // The sanitizers judge this one too.
 static void nonsense_gives_some_answer(dice *luck) {
     static const double ticks[] = {0, -1, 1e-300, 1e300, NAN, INFINITY, 1};
@@ -127,6 +138,7 @@ int main(void) {
         cmocka_unit_test(a_wrong_nominal_rate_is_learnt_from_two_pairs),
         cmocka_unit_test(the_bound_grows_without_calibration),
         cmocka_unit_test(a_counter_that_restarts_is_followed),
+        cmocka_unit_test(a_stray_reading_does_no_lasting_harm),
         PROPERTY(nonsense_gives_some_answer, 100),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
