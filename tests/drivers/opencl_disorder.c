@@ -20,7 +20,7 @@ static cl_event fill(const char *name, cl_uint wait_count, const cl_event *wait_
 
 int main(void) {
     cl_platform_id platform;
-    cl_device_id device;
+    cl_device_id device = NULL;
     CHECK(!clGetPlatformIDs(1, &platform, NULL) &&
           !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);

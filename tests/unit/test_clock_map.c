@@ -2,7 +2,8 @@
 #include "event/clock_map.h"
 #include "support/property.h"
 
-enum { US = 1000, MS = 1000000 };
+#define US INT64_C(1000)
+#define MS INT64_C(1000000)
 
 typedef struct {
     double tick_ns; // the true length
@@ -91,7 +92,7 @@ TEST(the_bound_grows_without_calibration) {
     device gpu = {1.0004, 0, UINT64_MAX, MS};
     calibrate(&map, &gpu, 0, US, US);
     assert_true(check(&map, &gpu, MS) < 2 * US);
-    assert_true(check(&map, &gpu, INT64_C(10000) * MS) > 4 * MS);
+    assert_true(check(&map, &gpu, 10000 * MS) > 4 * MS);
 }
 
 TEST(a_counter_that_restarts_is_followed) {

@@ -61,8 +61,8 @@ static zone_array deliver(dice *luck, gpu_stage *stage, const zone_array *zones,
     stage_read(stage);
 
     zone_array found = read_back(stage, stage->graphics);
-    assert_int_equal(found.count, zones->count);
-    for (size_t i = 0; i < found.count; i++)
+    assert_true(found.count == zones->count);
+    for (size_t i = 0; i < zones->count; i++)
         assert_int_equal(by_times(&found.items[i], &zones->items[i]), 0);
     return found;
 }
@@ -72,7 +72,7 @@ static void zones_that_come_within_the_hold_nest_as_they_ran(dice *luck) {
     grow(luck, 0, INT64_C(30) * LATE_HOLD_NS, 0, &zones);
     gpu_stage stage = stage_begin();
     zone_array found = deliver(luck, &stage, &zones, LATE_HOLD_NS - 1);
-    for (size_t i = 0; i < found.count; i++) {
+    for (size_t i = 0; i < zones.count; i++) {
         assert_int_equal(found.items[i].track, stage.graphics);
         assert_int_equal(found.items[i].depth, zones.items[i].depth);
     }
@@ -99,7 +99,7 @@ TEST(a_flood_is_held_within_the_limit_and_still_nests) {
     enum { FRAMES = LATE_HELD_LIMIT * 3 / 4 };
     gpu_stage stage = stage_begin();
     late_zones late = {.writer = stage.writer};
-    for (int64_t t = 0; t < 10 * FRAMES; t += 10) {
+    for (int64_t t = 0; t < INT64_C(10) * FRAMES; t += 10) {
         late_zones_add(&late, (late_zone){stage.graphics, stage.site, t + 1, t + 5, .arrival = 0});
         late_zones_add(&late, (late_zone){stage.graphics, stage.site, t, t + 9, .arrival = 0});
         assert_true(late.held.count < LATE_HELD_LIMIT);
