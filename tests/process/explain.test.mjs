@@ -1,6 +1,6 @@
 // `judder explain`: on the trace that staged_hitches.c describes, on real runs, and on an import.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import { assertHas } from '../support/checks.mjs';
@@ -179,4 +179,28 @@ test('a trace without frames is refused, with the way out', () => {
   const { status, stdout, stderr } = judder(['explain', trace]);
   assert.deepEqual([status, stdout], [2, '']);
   assert.match(stderr, /has no frames to explain.*JUDDER_FRAME\(\).*--frames-from/);
+});
+
+test('an imported trace of nothing but zones is explained too', () => {
+  const events = [];
+  const add = (tid, name, ts, dur) => events.push({ ph: 'X', pid: 1, tid, name, ts, dur });
+  for (let frame = 0, ts = 0; frame < 60; frame++) {
+    const [job, layout] = [frame === 15 ? 30_000 : 2000, frame === 45 ? 25_000 : 3000];
+    add(7, 'Tick', ts, job + layout + 200);
+    add(7, 'Layout', ts, layout);
+    add(7, 'WaitForJobs', ts + layout, job + 100);
+    add(5, 'Raster', ts + layout, job);
+    if (frame === 45) add(6, 'Download', ts - 40_000, 40_000 + layout);
+    ts += job + layout + 500;
+  }
+  const trace = tempFile('chrome.json');
+  writeFileSync(trace, JSON.stringify(events));
+  const { frames } = explain(trace, '--frames-from', 'Tick');
+  assert.deepEqual(
+    frames.map(({ number, causes }) => [number, causes[0].path, causes[0].excess_ns]),
+    [
+      [15, ['Raster'], 28 * MS],
+      [45, ['Tick', 'Layout'], 22 * MS],
+    ],
+  );
 });

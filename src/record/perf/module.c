@@ -103,17 +103,32 @@ static uint64_t address_of(Elf *elf, uint64_t offset) {
     return 0;
 }
 
-static void load(module *code) {
+static void *load(void *argument) {
+    module *code = argument;
     find_debug_file(code);
     // The C library's DWARF is large and compressed, and its inner workings are nobody's concern.
     code->names = symbols_load(code->elf, code->debug, !code->is_runtime);
-    GElf_Ehdr header;
-    if (!gelf_getehdr(code->elf, &header)) return;
+    GElf_Ehdr header = {0};
+    gelf_getehdr(code->elf, &header);
     if (header.e_machine == EM_X86_64) code->frames = dwarf_getcfi_elf(code->elf);
     GElf_Phdr part;
     code->is_program = header.e_type == ET_EXEC;
     for (int i = 0; !code->is_runtime && gelf_getphdr(code->elf, i, &part); i++)
         code->is_program |= part.p_type == PT_INTERP;
+    code->is_loaded = true;
+    return NULL;
+}
+
+bool module_is_ready(module *code) {
+    if (!code->elf) return true;
+    if (!code->is_loaded && !code->has_loader) {
+        code->has_loader = pthread_create(&code->loader, NULL, load, code) == 0;
+        if (!code->has_loader) load(code);
+    }
+    if (!code->is_loaded) return false;
+    if (code->has_loader) pthread_join(code->loader, NULL);
+    code->has_loader = false;
+    return true;
 }
 
 void module_free(module *code) {
@@ -162,7 +177,6 @@ static uint32_t site_of_unknown_code(const module *code, catalog *all, uint32_t 
 }
 
 static code_point look_up(module *code, uint64_t offset, catalog *all) {
-    if (code->elf && !code->names) load(code);
     code_point point = {.first_site = (uint32_t)code->sites.count};
     uint32_t system = catalog_add_string(all, code->name);
     uint64_t address = code->elf ? address_of(code->elf, offset) : 0;

@@ -3,6 +3,9 @@
 #ifndef JUDDER_RECORD_PERF_MODULE_H
 #define JUDDER_RECORD_PERF_MODULE_H
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "record/perf/symbols.h"
 
 // Where a function's frame ends. Its return address is the last word of it.
@@ -26,12 +29,15 @@ typedef struct {
     const char *name;
     bool is_runtime; // the C library or the loader, whose frames start every stack
     bool is_program;
-    // Samples with a caller in it that had a frame pointer, that had none, and that ended the stack
-    // for lack of one.
+    // Stacks that began in it with a frame pointer, that began in it with none, and that were cut
+    // short for its lack of one.
     uint64_t framed, frameless, cuts;
     site_list sites;
 
     // The rest is private.
+    pthread_t loader;
+    bool has_loader;
+    atomic_bool is_loaded;
     int file, debug_file;
     Elf *elf, *debug;
     void *image; // what `elf` reads, if there is no file
@@ -42,8 +48,11 @@ typedef struct {
 } module;
 
 // `path` is as the kernel gives it, and need not be of a file. The file is opened at once, since it
-// may be replaced, and read once an address is asked for.
+// may be replaced.
 module *module_open(const char *path);
+// Reading it can take seconds, so the first call starts that on a thread of its own. No other
+// module may be opened or asked until this gives true.
+bool module_is_ready(module *code);
 code_point module_point(module *code, uint64_t offset, catalog *all);
 void module_free(module *code);
 

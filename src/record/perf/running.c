@@ -10,9 +10,9 @@
 #include "base/memory.h"
 
 typedef struct {
-    kernel_feed *feed;
+    kernel_rings *rings;
     uint32_t pid;
-    int64_t time; // from before any thread was watched, so that the feed's events all come later
+    int64_t time; // from before any thread was watched, so that the rings' events all come later
     kernel_event_taker *take;
     void *context;
     jd_map watched;
@@ -50,7 +50,7 @@ static int watch_new_threads(survey *process) {
         uint32_t tid = (uint32_t)strtoul(entry->d_name, NULL, 10);
         if (!tid || jd_map_get(&process->watched, tid)) continue;
         jd_map_put(&process->watched, tid, 1);
-        failure = feed_watch(process->feed, tid);
+        failure = rings_watch(process->rings, tid);
         if (!failure) tell_of_thread(process, tid, KERNEL_RENAME);
         if (failure == ESRCH) failure = 0;
     }
@@ -59,13 +59,13 @@ static int watch_new_threads(survey *process) {
 }
 
 // A line reads "START-END PERMISSIONS OFFSET DEVICE INODE PATH".
-static void tell_of_code(const survey *process) {
+void tell_of_code(uint32_t pid, int64_t time, kernel_event_taker *take, void *context) {
     char path[64], *line = NULL;
     size_t room = 0;
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/maps", process->pid);
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/maps", pid);
     FILE *file = fopen(path, "re");
     while (file && getline(&line, &room, file) > 0) {
-        kernel_event event = {KERNEL_MAP, .tid = process->pid};
+        kernel_event event = {KERNEL_MAP, time, pid, .tid = pid};
         char *at;
         event.code.start = strtoull(line, &at, 16);
         event.code.end = strtoull(at + 1, &at, 16);
@@ -73,21 +73,21 @@ static void tell_of_code(const survey *process) {
         event.code.offset = strtoull(at + 5, &at, 16);
         at[strcspn(at, "\n")] = 0;
         event.name = at + strcspn(at, "/[");
-        tell(process, event);
+        take(context, &event);
     }
     free(line);
     if (file) fclose(file);
 }
 
-int watch_running_process(kernel_feed *feed, uint32_t pid, kernel_event_taker *take,
+int watch_running_process(kernel_rings *rings, uint32_t pid, kernel_event_taker *take,
                           void *context) {
-    survey process = {feed, pid, jd_monotonic_ns(), take, context, {0}};
+    survey process = {rings, pid, jd_monotonic_ns(), take, context, {0}};
     tell_of_thread(&process, pid, KERNEL_EXEC);
     // A second look finds the threads that were started by ones not yet watched. To watch a thread
     // twice is harmless: no sample reaches back before the one before it.
     int failure = watch_new_threads(&process);
     if (!failure) failure = watch_new_threads(&process);
-    if (!failure) tell_of_code(&process);
+    if (!failure) tell_of_code(pid, process.time, take, context);
     jd_map_free(&process.watched);
     return failure;
 }

@@ -1,6 +1,7 @@
 #include "record/perf/sampler.h"
 
 #include <stdio.h>
+#include <time.h>
 
 #include "base/clock.h"
 #include "record/flame_chart.h"
@@ -12,6 +13,8 @@ enum {
     KERNEL_NAME_SIZE = 16,
     SWEEP_INTERVAL_NS = 50000000,
     RELEASES_PER_SWEEP = 12,
+    SLICE_NS = 5000000,
+    MODULE_NAP_NS = 200000,
     WRAPPER_RUN_NS = 5000000
 };
 
@@ -40,12 +43,13 @@ struct sampler {
     trace_writer *writer;
     catalog *catalog;
     thread_roll *roll;
-    kernel_feed *feed; // NULL if there is nothing to read
-    uint32_t child;    // the process whose descendants are recorded
+    kernel_rings *rings; // NULL if there is nothing to read
+    uint32_t child;      // the process whose descendants are recorded
     stack_reader stacks;
     jd_error warning;
     int refusal; // an errno
-    bool expects_child, has_remarked;
+    bool expects_child, has_remarked, awaits_module;
+    int64_t read_until;
 
     ARRAY(watched_thread *) threads;
     jd_map thread_places; // from a tid to 1 + an index
@@ -170,6 +174,9 @@ static void enter_state(sampler *self, watched_thread *thread, thread_state stat
 
 static void take_sample(sampler *self, watched_thread *thread, const raw_stack *stack,
                         int64_t time) {
+    const site_list *sites = stacks_read(&self->stacks, &thread->process->code, stack);
+    self->awaits_module = !sites;
+    if (!sites) return;
     if (!thread->states.thread) make_thread_track(self, thread);
     if (!thread->stacks.track && thread->states.thread) {
         catalog_track track = {.kind = TRACK_NATIVE,
@@ -180,7 +187,6 @@ static void take_sample(sampler *self, watched_thread *thread, const raw_stack *
         thread->stacks.track = catalog_add_track(self->catalog, track);
     }
     if (!thread->has_state) enter_state(self, thread, STATE_RUNNING, time);
-    const site_list *sites = stacks_read(&self->stacks, &thread->process->code, stack);
     flame_chart_add(&thread->stacks, time, self->period, sites->items, sites->count);
 }
 
@@ -204,17 +210,22 @@ static void remark_on_switches(sampler *self, const char *remark) {
     if (self->has_remarked) return;
     self->has_remarked = true;
     catalog_source source = {.name = catalog_add_string(self->catalog, "context switches"),
-                             .devices = self->feed ? feed_processors(self->feed) : 0};
+                             .devices = self->rings ? rings_processors(self->rings) : 0};
     source.remark = catalog_add_string(self->catalog, remark);
     catalog_add_source(self->catalog, source);
 }
 
-// Which threads the missing events were about is not known, so none keeps its state.
+static kernel_event_taker take_event;
+
+// Which threads the missing events were about is not known, so none keeps its state, and all may
+// have loaded code.
 static void take_loss(sampler *self, const kernel_event *event) {
     for (size_t i = 0; i < self->threads.count; i++) {
         state_track_leave(&self->threads.items[i]->states, event->lost.since - self->origin);
         self->threads.items[i]->has_state = false;
     }
+    for (size_t i = 0; self->period && i < self->processes.count; i++)
+        tell_of_code(self->processes.items[i]->pid, event->time, take_event, self);
     if (self->period)
         catalog_diagnose(self->catalog, "lost_samples", event->lost.count,
                          "samples and context switches were lost while the recorder fell behind; "
@@ -270,15 +281,15 @@ sampler *sampler_create(sampler_options options) {
     sampler *self = jd_alloc(1, sizeof *self);
     self->options = options;
     self->period = options.rate ? 1000000000 / options.rate : 0;
-    if (options.rate || !options.no_switches) self->feed = feed_create(self->period);
+    if (options.rate || !options.no_switches) self->rings = rings_create(self->period);
     return self;
 }
 
 static void give_up(sampler *self) {
     jd_error reason;
-    feed_explain_refusal(self->refusal, &reason);
-    feed_free(self->feed);
-    self->feed = NULL;
+    rings_explain_refusal(self->refusal, &reason);
+    rings_free(self->rings);
+    self->rings = NULL;
     while (self->threads.count) remove_thread(self, self->threads.items[0], 0);
     if (self->period) {
         jd_fail(&self->warning, "no stacks were sampled: %.900s", reason.message);
@@ -289,7 +300,7 @@ static void give_up(sampler *self) {
 
 void sampler_expect_child(sampler *self) {
     self->expects_child = true;
-    if (self->feed) self->refusal = feed_watch(self->feed, 0);
+    if (self->rings) self->refusal = rings_watch(self->rings, 0);
 }
 
 void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid) {
@@ -298,13 +309,13 @@ void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t
     self->roll = &self->catalog->threads;
     self->origin = origin;
     self->child = pid;
-    if (self->feed && !self->expects_child)
-        self->refusal = watch_running_process(self->feed, pid, take_event, self);
+    if (self->rings && !self->expects_child)
+        self->refusal = watch_running_process(self->rings, pid, take_event, self);
     if (self->refusal) give_up(self);
 }
 
 bool sampler_has_stacks(const sampler *self) {
-    return (int64_t)self->stacks.samples * self->period >= WRAPPER_RUN_NS;
+    return self->rings && (int64_t)rings_samples(self->rings) * self->period >= WRAPPER_RUN_NS;
 }
 
 // A thread that never leaves its processor, or never gets one, brings no event to act on.
@@ -322,20 +333,37 @@ static void sweep(sampler *self, int64_t time) {
     self->swept_at = time;
 }
 
-void sampler_read(sampler *self, int64_t until) {
-    for (kernel_event event; self->feed && feed_next(self->feed, until, &event);)
+// The clients' segments fill meanwhile, so it takes only a slice of time. Returns whether that was
+// enough.
+static bool read_events(sampler *self, int64_t until) {
+    if (!self->rings || !self->writer) return true;
+    rings_collect(self->rings);
+    int64_t deadline = jd_monotonic_ns() + SLICE_NS;
+    for (kernel_event event; rings_peek(self->rings, until, &event);) {
+        self->read_until = event.time;
         take_event(self, &event);
-    if (until - self->origin > self->swept_at + SWEEP_INTERVAL_NS)
-        sweep(self, until - self->origin);
+        if (self->awaits_module) return false;
+        rings_advance(self->rings);
+        if (event.kind == KERNEL_SAMPLE && jd_monotonic_ns() > deadline) return false;
+    }
+    self->read_until = until;
+    return true;
+}
+
+void sampler_read(sampler *self, int64_t until) {
+    read_events(self, until);
+    int64_t time = self->read_until - self->origin;
+    if (time > self->swept_at + SWEEP_INTERVAL_NS) sweep(self, time);
 }
 
 sampler_result sampler_finish(sampler *self) {
     int64_t now = jd_monotonic_ns();
-    if (self->writer) sampler_read(self, now);
+    while (!read_events(self, now))
+        if (self->awaits_module) nanosleep(&(struct timespec){.tv_nsec = MODULE_NAP_NS}, NULL);
     while (self->threads.count) remove_thread(self, self->threads.items[0], now - self->origin);
     sampler_result result = {self->stacks.samples, self->warning};
     stacks_finish(&self->stacks, &result.warning);
-    feed_free(self->feed);
+    rings_free(self->rings);
     jd_map_free(&self->thread_places);
     ARRAY_FREE(self->threads);
     ARRAY_FREE(self->processes);

@@ -89,8 +89,16 @@ static bool step_by_pointer(cursor *at) {
     return true;
 }
 
-// Fills `frames`, innermost first. Returns whether it got to where the thread began.
-static bool unwind(stack_reader *reader, const address_space *space, const raw_stack *stack) {
+static const char *name_of(const stack_reader *reader, const stack_frame *frame) {
+    return catalog_site_name(reader->catalog, frame->code->sites.items[frame->point.first_site]);
+}
+
+typedef enum { STACK_WHOLE, STACK_CUT, STACK_NOT_YET } stack_outcome;
+
+// Fills `frames`, innermost first. What calls main() or a thread's function is left out: it is the
+// same for every stack, and is not always found.
+static stack_outcome unwind(stack_reader *reader, const address_space *space,
+                            const raw_stack *stack) {
     cursor at = {stack, stack->chain[0], stack->sp, stack->fp, 1};
     module *to_blame = NULL;
     for (reader->frames.count = 0; space->count && reader->frames.count < FRAME_LIMIT;) {
@@ -101,25 +109,28 @@ static bool unwind(stack_reader *reader, const address_space *space, const raw_s
             bsearch(&address, space->items, space->count, sizeof *found, locate);
         if (!found) break;
         module *code = found->code;
-        code_point point =
-            module_point(code, address - found->range.start + found->range.offset, reader->catalog);
-        if (point.rule == FRAME_OUTERMOST && is_caller) return true;
-        ARRAY_PUSH(reader->frames, (stack_frame){code, point});
+        if (!module_is_ready(code)) return STACK_NOT_YET;
+        stack_frame frame = {code,
+                             module_point(code, address - found->range.start + found->range.offset,
+                                          reader->catalog)};
+        const char *name = name_of(reader, &frame);
+        if (is_caller && (frame.point.rule == FRAME_OUTERMOST || strcmp(name, "start_thread") == 0))
+            return STACK_WHOLE;
+        ARRAY_PUSH(reader->frames, frame);
+        if (code->is_program && strcmp(name, "main") == 0) return STACK_WHOLE;
 
-        code->framed += is_caller && point.rule == FRAME_FROM_FP;
-        code->frameless += is_caller && point.rule == FRAME_FROM_SP;
         size_t link = at.link;
-        bool stepped =
-            point.rule == FRAME_FROM_SP ? step_by_size(&at, point) : step_by_pointer(&at);
+        bool has_size = frame.point.rule == FRAME_FROM_SP;
+        bool stepped = has_size ? step_by_size(&at, frame.point) : step_by_pointer(&at);
         if (link && !at.link) to_blame = code;
         if (stepped) continue;
-        // The kernel's chain ends in the C library's call of main() or of a thread's function.
-        if (code->is_runtime && is_caller && !reader->frames.items[0].code->is_runtime) return true;
-        if (point.rule == FRAME_FROM_SP) to_blame = code;
+        // The kernel's chain ends in the C library's call of the program.
+        if (code->is_runtime && at.link && is_caller) return STACK_WHOLE;
+        if (has_size) to_blame = code;
         break;
     }
     if (to_blame) to_blame->cuts++;
-    return reader->frames.count && ARRAY_LAST(reader->frames).code->is_runtime && !to_blame;
+    return STACK_CUT;
 }
 
 static void add_placeholder(stack_reader *reader, const char *name) {
@@ -127,32 +138,26 @@ static void add_placeholder(stack_reader *reader, const char *name) {
     ARRAY_PUSH(reader->sites, catalog_add_site(reader->catalog, site));
 }
 
-static const char *name_of(const stack_reader *reader, const stack_frame *frame) {
-    return catalog_site_name(reader->catalog, frame->code->sites.items[frame->point.first_site]);
-}
-
-// How many of the frames are the program's own. What lies outside them is the same for every
-// stack of a thread, and is not always found.
-static size_t count_own_frames(const stack_reader *reader, bool *is_whole) {
-    const stack_frame *frames = reader->frames.items;
-    for (size_t count = reader->frames.count; count; count--)
-        if (frames[count - 1].code->is_program &&
-            strcmp(name_of(reader, &frames[count - 1]), "main") == 0) {
-            *is_whole = true;
-            return count;
-        }
+static size_t count_own_frames(const stack_reader *reader) {
     size_t count = reader->frames.count;
-    while (*is_whole && count && frames[count - 1].code->is_runtime) count--;
+    while (count && reader->frames.items[count - 1].code->is_runtime) count--;
     return count ? count : reader->frames.count;
 }
 
 const site_list *stacks_read(stack_reader *reader, const address_space *space,
                              const raw_stack *stack) {
+    stack_outcome outcome = unwind(reader, space, stack);
+    if (outcome == STACK_NOT_YET) return NULL;
     reader->samples++;
     reader->sites.count = 0;
-    bool is_whole = unwind(reader, space, stack);
-    size_t count = count_own_frames(reader, &is_whole);
-    if (!is_whole) add_placeholder(reader, count ? "[unknown callers]" : "[unknown]");
+    size_t count = outcome == STACK_WHOLE ? count_own_frames(reader) : reader->frames.count;
+    if (outcome == STACK_CUT) add_placeholder(reader, count ? "[unknown callers]" : "[unknown]");
+    // The outermost function is surely the program's own, and as a caller it would have a frame.
+    if (outcome == STACK_WHOLE && count > 1) {
+        const stack_frame *outermost = &reader->frames.items[count - 1];
+        outermost->code->framed += outermost->point.rule == FRAME_FROM_FP;
+        outermost->code->frameless += outermost->point.rule == FRAME_FROM_SP;
+    }
     while (count--) {
         const stack_frame *frame = &reader->frames.items[count];
         const uint32_t *sites = frame->code->sites.items + frame->point.first_site;

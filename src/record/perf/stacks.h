@@ -6,8 +6,8 @@
 #ifndef JUDDER_RECORD_PERF_STACKS_H
 #define JUDDER_RECORD_PERF_STACKS_H
 
-#include "record/perf/feed.h"
 #include "record/perf/module.h"
+#include "record/perf/rings.h"
 
 typedef struct {
     code_range range;
@@ -34,7 +34,8 @@ typedef struct {
 
 // Puts a file's code in the place of whatever lay there.
 void stacks_map(stack_reader *reader, address_space *space, code_range range, const char *path);
-// The sites of a stack, outermost first. They last until the next call.
+// The sites of a stack, outermost first. They last until the next call. NULL means that a module
+// is being read: ask again for the same stack, and do nothing else with the reader meanwhile.
 const site_list *stacks_read(stack_reader *reader, const address_space *space,
                              const raw_stack *stack);
 // Adds a diagnostic for each module whose lack of frame pointers matters, and frees the reader.

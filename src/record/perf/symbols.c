@@ -169,7 +169,8 @@ static const char *text_attribute(Dwarf_Die *entry, unsigned name) {
 static catalog_site described_site(catalog *all, Dwarf_Die *function, const char *symbol) {
     const char *name = text_attribute(function, DW_AT_linkage_name);
     if (!name) name = symbol ? symbol : text_attribute(function, DW_AT_name);
-    catalog_site site = named_site(all, name ? name : "(unnamed)");
+    if (!name) return (catalog_site){0};
+    catalog_site site = named_site(all, name);
     const char *file = dwarf_decl_file(function);
     int line;
     if (file) site.file = catalog_add_string(all, file);
@@ -204,6 +205,7 @@ static bool step_inward(Dwarf_Die *scope, uint64_t address) {
 }
 
 static void add_site(catalog *all, catalog_site site, uint32_t system, site_list *out) {
+    if (!site.name) return;
     site.system = system;
     uint32_t id = catalog_add_site(all, site);
     ARRAY_PUSH(*out, id);

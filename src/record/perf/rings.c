@@ -1,4 +1,4 @@
-#include "record/perf/feed.h"
+#include "record/perf/rings.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/bytes.h"
 
 #ifdef __x86_64__
 #include <asm/perf_regs.h>
@@ -26,37 +26,38 @@ enum {
     SAMPLE_RING_BYTES = 4 << 20,
     SMALLEST_RING_BYTES = 32 << 10,
     ALL_RINGS_BYTES = 32 << 20,
-    LARGEST_RECORD_BYTES = 1 << 16
+    BACKLOG_BYTES = 128 << 20
 };
 
 typedef struct {
     int cpu, file;
     struct perf_event_mmap_page *control; // its words follow on the next page
-    uint64_t tail;
-    int64_t next_time; // of the record at `tail`, or 0 if that has not been looked at
+    jd_buffer backlog;                    // the records that have been copied out
+    size_t taken;                         // bytes of those
     int64_t last_time;
 } ring;
 
-struct kernel_feed {
+struct kernel_rings {
     int64_t period;
     bool is_user_only; // time in system calls and page faults goes unsampled
     size_t page_bytes, ring_bytes;
-    ARRAY(ring) rings;
+    ARRAY(ring) by_cpu;
     ARRAY(int) files;
-    uint64_t record[LARGEST_RECORD_BYTES / 8 + 1];
+    uint64_t samples;
+    ring *current; // that has the event which was peeked at
 };
 
 // ---- Opening
 
-kernel_feed *feed_create(int64_t period) {
-    kernel_feed *feed = jd_alloc(1, sizeof *feed);
-    feed->period = period;
-    feed->is_user_only = !period;
-    feed->page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    return feed;
+kernel_rings *rings_create(int64_t period) {
+    kernel_rings *rings = jd_alloc(1, sizeof *rings);
+    rings->period = period;
+    rings->is_user_only = !period;
+    rings->page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    return rings;
 }
 
-static int open_event(kernel_feed *feed, uint32_t tid, int cpu) {
+static int open_event(kernel_rings *rings, uint32_t tid, int cpu) {
     struct perf_event_attr wish = {
         .size = sizeof wish,
         .type = PERF_TYPE_SOFTWARE,
@@ -65,7 +66,7 @@ static int open_event(kernel_feed *feed, uint32_t tid, int cpu) {
         .disabled = !tid,
         .enable_on_exec = !tid,
         .inherit = 1,
-        .exclude_kernel = feed->is_user_only,
+        .exclude_kernel = rings->is_user_only,
         .exclude_hv = 1,
         .context_switch = 1,
         .task = 1,
@@ -75,77 +76,79 @@ static int open_event(kernel_feed *feed, uint32_t tid, int cpu) {
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
     };
-    if (feed->period) {
+    if (rings->period) {
         wish.config = PERF_COUNT_SW_CPU_CLOCK;
-        wish.sample_period = (uint64_t)feed->period;
+        wish.sample_period = (uint64_t)rings->period;
         wish.sample_type |= PERF_SAMPLE_CALLCHAIN;
         wish.exclude_callchain_kernel = 1;
         wish.mmap = 1;
     }
-    if (feed->period && STACK_REGISTERS) {
+    if (rings->period && STACK_REGISTERS) {
         wish.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         wish.sample_regs_user = STACK_REGISTERS;
         wish.sample_stack_user = STACK_BYTES;
     }
     int file = (int)syscall(SYS_perf_event_open, &wish, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-    if (file >= 0) ARRAY_PUSH(feed->files, file);
+    if (file >= 0) ARRAY_PUSH(rings->files, file);
     return file;
 }
 
-static void unmap_rings(kernel_feed *feed) {
-    for (size_t i = 0; i < feed->rings.count; i++) {
-        ring *each = &feed->rings.items[i];
-        if (each->control) munmap(each->control, feed->page_bytes + feed->ring_bytes);
+static void unmap_rings(kernel_rings *rings) {
+    for (size_t i = 0; i < rings->by_cpu.count; i++) {
+        ring *each = &rings->by_cpu.items[i];
+        if (each->control) munmap(each->control, rings->page_bytes + rings->ring_bytes);
         each->control = NULL;
     }
 }
 
-static bool map_rings(kernel_feed *feed) {
-    for (size_t i = 0; i < feed->rings.count; i++) {
-        void *pages = mmap(NULL, feed->page_bytes + feed->ring_bytes, PROT_READ | PROT_WRITE,
-                           MAP_SHARED, feed->rings.items[i].file, 0);
+static bool map_rings(kernel_rings *rings) {
+    for (size_t i = 0; i < rings->by_cpu.count; i++) {
+        void *pages = mmap(NULL, rings->page_bytes + rings->ring_bytes, PROT_READ | PROT_WRITE,
+                           MAP_SHARED, rings->by_cpu.items[i].file, 0);
         if (pages == MAP_FAILED) {
-            unmap_rings(feed);
+            unmap_rings(rings);
             return false;
         }
-        feed->rings.items[i].control = pages;
+        rings->by_cpu.items[i].control = pages;
     }
     return true;
 }
 
 // An event that children inherit can have a ring only if it keeps to one processor.
-static int open_rings(kernel_feed *feed, uint32_t tid) {
+static int open_rings(kernel_rings *rings, uint32_t tid) {
     for (int cpu = 0, count = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
-        int file = open_event(feed, tid, cpu);
-        if (file < 0 && errno == EACCES && !feed->is_user_only) {
-            feed->is_user_only = true;
-            file = open_event(feed, tid, cpu);
+        int file = open_event(rings, tid, cpu);
+        if (file < 0 && errno == EACCES && !rings->is_user_only) {
+            rings->is_user_only = true;
+            file = open_event(rings, tid, cpu);
         }
-        if (file >= 0) ARRAY_PUSH(feed->rings, (ring){.cpu = cpu, .file = file});
+        if (file >= 0) ARRAY_PUSH(rings->by_cpu, (ring){.cpu = cpu, .file = file});
         else if (errno != ENODEV) return errno;
     }
-    if (!feed->rings.count) return ENODEV;
-    for (feed->ring_bytes = feed->period ? SAMPLE_RING_BYTES : SWITCH_RING_BYTES;
-         feed->ring_bytes >= GREATER(SMALLEST_RING_BYTES, feed->page_bytes); feed->ring_bytes /= 2)
-        if (feed->ring_bytes * feed->rings.count <= ALL_RINGS_BYTES && map_rings(feed)) return 0;
+    if (!rings->by_cpu.count) return ENODEV;
+    for (rings->ring_bytes = rings->period ? SAMPLE_RING_BYTES : SWITCH_RING_BYTES;
+         rings->ring_bytes >= GREATER(SMALLEST_RING_BYTES, rings->page_bytes);
+         rings->ring_bytes /= 2)
+        if (rings->ring_bytes * rings->by_cpu.count <= ALL_RINGS_BYTES && map_rings(rings))
+            return 0;
     return ENOBUFS;
 }
 
-int feed_watch(kernel_feed *feed, uint32_t tid) {
-    if (!feed->rings.count) {
-        int failure = open_rings(feed, tid);
-        if (failure) feed->rings.count = 0;
+int rings_watch(kernel_rings *rings, uint32_t tid) {
+    if (!rings->by_cpu.count) {
+        int failure = open_rings(rings, tid);
+        if (failure) rings->by_cpu.count = 0;
         return failure;
     }
-    for (size_t i = 0; i < feed->rings.count; i++) {
-        int file = open_event(feed, tid, feed->rings.items[i].cpu);
-        if (file < 0 || ioctl(file, PERF_EVENT_IOC_SET_OUTPUT, feed->rings.items[i].file) != 0)
+    for (size_t i = 0; i < rings->by_cpu.count; i++) {
+        int file = open_event(rings, tid, rings->by_cpu.items[i].cpu);
+        if (file < 0 || ioctl(file, PERF_EVENT_IOC_SET_OUTPUT, rings->by_cpu.items[i].file) != 0)
             return errno;
     }
     return 0;
 }
 
-uint32_t feed_processors(const kernel_feed *feed) { return (uint32_t)feed->rings.count; }
+uint32_t rings_processors(const kernel_rings *rings) { return (uint32_t)rings->by_cpu.count; }
 
 static long read_paranoia(void) {
     char text[16] = "";
@@ -155,7 +158,7 @@ static long read_paranoia(void) {
     return was_read ? strtol(text, NULL, 10) : 0;
 }
 
-void feed_explain_refusal(int failure, jd_error *reason) {
+void rings_explain_refusal(int failure, jd_error *reason) {
     long paranoia = read_paranoia();
     if ((failure == EACCES || failure == EPERM) && paranoia > 2)
         jd_fail(reason,
@@ -181,13 +184,14 @@ void feed_explain_refusal(int failure, jd_error *reason) {
                 strerror(failure));
 }
 
-void feed_free(kernel_feed *feed) {
-    if (!feed) return;
-    unmap_rings(feed);
-    for (size_t i = 0; i < feed->files.count; i++) close(feed->files.items[i]);
-    ARRAY_FREE(feed->files);
-    ARRAY_FREE(feed->rings);
-    free(feed);
+void rings_free(kernel_rings *rings) {
+    if (!rings) return;
+    unmap_rings(rings);
+    for (size_t i = 0; i < rings->files.count; i++) close(rings->files.items[i]);
+    for (size_t i = 0; i < rings->by_cpu.count; i++) ARRAY_FREE(rings->by_cpu.items[i].backlog);
+    ARRAY_FREE(rings->files);
+    ARRAY_FREE(rings->by_cpu);
+    free(rings);
 }
 
 // ---- Reading
@@ -195,35 +199,60 @@ void feed_free(kernel_feed *feed) {
 // A record is a header and whole words. The pid and tid, and then the time, are the first two words
 // of a sample and the last two of anything else.
 
-static void copy_from_tail(const kernel_feed *feed, const ring *from, size_t skipped, void *to,
-                           size_t size) {
-    const char *data = (const char *)from->control + feed->page_bytes;
-    size_t at = (from->tail + skipped) & (feed->ring_bytes - 1);
-    size_t straight = LESSER(size, feed->ring_bytes - at);
-    memcpy(to, data + at, straight);
-    memcpy((char *)to + straight, data, size - straight);
+static struct perf_event_header header_of(const uint64_t *record) {
+    struct perf_event_header header;
+    memcpy(&header, record, sizeof header);
+    return header;
 }
 
-static struct perf_event_header header_at_tail(const kernel_feed *feed, const ring *from) {
-    struct perf_event_header header;
-    copy_from_tail(feed, from, 0, &header, sizeof header);
-    return header;
+void rings_collect(kernel_rings *rings) {
+    for (size_t i = 0; i < rings->by_cpu.count; i++) {
+        ring *each = &rings->by_cpu.items[i];
+        jd_buffer *backlog = &each->backlog;
+        if (each->taken && each->taken >= backlog->count / 2) {
+            backlog->count -= each->taken;
+            memmove(backlog->items, backlog->items + each->taken, backlog->count);
+            each->taken = 0;
+        }
+        if (backlog->count > BACKLOG_BYTES / rings->by_cpu.count) continue;
+        size_t fresh = backlog->count;
+        const char *data = (const char *)each->control + rings->page_bytes;
+        uint64_t head = __atomic_load_n(&each->control->data_head, __ATOMIC_ACQUIRE);
+        for (uint64_t tail = each->control->data_tail; tail != head;) {
+            size_t at = tail & (rings->ring_bytes - 1);
+            size_t size = LESSER(head - tail, rings->ring_bytes - at);
+            jd_put_bytes(backlog, data + at, size);
+            tail += size;
+        }
+        __atomic_store_n(&each->control->data_tail, head, __ATOMIC_RELEASE);
+        for (struct perf_event_header header; fresh < backlog->count; fresh += header.size) {
+            header = header_of((const void *)(backlog->items + fresh));
+            rings->samples += header.type == PERF_RECORD_SAMPLE;
+        }
+    }
+}
+
+uint64_t rings_samples(const kernel_rings *rings) { return rings->samples; }
+
+static const uint64_t *next_record(const ring *from) {
+    return (const void *)(from->backlog.items + from->taken);
 }
 
 static size_t place_of_ids(struct perf_event_header header) {
     return header.type == PERF_RECORD_SAMPLE ? 1 : header.size / 8 - 2;
 }
 
-static ring *earliest_ring(kernel_feed *feed, int64_t until) {
+static int64_t time_of(const uint64_t *record) {
+    return (int64_t)record[place_of_ids(header_of(record)) + 1];
+}
+
+static ring *earliest_ring(kernel_rings *rings, int64_t until) {
     ring *earliest = NULL;
-    for (size_t i = 0; i < feed->rings.count; i++) {
-        ring *each = &feed->rings.items[i];
-        if (!each->next_time &&
-            each->tail != __atomic_load_n(&each->control->data_head, __ATOMIC_ACQUIRE))
-            copy_from_tail(feed, each, 8 * (place_of_ids(header_at_tail(feed, each)) + 1),
-                           &each->next_time, sizeof each->next_time);
-        if (each->next_time && each->next_time < (earliest ? earliest->next_time : until))
-            earliest = each;
+    for (size_t i = 0; i < rings->by_cpu.count; i++) {
+        ring *each = &rings->by_cpu.items[i];
+        if (each->taken == each->backlog.count || time_of(next_record(each)) >= until) continue;
+        earliest = each;
+        until = time_of(next_record(each));
     }
     return earliest;
 }
@@ -289,19 +318,19 @@ static bool decode(const uint64_t *record, struct perf_event_header header, kern
     }
 }
 
-bool feed_next(kernel_feed *feed, int64_t until, kernel_event *event) {
-    for (ring *from; (from = earliest_ring(feed, until));) {
-        struct perf_event_header header = header_at_tail(feed, from);
-        copy_from_tail(feed, from, 0, feed->record, header.size);
-        from->tail += header.size;
-        __atomic_store_n(&from->control->data_tail, from->tail, __ATOMIC_RELEASE);
-
-        *event = (kernel_event){.time = from->next_time};
-        bool is_wanted = decode(feed->record, header, event);
-        if (event->kind == KERNEL_LOST) event->lost.since = from->last_time;
-        from->last_time = from->next_time;
-        from->next_time = 0;
-        if (is_wanted) return true;
+bool rings_peek(kernel_rings *rings, int64_t until, kernel_event *event) {
+    for (; (rings->current = earliest_ring(rings, until)); rings_advance(rings)) {
+        const uint64_t *record = next_record(rings->current);
+        *event = (kernel_event){.time = time_of(record)};
+        if (!decode(record, header_of(record), event)) continue;
+        if (event->kind == KERNEL_LOST) event->lost.since = rings->current->last_time;
+        return true;
     }
     return false;
+}
+
+void rings_advance(kernel_rings *rings) {
+    const uint64_t *record = next_record(rings->current);
+    rings->current->last_time = time_of(record);
+    rings->current->taken += header_of(record).size;
 }

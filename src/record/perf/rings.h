@@ -1,7 +1,7 @@
 // The kernel's account of some processes, from perf_event_open: a ring for each processor, merged
 // into one stream of events in order of time. Nothing here needs privileges.
-#ifndef JUDDER_RECORD_PERF_FEED_H
-#define JUDDER_RECORD_PERF_FEED_H
+#ifndef JUDDER_RECORD_PERF_RINGS_H
+#define JUDDER_RECORD_PERF_RINGS_H
 
 #include "base/error.h"
 #include "store/model.h"
@@ -52,18 +52,25 @@ typedef struct {
     };
 } kernel_event;
 
-typedef struct kernel_feed kernel_feed;
+typedef struct kernel_rings kernel_rings;
 
 // Stacks come after every `period` ns that a thread runs, or never if that is 0.
-kernel_feed *feed_create(int64_t period);
+kernel_rings *rings_create(int64_t period);
 // Watches a thread and all that it goes on to start, threads and processes alike. Thread 0 stands
 // for the programs that the caller's thread starts from now on. Returns 0 or an errno.
-int feed_watch(kernel_feed *feed, uint32_t tid);
-uint32_t feed_processors(const kernel_feed *feed);
-// Says why feed_watch() gave that errno, and what would help.
-void feed_explain_refusal(int failure, jd_error *reason);
-// The next event before `until`, or false. What it points at lasts until the next call.
-bool feed_next(kernel_feed *feed, int64_t until, kernel_event *event);
-void feed_free(kernel_feed *feed);
+int rings_watch(kernel_rings *rings, uint32_t tid);
+uint32_t rings_processors(const kernel_rings *rings);
+// Says why rings_watch() gave that errno, and what would help.
+void rings_explain_refusal(int failure, jd_error *reason);
+// Empties the rings into memory, where 128 MB of events can wait.
+void rings_collect(kernel_rings *rings);
+// How many of all the events collected so far are samples.
+uint64_t rings_samples(const kernel_rings *rings);
+// The first that waits, if it is before `until`, or false. What it points at lasts until the next
+// collection.
+bool rings_peek(kernel_rings *rings, int64_t until, kernel_event *event);
+// Drops the event that was peeked at.
+void rings_advance(kernel_rings *rings);
+void rings_free(kernel_rings *rings);
 
 #endif
