@@ -133,7 +133,7 @@ static bool choose_subject(const record_flags *given, char **words, record_optio
         return jd_fail(error, "--duration takes a time above 0, and needs --pid or --listen");
     if (!words[0] && given->systems)
         return jd_fail(error, "--systems needs a program to run; give others JUDDER_SYSTEMS");
-    if (given->listen && (given->sample.given || given->frequency.given))
+    if (given->listen && (given->sample.given || given->frequency.value))
         return jd_fail(error, "--sample and --frequency cover this machine, and --listen any");
     options->arguments = words[0] ? words : NULL;
     options->pid = (uint32_t)given->pid.value;

@@ -232,11 +232,12 @@ static void close_trace(recorder *state, record_result *result) {
     int failure = result->is_written ? output_claim(&state->output) : ECANCELED;
     if (failure) writer_fail(state->writer, failure);
 
-    clock_sampler_finish(state->clocks);
     result->sampled = sampler_finish(state->kernel);
     system_roll_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;
     result->last.duration = duration_so_far(state);
+    // This may wait for a driver, which is no part of the recording.
+    clock_sampler_finish(state->clocks);
     result->last.file = writer_close(state->writer, result->last.duration);
     if (!result->is_written) {
         result->last.file.error = 0;

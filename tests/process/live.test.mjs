@@ -75,6 +75,38 @@ test('SIGTERM ends both at once, with the trace closed', async (t) => {
   assert.equal(info(trace).complete, true);
 });
 
+test('--view goes with --pid, and Ctrl-C only detaches', async (t) => {
+  const game = start(puppet('wait=up name=Found ticks=3 wait=done ticks=1 say=alive'));
+  const up = await reach(game, 'up');
+  const { running, url } = await perform(t, { source: ['--pid', String(up.pid)] });
+  await untilEdition(url, ({ edition }) => edition);
+  up.resume();
+  const done = await reach(game, 'done');
+  await untilEdition(url, (trace) => trackNamed(trace, 'Found')?.count === 3);
+
+  running.kill('SIGINT');
+  assert.equal((await untilOver(url)).complete, true);
+  done.resume();
+  assert.match((await game.ended).stdout, /alive/);
+  assert.equal(trackNamed(await getJson(url, 'trace'), 'Found').count, 3);
+  running.kill('SIGINT');
+  assertHas(await running.ended, { status: 0, stderr: '' });
+});
+
+test('--view goes with --listen, and shows each program as it comes', async (t) => {
+  const { running, url } = await perform(t, { source: ['--listen', '127.0.0.1:0', '--once'] });
+  const [, address] = await running.expect(/\n(127\.0\.0\.1:\d+)\n/);
+  assertHas(await getJson(url, 'trace'), { growing: true, tracks: [] });
+  const env = { JUDDER_CONNECT: address };
+  const first = start([program('performer')], { env });
+  await untilTrack(url, 'Main');
+  run(puppet('name=Second ticks=1'), { env });
+  assert.equal((await untilTrack(url, 'Second')).growing, true);
+  first.write('close\n');
+  assert.equal((await untilOver(url)).complete, true);
+  await first.ended;
+});
+
 test('view follows a file that is being written, until its recorder dies', async () => {
   const trace = tempFile();
   const recorder = start(recordCommand(trace, [program('performer')]));
