@@ -9,7 +9,7 @@ import { assertClean, diagnosticCounts, lineOf } from '../support/checks.mjs';
 import { info, judder, record, report, sql } from '../support/judder.mjs';
 import { judderPath, program, tempFile } from '../support/paths.mjs';
 import { needsPerf, recordSamples, switchesRemark } from '../support/perf.mjs';
-import { run } from '../support/processes.mjs';
+import { run, start, until } from '../support/processes.mjs';
 
 const MS = 1e6;
 const perf = needsPerf();
@@ -60,6 +60,21 @@ describe('native stacks', perf, () => {
     const source = 'tests/programs/sampled/busy.c';
     assert.ok(place.file.endsWith(source), place.file);
     assert.deepEqual([place.line, place.system], [lineOf(source, 'void smaller('), 'busy']);
+  });
+
+  test('come from a thread that was running before the recorder', unwinds, async () => {
+    const busy = start([program('busy'), 'waiting', '60']);
+    await busy.expect(/ready/);
+    const trace = tempFile();
+    const pid = String(busy.pid);
+    const recorder = start([judderPath, 'record', '--sample', '1000', '-o', trace, '--pid', pid]);
+    // Its first flush comes after it has attached.
+    await until(() => judder(['info', trace]).stdout.match(/^ +duration +[1-9]/m));
+    busy.write('\n');
+    const [{ stdout }, { status, stderr }] = await Promise.all([busy.ended, recorder.ended]);
+    assert.deepEqual([status, stderr], [0, '']);
+    assertSplit({ trace, stdout }, 'split_on_request');
+    assert.ok(sql(trace, `SELECT 1 FROM thread_state WHERE state = 'running'`).length > 0);
   });
 
   test('need no privileges', { skip: process.getuid() !== 0 && 'the others had none' }, (t) => {
