@@ -45,6 +45,7 @@ static table_cell frame_cell(void *context, size_t row, size_t column) {
     const catalog *all = trace_catalog(list->file);
     const trace_zone *frame = &list->rows.items[row].frame;
     const frame_verdict *found = &list->rows.items[row].found;
+    const char *queue = catalog_string(all, catalog_get_track(all, found->queue)->name);
     const fence_event *wait =
         column == FENCE_COLUMN
             ? verdict_stall(list->file, found, (time_range){frame->start, frame->end})
@@ -54,8 +55,7 @@ static table_cell frame_cell(void *context, size_t row, size_t column) {
         {CELL_DURATION, .integer = frame->start},
         {CELL_DURATION, .integer = frame->end - frame->start},
         jd_text_cell((list->format == FORMAT_TEXT ? verdict_words : verdict_key)(found->is)),
-        {found->queue ? CELL_TEXT : CELL_NULL,
-         .text = catalog_string(all, catalog_get_track(all, found->queue)->name)},
+        *queue ? jd_text_cell(queue) : (table_cell){0},
         {CELL_DURATION, .integer = found->busy},
         {CELL_DURATION, .integer = found->stalled},
         {CELL_DURATION, .integer = found->blocked},

@@ -53,7 +53,7 @@ static const table_column columns[] = {
 static table_cell queue_cell(void *context, size_t row, size_t column) {
     const queue_facts *queue = (const queue_facts *)context + row;
     const table_cell cells[COUNT_OF(columns)] = {
-        jd_text_cell(queue->name),
+        *queue->name ? jd_text_cell(queue->name) : (table_cell){0},
         *queue->gpu ? jd_text_cell(queue->gpu) : (table_cell){0},
         jd_number_cell(CELL_INTEGER, queue->track),
         jd_number_cell(CELL_INTEGER, queue->pid),

@@ -75,7 +75,7 @@ static void print_summary(const record_options *options, const record_result *re
     if (*on_stacks) warn("%s", on_stacks);
     if (result->left_running) warn("%s is still running, and is no longer recorded", name);
     uint64_t samples = result->sampled.samples;
-    bool is_empty = !file->zones && !samples;
+    bool is_empty = !file->zones && !file->has_other_zones && !samples;
     if (is_empty && !file->lost_zones && !result->last.processes)
         warn("%s made no zones. Is it linked with libjudder and built without JUDDER_DISABLE? "
              "A wrapper has to pass on JUDDER_RECORDER in the environment.",

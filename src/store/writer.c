@@ -27,7 +27,7 @@ struct trace_writer {
     size_t block_items;
     int64_t stale_before; // the time of the flush before the last
     int64_t least_duration;
-    bool has_gpu_results;
+    bool has_other_zones;
 
     ARRAY(open_block *) blocks; // by track
     ARRAY(uint32_t) listed;     // the tracks that were added to since all blocks were last written
@@ -86,8 +86,9 @@ static void write_block(trace_writer *writer, open_block *open) {
     uint64_t count = indexer_add(writer->index, offset, content);
     content->before += count;
     if (content->kind == TRACK_THREAD) writer->state.zones += count;
-    writer->has_gpu_results |= content->kind == TRACK_GPU || content->kind == TRACK_GPU_WORK ||
-                               content->kind == TRACK_FENCES;
+    track_kind kind = content->kind;
+    writer->has_other_zones |= kind == TRACK_SCRIPT || kind == TRACK_LOCKS || kind == TRACK_GPU ||
+                               kind == TRACK_GPU_WORK || kind == TRACK_FENCES;
 
     if (content->edges.count) {
         content->previous = ARRAY_LAST(content->edges).time;
@@ -244,7 +245,7 @@ writer_status writer_get_status(const trace_writer *writer) {
                            .bytes = writer->sink.offset,
                            .diagnostics = catalog_end(&writer->catalog, TABLE_DIAGNOSTICS) - 1,
                            .error = writer->sink.error,
-                           .has_gpu_results = writer->has_gpu_results};
+                           .has_other_zones = writer->has_other_zones};
 }
 
 writer_status writer_close(trace_writer *writer, int64_t duration) {

@@ -4,7 +4,8 @@ import { describe, test } from 'node:test';
 
 import { assertClean, assertHas, callCounts, diagnosticCounts } from '../support/checks.mjs';
 import { info, judder, judderJson, record, sql } from '../support/judder.mjs';
-import { program } from '../support/paths.mjs';
+import { judderPath, program, tempFile } from '../support/paths.mjs';
+import { start } from '../support/processes.mjs';
 import { stageSecond } from '../support/serving.mjs';
 
 const play = (scenario, number = 0, options = {}) =>
@@ -27,7 +28,7 @@ describe('fences', () => {
     );
 
   test('a program with only GPU results is recorded without a word', () => {
-    assert.doesNotMatch(stderr, /diagnostics/);
+    assert.equal(stderr, '');
     assertClean(trace);
   });
 
@@ -151,11 +152,25 @@ test('mistakes are named and counted, and spoil nothing else', () => {
   assert.match(judder(['fences', trace]).stdout, /^No waits on fences/);
 });
 
-test('handles that were made while nothing recorded work afterwards', () => {
-  const { trace } = play('late', 0, { env: { JUDDER_SYSTEMS: '-gpu' } });
-  const query = `select fence, ${nameOf('waiter_track_id')} waiter, stall_ns from fence_wait`;
-  assert.deepEqual(rows(trace, query), [['old fence', 'Compute', 500_000]]);
-  assert.deepEqual(callCounts(trace, '--kind', 'gpu'), { pass: 1 });
+describe('handles that were made while nothing recorded', () => {
+  function assertStall(trace) {
+    const query = `select fence, ${nameOf('waiter_track_id')} waiter, stall_ns from fence_wait`;
+    assert.deepEqual(rows(trace, query), [['old fence', 'Compute', 500_000]]);
+    assert.deepEqual(callCounts(trace, '--kind', 'gpu'), { pass: 1 });
+  }
+
+  test('work once their system is switched on', () => {
+    assertStall(play('late', 0, { env: { JUDDER_SYSTEMS: '-gpu' } }).trace);
+  });
+
+  test('work once a recorder attaches', async () => {
+    const running = start([program('gpu'), 'late', '1']);
+    await running.expect(/ready/);
+    const trace = tempFile();
+    const recorder = start([judderPath, 'record', '-o', trace, '--pid', String(running.pid)]);
+    assert.equal((await recorder.ended).status, 0, recorder.stderr);
+    assertStall(trace);
+  });
 });
 
 test('judder frames gives each frame its verdict, and none without a queue', () => {

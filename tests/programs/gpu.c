@@ -110,7 +110,10 @@ static void late(long waits) {
     puts("ready");
     fflush(stdout);
     if (!waits) judder_system_switch("gpu", 1);
-    while (!judder_gpu_is_recording()) sleep_ms(2);
+    for (int tries = 0; !judder_gpu_is_recording(); tries++) {
+        REQUIRE(tries < 60000);
+        sleep_ms(2);
+    }
     base = judder_now_ns();
     zone(graphics, "pass", 1000, 2000);
     judder_gpu_signal(graphics, fence, 8, at(2000));
