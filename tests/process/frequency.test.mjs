@@ -75,6 +75,10 @@ test('a program tells the clock and the load of its GPUs', () => {
   const times =
     'select round(sum(total_ns) / 1e6) ms from gpu_frequency group by gpu, frequency_hz';
   assert.deepEqual(sql(trace, times), [{ ms: 100 }, { ms: 250 }, { ms: 50 }]);
+  assert.deepEqual(
+    sql(trace, 'select id from track where parent_id not in (select id from track)'),
+    [],
+  );
 
   const all = sql(trace, "select * from gpu_frequency where gpu = 'GPU 0' order by start_ns");
   const { start_ns: middle } = all.at(-2);

@@ -34,10 +34,11 @@ static sql_value track_value(const trace *file, const void *row, size_t column) 
     const catalog_process *process = catalog_get_process(all, track->process);
     const track_kind_info *kind = &track_kinds[track->kind];
     const extent *holds = trace_extent(file, id);
+    bool has_public_parent = track_kinds[catalog_get_track(all, track->parent)->kind].is_public;
     thread_facts thread = catalog_thread_facts(track);
     const sql_value values[COUNT_OF(columns) - 1] = {
         sql_integer(id),
-        sql_nonzero(track->parent),
+        sql_nonzero(has_public_parent ? track->parent : 0),
         sql_lasting_text(kind->name),
         sql_string(all, track->name),
         sql_string(all, track->group),
