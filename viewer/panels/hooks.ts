@@ -6,6 +6,8 @@ import type { Size } from '../lib/spaces';
 
 /** While a range is dragged or a filter typed, only the pauses make requests. */
 const SETTLE_MS = 40;
+/** As a trace grows, a panel rests so many times as long as its last answer took. */
+const REST_FACTOR = 4;
 
 export interface Answer<Reply> {
   /** The one before stays while the next is on its way, so that nothing flashes. */
@@ -31,16 +33,19 @@ export function useAnswer<Reply>(
   const [last, setLast] = useState<{
     to?: AbortController;
     edition?: number;
+    restsUntil?: number;
     reply?: Reply;
     error?: string;
   }>({});
   const isLoading = useRef<AbortController>();
   function ask(): void {
+    const started = performance.now();
     isLoading.current = asking;
     const settle = (outcome: typeof last) => {
       if (asking.signal.aborted) return;
       isLoading.current = undefined;
-      setLast({ ...outcome, to: asking, edition });
+      const restsUntil = performance.now() + REST_FACTOR * (performance.now() - started);
+      setLast({ ...outcome, to: asking, edition, restsUntil });
     };
     load(asking.signal).then(
       (reply) => {
@@ -60,8 +65,12 @@ export function useAnswer<Reply>(
   }, [asking]);
   useEffect(() => {
     const isIdle = last.to === asking && isLoading.current !== asking;
-    if (isIdle && !isFixed && last.edition !== edition) ask();
-  }, [edition, last]);
+    if (!isIdle || isFixed || last.edition === edition) return undefined;
+    const timer = setTimeout(ask, (last.restsUntil ?? 0) - performance.now());
+    return () => {
+      clearTimeout(timer);
+    };
+  }, [edition, last, asking]);
   const isBusy = last.to !== asking;
   return { reply: last.reply, error: isBusy ? undefined : last.error, isBusy };
 }
