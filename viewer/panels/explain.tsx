@@ -39,6 +39,11 @@ function Line(props: { label: string; tone?: string; children: ComponentChildren
   );
 }
 
+/** The server writes for terminals too, and keeps to ASCII. */
+function worded(sentence: string): string {
+  return sentence.replace(/(\d) us\b/g, '$1 µs');
+}
+
 function signed(ns: number): string {
   return `${ns < 0 ? '−' : '+'}${formatDuration(Math.abs(ns))}`;
 }
@@ -50,7 +55,7 @@ function Clue({ app, clue, time }: { app: App; clue: Evidence; time: number }): 
   };
   return (
     <p>
-      {clue.text}{' '}
+      {worded(clue.text)}{' '}
       {track !== null && kind !== 'awaited' && <Link onClick={goTo}>Go to {clue.track}</Link>}
     </p>
   );
@@ -64,7 +69,7 @@ function CauseLine({ app, cause }: { app: App; cause: Cause }): JSX.Element {
   return (
     <Line label={signed(cause.excess_ns)} tone={cause.is_minor ? undefined : 'excess'}>
       <p class={cause.is_minor ? 'minor' : 'finding'}>
-        {cause.text} <Link onClick={show}>Show</Link>{' '}
+        {worded(cause.text)} <Link onClick={show}>Show</Link>{' '}
         {file && <small title={file}>{`${file.replace(/.*[\\/]/, '')}:${line}`}</small>}
       </p>
       {!cause.is_minor &&
@@ -95,7 +100,7 @@ function Explanation(props: {
   const middle = frame.start_ns + frame.dur_ns / 2;
   return (
     <article aria-label="Explanation">
-      <h2>{frame.text}</h2>
+      <h2>{worded(frame.text)}</h2>
       <dl>
         {frame.causes.map((cause) => (
           <CauseLine app={app} cause={cause} />

@@ -139,11 +139,12 @@ export class App implements Stage {
 
   followSettings(): void {
     const tracks = this.arrangement.tracksOn();
+    // Work covers the same time as a queue's zones, and a processor's turns that of the threads'.
+    const hasThreadZones = tracks.some(({ kind, count }) => kind === 'thread' && count);
+    const countsTwice = ({ kind }: Track) =>
+      kind === 'gpu_work' || (kind === 'cpu' && hasThreadZones);
     this.selection.setVisibleTracks(
-      // Work covers the same time as a queue's zones, and would count it twice.
-      tracks
-        .filter((track) => holdsProgramZones(track) && track.kind !== 'gpu_work')
-        .map(({ id }) => id),
+      tracks.filter((track) => holdsProgramZones(track) && !countsTwice(track)).map(({ id }) => id),
       tracks.filter(({ kind }) => kind === 'counter').map(({ id }) => id),
     );
   }

@@ -167,11 +167,13 @@ export class TrackTree {
       ({ kind, parent_id }) => !known.has(parent_id) && !MARKER_KINDS.includes(kind),
     );
     // What belongs to no process, such as the clocks of the machine, comes last.
-    const byProcess = [...groupBy(roots, (track) => track.pid)];
-    byProcess.sort(([a], [b]) => Number(!a) - Number(!b));
-    this.processes = byProcess.map(([pid, own]) => ({
-      pid,
-      name: own[0].process || (pid ? 'Process' : 'Machine'),
+    // Processors go above the threads that ran on them, and the rest of the machine below.
+    const byProcess = [...groupBy(roots, ({ kind, pid }) => (kind === 'cpu' && !pid ? -1 : pid))];
+    const placeOf = (pid: number) => (pid ? Math.min(pid, 0) : 1);
+    byProcess.sort(([a], [b]) => placeOf(a) - placeOf(b));
+    this.processes = byProcess.map(([key, own]) => ({
+      pid: own[0].pid,
+      name: own[0].process || (key < 0 ? 'Scheduler' : key ? 'Process' : 'Machine'),
       groups: groupsOf(own, children),
     }));
     this.families = this.processes.flatMap(({ groups }) => groups.flatMap((each) => each.families));

@@ -9,7 +9,7 @@ enum {
     MESSAGES_IN_TEXT = 3,
     INDENT = 12,
     LINE_WIDTH = 100,
-    QUOTE_WIDTH = 160 // of a message or an argument
+    QUOTE_WIDTH = 120 // of a message, or of arguments
 };
 
 static const char *const excess_keys[] = {[MORE_CALLS] = "more_calls",
@@ -179,6 +179,10 @@ static void print_arguments(page *sheet, const frame_notes *arguments) {
         if (note->rank == RANK_OF_BYSTANDER && arguments->items[0].rank != note->rank) break;
         bool is_same_zone = i && note->time == note[-1].time && note->zone == note[-1].zone;
         if (is_of_namesake(arguments, note)) continue;
+        if (sheet->text.count > QUOTE_WIDTH) {
+            jd_put_format(&sheet->text, ", ...");
+            break;
+        }
         if (is_same_zone) jd_put_format(&sheet->text, ", ");
         else
             jd_put_format(&sheet->text, "%s%s: ", i ? "; " : "",

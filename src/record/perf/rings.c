@@ -83,7 +83,7 @@ static int open_event(kernel_rings *rings, uint32_t tid, int cpu) {
         wish.exclude_callchain_kernel = 1;
         wish.mmap = 1;
     }
-    if (rings->period && STACK_REGISTERS) {
+    if (rings->period && STACK_REGISTERS != 0) {
         wish.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         wish.sample_regs_user = STACK_REGISTERS;
         wish.sample_stack_user = STACK_BYTES;
