@@ -65,6 +65,7 @@ void figure(double value, const char *unit, double most, const char *format, ...
     __attribute__((format(printf, 4, 5)));
 
 void bench_recording(void);
+void bench_capture(void);
 void bench_inside(void);
 void bench_scripts(void);
 void bench_locks(void);

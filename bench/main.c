@@ -13,6 +13,7 @@ static const struct {
 } sections[] = {
     {"recording", "Recording", bench_recording},
     {"tracy", "Tracy, on the same workload", bench_tracy},
+    {"capture", "The flight recorder, a plain file and a remote recorder", bench_capture},
     {"inside", "Statistics, systems and registers inside the program", bench_inside},
     {"scripts", "Sampling scripts", bench_scripts},
     {"sampling", "Sampling native stacks", bench_sampling},

@@ -19,11 +19,16 @@ static void keep_first(log_page *page, size_t limit) {
     }
 }
 
-static void add_if_it_has(log_page *page, const trace_note *note, const char *wanted) {
+log_message log_message_of(const trace_note *note) {
     char *text = jd_alloc_uncleared(UTF8_MENDED_SIZE((size_t)note->text_size));
     jd_utf8_mend(text, note->text, note->text_size);
-    if (wanted && !strcasestr(text, wanted)) free(text);
-    else ARRAY_PUSH(page->messages, (log_message){note->time, note->track, note->tag, text});
+    return (log_message){note->time, note->track, note->tag, text};
+}
+
+static void add_if_it_has(log_page *page, const trace_note *note, const char *wanted) {
+    log_message message = log_message_of(note);
+    if (wanted && !strcasestr(message.text, wanted)) free(message.text);
+    else ARRAY_PUSH(page->messages, message);
 }
 
 // Threads deliver their messages in batches, so a later block may still hold an earlier message.

@@ -23,6 +23,8 @@ typedef struct {
     bool has_more;               // later ones pass too
 } log_page;
 
+// With a copy of its text, for a page to own.
+log_message log_message_of(const trace_note *note);
 // The first `limit` messages that pass. Release them with log_page_free().
 log_page search_log(query *asking, log_filter filter, size_t limit);
 void log_page_free(log_page *page);

@@ -14,9 +14,9 @@ typedef struct command {
     int (*run)(const struct command *self, char **words, int count);
 } command;
 
-extern const command record_command, view_command, info_command, report_command, frames_command,
-    explain_command, registers_command, fences_command, locks_command, compare_command,
-    check_command, sql_command, convert_command;
+extern const command record_command, snapshot_command, view_command, info_command, report_command,
+    frames_command, explain_command, registers_command, fences_command, locks_command,
+    compare_command, check_command, sql_command, convert_command;
 
 // Writes a line to stderr, after "judder: ". Control characters in it are spelt out.
 void warn(const char *format, ...) JUDDER_PRINTF_(1, 2);

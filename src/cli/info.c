@@ -5,6 +5,7 @@
 #include "analysis/trace_report.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/ending_tables.h"
 #include "cli/input.h"
 #include "cli/queue_table.h"
 
@@ -25,10 +26,13 @@ typedef struct {
     ARRAY(fact) facts;
     track_list threads;
     queue_list queues;
+    ending_lists endings;
+    bool has_loose_ends; // zones are open at its end, or it was cut short
     diagnostic_array diagnostics;
 } trace_info;
 
-static void gather(trace_info *info, query *asking, const track_list *tracks) {
+static void gather(trace_info *info, query *asking, const track_list *tracks,
+                   bool has_other_kinds) {
     trace_overview seen = survey_trace(asking, tracks);
     trace_facts file = trace_get_facts(info->file);
     const fact facts[] = {
@@ -59,6 +63,11 @@ static void gather(trace_info *info, query *asking, const track_list *tracks) {
             ARRAY_PUSH(info->threads, id);
     }
     info->queues = list_queues(asking);
+    // Finding the open zones takes a block of each thread.
+    bool has_open_zones = seen.unfinished || has_other_kinds;
+    info->endings = (ending_lists){
+        all, find_endings(asking, has_open_zones ? &info->threads : &(track_list){0}), ""};
+    info->has_loose_ends = info->endings.found.zones.count || !file.complete;
     trace_diagnostics(info->file, &info->diagnostics);
 }
 
@@ -97,6 +106,27 @@ static table_cell thread_cell(void *context, size_t row, size_t column) {
     return cells[column];
 }
 
+static const table_column process_columns[] = {
+    {"name", "process"}, {"pid", "pid"}, {"host", "host"}, {"clock_error_ns", "clock error"}};
+
+static table_cell process_cell(void *context, size_t row, size_t column) {
+    const catalog *all = trace_catalog(((const trace_info *)context)->file);
+    const catalog_process *process = catalog_get_process(all, (uint32_t)row + 1);
+    const table_cell cells[COUNT_OF(process_columns)] = {
+        jd_text_cell(catalog_string(all, process->name)),
+        jd_number_cell(CELL_INTEGER, process->pid),
+        process->host ? jd_text_cell(catalog_string(all, process->host)) : (table_cell){0},
+        jd_number_cell(CELL_DURATION, process->clock_error),
+    };
+    return cells[column];
+}
+
+static bool has_hosts(const catalog *all) {
+    uint32_t id = 1;
+    while (id < catalog_end(all, TABLE_PROCESSES) && !catalog_get_process(all, id)->host) id++;
+    return id < catalog_end(all, TABLE_PROCESSES);
+}
+
 static const table_column diagnostic_columns[] = {
     {"kind", "diagnostic"}, {"count", "count"}, {"message", "message"}};
 
@@ -126,9 +156,32 @@ static table_cell fact_cell(void *context, size_t row, size_t column) {
     return ((const trace_info *)context)->facts.items[column].value;
 }
 
+// One of the tables that follow the facts.
+typedef struct {
+    const char *key;
+    table rows;
+    bool is_in_text;
+    const char *plural; // if the text has only its first rows, and fits them to the terminal
+} info_section;
+
+static void print_section(jd_printer *out, const info_section *section) {
+    enum { ROWS_IN_TEXT = 64 };
+    table shown = section->rows;
+    if (!section->is_in_text || !shown.row_count) return;
+    if (section->plural) shown.row_count = LESSER(shown.row_count, ROWS_IN_TEXT);
+    jd_print(out, "\n");
+    jd_table_text(out, &shown,
+                  (table_layout){section->plural ? jd_terminal_width(STDOUT_FILENO) : 0, 0});
+    if (shown.row_count < section->rows.row_count)
+        jd_print(out, "and %zu more %s, which --json lists\n",
+                 section->rows.row_count - shown.row_count, section->plural);
+}
+
+#define TABLE_OF(columns, rows, cell) ((table){columns, COUNT_OF(columns), rows, cell, info})
+
 static void print_info(trace_info *info, output_format format) {
-    enum { THREADS_IN_TEXT = 64 };
     jd_printer *out = standard_output();
+    const catalog *all = trace_catalog(info->file);
     table_column *columns = jd_alloc(info->facts.count, sizeof *columns);
     for (size_t i = 0; i < info->facts.count; i++) {
         const fact *entry = &info->facts.items[i];
@@ -136,45 +189,36 @@ static void print_info(trace_info *info, output_format format) {
             entry->key, entry->is_optional && !entry->value.integer ? NULL : entry->heading};
     }
     table facts = {columns, info->facts.count, 1, fact_cell, info};
-    table threads = {thread_columns, COUNT_OF(thread_columns), info->threads.count, thread_cell,
-                     info};
-    table queues = queue_table(&info->queues);
-    table diagnostics = {diagnostic_columns, COUNT_OF(diagnostic_columns), info->diagnostics.count,
-                         diagnostic_cell, info};
-    table sources = {source_columns, COUNT_OF(source_columns),
-                     catalog_end(trace_catalog(info->file), TABLE_SOURCES) - 1, source_cell, info};
+    const info_section sections[] = {
+        {"thread_list", TABLE_OF(thread_columns, info->threads.count, thread_cell), true,
+         "threads"},
+        {"process_list",
+         TABLE_OF(process_columns, catalog_end(all, TABLE_PROCESSES) - 1, process_cell),
+         has_hosts(all), "processes"},
+        {"open_zones", open_zone_table(&info->endings), true, "open zones"},
+        {"last_messages", last_message_table(&info->endings), info->has_loose_ends, "messages"},
+        {"queues", queue_table(&info->queues), true, NULL},
+        {"sources", TABLE_OF(source_columns, catalog_end(all, TABLE_SOURCES) - 1, source_cell),
+         true, NULL},
+        {"diagnostics", TABLE_OF(diagnostic_columns, info->diagnostics.count, diagnostic_cell),
+         true, NULL},
+    };
 
     if (format == FORMAT_CSV) {
         jd_table_csv(out, &facts);
     } else if (format == FORMAT_JSON) {
         jd_print(out, "{");
         jd_table_json_fields(out, &facts, 0);
-        jd_print(out, ",\n\"diagnostics\": ");
-        jd_table_json(out, &diagnostics);
-        jd_print(out, ",\n\"sources\": ");
-        jd_table_json(out, &sources);
-        jd_print(out, ",\n\"queues\": ");
-        jd_table_json(out, &queues);
-        jd_print(out, ",\n\"thread_list\": ");
-        jd_table_json(out, &threads);
+        for (size_t i = COUNT_OF(sections); i-- > 0;) {
+            jd_print(out, ",\n\"%s\": ", sections[i].key);
+            jd_table_json(out, &sections[i].rows);
+        }
         jd_print(out, "}\n");
     } else {
         jd_print_plain(out, trace_path(info->file));
         jd_print(out, "\n");
         jd_table_fields(out, &facts, 0, 0, 0);
-        threads.row_count = LESSER(threads.row_count, THREADS_IN_TEXT);
-        if (threads.row_count) jd_print(out, "\n");
-        if (threads.row_count)
-            jd_table_text(out, &threads, (table_layout){jd_terminal_width(STDOUT_FILENO), 0});
-        if (threads.row_count < info->threads.count)
-            jd_print(out, "and %zu more threads, which --json lists\n",
-                     info->threads.count - threads.row_count);
-        if (queues.row_count) jd_print(out, "\n");
-        if (queues.row_count) jd_table_text(out, &queues, (table_layout){0});
-        if (sources.row_count) jd_print(out, "\n");
-        if (sources.row_count) jd_table_text(out, &sources, (table_layout){0});
-        if (diagnostics.row_count) jd_print(out, "\n");
-        if (diagnostics.row_count) jd_table_text(out, &diagnostics, (table_layout){0});
+        for (size_t i = 0; i < COUNT_OF(sections); i++) print_section(out, &sections[i]);
     }
     free(columns);
 }
@@ -200,7 +244,7 @@ static int run_info(const command *self, char **words, int count) {
     bool chosen = select_tracks(info.file, &options.kinds, &(text_list){0}, &tracks, &error);
     if (chosen) {
         query asking = query_start(info.file, NULL);
-        gather(&info, &asking, &tracks);
+        gather(&info, &asking, &tracks, options.kinds.count);
         query_end(&asking);
         print_info(&info, jd_chosen_format(options.format));
     }
@@ -208,6 +252,7 @@ static int run_info(const command *self, char **words, int count) {
     ARRAY_FREE(info.facts);
     ARRAY_FREE(info.threads);
     ARRAY_FREE(info.queues);
+    endings_free(&info.endings.found);
     ARRAY_FREE(info.diagnostics);
     close_trace(info.file);
     return chosen ? EXIT_OK : refuse(&error);

@@ -151,10 +151,12 @@ void intervals_finish(intervals *state, int64_t time, bool has_past) {
         for (lane *on = group->lanes.items; on < group->lanes.items + group->lanes.count; on++) {
             const catalog_track *track = catalog_get_track(all, on->track);
             if (!on->is_open || track->kind != TRACK_ASYNC) continue;
-            catalog_diagnose(all, "unfinished", 1,
-                             "spans on the track \"%.200s\" were still open when their process or "
-                             "the recording ended",
-                             catalog_string(all, track->name));
+            if (!has_past)
+                catalog_diagnose(
+                    all, "unfinished", 1,
+                    "spans on the track \"%.200s\" were still open when their process or "
+                    "the recording ended",
+                    catalog_string(all, track->name));
             write_edge(state, on, EDGE_CUT, time);
         }
         ARRAY_FREE(group->lanes);

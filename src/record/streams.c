@@ -181,7 +181,9 @@ void source_close_stream(source_stream *stream, const stream_ending *ending) {
     source_end_prologue(stream);
     if (ending->dropping_since && !from->broken)
         source_take_gap(stream, ending->dropping_since, ticks, ending->lost);
-    for (size_t i = 0; i < stream->open.count; i++)
+    // A recording that covers only part of a program's life is bound to end inside zones.
+    bool is_expected = !ending->has_exited && (from->facts.has_past || from->facts.may_start_early);
+    for (size_t i = 0; i < stream->open.count && !is_expected; i++)
         source_blame_zone(from, "unfinished", stream->open.items[i].site,
                           "was still open when its thread or the recording ended");
     jd_nesting_finish(&stream->nest, ticks);

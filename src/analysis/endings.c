@@ -1,0 +1,91 @@
+#include "analysis/endings.h"
+
+#include <string.h>
+
+// Unfinished zones are cut innermost first, so the last ones of a track are its stack.
+static void add_open_zones(query *asking, uint32_t thread, thread_endings *found) {
+    track_list one = {&thread, 1, 1};
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, asking, &one, ANY_ZONE, WALK_BACKWARD);
+    const trace_zone *zone;
+    for (uint32_t depth = 0; (zone = zone_cursor_next(&cursor)); depth++) {
+        if (!zone->unfinished || zone->depth != depth ||
+            (depth && zone->end != ARRAY_LAST(found->zones).zone.end))
+            break;
+        ARRAY_PUSH(found->zones, (open_at_end){*zone, zone->end - zone->start});
+    }
+    zone_cursor_end(&cursor);
+}
+
+static void add_earlier_time(query *asking, thread_endings *found) {
+    jd_map places = {0};
+    for (size_t i = 0; i < found->zones.count; i++) {
+        const trace_zone *zone = &found->zones.items[i].zone;
+        if (!zone->start) jd_map_put(&places, jd_pair(zone->track, zone->depth), 1 + i);
+    }
+    const catalog *all = trace_catalog(asking->file);
+    block *content = &asking->content;
+    track_walk walk;
+    walk_start(&walk, asking, trace_find_track(asking->file, TRACK_ARGUMENTS), (time_range){0, 1},
+               WALK_FORWARD);
+    while (walk_read_block(&walk, content)) {
+        for (size_t i = 0; i < content->notes.count; i++) {
+            const trace_note *note = &content->notes.items[i];
+            if (note->time || strcmp(catalog_string(all, note->name), EARLIER_ARGUMENT) != 0)
+                continue;
+            uint64_t place = jd_map_take(&places, jd_pair(note->track, note->depth));
+            if (place)
+                found->zones.items[place - 1].open_for += (int64_t)(note->value % TIME_LIMIT);
+        }
+    }
+    walk_end(&walk);
+    jd_map_free(&places);
+}
+
+typedef struct {
+    log_message message;
+    size_t from_end; // which settles the order of those with one time
+} late_message;
+
+static int by_thread(const void *left, const void *right) {
+    const late_message *a = left, *b = right;
+    return a->message.thread != b->message.thread ? ORDER(a->message.thread, b->message.thread)
+                                                  : ORDER(b->from_end, a->from_end);
+}
+
+// The messages of one thread are in order.
+static void add_last_messages(query *asking, thread_endings *found) {
+    enum { SEARCH_LIMIT = 100000 };
+    ARRAY(late_message) late = {0};
+    jd_map counts = {0};
+    block *content = &asking->content;
+    track_walk walk;
+    walk_start(&walk, asking, trace_find_track(asking->file, TRACK_LOG), ALL_TIME, WALK_BACKWARD);
+    for (size_t seen = 0; seen < SEARCH_LIMIT && walk_read_block(&walk, content);) {
+        for (size_t i = content->notes.count; i-- > 0; seen++) {
+            const trace_note *note = &content->notes.items[i];
+            uint64_t count = jd_map_get(&counts, note->track);
+            if (count == LAST_MESSAGES) continue;
+            jd_map_put(&counts, note->track, count + 1);
+            ARRAY_PUSH(late, (late_message){log_message_of(note), seen});
+        }
+    }
+    walk_end(&walk);
+    ARRAY_SORT(late, by_thread);
+    for (size_t i = 0; i < late.count; i++) ARRAY_PUSH(found->log.messages, late.items[i].message);
+    ARRAY_FREE(late);
+    jd_map_free(&counts);
+}
+
+thread_endings find_endings(query *asking, const track_list *threads) {
+    thread_endings found = {0};
+    for (size_t i = 0; i < threads->count; i++) add_open_zones(asking, threads->items[i], &found);
+    if (found.zones.count) add_earlier_time(asking, &found);
+    add_last_messages(asking, &found);
+    return found;
+}
+
+void endings_free(thread_endings *endings) {
+    ARRAY_FREE(endings->zones);
+    log_page_free(&endings->log);
+}
