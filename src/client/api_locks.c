@@ -1,7 +1,5 @@
 // The public functions for locks. They share nothing between threads: each writes what its own
 // thread did, and the recorder works out who waited for whom.
-#include <stddef.h>
-
 #include "client/api.h"
 
 static const char unknown = GATE_UNKNOWN;
@@ -9,23 +7,23 @@ static judder_site_ locks = {.gate = &unknown, .system = "locks"};
 
 // The thread's recorded holds and waits that have not ended. While it has any, it records whether
 // the system is on or not, or they would never end.
-static _Thread_local struct {
+static THREAD_LOCAL struct {
     uint32_t holds;
     bool is_waiting;
 } ongoing;
 
 judder_lock judder_lock_named(const char *name) {
-    const runtime *host = jd_host();
-    return (judder_lock){.name_ = host->start() ? host->name(name) : 0};
+    const runtime *host = started();
+    return (judder_lock){.name_ = host ? host->name(name) : 0};
 }
 
 static bool mark_slowly(judder_lock *lock, record_type type) {
     const runtime *host = recording(ongoing.holds || ongoing.is_waiting ? NULL : &locks);
     if (!host || !lock) return false;
-    uint32_t name = __atomic_load_n(&lock->name_, __ATOMIC_ACQUIRE);
+    uint32_t name = *AS_ATOMIC(uint32_t, &lock->name_);
     if (!name) {
-        name = host->name(lock->literal_ && *lock->literal_ ? lock->literal_ : "unnamed lock");
-        __atomic_store_n(&lock->name_, name, __ATOMIC_RELEASE);
+        name = host->string(lock->literal_ && *lock->literal_ ? lock->literal_ : "unnamed lock");
+        *AS_ATOMIC(uint32_t, &lock->name_) = name;
     }
     return WRITE_RECORD(host, type, NULL, name, (uintptr_t)lock);
 }
@@ -34,7 +32,7 @@ static bool mark_slowly(judder_lock *lock, record_type type) {
 JUDDER_INLINE_ bool mark(judder_lock *lock, record_type type) {
     int gate = judder_is_on_(&locks);
     if (!gate && !ongoing.holds && !ongoing.is_waiting) return false;
-    uint32_t name = lock ? __atomic_load_n(&lock->name_, __ATOMIC_ACQUIRE) : 0;
+    uint32_t name = lock ? *AS_ATOMIC(uint32_t, &lock->name_) : 0;
     if (LIKELY(gate == 1 && name &&
                judder_write_(jd_record_tag(type, 2), 1, name, &(int64_t){(intptr_t)lock}, 1)))
         return true;

@@ -1,6 +1,4 @@
 // The public functions for scripts.
-#include <stddef.h>
-
 #include "client/api.h"
 #include "event/edge.h"
 
@@ -8,9 +6,9 @@ static const char unknown = GATE_UNKNOWN;
 static judder_site_ scripts = {.gate = &unknown, .system = "script"};
 
 judder_script_site judder_script_site_create(const char *name, const char *file, uint32_t line) {
-    const runtime *host = jd_host();
-    // Once the system has a name there is a dictionary, whether or not anything records.
-    if (!host->start() || !host->name(scripts.system)) return (judder_script_site){0};
+    const runtime *host = started();
+    // Once anything has a name there is a dictionary, whether or not something records.
+    if (!host || (!recording(NULL) && !host->name(scripts.system))) return (judder_script_site){0};
     judder_site_ site = {.name = or_empty(name),
                          .system = scripts.system,
                          .file = file,
