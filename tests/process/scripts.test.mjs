@@ -69,8 +69,12 @@ describe('any VM', () => {
 });
 
 describe('samples of Lua', promptSignals, () => {
-  test('measure a split of 3:1 with the larger part in a coroutine', () => {
+  test('measure a split of 3:1 with the larger part in a coroutine', (t) => {
     const { trace, stdout } = runScript('bench/split.lua');
+    if (sql(trace, `SELECT * FROM message WHERE text LIKE 'perf_event_open was refused%'`).length) {
+      t.skip('without perf events there are too few samples');
+      return;
+    }
     const paths = sampled(trace);
     const larger = paths['main chunk/coroutine.resume/function <split.lua:12>/larger'];
     const share = larger / (larger + paths['main chunk/smaller']);
