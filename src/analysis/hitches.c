@@ -36,8 +36,8 @@ static void rate(const frame_window *window, rated_frame *frame) {
     int64_t typical = frame->typical = count ? median_of_few(lengths, count) : length;
     for (size_t i = 0; i < count; i++) lengths[i] = llabs(lengths[i] - typical);
     int64_t excess = length - typical, scatter = median_of_few(lengths, count);
-    frame->is_hitch = excess > 0 && excess >= typical / 5 && excess / 5 >= scatter &&
-                      excess >= LESSER(typical, NOTICEABLE_NS);
+    bool stands_out = excess >= typical / 5 && excess / 5 >= scatter && excess >= NOTICEABLE_NS;
+    frame->is_hitch = stands_out || (excess > 0 && excess >= typical);
 }
 
 // Spares nearly every frame the sorting: a hitch is a fifth longer than half of its neighbours.

@@ -23,10 +23,10 @@ static rated_frame naive_rating(const known_track *frames, size_t number) {
     if (!count) return (rated_frame){.typical = length};
     int64_t typical = naive_median(lengths, count), excess = length - typical;
     for (size_t i = 0; i < count; i++) lengths[i] = llabs(lengths[i] - typical);
-    return (rated_frame){.typical = typical,
-                         .is_hitch = excess > 0 && excess >= typical / 5 &&
-                                     excess / 5 >= naive_median(lengths, count) &&
-                                     (excess >= 1000000 || excess >= typical)};
+    bool is_hitch =
+        (length > typical && length >= 2 * typical) ||
+        (excess >= typical / 5 && excess >= 5 * naive_median(lengths, count) && excess >= 1000000);
+    return (rated_frame){.typical = typical, .is_hitch = is_hitch};
 }
 
 static void hitches_are_those_of_the_rule(dice *luck) {

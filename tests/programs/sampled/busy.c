@@ -30,15 +30,15 @@ APART static void churn(long steps) {
     result = state;
 }
 
-__attribute__((always_inline)) static inline void inlined(void) {
-    churn(3L * STEPS);
+__attribute__((always_inline)) static inline void inlined(long steps) {
+    churn(3 * steps);
     result++;
 }
 
-APART static void larger(void) { inlined(); }
+APART static void larger(long steps) { inlined(steps); }
 
-APART static void smaller(void) {
-    churn(STEPS);
+APART static void smaller(long steps) {
+    churn(steps);
     result++;
 }
 
@@ -51,10 +51,12 @@ static double now_ns(clockid_t clock) {
 APART static void split(void) {
     double in_larger = 0, in_smaller = 0, began = now_ns(CLOCK_MONOTONIC);
     for (long i = 0; i < rounds; i++) {
+        // Rounds of one length could keep step with the sampling timer.
+        long steps = STEPS / 2 + i * i * 7919 % STEPS;
         double start = now_ns(CLOCK_THREAD_CPUTIME_ID);
-        larger();
+        larger(steps);
         double middle = now_ns(CLOCK_THREAD_CPUTIME_ID);
-        smaller();
+        smaller(steps);
         in_larger += middle - start;
         in_smaller += now_ns(CLOCK_THREAD_CPUTIME_ID) - middle;
     }
