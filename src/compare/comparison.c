@@ -213,10 +213,12 @@ static bool choose_range(run_reader *reader, time_range *range, jd_error *error)
 // Samples and context switches are no part of the zones of threads.
 static bool tells_of_loss(const char *kind, const comparison_options *options) {
     if (strcmp(kind, "lost_samples") == 0) return options->kinds.count > 0;
-    static const char *const kinds[] = {
-        "too_deep",        "too_many_threads", "too_many_spans",       "too_many_lanes",
-        "dictionary_full", "catalog_full",     "process_not_recorded", "corrupt_segment",
-        "cut_short",       "damaged"};
+    static const char *const kinds[] = {"too_deep",        "too_many_threads",
+                                        "too_many_spans",  "too_many_lanes",
+                                        "dictionary_full", "ring_dictionary_full",
+                                        "catalog_full",    "process_not_recorded",
+                                        "corrupt_segment", "cut_short",
+                                        "damaged"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(kind, kinds[i]) == 0) return true;
     return strncmp(kind, "lost_", strlen("lost_")) == 0;
