@@ -28,7 +28,7 @@ static void add_arrow(drawing *self, const staged_event *from, const staged_even
                         .end_track = to->track,
                         .name = from->label ? from->label : to->label};
     sort_key key = {LESSER(arrow.time, arrow.end), from->order, to->order};
-    sorter_add(self->arrows, key, jd_read(&arrow, offsetof(trace_note, value)), jd_read(NULL, 0));
+    sorter_add(self->arrows, key, view_of(&arrow, offsetof(trace_note, value)), (text_view){0});
 }
 
 static void count_unmatched(drawing *self, const staged_event *point) {
@@ -83,7 +83,7 @@ static void finish_id(drawing *self) {
 void draw_arrows(draft *from, sorter *points) {
     drawing self = {.draft = from, .arrows = sorter_create(from->job->options->sort_memory)};
     sort_key key;
-    jd_reader record;
+    text_view record;
     int64_t id = 0;
     for (uint64_t done = 0; sorter_next(points, &key, &record); done++) {
         show_stage(from, "joining flows", done, points);
@@ -98,7 +98,7 @@ void draw_arrows(draft *from, sorter *points) {
     // In order of time again, or every block of them would span the whole trace.
     while (sorter_next(self.arrows, &key, &record)) {
         trace_note arrow = {0};
-        memcpy(&arrow, record.at, jd_left(&record));
+        memcpy(&arrow, record.at, record.size);
         writer_note(from->job->writer, TRACK_FLOWS, arrow);
     }
     close_sorter(from, self.arrows);

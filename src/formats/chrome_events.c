@@ -203,7 +203,7 @@ static void take_metadata(draft *into, const chrome_event *event) {
         uint32_t name = name_in(into, event, "name");
         if (name && !thread->is_declared) thread->facts.name = name;
     } else if (text_is(event->name, "thread_sort_index")) {
-        thread->rank = number_in(into, event, "sort_index");
+        if (!thread->is_declared) thread->rank = number_in(into, event, "sort_index");
     } else if (text_is(event->name, "process_name")) {
         uint32_t name = name_in(into, event, "name");
         if (name) process->name = name;

@@ -9,6 +9,8 @@
 #include "formats/chrome_events.h"
 #include "formats/ftrace_text.h"
 
+enum { LOOK_AHEAD = 16 }; // bytes that are enough for an escape, or for a word between events
+
 typedef struct {
     chrome_event event;
     text_view phase, pid, tid, time, duration;
@@ -51,7 +53,7 @@ static uint64_t offset_of(const chrome_reader *self, const char *at) {
 // Lets go of what has been scanned, and starts on the next piece.
 static void move_on(chrome_reader *self, const char *at) {
     bytes_skip(self->source, (size_t)(at - self->window));
-    open_window(self, 1);
+    open_window(self, LOOK_AHEAD);
 }
 
 // Whether the piece should be scanned again, since it was short of bytes that have come now.
@@ -119,9 +121,10 @@ static bool judge(chrome_reader *self) {
         in->at = in->end;
         break;
     case JSON_SYNTAX: {
-        // An event that was torn off takes the start of the next line with it.
+        // An event that was torn off takes the start of the next with it.
         const char *line = memrchr(self->window, '\n', (size_t)(in->at - self->window));
         if (line && line[1] == '{') in->at = line + 1;
+        else if (in->at - self->window > 2 && memcmp(in->at - 2, "{\"", 2) == 0) in->at -= 2;
         in->at += in->at == self->window;
         note_damage(self);
         break;
@@ -289,13 +292,11 @@ static void take_system_line(chrome_reader *self, kernel *events, jd_buffer *lin
 
 // Chrome puts the kernel's events into one string, of any length.
 static void read_system_trace(chrome_reader *self) {
-    enum { LOOK_AHEAD = 16 };
     kernel *events = kernel_start(self->into);
     jd_buffer line = {0};
     for (self->in.at++; *self->in.at != '"' && !draft_is_refused(self->into);) {
         if (self->in.end - self->in.at < LOOK_AHEAD) {
-            bytes_skip(self->source, (size_t)(self->in.at - self->window));
-            open_window(self, LOOK_AHEAD);
+            move_on(self, self->in.at);
             if (self->in.at == self->in.end || *self->in.at == '"') break;
         }
         char decoded[4] = {*self->in.at}, *end = decoded;
@@ -369,9 +370,37 @@ static void read_file(chrome_reader *self) {
     }
 }
 
+// What follows the opening is within the head, unless `may_end`.
+static bool opens_json(text_view text, bool may_end) {
+    json_scanner in = {.at = text.at, .end = text.at + text.size};
+    char first = json_peek(&in);
+    if (first != '[' && first != '{') return false;
+    in.at++;
+    char second = json_peek(&in);
+    return in.fault ? may_end : second && strchr(first == '[' ? "{[],n" : "\"},", second);
+}
+
+// A program that prints its trace may print a few lines first. Returns SIZE_MAX if there is no
+// JSON.
+static size_t find_start(jd_reader bytes) {
+    enum { LINES_BEFORE = 100 };
+    text_view rest = text_between(bytes.at, bytes.end);
+    text_take(&rest, UTF8_MARK);
+    if (opens_json(rest, true)) return 0;
+    // The kernel's text starts with a comment, and a page with a tag.
+    if (text_starts(rest, "# tracer") || text_starts(rest, "<")) return SIZE_MAX;
+    for (int lines = 0; lines < LINES_BEFORE && (text_split(&rest, "\n"), rest.size); lines++)
+        if (opens_json(rest, false) && text_find(rest, "\"ph\""))
+            return text_between(bytes.at, rest.at).size;
+    return SIZE_MAX;
+}
+
 static bool import_chrome(import_job *job, jd_error *error) {
     chrome_reader self = {.source = job->source, .into = draft_start(job)};
     self.arguments.into = self.into;
+    size_t start = find_start(bytes_peek(job->source, HEAD_BYTES));
+    if (start) draft_repair(self.into, REPAIR_LINE);
+    bytes_skip(job->source, start);
     open_window(&self, 1);
     read_file(&self);
     if (!self.events && self.first_damage)
@@ -390,15 +419,6 @@ static bool import_chrome(import_job *job, jd_error *error) {
     return draft_finish(self.into, error);
 }
 
-static bool is_chrome(jd_reader head) {
-    text_view text = text_between(head.at, head.end);
-    text_take(&text, UTF8_MARK);
-    json_scanner in = {.at = text.at, .end = text.at + text.size};
-    char first = json_peek(&in);
-    if (first != '[' && first != '{') return false;
-    in.at++;
-    char second = json_peek(&in);
-    return first == '[' || second == '"' || second == '}' || second == ',' || in.fault;
-}
+static bool is_chrome(jd_reader head) { return find_start(head) != SIZE_MAX; }
 
 const input_format chrome_format = {"Chrome JSON", is_chrome, import_chrome};

@@ -99,10 +99,11 @@ void stage(sorter *into, sort_key key, const staged_event *event) {
     end = jd_write_varint(end, (uint64_t)event->end - (uint64_t)event->time);
     end = jd_write_varint(end, event->id);
     end = jd_write_varint(end, event->link);
-    sorter_add(into, key, (jd_reader){head, end, false}, event->extra);
+    sorter_add(into, key, text_between(head, end), event->extra);
 }
 
-void unstage(jd_reader record, staged_event *event) {
+void unstage(text_view bytes, staged_event *event) {
+    jd_reader record = jd_read(bytes.at, bytes.size);
     uint32_t head = jd_get_u32(&record);
     event->type = (draft_event_type)(head & 15);
     event->detail = head >> 4;
@@ -111,7 +112,7 @@ void unstage(jd_reader record, staged_event *event) {
     event->end = (int64_t)((uint64_t)event->time + jd_get_varint(&record));
     event->id = jd_get_varint(&record);
     event->link = jd_get_varint(&record);
-    event->extra = record;
+    event->extra = text_between(record.at, record.end);
 }
 
 void stage_zone(draft *self, const staged_event *zone, int64_t outlasts) {
@@ -140,16 +141,15 @@ static void name_zone(draft *self, const draft_event *event, uint64_t name_hash,
     argument_put(&self->scratch, (argument){.key = catalog_add_string(all, "name"),
                                             .type = ARGUMENT_TEXT,
                                             .text = within_limit(self, event->name)});
-    jd_put_bytes(&self->scratch, zone->extra.at, jd_left(&zone->extra));
-    zone->extra = jd_read(self->scratch.items, self->scratch.count);
+    jd_put_bytes(&self->scratch, zone->extra.at, zone->extra.size);
+    zone->extra = text_in(&self->scratch);
 }
 
-static jd_reader spell_message(draft *self, const draft_event *event) {
+static text_view spell_message(draft *self, const draft_event *event) {
     self->scratch.count = 0;
     jd_put_bytes(&self->scratch, event->name.at, event->name.size);
     arguments_spell(&self->scratch, event->arguments, self->catalog);
-    text_view text = within_limit(self, text_in(&self->scratch));
-    return jd_read(text.at, text.size);
+    return within_limit(self, text_in(&self->scratch));
 }
 
 void draft_add(draft *self, const draft_event *event) {
@@ -167,13 +167,13 @@ void draft_add(draft *self, const draft_event *event) {
     case DRAFT_ZONE:
     case DRAFT_UNFINISHED:
         if ((staged.end = event->end) != NO_END) draft_cover(self, event->end);
-        staged.extra = event->arguments;
+        staged.extra = text_between(event->arguments.at, event->arguments.end);
         name_zone(self, event, text_hash(event->name), &staged);
         stage_zone(self, &staged, staged.end);
         return;
     case DRAFT_BEGIN:
     case DRAFT_END:
-        staged.extra = event->arguments;
+        staged.extra = text_between(event->arguments.at, event->arguments.end);
         staged.link = text_hash(event->name); // which is 0 for no name
         if (event->type == DRAFT_BEGIN) name_zone(self, event, staged.link, &staged);
         staged.id = 0;

@@ -16,7 +16,7 @@ typedef struct {
     // Of a begin or an end: the hash of its name, or 0. Of a pair of no length: the order of the
     // pair that it lay in.
     uint64_t link;
-    jd_reader extra; // arguments, or the text of a message
+    text_view extra; // arguments, or the text of a message
 } staged_event;
 
 typedef struct {
@@ -55,7 +55,7 @@ struct draft {
 
 void stage(sorter *into, sort_key key, const staged_event *event);
 // The caller has set `time` and `order`, from the key.
-void unstage(jd_reader record, staged_event *event);
+void unstage(text_view record, staged_event *event);
 // `outlasts` orders the zones that start together: the greatest comes first.
 void stage_zone(draft *self, const staged_event *zone, int64_t outlasts);
 void close_sorter(draft *self, sorter *finished);

@@ -1,6 +1,7 @@
 #include "formats/excerpt.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "analysis/zones.h"
@@ -92,7 +93,7 @@ static void inherit(copying *self, zone_copy *track, const block *content) {
         ARRAY_PUSH(track->open, (pending_zone){inherited[same].start, inherited[same].site, false});
 }
 
-static void copy_edge(copying *self, zone_copy *track, uint32_t id, edge next) {
+static void copy_edge(copying *self, zone_copy *track, uint32_t id, edge next, int64_t previous) {
     bool is_inside = next.time > track->range.from;
     if (next.kind == EDGE_BEGIN) {
         ARRAY_PUSH(track->open, (pending_zone){next.time, next.site, false});
@@ -101,8 +102,8 @@ static void copy_edge(copying *self, zone_copy *track, uint32_t id, edge next) {
     if (is_inside) put_begins(self, track, id);
     if (next.kind == EDGE_END || next.kind == EDGE_CUT) put_end(self, track, next);
     if (next.kind != EDGE_PAUSE) return;
-    int64_t length =
-        LESSER(next.time, track->range.to) - GREATER(next.time - next.site, track->last);
+    int64_t length = LESSER(next.time, track->range.to) -
+                     GREATER(GREATER(next.time - next.site, previous), track->last);
     if (length > 0) put_edge(self, track, next.time, (uint32_t)length, EDGE_PAUSE);
 }
 
@@ -117,7 +118,8 @@ static void copy_zones(copying *self, const block *content) {
     zone_copy *track = &self->tracks.items[content->track];
     inherit(self, track, content);
     for (size_t i = 0; i < content->edges.count && !track->is_done; i++) {
-        copy_edge(self, track, content->track, content->edges.items[i]);
+        copy_edge(self, track, content->track, content->edges.items[i],
+                  i ? content->edges.items[i - 1].time : content->previous);
         track->is_done = content->edges.items[i].time > track->range.to;
     }
     if (track->is_done) cut_down_to(self, track, 0, track->range.to);
@@ -181,6 +183,9 @@ static int64_t moved(const copying *self, int64_t time) {
 static void put_note(copying *self, track_kind kind, trace_note note) {
     note.time = moved(self, note.time);
     note.end = moved(self, note.end);
+    if (kind == TRACK_ARGUMENTS &&
+        strcmp(catalog_string(self->names.from, note.name), EARLIER_ARGUMENT) == 0)
+        note.value += (uint64_t)self->range.from;
     note.name = copy_string(&self->names, note.name);
     writer_note(self->writer, kind, note);
 }

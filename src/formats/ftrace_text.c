@@ -196,13 +196,18 @@ static size_t find_compressed(text_view head) {
     return (0x7800 + (unsigned char)rest.at[1]) % 31 ? 0 : (size_t)(rest.at - head.at);
 }
 
+static const char *line_ending(text_view head) {
+    return !text_find(head, "\n") && text_find(head, "\r") ? "\r" : "\n";
+}
+
 static bool is_ftrace(jd_reader bytes) {
     text_view head = text_between(bytes.at, bytes.end);
     if (is_page(head) || find_compressed(head)) return true;
     text_take(&head, UTF8_MARK);
+    const char *ending = line_ending(head);
     ftrace_line unused;
     for (int lines = 0; lines < 200 && head.size; lines++) {
-        text_view line = text_trimmed(text_split(&head, "\n"));
+        text_view line = text_trimmed(text_split(&head, ending));
         if (line.size && memchr(line.at, 0, line.size)) return false;
         if (text_starts(line, "# tracer:") || parse_line(line, &unused)) return true;
     }
@@ -210,10 +215,11 @@ static bool is_ftrace(jd_reader bytes) {
 }
 
 // The next line, without its end. Returns false if there is none.
-static bool peek_line(byte_source *source, draft *into, text_view *line, bool *is_ended) {
+static bool peek_line(byte_source *source, draft *into, char ending, text_view *line,
+                      bool *is_ended) {
     for (size_t searched = 0;;) {
         jd_reader bytes = bytes_peek(source, 2 * searched + 1);
-        const uint8_t *end = memchr(bytes.at + searched, '\n', jd_left(&bytes) - searched);
+        const uint8_t *end = memchr(bytes.at + searched, ending, jd_left(&bytes) - searched);
         *line = text_between(bytes.at, end ? end : bytes.end);
         *is_ended = end != NULL;
         if (end || line->size == searched) return end || line->size;
@@ -228,13 +234,14 @@ static bool import_ftrace(import_job *job, jd_error *error) {
     text_view line = text_between(bytes.at, bytes.end);
     bool in_page = is_page(line), in_text = !in_page, is_ended;
     size_t compressed = find_compressed(line);
+    char ending = compressed ? '\n' : *line_ending(line);
     bytes_skip(job->source, compressed);
     if (compressed) bytes_inflate(job->source);
 
     draft *into = draft_start(job);
     kernel *events = kernel_start(into);
     bool has_text = in_text;
-    while (!draft_is_refused(into) && peek_line(job->source, into, &line, &is_ended)) {
+    while (!draft_is_refused(into) && peek_line(job->source, into, ending, &line, &is_ended)) {
         if (in_page && text_starts(text_trimmed(line), "</script>")) in_text = false;
         if (in_page && text_starts(text_trimmed(line), "# tracer:")) has_text = in_text = true;
         bool is_taken = !in_text || ftrace_take_line(into, events, line);

@@ -123,6 +123,7 @@ static const char *find_end(json_scanner *in, const char *start, bool *is_raw) {
 // `quote` is followed by something that no string can be. Returns a later one that ends the string
 // better, or else the same.
 static const char *pass_stray_quotes(json_scanner *in, const char *quote) {
+    if (quote[-1] == '{') return quote; // the string was torn off, and another event begins
     for (const char *at = quote + 1; at < quote + STRAY_QUOTE_REACH && *at != '\n'; at++) {
         if (at >= in->end) return NULL;
         if (*at != '"' || !(precedes_key(at) || precedes_closer(at))) continue;
@@ -181,7 +182,7 @@ static inline char step(json_scanner *in, char closer) {
     return 0;
 }
 
-bool json_member(json_scanner *in, text_view *key) {
+__attribute__((noinline)) static bool scan_member(json_scanner *in, text_view *key) {
     char next = step(in, '}');
     if (UNLIKELY(next != '"')) {
         bool is_fraction = is_digit(next) && in->at[-1] == ',' && is_digit(in->at[-2]);
@@ -192,6 +193,17 @@ bool json_member(json_scanner *in, text_view *key) {
     if (LIKELY(peek(in) == ':')) in->at++;
     else json_fail(in, JSON_SYNTAX);
     return !in->fault;
+}
+
+// Most members are `,"key":` with no more to it.
+bool json_member(json_scanner *in, text_view *key) {
+    const char *quote = in->at + (*in->at == ',');
+    if (UNLIKELY(*quote != '"' || in->fault)) return scan_member(in, key);
+    const char *end = find_special(quote + 1);
+    if (UNLIKELY(memcmp(end, "\":", 2) != 0)) return scan_member(in, key);
+    *key = text_between(quote + 1, end);
+    in->at = end + 2;
+    return true;
 }
 
 bool json_element(json_scanner *in) { return step(in, ']') != 0; }
@@ -206,16 +218,18 @@ static inline text_view scan_word(json_scanner *in) {
     return text_between(start, end);
 }
 
-text_view json_value(json_scanner *in) {
-    char next = peek(in);
-    if (next == '"') return scan_string(in, false);
-    if (in->fault) return (text_view){0};
-    if (next != '{' && next != '[') return scan_word(in);
-
+__attribute__((noinline)) static text_view scan_container(json_scanner *in, char next) {
     const char *start = in->at;
     char *room = in->room;
     json_enter(in);
     for (text_view key; next == '{' ? json_member(in, &key) : json_element(in);) json_value(in);
     in->room = room;
     return text_between(start, in->at);
+}
+
+text_view json_value(json_scanner *in) {
+    char next = peek(in);
+    if (next == '"') return scan_string(in, false);
+    if (in->fault) return (text_view){0};
+    return next == '{' || next == '[' ? scan_container(in, next) : scan_word(in);
 }

@@ -34,7 +34,7 @@ typedef struct {
 
 static void release(pairing *self, uint32_t number, int64_t outlasts) {
     open_begin *zone = &self->nodes.items[number];
-    zone->event.extra = jd_read(zone->arguments.items, zone->arguments.count);
+    zone->event.extra = text_in(&zone->arguments);
     stage_zone(self->draft, &zone->event, outlasts);
     self->bytes -= zone->arguments.count;
     if (zone->arguments.capacity > 256) ARRAY_FREE(zone->arguments);
@@ -61,9 +61,9 @@ static void release_instants(pairing *self) {
     self->instants = (chain){0};
 }
 
-static void keep_arguments(pairing *self, open_begin *zone, jd_reader more) {
-    jd_put_bytes(&zone->arguments, more.at, jd_left(&more));
-    self->bytes += jd_left(&more);
+static void keep_arguments(pairing *self, open_begin *zone, text_view more) {
+    jd_put_bytes(&zone->arguments, more.at, more.size);
+    self->bytes += more.size;
 }
 
 static void take_begin(pairing *self, const staged_event *begin) {
@@ -98,13 +98,13 @@ static void finish_zone(pairing *self, uint32_t number, draft_event_type type, i
 
     zone->event.type = type;
     zone->event.end = end;
-    zone->event.link = 0;
+    bool may_lack_length = end == zone->event.time || end == NO_END;
+    zone->event.link = may_lack_length ? (uint64_t)nodes[zone->older].event.order : 0;
     if (end != zone->event.time) {
         release_chain(self, zone->companions, end);
         release(self, number, end);
         return;
     }
-    zone->event.link = (uint64_t)nodes[zone->older].event.order;
     join(self, &self->instants, zone->companions);
     join(self, &self->instants, (chain){number, number});
 }
@@ -130,7 +130,7 @@ void pair_halves(draft *from) {
     pairing self = {.draft = from};
     ARRAY_COVER(self.nodes, 0);
     sort_key key;
-    jd_reader record;
+    text_view record;
     int64_t id = 0;
     for (uint64_t done = 0; !from->is_refused && sorter_next(from->halves, &key, &record); done++) {
         show_stage(from, "pairing", done, from->halves);

@@ -45,7 +45,7 @@ static void add_flow_point(placing *self, staged_event point, uint32_t track, in
     point.track = track;
     point.end = time;
     point.id = 0;
-    point.extra = jd_read(NULL, 0);
+    point.extra = (text_view){0};
     stage(self->flow_points, key, &point);
 }
 
@@ -73,7 +73,7 @@ static void place_flow(placing *self, const staged_event *point, uint32_t track)
 // ---- Zones
 
 static void write_arguments(placing *self, const staged_event *zone, lane_place place) {
-    jd_reader list = zone->extra;
+    jd_reader list = jd_read(zone->extra.at, zone->extra.size);
     for (argument next; argument_next(&list, &next);)
         writer_note(self->writer, TRACK_ARGUMENTS,
                     (trace_note){.time = zone->time,
@@ -120,8 +120,8 @@ static void place_text(placing *self, const staged_event *event, uint32_t track)
                              .end = event->time,
                              .track = track,
                              .tag = event->detail,
-                             .text = (const char *)event->extra.at,
-                             .text_size = (uint32_t)jd_left(&event->extra)});
+                             .text = event->extra.at,
+                             .text_size = (uint32_t)event->extra.size});
 }
 
 static void place_state(placing *self, const staged_event *event, uint32_t thread) {
@@ -199,7 +199,7 @@ void place_events(draft *from) {
                     .lanes = lanes_create(job->writer, IMPORT_LANE_LIMIT),
                     .flow_points = sorter_create(job->options->sort_memory)};
     sort_key key;
-    jd_reader record;
+    text_view record;
     for (uint64_t done = 0; sorter_next(from->timeline, &key, &record); done++) {
         show_stage(from, "indexing", done, from->timeline);
         staged_event event = {.time = key.first, .order = key.third};

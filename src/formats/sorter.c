@@ -1,12 +1,18 @@
 #include "formats/sorter.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "store/temporary.h"
 
-enum { DEFAULT_MEMORY = 64 << 20, WRITE_SIZE = 1 << 20, RECORD_HEAD_MAX = 4 * JD_VARINT_MAX };
+enum {
+    DEFAULT_MEMORY = 32 << 20,
+    WRITE_SIZE = 256 << 10,
+    READ_SIZE = 64 << 10,
+    RECORD_HEAD_MAX = 4 * JD_VARINT_MAX
+};
 
 typedef struct {
     sort_key key;
@@ -19,15 +25,23 @@ typedef struct {
     jd_buffer held;
     size_t start;
     sort_key key;
-    jd_reader record;
+    text_view record;
 } run;
 
-struct sorter {
-    size_t memory;
-    uint64_t count;
+typedef struct {
     ARRAY(entry) entries;
     jd_buffer records;
+} batch;
 
+struct sorter {
+    size_t memory; // of a batch
+    uint64_t count;
+    batch filling;
+    pthread_t spiller;
+    bool has_spiller, has_spilt;
+
+    // A full batch is sorted and written by another thread, which has these meanwhile.
+    batch full;
     int file, error;
     uint64_t file_size;
     ARRAY(run) runs;
@@ -45,7 +59,7 @@ sorter *sorter_create(size_t memory) {
 }
 
 static inline bool precedes(const sort_key *a, const sort_key *b) {
-    if (a->first != b->first) return a->first < b->first;
+    if (LIKELY(a->first != b->first)) return a->first < b->first;
     return a->second != b->second ? a->second < b->second : a->third < b->third;
 }
 
@@ -69,7 +83,7 @@ static void merge_sort(entry *items, size_t count, entry *spare) {
     memcpy(left, spare, (size_t)(spare_end - spare) * sizeof *left);
 }
 
-static void sort_entries(sorter *self) {
+static void sort_batch(batch *self) {
     entry *spare = jd_alloc_uncleared((self->entries.count / 2 + 1) * sizeof *spare);
     merge_sort(self->entries.items, self->entries.count, spare);
     free(spare);
@@ -87,82 +101,115 @@ static void write_out(sorter *self, jd_buffer *out) {
     out->count = 0;
 }
 
-static void put_difference(jd_buffer *out, int64_t value, int64_t before) {
-    jd_put_signed(out, (int64_t)((uint64_t)value - (uint64_t)before));
+static uint8_t *write_difference(uint8_t *at, int64_t value, int64_t before) {
+    uint64_t difference = (uint64_t)value - (uint64_t)before;
+    return jd_write_varint(at, difference << 1 ^ (0 - (difference >> 63)));
 }
 
-static void spill(sorter *self) {
+static void *spill(void *context) {
+    sorter *self = context;
+    enum { FETCH_AHEAD = 16 };
     if (self->file < 0 && (self->file = temporary_file()) < 0) self->error = errno;
-    sort_entries(self);
+    sort_batch(&self->full);
     run added = {.at = self->file_size};
     jd_buffer out = {0};
-    sort_key before = {0};
-    for (size_t i = 0; i < self->entries.count; i++) {
-        const entry *next = &self->entries.items[i];
-        put_difference(&out, next->key.first, before.first);
-        put_difference(&out, next->key.second, before.second);
-        put_difference(&out, next->key.third, before.third);
-        jd_put_sized(&out, self->records.items + next->offset, next->size);
-        before = next->key;
+    const entry *entries = self->full.entries.items, *before = &(entry){0};
+    for (size_t i = 0, count = self->full.entries.count; i < count; before = &entries[i++]) {
+        const entry *next = &entries[i];
+        if (i + FETCH_AHEAD < count)
+            __builtin_prefetch(self->full.records.items + next[FETCH_AHEAD].offset);
+        ARRAY_RESERVE(out, out.count + RECORD_HEAD_MAX + next->size);
+        uint8_t *at = write_difference(out.items + out.count, next->key.first, before->key.first);
+        at = write_difference(at, next->key.second, before->key.second);
+        at = write_difference(at, next->key.third, before->key.third);
+        at = mempcpy(jd_write_varint(at, next->size), self->full.records.items + next->offset,
+                     next->size);
+        out.count = (size_t)(at - out.items);
         if (out.count >= WRITE_SIZE) write_out(self, &out);
     }
     write_out(self, &out);
     ARRAY_FREE(out);
     added.end = self->file_size;
     ARRAY_PUSH(self->runs, added);
-    self->entries.count = self->records.count = 0;
+    self->full.entries.count = self->full.records.count = 0;
+    return NULL;
 }
 
-void sorter_add(sorter *self, sort_key key, jd_reader head, jd_reader tail) {
-    if (self->error) return;
-    entry added = {key, (uint32_t)self->records.count, (uint32_t)(jd_left(&head) + jd_left(&tail))};
-    ARRAY_PUSH(self->entries, added);
-    ARRAY_RESERVE(self->records, self->records.count + added.size + 1);
-    jd_put_bytes(&self->records, head.at, jd_left(&head));
-    jd_put_bytes(&self->records, tail.at, jd_left(&tail));
+static void await_spill(sorter *self) {
+    if (self->has_spiller) pthread_join(self->spiller, NULL);
+    self->has_spiller = false;
+}
+
+static void start_spill(sorter *self) {
+    await_spill(self);
+    batch empty = self->full;
+    self->full = self->filling;
+    self->filling = empty;
+    self->has_spilt = true;
+    self->has_spiller = pthread_create(&self->spiller, NULL, spill, self) == 0;
+    if (!self->has_spiller) spill(self);
+}
+
+static void batch_free(batch *self) {
+    ARRAY_FREE(self->entries);
+    ARRAY_FREE(self->records);
+}
+
+void sorter_add(sorter *self, sort_key key, text_view head, text_view tail) {
+    batch *into = &self->filling;
+    size_t offset = into->records.count, size = head.size + tail.size;
+    ARRAY_PUSH(into->entries, (entry){key, (uint32_t)offset, (uint32_t)size});
+    ARRAY_RESERVE(into->records, offset + size + 1);
+    if (head.size) memcpy(into->records.items + offset, head.at, head.size);
+    if (tail.size) memcpy(into->records.items + offset + head.size, tail.at, tail.size);
+    into->records.count += size;
     self->count++;
     // Sorting takes half as many entries again.
-    if (self->entries.count * sizeof(entry) * 3 / 2 + self->records.count > self->memory)
-        spill(self);
+    if (into->entries.count * sizeof(entry) * 3 / 2 + into->records.count > self->memory)
+        start_spill(self);
 }
 
 uint64_t sorter_count(const sorter *self) { return self->count; }
 
 // ---- Merging runs
 
-static jd_reader hold(sorter *self, run *from, size_t least) {
+static void refill(sorter *self, run *from, size_t least) {
     jd_buffer *held = &from->held;
-    if (held->count - from->start < least && from->at < from->end) {
-        held->count -= from->start;
-        if (held->count) memmove(held->items, held->items + from->start, held->count);
-        from->start = 0;
-        size_t share = LESSER(self->memory / 2 / self->runs.count, WRITE_SIZE);
-        size_t size = LESSER(GREATER(least, share), from->end - from->at);
-        ARRAY_RESERVE(*held, held->count + size);
-        ssize_t got = pread(self->file, held->items + held->count, size, (off_t)from->at);
-        if (got == (ssize_t)size) held->count += size;
-        else self->error = got < 0 ? errno : EIO;
-        from->at += size;
-    }
-    return jd_read(held->items ? held->items + from->start : NULL, held->count - from->start);
+    held->count -= from->start;
+    if (held->count) memmove(held->items, held->items + from->start, held->count);
+    from->start = 0;
+    size_t share = LESSER(self->memory / 2 / self->runs.count, READ_SIZE);
+    size_t size = LESSER(GREATER(least, share), from->end - from->at);
+    ARRAY_RESERVE(*held, held->count + size);
+    ssize_t got = pread(self->file, held->items + held->count, size, (off_t)from->at);
+    if (got == (ssize_t)size) held->count += size;
+    else self->error = got < 0 ? errno : EIO;
+    from->at += size;
 }
 
-static int64_t add_difference(jd_reader *in, int64_t before) {
+// Returns how many bytes it holds.
+static inline size_t hold(sorter *self, run *from, size_t least) {
+    if (from->held.count - from->start < least && from->at < from->end) refill(self, from, least);
+    return from->held.count - from->start;
+}
+
+static inline int64_t add_difference(jd_reader *in, int64_t before) {
     return (int64_t)((uint64_t)before + (uint64_t)jd_get_signed(in));
 }
 
 static bool advance(sorter *self, run *from) {
-    jd_reader in = hold(self, from, RECORD_HEAD_MAX);
+    size_t held = hold(self, from, RECORD_HEAD_MAX);
+    if (!held) return false;
+    jd_reader in = jd_read(from->held.items + from->start, held);
     from->key.first = add_difference(&in, from->key.first);
     from->key.second = add_difference(&in, from->key.second);
     from->key.third = add_difference(&in, from->key.third);
     size_t size = jd_get_u32(&in);
-    if (in.failed) return false;
-    from->start = (size_t)(in.at - from->held.items);
-    in = hold(self, from, size);
-    from->record = jd_get_bytes(&in, size);
+    from->start += held - jd_left(&in);
+    if (in.failed || hold(self, from, size) < size) return false;
+    from->record = (text_view){(const char *)from->held.items + from->start, size};
     from->start += size;
-    return !in.failed;
+    return true;
 }
 
 static void sift_down(sorter *self, size_t at) {
@@ -177,23 +224,24 @@ static void sift_down(sorter *self, size_t at) {
 }
 
 static void start_merging(sorter *self) {
-    spill(self);
-    ARRAY_FREE(self->entries);
-    ARRAY_FREE(self->records);
+    start_spill(self);
+    await_spill(self);
+    batch_free(&self->filling);
+    batch_free(&self->full);
     for (size_t i = 0; i < self->runs.count && !self->error; i++)
         if (advance(self, &self->runs.items[i])) ARRAY_PUSH(self->heap, &self->runs.items[i]);
     for (size_t i = self->heap.count / 2; i-- > 0;) sift_down(self, i);
 }
 
-bool sorter_next(sorter *self, sort_key *key, jd_reader *record) {
+bool sorter_next(sorter *self, sort_key *key, text_view *record) {
     bool is_first = !self->is_reading;
     self->is_reading = true;
-    if (!self->runs.count) {
-        if (is_first) sort_entries(self);
-        if (self->next == self->entries.count) return false;
-        const entry *next = &self->entries.items[self->next++];
+    if (!self->has_spilt) {
+        if (is_first) sort_batch(&self->filling);
+        if (self->next == self->filling.entries.count) return false;
+        const entry *next = &self->filling.entries.items[self->next++];
         *key = next->key;
-        *record = jd_read(self->records.items + next->offset, next->size);
+        *record = (text_view){(const char *)self->filling.records.items + next->offset, next->size};
         return true;
     }
     if (is_first) {
@@ -210,13 +258,14 @@ bool sorter_next(sorter *self, sort_key *key, jd_reader *record) {
 }
 
 int sorter_close(sorter *self) {
+    await_spill(self);
     int error = self->error;
     if (self->file >= 0) close(self->file);
     for (size_t i = 0; i < self->runs.count; i++) ARRAY_FREE(self->runs.items[i].held);
     ARRAY_FREE(self->runs);
     ARRAY_FREE(self->heap);
-    ARRAY_FREE(self->entries);
-    ARRAY_FREE(self->records);
+    batch_free(&self->filling);
+    batch_free(&self->full);
     free(self);
     return error;
 }

@@ -3,7 +3,7 @@
 #ifndef JUDDER_FORMATS_SORTER_H
 #define JUDDER_FORMATS_SORTER_H
 
-#include "base/bytes.h"
+#include "formats/text.h"
 
 // Records with equal keys come in no certain order.
 typedef struct {
@@ -12,13 +12,13 @@ typedef struct {
 
 typedef struct sorter sorter;
 
-// A `memory` of 0 is 64 MB.
+// It takes twice `memory`, of which 0 is 32 MB.
 sorter *sorter_create(size_t memory);
 // The record is the two parts, one after the other.
-void sorter_add(sorter *self, sort_key key, jd_reader head, jd_reader tail);
+void sorter_add(sorter *self, sort_key key, text_view head, text_view tail);
 uint64_t sorter_count(const sorter *self);
 // Nothing may be added after the first call. The record is valid until the next.
-bool sorter_next(sorter *self, sort_key *key, jd_reader *record);
+bool sorter_next(sorter *self, sort_key *key, text_view *record);
 // Returns the errno of a failure with the temporary file, or 0.
 int sorter_close(sorter *self);
 

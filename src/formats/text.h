@@ -25,6 +25,8 @@ static inline text_view text_in(const jd_buffer *bytes) {
     return (text_view){(const char *)bytes->items, bytes->count};
 }
 
+static inline text_view view_of(const void *data, size_t size) { return (text_view){data, size}; }
+
 static inline text_view text_after(text_view text, size_t count) {
     return count ? (text_view){text.at + count, text.size - count} : text;
 }

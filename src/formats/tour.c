@@ -109,7 +109,7 @@ typedef struct {
 } listed_zone;
 
 static void list(tour *self, sort_key key, const void *head, size_t size, text_view tail) {
-    sorter_add(self->events, key, jd_read(head, size), jd_read(tail.at, tail.size));
+    sorter_add(self->events, key, view_of(head, size), tail);
     show_step(self->job->progress, "sorting", self->listed++, self->total);
 }
 
@@ -189,7 +189,7 @@ static void end_zones(tour *self, stop *at, size_t depth) {
 }
 
 // `waiting` has a depth and a sized argument for each of those with the zone's track and start.
-static void begin_zone(tour *self, sort_key key, jd_reader record, jd_reader waiting) {
+static void begin_zone(tour *self, sort_key key, text_view record, jd_reader waiting) {
     listed_zone listed;
     memcpy(&listed, record.at, sizeof listed);
     self->record.count = 0;
@@ -212,12 +212,12 @@ static void begin_zone(tour *self, sort_key key, jd_reader record, jd_reader wai
     self->guide->begin(self->context, &at->is, &zone);
 }
 
-static void visit_note(tour *self, jd_reader record) {
+static void visit_note(tour *self, text_view record) {
     trace_note note = {0};
-    memcpy(&note, jd_get_bytes(&record, offsetof(trace_note, value)).at,
-           offsetof(trace_note, value));
-    note.text = (const char *)record.at;
-    note.text_size = (uint32_t)jd_left(&record);
+    memcpy(&note, record.at, offsetof(trace_note, value));
+    record = text_after(record, offsetof(trace_note, value));
+    note.text = record.at;
+    note.text_size = (uint32_t)record.size;
     self->guide->note(self->context, (track_kind)note.depth, &note, track_at(self, note.track),
                       track_at(self, note.end_track));
 }
@@ -225,14 +225,14 @@ static void visit_note(tour *self, jd_reader record) {
 static void visit_events(tour *self) {
     jd_buffer waiting = {0};
     sort_key key, before = {0};
-    jd_reader record;
+    text_view record;
     for (uint64_t done = 0;
          !destination_has_failed(self->job->out) && sorter_next(self->events, &key, &record);
          before = key) {
         show_step(self->job->progress, "writing", done++, self->listed);
         if (key.first != before.first || key.second != before.second) waiting.count = 0;
         if (key.third < 0) {
-            jd_put_sized(&waiting, record.at, jd_left(&record));
+            jd_put_sized(&waiting, record.at, record.size);
         } else if (!key.second) {
             visit_note(self, record);
         } else if (track_kinds[self->stops[key.second].is.facts->kind].form == FORM_ZONES) {
