@@ -1,8 +1,7 @@
 // The view of a recording that is under way. live.ts drives the browser.
 #include <malloc.h>
-#include <unistd.h>
+#include <time.h>
 
-#include "base/clock.h"
 #include "harness.h"
 #include "record/output.h"
 #include "server/replies.h"
@@ -63,9 +62,9 @@ static void measure_an_hour(void) {
     for (int flush = 0; flush < MINUTES * FLUSHES_PER_MINUTE; flush++) {
         write_flush(writer, site, flush * FLUSH);
         if (flush % 40 > 1) continue;
-        int64_t start = jd_monotonic_ns();
+        clock_t start = clock();
         serve_edition(feed, (flush + 1) * FLUSH);
-        double ms = (double)(jd_monotonic_ns() - start) / 1e6;
+        double ms = (double)(clock() - start) * 1e3 / CLOCKS_PER_SEC;
         if (flush % 40 == 0) continue;
         size_t heap = heap_bytes();
         most = GREATER(most, heap);
@@ -73,7 +72,7 @@ static void measure_an_hour(void) {
         if (flush >= (MINUTES - 5) * FLUSHES_PER_MINUTE) ARRAY_PUSH(late, ms);
     }
     double at_first = settle(&early);
-    figure(at_first, "ms", 0, "an edition and its tiles, in the first five minutes");
+    figure(at_first, "ms", 0, "CPU for an edition and its tiles, in the first five minutes");
     figure(settle(&late) / at_first, "x that", 2, "the same after an hour");
     figure((double)(most - before) / 1e6, "MB", 128,
            "heap of the writer and the server in that hour");
