@@ -34,7 +34,7 @@ describe('queues on the timeline', () => {
     return { viewer, yOf, press };
   }
 
-  test('selecting a zone draws its arrow, from the deepest zone at the signal', async (t) => {
+  test('a selected zone has its arrow from the deepest zone, and tooltips tell more', async (t) => {
     const { viewer, yOf, press } = await open(t);
     /** The times, in tenths of a millisecond, at which a line has the colour of arrows. */
     const arrowsOn = async (queue, line, offset = 0) => {
@@ -65,10 +65,7 @@ describe('queues on the timeline', () => {
     assert.deepEqual(await ends(), [[50], [20]]);
     await select(0.1, ZONES);
     assert.deepEqual(await ends(), [[], []]);
-  });
 
-  test('tooltips tell of stalls, signals and work', async (t) => {
-    const { viewer, yOf } = await open(t);
     const at = async (share, queue, line, text) =>
       viewer.tooltipAt(viewer.xOf(share), await yOf(queue, line), text);
     assert.match(

@@ -35,7 +35,7 @@ function draw(api, args) {
   return trace;
 }
 
-/** Each outermost GPU zone lies between the start of its frame's submit and the end of its wait. */
+/** Each GPU zone lies between the start of its frame's submit and the end of its wait. */
 function assertBetweenSubmitAndCompletion(trace) {
   const zones = rows(
     trace,
