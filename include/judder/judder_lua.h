@@ -32,7 +32,7 @@ typedef struct judder_lua_options {
 // it once the coroutine library is open, and before any script has run. `options` may be NULL.
 // Returns 1, or 0 if the system has no timer to give, in which case scripts can still open zones.
 // Like most of Lua's API, it raises an error if memory runs out.
-#define judder_lua_open(L, options) judder_lua_open_(L, options, sizeof(judder_lua_options))
+#define judder_lua_open(...) judder_lua_open_(__VA_ARGS__, sizeof(judder_lua_options))
 JUDDER_API_ int judder_lua_open_(lua_State *L, const judder_lua_options *options, size_t size);
 
 // Call this on a thread that takes a state over from another, before it runs the state.

@@ -151,7 +151,8 @@ static void count_event(lua_State *L, lua_Debug *event) {
 static void count_events(int mask, int count, bool is_sampled) {
     lua_State *L = luaL_newstate();
     luaL_openlibs(L);
-    if (is_sampled) REQUIRE(judder_lua_open(L, &(judder_lua_options){.hertz = 5000}));
+    if (is_sampled)
+        REQUIRE(judder_lua_open(L, &(judder_lua_options){.track = "Hooked", .hertz = 5000}));
     memset(events, 0, sizeof events);
     lua_sethook(L, count_event, mask, count);
     run(L, "local function leaf(n) return math.abs(n) end\n"
