@@ -14,7 +14,7 @@
 
 void jd_clock_map_start(clock_map *map, double tick_ns, uint32_t valid_bits) {
     *map = (clock_map){
-        .nominal = tick_ns > 0 && isfinite(tick_ns) ? tick_ns : 1,
+        .nominal = tick_ns > 0 && tick_ns < HUGE_VAL ? tick_ns : 1,
         .mask = valid_bits && valid_bits < 64 ? (UINT64_C(1) << valid_bits) - 1 : UINT64_MAX,
         .wander = LEAST_WANDER,
     };
