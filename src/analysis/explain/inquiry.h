@@ -24,10 +24,6 @@ static inline bool is_worth_telling(const explanation *answer, const cause *foun
            matters(found->excess, answer->causes.items[0].excess);
 }
 
-// ---- explain.c
-
-bool find_zone_at(inquiry *self, uint32_t track, int64_t start, uint32_t depth, trace_zone *found);
-
 // ---- contrast.c: call paths in a frame and in its neighbours
 
 typedef struct {
@@ -93,6 +89,13 @@ void activity_free(activity *found);
 void weigh_states(inquiry *self, uint32_t thread, const path_times *times,
                   int64_t excess[THREAD_STATES]);
 
+// ---- causes.c
+
+void rank_causes(inquiry *self, contrast *compared, explanation *answer);
+bool find_zone_at(inquiry *self, uint32_t track, int64_t start, uint32_t depth, trace_zone *found);
+void free_cause(cause *found);
+void free_clues(clue_array *clues);
+
 // ---- clues.c: what the rest of the trace says of an excess
 
 clue *add_clue(clue_array *clues, clue_kind kind, int64_t excess);
@@ -149,5 +152,18 @@ typedef struct {
 } cause_facts;
 
 void word_cause(const inquiry *self, cause *found, cause_facts facts);
+
+// ---- text.c
+
+typedef struct {
+    jd_printer *out;
+    const catalog *catalog;
+    size_t width;
+    jd_buffer text; // the paragraph in hand
+} page;
+
+void put_heading(jd_buffer *text, const rated_frame *frame);
+void put_summary(jd_buffer *text, const explanations *found);
+void print_as_text(page *sheet, const explanations *found);
 
 #endif
