@@ -101,7 +101,7 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
     <>
       {thread === undefined ? 'No recorded thread' : linkToTrack(thread)}{' '}
       <small>
-        {formatDuration(duration)}, {outcome}
+        a wait of {formatDuration(duration)}, {outcome}
       </small>
     </>,
   ];
