@@ -168,10 +168,10 @@ export class Arrangement {
   /** Each set of siblings in its order, under a name that it keeps as the trace grows. */
   private siblingLists(): Map<string, readonly Item[]> {
     const lists = new Map<string, readonly Item[]>([['', this.ordered(this.pinnedFamilies())]]);
-    for (const { pid, groups } of this.tree.processes) {
-      lists.set(`${pid}`, this.ordered(groups));
+    for (const { key, groups } of this.tree.processes) {
+      lists.set(key, this.ordered(groups));
       for (const group of groups)
-        lists.set(`${pid}/${group.key}`, this.ordered(this.unpinnedOf(group)));
+        lists.set(`${key}/${group.key}`, this.ordered(this.unpinnedOf(group)));
     }
     return lists;
   }

@@ -57,6 +57,7 @@ export interface Group {
 }
 
 export interface Process {
+  readonly key: string;
   readonly pid: number;
   readonly name: string;
   readonly groups: readonly Group[];
@@ -152,6 +153,15 @@ function groupsOf(roots: Track[], children: Map<number, Track[]>): Group[] {
   });
 }
 
+const SCHEDULER = 'Scheduler';
+const MACHINE = 'Machine';
+
+/** An imported process may have a label in place of an id. */
+function processKeyOf({ kind, pid, process }: Track): string {
+  if (pid) return String(pid);
+  return process ? keyOf(process) : kind === 'cpu' ? SCHEDULER : MACHINE;
+}
+
 export class TrackTree {
   readonly processes: readonly Process[];
   readonly families: readonly Family[];
@@ -168,12 +178,13 @@ export class TrackTree {
     );
     // What belongs to no process, such as the clocks of the machine, comes last.
     // Processors go above the threads that ran on them, and the rest of the machine below.
-    const byProcess = [...groupBy(roots, ({ kind, pid }) => (kind === 'cpu' && !pid ? -1 : pid))];
-    const placeOf = (pid: number) => (pid ? Math.min(pid, 0) : 1);
+    const byProcess = [...groupBy(roots, processKeyOf)];
+    const placeOf = (key: string) => Number(key === MACHINE) - Number(key === SCHEDULER);
     byProcess.sort(([a], [b]) => placeOf(a) - placeOf(b));
     this.processes = byProcess.map(([key, own]) => ({
+      key,
       pid: own[0].pid,
-      name: own[0].process || (key < 0 ? 'Scheduler' : key ? 'Process' : 'Machine'),
+      name: own[0].process || (own[0].pid ? 'Process' : key),
       groups: groupsOf(own, children),
     }));
     this.families = this.processes.flatMap(({ groups }) => groups.flatMap((each) => each.families));
