@@ -220,6 +220,7 @@ static void take_event(chrome_reader *self, event_fields *fields) {
     if (fields->arguments && chrome_wants_arguments(event->phase)) {
         json_scanner again = self->in;
         again.at = fields->arguments;
+        again.unclosed = NULL;
         make_arguments(&self->arguments, &again);
     }
     event->arguments = jd_read(list->items, list->count);

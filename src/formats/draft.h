@@ -18,7 +18,7 @@ enum {
     IMPORT_ARGUMENTS_LIMIT = 4 << 20, // bytes that are kept of the arguments of an event
     IMPORT_NAME_LIMIT = 1 << 19,      // distinct names, and as many sites
     IMPORT_NAME_BYTES_LIMIT = 64 << 20,
-    IMPORT_TRACK_LIMIT = 1 << 18, // tracks with their lanes, and as many processes
+    IMPORT_TRACK_LIMIT = 1 << 17, // and as many processes; with lanes, twice as many
     IMPORT_OPEN_LIMIT = 1 << 18,  // begins that wait for an end on one thread
     IMPORT_LANE_LIMIT = 1 << 16   // of one track
 };

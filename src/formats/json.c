@@ -124,12 +124,14 @@ static const char *find_end(json_scanner *in, const char *start, bool *is_raw) {
 // better, or else the same.
 static const char *pass_stray_quotes(json_scanner *in, const char *quote) {
     if (quote[-1] == '{') return quote; // the string was torn off, and another event begins
-    for (const char *at = quote + 1; at < quote + STRAY_QUOTE_REACH && *at != '\n'; at++) {
+    const char *at = in->unclosed && in->unclosed > quote ? in->unclosed : quote + 1;
+    for (; at < quote + STRAY_QUOTE_REACH && *at != '\n'; at++) {
         if (at >= in->end) return NULL;
         if (*at != '"' || !(precedes_key(at) || precedes_closer(at))) continue;
         in->has_raw_quote = true;
         return at;
     }
+    in->unclosed = at;
     return quote;
 }
 

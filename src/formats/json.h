@@ -18,7 +18,8 @@ typedef enum {
 typedef struct {
     const char *at, *end; // zero bytes follow the end; after a fault, `at` is where it is
     json_fault fault;
-    char *room; // for decoded strings: as many bytes as the window has
+    char *room;           // for decoded strings: as many bytes as the window has
+    const char *unclosed; // no quote before this can close a string that has a stray one
     int depth;
     bool has_raw_backslash, has_raw_quote; // in what has been scanned
     bool expects_raw_paths;                // C:\temp has no tab in it

@@ -33,15 +33,15 @@ typedef struct {
 
 struct lane_set {
     trace_writer *writer;
-    size_t lane_limit;
+    size_t lane_limit, track_limit;
     ARRAY(lane_group) groups; // by track
     jd_map families;          // from a track and a family to 1 + the place of its lane
     ARRAY(due_end) due;       // a heap, the earliest first
 };
 
-lane_set *lanes_create(trace_writer *writer, size_t lane_limit) {
+lane_set *lanes_create(trace_writer *writer, size_t lane_limit, size_t track_limit) {
     lane_set *self = jd_alloc(1, sizeof *self);
-    *self = (lane_set){.writer = writer, .lane_limit = lane_limit};
+    *self = (lane_set){.writer = writer, .lane_limit = lane_limit, .track_limit = track_limit};
     return self;
 }
 
@@ -100,7 +100,7 @@ static lane *add_lane(lane_set *self, uint32_t owner) {
         catalog_track facts = *catalog_get_track(all, owner);
         facts.parent = catalog_lane_owner(all, owner);
         bool has_room = group->lanes.count < self->lane_limit &&
-                        catalog_end(all, TABLE_TRACKS) < TRACK_LIMIT / 2;
+                        catalog_end(all, TABLE_TRACKS) < self->track_limit;
         if (!has_room) return NULL;
         track = catalog_add_track(all, facts);
     }

@@ -22,7 +22,8 @@ typedef struct {
     bool overlaps; // it did not go to the track itself, nor into another zone
 } lane_place;
 
-lane_set *lanes_create(trace_writer *writer, size_t lane_limit);
+// The limits are on the lanes of one track, and on all tracks of the catalog.
+lane_set *lanes_create(trace_writer *writer, size_t lane_limit, size_t track_limit);
 // Zones come in order of start, and parents before their children.
 lane_place lanes_add(lane_set *self, lane_zone zone);
 // The track, or the lane of it, that has the latest of the zones around `time`, which is no earlier

@@ -1,11 +1,11 @@
 // Makes zones of begins and ends. They come one id after the other, each in order of time.
 #include "formats/draft_private.h"
 
-enum { OPEN_BYTES_LIMIT = 128 << 20 };
+enum { OPEN_BYTES_LIMIT = 128 << 20, INSTANTS_HELD = 4096 };
 
 // Nodes, linked by `next`.
 typedef struct {
-    uint32_t first, last;
+    uint32_t first, last, count;
 } chain;
 
 // The open begins are a list, since an end with a name may take one out of the middle.
@@ -54,6 +54,7 @@ static void join(pairing *self, chain *whole, chain more) {
     if (whole->first) self->nodes.items[whole->last].next = more.first;
     else whole->first = more.first;
     whole->last = more.last;
+    whole->count += more.count;
 }
 
 static void release_instants(pairing *self) {
@@ -106,7 +107,8 @@ static void finish_zone(pairing *self, uint32_t number, draft_event_type type, i
         return;
     }
     join(self, &self->instants, zone->companions);
-    join(self, &self->instants, (chain){number, number});
+    join(self, &self->instants, (chain){number, number, 1});
+    if (self->instants.count > INSTANTS_HELD) release_instants(self);
 }
 
 static void take_end(pairing *self, const staged_event *end) {

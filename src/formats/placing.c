@@ -20,6 +20,7 @@ typedef struct {
     sorter *flow_points;
     ARRAY(track_state *) tracks;
     ARRAY(frequency_meter *) meters; // by number in the draft
+    int64_t gpus;
 } placing;
 
 static track_state *state_of(placing *self, uint32_t track) {
@@ -130,6 +131,13 @@ static void place_state(placing *self, const staged_event *event, uint32_t threa
     else state_track_enter(states, (thread_state)event->detail, event->time);
 }
 
+// A GPU gets a window for every 100 ms, however few its readings are.
+static bool affords_residency(placing *self) {
+    enum { GPU_LIMIT = 64, WINDOW_LIMIT = 2000000 };
+    return ++self->gpus <= GPU_LIMIT &&
+           self->gpus * (self->draft->job->duration / FREQUENCY_WINDOW) <= WINDOW_LIMIT;
+}
+
 static void place_frequency(placing *self, const staged_event *event) {
     const draft_track *clock = draft_track_at(self->draft, event->track);
     if (clock->is_dropped) return;
@@ -137,9 +145,10 @@ static void place_frequency(placing *self, const staged_event *event) {
     frequency_meter **meter = &self->meters.items[event->track];
     if (!*meter) {
         char *name = jd_copy_text(catalog_string(self->draft->catalog, clock->facts.name));
-        *meter =
-            meter_open(self->writer,
-                       (meter_options){.name = name, .source = "ftrace", .is_gpu = event->detail});
+        *meter = meter_open(self->writer,
+                            (meter_options){.name = name,
+                                            .source = "ftrace",
+                                            .is_gpu = event->detail && affords_residency(self)});
         free(name);
     }
     meter_read(*meter, event->time, value_of(event), LOAD_UNKNOWN);
@@ -193,11 +202,12 @@ static void finish_tracks(placing *self, int64_t end) {
 void place_events(draft *from) {
     import_job *job = from->job;
     job->duration = LESSER(from->last - from->first, TIME_LIMIT - 1);
-    placing self = {.draft = from,
-                    .writer = job->writer,
-                    .track_ids = publish_tracks(from),
-                    .lanes = lanes_create(job->writer, IMPORT_LANE_LIMIT),
-                    .flow_points = sorter_create(job->options->sort_memory)};
+    placing self = {
+        .draft = from,
+        .writer = job->writer,
+        .track_ids = publish_tracks(from),
+        .lanes = lanes_create(job->writer, IMPORT_LANE_LIMIT, (size_t)2 * IMPORT_TRACK_LIMIT),
+        .flow_points = sorter_create(job->options->sort_memory)};
     sort_key key;
     text_view record;
     for (uint64_t done = 0; sorter_next(from->timeline, &key, &record); done++) {
