@@ -80,6 +80,7 @@ bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_er
 void jd_flight_close(void) {
     ring_header *ring = jd_process.ring;
     ring->ended_at = jd_now();
+    read_clocks_if_due(ring, ring->ended_at);
     ring->state = RING_CLOSED;
 }
 

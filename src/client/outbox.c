@@ -136,11 +136,14 @@ static bool make_pass(outbox *box) {
     int64_t now = jd_monotonic_ns();
     // A program may wait for days with no recorder, and must not fill the outbox with readings.
     bool has_news = box->packets_at_pass != box->packets_at_clock || box->sent == box->filled;
-    bool is_due = !box->clock_at || (has_news && now - box->clock_at >= CLOCK_INTERVAL_NS);
+    // Events after the last reading go by the rate so far, which is rough at first.
+    int64_t interval = LESSER(box->clock_at - box->start.ns, CLOCK_INTERVAL_NS);
+    bool is_due = !box->clock_at || (has_news && now - box->clock_at >= interval);
     if (is_due && make_room(box)) {
         while (jd_monotonic_ns() - box->start.ns < LEAST_CLOCK_INTERVAL_NS) jd_os_back_off(8);
-        add_clock(box, jd_read_clocks(jd_process.clock));
-        box->clock_at = now;
+        clock_pair reading = jd_read_clocks(jd_process.clock);
+        add_clock(box, reading);
+        box->clock_at = reading.ns;
         box->packets_at_clock = box->packets + 1; // with the pass
     }
     if (!jd_pump_pass(&box->reader, jd_now())) return false;

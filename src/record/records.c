@@ -308,10 +308,11 @@ bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_GPU_FREQUENCY] = {take_frequency, 4},
         [RECORD_GPU_LOSS] = {take_gpu_loss, 3},
     };
-    if (type >= RECORD_TYPES || !types[type].take) return true;
-    if (length < types[type].length) return false;
     source *from = ((source_stream *)stream)->from;
     from->latest_ticks = GREATER(from->latest_ticks, ticks);
+    if (type >= RECORD_TYPES || !types[type].take) return true;
+    if (length < types[type].length) return false;
+
     types[type].take(&(record){stream, from, (record_type)type, timebase_ns(from->time, ticks),
                                ticks, payload, length});
     return !from->broken;

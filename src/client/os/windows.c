@@ -4,7 +4,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
+#include "base/macros.h"
+#include "client/capture.h"
 #include "client/os.h"
 #include "client/runtime.h"
 
@@ -53,17 +56,37 @@ bool jd_os_watch_threads(void (*on_exit)(void *)) {
 
 void jd_os_watch_thread(void) { TlsSetValue(is_watched, &is_watched); }
 
+static atomic_bool has_finished;
+
+static void finish(void) {
+    if (!atomic_exchange(&has_finished, true)) jd_on_unload();
+}
+
 // A callback of the loader, since one of FlsAlloc() would also run whenever a fiber is deleted.
+// After a bare ExitProcess() other threads are gone with whatever locks they held, which rules
+// statistics out.
 static void NTAPI on_loader_event(void *module, DWORD reason, void *reserved) {
     (void)module, (void)reserved;
     if (reason == DLL_THREAD_DETACH && on_thread_exit && TlsGetValue(is_watched))
         on_thread_exit(NULL);
+    if (reason == DLL_PROCESS_DETACH && !atomic_exchange(&has_finished, true)) jd_capture_exit();
 }
 
-// What is registered first runs last.
-static void load(void) {
-    atexit(jd_on_unload);
-    jd_on_load();
+static void (*find_function(const wchar_t *module, const char *name))(void) {
+    HMODULE loaded = GetModuleHandleW(module);
+    return loaded ? (void (*)(void))GetProcAddress(loaded, name) : NULL;
+}
+
+// A DLL's own atexit() runs only once all other threads have been ended, so it goes to the list of
+// the C library that the program exits through. What is registered first runs last.
+static void finish_at_exit(HMODULE own) {
+    typedef int registrar(void (*)(void));
+    registrar *lists[] = {(registrar *)find_function(L"ucrtbase", "_crt_atexit"),
+                          (registrar *)find_function(L"msvcrt", "atexit")};
+    if (own == GetModuleHandleW(NULL)) atexit(finish);
+    else
+        for (size_t i = 0; i < COUNT_OF(lists); i++)
+            if (lists[i]) lists[i](finish);
 }
 
 // The runtime's own entries in these tables come later in the alphabet.
@@ -72,11 +95,11 @@ static void load(void) {
 #pragma section(".CRT$XCB", read)
 #pragma comment(linker, "/include:_tls_used /include:jd_loader_callback /include:jd_constructor")
 __declspec(allocate(".CRT$XLB")) const PIMAGE_TLS_CALLBACK jd_loader_callback = on_loader_event;
-__declspec(allocate(".CRT$XCB")) void (*const jd_constructor)(void) = load;
+__declspec(allocate(".CRT$XCB")) void (*const jd_constructor)(void) = jd_on_load;
 #else
 __attribute__((section(".CRT$XLB"), used)) const PIMAGE_TLS_CALLBACK jd_loader_callback =
     on_loader_event;
-__attribute__((constructor(101))) static void construct(void) { load(); }
+__attribute__((constructor(101))) static void construct(void) { jd_on_load(); }
 #endif
 
 // Each copy of the library leaves its runtime's address under a name that only this process uses,
@@ -92,9 +115,10 @@ const struct runtime *jd_os_resident_runtime(void) {
     UnmapViewOfFile((const void *)place);
     HMODULE own;
     if (found) CloseHandle(board);
-    else
-        GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
-                           (const void *)&jd_own_runtime, &own);
+    else if (GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS |
+                                    GET_MODULE_HANDLE_EX_FLAG_PIN,
+                                (const void *)&jd_own_runtime, &own))
+        finish_at_exit(own);
     return found;
 }
 
@@ -127,13 +151,9 @@ bool jd_os_is_last_thread(void) { return false; }
 void jd_os_note_process_name(void) {}
 
 // Threads have names from Windows 10 on.
-static void (*find_in_kernel(const char *function))(void) {
-    return (void (*)(void))GetProcAddress(GetModuleHandleW(L"kernel32"), function);
-}
-
 void jd_os_thread_name(char name[OS_NAME_SIZE]) {
     typedef HRESULT WINAPI getter(HANDLE, wchar_t **);
-    getter *get = (getter *)find_in_kernel("GetThreadDescription");
+    getter *get = (getter *)find_function(L"kernel32", "GetThreadDescription");
     wchar_t *wide;
     char whole[256] = "";
     if (get && SUCCEEDED(get(GetCurrentThread(), &wide))) {
@@ -146,7 +166,7 @@ void jd_os_thread_name(char name[OS_NAME_SIZE]) {
 
 void jd_os_name_thread(const char *name) {
     typedef HRESULT WINAPI setter(HANDLE, const wchar_t *);
-    setter *set = (setter *)find_in_kernel("SetThreadDescription");
+    setter *set = (setter *)find_function(L"kernel32", "SetThreadDescription");
     wchar_t wide[WIDE_PATH_SIZE];
     if (set) set(GetCurrentThread(), jd_widen(name, wide));
 }

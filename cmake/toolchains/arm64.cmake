@@ -1,0 +1,4 @@
+# arm64 Linux with Debian's cross compiler: cmake -DCMAKE_TOOLCHAIN_FILE=this -DJUDDER_TOOL=OFF
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
