@@ -41,22 +41,19 @@ static uint32_t find_track(perfetto_reader *self, const sequence *from,
 
 // ---- Counters and flows
 
-static void add_sample(perfetto_reader *self, const sequence *from, uint32_t track, int64_t time,
+static void add_sample(perfetto_reader *self, sequence *from, uint32_t track, int64_t time,
                        double value) {
-    counter_rules *rules = &notes_of(self, track)->counter;
+    const counter_rules *rules = &notes_of(self, track)->counter;
     if (rules->is_builtin) return;
-    if (rules->is_incremental) {
-        value = rules->sum = value + (rules->generation == from->generation ? rules->sum : 0);
-        rules->generation = from->generation;
-    }
+    if (rules->is_incremental) value = step_counter(self, from, track, value);
     draft_add(self->into, &(draft_event){.type = DRAFT_SAMPLE,
                                          .track = track,
                                          .time = time,
                                          .value = value * rules->multiplier});
 }
 
-static void add_extra_samples(perfetto_reader *self, const sequence *from,
-                              const Perfetto__Event *event, int64_t time) {
+static void add_extra_samples(perfetto_reader *self, sequence *from, const Perfetto__Event *event,
+                              int64_t time) {
     for (int is_double = 0; is_double < 2; is_double++) {
         const uint64_t *uuids = is_double ? event->double_counter_uuids : event->counter_uuids;
         size_t known = is_double ? event->n_double_counter_uuids : event->n_counter_uuids;

@@ -17,14 +17,15 @@ typedef struct {
 // What one writer's packets take for granted.
 typedef struct {
     bool has_state, has_packets;
-    uint64_t generation; // changes whenever its state is cleared
-    jd_buffer texts;     // sized texts, or for a location a catalog_site
-    jd_map interned;     // from a table and an iid to 1 + an offset in `texts`
+    jd_buffer texts; // sized texts, or for a location a catalog_site
+    jd_map interned; // from a table and an iid to 1 + an offset in `texts`
     uint32_t default_clock;
     bool has_default_track;
     uint64_t default_track;
     ARRAY(uint64_t) default_counters[2]; // of integers, and of doubles
     ARRAY(sequence_clock) clocks;
+    ARRAY(double) sums; // of incremental counters
+    jd_map sum_places;  // from a track to 1 + an index
 
     // Of writers from before tracks had descriptors.
     uint32_t thread;
@@ -32,8 +33,7 @@ typedef struct {
 } sequence;
 
 typedef struct {
-    double multiplier, sum;
-    uint64_t generation; // of the sequence that `sum` is from
+    double multiplier;
     bool is_incremental;
     bool is_builtin; // a thread's CPU time or instructions, which come with every event
 } counter_rules;
@@ -61,7 +61,6 @@ typedef struct {
     message_arena *arena;
     uint64_t expanded; // bytes that packets have unpacked to, or have referred to
     size_t state_bytes;
-    uint64_t generations;
     ARRAY(sequence *) sequences;
     jd_map sequence_places;
 
@@ -102,6 +101,8 @@ sequence *enter_sequence(perfetto_reader *self, const Perfetto__Packet *packet);
 // Empty if the iid is not known. It is valid until the next packet.
 text_view interned_text(perfetto_reader *self, const sequence *from, interned_table table,
                         uint64_t iid);
+// Adds to a counter whose values are steps, which each sequence sums by itself.
+double step_counter(perfetto_reader *self, sequence *from, uint32_t track, double step);
 catalog_site site_of_location(perfetto_reader *self, const Perfetto__Location *location);
 void free_sequences(perfetto_reader *self);
 

@@ -6,7 +6,7 @@
 enum { STATE_LIMIT = 256 << 20, ENTRY_COST = 48, SEQUENCE_COST = 1024 }; // bytes
 
 static size_t size_of_state(const sequence *from) {
-    return from->texts.count + from->interned.count * ENTRY_COST +
+    return from->texts.count + (from->interned.count + from->sums.count) * ENTRY_COST +
            (from->default_counters[0].count + from->default_counters[1].count) * sizeof(uint64_t) +
            from->clocks.count * sizeof(sequence_clock);
 }
@@ -16,6 +16,8 @@ static void clear_state(sequence *from) {
     jd_map_free(&from->interned);
     ARRAY_FREE(from->default_counters[0]);
     ARRAY_FREE(from->default_counters[1]);
+    ARRAY_FREE(from->sums);
+    jd_map_free(&from->sum_places);
     from->default_clock = 0;
     from->has_default_track = false;
 }
@@ -85,7 +87,6 @@ sequence *enter_sequence(perfetto_reader *self, const Perfetto__Packet *packet) 
     if (packet->sequence_flags & PERFETTO_STATE_CLEARED || packet->state_cleared) {
         clear_state(from);
         from->has_state = true;
-        from->generation = ++self->generations;
     }
     if (packet->defaults) take_defaults(from, packet->defaults);
     if (packet->interned) take_interned(self, from, packet->interned);
@@ -104,6 +105,15 @@ text_view interned_text(perfetto_reader *self, const sequence *from, interned_ta
     jd_reader text = jd_get_sized(&rest);
     return account_expansion(self, jd_left(&text)) ? text_between(text.at, text.end)
                                                    : (text_view){0};
+}
+
+double step_counter(perfetto_reader *self, sequence *from, uint32_t track, double step) {
+    uint64_t place = jd_map_get(&from->sum_places, track);
+    if (place) return from->sums.items[place - 1] += step;
+    ARRAY_PUSH(from->sums, step);
+    jd_map_put(&from->sum_places, track, from->sums.count);
+    self->state_bytes += ENTRY_COST;
+    return step;
 }
 
 void free_sequences(perfetto_reader *self) {

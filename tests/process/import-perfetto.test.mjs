@@ -94,6 +94,7 @@ test('tracks go under their thread or process, and counters follow their descrip
         end(2, 4),
         end(3, 3),
         at(4, 'type: 4 track_uuid: 5 value: 2'),
+        at(3, 'type: 4 track_uuid: 5 value: 7', 'sequence_id: 2'),
         at(5, 'type: 4 track_uuid: 6 double_value: 0.5'),
         at(6, 'type: 3 track_uuid: 1 name: "done" ending_flows: 8'),
       ),
@@ -107,7 +108,7 @@ test('tracks go under their thread or process, and counters follow their descrip
     [4, null, 'counter', 'load', null, 'game'],
     [5, 2, 'async', 'IO', null, 'game'],
   ]);
-  assert.deepEqual(rows('SELECT value FROM counter ORDER BY time_ns').flat(), [10, 30, 0.5]);
+  assert.deepEqual(rows('SELECT value FROM counter ORDER BY time_ns').flat(), [10, 70, 30, 0.5]);
   assert.deepEqual(rows('SELECT from_track_id, from_ns, to_track_id, to_ns FROM flow'), [
     [2, 0, 5, 1],
     [5, 1, 1, 6],
