@@ -88,7 +88,8 @@ static double convert(const json_file *input, int tries, double *peak_mb) {
         *peak_mb = number_in(&result, "peak_mb");
     }
     outcome facts = run_program(WORDS(JUDDER, "info", output, "--json"));
-    if (number_in(&facts, "zones") != (double)input->zones || number_in(&facts, "unfinished_zones"))
+    if (number_in(&facts, "zones") != (double)input->zones ||
+        number_in(&facts, "unfinished_zones") != 0)
         give_up("the import of %s has the wrong zones", input->path);
     if (!bench.keeps_traces) unlink(input->path);
     return settle(&times);

@@ -207,7 +207,7 @@ static void take_event(chrome_reader *self, event_fields *fields) {
     chrome_event *event = &fields->event;
     self->events++;
     self->is_lost = false;
-    event->phase = fields->phase.size == 1 ? fields->phase.at[0] : '?';
+    event->phase = *(fields->phase.size == 1 ? fields->phase.at : "?");
     if (!fields->pid.at) fields->pid = text_of("0");
     event->thread = find_thread(self, fields->pid, fields->tid.at ? fields->tid : fields->pid);
     event->has_time = read_time(self, fields->time, &event->time);

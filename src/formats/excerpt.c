@@ -225,11 +225,13 @@ static void carry_notes(copying *self, track_kind kind) {
             note.text_size = 0;
             uint32_t process = catalog_get_track(self->names.from, note.track)->process;
             uint64_t key = jd_pair(process, is_fence ? note.depth : note.name);
-            if (!jd_map_get(&places, key)) {
+            size_t place = jd_map_get(&places, key) - 1;
+            if (place >= kept.count) {
                 ARRAY_PUSH(kept, note);
                 jd_map_put(&places, key, kept.count);
+                continue;
             }
-            trace_note *last = &kept.items[jd_map_get(&places, key) - 1];
+            trace_note *last = &kept.items[place];
             if (is_fence ? note.value > last->value : note.time >= last->time) *last = note;
         }
     }

@@ -59,7 +59,8 @@ static bool take_label(text_view *text, text_view *label) {
 
 static bool parse_after_cpu(text_view text, ftrace_line *line) {
     text_view seconds;
-    if (!take_label(&text, &seconds) && !take_label(&text, &seconds)) return false;
+    bool has_flags = !take_label(&text, &seconds);
+    if (has_flags && !take_label(&text, &seconds)) return false;
     // Without a point, it counts the ticks of a clock such as x86-tsc; they pass for nanoseconds.
     if (!text_to_scaled(seconds, text_find(seconds, ".") ? 9 : 0, &line->at.time)) return false;
     if (!take_label(&text, &line->event)) line->event = text_of("function calls");
@@ -234,7 +235,7 @@ static bool import_ftrace(import_job *job, jd_error *error) {
     text_view line = text_between(bytes.at, bytes.end);
     bool in_page = is_page(line), in_text = !in_page, is_ended;
     size_t compressed = find_compressed(line);
-    char ending = compressed ? '\n' : *line_ending(line);
+    char ending = *(compressed ? "\n" : line_ending(line));
     bytes_skip(job->source, compressed);
     if (compressed) bytes_inflate(job->source);
 

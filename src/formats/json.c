@@ -25,12 +25,14 @@ static char peek_slowly(json_scanner *in) {
         if (found) in->at = found + strlen(closer);
         else in->fault = JSON_SHORT;
     }
-    return in->fault ? '\0' : *in->at;
+    if (in->fault) return 0;
+    return *in->at;
 }
 
 static inline char peek(json_scanner *in) {
     char next = *in->at;
-    return LIKELY(next > ' ' && next != '/' && !in->fault) ? next : peek_slowly(in);
+    if (LIKELY(next > ' ' && next != '/' && !in->fault)) return next;
+    return peek_slowly(in);
 }
 
 char json_peek(json_scanner *in) { return peek(in); }

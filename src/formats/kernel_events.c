@@ -149,7 +149,7 @@ void kernel_take_mark(kernel *self, kernel_moment at, text_view mark) {
     if (!mark.size || text_starts(mark, "trace_event_clock_sync:")) return;
     task *writer = task_of(self, at.tid);
     self->has_marks = true;
-    char kind = mark.size == 1 || mark.at[1] == '|' ? mark.at[0] : '?';
+    char kind = *(mark.size == 1 || mark.at[1] == '|' ? mark.at : "?");
     text_view rest = text_after(mark, LESSER(mark.size, 2));
     int64_t pid = 0;
     text_to_integer(text_trimmed(text_split(&rest, "|")), &pid);

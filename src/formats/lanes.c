@@ -123,7 +123,7 @@ static lane *choose_lane(lane_set *self, const lane_zone *zone) {
     ARRAY_COVER(self->groups, zone->track);
     lane_group *group = &self->groups.items[zone->track];
     lane **lanes = group->lanes.items, *best = NULL;
-    if (!lanes) return add_lane(self, zone->track);
+    if (!group->lanes.count) return add_lane(self, zone->track);
     uint64_t own =
         zone->family ? jd_map_get(&self->families, hash_both(zone->track, zone->family)) : 0;
     if (own && can_nest(self, lanes[own - 1], zone)) return lanes[own - 1];

@@ -7,10 +7,12 @@ static bool is_own(uint32_t clock) {
     return clock >= PERFETTO_FIRST_OWN_CLOCK && clock <= PERFETTO_LAST_OWN_CLOCK;
 }
 
-// NULL if no snapshot has had the clock.
-static uint64_t *offset_of(perfetto_reader *self, uint32_t clock) {
-    uint64_t place = jd_map_get(&self->clock_places, clock);
-    return place ? &self->clock_offsets.items[place - 1] : NULL;
+static bool is_known(const perfetto_reader *self, uint32_t clock) {
+    return jd_map_get(&self->clock_places, clock) != 0;
+}
+
+static uint64_t *offset_of(perfetto_reader *self, uint32_t known) {
+    return &self->clock_offsets.items[jd_map_get(&self->clock_places, known) - 1];
 }
 
 static sequence_clock *own_clock(sequence *from, uint32_t id) {
@@ -28,7 +30,7 @@ static const Perfetto__Clock *choose_anchor(perfetto_reader *self,
     int best = 0;
     for (size_t i = 0; i < snapshot->n_clocks; i++) {
         uint32_t id = snapshot->clocks[i]->id;
-        int merit = is_own(id) ? 0 : 1 + (id == self->trace_clock) + 2 * !!offset_of(self, id);
+        int merit = is_own(id) ? 0 : 1 + (id == self->trace_clock) + 2 * is_known(self, id);
         if (merit > best) best = merit, anchor = snapshot->clocks[i];
     }
     return anchor;
@@ -36,9 +38,9 @@ static const Perfetto__Clock *choose_anchor(perfetto_reader *self,
 
 void take_snapshot(perfetto_reader *self, sequence *from, const Perfetto__Snapshot *snapshot) {
     const Perfetto__Clock *anchor = choose_anchor(self, snapshot);
-    const uint64_t *known = anchor ? offset_of(self, anchor->id) : NULL;
     uint64_t anchor_ns = anchor ? anchor->timestamp * unit_of(anchor) : 0;
-    uint64_t common = anchor_ns + (known ? *known : 0);
+    uint64_t common =
+        anchor_ns + (anchor && is_known(self, anchor->id) ? *offset_of(self, anchor->id) : 0);
     for (size_t i = 0; i < snapshot->n_clocks; i++) {
         const Perfetto__Clock *clock = snapshot->clocks[i];
         uint64_t ns = clock->timestamp * unit_of(clock);
@@ -53,7 +55,7 @@ void take_snapshot(perfetto_reader *self, sequence *from, const Perfetto__Snapsh
                                                            .unit_ns = unit_of(clock),
                                                            .offset_ns = anchor ? anchor_ns - ns : 0,
                                                            .is_incremental = clock->is_incremental};
-        } else if (offset_of(self, clock->id)) {
+        } else if (is_known(self, clock->id)) {
             *offset_of(self, clock->id) = common - ns;
         } else if (self->clock_offsets.count < GLOBAL_CLOCK_LIMIT) {
             ARRAY_PUSH(self->clock_offsets, common - ns);
@@ -77,8 +79,8 @@ void read_packet_time(sequence *from, const Perfetto__Packet *packet, uint32_t *
 bool to_trace_time(perfetto_reader *self, uint32_t clock, uint64_t time, int64_t *result) {
     if (!self->trace_clock) self->trace_clock = clock;
     if (clock != self->trace_clock) {
-        const uint64_t *own = offset_of(self, clock), *wanted = offset_of(self, self->trace_clock);
-        if (own && wanted) time += *own - *wanted;
+        if (is_known(self, clock) && is_known(self, self->trace_clock))
+            time += *offset_of(self, clock) - *offset_of(self, self->trace_clock);
         else draft_repair(self->into, REPAIR_CLOCK);
     }
     *result = (int64_t)time;

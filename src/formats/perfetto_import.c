@@ -172,7 +172,7 @@ static void read_packets(perfetto_reader *self, byte_source *source) {
     self->arena = &arena;
     while (!draft_is_refused(self->into) && has_bytes(source)) {
         uint64_t start = bytes_offset(source);
-        ProtobufCBinaryData bytes;
+        ProtobufCBinaryData bytes = {0};
         size_t size = peek_packet(self, source, &bytes);
         const Perfetto__Packet *packet =
             size ? unpack_message(self, &perfetto__packet__descriptor, bytes) : NULL;

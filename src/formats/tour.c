@@ -124,7 +124,8 @@ static void list_zones(tour *self, const block *content, int64_t serials[DEPTH_L
         if (at->kind == EDGE_BEGIN) {
             starts[depth] = at->time;
             serials[depth++] = ++*begins;
-        } else if (at->kind != EDGE_PAUSE && depth--) {
+        } else if (at->kind != EDGE_PAUSE && depth) {
+            depth--;
             listed_zone zone = {at->time, at->site, (uint32_t)depth, at->kind == EDGE_CUT, 0};
             list(self, (sort_key){starts[depth], content->track, serials[depth]}, &zone,
                  sizeof zone, (text_view){0});
