@@ -217,6 +217,7 @@ static bool take_packets(connection *link, uint64_t until) {
 }
 
 bool connection_serve(connection *link) {
+    if (link->is_over) return false;
     receive(link);
     if (!link->is_greeted) greet(link);
     if (!link->is_greeted) return false;

@@ -195,6 +195,18 @@ test('a stream that is cut, damaged or not ours ends that one source', async () 
   assert.ok(kept === 2 && tick > 60000 && tick < 120000, `${kept} ${tick}`);
 });
 
+test('a refusal counts once, also if the bytes were there before it was accepted', async () => {
+  const recorder = await listen();
+  recorder.kill('SIGSTOP');
+  const stranger = connect(Number(recorder.address.split(':')[1]), '127.0.0.1');
+  await once(stranger.on('error', () => {}).end('GET / HTTP/1.1\r\n\r\n'), 'finish');
+  recorder.kill('SIGCONT');
+  assertQuiet(play('ticks=1', { JUDDER_CONNECT: recorder.address }));
+  await recorder.ended;
+  stranger.destroy();
+  assert.deepEqual(diagnosticCounts(info(recorder.trace)), { connection_refused: 1 });
+});
+
 test('a latecomer is cut to the start of the trace, with its open zones', async () => {
   const file = tempFile();
   const early = hold({ JUDDER_OUTPUT: file }, 'begin=across ticks=1000 log=early');
