@@ -110,10 +110,15 @@ static void fill_hole(ring_slot *slot) {
 }
 
 // Half of the slots are kept for the past, and so the circle is never empty.
-static bool take_seat(flight_seat *seat) {
+static bool take_seat(flight_seat *seat, const segment_stream *stream) {
     if (flight.holders++ < flight.slot_count / 2 && !seat->open)
         seat->open = jd_os_map(sizeof *seat->open);
-    if (seat->open) return true;
+    if (seat->open) {
+        // The record of the gap takes the count over.
+        jd_process.ring->lost.zones -= stream->lost.zones;
+        jd_process.ring->lost.events -= stream->lost.events;
+        return true;
+    }
     flight.holders--;
     jd_report_trouble(TROUBLE_RING_CROWDED);
     return false;
@@ -138,7 +143,7 @@ void jd_flight_describe(flight_seat *seat, const segment_stream *stream) {
 bool jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now) {
     ring_header *ring = jd_process.ring;
     ring_slot *full = seat->slot;
-    if (!full && !take_seat(seat)) return false;
+    if (!full && !take_seat(seat, stream)) return false;
     uint64_t previous = full ? full->number : 0;
     if (full) {
         const segment_block *block = jd_slot_block(full);
@@ -167,12 +172,7 @@ bool jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t
 
 // The slot goes in as the newest. The oldest, which it displaces, may well wait longer.
 void jd_flight_leave(flight_seat *seat, const segment_stream *stream) {
-    ring_header *ring = jd_process.ring;
-    if (!seat->slot) {
-        ring->lost.zones += stream->lost.zones;
-        ring->lost.events += stream->lost.events;
-        return;
-    }
+    if (!seat->slot) return;
     seat->slot->has_exited = true;
     seat->slot->sealed_at = stream->closed_at;
     fill_hole(swap_for_oldest(seat->slot));
