@@ -82,6 +82,11 @@ static bool start_ring(jd_error *error) {
 
 // ---- Starting and stopping
 
+static void release(void) {
+    running.kind = READER_NONE;
+    jd_process_release();
+}
+
 static bool start(const capture_request *asked, jd_error *error) {
     if (!jd_process_reserve(asked->kind, error)) return false;
     running = *asked;
@@ -89,10 +94,8 @@ static bool start(const capture_request *asked, jd_error *error) {
                    : running.kind == READER_RING
                        ? start_ring(error)
                        : jd_forward_to_recorder(running.place, running.token, error);
-    if (started) return true;
-    running.kind = READER_NONE;
-    jd_process_release();
-    return false;
+    if (!started) release();
+    return started;
 }
 
 static bool fill_request(capture_request *asked, const char *place, const char *token,
@@ -121,6 +124,7 @@ bool jd_capture_start(reader_kind kind, const char *place, const char *token, ui
     if (fill_request(&asked, place, token, ring_bytes, &error) && jd_process_lock(&guard)) {
         // A child that asks for a capture of its own gives up its parent's.
         if (atomic_exchange(&jd_process.is_dormant, false)) running.kind = READER_NONE;
+        if (jd_forwarder_has_ended() && jd_forwarder_stop(false)) release();
         is_child = false;
         started = start(&asked, &error);
         jd_process_unlock(&guard);
@@ -141,10 +145,7 @@ static void stop(bool at_exit) {
     } else if (!is_over && (running.kind == READER_FILE || running.kind == READER_REMOTE)) {
         is_over = jd_forwarder_stop(at_exit);
     }
-    if (is_over) {
-        running.kind = READER_NONE;
-        jd_process_release();
-    }
+    if (is_over) release();
     jd_os_restore_errors(errors);
     jd_process_unlock(&guard);
 }

@@ -25,6 +25,8 @@ static struct {
     _Atomic uint32_t told; // an order
 } own;
 
+static THREAD_LOCAL bool is_forwarder;
+
 static void write_bytes(const uint8_t *bytes, size_t size) {
     if (!own.file.is_open || jd_os_write_file(&own.file, AT_THE_END, bytes, size)) return;
     jd_warn("cannot write %s: %s; it holds only what came before that", own.path,
@@ -76,9 +78,16 @@ static void nap(uint64_t words) {
     jd_futex_wait(&own.told, GO_ON, milliseconds * (long)MILLISECONDS);
 }
 
+static void write_hello(void) {
+    uint8_t hello[HELLO_BYTES];
+    write_bytes(hello, (size_t)(jd_outbox_put_hello(own.box, hello, "") - hello));
+}
+
 static void forward(void) {
+    is_forwarder = true;
     jd_os_name_thread("judder");
     jd_os_watch_reader(jd_os_thread_id());
+    if (own.path) write_hello();
     for (int64_t looked_at = jd_monotonic_ns(); own.told == GO_ON;) {
         uint64_t words = jd_outbox_fill(own.box);
         if (own.path) write_to_file();
@@ -92,19 +101,13 @@ static void forward(void) {
     finish(own.told == EXIT);
 }
 
-static void forward_to_file(void) {
-    uint8_t hello[HELLO_BYTES];
-    write_bytes(hello, (size_t)(jd_outbox_put_hello(own.box, hello, "") - hello));
-    forward();
-}
-
 static bool start(void (*offer)(void), jd_error *error) {
     own.told = GO_ON;
     own.box = own.link.box = jd_os_map(sizeof *own.box);
     if (!own.box) return jd_fail(error, "out of memory");
     own.box->offer = offer;
     jd_outbox_open(own.box);
-    if (jd_os_start_thread(&own.thread, own.path ? forward_to_file : forward)) return true;
+    if (jd_os_start_thread(&own.thread, forward)) return true;
     jd_fail(error, "cannot start a thread: %s", jd_os_last_error());
     jd_outbox_close(own.box);
     jd_forwarder_forget();
@@ -124,6 +127,8 @@ bool jd_forward_to_recorder(const char *address, const char *token, jd_error *er
 
 bool jd_forwarder_stop(bool at_exit) {
     own.told = at_exit ? EXIT : STOP;
+    // The program's printer has called this, from the middle of the work that it would end.
+    if (is_forwarder && !own.thread.has_ended) return false;
     jd_futex_wake(&own.told, 1);
     if (!jd_os_join_thread(&own.thread, THREAD_PATIENCE)) return false;
     // Windows ends all other threads before it unloads a DLL.
@@ -131,6 +136,8 @@ bool jd_forwarder_stop(bool at_exit) {
     jd_forwarder_forget();
     return true;
 }
+
+bool jd_forwarder_has_ended(void) { return own.box && own.thread.has_ended; }
 
 void jd_forwarder_forget(void) {
     jd_os_close_file(&own.file);

@@ -11,8 +11,10 @@ bool jd_forward_to_file(os_handle file, const char *path, jd_error *error);
 // The strings have to last.
 bool jd_forward_to_recorder(const char *address, const char *token, jd_error *error);
 // Delivers what is left, as far as the other end takes it in good time, and ends the thread.
-// Returns false if that is stuck in a system call; it then ends when it can.
+// Returns false if that is stuck in a system call, or is the caller; it then ends when it can.
 bool jd_forwarder_stop(bool at_exit);
+// Whether its thread has finished with nobody waiting for that, as it does when the disk is full.
+bool jd_forwarder_has_ended(void);
 // Lets go of what belongs to the parent of a fork.
 void jd_forwarder_forget(void);
 

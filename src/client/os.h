@@ -71,6 +71,9 @@ typedef struct {
 void jd_os_block_signals(signal_guard *guard);
 void jd_os_restore_signals(const signal_guard *guard);
 
+// Returns how it was. A thread that is cancelled at a system call would keep the locks that it has.
+bool jd_os_allow_cancellation(bool allows);
+
 // What a call into the library must leave as it was: errno, and on Windows the last error.
 typedef uint64_t os_errors;
 os_errors jd_os_save_errors(void);

@@ -15,12 +15,14 @@ process_state jd_process = {.entrance = &private_door};
 
 static spin_lock lock;
 static THREAD_LOCAL bool holds_lock;
-static bool is_ready;
+static THREAD_LOCAL bool was_cancellable;
+static bool is_ready, watches_threads;
 static uint32_t sessions; // begun so far
 
 bool jd_process_lock(signal_guard *guard) {
     if (holds_lock) return false;
     jd_os_block_signals(guard);
+    was_cancellable = jd_os_allow_cancellation(false);
     jd_lock(&lock);
     return holds_lock = true;
 }
@@ -28,6 +30,7 @@ bool jd_process_lock(signal_guard *guard) {
 void jd_process_unlock(const signal_guard *guard) {
     holds_lock = false;
     jd_unlock(&lock);
+    jd_os_allow_cancellation(was_cancellable);
     jd_os_restore_signals(guard);
 }
 
@@ -71,7 +74,7 @@ static bool get_ready(const jd_clock *convertible) {
     if (convertible && *convertible != jd_process.clock) jd_process.clock = JD_CLOCK_MONOTONIC;
     jd_process.first_reading = jd_read_clocks(jd_process.clock);
     jd_calibrate();
-    return is_ready = jd_os_watch_threads(jd_thread_exit);
+    return is_ready = watches_threads;
 }
 
 static bool make_segment(const jd_clock *convertible) {
@@ -130,6 +133,7 @@ void jd_process_begin_session(void) {
     shared->header.process.first_span = jd_process.spans + 1;
     jd_process.stalled_at = 0;
     jd_process.reader_is_held_up = false;
+    jd_free_unread_blocks(shared);
     shared->header.opened = (uint64_t)++sessions << 32;
     jd_summon_writers(shared);
     jd_systems_refresh();
@@ -163,6 +167,9 @@ void jd_process_answer_door(void) {
 
 void jd_process_start(void) {
     jd_clock convertible;
+    // Now, since glibc allocates for all but its first thread keys, and an allocator may have
+    // zones.
+    watches_threads = jd_os_watch_threads(jd_thread_exit);
     if (jd_os_find_recorder(&convertible) && get_ready(&convertible))
         jd_process.shared = jd_os_share_segment(prepare_for_launcher, NULL);
     door *opened = jd_process.shared ? NULL : jd_os_open_door();

@@ -17,6 +17,7 @@ static bool is_forked, was_recorded;
 
 static void after_fork(void) {
     os_errors errors = jd_os_save_errors();
+    bool was_cancellable = jd_os_allow_cancellation(false);
     is_forked = true;
     jd_output_after_fork();
     jd_thread_after_fork();
@@ -24,10 +25,12 @@ static void after_fork(void) {
     jd_capture_after_fork();
     jd_process_after_fork();
     jd_systems_reset_gates();
+    jd_os_allow_cancellation(was_cancellable);
     jd_os_restore_errors(errors);
 }
 
 static void start_once(void) {
+    bool was_cancellable = jd_os_allow_cancellation(false);
     jd_os_note_process_name();
     // Without the hook a child would write into its parent's memory.
     bool can_record = jd_os_watch_forks(jd_process_before_fork, after_fork);
@@ -41,6 +44,7 @@ static void start_once(void) {
     if (systems) jd_systems_set(systems);
     if (statistics) jd_console_print_at_exit(statistics);
     main_gate = jd_system_gate("");
+    jd_os_allow_cancellation(was_cancellable);
 }
 
 // A recorder has knocked, or this is the first event of a forked child.

@@ -90,7 +90,9 @@ static bool take_turn(int64_t now) {
 bool jd_snapshot(const char *path) {
     if (!ring_path) return false;
     os_errors errors = jd_os_save_errors();
+    bool was_cancellable = jd_os_allow_cancellation(false);
     bool saved = path ? save_as(path) : take_turn(jd_monotonic_ns()) && save_numbered();
+    jd_os_allow_cancellation(was_cancellable);
     jd_os_restore_errors(errors);
     return saved;
 }

@@ -49,12 +49,31 @@ void jd_free_block(segment *shared, uint32_t id) {
     jd_pool_give(shared, id <= SMALL_BLOCKS ? POOL_SMALL_BLOCKS : POOL_LARGE_BLOCKS, id);
 }
 
-void jd_free_chain(segment *shared, segment_stream *stream) {
-    uint32_t id = atomic_exchange(&stream->first_block, 0);
+// Returns the block at which it stopped, or 0.
+static uint32_t free_blocks_from(segment *shared, uint32_t id, bool spares_open) {
     for (int steps = 0; id && id <= SEGMENT_BLOCKS && steps < SEGMENT_BLOCKS; steps++) {
         uint32_t next = (uint32_t)(jd_segment_block(shared, id)->seal >> 32);
+        if (!next && spares_open) return id;
         jd_free_block(shared, id);
         id = next;
+    }
+    return 0;
+}
+
+void jd_free_chain(segment *shared, segment_stream *stream) {
+    free_blocks_from(shared, atomic_exchange(&stream->first_block, 0), false);
+}
+
+// A thread may let go of its chain at any moment. One that does so while the chain is borrowed
+// finds no block, and leaves the open one to be freed here.
+void jd_free_unread_blocks(segment *shared) {
+    for (uint32_t i = 0; i < jd_streams_used(shared); i++) {
+        _Atomic uint32_t *first_block = &shared->streams[i].first_block;
+        uint32_t id = *first_block, borrowed = UINT32_MAX;
+        if (!id || !atomic_compare_exchange_strong(first_block, &id, borrowed)) continue;
+        id = free_blocks_from(shared, id, true);
+        if (!atomic_compare_exchange_strong(first_block, &borrowed, id))
+            free_blocks_from(shared, id, false);
     }
 }
 

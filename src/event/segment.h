@@ -6,7 +6,8 @@
 //
 // Sessions. A segment has one reader at a time, whose session has a number that is never 0. A
 // thread that finds the number changed frees its own blocks and joins the new session, if there is
-// one. So a reader needs nothing from the one before it, which may have been killed at any point.
+// one. A thread may be idle for good, so its sealed blocks are freed before a session begins. A
+// reader thus needs nothing from the one before it, which may have been killed at any point.
 //
 // Streams. A thread takes a stream, fills it in, and joins by pushing it on `opened`. The reader
 // takes that whole list at once. When the thread exits it sets `closed_in`, and never touches the
@@ -201,6 +202,8 @@ void jd_pool_give(segment *shared, segment_pool pool, uint32_t id);
 void jd_free_block(segment *shared, uint32_t id);
 // Frees all the blocks of a stream that no reader follows.
 void jd_free_chain(segment *shared, segment_stream *stream);
+// Frees the sealed blocks that the last reader left. Call it while there is no reader.
+void jd_free_unread_blocks(segment *shared);
 // The highest id that a stream has had.
 uint32_t jd_streams_used(const segment *shared);
 

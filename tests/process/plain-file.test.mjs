@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import test from 'node:test';
 import { gzipSync } from 'node:zlib';
 
-import { assertQuiet, hold, play, reaches } from '../support/capture.mjs';
+import { assertQuiet, freeAddress, hold, play, reaches } from '../support/capture.mjs';
 import { assertClean, assertHas, callCounts, except } from '../support/checks.mjs';
 import { info, judder, record, sql } from '../support/judder.mjs';
 import { assertMixture, MIXTURE } from '../support/mixture.mjs';
@@ -55,6 +55,39 @@ test('calls start and stop captures, one at a time', async () => {
   await captive.tell(`file=${second} ticks=8 end`);
   assert.match((await captive.end()).stderr, /^judder: no capture to .*a file already.*\n$/);
   assertClean(second, { zones: 8 });
+});
+
+test(
+  'an idle thread does not keep the blocks that it filled for an earlier capture',
+  except(['thread'], 'it takes too long to fill the buffers'),
+  async () => {
+    const file = tempFile();
+    const steps = `connect=${await freeAddress()} hoard=2500000 stop file=${file} ticks=100000`;
+    assertQuiet(play(steps));
+    assertClean(file, { zones: 100000 });
+  },
+);
+
+test('a thread that has been cancelled finishes its calls', () => {
+  const file = tempFile();
+  assertQuiet(play(`cancelled=file=${file} ticks=3 cancelled=stop ticks=1`));
+  assertClean(file, { zones: 3 });
+});
+
+test('a capture needs none of the thread keys that the program takes first', () => {
+  const file = tempFile();
+  assertQuiet(play(`use-keys file=${file} nest=1`));
+  assertClean(file, { zones: 12 });
+});
+
+test("a printer may stop the capture from the library's thread, and another may start", async () => {
+  const file = tempFile();
+  const captive = hold({}, 'warned=stop file=/dev/full');
+  await until(() => /No space left/.test(captive.stderr));
+  await until(() => captive.tell(`file=${file}`));
+  await captive.tell('ticks=2');
+  assert.equal((await captive.end()).status, 0);
+  assertClean(file, { zones: 2 });
 });
 
 test('a killed program leaves what it had written, marked as incomplete', async () => {

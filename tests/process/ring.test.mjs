@@ -117,6 +117,9 @@ describe('the ring', () => {
     const crowded = past('crowd=40');
     assert.equal(diagnosticCounts(crowded).too_many_threads, 1);
     assert.equal(crowded.zones + crowded.lost_zones, 400);
+    const stuck = past('hold=stuck '.repeat(40));
+    assert.ok(stuck.lost_zones > 0, 'threads that never exit lose zones too');
+    assert.equal(stuck.zones + stuck.lost_zones, 40);
     assertHas(past('crowd=20 '.repeat(5)), { lost_zones: 0, diagnostics: [] });
     assertHas(past('names=3000'), { zones: 3000 });
     assert.ok(diagnosticCounts(past('names=3000')).ring_dictionary_full);
@@ -183,6 +186,13 @@ describe('a snapshot', () => {
       assert.equal(info(trace).open_zones[0].name, 'main');
       assertSpun(trace);
     }
+  });
+
+  test('is finished by a thread that has been cancelled', () => {
+    const ring = newRing();
+    const env = small(ring, { JUDDER_SNAPSHOT_INTERVAL: '1ns' });
+    assertQuiet(play('ticks=1 cancelled=snapshot ticks=1 snapshot', env));
+    assert.deepEqual([info(`${ring}.snapshot-1`).zones, info(`${ring}.snapshot-2`).zones], [1, 2]);
   });
 
   test('needs a ring', () => {

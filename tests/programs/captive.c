@@ -5,11 +5,16 @@
 //   ticks=N  begin=NAME  end  frame  log=TEXT  names=N  sleep=MS  now  pid  mixture
 //   nest=N          N times "outer" around three "inner", on each of three threads
 //   hold=NAME       starts a thread that opens a zone, logs its name and stays there
-//   spin, rest      start and stop a thread that nests without end; `spun` and `rest` count its
-//   zones crowd=N         N threads at once, with ten zones each file=PATH  connect=ADDRESS
-//   ring=PATH  stop  snapshot[=PATH]  budget=MS  stats=LINE  off=SYSTEM die             ends the
-//   process as a kill does recording       gives whether anything records fork=N  close-all  bait
-//   leave-main      on POSIX;   exit-process      on Windows
+//   hoard=N         starts a thread that makes N zones, and then no more
+//   spin, rest      start and stop a thread that nests without end; `spun` and `rest` count zones
+//   crowd=N         N threads at once, with ten zones each
+//   file=PATH  connect=ADDRESS  ring=PATH  stop  snapshot[=PATH]  budget=MS  stats=LINE  off=SYSTEM
+//   warned=STEP     sets a printer that takes the step, and then prints
+//   die             ends the process as a kill does
+//   recording       gives whether anything records
+//
+// On POSIX there are fork=N, close-all, bait, leave-main and use-keys, and cancelled=STEP, which
+// takes the step on a thread that has been cancelled. On Windows there is exit-process.
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -53,6 +58,8 @@ static atomic_long arrived, spun;
 static atomic_bool is_resting;
 static thread spinner;
 
+static long long follow(char *step);
+
 static void make_ticks(long count) {
     for (long i = 0; i < count; i++) {
         JUDDER_ZONE("tick");
@@ -83,6 +90,12 @@ WORK(hold) {
     judder_thread_name("Holder", NULL);
     JUDDER_ZONE_DYNAMIC(zone, "default", argument);
     judder_log_text(JUDDER_LEVEL_WARNING, argument);
+    for (arrived++; arrived;) NAP(100000);
+    return 0;
+}
+
+WORK(hoard) {
+    make_ticks(strtol(argument, NULL, 10));
     for (arrived++; arrived;) NAP(100000);
     return 0;
 }
@@ -127,18 +140,39 @@ static void make_names(long count) {
     }
 }
 
+static void follow_and_print(void *step, const char *line) {
+    follow(step);
+    fprintf(stderr, "%s\n", line);
+    fflush(stderr);
+}
+
 static bool is(const char *step, const char *name) { return strcmp(step, name) == 0; }
 
 #ifdef _WIN32
-static long long follow_system_step(const char *step, long number) {
-    (void)number;
+static long long follow_system_step(const char *step, char *value, long number) {
+    (void)value, (void)number;
     ExitProcess(is(step, "exit-process") ? 0 : BROKEN_TEST);
 }
 #else
 static FILE *bait;
 
-static long long follow_system_step(const char *step, long number) {
+WORK(follow_when_cancelled) {
+    pthread_cancel(pthread_self());
+    follow(argument);
+    return 0;
+}
+
+static long long follow_system_step(const char *step, char *value, long number) {
     struct stat status;
+    if (is(step, "cancelled")) {
+        thread doomed;
+        START(doomed, follow_when_cancelled, value);
+        return JOIN(doomed);
+    }
+    if (is(step, "use-keys")) {
+        for (pthread_key_t key; pthread_key_create(&key, NULL) == 0;) number++;
+        return number;
+    }
     if (is(step, "leave-main")) pthread_exit(NULL);
     if (is(step, "bait")) return fstat(fileno(bait), &status) == 0 ? status.st_size : -1;
     if (is(step, "close-all")) { // and put a file in the place of each
@@ -157,7 +191,7 @@ static long long follow_system_step(const char *step, long number) {
 }
 #endif
 
-static long long follow_capture_step(const char *step, const char *value, long number) {
+static long long follow_capture_step(const char *step, char *value, long number) {
     if (is(step, "file")) return judder_capture_to_file(value);
     if (is(step, "connect")) return judder_capture_to_recorder(value, "secret");
     if (is(step, "ring")) return judder_capture_to_ring(value, 1 << 20);
@@ -167,7 +201,8 @@ static long long follow_capture_step(const char *step, const char *value, long n
     if (is(step, "recording")) return judder_flow_begin("").thread_ != 0;
     if (is(step, "stop")) judder_capture_stop();
     else if (is(step, "budget")) judder_snapshot_policy((int64_t)number * 1000000, 1, 0);
-    else return follow_system_step(step, number);
+    else if (is(step, "warned")) judder_set_printer(follow_and_print, value);
+    else return follow_system_step(step, value, number);
     return 0;
 }
 
@@ -193,8 +228,8 @@ static long long follow(char *step) {
     } else if (is(step, "end") && depth) {
         depth--;
         JUDDER_END(open_zones[depth]);
-    } else if (is(step, "hold")) {
-        START(holder, hold, value);
+    } else if (is(step, "hold") || is(step, "hoard")) {
+        START(holder, is(step, "hold") ? hold : hoard, value);
         while (arrived == before) NAP(1);
     } else if (is(step, "spin")) {
         is_resting = false;

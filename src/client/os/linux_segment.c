@@ -1,7 +1,6 @@
 // The segment and the door on Linux, and the recorder that reaches them.
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -225,11 +224,8 @@ static segment *share_over(int link, void (*prepare)(segment *), segment *replac
 }
 
 segment *jd_os_share_segment(void (*prepare)(segment *), segment *replace) {
-    int cancellation;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     int link = connect_to_recorder();
     segment *shared = link >= 0 ? share_over(link, prepare, replace) : NULL;
     if (link >= 0) close(link);
-    pthread_setcancelstate(cancellation, NULL);
     return shared;
 }

@@ -74,6 +74,12 @@ void jd_os_restore_signals(const signal_guard *guard) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+bool jd_os_allow_cancellation(bool allows) {
+    int before;
+    pthread_setcancelstate(allows ? PTHREAD_CANCEL_ENABLE : PTHREAD_CANCEL_DISABLE, &before);
+    return before == PTHREAD_CANCEL_ENABLE;
+}
+
 os_errors jd_os_save_errors(void) { return (uint32_t)errno; }
 
 void jd_os_restore_errors(os_errors saved) { errno = (int)saved; }

@@ -129,6 +129,8 @@ void jd_os_block_signals(signal_guard *guard) { (void)guard; }
 
 void jd_os_restore_signals(const signal_guard *guard) { (void)guard; }
 
+bool jd_os_allow_cancellation(bool allows) { return allows; }
+
 os_errors jd_os_save_errors(void) {
     uint64_t last = GetLastError();
     return last << 32 | (uint32_t)errno;
