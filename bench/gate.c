@@ -17,7 +17,8 @@ typedef struct {
     int unchanged_failed, unchanged_passed, slower_failed, slower_blamed;
 } tally;
 
-static void record_pair(run_series base, run_series head, int turn) {
+// Returns whether the one that ended first was kept off its core for a fifth of its time.
+static bool record_pair(run_series base, run_series head, int turn) {
     static const char script[] = "\"$0\" record -o \"$1\" -- \"$2\" game 4e5 & "
                                  "\"$0\" record -o \"$3\" -- \"$4\" game 4e5 && wait $!";
     const char *traces[] = {paths[base][turn], paths[head][turn]};
@@ -25,8 +26,10 @@ static void record_pair(run_series base, run_series head, int turn) {
                               head == SLOWER ? PROGRAM("workload_slower") : PROGRAM("workload")};
     // The one that starts first has an edge, so they take turns at that.
     int first = turn % 2;
-    run_program(WORDS("sh", "-c", script, JUDDER, traces[first], programs[first], traces[!first],
-                      programs[!first]));
+    outcome result = run_program(WORDS("sh", "-c", script, JUDDER, traces[first], programs[first],
+                                       traces[!first], programs[!first]));
+    return number_in(&result, "zones") * number_in(&result, "cpu_ns_per_zone") <
+           0.8 * number_in(&result, "wall_ns");
 }
 
 static outcome check(run_series base, run_series head) {
@@ -76,14 +79,17 @@ void bench_gate(void) {
     // With the two series of the base swapped, each head run has its base run before or after it.
     tally together = {.name = "side by side", BESIDE_UNCHANGED, BESIDE_SLOWER};
     tally in_turns = {.name = "in turns", BESIDE_SLOWER, BESIDE_UNCHANGED};
+    int disturbed = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         for (int turn = 0; turn < RUNS; turn++) {
-            record_pair(BESIDE_UNCHANGED, UNCHANGED, turn);
-            record_pair(BESIDE_SLOWER, SLOWER, turn);
+            disturbed += record_pair(BESIDE_UNCHANGED, UNCHANGED, turn);
+            disturbed += record_pair(BESIDE_SLOWER, SLOWER, turn);
         }
         judge(&together);
         judge(&in_turns);
     }
+    figure(100.0 * disturbed / (2 * RUNS * TRIALS), "%", 0,
+           "pairs of runs that other processes held up");
     print_tally(&together, true);
     print_tally(&in_turns, false);
 }
