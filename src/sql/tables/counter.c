@@ -26,7 +26,9 @@ static sql_value counter_value(const trace *file, const void *row, size_t column
     return values[column];
 }
 
-static bool is_counter(track_kind kind) { return track_kinds[kind].form == FORM_SAMPLES; }
+static bool is_counter(track_kind kind) {
+    return track_kinds[kind].form == FORM_SAMPLES && track_kinds[kind].is_public;
+}
 
 const sql_table counter_table = {
     .name = "counter",
