@@ -140,7 +140,7 @@ void jd_flight_describe(flight_seat *seat, const segment_stream *stream) {
     atomic_store_explicit(&slot->stack_kib, stream->stack_kib, memory_order_relaxed);
 }
 
-bool jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now) {
+void jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now) {
     ring_header *ring = jd_process.ring;
     ring_slot *full = seat->slot;
     if (!full && !take_seat(seat, stream)) return false;
@@ -167,7 +167,6 @@ bool jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t
     jd_flight_describe(seat, stream);
     atomic_store_explicit(&slot->number, ++ring->taken, memory_order_release);
     read_clocks_if_due(ring, now);
-    return true;
 }
 
 // The slot goes in as the newest. The oldest, which it displaces, may well wait longer.
@@ -176,7 +175,8 @@ void jd_flight_leave(flight_seat *seat, const segment_stream *stream) {
     seat->slot->has_exited = true;
     seat->slot->sealed_at = stream->closed_at;
     fill_hole(swap_for_oldest(seat->slot));
-    flight.holders--;
+}
+if (seat->open) flight.holders--;
 }
 
 void jd_flight_free_seat(flight_seat *seat) {

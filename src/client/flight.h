@@ -20,8 +20,10 @@ typedef struct {
     open_zones *open;
 } flight_seat;
 
-// Seals the seat's slot and gives it the next. Once it has had one, this cannot fail.
-bool jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now);
+// Returns false if the ring has no room for another stream.
+bool jd_flight_take_seat(flight_seat *seat);
+// Seals the slot of a seat that has been taken, and gives it the next.
+void jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now);
 void jd_flight_describe(flight_seat *seat, const segment_stream *stream);
 // Seals the slot of a stream that has been closed.
 void jd_flight_leave(flight_seat *seat, const segment_stream *stream);

@@ -144,12 +144,11 @@ static void enter_block(stream *out, uint32_t id, uint64_t began) {
     start_writing(out, block, jd_block_words(id), began);
 }
 
-static bool enter_slot(stream *out, uint64_t began) {
-    if (!jd_flight_advance(&out->seat, out->shared, began)) return false;
+static void enter_slot(stream *out, uint64_t began) {
+    jd_flight_advance(&out->seat, out->shared, began);
     ring_slot *slot = out->seat.slot;
     out->writer = &slot->writer;
     start_writing(out, jd_slot_block(slot), jd_slot_words(slot), began);
-    return true;
 }
 
 static bool has_room(const stream *out, uint64_t ticks, uint32_t length) {
@@ -189,7 +188,9 @@ static bool next_block(stream *out, uint64_t began) {
     pause[1] = out->is_in_ring && !has_paused ? pause[0] : jd_now();
     if (id) {
         enter_block(out, id, began ? began : pause[1]);
-    } else if (!out->is_in_ring || !enter_slot(out, began ? began : pause[1])) {
+    } else if (out->is_in_ring) {
+        enter_slot(out, began ? began : pause[1]);
+    } else {
         if (!is_dropping(out)) out->shared->dropping_since = pause[0];
         // The tap has let go of this block, so nothing more may go into it.
         out->limit = 0;

@@ -67,14 +67,16 @@ static void publish_name(stream *out) {
     jd_flight_describe(&out->seat, out->shared);
 }
 
+static bool is_writable(stream *out) {
+    jd_stream_follow_session(out);
+    return !out->is_in_ring || jd_flight_take_seat(&out->seat);
+}
+
 // A destructor that runs after ours opens a stream again. It has the same serial number, so the
 // recorder puts it on the same track.
 static bool ensure_open(stream *out) {
     if (!out) return false;
-    if (out->shared) {
-        jd_stream_follow_session(out);
-        return true;
-    }
+    if (out->shared) return is_writable(out);
     if (!jd_session()) jd_systems_refresh();
     if (!jd_systems_are_live()) return false;
     if (!self.serial) self.serial = ++jd_process.threads;
@@ -84,7 +86,7 @@ static bool ensure_open(stream *out) {
     }
     publish_name(out);
     jd_os_watch_thread();
-    return true;
+    return is_writable(out);
 }
 
 // An event that got past its gate just as statistics stopped is no loss.

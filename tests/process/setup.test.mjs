@@ -20,7 +20,7 @@ function machine(commands) {
   const [checkout, bin] = [tempDir(), tempDir()];
   mkdirSync(join(checkout, 'scripts'));
   copyFileSync(join(root, 'scripts/setup'), join(checkout, 'scripts/setup'));
-  for (const name of ['cmp', 'cp', 'dirname', 'env', 'grep', 'id', 'mkdir']) {
+  for (const name of ['cmp', 'cp', 'dirname', 'env', 'grep', 'id', 'mkdir', 'uname']) {
     symlinkSync(run(['which', name]).stdout.trim(), join(bin, name));
   }
   for (const [name, script] of Object.entries(commands)) {
