@@ -343,14 +343,27 @@ void jd_stream_follow_session(stream *out) {
     jd_systems_refresh();
 }
 
+// A new session looks at the limit and at `closed_in` of every stream, in use or not.
+static void clear_stream(segment_stream *shared) {
+    *AS_ATOMIC(uint64_t, &shared->writer.limit) = shared->closed_in = 0;
+    shared->writer.cursor = shared->closed_at = shared->stack_address = 0;
+    shared->writer.era = shared->realtime_priority = 0;
+    shared->first_block = shared->stack_kib = 0;
+    shared->name = shared->group = shared->os_name = 0;
+    shared->dropping_since = shared->lost.zones = shared->lost.events = 0;
+}
+
 bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags) {
     uint32_t id = take_stream();
     if (!id) return false;
     jd_process.open_streams++;
     pass_ownership();
     segment_stream *shared = &jd_process.shared->streams[id - 1];
-    *shared = (segment_stream){
-        .thread = thread, .tid = jd_os_thread_id(), .flags = flags, .opened_at = jd_now()};
+    clear_stream(shared);
+    shared->thread = thread;
+    shared->tid = jd_os_thread_id();
+    shared->flags = flags;
+    shared->opened_at = jd_now();
     jd_os_describe_thread(shared);
     jd_tap_open(id);
 
