@@ -45,3 +45,10 @@ foreach(label process browser)
         ENVIRONMENT "JUDDER_BUILD=${PROJECT_BINARY_DIR};JUDDER_SANITIZE=${JUDDER_SANITIZE}")
   endforeach()
 endforeach()
+
+# Those in which threads of the client, the recorder or the server meet. They are worth the time that
+# they take under ThreadSanitizer.
+foreach(name attach contexts family frequency live locks plain-file remote ring scale scripts
+             statistics systems threads view)
+  set_property(TEST process/${name} APPEND PROPERTY LABELS threads)
+endforeach()
