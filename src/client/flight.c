@@ -8,9 +8,12 @@
 
 // The slots that no thread holds stand in a circle, in the order in which they were sealed. A
 // thread swaps the one that it has filled for the one under the hand. That takes no lock, so a
-// signal handler may do it too. A thread that had none to give leaves a hole.
+// signal handler may do it too. A thread that had none to give leaves a hole. One that exits wants
+// none back, and puts what it gets among the spares, which are thus older than all in the circle.
+// Slots go by ids that count from 1.
 static struct {
-    _Atomic(ring_slot *) *circle;
+    free_list spares;
+    _Atomic uint32_t *circle, *spare_links; // one mapping
     _Atomic uint64_t hand;
     _Atomic uint32_t holders;
     uint32_t slot_count;
@@ -38,6 +41,10 @@ static void read_clocks_if_due(ring_header *ring, uint64_t now) {
 
 // ---- The ring
 
+static size_t circle_bytes(uint32_t slot_count) {
+    return (2 * (size_t)slot_count + 1) * sizeof *flight.circle;
+}
+
 bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_error *error) {
     enum { READING_INTERVAL_NS = 500000000 };
 
@@ -46,14 +53,14 @@ bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_er
         (uint32_t)((size - RING_HEADER_BYTES) / RING_SLOT_BYTES) - 2 * (names / RING_SLOT_BYTES);
     ring_header *ring = jd_os_map_file(file, size);
     if (!ring) return jd_fail(error, "cannot write %s: %s", path, jd_os_last_error());
-    flight.circle = jd_os_map(slot_count * sizeof *flight.circle);
+    flight.circle = jd_os_map(circle_bytes(slot_count));
     if (!flight.circle) {
         jd_os_unmap_file(ring, size);
         return jd_fail(error, "out of memory");
     }
-    for (uint32_t i = 0; i < slot_count; i++)
-        flight.circle[i] = (ring_slot *)(void *)((char *)ring + jd_slot_offset(i));
-    flight.hand = flight.holders = 0;
+    for (uint32_t i = 0; i < slot_count; i++) flight.circle[i] = 1 + i;
+    flight.spare_links = flight.circle + slot_count;
+    flight.spares.top = flight.hand = flight.holders = 0;
     flight.slot_count = slot_count;
     flight.file_bytes = size;
     flight.reading_interval = (uint64_t)(READING_INTERVAL_NS / jd_process_tick_ns());
@@ -88,37 +95,32 @@ void jd_flight_forget(void) {
     ring_header *ring = atomic_exchange(&jd_process.ring, NULL);
     if (!ring) return;
     jd_os_unmap_file(ring, flight.file_bytes);
-    jd_os_unmap((void *)flight.circle, flight.slot_count * sizeof *flight.circle);
+    jd_os_unmap((void *)flight.circle, circle_bytes(flight.slot_count));
 }
 
 // ---- Slots
 
-static ring_slot *swap_for_oldest(ring_slot *sealed) {
-    for (;; sealed = NULL) {
-        ring_slot *oldest =
-            atomic_exchange(&flight.circle[flight.hand++ % flight.slot_count], sealed);
-        if (oldest) return oldest;
-    }
+static uint32_t id_of(const ring_slot *slot) {
+    ptrdiff_t offset = (const char *)slot - (const char *)jd_process.ring;
+    return 1 + (uint32_t)((offset - RING_HEADER_BYTES) / RING_SLOT_BYTES);
 }
 
-static void fill_hole(ring_slot *slot) {
-    for (uint64_t at = flight.hand + flight.slot_count - 1;; at += flight.slot_count - 1) {
-        ring_slot *hole = NULL;
-        if (atomic_compare_exchange_strong(&flight.circle[at % flight.slot_count], &hole, slot))
-            return;
-    }
+static uint32_t swap_under_hand(uint32_t id) {
+    return atomic_exchange(&flight.circle[flight.hand++ % flight.slot_count], id);
 }
 
-// Half of the slots are kept for the past, and so the circle is never empty.
-static bool take_seat(flight_seat *seat, const segment_stream *stream) {
-    if (flight.holders++ < flight.slot_count / 2 && !seat->open)
-        seat->open = jd_os_map(sizeof *seat->open);
-    if (seat->open) {
-        // The record of the gap takes the count over.
-        jd_process.ring->lost.zones -= stream->lost.zones;
-        jd_process.ring->lost.events -= stream->lost.events;
-        return true;
-    }
+static ring_slot *swap_for_oldest(const ring_slot *sealed) {
+    uint32_t id = sealed ? swap_under_hand(id_of(sealed)) : 0;
+    while (!id && !(id = jd_list_pop(&flight.spares, flight.spare_links, 1, flight.slot_count)))
+        id = swap_under_hand(0);
+    return (void *)((char *)jd_process.ring + jd_slot_offset(id - 1));
+}
+
+// Half of the slots are kept for the past, and so there is always one to take.
+bool jd_flight_take_seat(flight_seat *seat) {
+    if (seat->open) return true;
+    if (flight.holders++ < flight.slot_count / 2) seat->open = jd_os_map(sizeof *seat->open);
+    if (seat->open) return true;
     flight.holders--;
     jd_report_trouble(TROUBLE_RING_CROWDED);
     return false;
@@ -143,7 +145,6 @@ void jd_flight_describe(flight_seat *seat, const segment_stream *stream) {
 void jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now) {
     ring_header *ring = jd_process.ring;
     ring_slot *full = seat->slot;
-    if (!full && !take_seat(seat, stream)) return false;
     uint64_t previous = full ? full->number : 0;
     if (full) {
         const segment_block *block = jd_slot_block(full);
@@ -169,14 +170,14 @@ void jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t
     read_clocks_if_due(ring, now);
 }
 
-// The slot goes in as the newest. The oldest, which it displaces, may well wait longer.
 void jd_flight_leave(flight_seat *seat, const segment_stream *stream) {
-    if (!seat->slot) return;
-    seat->slot->has_exited = true;
-    seat->slot->sealed_at = stream->closed_at;
-    fill_hole(swap_for_oldest(seat->slot));
-}
-if (seat->open) flight.holders--;
+    if (seat->slot) {
+        seat->slot->has_exited = true;
+        seat->slot->sealed_at = stream->closed_at;
+        uint32_t oldest = swap_under_hand(id_of(seat->slot));
+        if (oldest) jd_list_push(&flight.spares, flight.spare_links, oldest);
+    }
+    if (seat->open) flight.holders--;
 }
 
 void jd_flight_free_seat(flight_seat *seat) {

@@ -217,17 +217,11 @@ static bool put(stream *out, uint32_t tag, const uint64_t *payload, uint32_t len
 
 // ---- Gaps
 
-// A stream with no seat has no other way to tell the ring, and may never be closed.
-static void count_loss(stream *out, bool is_zone) {
-    jd_count_loss(&out->shared->lost, is_zone);
-    if (out->is_in_ring) jd_count_loss(&jd_process.ring->lost, is_zone);
-}
-
 // A begin counts as lost until it has been written, in case the process dies in the gap.
 static bool hold_edge(stream *out, uint32_t tag, uint64_t ticks) {
     if (!out->id) return false;
     bool is_begin = tag & JUDDER_TAG_BEGIN_;
-    if (is_begin) count_loss(out, true);
+    if (is_begin) jd_count_loss(&out->shared->lost, true);
     if (!out->backlog) out->backlog = jd_os_map(sizeof *out->backlog);
     struct backlog *held = out->backlog;
     if (!held) return false;
@@ -299,7 +293,7 @@ bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, ui
     if (catch_up(out) && (!text || put_text(out, text)) &&
         put(out, jd_record_tag(type, length), payload, length))
         return true;
-    count_loss(out, false);
+    jd_count_loss(&out->shared->lost, false);
     return false;
 }
 

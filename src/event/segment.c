@@ -16,16 +16,28 @@ static const pool_shape shapes[POOLS] = {
 
 static uint64_t changed_top(uint64_t top, uint32_t id) { return ((top >> 32) + 1) << 32 | id; }
 
-uint32_t jd_pool_take(segment *shared, segment_pool pool) {
-    const pool_shape *shape = &shapes[pool];
-    free_list *list = &shared->header.free[pool];
-
+uint32_t jd_list_pop(free_list *list, _Atomic uint32_t *links, uint32_t first_id, uint32_t count) {
     uint64_t top = atomic_load(&list->top);
-    while ((uint32_t)top - shape->first_id < shape->count) {
-        uint32_t below = atomic_load(&shared->free_links[shape->links + (uint32_t)top]);
+    while ((uint32_t)top - first_id < count) {
+        uint32_t below = atomic_load(&links[(uint32_t)top]);
         if (atomic_compare_exchange_weak(&list->top, &top, changed_top(top, below)))
             return (uint32_t)top;
     }
+    return 0;
+}
+
+void jd_list_push(free_list *list, _Atomic uint32_t *links, uint32_t id) {
+    uint64_t top = atomic_load(&list->top);
+    do atomic_store_explicit(&links[id], (uint32_t)top, memory_order_relaxed);
+    while (!atomic_compare_exchange_weak(&list->top, &top, changed_top(top, id)));
+}
+
+uint32_t jd_pool_take(segment *shared, segment_pool pool) {
+    const pool_shape *shape = &shapes[pool];
+    free_list *list = &shared->header.free[pool];
+    uint32_t id =
+        jd_list_pop(list, shared->free_links + shape->links, shape->first_id, shape->count);
+    if (id) return id;
 
     uint32_t used = atomic_load(&list->used);
     while (used < shape->count)
@@ -35,12 +47,7 @@ uint32_t jd_pool_take(segment *shared, segment_pool pool) {
 }
 
 void jd_pool_give(segment *shared, segment_pool pool, uint32_t id) {
-    free_list *list = &shared->header.free[pool];
-    uint64_t top = atomic_load(&list->top);
-    do
-        atomic_store_explicit(&shared->free_links[shapes[pool].links + id], (uint32_t)top,
-                              memory_order_relaxed);
-    while (!atomic_compare_exchange_weak(&list->top, &top, changed_top(top, id)));
+    jd_list_push(&shared->header.free[pool], shared->free_links + shapes[pool].links, id);
 }
 
 void jd_free_block(segment *shared, uint32_t id) {

@@ -196,6 +196,10 @@ static inline uint32_t jd_session_of(const segment *shared) {
     return (uint32_t)(shared->header.opened >> 32);
 }
 
+// `links` has an entry for each id. Popping gives 0 if the top is not one of those `count`.
+uint32_t jd_list_pop(free_list *list, _Atomic uint32_t *links, uint32_t first_id, uint32_t count);
+void jd_list_push(free_list *list, _Atomic uint32_t *links, uint32_t id);
+
 // Takes a block or a stream. Returns its id, or 0 if the pool is empty.
 uint32_t jd_pool_take(segment *shared, segment_pool pool);
 void jd_pool_give(segment *shared, segment_pool pool, uint32_t id);
