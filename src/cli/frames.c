@@ -1,5 +1,6 @@
 #include "analysis/frames.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/units.h"
@@ -21,8 +22,10 @@ typedef struct {
     frame_list list;
 } frame_set;
 
+enum { PID_COLUMN = 1 };
+
 static const table_column set_columns[] = {
-    {"frame_set", "set"},    {"pid", NULL},
+    {"frame_set", "set"},    [PID_COLUMN] = {"pid", NULL},
     {"count", "frames"},     {"mean_ns", "mean"},
     {"p50_ns", "p50"},       {"p95_ns", "p95"},
     {"p99_ns", "p99"},       {"max_ns", "max"},
@@ -92,7 +95,11 @@ static void print_text(frame_set *sets, const table *all, bool lists_all) {
 
 static void print_sets(frame_set *sets, size_t count, const frames_options *options) {
     output_format format = jd_chosen_format(options->format);
-    table all = {set_columns, COUNT_OF(set_columns), count, set_cell, sets};
+    table_column columns[COUNT_OF(set_columns)];
+    memcpy(columns, set_columns, sizeof columns);
+    for (size_t i = 1; i < count; i++)
+        if (sets[i].pid != sets->pid) columns[PID_COLUMN].heading = "pid";
+    table all = {columns, COUNT_OF(columns), count, set_cell, sets};
     if (format == FORMAT_CSV) {
         if (options->lists_all && count) all = frame_list_table(&sets->list, format);
         jd_table_csv(standard_output(), &all);

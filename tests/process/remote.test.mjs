@@ -80,6 +80,16 @@ test(
   },
 );
 
+test('the frames of two programs are told apart', async () => {
+  const recorder = await listen();
+  const both = [0, 1].map(() => hold({ JUDDER_CONNECT: recorder.address }, 'frame ticks=1 frame'));
+  await reaches(recorder.trace, 2);
+  for (const captive of both) assertQuiet(await captive.end());
+  await recorder.ended;
+  const { stdout } = judder(['frames', recorder.trace]);
+  for (const { pid } of both) assert.match(stdout, new RegExp(`^default +${pid} +1 `, 'm'));
+});
+
 test('a token keeps others out, and is required beyond loopback', async () => {
   const recorder = await listen(['--once'], { env: { JUDDER_TOKEN: 'secret' } });
   const wrong = hold({ JUDDER_CONNECT: recorder.address, JUDDER_TOKEN: 'secre' }, 'ticks=1');
