@@ -1,4 +1,6 @@
 #include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/overview.h"
@@ -31,7 +33,14 @@ typedef struct {
     diagnostic_array diagnostics;
 } trace_info;
 
-static void gather(trace_info *info, query *asking, const track_list *tracks,
+// What has been imported lies in a temporary file, whose size is not that of the input.
+static uint64_t input_size(const char *path, const trace_facts *facts) {
+    struct stat status;
+    bool is_file = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return is_file ? (uint64_t)status.st_size : facts->file_size;
+}
+
+static void gather(trace_info *info, const char *path, query *asking, const track_list *tracks,
                    bool has_other_kinds) {
     trace_overview seen = survey_trace(asking, tracks);
     trace_facts file = trace_get_facts(info->file);
@@ -51,7 +60,8 @@ static void gather(trace_info *info, query *asking, const track_list *tracks,
         {"messages", "messages", jd_number_cell(CELL_COUNT, seen.items[TRACK_LOG]), true},
         {"bookmarks", "bookmarks", jd_number_cell(CELL_COUNT, seen.items[TRACK_BOOKMARKS]), true},
         {"paused_ns", "paused by the profiler", jd_number_cell(CELL_DURATION, seen.paused), true},
-        {"file_bytes", "file size in bytes", jd_number_cell(CELL_COUNT, file.file_size), false},
+        {"file_bytes", "file size in bytes", jd_number_cell(CELL_COUNT, input_size(path, &file)),
+         false},
         {"complete", "complete", jd_number_cell(CELL_BOOLEAN, file.complete), false},
     };
     for (size_t i = 0; i < COUNT_OF(facts); i++) ARRAY_PUSH(info->facts, facts[i]);
@@ -244,7 +254,7 @@ static int run_info(const command *self, char **words, int count) {
     bool chosen = select_tracks(info.file, &options.kinds, &(text_list){0}, &tracks, &error);
     if (chosen) {
         query asking = query_start(info.file, NULL);
-        gather(&info, &asking, &tracks, options.kinds.count);
+        gather(&info, words[0], &asking, &tracks, options.kinds.count);
         query_end(&asking);
         print_info(&info, jd_chosen_format(options.format));
     }
