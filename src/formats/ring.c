@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include "formats/import.h"
 #include "record/source.h"
 #include "store/temporary.h"
+#include "store/write_lock.h"
 
 typedef struct {
     uint64_t number, previous, sealed_at;
@@ -54,12 +54,6 @@ static bool write_copy(void *context, uint64_t offset, const void *bytes, size_t
     return pwrite(((ring_reading *)context)->copy, bytes, size, (off_t)offset) == (ssize_t)size;
 }
 
-static bool is_in_use(int file) {
-    bool is_locked = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    flock(file, LOCK_UN);
-    return is_locked;
-}
-
 static bool check_header(ring_reading *ring, jd_error *error) {
     ring_header *header = &ring->header;
     const char *name = bytes_name(ring->job->source);
@@ -85,7 +79,7 @@ static bool check_header(ring_reading *ring, jd_error *error) {
         import_warn(ring->job, "cut_short", 1,
                     "%s ends at byte %" PRIu64 " of %" PRIu64 "; showing what is left of it", name,
                     size, jd_ring_bytes(header));
-    else if (header->state == RING_IN_USE && !is_in_use(ring->original))
+    else if (header->state == RING_IN_USE && !is_locked_by_program(ring->original))
         import_warn(ring->job, "cut_short", 1,
                     "%s (process %" PRIu32 ") did not exit in good order; %s has its events up to "
                     "the last",
@@ -153,8 +147,9 @@ static void find_streams(ring_reading *ring, uint64_t start) {
     for (size_t i = ring->slots.count; i-- > 0;) {
         listed_slot *slot = &ring->slots.items[i];
         slot->stream = (uint32_t)jd_map_take(&awaited, slot->number);
-        bool is_last =
-            slot->has_exited ? slot->sealed_at > start : !jd_map_get(&has_later, slot->owner);
+        // An old slot may outlast those that followed it, and the one in which its thread exited.
+        bool is_last = (!slot->sealed_at || slot->sealed_at > start) &&
+                       (slot->has_exited || !jd_map_get(&has_later, slot->owner));
         if (!slot->stream && is_last) {
             ARRAY_PUSH(ring->streams, NULL);
             slot->stream = (uint32_t)ring->streams.count;

@@ -18,9 +18,14 @@ bool output_open(output_file *output, const char *path, jd_error *error) {
     *output = (output_file){.path = path, .is_new = file >= 0};
     if (file < 0 && errno == EEXIST) file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (file < 0) return jd_fail(error, "cannot write %s: %s", path, strerror(errno));
-    if (is_regular(file) && !write_lock_take(file, FILE_RESERVED)) {
+    // Emptying a ring would kill its program.
+    const char *writer = !is_regular(file)                       ? NULL
+                         : is_locked_by_program(file)            ? "a running program"
+                         : !write_lock_take(file, FILE_RESERVED) ? "another recorder"
+                                                                 : NULL;
+    if (writer) {
         close(file);
-        return jd_fail(error, "another recorder is writing %s; choose another file with -o", path);
+        return jd_fail(error, "%s is writing %s; choose another file with -o", writer, path);
     }
     output->file = file;
     return true;

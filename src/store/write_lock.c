@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 
 static struct flock lock_of(write_lock which, short type) {
     return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = which, .l_len = 1};
@@ -15,4 +16,10 @@ bool write_lock_take(int file, write_lock which) {
 bool write_lock_is_held(int file, write_lock which) {
     struct flock lock = lock_of(which, F_RDLCK);
     return fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+bool is_locked_by_program(int file) {
+    bool is_locked = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    flock(file, LOCK_UN);
+    return is_locked;
 }

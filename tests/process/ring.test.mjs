@@ -30,7 +30,7 @@ describe('the ring', () => {
     assert.equal(statSync(ring).size, 16 << 20);
     assertQuiet(play(MIXTURE, small(ring, { JUDDER_CLOCK: 'monotonic' })));
     assertMixture(ring);
-    assert.equal(statSync(ring).size, 512 << 10);
+    assert.deepEqual([statSync(ring).size, info(ring).file_bytes], [512 << 10, 512 << 10]);
   });
 
   test('says after SIGKILL what each thread was in, however long ago that began', () => {
@@ -67,6 +67,12 @@ describe('the ring', () => {
     }
   });
 
+  test('overwrites nothing while it has room, however many threads come and go', () => {
+    const ring = newRing();
+    assertQuiet(play('crowd=1 '.repeat(50), small(ring)));
+    assertClean(ring, { zones: 500, threads: 50 });
+  });
+
   test('takes halves of events whose other half is gone for no mistake', () => {
     const ring = newRing();
     for (const rounds of [400, 401, 402]) {
@@ -97,6 +103,18 @@ describe('the ring', () => {
       (file) => info(file).zones,
     );
     assert.deepEqual(zones, [1, 20, 300]);
+  });
+
+  test('is not emptied by a recorder while its program runs', async () => {
+    const ring = newRing();
+    const captive = hold(small(ring));
+    await captive.tell('ticks=1');
+    const { status, stderr } = judder(['record', '-o', ring, '--', program('captive'), 'ticks=1']);
+    assert.match(stderr, /a running program is writing/);
+    assert.equal(status, 2);
+    await captive.tell('ticks=2');
+    assertQuiet(await captive.end());
+    assertClean(ring, { zones: 3 });
   });
 
   test('may be started late, beside statistics', () => {
