@@ -108,6 +108,12 @@ describe('samples of Lua', promptSignals, () => {
     assert.deepEqual(sql(trace, place), [{ file, line: lineOf(file, 'function target') }]);
   });
 
+  test('let a runaway recursion reach its stack overflow', () => {
+    const { trace, stdout } = runScript('tests/programs/lua/overflow.lua');
+    assert.match(stdout, /^false\t.*stack overflow/);
+    assertSampled(sampled(trace), '(outer frames)/runaway');
+  });
+
   for (const [variant, title] of [
     ['0', 'between calls'],
     ['1', 'within a protected call'],

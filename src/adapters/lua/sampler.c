@@ -72,15 +72,26 @@ static void disarm(vm *state) {
     set_hook(thread, state->host, counts(state->host) && countdown_offset);
 }
 
+// lua_sethook() visits every frame. In a runaway recursion that takes longer than a period, so the
+// thread would never get out of the signal handler. Deep stacks are thus sampled more rarely.
+enum { DEEP_STACK = 1000, SPARED_PER_SPENT = 20 };
+
 void jd_lua_tick(vm *state, int64_t now_ns, int64_t elapsed_ns) {
     if (state->is_sampling) return;
     const activation *top = state->running;
     lua_Debug frame;
+    bool is_deep = lua_getstack(top->thread, DEEP_STACK, &frame);
+    state->spared_ns = (is_deep ? state->spared_ns : 0) + elapsed_ns;
+    if (is_deep && now_ns < state->spared_until) return;
+    elapsed_ns = state->spared_ns;
+    state->spared_ns = 0;
+
     if (!top->resumer && !lua_getstack(top->thread, 0, &frame)) return; // the state is idle
     disarm(state);
     arm(state, top->thread);
     state->ticked_ns = state->armed ? state->ticked_ns + elapsed_ns : 0;
     state->ticked_at = now_ns;
+    if (is_deep) state->spared_until = now_ns + SPARED_PER_SPENT * (judder_now_ns() - now_ns);
 }
 
 void jd_lua_mend_inherited_hook(vm *state, lua_State *thread) {

@@ -47,9 +47,10 @@ typedef struct {
 
     // A tick changes the rest, unless `is_sampling` is set.
     atomic_bool is_sampling;
-    _Atomic(lua_State *) armed;   // the thread that has the sampler's hook
-    hook_setting host, own;       // what that thread had, and what it was given
-    int64_t ticked_at, ticked_ns; // the last tick since then, and what they all stand for
+    _Atomic(lua_State *) armed;      // the thread that has the sampler's hook
+    hook_setting host, own;          // what that thread had, and what it was given
+    int64_t ticked_at, ticked_ns;    // the last tick since then, and what they all stand for
+    int64_t spared_until, spared_ns; // ticks are passed over on a very deep stack, and summed
 } vm;
 
 // ---- owners.c
