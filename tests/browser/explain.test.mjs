@@ -37,6 +37,16 @@ describe('hitches in the page', () => {
     await dock.assertText(/^ai .*Running 3.00 ms 11% Sleeping 24.0 ms 89% Preempted 0 ns 0%/i);
   });
 
+  test('long sentences wrap within the panel', async (t) => {
+    const viewport = { width: 700, height: 720 };
+    const { page } = await Viewer.open(t, browser, server.url, { ...NO_PANELS, viewport });
+    const dock = new Dock(page);
+    await page.keyboard.press('n');
+    await dock.panel.getByRole('button', { name: /^140/ }).click();
+    const box = await dock.panel.getByText(/a wait for the lock/).boundingBox();
+    assert.ok(box.x + box.width <= viewport.width, JSON.stringify(box));
+  });
+
   test('a thread has its states in a band, and processors have rows', async (t) => {
     const reply = await fetchOnce(new URL('api/explain?track=8&number=260', server.url));
     const { start_ns } = (await reply.json()).frames[0];
