@@ -30,6 +30,7 @@ enum {
     SCRIPTED = 240,
     PREEMPTED = 260,
     MISSED_REFRESH = 280,
+    TRIFLE = 295, // by too little to be a hitch
     FRAMES = 400
 };
 
@@ -177,10 +178,11 @@ int main(int argc, char **argv) {
     for (int frame = 0; frame < FRAMES; frame++) {
         int64_t start = now;
         update(frame);
-        if (frame == UNZONED) {
+        if (frame == UNZONED || frame == TRIFLE) {
+            int64_t extra = frame == UNZONED ? 30 * MS : MS / 50;
             sample(native, function("main", "src/main.c", 10), function("unzip", "src/zip.c", 77),
-                   30 * MS);
-            now += 30 * MS;
+                   extra);
+            now += extra;
         }
         now += MS;
         render(frame);

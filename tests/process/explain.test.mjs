@@ -147,6 +147,11 @@ describe('staged hitches', () => {
     );
   });
 
+  test('are not put down to a sliver of a sample', () => {
+    const [cause] = explain(trace, '--frame', '295').frames[0].causes;
+    assertHas(cause, { kind: 'no_zone', excess_ns: 20000, evidence: [] });
+  });
+
   test('leave a smooth stretch with nothing to explain', () => {
     assert.deepEqual(told('--frame', '399'), [
       'Frame 399 took 10.0 ms, which is no hitch: those around it take 10.0 ms.',

@@ -5,6 +5,8 @@
 
 // Fences that waited for fences are followed so far.
 enum { FENCE_CHAIN_LIMIT = 4 };
+// Less than this is a sliver of one sample, and says nothing of what ran.
+enum { LEAST_SAMPLED_NS = 100000 };
 
 clue *add_clue(clue_array *clues, clue_kind kind, int64_t excess) {
     size_t place = clues->count;
@@ -24,6 +26,7 @@ bool has_clue(const clue_array *clues, clue_kind kind) {
 // Starts a sentence with "All of that" or "12.0 ms of that". NULL if the part is too small for one.
 static clue *account_for(cause *found, clue_kind kind, int64_t share) {
     bool is_estimate = kind == CLUE_SCRIPT || kind == CLUE_NATIVE;
+    if (is_estimate && share < LEAST_SAMPLED_NS) return NULL;
     // Samples can account only for the time on a processor.
     int64_t open = found->excess;
     for (size_t i = 0; is_estimate && i < found->clues.count; i++)
