@@ -30,7 +30,8 @@ enum {
     SCRIPTED = 240,
     PREEMPTED = 260,
     MISSED_REFRESH = 280,
-    TRIFLE = 295, // by too little to be a hitch
+    TRIFLE = 295,      // by too little to be a hitch
+    SLOW_WAKING = 297, // likewise
     FRAMES = 400
 };
 
@@ -139,8 +140,9 @@ static void update(int frame) {
 }
 
 static void render(int frame) {
-    int64_t late = frame == SLOW_JOB ? 20 * MS : 0;
+    int64_t late = frame == SLOW_JOB ? 20 * MS : frame == SLOW_WAKING ? 18 * MS / 10 : 0;
     writer_zone(writer, worker, site("skin"), now, now + 19 * MS / 10 + late);
+    if (frame == SLOW_WAKING) late += MS / 100;
     mark("render", EDGE_BEGIN);
     now += MS;
     leave_processor(STATE_SLEEPING, MS + late);

@@ -147,6 +147,14 @@ describe('staged hitches', () => {
     );
   });
 
+  test('leave out the crumb of a wait that its worker does not account for', () => {
+    const { causes } = explain(trace, '--frame', '297').frames[0];
+    assert.deepEqual(
+      causes.map(({ path }) => path),
+      [['skin']],
+    );
+  });
+
   test('are not put down to a sliver of a sample', () => {
     const [cause] = explain(trace, '--frame', '295').frames[0].causes;
     assertHas(cause, { kind: 'no_zone', excess_ns: 20000, evidence: [] });

@@ -268,7 +268,9 @@ void rank_causes(inquiry *self, contrast *compared, explanation *answer) {
     }
     ARRAY_FREE(paths);
     ARRAY_SORT(answer->causes, greatest_excess_first);
+    // A wait may have next to nothing left, now that its workers have their share.
     while (answer->causes.count > CAUSE_LIMIT ||
-           (answer->causes.count && ARRAY_LAST(answer->causes).excess <= 0))
+           (answer->causes.count &&
+            ARRAY_LAST(answer->causes).excess <= answer->causes.items[0].excess / 20))
         free_cause(&answer->causes.items[--answer->causes.count]);
 }
