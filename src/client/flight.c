@@ -60,7 +60,9 @@ bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_er
     }
     for (uint32_t i = 0; i < slot_count; i++) flight.circle[i] = 1 + i;
     flight.spare_links = flight.circle + slot_count;
-    flight.spares.top = flight.hand = flight.holders = 0;
+    flight.spares.top = 0;
+    flight.hand = 0;
+    flight.holders = 0;
     flight.slot_count = slot_count;
     flight.file_bytes = size;
     flight.reading_interval = (uint64_t)(READING_INTERVAL_NS / jd_process_tick_ns());

@@ -339,7 +339,8 @@ void jd_stream_follow_session(stream *out) {
 
 // A new session looks at the limit and at `closed_in` of every stream, in use or not.
 static void clear_stream(segment_stream *shared) {
-    *AS_ATOMIC(uint64_t, &shared->writer.limit) = shared->closed_in = 0;
+    *AS_ATOMIC(uint64_t, &shared->writer.limit) = 0;
+    shared->closed_in = 0;
     shared->writer.cursor = shared->closed_at = shared->stack_address = 0;
     shared->writer.era = shared->realtime_priority = 0;
     shared->first_block = shared->stack_kib = 0;

@@ -67,7 +67,7 @@ describe('the ring', () => {
     }
   });
 
-  test('overwrites nothing while it has room, however many threads come and go', () => {
+  test('has room for as many threads, one after another, as it has slots', () => {
     const ring = newRing();
     assertQuiet(play('crowd=1 '.repeat(50), small(ring)));
     assertClean(ring, { zones: 500, threads: 50 });

@@ -36,7 +36,8 @@ bool jd_os_watch_forks(void (*before)(void), void (*in_child)(void)) {
 }
 
 bool jd_os_watch_threads(void (*on_exit)(void *)) {
-    return has_thread_key = pthread_key_create(&thread_key, on_exit) == 0;
+    has_thread_key = pthread_key_create(&thread_key, on_exit) == 0;
+    return has_thread_key;
 }
 
 void jd_os_watch_thread(void) {
