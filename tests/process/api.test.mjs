@@ -42,7 +42,7 @@ test('a zone has the system, function, file and line of its site', () => {
      WHERE name IN ('named_after_me', 'shadows', 'mix', 'level b') ORDER BY start_ns`,
     [
       ['named_after_me', 'default', 'named_after_me', SOURCE, lineOf(SOURCE, 'JUDDER_FUNCTION')],
-      ['shadows', 'render', 'zones', SOURCE, lineOf(SOURCE, '"shadows");')],
+      ['shadows', 'render', 'zones', SOURCE, lineOf(SOURCE, '"shadows"')],
       ['mix', 'audio', 'zones', SOURCE, lineOf(SOURCE, '"mix"')],
       ['level b', 'script', 'dynamic_zones', SOURCE, lineOf(SOURCE, 'JUDDER_ZONE_DYNAMIC')],
     ],

@@ -98,7 +98,7 @@ static void gpu_results(int64_t now) {
     judder_gpu_clock *clock = judder_gpu_clock_create(queue, 1.5, 36);
     judder_gpu_clock_calibrate(clock, 100, now, now);
     const int64_t end = judder_gpu_clock_ns(clock, 1100);
-    if (judder_gpu_is_recording()) judder_gpu_zone(queue, "shadows", now, end);
+    if (judder_gpu_is_recording()) judder_gpu_zone(queue, "blur", now, end);
     judder_gpu_work(queue, now, now, end);
     judder_gpu_signal(queue, fence, 1, end);
     judder_gpu_wait(JUDDER_GPU_HOST, fence, 1, now);
