@@ -9,12 +9,14 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 8")
 // For a function that reads memory while it is written, and checks the result afterwards.
 #define MAY_RACE __attribute__((no_sanitize_thread, noinline))
 #else
 #define LIKELY(condition) (condition)
 #define UNLIKELY(condition) (condition)
 #define ALWAYS_INLINE
+#define UNROLLED
 #define MAY_RACE
 #endif
 

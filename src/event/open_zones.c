@@ -1,5 +1,9 @@
 #include "event/open_zones.h"
 
+#include "base/compiler.h"
+
+#define STRIDE 4 // leaves that are passed over with one branch
+
 // As in nesting.c, an end also ends what is open inside its zone, and a surplus one is ignored.
 static void end_zone(open_zones *open, uint32_t site) {
     if (open->deeper) {
@@ -11,14 +15,20 @@ static void end_zone(open_zones *open, uint32_t site) {
     if (depth) open->count = depth - 1;
 }
 
-static bool is_leaf(const uint64_t *at) {
-    return jd_word_tag(at[0]) - jd_word_tag(at[1]) == JUDDER_TAG_BEGIN_ &&
-           jd_word_kind(at[0]) == WORD_BEGIN;
+// Whether so many begins, each with its end right behind it, start at a word.
+static inline bool are_leaves(const uint64_t *at, int count) {
+    uint64_t differences = 0, ends = 0;
+    UNROLLED for (int i = 0; i < 2 * count; i += 2) {
+        differences |= at[i] ^ at[i + 1] ^ (uint64_t)JUDDER_TAG_BEGIN_ << 32;
+        ends |= at[i + 1];
+    }
+    return !(jd_word_tag(differences) | jd_word_kind(ends));
 }
 
 void jd_follow_zones(open_zones *open, const uint64_t *words, size_t count, uint64_t base) {
     for (size_t at = 0;; at++) {
-        while (at + 1 < count && is_leaf(&words[at])) at += 2;
+        while (at + 2 * STRIDE <= count && are_leaves(&words[at], STRIDE)) at += 2 * STRIDE;
+        while (at + 2 <= count && are_leaves(&words[at], 1)) at += 2;
         if (at >= count) return;
         uint64_t word = words[at];
         if (jd_word_kind(word) == WORD_END) end_zone(open, jd_word_site(word));
