@@ -158,14 +158,26 @@ static bool take_open(wire_reader *reader, jd_reader *in) {
     return true;
 }
 
+// At the rates where speed counts, this is predictable. So a branch beats jd_get_varint(), with
+// which every read has to wait for the one before.
+static inline uint32_t get_small(jd_reader *in) {
+    if (LIKELY(jd_left(in) >= 2)) {
+        uint32_t first = *in->at++;
+        if (first < 0x80) return first;
+        if (*in->at < 0x80) return (first & 0x7f) | (uint32_t)*in->at++ << 7;
+        in->at--;
+    }
+    return (uint32_t)jd_get_varint(in);
+}
+
 // The reverse of jd_pack_events(). Every word takes a byte at least.
 static size_t unpack_events(jd_reader *packed, uint64_t *words) {
     jd_reader in = *packed;
     uint64_t *out = words;
     for (uint32_t tag = 0, ticks = 0; jd_left(&in);) {
-        uint32_t code = (uint32_t)jd_get_varint(&in);
+        uint32_t code = get_small(&in);
         tag = code ? code >> 2 | code << 30 : tag ^ JUDDER_TAG_BEGIN_;
-        ticks += (uint32_t)jd_get_varint(&in);
+        ticks += get_small(&in);
         uint64_t word = *out++ = (uint64_t)tag << 32 | ticks;
         if (jd_word_kind(word) != WORD_RECORD) continue;
         for (uint32_t left = jd_word_length(word); left && jd_left(&in); left--)
