@@ -15,22 +15,17 @@
 
 enum {
     FIRST_PINGS = 8,
-    READ_BYTES = 256 << 10,
+
     TURN_BYTES = 512 << 10, // taken from one connection before the others get their turn
     // A program does not wait, and what the socket cannot take it drops. So bursts are read as they
     // come, and queued up to this much for all connections.
-    QUEUE_BYTES = 32 << 20
+    QUEUE_BYTES = 1 << 30
 };
 
-_Static_assert(READ_BYTES > PACKET_HEAD_BYTES + PACKET_LIMIT, "a queue has room for any packet");
-
-static jd_reader waiting(const connection *link) {
-    return jd_read(link->queue.count ? link->queue.items + link->taken : NULL,
-                   link->queue.count - link->taken);
-}
+_Static_assert(SPOOL_PIECE > PACKET_HEAD_BYTES + PACKET_LIMIT, "a queue shows a whole packet");
 
 static void consume(connection *link, size_t size) {
-    link->taken += size;
+    spool_take(&link->queue, size);
     link->position += size;
     link->desk->queued -= size;
 }
@@ -70,24 +65,23 @@ static void ping(connection *link) {
 }
 
 bool connection_has_room(const connection *link) {
-    return link->socket >= 0 && (link->queue.count - link->taken < READ_BYTES ||
-                                 (link->is_greeted && link->desk->queued < QUEUE_BYTES));
+    return link->socket >= 0 && spool_has_room(&link->queue) &&
+           (spool_size(&link->queue) < SPOOL_PIECE ||
+            (link->is_greeted && link->desk->queued < QUEUE_BYTES));
 }
 
+// A program that sends without a pause must not keep its packets from being taken.
 static void receive(connection *link) {
-    jd_buffer *queue = &link->queue;
-    if (link->taken && link->taken >= queue->count / 2) {
-        memmove(queue->items, queue->items + link->taken, queue->count -= link->taken);
-        link->taken = 0;
-    }
-    if (!queue->count && queue->capacity > 8 * READ_BYTES) ARRAY_FREE(*queue);
-    while (connection_has_room(link)) {
-        ARRAY_RESERVE(*queue, queue->count + READ_BYTES);
-        ssize_t count = recv(link->socket, queue->items + queue->count, READ_BYTES, 0);
-        if (count < 0 && errno == EAGAIN) return;
-        if (count <= 0) hang_up(link);
-        queue->count += (size_t)GREATER(count, 0);
-        link->desk->queued += (size_t)GREATER(count, 0);
+    enum { PIECES_IN_TURN = 64 };
+    static uint8_t piece[SPOOL_PIECE];
+    for (int turn = 0; turn < PIECES_IN_TURN && connection_has_room(link); turn++) {
+        ssize_t count = recv(link->socket, piece, sizeof piece, 0);
+        if (count <= 0) {
+            if (count == 0 || errno != EAGAIN) hang_up(link);
+            return;
+        }
+        spool_add(&link->queue, piece, (size_t)count);
+        link->desk->queued += (size_t)count;
     }
 }
 
@@ -121,7 +115,7 @@ static void welcome(connection *link) {
 }
 
 static void greet(connection *link) {
-    jd_reader in = waiting(link);
+    jd_reader in = spool_peek(&link->queue);
     const uint8_t *start = in.at;
     jd_error why, reason;
     int64_t now = jd_monotonic_ns();
@@ -193,7 +187,7 @@ static void end_early(connection *link, const char *kind, const char *what) {
 // Returns whether more is waiting.
 static bool take_packets(connection *link, uint64_t until) {
     while (!link->is_over) {
-        jd_reader in = waiting(link);
+        jd_reader in = spool_peek(&link->queue);
         packet next;
         if (link->position >= until) return true;
         packet_state found = jd_find_packet(in.at, jd_left(&in), &next);
@@ -236,6 +230,6 @@ void connection_finish(connection *link) {
         int64_t end = wire_reader_finish(link->reader);
         link->desk->latest = GREATER(link->desk->latest, end);
     }
-    consume(link, link->queue.count - link->taken);
-    ARRAY_FREE(link->queue);
+    link->desk->queued -= spool_size(&link->queue);
+    spool_free(&link->queue);
 }

@@ -3,6 +3,7 @@
 #define JUDDER_RECORD_CONNECTION_H
 
 #include "record/alignment.h"
+#include "record/spool.h"
 #include "record/wire_reader.h"
 
 // What the connections of a recording share.
@@ -13,9 +14,9 @@ typedef struct {
     void (*warn)(const char *message);
     uint64_t clock_id;
     bool has_origin;
-    int64_t origin; // on the monotonic clock
-    int64_t latest; // the time at which a stream has ended
-    size_t queued;  // bytes, in all
+    int64_t origin;  // on the monotonic clock
+    int64_t latest;  // the time at which a stream has ended
+    uint64_t queued; // bytes, in all
 } reception;
 
 typedef struct {
@@ -23,8 +24,7 @@ typedef struct {
     int socket; // -1 once nothing more will come
     char peer[64];
     int64_t earliest, accepted_at; // it was made between these
-    jd_buffer queue;
-    size_t taken;      // of the queue
+    spool queue;
     uint64_t position; // in the stream
 
     bool is_greeted, is_welcome, is_over;
