@@ -218,7 +218,9 @@ static bool tells_of_loss(const char *kind, const comparison_options *options) {
                                         "dictionary_full", "ring_dictionary_full",
                                         "catalog_full",    "process_not_recorded",
                                         "corrupt_segment", "cut_short",
-                                        "damaged"};
+                                        "damaged",         "bad_time",
+                                        "bad_duration",    "wrong_track",
+                                        "too_many_names"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(kind, kinds[i]) == 0) return true;
     return strncmp(kind, "lost_", strlen("lost_")) == 0;

@@ -6,6 +6,7 @@ import test from 'node:test';
 
 import { AWKWARD, sides, stageRuns, usualFrame, zone } from '../support/builds.mjs';
 import { assertHas } from '../support/checks.mjs';
+import { chrome } from '../support/imports.mjs';
 import { judder, record } from '../support/judder.mjs';
 import { build, root, tempFile } from '../support/paths.mjs';
 import { MS } from '../support/serving.mjs';
@@ -180,6 +181,20 @@ test('lost events or an incomplete trace never pass', () => {
   const pair = sides(base, [...unchanged, harmless]);
   assert.equal(check(...pair).verdict, 'pass');
   assert.equal(check(...pair, '--kind', 'thread,native').verdict, 'unusable');
+});
+
+test('an import that had to leave a zone out never passes', () => {
+  const frame = { ph: 'X', name: 'Frame', ts: 0, dur: 100 };
+  const runsWith = (flaw) =>
+    [1, 2, 3, 4].map(() => chrome(frame, { ph: 'X', name: 'load', ts: 10, dur: 5, ...flaw }));
+  const flags = ['--frames-from', 'Frame', ...rulesFlag('frame p50 budget 1ms')];
+  assert.equal(check('--head', ...runsWith({}), ...flags).verdict, 'pass');
+  const flaws = { bad_time: { ts: null }, bad_duration: { dur: -5 } };
+  for (const [kind, flaw] of Object.entries(flaws)) {
+    const { verdict, problems } = check('--head', ...runsWith(flaw), ...flags);
+    assert.equal(verdict, 'unusable');
+    assert.ok(problems[0].includes(`has lost events (${kind})`), problems[0]);
+  }
 });
 
 test('bad usage gives status 2 and no report', () => {
