@@ -125,8 +125,8 @@ static void find_mismatch(const comparison *all, const rule *asked, const measur
             jd_put_format(reason, "it matches no counter with a finite value in %s", path);
         else
             jd_put_format(reason,
-                          "it matches no frame in %s; mark frames with JUDDER_FRAME(), or use a "
-                          "rule such as 'duration allow +5%%'",
+                          "it matches no frame in %s; mark frames with JUDDER_FRAME(), give "
+                          "--frames-from NAME, or use a rule such as 'duration allow +5%%'",
                           path);
     }
 }

@@ -156,7 +156,7 @@ test('a rule that matches nothing never passes', () => {
   assert.equal(check(...sides(base, renamed), ...rulesFlag('zone blit allow 3ms')).verdict, 'pass');
 
   const frameless = sides(...[0, 1].map(() => stageRuns({ frameSet: null })));
-  assert.match(check(...frameless).stderr, /matches no frame .* 'duration allow \+5%'/);
+  assert.match(check(...frameless).stderr, /no frame .* --frames-from .* 'duration allow \+5%'/);
   assert.equal(check(...frameless, ...rulesFlag('duration allow +5%')).verdict, 'pass');
 });
 
