@@ -9,7 +9,7 @@
 #include "analysis/trace_report.h"
 #include "base/units.h"
 
-enum { SLICES = 8, MOST_SLOWEST_FRAMES = 16 };
+enum { SLICES = 8, MOST_CHOSEN_FRAMES = 16 };
 
 const char *const side_names[SIDES] = {"base", "head"};
 
@@ -128,18 +128,29 @@ static void read_slices(const run_reader *reader, side which) {
     }
 }
 
-static excerpt read_slowest(const run_reader *reader, const excerpt *whole) {
-    time_range chosen[MOST_SLOWEST_FRAMES];
-    size_t count = whole->frames.count, found = 0;
-    size_t wanted = LESSER((count + 99) / 100, MOST_SLOWEST_FRAMES);
-    // Frames that tie for the last place take a second pass, or they could crowd out slower ones.
-    for (int order = 1; order >= 0; order--)
-        for (size_t i = 0; i < count && found < wanted; i++) {
-            time_range frame = reader->frames.items[i];
-            if (ORDER(length_of_range(frame), whole->frames.items[count - wanted]) == order)
-                chosen[found++] = frame;
-        }
+// The `wanted` frames from place `first` on, in the order of their durations.
+static excerpt read_ranked(const run_reader *reader, const excerpt *whole, size_t first,
+                           size_t wanted) {
+    time_range chosen[MOST_CHOSEN_FRAMES];
+    size_t found = 0;
+    for (size_t place = first, next = 0; found < wanted; place++) {
+        int64_t duration = whole->frames.items[place];
+        // Of frames that tie, each place takes the next.
+        if (found && duration != whole->frames.items[place - 1]) next = 0;
+        while (length_of_range(reader->frames.items[next]) != duration) next++;
+        chosen[found++] = reader->frames.items[next++];
+    }
     return read_excerpt(reader, chosen, found, chosen, found);
+}
+
+static excerpt read_slowest(const run_reader *reader, const excerpt *whole) {
+    size_t count = whole->frames.count, wanted = LESSER((count + 99) / 100, MOST_CHOSEN_FRAMES);
+    return read_ranked(reader, whole, count - wanted, wanted);
+}
+
+static excerpt read_typical(const run_reader *reader, const excerpt *whole) {
+    size_t count = whole->frames.count, wanted = LESSER((count + 4) / 5, MOST_CHOSEN_FRAMES);
+    return read_ranked(reader, whole, (count - wanted) / 2, wanted);
 }
 
 // ---- What is left after the warm-up
@@ -256,6 +267,7 @@ bool comparison_add(comparison *all, side which, query *asking, jd_error *error)
         read_counters(&reader, range, &whole);
         ARRAY_PUSH(into->runs, whole);
         ARRAY_PUSH(into->slowest, read_slowest(&reader, &whole));
+        ARRAY_PUSH(into->typical, read_typical(&reader, &whole));
         read_slices(&reader, which);
         // Last, since reading is what finds damage.
         ARRAY_PUSH(into->facts, (run_facts){jd_copy_text(trace_path(asking->file)),
@@ -286,6 +298,7 @@ void comparison_free(comparison *all) {
         ARRAY_FREE(one->facts);
         free_excerpts(&one->runs);
         free_excerpts(&one->slowest);
+        free_excerpts(&one->typical);
         free_excerpts(&one->slices);
     }
     jd_paths_free(&all->paths);

@@ -45,6 +45,7 @@ typedef struct {
     ARRAY(run_facts) facts;
     excerpt_array runs;    // all of each, after the warm-up
     excerpt_array slowest; // the slowest hundredth of each one's frames
+    excerpt_array typical; // a few frames of each, around its median
     excerpt_array slices;  // of all runs, if those are too few for intervals
 } compared_side;
 

@@ -98,9 +98,18 @@ static void find_causes(const comparison *all, const measure *how, const run_val
     path_group suspects = suspects_of(all, how);
     into->causes = find_rises(all, parts, &suspects);
     keep_causes(&into->causes, whole);
-    ARRAY_FREE(suspects);
     into->blame = is_rise ? (in_tail ? CAUSES_RISES_IN_TAIL : CAUSES_RISES)
                           : (in_tail ? CAUSES_COSTS_IN_TAIL : CAUSES_COSTS);
+
+    // On a busy machine a few long frames drown a zone's mean, though they leave the median alone.
+    if (!into->causes.count && into->blame == CAUSES_RISES && how->what == FRAME_PERCENTILE) {
+        for (side which = BASE; which < SIDES; which++) parts[which] = &all->sides[which].typical;
+        ARRAY_FREE(into->causes);
+        into->causes = find_rises(all, parts, &suspects);
+        keep_causes(&into->causes, whole);
+        into->blame = CAUSES_RISES_IN_TYPICAL;
+    }
+    ARRAY_FREE(suspects);
 }
 
 // ---- One rule

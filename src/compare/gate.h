@@ -20,9 +20,10 @@ rule_test test_rule(const rule *which, const run_values values[SIDES], size_t ru
 
 typedef enum {
     CAUSES_NONE,
-    CAUSES_RISES,         // the paths whose self time rose most
-    CAUSES_RISES_IN_TAIL, // the same in the slowest frames
-    CAUSES_COSTS,         // the paths with the most self time, since the base is no better
+    CAUSES_RISES,            // the paths whose self time rose most
+    CAUSES_RISES_IN_TAIL,    // the same in the slowest frames
+    CAUSES_RISES_IN_TYPICAL, // the same in frames around the median
+    CAUSES_COSTS,            // the paths with the most self time, since the base is no better
     CAUSES_COSTS_IN_TAIL
 } cause_kind;
 

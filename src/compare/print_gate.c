@@ -140,7 +140,8 @@ static void print_cause(const document *to, const comparison *all, const zone_ch
 
 static void print_causes(const document *to, const comparison *all, const judgement *one) {
     if (one->blame == CAUSES_NONE) return;
-    bool is_rise = one->blame == CAUSES_RISES || one->blame == CAUSES_RISES_IN_TAIL;
+    bool is_rise = one->blame != CAUSES_COSTS && one->blame != CAUSES_COSTS_IN_TAIL;
+    bool in_typical = one->blame == CAUSES_RISES_IN_TYPICAL;
     bool in_tail = one->blame == CAUSES_RISES_IN_TAIL || one->blame == CAUSES_COSTS_IN_TAIL;
     if (!one->causes.count) {
         jd_print(to->out, "No zone stands out: the time is in no zone, or spread over many.\n");
@@ -149,6 +150,7 @@ static void print_causes(const document *to, const comparison *all, const judgem
     jd_print(to->out, "%s, by self time%s:\n",
              is_rise ? "The zones behind it" : "The costliest zones",
              in_tail           ? " in each of the slowest frames"
+             : in_typical      ? " in a typical frame"
              : all->has_frames ? " per frame"
                                : "");
     for (size_t i = 0; i < one->causes.count; i++)

@@ -126,6 +126,19 @@ test('the zones behind a regression are those of the rule', () => {
   assert.match(judder(['check', ...sides(base, outside)]).stdout, /the time is in no zone/);
 });
 
+test('stalls that differ from run to run do not hide the zone behind a slower median', () => {
+  const disturbed = (physics) =>
+    [0, 300, 100, 400, 200].flatMap((stall) =>
+      stageRuns({
+        scales: [1],
+        frame: (number) => usualFrame({ physics: physics + (number === 7 ? stall : 0) }),
+      }),
+    );
+  const { status, stdout } = judder(['check', ...sides(disturbed(4), disturbed(5.5))]);
+  assert.equal(status, 1);
+  assert.match(stdout, /typical frame:\n- \+1\.50 ms in update::physics, from 4\.00 .* ms\n\n/);
+});
+
 test('a budget needs no base, and names the costliest zones', () => {
   const { status, stdout } = judder([
     'check',
