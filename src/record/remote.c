@@ -107,8 +107,9 @@ static void accept_connections(remote_server *server, bool *is_behind) {
         int64_t now = jd_monotonic_ns();
         int accepted =
             accept4(server->socket, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        server->is_out_of_room = accepted < 0 && errno != EAGAIN;
         if (accepted < 0) {
-            server->looked_at = now;
+            if (errno == EAGAIN) server->looked_at = now;
             return;
         }
         set_option(accepted, IPPROTO_TCP, TCP_NODELAY, 1);
@@ -151,7 +152,7 @@ bool remote_serve(remote_server *server) {
 }
 
 void remote_list_sockets(const remote_server *server, poll_list *list) {
-    if (server->links.count < CONNECTION_LIMIT)
+    if (server->links.count < CONNECTION_LIMIT && !server->is_out_of_room)
         ARRAY_PUSH(*list, (struct pollfd){server->socket, POLLIN, 0});
     for (size_t i = 0; i < server->links.count; i++)
         if (connection_has_room(server->links.items[i]))

@@ -8,7 +8,8 @@
 
 typedef struct {
     int socket;
-    char address[80]; // as bound
+    char address[80];    // as bound
+    bool is_out_of_room; // for the next connection, as when descriptors have run out
     reception desk;
     ARRAY(connection *) links;
     int64_t looked_at, first_greeted_at;
