@@ -41,7 +41,7 @@ static bool is_on(uint32_t id) {
 // slower thread cannot leave a stale value behind.
 static void set_gate(uint32_t id) {
     _Atomic char *gate = &jd_process.entrance->gates[id];
-    for (char value; *gate != (value = is_on(id) ? open_gate : 0);) *gate = value;
+    for (char value; *gate != (value = (char)(is_on(id) ? open_gate : 0));) *gate = value;
 }
 
 static void set_all_gates(void) {
@@ -49,8 +49,7 @@ static void set_all_gates(void) {
 }
 
 static char wanted_gate(void) {
-    return jd_process.is_dormant ? (char)GATE_UNKNOWN
-                                 : (char)(jd_session() || jd_laps_are_running());
+    return (char)(jd_process.is_dormant ? GATE_UNKNOWN : jd_session() || jd_laps_are_running());
 }
 
 void jd_systems_refresh(void) {

@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 
-#define STRIDE 4 // leaves that are passed over with one branch
+#define STRIDE ((size_t)4) // leaves that are passed over with one branch
 
 // As in nesting.c, an end also ends what is open inside its zone, and a surplus one is ignored.
 static void end_zone(open_zones *open, uint32_t site) {
@@ -16,9 +16,9 @@ static void end_zone(open_zones *open, uint32_t site) {
 }
 
 // Whether so many begins, each with its end right behind it, start at a word.
-static inline bool are_leaves(const uint64_t *at, int count) {
+static inline bool are_leaves(const uint64_t *at, size_t count) {
     uint64_t differences = 0, ends = 0;
-    UNROLLED for (int i = 0; i < 2 * count; i += 2) {
+    UNROLLED for (size_t i = 0; i < 2 * count; i += 2) {
         differences |= at[i] ^ at[i + 1] ^ (uint64_t)JUDDER_TAG_BEGIN_ << 32;
         ends |= at[i + 1];
     }

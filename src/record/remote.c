@@ -70,8 +70,8 @@ bool remote_open(remote_server *server, const char *address, const char *token, 
     if (failure) return jd_fail(error, "cannot listen on %s: %s", address, gai_strerror(failure));
     // Of a name such as localhost, IPv4 is the address that every client can reach.
     const struct addrinfo *place = places;
-    while (place && place->ai_family != AF_INET) place = place->ai_next;
-    bool listens = listen_at(server, place ? place : places, address, error);
+    while (place->ai_family != AF_INET && place->ai_next) place = place->ai_next;
+    bool listens = listen_at(server, place, address, error);
     freeaddrinfo(places);
     return listens;
 }

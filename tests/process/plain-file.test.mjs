@@ -13,7 +13,7 @@ import { assertMixture, MIXTURE } from '../support/mixture.mjs';
 import { program, tempDir, tempFile } from '../support/paths.mjs';
 import { run, until } from '../support/processes.mjs';
 
-const forksWithThreads = except(['thread'], 'it allows no new thread after a fork');
+const forksWithThreads = except(['address', 'thread'], 'their locks may stay held in a child');
 
 function capture(steps, env = {}) {
   const file = tempFile('run.wire');

@@ -46,7 +46,7 @@ size_t jd_terminal_width(int file) {
     CONSOLE_SCREEN_BUFFER_INFO console;
     // A program with no console has no descriptor for stderr.
     if (file < 0 || !GetConsoleScreenBufferInfo((HANDLE)_get_osfhandle(file), &console)) return 0;
-    return (size_t)(console.srWindow.Right - console.srWindow.Left + 1);
+    return (size_t)console.srWindow.Right - (size_t)console.srWindow.Left + 1;
 }
 
 size_t jd_read_small_file(const char *path, char *text, size_t size) {
