@@ -127,7 +127,7 @@ const char *format_percent(char out[UNIT_TEXT_SIZE], double percent) {
     char size[UNIT_TEXT_SIZE];
     if (fabs(percent) >= 999.95) format_number(size, fabs(percent), UNSIGNED);
     else jd_format_decimal(size, fabs(percent), 1);
-    return with_sign(out, percent, SIGNED, size, "%");
+    return with_sign(out, fabs(percent) < 0.05 ? 0 : percent, SIGNED, size, "%");
 }
 
 // Small values, such as those of a counter, keep all their digits. Adding 0 clears the sign of -0.
