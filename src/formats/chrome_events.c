@@ -215,6 +215,7 @@ static void take_metadata(draft *into, const chrome_event *event) {
         declare_track(into, event);
     } else if (text_is(event->name, TRACE_METADATA)) {
         draft_declare_span(into, event->time, number_in(into, event, "duration_ns"));
+        if (number_in(into, event, "is_partial")) draft_declare_partial(into);
     }
 }
 

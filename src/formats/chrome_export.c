@@ -201,8 +201,9 @@ bool export_chrome(const export_job *job, jd_error *error) {
     jd_print(&self.out,
              "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
              "{\"ph\":\"M\",\"pid\":0,\"tid\":0,\"ts\":0,\"cat\":\"__metadata\",\"name\":"
-             "\"" TRACE_METADATA "\",\"args\":{\"duration_ns\":%" PRId64 "}",
-             trace_get_facts(job->asking->file).duration);
+             "\"" TRACE_METADATA "\",\"args\":{\"duration_ns\":%" PRId64 "%s}",
+             trace_get_facts(job->asking->file).duration,
+             is_partial(job) ? ",\"is_partial\":1" : "");
     bool is_written = take_tour(job, &guide, &self, error);
     jd_print(&self.out, "}\n]}\n");
     if (self.out.incomplete) is_written = jd_fail(error, "out of memory");

@@ -155,5 +155,7 @@ void draft_add(draft *self, const draft_event *event);
 void draft_cover(draft *self, int64_t time);
 // The same for a stretch that a file states, if that makes sense.
 void draft_declare_span(draft *self, int64_t start, int64_t duration);
+// The file states that the trace which it was exported from lacked events.
+void draft_declare_partial(draft *self);
 
 #endif

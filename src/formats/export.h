@@ -23,6 +23,12 @@ typedef struct {
     bool (*write)(const export_job *job, jd_error *error);
 } output_format_row;
 
+// Chrome JSON and Perfetto say so, lest an export pass a check that its trace would not.
+static inline bool is_partial(const export_job *job) {
+    trace_facts facts = trace_get_facts(job->asking->file);
+    return !facts.complete || facts.lost_zones;
+}
+
 // Whether Chrome JSON and Perfetto get the tracks of a kind.
 static inline bool is_exported(uint32_t kind) {
     return track_kinds[kind].is_public || kind == TRACK_FRAMES;

@@ -241,6 +241,7 @@ bool export_perfetto(const export_job *job, jd_error *error) {
     perfetto_writer self = {.out = job->out, .all = trace_catalog(job->asking->file)};
     Perfetto__Extras extras = PERFETTO__EXTRAS__INIT;
     SET(extras, duration_ns, trace_get_facts(job->asking->file).duration);
+    if (is_partial(job)) SET(extras, is_partial, true);
     Perfetto__Packet first = PERFETTO__PACKET__INIT;
     SET(first, timestamp, 0);
     SET(first, sequence_flags, PERFETTO_STATE_CLEARED);

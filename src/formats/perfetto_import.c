@@ -94,6 +94,7 @@ static void take_timed(perfetto_reader *self, sequence *from, const Perfetto__Pa
     int64_t time;
     if (extras && extras->has_duration_ns && to_trace_time(self, clock, reading, &time))
         draft_declare_span(self->into, time, extras->duration_ns);
+    if (extras && extras->is_partial) draft_declare_partial(self->into);
     if (!event) return;
 
     if (event->has_delta_us) reading = (from->now_us += (uint64_t)event->delta_us) * 1000;

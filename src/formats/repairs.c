@@ -58,6 +58,12 @@ void draft_skip(draft *self, text_view sort) {
 
 void draft_cut_short(draft *self, uint64_t offset) { self->cut_at = offset + 1; }
 
+void draft_declare_partial(draft *self) {
+    import_warn(self->job, "cut_short", 1,
+                "%s was exported from a trace that was incomplete or had lost zones",
+                bytes_name(self->job->source));
+}
+
 static int commonest_first(const void *left, const void *right) {
     const skip_count *a = left, *b = right;
     return a->count != b->count ? ORDER(b->count, a->count) : strcmp(a->sort, b->sort);

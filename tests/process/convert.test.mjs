@@ -27,6 +27,16 @@ function converted(input, name, ...args) {
 
 const small = () => chrome({ ph: 'X', name: 'a', ts: 0, dur: 1 });
 
+test('the export of an incomplete trace reads back as incomplete', () => {
+  const cut = saved('{"traceEvents":[{"ph":"X","name":"a","ts":0,"dur":1},{"ph":"X","na');
+  for (const name of ['out.json', 'out.pftrace']) {
+    const output = tempFile(name);
+    assert.equal(judder(['convert', cut, output]).status, 0);
+    assertHas(info(output), { zones: 1, complete: false });
+    assertHas(info(converted(recorded, name)), { complete: true });
+  }
+});
+
 test("DevTools' trace engine finds the same totals in our JSON", async () => {
   const { traceEvents } = JSON.parse(readFileSync(converted(recorded, 'a.json'), 'utf8'));
   const { Meta, NetworkRequests, Renderer, Samples } = Handlers.ModelHandlers;
