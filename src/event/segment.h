@@ -46,7 +46,7 @@ enum {
     // always gets one.
     SMALL_BLOCKS = 18432,
     SMALL_BLOCK_BYTES = 512,
-    LARGE_BLOCKS = 192,
+    LARGE_BLOCKS = 176,
     LARGE_BLOCK_BYTES = 65536,
     SEGMENT_BLOCKS = SMALL_BLOCKS + LARGE_BLOCKS, // the small ones have the lower ids
 
