@@ -4,6 +4,8 @@
 
 #include "base/os.h"
 
+#define MILLISECONDS INT64_C(1000000) // in nanoseconds
+
 // The values are stored in segments.
 typedef enum {
     JD_CLOCK_MONOTONIC = 0, // a tick is a nanosecond

@@ -4,8 +4,6 @@
 #include "client/output.h"
 #include "client/process.h"
 
-#define MILLISECONDS INT64_C(1000000)
-
 // At the end: with a recorder that takes nothing, and with one that is only slow.
 #define STALL_PATIENCE (1000 * MILLISECONDS)
 #define SLOW_PATIENCE (5000 * MILLISECONDS)

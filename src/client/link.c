@@ -6,8 +6,6 @@
 #include "client/output.h"
 #include "client/process.h"
 
-#define MILLISECONDS INT64_C(1000000)
-
 // A recorder waits a few of these for programs that were started before it.
 #define RETRY_INTERVAL (100 * MILLISECONDS)
 #define RETRY_AFTER_REFUSAL (2000 * MILLISECONDS)

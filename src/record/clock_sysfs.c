@@ -8,9 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "record/clock_sources.h"
-
-#define MILLISECONDS INT64_C(1000000)
 
 enum { CLOCK_FILE, LOAD_FILE, POWER_FILE, REQUEST_FILE };
 enum { ATTRIBUTE_SIZE = 4096 };

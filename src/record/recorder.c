@@ -14,8 +14,6 @@
 #include "record/program.h"
 #include "record/remote.h"
 
-#define MILLISECONDS INT64_C(1000000)
-
 // With a pass and a nap on top, this keeps the file less than 250 ms behind the program.
 #define FLUSH_INTERVAL (150 * MILLISECONDS)
 // For the program to act on Ctrl-C.
