@@ -19,11 +19,13 @@ if(JUDDER_IS_TOP_LEVEL)
   endif()
 endif()
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
-                    $<$<BOOL:${JUDDER_WERROR}>:-Werror>
-                    # Traces name source files, and should not depend on where the checkout is.
-                    -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(NOT MSVC)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                      $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
+                      $<$<BOOL:${JUDDER_WERROR}>:-Werror>
+                      # Traces name source files, and should not depend on where the checkout is.
+                      -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endif()
 if(JUDDER_SANITIZE)
   add_compile_options(-fsanitize=${JUDDER_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
