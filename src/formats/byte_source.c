@@ -276,17 +276,6 @@ jd_reader bytes_peek(byte_source *source, size_t least) {
 
 void bytes_skip(byte_source *source, size_t count) { source->top->start += count; }
 
-size_t bytes_read(byte_source *source, void *into, size_t size) {
-    size_t done = 0;
-    for (jd_reader window; done < size && (window = bytes_peek(source, 1), jd_left(&window));) {
-        size_t taken = LESSER(size - done, jd_left(&window));
-        memcpy((uint8_t *)into + done, window.at, taken);
-        bytes_skip(source, taken);
-        done += taken;
-    }
-    return done;
-}
-
 void bytes_inflate(byte_source *source) { add_layer(source, &codings[0]); }
 
 int bytes_seekable(byte_source *source, jd_error *error) {

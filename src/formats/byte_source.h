@@ -39,12 +39,10 @@ uint64_t bytes_offset(const byte_source *source);
 // How much of the file itself has been read, compressed or not.
 uint64_t bytes_stored(const byte_source *source);
 // The window, which has at least `least` bytes unless the source ends first. It is valid until the
-// next peek or read, and takes as much memory, so bound a size that comes from the input.
+// next peek, and takes as much memory, so bound a size that comes from the input.
 jd_reader bytes_peek(byte_source *source, size_t least);
 // Moves the start of the window, by no more than it holds.
 void bytes_skip(byte_source *source, size_t count);
-// Returns less than `size` only at the end.
-size_t bytes_read(byte_source *source, void *into, size_t size);
 
 // From here on, the source gives what the zlib stream at the start of its window expands to.
 void bytes_inflate(byte_source *source);
