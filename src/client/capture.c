@@ -56,11 +56,7 @@ static bool start_file(jd_error *error) {
 static bool set_old_ring_aside(os_handle *file, jd_error *error) {
     char magic[RING_MAGIC_BYTES + 1], aside[sizeof path_in_use + SUFFIX_BYTES];
     if (jd_os_file_size(path_in_use) <= 0) return true;
-    size_t size = jd_read_small_file(path_in_use, magic, sizeof magic);
-    static const char unfinished[RING_MAGIC_BYTES];
-    if (size == RING_MAGIC_BYTES && memcmp(magic, unfinished, size) == 0 &&
-        jd_os_file_size(path_in_use) == (int64_t)running.ring_bytes)
-        return jd_os_empty_file(file) || cannot_write(FILE_FAILED, error);
+    jd_read_small_file(path_in_use, magic, sizeof magic);
     if (strcmp(magic, RING_MAGIC) != 0)
         return jd_fail(error, "%s is not a ring, and is left as it is", path_in_use);
     snprintf(aside, sizeof aside, "%s.previous", path_in_use);

@@ -65,20 +65,22 @@ bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_er
     flight.holders = 0;
     flight.slot_count = slot_count;
     flight.file_bytes = size;
-    flight.reading_interval = (uint64_t)(READING_INTERVAL_NS / jd_process_tick_ns());
+
     flight.reading_due = 0;
 
     *ring = (ring_header){.version = RING_VERSION,
                           .slot_count = slot_count,
                           .site_bytes = names,
                           .string_bytes = names,
-                          .process = jd_process.shared->header.process,
-                          .started_at = jd_now()};
+                          .process = jd_process.shared->header.process};
     ring->process.first_span = jd_process.spans + 1;
     ring->has_past = jd_process.threads >= ring->process.first_thread;
     add_reading(ring, jd_process.first_reading);
-    read_clocks_if_due(ring, ring->started_at);
+    // Before anything that waits: a program killed until here leaves a file that is no ring.
     memcpy(ring->magic, RING_MAGIC, RING_MAGIC_BYTES);
+    flight.reading_interval = (uint64_t)(READING_INTERVAL_NS / jd_process_tick_ns());
+    ring->started_at = jd_now();
+    read_clocks_if_due(ring, ring->started_at);
 
     jd_process.ring = ring;
     jd_dictionary_copy_to_ring();

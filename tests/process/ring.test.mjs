@@ -89,6 +89,10 @@ describe('the ring', () => {
     writeFileSync(ring, 'my notes');
     assert.match(play('ticks=1', small(ring)).stderr, /is not a ring, and is left as it is/);
     assert.equal(readFileSync(ring, 'utf8'), 'my notes');
+    const image = Buffer.alloc(512 << 10, 'data').fill(0, 0, 1024);
+    writeFileSync(ring, image);
+    assert.match(play('ticks=1', small(ring)).stderr, /is not a ring/);
+    assert.ok(readFileSync(ring).equals(image));
   });
 
   test('is not shared with a forked child or a second program', async () => {
