@@ -2,8 +2,8 @@
 // thread did, and the recorder works out who waited for whom.
 #include "client/api.h"
 
-static const char unknown = GATE_UNKNOWN;
-static judder_site_ locks = {.gate = &unknown, .system = "locks"};
+static const char locks_gate = GATE_UNKNOWN;
+static judder_site_ locks = {.gate = &locks_gate, .system = "locks"};
 
 // The thread's recorded holds and waits that have not ended. While it has any, it records whether
 // the system is on or not, or they would never end.

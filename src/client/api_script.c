@@ -2,8 +2,8 @@
 #include "client/api.h"
 #include "event/edge.h"
 
-static const char unknown = GATE_UNKNOWN;
-static judder_site_ scripts = {.gate = &unknown, .system = "script"};
+static const char scripts_gate = GATE_UNKNOWN;
+static judder_site_ scripts = {.gate = &scripts_gate, .system = "script"};
 
 judder_script_site judder_script_site_create(const char *name, const char *file, uint32_t line) {
     const runtime *host = started();

@@ -78,19 +78,19 @@ static bool start_ring(jd_error *error) {
 
 // ---- Starting and stopping
 
-static void release(void) {
+static void release_capture(void) {
     running.kind = READER_NONE;
     jd_process_release();
 }
 
-static bool start(const capture_request *asked, jd_error *error) {
+static bool start_reader(const capture_request *asked, jd_error *error) {
     if (!jd_process_reserve(asked->kind, error)) return false;
     running = *asked;
     bool started = running.kind == READER_FILE ? start_file(error)
                    : running.kind == READER_RING
                        ? start_ring(error)
                        : jd_forward_to_recorder(running.place, running.token, error);
-    if (!started) release();
+    if (!started) release_capture();
     return started;
 }
 
@@ -120,9 +120,9 @@ bool jd_capture_start(reader_kind kind, const char *place, const char *token, ui
     if (fill_request(&asked, place, token, ring_bytes, &error) && jd_process_lock(&guard)) {
         // A child that asks for a capture of its own gives up its parent's.
         if (atomic_exchange(&jd_process.is_dormant, false)) running.kind = READER_NONE;
-        if (jd_forwarder_has_ended() && jd_forwarder_stop(false)) release();
+        if (jd_forwarder_has_ended() && jd_forwarder_stop(false)) release_capture();
         is_child = false;
-        started = start(&asked, &error);
+        started = start_reader(&asked, &error);
         jd_process_unlock(&guard);
     }
     if (!started) jd_warn("no capture to %.300s: %s", place, error.message);
@@ -141,7 +141,7 @@ static void stop(bool at_exit) {
     } else if (!is_over && (running.kind == READER_FILE || running.kind == READER_REMOTE)) {
         is_over = jd_forwarder_stop(at_exit);
     }
-    if (is_over) release();
+    if (is_over) release_capture();
     jd_os_restore_errors(errors);
     jd_process_unlock(&guard);
 }
@@ -170,7 +170,7 @@ void jd_capture_wake(void) {
     jd_error error;
     capture_request again = running;
     running.kind = READER_NONE;
-    if (!start(&again, &error)) jd_warn("a forked child is not captured: %s", error.message);
+    if (!start_reader(&again, &error)) jd_warn("a forked child is not captured: %s", error.message);
     jd_process.is_dormant = false;
 }
 

@@ -142,7 +142,7 @@ static bool answer(const report_options *options, reply *to) {
     return answered;
 }
 
-static bool start(jd_printer *out) {
+static bool start_statistics(jd_printer *out) {
     jd_error error;
     if (!jd_process_ensure_segment()) {
         jd_fail(&error, "cannot reserve %zu MB of address space for statistics",
@@ -161,7 +161,7 @@ static bool carry_out(const request *asked, reply *to) {
         jd_taps_stop();
         jd_systems_refresh();
     }
-    if (asked->action == START || asked->action == RESTART) return start(&to->out);
+    if (asked->action == START || asked->action == RESTART) return start_statistics(&to->out);
     return asked->action != REPORT || answer(&asked->options, to);
 }
 
@@ -204,7 +204,7 @@ void jd_console_print_at_exit(const char *options) {
     reply to = reply_to_output();
     request *asked = read_request(strcmp(options, "1") == 0 ? "" : options, &to.out);
     if (asked && asked->action != REPORT) print_usage(&to.out, true);
-    else if (asked && start(&to.out)) asked = atomic_exchange(&request_at_exit, asked);
+    else if (asked && start_statistics(&to.out)) asked = atomic_exchange(&request_at_exit, asked);
     free(asked);
     jd_printer_free(&to.out);
     errno = saved_errno;

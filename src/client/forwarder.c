@@ -12,7 +12,7 @@
 
 enum { NAP_MS = 1, IDLE_NAP_MS = 8, BUSY_WORDS = 1 << 12, BEHIND_WORDS = 1 << 18 };
 
-typedef enum { GO_ON, STOP, EXIT } order;
+typedef enum { GO_ON, LEAVE_OFF, EXIT } order;
 
 static struct {
     outbox *box;      // NULL unless it runs
@@ -25,7 +25,7 @@ static struct {
 
 static THREAD_LOCAL bool is_forwarder;
 
-static void write_bytes(const uint8_t *bytes, size_t size) {
+static void write_to_output(const uint8_t *bytes, size_t size) {
     if (!own.file.is_open || jd_os_write_file(&own.file, AT_THE_END, bytes, size)) return;
     jd_warn("cannot write %s: %s; it holds only what came before that", own.path,
             jd_os_last_error());
@@ -34,7 +34,7 @@ static void write_bytes(const uint8_t *bytes, size_t size) {
 
 static void write_to_file(void) {
     outbox *box = own.box;
-    if (box->sent < box->filled) write_bytes(box->bytes + box->sent, box->filled - box->sent);
+    if (box->sent < box->filled) write_to_output(box->bytes + box->sent, box->filled - box->sent);
     box->sent = box->filled;
 }
 
@@ -64,7 +64,7 @@ static void finish_link(bool has_exited) {
     jd_link_close(link);
 }
 
-static void finish(bool has_exited) {
+static void finish_forwarding(bool has_exited) {
     if (own.path) finish_file(has_exited);
     else finish_link(has_exited);
     jd_outbox_close(own.box);
@@ -78,7 +78,7 @@ static void nap(uint64_t words) {
 
 static void write_hello(void) {
     uint8_t hello[HELLO_BYTES];
-    write_bytes(hello, (size_t)(jd_outbox_put_hello(own.box, hello, "") - hello));
+    write_to_output(hello, (size_t)(jd_outbox_put_hello(own.box, hello, "") - hello));
 }
 
 static void forward(void) {
@@ -96,10 +96,10 @@ static void forward(void) {
         if (jd_os_is_last_thread()) own.told = EXIT;
         looked_at = jd_monotonic_ns();
     }
-    finish(own.told == EXIT);
+    finish_forwarding(own.told == EXIT);
 }
 
-static bool start(void (*offer)(void), jd_error *error) {
+static bool start_forwarding(void (*offer)(void), jd_error *error) {
     own.told = GO_ON;
     own.box = own.link.box = jd_os_map(sizeof *own.box);
     if (!own.box) return jd_fail(error, "out of memory");
@@ -115,22 +115,23 @@ static bool start(void (*offer)(void), jd_error *error) {
 bool jd_forward_to_file(os_handle file, const char *path, jd_error *error) {
     own.path = path;
     own.file = file;
-    return start(write_to_file, error);
+    return start_forwarding(write_to_file, error);
 }
 
 bool jd_forward_to_recorder(const char *address, const char *token, jd_error *error) {
     own.path = NULL;
-    return jd_link_prepare(&own.link, address, token, error) && start(send_to_recorder, error);
+    return jd_link_prepare(&own.link, address, token, error) &&
+           start_forwarding(send_to_recorder, error);
 }
 
 bool jd_forwarder_stop(bool at_exit) {
-    own.told = at_exit ? EXIT : STOP;
+    own.told = at_exit ? EXIT : LEAVE_OFF;
     // The program's printer has called this, from the middle of the work that it would end.
     if (is_forwarder && !own.thread.has_ended) return false;
     jd_futex_wake(&own.told, 1);
     if (!jd_os_join_thread(&own.thread, THREAD_PATIENCE)) return false;
     // Windows ends all other threads before it unloads a DLL.
-    if (!own.thread.has_ended) finish(at_exit);
+    if (!own.thread.has_ended) finish_forwarding(at_exit);
     jd_forwarder_forget();
     return true;
 }

@@ -20,7 +20,7 @@ _Static_assert(LARGE_BLOCK_BYTES / 8 * 10 + 32 < PACKET_LIMIT, "a block fits a p
 // ---- Room
 
 // Makes sure of room for a packet of any size, and a few small ones.
-static bool make_room(outbox *box) {
+static bool make_packet_room(outbox *box) {
     if (box->filled - box->sent >= OFFER_BYTES) box->offer();
     // Moving is put off until it frees much, and costs nothing in the usual case.
     if (box->sent == box->filled || box->sent >= OUTBOX_BYTES / 2) {
@@ -53,7 +53,7 @@ static bool add_dictionary_part(outbox *box, packet_type type, const void *start
     uint32_t *settled = &box->settled[type == PACKET_SITES];
     bool is_final = jd_dictionary_is_quiet();
     for (uint32_t at = *settled; at < size;) {
-        if (!make_room(box)) return false;
+        if (!make_packet_room(box)) return false;
         uint32_t piece = LESSER(size - at, DICTIONARY_PIECE);
         uint8_t *bytes = PUT_FIELDS(next_payload(box), at, piece);
         jd_copy_racing(bytes, (const char *)start + at, piece);
@@ -64,19 +64,19 @@ static bool add_dictionary_part(outbox *box, packet_type type, const void *start
     return true;
 }
 
-static bool is_ready(void *context) {
+static bool can_take_more(void *context) {
     const segment *shared = jd_process.shared;
     uint32_t strings = shared->header.string_bytes, sites = shared->header.site_count;
     return add_dictionary_part(context, PACKET_STRINGS, shared->strings,
                                LESSER(strings, SEGMENT_STRING_BYTES)) &&
            add_dictionary_part(context, PACKET_SITES, shared->sites,
                                LESSER(sites, SEGMENT_SITES) * (uint32_t)sizeof(segment_site)) &&
-           make_room(context);
+           make_packet_room(context);
 }
 
 // ---- Streams
 
-static void open_stream(void *box, uint32_t stream, const stream_facts *facts) {
+static void add_opening(void *box, uint32_t stream, const stream_facts *facts) {
     ADD_PACKET(box, PACKET_OPEN, stream, facts->opened_at, facts->thread, facts->tid, facts->flags,
                facts->stack_kib, (uint64_t)(1 + facts->cpu), (uint64_t)(128 + facts->nice),
                facts->realtime_priority);
@@ -88,12 +88,12 @@ static void add_words(void *box, uint32_t stream, const uint64_t *words, size_t 
                jd_pack_events(PUT_FIELDS(next_payload(box), stream, base), words, count));
 }
 
-static void describe_stream(void *box, uint32_t stream, thread_details details) {
+static void add_description(void *box, uint32_t stream, thread_details details) {
     ADD_PACKET(box, PACKET_DESCRIBE, stream, details.name, details.group, details.os_name,
                details.stack_kib);
 }
 
-static void close_stream(void *box, uint32_t stream, const stream_ending *ending) {
+static void add_closing(void *box, uint32_t stream, const stream_ending *ending) {
     ADD_PACKET(box, PACKET_CLOSE, stream, ending->has_exited, ending->ticks, ending->dropping_since,
                ending->lost.zones, ending->lost.events);
 }
@@ -105,8 +105,8 @@ static void add_clock(outbox *box, clock_pair reading) {
 }
 
 void jd_outbox_open(outbox *box) {
-    static const pump_hooks hooks = {is_ready, open_stream, add_words, describe_stream,
-                                     close_stream};
+    static const pump_hooks hooks = {can_take_more, add_opening, add_words, add_description,
+                                     add_closing};
     memset(&box->is_open, 0, offsetof(outbox, reader.streams) - offsetof(outbox, is_open));
     memset(box->reader.is_adopted, 0, sizeof box->reader.is_adopted);
     box->sent = box->filled = 0;
@@ -139,7 +139,7 @@ static bool make_pass(outbox *box) {
     // Events after the last reading go by the rate so far, which is rough at first.
     int64_t interval = LESSER(box->clock_at - box->start.ns, CLOCK_INTERVAL_NS);
     bool is_due = !box->clock_at || (has_news && now - box->clock_at >= interval);
-    if (is_due && make_room(box)) {
+    if (is_due && make_packet_room(box)) {
         while (jd_monotonic_ns() - box->start.ns < LEAST_CLOCK_INTERVAL_NS) jd_os_back_off(8);
         clock_pair reading = jd_read_clocks(jd_process.clock);
         add_clock(box, reading);
@@ -148,7 +148,7 @@ static bool make_pass(outbox *box) {
     }
     if (!jd_pump_pass(&box->reader, jd_now())) return false;
     if (box->packets == box->packets_at_pass) return true;
-    if (!make_room(box)) return false;
+    if (!make_packet_room(box)) return false;
     const segment_header *header = &jd_process.shared->header;
     ADD_PACKET(box, PACKET_PASS, box->reader.until, header->trouble, header->lost.zones,
                header->lost.events);
@@ -164,7 +164,7 @@ uint64_t jd_outbox_fill(outbox *box) {
 }
 
 void jd_outbox_answer_ping(outbox *box, uint64_t ping) {
-    if (!box->is_open || !make_room(box)) return;
+    if (!box->is_open || !make_packet_room(box)) return;
     ADD_PACKET(box, PACKET_PONG, ping, (uint64_t)jd_monotonic_ns());
     box->packets--;
 }
@@ -175,7 +175,7 @@ void jd_outbox_finish(outbox *box, bool has_exited) {
     for (; box->last_passes < 2; box->last_passes++)
         if (!make_pass(box)) return;
     uint64_t now = jd_now();
-    if (!jd_pump_close_all(&box->reader, has_exited, now) || !make_room(box)) return;
+    if (!jd_pump_close_all(&box->reader, has_exited, now) || !make_packet_room(box)) return;
     ADD_PACKET(box, PACKET_END, now, box->reader.is_broken);
     jd_outbox_close(box);
 }

@@ -12,19 +12,19 @@ typedef struct {
     void *context;
 } destination;
 
-static spin_lock lock;
+static spin_lock printer_lock;
 static destination chosen;
 
 void jd_output_set(judder_printer *print, void *context) {
-    jd_lock(&lock);
+    jd_lock(&printer_lock);
     chosen = (destination){print, context};
-    jd_unlock(&lock);
+    jd_unlock(&printer_lock);
 }
 
 static destination current(void) {
-    jd_lock(&lock);
+    jd_lock(&printer_lock);
     destination copy = chosen;
-    jd_unlock(&lock);
+    jd_unlock(&printer_lock);
     return copy;
 }
 
@@ -50,4 +50,4 @@ void jd_warn(const char *format, ...) {
 
 size_t jd_output_width(void) { return current().print ? 0 : jd_terminal_width(fileno(stderr)); }
 
-void jd_output_after_fork(void) { jd_unlock(&lock); }
+void jd_output_after_fork(void) { jd_unlock(&printer_lock); }

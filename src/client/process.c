@@ -16,7 +16,7 @@ process_state jd_process = {.entrance = &private_door};
 static spin_lock lock;
 static THREAD_LOCAL bool holds_lock;
 static THREAD_LOCAL bool was_cancellable;
-static bool is_ready, watches_threads;
+static bool has_segment, watches_threads;
 static uint32_t sessions; // begun so far
 
 bool jd_process_lock(signal_guard *guard) {
@@ -69,12 +69,12 @@ static void prepare_for_launcher(segment *fresh) {
 
 // What a process needs only once something records. A recorder may have a say in the clock.
 static bool get_ready(const jd_clock *convertible) {
-    if (is_ready) return true;
+    if (has_segment) return true;
     jd_process.clock = jd_best_clock();
     if (convertible && *convertible != jd_process.clock) jd_process.clock = JD_CLOCK_MONOTONIC;
     jd_process.first_reading = jd_read_clocks(jd_process.clock);
     jd_calibrate();
-    return is_ready = watches_threads;
+    return has_segment = watches_threads;
 }
 
 static bool make_segment(const jd_clock *convertible) {

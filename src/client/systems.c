@@ -23,7 +23,7 @@ typedef struct {
 // Entry 0 is the system "". It also stands in for those past the limit.
 static system_entry entries[SYSTEM_LIMIT + 1];
 static _Atomic uint32_t last_entry;
-static _Atomic uint16_t table[2 * SYSTEM_LIMIT]; // entries, by the hash of their names
+static _Atomic uint16_t systems_by_hash[2 * SYSTEM_LIMIT]; // entries, by the hash of their names
 static atomic_bool rest_are_off;
 static _Atomic char open_gate; // what the gate of a system that is on reads
 
@@ -72,7 +72,8 @@ static uint32_t find(const char *name, size_t size, bool add) {
     if (size >= NAME_SIZE) size = NAME_SIZE - 1;
     uint16_t fresh = 0;
     for (size_t at = jd_hash_bytes(name, size);; at++) {
-        _Atomic uint16_t *slot = &table[at % (sizeof table / sizeof *table)];
+        _Atomic uint16_t *slot =
+            &systems_by_hash[at % (sizeof systems_by_hash / sizeof *systems_by_hash)];
         uint16_t id = *slot;
         if (!id && !add) return 0;
         if (!id && !fresh) {

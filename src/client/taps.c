@@ -54,7 +54,7 @@ static void unlock_all(const signal_guard *guard) {
 
 // Takes the words that have been committed since the last call, with the tap's lock held.
 // `laps` must have been read before this call, so that no event before a mark can be missing.
-static bool catch_up(tap *on, const lap_state *laps) {
+static bool catch_up_tap(tap *on, const lap_state *laps) {
     uint32_t from = on->read;
     const segment_block *block = on->block;
     if (block) on->read = (uint32_t)jd_committed_words(on->writer, block);
@@ -105,7 +105,7 @@ bool jd_tap_leave_block(uint32_t id) {
     }
     if (on->is_counting) {
         lap_state laps = jd_laps_read();
-        summed = catch_up(on, &laps);
+        summed = catch_up_tap(on, &laps);
     }
     on->block = NULL;
     on->read = 0;
@@ -151,7 +151,7 @@ void jd_tap_close(uint32_t id) {
     lock_all(&guard);
     jd_lock(&on->lock);
     lap_state laps = jd_laps_read();
-    catch_up(on, &laps);
+    catch_up_tap(on, &laps);
     if (on->sums) {
         jd_tally_cut(on->sums, (int64_t)stream_of(on)->closed_at);
         jd_tally_add(on->sums, &laps, NULL, 0, 0);
@@ -174,7 +174,7 @@ static void change_mutes(uint32_t id, bool mute) {
     lock_all(&guard);
     jd_lock(&on->lock);
     lap_state laps = jd_laps_read();
-    catch_up(on, &laps);
+    catch_up_tap(on, &laps);
     if (mute && !on->mutes++) on->muted_at = asked_at;
     if (!mute && on->mutes && !--on->mutes) {
         int64_t now = (int64_t)jd_now();
@@ -208,7 +208,7 @@ static void visit_taps(round_of_taps *visit, void (*act)(tap *on, round_of_taps 
         tap *on = &all.taps[id];
         jd_lock(&on->lock);
         if (on->is_open) {
-            catch_up(on, &visit->laps);
+            catch_up_tap(on, &visit->laps);
             act(on, visit);
         }
         jd_unlock(&on->lock);

@@ -78,7 +78,7 @@ static bool precedes(const clock_knot *a, const clock_knot *b) {
 }
 
 // Old knots serve only the odd late result, so every second one of the older half can go.
-static void append(clock_map *map, clock_knot knot) {
+static void append_knot(clock_map *map, clock_knot knot) {
     if (map->count == CLOCK_KNOTS) {
         map->count = 0;
         for (size_t i = 0; i < CLOCK_KNOTS; i++)
@@ -102,7 +102,7 @@ static void learn(clock_map *map, clock_knot pair) {
     // Until there are two knots, the fault may lie with the nominal rate.
     if (surprise > JUMP_SHARE * elapsed + JUMP_NS && (map->count > 1 || !precedes(&last, &pair))) {
         map->count = 0;
-        append(map, pair);
+        append_knot(map, pair);
         return;
     }
     // Knots at every pair would only carry the pairs' noise into the lengths of zones.
@@ -118,9 +118,9 @@ static void learn(clock_map *map, clock_knot pair) {
     double room = promised.ticks + EASING * fabs(known.ns - pair.ns) / map->nominal - pair.ticks;
     if (surprise <= 0 && room > 0 && precedes(&last, &promised))
         pair = extrapolate(map, &pair, pair.ticks + room + 1);
-    if (precedes(&last, &promised) && precedes(&promised, &pair)) append(map, promised);
+    if (precedes(&last, &promised) && precedes(&promised, &pair)) append_knot(map, promised);
     while (map->count && !precedes(&map->knots[map->count - 1], &pair)) map->count--;
-    append(map, pair);
+    append_knot(map, pair);
 }
 
 void jd_clock_map_add(clock_map *map, uint64_t reading, int64_t earliest, int64_t latest) {
@@ -135,7 +135,7 @@ void jd_clock_map_add(clock_map *map, uint64_t reading, int64_t earliest, int64_
             unwrap(map, reading, last->ticks + (pair.ns - last->ns) / rate_of(map).tick_ns);
         learn(map, pair);
     } else {
-        append(map, pair);
+        append_knot(map, pair);
     }
     map->last_reading = reading;
     map->last_ticks = pair.ticks;

@@ -86,7 +86,7 @@ static uint32_t add(builder *state, uint32_t parent, uint32_t label, uint32_t ca
     return twin;
 }
 
-static bool is_named(const builder *state, uint32_t call, const char *name) {
+static bool call_is_named(const builder *state, uint32_t call, const char *name) {
     return strcmp(state->calls->labels[state->nodes[call].site].name, name) == 0;
 }
 
@@ -99,14 +99,14 @@ static void view_zones(builder *state) {
 static void view_paths(builder *state, const char *root_name) {
     for (uint32_t i = 1; i < state->count; i++) {
         uint32_t parent = state->info[state->nodes[i].parent].twin;
-        if (parent || !root_name || is_named(state, i, root_name))
+        if (parent || !root_name || call_is_named(state, i, root_name))
             state->info[i].twin = add(state, parent, state->nodes[i].site, i, true);
     }
 }
 
 static void view_callers(builder *state, const char *name, int64_t depth) {
     for (uint32_t i = 1; i < state->count; i++) {
-        if (!is_named(state, i, name)) continue;
+        if (!call_is_named(state, i, name)) continue;
         uint32_t twin = 0;
         for (uint32_t caller = i, level = 0; caller && level < depth;
              caller = state->nodes[caller].parent, level++)
