@@ -19,8 +19,6 @@
 #include "judder_locks.h"
 #include "judder_script.h"
 
-#define JUDDER_VERSION "0.1.0"
-
 // ---- Zones
 //
 // A zone is a stretch of time on one thread. Zones nest. `name` and `system` are string literals;

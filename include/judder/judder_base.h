@@ -1,8 +1,16 @@
-// What <judder/judder.h> needs from the compiler, and the zone handle. Include that header instead.
+// The version, the zone handle, and what the API needs from the compiler. Include
+// <judder/judder.h>.
 #ifndef JUDDER_JUDDER_BASE_H
 #define JUDDER_JUDDER_BASE_H
 
 #include <stdint.h>
+
+#define JUDDER_VERSION_MAJOR 1
+#define JUDDER_VERSION_MINOR 0
+#define JUDDER_VERSION_PATCH 0
+// The same as a string literal, "MAJOR.MINOR.PATCH".
+#define JUDDER_VERSION                                                                             \
+    JUDDER_DOTTED_(JUDDER_VERSION_MAJOR, JUDDER_VERSION_MINOR, JUDDER_VERSION_PATCH)
 
 // One open zone. It remembers whether its begin was recorded, so that an end never stands alone.
 typedef struct judder_zone {
@@ -59,6 +67,8 @@ JUDDER_UNUSED_ static inline judder_zone judder_no_zone_(void) {
 #define JUDDER_SEVENTH_(a, b, c, d, e, f, g, ...) g
 #define JUDDER_EXPAND_(tokens) tokens
 
+#define JUDDER_QUOTE_(tokens) #tokens
+#define JUDDER_DOTTED_(a, b, c) JUDDER_QUOTE_(a) "." JUDDER_QUOTE_(b) "." JUDDER_QUOTE_(c)
 #define JUDDER_PASTE_(left, right) left##right
 #define JUDDER_JOIN_(left, right) JUDDER_PASTE_(left, right)
 #define JUDDER_UNIQUE_(prefix) JUDDER_JOIN_(prefix, __COUNTER__)
