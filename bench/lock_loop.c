@@ -25,10 +25,10 @@ static void lock_wrapped(void) {
 // As for a lock that cannot be tried first.
 static void lock_marked(void) {
     for (int i = 0; i < CALLS; i++) {
-        judder_lock_waiting(&wrapped.lock);
+        judder_lock_waiting(&wrapped.lock_);
         pthread_mutex_lock(&bare);
-        judder_lock_acquired(&wrapped.lock);
-        judder_lock_releasing(&wrapped.lock);
+        judder_lock_acquired(&wrapped.lock_);
+        judder_lock_releasing(&wrapped.lock_);
         pthread_mutex_unlock(&bare);
     }
 }

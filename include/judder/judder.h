@@ -28,7 +28,9 @@
 #define JUDDER_ZONE(name) JUDDER_ZONE_IN("default", name)
 #define JUDDER_ZONE_IN(system, name) JUDDER_ZONE_WITH(JUDDER_UNIQUE_(judder_zone_), system, name, 0)
 // Named after the enclosing function.
-#define JUDDER_FUNCTION() JUDDER_SCOPE_(JUDDER_UNIQUE_(judder_zone_), "default", __func__, 0)
+#define JUDDER_FUNCTION() JUDDER_FUNCTION_IN("default")
+#define JUDDER_FUNCTION_IN(system)                                                                 \
+    JUDDER_SCOPE_(JUDDER_UNIQUE_(judder_zone_), "" system "", __func__, 0)
 // Declares `zone`, for judder_zone_int() and its kin.
 #define JUDDER_ZONE_WITH(zone, system, name, color)                                                \
     JUDDER_SCOPE_(zone, "" system "", "" name "", color)
@@ -152,16 +154,17 @@ JUDDER_API_ void judder_flow_end(judder_flow flow);
 // Zones, counters, values and spans belong to a system. While it is switched off they cost next to
 // nothing; a zone that is open at the switch still gets its end. Frame marks are always on.
 
-// A system registers by itself on first use. Both events go into the trace, and change nothing
-// else.
+// Notes in the trace that a system has appeared, which also happens by itself on its first use.
 JUDDER_API_ void judder_system_register(const char *system);
+// Notes that it has gone, as when its plugin is unloaded. Neither call moves its switch.
 JUDDER_API_ void judder_system_unregister(const char *system);
 // Switches a system on or off, also ahead of its first use. Returns whether it has been registered.
 JUDDER_API_ int judder_system_switch(const char *system, int on);
+// Whether its switch is on, even if nothing records.
 JUDDER_API_ int judder_system_is_on(const char *system);
 // Sets every switch, as JUDDER_SYSTEMS does: "-audio,-ai" switches those off and the rest on,
 // "render,physics" leaves only those on, and "" switches all on.
-JUDDER_API_ void judder_systems(const char *list);
+JUDDER_API_ void judder_set_systems(const char *list);
 
 // ---- Statistics inside the program
 //
@@ -178,8 +181,9 @@ typedef enum judder_stats_mode {
     JUDDER_STATS_RESET
 } judder_stats_mode;
 
+// Starts to gather statistics.
 JUDDER_API_ void judder_stats_start(judder_stats_mode mode);
-// Zones that are open count as unfinished.
+// Stops, and keeps what has been gathered. Zones that are open count as unfinished.
 JUDDER_API_ void judder_stats_stop(void);
 // Forgets all so far. Zones that are open count from now.
 JUDDER_API_ void judder_stats_clear(void);
@@ -191,7 +195,7 @@ JUDDER_API_ void judder_stats_print_at_exit(const char *options);
 // The time that it takes is left out of the calling thread's zones.
 JUDDER_API_ int judder_stats_console(const char *line, judder_printer *print, void *context);
 
-// Later versions may add fields at the end.
+// The library owns it and its strings, for the length of one visit. Later versions may add fields.
 typedef struct judder_stats_row {
     const char *name, *system;
     const char *thread; // NULL without --per-thread

@@ -3,6 +3,7 @@
 #ifndef JUDDER_JUDDER_BASE_H
 #define JUDDER_JUDDER_BASE_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define JUDDER_VERSION_MAJOR 1
@@ -51,6 +52,10 @@ JUDDER_UNUSED_ static inline judder_zone judder_no_zone_(void) {
     judder_zone none = {0};
     return none;
 }
+
+// A struct of options may gain fields at its end. So a function that takes one is an inline
+// wrapper, which tells the library the size that the program was compiled with.
+#define JUDDER_WRAPPER_ JUDDER_UNUSED_ static inline
 
 // Converts each of one to five arguments to int64_t.
 #define JUDDER_INT64S_(...)                                                                        \

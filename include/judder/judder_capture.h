@@ -30,8 +30,8 @@ JUDDER_API_ int judder_snapshot(const char *path);
 // Has a numbered snapshot saved whenever a frame takes longer than the budget, or never if that is
 // 0. Numbered ones are at least `interval_ns` apart, and stop when together they would pass the
 // quota. For those two, 0 is 10 s and 256 MB.
-JUDDER_API_ void judder_snapshot_policy(int64_t frame_budget_ns, int64_t interval_ns,
-                                        uint64_t quota_bytes);
+JUDDER_API_ void judder_set_snapshot_policy(int64_t frame_budget_ns, int64_t interval_ns,
+                                            uint64_t quota_bytes);
 
 #ifdef __cplusplus
 }

@@ -64,7 +64,7 @@ JUDDER_UNUSED_ static inline int judder_zero_(void) { return 0; }
 #define judder_system_unregister(...) JUDDER_SKIP_(judder_system_unregister(__VA_ARGS__))
 #define judder_system_switch(...) JUDDER_ZERO_(judder_system_switch(__VA_ARGS__))
 #define judder_system_is_on(...) JUDDER_ZERO_(judder_system_is_on(__VA_ARGS__))
-#define judder_systems(...) JUDDER_SKIP_(judder_systems(__VA_ARGS__))
+#define judder_set_systems(...) JUDDER_SKIP_(judder_set_systems(__VA_ARGS__))
 #define judder_set_printer(...) JUDDER_SKIP_(judder_set_printer(__VA_ARGS__))
 #define judder_stats_start(...) JUDDER_SKIP_(judder_stats_start(__VA_ARGS__))
 #define judder_stats_stop(...) JUDDER_SKIP_(judder_stats_stop(__VA_ARGS__))
@@ -77,6 +77,6 @@ JUDDER_UNUSED_ static inline int judder_zero_(void) { return 0; }
 #define judder_capture_to_ring(...) JUDDER_ZERO_(judder_capture_to_ring(__VA_ARGS__))
 #define judder_snapshot(...) JUDDER_ZERO_(judder_snapshot(__VA_ARGS__))
 #define judder_capture_stop() JUDDER_SKIP_(judder_capture_stop())
-#define judder_snapshot_policy(...) JUDDER_SKIP_(judder_snapshot_policy(__VA_ARGS__))
+#define judder_set_snapshot_policy(...) JUDDER_SKIP_(judder_set_snapshot_policy(__VA_ARGS__))
 
 #endif

@@ -48,9 +48,10 @@ JUDDER_API_ int judder_gpu_is_recording(void);
 
 // Each call gives another fence, whatever its name.
 JUDDER_API_ judder_gpu_fence judder_gpu_fence_create(const char *name);
+// The queue set the fence to `value` at `time_ns`.
 JUDDER_API_ void judder_gpu_signal(judder_gpu_queue queue, judder_gpu_fence fence, uint64_t value,
                                    int64_t time_ns);
-// `time_ns` is when the queue was ready to go on, or the thread began to wait.
+// The queue waited for `value`, from `time_ns`: when it was ready to go on.
 JUDDER_API_ void judder_gpu_wait(judder_gpu_queue queue, judder_gpu_fence fence, uint64_t value,
                                  int64_t time_ns);
 
@@ -71,11 +72,13 @@ JUDDER_API_ void judder_gpu_clock_calibrate(judder_gpu_clock *clock, uint64_t ti
                                             int64_t earliest_ns, int64_t latest_ns);
 // The time of a timestamp that lies within half a wrap of the last calibration.
 JUDDER_API_ int64_t judder_gpu_clock_ns(judder_gpu_clock *clock, uint64_t ticks);
+// Frees a clock. Times that it has given stay right.
 JUDDER_API_ void judder_gpu_clock_destroy(judder_gpu_clock *clock);
 
 // ---- Frequency
 
-#define JUDDER_LOAD_UNKNOWN (-1.0)
+// As the `load` below.
+#define JUDDER_GPU_LOAD_UNKNOWN (-1.0)
 
 // Says that a GPU runs at `hertz` from `time_ns` on; a negative value means that it is not known.
 // `load` is the share of the time since the call before in which it was running, from 0 to 1.

@@ -24,7 +24,7 @@ class lockable {
     constexpr explicit lockable(const char (&name)[Size], Arguments &&...arguments) noexcept(
         std::is_nothrow_constructible<Mutex, Arguments...>::value)
         : mutex_(static_cast<Arguments &&>(arguments)...), lock_{name, 0} {}
-    // For any other name, pass judder_lock_named(name).
+    // For any other name, pass judder_lock_create(name).
     template <typename... Arguments>
     explicit lockable(judder_lock named, Arguments &&...arguments)
         : mutex_(std::forward<Arguments>(arguments)...), lock_(named) {}

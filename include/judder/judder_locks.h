@@ -25,7 +25,7 @@ extern "C" {
 #endif
 
 // The same for a name that is made at run time.
-JUDDER_API_ judder_lock judder_lock_named(const char *name);
+JUDDER_API_ judder_lock judder_lock_create(const char *name);
 
 // The calling thread is about to wait for the lock. Try the lock first, and call this if that
 // fails.
@@ -49,7 +49,7 @@ JUDDER_UNUSED_ static inline judder_lock judder_no_lock_(void) {
     return none;
 }
 
-#define judder_lock_named(...) (JUDDER_SKIP_(judder_lock_named(__VA_ARGS__)), judder_no_lock_())
+#define judder_lock_create(...) (JUDDER_SKIP_(judder_lock_create(__VA_ARGS__)), judder_no_lock_())
 #define judder_lock_waiting(...) JUDDER_SKIP_(judder_lock_waiting(__VA_ARGS__))
 #define judder_lock_gave_up(...) JUDDER_SKIP_(judder_lock_gave_up(__VA_ARGS__))
 #define judder_lock_acquired(...) JUDDER_SKIP_(judder_lock_acquired(__VA_ARGS__))

@@ -19,8 +19,8 @@ extern "C" {
 
 // Zero means the default. Later versions may add fields at the end.
 typedef struct judder_lua_options {
-    const char *track; // the name of the flame chart; "Lua"
-    int hertz;         // samples for each second on the processor; 1,000, or from 50 to 20,000
+    const char *name; // of the flame chart's track: "Lua"
+    int hertz;        // samples for each second on the processor: 1,000, or from 50 to 20,000
     // Nonzero keeps it from calling perf_event_open, as for a sandbox that would end the process.
     // Samples then come no faster than the kernel's tick.
     int avoids_perf_events;
@@ -28,12 +28,15 @@ typedef struct judder_lua_options {
 
 #ifndef JUDDER_DISABLE
 
+JUDDER_API_ int judder_lua_open_(lua_State *L, const judder_lua_options *options, size_t size);
+
 // Samples the state on the calling thread until lua_close(), and gives it the module `judder`. Call
 // it once the coroutine library is open, and before any script has run. `options` may be NULL.
 // Returns 1, or 0 if the system has no timer to give, in which case scripts can still open zones.
 // Like most of Lua's API, it raises an error if memory runs out.
-#define judder_lua_open(...) judder_lua_open_(__VA_ARGS__, sizeof(judder_lua_options))
-JUDDER_API_ int judder_lua_open_(lua_State *L, const judder_lua_options *options, size_t size);
+JUDDER_WRAPPER_ int judder_lua_open(lua_State *L, const judder_lua_options *options) {
+    return judder_lua_open_(L, options, sizeof *options);
+}
 
 // Call this on a thread that takes a state over from another, before it runs the state.
 JUDDER_API_ void judder_lua_adopt(lua_State *L);

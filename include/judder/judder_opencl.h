@@ -20,18 +20,22 @@ extern "C" {
 
 typedef struct judder_cl judder_cl;
 
-// Zero means the default.
+// Zero means the default. Later versions may add fields.
 typedef struct judder_cl_options {
     // It keeps so many of the latest events, to know them in wait lists: 1024. While the oldest is
     // unfinished, further ones are counted as lost.
     uint32_t max_events;
-    uint32_t reserved_[8];
 } judder_cl_options;
 
-// `options` may be NULL. Returns NULL if memory has run out.
-judder_cl *judder_cl_create(const judder_cl_options *options);
-// `gpu` is the device's number in the trace. Returns CL_PROFILING_INFO_NOT_AVAILABLE for a queue
-// that was made without CL_QUEUE_PROFILING_ENABLE.
+judder_cl *judder_cl_create_(const judder_cl_options *options, size_t size);
+
+// Makes a tracker for any number of queues. `options` may be NULL. Returns NULL if memory has run
+// out.
+JUDDER_WRAPPER_ judder_cl *judder_cl_create(const judder_cl_options *options) {
+    return judder_cl_create_(options, sizeof *options);
+}
+// Gives a queue a track. `gpu` is the device's number in the trace. Returns
+// CL_PROFILING_INFO_NOT_AVAILABLE for a queue that was made without CL_QUEUE_PROFILING_ENABLE.
 cl_int judder_cl_add_queue(judder_cl *cl, cl_command_queue queue, int gpu, const char *name);
 // Waits for the queues to finish, and collects what is left.
 void judder_cl_destroy(judder_cl *cl);

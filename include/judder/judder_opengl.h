@@ -19,7 +19,7 @@ typedef void (*judder_gl_function)(void);
 // Such as eglGetProcAddress or glfwGetProcAddress. It has to know the core functions too.
 typedef judder_gl_function (*judder_gl_loader)(const char *name);
 
-// The first is needed. For the rest, zero means the default.
+// The first is needed. For the rest, zero means the default. Later versions may add fields.
 typedef struct judder_gl_options {
     judder_gl_loader get_proc_address;
     const char *name; // of the context's queue: "OpenGL"
@@ -27,19 +27,23 @@ typedef struct judder_gl_options {
     // How many timestamps may await collection: 4096. A zone takes two, and a signal or a wait one.
     // Further ones are counted as lost.
     uint32_t max_queries;
-    uint32_t reserved_[8];
 } judder_gl_options;
 
-// Returns NULL if the context has no timer queries or no sync objects.
-judder_gl *judder_gl_create(const judder_gl_options *options);
+judder_gl *judder_gl_create_(const judder_gl_options *options, size_t size);
+
+// Starts to time the current context. Returns NULL if it has no timer queries or no sync objects.
+JUDDER_WRAPPER_ judder_gl *judder_gl_create(const judder_gl_options *options) {
+    return judder_gl_create_(options, sizeof *options);
+}
 // Waits for the context to finish, and collects what is left.
 void judder_gl_destroy(judder_gl *gl);
 
 // Reports what the GPU has finished. It waits for nothing.
 void judder_gl_collect(judder_gl *gl);
 
-// Zones nest, and an outermost one counts as a batch of work. It copies up to 63 bytes of `name`.
+// Begins a zone, named by up to 63 bytes. Zones nest, and an outermost one is a batch of work.
 void judder_gl_begin(judder_gl *gl, const char *name);
+// Ends the innermost zone.
 void judder_gl_end(judder_gl *gl);
 
 // A plain value, which other contexts of the share group may wait on too.
@@ -48,10 +52,12 @@ typedef struct judder_gl_sync {
     judder_gpu_fence fence_;
 } judder_gl_sync;
 
-// These do what glFenceSync, glClientWaitSync and glWaitSync do.
+// Does what glFenceSync does, as a signal on a fence of that name.
 judder_gl_sync judder_gl_fence_sync(judder_gl *gl, const char *name);
+// Does what glClientWaitSync does, as a wait of the calling thread.
 unsigned judder_gl_client_wait_sync(judder_gl *gl, judder_gl_sync sync, unsigned flags,
                                     uint64_t timeout);
+// Does what glWaitSync does, as a wait of the context's queue.
 void judder_gl_wait_sync(judder_gl *gl, judder_gl_sync sync);
 
 #ifdef __cplusplus

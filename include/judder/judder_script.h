@@ -22,7 +22,7 @@ JUDDER_API_ judder_script_site judder_script_site_create(const char *name, const
                                                          uint32_t line);
 
 // Whether samples and zones are being recorded. If not, a VM can spare itself the work.
-JUDDER_API_ int judder_script_is_recorded(void);
+JUDDER_API_ int judder_script_is_recording(void);
 
 // Says that `stack`, innermost first, was running during the `period_ns` up to `time_ns`, which is
 // by judder_now_ns(). Samples go to the calling thread's track of the name `vm`, in order of time.
@@ -45,7 +45,7 @@ JUDDER_UNUSED_ static inline judder_script_site judder_no_script_site_(void) {
 
 #define judder_script_site_create(...)                                                             \
     (JUDDER_SKIP_(judder_script_site_create(__VA_ARGS__)), judder_no_script_site_())
-#define judder_script_is_recorded() judder_zero_()
+#define judder_script_is_recording() judder_zero_()
 #define judder_script_sample(...) JUDDER_SKIP_(judder_script_sample(__VA_ARGS__))
 #define judder_script_begin(...) (JUDDER_SKIP_(judder_script_begin(__VA_ARGS__)), judder_no_zone_())
 #endif

@@ -18,7 +18,7 @@ extern "C" {
 typedef struct judder_vk judder_vk;
 typedef struct judder_vk_queue judder_vk_queue;
 
-// The first four are needed. For the rest, zero means the default.
+// The first four are needed. For the rest, zero means the default. Later versions may add fields.
 typedef struct judder_vk_options {
     PFN_vkGetInstanceProcAddr get_instance_proc_addr;
     VkInstance instance;
@@ -31,12 +31,17 @@ typedef struct judder_vk_options {
     // Set it if the device has the feature hostQueryReset enabled. Only then can queues be timed
     // that do nothing but transfers.
     VkBool32 has_host_query_reset;
-    uint32_t reserved_[8];
 } judder_vk_options;
 
-// Enable VK_EXT_calibrated_timestamps, or its KHR form, for the best times. These two return NULL
-// if Vulkan fails. The second submits to the queue and waits for it, so call it while that is idle.
-judder_vk *judder_vk_create(const judder_vk_options *options);
+judder_vk *judder_vk_create_(const judder_vk_options *options, size_t size);
+
+// Starts to time a device. Enable VK_EXT_calibrated_timestamps, or its KHR form, for the best
+// times. Returns NULL if Vulkan fails.
+JUDDER_WRAPPER_ judder_vk *judder_vk_create(const judder_vk_options *options) {
+    return judder_vk_create_(options, sizeof *options);
+}
+// Gives a queue a track. It submits to the queue and waits for it, so call it while that is idle.
+// Returns NULL if Vulkan fails.
 judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue queue, uint32_t family,
                                      const char *name);
 // Waits for the queues to be idle, and collects what is left.
@@ -54,8 +59,9 @@ typedef struct judder_vk_zone {
     uint32_t slot_;
 } judder_vk_zone;
 
-// Copies up to 63 bytes of `name`.
+// Begins a zone in a command buffer, named by up to 63 bytes.
 judder_vk_zone judder_vk_begin(judder_vk_queue *queue, VkCommandBuffer commands, const char *name);
+// Ends it, in the same command buffer.
 void judder_vk_end(judder_vk_queue *queue, VkCommandBuffer commands, judder_vk_zone zone);
 // Frees the zones of a command buffer that was recorded and will not be submitted after all.
 void judder_vk_discard(judder_vk_queue *queue, VkCommandBuffer commands);
@@ -65,18 +71,26 @@ void judder_vk_discard(judder_vk_queue *queue, VkCommandBuffer commands);
 // The trace shows the semaphores and fences that have been named. Name each when you create it, and
 // give it a NULL name when you destroy it.
 
+// Names a binary semaphore.
 void judder_vk_name_binary(judder_vk *vk, VkSemaphore semaphore, const char *name);
+// Names a timeline semaphore.
 void judder_vk_name_timeline(judder_vk *vk, VkSemaphore semaphore, const char *name);
+// Names a VkFence.
 void judder_vk_name_fence(judder_vk *vk, VkFence fence, const char *name);
 
+// vkQueueSubmit, which times each batch and records its waits and signals.
 VkResult judder_vk_queue_submit(judder_vk_queue *queue, uint32_t count, const VkSubmitInfo *batches,
                                 VkFence fence);
+// The same for vkQueueSubmit2.
 VkResult judder_vk_queue_submit2(judder_vk_queue *queue, uint32_t count,
                                  const VkSubmitInfo2 *batches, VkFence fence);
+// vkWaitForFences, as waits of the calling thread.
 VkResult judder_vk_wait_for_fences(judder_vk *vk, uint32_t count, const VkFence *fences,
                                    VkBool32 wait_all, uint64_t timeout);
+// The same for vkWaitSemaphores.
 VkResult judder_vk_wait_semaphores(judder_vk *vk, const VkSemaphoreWaitInfo *wait,
                                    uint64_t timeout);
+// vkSignalSemaphore, as a signal of the calling thread.
 VkResult judder_vk_signal_semaphore(judder_vk *vk, const VkSemaphoreSignalInfo *signal);
 
 #ifdef __cplusplus

@@ -34,6 +34,12 @@ static inline void copy_name(char to[NAME_SIZE], const char *name) {
     to[size] = 0;
 }
 
+// Reads options that a program compiled at `given_size`. Fields that it does not know become zero.
+static inline void copy_options(void *to, size_t size, const void *given, size_t given_size) {
+    memset(to, 0, size);
+    if (given) memcpy(to, given, given_size < size ? given_size : size);
+}
+
 static inline int64_t later_of(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t earlier_of(int64_t a, int64_t b) { return a < b ? a : b; }
 

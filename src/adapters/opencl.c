@@ -203,8 +203,10 @@ cl_int judder_cl_complete_user_event(judder_cl *cl, cl_event event, const char *
 
 // ---- Setting up
 
-judder_cl *judder_cl_create(const judder_cl_options *options) {
-    uint32_t capacity = options && options->max_events ? options->max_events : DEFAULT_EVENTS;
+judder_cl *judder_cl_create_(const judder_cl_options *given, size_t size) {
+    judder_cl_options options;
+    copy_options(&options, sizeof options, given, size);
+    uint32_t capacity = options.max_events ? options.max_events : DEFAULT_EVENTS;
     if (capacity > EVENT_LIMIT) capacity = EVENT_LIMIT;
     judder_cl *cl = calloc(1, sizeof *cl);
     if (!cl || !(cl->ring = calloc(capacity, sizeof *cl->ring))) {

@@ -123,13 +123,15 @@ static void free_adapter(judder_gl *gl) {
     free(gl);
 }
 
-judder_gl *judder_gl_create(const judder_gl_options *options) {
-    judder_gl *gl = options && options->get_proc_address ? calloc(1, sizeof *gl) : NULL;
+judder_gl *judder_gl_create_(const judder_gl_options *given, size_t size) {
+    judder_gl_options options;
+    copy_options(&options, sizeof options, given, size);
+    judder_gl *gl = options.get_proc_address ? calloc(1, sizeof *gl) : NULL;
     if (!gl) return NULL;
     int bits = 0;
-    if (load_functions(gl, options->get_proc_address))
+    if (load_functions(gl, options.get_proc_address))
         gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
-    gl->capacity = options->max_queries ? options->max_queries : DEFAULT_QUERIES;
+    gl->capacity = options.max_queries ? options.max_queries : DEFAULT_QUERIES;
     if (gl->capacity > QUERY_LIMIT) gl->capacity = QUERY_LIMIT;
     gl->queries = calloc(gl->capacity, sizeof *gl->queries);
     gl->stamps = calloc(gl->capacity, sizeof *gl->stamps);
@@ -138,7 +140,7 @@ judder_gl *judder_gl_create(const judder_gl_options *options) {
         return NULL;
     }
     gl->GenQueries((int)gl->capacity, gl->queries);
-    gl->queue = judder_gpu_queue_create(options->gpu, options->name ? options->name : "OpenGL");
+    gl->queue = judder_gpu_queue_create(options.gpu, options.name ? options.name : "OpenGL");
     gl->clock = judder_gpu_clock_create(gl->queue, 1, (uint32_t)bits);
     for (int i = 0; i < CALIBRATION_TRIES; i++) calibrate(gl);
     return gl;

@@ -42,10 +42,12 @@ static bool load_functions(judder_vk *vk) {
     return has_all;
 }
 
-judder_vk *judder_vk_create(const judder_vk_options *options) {
-    judder_vk *vk = options && options->get_instance_proc_addr ? calloc(1, sizeof *vk) : NULL;
+judder_vk *judder_vk_create_(const judder_vk_options *given, size_t size) {
+    judder_vk_options options;
+    copy_options(&options, sizeof options, given, size);
+    judder_vk *vk = options.get_instance_proc_addr ? calloc(1, sizeof *vk) : NULL;
     if (!vk) return NULL;
-    vk->options = *options;
+    vk->options = options;
     if (!load_functions(vk)) {
         free(vk);
         return NULL;

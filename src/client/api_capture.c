@@ -26,7 +26,8 @@ int judder_snapshot(const char *path) {
     return host && host->snapshot(path);
 }
 
-void judder_snapshot_policy(int64_t frame_budget_ns, int64_t interval_ns, uint64_t quota_bytes) {
+void judder_set_snapshot_policy(int64_t frame_budget_ns, int64_t interval_ns,
+                                uint64_t quota_bytes) {
     const runtime *host = started();
     if (host) host->set_snapshot_policy(frame_budget_ns, interval_ns, quota_bytes);
 }

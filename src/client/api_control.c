@@ -32,7 +32,7 @@ int judder_system_is_on(const char *system) {
     return host && host->system_is_on(or_empty(system));
 }
 
-void judder_systems(const char *list) {
+void judder_set_systems(const char *list) {
     const runtime *host = started();
     if (host) host->set_systems(or_empty(list));
 }

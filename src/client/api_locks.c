@@ -12,7 +12,7 @@ static THREAD_LOCAL struct {
     bool is_waiting;
 } ongoing;
 
-judder_lock judder_lock_named(const char *name) {
+judder_lock judder_lock_create(const char *name) {
     const runtime *host = started();
     return (judder_lock){.name_ = host ? host->name(name) : 0};
 }

@@ -17,7 +17,7 @@ judder_script_site judder_script_site_create(const char *name, const char *file,
     return (judder_script_site){host->site(&site, NULL, false)};
 }
 
-int judder_script_is_recorded(void) { return judder_is_on_(&scripts) && recording(&scripts); }
+int judder_script_is_recording(void) { return judder_is_on_(&scripts) && recording(&scripts); }
 
 void judder_script_sample(const char *vm, const judder_script_site *stack, uint32_t depth,
                           int64_t time_ns, int64_t period_ns) {

@@ -101,6 +101,7 @@ static uint64_t new_span(void) { return ++jd_process.spans; }
 // The compiler cannot see the reference in os/elf.c.
 KEPT_FOR_ASSEMBLY const runtime jd_own_runtime = {
     .version = RUNTIME_VERSION,
+    .size = sizeof(runtime),
     .never_unloaded = JUDDER_SHARED_LIBRARY, // it is linked with -z nodelete
     .start = start,
     .site = jd_intern_site,

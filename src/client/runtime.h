@@ -9,11 +9,12 @@
 
 #include "event/door.h"
 
-// Copies that differ in this number each run a runtime of their own.
+// Copies that differ in this number each run a runtime of their own. It stays while the table only
+// grows at its end, and the layouts that the inline path knows stay as they are.
 enum { RUNTIME_VERSION = 1 };
 
 typedef struct runtime {
-    uint32_t version;
+    uint32_t version, size; // the latter of this table
     bool never_unloaded;
 
     // Starts the runtime on first use. Returns the byte that is 1 while something records, or
@@ -63,5 +64,10 @@ typedef struct runtime {
 } runtime;
 
 extern const runtime jd_own_runtime;
+
+// Whether another copy's runtime has all that this copy calls.
+static inline bool jd_can_serve(const runtime *other) {
+    return other->version == RUNTIME_VERSION && other->size >= sizeof *other;
+}
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 // The callers of these four have the process's lock.
-// As for judder_snapshot_policy().
+// As for judder_set_snapshot_policy().
 void jd_snapshots_set_policy(int64_t budget_ns, int64_t interval_ns, uint64_t quota_bytes);
 // Says that the ring has started. `path` is its file's, and has to last.
 void jd_snapshots_start(const char *path);

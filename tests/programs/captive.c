@@ -200,7 +200,7 @@ static long long follow_capture_step(const char *step, char *value, long number)
     if (is(step, "off")) return judder_system_switch(value, 0);
     if (is(step, "recording")) return judder_flow_begin("").thread_ != 0;
     if (is(step, "stop")) judder_capture_stop();
-    else if (is(step, "budget")) judder_snapshot_policy((int64_t)number * 1000000, 1, 0);
+    else if (is(step, "budget")) judder_set_snapshot_policy((int64_t)number * 1000000, 1, 0);
     else if (is(step, "warned")) judder_set_printer(follow_and_print, value);
     else return follow_system_step(step, value, number);
     return 0;

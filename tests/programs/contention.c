@@ -65,7 +65,7 @@ static void control(long turn) {
 
 static void flip(long turn) {
     if (turn % 3) judder_system_switch(turn % 2 ? "ai" : "audio", turn % 5 < 3);
-    else judder_systems(turn % 2 ? "-ai" : "");
+    else judder_set_systems(turn % 2 ? "-ai" : "");
 }
 
 static void fork_and_look(long turn) {

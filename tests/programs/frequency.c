@@ -8,10 +8,10 @@ int main(void) {
     make_ticks(1);
     int64_t start = judder_now_ns();
     sleep_ms(400);
-    judder_gpu_frequency(0, 300e6, JUDDER_LOAD_UNKNOWN, start);
+    judder_gpu_frequency(0, 300e6, JUDDER_GPU_LOAD_UNKNOWN, start);
     judder_gpu_frequency(0, 900e6, 0.25, start + 100 * ms);
     judder_gpu_frequency(0, NAN, 1, start + 350 * ms);
-    judder_gpu_frequency(7, 500e6, JUDDER_LOAD_UNKNOWN, start);
-    judder_gpu_frequency(7, -1, JUDDER_LOAD_UNKNOWN, start + 50 * ms);
+    judder_gpu_frequency(7, 500e6, JUDDER_GPU_LOAD_UNKNOWN, start);
+    judder_gpu_frequency(7, -1, JUDDER_GPU_LOAD_UNKNOWN, start + 50 * ms);
     return 0;
 }

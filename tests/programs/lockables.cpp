@@ -42,7 +42,7 @@ bool use_standard_locks() {
     second.unlock();
 
     judder::lockable<std::recursive_mutex> recursive{
-        judder_lock_named(std::string("recursive").c_str())};
+        judder_lock_create(std::string("recursive").c_str())};
     std::lock_guard<decltype(recursive)> outer(recursive), inner(recursive);
 
     std::condition_variable_any never;

@@ -147,13 +147,13 @@ static void kinds(long unused) {
     judder_mutex_unlock(&audio);
 
     // Hand over hand, along two nodes of a list.
-    judder_lock nodes[] = {judder_lock_named("node"), judder_lock_named("node")};
+    judder_lock nodes[] = {judder_lock_create("node"), judder_lock_create("node")};
     judder_lock_acquired(&nodes[0]);
     judder_lock_acquired(&nodes[1]);
     judder_lock_releasing(&nodes[0]);
     judder_lock_releasing(&nodes[1]);
 
-    judder_lock zeroed = judder_lock_named(NULL);
+    judder_lock zeroed = judder_lock_create(NULL);
     judder_lock_releasing(&zeroed);
     judder_lock_acquired(NULL);
     for (int i = 0; i < 2; i++) {

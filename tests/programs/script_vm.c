@@ -28,5 +28,5 @@ int main(int argc, char **argv) {
 
     judder_system_switch("script", 0);
     judder_script_sample("VM", thinking, 3, start + 14 * (int64_t)MS, MS);
-    return judder_script_is_recorded();
+    return judder_script_is_recording();
 }

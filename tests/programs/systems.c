@@ -29,10 +29,10 @@ static void by_api(long number) {
     use_each();
     REQUIRE(judder_system_switch("audio", 1) && judder_system_is_on("audio"));
     use_each();
-    judder_systems(" render , ai");
+    judder_set_systems(" render , ai");
     REQUIRE(!judder_system_is_on("default") && !judder_system_is_on("unheard of"));
     use_each();
-    judder_systems("");
+    judder_set_systems("");
     use_each();
 }
 

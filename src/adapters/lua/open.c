@@ -91,7 +91,7 @@ int judder_lua_open_(lua_State *L, const judder_lua_options *options, size_t siz
     vm *state = jd_lua_vm_of(L);
     if (state) jd_lua_abandon(state);
     else state = add_vm(L);
-    snprintf(state->track, sizeof state->track, "%s", chosen.track ? chosen.track : "Lua");
+    snprintf(state->track, sizeof state->track, "%s", chosen.name ? chosen.name : "Lua");
     state->period_ns = SECOND_NS / hertz;
     state->avoids_perf_events = chosen.avoids_perf_events;
     return jd_lua_take_over(state);

@@ -18,7 +18,7 @@ typedef struct berth {
 static _Atomic(berth *) berths;
 
 static void tick(ticker *own, int64_t elapsed_ns) {
-    bool is_wanted = judder_script_is_recorded();
+    bool is_wanted = judder_script_is_recording();
     bool counts = is_wanted && jd_ticker_period(own) != RESTING_PERIOD_NS;
     int64_t now_ns = judder_now_ns(), period_ns = RESTING_PERIOD_NS;
     for (berth *at = is_wanted ? berths : NULL; at; at = at->next) {
@@ -74,7 +74,7 @@ bool jd_lua_take_over(vm *state) {
     if (!jd_ticker_start(&hooks, state->period_ns, state->avoids_perf_events)) return false;
     ticker *own = jd_ticker_own();
     state->berth->owner = own;
-    if (state->period_ns < jd_ticker_period(own) && judder_script_is_recorded())
+    if (state->period_ns < jd_ticker_period(own) && judder_script_is_recording())
         jd_ticker_set_period(own, state->period_ns);
     return true;
 }

@@ -96,7 +96,7 @@ static judder_script_site site_here(lua_State *L, const char *name) {
 
 // Pushes the value that ends the zone: nil, which Lua passes over, while nothing records.
 static void open_zone(lua_State *L, const char *name) {
-    if (!judder_script_is_recorded()) {
+    if (!judder_script_is_recording()) {
         lua_pushnil(L);
         return;
     }

@@ -52,8 +52,7 @@ static int look_in_module(struct dl_phdr_info *module, size_t size, void *argume
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         const char *notes = (const char *)(module->dlpi_addr + header->p_vaddr);
         const runtime *found = runtime_in_notes(notes, header->p_memsz);
-        if (found && found->version == RUNTIME_VERSION &&
-            (!state->past_executable || found->never_unloaded)) {
+        if (found && jd_can_serve(found) && (!state->past_executable || found->never_unloaded)) {
             state->found = found;
             return 1;
         }

@@ -119,7 +119,7 @@ const struct runtime *jd_os_resident_runtime(void) {
                                     GET_MODULE_HANDLE_EX_FLAG_PIN,
                                 (const void *)&jd_own_runtime, &own))
         finish_at_exit(own);
-    return found;
+    return found && jd_can_serve(found) ? found : NULL;
 }
 
 // ---- The calling thread

@@ -96,8 +96,8 @@ static void states(long unused) {
     static char first[] = "First", second[] = "Second";
     pthread_t threads[] = {start_thread(own_state, first), start_thread(own_state, second)};
 
-    lua_State *ui = open_state((judder_lua_options){.track = "UI"}),
-              *ai = open_state((judder_lua_options){.track = "AI"});
+    lua_State *ui = open_state((judder_lua_options){.name = "UI"}),
+              *ai = open_state((judder_lua_options){.name = "AI"});
     lua_pushlightuserdata(ui, ai);
     lua_pushcclosure(ui, call_other, 1);
     lua_setglobal(ui, "think");
@@ -152,7 +152,7 @@ static void count_events(int mask, int count, bool is_sampled) {
     lua_State *L = luaL_newstate();
     luaL_openlibs(L);
     if (is_sampled)
-        REQUIRE(judder_lua_open(L, &(judder_lua_options){.track = "Hooked", .hertz = 5000}));
+        REQUIRE(judder_lua_open(L, &(judder_lua_options){.name = "Hooked", .hertz = 5000}));
     memset(events, 0, sizeof events);
     lua_sethook(L, count_event, mask, count);
     run(L, "local function leaf(n) return math.abs(n) end\n"
