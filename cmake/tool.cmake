@@ -9,7 +9,8 @@ include(cmake/perfetto.cmake)
 
 file(GLOB JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
      src/base/*.c src/base/os/posix.c src/base/os/linux.c
-     src/event/*.c src/report/*.c src/store/*.c src/record/*.c src/record/perf/*.c
+     src/event/*.c src/report/*.c src/store/*.c src/ingest/*.c
+     src/record/*.c src/record/perf/*.c
      src/analysis/*.c src/analysis/explain/*.c
      src/formats/*.c src/compare/*.c src/sql/*.c src/sql/tables/*.c)
 add_library(judder_core STATIC ${JUDDER_CORE_SOURCES})

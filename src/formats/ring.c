@@ -8,7 +8,7 @@
 
 #include "event/ring.h"
 #include "formats/import.h"
-#include "record/source.h"
+#include "ingest/source.h"
 #include "store/temporary.h"
 #include "store/write_lock.h"
 

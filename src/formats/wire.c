@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "formats/import.h"
-#include "record/wire_reader.h"
+#include "ingest/wire_reader.h"
 
 enum { LARGEST_PACKET = PACKET_HEAD_BYTES + PACKET_LIMIT };
 

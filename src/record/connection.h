@@ -2,9 +2,9 @@
 #ifndef JUDDER_RECORD_CONNECTION_H
 #define JUDDER_RECORD_CONNECTION_H
 
+#include "ingest/wire_reader.h"
 #include "record/alignment.h"
 #include "record/spool.h"
-#include "record/wire_reader.h"
 
 // What the connections of a recording share.
 typedef struct {

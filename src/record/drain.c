@@ -1,6 +1,6 @@
 #include "record/drain.h"
 
-#include "record/dictionary.h"
+#include "ingest/dictionary.h"
 #include "record/thread_probe.h"
 
 enum { PROBE_INTERVAL_NS = 20000000, PROBE_BUDGET_NS = 2000000 };

@@ -3,7 +3,7 @@
 #define JUDDER_RECORD_DRAIN_H
 
 #include "event/pump.h"
-#include "record/source.h"
+#include "ingest/source.h"
 
 typedef struct drain drain;
 

@@ -1,5 +1,5 @@
 // Flame charts, against a list of what each sample stands for.
-#include "record/flame_chart.h"
+#include "ingest/flame_chart.h"
 
 #include "analysis/zones.h"
 #include "support/property.h"

@@ -1,6 +1,6 @@
 // The recorder's side of locks, against a simulation whose marks arrive in any order of threads.
 #include "analysis/locks.h"
-#include "record/locks.h"
+#include "ingest/locks.h"
 #include "support/property.h"
 #include "support/written.h"
 

@@ -1,5 +1,5 @@
 // From ticks to nanoseconds.
-#include "record/timebase.h"
+#include "ingest/timebase.h"
 #include "support/property.h"
 
 // Ticks between made-up knots are converted without a look at any clock.

@@ -3,8 +3,8 @@
 
 #include "event/nesting.h"
 #include "formats/import.h"
+#include "ingest/wire_reader.h"
 #include "record/alignment.h"
-#include "record/wire_reader.h"
 #include "support/property.h"
 
 enum { WORDS = 600, SITES = 5 };

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "record/flame_chart.h"
+#include "ingest/flame_chart.h"
 #include "record/perf/running.h"
 #include "record/perf/stacks.h"
 #include "store/state_track.h"

@@ -1,4 +1,4 @@
-#include "record/told_clocks.h"
+#include "ingest/told_clocks.h"
 
 #include <math.h>
 #include <stdio.h>

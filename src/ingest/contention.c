@@ -1,4 +1,4 @@
-#include "record/contention.h"
+#include "ingest/contention.h"
 
 // ---- The holds that matter
 //

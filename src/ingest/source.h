@@ -2,13 +2,13 @@
 //
 // This side knows event words and nothing of how they arrive. Everything that it is given may be
 // nonsense, and at worst marks the source as broken.
-#ifndef JUDDER_RECORD_SOURCE_H
-#define JUDDER_RECORD_SOURCE_H
+#ifndef JUDDER_INGEST_SOURCE_H
+#define JUDDER_INGEST_SOURCE_H
 
 #include "event/open_zones.h"
-#include "record/dictionary.h"
-#include "record/system_roll.h"
-#include "record/timebase.h"
+#include "ingest/dictionary.h"
+#include "ingest/system_roll.h"
+#include "ingest/timebase.h"
 #include "store/writer.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 // One record of a stream, as the function that takes its type sees it. records.c has the table.
-#ifndef JUDDER_RECORD_RECORDS_H
-#define JUDDER_RECORD_RECORDS_H
+#ifndef JUDDER_INGEST_RECORDS_H
+#define JUDDER_INGEST_RECORDS_H
 
-#include "record/source_private.h"
+#include "ingest/source_private.h"
 
 typedef struct {
     source_stream *stream;

@@ -2,8 +2,8 @@
 // waits that name their holders.
 //
 // Any mark may lack its partner, since a recording can begin or lose events at any moment.
-#ifndef JUDDER_RECORD_LOCKS_H
-#define JUDDER_RECORD_LOCKS_H
+#ifndef JUDDER_INGEST_LOCKS_H
+#define JUDDER_INGEST_LOCKS_H
 
 #include "event/word.h"
 #include "store/writer.h"

@@ -6,8 +6,8 @@
 //
 // The knots of a wire stream or a ring are given by its program instead. Events may then lie a
 // little outside them.
-#ifndef JUDDER_RECORD_TIMEBASE_H
-#define JUDDER_RECORD_TIMEBASE_H
+#ifndef JUDDER_INGEST_TIMEBASE_H
+#define JUDDER_INGEST_TIMEBASE_H
 
 #include <stdbool.h>
 

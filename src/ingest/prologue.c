@@ -1,6 +1,6 @@
 // The words of a stream from before the start of the trace. Of those, only the messages and the
 // zones that are still open are kept, and both are put at its start.
-#include "record/source_private.h"
+#include "ingest/source_private.h"
 
 static void keep_if_wanted(source_stream *stream, const uint64_t *word, uint64_t base) {
     unsigned type = jd_word_type(*word);

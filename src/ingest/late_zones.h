@@ -3,8 +3,8 @@
 // A track's edges have to be written in order, so zones are held back for a while and sorted. Each
 // then goes to the first lane of its track on which it nests. One that comes after later ones have
 // been written finds its time taken, and so goes to a lane too. No time is ever changed.
-#ifndef JUDDER_RECORD_LATE_ZONES_H
-#define JUDDER_RECORD_LATE_ZONES_H
+#ifndef JUDDER_INGEST_LATE_ZONES_H
+#define JUDDER_INGEST_LATE_ZONES_H
 
 #include "store/writer.h"
 

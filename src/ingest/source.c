@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
-#include "record/source_private.h"
+#include "ingest/source_private.h"
 
 source *source_create(trace_writer *writer, timebase *time, system_roll *systems,
                       const source_facts *facts, source_dictionary dictionary) {

@@ -1,4 +1,4 @@
-#include "record/system_roll.h"
+#include "ingest/system_roll.h"
 
 #include "event/word.h"
 

@@ -1,4 +1,4 @@
-#include "record/wire_reader.h"
+#include "ingest/wire_reader.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 // A stream's records: everything but the begins and ends of zones. event/word.h gives the payloads.
-#include "record/records.h"
+#include "ingest/records.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "record/gpu_records.h"
+#include "ingest/gpu_records.h"
 
 trace_note note_for(const record *event, bool with_text) {
     jd_buffer *text = &event->stream->text;

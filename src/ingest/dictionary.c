@@ -1,4 +1,4 @@
-#include "record/dictionary.h"
+#include "ingest/dictionary.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 //
 // Streams are read one after the other, so these events are held back and put in order of time
 // before they become zones. A span goes to the first lane of its track that is free at its start.
-#ifndef JUDDER_RECORD_INTERVALS_H
-#define JUDDER_RECORD_INTERVALS_H
+#ifndef JUDDER_INGEST_INTERVALS_H
+#define JUDDER_INGEST_INTERVALS_H
 
 #include "store/writer.h"
 

@@ -1,14 +1,14 @@
-// The inside of a source, shared by source.c, streams.c and records.c.
-#ifndef JUDDER_RECORD_SOURCE_PRIVATE_H
-#define JUDDER_RECORD_SOURCE_PRIVATE_H
+// The inside of a source, shared by the files that take its words.
+#ifndef JUDDER_INGEST_SOURCE_PRIVATE_H
+#define JUDDER_INGEST_SOURCE_PRIVATE_H
 
 #include "event/nesting.h"
-#include "record/intervals.h"
-#include "record/late_zones.h"
-#include "record/locks.h"
-#include "record/scripts.h"
-#include "record/source.h"
-#include "record/told_clocks.h"
+#include "ingest/intervals.h"
+#include "ingest/late_zones.h"
+#include "ingest/locks.h"
+#include "ingest/scripts.h"
+#include "ingest/source.h"
+#include "ingest/told_clocks.h"
 
 // One of a thread's tracks. All but its own are made when first needed.
 typedef struct {

@@ -1,7 +1,7 @@
 // A stream's zones: from ticks and the segment's ids to edges in the trace.
 #include <string.h>
 
-#include "record/source_private.h"
+#include "ingest/source_private.h"
 
 // Edges are in order, so as a rule one piece of the timebase serves a whole batch.
 static void convert_times(timebase *time, edge *edges, size_t count, int64_t floor) {

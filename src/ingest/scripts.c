@@ -1,6 +1,6 @@
-#include "record/scripts.h"
+#include "ingest/scripts.h"
 
-#include "record/records.h"
+#include "ingest/records.h"
 
 static script_chart *chart_for(const record *event) {
     source *from = event->from;

@@ -1,6 +1,6 @@
 // Finds the systems that were switched by name, but that no recorded process ever used.
-#ifndef JUDDER_RECORD_SYSTEM_ROLL_H
-#define JUDDER_RECORD_SYSTEM_ROLL_H
+#ifndef JUDDER_INGEST_SYSTEM_ROLL_H
+#define JUDDER_INGEST_SYSTEM_ROLL_H
 
 #include "base/error.h"
 #include "store/catalog.h"

@@ -1,4 +1,4 @@
-#include "record/intervals.h"
+#include "ingest/intervals.h"
 
 typedef enum { FRAME_MARK, SPAN_BEGIN, SPAN_END, SPAN_END_RETRIED } happening_type;
 

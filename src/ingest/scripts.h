@@ -1,8 +1,8 @@
 // One process's sampled script stacks, on their way into a flame chart for each thread and VM.
-#ifndef JUDDER_RECORD_SCRIPTS_H
-#define JUDDER_RECORD_SCRIPTS_H
+#ifndef JUDDER_INGEST_SCRIPTS_H
+#define JUDDER_INGEST_SCRIPTS_H
 
-#include "record/flame_chart.h"
+#include "ingest/flame_chart.h"
 
 typedef struct {
     flame_chart chart;

@@ -1,4 +1,4 @@
-#include "record/timebase.h"
+#include "ingest/timebase.h"
 
 #include <math.h>
 #include <time.h>

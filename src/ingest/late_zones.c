@@ -1,4 +1,4 @@
-#include "record/late_zones.h"
+#include "ingest/late_zones.h"
 
 typedef struct {
     uint32_t track;

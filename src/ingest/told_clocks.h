@@ -1,6 +1,6 @@
 // The clocks of GPUs that a program reads by itself, and tells with judder_gpu_frequency().
-#ifndef JUDDER_RECORD_TOLD_CLOCKS_H
-#define JUDDER_RECORD_TOLD_CLOCKS_H
+#ifndef JUDDER_INGEST_TOLD_CLOCKS_H
+#define JUDDER_INGEST_TOLD_CLOCKS_H
 
 #include "store/frequency.h"
 

@@ -1,4 +1,4 @@
-#include "record/flame_chart.h"
+#include "ingest/flame_chart.h"
 
 static void write_edge(flame_chart *chart, int64_t time, uint32_t site, edge_kind kind) {
     writer_edges(chart->writer, chart->track, &(edge){time, site, kind}, 1);

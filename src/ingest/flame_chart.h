@@ -3,8 +3,8 @@
 // A sample stands for the period that led up to it. Where it follows on the sample before, the
 // frames that both stacks start with stay open, and so grow into one zone each. Where it does not,
 // the time between them is left empty.
-#ifndef JUDDER_RECORD_FLAME_CHART_H
-#define JUDDER_RECORD_FLAME_CHART_H
+#ifndef JUDDER_INGEST_FLAME_CHART_H
+#define JUDDER_INGEST_FLAME_CHART_H
 
 #include "store/writer.h"
 

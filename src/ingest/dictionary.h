@@ -1,6 +1,6 @@
 // Looks ids up in a segment's dictionary, or in a copy of its start. Any of it may be nonsense.
-#ifndef JUDDER_RECORD_DICTIONARY_H
-#define JUDDER_RECORD_DICTIONARY_H
+#ifndef JUDDER_INGEST_DICTIONARY_H
+#define JUDDER_INGEST_DICTIONARY_H
 
 #include "event/segment.h"
 

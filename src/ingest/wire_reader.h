@@ -1,9 +1,9 @@
 // Puts the packets of one wire stream into a trace. event/wire.h has the format.
-#ifndef JUDDER_RECORD_WIRE_READER_H
-#define JUDDER_RECORD_WIRE_READER_H
+#ifndef JUDDER_INGEST_WIRE_READER_H
+#define JUDDER_INGEST_WIRE_READER_H
 
 #include "event/wire.h"
-#include "record/source.h"
+#include "ingest/source.h"
 
 typedef struct {
     char token[TOKEN_LIMIT + 1];

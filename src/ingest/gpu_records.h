@@ -1,8 +1,8 @@
 // The records of GPU queues and fences, for the table in records.c.
-#ifndef JUDDER_RECORD_GPU_RECORDS_H
-#define JUDDER_RECORD_GPU_RECORDS_H
+#ifndef JUDDER_INGEST_GPU_RECORDS_H
+#define JUDDER_INGEST_GPU_RECORDS_H
 
-#include "record/records.h"
+#include "ingest/records.h"
 
 void take_gpu_zone(const record *event);
 void take_gpu_work(const record *event);

@@ -1,4 +1,4 @@
-#include "record/gpu_records.h"
+#include "ingest/gpu_records.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
-#include "record/locks.h"
+#include "ingest/locks.h"
 
-#include "record/contention.h"
+#include "ingest/contention.h"
 
 // Locks need not be released in the order of their taking, so each has a lane while it is held.
 // A wait lies in the lane that the hold after it takes.
