@@ -136,7 +136,7 @@ static bool is_sound_header(const uint8_t *header, uint64_t offset) {
     return jd_get_fixed(&in, 4) == header_checksum(header, offset);
 }
 
-jd_reader source_expand(chunk_source *source, jd_reader frame, size_t most, jd_buffer *into) {
+jd_reader chunk_expand(chunk_source *source, jd_reader frame, size_t most, jd_buffer *into) {
     jd_reader nothing = jd_read(NULL, 0);
     jd_refuse(&nothing);
     unsigned long long size = ZSTD_getFrameContentSize(frame.at, jd_left(&frame));
@@ -149,7 +149,7 @@ jd_reader source_expand(chunk_source *source, jd_reader frame, size_t most, jd_b
     return jd_read(into->items, size);
 }
 
-chunk_state source_read(chunk_source *source, uint64_t offset, chunk *out) {
+chunk_state chunk_read(chunk_source *source, uint64_t offset, chunk *out) {
     int file = offset < SCRATCH_BASE ? source->file : *source->scratch_file;
     uint64_t position = offset % SCRATCH_BASE;
     uint8_t header[CHUNK_HEADER_SIZE];
@@ -168,12 +168,12 @@ chunk_state source_read(chunk_source *source, uint64_t offset, chunk *out) {
     out->end = offset + sizeof header + size;
     out->payload = jd_read(source->stored.items, size);
     if (flags & FLAG_PACKED)
-        out->payload = source_expand(source, out->payload, CHUNK_LIMIT, &source->expanded);
+        out->payload = chunk_expand(source, out->payload, CHUNK_LIMIT, &source->expanded);
     return out->payload.failed ? CHUNK_DAMAGED : CHUNK_GOOD;
 }
 
-bool source_expect(chunk_source *source, uint64_t offset, chunk_kind kind, chunk *out) {
-    return source_read(source, offset, out) == CHUNK_GOOD && out->kind == kind;
+bool chunk_expect(chunk_source *source, uint64_t offset, chunk_kind kind, chunk *out) {
+    return chunk_read(source, offset, out) == CHUNK_GOOD && out->kind == kind;
 }
 
 // Reads a window of the file. Returns how many offsets in it have a whole header behind them.
@@ -184,7 +184,7 @@ static size_t read_window(chunk_source *source, uint64_t offset, uint64_t offset
     return got < CHUNK_HEADER_SIZE ? 0 : got - (CHUNK_HEADER_SIZE - 1);
 }
 
-uint64_t source_next_header(chunk_source *source, uint64_t from, uint64_t to) {
+uint64_t chunk_next_header(chunk_source *source, uint64_t from, uint64_t to) {
     for (; from < to; from += SEARCH_WINDOW) {
         size_t count = read_window(source, from, to - from);
         for (size_t i = 0; i < count; i++)
@@ -193,7 +193,7 @@ uint64_t source_next_header(chunk_source *source, uint64_t from, uint64_t to) {
     return to;
 }
 
-uint64_t source_previous_header(chunk_source *source, uint64_t from, uint64_t to, chunk_kind kind) {
+uint64_t chunk_previous_header(chunk_source *source, uint64_t from, uint64_t to, chunk_kind kind) {
     while (to > from) {
         uint64_t start = to - LESSER(to - from, SEARCH_WINDOW);
         for (size_t i = read_window(source, start, to - start); i-- > 0;) {
@@ -206,7 +206,7 @@ uint64_t source_previous_header(chunk_source *source, uint64_t from, uint64_t to
     return 0;
 }
 
-void source_free(chunk_source *source) {
+void chunk_source_free(chunk_source *source) {
     ARRAY_FREE(source->stored);
     ARRAY_FREE(source->expanded);
     ZSTD_freeDCtx(source->zstd);

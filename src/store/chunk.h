@@ -69,15 +69,15 @@ typedef struct {
 
 typedef enum { CHUNK_GOOD, CHUNK_DAMAGED, CHUNK_CUT } chunk_state;
 
-chunk_state source_read(chunk_source *source, uint64_t offset, chunk *out);
+chunk_state chunk_read(chunk_source *source, uint64_t offset, chunk *out);
 // The same, for a chunk that has to be of a given kind.
-bool source_expect(chunk_source *source, uint64_t offset, chunk_kind kind, chunk *out);
+bool chunk_expect(chunk_source *source, uint64_t offset, chunk_kind kind, chunk *out);
 // The first offset in [from, to) with a sound chunk header, or `to`.
-uint64_t source_next_header(chunk_source *source, uint64_t from, uint64_t to);
+uint64_t chunk_next_header(chunk_source *source, uint64_t from, uint64_t to);
 // The last offset in [from, to) with a sound header of that kind, or 0.
-uint64_t source_previous_header(chunk_source *source, uint64_t from, uint64_t to, chunk_kind kind);
+uint64_t chunk_previous_header(chunk_source *source, uint64_t from, uint64_t to, chunk_kind kind);
 // Expands a zstd frame of at most `most` bytes into `into`.
-jd_reader source_expand(chunk_source *source, jd_reader frame, size_t most, jd_buffer *into);
-void source_free(chunk_source *source);
+jd_reader chunk_expand(chunk_source *source, jd_reader frame, size_t most, jd_buffer *into);
+void chunk_source_free(chunk_source *source);
 
 #endif

@@ -91,13 +91,13 @@ static void extend_tail(trace_feed *feed, trace *next, chunk_source *source) {
     block content = {0};
     for (uint64_t at = GREATER(feed->scanned, next->latest.frontier); at < next->checkpoint_at;) {
         chunk found;
-        bool is_whole = source_read(source, at, &found) == CHUNK_GOOD;
+        bool is_whole = chunk_read(source, at, &found) == CHUNK_GOOD;
         bool is_block = is_whole && found.kind == CHUNK_BLOCK;
         if (is_block && block_decode(&content, source, found.payload, READ_WHOLE))
             ARRAY_PUSH(feed->tail,
                        (tail_block){content.track, {{.offset = at}, extent_of_block(&content)}});
         else if (is_block || !is_whole) trace_note_damage(next, at);
-        at = is_whole ? found.end : source_next_header(source, at + 1, next->checkpoint_at);
+        at = is_whole ? found.end : chunk_next_header(source, at + 1, next->checkpoint_at);
     }
     feed->scanned = next->checkpoint_at;
     block_free(&content);
@@ -133,7 +133,7 @@ static bool is_overwritten(const trace *last, chunk_source *source) {
     if (!last->checkpoint_at) return false;
     chunk found;
     checkpoint again = {0};
-    bool is_there = source_expect(source, last->checkpoint_at, CHUNK_CHECKPOINT, &found) &&
+    bool is_there = chunk_expect(source, last->checkpoint_at, CHUNK_CHECKPOINT, &found) &&
                     checkpoint_decode(&again, found.payload, last->checkpoint_at) &&
                     again.zones == last->latest.zones && again.catalog == last->latest.catalog;
     ARRAY_FREE(again.roots);
@@ -212,7 +212,7 @@ void feed_advance(trace_feed *feed) {
         feed->seen_size = blank->size = present_size(feed);
         chunk_source source = trace_source(blank);
         trace *next = compose(feed, blank, &source);
-        source_free(&source);
+        chunk_source_free(&source);
         if (next != blank) trace_close(blank);
         if (next) publish(feed, next);
     }

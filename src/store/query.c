@@ -9,7 +9,7 @@ query query_start(trace *file, const cancellation *asker) {
 }
 
 void query_end(query *asking) {
-    source_free(&asking->source);
+    chunk_source_free(&asking->source);
     block_free(&asking->content);
 }
 
@@ -35,7 +35,7 @@ static trace_cache *cache_for(trace *file, uint64_t offset) {
 
 static bool read_node(query *asking, node_place place, uint32_t above, node *out) {
     chunk found;
-    bool was_read = source_expect(&asking->source, place.offset, CHUNK_NODE, &found) &&
+    bool was_read = chunk_expect(&asking->source, place.offset, CHUNK_NODE, &found) &&
                     node_decode(out, found.payload, place) &&
                     (out->level < above || place.offset >= SCRATCH_BASE);
     if (!was_read) node_free(out);
@@ -78,7 +78,7 @@ bool query_block(query *asking, uint32_t track, const part *where, block_reading
     chunk found;
     asking->blocks_read++;
     return sound(asking, where->place.offset,
-                 source_expect(&asking->source, where->place.offset, CHUNK_BLOCK, &found) &&
+                 chunk_expect(&asking->source, where->place.offset, CHUNK_BLOCK, &found) &&
                      block_decode(out, &asking->source, found.payload, reading) &&
                      out->track == track &&
                      out->kind == catalog_get_track(&asking->file->catalog, track)->kind);
@@ -88,7 +88,7 @@ bool query_summary(query *asking, uint64_t offset, path_tree *into) {
     chunk found;
     return offset && !asking->ignore_derived &&
            sound(asking, offset,
-                 source_expect(&asking->source, offset, CHUNK_SUMMARY, &found) &&
+                 chunk_expect(&asking->source, offset, CHUNK_SUMMARY, &found) &&
                      summary_merge(into, found.payload));
 }
 
@@ -97,7 +97,7 @@ bool query_summary(query *asking, uint64_t offset, path_tree *into) {
 static bool read_tier(query *asking, uint64_t offset, run_list *out) {
     chunk found;
     return sound(asking, offset,
-                 source_expect(&asking->source, offset, CHUNK_TIER, &found) &&
+                 chunk_expect(&asking->source, offset, CHUNK_TIER, &found) &&
                      runs_add_encoded(out, found.payload, ALL_TIME));
 }
 

@@ -79,9 +79,9 @@ uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work) {
     bool is_long = file->options.progress && to > from + LONG_SCAN_BYTES;
     for (uint64_t at = from; at < to;) {
         chunk found;
-        chunk_state read = source_read(&state.source, at, &found);
+        chunk_state read = chunk_read(&state.source, at, &found);
         uint64_t next =
-            read == CHUNK_GOOD ? found.end : source_next_header(&state.source, at + 1, to);
+            read == CHUNK_GOOD ? found.end : chunk_next_header(&state.source, at + 1, to);
         // A last chunk that stops short is what a killed recorder leaves, and is reported as that.
         bool is_cut_end = read == CHUNK_CUT && next == file->size && !file->latest.is_last;
         if (read == CHUNK_GOOD ? !take_chunk(&state, at, &found) : !is_cut_end)
@@ -90,7 +90,7 @@ uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work) {
         if (is_long && at < to) file->options.progress(at - from, to - from);
     }
     if (is_long) file->options.progress(to - from, to - from);
-    source_free(&state.source);
+    chunk_source_free(&state.source);
     block_free(&state.content);
     return finish_scratch_index(file, state.index);
 }

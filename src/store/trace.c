@@ -63,9 +63,9 @@ static bool check_file(trace *file, jd_error *error) {
 
 bool trace_find_checkpoint(trace *file, chunk_source *source, uint64_t from) {
     for (uint64_t at = file->size;
-         (at = source_previous_header(source, from, at, CHUNK_CHECKPOINT));) {
+         (at = chunk_previous_header(source, from, at, CHUNK_CHECKPOINT));) {
         chunk found;
-        if (source_expect(source, at, CHUNK_CHECKPOINT, &found) &&
+        if (chunk_expect(source, at, CHUNK_CHECKPOINT, &found) &&
             checkpoint_decode(&file->latest, found.payload, at)) {
             file->checkpoint_at = at;
             return true;
@@ -82,12 +82,12 @@ bool trace_load_catalog(trace *file, chunk_source *source, uint64_t known) {
     chunk found;
     uint64_t at = file->latest.catalog;
     bool sound = true;
-    while (at > known && (sound = source_expect(source, at, CHUNK_CATALOG, &found))) {
+    while (at > known && (sound = chunk_expect(source, at, CHUNK_CATALOG, &found))) {
         ARRAY_PUSH(offsets, at);
         at = jd_get_upto(&found.payload, at - 1);
     }
     while (sound && offsets.count) {
-        sound = source_expect(source, offsets.items[--offsets.count], CHUNK_CATALOG, &found);
+        sound = chunk_expect(source, offsets.items[--offsets.count], CHUNK_CATALOG, &found);
         if (sound) jd_get_varint(&found.payload);
         sound = sound && catalog_load(&file->catalog, found.payload);
     }
@@ -180,7 +180,7 @@ static void load_index(trace *file) {
     bool usable = trace_find_checkpoint(file, &source, FILE_HEADER_SIZE) &&
                   trace_load_catalog(file, &source, 0) &&
                   file->latest.index_version == INDEX_VERSION;
-    source_free(&source);
+    chunk_source_free(&source);
     bool is_small = file->size <= ALWAYS_VERIFY_BYTES && !file->options.lazy;
     if (usable && (file->options.verify || is_small)) {
         trace_scan(file, FILE_HEADER_SIZE, file->latest.frontier, 0);

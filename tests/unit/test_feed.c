@@ -61,8 +61,8 @@ static uint64_t digest_of_cut(const random_trace *known, size_t size, dice luck)
 static size_t end_of_checkpoint(trace *edition) {
     chunk_source source = trace_source(edition);
     chunk found;
-    assert_true(source_expect(&source, edition->checkpoint_at, CHUNK_CHECKPOINT, &found));
-    source_free(&source);
+    assert_true(chunk_expect(&source, edition->checkpoint_at, CHUNK_CHECKPOINT, &found));
+    chunk_source_free(&source);
     return found.end;
 }
 
