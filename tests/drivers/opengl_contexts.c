@@ -4,6 +4,8 @@
 #include <EGL/eglext.h>
 #include <GL/glcorearb.h>
 
+#include <string.h>
+
 #include <judder/judder_opengl.h>
 
 #include "load.h"
@@ -22,12 +24,32 @@ static judder_gl *start(EGLContext context, const char *name) {
     return gl;
 }
 
-int main(void) {
+// As programs do that were compiled with fewer options than the library, and with more.
+static int start_with_other_options(void) {
+    struct {
+        judder_gl_options known;
+        int64_t unknown;
+    } options = {{.get_proc_address = eglGetProcAddress, .name = "Newer", .gpu = 3}, -1};
+    const size_t sizes[] = {offsetof(judder_gl_options, name), sizeof options};
+    for (int i = 0; i < 2; i++) {
+        judder_gl *gl = judder_gl_create_(&options.known, sizes[i]);
+        CHECK(gl);
+        judder_gl_begin(gl, "draw");
+        judder_gl_end(gl);
+        judder_gl_destroy(gl);
+    }
+    return 0;
+}
+
+int main(int argc, char **argv) {
     display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
     CHECK(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API));
     CHECK(!judder_gl_create(&(judder_gl_options){.get_proc_address = eglGetProcAddress}));
     EGLContext first = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, NULL),
                second = eglCreateContext(display, EGL_NO_CONFIG_KHR, first, NULL);
+
+    use(first);
+    if (argc > 1 && strcmp(argv[1], "options") == 0) return start_with_other_options();
 
     // A zone that is open while recording starts is left out, with those inside it.
     judder_gl *loader = start(first, "Loader");

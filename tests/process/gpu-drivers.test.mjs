@@ -176,6 +176,14 @@ test('opengl: one context waits for another', plainBuild, () => {
   assert.ok(facts.queues.every(({ gpu }) => gpu === 'GPU 3'));
 });
 
+test('opengl: options may be those of an older or a newer header', plainBuild, () => {
+  const { trace } = record([program('opengl_contexts'), 'options'], { env });
+  assert.deepEqual(
+    info(trace).queues.map(({ name, zones }) => `${name} ${zones}`),
+    ['OpenGL 1', 'Newer 1'],
+  );
+});
+
 test('opencl: commands that overtake each other find their fences', plainBuild, () => {
   const { trace } = record([program('opencl_disorder')], { env });
   assertClean(trace);
