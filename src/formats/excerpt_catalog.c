@@ -49,7 +49,6 @@ void copy_tables(catalog_copier *self, trace *file, time_range range) {
         process.name = copy_string(self, process.name);
         process.clock = copy_string(self, process.clock);
         process.host = copy_string(self, process.host);
-        process.host = copy_string(self, process.host);
         catalog_add_process(self->to, process);
     }
     for (uint32_t id = 1; id < catalog_end(self->from, TABLE_TRACKS); id++)

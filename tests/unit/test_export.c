@@ -3,6 +3,7 @@
 #include "formats/excerpt.h"
 #include "support/digest.h"
 #include "support/foreign.h"
+#include "support/written.h"
 
 static void assert_round_trip(trace *file, const char *name) {
     bool keeps_all_depths = strstr(name, ".json") == NULL;
@@ -131,6 +132,25 @@ static void an_excerpt_of_all_time_is_a_copy(dice *luck) {
     ARRAY_FREE(text);
 }
 
+TEST(an_excerpt_keeps_the_texts_of_its_processes) {
+    written_trace made = start_writing();
+    catalog *all = writer_catalog(made.writer);
+    catalog_add_string(all, "unused, so that the ids of the copy differ");
+    catalog_process process = {.pid = 7, .name = catalog_add_string(all, "game")};
+    process.clock = catalog_add_string(all, "tsc");
+    process.host = catalog_add_string(all, "devkit");
+    uint32_t id = catalog_add_process(all, process);
+    trace *file = finish_writing(&made, 100), *cut = must_cut(file, (time_range){10, 20});
+
+    const catalog *copied = trace_catalog(cut);
+    process = *catalog_get_process(copied, id);
+    assert_string_equal(catalog_string(copied, process.name), "game");
+    assert_string_equal(catalog_string(copied, process.clock), "tsc");
+    assert_string_equal(catalog_string(copied, process.host), "devkit");
+    trace_close(cut);
+    trace_close(file);
+}
+
 static void a_damaged_file_is_saved_as_a_sound_one_that_says_so(dice *luck) {
     random_trace *known = random_trace_make(luck, (trace_recipe){.steps = 600});
     jd_buffer bytes = {0};
@@ -158,6 +178,7 @@ int main(void) {
         PROPERTY(a_recorded_trace_survives_every_format, 40),
         PROPERTY(an_excerpt_is_its_stretch_of_the_original, 40),
         PROPERTY(an_excerpt_of_all_time_is_a_copy, 10),
+        cmocka_unit_test(an_excerpt_keeps_the_texts_of_its_processes),
         PROPERTY(a_damaged_file_is_saved_as_a_sound_one_that_says_so, 20),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
