@@ -10,7 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/bytes.h"
 #include "base/clock.h"
 #include "base/hash.h"
 
@@ -135,10 +134,8 @@ double random_share(uint64_t *seed) {
 static ARRAY(char *) scratch_files;
 
 const char *scratch_file(const char *name) {
-    jd_buffer path = {0};
-    jd_put_format(&path, "%s/%s", bench.directory, name);
-    ARRAY_PUSH(scratch_files, (char *)path.items);
-    return (const char *)path.items;
+    ARRAY_PUSH(scratch_files, jd_make_text("%s/%s", bench.directory, name));
+    return ARRAY_LAST(scratch_files);
 }
 
 void remove_scratch_files(void) {

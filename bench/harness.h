@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/memory.h"
+#include "base/bytes.h"
 
 #define JUDDER BUILD_DIRECTORY "/judder"
 #define PROGRAM(name) BUILD_DIRECTORY "/bench/" name
@@ -34,7 +34,7 @@ outcome run_program(const char *const *words);
 // that in turn, the inner one prints "peak_mb" and the outer "outer_peak_mb", which covers both.
 outcome run_measured(const char *const *words);
 _Noreturn void measure_and_exit(char *const *words);
-_Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void give_up(const char *format, ...) JUDDER_PRINTF_(1, 2);
 
 // The number after a key in JSON output.
 double number_in(const outcome *result, const char *key);
@@ -62,7 +62,7 @@ void remove_scratch_files(void);
 
 // Prints a figure, beside its target if `most` is not 0. The format describes it.
 void figure(double value, const char *unit, double most, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+    JUDDER_PRINTF_(4, 5);
 
 void bench_recording(void);
 void bench_capture(void);

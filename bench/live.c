@@ -54,7 +54,7 @@ static void measure_an_hour(void) {
     if (!feed) give_up("cannot follow %s", output.path);
     trace_writer *writer = writer_create(output.file, (writer_options){0});
     catalog *all = writer_catalog(writer);
-    uint32_t site = catalog_add_site(all, (catalog_site){.name = catalog_add_string(all, "job")});
+    uint32_t site = catalog_add_named_site(all, "job");
     for (int i = 0; i < THREADS; i++) catalog_add_track(all, (catalog_track){.kind = TRACK_THREAD});
 
     samples early = {0}, late = {0};

@@ -1,6 +1,5 @@
 #include "base/bytes.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,18 +10,32 @@ void jd_put_bytes(jd_buffer *out, const void *data, size_t size) {
     out->count += size;
 }
 
-// Leaves a zero byte after the text, outside the buffer's count.
-void jd_put_format(jd_buffer *out, const char *format, ...) {
-    va_list measuring, writing;
-    va_start(measuring, format);
-    va_copy(writing, measuring);
+void jd_put_format_va(jd_buffer *out, const char *format, va_list arguments) {
+    va_list measuring;
+    va_copy(measuring, arguments);
     int length = vsnprintf(NULL, 0, format, measuring);
+    va_end(measuring);
+
     size_t size = (size_t)GREATER(length, 0) + 1;
     ARRAY_RESERVE(*out, out->count + size);
-    vsnprintf((char *)out->items + out->count, size, format, writing);
+    vsnprintf((char *)out->items + out->count, size, format, arguments);
     out->count += size - 1;
-    va_end(writing);
-    va_end(measuring);
+}
+
+void jd_put_format(jd_buffer *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    jd_put_format_va(out, format, arguments);
+    va_end(arguments);
+}
+
+char *jd_make_text(const char *format, ...) {
+    jd_buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    jd_put_format_va(&text, format, arguments);
+    va_end(arguments);
+    return (char *)text.items;
 }
 
 void jd_put_fixed(jd_buffer *out, uint64_t value, size_t size) {

@@ -2,8 +2,11 @@
 #ifndef JUDDER_BASE_BYTES_H
 #define JUDDER_BASE_BYTES_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include <judder/judder_base.h>
 
 #include "base/memory.h"
 #include "base/varint.h"
@@ -11,7 +14,12 @@
 typedef ARRAY(uint8_t) jd_buffer;
 
 void jd_put_bytes(jd_buffer *out, const void *data, size_t size);
-void jd_put_format(jd_buffer *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// These leave a zero byte after the text, outside the buffer's count.
+void jd_put_format(jd_buffer *out, const char *format, ...) JUDDER_PRINTF_(2, 3);
+void jd_put_format_va(jd_buffer *out, const char *format, va_list arguments) JUDDER_PRINTF_(2, 0);
+// The caller frees the text.
+char *jd_make_text(const char *format, ...) JUDDER_PRINTF_(1, 2);
+
 // Little-endian, in `size` bytes.
 void jd_put_fixed(jd_buffer *out, uint64_t value, size_t size);
 void jd_put_double(jd_buffer *out, double value);

@@ -39,7 +39,7 @@ void jd_warn(const char *format, ...) {
     jd_error text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text.message, sizeof text.message, format, arguments);
+    jd_fail_va(&text, format, arguments);
     va_end(arguments);
     jd_printer out = {.on_line = jd_output_line};
     jd_print(&out, "judder: ");

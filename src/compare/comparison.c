@@ -246,12 +246,10 @@ static char *find_flaw(trace *file, const comparison_options *options) {
         if (tells_of_loss(found.items[i].kind, options)) loss = found.items[i].kind;
     ARRAY_FREE(found);
 
-    jd_buffer text = {0};
-    if (loss || !facts.complete)
-        jd_put_format(&text, "%s %s (%s); 'judder info' says more", trace_path(file),
-                      facts.complete ? "has lost events" : "is incomplete",
-                      loss ? loss : "cut_short");
-    return (char *)text.items;
+    if (!loss && facts.complete) return NULL;
+    return jd_make_text("%s %s (%s); 'judder info' says more", trace_path(file),
+                        facts.complete ? "has lost events" : "is incomplete",
+                        loss ? loss : "cut_short");
 }
 
 bool comparison_add(comparison *all, side which, query *asking, jd_error *error) {

@@ -353,9 +353,7 @@ bool add_slowdown_rule(const char *bound, rule_array *rules) {
     parser in = {.words = {{.text = (char *)bound}}, .count = 1, .error = &ignored};
     rule made = {.how = {FRAME_PERCENTILE, .millionths = 50 * PERCENT}, .is_change = true};
     if (!parse_bound(&in, &made)) return false;
-    jd_buffer text = {0};
-    jd_put_format(&text, "frame p50 allow +%s", bound + (*bound == '+'));
-    made.text = (char *)text.items;
+    made.text = jd_make_text("frame p50 allow +%s", bound + (*bound == '+'));
     add_rule(made, rules);
     return true;
 }

@@ -98,9 +98,7 @@ static bool link_to(int file, const char *path) {
 // meanwhile.
 static bool replace(const destination *self) {
     char *copy = jd_copy_text(self->path);
-    jd_buffer name = {0};
-    jd_put_format(&name, "%s/.judder-%ld", dirname(copy), (long)getpid());
-    const char *passing = (const char *)name.items;
+    char *passing = jd_make_text("%s/.judder-%ld", dirname(copy), (long)getpid());
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
@@ -109,7 +107,7 @@ static bool replace(const destination *self) {
     int failure = is_named && rename(passing, self->path) == 0 ? 0 : errno;
     if (failure && is_named) unlink(passing);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    ARRAY_FREE(name);
+    free(passing);
     free(copy);
     errno = failure;
     return !failure;

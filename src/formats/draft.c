@@ -2,7 +2,6 @@
 #include "formats/draft_private.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "store/temporary.h"
 
@@ -24,7 +23,7 @@ bool draft_refuse(draft *self, const char *format, ...) {
     jd_error cause;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause.message, sizeof cause.message, format, arguments);
+    jd_fail_va(&cause, format, arguments);
     va_end(arguments);
     self->is_refused = true;
     return jd_fail(&self->refusal, "%s %s", bytes_name(self->job->source), cause.message);
@@ -136,7 +135,7 @@ static void name_zone(draft *self, const draft_event *event, uint64_t name_hash,
                       staged_event *zone) {
     if ((zone->label = find_site(self, name_hash, event))) return;
     catalog *all = self->catalog;
-    zone->label = catalog_add_site(all, (catalog_site){.name = catalog_add_string(all, "(other)")});
+    zone->label = catalog_add_named_site(all, "(other)");
     self->scratch.count = 0;
     argument_put(&self->scratch, (argument){.key = catalog_add_string(all, "name"),
                                             .type = ARGUMENT_TEXT,

@@ -130,13 +130,9 @@ static uint32_t publish_process(publication *out, uint32_t number) {
     const draft_process *process = &out->from->processes.items[number];
     catalog_process facts = {.pid = process->pid,
                              .name = process->name ? process->name : process->label};
-    if (process->name && process->label) {
-        jd_buffer name = {0};
-        jd_put_format(&name, "%.200s (%.200s)", catalog_string(all, process->name),
-                      catalog_string(all, process->label));
-        facts.name = catalog_add_text(all, (const char *)name.items, name.count);
-        ARRAY_FREE(name);
-    }
+    if (process->name && process->label)
+        facts.name = catalog_add_format(all, "%.200s (%.200s)", catalog_string(all, process->name),
+                                        catalog_string(all, process->label));
     return out->processes[number] = catalog_add_process(all, facts);
 }
 

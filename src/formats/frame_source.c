@@ -73,7 +73,7 @@ static void write_set(trace_writer *copy, frame_run marks, bool are_instants, co
     catalog_track facts = {.kind = TRACK_FRAMES, .process = source->process, .tid = source->tid};
     facts.name = catalog_add_string(all, "default");
     uint32_t set = catalog_add_track(all, facts);
-    uint32_t site = catalog_add_site(all, (catalog_site){.name = catalog_add_string(all, name)});
+    uint32_t site = catalog_add_named_site(all, name);
     int64_t last = 0;
     for (const found_frame *at = marks.first; at + are_instants < marks.first + marks.count; at++)
         if (at->start >= last)

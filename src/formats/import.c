@@ -19,7 +19,7 @@ void import_warn(import_job *job, const char *kind, uint64_t count, const char *
     jd_error text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text.message, sizeof text.message, format, arguments);
+    jd_fail_va(&text, format, arguments);
     va_end(arguments);
     catalog_diagnose(writer_catalog(job->writer), kind, count, "%s", text.message);
     if (job->options->warn) job->options->warn(text.message);

@@ -1,7 +1,5 @@
 #include "ingest/gpu_records.h"
 
-#include <stdio.h>
-
 // A time this far before the recording, or past the moment of its report, is of some other clock.
 #define FURTHEST_BEHIND (INT64_C(60) * 1000000000)
 #define FURTHEST_AHEAD (INT64_C(3600) * 1000000000)
@@ -18,10 +16,8 @@ static uint32_t queue_of(const record *event) {
              name = string_in(event, FIELD_QUEUE);
     uint64_t known = jd_map_get(&from->gpu_queues, jd_pair(gpu, name));
     if (!known) {
-        char group[sizeof "GPU 4294967295"];
-        snprintf(group, sizeof group, "GPU %u", gpu);
         catalog_track queue = {.kind = TRACK_GPU,
-                               .group = catalog_add_string(from->catalog, group)};
+                               .group = catalog_add_format(from->catalog, "GPU %u", gpu)};
         queue.name = name ? name : catalog_add_string(from->catalog, "Queue");
         known = 1 + (uint64_t)source_add_track(from, queue);
         jd_map_put(&from->gpu_queues, jd_pair(gpu, name), known);

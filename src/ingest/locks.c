@@ -46,12 +46,8 @@ static uint32_t site_for(lock_book *book, lock_role role, uint32_t name) {
     catalog *all = writer_catalog(book->writer);
     catalog_site site = {.name = name, .color = colors[role]};
     site.system = catalog_add_string(all, lock_role_name(role));
-    if (role == LOCK_AWAITED) {
-        jd_buffer text = {0};
-        jd_put_format(&text, "wait for %s", catalog_string(all, name));
-        site.name = catalog_add_string(all, (const char *)text.items);
-        ARRAY_FREE(text);
-    }
+    if (role == LOCK_AWAITED)
+        site.name = catalog_add_format(all, "wait for %s", catalog_string(all, name));
     uint32_t id = catalog_add_site(all, site);
     jd_map_put(&book->sites, jd_pair(role, name), 1 + (uint64_t)id);
     return id;

@@ -232,12 +232,11 @@ static void add_side_zone(source_stream *stream, track_kind kind, const char *na
     if (!side->track)
         side->track =
             source_add_track(from, (catalog_track){.kind = kind, .parent = thread->own.track});
-    catalog_site site = {.name = catalog_add_string(from->catalog, name)};
+    uint32_t site = catalog_add_named_site(from->catalog, name);
     int64_t start = timebase_ns(from->time, from_ticks), end = timebase_ns(from->time, to_ticks);
     start = GREATER(start, side->last);
     side->last = GREATER(end, start);
-    writer_zone(from->writer, side->track, catalog_add_site(from->catalog, site), start,
-                side->last);
+    writer_zone(from->writer, side->track, site, start, side->last);
 }
 
 // A pause is drawn from its own track, and subtracted through an edge on the thread's.

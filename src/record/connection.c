@@ -40,7 +40,7 @@ static void complain(connection *link, const char *kind, const char *format, ...
     jd_error text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text.message, sizeof text.message, format, arguments);
+    jd_fail_va(&text, format, arguments);
     va_end(arguments);
     catalog *all = writer_catalog(link->desk->writer);
     uint32_t known = catalog_end(all, TABLE_DIAGNOSTICS);

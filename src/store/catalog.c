@@ -149,6 +149,18 @@ uint32_t catalog_add_string(catalog *all, const char *text) {
     return catalog_add_text(all, text, strlen(text));
 }
 
+// The arguments may be strings of the catalog, which adding to it moves.
+uint32_t catalog_add_format(catalog *all, const char *format, ...) {
+    jd_buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    jd_put_format_va(&text, format, arguments);
+    va_end(arguments);
+    uint32_t id = catalog_add_text(all, (const char *)text.items, text.count);
+    ARRAY_FREE(text);
+    return id;
+}
+
 // Leaves `*key` where the site is, or where it would go.
 static uint32_t look_up_site(const catalog *all, const catalog_site *site, uint64_t *key) {
     uint32_t id;
@@ -169,6 +181,10 @@ uint32_t catalog_add_site(catalog *all, catalog_site site) {
     uint32_t id = look_up_site(all, &site, &key);
     if (!id && (id = add_row(all, TABLE_SITES, &site))) jd_map_put(&all->site_ids, key, id);
     return id;
+}
+
+uint32_t catalog_add_named_site(catalog *all, const char *name) {
+    return catalog_add_site(all, (catalog_site){.name = catalog_add_string(all, name)});
 }
 
 uint32_t catalog_add_process(catalog *all, catalog_process process) {

@@ -117,7 +117,10 @@ uint32_t catalog_lane_owner(const catalog *all, uint32_t track);
 // UTF-8 is mended with U+FFFD, so every string of a catalog can be printed or put into JSON.
 uint32_t catalog_add_text(catalog *all, const char *text, size_t size);
 uint32_t catalog_add_string(catalog *all, const char *text);
+uint32_t catalog_add_format(catalog *all, const char *format, ...) JUDDER_PRINTF_(2, 3);
 uint32_t catalog_add_site(catalog *all, catalog_site site);
+// A site that has nothing but a name.
+uint32_t catalog_add_named_site(catalog *all, const char *name);
 // The id of a site that was added earlier, or 0.
 uint32_t catalog_find_site(const catalog *all, catalog_site site);
 uint32_t catalog_add_process(catalog *all, catalog_process process);
@@ -127,7 +130,7 @@ void catalog_set_process(catalog *all, uint32_t id, catalog_process process);
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track);
 // Adds to the count of a diagnostic. Returns its id, by which catalog_recount() can add more.
 uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+    JUDDER_PRINTF_(4, 5);
 void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more);
 
 // The fields of a thread's track, as plain numbers.

@@ -43,15 +43,15 @@ frequency_meter *meter_open(trace_writer *writer, meter_options options) {
 
 static uint32_t add_counter(frequency_meter *meter, const char *subject, const char *unit) {
     catalog *all = meter->catalog;
-    jd_buffer name = {0};
-    jd_put_format(&name, "%s %s", catalog_string(all, meter->device.name), subject);
+
     catalog_track counter = {
         .kind = TRACK_COUNTER, .parent = meter->residency, .process = meter->device.process};
-    counter.name = catalog_add_text(all, (const char *)name.items, name.count);
+    counter.name =
+        catalog_add_format(all, "%s %s", catalog_string(all, meter->device.name), subject);
     counter.system = catalog_add_string(all, FREQUENCY_SYSTEM);
     if (!meter->is_gpu) counter.group = catalog_add_string(all, "Clocks");
     counter.unit = catalog_add_string(all, unit);
-    ARRAY_FREE(name);
+
     return catalog_add_track(all, counter);
 }
 
@@ -61,11 +61,6 @@ static void add_tracks(frequency_meter *meter) {
     if (meter->is_gpu) meter->residency = catalog_add_track(meter->catalog, meter->device);
     meter->clock = add_counter(meter, "clock", "Hz");
     if (meter->is_gpu) meter->levels_used = add_counter(meter, "levels used", "");
-}
-
-static uint32_t site_named(frequency_meter *meter, const char *name) {
-    return catalog_add_site(meter->catalog,
-                            (catalog_site){.name = catalog_add_string(meter->catalog, name)});
 }
 
 static meter_level *present_level(frequency_meter *meter) {
@@ -100,7 +95,7 @@ static void write_level(frequency_meter *meter, const meter_level *level) {
     size_t depths = level->times[DEPTH_MEASURED] ? LEVEL_DEPTHS : 1;
     edge edges[2 * LEVEL_DEPTHS];
     for (size_t depth = 0; depth < depths; depth++) {
-        uint32_t site = site_named(meter, names[depth]);
+        uint32_t site = catalog_add_named_site(meter->catalog, names[depth]);
         edges[depth] = (edge){meter->window_start, site, EDGE_BEGIN};
         edges[2 * depths - 1 - depth] =
             (edge){meter->window_start + level->times[depth], site, EDGE_END};
@@ -125,8 +120,9 @@ static void close_window(frequency_meter *meter) {
         used++;
     }
     if (used) {
-        writer_zone(meter->writer, meter->residency, site_named(meter, "window"),
-                    meter->window_start, meter->time);
+        writer_zone(meter->writer, meter->residency,
+                    catalog_add_named_site(meter->catalog, "window"), meter->window_start,
+                    meter->time);
         count_levels(meter, meter->window_start, used);
     }
     meter->window_start = meter->time;

@@ -49,8 +49,7 @@ static void merge_samples(run *into, const run *next, bool of_integers) {
 }
 
 // There must be room for one more run.
-__attribute__((always_inline)) static inline void add(run_list *list, const run *next,
-                                                      bool of_zones) {
+ALWAYS_INLINE static inline void add(run_list *list, const run *next, bool of_zones) {
     uint32_t depth = of_zones ? next->depth : 0;
     if (UNLIKELY(depth >= list->latest.count)) ARRAY_COVER(list->latest, depth);
     uint32_t latest = list->latest.items[depth];
@@ -63,8 +62,8 @@ __attribute__((always_inline)) static inline void add(run_list *list, const run 
     }
 }
 
-__attribute__((always_inline)) static inline void add_within(run_list *list, const run *next,
-                                                             bool of_zones, time_range window) {
+ALWAYS_INLINE static inline void add_within(run_list *list, const run *next, bool of_zones,
+                                            time_range window) {
     bool reaches_in = of_zones && next->longest >> list->shift && next->end > window.from;
     if (next->start < window.to && (next->start >= window.from || reaches_in))
         add(list, next, of_zones);
@@ -269,8 +268,7 @@ void runs_encode(const run_list *list, jd_buffer *out) {
     }
 }
 
-__attribute__((always_inline)) static inline run decode_run(jd_reader *in, bool of_zones,
-                                                            int64_t reference) {
+ALWAYS_INLINE static inline run decode_run(jd_reader *in, bool of_zones, int64_t reference) {
     uint64_t tag = jd_get_upto(in, (DEPTH_LIMIT << TAG_DEPTH_SHIFT) - 1);
     bool merged = tag & TAG_MERGED;
     run item = {.start = get_time(in, reference)};
@@ -294,8 +292,8 @@ __attribute__((always_inline)) static inline run decode_run(jd_reader *in, bool 
     return item;
 }
 
-__attribute__((always_inline)) static inline bool add_encoded(run_list *list, jd_reader in,
-                                                              time_range window, bool of_zones) {
+ALWAYS_INLINE static inline bool add_encoded(run_list *list, jd_reader in, time_range window,
+                                             bool of_zones) {
     enum { SHORTEST_RUN = 4 }; // bytes
     while (jd_left(&in)) {
         int64_t reference = 0;

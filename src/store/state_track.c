@@ -9,10 +9,8 @@ static void make_track(state_track *states) {
                                                            .parent = states->thread,
                                                            .process = thread->process,
                                                            .tid = thread->tid});
-    for (int state = 0; state < THREAD_STATES; state++) {
-        uint32_t name = catalog_add_string(all, thread_state_name((thread_state)state));
-        states->sites[state] = catalog_add_site(all, (catalog_site){.name = name});
-    }
+    for (thread_state state = 0; state < THREAD_STATES; state++)
+        states->sites[state] = catalog_add_named_site(all, thread_state_name(state));
 }
 
 static void write_edge(state_track *states, edge_kind kind, int64_t time) {

@@ -17,12 +17,11 @@ int temporary_file(void) {
     if (file >= 0) return file;
 
     // Some file systems can only have a name taken away.
-    jd_buffer path = {0};
-    jd_put_format(&path, "%s/judder-XXXXXX", temporary_directory());
-    file = mkostemp((char *)path.items, O_CLOEXEC);
+    char *path = jd_make_text("%s/judder-XXXXXX", temporary_directory());
+    file = mkostemp(path, O_CLOEXEC);
     int failure = errno;
-    if (file >= 0) unlink((char *)path.items);
-    ARRAY_FREE(path);
+    if (file >= 0) unlink(path);
+    free(path);
     errno = failure;
     return file;
 }

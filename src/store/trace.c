@@ -18,17 +18,12 @@ chunk_source trace_source(trace *file) {
     return (chunk_source){.file = file->file, .scratch_file = &file->scratch_file};
 }
 
-static char *finish_text(jd_buffer text) { return (char *)text.items; }
-
 void trace_note_damage(trace *file, uint64_t offset) {
     pthread_mutex_lock(&file->damage_lock);
     jd_map_put(&file->damaged, offset, 1);
-    if (!file->damage_message) {
-        jd_buffer text = {0};
-        jd_put_format(&text, "%s is damaged at byte %" PRIu64 "; showing the rest", file->path,
-                      offset);
-        file->damage_message = finish_text(text);
-    }
+    if (!file->damage_message)
+        file->damage_message =
+            jd_make_text("%s is damaged at byte %" PRIu64 "; showing the rest", file->path, offset);
     pthread_mutex_unlock(&file->damage_lock);
 }
 
@@ -166,13 +161,10 @@ void trace_build_top(trace *file, bool with_roots, uint64_t rest, track_ends *en
 
 static void describe_cut(trace *file) {
     char duration[UNIT_TEXT_SIZE];
-    jd_buffer text = {0};
-    jd_put_format(&text,
-                  "%s stops short at byte %" PRIu64 ": it was cut, its recorder died, or it is "
-                  "still being written; showing the %s before that",
-                  file->path, file->size,
-                  jd_format_duration(duration, (double)file->latest.duration));
-    file->cut_message = finish_text(text);
+    file->cut_message = jd_make_text(
+        "%s stops short at byte %" PRIu64 ": it was cut, its recorder died, or it is "
+        "still being written; showing the %s before that",
+        file->path, file->size, jd_format_duration(duration, (double)file->latest.duration));
 }
 
 static void load_index(trace *file) {

@@ -20,7 +20,7 @@ static recording start_recording(writer_options options) {
     made.writer = writer_create(made.memory, options);
     catalog *all = writer_catalog(made.writer);
     made.thread = catalog_add_track(all, (catalog_track){.kind = TRACK_THREAD});
-    made.site = catalog_add_site(all, (catalog_site){.name = catalog_add_string(all, "tick")});
+    made.site = catalog_add_named_site(all, "tick");
     return made;
 }
 
@@ -85,8 +85,7 @@ TEST(the_deepest_nesting_and_the_latest_time_are_kept) {
 TEST(the_catalog_is_interned_mended_and_brought_up_to_date) {
     recording made = start_recording((writer_options){0});
     catalog *all = writer_catalog(made.writer);
-    assert_int_equal(catalog_add_site(all, (catalog_site){.name = catalog_add_string(all, "tick")}),
-                     made.site);
+    assert_int_equal(catalog_add_named_site(all, "tick"), made.site);
     catalog_diagnose(all, "gap", UINT32_MAX, "dropped");
     writer_flush(made.writer, 1);
     catalog_diagnose(all, "gap", 2, "dropped");

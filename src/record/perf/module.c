@@ -168,12 +168,8 @@ static void read_rule(Dwarf_Frame *frame, code_point *point) {
 }
 
 static uint32_t site_of_unknown_code(const module *code, catalog *all, uint32_t system) {
-    jd_buffer name = {0};
-    jd_put_format(&name, code->name[0] == '[' ? "%s" : "[%s]", code->name);
-    catalog_site site = {.name = catalog_add_string(all, (const char *)name.items),
-                         .system = system};
-    ARRAY_FREE(name);
-    return catalog_add_site(all, site);
+    uint32_t name = catalog_add_format(all, code->name[0] == '[' ? "%s" : "[%s]", code->name);
+    return catalog_add_site(all, (catalog_site){.name = name, .system = system});
 }
 
 static code_point look_up(module *code, uint64_t offset, catalog *all) {

@@ -133,11 +133,6 @@ static stack_outcome unwind(stack_reader *reader, const address_space *space,
     return STACK_CUT;
 }
 
-static void add_placeholder(stack_reader *reader, const char *name) {
-    catalog_site site = {.name = catalog_add_string(reader->catalog, name)};
-    ARRAY_PUSH(reader->sites, catalog_add_site(reader->catalog, site));
-}
-
 static size_t count_own_frames(const stack_reader *reader) {
     size_t count = reader->frames.count;
     while (count && reader->frames.items[count - 1].code->is_runtime) count--;
@@ -151,7 +146,9 @@ const site_list *stacks_read(stack_reader *reader, const address_space *space,
     reader->samples++;
     reader->sites.count = 0;
     size_t count = outcome == STACK_WHOLE ? count_own_frames(reader) : reader->frames.count;
-    if (outcome == STACK_CUT) add_placeholder(reader, count ? "[unknown callers]" : "[unknown]");
+    if (outcome == STACK_CUT)
+        ARRAY_PUSH(reader->sites, catalog_add_named_site(
+                                      reader->catalog, count ? "[unknown callers]" : "[unknown]"));
     // The outermost function is surely the program's own, and as a caller it would have a frame.
     if (outcome == STACK_WHOLE && count > 1) {
         const stack_frame *outermost = &reader->frames.items[count - 1];

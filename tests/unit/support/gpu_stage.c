@@ -8,7 +8,7 @@ gpu_stage stage_begin(void) {
     gpu_stage self = {.memory = memfd_create("trace", 0)};
     self.writer = writer_create(self.memory, (writer_options){.block_items = 32});
     catalog *all = self.all = writer_catalog(self.writer);
-    self.site = catalog_add_site(all, (catalog_site){.name = catalog_add_string(all, "zone")});
+    self.site = catalog_add_named_site(all, "zone");
     self.thread = catalog_add_track(all, (catalog_track){.kind = TRACK_THREAD, .tid = 7});
     self.frames = catalog_add_track(all, (catalog_track){.kind = TRACK_FRAMES, .tid = 7});
     self.graphics = stage_track_under(&self, 0, TRACK_GPU);
