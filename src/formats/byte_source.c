@@ -12,7 +12,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "store/temporary.h"
+#include "base/files.h"
 
 enum { LAYER_LIMIT = 5, READ_SIZE = 256 << 10, LONG_READ_BYTES = 8 << 20 };
 
@@ -281,14 +281,13 @@ void bytes_inflate(byte_source *source) { add_layer(source, &codings[0]); }
 int bytes_seekable(byte_source *source, jd_error *error) {
     if (source->is_seekable) return source->file;
     if (source->copy >= 0) return source->copy;
-    bool is_written = (source->copy = temporary_file()) >= 0;
-    for (jd_reader window; is_written && (window = bytes_peek(source, 1), jd_left(&window));) {
-        ssize_t size = write(source->copy, window.at, jd_left(&window));
-        if (size > 0) bytes_skip(source, (size_t)size);
-        is_written = size > 0 || errno == EINTR;
+    int failure = (source->copy = temporary_file()) < 0 ? errno : 0;
+    for (jd_reader window; !failure && (window = bytes_peek(source, 1), jd_left(&window));) {
+        failure = write_all(source->copy, window.at, jd_left(&window));
+        bytes_skip(source, jd_left(&window));
     }
-    if (!is_written) temporary_failure(error, source->name, errno);
-    return is_written && bytes_get_state(source, error) != BYTES_FAILED ? source->copy : -1;
+    if (failure) temporary_failure(error, source->name, failure);
+    return !failure && bytes_get_state(source, error) != BYTES_FAILED ? source->copy : -1;
 }
 
 bytes_state bytes_get_state(const byte_source *source, jd_error *why) {

@@ -12,7 +12,7 @@
 
 #include <zlib.h>
 
-#include "store/temporary.h"
+#include "base/files.h"
 
 struct destination {
     const char *name;

@@ -3,7 +3,7 @@
 
 #include <stdarg.h>
 
-#include "store/temporary.h"
+#include "base/files.h"
 
 draft *draft_start(import_job *job) {
     draft *self = jd_alloc(1, sizeof *self);

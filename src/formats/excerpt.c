@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "analysis/zones.h"
+#include "base/files.h"
 #include "formats/excerpt_catalog.h"
 #include "formats/frame_source.h"
-#include "store/temporary.h"
 
 typedef struct {
     int64_t start;

@@ -2,20 +2,20 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "base/files.h"
 #include "formats/excerpt.h"
 
 static bool copy_file(trace *file, destination *out, jd_error *error) {
     enum { STEP = 1 << 20 };
     uint8_t *bytes = jd_alloc_uncleared(STEP);
     uint64_t size = trace_get_facts(file).file_size, done = 0;
-    for (ssize_t got = 1; done < size && got > 0; done += (uint64_t)GREATER(got, 0)) {
-        errno = EIO;
-        got = pread(trace_descriptor(file), bytes, LESSER(STEP, size - done), (off_t)done);
-        if (got > 0) destination_write(out, bytes, (size_t)got);
-        else jd_fail(error, "cannot read %s: %s", trace_path(file), strerror(errno));
-    }
+    for (size_t got;
+         (got = read_at(trace_descriptor(file), bytes, LESSER(STEP, size - done), done));
+         done += got)
+        destination_write(out, bytes, got);
+    if (done < size)
+        jd_fail(error, "cannot read %s: %s", trace_path(file), strerror(errno ? errno : EIO));
     free(bytes);
     return done == size;
 }

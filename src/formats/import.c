@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/temporary.h"
+#include "base/files.h"
 
 // The first that recognises an input gets it, so those with a magic number come first.
 static const input_format *const formats[] = {

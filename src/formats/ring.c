@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "event/ring.h"
 #include "formats/import.h"
 #include "ingest/source.h"
-#include "store/temporary.h"
 #include "store/write_lock.h"
 
 typedef struct {
@@ -40,14 +40,14 @@ static bool recognises(jd_reader head) {
 // ---- The copy
 
 // What lies past the end reads as zeros.
-static bool read_at(int file, uint64_t offset, void *into, size_t size) {
-    ssize_t got = pread(file, into, size, (off_t)offset);
-    memset((char *)into + GREATER(got, 0), 0, size - (size_t)GREATER(got, 0));
-    return got >= 0;
+static bool read_padded(int file, uint64_t offset, void *into, size_t size) {
+    size_t got = read_at(file, into, size, offset);
+    memset((char *)into + got, 0, size - got);
+    return got == size || !errno;
 }
 
 static bool read_original(void *context, uint64_t offset, void *into, size_t size) {
-    return read_at(((ring_reading *)context)->original, offset, into, size);
+    return read_padded(((ring_reading *)context)->original, offset, into, size);
 }
 
 static bool write_copy(void *context, uint64_t offset, const void *bytes, size_t size) {
@@ -112,7 +112,7 @@ static bool find_string(void *context, uint32_t id, char out[TEXT_LIMIT], uint32
 
 static void read_part(ring_reading *ring, jd_buffer *copy, uint64_t offset, size_t size) {
     ARRAY_RESERVE(*copy, size + 1);
-    read_at(ring->copy, offset, copy->items, size);
+    read_padded(ring->copy, offset, copy->items, size);
 }
 
 static void read_names(ring_reading *ring) {
@@ -133,7 +133,7 @@ static int by_number(const void *a, const void *b) {
 static void list_slots(ring_reading *ring) {
     for (uint32_t index = 0; index < ring->header.slot_count; index++) {
         ring_slot slot;
-        read_at(ring->copy, jd_slot_offset(index), &slot, sizeof slot);
+        read_padded(ring->copy, jd_slot_offset(index), &slot, sizeof slot);
         uint64_t owner = jd_pair(slot.facts.thread, slot.facts.flags & STREAM_INTERRUPTS);
         ARRAY_PUSH(ring->slots, (listed_slot){slot.number, slot.previous, slot.sealed_at, owner,
                                               index, slot.has_exited, 0});
@@ -170,7 +170,7 @@ static source_stream *open_stream(ring_reading *ring, ring_slot *slot) {
 }
 
 static void read_slot(ring_reading *ring, const listed_slot *listed, ring_slot *slot) {
-    read_at(ring->copy, jd_slot_offset(listed->index), slot, RING_SLOT_BYTES);
+    read_padded(ring->copy, jd_slot_offset(listed->index), slot, RING_SLOT_BYTES);
     const segment_block *words = jd_slot_block(slot);
     uint64_t count = jd_committed_words(&slot->writer, words);
     if (slot->open_count > OPEN_ZONE_LIMIT || count > jd_slot_words(slot)) {

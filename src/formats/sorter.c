@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "store/temporary.h"
+#include "base/files.h"
 
 enum {
     DEFAULT_MEMORY = 32 << 20,
@@ -92,11 +92,7 @@ static void sort_batch(batch *self) {
 // ---- Writing runs
 
 static void write_out(sorter *self, jd_buffer *out) {
-    for (size_t done = 0; done < out->count && !self->error;) {
-        ssize_t written = write(self->file, out->items + done, out->count - done);
-        if (written >= 0) done += (size_t)written;
-        else if (errno != EINTR) self->error = errno;
-    }
+    if (!self->error) self->error = write_all(self->file, out->items, out->count);
     self->file_size += out->count;
     out->count = 0;
 }
@@ -181,9 +177,8 @@ static void refill(sorter *self, run *from, size_t least) {
     size_t share = LESSER(self->memory / 2 / self->runs.count, READ_SIZE);
     size_t size = LESSER(GREATER(least, share), from->end - from->at);
     ARRAY_RESERVE(*held, held->count + size);
-    ssize_t got = pread(self->file, held->items + held->count, size, (off_t)from->at);
-    if (got == (ssize_t)size) held->count += size;
-    else self->error = got < 0 ? errno : EIO;
+    if (read_at(self->file, held->items + held->count, size, from->at) == size) held->count += size;
+    else self->error = errno ? errno : EIO;
     from->at += size;
 }
 

@@ -1,7 +1,7 @@
 #include "formats/tour.h"
 
+#include "base/files.h"
 #include "formats/sorter.h"
-#include "store/temporary.h"
 #include "store/walk.h"
 
 // Linux has no id above 2^22, and Perfetto takes none above 2^31.

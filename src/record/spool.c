@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "store/temporary.h"
+#include "base/files.h"
 
 enum { FRONT_BYTES = 4 << 20, RELEASE_BYTES = 64 << 20 };
 
@@ -41,7 +41,7 @@ static void read_piece(spool *queue) {
     size_t size = (size_t)LESSER(queue->written - queue->read, SPOOL_PIECE);
     ARRAY_RESERVE(queue->front, queue->front.count + size);
     uint8_t *into = queue->front.items + queue->front.count;
-    if (pread(queue->file, into, size, (off_t)queue->read) != (ssize_t)size) memset(into, 0, size);
+    if (read_at(queue->file, into, size, queue->read) != size) memset(into, 0, size);
     queue->front.count += size;
     if (queue->read / RELEASE_BYTES != (queue->read + size) / RELEASE_BYTES)
         fallocate(queue->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, (off_t)queue->read);

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
+
 // The XDG specification has a relative path ignored.
 static bool find_path(char path[PATH_MAX]) {
     const char *base = getenv("XDG_CONFIG_HOME"), *under = "";
@@ -27,15 +29,6 @@ static void make_directories_above(char *path) {
         mkdir(path, 0700);
         *slash = '/';
     }
-}
-
-static bool write_all(int file, const jd_buffer *text) {
-    for (size_t done = 0; done < text->count;) {
-        ssize_t written = write(file, text->items + done, text->count - done);
-        if (written < 0) return false;
-        done += (size_t)written;
-    }
-    return true;
 }
 
 bool settings_look_sound(const jd_buffer *text) {
@@ -67,7 +60,8 @@ bool settings_save(const jd_buffer *text, jd_error *error) {
     int file = mkostemp(draft, O_CLOEXEC);
     if (file < 0) return jd_fail(error, "cannot write %s: %s", path, strerror(errno));
 
-    bool is_saved = write_all(file, text) && fsync(file) == 0 && rename(draft, path) == 0;
+    bool is_saved = write_all(file, text->items, text->count) == 0 && fsync(file) == 0 &&
+                    rename(draft, path) == 0;
     if (!is_saved) {
         jd_fail(error, "cannot write %s: %s", path, strerror(errno));
         unlink(draft);

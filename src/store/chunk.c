@@ -2,8 +2,9 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
+
+#include "base/files.h"
 
 // The high bit and the line ending show up a transfer that took the file for text.
 static const uint8_t file_magic[8] = {0x89, 'J', 'U', 'D', 'D', 'R', '\r', '\n'};
@@ -43,12 +44,8 @@ void sink_file_header(chunk_sink *sink) {
 }
 
 void sink_flush(chunk_sink *sink) {
-    for (size_t done = 0; done < sink->unwritten.count && !sink->error;) {
-        ssize_t written =
-            write(sink->file, sink->unwritten.items + done, sink->unwritten.count - done);
-        if (written >= 0) done += (size_t)written;
-        else if (errno != EINTR) sink->error = errno;
-    }
+    if (!sink->error)
+        sink->error = write_all(sink->file, sink->unwritten.items, sink->unwritten.count);
     sink->unwritten.count = 0;
 }
 
@@ -91,17 +88,6 @@ void sink_free(chunk_sink *sink) {
 }
 
 // ---- Reading
-
-// Returns how many bytes there were.
-static size_t read_at(int file, void *into, size_t size, uint64_t offset) {
-    size_t done = 0;
-    while (done < size && offset < SCRATCH_BASE) {
-        ssize_t got = pread(file, (char *)into + done, size - done, (off_t)(offset + done));
-        if (got > 0) done += (size_t)got;
-        else if (got == 0 || errno != EINTR) break;
-    }
-    return done;
-}
 
 header_state judge_file_header(jd_reader head, uint32_t *version) {
     uint8_t bytes[FILE_HEADER_SIZE];

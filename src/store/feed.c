@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/temporary.h"
+#include "base/files.h"
 #include "store/trace_private.h"
 #include "store/write_lock.h"
 

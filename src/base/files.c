@@ -1,4 +1,4 @@
-#include "store/temporary.h"
+#include "base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,6 +6,26 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
+
+int write_all(int file, const void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(file, (const char *)data + done, size - done);
+        if (written >= 0) done += (size_t)written;
+        else if (errno != EINTR) return errno;
+    }
+    return 0;
+}
+
+size_t read_at(int file, void *into, size_t size, uint64_t offset) {
+    size_t done = 0;
+    while (done < size) {
+        errno = 0;
+        ssize_t got = pread(file, (char *)into + done, size - done, (off_t)(offset + done));
+        if (got > 0) done += (size_t)got;
+        else if (errno != EINTR) break;
+    }
+    return done;
+}
 
 static const char *temporary_directory(void) {
     const char *directory = getenv("TMPDIR");
