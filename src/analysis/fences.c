@@ -72,13 +72,9 @@ typedef struct {
 } staircase;
 
 static uint32_t first_to_reach(const staircase *fence, uint64_t awaited) {
-    size_t low = 0, high = fence->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (fence->steps[middle].value < awaited) low = middle + 1;
-        else high = middle;
-    }
-    return low < fence->count ? fence->steps[low].signal + 1 : 0;
+    size_t at;
+    BISECT(at, fence->count, fence->steps[at].value < awaited);
+    return at < fence->count ? fence->steps[at].signal + 1 : 0;
 }
 
 static void resolve_waits(fence_index *fences, uint32_t fence_count) {
@@ -129,13 +125,9 @@ const fence_index *trace_fences(trace *file) {
 // ---- Searching
 
 size_t first_fence_event(const fence_events *events, int64_t time) {
-    size_t low = 0, high = events->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (events->items[middle].time < time) low = middle + 1;
-        else high = middle;
-    }
-    return low;
+    size_t at;
+    BISECT(at, events->count, events->items[at].time < time);
+    return at;
 }
 
 const fence_event *find_worst_stall(const fence_index *fences, uint32_t track, time_range range) {

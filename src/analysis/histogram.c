@@ -19,13 +19,9 @@ static void place_edges(histogram *result, int64_t shortest, int64_t longest) {
 }
 
 static size_t bin_of(const histogram *result, uint64_t duration) {
-    size_t low = 0, high = result->bin_count - 1;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (duration < (uint64_t)result->edges[middle + 1]) high = middle;
-        else low = middle + 1;
-    }
-    return low;
+    size_t bin;
+    BISECT(bin, result->bin_count - 1, (uint64_t)result->edges[bin + 1] <= duration);
+    return bin;
 }
 
 // ---- Reading blocks

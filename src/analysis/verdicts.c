@@ -64,16 +64,11 @@ static void merge_spans(span_list *spans) {
 }
 
 static int64_t time_covered(const span_list *spans, time_range range) {
-    size_t low = 0, high = spans->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (spans->items[middle].to <= range.from) low = middle + 1;
-        else high = middle;
-    }
+    size_t at;
+    BISECT(at, spans->count, spans->items[at].to <= range.from);
     int64_t total = 0;
-    for (; low < spans->count && spans->items[low].from < range.to; low++)
-        total +=
-            LESSER(spans->items[low].to, range.to) - GREATER(spans->items[low].from, range.from);
+    for (; at < spans->count && spans->items[at].from < range.to; at++)
+        total += LESSER(spans->items[at].to, range.to) - GREATER(spans->items[at].from, range.from);
     return total;
 }
 
@@ -215,14 +210,11 @@ void judge_free(frame_judge *judge) {
 // A bound holds until the next one, and the first also before it.
 static int64_t error_during(const judged_queue *queue, time_range frame) {
     const trace_sample *errors = queue->errors.items;
-    size_t low = 0, high = queue->errors.count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (errors[middle].time <= frame.from) low = middle;
-        else high = middle;
-    }
+    size_t first;
+    BISECT(first, GREATER(queue->errors.count, 1) - 1, errors[first + 1].time <= frame.from);
     int64_t most = 0;
-    for (size_t i = low; i < queue->errors.count && (i == low || errors[i].time < frame.to); i++)
+    for (size_t i = first; i < queue->errors.count && (i == first || errors[i].time < frame.to);
+         i++)
         most = GREATER(most, LESSER(errors[i].integer, TIME_LIMIT));
     return most;
 }

@@ -32,16 +32,12 @@ static void list_awaited(contention *state, const lock_use_array *waiting) {
 }
 
 static bool is_awaited(const lock_use_array *awaited, const lock_use *hold) {
-    size_t low = 0, high = awaited->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const lock_use *wait = &awaited->items[middle];
-        if (wait->lock != hold->lock ? wait->lock < hold->lock : wait->end <= hold->start)
-            low = middle + 1;
-        else high = middle;
-    }
-    return low < awaited->count && awaited->items[low].lock == hold->lock &&
-           awaited->items[low].start < hold->end;
+    const lock_use *waits = awaited->items;
+    size_t at;
+    BISECT(at, awaited->count,
+           waits[at].lock != hold->lock ? waits[at].lock < hold->lock
+                                        : waits[at].end <= hold->start);
+    return at < awaited->count && waits[at].lock == hold->lock && waits[at].start < hold->end;
 }
 
 // Moves the holds that are within some wait to `contended`. Of the others it keeps only those that

@@ -71,14 +71,11 @@ static int64_t extrapolate(timebase *base, knot from, uint64_t ticks) {
     return from.ns + llround(fmin(fmax(away * timebase_tick_ns(base), -most), most));
 }
 
+// The first, for ticks that are before all.
 static size_t knot_before(const timebase *base, uint64_t ticks) {
-    size_t low = 0, high = base->knots.count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (base->knots.items[middle].ticks <= ticks) low = middle;
-        else high = middle;
-    }
-    return low;
+    size_t at;
+    BISECT(at, base->knots.count - 1, base->knots.items[at + 1].ticks <= ticks);
+    return at;
 }
 
 static time_piece piece_between(knot from, knot to) {

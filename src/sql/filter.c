@@ -61,11 +61,7 @@ bool filter_allows_track(const sql_filter *filter, uint32_t track) {
     time_range range = filter->ranges[KEY_TRACK];
     if (track < range.from || track >= range.to) return false;
     if (!filter->lists_tracks) return true;
-    size_t low = 0, high = filter->tracks.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (filter->tracks.items[middle] < track) low = middle + 1;
-        else high = middle;
-    }
-    return low < filter->tracks.count && filter->tracks.items[low] == track;
+    size_t at;
+    BISECT(at, filter->tracks.count, filter->tracks.items[at] < track);
+    return at < filter->tracks.count && filter->tracks.items[at] == track;
 }

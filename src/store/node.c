@@ -58,14 +58,10 @@ void node_add_row(node *index, node_row row, const part *parts, size_t count) {
 }
 
 const node_row *node_find_row(const node *index, uint32_t track) {
-    size_t low = 0, high = index->rows.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (index->rows.items[middle].track < track) low = middle + 1;
-        else high = middle;
-    }
-    bool found = low < index->rows.count && index->rows.items[low].track == track;
-    return found ? &index->rows.items[low] : NULL;
+    size_t at;
+    BISECT(at, index->rows.count, index->rows.items[at].track < track);
+    bool found = at < index->rows.count && index->rows.items[at].track == track;
+    return found ? &index->rows.items[at] : NULL;
 }
 
 // Each part is stored as its difference from the part before it in the row.

@@ -75,16 +75,12 @@ stretch_array stretches_of_path(inquiry *self, uint32_t track, time_range range,
 }
 
 int64_t overlap_with(const stretch_array *stretches, time_range range) {
-    size_t low = 0, high = stretches->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (stretches->items[middle].time.to <= range.from) low = middle + 1;
-        else high = middle;
-    }
+    size_t at;
+    BISECT(at, stretches->count, stretches->items[at].time.to <= range.from);
     int64_t overlap = 0;
-    for (; low < stretches->count && stretches->items[low].time.from < range.to; low++)
-        overlap += LESSER(stretches->items[low].time.to, range.to) -
-                   GREATER(stretches->items[low].time.from, range.from);
+    for (; at < stretches->count && stretches->items[at].time.from < range.to; at++)
+        overlap += LESSER(stretches->items[at].time.to, range.to) -
+                   GREATER(stretches->items[at].time.from, range.from);
     return overlap;
 }
 

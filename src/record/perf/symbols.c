@@ -39,13 +39,9 @@ static int by_start(const void *a, const void *b) {
 }
 
 static const code_span *find_span(const span_table *table, uint64_t address) {
-    size_t low = 0, high = table->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (table->items[middle].start <= address) low = middle + 1;
-        else high = middle;
-    }
-    return low && address < table->items[low - 1].end ? &table->items[low - 1] : NULL;
+    size_t at;
+    BISECT(at, table->count, table->items[at].start <= address);
+    return at && address < table->items[at - 1].end ? &table->items[at - 1] : NULL;
 }
 
 // The linker leaves what it has discarded at address 0.
