@@ -25,11 +25,6 @@ typedef struct {
 } zone_copy;
 
 typedef struct {
-    uint32_t track;
-    part where;
-} listed_block;
-
-typedef struct {
     int64_t start;
     uint32_t track, depth;
 } clipped_zone;
@@ -274,14 +269,14 @@ static void carry_arguments(copying *self) {
 // ---- The whole
 
 static int by_offset(const void *left, const void *right) {
-    const listed_block *a = left, *b = right;
+    const track_part *a = left, *b = right;
     return ORDER(a->where.place.offset, b->where.place.offset);
 }
 
 // In the order of the file, which keeps the tracks abreast of each other for the index.
 static void copy_blocks(copying *self, progress_function *progress) {
     enum { LONG_COPY_BLOCKS = 500 };
-    ARRAY(listed_block) blocks = {0};
+    track_part_array blocks = {0};
     for (uint32_t id = 1; id < self->tracks.count; id++) {
         zone_copy *track = &self->tracks.items[id];
         track->range = range_of_track(self, id);
@@ -289,13 +284,13 @@ static void copy_blocks(copying *self, progress_function *progress) {
         track_walk walk;
         walk_start(&walk, &self->asking, id, track->range, WALK_FORWARD);
         while (walk_step(&walk))
-            if (!walk.row) ARRAY_PUSH(blocks, (listed_block){id, *walk.at});
+            if (!walk.row) ARRAY_PUSH(blocks, (track_part){id, *walk.at});
         walk_end(&walk);
     }
     ARRAY_SORT(blocks, by_offset);
     block *content = &self->asking.content;
     for (size_t i = 0; i < blocks.count; i++) {
-        const listed_block *next = &blocks.items[i];
+        const track_part *next = &blocks.items[i];
         if (progress && blocks.count > LONG_COPY_BLOCKS) progress("copying", i, blocks.count);
         if (self->tracks.items[next->track].is_done ||
             !query_block(&self->asking, next->track, &next->where, READ_WHOLE, content))

@@ -10,11 +10,6 @@
 #include "store/trace_private.h"
 #include "store/write_lock.h"
 
-typedef struct {
-    uint32_t track;
-    part where;
-} tail_block;
-
 struct trace_feed {
     pthread_mutex_t newest_lock;
     trace *newest;
@@ -27,7 +22,7 @@ struct trace_feed {
 
     pthread_mutex_t work_lock; // over the rest, and held while an edition is made
     uint64_t scanned;          // the offset up to which `tail` is complete
-    ARRAY(tail_block) tail;    // the blocks that are in no node yet
+    track_part_array tail;     // the blocks that are in no node yet
     track_ends ends;
 };
 
@@ -95,7 +90,7 @@ static void extend_tail(trace_feed *feed, trace *next, chunk_source *source) {
         bool is_block = is_whole && found.kind == CHUNK_BLOCK;
         if (is_block && block_decode(&content, source, found.payload, READ_WHOLE))
             ARRAY_PUSH(feed->tail,
-                       (tail_block){content.track, {{.offset = at}, extent_of_block(&content)}});
+                       (track_part){content.track, {{.offset = at}, extent_of_block(&content)}});
         else if (is_block || !is_whole) trace_note_damage(next, at);
         at = is_whole ? found.end : chunk_next_header(source, at + 1, next->checkpoint_at);
     }
@@ -103,27 +98,12 @@ static void extend_tail(trace_feed *feed, trace *next, chunk_source *source) {
     block_free(&content);
 }
 
-static int by_track_then_offset(const void *left, const void *right) {
-    const tail_block *a = left, *b = right;
-    return a->track != b->track ? ORDER(a->track, b->track)
-                                : ORDER(a->where.place.offset, b->where.place.offset);
-}
-
 // An epoch without summaries or tiers: it has a million zones at most, and the cache keeps their
 // runs from one edition to the next.
 static uint64_t write_tail(trace_feed *feed, trace *next) {
     node epoch = {0};
-    ARRAY(part) parts = {0};
-    ARRAY_SORT(feed->tail, by_track_then_offset);
-    for (size_t i = 0; i < feed->tail.count; i++) {
-        uint32_t track = feed->tail.items[i].track;
-        ARRAY_PUSH(parts, feed->tail.items[i].where);
-        if (i + 1 < feed->tail.count && feed->tail.items[i + 1].track == track) continue;
-        node_add_row(&epoch, (node_row){.track = track}, parts.items, parts.count);
-        parts.count = 0;
-    }
+    node_add_rows(&epoch, &feed->tail);
     uint64_t root = epoch.rows.count ? trace_add_node(next, &epoch) : 0;
-    ARRAY_FREE(parts);
     node_free(&epoch);
     return root;
 }

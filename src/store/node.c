@@ -57,6 +57,22 @@ void node_add_row(node *index, node_row row, const part *parts, size_t count) {
     finish_row(index, row);
 }
 
+static int by_track_then_offset(const void *left, const void *right) {
+    const track_part *a = left, *b = right;
+    return a->track != b->track ? ORDER(a->track, b->track)
+                                : ORDER(a->where.place.offset, b->where.place.offset);
+}
+
+void node_add_rows(node *index, track_part_array *parts) {
+    ARRAY_SORT(*parts, by_track_then_offset);
+    for (size_t first = 0, end = 0; first < parts->count; first = end) {
+        uint32_t track = parts->items[first].track;
+        for (; end < parts->count && parts->items[end].track == track; end++)
+            ARRAY_PUSH(index->parts, parts->items[end].where);
+        finish_row(index, (node_row){.track = track, .part_count = end - first});
+    }
+}
+
 const node_row *node_find_row(const node *index, uint32_t track) {
     size_t at;
     BISECT(at, index->rows.count, index->rows.items[at].track < track);

@@ -34,6 +34,13 @@ typedef struct {
 
 typedef struct {
     uint32_t track;
+    part where;
+} track_part;
+
+typedef ARRAY(track_part) track_part_array;
+
+typedef struct {
+    uint32_t track;
     int shift;              // of the tier
     uint64_t summary, tier; // offsets, or 0
     size_t first_part, part_count;
@@ -63,6 +70,8 @@ static inline bool extent_meets(const extent *holds, time_range range) {
 
 // Appends a row with at least one part, and fills in its derived fields.
 void node_add_row(node *index, node_row row, const part *parts, size_t count);
+// Sorts the parts, and adds a row for each of their tracks to an empty node.
+void node_add_rows(node *index, track_part_array *parts);
 // NULL if the node has no such track.
 const node_row *node_find_row(const node *index, uint32_t track);
 

@@ -90,44 +90,25 @@ bool trace_load_catalog(trace *file, chunk_source *source, uint64_t known) {
     return sound;
 }
 
-typedef struct {
-    uint32_t track;
-    size_t order;
-    part root;
-} rooted_track;
-
-static int by_track_then_order(const void *left, const void *right) {
-    const rooted_track *a = left, *b = right;
-    return a->track != b->track ? ORDER(a->track, b->track) : ORDER(a->order, b->order);
-}
-
 static void build_top(trace *file, const place_array *roots) {
-    ARRAY(rooted_track) found = {0};
+    track_part_array found = {0};
     query asking = query_start(file, NULL);
     for (size_t i = 0; i < roots->count; i++) {
         const node *root = query_node(&asking, roots->items[i], INDEX_LEVELS);
         for (size_t k = 0; k < root->rows.count; k++) {
             const node_row *row = &root->rows.items[k];
             if (catalog_get_track(&file->catalog, row->track)->exists)
-                ARRAY_PUSH(found, (rooted_track){row->track, i, {roots->items[i], row->holds}});
+                ARRAY_PUSH(found, (track_part){row->track, {roots->items[i], row->holds}});
         }
         query_release(&asking, root);
     }
     query_end(&asking);
-    ARRAY_SORT(found, by_track_then_order);
 
     node_free(&file->top);
     file->top.level = INDEX_LEVELS;
-    ARRAY(part) parts = {0};
-    for (size_t i = 0; i < found.count; i++) {
-        ARRAY_PUSH(parts, found.items[i].root);
-        file->latest.duration = GREATER(file->latest.duration, found.items[i].root.holds.last);
-        if (i + 1 < found.count && found.items[i + 1].track == found.items[i].track) continue;
-        node_add_row(&file->top, (node_row){.track = found.items[i].track}, parts.items,
-                     parts.count);
-        parts.count = 0;
-    }
-    ARRAY_FREE(parts);
+    node_add_rows(&file->top, &found);
+    for (size_t i = 0; i < file->top.rows.count; i++)
+        file->latest.duration = GREATER(file->latest.duration, file->top.rows.items[i].holds.last);
     ARRAY_FREE(found);
 }
 

@@ -71,7 +71,7 @@ void trace_forget_memos(trace *file);
 // ---- repair.c
 
 typedef enum {
-    SCAN_CATALOG = 1, // apply catalog chunks and checkpoints; only while opening
+    SCAN_CATALOG = 1, // apply catalog chunks; only while opening
     SCAN_BLOCKS = 2   // index the blocks
 } scan_work;
 
