@@ -19,8 +19,8 @@ int write_all(int file, const void *data, size_t size) {
 size_t read_at(int file, void *into, size_t size, uint64_t offset) {
     size_t done = 0;
     while (done < size) {
-        errno = 0;
         ssize_t got = pread(file, (char *)into + done, size - done, (off_t)(offset + done));
+        if (got == 0) errno = 0;
         if (got > 0) done += (size_t)got;
         else if (errno != EINTR) break;
     }

@@ -1,8 +1,8 @@
 // The codec of a block of zones.
 //
 // Edges become steps, and a begin with its end right behind it becomes one step, a leaf. Steps are
-// split over four columns, each compressed on its own. The first byte of a
-// varint and its other bytes have little in common, so they too go to different columns.
+// split over four columns, each compressed on its own. The first byte of a varint and its other
+// bytes have little in common, so they too go to different columns.
 #include <string.h>
 
 #define ZSTD_STATIC_LINKING_ONLY // for the name of one parameter, which may be refused
