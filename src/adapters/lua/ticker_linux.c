@@ -17,7 +17,7 @@
 #include <judder/judder.h>
 
 // It is ignored by default, debuggers pass it on in silence, and other profilers take SIGPROF.
-enum { TICK_SIGNAL = SIGURG, SECOND_NS = 1000000000 };
+enum { TICK_SIGNAL = SIGURG, NS_PER_SECOND = 1000000000 };
 
 typedef enum { STOPPED, BY_TASK_CLOCK, BY_CPU_TIMER } ticker_source;
 
@@ -60,7 +60,7 @@ static bool open_task_clock(void) {
 }
 
 static void wind_cpu_timer(const ticker *own) {
-    struct timespec period = {own->period_ns / SECOND_NS, own->period_ns % SECOND_NS};
+    struct timespec period = {own->period_ns / NS_PER_SECOND, own->period_ns % NS_PER_SECOND};
     timer_settime(own->cpu_timer, 0, &(struct itimerspec){period, period}, NULL);
 }
 

@@ -2,7 +2,9 @@
 #ifndef JUDDER_BASE_OS_WINDOWS_H
 #define JUDDER_BASE_OS_WINDOWS_H
 
+#ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
+#endif
 #include <windows.h>
 
 enum { WIDE_PATH_SIZE = 1024 };
