@@ -5,14 +5,26 @@
 #   TESTS    for CTest, such as '-L unit' or '-R crash'
 #   BENCH    for the benchmark
 #   FILES    the C files to lint or format, in place of everything
+#   PREFIX   where to install, under DESTDIR if that is set
 
 BUILD ?= build
+PREFIX ?= /usr/local
 
-.PHONY: all demo test bench lint format clean
+.PHONY: all install uninstall package demo test bench lint format clean
 
 all:
 	@scripts/setup build
 	@scripts/build $(BUILD) $(OPTIONS)
+
+install: all
+	@scripts/install $(BUILD) "$(PREFIX)"
+
+uninstall: all
+	@scripts/install $(BUILD) "$(PREFIX)" --remove
+
+package: all
+	@scripts/setup package
+	@scripts/package $(BUILD)
 
 demo: all
 	$(BUILD)/judder record -o $(BUILD)/demo.judder -- $(BUILD)/examples/game

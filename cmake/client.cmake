@@ -1,7 +1,9 @@
 # libjudder, static and shared: libc and threads only.
 
-# The part of the lower layers that goes into programs. Its symbols all start with jd_.
-set(JUDDER_PORTABLE_SOURCES
+# With the part of the lower layers that goes into programs. Its symbols all start with jd_.
+file(GLOB client_common CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     src/event/*.c src/report/*.c src/client/*.c src/client/os/pages.c)
+list(PREPEND client_common
     src/base/address.c
     src/base/clock.c
     src/base/error.c
@@ -10,32 +12,39 @@ set(JUDDER_PORTABLE_SOURCES
     src/base/table.c
     src/base/units.c
     src/base/utf8.c)
-file(GLOB JUDDER_CLIENT_SOURCES CONFIGURE_DEPENDS src/event/*.c src/report/*.c src/client/*.c)
+set(client_posix src/base/os/posix.c src/client/os/posix.c src/client/os/posix_io.c)
+set(client_linux src/base/os/linux.c src/client/os/linux_segment.c src/client/os/linux_threads.c
+                 src/client/os/elf.c)
+set(client_unix src/base/os/unix.c src/client/os/unix.c)
+set(client_windows src/base/os/windows.c src/client/os/windows.c src/client/os/windows_io.c)
+set(client_no_recorder src/client/os/no_recorder.c)
 
-# "unix" is any other POSIX system, such as macOS. It builds on Linux too, which is how it is tested.
+# "unix" is any other POSIX system, such as macOS. The tests ask for its files on Linux.
 if(WIN32)
-  set(system windows)
-elseif(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
-  set(system linux)
+  set(client_system ${client_windows} ${client_no_recorder})
+elseif(CMAKE_SYSTEM_NAME MATCHES "Linux|Android" AND NOT JUDDER_SYSTEM STREQUAL "unix")
+  set(client_system ${client_posix} ${client_linux})
 else()
-  set(system unix)
+  set(client_system ${client_posix} ${client_unix} ${client_no_recorder})
 endif()
-set(JUDDER_SYSTEM ${system} CACHE STRING "Which of the client's system files: linux, unix or windows")
-set(posix base/os/posix.c client/os/posix.c client/os/posix_io.c)
-set(for_linux ${posix} base/os/linux.c client/os/linux_segment.c client/os/linux_threads.c
-              client/os/elf.c)
-set(for_unix ${posix} base/os/unix.c client/os/unix.c client/os/no_recorder.c)
-set(for_windows base/os/windows.c client/os/windows.c client/os/windows_io.c
-                client/os/no_recorder.c)
-list(TRANSFORM for_${JUDDER_SYSTEM} PREPEND src/ OUTPUT_VARIABLE JUDDER_SYSTEM_SOURCES)
 
-function(judder_add_client target type)
-  add_library(${target} ${type} ${JUDDER_PORTABLE_SOURCES} ${JUDDER_CLIENT_SOURCES}
-                                ${JUDDER_SYSTEM_SOURCES} src/client/os/pages.c)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME judder C_VISIBILITY_PRESET hidden
-                                             POSITION_INDEPENDENT_CODE ON)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include
-                                       PRIVATE ${PROJECT_SOURCE_DIR}/src)
+# A library that programs link as judder::NAME.
+function(judder_add_library target name type)
+  add_library(${target} ${type} ${ARGN})
+  add_library(judder::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  if(NOT JUDDER_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON FOLDER Judder)
+    # A project may define it for all of its directories.
+    target_compile_options(${target} PRIVATE -UJUDDER_DISABLE)
+  endif()
+endfunction()
+
+function(judder_add_client target name type)
+  judder_add_library(${target} ${name} ${type} ${client_common} ${client_system})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME judder C_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_include_directories(${target} BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   if(WIN32)
     target_link_libraries(${target} PUBLIC ws2_32)
@@ -50,11 +59,11 @@ function(judder_add_client target type)
   endif()
 endfunction()
 
-judder_add_client(judder_static STATIC)
-add_library(judder::judder ALIAS judder_static)
+judder_add_client(judder_static judder STATIC)
 
-judder_add_client(judder_shared SHARED)
-add_library(judder::shared ALIAS judder_shared)
+judder_add_client(judder_shared shared SHARED)
+set_target_properties(judder_shared PROPERTIES VERSION ${JUDDER_VERSION}
+                                               SOVERSION ${JUDDER_VERSION_MAJOR})
 # Editors and clang-tidy need each source once.
 set_target_properties(judder_shared PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_definitions(judder_shared PRIVATE JUDDER_SHARED_LIBRARY=true)

@@ -1,7 +1,7 @@
 # libjudder_lua.a, the adapter for Lua 5.4. A project with a Lua of its own names that target in
 # JUDDER_LUA_TARGET.
 
-if(NOT JUDDER_LUA_TARGET AND JUDDER_TOOL)
+if(NOT JUDDER_LUA_TARGET AND JUDDER_IS_TOP_LEVEL AND JUDDER_TOOL)
   find_package(PkgConfig REQUIRED)
   pkg_search_module(JUDDER_LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
   set(JUDDER_LUA_TARGET PkgConfig::JUDDER_LUA)
@@ -11,8 +11,7 @@ if(NOT JUDDER_LUA_TARGET)
 endif()
 
 file(GLOB JUDDER_LUA_SOURCES CONFIGURE_DEPENDS src/adapters/lua/*.c)
-add_library(judder_lua STATIC ${JUDDER_LUA_SOURCES})
-add_library(judder::lua ALIAS judder_lua)
-set_target_properties(judder_lua PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+judder_add_library(judder_lua lua STATIC ${JUDDER_LUA_SOURCES})
+set_target_properties(judder_lua PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_definitions(judder_lua PRIVATE _GNU_SOURCE)
 target_link_libraries(judder_lua PUBLIC judder::judder ${JUDDER_LUA_TARGET} rt)

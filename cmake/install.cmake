@@ -1,0 +1,94 @@
+# What `make install` and the packages hold. Each installed file finds the others by a relative path.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(staged ${PROJECT_BINARY_DIR}/package)
+
+# ---- The two-file form
+
+file(GLOB_RECURSE inputs CONFIGURE_DEPENDS include/* src/adapters/* src/base/* src/client/*
+     src/event/* src/report/*)
+set(two_files ${PROJECT_BINARY_DIR}/share/judder)
+add_custom_command(
+  OUTPUT ${two_files}/judder.c
+  COMMAND ${CMAKE_COMMAND} -DDIRECTORY=${two_files} -DVERSION=${JUDDER_VERSION}
+          "-Dclient_common=${client_common}" "-Dclient_posix=${client_posix}"
+          "-Dclient_linux=${client_linux}" "-Dclient_unix=${client_unix}"
+          "-Dclient_windows=${client_windows}" "-Dclient_no_recorder=${client_no_recorder}"
+          -P cmake/amalgamate.cmake
+  DEPENDS ${inputs} cmake/amalgamate.cmake LICENSE
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  COMMENT "Writing the two-file form"
+  VERBATIM)
+add_custom_target(judder_two_files ALL DEPENDS ${two_files}/judder.c)
+install(DIRECTORY ${two_files} TYPE DATA)
+
+# ---- The libraries
+#
+# The adapter for Lua is not among them: it has to be compiled against the host's own Lua.
+
+set(libraries judder_static judder_shared)
+list(TRANSFORM gpu_adapters PREPEND judder_ OUTPUT_VARIABLE adapter_libraries)
+install(TARGETS ${libraries} ${adapter_libraries} EXPORT judder
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/judder TYPE INCLUDE)
+
+set(cmake_directory ${CMAKE_INSTALL_LIBDIR}/cmake/judder)
+install(EXPORT judder NAMESPACE judder:: FILE judder-targets.cmake DESTINATION ${cmake_directory})
+configure_package_config_file(cmake/package/judder-config.cmake.in ${staged}/judder-config.cmake
+    INSTALL_DESTINATION ${cmake_directory} PATH_VARS CMAKE_INSTALL_DATADIR NO_SET_AND_CHECK_MACRO)
+write_basic_package_version_file(${staged}/judder-config-version.cmake VERSION ${JUDDER_VERSION}
+                                 COMPATIBILITY SameMajorVersion)
+install(FILES ${staged}/judder-config.cmake ${staged}/judder-config-version.cmake
+        DESTINATION ${cmake_directory})
+
+function(judder_install_pkg_config name description requires libs)
+  file(RELATIVE_PATH up ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX}/.)
+  string(REGEX REPLACE "/$" "" up ${up})
+  foreach(kind LIBDIR INCLUDEDIR DATADIR)
+    file(RELATIVE_PATH ${kind} ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_${kind}})
+  endforeach()
+  configure_file(cmake/package/judder.pc.in ${staged}/${name}.pc @ONLY)
+  install(FILES ${staged}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+# As in CMake, the plain name is the static library, so a program runs wherever Judder is installed.
+if(WIN32)
+  set(static "-l:libjudder.a -lws2_32")
+elseif(APPLE)
+  set(static "\${libdir}/libjudder.a")
+else()
+  set(static "-l:libjudder.a -pthread -lm")
+endif()
+judder_install_pkg_config(judder "the client, as a static library" "" "${static}")
+judder_install_pkg_config(judder-shared "the client, as a shared library" "" -ljudder)
+set(needed_by_opencl " -lOpenCL")
+foreach(api ${gpu_adapters})
+  judder_install_pkg_config(judder-${api} "the adapter of judder_${api}.h" judder
+                            "-ljudder_${api}${needed_by_${api}}")
+endforeach()
+
+# ---- The executable and the manual
+
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+if(JUDDER_TOOL)
+  # The tarball brings libraries of its own: see scripts/package.
+  file(RELATIVE_PATH private ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/judder)
+  set_target_properties(judder PROPERTIES INSTALL_RPATH "$ORIGIN/${private}"
+                        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS judder)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man1 TYPE MAN OPTIONAL)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/bash-completion TYPE DATA OPTIONAL)
+  install(FILES node_modules/preact/LICENSE RENAME preact
+          DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices)
+  list(APPEND libraries judder judder_core judder_server judder_perfetto)
+endif()
+
+# Debugging information names files from the root of the checkout, and not where that is.
+if(NOT MSVC)
+  foreach(target ${libraries} ${adapter_libraries})
+    target_compile_options(${target} PRIVATE -fdebug-prefix-map=${PROJECT_SOURCE_DIR}/=
+                                             -fdebug-prefix-map=${PROJECT_BINARY_DIR}=.)
+  endforeach()
+endif()
