@@ -3,6 +3,18 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+/** The directories of the viewer. Each imports only from those before it. */
+const LAYERS = ['lib', 'data', 'state', 'draw', 'views', 'panels', 'compare'];
+
+function layerRule(layer, index) {
+  const regex = `^\\.\\./(?!(${LAYERS.slice(0, index).join('|')})/)`;
+  const message = `The layers import only leftward: ${LAYERS.join(', ')}.`;
+  return {
+    files: [`viewer/${layer}/*.{ts,tsx}`],
+    rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
+  };
+}
+
 export default defineConfig(
   globalIgnores(['build/', 'build-*/']),
   js.configs.recommended,
@@ -19,6 +31,7 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  LAYERS.map(layerRule),
   {
     files: ['**/*.mjs', 'eslint.config.js'],
     languageOptions: { globals: globals.nodeBuiltin },

@@ -1,16 +1,14 @@
 // Starts the viewer, and draws the page whenever its state has changed.
-//
-// The layers import only leftward: lib, data, state, draw, views.
 
 import { render } from 'preact';
 
 import { Api, fetchTraceCount, type Trace } from './data/api';
 import { applyTheme, darkScheme } from './draw/theme';
+import { Page, Trouble } from './page';
 import { describeFailure } from './state/connection';
 import { Desk } from './state/desk';
 import { Keyboard } from './state/keyboard';
 import { fetchSettings } from './state/settings';
-import { Page, Trouble } from './views/page';
 
 /** A picture that comes later than this, as after a rest, does not make a longer step. */
 const LONGEST_STEP_MS = 50;

@@ -2,6 +2,7 @@
 
 import type { JSX } from 'preact';
 
+import { occursIn, type Change, type Side, type ZoneChange } from '../data/changes';
 import { formatDuration } from '../lib/format';
 import { textColumn, type Column } from '../panels/rows';
 import {
@@ -10,11 +11,7 @@ import {
   describePercent,
   formatShift,
   includesZero,
-  occursIn,
-  type Change,
-  type Side,
-  type ZoneChange,
-} from './changes';
+} from './wording';
 
 /** Only a change that its interval does not put in doubt gets a colour. */
 function tinted(text: string, shift: number, low: number | null, high: number | null): JSX.Element {

@@ -3,14 +3,15 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 
+import { ask } from '../data/ask';
+import { occursIn, SIDES, type Changes, type Side, type ZoneChange } from '../data/changes';
 import { formatCount } from '../lib/format';
-import { ask } from '../panels/ask';
-import { Answered, Blank, Choice, Filter, matches } from '../panels/controls';
+import { Answered, Blank, Filter, matches } from '../panels/controls';
 import { Edition, useAnswer, useKept } from '../panels/hooks';
 import { revealExtreme, scopeOf } from '../panels/scope';
 import { Table } from '../panels/table';
 import type { Desk } from '../state/desk';
-import { occursIn, SIDES, type Changes, type Side, type ZoneChange } from './changes';
+import { Choice } from '../views/choice';
 import { overallColumns, zoneColumns } from './columns';
 import { Differential } from './differential';
 import { Distribution } from './distribution';

@@ -1,18 +1,13 @@
 // The call paths of both traces in one flame graph, coloured by the change in their self time.
 
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 
+import type { ZoneChange } from '../data/changes';
 import { formatDuration } from '../lib/format';
 import { idOfTimer } from '../panels/call-tree';
-import { findBranch, FlameGraph, type Look } from '../panels/flame-graph';
-import {
-  describeCalls,
-  describePercent,
-  formatShift,
-  includesZero,
-  type ZoneChange,
-} from './changes';
+import { FlameGraph, FlameTools, useAttention, type Look } from '../panels/flame-graph';
+import { describeCalls, describePercent, formatShift, includesZero } from './wording';
 
 /** How much of its colour the least and the greatest change get, in percent. */
 const TINT = { least: 12, most: 80 };
@@ -67,7 +62,7 @@ function lookFor(rows: readonly ZoneChange[]): Look<Path> {
   };
 }
 
-function describe(change: ZoneChange): string {
+function describe({ change }: Path): string {
   const times = `${formatDuration(change.base_ns)} to ${formatDuration(change.head_ns)}`;
   const rest = `self ${formatShift(change.self_change_ns)} · calls ${describeCalls(change)}`;
   return `${times} (${describePercent(change)}) · ${rest}`;
@@ -79,25 +74,12 @@ export function Differential(props: {
   onChoose: (change: ZoneChange) => void;
 }): JSX.Element {
   const { rows, filter } = props;
-  const [focusId, setFocusId] = useState('');
-  const [pointed, setPointed] = useState<Path>();
   const [roots, look] = useMemo(() => [buildPaths(rows), lookFor(rows)] as const, [rows]);
-  const focus = findBranch(roots, focusId);
-  const described = pointed ?? focus;
+  const attention = useAttention(roots);
   return (
     <div class="pane differential">
       <div class="tools">
-        <button
-          disabled={!focus}
-          onClick={() => {
-            setFocusId('');
-          }}
-        >
-          Show all
-        </button>
-        <h2>
-          {described?.name} <small>{described && describe(described.change)}</small>
-        </h2>
+        <FlameTools attention={attention} describe={describe} />
         <small>
           Self time: <i class="swatch slower" />
           slower <i class="swatch faster" />
@@ -110,13 +92,11 @@ export function Differential(props: {
         roots={roots}
         blank="Neither trace has zones here."
         look={look}
-        focus={focus}
+        attention={attention}
         filter={filter}
-        onFocus={({ id, change }) => {
-          setFocusId(id);
+        onChoose={({ change }) => {
           props.onChoose(change);
         }}
-        onPoint={setPointed}
       />
     </div>
   );

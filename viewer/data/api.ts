@@ -53,10 +53,12 @@ export interface Flow {
   readonly to_ns: number;
 }
 
+export const LEVELS = ['debug', 'info', 'warning', 'error'] as const;
+
 export interface Message {
   readonly time_ns: number;
   readonly track_id: number;
-  readonly level: string;
+  readonly level: (typeof LEVELS)[number];
   readonly text: string;
 }
 

@@ -8,7 +8,7 @@ import type { Scene } from './scene';
 import type { Theme } from './theme';
 
 /** Sleep is left blank. */
-export function colorOfState(theme: Theme, state: string): string | undefined {
+function colorOfState(theme: Theme, state: string): string | undefined {
   return state === 'running' ? theme.running : state === 'preempted' ? theme.preempted : undefined;
 }
 

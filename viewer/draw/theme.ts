@@ -1,4 +1,4 @@
-// The colours and the font of the canvases. They are set in style.css, with those of the page.
+// The colours and the font of the canvases. They are set in base.css, with those of the page.
 
 const COLORS = [
   'text',

@@ -1,7 +1,7 @@
 // The rows of a report, as a tree.
 
+import { DEPTH_LIMIT, ROW_LIMIT, type ReportRow } from '../data/replies';
 import { formatCount } from '../lib/format';
-import { DEPTH_LIMIT, ROW_LIMIT, type ReportRow } from './replies';
 
 export interface Call extends ReportRow {
   /** The same for the same path in any reply. */

@@ -4,26 +4,15 @@ import type { ComponentChildren, JSX } from 'preact';
 
 import type { Answer } from './hooks';
 
-export function Choice<Option extends string>(props: {
-  label: string;
-  options: readonly Option[];
-  chosen: Option;
-  onChoose: (option: Option) => void;
+export function Link(props: {
+  title?: string;
+  onClick: () => void;
+  children: ComponentChildren;
 }): JSX.Element {
   return (
-    <div class="choice" role="radiogroup" aria-label={props.label}>
-      {props.options.map((option) => (
-        <button
-          role="radio"
-          aria-checked={option === props.chosen}
-          onClick={() => {
-            props.onChoose(option);
-          }}
-        >
-          {option}
-        </button>
-      ))}
-    </div>
+    <button class="link" title={props.title} onClick={props.onClick}>
+      {props.children}
+    </button>
   );
 }
 

@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 
+import { ask } from '../data/ask';
+import { formatExact, type Exact } from '../data/exact';
+import type { Counter } from '../data/replies';
 import { formatValue } from '../lib/format';
 import type { App } from '../state/app';
-import { ask } from './ask';
-import { Answered, Filter, matches } from './controls';
-import { formatExact, type Exact } from './exact';
+import { Answered, Filter, Link, matches } from './controls';
 import { useAnswer } from './hooks';
-import type { Counter } from './replies';
 import { numberColumn, textColumn, type Column } from './rows';
 import { findTrack, trackName, type PanelProps } from './scope';
 import { Table } from './table';
@@ -37,15 +37,14 @@ function valueColumn(title: string, key: 'min' | 'max' | 'mean' | 'last'): Colum
 
 function extremeColumn(app: App, title: string, key: 'min' | 'max'): Column<Counter> {
   const show = (row: Counter) => (
-    <button
-      class="link"
+    <Link
       title={`Go to the ${title.toLowerCase()}`}
       onClick={() => {
         app.selection.goToTime(row[`${key}_time_ns`], row.track_id);
       }}
     >
       {format(row[key], row.unit)}
-    </button>
+    </Link>
   );
   return { ...valueColumn(title, key), show };
 }

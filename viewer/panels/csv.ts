@@ -1,8 +1,6 @@
 // CSV in which text stays text.
 
-import type { Exact } from './exact';
-
-export type Value = string | Exact | null;
+import type { Value } from '../data/exact';
 
 /** What a spreadsheet would run as a formula. */
 const FORMULA = /^[\t\r]|^\s*[=+\-@]/;

@@ -3,12 +3,12 @@
 import type { ComponentChildren, JSX } from 'preact';
 
 import type { Api, Zone } from '../data/api';
+import { ask } from '../data/ask';
+import type { Value } from '../data/exact';
 import { formatCount, formatDuration, formatTime, formatValue } from '../lib/format';
 import type { App } from '../state/app';
 import type { SelectedZone } from '../state/selection';
-import { ask } from './ask';
-import { Answered, Blank } from './controls';
-import type { Value } from './csv';
+import { Answered, Blank, Link } from './controls';
 import { useAnswer } from './hooks';
 import { loadLockWaits, type LockWait } from './lock-waits';
 import { findTrack, trackName, type PanelProps } from './scope';
@@ -86,11 +86,7 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
       {formatDuration(ns)} {ns >= 1000 && <small>{formatCount(ns)} ns</small>}
     </>
   );
-  const link = (text: string, onClick: () => void) => (
-    <button class="link" onClick={onClick}>
-      {text}
-    </button>
-  );
+  const link = (text: string, onClick: () => void) => <Link onClick={onClick}>{text}</Link>;
   const isEstimated = findTrack(app, zone.track)?.estimated ?? false;
   const linkToTrack = (id: number) =>
     link(trackName(app, id), () => {

@@ -2,11 +2,17 @@
 
 import type { ComponentChildren, JSX } from 'preact';
 
+import { ask } from '../data/ask';
+import type {
+  Cause,
+  Evidence,
+  ExplainedFrame,
+  Explanations,
+  FrameNote,
+} from '../data/explanations';
 import { formatDuration } from '../lib/format';
 import type { App } from '../state/app';
-import { ask } from './ask';
-import { Answered, Blank } from './controls';
-import type { Cause, Evidence, ExplainedFrame, Explanations, FrameNote } from './explanations';
+import { Answered, Blank, Link } from './controls';
 import { useAnswer } from './hooks';
 import type { PanelProps } from './scope';
 
@@ -20,14 +26,6 @@ function reveal(app: App, { path, track_id: track, longest }: Cause): void {
   const name = path.at(-1);
   if (name === undefined || track === null) app.fit({ from: start, to: start + duration });
   else app.selection.revealZone({ track, start, duration, depth: path.length - 1, name, system });
-}
-
-function Link(props: { onClick: () => void; children: ComponentChildren }): JSX.Element {
-  return (
-    <button class="link" onClick={props.onClick}>
-      {props.children}
-    </button>
-  );
 }
 
 function Line(props: { label: string; tone?: string; children: ComponentChildren }): JSX.Element {

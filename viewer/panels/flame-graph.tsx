@@ -1,12 +1,12 @@
 // A tree as a flame graph. It hangs from the top, as the timeline's zones do.
 
 import type { JSX } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 
+import type { Timer } from '../data/replies';
 import type { Paint } from '../lib/color';
 import { Blank, matches } from './controls';
 import { useSize } from './hooks';
-import type { Timer } from './replies';
 
 const LEVEL_HEIGHT = 19;
 const NARROWEST = 1.5;
@@ -28,12 +28,60 @@ export interface Look<Node> {
   readonly noteOf: (node: Node) => string;
 }
 
-export function findBranch<Node extends Branch<Node>>(
+function findBranch<Node extends Branch<Node>>(
   nodes: readonly Node[],
   id: string,
 ): Node | undefined {
   const next = nodes.find((node) => id.startsWith(node.id));
   return next && (next.id === id ? next : findBranch(next.children, id));
+}
+
+export interface Attention<Node> {
+  readonly focus: Node | undefined;
+  readonly onFocus: (node: Node | undefined) => void;
+  readonly onPoint: (node: Node | undefined) => void;
+  /** The node under the pointer, or else the focus. */
+  readonly described: Node | undefined;
+}
+
+/** It goes by ids, and so carries over to the next reply. */
+export function useAttention<Node extends Branch<Node>>(roots: readonly Node[]): Attention<Node> {
+  const [focusId, setFocusId] = useState('');
+  const [pointedId, setPointedId] = useState('');
+  const focus = findBranch(roots, focusId);
+  return {
+    focus,
+    onFocus: (node) => {
+      setFocusId(node?.id ?? '');
+    },
+    onPoint: (node) => {
+      setPointedId(node?.id ?? '');
+    },
+    described: findBranch(roots, pointedId) ?? focus,
+  };
+}
+
+/** The way back from a focus, and the figures of a node. */
+export function FlameTools<Node extends Timer>(props: {
+  attention: Attention<Node>;
+  describe: (node: Node) => string;
+}): JSX.Element {
+  const { focus, onFocus, described } = props.attention;
+  return (
+    <>
+      <button
+        disabled={!focus}
+        onClick={() => {
+          onFocus(undefined);
+        }}
+      >
+        Show all
+      </button>
+      <h2>
+        {described?.name} <small>{described && props.describe(described)}</small>
+      </h2>
+    </>
+  );
 }
 
 /** The focus and the nodes above it fill the width. */
@@ -66,12 +114,12 @@ export function FlameGraph<Node extends Branch<Node>>(props: {
   /** What to say if there are none. */
   blank: string;
   look: Look<Node>;
-  focus: Node | undefined;
+  attention: Attention<Node>;
   filter: string;
-  onFocus: (node: Node) => void;
-  onPoint: (node: Node | undefined) => void;
+  onChoose?: (node: Node) => void;
 }): JSX.Element {
-  const { roots, look, focus, filter, onFocus, onPoint } = props;
+  const { roots, look, filter, onChoose } = props;
+  const { focus, onFocus, onPoint } = props.attention;
   const [element, { width }] = useSize<HTMLDivElement>();
   const boxes = useMemo(
     () =>
@@ -86,6 +134,7 @@ export function FlameGraph<Node extends Branch<Node>>(props: {
             aria-label={node.name}
             onClick={() => {
               onFocus(node);
+              onChoose?.(node);
             }}
             onPointerEnter={() => {
               onPoint(node);

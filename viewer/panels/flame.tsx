@@ -3,12 +3,12 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 
+import { ask } from '../data/ask';
 import { durationPaint, paintFor, type Coloring, type Paint } from '../lib/color';
 import { formatCounted, formatDuration } from '../lib/format';
-import { ask } from './ask';
 import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
 import { Answered, Filter } from './controls';
-import { findBranch, FlameGraph, type Look } from './flame-graph';
+import { FlameGraph, FlameTools, useAttention, type Look } from './flame-graph';
 import { useAnswer } from './hooks';
 import { useLayer } from './layers';
 import { zoneInputs, zonesIn, type PanelProps, type Scope } from './scope';
@@ -47,30 +47,18 @@ async function loadPaths(scope: Scope, signal: AbortSignal) {
 export function Flame(props: PanelProps): JSX.Element {
   const [scope, layerTools] = useLayer(props.scope);
   const [filter, setFilter] = useState('');
-  const [focusId, setFocusId] = useState('');
-  const [pointed, setPointed] = useState<Call>();
   const answer = useAnswer((signal) => loadPaths(scope, signal), zoneInputs(scope));
   const { coloring } = scope.settings;
   const look = useMemo(() => lookFor(coloring, answer.reply?.colors), [coloring, answer.reply]);
-  const focus = findBranch(answer.reply?.roots ?? [], focusId);
-  const described = pointed ?? focus;
+  const attention = useAttention(answer.reply?.roots ?? []);
+  const { focus } = attention;
 
   return (
     <div class="pane">
       <div class="tools">
         <Filter label="Find in the graph" text={filter} onChange={setFilter} />
         {layerTools}
-        <button
-          disabled={!focus}
-          onClick={() => {
-            setFocusId('');
-          }}
-        >
-          Show all
-        </button>
-        <h2>
-          {described?.name} <small>{described && describeCall(described)}</small>
-        </h2>
+        <FlameTools attention={attention} describe={describeCall} />
         <small>{answer.reply?.cut}</small>
         {focus && <TimerActions scope={scope} timer={focus} />}
       </div>
@@ -81,12 +69,8 @@ export function Flame(props: PanelProps): JSX.Element {
             roots={roots}
             blank="The visible tracks have no zones here."
             look={look}
-            focus={focus}
+            attention={attention}
             filter={filter}
-            onFocus={(call) => {
-              setFocusId(call.id);
-            }}
-            onPoint={setPointed}
           />
         )}
       </Answered>

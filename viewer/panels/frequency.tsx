@@ -3,14 +3,14 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 
+import { ask } from '../data/ask';
+import type { LevelSummary } from '../data/replies';
 import { formatCount, formatDuration } from '../lib/format';
 import type { App } from '../state/app';
 import { levelName } from '../state/levels';
 import { Swatch } from '../views/levels';
-import { ask } from './ask';
 import { Answered } from './controls';
 import { useAnswer } from './hooks';
-import type { LevelSummary } from './replies';
 import { textColumn, type Column } from './rows';
 import { findTrack, trackName, type PanelProps } from './scope';
 import { Table } from './table';

@@ -1,66 +1,37 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 
+import { ask } from '../data/ask';
+import type { Bin, Replies, Timer } from '../data/replies';
 import { formatCounted, formatDuration } from '../lib/format';
-import { ask } from './ask';
+import { BinChart } from './bin-chart';
 import { idOfTimer } from './call-tree';
 import { Answered, Blank } from './controls';
 import { useAnswer } from './hooks';
-import type { Bin, Replies, Timer } from './replies';
 import { zoneInputs, zonesIn, type PanelProps } from './scope';
-
-const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
 function describeBin({ from_ns, to_ns, count }: Bin, isExact: boolean): string {
   const calls = `${isExact ? '' : 'about '}${formatCounted(count, 'call')}`;
   return `${formatDuration(from_ns)} to ${formatDuration(to_ns - 1)}: ${calls}`;
 }
 
-/** The duration at a share of the way along the bars. */
-function durationAt(bins: readonly Bin[], share: number): number {
-  const index = Math.min(Math.floor(share * bins.length), bins.length - 1);
-  const { from_ns, to_ns } = bins[index];
-  return from_ns + (share * bins.length - index) * (to_ns - 1 - from_ns);
-}
-
 function Bars({ bins, count, exact }: Replies['histogram']): JSX.Element {
-  const [pointed, setPointed] = useState<Bin>();
-  const tallest = Math.max(...bins.map((bin) => bin.count));
   return (
-    <figure class="histogram" aria-label="Histogram of durations">
-      <figcaption>
-        <span>{formatCounted(count, 'call')}</span>
-        {!exact && (
-          <span class="estimate" title="Scaled up from a sample. A shorter range is exact.">
-            estimate
-          </span>
-        )}
-        <output>{pointed && bins.includes(pointed) && describeBin(pointed, exact)}</output>
-      </figcaption>
-      <div
-        class="bars"
-        onPointerLeave={() => {
-          setPointed(undefined);
-        }}
-      >
-        {bins.map((bin) => (
-          <div
-            role="img"
-            aria-label={describeBin(bin, exact)}
-            onPointerEnter={() => {
-              setPointed(bin);
-            }}
-          >
-            {bin.count > 0 && <i style={{ height: `${(100 * bin.count) / tallest}%` }} />}
-          </div>
-        ))}
-      </div>
-      <div class="ticks">
-        {TICKS.map((share) => (
-          <span>{formatDuration(durationAt(bins, share))}</span>
-        ))}
-      </div>
-    </figure>
+    <BinChart
+      label="Histogram of durations"
+      bins={bins}
+      series={[{ sizeOf: (bin) => bin.count }]}
+      describe={(bin) => describeBin(bin, exact)}
+      tickAt={({ from_ns, to_ns }, share) =>
+        formatDuration(from_ns + share * (to_ns - 1 - from_ns))
+      }
+    >
+      <span>{formatCounted(count, 'call')}</span>
+      {!exact && (
+        <span class="estimate" title="Scaled up from a sample. A shorter range is exact.">
+          estimate
+        </span>
+      )}
+    </BinChart>
   );
 }
 

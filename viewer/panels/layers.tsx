@@ -5,7 +5,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
 
 import type { App } from '../state/app';
-import { Choice } from './controls';
+import { Choice } from '../views/choice';
 import { useKept } from './hooks';
 import { findTrack, type Scope } from './scope';
 

@@ -1,8 +1,8 @@
 // The other side of a zone on a thread's track of locks: whom it waited for, or kept waiting.
 
+import { ask } from '../data/ask';
 import type { App } from '../state/app';
 import type { SelectedZone } from '../state/selection';
-import { ask } from './ask';
 import { findTrack } from './scope';
 
 const MOST_WAITS = 20;

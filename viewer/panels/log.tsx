@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 
+import { LEVELS, type Message } from '../data/api';
+import { ask } from '../data/ask';
 import { formatCounted, formatTime } from '../lib/format';
-import { ask } from './ask';
-import { Answered, Choice, Filter } from './controls';
+import { Choice } from '../views/choice';
+import { Answered, Filter } from './controls';
 import { useAnswer } from './hooks';
-import { LEVELS, type Message } from './replies';
 import { textColumn, type Column } from './rows';
 import { trackName, zoneInputs, type PanelProps } from './scope';
 import { Table } from './table';

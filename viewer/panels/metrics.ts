@@ -1,8 +1,8 @@
 // What can be read from a register, in its table and in its graph.
 
+import { formatExact, type Exact } from '../data/exact';
+import type { Metrics, Register } from '../data/replies';
 import { formatDuration, formatValue } from '../lib/format';
-import { formatExact, type Exact } from './exact';
-import type { Metrics, Register } from './replies';
 
 export interface Metric {
   readonly title: string;

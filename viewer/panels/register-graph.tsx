@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 
+import { ask } from '../data/ask';
+import type { Exact } from '../data/exact';
+import type { FrameSpan, Register, Series } from '../data/replies';
 import { clamp } from '../lib/math';
 import type { Size } from '../lib/spaces';
-import { ask } from './ask';
 import { Blank } from './controls';
-import type { Exact } from './exact';
 import { useAnswer, useSize } from './hooks';
 import { idOfRegister, nameOfRegister, type Metric } from './metrics';
-import type { FrameSpan, Register, Series } from './replies';
 import { findTrack, type PanelProps, type Scope } from './scope';
 
 /** The most points on a line. Up to as many frames, each has its own. */

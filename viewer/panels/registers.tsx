@@ -3,9 +3,11 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 
+import { ask } from '../data/ask';
+import type { FrameSpan, Register } from '../data/replies';
 import { formatCount } from '../lib/format';
-import { ask } from './ask';
-import { Answered, Blank, Choice, Filter, matches } from './controls';
+import { Choice } from '../views/choice';
+import { Answered, Blank, Filter, matches } from './controls';
 import { useAnswer } from './hooks';
 import {
   idOfRegister,
@@ -16,7 +18,6 @@ import {
   type RegisterKind,
 } from './metrics';
 import { RegisterGraph, type Plotted } from './register-graph';
-import type { FrameSpan, Register } from './replies';
 import { textColumn, type Column } from './rows';
 import { findTrack, trackName, type PanelProps, type Scope } from './scope';
 import { Table } from './table';

@@ -2,8 +2,8 @@
 
 import type { ComponentChildren } from 'preact';
 
+import type { Value } from '../data/exact';
 import { formatCount, formatDuration } from '../lib/format';
-import type { Value } from './csv';
 
 export interface Column<Row> {
   readonly title: string;

@@ -1,6 +1,8 @@
 // What the panels are about: a copy of the selection, so that a hidden panel can keep an old one.
 
 import type { Diagnostic, Parameters, Trace, Track } from '../data/api';
+import { ask } from '../data/ask';
+import type { Timer } from '../data/replies';
 import { formatDuration, formatTime } from '../lib/format';
 import { lengthOf, type TimeRange } from '../lib/spaces';
 import type { App } from '../state/app';
@@ -8,8 +10,6 @@ import type { Desk } from '../state/desk';
 import type { SelectedFrame, SelectedZone } from '../state/selection';
 import type { Settings } from '../state/settings';
 import { nameOf } from '../state/tracks';
-import { ask } from './ask';
-import type { Timer } from './replies';
 
 export interface Scope {
   readonly app: App;

@@ -1,7 +1,7 @@
 // Where on the timeline a row of a result leads, by the names of its columns.
 
+import type { Value } from '../data/exact';
 import type { App } from '../state/app';
-import type { Value } from './csv';
 
 /** Undefined if the row names no place. */
 export function linkOf(

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 
+import { ask } from '../data/ask';
+import type { Value } from '../data/exact';
+import type { Replies } from '../data/replies';
 import { formatCounted, formatDuration, formatTime } from '../lib/format';
-import { ask } from './ask';
 import { Answered, Blank } from './controls';
-import type { Value } from './csv';
 import { useAnswer, useKept } from './hooks';
-import type { Replies } from './replies';
 import type { Column } from './rows';
 import type { PanelProps, Scope } from './scope';
 import { EXAMPLES } from './sql-examples';

@@ -9,7 +9,7 @@ import { toCsv } from './csv';
 import { useSize } from './hooks';
 import { arrange, type Column, type Line, type Order } from './rows';
 
-/** As in panels.css. The heading is as high as a row. */
+/** As in dock.css. The heading is as high as a row. */
 const ROW_HEIGHT = 22;
 const COPY_WIDTH = 40;
 const INDENT = 12;

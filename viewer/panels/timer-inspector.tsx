@@ -2,12 +2,13 @@
 
 import type { JSX } from 'preact';
 
-import { ask } from './ask';
+import { ask } from '../data/ask';
+import type { Timer } from '../data/replies';
+import { Choice } from '../views/choice';
 import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
-import { Answered, Choice } from './controls';
+import { Answered } from './controls';
 import { Histogram } from './histogram';
 import { useAnswer, useKept } from './hooks';
-import type { Timer } from './replies';
 import { numberColumn, textColumn, type Column } from './rows';
 import { revealExtreme, zoneInputs, zonesIn, type PanelProps } from './scope';
 import { Table } from './table';

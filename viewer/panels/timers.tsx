@@ -3,12 +3,13 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 
-import { ask } from './ask';
+import { ask } from '../data/ask';
+import type { Timer } from '../data/replies';
+import { Choice } from '../views/choice';
 import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
-import { Answered, Blank, Choice, Filter, matches } from './controls';
+import { Answered, Blank, Filter, matches } from './controls';
 import { useAnswer, useKept } from './hooks';
 import { useLayer } from './layers';
-import type { Timer } from './replies';
 import { numberColumn, textColumn, type Column } from './rows';
 import { revealExtreme, zoneInputs, zonesIn, type PanelProps, type Scope } from './scope';
 import { Table } from './table';

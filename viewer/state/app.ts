@@ -46,6 +46,7 @@ export class App implements Stage {
   moment: number | undefined;
   /** The range that is being dragged out on the ruler. The panels wait for its release. */
   draft: TimeRange | undefined;
+  private selectedTrack: number | undefined;
   private wantedScroll = 0;
   private laidOut: { inputs: readonly unknown[]; layout: Layout } | undefined;
 
@@ -66,18 +67,6 @@ export class App implements Stage {
     this.live = new Live(this);
     this.levelFilter = new LevelFilter(onChange);
     this.followSettings();
-    let chosen: number | undefined;
-    let picked: readonly unknown[] = [];
-    this.selection.subscribe(() => {
-      const track = this.selection.zone?.track ?? this.selection.thread;
-      if (track !== chosen) this.current = track ? this.tree.familyOf(track) : undefined;
-      chosen = track;
-      // What has just been selected is not to be carried out of sight.
-      const { zone, range } = this.selection;
-      if ([zone, range].some((each) => each && !picked.includes(each))) this.live.pause();
-      picked = [zone, range];
-      onChange();
-    });
   }
 
   // ---- What is shown
@@ -147,6 +136,15 @@ export class App implements Stage {
       tracks.filter((track) => holdsProgramZones(track) && !countsTwice(track)).map(({ id }) => id),
       tracks.filter(({ kind }) => kind === 'counter').map(({ id }) => id),
     );
+  }
+
+  followSelection(changed: Partial<Selection>): void {
+    const track = this.selection.zone?.track ?? this.selection.thread;
+    if (track !== this.selectedTrack) this.current = track ? this.tree.familyOf(track) : undefined;
+    this.selectedTrack = track;
+    // What has just been selected is not to be carried out of sight.
+    if (changed.zone ?? changed.range) this.live.pause();
+    this.desk.display.onChange();
   }
 
   /** Call it after each picture. Returns whether that one was final and in full detail. */

@@ -31,6 +31,8 @@ export interface Stage {
   centre(time: number): void;
   /** Scrolls to a depth of a track, and shows the track if it is hidden. */
   scrollToTrack(track: number, depth: number): void;
+  /** `changed` has the fields that have just taken a new value. */
+  followSelection(changed: Partial<Selection>): void;
   fail(error: unknown): void;
 }
 
@@ -55,15 +57,8 @@ export class Selection {
   /** The ids of the tracks that are switched on, lanes included, whether or not scrolled to. */
   readonly zoneTracks: readonly number[] = [];
   readonly counterTracks: readonly number[] = [];
-  private readonly listeners = new Set<() => void>();
 
   constructor(private readonly stage: Stage) {}
-
-  /** Calls `listener` after each change. Returns the function that ends this. */
-  subscribe(listener: () => void): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  }
 
   selectRange(range: TimeRange | undefined, frame?: SelectedFrame): void {
     const whole = range && { from: Math.round(range.from), to: Math.round(range.to) };
@@ -129,6 +124,6 @@ export class Selection {
     );
     if (!changed.length) return;
     Object.assign(this, Object.fromEntries(changed));
-    for (const listener of [...this.listeners]) listener();
+    this.stage.followSelection(Object.fromEntries(changed));
   }
 }

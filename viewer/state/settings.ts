@@ -7,8 +7,8 @@ const VERSION = 1;
 /** The server's limit. */
 const MOST_BYTES = 64 * 1024;
 
-export const THEMES = ['system', 'light', 'dark'] as const;
-export const PRESETS = ['timing', 'loading'] as const;
+const THEMES = ['system', 'light', 'dark'] as const;
+const PRESETS = ['timing', 'loading'] as const;
 /** 0 is none. */
 export const DEPTH_LIMITS = [0, 4, 1] as const;
 /** In frames per second. 0 is the rate that the trace seems to aim for. */

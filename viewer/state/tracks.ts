@@ -4,6 +4,7 @@
 // kind, "thread/Workers/" a group and "thread/Workers/Worker 1/0/" the first family of that name.
 
 import type { Trace, Track } from '../data/api';
+import { groupBy } from '../lib/group-by';
 
 interface Kind {
   readonly name: string;
@@ -28,7 +29,7 @@ const KINDS: readonly Kind[] = [
 /** They are drawn over their thread. */
 const OVERLAY_KINDS = ['states', 'pauses', 'gaps'];
 /** They have fixed rows under the ruler. */
-export const MARKER_KINDS = ['bookmarks', 'log'];
+const MARKER_KINDS = ['bookmarks', 'log'];
 
 export interface Member {
   readonly track: Track;
@@ -85,19 +86,6 @@ export function nameOf(track: Track): string {
 
 export function keyOf(...path: readonly string[]): string {
   return path.map((step) => `${step.replace(/[%/]/g, encodeURIComponent)}/`).join('');
-}
-
-export function groupBy<Key, Value>(
-  values: Iterable<Value>,
-  keyFor: (value: Value) => Key,
-): Map<Key, Value[]> {
-  const groups = new Map<Key, Value[]>();
-  for (const value of values) {
-    const group = groups.get(keyFor(value));
-    if (group) group.push(value);
-    else groups.set(keyFor(value), [value]);
-  }
-  return groups;
 }
 
 const naturalOrder = new Intl.Collator('en', { numeric: true });

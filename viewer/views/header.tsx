@@ -8,7 +8,7 @@ import type { Desk, Sheet } from '../state/desk';
 import { Find } from './find';
 import { Icon } from './icons';
 import { LiveStatus } from './live';
-import { Choice } from './menus';
+import { CommandChoice } from './menus';
 import { Show } from './show';
 
 function summarise({ duration_ns, tracks }: Trace): string {
@@ -93,7 +93,7 @@ export function Header({ desk }: { desk: Desk }): JSX.Element {
         </button>
       )}
       {hasTimeline && finder.isOpen && <Find finder={finder} />}
-      {hasTimeline && <Choice app={focused} name="Preset" />}
+      {hasTimeline && <CommandChoice app={focused} name="Preset" />}
       <nav>
         {hasTimeline && (
           <>

@@ -2,10 +2,11 @@
 
 import type { ComponentChildren, JSX } from 'preact';
 
+import { groupBy } from '../lib/group-by';
 import { clamp } from '../lib/math';
 import type { App } from '../state/app';
 import { commands, type Command } from '../state/commands';
-import { groupBy } from '../state/tracks';
+import { Choice } from './choice';
 import { Icon } from './icons';
 
 /** What the menu of a row needs of the window, in pixels. */
@@ -31,24 +32,15 @@ function Entry({ app, command }: { app: App; command: Command }): JSX.Element {
   );
 }
 
-/** The options of one choice, side by side. */
-export function Choice({ app, name }: { app: App; name: string }): JSX.Element {
+export function CommandChoice({ app, name }: { app: App; name: string }): JSX.Element {
+  const options = commands.filter(({ choice }) => choice === name);
   return (
-    <div class="choice" role="radiogroup" aria-label={name}>
-      {commands
-        .filter(({ choice }) => choice === name)
-        .map((command) => (
-          <button
-            role="radio"
-            aria-checked={command.isOn?.(app)}
-            onClick={() => {
-              command.run(app, 1);
-            }}
-          >
-            {command.title}
-          </button>
-        ))}
-    </div>
+    <Choice
+      label={name}
+      options={options.map(({ title }) => title)}
+      chosen={options.find((option) => option.isOn?.(app))?.title}
+      onChoose={(chosen) => options.find(({ title }) => title === chosen)?.run(app, 1)}
+    />
   );
 }
 
@@ -78,7 +70,7 @@ export function Menu({ app, section, children }: Props): JSX.Element {
         ) : (
           <div class="setting">
             <span>{choice}</span>
-            <Choice app={app} name={choice} />
+            <CommandChoice app={app} name={choice} />
           </div>
         ),
       )}

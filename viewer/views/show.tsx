@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 
 import { SHOWINGS, type Desk, type Showing } from '../state/desk';
+import { Choice } from './choice';
 
 /** Chooses what the page shows of two traces. */
 export function Show({ desk }: { desk: Desk }): JSX.Element {
@@ -12,18 +13,14 @@ export function Show({ desk }: { desk: Desk }): JSX.Element {
     both: 'Both',
   };
   return (
-    <div class="choice show" role="radiogroup" aria-label="Show">
-      {SHOWINGS.map((showing) => (
-        <button
-          role="radio"
-          aria-checked={showing === desk.showing}
-          onClick={() => {
-            desk.show(showing);
-          }}
-        >
-          {titles[showing]}
-        </button>
-      ))}
-    </div>
+    <Choice
+      label="Show"
+      options={SHOWINGS}
+      titles={titles}
+      chosen={desk.showing}
+      onChoose={(showing) => {
+        desk.show(showing);
+      }}
+    />
   );
 }

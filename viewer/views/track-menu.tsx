@@ -4,8 +4,9 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 
 import { formatCount } from '../lib/format';
+import { groupBy } from '../lib/group-by';
 import type { App } from '../state/app';
-import { groupBy, type Family } from '../state/tracks';
+import type { Family } from '../state/tracks';
 import { Icon } from './icons';
 import { Menu } from './menus';
 

@@ -1,6 +1,6 @@
 // Asks the panels' routes, a few requests at a time.
 
-import type { Api, Parameters } from '../data/api';
+import type { Api, Parameters } from './api';
 import { parseExact } from './exact';
 import type { Replies } from './replies';
 

@@ -4,6 +4,8 @@ import { formatCount } from '../lib/format';
 
 /** A bigint only where a double could not hold it. */
 export type Exact = number | bigint;
+/** Of a cell of a table. */
+export type Value = string | Exact | null;
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const LONG_INTEGER = /^-?\d{16,}$/;

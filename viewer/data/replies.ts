@@ -1,8 +1,8 @@
 // What the routes of docs/panels.md answer.
 
-import type { Changes } from '../compare/changes';
-import type { Value } from './csv';
-import type { Exact } from './exact';
+import type { Message } from './api';
+import type { Changes } from './changes';
+import type { Exact, Value } from './exact';
 import type { Explanations } from './explanations';
 
 /** The server's limits on a report. */
@@ -40,7 +40,7 @@ export interface FrameSpan {
   readonly dur_ns: number;
 }
 
-export interface TimeMetrics {
+interface TimeMetrics {
   readonly time_ns: number;
   readonly self_ns: number;
   readonly calls: number;
@@ -48,7 +48,7 @@ export interface TimeMetrics {
   readonly total_calls: number;
 }
 
-export interface ValueMetrics {
+interface ValueMetrics {
   readonly value: Exact;
   readonly change: Exact;
 }
@@ -87,7 +87,7 @@ export interface Counter extends Timer {
   readonly max_time_ns: number;
 }
 
-export type WindowTimes = Readonly<
+type WindowTimes = Readonly<
   Record<'count' | 'total_ns' | 'mean_ns' | 'min_ns' | 'max_ns', number>
 >;
 
@@ -101,18 +101,9 @@ export interface LevelSummary {
   readonly idle: WindowTimes | null;
 }
 
-export const LEVELS = ['debug', 'info', 'warning', 'error'] as const;
-
-export interface Message {
-  readonly time_ns: number;
-  readonly track_id: number;
-  readonly level: (typeof LEVELS)[number];
-  readonly text: string;
-}
-
 export interface Replies {
   explain: Explanations;
-  readonly compare: Changes;
+  compare: Changes;
   report: { rows: ReportRow[] };
   colors: { colors: (Timer & { color: number })[] };
   extreme: { track_id: number; depth: number; start_ns: number; dur_ns: number } | null;

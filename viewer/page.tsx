@@ -1,18 +1,20 @@
+// The page as a whole: the header, the timelines, the dock or the comparison, and what floats.
+
 import type { JSX } from 'preact';
 
-import { Comparison } from '../compare/comparison';
-import { Dock } from '../panels/dock';
-import type { App } from '../state/app';
-import type { Desk } from '../state/desk';
-import { findHover } from '../state/hover';
-import { Header, Title } from './header';
-import { LiveStatus } from './live';
-import { Menu } from './menus';
-import { KeysSheet } from './sheets';
-import { Strip } from './strip';
-import { Timeline } from './timeline';
-import { Tooltip } from './tooltip';
-import { TrackMenu } from './track-menu';
+import { Comparison } from './compare/comparison';
+import { Dock } from './panels/dock';
+import type { App } from './state/app';
+import type { Desk } from './state/desk';
+import { findHover } from './state/hover';
+import { Header, Title } from './views/header';
+import { LiveStatus } from './views/live';
+import { Menu } from './views/menus';
+import { KeysSheet } from './views/sheets';
+import { Strip } from './views/strip';
+import { Timeline } from './views/timeline';
+import { Tooltip } from './views/tooltip';
+import { TrackMenu } from './views/track-menu';
 
 export function Trouble({ message }: { message: string }): JSX.Element {
   return (
