@@ -51,7 +51,11 @@ bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_er
     uint32_t names = (uint32_t)(size / 16 / RING_SLOT_BYTES * RING_SLOT_BYTES);
     uint32_t slot_count =
         (uint32_t)((size - RING_HEADER_BYTES) / RING_SLOT_BYTES) - 2 * (names / RING_SLOT_BYTES);
-    ring_header *ring = jd_os_map_file(file, size);
+    // The magic comes first. A program killed while it reserves the room would otherwise leave a
+    // file
+    // that its next run takes for someone else's.
+    bool is_marked = jd_os_write_file(file, 0, RING_MAGIC, RING_MAGIC_BYTES);
+    ring_header *ring = is_marked ? jd_os_map_file(file, size) : NULL;
     if (!ring) return jd_fail(error, "cannot write %s: %s", path, jd_os_last_error());
     flight.circle = jd_os_map(circle_bytes(slot_count));
     if (!flight.circle) {
@@ -68,16 +72,13 @@ bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_er
 
     flight.reading_due = 0;
 
-    *ring = (ring_header){.version = RING_VERSION,
-                          .slot_count = slot_count,
-                          .site_bytes = names,
-                          .string_bytes = names,
-                          .process = jd_process.shared->header.process};
+    ring->slot_count = slot_count;
+    ring->site_bytes = ring->string_bytes = names;
+    ring->process = jd_process.shared->header.process;
     ring->process.first_span = jd_process.spans + 1;
     ring->has_past = jd_process.threads >= ring->process.first_thread;
     add_reading(ring, jd_process.first_reading);
-    // Before anything that waits: a program killed until here leaves a file that is no ring.
-    memcpy(ring->magic, RING_MAGIC, RING_MAGIC_BYTES);
+    ring->version = RING_VERSION;
     flight.reading_interval = (uint64_t)(READING_INTERVAL_NS / jd_process_tick_ns());
     ring->started_at = jd_now();
     read_clocks_if_due(ring, ring->started_at);

@@ -37,6 +37,7 @@ void jd_process_unlock(const signal_guard *guard) {
 void jd_count_unplaced(bool is_zone) {
     ring_header *ring = jd_process.ring;
     jd_count_loss(&jd_process.shared->header.lost, is_zone);
+    jd_process.unplaced_zones += is_zone;
     if (ring) jd_count_loss(&ring->lost, is_zone);
 }
 
@@ -132,6 +133,7 @@ void jd_process_begin_session(void) {
     segment *shared = jd_process.shared;
     shared->header.process.first_span = jd_process.spans + 1;
     jd_process.stalled_at = 0;
+    shared->header.lost.zones = shared->header.lost.events = 0;
     jd_process.reader_is_held_up = false;
     jd_free_unread_blocks(shared);
     shared->header.opened = (uint64_t)++sessions << 32;

@@ -17,6 +17,7 @@ typedef struct {
     _Atomic uint32_t threads;        // serial numbers given out
     _Atomic uint64_t spans;          // ids given out
     _Atomic uint32_t open_streams;
+    _Atomic uint64_t unplaced_zones; // in all; the segment counts those of one session
     _Atomic uint32_t last_populated; // blocks are first used in the order of their ids
     _Atomic uint64_t stalled_at;     // 1 + the heartbeat at which the reader was given up on, or 0
     // The reader is waiting for the network, and no thread may wait for it in turn.

@@ -239,7 +239,7 @@ static void clear_tap(tap *on, round_of_taps *visit) {
 static void forget_retired(void) {
     while (all.retired_count) jd_tally_free(all.retired[--all.retired_count].sums);
     all.lost = 0;
-    all.unplaced_before = jd_process.shared ? jd_process.shared->header.lost.zones : 0;
+    all.unplaced_before = jd_process.unplaced_zones;
     out_of_memory = false;
 }
 
@@ -317,9 +317,7 @@ void jd_taps_read(tap_reading *reading) {
     choose_worst_lap(&visit);
     for (size_t i = 0; i < all.retired_count; i++)
         read_tally(all.retired[i].sums, all.retired[i].thread, visit.now, reading);
-    if (jd_process.shared)
-        reading->lost_zones +=
-            all.lost + jd_process.shared->header.lost.zones - all.unplaced_before;
+    reading->lost_zones += all.lost + jd_process.unplaced_zones - all.unplaced_before;
     reading->has_ever_run = all.has_ever_run;
     reading->out_of_memory = out_of_memory;
     unlock_all(&guard);

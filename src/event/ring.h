@@ -36,7 +36,7 @@ typedef enum {
 
 typedef struct {
     char magic[RING_MAGIC_BYTES];
-    uint32_t version;
+    uint32_t version;                              // 0 until the header is filled in
     uint32_t slot_count, site_bytes, string_bytes; // the sizes of the parts that follow
     process_facts process;
     uint64_t started_at; // ticks

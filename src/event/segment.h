@@ -147,7 +147,7 @@ typedef struct {
     alignas(64) _Atomic uint32_t heartbeat; // the reader counts it up and wakes sleepers on it
     _Atomic uint32_t sleepers;
     _Atomic uint32_t trouble;
-    loss lost; // events that no stream could take
+    loss lost; // events of this session that no stream could take
 
     alignas(64) _Atomic uint32_t site_count;
     _Atomic uint32_t string_bytes;

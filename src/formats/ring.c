@@ -63,6 +63,9 @@ static bool check_header(ring_reading *ring, jd_error *error) {
     uint64_t size = (uint64_t)status.st_size;
     if (size < sizeof *header)
         return jd_fail(error, "%s ends inside its header, at byte %" PRIu64, name, size);
+    if (!header->version)
+        return jd_fail(error, "%s holds no events: its program got no further than creating it",
+                       name);
     if (header->version != RING_VERSION)
         return jd_fail(error,
                        "%s is a ring of version %" PRIu32 ", and this judder reads version %d; "

@@ -95,6 +95,14 @@ describe('the ring', () => {
     assert.ok(readFileSync(ring).equals(image));
   });
 
+  test('whose program died while making it is explained, and does not stop the next', () => {
+    const ring = newRing();
+    writeFileSync(ring, Buffer.alloc(256 << 10).fill('\x89JDR\r\n\x1a\n', 0, 8, 'latin1'));
+    assert.match(judder(['info', ring]).stderr, /got no further than creating it/);
+    assertQuiet(play('ticks=2', small(ring)));
+    assert.equal(info(ring).zones, 2);
+  });
+
   test('is not shared with a forked child or a second program', async () => {
     const ring = newRing();
     const captive = hold(small(ring), 'ticks=1 fork=0');

@@ -11,6 +11,7 @@
 //   file=PATH  connect=ADDRESS  ring=PATH  stop  snapshot[=PATH]  budget=MS  stats=LINE  off=SYSTEM
 //   warned=STEP     sets a printer that takes the step, and then prints
 //   die             ends the process as a kill does
+//   fill            leaves no room for further names
 //   recording       gives whether anything records
 //
 // On POSIX there are fork=N, close-all, bait, leave-main and use-keys, and cancelled=STEP, which
@@ -140,6 +141,15 @@ static void make_names(long count) {
     }
 }
 
+// Long names take nearly all of the room for text, and short ones the rest.
+static void fill_dictionary(void) {
+    static char name[4096];
+    for (int i = 0; i < 17000; i++) {
+        snprintf(name, sizeof name, "%*d", i < 16500 ? 4095 : 1, i);
+        judder_lock_create(name);
+    }
+}
+
 static void follow_and_print(void *step, const char *line) {
     follow(step);
     fprintf(stderr, "%s\n", line);
@@ -215,6 +225,7 @@ static long long follow(char *step) {
     if (is(step, "pid")) return PID();
     if (is(step, "ticks")) make_ticks(number);
     else if (is(step, "names")) make_names(number);
+    else if (is(step, "fill")) fill_dictionary();
     else if (is(step, "mixture")) make_mixture();
     else if (is(step, "frame")) JUDDER_FRAME();
     else if (is(step, "log")) judder_log_text(JUDDER_LEVEL_INFO, value);
