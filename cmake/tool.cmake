@@ -1,4 +1,4 @@
-# The judder executable. All of it but the command line is a library, which the tests link too.
+# The judder executable. All of it but main() is in libraries, which the tests link too.
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JUDDER_STORE_LIBRARIES REQUIRED IMPORTED_TARGET libzstd zlib)
@@ -28,5 +28,11 @@ add_library(judder_server STATIC ${JUDDER_SERVER_SOURCES} ${JUDDER_VIEWER_SOURCE
 target_link_libraries(judder_server PUBLIC judder_core PRIVATE ${JUDDER_CIVETWEB})
 
 file(GLOB JUDDER_CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(judder ${JUDDER_CLI_SOURCES})
-target_link_libraries(judder PRIVATE judder_core judder_server)
+list(FILTER JUDDER_CLI_SOURCES EXCLUDE REGEX "/main\\.c$")
+add_library(judder_commands STATIC ${JUDDER_CLI_SOURCES})
+target_link_libraries(judder_commands PUBLIC judder_core judder_server)
+
+add_executable(judder src/cli/main.c)
+target_link_libraries(judder PRIVATE judder_commands)
+
+include(cmake/manual.cmake)

@@ -6,28 +6,52 @@
 #include "base/macros.h"
 #include "base/units.h"
 
-size_t jd_edit_distance(const char *a, const char *b) {
-    enum { LONGEST = 32 };
-    size_t row[LONGEST + 1], length = strnlen(b, LONGEST);
-    for (size_t k = 0; k <= length; k++) row[k] = k;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t k = 1; k <= length; k++) {
-            size_t replaced = diagonal + (*a != b[k - 1]);
-            diagonal = row[k];
-            row[k] = LESSER(replaced, 1 + LESSER(row[k], row[k - 1]));
+// How many characters have to change, go, come or swap with a neighbour to turn one word into
+// another. Case does not count.
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    size_t cost[SUGGESTED_WORD_LIMIT + 1][SUGGESTED_WORD_LIMIT + 1];
+    for (size_t i = 0; i <= a_length; i++) cost[i][0] = i;
+    for (size_t k = 0; k <= b_length; k++) cost[0][k] = k;
+    for (size_t i = 1; i <= a_length; i++)
+        for (size_t k = 1; k <= b_length; k++) {
+            size_t least = cost[i - 1][k - 1] + ((a[i - 1] | ' ') != (b[k - 1] | ' '));
+            least = LESSER(least, 1 + LESSER(cost[i - 1][k], cost[i][k - 1]));
+            if (i > 1 && k > 1 && a[i - 1] == b[k - 2] && a[i - 2] == b[k - 1])
+                least = LESSER(least, 1 + cost[i - 2][k - 2]);
+            cost[i][k] = least;
         }
-    }
-    return row[length];
+    return cost[a_length][b_length];
 }
 
-static int find_choice(const char *choices, const char *value) {
-    for (int place = 0;; place++) {
-        size_t length = strcspn(choices, "|");
-        if (length == strlen(value) && memcmp(choices, value, length) == 0) return place;
-        if (!choices[length]) return -1;
-        choices += length + 1;
+void jd_consider(suggestion *best, const char *candidate, size_t length) {
+    const char *typed = best->typed + strspn(best->typed, "-"),
+               *name = candidate + strspn(candidate, "-");
+    size_t typed_length = strlen(typed), name_length = length - (size_t)(name - candidate);
+    if (typed_length > SUGGESTED_WORD_LIMIT || length > SUGGESTED_WORD_LIMIT) return;
+    // A word that was cut short ranks between one slip and two.
+    size_t distance = edit_distance(typed, typed_length, name, name_length), rank = 2 * distance;
+    bool is_start = typed_length > 1 && strncmp(typed, name, typed_length) == 0;
+    if (is_start) rank = LESSER(rank, 3);
+    else if (distance > (GREATER(typed_length, name_length) + 1) / 3 || distance > 2) return;
+    if (*best->hint && rank >= best->rank) return;
+    best->rank = rank;
+    snprintf(best->hint, sizeof best->hint, "; did you mean %.*s?", (int)length, candidate);
+}
+
+static bool set_choice(const flag *row, int *field, const char *value, jd_error *error) {
+    suggestion nearest = {.typed = value};
+    const char *choice = row->value_name;
+    for (int place = 0; *choice; place++) {
+        size_t length = strcspn(choice, "|");
+        if (length == strlen(value) && memcmp(choice, value, length) == 0) {
+            *field = place;
+            return true;
+        }
+        jd_consider(&nearest, choice, length);
+        choice += length + (choice[length] != 0);
     }
+    return jd_fail(error, "%s takes %s, not '%s'%s", row->name, row->value_name, value,
+                   nearest.hint);
 }
 
 static bool set_field(const flag *row, void *field, const char *value, jd_error *error) {
@@ -47,14 +71,17 @@ static bool set_field(const flag *row, void *field, const char *value, jd_error 
         list->items[list->count++] = value;
         break;
     }
-    case FLAG_CHOICE:
-        if ((*(int *)field = find_choice(row->value_name, value)) < 0)
-            return jd_fail(error, "%s takes %s, not '%s'", row->name, row->value_name, value);
-        break;
+    case FLAG_CHOICE: return set_choice(row, field, value, error);
     case FLAG_COUNT:
         if (!jd_parse_count(value, INT64_MAX, &count))
             return jd_fail(error, "%s takes a whole number, not '%s'", row->name, value);
         *number = (optional_number){true, (int64_t)count};
+        break;
+    case FLAG_SIZE:
+        if (!jd_parse_size(value, &count))
+            return jd_fail(error, "%s takes a size, such as 512MB or 2GB, not '%s'", row->name,
+                           value);
+        *number = (optional_number){true, (int64_t)LESSER(count, INT64_MAX)};
         break;
     case FLAG_DURATION:
         number->given = jd_parse_duration(value, &number->value);
@@ -75,15 +102,11 @@ static bool refuse_unknown(const flag_group *groups, const char *name, size_t le
                            jd_error *error) {
     char word[64];
     snprintf(word, sizeof word, "%.*s", (int)length, name);
-    const char *nearest = NULL;
-    size_t least = 3;
+    suggestion nearest = {.typed = word};
     for (const flag_group *group = groups; group->flags; group++)
-        for (const flag *row = group->flags; row->name; row++) {
-            size_t distance = jd_edit_distance(word, row->name);
-            if (distance < least) least = distance, nearest = row->name;
-        }
-    if (nearest) return jd_fail(error, "unknown option '%s'; did you mean %s?", word, nearest);
-    return jd_fail(error, "unknown option '%s'", word);
+        for (const flag *row = group->flags; row->name; row++)
+            jd_consider(&nearest, row->name, strlen(row->name));
+    return jd_fail(error, "unknown option '%s'%s", word, nearest.hint);
 }
 
 static bool is_flag(const char *word) { return word[0] == '-' && word[1]; }
@@ -129,6 +152,22 @@ int jd_parse_flags(const flag_group *groups, char **words, int count, bool first
     return kept;
 }
 
+void jd_print_wrapped(jd_printer *out, const char *text) {
+    enum { HELP_WIDTH = 80 };
+    size_t indent = out->length;
+    for (const char *space = ""; *text; text += strspn(text, " "), space = " ") {
+        size_t length = strcspn(text, " ");
+        if (*space && out->length + 1 + length > HELP_WIDTH) {
+            jd_print(out, "\n");
+            jd_print_spaces(out, indent);
+            space = "";
+        }
+        jd_print(out, "%s%.*s", space, (int)length, text);
+        text += length;
+    }
+    jd_print(out, "\n");
+}
+
 void jd_print_flags(jd_printer *out, const flag *flags) {
     enum { HELP_COLUMN = 24 };
     for (const flag *row = flags; row->name; row++) {
@@ -136,6 +175,6 @@ void jd_print_flags(jd_printer *out, const flag *flags) {
         if (row->value_name) jd_print(out, " %s", row->value_name);
         if (out->length + 2 > HELP_COLUMN) jd_print(out, "\n");
         jd_print_spaces(out, HELP_COLUMN - out->length);
-        jd_print(out, "%s\n", row->help);
+        jd_print_wrapped(out, row->help);
     }
 }

@@ -16,6 +16,7 @@ typedef enum {
     FLAG_CHOICE,   // int: the place of the value in `value_name`, which reads "this|that"
     FLAG_COUNT,    // optional_number
     FLAG_DURATION, // optional_number, in nanoseconds
+    FLAG_SIZE,     // optional_number, in bytes
 } flag_type;
 
 enum { TEXT_LIST_LIMIT = 64 };
@@ -51,8 +52,19 @@ typedef struct {
 int jd_parse_flags(const flag_group *groups, char **words, int count, bool first_word_ends_flags,
                    jd_error *error);
 void jd_print_flags(jd_printer *out, const flag *flags);
+// Ends the line with a text of the program's own, in as many lines as that takes, each starting in
+// the present column.
+void jd_print_wrapped(jd_printer *out, const char *text);
 
-// How many characters have to change, go or come to turn one short word into another.
-size_t jd_edit_distance(const char *a, const char *b);
+enum { SUGGESTED_WORD_LIMIT = 32 };
+
+// The word that was most likely meant by one that is not known. Set `typed` and zero the rest.
+typedef struct {
+    const char *typed;
+    size_t rank;
+    char hint[SUGGESTED_WORD_LIMIT + sizeof "; did you mean ?"]; // to end a message with, or ""
+} suggestion;
+
+void jd_consider(suggestion *best, const char *candidate, size_t length);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/builds.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/input.h"
@@ -14,30 +13,26 @@ const flag build_flags[] = {
     {"--head", FLAG_WORDS, FIELD(traces[HEAD]), "TRACE...", "runs of the build after", NULL},
     {"--warm-up", FLAG_TEXT, FIELD(warm_up), "N|T",
      "leave out each run's first N frames, or a time such as 2s", NULL},
-    {"--frame-set", FLAG_TEXT, FIELD(reading.frame_set), "NAME", "the set of frames that is meant",
-     NULL},
+    {"--frame-set", FLAG_TEXT, FIELD(reading.frame_set), "NAME",
+     "go by this set of frames (default: the one named default)", NULL},
     {"--totals", FLAG_SWITCH, FIELD(reading.ignores_frames), NULL,
      "ignore frames, and take each run as a whole", NULL},
     {"--thread", FLAG_TEXTS, FIELD(reading.threads), "NAME",
-     "only the zones of threads of this name or group; repeatable", NULL},
+     "only the zones of threads of this name, group or id; repeatable", NULL},
     {"--kind", FLAG_TEXTS, FIELD(reading.kinds), "KIND",
      "the zones of tracks of this kind (default: thread); repeatable", NULL},
     {"--markdown", FLAG_SWITCH, FIELD(markdown), NULL, "print Markdown", NULL},
     {0},
 };
 
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 // A run that counted twice would look like agreement between runs.
 static void drop_repeats(text_list *traces) {
     size_t kept = 0;
     for (size_t i = 0; i < traces->count; i++) {
         size_t earlier = 0;
-        while (earlier < kept && !is_same_file(traces->items[earlier], traces->items[i])) earlier++;
+        while (earlier < kept &&
+               !is_same_file(traces->items[earlier], traces->items[i], STDIN_FILENO))
+            earlier++;
         if (earlier == kept) traces->items[kept++] = traces->items[i];
         else warn("%s is given again, and counts as one run", traces->items[i]);
     }
@@ -49,7 +44,7 @@ bool check_build_options(build_options *options, bool needs_base, jd_error *erro
         return jd_fail(error, "give the runs of the build before, as --base TRACE...");
     if (!options->traces[HEAD].count)
         return jd_fail(error, "give the runs of the build after, as --head TRACE...");
-    if (options->format.json + options->format.csv + options->markdown + options->junit > 1)
+    if (format_choices.json + format_choices.csv + options->markdown + options->junit > 1)
         return jd_fail(error, "give one format of output");
     if (options->reading.ignores_frames && options->reading.frame_set)
         return jd_fail(error, "give --totals or --frame-set, not both");
@@ -84,10 +79,10 @@ bool read_builds(const build_options *options, bool verify, comparison *all) {
 }
 
 document chosen_document(const build_options *options) {
-    document_format format = options->junit         ? AS_JUNIT
-                             : options->markdown    ? AS_MARKDOWN
-                             : options->format.json ? AS_JSON
-                             : options->format.csv  ? AS_CSV
-                                                    : AS_TEXT;
+    document_format format = options->junit        ? AS_JUNIT
+                             : options->markdown   ? AS_MARKDOWN
+                             : format_choices.json ? AS_JSON
+                             : format_choices.csv  ? AS_CSV
+                                                   : AS_TEXT;
     return (document){standard_output(), format, jd_terminal_width(STDOUT_FILENO)};
 }

@@ -10,7 +10,6 @@ typedef struct {
     text_list traces[SIDES];
     const char *warm_up;
     comparison_options reading;
-    format_options format;
     bool markdown, junit;
 } build_options;
 

@@ -4,12 +4,15 @@
 #include <unistd.h>
 
 #include "cli/builds.h"
+#include "cli/input.h"
 #include "compare/print.h"
 
 typedef struct {
     const char *max_slowdown, *rules;
     build_options builds;
 } check_options;
+
+static check_options given;
 
 static const flag flags[] = {
     {"--max-slowdown", FLAG_TEXT, offsetof(check_options, max_slowdown), "P%",
@@ -50,20 +53,20 @@ static void warn_of_unusable(const gate_report *result, const char *rules_path) 
     }
 }
 
-static int check_builds(check_options *options, const rule_array *rules) {
+static int check_builds(const rule_array *rules) {
     static const int statuses[] = {[RULING_PASS] = EXIT_OK,
                                    [RULING_INCONCLUSIVE] = EXIT_INCONCLUSIVE,
                                    [RULING_REGRESSION] = EXIT_REGRESSION,
                                    [RULING_UNUSABLE] = EXIT_UNUSABLE};
-    options->builds.reading.wants_counter = rules_want_counter;
-    options->builds.reading.context = rules;
+    given.builds.reading.wants_counter = rules_want_counter;
+    given.builds.reading.context = rules;
     comparison all;
     int status = EXIT_UNUSABLE;
-    if (read_builds(&options->builds, true, &all)) {
+    if (read_builds(&given.builds, true, &all)) {
         gate_report result = check_rules(&all, rules);
-        document to = chosen_document(&options->builds);
+        document to = chosen_document(&given.builds);
         print_gate(&to, &result);
-        if (!isatty(STDOUT_FILENO)) warn_of_unusable(&result, options->rules);
+        if (!isatty(STDOUT_FILENO)) warn_of_unusable(&result, given.rules);
         status = statuses[result.result];
         gate_report_free(&result);
     }
@@ -71,37 +74,39 @@ static int check_builds(check_options *options, const rule_array *rules) {
     return status;
 }
 
-static int run_with_rules(const command *self, check_options *options, rule_array *rules) {
+static int run_with_rules(const command *self, rule_array *rules) {
     jd_error error;
-    const char *bound = options->max_slowdown || options->rules ? options->max_slowdown : "5%";
+    const char *bound = given.max_slowdown || given.rules ? given.max_slowdown : "5%";
     if (bound && !add_slowdown_rule(bound, rules)) {
         jd_fail(&error, "--max-slowdown takes a rise with its unit, such as 5%% or 0.5ms, not '%s'",
                 bound);
         return refuse_usage(self, &error);
     }
-    if (options->rules && !read_rules(options->rules, rules, &error)) return refuse(&error);
-    if (!check_build_options(&options->builds, limits_a_change(rules), &error))
+    if (given.rules && !read_rules(given.rules, rules, &error)) return refuse(&error);
+    if (!check_build_options(&given.builds, limits_a_change(rules), &error))
         return refuse_usage(self, &error);
-    return check_builds(options, rules);
+    return check_builds(rules);
 }
 
 static int run_check(const command *self, char **words, int count) {
-    check_options options = {0};
-    flag_group groups[] = {{flags, &options},
-                           {build_flags, &options.builds},
-                           {jd_format_flags, &options.builds.format},
-                           {0}};
-    parse_command_line(self, groups, words, count, 0, 0);
+    (void)words, (void)count;
     rule_array rules = {0};
-    int status = run_with_rules(self, &options, &rules);
+    int status = run_with_rules(self, &rules);
     rules_free(&rules);
     return status;
 }
 
 const command check_command = {
-    "check",
-    "Fail if a build has got slower, or breaks a budget",
-    "--base TRACE... --head TRACE... [OPTIONS]",
-    "--base main/*.judder --head branch/*.judder --max-slowdown 5% --rules perf.rules",
-    run_check,
+    .name = "check",
+    .purpose = "Fail if a build has got slower, or breaks a budget",
+    .usage = "--base TRACE... --head TRACE... [OPTIONS]",
+    .details = "The exit status is 0 if every rule is kept, 1 for a regression, 2 for unusable "
+               "input, and 3 if there are too few runs or too much noise to tell. It takes four "
+               "runs on each side; record seven, in turns. Budgets alone need no --base.",
+    .examples = {{"Fail if the median frame is over 5% slower",
+                  "--base main/*.judder --head branch/*.judder --max-slowdown 5%"},
+                 {"Hold a build to the budgets in a file",
+                  "--head branch/*.judder --rules perf.rules --junit"}},
+    .groups = {{build_flags, &given.builds}, {flags, &given}, INPUT_FLAGS, FORMAT_FLAGS},
+    .run = run_check,
 };

@@ -1,12 +1,10 @@
 #include "cli/command.h"
 
 #include <errno.h>
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "cli/input.h"
+#include <unistd.h>
 
 // ---- Messages and output
 
@@ -43,6 +41,10 @@ jd_printer *standard_output(void) {
     return &out;
 }
 
+void print_fitted(const table *rows) {
+    jd_table_text(standard_output(), rows, (table_layout){jd_terminal_width(STDOUT_FILENO), 0});
+}
+
 int finish_output(int status) {
     bool incomplete = standard_output()->incomplete;
     jd_printer_free(standard_output());
@@ -53,37 +55,45 @@ int finish_output(int status) {
 
 // ---- The command line
 
-static void print_help(const command *self, const flag_group *groups) {
+format_options format_choices;
+
+static const flag help_flags[] = {{"--help", FLAG_SWITCH, 0, NULL, "show this help", "-h"}, {0}};
+
+void print_help(const command *self) {
     jd_printer *out = standard_output();
-    jd_print(out, "usage: judder %s %s\n\n%s.\n\nOptions:\n", self->name, self->usage,
-             self->purpose);
-    for (; groups->flags; groups++) jd_print_flags(out, groups->flags);
-    jd_print(out, "\nExample:\n  judder %s %s\n", self->name, self->example);
+    jd_print(out, "usage: judder %s ", self->name);
+    jd_print_wrapped(out, self->usage);
+    jd_print(out, "\n%s.\n\n", self->purpose);
+    jd_print_wrapped(out, self->details);
+    jd_print(out, "\nOptions:\n");
+    for (const flag_group *group = self->groups; group->flags; group++)
+        jd_print_flags(out, group->flags);
+    jd_print_flags(out, help_flags);
+    jd_print(out, "\nExamples:\n");
+    for (const command_example *shown = self->examples; shown->words; shown++)
+        jd_print(out, "  # %s\n  judder %s %s\n", shown->purpose, self->name, shown->words);
 }
 
-int parse_command_line(const command *self, const flag_group *groups, char **words, int count,
-                       int least, int most) {
-    static const flag help_flags[] = {{"--help", FLAG_SWITCH, 0, NULL, "show this help", "-h"},
-                                      {0}};
+static bool check_words(const command *self, char **words, int count, jd_error *error) {
+    if (count < self->least_words) return jd_fail(error, "%s is missing an argument", self->name);
+    return self->most_words == PROGRAM_WORDS || count <= self->most_words ||
+           jd_fail(error, "unexpected argument '%s'", words[self->most_words]);
+}
+
+int run_command(const command *self, char **words, int count) {
     bool wants_help = false;
-    flag_group all[10] = {0};
-    size_t known = 0;
-    for (; groups[known].flags; known++) all[known] = groups[known];
-    if (strstr(self->usage, "TRACE")) all[known++] = (flag_group){input_flags, &input_choices};
-    all[known] = (flag_group){help_flags, &wants_help};
+    flag_group groups[1 + COUNT_OF(self->groups)] = {{help_flags, &wants_help}};
+    memcpy(groups + 1, self->groups, sizeof self->groups);
 
     jd_error error;
-    int left = jd_parse_flags(all, words, count, most < 0, &error);
+    count = jd_parse_flags(groups, words, count, self->most_words == PROGRAM_WORDS, &error);
     if (wants_help) {
-        print_help(self, all);
-        exit(finish_output(EXIT_OK));
+        print_help(self);
+        return EXIT_OK;
     }
-    for (size_t i = 0; left >= 0 && i < known; i++)
-        if (all[i].flags == jd_format_flags &&
-            !jd_check_format(*(format_options *)all[i].options, &error))
-            left = -1;
-    if (left >= 0 && left < least) jd_fail(&error, "%s is missing an argument", self->name);
-    else if (most >= 0 && left > most) jd_fail(&error, "unexpected argument '%s'", words[most]);
-    else if (left >= 0) return left;
-    exit(refuse_usage(self, &error));
+    if (count < 0 || !jd_check_format(format_choices, &error) ||
+        !check_words(self, words, count, &error))
+        return refuse_usage(self, &error);
+    words[count] = NULL;
+    return self->run(self, words, count);
 }

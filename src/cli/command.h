@@ -1,4 +1,5 @@
-// What the commands share. A command is a file that defines one of these, and a row in main.c.
+// What the commands share. A command is a file that defines one of these, and a row in commands.c.
+// Its help, its part of the man page and its completion all come from that definition.
 #ifndef JUDDER_CLI_COMMAND_H
 #define JUDDER_CLI_COMMAND_H
 
@@ -7,10 +8,25 @@
 
 enum { EXIT_OK = 0, EXIT_REGRESSION = 1, EXIT_UNUSABLE = 2, EXIT_INCONCLUSIVE = 3 };
 
+enum { MOST_EXAMPLES = 4, MOST_FLAG_GROUPS = 5 };
+
+// A `most_words` that means a program with its arguments, among which there are no flags of ours.
+enum { PROGRAM_WORDS = -1 };
+
+typedef struct {
+    const char *purpose;
+    const char *words; // after "judder NAME"
+} command_example;
+
 typedef struct command {
     const char *name, *purpose;
-    const char *usage, *example; // after "judder NAME"
-    // Returns the exit status.
+    const char *usage;   // after "judder NAME"
+    const char *details; // a paragraph
+    // These two end with a zeroed one.
+    command_example examples[MOST_EXAMPLES + 1];
+    flag_group groups[MOST_FLAG_GROUPS + 1];
+    int least_words, most_words;
+    // Gets the words that are no flags, and a NULL after them. Returns the exit status.
     int (*run)(const struct command *self, char **words, int count);
 } command;
 
@@ -18,19 +34,29 @@ extern const command record_command, snapshot_command, view_command, info_comman
     frames_command, explain_command, registers_command, fences_command, locks_command,
     compare_command, check_command, sql_command, convert_command;
 
+// In the order of the help, up to a NULL.
+extern const command *const commands[];
+
+// Sets the command's options from its flags, and runs it or prints its help. `words` has room for
+// one more.
+int run_command(const command *self, char **words, int count);
+void print_help(const command *self);
+
+// For the groups of a command that prints tables.
+extern format_options format_choices;
+#define FORMAT_FLAGS                                                                               \
+    { jd_format_flags, &format_choices }
+
 // Writes a line to stderr, after "judder: ". Control characters in it are spelt out.
 void warn(const char *format, ...) JUDDER_PRINTF_(1, 2);
 // These warn, and return EXIT_UNUSABLE. The second also points at the command's help.
 int refuse(const jd_error *error);
 int refuse_usage(const command *self, const jd_error *error);
 
-// Takes the flags out of `words` and returns how many other words there are. It handles --help and
-// bad usage itself, and then ends the process. `most` of -1 means a program with its arguments.
-int parse_command_line(const command *self, const flag_group *groups, char **words, int count,
-                       int least, int most);
-
 // The printer for results.
 jd_printer *standard_output(void);
+// Lays a table out on it as text that fits the terminal.
+void print_fitted(const table *rows);
 // Ends the process's output. Returns `status`, or EXIT_UNUSABLE if some of it could not be written.
 int finish_output(int status);
 

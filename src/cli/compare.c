@@ -1,5 +1,11 @@
+#include <limits.h>
+
 #include "cli/builds.h"
+#include "cli/input.h"
 #include "compare/print.h"
+
+static change_options given;
+static build_options builds;
 
 static const flag flags[] = {
     {"--by", FLAG_CHOICE, offsetof(change_options, by), "path|zone|system",
@@ -14,36 +20,31 @@ static const flag flags[] = {
 };
 
 // Two traces with no flag before them are a base and a head.
-static bool take_pair(char **words, int count, build_options *builds, jd_error *error) {
+static bool take_pair(char **words, int count, jd_error *error) {
     if (!count) return true;
-    if (count != SIDES || builds->traces[BASE].count || builds->traces[HEAD].count)
+    if (count != SIDES || builds.traces[BASE].count || builds.traces[HEAD].count)
         return jd_fail(error, "put --base or --head before '%s'", words[0]);
     for (side which = BASE; which < SIDES; which++)
-        builds->traces[which] = (text_list){{words[which]}, 1};
+        builds.traces[which] = (text_list){{words[which]}, 1};
     return true;
 }
 
-static bool check_depth(const change_options *options, jd_error *error) {
-    if (!options->depth.given) return true;
-    if (options->by != ROW_PER_PATH) return jd_fail(error, "--depth is for --by path");
-    return options->depth.value || jd_fail(error, "--depth counts from 1");
+static bool check_depth(jd_error *error) {
+    if (!given.depth.given) return true;
+    if (given.by != ROW_PER_PATH) return jd_fail(error, "--depth is for --by path");
+    return given.depth.value || jd_fail(error, "--depth counts from 1");
 }
 
 static int run_compare(const command *self, char **words, int count) {
-    build_options builds = {0};
-    change_options options = {0};
-    flag_group groups[] = {
-        {flags, &options}, {build_flags, &builds}, {jd_format_flags, &builds.format}, {0}};
-    int left = parse_command_line(self, groups, words, count, 0, count);
     jd_error error;
-    if (!take_pair(words, left, &builds, &error) || !check_depth(&options, &error) ||
+    if (!take_pair(words, count, &error) || !check_depth(&error) ||
         !check_build_options(&builds, true, &error))
         return refuse_usage(self, &error);
 
     comparison all;
     bool is_read = read_builds(&builds, false, &all);
     if (is_read) {
-        change_report changes = find_changes(&all, options);
+        change_report changes = find_changes(&all, given);
         document to = chosen_document(&builds);
         print_changes(&to, &changes);
         change_report_free(&changes);
@@ -53,9 +54,16 @@ static int run_compare(const command *self, char **words, int count) {
 }
 
 const command compare_command = {
-    "compare",
-    "Show what has changed between the runs of two builds",
-    "--base TRACE... --head TRACE... [OPTIONS]",
-    "--base main/*.judder --head branch/*.judder --warm-up 60",
-    run_compare,
+    .name = "compare",
+    .purpose = "Show what has changed between the runs of two builds",
+    .usage = "(--base TRACE... --head TRACE... | TRACE TRACE) [OPTIONS]",
+    .details = "It gives the percentiles of frame time and each zone's time per frame, before and "
+               "after, largest change first. With four runs or more on each side, the intervals "
+               "cover the noise between runs.",
+    .examples = {{"One run of each build", "before.judder after.judder"},
+                 {"Several, without their first frames",
+                  "--base main/*.judder --head branch/*.judder --warm-up 10"}},
+    .groups = {{build_flags, &builds}, {flags, &given}, INPUT_FLAGS, FORMAT_FLAGS},
+    .most_words = INT_MAX,
+    .run = run_compare,
 };

@@ -1,5 +1,7 @@
 #include "cli/ending_tables.h"
 
+#include "cli/cells.h"
+
 static table_cell thread_name(ending_lists *lists, uint32_t track) {
     return jd_text_cell(catalog_thread_label(lists->all, track, lists->label));
 }
@@ -26,8 +28,8 @@ static table_cell zone_cell(void *context, size_t row, size_t column) {
         jd_text_cell(catalog_string(lists->all, site->system)),
         jd_number_cell(CELL_DURATION, (uint64_t)open->zone.start),
         jd_number_cell(CELL_DURATION, (uint64_t)open->open_for),
-        site->file ? jd_text_cell(catalog_string(lists->all, site->file)) : (table_cell){0},
-        jd_number_cell(site->line ? CELL_INTEGER : CELL_NULL, site->line),
+        string_cell(lists->all, site->file),
+        cell_if(site->line, CELL_INTEGER, site->line),
     };
     return cells[column];
 }

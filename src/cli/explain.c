@@ -7,53 +7,47 @@
 
 typedef struct {
     optional_number worst;
-    format_options format;
 } explain_options;
 
+static explain_options given = {.worst.value = 20};
+
+static const flag flags[] = {
+    {"--worst", FLAG_COUNT, offsetof(explain_options, worst), "N",
+     "look into the N longest hitches (default: 20)", NULL},
+    {0},
+};
+
+static bool answer(const question *asked, jd_error *error) {
+    query *asking = asked->asking;
+    if (!asked->frame_set) return refuse_frameless(asking->file, error);
+    explanations found =
+        range_choices.frame.given
+            ? explain_frame(asking, asked->frame_set, (uint64_t)range_choices.frame.value)
+            : explain_hitches(asking, asked->frame_set, asked->range, (size_t)given.worst.value);
+    print_explanations(standard_output(), trace_catalog(asking->file), &found, asked->format,
+                       jd_terminal_width(STDOUT_FILENO));
+    explanations_free(&found);
+    return true;
+}
+
 static int run_explain(const command *self, char **words, int count) {
-    static const flag flags[] = {
-        {"--worst", FLAG_COUNT, offsetof(explain_options, worst), "N",
-         "look into the N longest hitches (default: 20)", NULL},
-        {0},
-    };
-    explain_options options = {.worst.value = 20};
-    range_options stretch = {0};
-    flag_group groups[] = {
-        {flags, &options}, {range_flags, &stretch}, {jd_format_flags, &options.format}, {0}};
-    parse_command_line(self, groups, words, count, 1, 1);
-    jd_error error;
-    if (!options.worst.value) {
-        jd_fail(&error, "--worst takes a number above 0");
-        return refuse_usage(self, &error);
-    }
-
-    trace *file = open_trace(words[0], false);
-    if (!file) return EXIT_UNUSABLE;
-
-    query asking = query_start(file, NULL);
-    time_range range;
-    uint32_t set;
-    bool chosen = choose_range(&asking, &stretch, &range, &set, &error);
-    if (chosen && !set)
-        chosen = jd_fail(&error,
-                         "%s has no frames to explain. A program marks them with JUDDER_FRAME(); "
-                         "for another tool's trace, --frames-from names the zone that starts one",
-                         trace_path(file));
-    if (chosen) {
-        explanations found =
-            stretch.frame.given ? explain_frame(&asking, set, (uint64_t)stretch.frame.value)
-                                : explain_hitches(&asking, set, range, (size_t)options.worst.value);
-        print_explanations(standard_output(), trace_catalog(file), &found,
-                           jd_chosen_format(options.format), jd_terminal_width(STDOUT_FILENO));
-        explanations_free(&found);
-    }
-    query_end(&asking);
-    close_trace(file);
-    return chosen ? EXIT_OK : refuse(&error);
+    (void)count;
+    if (!given.worst.value)
+        return refuse_usage(self, &(jd_error){"--worst takes a number above 0"});
+    return answer_question(words[0], false, answer);
 }
 
 const command explain_command = {
-    "explain",         "Say why the worst frames took so long",
-    "TRACE [OPTIONS]", "run.judder --frame 170",
-    run_explain,
+    .name = "explain",
+    .purpose = "Say why the worst frames took so long",
+    .usage = "TRACE [OPTIONS]",
+    .details = "It compares each hitch with the frames around it, ranks call paths by their excess "
+               "time, and follows the cause as far as the trace goes: to a lock and its holder, a "
+               "fence, the scheduler or a sampled function.",
+    .examples = {{"The hitches, grouped by cause", "run.judder"},
+                 {"One frame, hitch or not", "run.judder --frame 12"}},
+    .groups = {{flags, &given}, RANGE_FLAGS, INPUT_FLAGS, FORMAT_FLAGS},
+    .least_words = 1,
+    .most_words = 1,
+    .run = run_explain,
 };

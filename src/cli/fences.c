@@ -1,15 +1,15 @@
 #include "analysis/fences.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/input.h"
 
 typedef struct {
     optional_number limit;
-    format_options format;
 } fences_options;
+
+static fences_options given = {.limit.value = 20};
 
 typedef struct {
     const fence_event *wait, *signal;
@@ -122,19 +122,18 @@ static table_cell unreleased_cell(void *context, size_t row, size_t column) {
 
 static void print_text(const fence_report *report, const table *stalls, const table *unreleased) {
     jd_printer *out = standard_output();
-    table_layout layout = {jd_terminal_width(STDOUT_FILENO), 0};
     jd_print(out, "%" PRIu64 " of %" PRIu64 " waits stalled", report->stall_count,
              report->wait_count);
     if (stalls->row_count < report->stall_count)
         jd_print(out, "; the %zu longest", stalls->row_count);
     jd_print(out, stalls->row_count ? ":\n" : ".\n");
-    if (stalls->row_count) jd_table_text(out, stalls, layout);
+    if (stalls->row_count) print_fitted(stalls);
     if (!unreleased->row_count) return;
     jd_print(out, "\n%" PRIu64 " had no signal in the trace", report->unreleased_count);
     if (unreleased->row_count < report->unreleased_count)
         jd_print(out, "; the first %zu", unreleased->row_count);
     jd_print(out, ":\n");
-    jd_table_text(out, unreleased, layout);
+    print_fitted(unreleased);
 }
 
 static void print_report(fence_report *report, output_format format) {
@@ -162,40 +161,39 @@ static void print_report(fence_report *report, output_format format) {
     }
 }
 
-static int run_fences(const command *self, char **words, int count) {
-    static const flag flags[] = {
-        {"--limit", FLAG_COUNT, offsetof(fences_options, limit), "N",
-         "list the N longest stalls, or with 0 all (default: 20)", NULL},
-        {0},
-    };
-    fences_options options = {.limit.value = 20};
-    range_options stretch = {0};
-    flag_group groups[] = {
-        {flags, &options}, {range_flags, &stretch}, {jd_format_flags, &options.format}, {0}};
-    parse_command_line(self, groups, words, count, 1, 1);
-    trace *file = open_trace(words[0], false);
-    if (!file) return EXIT_UNUSABLE;
+static bool answer(const question *asked, jd_error *error) {
+    (void)error;
+    fence_report report = {.all = trace_catalog(asked->asking->file)};
+    gather(asked->asking, asked->range, given.limit.value ? (size_t)given.limit.value : SIZE_MAX,
+           &report);
+    print_report(&report, asked->format);
+    ARRAY_FREE(report.stalls);
+    ARRAY_FREE(report.unreleased);
+    return true;
+}
 
-    query asking = query_start(file, NULL);
-    jd_error error;
-    time_range range;
-    uint32_t set;
-    bool chosen = choose_range(&asking, &stretch, &range, &set, &error);
-    if (chosen) {
-        fence_report report = {.all = trace_catalog(file)};
-        gather(&asking, range, options.limit.value ? (size_t)options.limit.value : SIZE_MAX,
-               &report);
-        print_report(&report, jd_chosen_format(options.format));
-        ARRAY_FREE(report.stalls);
-        ARRAY_FREE(report.unreleased);
-    }
-    query_end(&asking);
-    close_trace(file);
-    return chosen ? EXIT_OK : refuse(&error);
+static const flag flags[] = {
+    {"--limit", FLAG_COUNT, offsetof(fences_options, limit), "N",
+     "list the N longest stalls, or with 0 all (default: 20)", NULL},
+    {0},
+};
+
+static int run_fences(const command *self, char **words, int count) {
+    (void)self, (void)count;
+    return answer_question(words[0], false, answer);
 }
 
 const command fences_command = {
-    "fences",          "List the longest stalls on GPU fences, and who ended each",
-    "TRACE [OPTIONS]", "run.judder --frame 120",
-    run_fences,
+    .name = "fences",
+    .purpose = "List the longest stalls on GPU fences, and who ended each",
+    .usage = "TRACE [OPTIONS]",
+    .details = "A stall lasts from a wait to the first signal that reaches the awaited value. Each "
+               "comes with its waiter, its signaller and the work before the signal. Waits that "
+               "were never released are listed apart.",
+    .examples = {{"The longest stalls", "run.judder"},
+                 {"Those of one frame", "run.judder --frame 12"}},
+    .groups = {{flags, &given}, RANGE_FLAGS, INPUT_FLAGS, FORMAT_FLAGS},
+    .least_words = 1,
+    .most_words = 1,
+    .run = run_fences,
 };

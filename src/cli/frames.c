@@ -1,7 +1,6 @@
 #include "analysis/frames.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/units.h"
 #include "cli/command.h"
@@ -11,8 +10,9 @@
 typedef struct {
     optional_number budget, worst;
     bool lists_all;
-    format_options format;
 } frames_options;
+
+static frames_options given = {.budget.value = 16666667, .worst.value = 5};
 
 typedef struct {
     const char *name;
@@ -51,7 +51,7 @@ static table_cell set_cell(void *context, size_t row, size_t column) {
     return cells[column];
 }
 
-static void print_json(frame_set *sets, const table *all, bool lists_all) {
+static void print_json(frame_set *sets, const table *all) {
     jd_printer *out = standard_output();
     jd_print(out, "{\"sets\": [");
     for (size_t i = 0; i < all->row_count; i++) {
@@ -63,7 +63,7 @@ static void print_json(frame_set *sets, const table *all, bool lists_all) {
             print_verdict_counts(out, list, FORMAT_JSON);
         }
         table frames = frame_list_table(list, FORMAT_JSON);
-        jd_print(out, lists_all ? ", \"frames\": " : ", \"worst\": ");
+        jd_print(out, given.lists_all ? ", \"frames\": " : ", \"worst\": ");
         jd_table_json(out, &frames);
         jd_print(out, "}");
     }
@@ -77,10 +77,9 @@ static void print_heading(const char *words, const frame_set *set) {
     jd_print(out, " (process %u):\n", set->pid);
 }
 
-static void print_text(frame_set *sets, const table *all, bool lists_all) {
+static void print_text(frame_set *sets, const table *all) {
     jd_printer *out = standard_output();
-    table_layout layout = {jd_terminal_width(STDOUT_FILENO), 0};
-    jd_table_text(out, all, layout);
+    print_fitted(all);
     for (frame_set *set = sets; set < sets + all->row_count; set++) {
         if (set->list.has_verdicts && set->summary.count) {
             print_heading("Verdicts", set);
@@ -88,32 +87,34 @@ static void print_text(frame_set *sets, const table *all, bool lists_all) {
         }
         table frames = frame_list_table(&set->list, FORMAT_TEXT);
         if (!frames.row_count) continue;
-        print_heading(lists_all ? "Frames" : "Worst", set);
-        jd_table_text(out, &frames, layout);
+        print_heading(given.lists_all ? "Frames" : "Worst", set);
+        print_fitted(&frames);
     }
 }
 
-static void print_sets(frame_set *sets, size_t count, const frames_options *options) {
-    output_format format = jd_chosen_format(options->format);
+static void print_sets(frame_set *sets, size_t count, output_format format) {
     table_column columns[COUNT_OF(set_columns)];
     memcpy(columns, set_columns, sizeof columns);
     for (size_t i = 1; i < count; i++)
         if (sets[i].pid != sets->pid) columns[PID_COLUMN].heading = "pid";
     table all = {columns, COUNT_OF(columns), count, set_cell, sets};
     if (format == FORMAT_CSV) {
-        if (options->lists_all && count) all = frame_list_table(&sets->list, format);
+        if (given.lists_all && count) all = frame_list_table(&sets->list, format);
         jd_table_csv(standard_output(), &all);
     } else if (format == FORMAT_JSON) {
-        print_json(sets, &all, options->lists_all);
+        print_json(sets, &all);
     } else if (count) {
-        print_text(sets, &all, options->lists_all);
+        print_text(sets, &all);
     } else {
         jd_print(standard_output(), "No frames. A program marks them with JUDDER_FRAME().\n");
     }
 }
 
-static void report_frames(query *asking, time_range range, uint32_t main_set, const char *only,
-                          const frames_options *options) {
+static bool answer(const question *asked, jd_error *error) {
+    (void)error;
+    query *asking = asked->asking;
+    time_range range = asked->range;
+    uint32_t main_set = asked->frame_set;
     const catalog *all = trace_catalog(asking->file);
     ARRAY(frame_set) sets = {0};
     // The main set comes first, in the place of track 0.
@@ -121,55 +122,48 @@ static void report_frames(query *asking, time_range range, uint32_t main_set, co
         uint32_t id = place ? place : main_set;
         const catalog_track *track = catalog_get_track(all, id);
         if (track->kind != TRACK_FRAMES || place == main_set ||
-            (only && track->name != catalog_get_track(all, main_set)->name))
+            (range_choices.frame_set && track->name != catalog_get_track(all, main_set)->name))
             continue;
         frame_set set = {catalog_string(all, track->name),
                          catalog_get_process(all, track->process)->pid,
-                         .budget = options->budget.value};
-        set.summary = summarise_frames(asking, id, range, set.budget, (size_t)options->worst.value);
-        set.list = list_frames(asking, id, range, options->lists_all ? NULL : &set.summary.worst);
+                         .budget = given.budget.value};
+        set.summary = summarise_frames(asking, id, range, set.budget, (size_t)given.worst.value);
+        set.list = list_frames(asking, id, range, given.lists_all ? NULL : &set.summary.worst);
         ARRAY_FREE(set.summary.worst);
         ARRAY_PUSH(sets, set);
     }
-    print_sets(sets.items, sets.count, options);
+    print_sets(sets.items, sets.count, asked->format);
     for (size_t i = 0; i < sets.count; i++) ARRAY_FREE(sets.items[i].list.rows);
     ARRAY_FREE(sets);
+    return true;
 }
 
+static const flag flags[] = {
+    {"--budget", FLAG_DURATION, offsetof(frames_options, budget), "T",
+     "count frames longer than this (default: 1/60 s)", NULL},
+    {"--worst", FLAG_COUNT, offsetof(frames_options, worst), "N",
+     "list the N longest frames (default: 5)", NULL},
+    {"--all", FLAG_SWITCH, offsetof(frames_options, lists_all), NULL,
+     "list every frame instead, in order; with --csv, those of one set", NULL},
+    {0},
+};
+
 static int run_frames(const command *self, char **words, int count) {
-    static const flag flags[] = {
-        {"--budget", FLAG_DURATION, offsetof(frames_options, budget), "T",
-         "count frames longer than this (default: 1/60 s)", NULL},
-        {"--worst", FLAG_COUNT, offsetof(frames_options, worst), "N",
-         "list the N longest frames (default: 5)", NULL},
-        {"--all", FLAG_SWITCH, offsetof(frames_options, lists_all), NULL,
-         "list every frame instead, in order; with --csv, those of one set", NULL},
-        {0},
-    };
-    frames_options options = {.budget.value = 16666667, .worst.value = 5};
-    range_options stretch = {0};
-    flag_group groups[] = {
-        {flags, &options}, {range_flags, &stretch}, {jd_format_flags, &options.format}, {0}};
-    parse_command_line(self, groups, words, count, 1, 1);
-    jd_error error;
-
-    trace *file = open_trace(words[0], false);
-    if (!file) return EXIT_UNUSABLE;
-
-    query asking = query_start(file, NULL);
-    time_range range;
-    uint32_t main_set;
-    bool chosen = choose_range(&asking, &stretch, &range, &main_set, &error);
-    if (chosen) report_frames(&asking, range, main_set, stretch.frame_set, &options);
-    query_end(&asking);
-    close_trace(file);
-    return chosen ? EXIT_OK : refuse(&error);
+    (void)self, (void)count;
+    return answer_question(words[0], false, answer);
 }
 
 const command frames_command = {
-    "frames",
-    "Show frame times, the worst frames, and whether the CPU or the GPU held them up",
-    "TRACE [OPTIONS]",
-    "run.judder --budget 8.3ms",
-    run_frames,
+    .name = "frames",
+    .purpose = "Show frame times, and whether the CPU or the GPU held frames up",
+    .usage = "TRACE [OPTIONS]",
+    .details =
+        "For each set of frames it gives the count, the mean, exact percentiles, the frames over "
+        "the budget and the worst frames. In a trace with GPU queues each frame has a verdict.",
+    .examples = {{"Against a budget of 120 Hz", "run.judder --budget 8.3ms --worst 10"},
+                 {"Every frame, for a spreadsheet", "run.judder --all --csv"}},
+    .groups = {{flags, &given}, RANGE_FLAGS, INPUT_FLAGS, FORMAT_FLAGS},
+    .least_words = 1,
+    .most_words = 1,
+    .run = run_frames,
 };

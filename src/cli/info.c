@@ -6,16 +6,19 @@
 #include "analysis/overview.h"
 #include "analysis/trace_report.h"
 #include "base/units.h"
+#include "cli/catalog_tables.h"
 #include "cli/command.h"
 #include "cli/ending_tables.h"
 #include "cli/input.h"
 #include "cli/queue_table.h"
 
 typedef struct {
+    const char *path;
     text_list kinds;
     bool verify;
-    format_options format;
 } info_options;
+
+static info_options given;
 
 typedef struct {
     const char *key, *heading;
@@ -26,7 +29,7 @@ typedef struct {
 typedef struct {
     trace *file;
     ARRAY(fact) facts;
-    track_list threads;
+    thread_listing threads;
     queue_list queues;
     ending_lists endings;
     bool has_loose_ends; // zones are open at its end, or it was cut short
@@ -40,8 +43,7 @@ static uint64_t input_size(const char *path, const trace_facts *facts) {
     return is_file ? (uint64_t)status.st_size : facts->file_size;
 }
 
-static void gather(trace_info *info, const char *path, query *asking, const track_list *tracks,
-                   bool has_other_kinds) {
+static void gather(trace_info *info, query *asking, const track_list *tracks) {
     trace_overview seen = survey_trace(asking, tracks);
     trace_facts file = trace_get_facts(info->file);
     const fact facts[] = {
@@ -60,82 +62,24 @@ static void gather(trace_info *info, const char *path, query *asking, const trac
         {"messages", "messages", jd_number_cell(CELL_COUNT, seen.items[TRACK_LOG]), true},
         {"bookmarks", "bookmarks", jd_number_cell(CELL_COUNT, seen.items[TRACK_BOOKMARKS]), true},
         {"paused_ns", "paused by the profiler", jd_number_cell(CELL_DURATION, seen.paused), true},
-        {"file_bytes", "file size in bytes", jd_number_cell(CELL_COUNT, input_size(path, &file)),
-         false},
+        {"file_bytes", "file size in bytes",
+         jd_number_cell(CELL_COUNT, input_size(given.path, &file)), false},
         {"complete", "complete", jd_number_cell(CELL_BOOLEAN, file.complete), false},
     };
     for (size_t i = 0; i < COUNT_OF(facts); i++) ARRAY_PUSH(info->facts, facts[i]);
 
     const catalog *all = trace_catalog(info->file);
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
-        const catalog_track *track = catalog_get_track(all, id);
-        if (track->exists && track->kind == TRACK_THREAD && !track->parent)
-            ARRAY_PUSH(info->threads, id);
-    }
+    info->threads = list_threads(info->file);
     info->queues = list_queues(asking);
     // Finding the open zones takes a block of each thread.
-    bool has_open_zones = seen.unfinished || has_other_kinds;
+    bool has_open_zones = seen.unfinished || given.kinds.count;
     info->endings = (ending_lists){
-        all, find_endings(asking, has_open_zones ? &info->threads : &(track_list){0}), ""};
+        all, find_endings(asking, has_open_zones ? &info->threads.tracks : &(track_list){0}), ""};
     info->has_loose_ends = info->endings.found.zones.count || !file.complete;
     trace_diagnostics(info->file, &info->diagnostics);
 }
 
-// ---- Tables
-
-static const table_column thread_columns[] = {
-    {"name", "thread"},       {"group", "group"}, {"tid", "tid"},       {"process", "process"},
-    {"pid", "pid"},           {"clock", "clock"}, {"zones", "zones"},   {"started_ns", "started"},
-    {"exited_ns", "exited"},  {"cpu", "cpu"},     {"priority", "nice"}, {"realtime_priority", NULL},
-    {"stack_bytes", "stack"},
-};
-
-static table_cell thread_cell(void *context, size_t row, size_t column) {
-    const trace_info *info = context;
-    const catalog *all = trace_catalog(info->file);
-    const catalog_track *track = catalog_get_track(all, info->threads.items[row]);
-    const catalog_process *process = catalog_get_process(all, track->process);
-    const extent *holds = trace_extent(info->file, info->threads.items[row]);
-    thread_facts thread = catalog_thread_facts(track);
-    const table_cell cells[COUNT_OF(thread_columns)] = {
-        track->name ? jd_text_cell(catalog_string(all, track->name)) : (table_cell){0},
-        track->group ? jd_text_cell(catalog_string(all, track->group)) : (table_cell){0},
-        jd_number_cell(CELL_INTEGER, track->tid),
-        jd_text_cell(catalog_string(all, process->name)),
-        jd_number_cell(CELL_INTEGER, process->pid),
-        jd_text_cell(catalog_string(all, process->clock)),
-        jd_number_cell(CELL_COUNT, holds ? holds->count : 0),
-        {thread.start >= 0 ? CELL_DURATION : CELL_NULL, .integer = thread.start},
-        {thread.exit >= 0 ? CELL_DURATION : CELL_NULL, .integer = thread.exit},
-        {thread.cpu >= 0 ? CELL_INTEGER : CELL_NULL, .integer = thread.cpu},
-        {thread.has_nice ? CELL_INTEGER : CELL_NULL, .integer = thread.nice},
-        jd_number_cell(track->realtime_priority ? CELL_INTEGER : CELL_NULL,
-                       track->realtime_priority),
-        {thread.stack_bytes ? CELL_COUNT : CELL_NULL, .integer = thread.stack_bytes},
-    };
-    return cells[column];
-}
-
-static const table_column process_columns[] = {
-    {"name", "process"}, {"pid", "pid"}, {"host", "host"}, {"clock_error_ns", "clock error"}};
-
-static table_cell process_cell(void *context, size_t row, size_t column) {
-    const catalog *all = trace_catalog(((const trace_info *)context)->file);
-    const catalog_process *process = catalog_get_process(all, (uint32_t)row + 1);
-    const table_cell cells[COUNT_OF(process_columns)] = {
-        jd_text_cell(catalog_string(all, process->name)),
-        jd_number_cell(CELL_INTEGER, process->pid),
-        process->host ? jd_text_cell(catalog_string(all, process->host)) : (table_cell){0},
-        jd_number_cell(CELL_DURATION, process->clock_error),
-    };
-    return cells[column];
-}
-
-static bool has_hosts(const catalog *all) {
-    uint32_t id = 1;
-    while (id < catalog_end(all, TABLE_PROCESSES) && !catalog_get_process(all, id)->host) id++;
-    return id < catalog_end(all, TABLE_PROCESSES);
-}
+// ---- Printing
 
 static const table_column diagnostic_columns[] = {
     {"kind", "diagnostic"}, {"count", "count"}, {"message", "message"}};
@@ -146,24 +90,15 @@ static table_cell diagnostic_cell(void *context, size_t row, size_t column) {
                        : jd_text_cell(column ? entry->message : entry->kind);
 }
 
-static const table_column source_columns[] = {
-    {"name", "source"}, {"present", "present"}, {"devices", "devices"}, {"remark", "remark"}};
-
-static table_cell source_cell(void *context, size_t row, size_t column) {
-    const catalog *all = trace_catalog(((const trace_info *)context)->file);
-    const catalog_source *source = catalog_get_source(all, (uint32_t)row + 1);
-    const table_cell cells[COUNT_OF(source_columns)] = {
-        jd_text_cell(catalog_string(all, source->name)),
-        jd_number_cell(CELL_BOOLEAN, source->devices > 0),
-        jd_number_cell(CELL_COUNT, source->devices),
-        source->remark ? jd_text_cell(catalog_string(all, source->remark)) : (table_cell){0},
-    };
-    return cells[column];
-}
-
 static table_cell fact_cell(void *context, size_t row, size_t column) {
     (void)row;
     return ((const trace_info *)context)->facts.items[column].value;
+}
+
+static bool has_hosts(const catalog *all) {
+    uint32_t id = 1;
+    while (id < catalog_end(all, TABLE_PROCESSES) && !catalog_get_process(all, id)->host) id++;
+    return id < catalog_end(all, TABLE_PROCESSES);
 }
 
 // One of the tables that follow the facts.
@@ -187,8 +122,6 @@ static void print_section(jd_printer *out, const info_section *section) {
                  section->rows.row_count - shown.row_count, section->plural);
 }
 
-#define TABLE_OF(columns, rows, cell) ((table){columns, COUNT_OF(columns), rows, cell, info})
-
 static void print_info(trace_info *info, output_format format) {
     jd_printer *out = standard_output();
     const catalog *all = trace_catalog(info->file);
@@ -199,19 +132,16 @@ static void print_info(trace_info *info, output_format format) {
             entry->key, entry->is_optional && !entry->value.integer ? NULL : entry->heading};
     }
     table facts = {columns, info->facts.count, 1, fact_cell, info};
+    table diagnostics = {diagnostic_columns, COUNT_OF(diagnostic_columns), info->diagnostics.count,
+                         diagnostic_cell, info};
     const info_section sections[] = {
-        {"thread_list", TABLE_OF(thread_columns, info->threads.count, thread_cell), true,
-         "threads"},
-        {"process_list",
-         TABLE_OF(process_columns, catalog_end(all, TABLE_PROCESSES) - 1, process_cell),
-         has_hosts(all), "processes"},
+        {"thread_list", thread_table(&info->threads), true, "threads"},
+        {"process_list", process_table(info->file), has_hosts(all), "processes"},
         {"open_zones", open_zone_table(&info->endings), true, "open zones"},
         {"last_messages", last_message_table(&info->endings), info->has_loose_ends, "messages"},
         {"queues", queue_table(&info->queues), true, NULL},
-        {"sources", TABLE_OF(source_columns, catalog_end(all, TABLE_SOURCES) - 1, source_cell),
-         true, NULL},
-        {"diagnostics", TABLE_OF(diagnostic_columns, info->diagnostics.count, diagnostic_cell),
-         true, NULL},
+        {"sources", source_table(info->file), true, NULL},
+        {"diagnostics", diagnostics, true, NULL},
     };
 
     if (format == FORMAT_CSV) {
@@ -233,45 +163,47 @@ static void print_info(trace_info *info, output_format format) {
     free(columns);
 }
 
-static int run_info(const command *self, char **words, int count) {
-    static const flag flags[] = {
-        {"--kind", FLAG_TEXTS, offsetof(info_options, kinds), "KIND",
-         "count zones on tracks of this kind (default: thread)", NULL},
-        {"--verify", FLAG_SWITCH, offsetof(info_options, verify), NULL,
-         "check every checksum, also in a file over 32 MB", NULL},
-        {0},
-    };
-    info_options options = {0};
-    parse_command_line(self,
-                       (flag_group[]){{flags, &options}, {jd_format_flags, &options.format}, {0}},
-                       words, count, 1, 1);
-    jd_error error;
-
-    trace_info info = {.file = open_trace(words[0], options.verify)};
-    if (!info.file) return EXIT_UNUSABLE;
-
+static bool answer(const question *asked, jd_error *error) {
+    trace_info info = {.file = asked->asking->file};
     track_list tracks = {0};
-    bool chosen = select_tracks(info.file, &options.kinds, &(text_list){0}, &tracks, &error);
-    if (chosen) {
-        query asking = query_start(info.file, NULL);
-        gather(&info, words[0], &asking, &tracks, options.kinds.count);
-        query_end(&asking);
-        print_info(&info, jd_chosen_format(options.format));
-    }
+    if (!select_tracks(info.file, &given.kinds, &(text_list){0}, &tracks, error)) return false;
+    gather(&info, asked->asking, &tracks);
+    print_info(&info, asked->format);
     ARRAY_FREE(tracks);
     ARRAY_FREE(info.facts);
-    ARRAY_FREE(info.threads);
+    ARRAY_FREE(info.threads.tracks);
     ARRAY_FREE(info.queues);
     endings_free(&info.endings.found);
     ARRAY_FREE(info.diagnostics);
-    close_trace(info.file);
-    return chosen ? EXIT_OK : refuse(&error);
+    return true;
+}
+
+static const flag flags[] = {
+    {"--kind", FLAG_TEXTS, offsetof(info_options, kinds), "KIND",
+     "count zones on tracks of this kind (default: thread); repeatable", NULL},
+    {"--verify", FLAG_SWITCH, offsetof(info_options, verify), NULL,
+     "check every checksum, also in a file over 32 MB", NULL},
+    {0},
+};
+
+static int run_info(const command *self, char **words, int count) {
+    (void)self, (void)count;
+    given.path = words[0];
+    return answer_question(words[0], given.verify, answer);
 }
 
 const command info_command = {
-    "info",
-    "Show what a trace holds, and what went wrong while it was recorded",
-    "TRACE [OPTIONS]",
-    "run.judder --json",
-    run_info,
+    .name = "info",
+    .purpose = "Show what a trace holds, and what went wrong while recording it",
+    .usage = "TRACE [OPTIONS]",
+    .details = "It gives the totals, the threads, processes and GPU queues, and the diagnostics: "
+               "mistakes of instrumentation, losses and damage. After a crash it shows the zones "
+               "that each thread was in, and its last messages.",
+    .examples = {{"What is in a trace", "run.judder"},
+                 {"The same for a script, with every checksum checked",
+                  "run.judder --verify --json"}},
+    .groups = {{flags, &given}, INPUT_FLAGS, FORMAT_FLAGS},
+    .least_words = 1,
+    .most_words = 1,
+    .run = run_info,
 };

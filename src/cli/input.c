@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/frames.h"
@@ -41,6 +43,8 @@ static void warn_of_damage(trace *file) {
     ARRAY_FREE(found);
 }
 
+// ---- The trace
+
 const flag input_flags[] = {
     {"--frames-from", FLAG_TEXT, offsetof(input_options, frames_from), "NAME",
      "take frames from the zones or instants of this name, or of NAME*", NULL},
@@ -76,6 +80,18 @@ void close_trace(trace *file) {
     trace_close(file);
 }
 
+static bool look_at(const char *path, int stream, struct stat *status) {
+    return (strcmp(path, "-") == 0 ? fstat(stream, status) : stat(path, status)) == 0;
+}
+
+bool is_same_file(const char *first, const char *second, int second_stream) {
+    struct stat a, b;
+    return look_at(first, STDIN_FILENO, &a) && look_at(second, second_stream, &b) &&
+           S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+// ---- The stretch
+
 const flag range_flags[] = {
     {"--from", FLAG_DURATION, offsetof(range_options, from), "T",
      "start at this time, such as 2s or 16.6ms", NULL},
@@ -83,18 +99,25 @@ const flag range_flags[] = {
     {"--frame", FLAG_COUNT, offsetof(range_options, frame), "N", "only this frame, counting from 0",
      NULL},
     {"--frame-set", FLAG_TEXT, offsetof(range_options, frame_set), "NAME",
-     "the set of frames that is meant", NULL},
+     "go by this set of frames (default: the one named default)", NULL},
     {0},
 };
+
+range_options range_choices;
+
+bool refuse_frameless(const trace *file, jd_error *error) {
+    return jd_fail(error,
+                   "%s has no frames. A program marks them with JUDDER_FRAME(); for another tool's "
+                   "trace, --frames-from names the zone that starts one",
+                   trace_path(file));
+}
 
 static bool choose_frame(query *asking, uint32_t set, int64_t number, time_range *range,
                          jd_error *error) {
     const char *path = trace_path(asking->file);
     trace_zone frame;
     const extent *frames = trace_extent(asking->file, set);
-    if (!frames)
-        return jd_fail(
-            error, "%s has no frames; mark them with JUDDER_FRAME(), or use --frames-from", path);
+    if (!frames) return refuse_frameless(asking->file, error);
     if (!find_frame(asking, set, (uint64_t)number, &frame))
         return jd_fail(error, "%s has no frame %" PRId64 "; it has %" PRIu64 ", counting from 0",
                        path, number, frames->count);
@@ -102,8 +125,8 @@ static bool choose_frame(query *asking, uint32_t set, int64_t number, time_range
     return true;
 }
 
-bool choose_range(query *asking, const range_options *options, time_range *range,
-                  uint32_t *frame_set, jd_error *error) {
+bool choose_range(query *asking, time_range *range, uint32_t *frame_set, jd_error *error) {
+    const range_options *options = &range_choices;
     *frame_set = find_frame_set(asking->file, options->frame_set);
     if (options->frame_set && !*frame_set)
         return jd_fail(error, "%s has no frame set '%s'; 'judder frames' lists its sets",
@@ -117,4 +140,20 @@ bool choose_range(query *asking, const range_options *options, time_range *range
     if (options->from.given) range->from = options->from.value;
     if (options->to.given) range->to = options->to.value;
     return range->from <= range->to || jd_fail(error, "--from is after --to");
+}
+
+// ---- Both
+
+int answer_question(const char *path, bool verify,
+                    bool (*answer)(const question *asked, jd_error *error)) {
+    trace *file = open_trace(path, verify);
+    if (!file) return EXIT_UNUSABLE;
+    jd_error error;
+    query asking = query_start(file, NULL);
+    question asked = {&asking, .format = jd_chosen_format(format_choices)};
+    bool is_answered =
+        choose_range(&asking, &asked.range, &asked.frame_set, &error) && answer(&asked, &error);
+    query_end(&asking);
+    close_trace(file);
+    return is_answered ? EXIT_OK : refuse(&error);
 }

@@ -3,18 +3,23 @@
 #define JUDDER_CLI_INPUT_H
 
 #include "base/flags.h"
+#include "base/table.h"
 #include "store/query.h"
 
 // A progress_function that draws a bar on stderr, if that is a terminal.
 void show_progress(const char *activity, uint64_t done, uint64_t total);
 
-// How traces are opened. Every command whose usage names a TRACE has these flags.
+// ---- The trace
+
 typedef struct {
     const char *frames_from;
 } input_options;
 
+// For the groups of every command that opens traces.
 extern const flag input_flags[];
 extern input_options input_choices;
+#define INPUT_FLAGS                                                                                \
+    { input_flags, &input_choices }
 
 // Opens a trace of any format, with a progress bar if that takes long. Warns and returns NULL if it
 // cannot.
@@ -22,16 +27,37 @@ trace *open_trace(const char *path, bool verify);
 // Warns of lost zones and of all damage found so far, and closes the trace.
 void close_trace(trace *file);
 
-// The flags that choose a stretch of a trace.
+// Whether two paths lead to one regular file. "-" is stdin, or in the second place `second_stream`.
+bool is_same_file(const char *first, const char *second, int second_stream);
+
+// ---- The stretch
+
 typedef struct {
     optional_number from, to, frame;
     const char *frame_set;
 } range_options;
 
 extern const flag range_flags[];
+extern range_options range_choices;
+#define RANGE_FLAGS                                                                                \
+    { range_flags, &range_choices }
 
-// `frame_set` is 0 if the trace has no frames.
-bool choose_range(query *asking, const range_options *options, time_range *range,
-                  uint32_t *frame_set, jd_error *error);
+// The stretch that those flags choose. `frame_set` is 0 if the trace has no frames.
+bool choose_range(query *asking, time_range *range, uint32_t *frame_set, jd_error *error);
+// Fails, for a command that has to look into a frame of a trace that has none.
+bool refuse_frameless(const trace *file, jd_error *error);
+
+// ---- Both
+
+typedef struct {
+    query *asking;
+    time_range range;
+    uint32_t frame_set;
+    output_format format;
+} question;
+
+// Opens the trace, chooses the stretch, and has `answer` print the result. Returns the exit status.
+int answer_question(const char *path, bool verify,
+                    bool (*answer)(const question *asked, jd_error *error));
 
 #endif

@@ -1,17 +1,16 @@
 #include "analysis/locks.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
 #include "analysis/trace_report.h"
+#include "cli/cells.h"
 #include "cli/command.h"
 #include "cli/input.h"
 
 typedef struct {
     text_list threads;
     optional_number worst;
-    format_options format;
 } locks_options;
+
+static locks_options given = {.worst.value = 5};
 
 typedef struct {
     query *asking;
@@ -26,12 +25,7 @@ static table_cell thread_cell(lock_listing *list, uint32_t track) {
 }
 
 static table_cell tid_cell(const lock_listing *list, uint32_t track) {
-    return track ? jd_number_cell(CELL_INTEGER, catalog_get_track(list->all, track)->tid)
-                 : (table_cell){0};
-}
-
-static table_cell duration_cell(bool is_known, int64_t duration) {
-    return (table_cell){is_known ? CELL_DURATION : CELL_NULL, .integer = duration};
+    return cell_if(track, CELL_INTEGER, catalog_get_track(list->all, track)->tid);
 }
 
 static const table_column lock_columns[] = {
@@ -46,13 +40,13 @@ static table_cell lock_cell(void *context, size_t row, size_t column) {
     const lock_summary *lock = &list->ranking.locks.items[row];
     const table_cell cells[COUNT_OF(lock_columns)] = {
         jd_text_cell(catalog_string(list->all, lock->name)),
-        duration_cell(true, lock->waited),
+        jd_number_cell(CELL_DURATION, (uint64_t)lock->waited),
         jd_number_cell(CELL_COUNT, lock->waits),
-        duration_cell(lock->waits, lock->longest_wait),
+        cell_if(lock->waits, CELL_DURATION, lock->longest_wait),
         jd_number_cell(CELL_COUNT, lock->waiters),
-        duration_cell(true, lock->held),
+        jd_number_cell(CELL_DURATION, (uint64_t)lock->held),
         jd_number_cell(CELL_COUNT, lock->holds),
-        duration_cell(lock->holds, lock->longest_hold),
+        cell_if(lock->holds, CELL_DURATION, lock->longest_hold),
         thread_cell(list, lock->holder),
         tid_cell(list, lock->holder),
     };
@@ -79,8 +73,8 @@ static table_cell wait_cell(void *context, size_t row, size_t column) {
     trace_zone zone;
     switch (column) {
     case LOCK: return jd_text_cell(catalog_string(list->all, wait->name));
-    case START: return duration_cell(true, wait->start);
-    case DURATION: return duration_cell(true, wait->end - wait->start);
+    case START: return jd_number_cell(CELL_DURATION, (uint64_t)wait->start);
+    case DURATION: return jd_number_cell(CELL_DURATION, (uint64_t)(wait->end - wait->start));
     case THREAD: return thread_cell(list, wait->thread);
     case TID: return tid_cell(list, wait->thread);
     case HOLDER: return thread_cell(list, wait->holder);
@@ -98,7 +92,6 @@ static void print_locks(lock_listing *list, output_format format) {
     const lock_ranking *ranking = &list->ranking;
     table locks = {lock_columns, COUNT_OF(lock_columns), ranking->locks.count, lock_cell, list};
     table worst = {wait_columns, COUNT_OF(wait_columns), ranking->worst.count, wait_cell, list};
-    table_layout layout = {jd_terminal_width(STDOUT_FILENO), 0};
     if (format == FORMAT_CSV) {
         jd_table_csv(out, &locks);
     } else if (format == FORMAT_JSON) {
@@ -113,51 +106,51 @@ static void print_locks(lock_listing *list, output_format format) {
     } else if (!locks.row_count) {
         jd_print(out, "No lock was held or waited for there.\n");
     } else {
-        jd_table_text(out, &locks, layout);
+        print_fitted(&locks);
         if (!worst.row_count) return;
         jd_print(out, "\nWorst waits:\n");
-        jd_table_text(out, &worst, layout);
+        print_fitted(&worst);
     }
 }
 
-static int run_locks(const command *self, char **words, int count) {
-    static const flag flags[] = {
-        {"--thread", FLAG_TEXTS, offsetof(locks_options, threads), "NAME",
-         "only threads of this name, group or id; repeatable", NULL},
-        {"--worst", FLAG_COUNT, offsetof(locks_options, worst), "N",
-         "list N waits: those that never ended, then the longest (default: 5)", NULL},
-        {0},
-    };
-    locks_options options = {.worst.value = 5};
-    range_options stretch = {0};
-    flag_group groups[] = {
-        {flags, &options}, {range_flags, &stretch}, {jd_format_flags, &options.format}, {0}};
-    parse_command_line(self, groups, words, count, 1, 1);
-    trace *file = open_trace(words[0], false);
-    if (!file) return EXIT_UNUSABLE;
-
-    jd_error error;
-    query asking = query_start(file, NULL);
+static bool answer(const question *asked, jd_error *error) {
+    query *asking = asked->asking;
     track_list threads = {0};
-    time_range range;
-    uint32_t frame_set;
-    bool chosen = select_tracks(file, &(text_list){0}, &options.threads, &threads, &error) &&
-                  choose_range(&asking, &stretch, &range, &frame_set, &error);
-    if (chosen) {
-        lock_listing list = {&asking, trace_catalog(file),
-                             .ranking =
-                                 rank_locks(&asking, &threads, range, (size_t)options.worst.value)};
-        print_locks(&list, jd_chosen_format(options.format));
-        lock_ranking_free(&list.ranking);
-    }
+    if (!select_tracks(asking->file, &(text_list){0}, &given.threads, &threads, error))
+        return false;
+    lock_listing list = {asking, trace_catalog(asking->file),
+                         .ranking =
+                             rank_locks(asking, &threads, asked->range, (size_t)given.worst.value)};
+    print_locks(&list, asked->format);
+    lock_ranking_free(&list.ranking);
     ARRAY_FREE(threads);
-    query_end(&asking);
-    close_trace(file);
-    return chosen ? EXIT_OK : refuse(&error);
+    return true;
+}
+
+static const flag flags[] = {
+    {"--thread", FLAG_TEXTS, offsetof(locks_options, threads), "NAME",
+     "only threads of this name, group or id; repeatable", NULL},
+    {"--worst", FLAG_COUNT, offsetof(locks_options, worst), "N",
+     "list N waits: those that never ended, then the longest (default: 5)", NULL},
+    {0},
+};
+
+static int run_locks(const command *self, char **words, int count) {
+    (void)self, (void)count;
+    return answer_question(words[0], false, answer);
 }
 
 const command locks_command = {
-    "locks",           "Rank locks by the time waited for them, and show who held them",
-    "TRACE [OPTIONS]", "run.judder --thread Main --frame 120",
-    run_locks,
+    .name = "locks",
+    .purpose = "Rank locks by the time waited for them, and show who held them",
+    .usage = "TRACE [OPTIONS]",
+    .details = "It covers the locks that the program marks. After the ranking come the worst "
+               "waits, each with the thread that held the lock and the zone that it was in.",
+    .examples = {{"All locks", "run.judder"},
+                 {"What one thread waited for in one frame",
+                  "run.judder --thread Main --frame 12"}},
+    .groups = {{flags, &given}, RANGE_FLAGS, INPUT_FLAGS, FORMAT_FLAGS},
+    .least_words = 1,
+    .most_words = 1,
+    .run = run_locks,
 };

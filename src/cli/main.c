@@ -1,48 +1,67 @@
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <judder/judder.h>
 
 #include "cli/command.h"
 
-static const command *const commands[] = {
-    &record_command,  &snapshot_command, &view_command,      &info_command,    &report_command,
-    &frames_command,  &explain_command,  &registers_command, &fences_command,  &locks_command,
-    &compare_command, &check_command,    &sql_command,       &convert_command,
-};
-
 static void print_overview(FILE *to) {
-    fputs("Judder is a real-time frame profiler.\n\nusage: judder COMMAND [ARGUMENTS]\n\n", to);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(to, "  %-10s %s\n", commands[i]->name, commands[i]->purpose);
-    fputs("\n'judder COMMAND --help' has the options and an example.\n", to);
+    fputs("Judder is a real-time frame profiler.\n\n"
+          "usage: judder COMMAND [ARGUMENTS]\n"
+          "       judder help [COMMAND]\n"
+          "       judder --version\n\n"
+          "Commands:\n",
+          to);
+    for (const command *const *each = commands; *each; each++)
+        fprintf(to, "  %-10s %s\n", (*each)->name, (*each)->purpose);
+    fputs("\nExample:\n"
+          "    judder record -o run.judder -- ./game\n"
+          "    judder view run.judder\n\n"
+          "'judder COMMAND --help' has its options and examples, and 'man judder' has all.\n",
+          to);
 }
 
-static int run_command(const char *name, char **words, int count) {
-    const command *nearest = NULL;
-    size_t least = 3;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        size_t distance = jd_edit_distance(name, commands[i]->name);
-        if (distance == 0) return commands[i]->run(commands[i], words, count);
-        if (distance < least) least = distance, nearest = commands[i];
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+// Warns and returns NULL if there is none.
+static const command *find_command(const char *name) {
+    suggestion nearest = {.typed = name};
+    for (const command *const *each = commands; *each; each++) {
+        if (strcmp(name, (*each)->name) == 0) return *each;
+        jd_consider(&nearest, (*each)->name, strlen((*each)->name));
     }
-    if (nearest) warn("unknown command '%s'; did you mean %s?", name, nearest->name);
-    else warn("unknown command '%s'; 'judder --help' lists the commands", name);
-    return EXIT_UNUSABLE;
+    const char *const others[] = {*name == '-' ? "--help" : "help", "--version"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        jd_consider(&nearest, others[i], strlen(others[i]));
+
+    const char *what = *name == '-' ? "option" : "command";
+    if (*nearest.hint) warn("unknown %s '%s'%s", what, name, nearest.hint);
+    else if (strchr(name, '.') && access(name, R_OK) == 0)
+        warn("unknown command '%s'; did you mean judder view %s?", name, name);
+    else warn("unknown %s '%s'; 'judder --help' lists the commands", what, name);
+    return NULL;
+}
+
+static int dispatch(char **words, int count) {
+    bool wants_help = asks_for_help(words[0]);
+    if (strcmp(words[0], "--version") == 0) {
+        puts("judder " JUDDER_VERSION);
+    } else if (wants_help && (count == 1 || asks_for_help(words[1]))) {
+        print_overview(stdout);
+    } else {
+        const command *chosen = find_command(words[wants_help]);
+        if (!chosen) return EXIT_UNUSABLE;
+        if (!wants_help) return run_command(chosen, words + 1, count - 1);
+        print_help(chosen);
+    }
+    return EXIT_OK;
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2) {
-        print_overview(stderr);
-        return EXIT_UNUSABLE;
-    }
-    const char *first = argv[1];
-    bool wants_help =
-        strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
-    int status = EXIT_OK;
-    if (wants_help && argc > 2) status = run_command(argv[2], (char *[]){(char[]){"--help"}}, 1);
-    else if (wants_help) print_overview(stdout);
-    else if (strcmp(first, "--version") == 0) puts("judder " JUDDER_VERSION);
-    else status = run_command(first, argv + 2, argc - 2);
-    return finish_output(status);
+    if (argc > 1) return finish_output(dispatch(argv + 1, argc - 1));
+    print_overview(stderr);
+    return EXIT_UNUSABLE;
 }

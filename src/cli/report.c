@@ -7,6 +7,8 @@
 #include "cli/command.h"
 #include "cli/input.h"
 
+static report_options given;
+
 static void mention_other_kinds(const trace *file) {
     const catalog *all = trace_catalog(file);
     uint64_t zones[TRACK_KINDS] = {0};
@@ -37,44 +39,44 @@ static bool check_names(const trace *file, const report_options *options, jd_err
     return check_systems(file, &options->systems, error);
 }
 
-static int run_report(const command *self, char **words, int count) {
-    report_options options = {0};
-    range_options stretch = {0};
-    flag_group groups[] = {{jd_report_flags, &options},
-                           {range_flags, &stretch},
-                           {jd_format_flags, &options.format},
-                           {0}};
-    parse_command_line(self, groups, words, count, 1, 1);
-    jd_error error;
-    if (!jd_check_report_flags(&options, &error)) return refuse_usage(self, &error);
-    trace *file = open_trace(words[0], false);
-    if (!file) return EXIT_UNUSABLE;
-
-    query asking = query_start(file, NULL);
+static bool answer(const question *asked, jd_error *error) {
+    trace *file = asked->asking->file;
     track_list tracks = {0};
-    time_range range;
-    uint32_t frame_set;
     report result = {0};
     bool made =
-        select_tracks(file, &options.kinds, &options.threads, &tracks, &error) &&
-        check_names(file, &options, &error) &&
-        choose_range(&asking, &stretch, &range, &frame_set, &error) &&
-        report_on_trace(&asking, &tracks, range, jd_shows_worst_lap(&options) ? frame_set : 0,
-                        &options, &result, &error);
+        select_tracks(file, &given.kinds, &given.threads, &tracks, error) &&
+        check_names(file, &given, error) &&
+        report_on_trace(asked->asking, &tracks, asked->range,
+                        jd_shows_worst_lap(&given) ? asked->frame_set : 0, &given, &result, error);
     if (made) {
-        jd_report_print(standard_output(), &result, &options, jd_terminal_width(STDOUT_FILENO));
-        if (!options.kinds.count && jd_chosen_format(options.format) == FORMAT_TEXT)
-            mention_other_kinds(file);
+        jd_report_print(standard_output(), &result, &given, jd_terminal_width(STDOUT_FILENO));
+        if (!given.kinds.count && asked->format == FORMAT_TEXT) mention_other_kinds(file);
     }
     jd_report_free(&result);
     ARRAY_FREE(tracks);
-    query_end(&asking);
-    close_trace(file);
-    return made ? EXIT_OK : refuse(&error);
+    return made;
+}
+
+static int run_report(const command *self, char **words, int count) {
+    (void)count;
+    jd_error error;
+    given.format = format_choices;
+    if (!jd_check_report_flags(&given, &error)) return refuse_usage(self, &error);
+    return answer_question(words[0], false, answer);
 }
 
 const command report_command = {
-    "report",          "Show where the time went, by zone or by call path",
-    "TRACE [OPTIONS]", "run.judder --by tree --depth 3 --frame 120",
-    run_report,
+    .name = "report",
+    .purpose = "Show where the time went, by zone or by call path",
+    .usage = "TRACE [OPTIONS]",
+    .details = "Rows merge by name and system across call sites, threads and processes. Total and "
+               "self time are clipped to the range.",
+    .examples = {{"The ten zones with the most time of their own",
+                  "run.judder --sort self --limit 10"},
+                 {"The call tree of one frame", "run.judder --by tree --depth 3 --frame 12"},
+                 {"Who calls a zone", "run.judder --callers physics"}},
+    .groups = {{jd_report_flags, &given}, RANGE_FLAGS, INPUT_FLAGS, FORMAT_FLAGS},
+    .least_words = 1,
+    .most_words = 1,
+    .run = run_report,
 };

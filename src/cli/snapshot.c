@@ -14,6 +14,8 @@ typedef struct {
     optional_number pid;
 } snapshot_options;
 
+static snapshot_options given;
+
 static bool is_ring(const char *path) {
     char magic[RING_MAGIC_BYTES + 1];
     jd_read_small_file(path, magic, sizeof magic);
@@ -47,8 +49,8 @@ static bool find_ring(int64_t pid, char path[PATH_MAX], jd_error *error) {
                                pid);
 }
 
-static bool name_ring(const char *given, char path[PATH_MAX], jd_error *error) {
-    snprintf(path, PATH_MAX, "%s", given);
+static bool name_ring(const char *name, char path[PATH_MAX], jd_error *error) {
+    snprintf(path, PATH_MAX, "%s", name);
     if (access(path, R_OK) != 0) return jd_fail(error, "cannot read %s: %s", path, strerror(errno));
     return is_ring(path) ||
            jd_fail(error, "%s is not a ring; 'judder convert' saves other traces", path);
@@ -59,36 +61,40 @@ static void choose_free_name(char name[PATH_MAX]) {
         snprintf(name, PATH_MAX, "snapshot-%d.judder", number);
 }
 
+static const flag flags[] = {
+    {"--output", FLAG_TEXT, offsetof(snapshot_options, output), "FILE",
+     "the trace to write (default: a new snapshot-N.judder, whose name is printed)", "-o"},
+    {"--pid", FLAG_COUNT, offsetof(snapshot_options, pid), "PID",
+     "the ring of this running program", NULL},
+    {0},
+};
+
 static int run_snapshot(const command *self, char **words, int count) {
-    static const flag flags[] = {
-        {"--output", FLAG_TEXT, offsetof(snapshot_options, output), "FILE",
-         "the trace to write (default: a new snapshot-N.judder, whose name is printed)", "-o"},
-        {"--pid", FLAG_COUNT, offsetof(snapshot_options, pid), "PID",
-         "the ring of this running program", NULL},
-        {0},
-    };
-    snapshot_options options = {0};
-    count = parse_command_line(self, (flag_group[]){{flags, &options}, {0}}, words, count, 0, 1);
     jd_error error = {"give a ring's file or --pid"};
-    if (count + options.pid.given != 1) return refuse_usage(self, &error);
+    if (count + given.pid.given != 1) return refuse_usage(self, &error);
     char ring[PATH_MAX], output[PATH_MAX];
-    if (count ? !name_ring(words[0], ring, &error) : !find_ring(options.pid.value, ring, &error))
+    if (count ? !name_ring(words[0], ring, &error) : !find_ring(given.pid.value, ring, &error))
         return refuse(&error);
-    if (options.output) snprintf(output, sizeof output, "%s", options.output);
+    if (given.output) snprintf(output, sizeof output, "%s", given.output);
     else choose_free_name(output);
 
     char format[] = "--format=judder", end_of_flags[] = "--";
     char *all[] = {format, end_of_flags, ring, output, NULL};
     bool has_format = format_for_path(output) != NULL;
-    int status = convert_command.run(&convert_command, all + has_format, 4 - has_format);
-    if (status == EXIT_OK && !options.output) jd_print(standard_output(), "%s\n", output);
+    int status = run_command(&convert_command, all + has_format, 4 - has_format);
+    if (status == EXIT_OK && !given.output) jd_print(standard_output(), "%s\n", output);
     return status;
 }
 
 const command snapshot_command = {
-    "snapshot",
-    "Save what a flight recorder holds now, while its program runs on",
-    "(RING | --pid PID) [-o FILE]",
-    "server.ring -o hitch.judder",
-    run_snapshot,
+    .name = "snapshot",
+    .purpose = "Save what a flight recorder holds now, while its program runs on",
+    .usage = "(RING | --pid PID) [-o FILE]",
+    .details = "A program that was started with JUDDER_RING=FILE keeps its latest events in that "
+               "file. The extension of the output chooses its format, as in convert.",
+    .examples = {{"By the file of the ring", "game.ring -o hitch.judder"},
+                 {"By the process", "--pid 4242"}},
+    .groups = {{flags, &given}},
+    .most_words = 1,
+    .run = run_snapshot,
 };

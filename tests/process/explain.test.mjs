@@ -191,7 +191,7 @@ test('a trace without frames is refused, with the way out', () => {
   const { trace } = record([program('scheduled'), 'nap', '0']);
   const { status, stdout, stderr } = judder(['explain', trace]);
   assert.deepEqual([status, stdout], [2, '']);
-  assert.match(stderr, /has no frames to explain.*JUDDER_FRAME\(\).*--frames-from/);
+  assert.match(stderr, /has no frames.*JUDDER_FRAME\(\).*--frames-from/);
 });
 
 test('an imported trace of nothing but zones is explained too', () => {

@@ -171,11 +171,3 @@ describe('status 2, with the cause on stderr', () => {
     assert.match(stderr, /cannot write the output: No space left on device/);
   });
 });
-
-test('every command that the overview lists has help with an example', () => {
-  const commands = output('--help').match(/(?<=^ {2})\w+/gm);
-  assert.ok(commands.includes('record'));
-  for (const command of commands) {
-    assert.match(output(command, '--help'), new RegExp(`Example:\\n +judder ${command} `));
-  }
-});

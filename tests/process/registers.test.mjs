@@ -296,7 +296,7 @@ describe('judder registers', () => {
     [[trace, '--thread', 'nobody'], /no thread .* 'nobody'/],
     [[trace, '--series', 'nothing'], /no register 'nothing'/],
     [[trace, '--series', 'mix', '--width', '0'], /--width goes from 1/],
-    [[frameless], /no frames; mark them with JUDDER_FRAME/],
+    [[frameless], /no frames.*JUDDER_FRAME/],
   ]) {
     test(`refuses ${args.slice(1).join(' ') || 'a trace with no frames'}`, () => {
       const { status, stdout, stderr } = judder(['registers', ...args]);

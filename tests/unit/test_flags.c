@@ -81,7 +81,7 @@ TEST(a_mistake_is_named_along_with_the_way_out) {
         {"-o", "-o needs a value: FILE"},
         {"--base --quiet", "--base needs a value: FILE..."},
         {"--quiet=yes", "--quiet takes no value"},
-        {"--by pat", "--by takes zone|path|hierarchy, not 'pat'"},
+        {"--by pat", "--by takes zone|path|hierarchy, not 'pat'; did you mean path?"},
         {"--depth -1", "--depth takes a whole number, not '-1'"},
         {"--from 5", "--from takes a time with a unit, such as 1500ns, 16.6ms or 2s, not '5'"},
     };

@@ -1,0 +1,18 @@
+// The tables of threads, processes and sources that `judder info` shows.
+#ifndef JUDDER_CLI_CATALOG_TABLES_H
+#define JUDDER_CLI_CATALOG_TABLES_H
+
+#include "analysis/zones.h"
+#include "base/table.h"
+
+typedef struct {
+    trace *file;
+    track_list tracks; // for the caller to free
+} thread_listing;
+
+thread_listing list_threads(trace *file);
+table thread_table(thread_listing *list);
+table process_table(trace *file);
+table source_table(trace *file);
+
+#endif

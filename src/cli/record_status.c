@@ -1,0 +1,110 @@
+#include "cli/record_status.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "cli/command.h"
+
+// The program shares the terminal. So the status stands at the right edge of the cursor's line, and
+// the cursor goes back to where the program left it.
+static void draw_status(const char *text) {
+    enum { CELLS = 50 };
+    size_t width = jd_terminal_width(STDERR_FILENO);
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    if (!isatty(STDERR_FILENO) || (foreground > 0 && foreground != getpgrp())) return;
+    width = width ? width : 80;
+    if (width > CELLS)
+        fprintf(stderr, "\0337\033[%zuG\033[2m%*.*s\033[0m\0338", width - CELLS, CELLS, CELLS,
+                text);
+}
+
+void show_recording(const record_progress *progress) {
+    char time[UNIT_TEXT_SIZE], zones[UNIT_TEXT_SIZE], size[UNIT_TEXT_SIZE], text[160] = "";
+    static bool told_of_lingering;
+    if (progress->lingering && !told_of_lingering && isatty(STDERR_FILENO)) {
+        told_of_lingering = true;
+        draw_status("");
+        warn("the program has exited, but left recorded processes running; Ctrl-C ends the "
+             "recording");
+    }
+    if (!progress->file.error)
+        snprintf(text, sizeof text, "recording %s, %s zones, %s%s",
+                 jd_format_duration(time, (double)progress->duration),
+                 jd_format_count(zones, progress->file.zones),
+                 jd_format_bytes(size, progress->file.bytes),
+                 progress->file.lost_zones ? ", LOSS" : "");
+    draw_status(text);
+    if (progress->file.error)
+        warn("the trace cannot be written (%s); the program runs on unrecorded",
+             strerror(progress->file.error));
+}
+
+static void explain_absence(const record_options *options, const char *name, int status) {
+    if (options->listen) warn("no program connected; %s was not written", options->path);
+    else if (options->pid)
+        warn("%s made no events meanwhile; %s was not written", name, options->path);
+    else
+        warn("%s ended with status %d before anything was recorded; %s was not written", name,
+             status, options->path);
+}
+
+void print_summary(const record_options *options, const record_result *result) {
+    draw_status("");
+    const char *path = options->path;
+    char process[32];
+    snprintf(process, sizeof process, "process %u", options->pid);
+    const char *name = options->arguments ? options->arguments[0]
+                       : options->pid     ? process
+                                          : "the program";
+    char time[UNIT_TEXT_SIZE], zones[UNIT_TEXT_SIZE], size[UNIT_TEXT_SIZE];
+    const writer_status *file = &result->last.file;
+    if (!result->is_written) {
+        explain_absence(options, name, result->status);
+        return;
+    }
+    if (file->error) {
+        warn("cannot write %s: %s; it holds only what came before that", path,
+             strerror(file->error));
+        return;
+    }
+    if (result->warning.message[0]) warn("%s", result->warning.message);
+    const char *on_stacks = result->sampled.warning.message;
+    if (*on_stacks) warn("%s", on_stacks);
+    if (result->left_running) warn("%s is still running, and is no longer recorded", name);
+    uint64_t samples = result->sampled.samples;
+    bool is_empty = !file->zones && !file->has_other_zones && !samples;
+    if (is_empty && !file->lost_zones && !result->last.processes)
+        warn("%s made no zones. Is it linked with libjudder and built without JUDDER_DISABLE? "
+             "A wrapper has to pass on JUDDER_RECORDER in the environment.",
+             name);
+    else if (is_empty && !file->diagnostics) warn("%s made no zones", name);
+    char stacks[2 * UNIT_TEXT_SIZE] = "";
+    if (samples) snprintf(stacks, sizeof stacks, " and %s stacks", jd_format_count(zones, samples));
+    if (isatty(STDERR_FILENO))
+        warn("recorded %s zones%s in %s to %s (%s)", jd_format_count(zones, file->zones), stacks,
+             jd_format_duration(time, (double)result->last.duration), path,
+             jd_format_bytes(size, file->bytes));
+    if (file->lost_zones)
+        warn("%s zones were lost; 'judder info %s' says why",
+             jd_format_count(zones, file->lost_zones), path);
+    else if (file->diagnostics > (*on_stacks != 0))
+        warn("the trace has diagnostics; 'judder info %s' lists them", path);
+}
+
+void tell_address(const char *address) {
+    if (isatty(STDERR_FILENO)) warn("listening; run a program with JUDDER_CONNECT=%s", address);
+}
+
+// Whoever asks for any free port needs to learn which it is.
+void print_address(const char *address) {
+    printf("%s\n", address);
+    fflush(stdout);
+    tell_address(address);
+}
+
+void tell_of_connection(const char *message) {
+    draw_status("");
+    warn("%s", message);
+}
