@@ -78,8 +78,8 @@ if(JUDDER_TOOL)
   set_target_properties(judder PROPERTIES INSTALL_RPATH "$ORIGIN/${private}"
                         BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS judder)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man1 TYPE MAN OPTIONAL)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/bash-completion TYPE DATA OPTIONAL)
+  install(FILES ${JUDDER_MAN_PAGE} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${JUDDER_COMPLETION} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   install(FILES node_modules/preact/LICENSE RENAME preact
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices)
   list(APPEND libraries judder judder_core judder_server judder_perfetto)
