@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "analysis/frames.h"
-#include "analysis/trace_report.h"
+#include "analysis/tracks.h"
 #include "base/clock.h"
 #include "harness.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "analysis/trace_report.h"
+#include "analysis/tracks.h"
 #include "base/clock.h"
 #include "harness.h"
 #include "server/replies.h"

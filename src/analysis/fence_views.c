@@ -1,5 +1,7 @@
 #include "analysis/fence_views.h"
 
+#include "analysis/tracks.h"
+
 // ---- Marks
 
 static int64_t gravity(const fence_index *fences, const fence_event *wait) {

@@ -1,5 +1,7 @@
 #include "analysis/fences.h"
 
+#include "analysis/tracks.h"
+
 // ---- Resolving
 
 static int by_value(const void *left, const void *right) {
@@ -145,14 +147,6 @@ const fence_event *find_worst_stall(const fence_index *fences, uint32_t track, t
 }
 
 // ---- The zones around a fence
-
-void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, track_list *out) {
-    for (uint32_t id = owner; owner && id < catalog_end(all, TABLE_TRACKS); id++) {
-        if (catalog_get_track(all, id)->kind != kind) continue;
-        uint32_t first = catalog_lane_owner(all, id);
-        if (first == owner || catalog_get_track(all, first)->parent == owner) ARRAY_PUSH(*out, id);
-    }
-}
 
 typedef bool zone_preference(const trace_zone *candidate, const trace_zone *best);
 

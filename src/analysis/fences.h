@@ -59,8 +59,4 @@ signal_cause find_signal_cause(query *asking, const fence_event *signal);
 bool find_fence_anchor(query *asking, const fence_event *event, fence_action action,
                        trace_zone *found);
 
-// Adds the tracks of a kind that are `owner` or lie below it. With a queue, that gives its zones'
-// lanes for TRACK_GPU, and those of its work for TRACK_GPU_WORK.
-void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, track_list *out);
-
 #endif

@@ -1,6 +1,6 @@
 #include "analysis/states.h"
 
-#include "analysis/fences.h"
+#include "analysis/tracks.h"
 
 thread_state state_of_site(const catalog *all, uint32_t site) {
     thread_state state = 0;

@@ -3,6 +3,7 @@
 #include "analysis/frames.h"
 
 #include "analysis/samples.h"
+#include "analysis/tracks.h"
 
 enum {
     // Even a queue that is the bottleneck has gaps between its batches, and time that no query

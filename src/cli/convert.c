@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "analysis/trace_report.h"
+#include "analysis/tracks.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/input.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/overview.h"
-#include "analysis/trace_report.h"
+#include "analysis/tracks.h"
 #include "base/units.h"
 #include "cli/catalog_tables.h"
 #include "cli/command.h"

@@ -1,6 +1,6 @@
 #include "analysis/locks.h"
 
-#include "analysis/trace_report.h"
+#include "analysis/tracks.h"
 #include "cli/cells.h"
 #include "cli/command.h"
 #include "cli/input.h"

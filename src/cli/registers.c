@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/frames.h"
-#include "analysis/trace_report.h"
+#include "analysis/tracks.h"
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/series.h"

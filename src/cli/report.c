@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "analysis/trace_report.h"
+#include "analysis/tracks.h"
 #include "analysis/zones.h"
 #include "base/units.h"
 #include "cli/command.h"

@@ -6,7 +6,7 @@
 #include "analysis/counters.h"
 #include "analysis/frames.h"
 #include "analysis/hitches.h"
-#include "analysis/trace_report.h"
+#include "analysis/tracks.h"
 #include "base/units.h"
 
 enum { SLICES = 8, MOST_CHOSEN_FRAMES = 16 };

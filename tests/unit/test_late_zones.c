@@ -1,5 +1,6 @@
 // Zones that come in any order, against the lists that they were made from.
-#include "analysis/fences.h"
+#include "analysis/tracks.h"
+#include "analysis/zones.h"
 #include "ingest/late_zones.h"
 #include "support/gpu_stage.h"
 #include "support/property.h"

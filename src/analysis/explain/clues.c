@@ -1,6 +1,7 @@
 #include "analysis/explain/inquiry.h"
 #include "analysis/locks.h"
 #include "analysis/states.h"
+#include "analysis/tracks.h"
 #include "analysis/verdicts.h"
 
 // Fences that waited for fences are followed so far.

@@ -1,6 +1,6 @@
 #include "analysis/explain/inquiry.h"
-#include "analysis/fences.h"
 #include "analysis/states.h"
+#include "analysis/tracks.h"
 
 enum { STRETCH_LIMIT = 1 << 20 };
 

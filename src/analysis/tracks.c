@@ -1,0 +1,89 @@
+#include "analysis/tracks.h"
+
+#include <string.h>
+
+#include "report/options.h"
+
+void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, track_list *out) {
+    for (uint32_t id = owner; owner && id < catalog_end(all, TABLE_TRACKS); id++) {
+        if (catalog_get_track(all, id)->kind != kind) continue;
+        uint32_t first = catalog_lane_owner(all, id);
+        if (first == owner || catalog_get_track(all, first)->parent == owner) ARRAY_PUSH(*out, id);
+    }
+}
+
+// ---- By name
+
+static bool choose_kind(const char *name, size_t length, bool chosen[TRACK_KINDS],
+                        jd_error *error) {
+    jd_buffer known = {0};
+    bool found = false;
+    for (int kind = 0; kind < TRACK_KINDS; kind++) {
+        const track_kind_info *info = &track_kinds[kind];
+        if (!info->is_public || info->form != FORM_ZONES) continue;
+        jd_put_format(&known, "%s%s", known.count ? ", " : "", info->name);
+        if (strlen(info->name) == length && memcmp(info->name, name, length) == 0)
+            found = chosen[kind] = true;
+    }
+    if (!found)
+        jd_fail(error, "'%.*s' is no kind of track with zones; there are %s", (int)length, name,
+                known.items);
+    ARRAY_FREE(known);
+    return found;
+}
+
+bool is_under_threads(const catalog *all, uint32_t id, const text_list *names) {
+    if (!names->count) return true;
+    for (; id; id = catalog_get_track(all, id)->parent) {
+        const catalog_track *track = catalog_get_track(all, id);
+        if (jd_thread_matches(names, catalog_string(all, track->name),
+                              catalog_string(all, track->group), track->tid))
+            return true;
+    }
+    return false;
+}
+
+static bool is_system_used(const catalog *all, const char *name) {
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_SITES); id++)
+        if (strcmp(catalog_string(all, catalog_get_site(all, id)->system), name) == 0) return true;
+    return false;
+}
+
+bool check_systems(const trace *file, const text_list *systems, jd_error *error) {
+    for (size_t i = 0; i < systems->count; i++)
+        if (!is_system_used(trace_catalog(file), systems->items[i]))
+            return jd_fail(error,
+                           "%s has no zones or registers of the system '%s'; 'judder report --by "
+                           "system' lists its systems",
+                           trace_path(file), systems->items[i]);
+    return true;
+}
+
+bool select_tracks(const trace *file, const text_list *kinds, const text_list *threads,
+                   track_list *out, jd_error *error) {
+    bool chosen[TRACK_KINDS] = {[TRACK_THREAD] = !kinds->count};
+    for (size_t i = 0; i < kinds->count; i++)
+        for (const char *name = kinds->items[i];; name += strcspn(name, ",") + 1) {
+            if (!choose_kind(name, strcspn(name, ","), chosen, error)) return false;
+            if (!strchr(name, ',')) break;
+        }
+
+    const catalog *all = trace_catalog(file);
+    uint32_t end = catalog_end(all, TABLE_TRACKS);
+    for (size_t i = 0; i < threads->count; i++) {
+        text_list one = {{threads->items[i]}, 1};
+        uint32_t id = 1;
+        while (id < end && !is_under_threads(all, id, &one)) id++;
+        if (id == end)
+            return jd_fail(
+                error,
+                "%s has no thread with the name, group or id '%s'; 'judder info' lists its threads",
+                trace_path(file), threads->items[i]);
+    }
+    for (uint32_t id = 1; id < end; id++) {
+        const catalog_track *track = catalog_get_track(all, id);
+        if (track->exists && chosen[track->kind] && is_under_threads(all, id, threads))
+            ARRAY_PUSH(*out, id);
+    }
+    return true;
+}
