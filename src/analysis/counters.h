@@ -1,4 +1,4 @@
-// Statistics of a counter over a range of time. A counter keeps a value until its next sample.
+// The value of a counter at a moment, and over a range. It keeps a value until its next sample.
 #ifndef JUDDER_ANALYSIS_COUNTERS_H
 #define JUDDER_ANALYSIS_COUNTERS_H
 
@@ -16,5 +16,8 @@ typedef struct {
 
 // It is exact, and reads every sample in the range. The track must hold samples.
 counter_summary summarise_counter(query *asking, uint32_t track, time_range range);
+
+// The last sample before a time, which gives the counter's value there. Returns false if none.
+bool find_sample_before(query *asking, uint32_t track, int64_t time, trace_sample *found);
 
 #endif

@@ -1,7 +1,7 @@
 #include "analysis/registers.h"
 
+#include "analysis/counters.h"
 #include "analysis/frames.h"
-#include "analysis/samples.h"
 
 typedef enum { TOUR_OVER, TOUR_FIRST_FRAME, TOUR_NEXT_FRAME } tour_step;
 

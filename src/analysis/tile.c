@@ -1,6 +1,6 @@
 #include "analysis/tile.h"
 
-#include "analysis/samples.h"
+#include "analysis/counters.h"
 #include "store/walk.h"
 
 tile_grid tile_grid_for(time_range window, uint32_t pixels) {

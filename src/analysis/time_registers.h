@@ -53,4 +53,15 @@ void register_scan_end(register_scan *scan);
 time_sums *sums_by_path(const path_tree *paths, const site_set *sites);
 void time_sums_add(time_sums *into, const time_sums *more);
 
+typedef struct {
+    uint32_t site;
+    time_sums within, so_far; // in the stretch, and from the start of the trace to its end
+} register_total;
+
+typedef ARRAY(register_total) register_totals;
+
+// Replaces `out` with every register that was used before the end of the stretch. It takes the
+// sums from the summaries, so the stretch may have any length.
+void total_registers(query *asking, uint32_t track, time_range stretch, register_totals *out);
+
 #endif

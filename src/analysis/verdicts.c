@@ -2,7 +2,7 @@
 
 #include "analysis/frames.h"
 
-#include "analysis/samples.h"
+#include "analysis/counters.h"
 #include "analysis/tracks.h"
 
 enum {

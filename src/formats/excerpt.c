@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/counters.h"
 #include "analysis/zones.h"
 #include "base/files.h"
 #include "formats/excerpt_catalog.h"
@@ -152,19 +153,10 @@ static void copy_samples(copying *self, const block *content) {
 
 // A counter starts with the value that it had by then.
 static void carry_sample(copying *self, uint32_t id) {
-    block *content = &self->asking.content;
-    trace_sample latest = {.time = -1};
-    track_walk walk;
-    walk_start(&walk, &self->asking, id, (time_range){0, self->range.from + 1}, WALK_BACKWARD);
-    while (walk_read_block(&walk, content)) {
-        for (size_t i = content->samples.count; i-- > 0;) {
-            const trace_sample *sample = &content->samples.items[i];
-            if (sample->time <= self->range.from && sample->time > latest.time) latest = *sample;
-        }
-        walk.range.from = latest.time + 1;
-    }
-    walk_end(&walk);
-    if (latest.time < 0 || latest.time == self->range.from) return;
+    trace_sample latest;
+    if (!find_sample_before(&self->asking, id, self->range.from + 1, &latest) ||
+        latest.time == self->range.from)
+        return;
     latest.time = 0;
     writer_sample(self->writer, id, latest);
 }

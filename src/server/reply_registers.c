@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "analysis/register_totals.h"
-#include "analysis/samples.h"
+#include "analysis/counters.h"
+#include "analysis/time_registers.h"
 #include "server/json.h"
 #include "server/panel_replies.h"
 
