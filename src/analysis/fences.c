@@ -1,5 +1,6 @@
 #include "analysis/fences.h"
 
+#include "analysis/notes.h"
 #include "analysis/tracks.h"
 
 // ---- Resolving
@@ -41,21 +42,17 @@ static uint32_t read_events(trace *file, fence_index *fences) {
     const catalog *all = trace_catalog(file);
     jd_map numbers = {0}; // from a process and its id for a fence to 1 + ours
     query asking = query_start(file, NULL);
-    block *content = &asking.content;
-    track_walk walk;
-    walk_start(&walk, &asking, trace_find_track(file, TRACK_FENCES), ALL_TIME, WALK_FORWARD);
-    while (walk_read_block(&walk, content)) {
-        for (size_t i = 0; i < content->notes.count; i++) {
-            const trace_note *note = &content->notes.items[i];
-            uint64_t key = jd_pair(catalog_get_track(all, note->track)->process, note->depth);
-            uint64_t number = jd_map_get(&numbers, key);
-            if (!number) jd_map_put(&numbers, key, number = numbers.count + 1);
-            fence_events *into = note->tag == FENCE_SIGNAL ? &fences->signals : &fences->waits;
-            ARRAY_PUSH(*into, (fence_event){note->time, note->value, note->track, note->name,
-                                            (uint32_t)number - 1, 0});
-        }
+    note_cursor cursor;
+    note_cursor_start(&cursor, &asking, TRACK_FENCES, ALL_TIME, WALK_FORWARD);
+    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
+        uint64_t key = jd_pair(catalog_get_track(all, note->track)->process, note->depth);
+        uint64_t number = jd_map_get(&numbers, key);
+        if (!number) jd_map_put(&numbers, key, number = numbers.count + 1);
+        fence_events *into = note->tag == FENCE_SIGNAL ? &fences->signals : &fences->waits;
+        ARRAY_PUSH(*into, (fence_event){note->time, note->value, note->track, note->name,
+                                        (uint32_t)number - 1, 0});
     }
-    walk_end(&walk);
+    note_cursor_end(&cursor);
     query_end(&asking);
     uint32_t count = (uint32_t)numbers.count;
     jd_map_free(&numbers);

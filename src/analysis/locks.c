@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/notes.h"
+
 // ---- Waits
 
 lock_wait lock_wait_of(const trace_note *note) {
@@ -16,30 +18,12 @@ lock_wait lock_wait_of(const trace_note *note) {
                        (wait_outcome)LESSER(note->tag, WAIT_UNFINISHED)};
 }
 
-typedef struct {
-    track_walk walk;
-    size_t next;
-} wait_cursor;
-
-static void start_waits(wait_cursor *cursor, query *asking, time_range range) {
-    walk_start(&cursor->walk, asking, trace_find_track(asking->file, TRACK_LOCK_WAITS), range,
-               WALK_FORWARD);
-    cursor->next = SIZE_MAX;
-}
-
-// In no order. It uses the query's block, and ends the walk once it returns false.
-static bool next_wait(wait_cursor *cursor, lock_wait *wait) {
-    block *content = &cursor->walk.asking->content;
-    for (;;) {
-        while (cursor->next < content->notes.count) {
-            *wait = lock_wait_of(&content->notes.items[cursor->next++]);
-            if (wait->start < cursor->walk.range.to && wait->end > cursor->walk.range.from)
-                return true;
-        }
-        if (!walk_read_block(&cursor->walk, content)) break;
-        cursor->next = 0;
-    }
-    walk_end(&cursor->walk);
+// Passes over a wait that ends just as the range begins.
+static bool next_wait(note_cursor *cursor, lock_wait *wait) {
+    for (const trace_note *note; (note = note_cursor_next(cursor));)
+        if ((*wait = lock_wait_of(note)).end > cursor->walk.range.from &&
+            wait->start < cursor->walk.range.to)
+            return true;
     return false;
 }
 
@@ -49,10 +33,11 @@ static int by_start(const void *left, const void *right) {
 }
 
 void find_lock_waits(query *asking, uint32_t thread, time_range range, lock_wait_array *out) {
-    wait_cursor cursor;
-    start_waits(&cursor, asking, range);
+    note_cursor cursor;
+    note_cursor_start(&cursor, asking, TRACK_LOCK_WAITS, range, WALK_FORWARD);
     for (lock_wait wait; next_wait(&cursor, &wait);)
         if (!thread || wait.thread == thread) ARRAY_PUSH(*out, wait);
+    note_cursor_end(&cursor);
     ARRAY_SORT(*out, by_start);
 }
 
@@ -125,8 +110,8 @@ static void keep_worst(lock_wait_array *waits, size_t count) {
 static void add_waits(tally *sums, query *asking, time_range range, size_t worst) {
     lock_wait_array *kept = &sums->result.worst;
     lock_wait least = {0}; // of those kept, once some have been let go
-    wait_cursor cursor;
-    start_waits(&cursor, asking, range);
+    note_cursor cursor;
+    note_cursor_start(&cursor, asking, TRACK_LOCK_WAITS, range, WALK_FORWARD);
     for (lock_wait wait; next_wait(&cursor, &wait);) {
         if (!jd_map_get(&sums->threads, wait.thread)) continue;
         add_wait(sums, &wait, range);
@@ -136,6 +121,7 @@ static void add_waits(tally *sums, query *asking, time_range range, size_t worst
         keep_worst(kept, worst);
         least = ARRAY_LAST(*kept);
     }
+    note_cursor_end(&cursor);
     keep_worst(kept, worst);
 }
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/notes.h"
 #include "base/utf8.h"
-#include "store/walk.h"
 
 static int by_time(const void *left, const void *right) {
     const log_message *a = left, *b = right;
@@ -39,23 +39,18 @@ log_page search_log(query *asking, log_filter filter, size_t limit) {
         jd_map_put(&threads, filter.threads->items[i], 1);
 
     log_page page = {0};
-    block *content = &asking->content;
-    track_walk walk;
-    walk_start(&walk, asking, trace_find_track(asking->file, TRACK_LOG), filter.range,
-               WALK_FORWARD);
-    while (walk_read_block(&walk, content)) {
-        for (size_t i = 0; i < content->notes.count; i++) {
-            const trace_note *note = &content->notes.items[i];
-            if (note->time >= walk.range.from && note->time < walk.range.to &&
-                note->tag >= filter.least_level &&
-                (!filter.threads || !note->track || jd_map_get(&threads, note->track)))
-                add_if_it_has(&page, note, filter.text);
-        }
-        if (page.messages.count <= limit) continue;
+    note_cursor cursor;
+    note_cursor_start(&cursor, asking, TRACK_LOG, filter.range, WALK_FORWARD);
+    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
+        if (jd_overlaps(cursor.walk.range, note->time, note->time) &&
+            note->tag >= filter.least_level &&
+            (!filter.threads || !note->track || jd_map_get(&threads, note->track)))
+            add_if_it_has(&page, note, filter.text);
+        if (page.messages.count / 2 <= limit) continue;
         keep_first(&page, limit);
-        walk.range.to = limit ? ARRAY_LAST(page.messages).time + 1 : walk.range.from;
+        cursor.walk.range.to = limit ? ARRAY_LAST(page.messages).time + 1 : filter.range.from;
     }
-    walk_end(&walk);
+    note_cursor_end(&cursor);
     keep_first(&page, limit);
     jd_map_free(&threads);
     return page;

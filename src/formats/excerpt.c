@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "analysis/counters.h"
+#include "analysis/notes.h"
 #include "analysis/zones.h"
 #include "base/files.h"
 #include "formats/excerpt_catalog.h"
@@ -200,29 +201,26 @@ static void copy_notes(copying *self, const block *content) {
 static void carry_notes(copying *self, track_kind kind) {
     ARRAY(trace_note) kept = {0};
     jd_map places = {0};
-    block *content = &self->asking.content;
-    track_walk walk;
-    walk_start(&walk, &self->asking, trace_find_track(self->asking.file, kind),
-               (time_range){0, self->range.from}, WALK_FORWARD);
-    while (walk_read_block(&walk, content)) {
-        for (size_t i = 0; i < content->notes.count; i++) {
-            trace_note note = content->notes.items[i];
-            bool is_fence = kind == TRACK_FENCES;
-            if (note.time >= self->range.from || (is_fence && note.tag != FENCE_SIGNAL)) continue;
-            note.text_size = 0;
-            uint32_t process = catalog_get_track(self->names.from, note.track)->process;
-            uint64_t key = jd_pair(process, is_fence ? note.depth : note.name);
-            size_t place = jd_map_get(&places, key) - 1;
-            if (place >= kept.count) {
-                ARRAY_PUSH(kept, note);
-                jd_map_put(&places, key, kept.count);
-                continue;
-            }
-            trace_note *last = &kept.items[place];
-            if (is_fence ? note.value > last->value : note.time >= last->time) *last = note;
+    bool is_fence = kind == TRACK_FENCES;
+    note_cursor cursor;
+    note_cursor_start(&cursor, &self->asking, kind, (time_range){0, self->range.from},
+                      WALK_FORWARD);
+    for (const trace_note *found; (found = note_cursor_next(&cursor));) {
+        if (is_fence && found->tag != FENCE_SIGNAL) continue;
+        trace_note note = *found;
+        note.text_size = 0;
+        uint32_t process = catalog_get_track(self->names.from, note.track)->process;
+        uint64_t key = jd_pair(process, is_fence ? note.depth : note.name);
+        size_t place = jd_map_get(&places, key) - 1;
+        if (place >= kept.count) {
+            ARRAY_PUSH(kept, note);
+            jd_map_put(&places, key, kept.count);
+            continue;
         }
+        trace_note *last = &kept.items[place];
+        if (is_fence ? note.value > last->value : note.time >= last->time) *last = note;
     }
-    walk_end(&walk);
+    note_cursor_end(&cursor);
     for (size_t i = 0; i < kept.count; i++) put_note(self, kind, kept.items[i]);
     ARRAY_FREE(kept);
     jd_map_free(&places);
@@ -236,25 +234,21 @@ static int by_start(const void *left, const void *right) {
 
 // An argument has the time of its zone's start, which for a clipped zone is before the range.
 static void carry_arguments(copying *self) {
+    if (!trace_find_track(self->asking.file, TRACK_ARGUMENTS)) return;
     ARRAY_SORT(self->clipped, by_start);
     const clipped_zone *zones = self->clipped.items;
-    block *content = &self->asking.content;
-    uint32_t arguments = trace_find_track(self->asking.file, TRACK_ARGUMENTS);
     for (size_t i = 0; i < self->clipped.count && zones[i].start < self->range.from; i++) {
         int64_t start = zones[i].start;
         if (i && zones[i - 1].start == start) continue;
-        track_walk walk;
-        walk_start(&walk, &self->asking, arguments, (time_range){start, start + 1}, WALK_FORWARD);
-        while (walk_read_block(&walk, content)) {
-            for (size_t k = 0; k < content->notes.count; k++) {
-                const trace_note *note = &content->notes.items[k];
-                clipped_zone owner = {note->time, note->track, note->depth};
-                if (note->time == start &&
-                    bsearch(&owner, zones, self->clipped.count, sizeof owner, by_start))
-                    put_note(self, TRACK_ARGUMENTS, *note);
-            }
+        note_cursor cursor;
+        note_cursor_start(&cursor, &self->asking, TRACK_ARGUMENTS, (time_range){start, start + 1},
+                          WALK_FORWARD);
+        for (const trace_note *note; (note = note_cursor_next(&cursor));) {
+            clipped_zone owner = {note->time, note->track, note->depth};
+            if (bsearch(&owner, zones, self->clipped.count, sizeof owner, by_start))
+                put_note(self, TRACK_ARGUMENTS, *note);
         }
-        walk_end(&walk);
+        note_cursor_end(&cursor);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "formats/frame_source.h"
 
+#include "analysis/notes.h"
 #include "analysis/zones.h"
 #include "formats/text.h"
 
@@ -41,18 +42,14 @@ static void find_zones(query *asking, const char *name, frame_list *found) {
 
 // The text of an imported instant is its name, and then its arguments in braces.
 static void find_instants(query *asking, track_kind kind, const char *name, frame_list *found) {
-    block *content = &asking->content;
-    track_walk walk;
-    walk_start(&walk, asking, trace_find_track(asking->file, kind), ALL_TIME, WALK_FORWARD);
-    while (walk_read_block(&walk, content)) {
-        for (size_t i = 0; i < content->notes.count; i++) {
-            const trace_note *note = &content->notes.items[i];
-            text_view whole = {note->text, note->text_size}, rest = whole;
-            if (matches(whole, name) || matches(text_split(&rest, " {"), name))
-                ARRAY_PUSH(*found, (found_frame){note->track, note->time, note->time});
-        }
+    note_cursor cursor;
+    note_cursor_start(&cursor, asking, kind, ALL_TIME, WALK_FORWARD);
+    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
+        text_view whole = {note->text, note->text_size}, rest = whole;
+        if (matches(whole, name) || matches(text_split(&rest, " {"), name))
+            ARRAY_PUSH(*found, (found_frame){note->track, note->time, note->time});
     }
-    walk_end(&walk);
+    note_cursor_end(&cursor);
 }
 
 static int by_track_then_time(const void *left, const void *right) {

@@ -1,27 +1,20 @@
 // The notes that the timeline shows beside its tiles: flows, and the text of a log marker.
 #include <inttypes.h>
 
+#include "analysis/notes.h"
 #include "server/json.h"
 #include "server/replies.h"
-#include "store/walk.h"
 
 enum { MESSAGE_TEXT_SIZE = 1024 };
 
 // Stops at one more than the limit, so that a wide window costs no more than a narrow one.
 static size_t gather_flows(query *asking, time_range window, trace_note flows[FLOW_LIMIT + 1]) {
-    block *content = &asking->content;
     size_t count = 0;
-    track_walk walk;
-    walk_start(&walk, asking, trace_find_track(asking->file, TRACK_FLOWS), window, WALK_FORWARD);
-    while (count <= FLOW_LIMIT && walk_read_block(&walk, content)) {
-        for (size_t i = 0; i < content->notes.count && count <= FLOW_LIMIT; i++) {
-            const trace_note *flow = &content->notes.items[i];
-            if (LESSER(flow->time, flow->end) < window.to &&
-                GREATER(flow->time, flow->end) >= window.from)
-                flows[count++] = *flow;
-        }
-    }
-    walk_end(&walk);
+    note_cursor cursor;
+    note_cursor_start(&cursor, asking, TRACK_FLOWS, window, WALK_FORWARD);
+    for (const trace_note *flow; count <= FLOW_LIMIT && (flow = note_cursor_next(&cursor));)
+        flows[count++] = *flow;
+    note_cursor_end(&cursor);
     return count;
 }
 
@@ -44,17 +37,10 @@ void reply_flows(query *asking, time_range window, jd_buffer *out) {
 }
 
 void reply_message(query *asking, time_range window, uint32_t level, jd_buffer *out) {
-    block *content = &asking->content;
-    const trace_note *found = NULL;
-    track_walk walk;
-    walk_start(&walk, asking, trace_find_track(asking->file, TRACK_LOG), window, WALK_FORWARD);
-    while (!found && walk_read_block(&walk, content)) {
-        for (size_t i = 0; i < content->notes.count && !found; i++) {
-            const trace_note *note = &content->notes.items[i];
-            if (note->time >= window.from && note->time < window.to && note->tag >= level)
-                found = note;
-        }
-    }
+    note_cursor cursor;
+    note_cursor_start(&cursor, asking, TRACK_LOG, window, WALK_FORWARD);
+    const trace_note *found = note_cursor_next(&cursor);
+    while (found && found->tag < level) found = note_cursor_next(&cursor);
 
     jd_printer json = json_printer(out);
     if (found) {
@@ -65,5 +51,5 @@ void reply_message(query *asking, time_range window, uint32_t level, jd_buffer *
     }
     jd_print(&json, found ? "}\n" : "null\n");
     jd_printer_free(&json);
-    walk_end(&walk);
+    note_cursor_end(&cursor);
 }

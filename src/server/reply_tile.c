@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/notes.h"
 #include "analysis/residency.h"
 #include "analysis/tile.h"
 #include "analysis/zones.h"
@@ -186,21 +187,16 @@ static void add_bookmark(bookmark_bucket *into, const trace_note *note) {
 }
 
 // They are sent as zones of no length. Tiers hold no text, so these come from the blocks.
-static void send_bookmarks(tile_builder *tile, uint32_t track) {
+static void send_bookmarks(tile_builder *tile) {
     time_range window = tile->grid.window;
     size_t bucket_count = (size_t)((window.to - window.from) >> tile->grid.shift);
     bookmark_bucket *buckets = jd_alloc(bucket_count, sizeof *buckets);
-    block *content = &tile->asking->content;
-    track_walk walk;
-    walk_start(&walk, tile->asking, track, window, WALK_FORWARD);
-    while (walk_read_block(&walk, content)) {
-        for (size_t i = 0; i < content->notes.count; i++) {
-            const trace_note *note = &content->notes.items[i];
-            if (note->time >= window.from && note->time < window.to)
-                add_bookmark(&buckets[(note->time - window.from) >> tile->grid.shift], note);
-        }
-    }
-    walk_end(&walk);
+    note_cursor cursor;
+    note_cursor_start(&cursor, tile->asking, TRACK_BOOKMARKS, window, WALK_FORWARD);
+    for (const trace_note *note; (note = note_cursor_next(&cursor));)
+        if (note->time >= window.from && note->time < window.to)
+            add_bookmark(&buckets[(note->time - window.from) >> tile->grid.shift], note);
+    note_cursor_end(&cursor);
 
     runs_reset(&tile->found, TRACK_THREAD, tile->grid.shift);
     jd_print(&tile->head, ", \"labels\": [");
@@ -237,7 +233,7 @@ static void add_track(tile_builder *tile, uint32_t track) {
                                        : "zones");
     if (of_samples) send_samples(tile, track);
     else if (kind == TRACK_RESIDENCY) send_bars(tile, track);
-    else if (kind == TRACK_BOOKMARKS) send_bookmarks(tile, track);
+    else if (kind == TRACK_BOOKMARKS) send_bookmarks(tile);
     else send_zones(tile, track, kind);
     jd_print(&tile->head, ", \"runs\": %zu}", tile->count);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/frames.h"
+#include "analysis/notes.h"
 #include "analysis/states.h"
 #include "server/json.h"
 #include "server/replies.h"
@@ -96,25 +97,19 @@ static void print_value(jd_printer *json, const trace_note *argument) {
 
 static void print_arguments(jd_printer *json, query *asking, const trace_zone *zone) {
     const catalog *all = trace_catalog(asking->file);
-    block *content = &asking->content;
     size_t listed = 0;
-    track_walk walk;
-    walk_start(&walk, asking, trace_find_track(asking->file, TRACK_ARGUMENTS),
-               (time_range){zone->start, zone->start + 1}, WALK_FORWARD);
-    while (listed < ARGUMENTS_LISTED && walk_read_block(&walk, content)) {
-        for (size_t i = 0; i < content->notes.count && listed < ARGUMENTS_LISTED; i++) {
-            const trace_note *note = &content->notes.items[i];
-            if (note->time != zone->start || note->track != zone->track ||
-                note->depth != zone->depth)
-                continue;
-            jd_print(json, "%s\n{\"key\": ", listed++ ? "," : "");
-            jd_print_json(json, catalog_string(all, note->name));
-            jd_print(json, ", \"text\": ");
-            print_value(json, note);
-            jd_print(json, "}");
-        }
+    note_cursor cursor;
+    note_cursor_start(&cursor, asking, TRACK_ARGUMENTS, (time_range){zone->start, zone->start + 1},
+                      WALK_FORWARD);
+    for (const trace_note *note; listed < ARGUMENTS_LISTED && (note = note_cursor_next(&cursor));) {
+        if (note->track != zone->track || note->depth != zone->depth) continue;
+        jd_print(json, "%s\n{\"key\": ", listed++ ? "," : "");
+        jd_print_json(json, catalog_string(all, note->name));
+        jd_print(json, ", \"text\": ");
+        print_value(json, note);
+        jd_print(json, "}");
     }
-    walk_end(&walk);
+    note_cursor_end(&cursor);
 }
 
 static void print_states(jd_printer *json, query *asking, const trace_zone *zone) {

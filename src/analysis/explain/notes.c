@@ -2,19 +2,17 @@
 #include <inttypes.h>
 
 #include "analysis/explain/inquiry.h"
+#include "analysis/notes.h"
 
 enum { NOTES_KEPT = 8 };
 
 void visit_notes(query *asking, track_kind kind, time_range range,
                  void (*take)(void *context, const trace_note *note), void *context) {
-    track_walk walk;
-    walk_start(&walk, asking, trace_find_track(asking->file, kind), range, WALK_FORWARD);
-    while (walk_read_block(&walk, &asking->content))
-        for (size_t i = 0; i < asking->content.notes.count; i++) {
-            const trace_note *note = &asking->content.notes.items[i];
-            if (jd_overlaps(range, note->time, note->end)) take(context, note);
-        }
-    walk_end(&walk);
+    note_cursor cursor;
+    note_cursor_start(&cursor, asking, kind, range, WALK_FORWARD);
+    for (const trace_note *note; (note = note_cursor_next(&cursor));)
+        if (jd_overlaps(range, note->time, note->end)) take(context, note);
+    note_cursor_end(&cursor);
 }
 
 // Keeps the notes of the lowest ranks, and of those the earliest. NULL if this is not among them.
