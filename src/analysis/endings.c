@@ -6,9 +6,8 @@
 
 // Unfinished zones are cut innermost first, so the last ones of a track are its stack.
 static void add_open_zones(query *asking, uint32_t thread, thread_endings *found) {
-    track_list one = {&thread, 1, 1};
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &one, ANY_ZONE, WALK_BACKWARD);
+    zone_cursor_start(&cursor, asking, ONE_TRACK(thread), ANY_ZONE, WALK_BACKWARD);
     const trace_zone *zone;
     for (uint32_t depth = 0; (zone = zone_cursor_next(&cursor)); depth++) {
         if (!zone->unfinished || zone->depth != depth ||

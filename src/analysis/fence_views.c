@@ -51,9 +51,8 @@ static time_range reach_among(query *asking, const track_list *tracks, const tra
     zone_filter before = ANY_ZONE;
     before.starts.to = zone->start;
     for (size_t i = 0; i < tracks->count; i++) {
-        track_list one = {&tracks->items[i], 1, 1};
         zone_cursor cursor;
-        zone_cursor_start(&cursor, asking, &one, before, WALK_BACKWARD);
+        zone_cursor_start(&cursor, asking, ONE_TRACK(tracks->items[i]), before, WALK_BACKWARD);
         const trace_zone *last;
         while ((last = zone_cursor_next(&cursor)) && last->end > zone->start) continue;
         if (last) reach.from = GREATER(reach.from, last->end);

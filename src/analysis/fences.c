@@ -161,11 +161,9 @@ static trace_zone best_zone(query *asking, uint32_t owner, time_range range,
     const catalog *all = trace_catalog(asking->file);
     track_list tracks = {0};
     list_tracks_under(all, owner, (track_kind)catalog_get_track(all, owner)->kind, &tracks);
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = range;
     trace_zone best = {0};
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, asking, &tracks, zones_overlapping(range), WALK_FORWARD);
     for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
         if (!best.track || is_better(zone, &best)) best = *zone;
     zone_cursor_end(&cursor);
@@ -181,8 +179,7 @@ static trace_zone last_outermost(query *asking, uint32_t queue, track_kind kind,
     trace_zone last = {0};
     for (size_t i = 0; i < lanes.count; i++) {
         zone_cursor cursor;
-        track_list lane = {&lanes.items[i], 1, 1};
-        zone_cursor_start(&cursor, asking, &lane, filter, WALK_BACKWARD);
+        zone_cursor_start(&cursor, asking, ONE_TRACK(lanes.items[i]), filter, WALK_BACKWARD);
         const trace_zone *zone = zone_cursor_next(&cursor);
         if (zone && (!last.track || zone->start > last.start)) last = *zone;
         zone_cursor_end(&cursor);

@@ -49,11 +49,11 @@ bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame)
     zone_filter filter = ANY_ZONE;
     filter.numbers.from = (int64_t)LESSER(number, (uint64_t)TIME_LIMIT);
     filter.numbers.to = filter.numbers.from + 1;
-    return find_zone(asking, &(track_list){&set, 1, 1}, filter, frame);
+    return find_zone(asking, ONE_TRACK(set), filter, frame);
 }
 
 bool find_worst_frame(query *asking, uint32_t set, time_range range, trace_zone *frame) {
-    return find_extreme_zone(asking, &(track_list){&set, 1, 1}, NULL, range, LONGEST, frame);
+    return find_extreme_zone(asking, ONE_TRACK(set), NULL, range, LONGEST, frame);
 }
 
 static int64_t length_of(const trace_zone *frame) { return frame->end - frame->start; }
@@ -73,6 +73,10 @@ static void keep_longest(zone_array *frames, size_t count) {
     frames->count = LESSER(frames->count, count);
 }
 
+void sort_durations(int64_t *durations, size_t count) {
+    jd_sort(durations, count, sizeof *durations, by_value);
+}
+
 int64_t percentile_of(const int64_t *sorted, size_t count, uint32_t millionths) {
     return sorted[((uint64_t)count * millionths - 1) / 1000000];
 }
@@ -84,11 +88,8 @@ frame_summary summarise_frames(query *asking, uint32_t set, time_range range, in
     double total = 0;
     int64_t to_beat = -1;
 
-    track_list tracks = {&set, 1, 1};
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = range;
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, asking, ONE_TRACK(set), zones_overlapping(range), WALK_FORWARD);
     for (const trace_zone *frame; (frame = zone_cursor_next(&cursor));) {
         ARRAY_PUSH(lengths, length_of(frame));
         total += (double)length_of(frame);
@@ -104,7 +105,7 @@ frame_summary summarise_frames(query *asking, uint32_t set, time_range range, in
 
     size_t count = summary.count = lengths.count;
     if (!count) return summary;
-    ARRAY_SORT(lengths, by_value);
+    sort_durations(lengths.items, count);
     summary.mean = total / (double)count;
     summary.p50 = percentile_of(lengths.items, count, 50 * PERCENT);
     summary.p95 = percentile_of(lengths.items, count, 95 * PERCENT);

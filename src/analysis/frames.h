@@ -18,6 +18,7 @@ bool find_worst_frame(query *asking, uint32_t set, time_range range, trace_zone 
 
 enum { PERCENT = 10000 }; // in millionths
 
+void sort_durations(int64_t *durations, size_t count);
 // The least of some sorted durations that so many millionths of them, at least one, do not exceed.
 int64_t percentile_of(const int64_t *sorted, size_t count, uint32_t millionths);
 

@@ -108,8 +108,7 @@ static void scale_up(query *asking, const track_list *tracks, const zone_filter 
 
 histogram histogram_of_durations(query *asking, const track_list *tracks, const site_set *sites,
                                  time_range range, uint64_t zone_budget) {
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = range;
+    zone_filter filter = zones_overlapping(range);
     filter.sites = sites;
     path_stats all = range_stats(asking, tracks, filter.overlaps, filter.sites);
     histogram result = {.count = all.count, .is_exact = true};

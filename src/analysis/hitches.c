@@ -63,11 +63,9 @@ static void survey_frame(hitch_survey *survey, const frame_window *window, uint6
 
 // A frame of the range may need all of its neighbours from one side.
 static time_range numbers_around(query *asking, uint32_t set, time_range range) {
-    track_list tracks = {&set, 1, 1};
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = range;
     trace_zone first;
-    if (!find_zone(asking, &tracks, filter, &first)) return (time_range){0, 0};
+    if (!find_zone(asking, ONE_TRACK(set), zones_overlapping(range), &first))
+        return (time_range){0, 0};
     return (time_range){(int64_t)first.number - NEIGHBOURS, INT64_MAX};
 }
 
@@ -75,11 +73,10 @@ hitch_survey find_hitches(query *asking, uint32_t set, time_range range) {
     hitch_survey survey = {0};
     frame_window window = {0};
     uint64_t surveyed = 0, past_range = 0;
-    track_list tracks = {&set, 1, 1};
     zone_filter filter = ANY_ZONE;
     filter.numbers = numbers_around(asking, set, range);
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, asking, ONE_TRACK(set), filter, WALK_FORWARD);
     for (const trace_zone *frame; past_range < NEIGHBOURS && (frame = zone_cursor_next(&cursor));) {
         add_frame(&window, frame);
         past_range += frame->start >= range.to;
@@ -96,11 +93,10 @@ bool find_neighbourhood(query *asking, uint32_t set, uint64_t number, neighbourh
     if (number >= (uint64_t)count) return false;
     int64_t first = GREATER(LESSER((int64_t)number - NEIGHBOURS / 2, count - WINDOW), 0);
     frame_window window = {0};
-    track_list tracks = {&set, 1, 1};
     zone_filter filter = ANY_ZONE;
     filter.numbers = (time_range){first, first + WINDOW};
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, asking, ONE_TRACK(set), filter, WALK_FORWARD);
     for (const trace_zone *frame; (frame = zone_cursor_next(&cursor));) add_frame(&window, frame);
     zone_cursor_end(&cursor);
 

@@ -44,13 +44,9 @@ void find_lock_waits(query *asking, uint32_t thread, time_range range, lock_wait
 // Zones come in the order of their ends, so the innermost is the first. The nanosecond before the
 // release is the last of the hold.
 bool find_holders_zone(query *asking, const lock_wait *wait, trace_zone *found) {
-    uint32_t holder = wait->holder;
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = (time_range){wait->released - 1, wait->released};
-    return catalog_get_track(trace_catalog(asking->file), holder)->exists &&
-           track_kinds[catalog_get_track(trace_catalog(asking->file), holder)->kind].form ==
-               FORM_ZONES &&
-           find_zone(asking, &(track_list){&holder, 1, 1}, filter, found);
+    time_range last = {wait->released - 1, wait->released};
+    return holds_zones(catalog_get_track(trace_catalog(asking->file), wait->holder)) &&
+           find_zone(asking, ONE_TRACK(wait->holder), zones_overlapping(last), found);
 }
 
 // ---- The ranking

@@ -5,6 +5,8 @@
 #include "store/query.h"
 
 typedef ARRAY(uint32_t) track_list;
+// A pointer to a list of one, which lasts to the end of the enclosing block.
+#define ONE_TRACK(id) (&(const track_list){&(uint32_t){id}, 1, 1})
 
 // For each call site, whether it is wanted.
 typedef ARRAY(bool) site_set;

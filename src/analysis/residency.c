@@ -20,10 +20,8 @@ void list_levels(const catalog *all, uint32_t gpu, level_array *out) {
 
 void residency_start(residency_cursor *cursor, query *asking, uint32_t gpu, time_range range) {
     *cursor = (residency_cursor){.asking = asking, .gpu = gpu};
-    track_list own = {&gpu, 1, 1};
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = range;
-    zone_cursor_start(&cursor->zones, asking, &own, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor->zones, asking, ONE_TRACK(gpu), zones_overlapping(range),
+                      WALK_FORWARD);
     for (const trace_zone *window; (window = zone_cursor_next(&cursor->zones));)
         ARRAY_PUSH(cursor->windows, (time_range){window->start, window->end});
     zone_cursor_end(&cursor->zones);

@@ -16,11 +16,10 @@ static span_array divide_frames(query *asking, series_request request) {
     if (request.numbers.to <= first || count <= 0) return spans;
     uint64_t each = ((uint64_t)count + request.width - 1) / request.width;
 
-    track_list set = {&request.frame_set, 1, 1};
     zone_filter filter = ANY_ZONE;
     filter.numbers = request.numbers;
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &set, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, asking, ONE_TRACK(request.frame_set), filter, WALK_FORWARD);
     for (const trace_zone *frame; (frame = zone_cursor_next(&cursor));) {
         if (!spans.count || frame->number - ARRAY_LAST(spans).first >= each)
             ARRAY_PUSH(spans, (frame_span){frame->number, 0, {frame->start, 0}});

@@ -96,7 +96,7 @@ void register_scan_start(register_scan *scan, query *asking, uint32_t track, int
     if (!history) return;
 
     path_tree paths = {0};
-    range_paths(asking, &(track_list){&track, 1, 1}, (time_range){INT64_MIN, from}, &paths);
+    range_paths(asking, ONE_TRACK(track), (time_range){INT64_MIN, from}, &paths);
     time_sums *sums = sums_by_path(&paths, NULL);
     for (uint32_t i = 1; i < paths.count; i++) {
         uint32_t place = place_of(scan, paths.nodes[i].site);

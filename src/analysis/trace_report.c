@@ -4,8 +4,7 @@
 
 static zone_label label_of(void *context, uint32_t site) {
     const catalog *all = trace_catalog(context);
-    return (zone_label){catalog_site_name(all, site),
-                        catalog_string(all, catalog_get_site(all, site)->system)};
+    return (zone_label){catalog_site_name(all, site), catalog_site_system(all, site)};
 }
 
 // Each process measures its own, so this takes their mean by number of zones.

@@ -45,7 +45,7 @@ bool is_under_threads(const catalog *all, uint32_t id, const text_list *names) {
 
 static bool is_system_used(const catalog *all, const char *name) {
     for (uint32_t id = 1; id < catalog_end(all, TABLE_SITES); id++)
-        if (strcmp(catalog_string(all, catalog_get_site(all, id)->system), name) == 0) return true;
+        if (strcmp(catalog_site_system(all, id), name) == 0) return true;
     return false;
 }
 

@@ -76,11 +76,9 @@ static int64_t time_covered(const span_list *spans, time_range range) {
 // ---- Reading
 
 static void read_work(query *asking, judged_queue *queue, time_range range) {
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = range;
     queue->busy.count = queue->occupied.count = 0;
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &queue->work, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, asking, &queue->work, zones_overlapping(range), WALK_FORWARD);
     for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
         if (!zone->depth) ARRAY_PUSH(queue->busy, (time_range){zone->start, zone->end});
     zone_cursor_end(&cursor);

@@ -5,10 +5,8 @@
 site_set sites_named(const catalog *all, const char *name, const char *system) {
     site_set wanted = {0};
     for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
-        ARRAY_PUSH(wanted,
-                   (!name || strcmp(catalog_site_name(all, id), name) == 0) &&
-                       (!system || strcmp(catalog_string(all, catalog_get_site(all, id)->system),
-                                          system) == 0));
+        ARRAY_PUSH(wanted, (!name || strcmp(catalog_site_name(all, id), name) == 0) &&
+                               (!system || strcmp(catalog_site_system(all, id), system) == 0));
     return wanted;
 }
 
@@ -165,8 +163,7 @@ bool find_extreme_zone(query *asking, const track_list *tracks, const site_set *
     path_stats all = range_stats(asking, tracks, range, sites);
     if (!all.count) return false;
 
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = range;
+    zone_filter filter = zones_overlapping(range);
     filter.sites = sites;
     filter.durations.from = (int64_t)(which == LONGEST ? all.max : all.min);
     filter.durations.to = filter.durations.from + 1;

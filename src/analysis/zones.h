@@ -16,6 +16,12 @@ typedef struct {
 
 #define ANY_ZONE ((zone_filter){ALL_TIME, ALL_TIME, ALL_TIME, ALL_TIME, NULL})
 
+static inline zone_filter zones_overlapping(time_range range) {
+    zone_filter filter = ANY_ZONE;
+    filter.overlaps = range;
+    return filter;
+}
+
 bool zone_passes(const zone_filter *filter, const trace_zone *zone);
 
 // Gives the zones of one track after another, each track's in the order in which they end.

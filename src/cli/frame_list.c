@@ -15,11 +15,8 @@ frame_list list_frames(query *asking, uint32_t set, time_range range, const zone
         ARRAY_PUSH(list.rows, judged(judge, &chosen->items[i]));
     if (chosen && !judge) return list;
 
-    track_list tracks = {&set, 1, 1};
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = range;
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, asking, ONE_TRACK(set), zones_overlapping(range), WALK_FORWARD);
     for (const trace_zone *frame; (frame = zone_cursor_next(&cursor));) {
         listed_frame row = judged(judge, frame);
         list.verdicts[row.found.is]++;
@@ -45,7 +42,7 @@ static table_cell frame_cell(void *context, size_t row, size_t column) {
     const catalog *all = trace_catalog(list->file);
     const trace_zone *frame = &list->rows.items[row].frame;
     const frame_verdict *found = &list->rows.items[row].found;
-    const char *queue = catalog_string(all, catalog_get_track(all, found->queue)->name);
+    const char *queue = catalog_track_name(all, found->queue);
     const fence_event *wait =
         column == FENCE_COLUMN
             ? verdict_stall(list->file, found, (time_range){frame->start, frame->end})

@@ -25,8 +25,7 @@ static bool choose_registers(const trace *file, const registers_options *options
     for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++) {
         bool is_wanted = !options->systems.count;
         for (size_t i = 0; i < options->systems.count; i++)
-            is_wanted |= strcmp(catalog_string(all, catalog_get_site(all, id)->system),
-                                options->systems.items[i]) == 0;
+            is_wanted |= strcmp(catalog_site_system(all, id), options->systems.items[i]) == 0;
         ARRAY_PUSH(chosen->sites,
                    is_wanted && (!options->series ||
                                  strcmp(catalog_site_name(all, id), options->series) == 0));
@@ -48,17 +47,16 @@ static bool choose_frames(const question *asked, trace_zone *first, trace_zone *
                           jd_error *error) {
     query *asking = asked->asking;
     uint32_t set = asked->frame_set;
-    track_list tracks = {&set, 1, 1};
     zone_filter filter = ANY_ZONE;
     if (range_choices.frame.given)
         filter.numbers = (time_range){range_choices.frame.value, range_choices.frame.value + 1};
     else filter.overlaps = asked->range;
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_BACKWARD);
+    zone_cursor_start(&cursor, asking, ONE_TRACK(set), filter, WALK_BACKWARD);
     const trace_zone *found = zone_cursor_next(&cursor);
     if (found) *last = *found;
     zone_cursor_end(&cursor);
-    if (found && find_zone(asking, &tracks, filter, first)) return true;
+    if (found && find_zone(asking, ONE_TRACK(set), filter, first)) return true;
     if (frame_count(asking->file, set))
         return jd_fail(error, "%s has no frame in that range", trace_path(asking->file));
     return refuse_frameless(asking->file, error);

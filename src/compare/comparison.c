@@ -24,7 +24,7 @@ const char *label_name(const comparison *all, uint32_t label) {
 }
 
 const char *label_system(const comparison *all, uint32_t label) {
-    return catalog_string(&all->labels, catalog_get_site(&all->labels, label)->system);
+    return catalog_site_system(&all->labels, label);
 }
 
 // ---- Excerpts
@@ -50,7 +50,7 @@ static void add_costs(const run_reader *reader, const path_tree *found, excerpt 
     for (uint32_t i = 1; i < found->count; i++) {
         const path_node *path = &found->nodes[i];
         uint32_t label = add_label(reader->all, catalog_site_name(own, path->site),
-                                   catalog_string(own, catalog_get_site(own, path->site)->system));
+                                   catalog_site_system(own, path->site));
         twins[i] = jd_paths_child(shared, twins[path->parent], label);
         ARRAY_COVER(into->costs, twins[i]);
         zone_cost *cost = &into->costs.items[twins[i]];
@@ -70,16 +70,12 @@ static void add_costs(const run_reader *reader, const path_tree *found, excerpt 
     }
 }
 
-static int by_value(const void *a, const void *b) {
-    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 // The zones in `ranges`, as costs of those frames.
 static excerpt read_excerpt(const run_reader *reader, const time_range *ranges, size_t range_count,
                             const time_range *frames, size_t count) {
     excerpt made = {0};
     for (size_t i = 0; i < count; i++) ARRAY_PUSH(made.frames, length_of_range(frames[i]));
-    ARRAY_SORT(made.frames, by_value);
+    sort_durations(made.frames.items, count);
     path_tree found = {0};
     for (size_t i = 0; i < range_count; i++) {
         range_paths(reader->asking, &reader->tracks, ranges[i], &found);
@@ -157,12 +153,11 @@ static excerpt read_typical(const run_reader *reader, const excerpt *whole) {
 
 static bool choose_frames(run_reader *reader, time_range *range, jd_error *error) {
     const comparison_options *options = &reader->all->options;
-    track_list tracks = {&reader->frame_set, 1, 1};
     zone_filter filter = ANY_ZONE;
     filter.numbers.from = (int64_t)options->warm_up_frames;
     filter.starts.from = options->warm_up_time;
     zone_cursor cursor;
-    zone_cursor_start(&cursor, reader->asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, reader->asking, ONE_TRACK(reader->frame_set), filter, WALK_FORWARD);
     for (const trace_zone *frame; (frame = zone_cursor_next(&cursor));)
         if (!frame->unfinished) ARRAY_PUSH(reader->frames, (time_range){frame->start, frame->end});
     zone_cursor_end(&cursor);

@@ -124,7 +124,7 @@ static void put_track(void *context, const tour_track *track) {
 
 static void open_zone_event(chrome_writer *self, const char *phase, const tour_track *track,
                             uint32_t site, int64_t time) {
-    const char *system = catalog_string(self->all, catalog_get_site(self->all, site)->system);
+    const char *system = catalog_site_system(self->all, site);
     open_event(self, phase, track->pid, track->tid, time);
     put_text(self, ",\"name\":", catalog_site_name(self->all, site));
     put_text(self, ",\"cat\":", *system ? system : "default");

@@ -129,15 +129,14 @@ static time_range range_of_track(copying *self, uint32_t id) {
     if (track->kind == TRACK_LEVEL) return self->tracks.items[track->parent].range;
     time_range range = self->range;
     if (track->kind != TRACK_FRAMES && track->kind != TRACK_RESIDENCY) return range;
-    track_list own = {&id, 1, 1};
     zone_filter around = ANY_ZONE;
     trace_zone found;
     around.overlaps.from = around.starts.to = self->range.from;
     around.overlaps.to = self->range.from + 1;
-    if (find_zone(&self->asking, &own, around, &found)) range.from = found.end;
+    if (find_zone(&self->asking, ONE_TRACK(id), around, &found)) range.from = found.end;
     around.overlaps.from = around.starts.to = self->range.to;
     around.overlaps.to = self->range.to + 1;
-    if (find_zone(&self->asking, &own, around, &found)) range.to = found.start;
+    if (find_zone(&self->asking, ONE_TRACK(id), around, &found)) range.to = found.start;
     return range.from < range.to ? range : (time_range){0, 0};
 }
 

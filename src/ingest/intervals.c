@@ -84,8 +84,7 @@ static void begin_span(intervals *state, const happening *begin) {
     if (at == LANE_LIMIT) {
         catalog_diagnose(all, "too_many_spans", 1,
                          "spans were lost where more than %d were open on the track \"%.200s\"",
-                         LANE_LIMIT,
-                         catalog_string(all, catalog_get_track(all, begin->track)->name));
+                         LANE_LIMIT, catalog_track_name(all, begin->track));
         jd_map_put(&state->open_spans, begin->span, LOST_SPAN);
         return;
     }

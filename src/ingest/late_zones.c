@@ -57,8 +57,7 @@ static void place(late_zones *state, const late_zone *zone) {
         writer_lose_zones(state->writer, 1);
         catalog_diagnose(all, "too_many_lanes", 1,
                          "zones were lost where more than %d overlapped on the track \"%.200s\"",
-                         LATE_LANE_LIMIT,
-                         catalog_string(all, catalog_get_track(all, zone->track)->name));
+                         LATE_LANE_LIMIT, catalog_track_name(all, zone->track));
         return;
     }
     close_until(state->writer, on, zone->start);

@@ -15,13 +15,11 @@ static void print_span(jd_printer *json, const frame_span *frames) {
 // ---- The table
 
 static frame_span frames_over(query *asking, uint32_t set, time_range range) {
-    track_list tracks = {&set, 1, 1};
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = range;
+    zone_filter filter = zones_overlapping(range);
     trace_zone first;
-    if (!set || !find_zone(asking, &tracks, filter, &first)) return (frame_span){0};
+    if (!set || !find_zone(asking, ONE_TRACK(set), filter, &first)) return (frame_span){0};
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_BACKWARD);
+    zone_cursor_start(&cursor, asking, ONE_TRACK(set), filter, WALK_BACKWARD);
     const trace_zone *found = zone_cursor_next(&cursor);
     trace_zone last = found ? *found : first;
     zone_cursor_end(&cursor);
@@ -106,7 +104,7 @@ void reply_time_series(query *asking, uint32_t thread, uint32_t site, series_req
     site_set sites = {0};
     ARRAY_COVER(sites, GREATER(site, catalog_end(trace_catalog(asking->file), TABLE_SITES)));
     sites.items[site] = true;
-    time_series series = series_of_time(asking, &(track_list){&thread, 1, 1}, &sites, request);
+    time_series series = series_of_time(asking, ONE_TRACK(thread), &sites, request);
     jd_printer json = json_printer(out);
     jd_print(&json, "{\"exact\": %s, \"points\": [", series.is_exact ? "true" : "false");
     for (size_t i = 0; i < series.points.count; i++) {

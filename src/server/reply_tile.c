@@ -62,8 +62,7 @@ static uint32_t add_label(tile_builder *tile, label_list *labels, uint32_t site)
     jd_print_raw(&tile->head, labels->places.count ? ", {\"color\": " : "{\"color\": ");
     jd_print_integer(&tile->head, catalog_get_site(all, site)->color);
     json_text_field(&tile->head, "name", catalog_site_name(all, site));
-    json_text_field(&tile->head, "system",
-                    catalog_string(all, catalog_get_site(all, site)->system));
+    json_text_field(&tile->head, "system", catalog_site_system(all, site));
     jd_print_raw(&tile->head, "}");
     jd_map_put(&labels->places, site, labels->places.count + 1);
     return (uint32_t)labels->places.count;
@@ -111,7 +110,7 @@ static void number_first_frame(tile_builder *tile, uint32_t track) {
     int64_t start = tile->found.runs.items[0].start;
     filter.starts = (time_range){start, start + 1};
     trace_zone first;
-    if (find_zone(tile->asking, &(track_list){&track, 1, 1}, filter, &first))
+    if (find_zone(tile->asking, ONE_TRACK(track), filter, &first))
         jd_print(&tile->head, ", \"first_number\": %" PRIu64, first.number);
 }
 

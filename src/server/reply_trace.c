@@ -20,7 +20,7 @@ static size_t count_depths(query *asking, uint32_t track, run_list *scratch) {
 
 static bool has_zone(query *asking, uint32_t track, zone_filter filter) {
     trace_zone found;
-    return find_zone(asking, &(track_list){&track, 1, 1}, filter, &found);
+    return find_zone(asking, ONE_TRACK(track), filter, &found);
 }
 
 static bool has_spans_at(query *asking, uint32_t track, const site_set *sites) {
@@ -102,9 +102,7 @@ static bool is_occupied(query *asking, uint32_t track, time_range window) {
         has_part = holds->count && holds->first >= window.from && holds->last < window.to;
     }
     walk_end(&walk);
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = window;
-    return has_part || has_zone(asking, track, filter);
+    return has_part || has_zone(asking, track, zones_overlapping(window));
 }
 
 void reply_occupied(query *asking, time_range window, jd_buffer *out) {
@@ -113,8 +111,7 @@ void reply_occupied(query *asking, time_range window, jd_buffer *out) {
     jd_put_format(out, "{\"track_ids\": [");
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
         const catalog_track *track = catalog_get_track(all, id);
-        if (track->exists && track_kinds[track->kind].form == FORM_ZONES &&
-            is_occupied(asking, id, window))
+        if (holds_zones(track) && is_occupied(asking, id, window))
             jd_put_format(out, "%s%u", listed++ ? ", " : "", id);
     }
     jd_put_format(out, "]}\n");

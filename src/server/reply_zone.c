@@ -20,9 +20,8 @@ static bool look_alike(const trace_zone *a, const trace_zone *b) {
 // The first zone at the track and depth of `like` that passes the filter and is not `except`.
 static bool find_at_depth(query *asking, trace_zone like, zone_filter filter,
                           walk_direction direction, trace_zone except, trace_zone *found) {
-    track_list tracks = {&like.track, 1, 1};
     zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &tracks, filter, direction);
+    zone_cursor_start(&cursor, asking, ONE_TRACK(like.track), filter, direction);
     const trace_zone *zone = zone_cursor_next(&cursor);
     while (zone && (zone->depth != like.depth || look_alike(zone, &except)))
         zone = zone_cursor_next(&cursor);
@@ -155,7 +154,7 @@ static void send_zone(query *asking, const trace_zone *zone, jd_buffer *out) {
 
 bool reply_zone(query *asking, const zone_request *request, jd_buffer *out, jd_error *error) {
     const catalog_track *track = catalog_get_track(trace_catalog(asking->file), request->track);
-    if (!track->exists || track_kinds[track->kind].form != FORM_ZONES)
+    if (!holds_zones(track))
         return jd_fail(error, "there is no track %u that holds zones", request->track);
     trace_zone zone;
     bool exists = find_requested(asking, request, &zone) && take_step(asking, request->step, &zone);

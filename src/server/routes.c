@@ -39,7 +39,7 @@ static bool get_zone_tracks(const char *parameters, const catalog *all, track_li
         uint64_t id = 0;
         is_valid = jd_parse_count(strsep(&rest, ","), TRACK_LIMIT, &id);
         const catalog_track *track = catalog_get_track(all, (uint32_t)id);
-        is_valid = is_valid && track->exists && track_kinds[track->kind].form == FORM_ZONES;
+        is_valid = is_valid && holds_zones(track);
         if (is_valid) ARRAY_PUSH(*tracks, (uint32_t)id);
     }
     free(text);

@@ -19,10 +19,8 @@ typedef struct {
 static site_set wanted_sites(const catalog *all, const sql_filter *filter) {
     site_set sites = {0};
     for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
-        ARRAY_PUSH(sites,
-                   filter_allows_text(filter, KEY_NAME, catalog_site_name(all, id)) &&
-                       filter_allows_text(filter, KEY_SYSTEM,
-                                          catalog_string(all, catalog_get_site(all, id)->system)));
+        ARRAY_PUSH(sites, filter_allows_text(filter, KEY_NAME, catalog_site_name(all, id)) &&
+                              filter_allows_text(filter, KEY_SYSTEM, catalog_site_system(all, id)));
     return sites;
 }
 

@@ -69,6 +69,14 @@ const char *catalog_site_name(const catalog *all, uint32_t id) {
     return site->name || site->system ? catalog_string(all, site->name) : "(unknown)";
 }
 
+const char *catalog_site_system(const catalog *all, uint32_t id) {
+    return catalog_string(all, catalog_get_site(all, id)->system);
+}
+
+const char *catalog_track_name(const catalog *all, uint32_t id) {
+    return catalog_string(all, catalog_get_track(all, id)->name);
+}
+
 thread_facts catalog_thread_facts(const catalog_track *track) {
     return (thread_facts){
         .start = (int64_t)jd_pair(track->start_high & INT32_MAX, track->start_low) - 1,

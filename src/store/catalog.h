@@ -105,6 +105,8 @@ const catalog_diagnostic *catalog_get_diagnostic(const catalog *all, uint32_t id
 const catalog_source *catalog_get_source(const catalog *all, uint32_t id);
 // A site's name, or a stand-in if the site is not known.
 const char *catalog_site_name(const catalog *all, uint32_t id);
+const char *catalog_site_system(const catalog *all, uint32_t id);
+const char *catalog_track_name(const catalog *all, uint32_t id);
 
 enum { THREAD_LABEL_SIZE = 24 };
 // A thread's name or, made in `room`, "Thread" and its id.
@@ -132,6 +134,10 @@ void catalog_set_track(catalog *all, uint32_t id, catalog_track track);
 uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const char *format, ...)
     JUDDER_PRINTF_(4, 5);
 void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more);
+
+static inline bool holds_zones(const catalog_track *track) {
+    return track->exists && track_kinds[track->kind].form == FORM_ZONES;
+}
 
 // The fields of a thread's track, as plain numbers.
 typedef struct {

@@ -126,8 +126,7 @@ uint64_t trace_cut_open_zones(trace *file, int64_t time, track_ends *ends) {
     query asking = query_start(file, NULL);
     for (size_t i = 0; i < file->top.rows.count; i++) {
         const node_row *row = &file->top.rows.items[i];
-        if (track_kinds[catalog_get_track(&file->catalog, row->track)->kind].form != FORM_ZONES)
-            continue;
+        if (!holds_zones(catalog_get_track(&file->catalog, row->track))) continue;
         ARRAY_COVER(*ends, row->track);
         update_end(&asking, row->track, &ends->items[row->track]);
     }

@@ -42,9 +42,8 @@ static excess_kind kind_of(uint32_t path, const path_usage *usage) {
 bool find_zone_at(inquiry *self, uint32_t track, int64_t start, uint32_t depth, trace_zone *found) {
     zone_filter filter = ANY_ZONE;
     filter.starts = (time_range){start, start + 1};
-    track_list tracks = {&track, 1, 1};
     zone_cursor cursor;
-    zone_cursor_start(&cursor, self->asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, self->asking, ONE_TRACK(track), filter, WALK_FORWARD);
     bool exists = false;
     // Zones of no length may start at the same moment, and end first.
     for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
@@ -57,7 +56,7 @@ bool find_zone_at(inquiry *self, uint32_t track, int64_t start, uint32_t depth, 
 static uint32_t site_at(inquiry *self, uint32_t track, int64_t time) {
     if (!jd_overlaps(self->around.frame.time, time, time)) return 0;
     path_tree paths = {0};
-    range_paths(self->asking, &(track_list){&track, 1, 1}, (time_range){time, time + 1}, &paths);
+    range_paths(self->asking, ONE_TRACK(track), (time_range){time, time + 1}, &paths);
     uint32_t site = 0;
     for (uint32_t i = 1; i < paths.count; i++)
         if (!paths.nodes[i].parent && paths.nodes[i].stats.count) site = paths.nodes[i].site;

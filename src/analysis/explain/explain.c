@@ -12,7 +12,7 @@ static void add_answer(inquiry *self, uint64_t number, explanations *found) {
     if (!find_neighbourhood(self->asking, found->set, number, &self->around)) return;
     explanation answer = {.frame = self->around.frame, .thread = self->thread};
     if (self->around.count) {
-        contrast compared = compare_with_neighbours(self, &(track_list){&self->thread, 1, 1});
+        contrast compared = compare_with_neighbours(self, ONE_TRACK(self->thread));
         find_missed_refresh(self, &compared, &answer);
         rank_causes(self, &compared, &answer);
         find_frame_clues(self, found->set, &compared, &answer);
@@ -40,8 +40,8 @@ static uint32_t guess_frame_thread(query *asking, uint32_t set) {
         for (size_t i = 0; i < around.count; i++) {
             time_range frame = around.neighbours[i];
             trace_zone next = {.start = frame.to};
-            find_neighbour_zone(asking, &(track_list){&id, 1, 1}, NULL,
-                                &(trace_zone){.start = frame.from}, WALK_FORWARD, &next);
+            find_neighbour_zone(asking, ONE_TRACK(id), NULL, &(trace_zone){.start = frame.from},
+                                WALK_FORWARD, &next);
             delay += LESSER(next.start, frame.to) - frame.from;
         }
         if (delay < least) best = id, least = delay;

@@ -49,13 +49,10 @@ typedef struct {
 static void add_zones_around(inquiry *self, const cause *found, zone_array *zones) {
     const trace_zone *inner = &found->zone;
     if (!inner->track) return;
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = (time_range){inner->start, inner->start + 1};
+    zone_filter filter = zones_overlapping((time_range){inner->start, inner->start + 1});
     filter.numbers.from = (int64_t)inner->number;
-    uint32_t track = inner->track;
-    track_list tracks = {&track, 1, 1};
     zone_cursor cursor;
-    zone_cursor_start(&cursor, self->asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, self->asking, ONE_TRACK(inner->track), filter, WALK_FORWARD);
     for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));) ARRAY_PUSH(*zones, *zone);
     zone_cursor_end(&cursor);
 }

@@ -110,8 +110,7 @@ static void print_notes(page *sheet, const char *key, const frame_notes *notes, 
 static void print_json(page *sheet, const explanations *found) {
     jd_printer *out = sheet->out;
     jd_print(out, "{\"frame_set\": ");
-    jd_print_json(
-        out, catalog_string(sheet->catalog, catalog_get_track(sheet->catalog, found->set)->name));
+    jd_print_json(out, catalog_track_name(sheet->catalog, found->set));
     if (!found->is_of_one_frame)
         jd_print(out, ", \"frame_count\": %" PRIu64 ", \"hitch_count\": %" PRIu64, found->frames,
                  found->hitches);

@@ -41,12 +41,10 @@ static void take_flow(void *context, const trace_note *flow) {
 // that go on past the wait are a thread's own business, unless it was sent work.
 static int64_t finishing_time(inquiry *self, uint32_t thread, time_range wait, time_range ending,
                               bool was_sent_work) {
-    zone_filter filter = ANY_ZONE;
-    filter.overlaps = ending;
+    zone_filter filter = zones_overlapping(ending);
     filter.starts.to = wait.to;
-    track_list tracks = {&thread, 1, 1};
     zone_cursor cursor;
-    zone_cursor_start(&cursor, self->asking, &tracks, filter, WALK_FORWARD);
+    zone_cursor_start(&cursor, self->asking, ONE_TRACK(thread), filter, WALK_FORWARD);
     int64_t long_end = -1, last_end = -1;
     bool goes_on = false;
     for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));) {
