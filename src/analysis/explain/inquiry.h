@@ -3,6 +3,7 @@
 #define JUDDER_ANALYSIS_EXPLAIN_INQUIRY_H
 
 #include "analysis/explain/explain.h"
+#include "analysis/fences.h"
 #include "base/units.h"
 
 typedef struct {
@@ -104,9 +105,14 @@ bool has_clue(const clue_array *clues, clue_kind kind);
 void find_wait_clues(inquiry *self, cause *found, const path_times *times);
 // The scheduler and the samples.
 void find_thread_clues(inquiry *self, cause *found, const path_times *times);
+// Names the fence and its signaller, and goes on for as long as that was mostly stalled itself.
+void put_fence_chain(inquiry *self, clue *told, const fence_event *wait);
+
+// ---- frame_clues.c
+
 // Takes an excess that only follows from the others out of the ranking.
 void find_missed_refresh(inquiry *self, contrast *compared, explanation *answer);
-// Of the frame as a whole, once its causes are ranked.
+// Once the causes are ranked.
 void find_frame_clues(inquiry *self, uint32_t set, const contrast *compared, explanation *answer);
 
 // ---- workers.c
