@@ -14,9 +14,9 @@ typedef struct {
 
 static convert_options given = {.format = -1};
 
-static const output_format_row *choose_format(const char *output, jd_error *error) {
-    const output_format_row *format =
-        given.format < 0 ? format_for_path(output) : &output_formats[given.format];
+static const export_format *choose_format(const char *output, jd_error *error) {
+    const export_format *format =
+        given.format < 0 ? format_for_path(output) : &export_formats[given.format];
     if (!format)
         jd_fail(error,
                 "cannot tell a format from the name '%s'; end it in .judder, .json, .pftrace, "
@@ -53,8 +53,7 @@ static trace *choose_stretch(trace *file, jd_error *error) {
     return NULL;
 }
 
-static bool convert(trace *file, const output_format_row *format, destination *out,
-                    jd_error *error) {
+static bool convert(trace *file, const export_format *format, destination *out, jd_error *error) {
     trace *chosen = choose_stretch(file, error);
     if (!chosen) return false;
     query asking = query_start(chosen, NULL);
@@ -70,7 +69,7 @@ static bool convert(trace *file, const output_format_row *format, destination *o
 }
 
 static const flag flags[] = {
-    {"--format", FLAG_CHOICE, offsetof(convert_options, format), OUTPUT_FORMAT_NAMES,
+    {"--format", FLAG_CHOICE, offsetof(convert_options, format), EXPORT_FORMAT_NAMES,
      "what to write (default: by the extension, which .gz may follow)", NULL},
     {"--kind", FLAG_TEXTS, offsetof(convert_options, kinds), "KIND",
      "for folded stacks and CSV: tracks of this kind (default: thread); repeatable", NULL},
@@ -82,7 +81,7 @@ static const flag flags[] = {
 static int run_convert(const command *self, char **words, int count) {
     (void)count;
     jd_error error;
-    const output_format_row *format = choose_format(words[1], &error);
+    const export_format *format = choose_format(words[1], &error);
     if (!format) return refuse_usage(self, &error);
     if (is_same_file(words[0], words[1], STDOUT_FILENO)) {
         jd_fail(&error, "%s is the input itself; give the output another name", words[1]);

@@ -8,14 +8,14 @@ static const double RISK_AT_EACH_END = 0.025;
 
 typedef struct {
     const comparison *all;
-    const excerpt_array *parts[SIDES];
-    const excerpt_array *units[SIDES]; // that intervals come from: the parts, or their slices
+    const portion_array *parts[SIDES];
+    const portion_array *units[SIDES]; // that intervals come from: the parts, or their slices
     size_t rank;                       // 0 if there are no intervals
 } estimator;
 
 // ---- One change
 
-static void measure_sides(const comparison *all, const excerpt_array *const parts[SIDES],
+static void measure_sides(const comparison *all, const portion_array *const parts[SIDES],
                           const measure *how, run_values values[SIDES]) {
     for (side which = BASE; which < SIDES; which++) {
         values[which] = measure_each(all, parts[which], how);
@@ -114,7 +114,7 @@ static int by_rise(const void *left, const void *right) {
     return order ? order : ORDER(a->path, b->path);
 }
 
-zone_changes find_rises(const comparison *all, const excerpt_array *const parts[SIDES],
+zone_changes find_rises(const comparison *all, const portion_array *const parts[SIDES],
                         const path_group *paths) {
     estimator by = {all,
                     {parts[BASE], parts[HEAD]},
@@ -158,8 +158,8 @@ static double usual_percentile(const comparison *all, side which, uint32_t perce
 }
 
 static void fill_bins(change_report *report, side which) {
-    const excerpt_array *runs = &report->all->sides[which].runs;
-    for (const excerpt *one = runs->items; one < runs->items + runs->count; one++) {
+    const portion_array *runs = &report->all->sides[which].runs;
+    for (const portion *one = runs->items; one < runs->items + runs->count; one++) {
         frame_bin *bin = report->bins.items, *last = &ARRAY_LAST(report->bins);
         bin->from = LESSER(bin->from, one->frames.items[0]);
         last->to = GREATER(last->to, ARRAY_LAST(one->frames) + 1);

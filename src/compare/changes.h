@@ -61,7 +61,7 @@ void change_report_free(change_report *report);
 
 // The changes of some paths in some part of each run, by self time, greatest rise first.
 // A side with no runs counts as one in which nothing took any time.
-zone_changes find_rises(const comparison *all, const excerpt_array *const parts[SIDES],
+zone_changes find_rises(const comparison *all, const portion_array *const parts[SIDES],
                         const path_group *paths);
 
 #endif

@@ -27,7 +27,7 @@ const char *label_system(const comparison *all, uint32_t label) {
     return catalog_site_system(&all->labels, label);
 }
 
-// ---- Excerpts
+// ---- Portions
 
 typedef struct {
     comparison *all;
@@ -43,7 +43,7 @@ static uint32_t add_label(comparison *all, const char *name, const char *system)
     return catalog_add_site(&all->labels, label);
 }
 
-static void add_costs(const run_reader *reader, const path_tree *found, excerpt *into) {
+static void add_costs(const run_reader *reader, const path_tree *found, portion *into) {
     const catalog *own = trace_catalog(reader->asking->file);
     path_tree *shared = &reader->all->paths;
     uint32_t *twins = jd_alloc(found->count + 1, sizeof *twins);
@@ -71,9 +71,9 @@ static void add_costs(const run_reader *reader, const path_tree *found, excerpt 
 }
 
 // The zones in `ranges`, as costs of those frames.
-static excerpt read_excerpt(const run_reader *reader, const time_range *ranges, size_t range_count,
+static portion read_portion(const run_reader *reader, const time_range *ranges, size_t range_count,
                             const time_range *frames, size_t count) {
-    excerpt made = {0};
+    portion made = {0};
     for (size_t i = 0; i < count; i++) ARRAY_PUSH(made.frames, length_of_range(frames[i]));
     sort_durations(made.frames.items, count);
     path_tree found = {0};
@@ -86,7 +86,7 @@ static excerpt read_excerpt(const run_reader *reader, const time_range *ranges, 
     return made;
 }
 
-static void read_counters(const run_reader *reader, time_range range, excerpt *into) {
+static void read_counters(const run_reader *reader, time_range range, portion *into) {
     const comparison_options *options = &reader->all->options;
     const catalog *own = trace_catalog(reader->asking->file);
     for (uint32_t id = 1; options->wants_counter && id < catalog_end(own, TABLE_TRACKS); id++) {
@@ -120,12 +120,12 @@ static void read_slices(const run_reader *reader, side which) {
         size_t first = count * i / slices, length = count * (i + 1) / slices - first;
         const time_range *frames = &reader->frames.items[first];
         time_range range = {frames[0].from, frames[length - 1].to};
-        ARRAY_PUSH(all->sides[which].slices, read_excerpt(reader, &range, 1, frames, length));
+        ARRAY_PUSH(all->sides[which].slices, read_portion(reader, &range, 1, frames, length));
     }
 }
 
 // The `wanted` frames from place `first` on, in the order of their durations.
-static excerpt read_ranked(const run_reader *reader, const excerpt *whole, size_t first,
+static portion read_ranked(const run_reader *reader, const portion *whole, size_t first,
                            size_t wanted) {
     time_range chosen[MOST_CHOSEN_FRAMES];
     size_t found = 0;
@@ -136,15 +136,15 @@ static excerpt read_ranked(const run_reader *reader, const excerpt *whole, size_
         while (length_of_range(reader->frames.items[next]) != duration) next++;
         chosen[found++] = reader->frames.items[next++];
     }
-    return read_excerpt(reader, chosen, found, chosen, found);
+    return read_portion(reader, chosen, found, chosen, found);
 }
 
-static excerpt read_slowest(const run_reader *reader, const excerpt *whole) {
+static portion read_slowest(const run_reader *reader, const portion *whole) {
     size_t count = whole->frames.count, wanted = LESSER((count + 99) / 100, MOST_CHOSEN_FRAMES);
     return read_ranked(reader, whole, count - wanted, wanted);
 }
 
-static excerpt read_typical(const run_reader *reader, const excerpt *whole) {
+static portion read_typical(const run_reader *reader, const portion *whole) {
     size_t count = whole->frames.count, wanted = LESSER((count + 4) / 5, MOST_CHOSEN_FRAMES);
     return read_ranked(reader, whole, (count - wanted) / 2, wanted);
 }
@@ -255,7 +255,7 @@ bool comparison_add(comparison *all, side which, query *asking, jd_error *error)
                    choose_range(&reader, &range, error);
     if (is_read && jd_paths_ready(&all->paths)) {
         compared_side *into = &all->sides[which];
-        excerpt whole = read_excerpt(&reader, &range, 1, reader.frames.items, reader.frames.count);
+        portion whole = read_portion(&reader, &range, 1, reader.frames.items, reader.frames.count);
         whole.hitches = count_hitches(&reader, range);
         read_counters(&reader, range, &whole);
         ARRAY_PUSH(into->runs, whole);
@@ -273,13 +273,13 @@ bool comparison_add(comparison *all, side which, query *asking, jd_error *error)
     return is_read;
 }
 
-static void free_excerpts(excerpt_array *excerpts) {
-    for (size_t i = 0; i < excerpts->count; i++) {
-        ARRAY_FREE(excerpts->items[i].frames);
-        ARRAY_FREE(excerpts->items[i].costs);
-        ARRAY_FREE(excerpts->items[i].counters);
+static void free_portions(portion_array *portions) {
+    for (size_t i = 0; i < portions->count; i++) {
+        ARRAY_FREE(portions->items[i].frames);
+        ARRAY_FREE(portions->items[i].costs);
+        ARRAY_FREE(portions->items[i].counters);
     }
-    ARRAY_FREE(*excerpts);
+    ARRAY_FREE(*portions);
 }
 
 void comparison_free(comparison *all) {
@@ -289,10 +289,10 @@ void comparison_free(comparison *all) {
             free(one->facts.items[i].flaw);
         }
         ARRAY_FREE(one->facts);
-        free_excerpts(&one->runs);
-        free_excerpts(&one->slowest);
-        free_excerpts(&one->typical);
-        free_excerpts(&one->slices);
+        free_portions(&one->runs);
+        free_portions(&one->slowest);
+        free_portions(&one->typical);
+        free_portions(&one->slices);
     }
     jd_paths_free(&all->paths);
     catalog_free(&all->labels);

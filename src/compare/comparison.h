@@ -32,9 +32,9 @@ typedef struct {
     // Only of a whole run.
     size_t hitches;
     ARRAY(counter_reading) counters;
-} excerpt;
+} portion;
 
-typedef ARRAY(excerpt) excerpt_array;
+typedef ARRAY(portion) portion_array;
 
 typedef struct {
     char *path;
@@ -43,10 +43,10 @@ typedef struct {
 
 typedef struct {
     ARRAY(run_facts) facts;
-    excerpt_array runs;    // all of each, after the warm-up
-    excerpt_array slowest; // the slowest hundredth of each one's frames
-    excerpt_array typical; // a few frames of each, around its median
-    excerpt_array slices;  // of all runs, if those are too few for intervals
+    portion_array runs;    // all of each, after the warm-up
+    portion_array slowest; // the slowest hundredth of each one's frames
+    portion_array typical; // a few frames of each, around its median
+    portion_array slices;  // of all runs, if those are too few for intervals
 } compared_side;
 
 // Zero means the default.

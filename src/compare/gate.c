@@ -84,9 +84,9 @@ static void keep_causes(zone_changes *rows, double whole) {
 
 static void find_causes(const comparison *all, const measure *how, const run_values values[SIDES],
                         judgement *into) {
-    static const excerpt_array nothing;
+    static const portion_array nothing;
     bool in_tail = is_of_tail(how), is_rise = into->asked->is_change || has_risen(values);
-    const excerpt_array *parts[SIDES];
+    const portion_array *parts[SIDES];
     for (side which = BASE; which < SIDES; which++)
         parts[which] = in_tail ? &all->sides[which].slowest : &all->sides[which].runs;
     if (!is_rise) parts[BASE] = &nothing;
@@ -128,7 +128,7 @@ static void find_mismatch(const comparison *all, const rule *asked, const measur
         return;
     }
     for (size_t i = 0; i < one->runs.count && !reason->count; i++) {
-        if (!isnan(measure_excerpt(all, &one->runs.items[i], how))) continue;
+        if (!isnan(measure_portion(all, &one->runs.items[i], how))) continue;
         const char *path = one->facts.items[i].path;
         if (is_of_counter(how->what))
             jd_put_format(reason, "it matches no counter with a finite value in %s", path);

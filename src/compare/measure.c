@@ -7,7 +7,7 @@
 
 // ---- Measuring
 
-static double measure_frames(const excerpt *some, const measure *how) {
+static double measure_frames(const portion *some, const measure *how) {
     const int64_t *frames = some->frames.items;
     size_t count = some->frames.count;
     if (!count) return NAN;
@@ -21,7 +21,7 @@ static double measure_frames(const excerpt *some, const measure *how) {
     return how->what == FRAME_MEAN ? sum / (double)count : sum;
 }
 
-static zone_cost cost_of(const path_group *paths, const excerpt *some) {
+static zone_cost cost_of(const path_group *paths, const portion *some) {
     zone_cost sum = {0};
     for (size_t i = 0; i < paths->count; i++) {
         grouped_path member = paths->items[i];
@@ -34,7 +34,7 @@ static zone_cost cost_of(const path_group *paths, const excerpt *some) {
 }
 
 // Of several counters with the name, in as many processes or systems, the most extreme counts.
-static double measure_counter(const comparison *all, const excerpt *some, const measure *how) {
+static double measure_counter(const comparison *all, const portion *some, const measure *how) {
     double found = NAN;
     for (size_t i = 0; i < some->counters.count; i++) {
         const counter_reading *one = &some->counters.items[i];
@@ -48,7 +48,7 @@ static double measure_counter(const comparison *all, const excerpt *some, const 
     return isfinite(found) ? found : NAN;
 }
 
-double measure_excerpt(const comparison *all, const excerpt *some, const measure *how) {
+double measure_portion(const comparison *all, const portion *some, const measure *how) {
     if (how->what == RUN_DURATION) return (double)some->duration;
     if (is_of_counter(how->what)) return measure_counter(all, some, how);
     if (!is_of_zones(how->what)) return measure_frames(some, how);
@@ -56,16 +56,16 @@ double measure_excerpt(const comparison *all, const excerpt *some, const measure
     return (double[]){cost.total, cost.self, cost.calls, cost.longest}[how->what - ZONE_TOTAL];
 }
 
-run_values measure_each(const comparison *all, const excerpt_array *parts, const measure *how) {
+run_values measure_each(const comparison *all, const portion_array *parts, const measure *how) {
     run_values values = {0};
     for (size_t i = 0; i < parts->count; i++) {
-        double value = measure_excerpt(all, &parts->items[i], how);
+        double value = measure_portion(all, &parts->items[i], how);
         if (!isnan(value)) values.items[values.count++] = value;
     }
     return values;
 }
 
-bool group_occurs(const path_group *paths, const excerpt_array *parts) {
+bool group_occurs(const path_group *paths, const portion_array *parts) {
     for (size_t i = 0; i < parts->count; i++) {
         zone_cost cost = cost_of(paths, &parts->items[i]);
         if (cost.calls > 0 || cost.total > 0) return true;

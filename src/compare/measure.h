@@ -43,12 +43,12 @@ typedef struct {
     const char *name, *system; // of a counter. A system of NULL is any.
 } measure;
 
-// NaN if the excerpt has no such frames or counter. Zones that it lacks cost 0.
-double measure_excerpt(const comparison *all, const excerpt *some, const measure *how);
+// NaN if the portion has no such frames or counter. Zones that it lacks cost 0.
+double measure_portion(const comparison *all, const portion *some, const measure *how);
 // Leaves out each NaN.
-run_values measure_each(const comparison *all, const excerpt_array *parts, const measure *how);
-// Whether any of the excerpts has a zone on any of the paths.
-bool group_occurs(const path_group *paths, const excerpt_array *parts);
+run_values measure_each(const comparison *all, const portion_array *parts, const measure *how);
+// Whether any of the portions has a zone on any of the paths.
+bool group_occurs(const path_group *paths, const portion_array *parts);
 
 // The paths whose last names, joined with "::", spell `name`, and that end in the system. NULL for
 // either matches all.

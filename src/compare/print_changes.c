@@ -173,7 +173,7 @@ void print_zone_changes_json(jd_printer *out, const comparison *all, const zone_
 static table_cell run_cell(void *context, size_t row, size_t column) {
     const compared_side *one = context;
     if (column == 0) return jd_text_cell(one->facts.items[row].path);
-    const excerpt *whole = &one->runs.items[row];
+    const portion *whole = &one->runs.items[row];
     return jd_number_cell(CELL_INTEGER,
                           column == 1 ? whole->frames.count : (uint64_t)whole->duration);
 }

@@ -35,7 +35,7 @@ static bool export_judder(const export_job *job, jd_error *error) {
     return is_written;
 }
 
-const output_format_row output_formats[] = {
+const export_format export_formats[] = {
     {"judder", {".judder"}, false, export_judder},
     {"json", {".json"}, false, export_chrome},
     {"perfetto", {".pftrace", ".perfetto-trace", ".perfetto", ".pb"}, false, export_perfetto},
@@ -49,10 +49,10 @@ static bool ends_with(const char *text, size_t size, const char *end) {
 
 bool is_gzip_path(const char *path) { return ends_with(path, strlen(path), ".gz"); }
 
-const output_format_row *format_for_path(const char *path) {
+const export_format *format_for_path(const char *path) {
     size_t size = strlen(path) - (is_gzip_path(path) ? strlen(".gz") : 0);
-    for (size_t i = 0; i < COUNT_OF(output_formats); i++)
-        for (const char *const *extension = output_formats[i].extensions; *extension; extension++)
-            if (ends_with(path, size, *extension)) return &output_formats[i];
+    for (size_t i = 0; i < COUNT_OF(export_formats); i++)
+        for (const char *const *extension = export_formats[i].extensions; *extension; extension++)
+            if (ends_with(path, size, *extension)) return &export_formats[i];
     return NULL;
 }

@@ -21,7 +21,7 @@ typedef struct {
     bool holds_zones_alone;
     // It need not check whether a write failed.
     bool (*write)(const export_job *job, jd_error *error);
-} output_format_row;
+} export_format;
 
 // Chrome JSON and Perfetto say so, lest an export pass a check that its trace would not.
 static inline bool is_partial(const export_job *job) {
@@ -34,12 +34,12 @@ static inline bool is_exported(uint32_t kind) {
     return track_kinds[kind].is_public || kind == TRACK_FRAMES;
 }
 
-// In the order of `output_formats`.
-#define OUTPUT_FORMAT_NAMES "judder|json|perfetto|folded|csv"
-extern const output_format_row output_formats[];
+// In the order of `export_formats`.
+#define EXPORT_FORMAT_NAMES "judder|json|perfetto|folded|csv"
+extern const export_format export_formats[];
 
 // By the extension of a path, which ".gz" may follow. NULL if there is none.
-const output_format_row *format_for_path(const char *path);
+const export_format *format_for_path(const char *path);
 bool is_gzip_path(const char *path);
 
 bool export_chrome(const export_job *job, jd_error *error);

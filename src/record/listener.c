@@ -17,21 +17,21 @@
 
 enum { GREETING_LIMIT = 256 };
 
-bool listener_open(listener *door, jd_clock clock, jd_error *error) {
-    *door = (listener){.socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+bool listener_open(listener *self, jd_clock clock, jd_error *error) {
+    *self = (listener){.socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
     uint64_t secrets[2] = {0};
     bool has_secrets = getrandom(secrets, sizeof secrets, 0) == sizeof secrets;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     char *name = address.sun_path + 1;
     int length = snprintf(name, 32, "judder-%016" PRIx64, secrets[0]);
     socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
-    if (!has_secrets || door->socket < 0 ||
-        bind(door->socket, (struct sockaddr *)&address, size) != 0 ||
-        listen(door->socket, SOMAXCONN) != 0)
+    if (!has_secrets || self->socket < 0 ||
+        bind(self->socket, (struct sockaddr *)&address, size) != 0 ||
+        listen(self->socket, SOMAXCONN) != 0)
         return jd_fail(error, "cannot open a Unix socket for the program to reach: %s",
                        strerror(errno));
-    door->token = secrets[1];
-    snprintf(door->address, sizeof door->address, "%.32s:%" PRIx64 ":%d", name, door->token,
+    self->token = secrets[1];
+    snprintf(self->address, sizeof self->address, "%.32s:%" PRIx64 ":%d", name, self->token,
              (int)clock);
     return true;
 }
@@ -77,7 +77,7 @@ static void map_segment(const handover *message, int file, arrival *out) {
 
 typedef enum { GREETING_PENDING, GREETING_REFUSED, GREETING_TAKEN } greeting;
 
-static greeting read_greeting(const listener *door, int link, arrival *out) {
+static greeting read_greeting(const listener *self, int link, arrival *out) {
     handover message;
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
     struct iovec data = {&message, sizeof message};
@@ -95,7 +95,7 @@ static greeting read_greeting(const listener *door, int link, arrival *out) {
         memcpy(&file, CMSG_DATA(rights), sizeof file);
     struct ucred peer;
     socklen_t peer_size = sizeof peer;
-    bool is_ours = size == sizeof message && message.token == door->token &&
+    bool is_ours = size == sizeof message && message.token == self->token &&
                    getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) == 0;
     if (is_ours) {
         *out = (arrival){.pid = (uint32_t)peer.pid, .image = message.image};
@@ -105,31 +105,31 @@ static greeting read_greeting(const listener *door, int link, arrival *out) {
     return is_ours ? GREETING_TAKEN : GREETING_REFUSED;
 }
 
-static void hang_up(listener *door, size_t index) {
-    int *links = door->greeting.items;
+static void hang_up(listener *self, size_t index) {
+    int *links = self->greeting.items;
     close(links[index]);
-    memmove(links + index, links + index + 1, (--door->greeting.count - index) * sizeof *links);
+    memmove(links + index, links + index + 1, (--self->greeting.count - index) * sizeof *links);
 }
 
 // Arrivals are taken in order, since one that follows an exec replaces the one before it.
-bool listener_accept(listener *door, arrival *out) {
+bool listener_accept(listener *self, arrival *out) {
     for (size_t i = 0;;) {
-        if (i == door->greeting.count) {
-            int link = accept4(door->socket, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        if (i == self->greeting.count) {
+            int link = accept4(self->socket, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
             if (link < 0) return false;
-            if (i == GREETING_LIMIT) hang_up(door, 0), i--;
-            ARRAY_PUSH(door->greeting, link);
+            if (i == GREETING_LIMIT) hang_up(self, 0), i--;
+            ARRAY_PUSH(self->greeting, link);
         }
-        greeting state = read_greeting(door, door->greeting.items[i], out);
+        greeting state = read_greeting(self, self->greeting.items[i], out);
         if (state == GREETING_PENDING) i++;
-        else hang_up(door, i);
+        else hang_up(self, i);
         if (state == GREETING_TAKEN) return true;
     }
 }
 
-void listener_close(listener *door) {
-    while (door->greeting.count) hang_up(door, 0);
-    ARRAY_FREE(door->greeting);
-    if (door->socket >= 0) close(door->socket);
-    door->socket = -1;
+void listener_close(listener *self) {
+    while (self->greeting.count) hang_up(self, 0);
+    ARRAY_FREE(self->greeting);
+    if (self->socket >= 0) close(self->socket);
+    self->socket = -1;
 }

@@ -21,10 +21,10 @@ typedef struct {
     jd_error problem; // and then this says why
 } arrival;
 
-bool listener_open(listener *door, jd_clock clock, jd_error *error);
+bool listener_open(listener *self, jd_clock clock, jd_error *error);
 // Takes one arrival, without waiting. Returns false if there is none.
-bool listener_accept(listener *door, arrival *out);
-void listener_close(listener *door);
+bool listener_accept(listener *self, arrival *out);
+void listener_close(listener *self);
 
 // Maps part of a memfd that cannot shrink, up to its end. Returns NULL and sets errno if it fails.
 void *map_sealed_file(int file, size_t size, size_t offset);

@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     const record_options *options;
     output_file output;
-    listener door;
+    listener arrivals;
     attachment attached;
     remote_server remote;
     program child;
@@ -100,8 +100,9 @@ static void claim_file(recorder *state) {
 }
 
 static void admit_arrivals(recorder *state) {
-    for (arrival newcomer; (state->door.socket >= 0 && listener_accept(&state->door, &newcomer)) ||
-                           attach_accept(&state->attached, &newcomer);) {
+    for (arrival newcomer;
+         (state->arrivals.socket >= 0 && listener_accept(&state->arrivals, &newcomer)) ||
+         attach_accept(&state->attached, &newcomer);) {
         claim_file(state);
         admit(state, &newcomer);
     }
@@ -117,7 +118,7 @@ static bool serve_connections(recorder *state) {
 }
 
 static void let_all_go(recorder *state) {
-    listener_close(&state->door);
+    listener_close(&state->arrivals);
     finish_all(state);
     attach_finish(&state->attached);
     if (state->remote.programs) claim_file(state);
@@ -196,7 +197,7 @@ static void nap(recorder *state, int milliseconds) {
     poll_list *events = &state->events;
     events->count = 0;
     ARRAY_PUSH(*events, (struct pollfd){state->child.signals, POLLIN, 0});
-    ARRAY_PUSH(*events, (struct pollfd){state->door.socket, POLLIN, 0});
+    ARRAY_PUSH(*events, (struct pollfd){state->arrivals.socket, POLLIN, 0});
     remote_list_sockets(&state->remote, events);
     poll(events->items, events->count, milliseconds);
 }
@@ -250,8 +251,8 @@ static bool start(recorder *state, jd_error *error) {
     jd_clock clock = state->counter.clock;
     if (options->arguments) {
         sampler_expect_child(state->kernel);
-        return listener_open(&state->door, clock, error) &&
-               program_start(&state->child, options->arguments, state->door.address, error);
+        return listener_open(&state->arrivals, clock, error) &&
+               program_start(&state->child, options->arguments, state->arrivals.address, error);
     }
     program_watch(&state->child, (pid_t)options->pid);
     if (options->pid)
@@ -264,8 +265,10 @@ static bool start(recorder *state, jd_error *error) {
 }
 
 bool record_program(const record_options *options, record_result *result, jd_error *error) {
-    recorder state = {
-        .options = options, .door.socket = -1, .remote.socket = -1, .origin = jd_monotonic_ns()};
+    recorder state = {.options = options,
+                      .arrivals.socket = -1,
+                      .remote.socket = -1,
+                      .origin = jd_monotonic_ns()};
     if (!output_open(&state.output, options->path, error)) return false;
     if (options->on_open && !options->on_open(options->path, error)) {
         output_abandon(&state.output);
@@ -294,7 +297,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
         sampler_finish(state.kernel);
         output_abandon(&state.output);
     }
-    listener_close(&state.door);
+    listener_close(&state.arrivals);
     remote_close(&state.remote);
     ARRAY_FREE(state.events);
     timebase_free(&state.counter);
