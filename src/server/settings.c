@@ -38,6 +38,14 @@ bool settings_look_sound(const jd_buffer *text) {
            text->items[end - 1] == '}';
 }
 
+// An editor may have put a byte order mark or blank lines in front.
+static void trim_start(jd_buffer *text) {
+    size_t start = text->count >= 3 && memcmp(text->items, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    while (start < text->count && isspace(text->items[start])) start++;
+    text->count -= start;
+    memmove(text->items, text->items + start, text->count);
+}
+
 void settings_load(jd_buffer *text) {
     char path[PATH_MAX];
     FILE *file = find_path(path) ? fopen(path, "rbe") : NULL;
@@ -45,6 +53,7 @@ void settings_load(jd_buffer *text) {
         ARRAY_RESERVE(*text, SETTINGS_SIZE_LIMIT + 1);
         text->count = fread(text->items, 1, SETTINGS_SIZE_LIMIT + 1, file);
         fclose(file);
+        trim_start(text);
     }
     if (settings_look_sound(text)) return;
     text->count = 0;
@@ -56,6 +65,8 @@ bool settings_save(const jd_buffer *text, jd_error *error) {
     if (!find_path(path))
         return jd_fail(error, "there is no place for the settings; set XDG_CONFIG_HOME or HOME");
     make_directories_above(path);
+    // A link, as from a repository of dotfiles, stays one.
+    if (realpath(path, draft)) memcpy(path, draft, strlen(draft) + 1);
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
     int file = mkostemp(draft, O_CLOEXEC);
     if (file < 0) return jd_fail(error, "cannot write %s: %s", path, strerror(errno));

@@ -16,10 +16,10 @@ export const ABOVE_TEXT = -6;
 export const NO_PANELS = { panels: false };
 
 export class Viewer {
-  /** Opens `url`, with the default settings, for test `t`. A script error fails the test. */
-  static async open(t, browser, url, { panels = true, ...options } = {}) {
+  /** Opens `url`, for test `t`, by default with fresh settings. A script error fails the test. */
+  static async open(t, browser, url, { panels = true, keepsSettings = false, ...options } = {}) {
     const body = JSON.stringify({ version: 1, showsPanels: panels });
-    await fetchOnce(new URL('api/settings', url), { method: 'PUT', body });
+    if (!keepsSettings) await fetchOnce(new URL('api/settings', url), { method: 'PUT', body });
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
     const viewer = new Viewer(page);
     const errors = [];

@@ -5,7 +5,7 @@ import type { Point } from '../lib/spaces';
 import { Address, fieldsOf, readField, readPlace } from './address';
 import { App } from './app';
 import { Finder } from './finder';
-import { SettingsStore } from './settings';
+import { SettingsStore, type Stored } from './settings';
 
 /** What floats above the page. There is one at a time. */
 export type Sheet = 'keys' | 'Tracks' | 'GPU' | 'View' | 'Row';
@@ -41,7 +41,7 @@ export class Desk {
 
   constructor(
     traces: readonly { api: Api; trace: Trace }[],
-    storedSettings: Record<string, unknown>,
+    storedSettings: Stored,
     readonly display: Display,
   ) {
     this.settings = new SettingsStore(storedSettings, () => {

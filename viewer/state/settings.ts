@@ -3,6 +3,7 @@
 import { request } from '../data/api';
 import { COLORINGS, type Coloring } from '../lib/color';
 
+/** It rises only when a key changes its meaning. A new key or value needs no new version. */
 const VERSION = 1;
 /** The server's limit. */
 const MOST_BYTES = 64 * 1024;
@@ -46,12 +47,17 @@ export interface Settings {
   readonly ranks: ByKey<number>;
 }
 
+/** What the file holds. Null if that is not JSON. */
+export type Stored = Readonly<Record<string, unknown>> | null;
+
+const BY_KEY = ['timing', 'loading', 'pinned', 'collapsed', 'ranks'];
+
 function entriesOf(value: unknown): [string, unknown][] {
   return value && typeof value === 'object' ? Object.entries(value) : [];
 }
 
 /** The file may have been edited, so whatever makes no sense becomes its default. */
-function parse(stored: Record<string, unknown>): Settings {
+function parse(stored: NonNullable<Stored>): Settings {
   const oneOf = <Value>(name: string, values: readonly Value[]) =>
     values.find((value) => value === stored[name]) ?? values[0];
   const byKey = <Value>(name: string, example: Value) =>
@@ -85,11 +91,11 @@ function parse(stored: Record<string, unknown>): Settings {
 }
 
 /** Keys pile up from trace to trace. When they no longer fit, the oldest are left out. */
-function serialise(settings: Settings): string {
+function serialise(settings: object): string {
   for (let kept = 1024; ; kept >>= 1) {
     const fields = entriesOf(settings).map(([name, value]): [string, unknown] => [
       name,
-      typeof value === 'object'
+      BY_KEY.includes(name)
         ? Object.fromEntries(entriesOf(value).filter((_, i, all) => i >= all.length - kept))
         : value,
     ]);
@@ -104,9 +110,21 @@ export function withKey<Value>(map: ByKey<Value>, key: string, value?: Value): B
   return Object.fromEntries(value === undefined ? others : [...others, [key, value]]);
 }
 
-export async function fetchSettings(): Promise<Record<string, unknown>> {
+export async function fetchSettings(): Promise<Stored> {
   const response = await request('api/settings');
-  return (await response.json().catch(() => ({}))) as Record<string, unknown>;
+  return (await response.json().catch(() => null)) as Stored;
+}
+
+function isLater({ version }: NonNullable<Stored>): boolean {
+  return typeof version === 'number' && version > VERSION;
+}
+
+/** The rest of the file stays as it is, since other pages and later releases write it too. */
+async function writeSettings(fields: Partial<Settings>): Promise<void> {
+  const stored = await fetchSettings();
+  if (!stored) throw new Error('viewer.json is not valid JSON; mend it or delete it');
+  if (isLater(stored)) throw new Error('viewer.json is from a later version of Judder');
+  await request('api/settings', { method: 'PUT', body: serialise({ ...stored, ...fields }) });
 }
 
 export class SettingsStore {
@@ -114,17 +132,14 @@ export class SettingsStore {
   current: Settings;
   /** Why the last change was not saved. */
   problem: string | undefined;
-  private saved: Settings;
+  private unsaved: Partial<Settings> = {};
   private isSaving = false;
-  /** The file of a later Judder is left as it is. */
-  private readonly isReadOnly: boolean;
 
   constructor(
-    stored: Record<string, unknown>,
+    stored: Stored,
     private readonly onChange: () => void,
   ) {
-    this.current = this.saved = parse(stored.version === VERSION ? stored : {});
-    this.isReadOnly = typeof stored.version === 'number' && stored.version > VERSION;
+    this.current = parse(stored && !isLater(stored) ? stored : {});
   }
 
   get isSettled(): boolean {
@@ -133,18 +148,19 @@ export class SettingsStore {
 
   change(fields: Partial<Settings>): void {
     this.current = { ...this.current, ...fields };
-    if (this.isReadOnly) this.problem = 'their file is from a later version of Judder';
-    else if (!this.isSaving) void this.save();
+    this.unsaved = { ...this.unsaved, ...fields };
+    if (!this.isSaving) void this.save();
     this.onChange();
   }
 
-  /** One request at a time, so that the last change is the last to be written. */
+  /** One write at a time, so that the last change is the last to be written. */
   private async save(): Promise<void> {
     this.isSaving = true;
-    while (this.saved !== this.current) {
-      this.saved = this.current;
+    for (let tried; tried !== this.current;) {
+      tried = this.current;
       try {
-        await request('api/settings', { method: 'PUT', body: serialise(this.saved) });
+        await writeSettings(this.unsaved);
+        if (tried === this.current) this.unsaved = {};
         this.problem = undefined;
       } catch (error) {
         this.problem = error instanceof Error ? error.message : String(error);
