@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
+import { stageRuns } from '../support/builds.mjs';
 import { program, tempFile } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 import { fetchOnce, MS, serve } from '../support/serving.mjs';
@@ -35,6 +36,20 @@ describe('hitches in the page', () => {
     await dock.press('Show');
     await dock.show('Details');
     await dock.assertText(/^ai .*Running 3.00 ms 11% Sleeping 24.0 ms 89% Preempted 0 ns 0%/i);
+  });
+
+  test('the list leads to the frames of the set that it is of', async (t) => {
+    const ticks = Array.from({ length: 31 }, (_, i) => (i > 20 ? 5 * i + 50 : 5 * i) * MS);
+    const orders = ticks.slice(1).map((end, i) => ['frame', ticks[i], end, 'ticks']);
+    const own = await serve(stageRuns({ scales: [1], orders })[0]);
+    const viewer = await Viewer.open(t, browser, own.url);
+    t.after(() => own.stop());
+    const dock = new Dock(viewer.page);
+    await viewer.page.mouse.click(viewer.xOf(0.02), await viewer.yOf('ticks'));
+    await dock.assertScope(/^Frame 1 · 5.00 ms/);
+    await dock.show('Explain');
+    await dock.panel.getByRole('button', { name: /^20/ }).click();
+    await dock.assertScope(/^Frame 20 · 55.0 ms/);
   });
 
   test('long sentences wrap within the panel', async (t) => {

@@ -91,10 +91,11 @@ function NoteLine({ app, label, note }: { app: App; label: string; note: FrameNo
 
 function Explanation(props: {
   app: App;
+  set: number;
   frame: ExplainedFrame;
   fellows: readonly ExplainedFrame[];
 }): JSX.Element {
-  const { app, frame, fellows } = props;
+  const { app, set, frame, fellows } = props;
   const middle = frame.start_ns + frame.dur_ns / 2;
   return (
     <article aria-label="Explanation">
@@ -122,7 +123,7 @@ function Explanation(props: {
           <Line label="same cause">
             {fellows.map(({ number }) => (
               <>
-                <Link onClick={() => void app.selection.goToFrame(number)}>
+                <Link onClick={() => void app.selection.goToFrame(number, set)}>
                   Frame {number}
                 </Link>{' '}
               </>
@@ -134,15 +135,20 @@ function Explanation(props: {
   );
 }
 
-function Hitches(props: { app: App; worst: Explanations; shown?: number }): JSX.Element {
-  const { app, worst, shown } = props;
+function Hitches(props: {
+  app: App;
+  set: number;
+  worst: Explanations;
+  shown?: number;
+}): JSX.Element {
+  const { app, set, worst, shown } = props;
   return (
     <nav aria-label="Hitches">
       <h3>{worst.text}</h3>
       {worst.frames.map(({ number, dur_ns, causes }) => (
         <button
           aria-current={number === shown}
-          onClick={() => void app.selection.goToFrame(number)}
+          onClick={() => void app.selection.goToFrame(number, set)}
         >
           <span>{number}</span>
           <span>{formatDuration(dur_ns)}</span>
@@ -168,13 +174,16 @@ export function Explain({ scope: { app, frame, frameSet } }: PanelProps): JSX.El
   };
   const show = (reply: Explanations | null) => {
     const first = reply?.frames.at(0);
-    if (first) return <Explanation app={app} frame={first} fellows={fellowsOf(first)} />;
+    if (first)
+      return <Explanation app={app} set={track} frame={first} fellows={fellowsOf(first)} />;
     return reply && <Blank>There is no frame to explain.</Blank>;
   };
   return (
     <div class="pane explain">
       <Answered answer={worst}>
-        {(reply) => <Hitches app={app} worst={reply} shown={(frame ?? listed.at(0))?.number} />}
+        {(reply) => (
+          <Hitches app={app} set={track} worst={reply} shown={(frame ?? listed.at(0))?.number} />
+        )}
       </Answered>
       <Answered answer={frame ? chosen : worst}>{show}</Answered>
     </div>
