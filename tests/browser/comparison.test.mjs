@@ -47,6 +47,9 @@ describe('two traces', () => {
     ]);
     const [p50] = await dock.rows('Overall changes', [0, 4, 5]);
     assert.equal(p50, 'p50 | +10.0% | +10.0% to +10.0%');
+    // The longest frame has no interval, so nothing says that its rise is more than noise.
+    const coloured = (name) => dock.row('Overall changes', name).locator('.slower').count();
+    assert.deepEqual([await coloured('p50'), await coloured('max')], [2, 0]);
     for (const name of ['100.0% of base, 0.0% of head', '0.0% of base, 97.5% of head'])
       assert.equal(await page.getByRole('img', { name }).locator('i').count(), 1);
 
@@ -80,6 +83,8 @@ describe('two traces', () => {
     const { page } = viewer;
     const dock = new Dock(page);
     const timelines = () => page.locator('.trace h1').allTextContents();
+    // The comparison covers the threads that are switched off too.
+    for (const key of 'tuttt') await page.keyboard.press(key);
     await page.getByLabel('Filter zones').fill('phys');
     await dock.row('Changes', '6.50 ms').dblclick();
     await viewer.fields(({ show, zone2 }) => show === 'head' && zone2?.includes('-26000000-'));
@@ -96,5 +101,20 @@ describe('two traces', () => {
     assert.deepEqual(await dock.rows('Changes', [0]), ['physics in update']);
     await page.goBack();
     await assertBecomes(timelines, ['before.judder', 'after.judder']);
+  });
+
+  test('two strips share a budget, and a change that rounds to nothing has no sign', async (t) => {
+    const frame = () => [...usualFrame({ physics: 4.001 }), zone('sim', 'more', 20)];
+    const own = await serve(base, { args: [...stageRuns({ scales: [1], frame }), '--no-open'] });
+    const { page } = await Viewer.open(t, browser, own.url);
+    t.after(() => own.stop());
+    const rows = await new Dock(page).rows('Changes', [0, 4, 5]);
+    assert.ok(rows.includes('physics in update | +1.00 µs | 0.0%'), rows.join('\n'));
+
+    const budgets = () => page.locator('.budget').allTextContents();
+    await page.getByRole('radio', { name: 'Head' }).click();
+    await assertBecomes(budgets, ['33.3 ms']);
+    await page.getByRole('radio', { name: 'Both' }).click();
+    await assertBecomes(budgets, ['11.1 ms', '11.1 ms']);
   });
 });

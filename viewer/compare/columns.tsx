@@ -13,10 +13,10 @@ import {
   includesZero,
 } from './wording';
 
-/** Only a change that its interval does not put in doubt gets a colour. */
+/** Only a change that its interval bears out gets a colour. */
 function tinted(text: string, shift: number, low: number | null, high: number | null): JSX.Element {
-  const isClear = shift !== 0 && !includesZero(low, high);
-  return <span class={!isClear ? 'unclear' : shift > 0 ? 'slower' : 'faster'}>{text}</span>;
+  if (shift === 0 || includesZero(low, high)) return <span class="unclear">{text}</span>;
+  return <span class={low === null ? undefined : shift > 0 ? 'slower' : 'faster'}>{text}</span>;
 }
 
 function sideColumn(title: string, side: Side): Column<Change> {

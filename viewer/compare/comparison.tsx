@@ -8,7 +8,7 @@ import { occursIn, SIDES, type Changes, type Side, type ZoneChange } from '../da
 import { formatCount } from '../lib/format';
 import { Answered, Blank, Filter, matches } from '../panels/controls';
 import { Edition, useAnswer, useKept } from '../panels/hooks';
-import { revealExtreme, scopeOf } from '../panels/scope';
+import { revealExtreme } from '../panels/scope';
 import { Table } from '../panels/table';
 import type { Desk } from '../state/desk';
 import { Choice } from '../views/choice';
@@ -40,7 +40,7 @@ function describeMethod({ per, intervals, rows, row_count }: Changes): string {
 
 function showLongest(desk: Desk, side: Side, zone: ZoneChange): void {
   desk.show(side);
-  void revealExtreme({ ...scopeOf(desk.focused), range: undefined }, zone, 'longest');
+  void revealExtreme(desk.focused, {}, zone, 'longest');
 }
 
 function Overall({ changes }: { changes: Changes }): JSX.Element {

@@ -13,7 +13,7 @@ export function formatShift(ns: number): string {
 
 function formatPercent(percent: number): string {
   const size = Math.abs(percent);
-  return `${signOf(percent)}${size < 999.95 ? size.toFixed(1) : formatCount(Math.round(size))}%`;
+  return `${size < 0.05 ? '' : signOf(percent)}${size < 999.95 ? size.toFixed(1) : formatCount(Math.round(size))}%`;
 }
 
 /** Whether an interval says that a change may be noise. */

@@ -1,6 +1,5 @@
 // The strip of frames over the whole trace. Each column of pixels shows its longest frame.
 
-import type { Track } from '../data/api';
 import { bandAt } from '../data/grid';
 import { clamp } from '../lib/math';
 import type { App } from '../state/app';
@@ -29,15 +28,21 @@ export interface Chart {
   readonly yAt: (duration: number) => number;
 }
 
-export function chartOf(app: App, frames: Track, height: number): Chart {
-  const axis = app.stripAxis;
+function barsOf({ frames, stripAxis: axis, supply }: App): Bar[] {
   const bars: Bar[] = [];
-  app.supply.tiles.forEachZone(bandAt(frames.id, 0), 0, axis, axis.range, (run) => {
+  if (!frames) return bars;
+  supply.tiles.forEachZone(bandAt(frames.id, 0), 0, axis, axis.range, (run) => {
     const { longest, busy, count } = run;
     bars.push({ left: axis.xAt(run.start), right: axis.xAt(run.end), longest, mean: busy / count });
   });
-  bars.sort((a, b) => a.longest - b.longest);
-  const typical = bars.map((bar) => bar.mean).sort((a, b) => a - b)[bars.length >> 1] || 1;
+  return bars;
+}
+
+/** The automatic budget is that of `measure`. */
+export function chartOf(app: App, measure: App, height: number): Chart {
+  const bars = barsOf(app).sort((a, b) => a.longest - b.longest);
+  const means = (measure === app ? bars : barsOf(measure)).map((bar) => bar.mean);
+  const typical = means.sort((a, b) => a - b)[means.length >> 1] || 1;
   const budget = budgetFor(app.desk.settings.current.budget, typical);
   const ceiling = clamp(
     bars.at(-1)?.longest ?? 0,
@@ -46,7 +51,7 @@ export function chartOf(app: App, frames: Track, height: number): Chart {
   );
   return {
     bars,
-    lines: bars.length ? [budget, 2 * budget] : [],
+    lines: bars.length && means.length ? [budget, 2 * budget] : [],
     yAt: (duration) => height - (height - TOP_MARGIN) * Math.min(duration / ceiling, 1),
   };
 }

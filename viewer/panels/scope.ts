@@ -83,14 +83,15 @@ export function trackName(app: App, id: number): string {
   return nameOf(track);
 }
 
+/** Without a range or tracks in `within`, it looks at all threads over the whole trace. */
 export async function revealExtreme(
-  scope: Scope,
+  app: App,
+  within: Parameters,
   { name, system }: Timer,
   which: 'longest' | 'shortest',
 ): Promise<void> {
-  const { app } = scope;
   try {
-    const found = await ask(app.api, 'extreme', { ...zonesIn(scope), name, system, which });
+    const found = await ask(app.api, 'extreme', { ...within, name, system, which });
     if (!found) return;
     const { track_id: track, depth, start_ns: start, dur_ns: duration } = found;
     app.selection.revealZone({ track, depth, start, duration, name, system });

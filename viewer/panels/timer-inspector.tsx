@@ -72,13 +72,13 @@ export function TimerActions({ scope, timer }: PanelProps & { timer: Timer }): J
     <>
       <button
         title="Go to the longest instance"
-        onClick={() => void revealExtreme(scope, timer, 'longest')}
+        onClick={() => void revealExtreme(scope.app, zonesIn(scope), timer, 'longest')}
       >
         Longest
       </button>
       <button
         title="Go to the shortest instance"
-        onClick={() => void revealExtreme(scope, timer, 'shortest')}
+        onClick={() => void revealExtreme(scope.app, zonesIn(scope), timer, 'shortest')}
       >
         Shortest
       </button>

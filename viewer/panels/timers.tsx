@@ -86,7 +86,8 @@ export function Timers(props: PanelProps): JSX.Element {
                 if (!row.children.length) setChosen(row);
               }}
               onOpen={(row) => {
-                if (!row.children.length) void revealExtreme(scope, row, 'longest');
+                if (!row.children.length)
+                  void revealExtreme(scope.app, zonesIn(scope), row, 'longest');
               }}
             />
           )}

@@ -36,6 +36,12 @@ function SetChoice({ app, frames }: { app: App; frames: Track }): JSX.Element {
   );
 }
 
+/** It changes whenever the bars of a trace's strip may have. */
+function versionOf({ api, frameSet, plot, supply }: App): string {
+  const tilesInHand = supply.stripNeeds.map(({ band, cell }) => supply.tiles.has(band, cell));
+  return [api.index, api.edition, frameSet, plot.width, ...tilesInHand].join();
+}
+
 export function Strip({ app, frames, hover }: Props): JSX.Element {
   const goToFrame = (event: TargetedMouseEvent<HTMLElement>) => {
     app.point(pointerOf(event, 'strip'));
@@ -45,15 +51,10 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
   const isAlone = app.desk.apps.length === 1;
   const height = isAlone ? HEIGHTS.alone : HEIGHTS.paired;
   const { view, whole } = app.camera;
-  const { stripNeeds, tiles } = app.supply;
-  const tilesInHand = stripNeeds.map(({ band, cell }) => tiles.has(band, cell));
-  const version = [
-    frames.id,
-    app.trace.edition,
-    app.desk.settings.current.budget,
-    ...tilesInHand,
-  ].join();
-  const chart = useMemo(() => chartOf(app, frames, height), [version, app.plot.width]);
+  // Two strips share a budget, or the slower trace could get a laxer one and look the better.
+  const measure = app.desk.shown.find((each) => each.frames) ?? app;
+  const version = [app.desk.settings.current.budget, ...[app, measure].map(versionOf)].join();
+  const chart = useMemo(() => chartOf(app, measure, height), [version]);
   const extentOf = ({ from, to }: TimeRange) => {
     const [left, right] = [from, to].map((time) => Math.round(app.stripAxis.xAt(time)));
     return { left, width: right - left };
