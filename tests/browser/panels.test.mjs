@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 
+import { stageRuns, zone } from '../support/builds.mjs';
 import { judderJson, record, report, sql } from '../support/judder.mjs';
 import { MS, stagePanels } from '../support/panels.mjs';
 import { build } from '../support/paths.mjs';
@@ -162,6 +163,24 @@ describe('the panels', () => {
     await assertBecomes(() => page.url(), /highlight=tick/);
     await dock.element.getByText('Highlighting tick').click();
     await assertBecomes(() => page.url().includes('highlight'), false);
+  });
+
+  test('close durations get the digits that tell them apart, and none is shown in part', async (t) => {
+    const frame = (number) => [zone('sim', 'steady', 150 + number / 100), zone('sim', 'ai', 5)];
+    const { page, dock } = await open(t, 'Timers', { trace: stageRuns({ scales: [1], frame })[0] });
+    await dock.row('Timers', 'steady').click();
+    await assertBecomes(
+      () => page.locator('.ticks span').allTextContents(),
+      ['150.00 ms', '150.10 ms', '150.19 ms', '150.29 ms', '150.39 ms'],
+    );
+
+    await dock.show('Flame graph');
+    const showsNumber = async (name) => {
+      const box = dock.panel.getByRole('button', { name, exact: true });
+      const [outer, number] = [await box.boundingBox(), await box.locator('small').boundingBox()];
+      return number.y < outer.y + outer.height;
+    };
+    assert.deepEqual([await showsNumber('steady'), await showsNumber('ai')], [true, false]);
   });
 
   test('the flame graph is to scale, and zooms to a call', async (t) => {

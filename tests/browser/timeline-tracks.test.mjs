@@ -140,6 +140,12 @@ describe('the tracks of the timeline', () => {
     assert.ok((await first.pixelAt(0.95, await first.yOf('Counters'))).rgb < 0x400000);
   });
 
+  test('are switched by the same keys in a layout that is not Latin', async (t) => {
+    const viewer = await open(t);
+    await viewer.page.dispatchEvent('body', 'keydown', { key: 'г', code: 'KeyU' });
+    await assertRows(viewer, REST);
+  });
+
   test('still change when the settings cannot be saved, and the page says so', async (t) => {
     const env = { XDG_CONFIG_HOME: tempFile('not-a-directory') };
     writeFileSync(env.XDG_CONFIG_HOME, '');

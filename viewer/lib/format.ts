@@ -1,6 +1,9 @@
 // Quantities as people read them, in the same words as the command line.
 
+import { clamp } from './math';
+
 const THIN_SPACE = '\u202f';
+const DURATION_UNITS = ['ns', 'µs', 'ms', 's'];
 
 function threeDigits(value: number): string {
   const size = Math.abs(value);
@@ -16,7 +19,15 @@ function withUnit(value: number, units: readonly string[]): string {
 
 /** "412 ns", "16.7 ms", "3.20 s" */
 export function formatDuration(ns: number): string {
-  return withUnit(ns, ['ns', 'µs', 'ms', 's']);
+  return withUnit(ns, DURATION_UNITS);
+}
+
+/** A label on an axis, with the digits that it takes to differ from one `step` ns away. */
+export function formatTick(ns: number, step: number): string {
+  const power = clamp(Math.floor(Math.log10(ns) / 3), 0, DURATION_UNITS.length - 1);
+  if (!power || step >= ns / 100) return formatDuration(ns);
+  const decimals = clamp(Math.ceil(3 * power - Math.log10(step)), 0, 3 * power);
+  return `${(ns / 1000 ** power).toFixed(decimals)} ${DURATION_UNITS[power]}`;
 }
 
 /** A moment, "3600.000 120 s", with as many groups of digits as it takes to show `step` ns. */

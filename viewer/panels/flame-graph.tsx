@@ -145,7 +145,7 @@ export function FlameGraph<Node extends Branch<Node>>(props: {
           >
             {width >= NARROWEST_LABELLED && (
               <span>
-                {node.name} <small>{look.noteOf(node)}</small>
+                <b>{node.name}</b> <small>{look.noteOf(node)}</small>
               </span>
             )}
           </button>

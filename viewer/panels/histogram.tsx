@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 
 import { ask } from '../data/ask';
 import type { Bin, Replies, Timer } from '../data/replies';
-import { formatCounted, formatDuration } from '../lib/format';
+import { formatCounted, formatDuration, formatTick } from '../lib/format';
 import { BinChart } from './bin-chart';
 import { idOfTimer } from './call-tree';
 import { Answered, Blank } from './controls';
@@ -11,7 +11,7 @@ import { zoneInputs, zonesIn, type PanelProps } from './scope';
 
 function describeBin({ from_ns, to_ns, count }: Bin, isExact: boolean): string {
   const calls = `${isExact ? '' : 'about '}${formatCounted(count, 'call')}`;
-  return `${formatDuration(from_ns)} to ${formatDuration(to_ns - 1)}: ${calls}`;
+  return `${[from_ns, to_ns - 1].map((ns) => formatTick(ns, to_ns - from_ns)).join(' to ')}: ${calls}`;
 }
 
 function Bars({ bins, count, exact }: Replies['histogram']): JSX.Element {
@@ -22,7 +22,7 @@ function Bars({ bins, count, exact }: Replies['histogram']): JSX.Element {
       series={[{ sizeOf: (bin) => bin.count }]}
       describe={(bin) => describeBin(bin, exact)}
       tickAt={({ from_ns, to_ns }, share) =>
-        formatDuration(from_ns + share * (to_ns - 1 - from_ns))
+        formatTick(from_ns + share * (to_ns - 1 - from_ns), ((to_ns - from_ns) * bins.length) / 4)
       }
     >
       <span>{formatCounted(count, 'call')}</span>

@@ -50,8 +50,16 @@ export class Keyboard {
   }
 }
 
+/** A layout with another script has no Latin letters, so its letters go by their place. */
+function latinKeyOf({ key, code }: KeyboardEvent): string {
+  const isOtherScript = /^(?!\p{Script=Latin})\p{Letter}$/u.test(key);
+  return isOtherScript && code.startsWith('Key') ? code.slice('Key'.length) : key;
+}
+
 /** The key as the table of commands spells it. A sign such as "?" has its Shift in it already. */
-function chordOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): string {
+function chordOf(event: KeyboardEvent): string {
+  const { ctrlKey, metaKey, altKey, shiftKey } = event;
+  const key = latinKeyOf(event);
   const isSign = key.length === 1 && key.toUpperCase() === key.toLowerCase();
   return [
     ctrlKey || metaKey ? 'Ctrl+' : '',
