@@ -5,12 +5,15 @@
 #   TESTS    for CTest, such as '-L unit' or '-R crash'
 #   BENCH    for the benchmark
 #   FILES    the C files to lint or format, in place of everything
+#   FUZZ     the fuzz targets, in place of all
+#   TIME     seconds for each fuzz target
 #   PREFIX   where to install, under DESTDIR if that is set
 
 BUILD ?= build
 PREFIX ?= /usr/local
+TIME = 600
 
-.PHONY: all install uninstall package demo test bench lint format clean
+.PHONY: all install uninstall package demo test bench fuzz lint format clean
 
 all:
 	@scripts/setup build
@@ -41,6 +44,10 @@ bench:
 	@scripts/setup build bench
 	@scripts/build $(BUILD) -DJUDDER_BENCH=ON $(OPTIONS)
 	$(BUILD)/bench/bench $(BENCH)
+
+fuzz:
+	@scripts/setup build test fuzz
+	@scripts/fuzz $(BUILD)/fuzz $(TIME) $(FUZZ)
 
 lint:
 	@scripts/setup build test lint

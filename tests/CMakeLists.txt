@@ -2,6 +2,7 @@
 # programs/  instrumented programs, which the tests below record
 # process/   Node tests that run judder and those programs as real processes
 # browser/   Node tests that drive the viewer in Chromium
+# fuzz/      the fuzz targets, which replay their inputs in data/fuzz
 # ports/     the client, built for other systems
 #
 # The directory's name is the CTest label: ctest --test-dir build -L process
@@ -28,6 +29,7 @@ add_subdirectory(programs/lua lua)
 add_subdirectory(programs/sampled sampled)
 add_subdirectory(browser)
 add_subdirectory(drivers)
+add_subdirectory(fuzz)
 add_subdirectory(ports)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt)
