@@ -26,7 +26,6 @@ uninstall: all
 	@scripts/install $(BUILD) "$(PREFIX)" --remove
 
 package: all
-	@scripts/setup package
 	@scripts/package $(BUILD)
 
 demo: all

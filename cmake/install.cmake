@@ -27,9 +27,8 @@ install(DIRECTORY ${two_files} TYPE DATA)
 #
 # The adapter for Lua is not among them: it has to be compiled against the host's own Lua.
 
-set(libraries judder_static judder_shared)
 list(TRANSFORM gpu_adapters PREPEND judder_ OUTPUT_VARIABLE adapter_libraries)
-install(TARGETS ${libraries} ${adapter_libraries} EXPORT judder
+install(TARGETS judder_static judder_shared ${adapter_libraries} EXPORT judder
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/judder TYPE INCLUDE)
 
@@ -82,13 +81,14 @@ if(JUDDER_TOOL)
   install(FILES ${JUDDER_COMPLETION} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   install(FILES node_modules/preact/LICENSE RENAME preact
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices)
-  list(APPEND libraries judder judder_core judder_server judder_perfetto)
 endif()
 
 # Debugging information names files from the root of the checkout, and not where that is.
-if(NOT MSVC)
-  foreach(target ${libraries} ${adapter_libraries})
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+foreach(target ${targets})
+  get_target_property(type ${target} TYPE)
+  if(NOT MSVC AND type MATCHES "EXECUTABLE|(STATIC|SHARED)_LIBRARY")
     target_compile_options(${target} PRIVATE -fdebug-prefix-map=${PROJECT_SOURCE_DIR}/=
                                              -fdebug-prefix-map=${PROJECT_BINARY_DIR}=.)
-  endforeach()
-endif()
+  endif()
+endforeach()
