@@ -3,6 +3,7 @@
 # process/   Node tests that run judder and those programs as real processes
 # browser/   Node tests that drive the viewer in Chromium
 # fuzz/      the fuzz targets, which replay their inputs in data/fuzz
+# install/   the packages, and each way of adding the client to a project
 # ports/     the client, built for other systems
 #
 # The directory's name is the CTest label: ctest --test-dir build -L process
@@ -37,7 +38,14 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt)
 endif()
 
 find_program(JUDDER_NODE node REQUIRED)
-foreach(label process browser)
+set(labels process browser)
+if(NOT JUDDER_SANITIZE) # with which other projects could not link the libraries
+  list(APPEND labels install)
+  # For the linter, which needs its flags.
+  add_library(install_adapters OBJECT EXCLUDE_FROM_ALL install/adapters.c)
+  target_link_libraries(install_adapters PRIVATE judder::lua)
+endif()
+foreach(label ${labels})
   file(GLOB scripts CONFIGURE_DEPENDS ${label}/*.test.mjs)
   foreach(script ${scripts})
     get_filename_component(name ${script} NAME_WE)
