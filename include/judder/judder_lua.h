@@ -1,4 +1,5 @@
-// Samples Lua 5.4 scripts, and lets them open zones. Link with libjudder_lua.a.
+// Samples Lua 5.4 scripts, and lets them open zones. Compile judder_lua.c with your program,
+// against your own Lua, or link judder::lua in CMake.
 //
 //     lua_State *L = luaL_newstate();
 //     luaL_openlibs(L);

@@ -1,4 +1,4 @@
-// Times OpenCL commands by their events. Compile src/adapters/opencl.c with your program, or link
+// Times OpenCL commands by their events. Compile judder_opencl.c with your program, or link
 // libjudder_opencl.a. It needs OpenCL 1.2.
 //
 // Pass each command's event to judder_cl_track(), and call judder_cl_collect() once a frame. All

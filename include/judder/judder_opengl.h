@@ -1,4 +1,4 @@
-// Times an OpenGL context. Compile src/adapters/opengl.c with your program, or link
+// Times an OpenGL context. Compile judder_opengl.c with your program, or link
 // libjudder_opengl.a. It needs OpenGL 3.3, or OpenGL ES 3 with EXT_disjoint_timer_query. It
 // includes no header of OpenGL and links to nothing: it takes your loader.
 //

@@ -1,4 +1,4 @@
-// Times Vulkan queues. Compile src/adapters/vulkan*.c with your program, or link
+// Times Vulkan queues. Compile judder_vulkan.c with your program, or link
 // libjudder_vulkan.a. It needs Vulkan 1.0, and links to nothing: it takes your loader.
 //
 // Submit and wait through the functions here, which do what Vulkan's of the same name do, and call
