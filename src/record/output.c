@@ -42,6 +42,11 @@ int output_claim(output_file *output) {
 
 int output_close(output_file *output) { return close(output->file) == 0 ? 0 : errno; }
 
+void output_give_up(output_file *output) {
+    write_lock_release(output->file, FILE_RESERVED);
+    write_lock_release(output->file, FILE_GROWING);
+}
+
 void output_abandon(output_file *output) {
     if (output->is_new) unlink(output->path);
     close(output->file);

@@ -15,6 +15,8 @@ bool output_open(output_file *output, const char *path, jd_error *error);
 // These return an errno, or 0.
 int output_claim(output_file *output);
 int output_close(output_file *output);
+// Tells those who follow the file that nothing more will be written to it.
+void output_give_up(output_file *output);
 // Closes a file that was never claimed, and removes it if it is new.
 void output_abandon(output_file *output);
 

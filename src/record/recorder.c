@@ -213,7 +213,10 @@ static void run(recorder *state) {
         sampler_read(state->kernel, pass_began);
         if (!state->output.is_claimed && sampler_has_stacks(state->kernel)) claim_file(state);
         // With nowhere to write, let the program run on unrecorded.
-        if (state->progress.file.error) let_all_go(state);
+        if (state->progress.file.error) {
+            let_all_go(state);
+            output_give_up(&state->output);
+        }
         // A process may have started another just before it ended.
         if (!state->running.count) admit_arrivals(state);
         if (is_over(state)) return;

@@ -1,5 +1,6 @@
 #include "store/feed.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -65,11 +66,15 @@ static trace *blank_edition(trace_feed *feed) {
     return next;
 }
 
+static void share_catalog(trace *next, trace *last) {
+    next->catalog_owner = share(last->catalog_owner ? last->catalog_owner : last);
+    next->catalog = last->catalog;
+}
+
 // Most checkpoints bring no new names, and then the catalog is that of an earlier edition.
 static bool update_catalog(trace *next, trace *last, chunk_source *source) {
     if (next->latest.catalog == last->latest.catalog) {
-        next->catalog_owner = share(last->catalog_owner ? last->catalog_owner : last);
-        next->catalog = last->catalog;
+        share_catalog(next, last);
         return true;
     }
     catalog_copy(&next->catalog, &last->catalog);
@@ -128,12 +133,31 @@ static trace *empty_ending(trace_feed *feed, const char *reason) {
     return nothing;
 }
 
+// The edition before once more, for when no new one can be made. That takes room for a temporary
+// file, and a full disk is just what may have stopped the recorder.
+static trace *frozen_ending(trace_feed *feed, const char *reason) {
+    trace *last = feed->newest, *same = empty_ending(feed, reason);
+    share_catalog(same, last);
+    same->size = last->size;
+    same->latest = last->latest;
+    memset(&same->latest.roots, 0, sizeof same->latest.roots); // the top has them all
+    same->top.level = last->top.level;
+    for (size_t i = 0; i < last->top.rows.count; i++)
+        ARRAY_PUSH(same->top.rows, last->top.rows.items[i]);
+    for (size_t i = 0; i < last->top.parts.count; i++)
+        ARRAY_PUSH(same->top.parts, last->top.parts.items[i]);
+    same->scratch_file = fcntl(last->scratch_file, F_DUPFD_CLOEXEC, 0);
+    sink_start(&same->scratch, same->scratch_file, SCRATCH_BASE);
+    same->scratch.error = EROFS; // the file is the other's
+    return same;
+}
+
 // It is opened as any other trace is, so it has all that a dead recorder left too.
 static trace *ending(trace_feed *feed) {
     jd_error error;
     trace *whole = trace_open_file(fcntl(feed->first->file, F_DUPFD_CLOEXEC, 0), feed->first->path,
                                    (trace_options){0}, &error);
-    return whole ? whole : empty_ending(feed, error.message);
+    return whole ? whole : frozen_ending(feed, error.message);
 }
 
 // Fills in `next`, or gives what is to take its place: the last edition, or NULL if nothing is new.
@@ -157,7 +181,7 @@ static trace *compose(trace_feed *feed, trace *next, chunk_source *source) {
     trace_build_top(next, true, write_tail(feed, next), &feed->ends);
     if (!next->scratch.error) return next;
     temporary_failure(&error, next->path, next->scratch.error);
-    return empty_ending(feed, error.message);
+    return frozen_ending(feed, error.message);
 }
 
 // ---- Asking

@@ -13,6 +13,11 @@ bool write_lock_take(int file, write_lock which) {
     return fcntl(file, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
+void write_lock_release(int file, write_lock which) {
+    struct flock lock = lock_of(which, F_UNLCK);
+    fcntl(file, F_OFD_SETLK, &lock);
+}
+
 bool write_lock_is_held(int file, write_lock which) {
     struct flock lock = lock_of(which, F_RDLCK);
     return fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;

@@ -13,6 +13,7 @@ typedef enum {
 
 // Returns false only if another has the lock. A file system without locks lets everyone have it.
 bool write_lock_take(int file, write_lock which);
+void write_lock_release(int file, write_lock which);
 bool write_lock_is_held(int file, write_lock which);
 // Whether a running program has the file as its ring or its plain file.
 bool is_locked_by_program(int file);

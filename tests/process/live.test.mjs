@@ -1,12 +1,12 @@
 // A trace is served while it is being recorded.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmdirSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { assertHas } from '../support/checks.mjs';
 import { info, record, recordCommand } from '../support/judder.mjs';
 import { getJson, perform, recordLive, untilEdition } from '../support/live.mjs';
-import { program, tempFile } from '../support/paths.mjs';
+import { program, tempDir, tempFile } from '../support/paths.mjs';
 import { run, start, startOnTerminal, until } from '../support/processes.mjs';
 import { puppet, reach } from '../support/puppet.mjs';
 import { fetchOnce, serve } from '../support/serving.mjs';
@@ -125,6 +125,38 @@ test('view follows a file that is being written, until its recorder dies', async
   );
   assert.match((await server.stop()).stderr, /stops short at byte/);
   await recorder.ended;
+});
+
+test('the recording ends for the page as soon as the recorder cannot write', async (t) => {
+  const trace = tempFile();
+  const recorder = start(recordCommand(trace, [program('performer')]));
+  t.after(() => recorder.kill('SIGTERM'));
+  await until(() => existsSync(trace) && readFileSync(trace).length);
+  const server = await serve(trace);
+  t.after(() => server.stop());
+  await untilTrack(server.url, 'Main');
+
+  assert.equal(run(['prlimit', '--fsize=1', `--pid=${recorder.pid}`]).status, 0);
+  const last = await untilOver(server.url);
+  assert.ok(!last.complete && trackNamed(last, 'Main').count);
+  recorder.write('close\n');
+  assert.match((await recorder.ended).stderr, /the program runs on unrecorded/);
+});
+
+test('without room for temporary files, the page keeps what it had', async (t) => {
+  const TMPDIR = tempDir();
+  const launch = (argv, { env }) => start(argv, { env: { ...env, TMPDIR } });
+  const { url } = await perform(t, { launch });
+  const had = trackNamed(await untilTrack(url, 'Main'), 'Main').count;
+
+  rmdirSync(TMPDIR);
+  const last = await untilOver(url);
+  const { count } = trackNamed(last, 'Main');
+  assert.ok(!last.complete && count >= had);
+  assert.deepEqual(await sqlRows(url, "SELECT sum(dur_ns >= 0) FROM zone WHERE name = 'update'"), [
+    [count],
+  ]);
+  assert.match((await getJson(url, 'diagnostics')).diagnostics[0].message, /set TMPDIR/);
 });
 
 test('what the file held before is never shown', async (t) => {
