@@ -41,7 +41,8 @@ JUDDER_WRAPPER_ judder_vk *judder_vk_create(const judder_vk_options *options) {
     return judder_vk_create_(options, sizeof *options);
 }
 // Gives a queue a track. It submits to the queue and waits for it, so call it while that is idle.
-// Returns NULL if Vulkan fails.
+// One that cannot be timed still passes submissions on. Returns NULL if there is no such family, or
+// memory has run out.
 judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue queue, uint32_t family,
                                      const char *name);
 // Waits for the queues to be idle, and collects what is left.

@@ -56,8 +56,10 @@ static cl_int status_of(cl_event event) {
     return error ? error : status;
 }
 
+// A 0 is no time, and would throw the clock far off.
 static bool read_ticks(cl_event event, cl_profiling_info which, cl_ulong *ticks) {
-    return clGetEventProfilingInfo(event, which, sizeof *ticks, ticks, NULL) == CL_SUCCESS;
+    return clGetEventProfilingInfo(event, which, sizeof *ticks, ticks, NULL) == CL_SUCCESS &&
+           *ticks;
 }
 
 static void release_awaited(command *waiter) {
@@ -120,7 +122,7 @@ static void read_marker(timed_queue *queue) {
 static void report(judder_cl *cl, command *done) {
     timed_queue *queue = done->queue;
     cl_ulong ticks[3];
-    if (!read_ticks(done->event, CL_PROFILING_COMMAND_QUEUED, &ticks[0]) ||
+    if (!queue->is_calibrated || !read_ticks(done->event, CL_PROFILING_COMMAND_QUEUED, &ticks[0]) ||
         !read_ticks(done->event, CL_PROFILING_COMMAND_START, &ticks[1]) ||
         !read_ticks(done->event, CL_PROFILING_COMMAND_END, &ticks[2])) {
         judder_gpu_lost(queue->track, 1);

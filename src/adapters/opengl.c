@@ -17,6 +17,7 @@ enum {
     GL_RENDERER = 0x1F01,
     GL_VERSION = 0x1F02,
     GL_EXTENSIONS = 0x1F03,
+    GL_NUM_EXTENSIONS = 0x821D,
     GL_QUERY_COUNTER_BITS = 0x8864,
     GL_QUERY_RESULT = 0x8866,
     GL_QUERY_RESULT_AVAILABLE = 0x8867,
@@ -24,7 +25,9 @@ enum {
     GL_GPU_DISJOINT = 0x8FBB,
     GL_SYNC_GPU_COMMANDS_COMPLETE = 0x9117,
     GL_ALREADY_SIGNALED = 0x911A,
-    GL_CONDITION_SATISFIED = 0x911C
+    GL_CONDITION_SATISFIED = 0x911C,
+    GL_QUERY_BUFFER = 0x9192,
+    GL_QUERY_BUFFER_BINDING = 0x9193
 };
 
 enum { DEFAULT_QUERIES = 4096, QUERY_LIMIT = 1 << 20, NESTING_LIMIT = 64, CALIBRATION_TRIES = 3 };
@@ -41,6 +44,8 @@ typedef struct {
 
 struct judder_gl {
     const unsigned char *(GL_CALL *GetString)(unsigned name);
+    const unsigned char *(GL_CALL *GetStringi)(unsigned name, unsigned index);
+    void(GL_CALL *BindBuffer)(unsigned target, unsigned buffer); // only with query buffers
     void(GL_CALL *GetInteger64v)(unsigned name, int64_t *value);
     void(GL_CALL *Flush)(void);
     void(GL_CALL *Finish)(void);
@@ -60,7 +65,8 @@ struct judder_gl {
 
     unsigned *queries;
     stamp *stamps;
-    uint32_t capacity, oldest, count;
+    uint32_t capacity, oldest, count; // a context without timers has no capacity
+    uint32_t voided;                  // so many from the oldest on are not to be believed
 
     // The program's open zones. Once one is not timed, none inside it is.
     uint32_t depth, timed_depth;
@@ -87,62 +93,87 @@ static bool mentions(const judder_gl *gl, unsigned string, const char *words) {
     return text && strstr(text, words);
 }
 
+static bool has_extension(const judder_gl *gl, const char *wanted) {
+    int64_t count = 0;
+    gl->GetInteger64v(GL_NUM_EXTENSIONS, &count);
+    for (unsigned i = 0; i < count; i++) {
+        const char *name = (const char *)gl->GetStringi(GL_EXTENSIONS, i);
+        if (name && strcmp(name, wanted) == 0) return true;
+    }
+    return false;
+}
+
 // Loaders may give functions that the context lacks, and calling those would raise errors in it.
-static bool has_timers(const judder_gl *gl) {
+static bool has_version(const judder_gl *gl, long major, long minor) {
     const char *version = (const char *)gl->GetString(GL_VERSION);
     if (!version) return false;
     char *rest;
-    long major = strtol(version + strcspn(version, "0123456789"), &rest, 10);
-    if (gl->is_embedded)
-        return major >= 3 && mentions(gl, GL_EXTENSIONS, "GL_EXT_disjoint_timer_query");
-    return major > 3 || (major == 3 && *rest && strtol(rest + 1, NULL, 10) >= 3);
+    long found = strtol(version + strcspn(version, "0123456789"), &rest, 10);
+    return found > major || (found == major && *rest && strtol(rest + 1, NULL, 10) >= minor);
 }
 
-static bool load_functions(judder_gl *gl, judder_gl_loader loader) {
+static bool load_basics(judder_gl *gl, judder_gl_loader loader) {
     if (!LOAD(GetString, "")) return false;
     gl->is_embedded = mentions(gl, GL_VERSION, "OpenGL ES");
     gl->needs_flushes = mentions(gl, GL_RENDERER, "llvmpipe");
-    const char *timers = gl->is_embedded ? "EXT" : "";
-    return has_timers(gl) && LOAD(GetInteger64v, "") && LOAD(Flush, "") && LOAD(Finish, "") &&
-           LOAD(GenQueries, timers) && LOAD(DeleteQueries, timers) && LOAD(QueryCounter, timers) &&
-           LOAD(GetQueryiv, timers) && LOAD(GetQueryObjectui64v, timers) && LOAD(FenceSync, "") &&
+    return has_version(gl, 3, gl->is_embedded ? 0 : 2) && LOAD(GetStringi, "") &&
+           LOAD(GetInteger64v, "") && LOAD(Flush, "") && LOAD(Finish, "") && LOAD(FenceSync, "") &&
            LOAD(ClientWaitSync, "") && LOAD(WaitSync, "");
 }
 
+// Returns the bits of a timestamp. A context that has the functions may still have 0.
+static int load_timers(judder_gl *gl, judder_gl_loader loader) {
+    const char *timers = gl->is_embedded ? "EXT" : "";
+    bool has_timers =
+        gl->is_embedded ? has_extension(gl, "GL_EXT_disjoint_timer_query") : has_version(gl, 3, 3);
+    bool has_buffers = !gl->is_embedded &&
+                       (has_version(gl, 4, 4) || has_extension(gl, "GL_ARB_query_buffer_object"));
+    int bits = 0;
+    if (has_timers && (!has_buffers || LOAD(BindBuffer, "")) && LOAD(GenQueries, timers) &&
+        LOAD(DeleteQueries, timers) && LOAD(QueryCounter, timers) && LOAD(GetQueryiv, timers) &&
+        LOAD(GetQueryObjectui64v, timers))
+        gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+    return bits;
+}
+
+// Whether something, such as a change of power state, has voided the timers since the last call.
+static bool was_disjoint(const judder_gl *gl) {
+    int64_t is_disjoint = 0;
+    if (gl->is_embedded) gl->GetInteger64v(GL_GPU_DISJOINT, &is_disjoint);
+    return is_disjoint;
+}
+
 // The driver answers once earlier commands have reached it, and does not wait for them to run.
+// A context that has been lost does not answer.
 static void calibrate(judder_gl *gl) {
     int64_t ticks = 0, before = judder_now_ns();
     gl->GetInteger64v(GL_TIMESTAMP, &ticks);
-    judder_gpu_clock_calibrate(gl->clock, (uint64_t)ticks, before, judder_now_ns());
+    if (ticks) judder_gpu_clock_calibrate(gl->clock, (uint64_t)ticks, before, judder_now_ns());
 }
 
-static void free_adapter(judder_gl *gl) {
-    judder_gpu_clock_destroy(gl->clock);
-    free(gl->queries);
-    free(gl->stamps);
-    free(gl);
+static void start_timing(judder_gl *gl, uint32_t wanted, uint32_t bits) {
+    uint32_t capacity = !wanted ? DEFAULT_QUERIES : wanted < QUERY_LIMIT ? wanted : QUERY_LIMIT;
+    gl->queries = calloc(capacity, sizeof *gl->queries);
+    gl->stamps = calloc(capacity, sizeof *gl->stamps);
+    if (!gl->queries || !gl->stamps) return;
+    gl->capacity = capacity;
+    gl->GenQueries((int)capacity, gl->queries);
+    gl->clock = judder_gpu_clock_create(gl->queue, 1, bits);
+    was_disjoint(gl); // what came before is of no concern
+    for (int i = 0; i < CALIBRATION_TRIES; i++) calibrate(gl);
 }
 
 judder_gl *judder_gl_create_(const judder_gl_options *given, size_t size) {
     judder_gl_options options;
     copy_options(&options, sizeof options, given, size);
     judder_gl *gl = options.get_proc_address ? calloc(1, sizeof *gl) : NULL;
-    if (!gl) return NULL;
-    int bits = 0;
-    if (load_functions(gl, options.get_proc_address))
-        gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
-    gl->capacity = options.max_queries ? options.max_queries : DEFAULT_QUERIES;
-    if (gl->capacity > QUERY_LIMIT) gl->capacity = QUERY_LIMIT;
-    gl->queries = calloc(gl->capacity, sizeof *gl->queries);
-    gl->stamps = calloc(gl->capacity, sizeof *gl->stamps);
-    if (bits <= 0 || !gl->queries || !gl->stamps) {
-        free_adapter(gl);
+    if (!gl || !load_basics(gl, options.get_proc_address)) {
+        free(gl);
         return NULL;
     }
-    gl->GenQueries((int)gl->capacity, gl->queries);
     gl->queue = judder_gpu_queue_create(options.gpu, options.name ? options.name : "OpenGL");
-    gl->clock = judder_gpu_clock_create(gl->queue, 1, (uint32_t)bits);
-    for (int i = 0; i < CALIBRATION_TRIES; i++) calibrate(gl);
+    int bits = load_timers(gl, options.get_proc_address);
+    if (bits > 0) start_timing(gl, options.max_queries, (uint32_t)bits);
     return gl;
 }
 
@@ -150,8 +181,11 @@ void judder_gl_destroy(judder_gl *gl) {
     if (!gl) return;
     gl->Finish();
     judder_gl_collect(gl);
-    gl->DeleteQueries((int)gl->capacity, gl->queries);
-    free_adapter(gl);
+    if (gl->capacity) gl->DeleteQueries((int)gl->capacity, gl->queries);
+    judder_gpu_clock_destroy(gl->clock);
+    free(gl->queries);
+    free(gl->stamps);
+    free(gl);
 }
 
 // ---- Issuing
@@ -231,18 +265,34 @@ static void report(judder_gl *gl, const stamp *read) {
     }
 }
 
-void judder_gl_collect(judder_gl *gl) {
-    if (!gl->count) return;
-    // OpenGL ES says when something, such as a change of power state, has voided its timers.
-    int64_t is_disjoint = 0;
-    if (gl->is_embedded) gl->GetInteger64v(GL_GPU_DISJOINT, &is_disjoint);
+// Of the timestamp that is so many places after the oldest. 0 if the driver does not answer.
+static uint64_t ask_query(const judder_gl *gl, uint32_t after, unsigned question) {
+    uint64_t answer = 0;
+    gl->GetQueryObjectui64v(gl->queries[(gl->oldest + after) % gl->capacity], question, &answer);
+    return answer;
+}
+
+static void read_available(judder_gl *gl) {
+    uint32_t available = 0;
+    while (available < gl->count && ask_query(gl, available, GL_QUERY_RESULT_AVAILABLE))
+        available++;
+    // It is asked afterwards, so that it covers these. It is told once, but spoils all in flight.
+    if (was_disjoint(gl)) gl->voided = gl->count;
     calibrate(gl);
-    for (; gl->count; gl->count--, gl->oldest = (gl->oldest + 1) % gl->capacity) {
-        uint64_t is_available = 0, ticks = 0;
-        gl->GetQueryObjectui64v(gl->queries[gl->oldest], GL_QUERY_RESULT_AVAILABLE, &is_available);
-        if (!is_available) break;
-        gl->GetQueryObjectui64v(gl->queries[gl->oldest], GL_QUERY_RESULT, &ticks);
-        gl->stamps[gl->oldest].reached = is_disjoint ? 0 : judder_gpu_clock_ns(gl->clock, ticks);
+    for (; available; available--, gl->count--, gl->oldest = (gl->oldest + 1) % gl->capacity) {
+        uint64_t ticks = gl->voided ? 0 : ask_query(gl, 0, GL_QUERY_RESULT);
+        if (gl->voided) gl->voided--;
+        gl->stamps[gl->oldest].reached = ticks ? judder_gpu_clock_ns(gl->clock, ticks) : 0;
         report(gl, &gl->stamps[gl->oldest]);
     }
+}
+
+void judder_gl_collect(judder_gl *gl) {
+    if (!gl->count) return;
+    // While the program has a buffer bound there, the address for a result is an offset into that.
+    int64_t buffer = 0;
+    if (gl->BindBuffer) gl->GetInteger64v(GL_QUERY_BUFFER_BINDING, &buffer);
+    if (buffer) gl->BindBuffer(GL_QUERY_BUFFER, 0);
+    read_available(gl);
+    if (buffer) gl->BindBuffer(GL_QUERY_BUFFER, (unsigned)buffer);
 }

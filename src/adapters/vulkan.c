@@ -5,17 +5,44 @@
 
 enum { DEFAULT_ZONES = 2048, DEFAULT_BATCHES = 256, SLOT_LIMIT = 1 << 20, FAMILY_LIMIT = 64 };
 
-// Loaders give NULL for the functions of an extension that the device has not enabled.
+// A device has the functions of an extension only if that is enabled, so those come first: it may
+// have the core ones of a version that the program has not asked for, and so must not call.
+static const char *const suffixes[] = {"KHR", "EXT", ""};
+enum { EXTENSION_SUFFIXES = 2, DOMAIN_LIMIT = 16 };
+
+static const char *name_with(char full[NAME_SIZE], const char *name, size_t suffix) {
+    snprintf(full, NAME_SIZE, "vk%s%s", name, suffixes[suffix]);
+    return full;
+}
+
 static PFN_vkVoidFunction load_any(PFN_vkGetDeviceProcAddr load, VkDevice device,
                                    const char *name) {
-    static const char *const suffixes[] = {"", "KHR", "EXT"};
+    char full[NAME_SIZE];
     PFN_vkVoidFunction found = NULL;
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes && !found; i++) {
-        char full[NAME_SIZE];
-        snprintf(full, sizeof full, "vk%s%s", name, suffixes[i]);
-        found = load(device, full);
-    }
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes && !found; i++)
+        found = load(device, name_with(full, name, i));
     return found;
+}
+
+// NULL unless the extension is enabled, and offers the device's own clock.
+static PFN_vkVoidFunction load_calibration(const judder_vk_options *options,
+                                           PFN_vkGetDeviceProcAddr load) {
+    char full[NAME_SIZE];
+    for (size_t i = 0; i < EXTENSION_SUFFIXES; i++) {
+        PFN_vkVoidFunction found =
+            load(options->device, name_with(full, "GetCalibratedTimestamps", i));
+        PFN_vkVoidFunction list = options->get_instance_proc_addr(
+            options->instance, name_with(full, "GetPhysicalDeviceCalibrateableTimeDomains", i));
+        VkTimeDomainEXT domains[DOMAIN_LIMIT];
+        uint32_t count = DOMAIN_LIMIT;
+        if (!found || !list ||
+            ((PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)list)(options->physical_device,
+                                                                       &count, domains) < 0)
+            continue;
+        while (count--)
+            if (domains[count] == VK_TIME_DOMAIN_DEVICE_EXT) return found;
+    }
+    return NULL;
 }
 
 static bool load_functions(judder_vk *vk) {
@@ -36,8 +63,8 @@ static bool load_functions(judder_vk *vk) {
 #define REQUIRE(name) LOAD(name) has_all &= vk->name != NULL;
     CORE_FUNCTIONS(REQUIRE)
     LATER_FUNCTIONS(LOAD)
-    vk->GetCalibratedTimestampsEXT = (PFN_vkGetCalibratedTimestampsEXT)load_any(
-        load, options->device, "GetCalibratedTimestamps");
+    vk->GetCalibratedTimestampsEXT =
+        (PFN_vkGetCalibratedTimestampsEXT)load_calibration(options, load);
     if (!options->has_host_query_reset) vk->ResetQueryPool = NULL;
     return has_all;
 }
@@ -75,9 +102,14 @@ static bool create_objects(judder_vk_queue *queue, uint32_t family) {
                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                     .queueFamilyIndex = family};
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    if (!queue->slots || vk->CreateQueryPool(device, &queries, NULL, &queue->queries) ||
-        vk->CreateCommandPool(device, &pool, NULL, &queue->command_pool) ||
-        vk->CreateFence(device, &fence, NULL, &queue->reset_done))
+    // What a call that fails leaves in its handle is undefined.
+    if (vk->CreateQueryPool(device, &queries, NULL, &queue->queries))
+        queue->queries = VK_NULL_HANDLE;
+    if (vk->CreateCommandPool(device, &pool, NULL, &queue->command_pool))
+        queue->command_pool = VK_NULL_HANDLE;
+    if (vk->CreateFence(device, &fence, NULL, &queue->reset_done))
+        queue->reset_done = VK_NULL_HANDLE;
+    if (!queue->slots || !queue->queries || !queue->command_pool || !queue->reset_done)
         return false;
     VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                           .commandPool = queue->command_pool,
@@ -85,15 +117,16 @@ static bool create_objects(judder_vk_queue *queue, uint32_t family) {
     return vk->AllocateCommandBuffers(device, &buffer, &queue->reset_commands) == VK_SUCCESS;
 }
 
-static void free_queue(judder_vk_queue *queue) {
+// Leaves a queue that has no slots, and so times nothing.
+static void destroy_objects(judder_vk_queue *queue) {
     judder_vk *vk = queue->vk;
     vk->DestroyFence(vk->options.device, queue->reset_done, NULL);
     vk->DestroyCommandPool(vk->options.device, queue->command_pool, NULL);
     vk->DestroyQueryPool(vk->options.device, queue->queries, NULL);
     for (uint32_t i = 0; queue->slots && i < queue->batches.count; i++) free(queue->slots[i].steps);
     free(queue->slots);
-    judder_gpu_clock_destroy(queue->clock);
-    free(queue);
+    *queue = (judder_vk_queue){
+        .vk = vk, .handle = queue->handle, .track = queue->track, .clock = queue->clock};
 }
 
 judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue handle, uint32_t family,
@@ -112,11 +145,10 @@ judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue handle, uint32_t fam
     queue->track = judder_gpu_queue_create(vk->options.gpu, name);
     queue->clock = judder_gpu_clock_create(queue->track, vk->tick_ns, bits);
     queue->tick_mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
-    // No other thread knows of the queue yet, so this can wait without the lock.
-    if (bits && can_reset && !(create_objects(queue, family) && jd_vk_prepare_queue(queue))) {
-        free_queue(queue);
-        return NULL;
-    }
+    // No other thread knows of the queue yet, so this can wait without the lock. The program needs
+    // the queue for its submissions, whether or not they can be timed.
+    if (bits && can_reset && !(create_objects(queue, family) && jd_vk_prepare_queue(queue)))
+        destroy_objects(queue);
     lock_take(&vk->lock);
     queue->next = vk->queues;
     vk->queues = queue;
@@ -131,7 +163,9 @@ void judder_vk_destroy(judder_vk *vk) {
     judder_vk_collect(vk);
     for (judder_vk_queue *queue = vk->queues, *next; queue; queue = next) {
         next = queue->next;
-        free_queue(queue);
+        destroy_objects(queue);
+        judder_gpu_clock_destroy(queue->clock);
+        free(queue);
     }
     lock_destroy(&vk->lock);
     free(vk->syncs);

@@ -13,6 +13,15 @@ static uint32_t first_query(const judder_vk_queue *queue, const query_slot *slot
 
 // ---- Slots
 
+// Returns false unless the slot's first `count` timestamps are there.
+static bool read_stamps(const judder_vk_queue *queue, const query_slot *slot, uint32_t count,
+                        uint64_t *ticks) {
+    const judder_vk *vk = queue->vk;
+    return vk->GetQueryPoolResults(vk->options.device, queue->queries, first_query(queue, slot),
+                                   count, count * sizeof *ticks, ticks, sizeof *ticks,
+                                   VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
+}
+
 query_slot *jd_vk_take_slot(judder_vk_queue *queue, slot_range *range) {
     if (!range->free) {
         judder_gpu_lost(queue->track, 1);
@@ -154,20 +163,17 @@ void judder_vk_end(judder_vk_queue *queue, VkCommandBuffer commands, judder_vk_z
 void judder_vk_discard(judder_vk_queue *queue, VkCommandBuffer commands) {
     judder_vk_collect(queue->vk); // for the zones of an earlier recording that did run
     lock_take(&queue->vk->lock);
-    for (uint32_t i = queue->zones.first; i < slot_count(queue); i++)
-        if (queue->slots[i].state == SLOT_TAKEN && queue->slots[i].recorded_in == commands)
-            jd_vk_return_slot(&queue->slots[i], &queue->zones);
+    for (uint32_t i = queue->zones.first; i < slot_count(queue); i++) {
+        query_slot *zone = &queue->slots[i];
+        if (zone->state != SLOT_TAKEN || zone->recorded_in != commands) continue;
+        // One that ran, and was never ended, has written its first query.
+        if (read_stamps(queue, zone, 1, &(uint64_t){0})) retire_slot(queue, zone, &queue->zones);
+        else jd_vk_return_slot(zone, &queue->zones);
+    }
     lock_release(&queue->vk->lock);
 }
 
 // ---- Calibrating
-
-static bool read_slot(const judder_vk_queue *queue, const query_slot *slot, uint64_t ticks[2]) {
-    const judder_vk *vk = queue->vk;
-    return vk->GetQueryPoolResults(vk->options.device, queue->queries, first_query(queue, slot), 2,
-                                   2 * sizeof *ticks, ticks, sizeof *ticks,
-                                   VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
-}
 
 // It reads only the device's clock, between two readings of ours, and so needs no time domain that
 // matches judder_now_ns(). Returns false without the extension.
@@ -200,7 +206,7 @@ static bool probe_time(judder_vk_queue *queue) {
     uint64_t ticks[2];
     int64_t submitted = judder_now_ns();
     if (!submit_own(queue, slot->stamps, 2) || !await_own(queue)) return false;
-    if (read_slot(queue, slot, ticks)) infer_time(queue, submitted, ticks);
+    if (read_stamps(queue, slot, 2, ticks)) infer_time(queue, submitted, ticks);
     retire_slot(queue, slot, &queue->batches);
     return reset_and_wait(queue);
 }
@@ -239,7 +245,7 @@ static void collect_queue(judder_vk_queue *queue) {
     if (!queue->oldest && !zones_left) return;
     bool is_calibrated = ask_for_time(queue);
     uint64_t ticks[2];
-    while (queue->oldest && read_slot(queue, &queue->slots[queue->oldest - 1], ticks)) {
+    while (queue->oldest && read_stamps(queue, &queue->slots[queue->oldest - 1], 2, ticks)) {
         query_slot *batch = &queue->slots[queue->oldest - 1];
         if (!is_calibrated) infer_time(queue, batch->submitted, ticks);
         report_batch(queue, batch, ticks);
@@ -251,7 +257,7 @@ static void collect_queue(judder_vk_queue *queue) {
         uint32_t place = (queue->zones.cursor + queue->zones.count - back) % queue->zones.count;
         query_slot *zone = &queue->slots[queue->zones.first + place];
         zones_left -= zone->state == SLOT_TAKEN || zone->state == SLOT_RESETTING;
-        if (zone->state != SLOT_TAKEN || !read_slot(queue, zone, ticks)) continue;
+        if (zone->state != SLOT_TAKEN || !read_stamps(queue, zone, 2, ticks)) continue;
         int64_t begin = judder_gpu_clock_ns(queue->clock, ticks[0]),
                 end = judder_gpu_clock_ns(queue->clock, ticks[1]);
         judder_gpu_zone(queue->track, zone->name, begin, end);

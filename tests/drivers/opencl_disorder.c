@@ -8,6 +8,21 @@ static judder_cl *cl;
 static cl_command_queue queue;
 static cl_context context;
 
+// With the argument "blank", markers have 0 for their times. The linker sends the calls here.
+static bool has_blank_markers;
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__typeof__(clGetEventProfilingInfo) __real_clGetEventProfilingInfo, __wrap_clGetEventProfilingInfo;
+
+cl_int __wrap_clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t size,
+                                      void *value, size_t *used) {
+    cl_command_type type = 0;
+    clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+    cl_int result = __real_clGetEventProfilingInfo(event, name, size, value, used);
+    if (has_blank_markers && type == CL_COMMAND_MARKER) memset(value, 0, size);
+    return result;
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 static cl_event fill(const char *name, cl_uint wait_count, const cl_event *wait_list) {
     enum { SIZE = 1 << 16 };
     cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, SIZE, NULL, NULL);
@@ -18,7 +33,8 @@ static cl_event fill(const char *name, cl_uint wait_count, const cl_event *wait_
     return done;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    has_blank_markers = argc > 1 && strcmp(argv[1], "blank") == 0;
     cl_platform_id platform;
     cl_device_id device = NULL;
     CHECK(!clGetPlatformIDs(1, &platform, NULL) &&

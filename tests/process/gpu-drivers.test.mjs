@@ -198,6 +198,19 @@ test('opencl: commands that overtake each other find their fences', plainBuild, 
   ]);
 });
 
+for (const [argv, timed, untimed] of [
+  [['vulkan_quirks'], { kept: 1 }, 2],
+  [['opengl_quirks'], { 'beside a query buffer': 1, 'after the change': 1 }, 4],
+  [['opencl_disorder', 'blank'], {}, 3],
+]) {
+  test(`${argv[0]}: a driver that fails costs times, and nothing else`, plainBuild, () => {
+    const { trace, stdout } = record([program(argv[0]), ...argv.slice(1)], { env });
+    assert.equal(stdout, '');
+    assert.deepEqual(callCounts(trace, '--kind', 'gpu'), timed);
+    assert.deepEqual(diagnosticCounts(info(trace)), { gpu_untimed: untimed });
+  });
+}
+
 test('the adapters link without the library when disabled, and suit C++', plainBuild, () => {
   const compile = (argv, input) => {
     const flags = ['-Wall', '-Wextra', '-Wpedantic', '-Werror', '-Iinclude'];
