@@ -7,7 +7,7 @@
 static gpu device;
 static bool has_room_for_queries, is_lost;
 
-static void forbidden(void) { CHECK(!"a call that the program may not make"); }
+static void forbidden(void) { abort(); }
 
 static VkResult create_pool(VkDevice owner, const VkQueryPoolCreateInfo *wanted,
                             const VkAllocationCallbacks *allocator, VkQueryPool *pool) {
@@ -64,7 +64,7 @@ int main(void) {
     judder_vk *vk = judder_vk_create(
         &(judder_vk_options){of_instance, device.instance, device.physical, device.device,
                              .max_zones = 1, .has_host_query_reset = VK_TRUE});
-    VkCommandBuffer commands;
+    VkCommandBuffer commands = VK_NULL_HANDLE;
     VkCommandBufferAllocateInfo one = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                        .commandPool = device.pool, .commandBufferCount = 1};
     CHECK(vk && !vkAllocateCommandBuffers(device.device, &one, &commands));
