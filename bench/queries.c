@@ -93,7 +93,7 @@ void bench_queries(void) {
         uint64_t frames = frame_count(file, find_frame_set(file, NULL));
         measure_sql(name, path, frames);
         if (which == DENSE_1E9)
-            figure(median_ms(WORDS(JUDDER, "registers", path, "--series", "site 150", "--width",
+            figure(median_ms(WORDS(JUDDER, "registers", path, "--series", "site 150", "--points",
                                    "2000", "--json"),
                              bench.rounds),
                    "ms", scaled(200), "%s: one zone's series over %llu frames", name,

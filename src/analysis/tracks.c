@@ -1,5 +1,6 @@
 #include "analysis/tracks.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "report/options.h"
@@ -16,18 +17,21 @@ void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, trac
 
 static bool choose_kind(const char *name, size_t length, bool chosen[TRACK_KINDS],
                         jd_error *error) {
+    char typed[64];
+    snprintf(typed, sizeof typed, "%.*s", (int)length, name);
+    suggestion nearest = {.typed = typed};
     jd_buffer known = {0};
     bool found = false;
     for (int kind = 0; kind < TRACK_KINDS; kind++) {
         const track_kind_info *info = &track_kinds[kind];
         if (!info->is_public || info->form != FORM_ZONES) continue;
         jd_put_format(&known, "%s%s", known.count ? ", " : "", info->name);
-        if (strlen(info->name) == length && memcmp(info->name, name, length) == 0)
-            found = chosen[kind] = true;
+        jd_consider(&nearest, info->name, strlen(info->name));
+        if (strcmp(info->name, typed) == 0) found = chosen[kind] = true;
     }
     if (!found)
-        jd_fail(error, "'%.*s' is no kind of track with zones; there are %s", (int)length, name,
-                known.items);
+        jd_fail(error, "'%s' is no kind of track with zones; there are %s%s", typed, known.items,
+                nearest.hint);
     ARRAY_FREE(known);
     return found;
 }

@@ -13,7 +13,7 @@ typedef enum {
     CELL_NULL,
     CELL_TEXT,
     CELL_PATH,   // names: an array in JSON, and elsewhere joined with "::"
-    CELL_FIGURE, // a number that is text already, for a column that only people see
+    CELL_FIGURE, // a number that is text already; JSON and CSV take it as it is
     CELL_BOOLEAN,
     CELL_INTEGER,  // an id or a plain number
     CELL_COUNT,    // in text, with thousands separators

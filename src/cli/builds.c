@@ -25,18 +25,32 @@ const flag build_flags[] = {
     {0},
 };
 
+static bool is_among(const text_list *traces, size_t count, const char *path) {
+    for (size_t i = 0; i < count; i++)
+        if (is_same_file(traces->items[i], path, STDIN_FILENO)) return true;
+    return false;
+}
+
 // A run that counted twice would look like agreement between runs.
 static void drop_repeats(text_list *traces) {
     size_t kept = 0;
-    for (size_t i = 0; i < traces->count; i++) {
-        size_t earlier = 0;
-        while (earlier < kept &&
-               !is_same_file(traces->items[earlier], traces->items[i], STDIN_FILENO))
-            earlier++;
-        if (earlier == kept) traces->items[kept++] = traces->items[i];
+    for (size_t i = 0; i < traces->count; i++)
+        if (!is_among(traces, kept, traces->items[i])) traces->items[kept++] = traces->items[i];
         else warn("%s is given again, and counts as one run", traces->items[i]);
-    }
     traces->count = kept;
+}
+
+// A pattern that matches the runs of both builds would otherwise pass any slowdown in silence.
+static void warn_of_shared_runs(const text_list *base, const text_list *head) {
+    text_list shared = {0};
+    for (size_t i = 0; i < head->count; i++)
+        if (is_among(base, base->count, head->items[i]))
+            shared.items[shared.count++] = head->items[i];
+    if (shared.count == 1)
+        warn("%s is a run of both the base and the head, which hides a change", shared.items[0]);
+    else if (shared.count)
+        warn("%s and %zu more are runs of both the base and the head, which hides a change",
+             shared.items[0], shared.count - 1);
 }
 
 bool check_build_options(build_options *options, bool needs_base, jd_error *error) {
@@ -55,6 +69,7 @@ bool check_build_options(build_options *options, bool needs_base, jd_error *erro
         drop_repeats(&options->traces[which]);
         options->reading.run_counts[which] = options->traces[which].count;
     }
+    warn_of_shared_runs(&options->traces[BASE], &options->traces[HEAD]);
     return true;
 }
 

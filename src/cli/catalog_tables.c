@@ -14,9 +14,12 @@ thread_listing list_threads(trace *file) {
 }
 
 static const table_column thread_columns[] = {
-    {"name", "thread"},       {"group", "group"}, {"tid", "tid"},       {"process", "process"},
-    {"pid", "pid"},           {"clock", "clock"}, {"zones", "zones"},   {"started_ns", "started"},
-    {"exited_ns", "exited"},  {"cpu", "cpu"},     {"priority", "nice"}, {"realtime_priority", NULL},
+    {"name", "thread"},       {"group_name", "group"},
+    {"tid", "tid"},           {"process", "process"},
+    {"pid", "pid"},           {"clock", "clock"},
+    {"zones", "zones"},       {"started_ns", "started"},
+    {"exited_ns", "exited"},  {"cpu", "cpu"},
+    {"priority", "nice"},     {"realtime_priority", NULL},
     {"stack_bytes", "stack"},
 };
 

@@ -31,9 +31,7 @@ static bool answer(const question *asked, jd_error *error) {
 }
 
 static int run_explain(const command *self, char **words, int count) {
-    (void)count;
-    if (!given.worst.value)
-        return refuse_usage(self, &(jd_error){"--worst takes a number above 0"});
+    (void)self, (void)count;
     return answer_question(words[0], false, answer);
 }
 

@@ -6,10 +6,10 @@
 #include "cli/input.h"
 
 typedef struct {
-    optional_number limit;
+    optional_number worst;
 } fences_options;
 
-static fences_options given = {.limit.value = 20};
+static fences_options given = {.worst.value = 20};
 
 typedef struct {
     const fence_event *wait, *signal;
@@ -50,7 +50,7 @@ static void gather(query *asking, time_range range, size_t limit, fence_report *
         report->stall_count += found.length > 0;
         if (!found.signal && report->unreleased_count++ < limit)
             ARRAY_PUSH(report->unreleased, found);
-        if (found.length <= to_beat) continue;
+        if (!limit || found.length <= to_beat) continue;
         ARRAY_PUSH(report->stalls, found);
         if (report->stalls.count / 2 < limit) continue;
         keep_longest(&report->stalls, limit);
@@ -124,7 +124,7 @@ static void print_text(const fence_report *report, const table *stalls, const ta
     jd_printer *out = standard_output();
     jd_print(out, "%" PRIu64 " of %" PRIu64 " waits stalled", report->stall_count,
              report->wait_count);
-    if (stalls->row_count < report->stall_count)
+    if (stalls->row_count && stalls->row_count < report->stall_count)
         jd_print(out, "; the %zu longest", stalls->row_count);
     jd_print(out, stalls->row_count ? ":\n" : ".\n");
     if (stalls->row_count) print_fitted(stalls);
@@ -164,8 +164,7 @@ static void print_report(fence_report *report, output_format format) {
 static bool answer(const question *asked, jd_error *error) {
     (void)error;
     fence_report report = {.all = trace_catalog(asked->asking->file)};
-    gather(asked->asking, asked->range, given.limit.value ? (size_t)given.limit.value : SIZE_MAX,
-           &report);
+    gather(asked->asking, asked->range, (size_t)given.worst.value, &report);
     print_report(&report, asked->format);
     ARRAY_FREE(report.stalls);
     ARRAY_FREE(report.unreleased);
@@ -173,8 +172,8 @@ static bool answer(const question *asked, jd_error *error) {
 }
 
 static const flag flags[] = {
-    {"--limit", FLAG_COUNT, offsetof(fences_options, limit), "N",
-     "list the N longest stalls, or with 0 all (default: 20)", NULL},
+    {"--worst", FLAG_COUNT, offsetof(fences_options, worst), "N",
+     "list the N longest stalls (default: 20)", NULL},
     {0},
 };
 

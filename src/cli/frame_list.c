@@ -44,7 +44,7 @@ static table_cell frame_cell(void *context, size_t row, size_t column) {
     const frame_verdict *found = &list->rows.items[row].found;
     const char *queue = catalog_track_name(all, found->queue);
     const fence_event *wait =
-        column == FENCE_COLUMN
+        column == FENCE_COLUMN && list->has_verdicts
             ? verdict_stall(list->file, found, (time_range){frame->start, frame->end})
             : NULL;
     const table_cell cells[COUNT_OF(columns)] = {
@@ -59,12 +59,13 @@ static table_cell frame_cell(void *context, size_t row, size_t column) {
         wait ? jd_text_cell(catalog_string(all, wait->name)) : (table_cell){0},
         {CELL_DURATION, .integer = found->clock_error},
     };
-    return cells[column];
+    return list->has_verdicts || column < PLAIN_COLUMNS ? cells[column] : (table_cell){0};
 }
 
 table frame_list_table(frame_list *list, output_format format) {
     list->format = format;
-    return (table){columns, list->has_verdicts ? COUNT_OF(columns) : PLAIN_COLUMNS,
+    return (table){columns,
+                   list->has_verdicts || format != FORMAT_TEXT ? COUNT_OF(columns) : PLAIN_COLUMNS,
                    list->rows.count, frame_cell, list};
 }
 

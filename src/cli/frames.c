@@ -58,10 +58,9 @@ static void print_json(frame_set *sets, const table *all) {
         jd_print(out, i ? ",\n{" : "\n{");
         jd_table_json_fields(out, all, i);
         frame_list *list = &sets[i].list;
-        if (list->has_verdicts) {
-            jd_print(out, ", \"verdicts\": ");
-            print_verdict_counts(out, list, FORMAT_JSON);
-        }
+        jd_print(out, ", \"verdicts\": ");
+        if (list->has_verdicts) print_verdict_counts(out, list, FORMAT_JSON);
+        else jd_print(out, "null");
         table frames = frame_list_table(list, FORMAT_JSON);
         jd_print(out, given.lists_all ? ", \"frames\": " : ", \"worst\": ");
         jd_table_json(out, &frames);
@@ -99,7 +98,8 @@ static void print_sets(frame_set *sets, size_t count, output_format format) {
         if (sets[i].pid != sets->pid) columns[PID_COLUMN].heading = "pid";
     table all = {columns, COUNT_OF(columns), count, set_cell, sets};
     if (format == FORMAT_CSV) {
-        if (given.lists_all && count) all = frame_list_table(&sets->list, format);
+        frame_list none = {0};
+        if (given.lists_all) all = frame_list_table(count ? &sets->list : &none, format);
         jd_table_csv(standard_output(), &all);
     } else if (format == FORMAT_JSON) {
         print_json(sets, &all);

@@ -29,8 +29,8 @@ static table_cell tid_cell(const lock_listing *list, uint32_t track) {
 }
 
 static const table_column lock_columns[] = {
-    {"name", "lock"},           {"wait_ns", "waited"},      {"waits", "waits"},
-    {"max_wait_ns", "longest"}, {"waiters", "threads"},     {"hold_ns", "held"},
+    {"name", "lock"},           {"waited_ns", "waited"},    {"waits", "waits"},
+    {"max_wait_ns", "longest"}, {"waiters", "threads"},     {"held_ns", "held"},
     {"holds", "holds"},         {"max_hold_ns", "longest"}, {"holder", "most waited for"},
     {"holder_tid", NULL},
 };
@@ -53,17 +53,13 @@ static table_cell lock_cell(void *context, size_t row, size_t column) {
     return cells[column];
 }
 
-enum { LOCK, START, DURATION, THREAD, TID, HOLDER, HOLDER_TID, HOLDER_ZONE, OUTCOME };
+enum { LOCK, START, DURATION, WAITER, WAITER_TID, HOLDER, HOLDER_TID, HOLDER_ZONE, OUTCOME };
 
 static const table_column wait_columns[] = {
-    [LOCK] = {"name", "lock"},
-    [START] = {"start_ns", "start"},
-    [DURATION] = {"dur_ns", "duration"},
-    [THREAD] = {"thread", "thread"},
-    [TID] = {"tid", NULL},
-    [HOLDER] = {"holder", "holder"},
-    [HOLDER_TID] = {"holder_tid", NULL},
-    [HOLDER_ZONE] = {"holder_zone", "holder was in"},
+    [LOCK] = {"lock", "lock"},           [START] = {"start_ns", "start"},
+    [DURATION] = {"dur_ns", "duration"}, [WAITER] = {"waiter", "waiter"},
+    [WAITER_TID] = {"waiter_tid", NULL}, [HOLDER] = {"holder", "holder"},
+    [HOLDER_TID] = {"holder_tid", NULL}, [HOLDER_ZONE] = {"holder_zone", "holder was in"},
     [OUTCOME] = {"outcome", "outcome"},
 };
 
@@ -75,8 +71,8 @@ static table_cell wait_cell(void *context, size_t row, size_t column) {
     case LOCK: return jd_text_cell(catalog_string(list->all, wait->name));
     case START: return jd_number_cell(CELL_DURATION, (uint64_t)wait->start);
     case DURATION: return jd_number_cell(CELL_DURATION, (uint64_t)(wait->end - wait->start));
-    case THREAD: return thread_cell(list, wait->thread);
-    case TID: return tid_cell(list, wait->thread);
+    case WAITER: return thread_cell(list, wait->thread);
+    case WAITER_TID: return tid_cell(list, wait->thread);
     case HOLDER: return thread_cell(list, wait->holder);
     case HOLDER_TID: return tid_cell(list, wait->holder);
     case HOLDER_ZONE:

@@ -18,7 +18,6 @@ typedef struct {
     const catalog *all;
     ARRAY(time_register_row) times;
     ARRAY(value_line) values;
-    bool for_people;
     char text[THREAD_LABEL_SIZE];
 } register_listing;
 
@@ -26,8 +25,7 @@ typedef struct {
 
 static table_cell thread_cell(register_listing *list, uint32_t track) {
     uint32_t thread = catalog_lane_owner(list->all, track);
-    return list->for_people ? jd_text_cell(catalog_thread_label(list->all, thread, list->text))
-                            : string_cell(list->all, catalog_get_track(list->all, thread)->name);
+    return jd_text_cell(catalog_thread_label(list->all, thread, list->text));
 }
 
 // The columns that say which register a row is about.
@@ -48,7 +46,7 @@ static table_cell identity_cell(register_listing *list, uint32_t site_id, uint32
         jd_number_cell(CELL_INTEGER, catalog_get_track(list->all, thread)->tid),
         string_cell(list->all, site->function),
         string_cell(list->all, site->file),
-        jd_number_cell(CELL_INTEGER, site->line),
+        cell_if(site->line, CELL_INTEGER, site->line),
         jd_number_cell(CELL_INTEGER, frame),
     };
     return cells[column];
@@ -118,7 +116,6 @@ static void print_listing(register_listing *list, const trace_zone *frame, outpu
     jd_printer *out = standard_output();
     table times = {time_columns, COUNT_OF(time_columns), list->times.count, time_cell, list};
     table values = {value_columns, COUNT_OF(value_columns), list->values.count, value_cell, list};
-    list->for_people = format == FORMAT_TEXT;
     if (format == FORMAT_CSV) {
         jd_table_csv(out, &(table){joint_columns, COUNT_OF(joint_columns),
                                    times.row_count + values.row_count, joint_cell, list});

@@ -11,10 +11,10 @@
 typedef struct {
     text_list systems, threads;
     const char *series;
-    optional_number width;
+    optional_number points;
 } registers_options;
 
-static registers_options given = {.width.value = 60};
+static registers_options given = {.points.value = 60};
 
 static bool choose_registers(const trace *file, const registers_options *options,
                              register_choice *chosen, jd_error *error) {
@@ -69,7 +69,7 @@ static bool answer(const question *asked, jd_error *error) {
                      choose_frames(asked, &first, &last, error);
     series_request request = {chosen.frame_set,
                               {(int64_t)first.number, (int64_t)last.number + 1},
-                              (uint32_t)given.width.value,
+                              (uint32_t)given.points.value,
                               0};
     if (is_usable && given.series) print_series(asked->asking, &chosen, request, asked->format);
     else if (is_usable) print_registers(asked->asking, &chosen, &last, asked->format);
@@ -86,16 +86,16 @@ static const flag flags[] = {
      "only threads of this name, group or id; repeatable", NULL},
     {"--series", FLAG_TEXT, offsetof(registers_options, series), "NAME",
      "this register over all frames, not all registers in the last", NULL},
-    {"--width", FLAG_COUNT, offsetof(registers_options, width), "N",
+    {"--points", FLAG_COUNT, offsetof(registers_options, points), "N",
      "the most points that a series has (default: 60)", NULL},
     {0},
 };
 
 static int run_registers(const command *self, char **words, int count) {
     (void)count;
-    if (given.width.value < 1 || given.width.value > SERIES_WIDTH_LIMIT) {
+    if (given.points.value < 1 || given.points.value > SERIES_WIDTH_LIMIT) {
         jd_error error;
-        jd_fail(&error, "--width goes from 1 to %d", SERIES_WIDTH_LIMIT);
+        jd_fail(&error, "--points goes from 1 to %d", SERIES_WIDTH_LIMIT);
         return refuse_usage(self, &error);
     }
     return answer_question(words[0], false, answer);

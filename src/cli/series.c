@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/frames.h"
+#include "cli/cells.h"
 #include "cli/command.h"
 #include "event/word.h"
 
@@ -21,7 +22,7 @@ static const table_column time_columns[] = {
     {"time_ns", "time"},
     {"self_ns", "self"},
     {"calls", "calls"},
-    {"longest_ns", "longest call"},
+    {"max_ns", "longest call"},
     {"total_time_ns", "total time"},
     {"total_calls", "total calls"},
 };
@@ -56,7 +57,7 @@ static table_cell value_cell(void *context, size_t row, size_t column) {
     if (column < SPAN) return span_cell(&at->point.frames, column);
     const table_cell cells[COUNT_OF(value_columns) - SPAN] = {
         jd_number_cell(CELL_INTEGER, at->tid),
-        jd_number_cell(CELL_INTEGER, at->line),
+        cell_if(at->line, CELL_INTEGER, at->line),
         jd_number_cell(CELL_INTEGER, at->index + 1),
         *at->label ? jd_text_cell(at->label) : (table_cell){0},
         {CELL_INTEGER, .integer = at->point.state},

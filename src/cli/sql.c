@@ -4,12 +4,14 @@
 #include "cli/sql_rows.h"
 #include "sql/schema.h"
 
+enum { MEGABYTE = 1 << 20 };
+
 typedef struct {
     bool tables;
     optional_number timeout, memory;
 } sql_options;
 
-static sql_options given = {.memory.value = 1024};
+static sql_options given = {.memory.value = 1024 * (int64_t)MEGABYTE};
 
 static bool is_past(void *deadline) { return jd_monotonic_ns() > *(const int64_t *)deadline; }
 
@@ -18,7 +20,7 @@ static bool is_past(void *deadline) { return jd_monotonic_ns() > *(const int64_t
 static int run_query(trace *file, const char *text) {
     int64_t deadline = jd_monotonic_ns() + LESSER(given.timeout.value, TIME_LIMIT);
     cancellation timer = {is_past, &deadline};
-    sql_limit_memory(given.memory.value);
+    sql_limit_memory(given.memory.value / MEGABYTE);
     jd_error error;
     sql_statement *statement = sql_prepare(file, text, given.timeout.given ? &timer : NULL, &error);
     if (!statement) return refuse(&error);
@@ -30,7 +32,7 @@ static int run_query(trace *file, const char *text) {
 static bool check_options(char **words, int count, jd_error *error) {
     if (given.tables && count == 2) return jd_fail(error, "unexpected argument '%s'", words[1]);
     if (!given.tables && count < 2) return jd_fail(error, "sql is missing an argument");
-    return given.memory.value || jd_fail(error, "--memory must be at least 1");
+    return given.memory.value >= MEGABYTE || jd_fail(error, "--memory takes a size from 1MB up");
 }
 
 static const flag flags[] = {
@@ -38,8 +40,8 @@ static const flag flags[] = {
      "list the tables and their columns, and run no query", NULL},
     {"--timeout", FLAG_DURATION, offsetof(sql_options, timeout), "T",
      "give up after this long, such as 10s", NULL},
-    {"--memory", FLAG_COUNT, offsetof(sql_options, memory), "MB",
-     "the most to use for sorting and grouping (default: 1024)", NULL},
+    {"--memory", FLAG_SIZE, offsetof(sql_options, memory), "SIZE",
+     "the most to use for sorting and grouping (default: 1GB)", NULL},
     {0},
 };
 

@@ -28,7 +28,7 @@ static table_cell batch_cell(void *context, size_t row, size_t column) {
 
 static table_cell hold_value(batch *held, sql_value value) {
     if (value.type == SQL_REAL && isinf(value.real) && held->format != FORMAT_JSON)
-        value = sql_text(value.real > 0 ? "Inf" : "-Inf");
+        return (table_cell){CELL_FIGURE, .text = value.real > 0 ? "Inf" : "-Inf"};
     if (value.type == SQL_NULL) return (table_cell){.type = CELL_NULL};
     if (value.type == SQL_INTEGER) return (table_cell){CELL_INTEGER, .integer = value.integer};
     if (value.type == SQL_REAL) return (table_cell){CELL_REAL, .real = value.real};

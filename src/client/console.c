@@ -59,6 +59,13 @@ static int split_words(char *text, char **words, jd_error *error) {
     return count;
 }
 
+static bool refuse_verb(const char *word, jd_error *error) {
+    suggestion nearest = {.typed = word};
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        jd_consider(&nearest, verbs[i].name, strlen(verbs[i].name));
+    return jd_fail(error, "unexpected word '%s'%s", word, nearest.hint);
+}
+
 static bool parse(request *asked, const char *line, jd_error *error) {
     static const flag help_flags[] = {{"--help", FLAG_SWITCH, 0, NULL, "", "-h"}, {0}};
     size_t length = strnlen(line, LINE_LIMIT + 1);
@@ -77,8 +84,8 @@ static bool parse(request *asked, const char *line, jd_error *error) {
 
     size_t found = 0;
     while (plain && found < COUNT_OF(verbs) && strcmp(words[0], verbs[found].name) != 0) found++;
-    if (found == COUNT_OF(verbs) || plain > 1)
-        return jd_fail(error, "unexpected word '%s'", words[found < COUNT_OF(verbs)]);
+    if (found == COUNT_OF(verbs)) return refuse_verb(words[0], error);
+    if (plain > 1) return jd_fail(error, "unexpected word '%s'", words[1]);
     asked->action = wants_help ? HELP : (verb)found;
     if (asked->action != REPORT && asked->action != HELP && all > 1)
         return jd_fail(error, "%s takes no options", words[0]);

@@ -41,6 +41,10 @@ static const char *format_interval(row_source *from, const change *one, presence
     return from->text;
 }
 
+static bool is_in_doubt(const change *one) {
+    return one->shift.value != 0 && !isnan(one->shift.low) && !is_clear(one);
+}
+
 static table_cell change_cell(row_source *from, const change *one, presence found, size_t column) {
     const double numbers[BASE_SHOWN] = {one->sides[BASE], one->sides[HEAD], one->shift.value,
                                         one->shift.low,   one->shift.high,  one->percent.value,
@@ -54,8 +58,7 @@ static table_cell change_cell(row_source *from, const change *one, presence foun
     case SHIFT_SHOWN: return figure_cell(format_time(from->text, one->shift.value, SIGNED));
     case PERCENT_SHOWN:
         if (found != IN_BOTH) return figure_cell(presence_names[found]);
-        bool is_in_doubt = one->shift.value != 0 && !isnan(one->shift.low) && !is_clear(one);
-        snprintf(from->text, sizeof from->text, "%s%s", is_in_doubt ? "~ " : "",
+        snprintf(from->text, sizeof from->text, "%s%s", is_in_doubt(one) ? "~ " : "",
                  format_percent(percent, one->percent.value));
         return figure_cell(from->text);
     case INTERVAL_SHOWN: return figure_cell(format_interval(from, one, found));
@@ -254,13 +257,22 @@ static void print_list(const document *to, const change_report *report, presence
     ARRAY_FREE(from.names);
 }
 
+static void print_footnotes(jd_printer *out, const change_report *report, size_t shown) {
+    bool has_doubt = false;
+    for (size_t i = 0; i < report->overall.count; i++)
+        has_doubt |= is_in_doubt(&report->overall.items[i].time);
+    for (const zone_change *row = report->rows.items; shown--; row++)
+        has_doubt |= row->found == IN_BOTH && is_in_doubt(&row->total);
+
+    if (has_doubt || report->intervals != INTERVALS_OF_RUNS) jd_print(out, "\n");
+    if (report->intervals == INTERVALS_NONE) jd_print(out, "Intervals take 4 runs on each side.\n");
+    if (report->intervals == INTERVALS_OF_SLICES)
+        jd_print(out, "With under 4 runs on a side, the intervals show only the noise within runs, "
+                      "and\nnot that between them.\n");
+    if (has_doubt) jd_print(out, "A change with ~ may be noise: its interval includes 0.\n");
+}
+
 static void print_for_people(const document *to, const change_report *report, size_t shown) {
-    static const char *const notes[] = {
-        [INTERVALS_NONE] = "Intervals take 4 runs on each side.",
-        [INTERVALS_OF_RUNS] = "A change with ~ may be noise: its interval includes 0.",
-        [INTERVALS_OF_SLICES] =
-            ("With under 4 runs on a side, the intervals show only the noise within runs, and\n"
-             "not that between them. A change with ~ may be noise even so.")};
     print_introduction(to->out, report->all);
     print_overall(to, report);
     if (shown) jd_print(to->out, "\n");
@@ -270,7 +282,7 @@ static void print_for_people(const document *to, const change_report *report, si
                  report->rows.count);
     print_list(to, report, ONLY_IN_HEAD, GREATER(shown, LISTED_FOR_PEOPLE));
     print_list(to, report, ONLY_IN_BASE, GREATER(shown, LISTED_FOR_PEOPLE));
-    jd_print(to->out, "\n%s\n", notes[report->intervals]);
+    print_footnotes(to->out, report, shown);
 }
 
 void print_changes(const document *to, const change_report *report) {

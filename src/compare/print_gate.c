@@ -46,6 +46,7 @@ static table_cell rule_cell(void *context, size_t row, size_t column) {
     const rule *asked = one->asked;
     const estimate *found = &one->test.found;
     const char *verdict = ruling_names[one->test.result];
+    const char *unit = asked->scale == IN_PERCENT ? "%" : is_time(asked->how.what) ? "ns" : NULL;
     const table_cell for_machines[] = {
         jd_text_cell(asked->text),
         jd_text_cell(verdict),
@@ -53,9 +54,7 @@ static table_cell rule_cell(void *context, size_t row, size_t column) {
         jd_text_cell(asked->is_change  ? "allow"
                      : asked->is_floor ? "floor"
                                        : "budget"),
-        jd_text_cell(asked->scale == IN_PERCENT ? "%"
-                     : is_time(asked->how.what) ? "ns"
-                                                : ""),
+        {unit ? CELL_TEXT : CELL_NULL, .text = unit},
         real_cell(asked->limit),
         real_cell(found->value),
         real_cell(found->low),

@@ -30,7 +30,7 @@ static const struct {
     [REPAIR_SURPLUS_END] = {"surplus_end", "ends with no begin, which are left out"},
     [REPAIR_UNFINISHED] = {"unfinished", "zones that never end, which show as unfinished"},
     [REPAIR_OVERLAP] = {"overlap", "zones that partly overlap others, which go to lanes"},
-    [REPAIR_TOO_MANY_LANES] = {"too_many_spans",
+    [REPAIR_TOO_MANY_LANES] = {"too_many_lanes",
                                "zones for which no lane is left, which are left out"},
     [REPAIR_FLOW] = {"unmatched_flow", "ends of flows with no other end, which are left out"},
 };

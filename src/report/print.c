@@ -1,5 +1,6 @@
 // Lays a report out as a table.
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,6 +53,7 @@ typedef struct {
     const size_t *shown; // the rows of the table in hand
     const char **path;   // room for the longest
     bool for_people;
+    char thread[sizeof "Thread 4294967295"];
 } layout;
 
 static table_cell path_cell(const layout *page, const report_row *row) {
@@ -70,12 +72,14 @@ static table_cell name_cell(const layout *page, const report_row *row) {
 }
 
 static table_cell report_cell(void *context, size_t index, size_t column) {
-    const layout *page = context;
+    layout *page = context;
     const report_row *row = &page->result->rows[page->shown[index]];
     switch (column) {
     case NAME: return name_cell(page, row);
     case SYSTEM: return jd_text_cell(row->label.system);
-    case THREAD: return jd_text_cell(row->thread);
+    case THREAD:
+        snprintf(page->thread, sizeof page->thread, "Thread %" PRIu32, row->tid);
+        return jd_text_cell(*row->thread ? row->thread : page->thread);
     case TID: return jd_number_cell(CELL_INTEGER, row->tid);
     case PATH: return path_cell(page, row);
     case TOTAL: return jd_number_cell(CELL_DURATION, row->total);
@@ -132,14 +136,14 @@ static void print_json(jd_printer *out, const table *data, const report *result,
                  ", \"worst_lap\": {\"kind\": \"%s\", \"number\": %" PRIu64 ", \"dur_ns\": %" PRIu64
                  "}",
                  result->lap_name, result->worst_lap_number, result->worst_lap_ns);
+    else if (jd_shows_worst_lap(options)) jd_print(out, ", \"worst_lap\": null");
     if (options->compensate)
         jd_print(out,
                  ", \"overhead\": {\"inner_ns\": %s, \"outer_ns\": %s, \"paused_ns\": %" PRIu64 "}",
                  jd_format_decimal(inner, result->overhead.inner, 2),
                  jd_format_decimal(outer, result->overhead.outer, 2), result->paused);
-    if (result->lost_zones) jd_print(out, ", \"lost_zones\": %" PRIu64, result->lost_zones);
-    if (result->is_estimated) jd_print(out, ", \"estimated\": true");
-    jd_print(out, "}\n");
+    jd_print(out, ", \"lost_zones\": %" PRIu64 ", \"estimated\": %s}\n", result->lost_zones,
+             result->is_estimated ? "true" : "false");
 }
 
 // One table for each thread, or one for all.
@@ -193,8 +197,9 @@ void jd_report_print(jd_printer *out, const report *result, const report_options
     for (size_t i = 0; i < result->row_count; i++)
         deepest = GREATER(deepest, result->rows[i].depth);
     output_format format = jd_chosen_format(options->format);
-    layout page = {result, options, result->shown, calloc(deepest + 1, sizeof(char *)),
-                   format == FORMAT_TEXT};
+    layout page = {
+        result, options, result->shown, calloc(deepest + 1, sizeof(char *)), format == FORMAT_TEXT,
+        ""};
     out->incomplete |= !page.path;
     if (!page.path) return;
 

@@ -15,7 +15,7 @@ static bool is_indexed(const sql_table *owner, const sql_column *column) {
 
 static void print_columns(jd_printer *out, const sql_table *owner, const sql_column *columns) {
     for (const sql_column *column = columns; column && column->name; column++)
-        jd_print(out, "  %c %-14s %-8s %s%s\n", is_indexed(owner, column) ? '*' : ' ', column->name,
+        jd_print(out, "  %c %-20s %-8s %s%s\n", is_indexed(owner, column) ? '*' : ' ', column->name,
                  type_of(column), columns == owner->parameters ? "argument: " : "", column->help);
 }
 

@@ -35,7 +35,7 @@ const char *lock_role_name(lock_role role) {
 }
 
 const char *wait_outcome_name(wait_outcome outcome) {
-    static const char *const names[] = {"acquired", "gave up", "unfinished"};
+    static const char *const names[] = {"acquired", "gave_up", "unfinished"};
     return names[outcome];
 }
 

@@ -67,6 +67,23 @@ test('an interval is of the differences between runs, and an outlier does not mo
   assert.match(textOf(...sides(base, spread.slice(0, 4))), /^p50 .* ~ \+1\.5% +0\.0% to \+3\.0%$/m);
 });
 
+test('the note on ~ comes only with a ~', () => {
+  assert.doesNotMatch(textOf(...sides(base, head)), /~/);
+  const noisy = stageRuns({ scales: [0.9, 1, 1.1, 1.2] });
+  assert.match(textOf(...sides(base, noisy)), /^p50 .* ~ .*\n\nA change with ~ may be noise/ms);
+});
+
+test('a run that is given for both builds gets a warning', () => {
+  for (const command of ['compare', 'check']) {
+    const { stderr } = judder([command, ...sides(base, [...head, base[1], base[2]])]);
+    assert.match(
+      stderr,
+      /^judder: \S+run1\.judder and 1 more are runs of both the base and the head/,
+    );
+  }
+  assert.match(judder(['compare', base[0], base[0]]).stderr, /run\.judder is a run of both/);
+});
+
 test('with one run a side, intervals come from slices, and say so', () => {
   const spiky = (number) => usualFrame({ physics: number === 7 ? 46 : 6 });
   const [after] = stageRuns({ scales: [1], frame: spiky });

@@ -140,7 +140,11 @@ describe('staged hitches', () => {
     );
     const [frame] = explain(trace, '--frame', '100').frames;
     assertHas(frame.arguments[0], { zone: 'ai', key: 'file', text: 'navmesh.bin' });
-    assertHas(frame.log[0], { level: 'warning', track: 'Main', text: '<b>cache</b> miss\x1b[2J' });
+    assertHas(frame.messages[0], {
+      level: 'warning',
+      track: 'Main',
+      text: '<b>cache</b> miss\x1b[2J',
+    });
     assert.match(
       told('--frame', '100', '--csv')[1],
       /^100,34000000,10000000,100,update::ai,24000000,/,
@@ -166,7 +170,7 @@ describe('staged hitches', () => {
     ]);
     const smooth = explain(trace, '--from', '3.5s');
     assertHas(smooth, { hitch_count: 0 });
-    assertHas(smooth.frames[0], { is_hitch: false, causes: [] });
+    assertHas(smooth.frames[0], { hitch: false, causes: [] });
     assert.deepEqual(explain(trace, '--from', '1000s').frames, []);
     assert.equal(judder(['explain', trace, '--frame', '400']).status, 2);
   });

@@ -15,7 +15,7 @@ test('the game shows every kind of event, with no loss and no diagnostic', () =>
   for (const kind of ['zones', 'spans', 'flows', 'counters', 'messages', 'bookmarks']) {
     assert.ok(facts[kind] > 0, kind);
   }
-  assert.equal(facts.thread_list.filter((thread) => thread.group === 'Workers').length, 3);
+  assert.equal(facts.thread_list.filter((thread) => thread.group_name === 'Workers').length, 3);
 
   assert.equal(callCounts(trace)['update/village/market day'], 1);
   assert.equal(report(trace, '--kind', 'script', '--by', 'tree')[0].name, 'update_village');

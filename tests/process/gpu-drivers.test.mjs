@@ -43,7 +43,7 @@ function assertBetweenSubmitAndCompletion(trace) {
        select name, track_id, start_ns, end_ns,
          row_number() over (partition by name order by start_ns) frame from zone)
      select z.start_ns - submit.start_ns, wait.end_ns - z.end_ns,
-       (select max(error_ns) from gpu_clock where track_id = z.track_id) bound
+       (select max(clock_error_ns) from gpu_clock where track_id = z.track_id) bound
      from numbered z join track t on t.id = z.track_id and t.kind = 'gpu'
        join numbered submit on submit.frame = z.frame and submit.name = 'submit'
        join numbered wait on wait.frame = z.frame and wait.name = 'wait for the GPU'`,
@@ -110,7 +110,7 @@ for (const [api, { zones, waits }] of Object.entries(apis)) {
       // With two queues, a starved driver leaves gaps that turn the verdict into the stall.
       const oneQueue = draw(api, '--cpu-ms 0 --iterations 600 --basic');
       assert.equal(usualVerdict(oneQueue), 'gpu_bound');
-      const { stalls } = judderJson(['fences', trace, '--limit', '0']);
+      const { stalls } = judderJson(['fences', trace, '--worst', '1000000']);
       const across = stalls.filter(({ waiter }) => waiter === 'Post');
       assert.equal(across.length, FRAMES);
       assert.ok(across.every(({ signaler, work }) => signaler === 'Compute' && work === 'fractal'));

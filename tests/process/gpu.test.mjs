@@ -73,13 +73,14 @@ describe('fences', () => {
         ['Waiter', 'Graphics', null, null],
       ],
     );
-    const { stdout } = judder(['fences', trace, '--limit', '1']);
+    const { stdout } = judder(['fences', trace, '--worst', '1']);
     assert.match(
       stdout,
       /^4 of 7 waits stalled; the 1 longest:\n.*\nshared +1 +Compute .*1\.00 ms/,
     );
     assert.match(stdout, /2 had no signal in the trace; the first 1:\n.*\nskips +10 +Graphics/);
     assert.equal(judder(['fences', trace, '--csv']).stdout.trim().split('\n').length, 7);
+    assertHas(judderJson(['fences', trace, '--worst', '0']), { stall_count: 4, stalls: [] });
     const from = `--from=${found.stalls[0].signal_ns}ns`;
     assertHas(judderJson(['fences', trace, from]), { wait_count: 2, stalls: [] });
   });
@@ -121,7 +122,7 @@ for (const ppm of [-300, 4000]) {
     const zones = rows(
       trace,
       `select ${us('start_ns')} at, dur_ns / 1000.0 length,
-         (select error_ns / 1000.0 from gpu_clock where time_ns <= z.start_ns
+         (select clock_error_ns / 1000.0 from gpu_clock where time_ns <= z.start_ns
           order by time_ns desc limit 1) bound
        from zone z where name = 'pass' order by start_ns`,
     );
@@ -195,5 +196,8 @@ test('judder frames gives each frame its verdict, and none without a queue', () 
   assert.match(judder(['frames', trace, '--all', '--csv']).stdout, /^number,.*\n0,.*cpu_bound/);
 
   const plain = stageSecond();
-  assert.doesNotMatch(judder(['frames', plain, '--json']).stdout, /verdict/);
+  const [unjudged] = judderJson(['frames', plain]).sets;
+  assert.equal(unjudged.verdicts, null);
+  assertHas(unjudged.worst[0], { verdict: null, busy_ns: null });
+  assert.doesNotMatch(judder(['frames', plain]).stdout, /verdict/i);
 });

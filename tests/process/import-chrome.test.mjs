@@ -115,7 +115,7 @@ test('metadata names and orders tracks wherever it stands, and streams become GP
     meta('process_labels', { labels: 'CPU' }),
     meta('process_sort_index', { sort_index: 5 }),
   );
-  assert.deepEqual(rowsOf(input, 'SELECT kind, name, group_name, tid, process_name FROM track'), [
+  assert.deepEqual(rowsOf(input, 'SELECT kind, name, group_name, tid, process FROM track'), [
     ['gpu', null, 'GPU 3', 7, null],
     ['thread', 'Render', null, 2, 'game (CPU)'],
     ['thread', null, null, 1, 'game (CPU)'],

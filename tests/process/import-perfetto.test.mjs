@@ -101,7 +101,7 @@ test('tracks go under their thread or process, and counters follow their descrip
     ),
   );
   assert.equal(stderr, '');
-  assert.deepEqual(rows('SELECT id, parent_id, kind, name, unit, process_name FROM track'), [
+  assert.deepEqual(rows('SELECT id, parent_id, kind, name, unit, process FROM track'), [
     [1, null, 'thread', 'Main', null, 'game'],
     [2, 1, 'async', 'IO', null, 'game'],
     [3, null, 'counter', 'sent', 'bytes', 'game'],

@@ -14,8 +14,8 @@ const holdCounts = (trace) =>
 
 /** Every wait as "thread lock holder outcome", sorted. */
 function waitsOf(trace) {
-  const query = `SELECT w.name AS thread, l.name AS lock, h.name AS holder, outcome FROM lock_wait l
-    JOIN track w ON w.id = track_id LEFT JOIN track h ON h.id = holder_track_id`;
+  const query = `SELECT w.name AS thread, lock, h.name AS holder, outcome FROM lock_wait l
+    JOIN track w ON w.id = waiter_track_id LEFT JOIN track h ON h.id = holder_track_id`;
   return sql(trace, query)
     .map((row) => Object.values(row).filter(Boolean).join(' '))
     .sort();
@@ -30,16 +30,21 @@ describe('a contended lock', () => {
     const { locks: ranked, worst } = locks(trace);
     assert.equal(ranked.length, 2);
     assertHas(ranked[0], { name: 'scene', waits: 1, waiters: 1, holds: 2, holder: 'Loader' });
-    assertHas(ranked[0], { wait_ns: wait.dur_ns, max_wait_ns: wait.dur_ns });
-    assertHas(ranked[1], { name: 'audio', wait_ns: 0, holds: 1000, holder: null });
+    assertHas(ranked[0], { waited_ns: wait.dur_ns, max_wait_ns: wait.dur_ns });
+    assertHas(ranked[1], { name: 'audio', waited_ns: 0, holds: 1000, holder: null });
     assert.ok(wait.dur_ns >= 4.9e6 && ranked[0].max_hold_ns >= 4.9e6);
     assert.equal(worst.length, 1);
-    assertHas(worst[0], { thread: 'Renderer', holder: 'Loader', holder_zone: 'rebuild' });
+    assertHas(worst[0], {
+      lock: 'scene',
+      waiter: 'Renderer',
+      holder: 'Loader',
+      holder_zone: 'rebuild',
+    });
     const { stdout } = judder(['locks', trace]);
     assert.match(stdout, /^scene .* Loader\naudio .*\n\nWorst waits:\n.*\nscene .* acquired\n$/m);
     assert.match(
       judder(['locks', trace, '--csv']).stdout,
-      /^name,wait_ns,.*\nscene,.*\naudio,.*\n$/,
+      /^name,waited_ns,.*\nscene,.*\naudio,.*\n$/,
     );
   });
 
@@ -50,7 +55,7 @@ describe('a contended lock', () => {
         `SELECT parent_id, start_ns, end_ns FROM zone z JOIN track ON id = track_id
          WHERE kind = 'lock' AND z.name = '${name}' AND z.system = '${system}' ORDER BY start_ns`,
       );
-    const { track_id, holder_track_id, start_ns, end_ns, released_ns } = wait;
+    const { waiter_track_id: track_id, holder_track_id, start_ns, end_ns, released_ns } = wait;
     assert.deepEqual(zones('wait for scene', 'lock wait'), [
       { parent_id: track_id, start_ns, end_ns },
     ]);
@@ -69,9 +74,9 @@ describe('a contended lock', () => {
     assert.deepEqual(names('--thread', 'Renderer'), ['scene']);
     const middle = wait.start_ns + 1000;
     const [clipped] = locks(trace, '--from', `${middle}ns`, '--to', `${middle + 500}ns`).locks;
-    assertHas(clipped, { wait_ns: 500, hold_ns: 500, max_wait_ns: wait.dur_ns });
-    const around = `SELECT name FROM lock_wait WHERE start_ns < ${middle} AND end_ns > ${middle + 9}`;
-    assert.deepEqual(sql(trace, around), [{ name: 'scene' }]);
+    assertHas(clipped, { waited_ns: 500, held_ns: 500, max_wait_ns: wait.dur_ns });
+    const around = `SELECT lock FROM lock_wait WHERE start_ns < ${middle} AND end_ns > ${middle + 9}`;
+    assert.deepEqual(sql(trace, around), [{ lock: 'scene' }]);
     assert.deepEqual(locks(trace, '--worst', '0').worst, []);
     const refused = judder(['locks', trace, '--thread', 'Nobody']);
     assert.equal(refused.status, 2);
@@ -104,14 +109,14 @@ test('a deadlock is named when the program is killed', () => {
   assert.match(named[0].message, /(Game|which) waits for the lock "audio", held by Mixer/);
   assert.match(named[0].message, /(Mixer|which) waits for the lock "scene", held by Game/);
   assert.doesNotMatch(named[0].message, /Bystander/);
-  const mixer = locks(trace).worst.find(({ thread }) => thread === 'Mixer');
+  const mixer = locks(trace).worst.find(({ waiter }) => waiter === 'Mixer');
   assertHas(mixer, { holder_zone: 'play sound', outcome: 'unfinished' });
 });
 
 test('a failed try is no wait, and a timeout is one', () => {
   const trace = play('timeout');
   assertClean(trace);
-  assert.deepEqual(waitsOf(trace), ['Impatient scene Holder gave up']);
+  assert.deepEqual(waitsOf(trace), ['Impatient scene Holder gave_up']);
   assert.deepEqual(holdCounts(trace), { scene: 1 });
 });
 
@@ -148,13 +153,13 @@ describe('judder::lockable', () => {
     assert.equal(stderr, '');
     const held = { first: 3, second: 1, recursive: 1, timed: 1, basic: 1, readers: 1, pthread: 1 };
     assert.deepEqual(holdCounts(trace), held);
-    const waits = 'SELECT name, outcome, holder_track_id > 0 FROM lock_wait ORDER BY start_ns';
+    const waits = 'SELECT lock, outcome, holder_track_id > 0 FROM lock_wait ORDER BY start_ns';
     assert.deepEqual(sql(trace, waits).map(Object.values), [
-      ['timed', 'gave up', 1],
+      ['timed', 'gave_up', 1],
       ['basic', 'acquired', null],
       ['readers', 'acquired', null],
-      ['readers', 'gave up', null],
-      ['basic', 'gave up', 1],
+      ['readers', 'gave_up', null],
+      ['basic', 'gave_up', 1],
     ]);
     const shared = `SELECT name FROM zone WHERE system = 'shared lock'`;
     assert.deepEqual(sql(trace, shared), [{ name: 'readers' }]);

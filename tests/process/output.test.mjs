@@ -71,7 +71,7 @@ describe('JSON', () => {
   test('info', () => {
     const facts = info(trace);
     assertHas(facts, { zones: NAMES.length, frames: NAMES.length - 1, threads: 1 });
-    assertHas(facts.thread_list[0], { name: THREAD, group: THREAD, process: 'puppet' });
+    assertHas(facts.thread_list[0], { name: THREAD, group_name: THREAD, process: 'puppet' });
   });
 
   test('frames', () => {
@@ -152,6 +152,7 @@ describe('status 2, with the cause on stderr', () => {
     [['report', trace, '--from', '5'], /unit/],
     [['report', trace, '--from', '2s', '--to', '1s'], /--from is after --to/],
     [['report', trace, '--frame', '1000'], /has no frame 1000; it has 13/],
+    [['report', trace, '--kind', 'gpu-work'], /did you mean gpu_work\?/],
     [['report', trace, '--thread', 'nobody'], /nobody/],
     [['frames', trace, '--frame-set', 'none'], /has no frame set 'none'/],
   ];

@@ -28,7 +28,8 @@ function exactJson(...args) {
 }
 
 const listings = FRAMES.map((frame) => exactJson('registers', trace, '--frame', `${frame}`));
-const keyOf = ({ thread, name }) => (thread ? `${thread}'s ${name}` : name);
+const isNamed = (thread) => thread && !/^Thread \d+$/.test(thread);
+const keyOf = ({ thread, name }) => (isNamed(thread) ? `${thread}'s ${name}` : name);
 const tabulate = (rows, cells) => Object.fromEntries(rows.map((row) => [keyOf(row), cells(row)]));
 
 test('the trace is clean, and each value was evaluated once', () => {
@@ -211,7 +212,7 @@ describe('value registers', () => {
       series(),
       FRAMES.map((frame) => [frame, 1, STATES.wraps[frame][0], MAX]),
     );
-    assert.deepEqual(series('--width', '2'), [
+    assert.deepEqual(series('--points', '2'), [
       [0, 2, -2n, -2n],
       [2, 2, -4n, -2n],
     ]);
@@ -283,7 +284,7 @@ describe('judder registers', () => {
       [times[2], 3, 4],
       [times[3], 3, 7],
     ]);
-    assert.deepEqual(series('--width', '2').points.map(cells), [
+    assert.deepEqual(series('--points', '2').points.map(cells), [
       [times[1] / 2, 0.5, 1],
       [(times[2] + times[3]) / 2, 3, 7],
     ]);
@@ -295,7 +296,7 @@ describe('judder registers', () => {
     [[trace, '--system', 'audoi'], /system 'audoi'/],
     [[trace, '--thread', 'nobody'], /no thread .* 'nobody'/],
     [[trace, '--series', 'nothing'], /no register 'nothing'/],
-    [[trace, '--series', 'mix', '--width', '0'], /--width goes from 1/],
+    [[trace, '--series', 'mix', '--points', '0'], /--points goes from 1/],
     [[frameless], /no frames.*JUDDER_FRAME/],
   ]) {
     test(`refuses ${args.slice(1).join(' ') || 'a trace with no frames'}`, () => {

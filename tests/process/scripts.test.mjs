@@ -62,7 +62,7 @@ describe('any VM', () => {
     assert.deepEqual(sql(trace, tracks), [{ kind: 'script', estimated: 1, name: 'Main' }]);
     assert.equal(judderJson(['report', trace, '--kind', 'script']).estimated, true);
     assert.match(judder(['report', trace, '--kind', 'script']).stdout, /samples are estimated/);
-    assert.equal(judderJson(['report', trace]).estimated, undefined);
+    assert.equal(judderJson(['report', trace]).estimated, false);
     assert.deepEqual(callCounts(trace), { wait: 1 });
     assert.equal(report(trace, '--kind', 'script', '--per-thread')[0].thread, 'Main');
   });

@@ -36,7 +36,7 @@ function assertRefused({ status, stdout, stderr }, pattern) {
 describe('tables', () => {
   test('columns keep their names and their order', () => {
     const promised = {
-      track: 'id parent_id kind name group_name pid tid process_name system unit zones',
+      track: 'id parent_id kind name group_name pid tid process system unit zones',
       zone: 'track_id name system file line start_ns dur_ns self_ns depth unfinished function color end_ns number',
       argument: 'track_id start_ns depth key value',
       frame: 'frame_set number start_ns dur_ns pid end_ns',
@@ -398,10 +398,20 @@ describe('the command', () => {
     assert.match(stderr, /integer overflow; the rows above are not the whole result/);
   });
 
+  test('an infinity in CSV is a number, where text that looks like one is not', () => {
+    const { stdout } = ask("SELECT 1e999 AS a, -1e999 AS b, '-Inf' AS c", '--csv');
+    assert.equal(stdout, "a,b,c\nInf,-Inf,'-Inf\n");
+  });
+
+  test('--memory takes a size', () => {
+    assertRefused(ask('SELECT 1', '--memory', '512'), /--memory takes a size from 1MB up/);
+    assertRefused(ask('SELECT 1', '--memory', 'lots'), /such as 512MB or 2GB, not 'lots'/);
+  });
+
   test('--memory bounds a sort, and does not bound a result', () => {
     const query = `${endless} SELECT i FROM (SELECT i FROM n LIMIT 200000)`;
-    assertRefused(ask(`${query} ORDER BY -i`, '--memory', '2'), /needs more than 2 MB/);
-    assert.equal(ask(query, '--memory', '2', '--csv').status, 0);
+    assertRefused(ask(`${query} ORDER BY -i`, '--memory', '2MB'), /needs more than 2 MB/);
+    assert.equal(ask(query, '--memory', '2MB', '--csv').status, 0);
   });
 
   test('--timeout cancels a query, in SQLite or in the store', () => {

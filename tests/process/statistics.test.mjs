@@ -166,7 +166,7 @@ describe('printing', () => {
       '--callers a --callees b': /not both/,
       '--callers "a': /quotation mark/,
       'stop --json': /stop takes no options/,
-      strat: /unexpected word 'strat'/,
+      strat: /unexpected word 'strat'; did you mean start\?/,
       ['x '.repeat(300)]: /more than 256 words/,
       ['x'.repeat(5000)]: /longer than 4096 bytes/,
     };
@@ -321,7 +321,7 @@ describe('threads and processes', () => {
   test('start, stop and clear beside busy threads leave all in order', () => {
     const { report } = contend('controls', 42);
     assert.deepEqual(counts(report), { tick: 7 });
-    assert.equal(report.lost_zones, undefined);
+    assert.equal(report.lost_zones, 0);
   });
 
   test('the child of a fork starts afresh, and its parent is not affected', () => {
@@ -391,7 +391,7 @@ test('the tick server answers its console', () => {
     input: `${lines.join('\n')}\n`,
   });
   assert.equal(status, 0);
-  const reports = stdout.match(/^\{"rows".*?^\]\}$/gms);
+  const reports = stdout.match(/^\{"rows".*?^\].*?\}$/gms);
   const [first, second] = reports.map((text) => counts(JSON.parse(text)));
   assert.equal(first['tick/think/find target'], 512 * first.tick);
   assertHas(second, { tick: 2, 'tick/receive/read packet': 128, 'tick/think': undefined });

@@ -17,7 +17,7 @@ describe('a thread', () => {
 
   test("has its own name, or else the system's where that is not the process's", () => {
     assert.deepEqual(
-      Object.entries(threads).map(([role, { name, group }]) => [role, name, group]),
+      Object.entries(threads).map(([role, { name, group_name }]) => [role, name, group_name]),
       [
         ['main', null, null],
         ['named', 'Loader', 'Workers'],
@@ -56,7 +56,7 @@ describe('a thread', () => {
   });
 
   test('is the same in SQL', () => {
-    const columns = 'name, group_name as "group", tid, pid, started_ns, exited_ns, cpu, priority';
+    const columns = 'name, group_name, tid, pid, started_ns, exited_ns, cpu, priority';
     const rows = sql(trace, `select ${columns}, stack_bytes from track where kind = 'thread'`);
     assert.equal(rows.length, 5);
     rows.forEach((row, i) => assertHas(listed[i], row));

@@ -11,14 +11,14 @@ export interface Evidence {
 export interface Cause {
   readonly path: readonly string[];
   readonly excess_ns: number;
-  readonly is_minor: boolean;
+  readonly minor: boolean;
   readonly track_id: number | null;
   readonly longest: {
     readonly start_ns: number;
     readonly dur_ns: number;
-    readonly system: string;
-    readonly file: string;
-    readonly line: number;
+    readonly system: string | null;
+    readonly file: string | null;
+    readonly line: number | null;
   };
   readonly text: string;
   readonly evidence: readonly Evidence[];
@@ -44,7 +44,7 @@ export interface ExplainedFrame {
   readonly evidence: readonly Evidence[];
   readonly causes: readonly Cause[];
   readonly arguments: readonly FrameNote[];
-  readonly log: readonly FrameNote[];
+  readonly messages: readonly FrameNote[];
   readonly bookmarks: readonly FrameNote[];
 }
 

@@ -168,7 +168,7 @@ const THREAD_FIELDS: Record<string, readonly Field[]> = {
   Identity: [
     ['Group', 'group_name'],
     ['Thread id', 'tid'],
-    ['Process', 'process_name'],
+    ['Process', 'process'],
     ['Process id', 'pid'],
   ],
   Lifetime: [

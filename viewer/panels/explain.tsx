@@ -22,7 +22,8 @@ export function hasFrames(app: App): boolean {
 
 /** The longest call of a path, or the longest stretch in no zone. */
 function reveal(app: App, { path, track_id: track, longest }: Cause): void {
-  const { start_ns: start, dur_ns: duration, system } = longest;
+  const { start_ns: start, dur_ns: duration } = longest;
+  const system = longest.system ?? '';
   const name = path.at(-1);
   if (name === undefined || track === null) app.fit({ from: start, to: start + duration });
   else app.selection.revealZone({ track, start, duration, depth: path.length - 1, name, system });
@@ -65,12 +66,12 @@ function CauseLine({ app, cause }: { app: App; cause: Cause }): JSX.Element {
     reveal(app, cause);
   };
   return (
-    <Line label={signed(cause.excess_ns)} tone={cause.is_minor ? undefined : 'excess'}>
-      <p class={cause.is_minor ? 'minor' : 'finding'}>
+    <Line label={signed(cause.excess_ns)} tone={cause.minor ? undefined : 'excess'}>
+      <p class={cause.minor ? 'minor' : 'finding'}>
         {worded(cause.text)} <Link onClick={show}>Show</Link>{' '}
-        {file && <small title={file}>{`${file.replace(/.*[\\/]/, '')}:${line}`}</small>}
+        {file && <small title={file}>{`${file.replace(/.*[\\/]/, '')}:${line ?? 0}`}</small>}
       </p>
-      {!cause.is_minor &&
+      {!cause.minor &&
         cause.evidence.map((clue) => <Clue app={app} clue={clue} time={start_ns + dur_ns / 2} />)}
     </Line>
   );
@@ -116,7 +117,7 @@ function Explanation(props: {
         {frame.arguments.map((note, i) => (
           <NoteLine app={app} label={i ? '' : 'arguments'} note={note} />
         ))}
-        {[...frame.bookmarks, ...frame.log].map((note) => (
+        {[...frame.bookmarks, ...frame.messages].map((note) => (
           <NoteLine app={app} label={note.level ?? 'bookmark'} note={note} />
         ))}
         {fellows.length > 0 && (

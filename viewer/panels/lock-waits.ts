@@ -26,17 +26,17 @@ export async function loadLockWaits(
   const isWait = system === 'lock wait';
   const end = start + duration;
   const condition = isWait
-    ? `track_id = ${thread} AND start_ns = ${start}`
-    : `holder_track_id = ${thread} AND name = '${name.replaceAll("'", "''")}'
+    ? `waiter_track_id = ${thread} AND start_ns = ${start}`
+    : `holder_track_id = ${thread} AND lock = '${name.replaceAll("'", "''")}'
        AND start_ns < ${end} AND end_ns > ${start} AND released_ns BETWEEN ${start + 1} AND ${end}`;
   const query = `
-    SELECT ${isWait ? 'holder_track_id' : 'track_id'}, dur_ns, outcome FROM lock_wait
+    SELECT ${isWait ? 'holder_track_id' : 'waiter_track_id'}, dur_ns, outcome FROM lock_wait
     WHERE ${condition} ORDER BY dur_ns DESC LIMIT ${MOST_WAITS}`;
   const { rows } = await ask(app.api, 'sql', { query }, signal);
   return rows.map(([other, length, outcome]) => ({
     relation: isWait ? 'Held by' : 'Kept waiting',
     thread: other === null ? undefined : Number(other),
     duration: Number(length),
-    outcome: String(outcome),
+    outcome: String(outcome).replace('_', ' '),
   }));
 }

@@ -36,6 +36,10 @@ static void print_field(page *sheet, const char *key, const char *text) {
     else jd_print(sheet->out, "null");
 }
 
+static void print_string(page *sheet, const char *key, uint32_t id) {
+    print_field(sheet, key, id ? catalog_string(sheet->catalog, id) : NULL);
+}
+
 // Prints the paragraph in hand.
 static void print_sentence(page *sheet, const char *key) {
     print_field(sheet, key, sheet->text.count ? text_of(&sheet->text) : NULL);
@@ -54,7 +58,7 @@ static void print_clues(page *sheet, const clue_array *clues) {
         const clue *told = &clues->items[i];
         jd_print(sheet->out, "%s{\"kind\": \"%s\", \"excess_ns\": %" PRId64, i ? ", " : "",
                  clue_keys[told->kind], told->excess);
-        print_field(sheet, "name", told->name ? catalog_string(sheet->catalog, told->name) : NULL);
+        print_string(sheet, "name", told->name);
         print_track(sheet, told->track);
         print_field(sheet, "text", text_of(&told->text));
         jd_print(sheet->out, "}");
@@ -71,9 +75,8 @@ static void print_cause(page *sheet, const explanation *answer, const cause *fou
         jd_print_json(out, catalog_site_name(all, found->path.items[i]));
     }
     const path_usage *usage = &found->usage;
-    jd_print(out, "], \"excess_ns\": %" PRId64 ", \"kind\": \"%s\", \"is_minor\": %s",
-             found->excess, excess_keys[found->kind],
-             is_worth_telling(answer, found) ? "false" : "true");
+    jd_print(out, "], \"excess_ns\": %" PRId64 ", \"kind\": \"%s\", \"minor\": %s", found->excess,
+             excess_keys[found->kind], is_worth_telling(answer, found) ? "false" : "true");
     print_track(sheet, found->thread);
     jd_print(out, ", \"self_ns\": %" PRId64 ", \"typical_self_ns\": %" PRId64, usage->self,
              usage->typical_self);
@@ -82,9 +85,9 @@ static void print_cause(page *sheet, const explanation *answer, const cause *fou
     const catalog_site *site = catalog_get_site(all, found->zone.site);
     jd_print(out, ", \"longest\": {\"start_ns\": %" PRId64 ", \"dur_ns\": %" PRId64,
              found->zone.start, found->zone.end - found->zone.start);
-    print_field(sheet, "system", catalog_string(all, site->system));
-    print_field(sheet, "file", catalog_string(all, site->file));
-    jd_print(out, ", \"line\": %u}", site->line);
+    print_string(sheet, "system", site->system);
+    print_string(sheet, "file", site->file);
+    jd_print(out, site->line ? ", \"line\": %u}" : ", \"line\": null}", site->line);
     print_field(sheet, "text", text_of(&found->text));
     print_clues(sheet, &found->clues);
     jd_print(out, "}");
@@ -124,7 +127,7 @@ static void print_json(page *sheet, const explanations *found) {
                  frame->number, frame->time.from);
         jd_print(out, ", \"dur_ns\": %" PRId64 ", \"typical_ns\": %" PRId64,
                  length_of_range(frame->time), frame->typical);
-        jd_print(out, ", \"is_hitch\": %s, \"group\": %" PRIu64, frame->is_hitch ? "true" : "false",
+        jd_print(out, ", \"hitch\": %s, \"group\": %" PRIu64, frame->is_hitch ? "true" : "false",
                  found->answers.items[answer->group].frame.number);
         put_heading(&sheet->text, frame);
         print_sentence(sheet, "text");
@@ -136,7 +139,7 @@ static void print_json(page *sheet, const explanations *found) {
         }
         jd_print(out, "]");
         print_notes(sheet, "arguments", &answer->arguments, TRACK_ARGUMENTS);
-        print_notes(sheet, "log", &answer->messages, TRACK_LOG);
+        print_notes(sheet, "messages", &answer->messages, TRACK_LOG);
         print_notes(sheet, "bookmarks", &answer->bookmarks, TRACK_BOOKMARKS);
         jd_print(out, "}");
     }

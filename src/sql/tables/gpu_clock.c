@@ -3,7 +3,8 @@
 static const sql_column columns[] = {
     {"track_id", SQL_INTEGER, KEY_TRACK, "the queue"},
     {"time_ns", SQL_INTEGER, KEY_START, "from when the bound holds"},
-    {"error_ns", SQL_INTEGER, KEY_NONE, "by how much the queue's times may be off, either way"},
+    {"clock_error_ns", SQL_INTEGER, KEY_NONE,
+     "by how much the queue's times may be off, either way"},
     {0},
 };
 

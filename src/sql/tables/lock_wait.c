@@ -2,14 +2,14 @@
 #include "sql/tables.h"
 
 static const sql_column columns[] = {
-    {"name", SQL_TEXT, KEY_NONE, "the name of the lock"},
-    {"track_id", SQL_INTEGER, KEY_TRACK, "the thread that waited"},
+    {"lock", SQL_TEXT, KEY_NONE, "the name of the lock"},
+    {"waiter_track_id", SQL_INTEGER, KEY_TRACK, "the thread that waited"},
     {"start_ns", SQL_INTEGER, KEY_START, "when it began to"},
     {"dur_ns", SQL_INTEGER, KEY_NONE, "for how long"},
     {"end_ns", SQL_INTEGER, KEY_END, "start_ns + dur_ns"},
     {"holder_track_id", SQL_INTEGER, KEY_NONE, "the thread with the longest hold in that time"},
     {"released_ns", SQL_INTEGER, KEY_NONE, "when that hold ended, or the wait if that was earlier"},
-    {"outcome", SQL_TEXT, KEY_NONE, "'acquired', 'gave up' or 'unfinished'"},
+    {"outcome", SQL_TEXT, KEY_NONE, "'acquired', 'gave_up' or 'unfinished'"},
     {0},
 };
 

@@ -8,7 +8,7 @@ static const sql_column columns[] = {
     {"group_name", SQL_TEXT, KEY_NONE, "the group of a thread"},
     {"pid", SQL_INTEGER, KEY_NONE, "the id of its process"},
     {"tid", SQL_INTEGER, KEY_NONE, "the id of its thread"},
-    {"process_name", SQL_TEXT, KEY_NONE, "the name of its process"},
+    {"process", SQL_TEXT, KEY_NONE, "the name of its process"},
     {"system", SQL_TEXT, KEY_TRACK_SYSTEM, "the system of a counter"},
     {"unit", SQL_TEXT, KEY_NONE, "the unit of a counter"},
     {"zones", SQL_INTEGER, KEY_NONE, "how many zones it has, if it is a track of zones"},

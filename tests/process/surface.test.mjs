@@ -1,0 +1,199 @@
+// The names that scripts rely on, read from the running product and held against the released list.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+
+import { sides, stageRuns } from '../support/builds.mjs';
+import { listCommands, manPage } from '../support/help.mjs';
+import { judder, judderJson, record, sql } from '../support/judder.mjs';
+import { build, judderPath, program, root, tempFile } from '../support/paths.mjs';
+import { assertPinned, releaseData } from '../support/pinned.mjs';
+import { run } from '../support/processes.mjs';
+import { puppet } from '../support/puppet.mjs';
+import { fetchOnce, serve } from '../support/serving.mjs';
+
+const read = (...path) => readFileSync(join(root, ...path), 'utf8');
+const distinct = (names) => [...new Set(names)].sort();
+const sources = readdirSync(join(root, 'src'), { recursive: true })
+  .filter((path) => /\.[ch]$/.test(path))
+  .map((path) => read('src', path))
+  .join('');
+
+const varied = record([program('every_kind')]).trace;
+const bare = record(puppet('ticks=1')).trace;
+const leftOpen = tempFile('open.json');
+writeFileSync(
+  leftOpen,
+  JSON.stringify(
+    [
+      { ph: 'X', name: 'step', ts: 0, dur: 10 },
+      { ph: 'i', name: 'bookmark', ts: 5, s: 'g' },
+      { ph: 'B', name: 'open', ts: 10 },
+      { ph: 'X', name: 'step', ts: 20, dur: 10 },
+    ].map((event) => ({ ...event, pid: 1, tid: 1 })),
+  ),
+);
+const fenced = record([program('gpu'), 'fences', '0']).trace;
+const hitches = tempFile();
+assert.equal(run([program('staged_hitches'), hitches]).status, 0);
+const counters = () => ({ heap: 1e6 });
+const base = stageRuns({ counters });
+const builds = sides(base, stageRuns({ scales: [2, 2, 2, 2] }));
+
+/** For each shape of output, the command lines that between them fill all of its lists. */
+const outputs = {
+  info: [[varied], [leftOpen]],
+  report: [[varied, '--by=tree', '--per-thread', '--columns=extended', '--compensate']],
+  frames: [[varied]],
+  'frames --all': [[varied]],
+  explain: [[hitches], [leftOpen, '--frames-from=step', '--frame=0']],
+  registers: [[varied]],
+  'registers --series': [
+    ['simulate', varied],
+    ['contacts', varied],
+  ],
+  fences: [[fenced]],
+  locks: [[varied]],
+  compare: [builds],
+  check: [builds],
+  'sql --tables': [[]],
+};
+
+function pathsIn(value, path = '') {
+  if (Array.isArray(value)) return value.flatMap((item) => pathsIn(item, `${path}[]`));
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) => [
+    `${path}.${key}`,
+    ...pathsIn(inner, `${path}.${key}`),
+  ]);
+}
+
+const headerOf = (csv) => csv.slice(0, csv.indexOf('\n')).split(',');
+
+function outputLines() {
+  const printed = Object.entries(outputs).flatMap(([shape, lines]) =>
+    lines.flatMap((words) => {
+      const ask = (format) => judder([...shape.split(' '), ...words, format]).stdout;
+      return [
+        ...pathsIn(JSON.parse(ask('--json'))).map((path) => `json ${shape}: ${path}`),
+        ...headerOf(ask('--csv')).map((name) => `csv ${shape}: ${name}`),
+      ];
+    }),
+  );
+  const exported = headerOf(judder(['convert', varied, '-', '--format=csv']).stdout);
+  return [...printed, ...exported.map((name) => `csv convert: ${name}`)];
+}
+
+function commandLines() {
+  const kinds = judder(['report', varied, '--kind=?']).stderr.match(/(?<=there are ).*/)[0];
+  const help = run([join(build, 'examples/tick_server')], { input: '--help\nquit\n' }).stdout;
+  return [
+    ...listCommands().flatMap(({ name, flags }) => [
+      `command ${name}`,
+      ...flags.flatMap(({ flag, alias, value }) => [
+        ...(alias ? [`flag ${name} ${alias}`] : []),
+        ...(value?.split('|') ?? ['']).map((each) => `flag ${name} ${flag} ${each}`.trim()),
+      ]),
+    ]),
+    ...kinds.split(', ').map((kind) => `kind ${kind}`),
+    ...help.match(/(?<=^usage: \[report\].*^ {2})[\w-]+/gms).map((word) => `console ${word}`),
+  ];
+}
+
+/** What SQLite itself knows of, so that a table or a column that is meant to be private shows. */
+const sqlLines = () =>
+  sql(
+    varied,
+    `SELECT t.name AS owner, c.name, c.type, c.hidden,
+            row_number() OVER (PARTITION BY t.name, c.hidden ORDER BY c.cid) AS place
+     FROM sqlite_schema t, pragma_table_xinfo(t.name) c`,
+  ).map(({ owner, name, type, hidden, place }) =>
+    `sql ${owner} ${hidden ? 'argument' : 'column'} ${place}: ${name} ${type}`.trim(),
+  );
+
+const variables = distinct(readFileSync(manPage, 'utf8').match(/(?<=^\.BI? )JUDDER_[A-Z_]+/gm));
+
+/** No run gives them all, so they are taken from the manual's tables, and held against the code. */
+const diagnostics = distinct(
+  ['commands.md', 'import.md'].flatMap((page) =>
+    read('docs', page)
+      .match(/^\| Diagnostic \|.*?\n\n/ms)[0]
+      .match(/(?<=^\| (`\w+`, )*`)\w+/gm),
+  ),
+);
+
+async function routeLines() {
+  const { url, stop } = await serve(varied);
+  const reply = await fetchOnce(url);
+  await reply.text();
+  await stop();
+  return [`route GET / ${reply.status} ${reply.headers.get('content-type')}`];
+}
+
+const data = [...outputLines(), ...sqlLines()];
+
+test('the public names are those that were released', async () => {
+  const lines = [
+    ...commandLines(),
+    ...data,
+    ...variables.map((name) => `variable ${name}`),
+    ...diagnostics.map((kind) => `diagnostic ${kind}`),
+    ...(await routeLines()),
+  ];
+  assertPinned('surface.txt', distinct(lines));
+});
+
+test('keys and columns follow the naming rules', () => {
+  const names = distinct(data.map((line) => line.match(/: (?:\S*\.)?(\S+)/)[1]));
+  const isOdd = (name) =>
+    !/^[a-z][a-z\d_]*$/.test(name) || /^(is|has)_|_(s|ms|us|kb|mb)$/.test(name);
+  assert.deepEqual(names.filter(isOdd), []);
+});
+
+test('the man page has the variables that the code reads, and no others', () => {
+  assert.deepEqual(distinct(sources.match(/(?<=(\(|_VARIABLE )")JUDDER_[A-Z_]+(?=")/g)), variables);
+});
+
+test('the manual has the diagnostics that the code gives, and no others', () => {
+  const executable = readFileSync(judderPath);
+  assert.deepEqual(
+    diagnostics.filter((kind) => !executable.includes(`${kind}\0`)),
+    [],
+  );
+  const given = sources.match(
+    /(?<=(catalog_diagnose|import_warn)\([^,]*,\s*"|\[REPAIR_\w+\] = \{")\w+/g,
+  );
+  assert.deepEqual(
+    given.filter((kind) => !diagnostics.includes(kind)),
+    [],
+  );
+});
+
+test('the rules of the first release mean what they did', () => {
+  const rules = join(releaseData, '1.0/perf.rules');
+  const result = judderJson(['check', '--rules', rules, ...sides(base, stageRuns({ counters }))]);
+  assert.deepEqual(
+    result.rules.map(({ limit }) => limit),
+    [3, 2e7, 5e5, 2e7, 2e7, 1e9, 0, 0, 40, 6e10, 3.6e12, 5e6, 5e6, 2e6, -5, 4e6, 6e6].concat([
+      1e3,
+      2 ** 10,
+      2e6,
+      2 ** 21,
+      -1,
+      1e9,
+      2 ** 30,
+    ]),
+  );
+});
+
+test('a question with no answer is no error, and has the same keys', () => {
+  const lines = ['report --from=1h', 'frames', 'frames --all', 'fences', 'locks'];
+  for (const [command, ...flags] of lines.map((line) => line.split(' '))) {
+    const shapeIn = (trace) => [
+      Object.keys(judderJson([command, trace, ...flags])),
+      headerOf(judder([command, trace, ...flags, '--csv']).stdout),
+    ];
+    assert.deepEqual(shapeIn(bare), shapeIn(varied), command);
+  }
+});
