@@ -1,5 +1,6 @@
-// The bodies of the server's replies, made without any HTTP. docs/viewer.md gives their formats.
-// Each function appends to `out`, and those that can fail do so only for a fault of the request.
+// The bodies of the server's replies, made without any HTTP. docs/viewer-internals.md gives their
+// formats. Each function appends to `out`, and those that can fail do so only for a fault of the
+// request.
 #ifndef JUDDER_SERVER_REPLIES_H
 #define JUDDER_SERVER_REPLIES_H
 

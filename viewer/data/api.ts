@@ -1,11 +1,11 @@
-// The server's routes, as docs/viewer.md gives them. Relative paths carry the page's token.
+// The server's routes, as docs/viewer-internals.md gives them. Relative paths carry the token.
 
 import type { TimeRange } from '../lib/spaces';
 
 export interface Track {
   readonly id: number;
   readonly parent_id: number;
-  /** docs/viewer.md lists the kinds. */
+  /** src/store/model.c lists the kinds. */
   readonly kind: string;
   readonly name: string;
   readonly group_name: string;

@@ -1,4 +1,4 @@
-// What the routes of docs/panels.md answer.
+// What the routes of the panels answer, as docs/viewer-internals.md gives it.
 
 import type { Message } from './api';
 import type { Changes } from './changes';
