@@ -212,12 +212,13 @@ describe('CMake, with no Node and no pkg-config', () => {
       'adapters.cpp': ADAPTERS,
       'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)
         project(game ${language})
+        set(JUDDER_URL ${url})
         add_executable(game ${source})
         ${text}`,
     });
     sh(
       `git clone --quiet ${url} judder
-       cmake -B build -G Ninja -DJUDDER_URL=${url} --no-warn-unused-cli
+       cmake -B build -G Ninja
        cmake --build build`,
       { cwd, env: { ...bare, GIT_DIR: undefined, GIT_INDEX_FILE: undefined } },
     );
