@@ -4,7 +4,9 @@
 
 #include "base/os.h"
 
-#define MILLISECONDS INT64_C(1000000) // in nanoseconds
+// In nanoseconds.
+#define MILLISECONDS INT64_C(1000000)
+#define SECONDS INT64_C(1000000000)
 
 // The values are stored in segments.
 typedef enum {

@@ -1,8 +1,8 @@
 #include "ingest/gpu_records.h"
 
 // A time this far before the recording, or past the moment of its report, is of some other clock.
-#define FURTHEST_BEHIND (INT64_C(60) * 1000000000)
-#define FURTHEST_AHEAD (INT64_C(3600) * 1000000000)
+#define FURTHEST_BEHIND (60 * SECONDS)
+#define FURTHEST_AHEAD (3600 * SECONDS)
 
 enum { FIELD_QUEUE, FIELD_TIME, FIELD_END };
 

@@ -1,8 +1,8 @@
 #include "ingest/timebase.h"
 
 #include <math.h>
-#include <time.h>
 
+#include "base/waiting.h"
 #include "store/model.h"
 
 enum {
@@ -34,7 +34,7 @@ static void thin_knots(timebase *base) {
 static void add_knot(timebase *base) {
     knot last = ARRAY_LAST(base->knots), next;
     while ((next = take_knot(base)).ns - last.ns < KNOT_SPACING_NS)
-        nanosleep(&(struct timespec){0, KNOT_SPACING_NS - (next.ns - last.ns)}, NULL);
+        sleep_for(KNOT_SPACING_NS - (next.ns - last.ns));
     // Some machines restart their counter when they wake from sleep.
     if (next.ticks <= last.ticks) base->knots.count = 0;
     if (base->knots.count == KNOT_LIMIT) thin_knots(base);

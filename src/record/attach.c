@@ -9,8 +9,9 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/waiting.h"
 
 // For a program that has only just been started.
 enum { START_PATIENCE_NS = 1000000000, LOOK_INTERVAL_NS = 10000000 };
@@ -111,7 +112,7 @@ bool attach_start(attachment *to, uint32_t pid, jd_clock clock, bool needs_clien
     bool goes_on;
     while ((goes_on = find_doors(to, error)) && !to->doors.count && needs_client) {
         if (jd_monotonic_ns() - began > START_PATIENCE_NS) return explain_no_door(to, error);
-        nanosleep(&(struct timespec){0, LOOK_INTERVAL_NS}, NULL);
+        sleep_for(LOOK_INTERVAL_NS);
     }
     for (size_t i = 0; i < to->doors.count && goes_on; i++) {
         door *entrance = to->doors.items[i].entrance;

@@ -6,14 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "base/waiting.h"
 #include "record/clock_sources.h"
 
-#define SECOND INT64_C(1000000000)
 // For a driver to answer once the recording is over. Its thread is then left behind.
-#define PATIENCE (2 * SECOND)
+#define PATIENCE (2 * SECONDS)
 // A reading that is so overdue leaves a gap, since the clock may have done anything meanwhile.
-#define OVERDUE SECOND
+#define OVERDUE (1 * SECONDS)
 
 enum { WAITING_LIMIT = 1 << 16 }; // readings of one source
 
@@ -58,8 +57,7 @@ struct clock_sampler {
 
 // The lock must be held. Returns `*flag`.
 static bool wait_for(source_reader *reader, const bool *flag, int64_t deadline) {
-    struct timespec until = {deadline / SECOND, deadline % SECOND};
-    while (!*flag && pthread_cond_timedwait(&reader->changed, &reader->lock, &until) == 0) continue;
+    while (!*flag && wait_until(&reader->changed, &reader->lock, deadline)) continue;
     return *flag;
 }
 
@@ -113,12 +111,9 @@ static void start_thread(source_reader *reader) {
 static source_reader *start_reader(const clock_source *source, clock_options options) {
     source_reader *reader = jd_alloc(1, sizeof *reader);
     reader->source = source;
-    reader->period = SECOND * source->slowdown / (options.rate ? options.rate : CLOCK_RATE_DEFAULT);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&reader->changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    reader->period =
+        SECONDS * source->slowdown / (options.rate ? options.rate : CLOCK_RATE_DEFAULT);
+    init_timed_condition(&reader->changed);
     pthread_mutex_init(&reader->lock, NULL);
 
     if (options.why_off) jd_fail(&reader->found.remark, "%s", options.why_off);

@@ -10,8 +10,8 @@
 
 #include "base/units.h"
 
-#define PING_INTERVAL INT64_C(250000000)
-#define HELLO_PATIENCE INT64_C(10000000000)
+#define PING_INTERVAL (250 * MILLISECONDS)
+#define HELLO_PATIENCE (10 * SECONDS)
 
 enum {
     FIRST_PINGS = 8,

@@ -17,9 +17,9 @@
 // With a pass and a nap on top, this keeps the file less than 250 ms behind the program.
 #define FLUSH_INTERVAL (150 * MILLISECONDS)
 // For the program to act on Ctrl-C.
-#define EXIT_GRACE (5000 * MILLISECONDS)
+#define EXIT_GRACE (5 * SECONDS)
 // For a program that a wrapper has put in the background to arrive.
-#define ARRIVAL_GRACE (1000 * MILLISECONDS)
+#define ARRIVAL_GRACE (1 * SECONDS)
 
 enum {
     NAP_MS = 1,

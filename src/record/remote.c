@@ -13,7 +13,7 @@
 
 // The trace starts with the earliest of the programs that come in this long after the first. Those
 // that were started before the recorder try ten times a second.
-#define GATHERING INT64_C(400000000)
+#define GATHERING (400 * MILLISECONDS)
 
 enum { CONNECTION_LIMIT = 1024, STRANGER_LIMIT = 64 };
 

@@ -6,9 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
-#include <time.h>
 
-#include "base/clock.h"
+#include "base/waiting.h"
 #include "server/parameters.h"
 #include "server/routes.h"
 #include "server/settings.h"
@@ -132,7 +131,7 @@ static bool catch_up(route_call *call) {
         if (!facts.is_growing || facts.edition != known || call->owner->stopping ||
             jd_monotonic_ns() >= deadline)
             return true;
-        nanosleep(&(struct timespec){0, LOOK_EVERY_NS}, NULL);
+        sleep_for(LOOK_EVERY_NS);
     }
 }
 

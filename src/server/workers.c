@@ -4,13 +4,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/waiting.h"
 
 // More than one even on a single processor, so that a slow query does not hold up the others.
 enum { FEWEST_WORKERS = 4, MOST_WORKERS = 16 };
 // Most jobs are over sooner, and are never asked whether they are abandoned.
-enum { ASK_EVERY_NS = 20000000, NS_PER_SECOND = 1000000000 };
+#define ASK_EVERY (20 * MILLISECONDS)
 
 // It lives on the stack of the thread that waits.
 typedef struct ticket {
@@ -63,11 +64,7 @@ static void keep_freed_memory(void) {
 worker_pool *workers_start(jd_error *error) {
     keep_freed_memory();
     worker_pool *pool = jd_alloc(1, sizeof *pool);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&pool->job_done, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    init_timed_condition(&pool->job_done);
     pthread_cond_init(&pool->job_queued, NULL);
     pthread_mutex_init(&pool->lock, NULL);
 
@@ -83,13 +80,6 @@ worker_pool *workers_start(jd_error *error) {
     return pool;
 }
 
-static struct timespec next_asking(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    long ns = now.tv_nsec + ASK_EVERY_NS;
-    return (struct timespec){now.tv_sec + ns / NS_PER_SECOND, ns % NS_PER_SECOND};
-}
-
 bool workers_run(worker_pool *pool, job work) {
     ticket own = {.work = work};
     pthread_mutex_lock(&pool->lock);
@@ -98,11 +88,11 @@ bool workers_run(worker_pool *pool, job work) {
     *end = &own;
     pthread_cond_signal(&pool->job_queued);
 
-    for (struct timespec deadline = next_asking(); !own.done;) {
-        if (pthread_cond_timedwait(&pool->job_done, &pool->lock, &deadline) == 0) continue;
+    for (int64_t deadline = jd_monotonic_ns() + ASK_EVERY; !own.done;) {
+        if (wait_until(&pool->job_done, &pool->lock, deadline)) continue;
         pthread_mutex_unlock(&pool->lock);
         if (work.is_abandoned(work.context)) own.abandoned = true;
-        deadline = next_asking();
+        deadline = jd_monotonic_ns() + ASK_EVERY;
         pthread_mutex_lock(&pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);

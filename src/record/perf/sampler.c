@@ -1,9 +1,8 @@
 #include "record/perf/sampler.h"
 
 #include <stdio.h>
-#include <time.h>
 
-#include "base/clock.h"
+#include "base/waiting.h"
 #include "ingest/flame_chart.h"
 #include "record/perf/running.h"
 #include "record/perf/stacks.h"
@@ -280,7 +279,7 @@ static void take_event(void *context, const kernel_event *event) {
 sampler *sampler_create(sampler_options options) {
     sampler *self = jd_alloc(1, sizeof *self);
     self->options = options;
-    self->period = options.rate ? 1000000000 / options.rate : 0;
+    self->period = options.rate ? SECONDS / options.rate : 0;
     if (options.rate || !options.no_switches) self->rings = rings_create(self->period);
     return self;
 }
@@ -359,7 +358,7 @@ void sampler_read(sampler *self, int64_t until) {
 sampler_result sampler_finish(sampler *self) {
     int64_t now = jd_monotonic_ns();
     while (!read_events(self, now))
-        if (self->awaits_module) nanosleep(&(struct timespec){.tv_nsec = MODULE_NAP_NS}, NULL);
+        if (self->awaits_module) sleep_for(MODULE_NAP_NS);
     while (self->threads.count) remove_thread(self, self->threads.items[0], now - self->origin);
     sampler_result result = {self->stacks.samples, self->warning};
     stacks_finish(&self->stacks, &result.warning);
