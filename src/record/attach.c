@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/waiting.h"
+#include "record/mappings.h"
 
 // For a program that has only just been started.
 enum { START_PATIENCE_NS = 1000000000, LOOK_INTERVAL_NS = 10000000 };
@@ -81,17 +82,15 @@ static bool find_doors(attachment *to, jd_error *error) {
 }
 
 static bool explain_no_door(const attachment *to, jd_error *error) {
-    char path[32], line[512];
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/maps", to->pid);
-    FILE *maps = fopen(path, "re");
+    mapping_array all = read_mappings(to->pid);
     const char *why = "is not linked with libjudder; if it is a wrapper, give the program's own id";
-    while (maps && fgets(line, sizeof line, maps)) {
-        if (strstr(line, "/memfd:judder "))
+    for (size_t i = 0; i < all.count; i++) {
+        if (strstr(all.items[i].path, "/memfd:judder "))
             why = "was started by 'judder record', and has no other reader";
-        if (strstr(line, "/memfd:" DOOR_NAME " "))
+        if (strstr(all.items[i].path, "/memfd:" DOOR_NAME " "))
             why = "has closed the descriptor through which a recorder attaches";
     }
-    if (maps) fclose(maps);
+    mappings_free(&all);
     return jd_fail(error, "process %" PRIu32 " %s", to->pid, why);
 }
 

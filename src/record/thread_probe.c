@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/os.h"
+
 static void read_name(uint32_t pid, uint32_t tid, char name[PROBED_NAME_SIZE]) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%" PRIu32 "/task/%" PRIu32 "/comm", pid, tid);
-    FILE *file = fopen(path, "re");
-    size_t size = file ? fread(name, 1, PROBED_NAME_SIZE - 1, file) : 0;
+    size_t size = jd_read_small_file(path, name, PROBED_NAME_SIZE);
     name[size ? size - 1 : 0] = 0; // a newline
-    if (file) fclose(file);
 }
 
 void probe_thread_name(thread_probe *probe, uint32_t tid, char name[PROBED_NAME_SIZE]) {
@@ -22,36 +22,15 @@ void probe_thread_name(thread_probe *probe, uint32_t tid, char name[PROBED_NAME_
     if (is_inherited || !probe->process_name[0]) name[0] = 0;
 }
 
-static void read_mappings(thread_probe *probe) {
-    char path[64], *line = NULL;
-    size_t room = 0;
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/maps", probe->pid);
-    FILE *file = fopen(path, "re");
-    while (file && getline(&line, &room, file) > 0) {
-        char *dash;
-        uint64_t start = strtoull(line, &dash, 16);
-        if (*dash == '-')
-            ARRAY_PUSH(probe->mappings, (address_range){start, strtoull(dash + 1, NULL, 16)});
-    }
-    free(line);
-    if (file) fclose(file);
-    probe->has_read_mappings = true;
-}
-
-static int locate(const void *address, const void *mapping) {
-    const address_range *range = mapping;
-    return *(const uint64_t *)address < range->start ? -1
-                                                     : *(const uint64_t *)address >= range->end;
-}
-
 uint32_t probe_stack_kib(thread_probe *probe, uint64_t address) {
     if (!address) return 0;
-    if (!probe->has_read_mappings) read_mappings(probe);
-    const address_range *found =
-        probe->mappings.count
-            ? bsearch(&address, probe->mappings.items, probe->mappings.count, sizeof *found, locate)
-            : NULL;
-    return found ? (uint32_t)LESSER((found->end - found->start) >> 10, UINT32_MAX) : 0;
+    if (!probe->has_read_mappings) probe->mappings = read_mappings(probe->pid);
+    probe->has_read_mappings = true;
+    const mapping *all = probe->mappings.items;
+    size_t at;
+    BISECT(at, probe->mappings.count, all[at].end <= address);
+    if (at == probe->mappings.count || all[at].start > address) return 0;
+    return (uint32_t)LESSER((all[at].end - all[at].start) >> 10, UINT32_MAX);
 }
 
-void probe_end(thread_probe *probe) { ARRAY_FREE(probe->mappings); }
+void probe_end(thread_probe *probe) { mappings_free(&probe->mappings); }

@@ -5,13 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/memory.h"
+#include "record/mappings.h"
 
 enum { PROBED_NAME_SIZE = 17 };
-
-typedef struct {
-    uint64_t start, end;
-} address_range;
 
 // Set the first two fields and zero the rest. It keeps what it has read until probe_end().
 typedef struct {
@@ -19,7 +15,7 @@ typedef struct {
     const char *program;
     char process_name[PROBED_NAME_SIZE];
     bool has_read_mappings;
-    ARRAY(address_range) mappings;
+    mapping_array mappings;
 } thread_probe;
 
 // Empty if it is just the process's name.

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
+#include "base/os.h"
 
 #ifdef __x86_64__
 #include <asm/perf_regs.h>
@@ -151,11 +151,9 @@ int rings_watch(kernel_rings *rings, uint32_t tid) {
 uint32_t rings_processors(const kernel_rings *rings) { return (uint32_t)rings->by_cpu.count; }
 
 static long read_paranoia(void) {
-    char text[16] = "";
-    FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-    bool was_read = file && fgets(text, sizeof text, file);
-    if (file) fclose(file);
-    return was_read ? strtol(text, NULL, 10) : 0;
+    char text[16];
+    jd_read_small_file("/proc/sys/kernel/perf_event_paranoid", text, sizeof text);
+    return strtol(text, NULL, 10);
 }
 
 void rings_explain_refusal(int failure, jd_error *reason) {

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
-#include "base/memory.h"
+#include "record/mappings.h"
 
 typedef struct {
     kernel_rings *rings;
@@ -28,10 +28,7 @@ static void tell(const survey *process, kernel_event event) {
 static void tell_of_thread(const survey *process, uint32_t tid, kernel_event_kind naming) {
     char path[64], line[128];
     snprintf(path, sizeof path, "/proc/%" PRIu32 "/task/%" PRIu32 "/stat", process->pid, tid);
-    FILE *file = fopen(path, "re");
-    if (!file) return;
-    line[fread(line, 1, sizeof line - 1, file)] = 0;
-    fclose(file);
+    jd_read_small_file(path, line, sizeof line);
     char *name = strchr(line, '('), *end = strrchr(line, ')');
     if (!name || !end || !end[1]) return;
     *end = 0;
@@ -58,25 +55,15 @@ static int watch_new_threads(survey *process) {
     return failure;
 }
 
-// A line reads "START-END PERMISSIONS OFFSET DEVICE INODE PATH".
 void tell_of_code(uint32_t pid, int64_t time, kernel_event_taker *take, void *context) {
-    char path[64], *line = NULL;
-    size_t room = 0;
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/maps", pid);
-    FILE *file = fopen(path, "re");
-    while (file && getline(&line, &room, file) > 0) {
-        kernel_event event = {KERNEL_MAP, time, pid, .tid = pid};
-        char *at;
-        event.code.start = strtoull(line, &at, 16);
-        event.code.end = strtoull(at + 1, &at, 16);
-        if (strlen(at) < 6 || at[3] != 'x') continue;
-        event.code.offset = strtoull(at + 5, &at, 16);
-        at[strcspn(at, "\n")] = 0;
-        event.name = at + strcspn(at, "/[");
-        take(context, &event);
+    mapping_array all = read_mappings(pid);
+    for (size_t i = 0; i < all.count; i++) {
+        const mapping *each = &all.items[i];
+        if (each->is_code)
+            take(context, &(kernel_event){KERNEL_MAP, time, pid, pid, each->path,
+                                          .code = {each->start, each->end, each->offset}});
     }
-    free(line);
-    if (file) fclose(file);
+    mappings_free(&all);
 }
 
 int watch_running_process(kernel_rings *rings, uint32_t pid, kernel_event_taker *take,
