@@ -35,43 +35,6 @@ static inline void jd_put_signed(jd_buffer *out, int64_t value) {
     jd_put_varint(out, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
 }
 
-// Reads untrusted bytes. A read that fails gives 0 and sets `failed`, which stays set, so that a
-// decoder can check once at its end.
-typedef struct {
-    const uint8_t *at, *end;
-    bool failed;
-} jd_reader;
-
-static inline jd_reader jd_read(const void *data, size_t size) {
-    const uint8_t *start = size ? data : "";
-    return (jd_reader){start, start + size, false};
-}
-
-static inline size_t jd_left(const jd_reader *in) { return (size_t)(in->end - in->at); }
-
-static inline uint64_t jd_refuse(jd_reader *in) {
-    in->at = in->end;
-    in->failed = true;
-    return 0;
-}
-
-static inline uint64_t jd_get_varint(jd_reader *in) {
-    // Lengths of one and two bytes are the rule and alternate at random, so take them unbranched.
-    if (LIKELY(jd_left(in) >= 2 && (in->at[0] & in->at[1]) < 0x80)) {
-        uint64_t first = in->at[0], more = first >> 7;
-        uint64_t short_value = (first & 0x7f) | ((uint64_t)in->at[1] << 7 & (0 - more));
-        in->at += 1 + more;
-        return short_value;
-    }
-    uint64_t value = 0;
-    for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
-        uint8_t byte = *in->at++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80) return value;
-    }
-    return jd_refuse(in);
-}
-
 // A varint that may not exceed `most`.
 static inline uint64_t jd_get_upto(jd_reader *in, uint64_t most) {
     uint64_t value = jd_get_varint(in);

@@ -85,16 +85,13 @@ static void greet(recorder_link *link) {
 // Returns false if the link is to be given up.
 static bool take_packet(recorder_link *link, const packet *message) {
     uint8_t pong[PACKET_HEAD_BYTES + 2 * JD_VARINT_MAX];
-    uint64_t field = 0;
-    const uint8_t *at = message->payload, *end = at + message->size;
-    for (int shift = 0; at < end && shift < 64; shift += 7) {
-        field |= (uint64_t)(*at & 0x7f) << shift;
-        if (*at++ < 0x80) break;
-    }
+    jd_reader in = jd_read(message->payload, message->size);
+    uint64_t field = jd_get_varint(&in);
     if (message->type == PACKET_WELCOME) link->state = LINK_OPEN;
     if (message->type == PACKET_REFUSAL) {
-        if (!link->was_refused && field <= (uint64_t)(end - at))
-            jd_warn("the recorder at %s says: %.*s", link->address, (int)field, (const char *)at);
+        if (!link->was_refused && field <= jd_left(&in))
+            jd_warn("the recorder at %s says: %.*s", link->address, (int)field,
+                    (const char *)in.at);
         link->was_refused = true;
         return false;
     }
