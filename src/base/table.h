@@ -56,6 +56,12 @@ static inline table_cell jd_number_cell(cell_type type, uint64_t value) {
     return (table_cell){type, .integer = (int64_t)value};
 }
 
+// The `cell` of a table of one row, whose context is an array of its cells.
+static inline table_cell jd_cell_in_row(void *cells, size_t row, size_t column) {
+    (void)row;
+    return ((const table_cell *)cells)[column];
+}
+
 // Zero means no limit.
 typedef struct {
     size_t width;       // of a line. The widest columns of text are cut to fit it.

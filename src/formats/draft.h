@@ -107,6 +107,9 @@ draft_track *draft_track_at(draft *self, uint32_t track);
 // By an id as a file spells it: a number, of any width, or a label.
 uint32_t draft_process_of(draft *self, text_view pid);
 uint32_t draft_thread(draft *self, uint32_t process, text_view tid);
+// The same by numbers.
+uint32_t draft_process_with_id(draft *self, int64_t pid);
+uint32_t draft_thread_with_ids(draft *self, int64_t pid, int64_t tid);
 // The track of that kind and name, of a process or else under a parent.
 uint32_t draft_named_track(draft *self, catalog_track facts);
 // The track for async zones of this name. Past a thousand names, they go by their category.

@@ -85,6 +85,16 @@ uint32_t draft_thread(draft *self, uint32_t process, text_view tid) {
     return track;
 }
 
+uint32_t draft_process_with_id(draft *self, int64_t pid) {
+    char digits[ID_TEXT_SIZE];
+    return draft_process_of(self, id_text(digits, pid));
+}
+
+uint32_t draft_thread_with_ids(draft *self, int64_t pid, int64_t tid) {
+    char digits[ID_TEXT_SIZE];
+    return draft_thread(self, draft_process_with_id(self, pid), id_text(digits, tid));
+}
+
 static uint64_t key_of(const catalog_track *facts) {
     uint32_t fields[] = {facts->kind, facts->process, facts->parent,
                          facts->name, facts->group,   facts->label};

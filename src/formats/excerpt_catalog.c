@@ -22,10 +22,7 @@ uint32_t copy_site(catalog_copier *self, uint32_t id) {
 
 // A thread's start or exit outside the range is not known to the excerpt.
 static void move_moment(int64_t time, time_range range, uint32_t *high, uint32_t *low) {
-    uint64_t stored =
-        time >= range.from && time <= range.to ? (uint64_t)(time - range.from) + 1 : 0;
-    *high = (uint32_t)(stored >> 32);
-    *low = (uint32_t)stored;
+    catalog_store_time(time >= range.from && time <= range.to ? time - range.from : -1, high, low);
 }
 
 static void copy_track(catalog_copier *self, uint32_t id, time_range range) {

@@ -83,11 +83,6 @@ static zone_row row_of(const catalog *all, const trace_zone *zone) {
     }};
 }
 
-static table_cell cell_of(void *context, size_t row, size_t column) {
-    (void)row;
-    return ((const zone_row *)context)->cells[column];
-}
-
 bool export_csv(const export_job *job, jd_error *error) {
     trace *file = job->asking->file;
     uint64_t done = 0, total = 0;
@@ -96,7 +91,7 @@ bool export_csv(const export_job *job, jd_error *error) {
             total += trace_extent(file, job->tracks->items[i])->count;
 
     zone_row row;
-    table zones = {columns, COUNT_OF(columns), 1, cell_of, &row};
+    table zones = {columns, COUNT_OF(columns), 1, jd_cell_in_row, row.cells};
     jd_printer out = {.on_line = destination_line, .context = job->out};
     jd_table_csv_header(&out, &zones);
     zone_cursor cursor;

@@ -54,17 +54,11 @@ void kernel_describe_thread(kernel *self, kernel_task described, uint32_t pid) {
             draft_name(self->into, described.name);
 }
 
-static uint32_t process_with(kernel *self, uint32_t pid) {
-    char digits[ID_TEXT_SIZE];
-    return draft_process_of(self->into, id_text(digits, pid));
-}
-
 static void join_process(kernel *self, const task *each) {
     draft *into = self->into;
     catalog_track own = draft_track_at(into, each->track)->facts;
-    char digits[ID_TEXT_SIZE];
-    uint32_t process = process_with(self, each->pid ? each->pid : own.tid);
-    uint32_t thread = draft_thread(into, process, id_text(digits, own.tid));
+    uint32_t pid = each->pid ? each->pid : own.tid, process = draft_process_with_id(into, pid);
+    uint32_t thread = draft_thread_with_ids(into, pid, own.tid);
     draft_track_at(into, each->track)->same_as = thread;
     if (!draft_track_at(into, thread)->facts.name)
         draft_track_at(into, thread)->facts.name = own.name;
@@ -161,11 +155,13 @@ void kernel_take_mark(kernel *self, kernel_moment at, text_view mark) {
                          .id = hash_both(KEY_TASK, at.tid),
                          .name = before_level(rest)};
     switch (kind) {
-    case 'C': take_counter(self, event, process_with(self, (uint32_t)pid)); return;
+    case 'C': take_counter(self, event, draft_process_with_id(self->into, (uint32_t)pid)); return;
     case 'S':
     case 'F':
     case 'G':
-    case 'H': take_async(self, kind, event, process_with(self, (uint32_t)pid)); return;
+    case 'H':
+        take_async(self, kind, event, draft_process_with_id(self->into, (uint32_t)pid));
+        return;
     case 'B': event.type = DRAFT_BEGIN; break;
     case 'E':
         event.type = DRAFT_END;

@@ -91,7 +91,8 @@ static uint32_t legacy_thread(perfetto_reader *self, const Perfetto__Legacy *leg
     if (!legacy->has_pid && !legacy->has_tid) return own->same_as ? own->same_as : track;
     int64_t pid = legacy->has_pid ? legacy->pid
                                   : (int64_t)draft_process_at(self->into, own->facts.process)->pid;
-    return thread_with_ids(self, pid, legacy->has_tid && legacy->tid != -1 ? legacy->tid : pid);
+    return draft_thread_with_ids(self->into, pid,
+                                 legacy->has_tid && legacy->tid != -1 ? legacy->tid : pid);
 }
 
 static void take_legacy(perfetto_reader *self, const Perfetto__Legacy *legacy,

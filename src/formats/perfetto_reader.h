@@ -120,7 +120,7 @@ bool to_trace_time(perfetto_reader *self, uint32_t clock, uint64_t time, int64_t
 uint32_t track_of_uuid(perfetto_reader *self, uint64_t uuid);
 // Valid until another track is added.
 track_notes *notes_of(perfetto_reader *self, uint32_t track);
-uint32_t thread_with_ids(perfetto_reader *self, int64_t pid, int64_t tid);
+
 void take_descriptors(perfetto_reader *self, sequence *from, const Perfetto__Packet *packet,
                       const Perfetto__Extras *extras);
 // Settles where each track belongs, once all descriptors are in.

@@ -18,16 +18,6 @@ uint32_t track_of_uuid(perfetto_reader *self, uint64_t uuid) {
     return track;
 }
 
-static uint32_t process_with_id(perfetto_reader *self, int64_t pid) {
-    char digits[ID_TEXT_SIZE];
-    return draft_process_of(self->into, id_text(digits, pid));
-}
-
-uint32_t thread_with_ids(perfetto_reader *self, int64_t pid, int64_t tid) {
-    char digits[ID_TEXT_SIZE];
-    return draft_thread(self->into, process_with_id(self, pid), id_text(digits, tid));
-}
-
 static void set_name(perfetto_reader *self, uint32_t *name, ProtobufCBinaryData text) {
     if (text.len) *name = draft_name(self->into, text_of_field(text));
 }
@@ -35,7 +25,7 @@ static void set_name(perfetto_reader *self, uint32_t *name, ProtobufCBinaryData 
 // ---- Descriptors
 
 static uint32_t describe_process(perfetto_reader *self, const Perfetto__Process *described) {
-    uint32_t number = process_with_id(self, described->pid);
+    uint32_t number = draft_process_with_id(self->into, described->pid);
     draft_process *process = draft_process_at(self->into, number);
     if (described->n_command_line && !process->name)
         set_name(self, &process->name, described->command_line[0]);
@@ -46,7 +36,7 @@ static uint32_t describe_process(perfetto_reader *self, const Perfetto__Process 
 }
 
 static uint32_t describe_thread(perfetto_reader *self, const Perfetto__Thread *described) {
-    uint32_t number = thread_with_ids(self, described->pid, described->tid);
+    uint32_t number = draft_thread_with_ids(self->into, described->pid, described->tid);
     draft_track *thread = draft_track_at(self->into, number);
     set_name(self, &thread->facts.name, described->name);
     if (described->has_rank) thread->rank = described->rank;

@@ -86,11 +86,6 @@ static side_track *track_of(source_stream *stream) {
     return stream->flags & STREAM_INTERRUPTS ? &thread->interrupts : &thread->own;
 }
 
-static void split_time(int64_t time, uint32_t *high, uint32_t *low) {
-    *high = (uint32_t)((uint64_t)(time + 1) >> 32);
-    *low = (uint32_t)(time + 1);
-}
-
 // A thread's first stream tells how it started. Any stream shows that it has not exited after all.
 static void note_start(source *from, uint32_t track, const stream_facts *opened) {
     catalog_track entry = *catalog_get_track(from->catalog, track);
@@ -99,7 +94,8 @@ static void note_start(source *from, uint32_t track, const stream_facts *opened)
         if (entry.tid)
             thread_roll_enter(&from->catalog->threads, from->facts.process.pid, entry.tid, track,
                               LISTED_BY_CLIENT);
-        split_time(timebase_ns(from->time, opened->opened_at), &entry.start_high, &entry.start_low);
+        catalog_store_time(timebase_ns(from->time, opened->opened_at), &entry.start_high,
+                           &entry.start_low);
         entry.cpu = opened->cpu >= 0 ? (uint32_t)opened->cpu + 1 : 0;
         entry.nice = (uint32_t)GREATER(opened->nice + NICE_BIAS, 0);
         entry.realtime_priority = opened->realtime_priority;
@@ -190,7 +186,7 @@ void source_close_stream(source_stream *stream, const stream_ending *ending) {
     if (ending->has_exited && speaks_for_thread(stream)) {
         catalog_track entry = *catalog_get_track(from->catalog, stream->track);
         int64_t exit = timebase_ns(from->time, ticks);
-        split_time(GREATER(exit, stream->last), &entry.exit_high, &entry.exit_low);
+        catalog_store_time(GREATER(exit, stream->last), &entry.exit_high, &entry.exit_low);
         catalog_set_track(from->catalog, stream->track, entry);
     }
     track_of(stream)->last = stream->last;

@@ -88,6 +88,11 @@ thread_facts catalog_thread_facts(const catalog_track *track) {
     };
 }
 
+void catalog_store_time(int64_t time, uint32_t *high, uint32_t *low) {
+    *high = (uint32_t)((uint64_t)(time + 1) >> 32);
+    *low = (uint32_t)(time + 1);
+}
+
 const char *catalog_thread_label(const catalog *all, uint32_t track, char room[THREAD_LABEL_SIZE]) {
     const catalog_track *thread = catalog_get_track(all, track);
     if (thread->name) return catalog_string(all, thread->name);

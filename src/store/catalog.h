@@ -150,6 +150,8 @@ typedef struct {
 enum { NICE_BIAS = 21 };
 
 thread_facts catalog_thread_facts(const catalog_track *track);
+// Sets the two fields of a thread's start or exit. A time of -1 is not known.
+void catalog_store_time(int64_t time, uint32_t *high, uint32_t *low);
 
 static inline uint64_t diagnostic_count(const catalog_diagnostic *entry) {
     return jd_pair(entry->count_high, entry->count_low);

@@ -152,14 +152,9 @@ static const table_column cause_columns[] = {
     {"number", NULL}, {"dur_ns", NULL},    {"typical_ns", NULL}, {"group", NULL},
     {"path", NULL},   {"excess_ns", NULL}, {"kind", NULL},       {"text", NULL}};
 
-static table_cell cell_of_row(void *cells, size_t row, size_t column) {
-    (void)row;
-    return ((const table_cell *)cells)[column];
-}
-
 static void print_csv(page *sheet, const explanations *found) {
     jd_table_csv_header(sheet->out,
-                        &(table){cause_columns, COUNT_OF(cause_columns), 0, cell_of_row, NULL});
+                        &(table){cause_columns, COUNT_OF(cause_columns), 0, jd_cell_in_row, NULL});
     for (size_t i = 0; i < found->answers.count; i++) {
         const explanation *answer = &found->answers.items[i];
         for (size_t k = 0; k < answer->causes.count; k++) {
@@ -182,8 +177,8 @@ static void print_csv(page *sheet, const explanations *found) {
                 jd_text_cell(text_of(&sheet->text)),
             };
             jd_table_csv_row(
-                sheet->out, &(table){cause_columns, COUNT_OF(cause_columns), 1, cell_of_row, cells},
-                0);
+                sheet->out,
+                &(table){cause_columns, COUNT_OF(cause_columns), 1, jd_cell_in_row, cells}, 0);
             free(names);
         }
     }
