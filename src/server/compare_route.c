@@ -1,7 +1,7 @@
-#include "server/compare_route.h"
-
+// The page's comparison of two traces.
 #include "analysis/frames.h"
 #include "compare/print.h"
+#include "server/answers.h"
 #include "server/json.h"
 #include "server/panel_replies.h"
 #include "server/parameters.h"

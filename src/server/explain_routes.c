@@ -1,25 +1,17 @@
-#include "server/explain_routes.h"
-
+// The routes that find hitches and explain them.
 #include <inttypes.h>
 
 #include "analysis/explain/explain.h"
+#include "server/answers.h"
 #include "server/json.h"
 #include "server/parameters.h"
 
 enum { HITCHES_LISTED = 50 };
 
-static bool get_frame_set(query *asking, const char *parameters, uint32_t *set, jd_error *error) {
-    int64_t track;
-    if (!get_number(parameters, "track", 1, TRACK_LIMIT, &track, error)) return false;
-    *set = (uint32_t)track;
-    return catalog_get_track(trace_catalog(asking->file), *set)->kind == TRACK_FRAMES ||
-           jd_fail(error, "there is no track %u that holds frames", *set);
-}
-
 bool answer_explain(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
     uint32_t set;
     int64_t number = -1;
-    if (!get_frame_set(asking, parameters, &set, error) ||
+    if (!get_frame_set(parameters, "track", trace_catalog(asking->file), &set, error) ||
         (has_parameter(parameters, "number") &&
          !get_number(parameters, "number", 0, TIME_LIMIT - 1, &number, error)))
         return false;
@@ -37,7 +29,7 @@ bool answer_hitch(query *asking, const char *parameters, jd_buffer *body, jd_err
     uint32_t set;
     int64_t time;
     bool goes_back = has_parameter(parameters, "before");
-    if (!get_frame_set(asking, parameters, &set, error) ||
+    if (!get_frame_set(parameters, "track", trace_catalog(asking->file), &set, error) ||
         !get_number(parameters, goes_back ? "before" : "from", 0, TIME_LIMIT, &time, error))
         return false;
     rated_frames hitches = find_hitches(asking, set, ALL_TIME).hitches;

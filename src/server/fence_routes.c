@@ -1,8 +1,8 @@
-#include "server/fence_routes.h"
-
+// The marks and arrows of fences.
 #include <inttypes.h>
 
 #include "analysis/fence_views.h"
+#include "server/answers.h"
 #include "server/json.h"
 #include "server/parameters.h"
 
@@ -50,14 +50,14 @@ static void print_end(jd_printer *json, const fence_event *event, const trace_zo
 }
 
 bool answer_arrows(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
-    int64_t track, duration;
+    int64_t duration;
     trace_zone zone = {0};
-    if (!get_number(parameters, "track", 1, TRACK_LIMIT, &track, error) ||
+    if (!get_track(parameters, "track", &zone.track, error) ||
         !get_number(parameters, "from", 0, TIME_LIMIT - 1, &zone.start, error) ||
         !get_number(parameters, "dur", 0, TIME_LIMIT - 1, &duration, error) ||
         !get_optional_number(parameters, "depth", DEPTH_LIMIT - 1, &zone.depth, error))
         return false;
-    zone.track = (uint32_t)track;
+
     zone.end = zone.start + duration;
     fence_arrows arrows = {0};
     uint64_t count = list_fence_arrows(asking, &zone, &arrows);

@@ -1,9 +1,9 @@
-#include "server/panel_routes.h"
-
+// The parameters of the panels.
 #include <string.h>
 
 #include "analysis/frames.h"
 #include "base/units.h"
+#include "server/answers.h"
 #include "server/panel_replies.h"
 #include "server/parameters.h"
 
@@ -33,9 +33,8 @@ static bool mark_listed(char *list, bool *is_listed, uint32_t track_end, jd_erro
 // The caller frees the tracks, even after a failure.
 static bool get_scope(const query *asking, const char *parameters, track_test *suits,
                       track_test *by_default, panel_scope *scope, jd_error *error) {
-    *scope = (panel_scope){.range = {0, TIME_LIMIT}};
-    bool has_range = has_parameter(parameters, "from") || has_parameter(parameters, "to");
-    if (has_range && !get_window(parameters, &scope->range, error)) return false;
+    *scope = (panel_scope){0};
+    if (!get_optional_window(parameters, &scope->range, error)) return false;
 
     const catalog *all = trace_catalog(asking->file);
     uint32_t end = GREATER(catalog_end(all, TABLE_TRACKS), 1);
@@ -61,15 +60,11 @@ static site_set get_sites(const query *asking, const char *parameters) {
     return sites;
 }
 
-static bool get_frame_set(const query *asking, const char *parameters, uint32_t *set,
-                          jd_error *error) {
-    int64_t id = find_frame_set(asking->file, NULL);
-    *set = (uint32_t)id;
-    if (!has_parameter(parameters, "frame_track")) return true;
-    if (!get_number(parameters, "frame_track", 1, TRACK_LIMIT, &id, error)) return false;
-    *set = (uint32_t)id;
-    return catalog_get_track(trace_catalog(asking->file), *set)->kind == TRACK_FRAMES ||
-           jd_fail(error, "there is no track %u that holds frames", *set);
+static bool get_frames(const query *asking, const char *parameters, uint32_t *set,
+                       jd_error *error) {
+    *set = find_frame_set(asking->file, NULL);
+    return !has_parameter(parameters, "frame_track") ||
+           get_frame_set(parameters, "frame_track", trace_catalog(asking->file), set, error);
 }
 
 // ---- Timers
@@ -125,7 +120,7 @@ bool answer_registers(query *asking, const char *parameters, jd_buffer *body, jd
     panel_scope scope;
     uint32_t frame_set;
     bool is_valid = get_scope(asking, parameters, is_thread, is_thread, &scope, error) &&
-                    get_frame_set(asking, parameters, &frame_set, error);
+                    get_frames(asking, parameters, &frame_set, error);
     if (is_valid) reply_registers(asking, &scope, frame_set, body);
     ARRAY_FREE(scope.tracks);
     return is_valid;
@@ -133,26 +128,27 @@ bool answer_registers(query *asking, const char *parameters, jd_buffer *body, jd
 
 bool answer_series(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
     series_request request = {0};
-    int64_t id, first, count, width, site;
-    if (!get_number(parameters, "track", 1, TRACK_LIMIT, &id, error) ||
+    uint32_t id;
+    int64_t first, count, width, site;
+    if (!get_track(parameters, "track", &id, error) ||
         !get_number(parameters, "frame", 0, TIME_LIMIT, &first, error) ||
         !get_number(parameters, "frames", 1, TIME_LIMIT, &count, error) ||
         !get_number(parameters, "width", 1, SERIES_WIDTH_LIMIT, &width, error) ||
-        !get_frame_set(asking, parameters, &request.frame_set, error))
+        !get_frames(asking, parameters, &request.frame_set, error))
         return false;
     request.numbers = (time_range){first, first + count};
     request.width = (uint32_t)width;
 
     const catalog *all = trace_catalog(asking->file);
-    const catalog_track *track = catalog_get_track(all, (uint32_t)id);
+    const catalog_track *track = catalog_get_track(all, id);
     if (track->kind == TRACK_VALUES) {
-        reply_value_series(asking, (uint32_t)id, request, body);
+        reply_value_series(asking, id, request, body);
         return true;
     }
     if (!track->exists || track->kind != TRACK_THREAD)
-        return jd_fail(error, "track %u is neither a thread nor a register's value", (uint32_t)id);
+        return jd_fail(error, "track %u is neither a thread nor a register's value", id);
     if (!get_number(parameters, "site", 0, SITE_LIMIT, &site, error)) return false;
-    reply_time_series(asking, (uint32_t)id, (uint32_t)site, request, body);
+    reply_time_series(asking, id, (uint32_t)site, request, body);
     return true;
 }
 

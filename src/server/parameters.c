@@ -37,9 +37,29 @@ bool get_optional_number(const char *parameters, const char *name, uint32_t most
     return is_valid;
 }
 
+bool get_track(const char *parameters, const char *name, uint32_t *track, jd_error *error) {
+    int64_t id;
+    bool is_valid = get_number(parameters, name, 1, TRACK_LIMIT, &id, error);
+    *track = (uint32_t)id;
+    return is_valid;
+}
+
 bool get_window(const char *parameters, time_range *window, jd_error *error) {
     return get_number(parameters, "from", 0, TIME_LIMIT - 1, &window->from, error) &&
            get_number(parameters, "to", window->from + 1, TIME_LIMIT, &window->to, error);
+}
+
+bool get_optional_window(const char *parameters, time_range *window, jd_error *error) {
+    *window = (time_range){0, TIME_LIMIT};
+    return !(has_parameter(parameters, "from") || has_parameter(parameters, "to")) ||
+           get_window(parameters, window, error);
+}
+
+bool get_frame_set(const char *parameters, const char *name, const catalog *all, uint32_t *set,
+                   jd_error *error) {
+    return get_track(parameters, name, set, error) &&
+           (catalog_get_track(all, *set)->kind == TRACK_FRAMES ||
+            jd_fail(error, "there is no track %u that holds frames", *set));
 }
 
 char *copy_parameter(const char *parameters, const char *name) {

@@ -19,5 +19,12 @@ bool get_choice(const char *parameters, const char *name, const char *choices, i
                 jd_error *error);
 // From `from` and `to`. It is not empty, and lies within [0, TIME_LIMIT].
 bool get_window(const char *parameters, time_range *window, jd_error *error);
+// The same, and all of that if both are absent.
+bool get_optional_window(const char *parameters, time_range *window, jd_error *error);
+// An id, of a track that need not exist.
+bool get_track(const char *parameters, const char *name, uint32_t *track, jd_error *error);
+// The id of a track that holds frames.
+bool get_frame_set(const char *parameters, const char *name, const catalog *all, uint32_t *set,
+                   jd_error *error);
 
 #endif

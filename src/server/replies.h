@@ -49,7 +49,7 @@ bool reply_zone(query *asking, const zone_request *request, jd_buffer *out, jd_e
 void reply_find(query *asking, const track_list *tracks, const char *text,
                 const zone_request *origin, jd_buffer *out);
 // A frame of a set, in the form of a zone.
-bool reply_frame(query *asking, uint32_t set, uint64_t number, jd_buffer *out, jd_error *error);
+void reply_frame(query *asking, uint32_t set, uint64_t number, jd_buffer *out);
 
 enum { FLOW_LIMIT = 200 }; // more arrows than this would only hide the zones
 

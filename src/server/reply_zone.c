@@ -170,10 +170,7 @@ void reply_find(query *asking, const track_list *tracks, const char *text,
     ARRAY_FREE(sites);
 }
 
-bool reply_frame(query *asking, uint32_t set, uint64_t number, jd_buffer *out, jd_error *error) {
-    if (catalog_get_track(trace_catalog(asking->file), set)->kind != TRACK_FRAMES)
-        return jd_fail(error, "there is no track %u that holds frames", set);
+void reply_frame(query *asking, uint32_t set, uint64_t number, jd_buffer *out) {
     trace_zone frame;
     send_zone(asking, find_frame(asking, set, number, &frame) ? &frame : NULL, out);
-    return true;
 }

@@ -3,10 +3,6 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "server/compare_route.h"
-#include "server/explain_routes.h"
-#include "server/fence_routes.h"
-#include "server/panel_routes.h"
 #include "server/parameters.h"
 #include "server/replies.h"
 #include "server/settings.h"
@@ -47,13 +43,10 @@ static bool get_zone_tracks(const char *parameters, const catalog *all, track_li
 }
 
 static bool get_zone(const char *parameters, zone_request *request, jd_error *error) {
-    int64_t track;
-    bool is_valid = get_number(parameters, "track", 1, TRACK_LIMIT, &track, error) &&
-                    get_window(parameters, &request->starts, error) &&
-                    get_number(parameters, "dur", 0, TIME_LIMIT, &request->duration, error) &&
-                    get_depth(parameters, &request->depth, error);
-    request->track = (uint32_t)track;
-    return is_valid;
+    return get_track(parameters, "track", &request->track, error) &&
+           get_window(parameters, &request->starts, error) &&
+           get_number(parameters, "dur", 0, TIME_LIMIT, &request->duration, error) &&
+           get_depth(parameters, &request->depth, error);
 }
 
 static bool get_tracks(const char *parameters, tile_request *request, jd_error *error) {
@@ -161,10 +154,13 @@ static int store_settings(const jd_buffer *body, jd_error *error) {
 }
 
 static bool answer_frame(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
-    int64_t set, number;
-    return get_number(parameters, "track", 1, TRACK_LIMIT, &set, error) &&
-           get_number(parameters, "number", 0, TIME_LIMIT - 1, &number, error) &&
-           reply_frame(asking, (uint32_t)set, (uint64_t)number, body, error);
+    uint32_t set;
+    int64_t number;
+    if (!get_frame_set(parameters, "track", trace_catalog(asking->file), &set, error) ||
+        !get_number(parameters, "number", 0, TIME_LIMIT - 1, &number, error))
+        return false;
+    reply_frame(asking, set, (uint64_t)number, body);
+    return true;
 }
 
 static const route routes[] = {

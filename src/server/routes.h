@@ -3,8 +3,8 @@
 #ifndef JUDDER_SERVER_ROUTES_H
 #define JUDDER_SERVER_ROUTES_H
 
+#include "server/answers.h"
 #include "server/embedded.h"
-#include "store/query.h"
 
 enum {
     HTTP_OK = 200,
@@ -22,9 +22,7 @@ typedef struct {
     const char *path; // after the token
     const char *type; // of the reply
     const embedded_file *file;
-    // A query of the trace that the request names. `parameters` is the query string. Returns false
-    // if they are at fault.
-    bool (*answer)(query *asking, const char *parameters, jd_buffer *body, jd_error *error);
+    route_answer *answer; // a query of the trace that the request names
     // The same of two traces, the first and the second that are served.
     bool (*answer_pair)(query *base, query *head, const char *parameters, jd_buffer *body,
                         jd_error *error);

@@ -1,8 +1,9 @@
+// The time that each GPU spent at each of its frequencies.
 #include <inttypes.h>
 
 #include "analysis/residency.h"
+#include "server/answers.h"
 #include "server/json.h"
-#include "server/panel_routes.h"
 #include "server/parameters.h"
 
 static void print_times(jd_printer *json, const char *key, time_statistics times, uint64_t count) {
@@ -36,9 +37,8 @@ static void print_levels(jd_printer *json, uint32_t gpu, const level_summaries *
 }
 
 bool answer_frequency(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
-    time_range range = ALL_TIME;
-    bool has_range = has_parameter(parameters, "from") || has_parameter(parameters, "to");
-    if (has_range && !get_window(parameters, &range, error)) return false;
+    time_range range;
+    if (!get_optional_window(parameters, &range, error)) return false;
 
     const catalog *all = trace_catalog(asking->file);
     jd_printer json = json_printer(body);
