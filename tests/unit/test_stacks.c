@@ -1,6 +1,8 @@
 // The parts of native sampling that need no kernel.
 #include <stdio.h>
+#include <unistd.h>
 
+#include "record/mappings.h"
 #include "record/perf/stacks.h"
 #include "support/property.h"
 
@@ -61,10 +63,41 @@ static void the_latest_mapping_of_an_address_counts(dice *luck) {
     catalog_free(&all);
 }
 
+// A stub has no frame, so the return address on top of the stack is all that tells its caller.
+TEST(a_stub_has_the_name_of_its_target_and_keeps_its_caller) {
+#ifdef __x86_64__
+    uint64_t stub, caller;
+    __asm__("lea getppid@PLT(%%rip), %0; lea 0(%%rip), %1" : "=r"(stub), "=r"(caller));
+    catalog all = {0};
+    stack_reader reader = {.catalog = &all};
+    address_space space = {0};
+    mapping_array own = read_mappings((uint32_t)getpid());
+    for (const mapping *each = own.items; each < own.items + own.count; each++)
+        if (each->is_code)
+            stacks_map(&reader, &space, (code_range){each->start, each->end, each->offset},
+                       each->path);
+
+    raw_stack stack = {
+        .chain = &stub, .chain_length = 1, .sp = 4096, .words = &caller, .word_count = 1};
+    const site_list *sites;
+    while (!(sites = stacks_read(&reader, &space, &stack))) usleep(1000);
+    assert_true(sites->count >= 2);
+    assert_string_equal(catalog_site_name(&all, ARRAY_LAST(*sites)), "getppid@plt");
+    assert_string_equal(catalog_site_name(&all, sites->items[sites->count - 2]), __func__);
+    mappings_free(&own);
+    ARRAY_FREE(space);
+    stacks_finish(&reader, &(jd_error){0});
+    catalog_free(&all);
+#else
+    skip(); // only the stubs of x86-64 are read
+#endif
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(signatures_shorten_to_names),
         PROPERTY(the_latest_mapping_of_an_address_counts, 100),
+        cmocka_unit_test(a_stub_has_the_name_of_its_target_and_keeps_its_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

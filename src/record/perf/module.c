@@ -177,12 +177,19 @@ static code_point look_up(module *code, uint64_t offset, catalog *all) {
     uint32_t system = catalog_add_string(all, code->name);
     uint64_t address = code->elf ? address_of(code->elf, offset) : 0;
     if (address) symbols_find(code->names, address, all, system, &code->sites);
+    stub_target target;
+    bool is_stub =
+        address && code->sites.count == point.first_site && find_stub(code->elf, address, &target);
+    if (is_stub) symbols_name_stub(code->names, target, all, system, &code->sites);
     if (code->sites.count == point.first_site)
         ARRAY_PUSH(code->sites, site_of_unknown_code(code, all, system));
     point.site_count = (uint32_t)code->sites.count - point.first_site;
 
     Dwarf_Frame *frame;
-    if (address && code->frames && dwarf_cfi_addrframe(code->frames, address, &frame) == 0) {
+    if (is_stub) {
+        point.rule = FRAME_FROM_SP;
+        point.frame_size = sizeof(uint64_t);
+    } else if (address && code->frames && dwarf_cfi_addrframe(code->frames, address, &frame) == 0) {
         read_rule(frame, &point);
         free(frame);
     }

@@ -68,7 +68,9 @@ static void read_symbols(span_table *table, Elf *file) {
         Elf_Data *data = elf_getdata(section, NULL);
         GElf_Sym symbol;
         for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-            if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
+            int type = GELF_ST_TYPE(symbol.st_info);
+            if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
+                continue;
             const char *name = elf_strptr(file, header.sh_link, symbol.st_name);
             if (name && symbol.st_size)
                 ARRAY_PUSH(*table, (code_span){symbol.st_value, symbol.st_value + symbol.st_size,
@@ -219,4 +221,13 @@ void symbols_find(symbols *names, uint64_t address, catalog *all, uint32_t syste
     while (step_inward(&scope, address))
         if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
             add_site(all, described_site(all, &scope, NULL), system, out);
+}
+
+void symbols_name_stub(const symbols *names, stub_target target, catalog *all, uint32_t system,
+                       site_list *out) {
+    const code_span *resolver = find_span(&names->symbols, target.resolver);
+    if (!target.symbol && !resolver) return;
+    catalog_site site = named_site(all, target.symbol ? target.symbol : resolver->name);
+    site.name = catalog_add_format(all, "%s@plt", catalog_string(all, site.name));
+    add_site(all, site, system, out);
 }

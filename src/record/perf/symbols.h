@@ -6,6 +6,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "record/perf/stubs.h"
 #include "store/catalog.h"
 
 typedef struct symbols symbols;
@@ -17,6 +18,9 @@ symbols *symbols_load(Elf *code, Elf *debug, bool wants_lines);
 // Adds a site of that system for the function at an address of the file, and then one for each call
 // that was inlined there, outermost first. Adds none if the function is not known.
 void symbols_find(symbols *names, uint64_t address, catalog *all, uint32_t system, site_list *out);
+// Adds a site such as "memcpy@plt", or none if the target is not known.
+void symbols_name_stub(const symbols *names, stub_target target, catalog *all, uint32_t system,
+                       site_list *out);
 void symbols_free(symbols *names);
 
 // Cuts a demangled name down to what a programmer calls the function: no return type, parameters or
