@@ -77,6 +77,8 @@ void take_gpu_zone(const record *event) {
     if (!read_zone(event, &zone)) return;
     zone.track = queue_of(event);
     zone.site = site_in(event, 3);
+    zone.value = event->from->time->origin - (int64_t)event->payload[FIELD_TIME];
+    if (zone.value > 0) zone.key = catalog_add_string(event->from->catalog, EARLIER_ARGUMENT);
     late_zones_add(&event->from->gpu_zones, zone);
 }
 

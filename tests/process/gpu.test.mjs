@@ -201,3 +201,13 @@ test('judder frames gives each frame its verdict, and none without a queue', () 
   assertHas(unjudged.worst[0], { verdict: null, busy_ns: null });
   assert.doesNotMatch(judder(['frames', plain]).stdout, /verdict/i);
 });
+
+test('a zone from before the recording says by how much it was clipped', () => {
+  const { trace } = play('early');
+  assert.deepEqual(rows(trace, `select name, start_ns from zone where name != 'base'`), [
+    ['across', 0],
+  ]);
+  assert.deepEqual(rows(trace, `select key, ${us('-value')} from argument`), [
+    ['open_before_trace_ns', -30_000_000],
+  ]);
+});

@@ -168,12 +168,17 @@ static void stalling(long frames) {
     }
 }
 
+static void early(long unused) {
+    (void)unused;
+    zone(graphics, "over", -50000000, -40000000);
+    zone(graphics, "across", -30000000, 1000);
+}
+
 int main(int argc, char **argv) {
     static const scenario all[] = {
-        {"fences", fences},     {"backwards", backwards},
-        {"drifting", drifting}, {"mistakes", mistakes},
-        {"late", late},         {"verdicts", verdicts},
-        {"stalling", stalling}, {0},
+        {"fences", fences},     {"backwards", backwards}, {"drifting", drifting},
+        {"mistakes", mistakes}, {"late", late},           {"verdicts", verdicts},
+        {"stalling", stalling}, {"early", early},         {0},
     };
     open_queues();
     return play_scenario(all, argc, argv);
