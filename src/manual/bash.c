@@ -18,11 +18,12 @@ static void put_flag(FILE *to, const char *name, const flag *row) {
     fprintf(to, "\n            '%s", name);
     if (row->type != FLAG_SWITCH) {
         fputc('=', to);
-        if (row->type == FLAG_CHOICE) fputs(row->value_name, to);
-        else if (row->type == FLAG_WORDS) fputs("FILES", to);
-        else if (strcmp(row->value_name, "KIND") == 0) put_kinds(to);
-        else if (strcmp(row->value_name, "FILE") == 0 || strcmp(row->value_name, "DIR") == 0)
-            fputs(row->value_name, to);
+        const char *value = row->value_name;
+        if (row->type == FLAG_WORDS) fputs("FILES", to);
+        else if (strcmp(value, "KIND") == 0) put_kinds(to);
+        else if (row->type == FLAG_CHOICE || strcmp(value, "FILE") == 0 ||
+                 strcmp(value, "DIR") == 0)
+            fputs(value, to);
     }
     fputc('\'', to);
 }
