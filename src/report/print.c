@@ -165,7 +165,8 @@ static void print_sections(jd_printer *out, table *data, layout *page, table_lay
         if (page->options->blocks) jd_table_blocks(out, data);
         else jd_table_text(out, data, fit);
     }
-    if (!result->shown_count) jd_print(out, "No zones.\n");
+    bool wants_none = page->options->limit.given && !page->options->limit.value;
+    if (!result->shown_count && !wants_none) jd_print(out, "No zones.\n");
 }
 
 static void print_footnotes(jd_printer *out, const report *result, const report_options *options,

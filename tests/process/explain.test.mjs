@@ -77,6 +77,7 @@ describe('staged hitches', () => {
     ]);
     assert.match(lines.at(-1), /^Other causes are behind frames 140, 160, 180, 200, 240 and 260;/);
     assert.equal(told('--worst', '2')[0], '14 hitches in 400 frames. The worst 2 have 2 causes.');
+    assert.deepEqual(told('--worst', '0'), ['14 hitches in 400 frames.']);
   });
 
   test('say what kind of excess each is', () => {

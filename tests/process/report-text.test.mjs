@@ -83,6 +83,10 @@ test('--label-width cuts or pads the names', () => {
   assert.equal(labels('--label-width 20').at(-1), `${LONG.slice(0, 19)}…`);
 });
 
+test('--limit 0 does not claim that there are no zones', () => {
+  assert.doesNotMatch(lines('--limit 0').join(), /No zones/);
+});
+
 test('it fits the terminal, or --width', async () => {
   const terminal = startOnTerminal([judderPath, 'report', trace, '--by', 'path'], { columns: 80 });
   const shown = (await terminal.ended).stdout.trimEnd().split('\r\n');

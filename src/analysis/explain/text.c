@@ -33,16 +33,16 @@ void put_summary(jd_buffer *text, const explanations *found) {
     const char *frames = found->frames == 1 ? "frame" : "frames";
     if (!found->hitches) {
         jd_put_format(text, "No hitches in %s %s.%s", COUNT(found->frames), frames,
-                      found->frames > 1 ? " The longest is shown." : "");
+                      found->frames > 1 && groups ? " The longest is shown." : "");
         return;
     }
     jd_put_format(text, "%s %s in %s %s", COUNT(found->hitches),
                   found->hitches == 1 ? "hitch" : "hitches", COUNT(found->frames), frames);
-    if (found->hitches > found->answers.count)
+    if (groups && found->hitches > found->answers.count)
         jd_put_format(text, ". The worst %s %s", COUNT(found->answers.count),
                       found->answers.count == 1 ? "has" : "have");
-    else if (found->hitches > 1) jd_put_format(text, ", with");
-    if (found->hitches > 1)
+    else if (groups && found->hitches > 1) jd_put_format(text, ", with");
+    if (groups && found->hitches > 1)
         jd_put_format(text, " %zu %s", groups, groups == 1 ? "cause" : "causes");
     jd_put_format(text, ".");
 }
