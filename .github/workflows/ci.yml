@@ -1,3 +1,4 @@
+# Checked with actionlint. It has not run on GitHub.
 name: CI
 
 on:
