@@ -1,0 +1,57 @@
+// The manual's links lead somewhere, and the code that it shows to contributors compiles.
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import test from 'node:test';
+
+import { root } from '../support/paths.mjs';
+import { run } from '../support/processes.mjs';
+
+const manual = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md'));
+const pages = ['README.md', 'CONTRIBUTING.md', ...manual.map((name) => `docs/${name}`)];
+const read = (page) => readFileSync(join(root, page), 'utf8');
+const proseOf = (page) => read(page).replace(/^ *```[^]*?^ *```/gm, '');
+
+const anchorsOf = (page) =>
+  [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+function linksOf(page) {
+  return [...proseOf(page).matchAll(/\]\(([^)#:]*)(?:#([^)]*))?\)/g)].map(([, path, anchor]) => ({
+    file: path ? join(dirname(page), path) : page,
+    anchor,
+  }));
+}
+
+test('every link leads to a file, and to a heading in it', () => {
+  const isSound = ({ file, anchor }) =>
+    existsSync(join(root, file)) && (!anchor || anchorsOf(file).includes(anchor));
+  const broken = pages.flatMap((page) =>
+    linksOf(page)
+      .filter((link) => !isSound(link))
+      .map(({ file, anchor }) => `${page}: ${file}#${anchor ?? ''}`),
+  );
+  assert.deepEqual(broken, []);
+});
+
+test('the README lists every page', () => {
+  const listed = linksOf('README.md').map(({ file }) => file);
+  assert.deepEqual(
+    pages.slice(1).filter((page) => !listed.includes(page)),
+    [],
+  );
+});
+
+test('the command and the importer in CONTRIBUTING.md compile', () => {
+  const examples = [...read('CONTRIBUTING.md').matchAll(/^```c\n([^]*?)^```/gm)];
+  assert.equal(examples.length, 2);
+  const flags = '-std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -Iinclude -Isrc -fsyntax-only -x c -';
+  for (const [, input] of examples) {
+    const { status, stderr } = run(['cc', ...flags.split(' ')], { cwd: root, input });
+    assert.equal(status, 0, stderr);
+  }
+});
