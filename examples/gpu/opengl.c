@@ -1,5 +1,4 @@
-// Draws a fractal with OpenGL into a buffer that no window shows, and waits on a sync object for
-// it.
+// Draws a fractal with OpenGL into a buffer that no window shows, and waits on a sync object.
 //
 //     judder record --view -- build/examples/gpu_opengl
 //

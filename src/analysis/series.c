@@ -1,7 +1,5 @@
 #include "analysis/series.h"
 
-#include "analysis/frames.h"
-
 #include "analysis/time_registers.h"
 
 typedef ARRAY(frame_span) span_array;

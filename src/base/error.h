@@ -1,5 +1,4 @@
-// Errors are values: one sentence that names the thing, the cause and, if there is one, the way
-// out.
+// Errors are values: one sentence that names the thing, the cause and any way out.
 #ifndef JUDDER_BASE_ERROR_H
 #define JUDDER_BASE_ERROR_H
 

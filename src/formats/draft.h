@@ -96,8 +96,7 @@ typedef struct {
 
 // By a key of the reader's choice. `is_new` may be NULL.
 uint32_t draft_find_track(draft *self, uint64_t key, bool *is_new);
-// Returns 0 if there is none yet.
-uint32_t draft_known_track(const draft *self, uint64_t key);
+
 // The numbers of tracks are those below this.
 uint32_t draft_track_end(const draft *self);
 // Valid until another is added.

@@ -30,10 +30,6 @@ uint32_t draft_find_track(draft *self, uint64_t key, bool *is_new) {
     return track;
 }
 
-uint32_t draft_known_track(const draft *self, uint64_t key) {
-    return (uint32_t)jd_map_get(&self->track_keys, key);
-}
-
 uint32_t draft_track_end(const draft *self) { return (uint32_t)self->tracks.count; }
 
 draft_process *draft_process_at(draft *self, uint32_t process) {
@@ -110,7 +106,7 @@ uint32_t draft_named_track(draft *self, catalog_track facts) {
 
 uint32_t draft_async_track(draft *self, uint32_t process, text_view name, text_view category) {
     catalog_track facts = {.kind = TRACK_ASYNC, .process = process, .name = draft_name(self, name)};
-    uint32_t known = draft_known_track(self, key_of(&facts));
+    uint32_t known = (uint32_t)jd_map_get(&self->track_keys, key_of(&facts));
     if (known) return known;
     if (self->async_names < ASYNC_NAME_LIMIT) self->async_names++;
     else facts.name = draft_name(self, category);

@@ -2,7 +2,6 @@
 #include "analysis/zones.h"
 #include "base/table.h"
 #include "formats/export.h"
-#include "formats/text.h"
 
 // ---- Folded stacks
 

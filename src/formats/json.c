@@ -210,7 +210,7 @@ bool json_member(json_scanner *in, text_view *key) {
     return true;
 }
 
-bool json_element(json_scanner *in) { return step(in, ']') != 0; }
+static bool json_element(json_scanner *in) { return step(in, ']') != 0; }
 
 static inline text_view scan_word(json_scanner *in) {
     static const bool ends_word[256] = {[','] = true, [':'] = true, ['{'] = true, ['}'] = true,

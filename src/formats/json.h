@@ -28,11 +28,10 @@ typedef struct {
 void json_fail(json_scanner *in, json_fault fault);
 // Skips space, and returns the next byte without taking it. Returns 0 after a fault.
 char json_peek(json_scanner *in);
-// Steps into the object or array that comes next.
+// Steps into the object that comes next.
 void json_enter(json_scanner *in);
-// These go to the next value of the one that was entered, or else leave it and return false.
+// Goes to the next value of the object that was entered, or else leaves it and returns false.
 bool json_member(json_scanner *in, text_view *key);
-bool json_element(json_scanner *in);
 // The text of a string or a bare word, or the source of an object or an array.
 text_view json_value(json_scanner *in);
 

@@ -7,7 +7,8 @@
 
 #include "ingest/gpu_records.h"
 
-trace_note note_for(const record *event, bool with_text) {
+// A note of this moment on this thread, with the text that came before the record.
+static trace_note note_for(const record *event, bool with_text) {
     jd_buffer *text = &event->stream->text;
     trace_note note = {event->time, event->time, event->stream->track,
                        .text = (const char *)text->items};

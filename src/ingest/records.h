@@ -31,9 +31,6 @@ static inline int64_t time_in(const record *event, int field) {
     return timebase_from_monotonic(event->from->time, (int64_t)event->payload[field]);
 }
 
-// A note of this moment on this thread, with the text that came before the record.
-trace_note note_for(const record *event, bool with_text);
-
 void take_stack(const record *event); // scripts.c
 
 #endif

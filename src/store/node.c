@@ -32,7 +32,8 @@ extent extent_of_block(const block *content) {
     return holds;
 }
 
-void extent_join(extent *whole, const extent *next) {
+// Extends `whole`, which is followed by `next` on its track.
+static void extent_join(extent *whole, const extent *next) {
     whole->count += next->count;
     whole->first = LESSER(whole->first, next->first);
     whole->last = GREATER(whole->last, next->last);

@@ -61,8 +61,6 @@ typedef struct {
 
 // Of a block that has just been written or read whole.
 extent extent_of_block(const block *content);
-// Extends `whole`, which is followed by `next` on its track.
-void extent_join(extent *whole, const extent *next);
 
 static inline bool extent_meets(const extent *holds, time_range range) {
     return holds->earliest < range.to && holds->last >= range.from;

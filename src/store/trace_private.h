@@ -70,13 +70,13 @@ void trace_forget_memos(trace *file);
 
 // ---- repair.c
 
-typedef enum {
+enum {
     SCAN_CATALOG = 1, // apply catalog chunks; only while opening
     SCAN_BLOCKS = 2   // index the blocks
-} scan_work;
+};
 
-// Reads every chunk of a stretch of the file, and notes damage. Returns the offset in the scratch
-// file of a root over its blocks, or 0 if there is none.
+// Reads every chunk of a stretch of the file, notes damage, and does the `work` of those flags.
+// Returns the offset in the scratch file of a root over its blocks, or 0 if there is none.
 uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work);
 // Cuts off the zones that are still open at the end of each track. Returns a root as above.
 // `ends` spares it the tracks that have not changed since an earlier call.

@@ -2,7 +2,6 @@
 #include "analysis/explain/inquiry.h"
 #include "analysis/locks.h"
 #include "analysis/states.h"
-#include "analysis/tracks.h"
 
 // Fences that waited for fences are followed so far.
 enum { FENCE_CHAIN_LIMIT = 4 };

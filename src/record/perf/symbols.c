@@ -2,7 +2,6 @@
 
 #include <dwarf.h>
 #include <gelf.h>
-#include <stdio.h>
 
 // Of the C++ ABI, whose header is not for C. The caller frees the result.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
