@@ -11,11 +11,22 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/hash.h"
 
 bench_state bench;
 
+// The stderr of the program that ran last. It is shown only if something goes wrong, since some
+// are meant to make no zones, and since the recorder would draw its status line on a terminal.
+static int remarks = -1;
+
+static void show_remarks(void) {
+    char text[4096];
+    fwrite(text, 1, read_at(remarks, text, sizeof text, 0), stderr);
+}
+
 void give_up(const char *format, ...) {
+    show_remarks();
     va_list arguments;
     va_start(arguments, format);
     fputs("bench: ", stderr);
@@ -47,9 +58,9 @@ outcome run_program(const char *const *words) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
-    // Off a terminal, the recorder draws no status line.
-    if (isatty(STDERR_FILENO))
-        posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    if (remarks >= 0) close(remarks);
+    if ((remarks = temporary_file()) < 0) give_up("cannot make a temporary file");
+    posix_spawn_file_actions_adddup2(&files, remarks, STDERR_FILENO);
 
     outcome result = {0};
     int64_t start = jd_monotonic_ns();

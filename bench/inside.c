@@ -4,17 +4,16 @@
 #include "harness.h"
 
 static void measure_statistics(void) {
-    const char *setting = "JUDDER_STATS=--limit 0 --csv", *quiet = "exec \"$@\" 2>/dev/null";
-    figure(cpu_over_floor(
-               "dense", "2e7",
-               WORDS("env", setting, "sh", "-c", quiet, "sh", PROGRAM("workload"), "dense", "2e7")),
-           "x floor", 1.7, "dense 2e7: CPU per zone with JUDDER_STATS");
+    const char *setting = "JUDDER_STATS=--limit 0 --csv";
+    figure(
+        cpu_over_floor("dense", "2e7", WORDS("env", setting, PROGRAM("workload"), "dense", "2e7")),
+        "x floor", 1.7, "dense 2e7: CPU per zone with JUDDER_STATS");
     outcome bare = run_measured(WORDS(PROGRAM("floor"), "dense", "1e6"));
     const char *const counts[] = {"1e6", "1e8"};
     double added[COUNT_OF(counts)];
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        outcome result = run_measured(WORDS("env", setting, "sh", "-c", quiet, "sh",
-                                            PROGRAM("workload"), "dense", counts[i]));
+        outcome result =
+            run_measured(WORDS("env", setting, PROGRAM("workload"), "dense", counts[i]));
         added[i] = number_in(&result, "peak_mb") - number_in(&bare, "peak_mb");
         figure(added[i], "MB", 0, "dense %s: memory that they add", counts[i]);
     }
