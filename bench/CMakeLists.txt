@@ -46,7 +46,7 @@ set_target_properties(busy planted PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
                       EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(bench main.c harness.c sampling.c explaining.c
-               recording.c capture.c inside.c scripts.c fences.c queries.c import.c gate.c
+               recording.c capture.c inside.c scripts.c locks.c fences.c queries.c import.c gate.c
                tiles.c page.c live.c frequency.c tracy.c)
 target_link_libraries(bench PRIVATE judder_server)
 target_compile_definitions(bench PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")

@@ -71,9 +71,7 @@ void bench_explaining(void) {
     measure_accuracy();
     for (large_trace which = DENSE_1E9; which < LARGE_TRACES; which++) {
         const char *const *words = WORDS(JUDDER, "explain", large_trace_path(which));
-        samples times = {0};
-        for (int i = 0; i < 3; i++) ARRAY_PUSH(times, run_program(words).wall_ns / 1e6);
-        figure(settle(&times), "ms", which == DENSE_1E9 ? 1000 : 0, "%s: explain",
+        figure(median_ms(words, 3), "ms", which == DENSE_1E9 ? 1000 : 0, "%s: explain",
                large_trace_name(which));
     }
 }

@@ -136,6 +136,12 @@ double cpu_over_floor(const char *mode, const char *zones, const char *const *wo
     return settle(&ratios);
 }
 
+double median_ms(const char *const *words, int tries) {
+    samples times = {0};
+    for (int i = 0; i < tries; i++) ARRAY_PUSH(times, run_program(words).wall_ns / 1e6);
+    return settle(&times);
+}
+
 double random_share(uint64_t *seed) {
     return (double)(jd_hash_word(++*seed) >> 11) / (double)(UINT64_C(1) << 53);
 }

@@ -47,6 +47,8 @@ double settle(samples *values);
 
 // The median, over the rounds, of a command's CPU time per zone over that of the floor just before.
 double cpu_over_floor(const char *mode, const char *zones, const char *const *words);
+// The median wall time of a command.
+double median_ms(const char *const *words, int tries);
 // From 0 up to but not including 1. The same seed gives the same numbers everywhere.
 double random_share(uint64_t *seed);
 

@@ -25,12 +25,6 @@ static double scan_ms(trace *file) {
     return taken;
 }
 
-static double median_ms(const char *const *words, int tries) {
-    samples times = {0};
-    for (int i = 0; i < tries; i++) ARRAY_PUSH(times, run_program(words).wall_ns / 1e6);
-    return settle(&times);
-}
-
 static double peak_mb(const char *const *words) {
     outcome result = run_measured(words);
     return number_in(&result, "peak_mb");
