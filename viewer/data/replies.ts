@@ -87,9 +87,7 @@ export interface Counter extends Timer {
   readonly max_time_ns: number;
 }
 
-type WindowTimes = Readonly<
-  Record<'count' | 'total_ns' | 'mean_ns' | 'min_ns' | 'max_ns', number>
->;
+type WindowTimes = Readonly<Record<'count' | 'total_ns' | 'mean_ns' | 'min_ns' | 'max_ns', number>>;
 
 /** `run` and `idle` are null if no window has a load. */
 export interface LevelSummary {
