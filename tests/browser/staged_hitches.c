@@ -7,14 +7,11 @@
 //   Main    update 0-6  >  physics 0-3 with 4 contacts of 0.5, ai 3-6
 //           no zone 6-7, render 7-9  >  gather 8-9, present 9-10
 //   Worker  skin 7-8.9, for which gather sleeps
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <judder/judder.h>
 
+#include "stage.h"
 #include "store/state_track.h"
-
-#define MS INT64_C(1000000)
 
 // The frames that run over.
 enum {
@@ -35,13 +32,9 @@ enum {
     FRAMES = 400
 };
 
-static trace_writer *writer;
-static catalog *all;
 static uint32_t main_thread, worker, background, queue, script, native, processor;
 static state_track states;
 static int64_t now;
-
-static uint32_t string(const char *text) { return catalog_add_string(all, text); }
 
 static uint32_t site(const char *name) {
     return catalog_add_site(all, (catalog_site){.name = string(name), .system = string("game")});
@@ -50,12 +43,6 @@ static uint32_t site(const char *name) {
 static uint32_t function(const char *name, const char *file, uint32_t line) {
     return catalog_add_site(
         all, (catalog_site){.name = string(name), .file = string(file), .line = line});
-}
-
-static uint32_t track(track_kind kind, const char *name, uint32_t parent, uint32_t tid) {
-    return catalog_add_track(
-        all, (catalog_track){
-                 .kind = kind, .name = string(name), .process = 1, .parent = parent, .tid = tid});
 }
 
 static void mark(const char *name, edge_kind kind) {
@@ -161,19 +148,15 @@ static void render(int frame) {
 }
 
 int main(int argc, char **argv) {
-    int file = argc == 2 ? open(argv[1], O_RDWR | O_CREAT | O_EXCL, 0600) : -1;
-    if (file < 0) return 1;
-    writer = writer_create(file, (writer_options){0});
-    all = writer_catalog(writer);
-    catalog_add_process(all, (catalog_process){.pid = 1, .name = string("stage")});
-    main_thread = track(TRACK_THREAD, "Main", 0, 1);
-    worker = track(TRACK_THREAD, "Worker", 0, 2);
-    background = track(TRACK_THREAD, "Background", 0, 3);
-    script = track(TRACK_SCRIPT, "Lua", main_thread, 1);
-    native = track(TRACK_NATIVE, "Native", main_thread, 1);
-    queue = track(TRACK_GPU, "Graphics", 0, 0);
-    processor = track(TRACK_CPU, "CPU 0", 0, 0);
-    uint32_t frames = track(TRACK_FRAMES, "default", 0, 1);
+    if (argc != 2 || !open_stage(argv[1], 1, (writer_options){0})) return 1;
+    main_thread = track(TRACK_THREAD, "Main", (catalog_track){.tid = 1});
+    worker = track(TRACK_THREAD, "Worker", (catalog_track){.tid = 2});
+    background = track(TRACK_THREAD, "Background", (catalog_track){.tid = 3});
+    script = track(TRACK_SCRIPT, "Lua", (catalog_track){.parent = main_thread, .tid = 1});
+    native = track(TRACK_NATIVE, "Native", (catalog_track){.parent = main_thread, .tid = 1});
+    queue = track(TRACK_GPU, "Graphics", (catalog_track){0});
+    processor = track(TRACK_CPU, "CPU 0", (catalog_track){0});
+    uint32_t frames = track(TRACK_FRAMES, "default", (catalog_track){.tid = 1});
     states = (state_track){.writer = writer, .thread = main_thread};
     state_track_enter(&states, STATE_RUNNING, 0);
 
@@ -191,5 +174,5 @@ int main(int argc, char **argv) {
         writer_zone(writer, frames, site("default"), start, now);
     }
     state_track_leave(&states, now);
-    return writer_close(writer, now).error != 0 || close(file) != 0;
+    return !close_stage(now);
 }

@@ -1,14 +1,10 @@
 // Writes a trace of one hour in which every time is known to the nanosecond.
 //
 //   staged_hour FILE
-#include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "store/writer.h"
+#include "stage.h"
 
-#define MS INT64_C(1000000)
 #define SECOND (1000 * MS)
 #define HOUR (3600 * SECOND)
 #define TICK (100 * MS)
@@ -17,35 +13,15 @@ enum { RED = 0xff0000, GREEN = 0x00c000, BLUE = 0x0000ff, CROWD = 2000 };
 
 static const char markup[] = "<img src=x onerror=alert(1)>";
 
-static trace_writer *writer;
-static catalog *all;
-static uint32_t process;
-
-static uint32_t string(const char *text) { return catalog_add_string(all, text); }
-
 static uint32_t site(const char *name, uint32_t color) {
     return catalog_add_site(all, (catalog_site){string(name), string("stage"), string("play"),
                                                 string("stage.c"), 42, color});
-}
-
-static uint32_t track(track_kind kind, const char *name, catalog_track rest) {
-    rest.kind = kind;
-    rest.name = string(name);
-    rest.process = process;
-    return catalog_add_track(all, rest);
 }
 
 static uint32_t thread(const char *name) { return track(TRACK_THREAD, name, (catalog_track){0}); }
 
 static void add_edge(uint32_t on, int64_t time, uint32_t of_site, edge_kind kind) {
     writer_edges(writer, on, &(edge){time, of_site, kind}, 1);
-}
-
-static void add_note(track_kind kind, trace_note note, const char *text) {
-    note.end = note.time;
-    note.text = text;
-    note.text_size = (uint32_t)strlen(text);
-    writer_note(writer, kind, note);
 }
 
 // One zone of 50 ms at half time, and one of 3 ns in the last second.
@@ -118,16 +94,13 @@ static void stage_extremes(void) {
 }
 
 int main(int argc, char **argv) {
-    int file = argc == 2 ? open(argv[1], O_RDWR | O_CREAT | O_EXCL, 0600) : -1;
-    if (file < 0) return 1;
     // Small epochs, so that the tiles come from tiers as those of a large trace do.
-    writer = writer_create(file, (writer_options){.index.epoch_items = 20000});
-    all = writer_catalog(writer);
-    process = catalog_add_process(all, (catalog_process){.pid = 1, .name = string("stage")});
+    if (argc != 2 || !open_stage(argv[1], 1, (writer_options){.index.epoch_items = 20000}))
+        return 1;
     stage_needles();
     stage_ticks();
     stage_trouble();
     stage_spans();
     stage_extremes();
-    return writer_close(writer, HOUR).error != 0 || close(file) != 0;
+    return !close_stage(HOUR);
 }

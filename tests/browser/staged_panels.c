@@ -4,37 +4,19 @@
 //
 // Frame n on Main:    tick, of (n + 1) / 2 ms > step, 0.2 ms; then draw, 1 ms > step, 0.1 ms
 // Frame n on Worker:  job, 2 ms > step, 0.3 ms
-#include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 #include <judder/judder.h>
 
-#include "store/writer.h"
+#include "stage.h"
 
-#define US INT64_C(1000)
-#define MS (1000 * US)
 #define FRAME (10 * MS)
 
 enum { FRAMES = 10, CHATTER = 12000, IDLE_THREADS = 10000, ORANGE = 0xff8000 };
 
-static trace_writer *writer;
-static catalog *all;
-static uint32_t process;
-
-static uint32_t string(const char *text) { return catalog_add_string(all, text); }
-
 static uint32_t site(const char *system, const char *name, uint32_t color) {
     return catalog_add_site(all, (catalog_site){string(name), string(system), string("play"),
                                                 string("src/stage.c"), 42, color});
-}
-
-static uint32_t track(track_kind kind, const char *name, catalog_track rest) {
-    rest.kind = kind;
-    rest.name = string(name);
-    rest.process = process;
-    return catalog_add_track(all, rest);
 }
 
 // A zone with a step 0.1 ms into it.
@@ -45,13 +27,6 @@ static void add_call(uint32_t on, uint32_t outer, int64_t start, int64_t length,
                           {start + 100 * US + step, inner, EDGE_END},
                           {start + length, outer, EDGE_END}};
     writer_edges(writer, on, edges, COUNT_OF(edges));
-}
-
-static void add_note(track_kind kind, trace_note note, const char *text) {
-    note.end = note.time;
-    note.text = text;
-    note.text_size = (uint32_t)strlen(text);
-    writer_note(writer, kind, note);
 }
 
 static void stage_frames(uint32_t main_thread, uint32_t worker) {
@@ -92,11 +67,7 @@ static void stage_log(uint32_t main_thread, uint32_t worker) {
 }
 
 int main(int argc, char **argv) {
-    int file = argc > 1 ? open(argv[1], O_RDWR | O_CREAT | O_EXCL, 0600) : -1;
-    if (file < 0) return 1;
-    writer = writer_create(file, (writer_options){0});
-    all = writer_catalog(writer);
-    process = catalog_add_process(all, (catalog_process){.pid = 7, .name = string("stage")});
+    if (argc < 2 || !open_stage(argv[1], 7, (writer_options){0})) return 1;
     uint32_t main_thread = track(TRACK_THREAD, "Main", (catalog_track){.tid = 7});
     catalog_track facts = {.tid = 8, .group = string("Workers"), .cpu = 4, .stack_kib = 125};
     uint32_t worker = track(TRACK_THREAD, "Worker", facts);
@@ -106,5 +77,5 @@ int main(int argc, char **argv) {
     for (int i = 0; argc > 2 && i < IDLE_THREADS; i++)
         track(TRACK_THREAD, "Idle", (catalog_track){0});
     catalog_diagnose(all, "staged", 3, "the <b>stage</b> is not a program");
-    return writer_close(writer, FRAMES * FRAME).error != 0 || close(file) != 0;
+    return !close_stage(FRAMES * FRAME);
 }

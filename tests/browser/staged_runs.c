@@ -2,13 +2,11 @@
 //
 // The input is fields, each ended by a zero byte. A command is five: a verb, two numbers, two
 // names.
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "store/writer.h"
+#include "stage.h"
 
 typedef struct {
     const char *verb;
@@ -17,31 +15,21 @@ typedef struct {
     const char *name, *system;
 } order;
 
-static int file = -1;
-static trace_writer *writer;
-static catalog *all;
-static uint32_t process, thread;
-
-static uint32_t string(const char *text) { return catalog_add_string(all, text); }
+static uint32_t thread;
 
 static uint32_t track_named(track_kind kind, const char *name) {
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++)
         if (catalog_get_track(all, id)->kind == kind &&
             catalog_get_track(all, id)->name == string(name))
             return id;
-    return catalog_add_track(
-        all, (catalog_track){.kind = kind, .name = string(name), .process = process});
+    return track(kind, name, (catalog_track){0});
 }
 
 static bool is(const order *given, const char *verb) { return strcmp(given->verb, verb) == 0; }
 
 static bool obey(const order *given) {
-    if (is(given, "open")) {
-        file = open(given->name, O_RDWR | O_CREAT | O_EXCL, 0600);
-        writer = writer_create(file, (writer_options){0});
-        all = writer_catalog(writer);
-        process = catalog_add_process(all, (catalog_process){.pid = 1, .name = string("stage")});
-    } else if (is(given, "thread")) {
+    if (is(given, "open")) return open_stage(given->name, 1, (writer_options){0});
+    if (is(given, "thread")) {
         thread = track_named(TRACK_THREAD, given->name);
     } else if (is(given, "begin") || is(given, "end")) {
         catalog_site site = {string(given->name), string(given->system),
@@ -50,7 +38,7 @@ static bool obey(const order *given) {
                     is(given, "begin") ? EDGE_BEGIN : EDGE_END};
         writer_edges(writer, thread, &one, 1);
     } else if (is(given, "frame")) {
-        uint32_t site = catalog_add_site(all, (catalog_site){.name = string(given->name)});
+        uint32_t site = catalog_add_named_site(all, given->name);
         writer_zone(writer, track_named(TRACK_FRAMES, given->name), site, given->time,
                     (int64_t)given->number);
     } else if (is(given, "counter")) {
@@ -61,7 +49,7 @@ static bool obey(const order *given) {
     } else if (is(given, "diagnose")) {
         catalog_diagnose(all, given->name, 1, "as staged");
     } else {
-        return is(given, "close") && !writer_close(writer, given->time).error && close(file) == 0;
+        return is(given, "close") && close_stage(given->time);
     }
     return true;
 }

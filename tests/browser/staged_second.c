@@ -1,38 +1,21 @@
 // Writes one second of a small game, in ten frames that are all alike.
 //
 //   staged_second FILE WORKERS
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include <judder/judder.h>
 
-#include "store/writer.h"
+#include "stage.h"
 
-#define MS INT64_C(1000000)
 #define FRAME (100 * MS)
 #define SECOND (10 * FRAME)
 
 enum { RED = 0xff0000, CROWD_OF_FLOWS = 300 };
 
-static trace_writer *writer;
-static catalog *all;
-static uint32_t process;
-
-static uint32_t string(const char *text) { return catalog_add_string(all, text); }
-
 static uint32_t site(const char *system, const char *name, uint32_t color) {
     return catalog_add_site(
         all, (catalog_site){.name = string(name), .system = string(system), .color = color});
-}
-
-static uint32_t track(track_kind kind, const char *name, catalog_track rest) {
-    rest.kind = kind;
-    rest.name = string(name);
-    rest.process = process;
-    return catalog_add_track(all, rest);
 }
 
 // In each frame:  update 0-80 ms  >  physics 5-35, draw 40-75  >  submit 50-60
@@ -96,17 +79,11 @@ static void stage_loader(const char *name, const char *system) {
 }
 
 static void add_message(uint32_t thread, int64_t time, uint32_t level, const char *text) {
-    writer_note(writer, TRACK_LOG,
-                (trace_note){time, time, .track = thread, .tag = level, .text = text,
-                             .text_size = (uint32_t)strlen(text)});
+    add_note(TRACK_LOG, (trace_note){time, .track = thread, .tag = level}, text);
 }
 
 int main(int argc, char **argv) {
-    int file = argc == 3 ? open(argv[1], O_RDWR | O_CREAT | O_EXCL, 0600) : -1;
-    if (file < 0) return 1;
-    writer = writer_create(file, (writer_options){0});
-    all = writer_catalog(writer);
-    process = catalog_add_process(all, (catalog_process){.pid = 1, .name = string("stage")});
+    if (argc != 3 || !open_stage(argv[1], 1, (writer_options){0})) return 1;
     uint32_t unnamed = track(TRACK_THREAD, "", (catalog_track){.tid = 77});
     writer_zone(writer, unnamed, site("sim", "idle", 0), 0, SECOND);
     uint32_t main_thread = stage_main();
@@ -120,5 +97,5 @@ int main(int argc, char **argv) {
                   (trace_sample){0, .value = 5});
     add_message(main_thread, 650 * MS, JUDDER_LEVEL_INFO, "saving");
     add_message(main_thread, 650 * MS + 1, JUDDER_LEVEL_ERROR, "<b>disk full</b>");
-    return writer_close(writer, SECOND).error != 0 || close(file) != 0;
+    return !close_stage(SECOND);
 }

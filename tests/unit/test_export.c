@@ -133,7 +133,7 @@ static void an_excerpt_of_all_time_is_a_copy(dice *luck) {
 }
 
 TEST(an_excerpt_keeps_the_texts_of_its_processes) {
-    written_trace made = start_writing();
+    written_trace made = start_writing((writer_options){.block_items = 256});
     catalog *all = writer_catalog(made.writer);
     catalog_add_string(all, "unused, so that the ids of the copy differ");
     catalog_process process = {.pid = 7, .name = catalog_add_string(all, "game")};

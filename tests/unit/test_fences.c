@@ -14,7 +14,7 @@ static fence_events random_events(dice *luck, gpu_stage *stage, fence_action act
         fence_event event = {roll_magnitude(luck, 60),
                              one_in(luck, 20) ? roll_bits(luck) : roll(luck, 60),
                              tracks[roll(luck, 3)], .name = roll(luck, 12)};
-        writer_note(stage->writer, TRACK_FENCES,
+        writer_note(stage->made.writer, TRACK_FENCES,
                     (trace_note){event.time, event.time, event.track, .depth = event.name,
                                  .tag = action, .name = event.name, .value = event.value});
         ARRAY_PUSH(events, event);
@@ -100,7 +100,7 @@ static uint64_t arrows_of(gpu_stage *stage, uint32_t track, uint32_t depth, int6
 TEST(arrows_belong_to_the_zones_next_to_their_ends) {
     gpu_stage stage = stage_begin();
     uint32_t site = stage.site, work = stage_track_under(&stage, stage.graphics, TRACK_GPU_WORK);
-    writer_edges(stage.writer, stage.compute,
+    writer_edges(stage.made.writer, stage.compute,
                  (edge[]){{10, site, EDGE_BEGIN},
                           {20, site, EDGE_BEGIN},
                           {50, site, EDGE_END},
@@ -108,11 +108,11 @@ TEST(arrows_belong_to_the_zones_next_to_their_ends) {
                           {55, site, EDGE_END},
                           {60, site, EDGE_END}},
                  6);
-    writer_zone(stage.writer, work, site, 0, 20);
-    writer_zone(stage.writer, work, site, 52, 100);
-    writer_zone(stage.writer, stage.graphics, site, 1, 19);
-    writer_zone(stage.writer, stage.graphics, site, 54, 70);
-    writer_zone(stage.writer, stage.graphics, site, 70, 98);
+    writer_zone(stage.made.writer, work, site, 0, 20);
+    writer_zone(stage.made.writer, work, site, 52, 100);
+    writer_zone(stage.made.writer, stage.graphics, site, 1, 19);
+    writer_zone(stage.made.writer, stage.graphics, site, 54, 70);
+    writer_zone(stage.made.writer, stage.graphics, site, 70, 98);
     stage_fence(&stage, FENCE_WAIT, stage.graphics, 1, 1, 20);
     stage_fence(&stage, FENCE_SIGNAL, stage.compute, 1, 1, 50);
     stage_fence(&stage, FENCE_SIGNAL, stage.graphics, 2, 1, 100);
@@ -156,7 +156,7 @@ static void stage_stall(gpu_stage *stage, uint32_t waiter, uint32_t signaller, i
 
 static void stage_busy(gpu_stage *stage, uint32_t track, int64_t frame, time_range during) {
     if (during.to > during.from)
-        writer_zone(stage->writer, track, stage->site, frame * LENGTH + during.from * UNIT,
+        writer_zone(stage->made.writer, track, stage->site, frame * LENGTH + during.from * UNIT,
                     frame * LENGTH + during.to * UNIT);
 }
 
@@ -165,7 +165,7 @@ static void check_steady_frames(const staged_frame *each) {
     gpu_stage stage = stage_begin();
     uint32_t work = stage_track_under(&stage, stage.graphics, TRACK_GPU_WORK);
     if (each->error)
-        writer_sample(stage.writer, stage_track_under(&stage, stage.graphics, TRACK_GPU_CLOCK),
+        writer_sample(stage.made.writer, stage_track_under(&stage, stage.graphics, TRACK_GPU_CLOCK),
                       (trace_sample){LENGTH / 2, .integer = each->error * UNIT});
     for (int64_t frame = 0; frame < FRAMES; frame++) {
         stage_busy(&stage, work, frame, each->graphics);

@@ -44,7 +44,7 @@ static void check_zones(trace *file, uint32_t track, const stretch *known) {
 }
 
 static void consecutive_samples_merge_and_others_do_not(dice *luck) {
-    written_trace made = start_writing();
+    written_trace made = start_writing((writer_options){.block_items = 256});
     catalog *all = writer_catalog(made.writer);
     for (uint32_t line = 1; line <= SITES; line++)
         catalog_add_site(all, (catalog_site){.line = line});

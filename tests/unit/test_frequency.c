@@ -1,10 +1,10 @@
 // Readings of a clock go in, and windows, statistics and bars have to add up to them.
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "analysis/residency.h"
 #include "store/frequency.h"
 #include "support/digest.h"
+#include "support/written.h"
 
 #define MS INT64_C(1000000)
 
@@ -12,29 +12,24 @@ enum { GPU = 1, CLOCK, LEVELS_USED }; // the tracks, in the order in which they 
 enum { WINDOWS = 400, LEVELS = 6 };
 
 typedef struct {
-    int file;
-    trace_writer *writer;
+    written_trace made;
     frequency_meter *meter;
     trace *opened;
     query asking;
 } rigging;
 
 static rigging start(meter_options options, writer_options writing) {
-    rigging rig = {.file = memfd_create("trace", 0)};
-    rig.writer = writer_create(rig.file, writing);
+    rigging rig = {.made = start_writing(writing)};
     options.name = "GPU";
     options.source = "test";
     options.is_gpu = true;
-    rig.meter = meter_open(rig.writer, options);
+    rig.meter = meter_open(rig.made.writer, options);
     return rig;
 }
 
 static void open_result(rigging *rig, int64_t end) {
     meter_close(rig->meter, end);
-    writer_close(rig->writer, end);
-    jd_error error;
-    rig->opened = trace_open_file(rig->file, "trace", (trace_options){0}, &error);
-    assert_non_null(rig->opened);
+    rig->opened = finish_writing(&rig->made, end);
     rig->asking = query_start(rig->opened, NULL);
 }
 
@@ -77,7 +72,7 @@ static void play(dice *luck, rigging *rig, sums expected) {
         if (time + 512 > end) level = LEVELS;
         meter_read(rig->meter, time * MS, level < LEVELS ? khz_of(level) * 1e3 : NAN,
                    quarters < 0 ? LOAD_UNKNOWN : quarters / 4.0);
-        if (one_in(luck, 10)) writer_flush(rig->writer, time * MS);
+        if (one_in(luck, 10)) writer_flush(rig->made.writer, time * MS);
     }
     open_result(rig, end * MS);
 }

@@ -50,7 +50,7 @@ static zone_array deliver(dice *luck, gpu_stage *stage, const zone_array *zones,
         ARRAY_PUSH(results, (result){zones->items[i].start + roll_between(luck, 0, lateness),
                                      &zones->items[i]});
     ARRAY_SORT(results, by_arrival);
-    late_zones late = {.writer = stage->writer};
+    late_zones late = {.writer = stage->made.writer};
     for (size_t i = 0; i < results.count; i++) {
         const result *next = &results.items[i];
         late_zones_add(&late, (late_zone){stage->graphics, stage->site, next->zone->start,
@@ -99,7 +99,7 @@ static void any_zones_keep_their_times_however_late(dice *luck) {
 TEST(a_flood_is_held_within_the_limit_and_still_nests) {
     enum { FRAMES = LATE_HELD_LIMIT * 3 / 4 };
     gpu_stage stage = stage_begin();
-    late_zones late = {.writer = stage.writer};
+    late_zones late = {.writer = stage.made.writer};
     for (int64_t t = 0; t < INT64_C(10) * FRAMES; t += 10) {
         late_zones_add(&late, (late_zone){stage.graphics, stage.site, t + 1, t + 5, .arrival = 0});
         late_zones_add(&late, (late_zone){stage.graphics, stage.site, t, t + 9, .arrival = 0});
@@ -113,7 +113,7 @@ TEST(a_flood_is_held_within_the_limit_and_still_nests) {
 
 TEST(zones_past_the_last_lane_are_counted) {
     gpu_stage stage = stage_begin();
-    late_zones late = {.writer = stage.writer};
+    late_zones late = {.writer = stage.made.writer};
     for (int64_t i = 0; i < LATE_LANE_LIMIT + 3; i++)
         late_zones_add(&late, (late_zone){stage.graphics, stage.site, i, 1000 + i, .arrival = 0});
     late_zones_finish(&late);

@@ -64,7 +64,7 @@ static void take_step(simulation *world, dice *luck) {
 
 // Each pass reads every thread at least up to its start, and some of them further.
 static trace *record_marks(const simulation *world, dice *luck, int64_t end) {
-    written_trace made = start_writing();
+    written_trace made = start_writing((writer_options){.block_items = 256});
     catalog *all = writer_catalog(made.writer);
     for (int i = 0; i < THREADS; i++) catalog_add_track(all, (catalog_track){.kind = TRACK_THREAD});
     for (int i = 0; i < LOCKS; i++) catalog_add_text(all, &"abc"[i], 1);
@@ -168,7 +168,7 @@ static void every_wait_has_the_holder_that_a_full_search_finds(dice *luck) {
 }
 
 TEST(a_pause_is_no_wait_and_a_gap_ends_all_holds) {
-    written_trace made = start_writing();
+    written_trace made = start_writing((writer_options){.block_items = 256});
     uint32_t thread =
         catalog_add_track(writer_catalog(made.writer), (catalog_track){.kind = TRACK_THREAD});
     uint32_t name = catalog_add_string(writer_catalog(made.writer), "lock");

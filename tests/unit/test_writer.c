@@ -1,44 +1,25 @@
 // The writer and the catalog at their limits, and a file that is read while it grows.
 #include <errno.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "analysis/tile.h"
 #include "analysis/zones.h"
 #include "support/digest.h"
 #include "support/naive.h"
+#include "support/written.h"
 
 typedef struct {
-    int memory;
-    trace_writer *writer;
+    written_trace file;
     uint32_t thread, site;
 } recording;
 
 static recording start_recording(writer_options options) {
-    recording made = {.memory = memfd_create("trace", 0)};
-    made.writer = writer_create(made.memory, options);
-    catalog *all = writer_catalog(made.writer);
+    recording made = {.file = start_writing(options)};
+    catalog *all = writer_catalog(made.file.writer);
     made.thread = catalog_add_track(all, (catalog_track){.kind = TRACK_THREAD});
     made.site = catalog_add_named_site(all, "tick");
     return made;
-}
-
-static trace *open_so_far(const recording *made) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", made->memory);
-    jd_error error;
-    trace *file = trace_open(path, (trace_options){0}, &error);
-    if (!file) fail_msg("%s", error.message);
-    return file;
-}
-
-static trace *finish(recording *made, int64_t duration) {
-    assert_int_equal(writer_close(made->writer, duration).error, 0);
-    trace *file = open_so_far(made);
-    close(made->memory);
-    assert_true(trace_get_facts(file).complete);
-    return file;
 }
 
 static void assert_longest(trace *file, trace_zone expected) {
@@ -52,12 +33,12 @@ static void assert_longest(trace *file, trace_zone expected) {
 
 TEST(a_growing_file_shows_open_zones_up_to_its_last_flush) {
     recording made = start_recording((writer_options){0});
-    writer_edges(made.writer, made.thread, &(edge){10, made.site, EDGE_BEGIN}, 1);
-    writer_zone(made.writer, made.thread, made.site, 20, 50);
-    writer_flush(made.writer, 100);
-    trace *early = open_so_far(&made);
-    writer_edges(made.writer, made.thread, &(edge){300, made.site, EDGE_END}, 1);
-    trace *whole = finish(&made, 400);
+    writer_edges(made.file.writer, made.thread, &(edge){10, made.site, EDGE_BEGIN}, 1);
+    writer_zone(made.file.writer, made.thread, made.site, 20, 50);
+    writer_flush(made.file.writer, 100);
+    trace *early = open_so_far(&made.file);
+    writer_edges(made.file.writer, made.thread, &(edge){300, made.site, EDGE_END}, 1);
+    trace *whole = finish_writing(&made.file, 400);
 
     assert_true(is_diagnosed(early, "cut_short"));
     assert_longest(early, (trace_zone){10, 100, 60, 1, made.thread, made.site, 0, true});
@@ -71,9 +52,9 @@ TEST(the_deepest_nesting_and_the_latest_time_are_kept) {
     for (int64_t i = 0; i < INT64_C(2) * DEPTH_LIMIT; i++) {
         edge next = {i, made.site, i < DEPTH_LIMIT ? EDGE_BEGIN : EDGE_END};
         if (i == 2 * DEPTH_LIMIT - 1) next.time = TIME_LIMIT - 1;
-        writer_edges(made.writer, made.thread, &next, 1);
+        writer_edges(made.file.writer, made.thread, &next, 1);
     }
-    trace *file = finish(&made, TIME_LIMIT - 1);
+    trace *file = finish_writing(&made.file, TIME_LIMIT - 1);
     assert_longest(file, (trace_zone){.end = TIME_LIMIT - 1,
                                       .self = TIME_LIMIT - 1 - (2 * DEPTH_LIMIT - 3),
                                       .number = DEPTH_LIMIT - 1,
@@ -84,14 +65,14 @@ TEST(the_deepest_nesting_and_the_latest_time_are_kept) {
 
 TEST(the_catalog_is_interned_mended_and_brought_up_to_date) {
     recording made = start_recording((writer_options){0});
-    catalog *all = writer_catalog(made.writer);
+    catalog *all = writer_catalog(made.file.writer);
     assert_int_equal(catalog_add_named_site(all, "tick"), made.site);
     catalog_diagnose(all, "gap", UINT32_MAX, "dropped");
-    writer_flush(made.writer, 1);
+    writer_flush(made.file.writer, 1);
     catalog_diagnose(all, "gap", 2, "dropped");
     catalog_set_track(all, made.thread, (catalog_track){.name = catalog_add_string(all, "a\xff")});
 
-    trace *file = finish(&made, 2);
+    trace *file = finish_writing(&made.file, 2);
     const catalog *read = trace_catalog(file);
     assert_string_equal(catalog_string(read, catalog_get_track(read, made.thread)->name),
                         "a\xef\xbf\xbd");
@@ -108,9 +89,9 @@ TEST(a_catalog_of_several_chunks_is_read_whole) {
     char name[1024];
     for (int i = 0; i < NAMES; i++) {
         snprintf(name, sizeof name, "%1000d", i);
-        ids[i] = catalog_add_string(writer_catalog(made.writer), name);
+        ids[i] = catalog_add_string(writer_catalog(made.file.writer), name);
     }
-    trace *file = finish(&made, 0);
+    trace *file = finish_writing(&made.file, 0);
     for (int i = 0; i < NAMES; i++)
         assert_int_equal(strtol(catalog_string(trace_catalog(file), ids[i]), NULL, 10), i);
     assert_string_equal(catalog_site_name(trace_catalog(file), made.site), "tick");
@@ -124,17 +105,17 @@ TEST(late_edges_do_not_keep_a_range_from_its_summaries) {
         start_recording((writer_options){.block_items = 400, .index.epoch_items = ZONES});
     track_list tracks = {0};
     for (int64_t turn = 1; turn <= THREADS; turn++) {
-        uint32_t track =
-            catalog_add_track(writer_catalog(made.writer), (catalog_track){.kind = TRACK_THREAD});
+        uint32_t track = catalog_add_track(writer_catalog(made.file.writer),
+                                           (catalog_track){.kind = TRACK_THREAD});
         ARRAY_PUSH(tracks, track);
-        writer_edges(made.writer, track,
+        writer_edges(made.file.writer, track,
                      (edge[]){{1, made.site, EDGE_BEGIN}, {turn * TURN_NS, made.site, EDGE_END}},
                      2);
         for (int64_t time = turn * TURN_NS + 10; time < (turn + 1) * TURN_NS; time += 10)
-            writer_zone(made.writer, track, made.site, time, time + 3);
-        writer_flush(made.writer, (turn + 1) * TURN_NS);
+            writer_zone(made.file.writer, track, made.site, time, time + 3);
+        writer_flush(made.file.writer, (turn + 1) * TURN_NS);
     }
-    trace *file = finish(&made, (int64_t)(THREADS + 1) * TURN_NS);
+    trace *file = finish_writing(&made.file, (int64_t)(THREADS + 1) * TURN_NS);
 
     query quick = query_start(file, NULL), thorough = query_start(file, NULL);
     thorough.ignore_derived = true;
@@ -156,13 +137,13 @@ TEST(a_crowd_of_threads_overflows_the_buffers_and_loses_nothing) {
     recording made = start_recording((writer_options){0});
     track_list tracks = {0};
     for (int i = 0; i < THREADS; i++)
-        ARRAY_PUSH(tracks, catalog_add_track(writer_catalog(made.writer),
+        ARRAY_PUSH(tracks, catalog_add_track(writer_catalog(made.file.writer),
                                              (catalog_track){.kind = TRACK_THREAD}));
     for (int64_t zone = 0; zone < ZONES; zone++)
         for (size_t i = 0; i < THREADS; i++)
-            writer_zone(made.writer, tracks.items[i], made.site, 10 * zone, 10 * zone + 7);
-    assert_true(writer_get_status(made.writer).zones > 0);
-    trace *file = finish(&made, (int64_t)10 * ZONES);
+            writer_zone(made.file.writer, tracks.items[i], made.site, 10 * zone, 10 * zone + 7);
+    assert_true(writer_get_status(made.file.writer).zones > 0);
+    trace *file = finish_writing(&made.file, (int64_t)10 * ZONES);
 
     query asking = query_start(file, NULL);
     assert_int_equal(range_stats(&asking, &tracks, ALL_TIME, NULL).self, 7 * THREADS * ZONES);

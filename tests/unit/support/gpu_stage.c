@@ -1,13 +1,8 @@
 #include "support/gpu_stage.h"
 
-#include <sys/mman.h>
-
-#include "support/property.h"
-
 gpu_stage stage_begin(void) {
-    gpu_stage self = {.memory = memfd_create("trace", 0)};
-    self.writer = writer_create(self.memory, (writer_options){.block_items = 32});
-    catalog *all = self.all = writer_catalog(self.writer);
+    gpu_stage self = {.made = start_writing((writer_options){.block_items = 32})};
+    catalog *all = self.all = writer_catalog(self.made.writer);
     self.site = catalog_add_named_site(all, "zone");
     self.thread = catalog_add_track(all, (catalog_track){.kind = TRACK_THREAD, .tid = 7});
     self.frames = catalog_add_track(all, (catalog_track){.kind = TRACK_FRAMES, .tid = 7});
@@ -22,15 +17,12 @@ uint32_t stage_track_under(gpu_stage *self, uint32_t parent, track_kind kind) {
 
 void stage_fence(gpu_stage *self, fence_action action, uint32_t track, uint32_t fence,
                  uint64_t value, int64_t time) {
-    writer_note(self->writer, TRACK_FENCES,
+    writer_note(self->made.writer, TRACK_FENCES,
                 (trace_note){time, time, track, .depth = fence, .tag = action, .value = value});
 }
 
 void stage_read(gpu_stage *self) {
-    assert_int_equal(writer_close(self->writer, 0).error, 0);
-    trace *file = trace_open_file(self->memory, "staged", (trace_options){0}, &(jd_error){0});
-    assert_non_null(file);
-    self->asking = query_start(file, NULL);
+    self->asking = query_start(finish_writing(&self->made, 0), NULL);
 }
 
 void stage_end(gpu_stage *self) {

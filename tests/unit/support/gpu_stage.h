@@ -3,11 +3,10 @@
 #define JUDDER_TESTS_GPU_STAGE_H
 
 #include "store/query.h"
-#include "store/writer.h"
+#include "support/written.h"
 
 typedef struct {
-    int memory;
-    trace_writer *writer;
+    written_trace made;
     catalog *all; // the writer's
     uint32_t site, thread, frames, graphics, compute;
     query asking; // once it is read

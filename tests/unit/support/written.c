@@ -1,24 +1,26 @@
 #include "support/written.h"
 
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "support/property.h"
 
-written_trace start_writing(void) {
+written_trace start_writing(writer_options options) {
     int memory = memfd_create("trace", 0);
-    return (written_trace){memory, writer_create(memory, (writer_options){.block_items = 256})};
+    return (written_trace){memory, writer_create(memory, options)};
+}
+
+trace *open_so_far(const written_trace *made) {
+    jd_error error;
+    trace *file = trace_open_file(dup(made->memory), "written", (trace_options){0}, &error);
+    if (!file) fail_msg("%s", error.message);
+    return file;
 }
 
 trace *finish_writing(written_trace *made, int64_t duration) {
     assert_int_equal(writer_close(made->writer, duration).error, 0);
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", made->memory);
-    jd_error error;
-    trace *file = trace_open(path, (trace_options){0}, &error);
+    trace *file = open_so_far(made);
     close(made->memory);
-    assert_non_null(file);
     assert_true(trace_get_facts(file).complete);
     return file;
 }

@@ -10,7 +10,9 @@ typedef struct {
     trace_writer *writer;
 } written_trace;
 
-written_trace start_writing(void);
+written_trace start_writing(writer_options options);
+// Opens what has been flushed.
+trace *open_so_far(const written_trace *made);
 // Closes the writer, and opens what it wrote.
 trace *finish_writing(written_trace *made, int64_t duration);
 
