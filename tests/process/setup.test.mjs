@@ -34,7 +34,12 @@ function machine(commands) {
 }
 
 test('on Debian it installs just what is missing, and says so', () => {
-  const { setup } = machine({ ...debianLacking('libzstd-dev'), ...BUILD_TOOLS, ...NODE });
+  const { setup } = machine({
+    ...debianLacking('libzstd-dev'),
+    ...BUILD_TOOLS,
+    ...NODE,
+    groff: '',
+  });
   const { status, stderr } = setup('build', 'test');
   assert.equal(status, 0);
   assert.match(stderr, /^setup: installing libzstd-dev clang chromium\napt-get update/);
