@@ -29,6 +29,4 @@ jobs:
         run: |
           echo 2 > /proc/sys/kernel/perf_event_paranoid
           echo 28 > /proc/sys/vm/mmap_rnd_bits
-      - name: Install make and the compiler
-        run: scripts/setup build
       - run: .ci/run
