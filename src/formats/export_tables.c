@@ -90,7 +90,7 @@ bool export_csv(const export_job *job, jd_error *error) {
             total += trace_extent(file, job->tracks->items[i])->count;
 
     zone_row row;
-    table zones = {columns, COUNT_OF(columns), 1, jd_cell_in_row, row.cells};
+    table zones = {columns, COUNT_OF(columns), 1, jd_cell_in_row, &row};
     jd_printer out = {.on_line = destination_line, .context = job->out};
     jd_table_csv_header(&out, &zones);
     zone_cursor cursor;

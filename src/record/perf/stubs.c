@@ -25,7 +25,8 @@ static Elf_Scn *find_section(Elf *code, uint64_t address, GElf_Shdr *header) {
 static uint64_t find_slot(Elf *code, uint64_t address) {
     static const uint8_t jump[] = {0xff, 0x25}; // and 4 bytes: how far the slot is behind those
     GElf_Shdr header;
-    Elf_Data *data = elf_getdata(find_section(code, address, &header), NULL);
+    Elf_Scn *section = find_section(code, address, &header);
+    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     if (!data || !data->d_buf || data->d_size != header.sh_size) return 0;
 
     const uint8_t *start = data->d_buf, *at = start + (address - header.sh_addr);
