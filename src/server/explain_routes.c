@@ -11,9 +11,9 @@ enum { HITCHES_LISTED = 50 };
 bool answer_explain(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
     uint32_t set;
     int64_t number = -1;
-    if (!get_frame_set(parameters, "track", trace_catalog(asking->file), &set, error) ||
-        (has_parameter(parameters, "number") &&
-         !get_number(parameters, "number", 0, TIME_LIMIT - 1, &number, error)))
+    if (!get_frame_set(parameters, trace_catalog(asking->file), &set, error) ||
+        (has_parameter(parameters, "frame") &&
+         !get_number(parameters, "frame", 0, TIME_LIMIT - 1, &number, error)))
         return false;
     explanations found = number < 0 ? explain_hitches(asking, set, ALL_TIME, HITCHES_LISTED)
                                     : explain_frame(asking, set, (uint64_t)number);
@@ -29,7 +29,7 @@ bool answer_hitch(query *asking, const char *parameters, jd_buffer *body, jd_err
     uint32_t set;
     int64_t time;
     bool goes_back = has_parameter(parameters, "before");
-    if (!get_frame_set(parameters, "track", trace_catalog(asking->file), &set, error) ||
+    if (!get_frame_set(parameters, trace_catalog(asking->file), &set, error) ||
         !get_number(parameters, goes_back ? "before" : "from", 0, TIME_LIMIT, &time, error))
         return false;
     rated_frames hitches = find_hitches(asking, set, ALL_TIME).hitches;

@@ -6,10 +6,9 @@
 #include "server/json.h"
 #include "server/parameters.h"
 
-// A value is sent as text, since JavaScript's numbers would round it.
 static void print_fence(jd_printer *json, const catalog *all, const fence_event *event) {
     json_text_field(json, "fence", catalog_string(all, event->name));
-    jd_print(json, ", \"value\": \"%" PRIu64 "\"", event->value);
+    jd_print(json, ", \"value\": %" PRIu64, event->value);
 }
 
 bool answer_fences(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
@@ -25,14 +24,15 @@ bool answer_fences(query *asking, const char *parameters, jd_buffer *body, jd_er
         const fence_mark *mark = &marks.items[i];
         const fence_event *signal = releasing_signal(fences, mark->event);
         jd_print(&json,
-                 "%s\n{\"track_id\": %u, \"waits\": %s, \"count\": %" PRIu64
+                 "%s\n{\"track_id\": %u, \"kind\": \"%s\", \"count\": %" PRIu64
                  ", \"from_ns\": %" PRId64 ", \"to_ns\": %" PRId64 ", \"stalled_ns\": %" PRId64,
-                 i ? "," : "", mark->event->track, mark->action == FENCE_WAIT ? "true" : "false",
+                 i ? "," : "", mark->event->track, mark->action == FENCE_WAIT ? "wait" : "signal",
                  mark->count, mark->covers.from, mark->covers.to, mark->stalled);
         print_fence(&json, trace_catalog(asking->file), mark->event);
         if (signal)
             jd_print(&json, ", \"signaler_track_id\": %u, \"stall_ns\": %" PRId64, signal->track,
                      stall_of(fences, mark->event));
+        else jd_print(&json, ", \"signaler_track_id\": null, \"stall_ns\": null");
         jd_print(&json, "}");
     }
     jd_print(&json, "]}\n");
@@ -46,6 +46,7 @@ static void print_end(jd_printer *json, const fence_event *event, const trace_zo
     if (anchor->track)
         jd_print(json, ", \"anchor\": {\"track_id\": %u, \"depth\": %u}", anchor->track,
                  anchor->depth);
+    else jd_print(json, ", \"anchor\": null");
     jd_print(json, "}");
 }
 
@@ -63,7 +64,7 @@ bool answer_arrows(query *asking, const char *parameters, jd_buffer *body, jd_er
     uint64_t count = list_fence_arrows(asking, &zone, &arrows);
 
     jd_printer json = json_printer(body);
-    jd_print(&json, "{\"count\": %" PRIu64 ", \"arrows\": [", count);
+    jd_print(&json, "{\"arrow_count\": %" PRIu64 ", \"arrows\": [", count);
     for (size_t i = 0; i < arrows.count; i++) {
         const fence_arrow *arrow = &arrows.items[i];
         jd_print(&json, "%s\n{\"signal\": ", i ? "," : "");

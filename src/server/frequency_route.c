@@ -26,9 +26,9 @@ static void print_levels(jd_printer *json, uint32_t gpu, const level_summaries *
     for (size_t i = 0; i < levels->count; i++) whole += (double)levels->items[i].time.total;
     for (size_t i = 0; i < levels->count; i++) {
         const level_summary *level = &levels->items[i];
-        jd_print(json, "%s\n{\"track_id\": %u, \"khz\": %u", (*listed)++ ? "," : "", gpu,
-                 level->khz);
-        json_number_field(json, "share", (double)level->time.total / whole);
+        jd_print(json, "%s\n{\"track_id\": %u, \"frequency_hz\": %" PRIu64, (*listed)++ ? "," : "",
+                 gpu, level->khz * UINT64_C(1000));
+        json_number_field(json, "total_percent", 100 * (double)level->time.total / whole);
         print_times(json, "time", level->time, level->windows);
         print_times(json, "run", level->run, level->measured);
         print_times(json, "idle", level->idle, level->measured);

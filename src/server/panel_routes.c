@@ -64,7 +64,7 @@ static bool get_frames(const query *asking, const char *parameters, uint32_t *se
                        jd_error *error) {
     *set = find_frame_set(asking->file, NULL);
     return !has_parameter(parameters, "frame_track") ||
-           get_frame_set(parameters, "frame_track", trace_catalog(asking->file), set, error);
+           get_frame_set(parameters, trace_catalog(asking->file), set, error);
 }
 
 // ---- Timers
@@ -129,15 +129,15 @@ bool answer_registers(query *asking, const char *parameters, jd_buffer *body, jd
 bool answer_series(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
     series_request request = {0};
     uint32_t id;
-    int64_t first, count, width, site;
+    int64_t first, count, points, site;
     if (!get_track(parameters, "track", &id, error) ||
         !get_number(parameters, "frame", 0, TIME_LIMIT, &first, error) ||
         !get_number(parameters, "frames", 1, TIME_LIMIT, &count, error) ||
-        !get_number(parameters, "width", 1, SERIES_WIDTH_LIMIT, &width, error) ||
+        !get_number(parameters, "points", 1, SERIES_WIDTH_LIMIT, &points, error) ||
         !get_frames(asking, parameters, &request.frame_set, error))
         return false;
     request.numbers = (time_range){first, first + count};
-    request.width = (uint32_t)width;
+    request.width = (uint32_t)points;
 
     const catalog *all = trace_catalog(asking->file);
     const catalog_track *track = catalog_get_track(all, id);
@@ -166,7 +166,7 @@ bool answer_log(query *asking, const char *parameters, jd_buffer *body, jd_error
     panel_scope scope;
     int level;
     bool is_valid = get_scope(asking, parameters, has_zones, is_thread, &scope, error) &&
-                    get_choice(parameters, "level", "debug|info|warning|error", &level, error);
+                    get_level(parameters, &level, error);
     char *text = copy_parameter(parameters, "text");
     if (is_valid)
         reply_log(asking, (log_filter){scope.range, &scope.tracks, (uint32_t)level, text}, body);

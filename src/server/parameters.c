@@ -55,9 +55,8 @@ bool get_optional_window(const char *parameters, time_range *window, jd_error *e
            get_window(parameters, window, error);
 }
 
-bool get_frame_set(const char *parameters, const char *name, const catalog *all, uint32_t *set,
-                   jd_error *error) {
-    return get_track(parameters, name, set, error) &&
+bool get_frame_set(const char *parameters, const catalog *all, uint32_t *set, jd_error *error) {
+    return get_track(parameters, "frame_track", set, error) &&
            (catalog_get_track(all, *set)->kind == TRACK_FRAMES ||
             jd_fail(error, "there is no track %u that holds frames", *set));
 }
@@ -82,4 +81,8 @@ bool get_choice(const char *parameters, const char *name, const char *choices, i
         word = word[size] ? word + size + 1 : NULL;
     }
     return jd_fail(error, "'%s' must be one of %s", name, choices);
+}
+
+bool get_level(const char *parameters, int *level, jd_error *error) {
+    return get_choice(parameters, "level", "debug|info|warning|error", level, error);
 }

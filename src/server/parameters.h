@@ -23,8 +23,9 @@ bool get_window(const char *parameters, time_range *window, jd_error *error);
 bool get_optional_window(const char *parameters, time_range *window, jd_error *error);
 // An id, of a track that need not exist.
 bool get_track(const char *parameters, const char *name, uint32_t *track, jd_error *error);
-// The id of a track that holds frames.
-bool get_frame_set(const char *parameters, const char *name, const catalog *all, uint32_t *set,
-                   jd_error *error);
+// From `frame_track`, the id of a track that holds frames.
+bool get_frame_set(const char *parameters, const catalog *all, uint32_t *set, jd_error *error);
+// From `level`, the name of a level of the log. An absent one is the lowest.
+bool get_level(const char *parameters, int *level, jd_error *error);
 
 #endif

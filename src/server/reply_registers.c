@@ -43,7 +43,7 @@ static bool print_times(jd_printer *json, query *asking, const track_list *threa
         total_registers(asking, threads->items[t], stretch, &totals);
         for (size_t i = 0; i < totals.count && ++found <= REPLY_ROW_LIMIT; i++) {
             const register_total *total = &totals.items[i];
-            jd_print(json, "%s\n{\"track_id\": %u, \"site\": %u", found > 1 ? "," : "",
+            jd_print(json, "%s\n{\"track_id\": %u, \"site_id\": %u", found > 1 ? "," : "",
                      threads->items[t], total->site);
             print_site(json, trace_catalog(asking->file), total->site);
             jd_print(json,
@@ -116,7 +116,7 @@ void reply_time_series(query *asking, uint32_t thread, uint32_t site, series_req
         json_number_field(&json, "calls", point->calls);
         json_number_field(&json, "total_time_ns", point->total_time);
         json_number_field(&json, "total_calls", point->total_calls);
-        jd_print(&json, ", \"longest_ns\": %" PRIu64 "}", point->longest);
+        jd_print(&json, ", \"max_ns\": %" PRIu64 "}", point->longest);
     }
     jd_print(&json, "]}\n");
     jd_printer_free(&json);

@@ -33,9 +33,9 @@ static bool has_spans_at(query *asking, uint32_t track, const site_set *sites) {
 static void print_levels(jd_printer *json, const catalog *all, uint32_t gpu) {
     level_array levels = {0};
     list_levels(all, gpu, &levels);
-    jd_print(json, ", \"levels_khz\": [");
+    jd_print(json, "[");
     for (size_t i = 0; i < levels.count; i++)
-        jd_print(json, "%s%u", i ? ", " : "", levels.items[i].khz);
+        jd_print(json, "%s%" PRIu64, i ? ", " : "", levels.items[i].khz * UINT64_C(1000));
     jd_print(json, "]");
     ARRAY_FREE(levels);
 }
@@ -54,10 +54,12 @@ static void print_track(jd_printer *json, query *asking, uint32_t id, const site
     json_text_field(json, "unit", catalog_string(all, track->unit));
     json_text_field(json, "system", catalog_string(all, track->system));
     json_text_field(json, "label", catalog_string(all, track->label));
-    jd_print(json, ", \"loads\": %s", has_spans_at(asking, id, loading) ? "true" : "false");
+    jd_print(json, ", \"has_loading\": %s", has_spans_at(asking, id, loading) ? "true" : "false");
+    jd_print(json, ", \"levels_hz\": ");
     if (track->kind == TRACK_RESIDENCY) print_levels(json, all, id);
+    else jd_print(json, "null");
     jd_print(json, ", \"estimated\": %s", track_kinds[track->kind].is_estimated ? "true" : "false");
-    if (track->has_fences) jd_print(json, ", \"has_fences\": true");
+    jd_print(json, ", \"has_fences\": %s", track->has_fences ? "true" : "false");
     json_text_field(json, "process", catalog_string(all, process->name));
     jd_print(json, ", \"pid\": %u, \"tid\": %u, \"count\": %" PRIu64 ", \"depths\": %zu}",
              process->pid, track->tid, holds ? holds->count : 0,

@@ -114,13 +114,14 @@ static void print_arguments(jd_printer *json, query *asking, const trace_zone *z
 static void print_states(jd_printer *json, query *asking, const trace_zone *zone) {
     const catalog *all = trace_catalog(asking->file);
     int64_t times[THREAD_STATES];
-    if (catalog_get_track(all, zone->track)->kind != TRACK_THREAD ||
-        !split_by_state(asking, catalog_lane_owner(all, zone->track),
-                        (time_range){zone->start, zone->end}, times))
-        return;
-    for (int state = 0; state < THREAD_STATES; state++)
-        jd_print(json, ", \"%s_ns\": %" PRId64, thread_state_name((thread_state)state),
-                 times[state]);
+    bool is_known = catalog_get_track(all, zone->track)->kind == TRACK_THREAD &&
+                    split_by_state(asking, catalog_lane_owner(all, zone->track),
+                                   (time_range){zone->start, zone->end}, times);
+    for (int state = 0; state < THREAD_STATES; state++) {
+        jd_print(json, ", \"%s_ns\": ", thread_state_name((thread_state)state));
+        if (is_known) jd_print_integer(json, times[state]);
+        else jd_print(json, "null");
+    }
 }
 
 static void print_zone(jd_printer *json, query *asking, const trace_zone *zone) {

@@ -130,11 +130,10 @@ static bool answer_flows(query *asking, const char *parameters, jd_buffer *body,
 static bool answer_message(query *asking, const char *parameters, jd_buffer *body,
                            jd_error *error) {
     time_range window;
-    uint32_t level;
-    if (!get_window(parameters, &window, error) ||
-        !get_optional_number(parameters, "level", UINT32_MAX, &level, error))
+    int level;
+    if (!get_window(parameters, &window, error) || !get_level(parameters, &level, error))
         return false;
-    reply_message(asking, window, level, body);
+    reply_message(asking, window, (uint32_t)level, body);
     return true;
 }
 
@@ -156,8 +155,8 @@ static int store_settings(const jd_buffer *body, jd_error *error) {
 static bool answer_frame(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
     uint32_t set;
     int64_t number;
-    if (!get_frame_set(parameters, "track", trace_catalog(asking->file), &set, error) ||
-        !get_number(parameters, "number", 0, TIME_LIMIT - 1, &number, error))
+    if (!get_frame_set(parameters, trace_catalog(asking->file), &set, error) ||
+        !get_number(parameters, "frame", 0, TIME_LIMIT - 1, &number, error))
         return false;
     reply_frame(asking, set, (uint64_t)number, body);
     return true;

@@ -63,7 +63,7 @@ describe('hitches in the page', () => {
   });
 
   test('a thread has its states in a band, and processors have rows', async (t) => {
-    const reply = await fetchOnce(new URL('api/explain?track=8&number=260', server.url));
+    const reply = await fetchOnce(new URL('api/explain?frame_track=8&frame=260', server.url));
     const { start_ns } = (await reply.json()).frames[0];
     const place = `#from=${start_ns}&to=${start_ns + 20 * MS}`;
     const viewer = await Viewer.open(t, browser, server.url + place, NO_PANELS);
@@ -86,7 +86,12 @@ describe('hitches in the page', () => {
   });
 
   test('the routes refuse what is no set of frames', async () => {
-    for (const route of ['explain?track=1', 'hitch?track=1&from=0', 'hitch?track=8', 'explain'])
+    for (const route of [
+      'explain?frame_track=1',
+      'hitch?frame_track=1&from=0',
+      'hitch?frame_track=8',
+      'explain',
+    ])
       assert.equal((await fetchOnce(new URL(`api/${route}`, server.url))).status, 400, route);
   });
 });

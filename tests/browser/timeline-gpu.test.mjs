@@ -123,6 +123,6 @@ describe('queues on the timeline', () => {
     assert.equal((await get('fences?from=5&to=5')).status, 400);
     assert.equal((await get('arrows?track=1&from=0')).status, 400);
     const none = await get('arrows?track=99999&from=0&dur=2000000000000000000');
-    assert.deepEqual(await none.json(), { count: 0, arrows: [] });
+    assert.deepEqual(await none.json(), { arrow_count: 0, arrows: [] });
   });
 });

@@ -78,12 +78,12 @@ static void ask_of_track(sitting *self, uint32_t id, track_kind kind, const char
     ask(self, "api/tile?tracks=%u&%s&width=3", id, window);
     ask(self, "api/tile?tracks=%u&from=%" PRId64 "&to=%" PRId64 "&width=2000", id, first, end);
     if (kind == TRACK_FRAMES) {
-        ask(self, "api/frame?track=%u&number=1", id);
-        ask(self, "api/hitch?track=%u&before=0", id);
-        ask(self, "api/explain?track=%u&number=2", id);
+        ask(self, "api/frame?frame_track=%u&frame=1", id);
+        ask(self, "api/hitch?frame_track=%u&before=0", id);
+        ask(self, "api/explain?frame_track=%u&frame=2", id);
     }
     if (kind == TRACK_THREAD || kind == TRACK_VALUES)
-        ask(self, "api/series?track=%u&frame=0&frames=9&width=4&site=2", id);
+        ask(self, "api/series?track=%u&frame=0&frames=9&points=4&site=2", id);
     if (!track_kinds[kind].is_public || track_kinds[kind].form != FORM_ZONES) return;
 
     query asking = query_start(self->file, NULL);

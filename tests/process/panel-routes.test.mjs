@@ -105,16 +105,16 @@ describe("the panels' routes", () => {
       assertHas(reply.time_registers.find(isIt), row);
     }
 
-    const { site } = reply.time_registers.find(({ name }) => name === 'tick');
-    const { points } = await json('series', { track: MAIN, site, frame: 2, frames: 4, width: 2 });
+    const { site_id: site } = reply.time_registers.find(({ name }) => name === 'tick');
+    const { points } = await json('series', { track: MAIN, site, frame: 2, frames: 4, points: 2 });
     assertHas(points[0], { frame: 2, frames: 2, time_ns: 1.75 * MS, calls: 1, total_calls: 4 });
-    assertHas(points[1], { frame: 4, self_ns: 2.55 * MS, longest_ns: 3 * MS });
+    assertHas(points[1], { frame: 4, self_ns: 2.55 * MS, max_ns: 3 * MS });
   });
 
   test('print 64-bit values in full', async () => {
     const most = '9223372036854775807';
     assert.match(await text('registers', { tracks: MAIN }), new RegExp(`"value": ${most},`));
-    const last = { track: SERIAL, frame: 9, frames: 1, width: 1 };
+    const last = { track: SERIAL, frame: 9, frames: 1, points: 1 };
     assert.match(await text('series', last), new RegExp(`"value": ${most}, "change": 1}`));
     assert.match(await text('counters', { tracks: SERIAL }), new RegExp(`"max": ${most},`));
     assert.match(await text('sql', { query: `SELECT ${most}` }), new RegExp(`\\[${most}\\]`));
@@ -149,7 +149,7 @@ describe("the panels' routes", () => {
   });
 
   test('refuse what is bad or too large, and say why', async () => {
-    const series = { track: MAIN, site: 1, frame: 0, frames: 1, width: 1 };
+    const series = { track: MAIN, site: 1, frame: 0, frames: 1, points: 1 };
     const cases = [
       ['report', { by: 'colour' }, /'by'/],
       ['report', { tracks: '1,,2' }, /'tracks'/],
@@ -159,7 +159,7 @@ describe("the panels' routes", () => {
       ['counters', { to: 5 }, /'from'/],
       ['extreme', { which: '' }, /'which'/],
       ['registers', { frame_track: MAIN }, /holds frames/],
-      ['series', { ...series, width: 16385 }, /'width'/],
+      ['series', { ...series, points: 16385 }, /'points'/],
       ['series', { ...series, track: LOAD }, /neither/],
       ['log', { level: 'loud' }, /'level'/],
       ['sql', {}, /'query'/],

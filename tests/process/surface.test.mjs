@@ -11,7 +11,7 @@ import { build, judderPath, program, root, tempFile } from '../support/paths.mjs
 import { assertPinned, releaseData } from '../support/pinned.mjs';
 import { run } from '../support/processes.mjs';
 import { puppet } from '../support/puppet.mjs';
-import { fetchOnce, serve } from '../support/serving.mjs';
+import { askEveryRoute } from '../support/routes.mjs';
 
 const read = (...path) => readFileSync(join(root, ...path), 'utf8');
 const distinct = (names) => [...new Set(names)].sort();
@@ -123,23 +123,28 @@ const diagnostics = distinct(
   ),
 );
 
-async function routeLines() {
-  const { url, stop } = await serve(varied);
-  const reply = await fetchOnce(url);
-  await reply.text();
-  await stop();
-  return [`route GET / ${reply.status} ${reply.headers.get('content-type')}`];
-}
+/** These reply as the commands of their names do, whose inner keys are listed already. */
+const COMMAND_ROUTES = ['report', 'explain', 'compare'];
+const answers = await askEveryRoute(hitches);
+const replyLines = answers.flatMap(({ route, reply }) =>
+  pathsIn(reply)
+    .filter((path) => !COMMAND_ROUTES.includes(route) || path.lastIndexOf('.') === 0)
+    .map((path) => `reply api/${route}: ${path}`),
+);
+const routeLines = answers.flatMap(({ route, parameters }) => [
+  `route api/${route}`,
+  ...parameters.map((name) => `route api/${route}?${name}`),
+]);
 
-const data = [...outputLines(), ...sqlLines()];
+const data = [...outputLines(), ...sqlLines(), ...replyLines];
 
-test('the public names are those that were released', async () => {
+test('the public names are those that were released', () => {
   const lines = [
     ...commandLines(),
     ...data,
     ...variables.map((name) => `variable ${name}`),
     ...diagnostics.map((kind) => `diagnostic ${kind}`),
-    ...(await routeLines()),
+    ...routeLines,
   ];
   assertPinned('surface.txt', distinct(lines));
 });
@@ -147,8 +152,19 @@ test('the public names are those that were released', async () => {
 test('keys and columns follow the naming rules', () => {
   const names = distinct(data.map((line) => line.match(/: (?:\S*\.)?(\S+)/)[1]));
   const isOdd = (name) =>
-    !/^[a-z][a-z\d_]*$/.test(name) || /^(is|has)_|_(s|ms|us|kb|mb)$/.test(name);
+    !/^[a-z][a-z\d_]*$/.test(name) || /^is_|(^|_)(s|ms|us|kb|mb|khz)$/.test(name);
   assert.deepEqual(names.filter(isOdd), []);
+});
+
+test('every route and parameter of the server has been asked', () => {
+  const routes = distinct(sources.match(/(?<=\{"api\/)\w+/g));
+  assert.deepEqual(distinct(answers.map(({ route }) => route)), routes);
+  const names = distinct(sources.match(/(?<=parameters, ")\w+/g));
+  const asked = answers.flatMap(({ parameters }) => parameters);
+  assert.deepEqual(
+    names.filter((name) => !asked.includes(name)),
+    [],
+  );
 });
 
 test('the man page has the variables that the code reads, and no others', () => {

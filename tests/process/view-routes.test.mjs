@@ -72,7 +72,7 @@ describe('the server of two traces', () => {
       `api/find?tracks=${main}&from=0`,
       `api/find?tracks=${main}&from=0&text=${'x'.repeat(1024)}`,
       'api/find?tracks=9999&from=0&text=x',
-      `api/frame?track=${main}&number=0`,
+      `api/frame?frame_track=${main}&frame=0`,
     ];
     for (const path of bad) assert.equal((await ask(path)).status, 400, path);
   });

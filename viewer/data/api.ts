@@ -1,4 +1,4 @@
-// The server's routes, as docs/viewer-internals.md gives them. Relative paths carry the token.
+// The server's routes, as docs/routes.md gives them. Relative paths carry the token.
 
 import type { TimeRange } from '../lib/spaces';
 
@@ -14,18 +14,18 @@ export interface Track {
   /** The name of one value of a register. */
   readonly label: string;
   /** It has async spans of the system "loading". */
-  readonly loads: boolean;
+  readonly has_loading: boolean;
   /** Its zones are made from sampled stacks. */
   readonly estimated: boolean;
   /** A queue or a thread that signals or waits. */
-  readonly has_fences?: true;
+  readonly has_fences: boolean;
   readonly process: string;
   readonly pid: number;
   readonly tid: number;
   readonly count: number;
   readonly depths: number;
   /** Of a GPU's residency, slowest first. */
-  readonly levels_khz?: readonly number[];
+  readonly levels_hz: readonly number[] | null;
 }
 
 export interface Trace {
@@ -72,9 +72,9 @@ export interface Zone {
   readonly self_ns: number;
   readonly unfinished: boolean;
   /** Of a zone on a thread whose states are known. */
-  readonly running_ns?: number;
-  readonly sleeping_ns?: number;
-  readonly preempted_ns?: number;
+  readonly running_ns: number | null;
+  readonly sleeping_ns: number | null;
+  readonly preempted_ns: number | null;
   readonly system: string;
   readonly function: string;
   readonly file: string;
@@ -160,6 +160,6 @@ export class Api {
   }
 
   frame(set: number, number: number): Promise<Zone | null> {
-    return this.json('frame', { track: set, number });
+    return this.json('frame', { frame_track: set, frame: number });
   }
 }

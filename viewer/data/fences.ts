@@ -1,11 +1,11 @@
-// The replies of the routes for fences, as docs/gpu.md gives them.
+// The replies of the routes for fences, as docs/routes.md gives them.
 
 import type { Track } from './api';
 
 /** The signals, or the waits, of one track that are too close to tell apart. */
 export interface FenceMark {
   readonly track_id: number;
-  readonly waits: boolean;
+  readonly kind: 'wait' | 'signal';
   readonly count: number;
   readonly from_ns: number;
   readonly to_ns: number;
@@ -14,15 +14,20 @@ export interface FenceMark {
   readonly fence: string;
   readonly value: string;
   /** A wait that was never released has neither. */
-  readonly signaler_track_id?: number;
-  readonly stall_ns?: number;
+  readonly signaler_track_id: number | null;
+  readonly stall_ns: number | null;
+}
+
+/** Takes each value as text, since a number would round it. */
+export function parseMarks(json: string): unknown {
+  return JSON.parse(json.replace(/(?<=, "value": )\d+/g, '"$&"'));
 }
 
 export interface ArrowEnd {
   readonly track_id: number;
   readonly time_ns: number;
   /** The deepest zone that was open, if any was. */
-  readonly anchor?: { readonly track_id: number; readonly depth: number };
+  readonly anchor: { readonly track_id: number; readonly depth: number } | null;
 }
 
 export interface FenceArrow {

@@ -1,4 +1,4 @@
-// What the routes of the panels answer, as docs/viewer-internals.md gives it.
+// What the routes of the panels answer, as docs/routes.md gives it.
 
 import type { Message } from './api';
 import type { Changes } from './changes';
@@ -61,7 +61,7 @@ export interface Register extends Timer, Metrics {
   readonly file: string;
   readonly line: number;
   /** Of a time register. */
-  readonly site?: number;
+  readonly site_id?: number;
   /** Of a value. */
   readonly thread_track_id?: number;
   readonly label?: string;
@@ -92,8 +92,8 @@ type WindowTimes = Readonly<Record<'count' | 'total_ns' | 'mean_ns' | 'min_ns' |
 /** `run` and `idle` are null if no window has a load. */
 export interface LevelSummary {
   readonly track_id: number;
-  readonly khz: number;
-  readonly share: number;
+  readonly frequency_hz: number;
+  readonly total_percent: number;
   readonly time: WindowTimes;
   readonly run: WindowTimes | null;
   readonly idle: WindowTimes | null;

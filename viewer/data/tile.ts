@@ -49,7 +49,7 @@ export interface Bar {
   readonly end: number;
   readonly count: number;
   /** Slowest first. What run and idle leave of the total is time of unknown load. */
-  readonly levels: Readonly<Record<'khz' | 'total' | 'run' | 'idle', number>>[];
+  readonly levels: Readonly<Record<'hz' | 'total' | 'run' | 'idle', number>>[];
 }
 
 interface TrackHead {
@@ -207,7 +207,9 @@ export class BarTile extends Runs {
       const [start, end] = [origin + this.start[i], origin + this.end[i]];
       if (this.bars.at(-1)?.start !== start)
         this.bars.push({ start, end, count: this.count[i], levels: [] });
-      this.bars.at(-1)?.levels.push({ khz: khz[i], total: total[i], run: run[i], idle: idle[i] });
+      this.bars
+        .at(-1)
+        ?.levels.push({ hz: khz[i] * 1000, total: total[i], run: run[i], idle: idle[i] });
     }
   }
 

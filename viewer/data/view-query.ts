@@ -18,6 +18,7 @@ export class ViewQuery<Reply> {
     private readonly api: Api,
     private readonly route: string,
     private readonly events: QueryEvents,
+    private readonly parse: (json: string) => unknown = JSON.parse,
   ) {}
 
   /** Asks, unless a request is under way already. Returns whether `reply` is for this view. */
@@ -41,7 +42,8 @@ export class ViewQuery<Reply> {
     const asked = { key: JSON.stringify(parameters), edition: this.api.edition };
     this.isAsking = true;
     try {
-      this.reply = await this.api.json<Reply>(this.route, parameters);
+      const response = await this.api.get(this.route, parameters);
+      this.reply = this.parse(await response.text()) as Reply;
       this.answered = asked;
     } catch (error) {
       this.events.onFailure(error);

@@ -53,9 +53,9 @@ export function shadeWork(scene: Scene, { row, clipTop, clipBottom }: PlacedRow)
 
 // ---- Fences
 
-function colorOf({ theme }: Surface, { waits, stall_ns }: FenceMark): string {
-  if (!waits) return theme.signal;
-  return stall_ns === undefined ? theme.danger : stall_ns ? theme.warning : theme.muted;
+function colorOf({ theme }: Surface, { kind, stall_ns }: FenceMark): string {
+  if (kind === 'signal') return theme.signal;
+  return stall_ns === null ? theme.danger : stall_ns ? theme.warning : theme.muted;
 }
 
 function drawStall(scene: Scene, mark: FenceMark, top: number, bottom: number): void {
@@ -84,7 +84,7 @@ function drawFlag(
   const color = colorOf(surface, mark);
   const x = surface.snap(surface.nearby(axis.xAt(mark.from_ns)));
   const size = Math.min(FLAG, (bottom - top) / 2);
-  const [edge, way] = mark.waits ? [bottom, 1] : [top, -1];
+  const [edge, way] = mark.kind === 'wait' ? [bottom, 1] : [top, -1];
   if (isCrowded) {
     const tip = edge - way * size;
     surface.fill(color, x, Math.min(edge, tip), x, Math.max(edge, tip));

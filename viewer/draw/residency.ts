@@ -16,8 +16,8 @@ export function drawResidency(scene: Scene, { y, row }: PlacedRow, gpu: Track): 
   const { surface, axis, tiles, levelFilter } = scene;
   const bottom = y + row.height - BOTTOM_MARGIN;
   const room = bottom - y - row.padding;
-  const shown = gpu.levels_khz?.filter((khz) => levelFilter.shows(gpu.id, khz));
-  const colors = new Map(shown?.map((khz) => [khz, levelColor(gpu, khz)]));
+  const shown = gpu.levels_hz?.filter((hz) => levelFilter.shows(gpu.id, hz));
+  const colors = new Map(shown?.map((hz) => [hz, levelColor(gpu, hz)]));
 
   for (const { start, end, levels } of tiles.bars(bandAt(gpu.id, 0), axis, axis.range)) {
     const [left, right] = [axis.xAt(start), axis.xAt(end)];
@@ -29,8 +29,8 @@ export function drawResidency(scene: Scene, { y, row }: PlacedRow, gpu: Track): 
         surface.fill(color, left, top, right - gap, level, shade);
       level = top;
     };
-    for (const { khz, total, run, idle } of levels) {
-      const color = colors.get(khz);
+    for (const { hz, total, run, idle } of levels) {
+      const color = colors.get(hz);
       if (!color) continue;
       stack(color, run, SHADES.run);
       stack(color, total - run - idle, SHADES.unknown);

@@ -65,8 +65,8 @@ async function loadZone(app: App, zone: SelectedZone, signal: AbortSignal) {
 }
 
 function stateFacts({ dur_ns, running_ns, sleeping_ns, preempted_ns }: Zone): Fact[] {
-  const share = (ns: number | undefined) =>
-    ns !== undefined && (
+  const share = (ns: number | null) =>
+    ns !== null && (
       <>
         {formatDuration(ns)} <small>{Math.round((100 * ns) / dur_ns)}%</small>
       </>

@@ -162,10 +162,13 @@ function Hitches(props: {
 
 export function Explain({ scope: { app, frame, frameSet } }: PanelProps): JSX.Element {
   const track = frame?.set ?? frameSet;
-  const worst = useAnswer((signal) => ask(app.api, 'explain', { track }, signal), [track]);
+  const worst = useAnswer(
+    (signal) => ask(app.api, 'explain', { frame_track: track }, signal),
+    [track],
+  );
   const chosen = useAnswer(
     async (signal) =>
-      frame ? ask(app.api, 'explain', { track, number: frame.number }, signal) : null,
+      frame ? ask(app.api, 'explain', { frame_track: track, frame: frame.number }, signal) : null,
     [frame],
   );
   const listed = worst.reply?.frames ?? [];

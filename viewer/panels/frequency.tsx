@@ -29,18 +29,25 @@ function timeColumn(
 }
 
 function columnsFor(app: App): Column<LevelSummary>[] {
-  const showLevel = ({ track_id: id, khz }: LevelSummary) => {
+  const showLevel = ({ track_id: id, frequency_hz: hz }: LevelSummary) => {
     const gpu = findTrack(app, id);
     return (
-      <span class="level" data-hidden={!app.levelFilter.shows(id, khz)}>
-        {gpu && <Swatch gpu={gpu} khz={khz} />}
-        {levelName(khz)}
+      <span class="level" data-hidden={!app.levelFilter.shows(id, hz)}>
+        {gpu && <Swatch gpu={gpu} hz={hz} />}
+        {levelName(hz)}
       </span>
     );
   };
   return [
     textColumn('GPU', (row) => trackName(app, row.track_id), 110),
-    { title: 'Level', key: 'khz', width: 110, grow: 0.1, value: (row) => row.khz, show: showLevel },
+    {
+      title: 'Level',
+      key: 'hz',
+      width: 110,
+      grow: 0.1,
+      value: (row) => row.frequency_hz,
+      show: showLevel,
+    },
     {
       title: 'Windows',
       key: 'windows',
@@ -48,7 +55,7 @@ function columnsFor(app: App): Column<LevelSummary>[] {
       value: (row) => row.time.count,
       show: (row) => formatCount(row.time.count),
     },
-    { ...timeColumn('Time', 'time', 'total'), bar: (row) => row.share },
+    { ...timeColumn('Time', 'time', 'total'), bar: (row) => row.total_percent / 100 },
     ...(['Run', 'Idle'] as const).flatMap((title) =>
       (['total', 'mean', 'min', 'max'] as const).map((statistic) =>
         timeColumn(`${title} ${statistic}`, title === 'Run' ? 'run' : 'idle', statistic),
@@ -76,10 +83,10 @@ export function Frequency({ scope: { app, range } }: PanelProps): JSX.Element {
             columns={columnsFor(app)}
             rows={levels}
             blank="No GPU has a known clock here."
-            idOf={(row) => `${row.track_id}/${row.khz}`}
-            onToggle={({ track_id: id, khz }) => {
+            idOf={(row) => `${row.track_id}/${row.frequency_hz}`}
+            onToggle={({ track_id: id, frequency_hz: hz }) => {
               const gpu = findTrack(app, id);
-              if (gpu) app.levelFilter.toggle(gpu, khz);
+              if (gpu) app.levelFilter.toggle(gpu, hz);
             }}
           />
         )}

@@ -32,8 +32,8 @@ export const METRICS = {
 
 export type RegisterKind = keyof typeof METRICS;
 
-export function idOfRegister({ track_id, site }: Register): string {
-  return `${track_id}.${site ?? ''}`;
+export function idOfRegister({ track_id, site_id }: Register): string {
+  return `${track_id}.${site_id ?? ''}`;
 }
 
 export function threadOf(register: Register): number {

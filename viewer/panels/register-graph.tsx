@@ -38,12 +38,12 @@ function framesToShow({ app, frameSet }: Scope, { frame, frames }: Frames): Fram
 
 function askSeries(
   { app, frameSet }: Scope,
-  { track_id: track, site }: Register,
+  { track_id: track, site_id: site }: Register,
   { frame, frames }: Frames,
   width: number,
   signal?: AbortSignal,
 ): Promise<Series> {
-  const parameters = { track, site, frame, frames, width, frame_track: frameSet };
+  const parameters = { track, site, frame, frames, points: width, frame_track: frameSet };
   return ask(app.api, 'series', parameters, signal);
 }
 

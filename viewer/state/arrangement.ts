@@ -29,7 +29,7 @@ export class Arrangement {
       switches[key] ??
       switches[group.key] ??
       switches[keyOf(group.kind)] ??
-      (this.store.current.preset === 'timing' || members.some(({ track }) => track.loads))
+      (this.store.current.preset === 'timing' || members.some(({ track }) => track.has_loading))
     );
   }
 

@@ -1,6 +1,6 @@
 // Fetches and keeps the fences in view, and the arrows of the selected zone.
 
-import type { FenceArrow, FenceMark } from '../data/fences';
+import { parseMarks, type FenceArrow, type FenceMark } from '../data/fences';
 import { ViewQuery, type QueryEvents } from '../data/view-query';
 import type { App } from './app';
 import { identify } from './navigator';
@@ -13,7 +13,7 @@ export class FenceSupply {
     private readonly app: App,
     events: QueryEvents,
   ) {
-    this.inView = new ViewQuery(app.api, 'fences', events);
+    this.inView = new ViewQuery(app.api, 'fences', events, parseMarks);
     this.ofZone = new ViewQuery(app.api, 'arrows', events);
   }
 

@@ -6,13 +6,14 @@ import { formatCount } from '../lib/format';
 /** Slow to fast. Neighbouring levels differ in hue and in lightness. */
 const RAMP = [0x5566b5, 0x4a9bd0, 0x4fb596, 0xa3b850, 0xe0b244, 0xe07f45];
 
-export function levelName(khz: number): string {
-  return `${formatCount(khz / 1000)} MHz`;
+export function levelName(hz: number): string {
+  return `${formatCount(hz / 1e6)} MHz`;
 }
 
 /** By its place among the GPU's levels, so that close ones can be told apart. */
-export function levelColor({ levels_khz: levels = [] }: Track, khz: number): string {
-  const share = levels.length > 1 ? Math.max(levels.indexOf(khz), 0) / (levels.length - 1) : 0.4;
+export function levelColor(gpu: Track, hz: number): string {
+  const levels = gpu.levels_hz ?? [];
+  const share = levels.length > 1 ? Math.max(levels.indexOf(hz), 0) / (levels.length - 1) : 0.4;
   const step = Math.min(Math.floor(share * (RAMP.length - 1)), RAMP.length - 2);
   const way = share * (RAMP.length - 1) - step;
   const channel = (shift: number) =>
@@ -26,23 +27,24 @@ export class LevelFilter {
 
   constructor(private readonly onChange: () => void) {}
 
-  shows(gpu: number, khz: number): boolean {
-    return !this.hidden.has(`${gpu}/${khz}`);
+  shows(gpu: number, hz: number): boolean {
+    return !this.hidden.has(`${gpu}/${hz}`);
   }
 
-  toggle(gpu: Track, khz: number): void {
-    this.choose(gpu, (each) => this.shows(gpu.id, each) !== (each === khz));
+  toggle(gpu: Track, hz: number): void {
+    this.choose(gpu, (each) => this.shows(gpu.id, each) !== (each === hz));
   }
 
   /** Shows this level alone, or all of them if it is alone already. */
-  isolate(gpu: Track, khz: number): void {
-    const isAlone = gpu.levels_khz?.every((each) => this.shows(gpu.id, each) === (each === khz));
-    this.choose(gpu, (each) => isAlone === true || each === khz);
+  isolate(gpu: Track, hz: number): void {
+    const isAlone = gpu.levels_hz?.every((each) => this.shows(gpu.id, each) === (each === hz));
+    this.choose(gpu, (each) => isAlone === true || each === hz);
   }
 
-  private choose({ id, levels_khz: levels = [] }: Track, isShown: (khz: number) => boolean): void {
+  private choose({ id, levels_hz }: Track, isShown: (hz: number) => boolean): void {
+    const levels = levels_hz ?? [];
     const others = [...this.hidden].filter((key) => !key.startsWith(`${id}/`));
-    const own = levels.filter((khz) => !isShown(khz)).map((khz) => `${id}/${khz}`);
+    const own = levels.filter((hz) => !isShown(hz)).map((hz) => `${id}/${hz}`);
     this.hidden = new Set([...others, ...own]);
     this.onChange();
   }

@@ -74,7 +74,10 @@ export class Navigator {
       const { from, to } =
         frame && range ? { from: range.from + 1, to: range.from } : app.camera.target;
       const origin = way === 'next' ? { from: Math.max(from, 0) } : { before: to };
-      const hitch = await app.api.json<{ number: number } | null>('hitch', { track, ...origin });
+      const hitch = await app.api.json<{ number: number } | null>('hitch', {
+        frame_track: track,
+        ...origin,
+      });
       if (hitch) await app.selection.goToFrame(hitch.number, track);
     });
   }

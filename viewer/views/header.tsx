@@ -67,7 +67,7 @@ export function Header({ desk }: { desk: Desk }): JSX.Element {
   const hasTimeline = desk.shown.length > 0;
   const problems = focused.connection.diagnostics.length;
   const hasQueueRows = useMemo(
-    () => focused.trace.tracks.some(({ kind, has_fences }) => has_fences ?? kind === 'gpu_work'),
+    () => focused.trace.tracks.some(({ kind, has_fences }) => has_fences || kind === 'gpu_work'),
     [focused.trace],
   );
   return (

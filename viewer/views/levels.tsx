@@ -12,31 +12,31 @@ import { LEGEND_HEIGHT } from '../state/rows';
 
 const LEVELS_IN_TOOLTIP = 12;
 
-export function Swatch({ gpu, khz }: { gpu: Track; khz: number }): JSX.Element {
-  return <i class="swatch" style={{ background: levelColor(gpu, khz) }} />;
+export function Swatch({ gpu, hz }: { gpu: Track; hz: number }): JSX.Element {
+  return <i class="swatch" style={{ background: levelColor(gpu, hz) }} />;
 }
 
 function Entries({ app: { levelFilter }, gpu }: { app: App; gpu: Track }): JSX.Element {
   return useMemo(
     () => (
       <>
-        {gpu.levels_khz?.map((khz) => (
+        {gpu.levels_hz?.map((hz) => (
           <button
-            key={khz}
-            aria-pressed={levelFilter.shows(gpu.id, khz)}
+            key={hz}
+            aria-pressed={levelFilter.shows(gpu.id, hz)}
             title="Click to show or hide this level. Shift-click to show it alone."
             onClick={({ shiftKey }) => {
-              if (shiftKey) levelFilter.isolate(gpu, khz);
-              else levelFilter.toggle(gpu, khz);
+              if (shiftKey) levelFilter.isolate(gpu, hz);
+              else levelFilter.toggle(gpu, hz);
             }}
           >
-            <Swatch gpu={gpu} khz={khz} />
-            {levelName(khz)}
+            <Swatch gpu={gpu} hz={hz} />
+            {levelName(hz)}
           </button>
         ))}
       </>
     ),
-    [gpu.levels_khz?.length, levelFilter.hidden],
+    [gpu.levels_hz?.length, levelFilter.hidden],
   );
 }
 
@@ -90,7 +90,7 @@ export function describeBar(
   gpu: Track,
   bar: Bar,
 ): { title: string; fields: [string, string][]; args: [string, string][]; source: string } {
-  const shown = bar.levels.filter(({ khz }) => levelFilter.shows(gpu.id, khz));
+  const shown = bar.levels.filter(({ hz }) => levelFilter.shows(gpu.id, hz));
   const kept = [...shown].sort((a, b) => b.total - a.total).slice(0, LEVELS_IN_TOOLTIP);
   const left = shown.length - kept.length;
   return {
@@ -100,8 +100,8 @@ export function describeBar(
       ['Length', `${formatDuration(bar.end - bar.start)}, ${formatCounted(bar.count, 'window')}`],
     ],
     args: kept
-      .sort((a, b) => b.khz - a.khz)
-      .map((level) => [levelName(level.khz), describeLevel(level)]),
+      .sort((a, b) => b.hz - a.hz)
+      .map((level) => [levelName(level.hz), describeLevel(level)]),
     source: left ? `and ${formatCounted(left, 'shorter level')}` : '',
   };
 }

@@ -56,7 +56,7 @@ function whyEmpty({ tree, desk, layout, selection, trace }: App): string | undef
       : 'This trace has no zones and no counters.';
   if (selection.zoneTracks.length) return 'No track has a zone in view. V shows empty tracks.';
   return desk.settings.current.preset === 'loading' &&
-    !tree.families.some(({ members }) => members.some(({ track }) => track.loads))
+    !tree.families.some(({ members }) => members.some(({ track }) => track.has_loading))
     ? 'This trace has no async spans of the system “loading”. Timing shows all its tracks.'
     : 'All tracks are switched off. The Tracks menu brings them back.';
 }

@@ -4,6 +4,7 @@ import { Fragment, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 import {
+  LEVELS,
   longestOf,
   type Api,
   type Message,
@@ -161,7 +162,11 @@ function colorOf({ desk }: App, hover: Hover): string | undefined {
 function lookUp({ form, track, run }: Hover): [route: string, Parameters] | undefined {
   if (form === 'bars' || form === 'fences') return undefined;
   if (form === 'samples') {
-    const gravest = { from: run.start, to: run.end + 1, level: Number(run.max) };
+    const gravest = {
+      from: run.start,
+      to: run.end + 1,
+      level: LEVELS.at(Number(run.max)) ?? 'error',
+    };
     return track.kind === 'log' ? ['message', gravest] : undefined;
   }
   const isMerged = run.count > 1;
