@@ -7,6 +7,7 @@
 
 #include "analysis/frames.h"
 #include "base/units.h"
+#include "base/utf16.h"
 #include "base/utf8.h"
 
 enum { WORD_LIMIT = 32, BYTE_ORDER_MARK = 0xfeff };
@@ -306,11 +307,11 @@ static bool parse_line(const char *at, const char *end, size_t line, rule_array 
 }
 
 // Returns false if the bytes stop being UTF-16, and leaves in `out` what came before.
-static bool convert_utf16(const void *bytes, size_t size, jd_buffer *out) {
+static bool convert_utf16(const void *bytes, size_t size, const char *encoding, jd_buffer *out) {
     size_t room = 2 * size;
     ARRAY_RESERVE(*out, room);
     char *from = (char *)bytes, *to = (char *)out->items;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1) return false;
     iconv(converter, &from, &size, &to, &room);
     iconv_close(converter);
@@ -324,9 +325,9 @@ bool parse_rules(const void *bytes, size_t size, const char *name, rule_array *r
         return jd_fail(error, "%s is over 1 MiB, which no file of rules is", name);
     jd_buffer text = {0};
     bool is_whole = true;
-    if (size < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
-        jd_put_bytes(&text, bytes, size);
-    else is_whole = convert_utf16(bytes, size, &text);
+    const char *utf16 = utf16_encoding(jd_read(bytes, size));
+    if (utf16) is_whole = convert_utf16(bytes, size, utf16, &text);
+    else jd_put_bytes(&text, bytes, size);
     jd_put_bytes(&text, "\n", 1);
 
     size_t before = rules->count, line = 0;

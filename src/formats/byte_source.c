@@ -13,6 +13,7 @@
 #include <zstd.h>
 
 #include "base/files.h"
+#include "base/utf16.h"
 
 enum { LAYER_LIMIT = 5, READ_SIZE = 256 << 10, LONG_READ_BYTES = 8 << 20 };
 
@@ -53,6 +54,10 @@ struct byte_source {
     jd_error why;
 };
 
+static jd_reader window_of(const layer *self) {
+    return (jd_reader){self->held.items + self->start, self->held.items + self->held.count, false};
+}
+
 static jd_reader peek_layer(byte_source *source, layer *self, size_t least) {
     jd_buffer *held = &self->held;
     while (!self->has_ended && held->count - self->start < least) {
@@ -74,7 +79,7 @@ static jd_reader peek_layer(byte_source *source, layer *self, size_t least) {
         }
         memset(held->items + held->count, 0, BYTES_PADDING);
     }
-    return (jd_reader){held->items + self->start, held->items + held->count, false};
+    return window_of(self);
 }
 
 static bool starts_with(jd_reader bytes, const coding *kind) {
@@ -177,7 +182,7 @@ static void finish_zstd(layer *self) { ZSTD_freeDCtx(self->zstd); }
 // ---- UTF-16
 
 static bool start_utf16(layer *self) {
-    self->text = iconv_open("UTF-8", "UTF-16");
+    self->text = iconv_open("UTF-8", utf16_encoding(window_of(self - 1)));
     return (intptr_t)self->text != -1;
 }
 
@@ -207,9 +212,9 @@ static void finish_utf16(layer *self) { iconv_close(self->text); }
 static const coding codings[] = {
     {"\x1f\x8b", 2, start_zlib, produce_zlib, finish_zlib},
     {"\x28\xb5\x2f\xfd", 4, start_zstd, produce_zstd, finish_zstd},
-    {"\xff\xfe", 2, start_utf16, produce_utf16, finish_utf16},
-    {"\xfe\xff", 2, start_utf16, produce_utf16, finish_utf16},
 };
+
+static const coding utf16_coding = {NULL, 0, start_utf16, produce_utf16, finish_utf16};
 
 static bool add_layer(byte_source *source, const coding *kind) {
     if (source->top == &source->layers[LAYER_LIMIT - 1] || !kind->start(source->top + 1))
@@ -220,10 +225,10 @@ static bool add_layer(byte_source *source, const coding *kind) {
 }
 
 static bool undo_coding(byte_source *source) {
-    jd_reader head = bytes_peek(source, 4);
+    jd_reader head = bytes_peek(source, UTF16_TELLING_BYTES);
     for (size_t i = 0; i < COUNT_OF(codings); i++)
         if (starts_with(head, &codings[i])) return add_layer(source, &codings[i]);
-    return false;
+    return utf16_encoding(head) && add_layer(source, &utf16_coding);
 }
 
 static byte_source *start_source(byte_source settings) {

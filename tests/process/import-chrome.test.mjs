@@ -148,6 +148,8 @@ const SHAPES = {
   'no commas, and a footer twice': [`{"traceEvents":[${a}${b}]}]}`],
   'comments, null and trailing commas': [`// x\n[/* y */${a.replace('}', ',}')},null,${b},]`],
   'zero bytes after it, as in a mapped file': [`[${a},${b},${'\0'.repeat(5000)}`],
+  'UTF-16 with no byte order mark': [utf16(`[${a},${b}]`).subarray(2)],
+  'big-endian UTF-16 with none': [utf16(`\n[${a},${b}]`).swap16().subarray(2)],
   'big-endian UTF-16, gzipped': [gzipSync(utf16(`[${a},${b}]`).swap16())],
   'two gzip members': [Buffer.concat([gzipSync(`[${a},`), gzipSync(`${b}]`)])],
   'an empty line first, as protobuf begins': [`\n[${a},${b}]${' '.repeat(200)}`],

@@ -137,6 +137,7 @@ const DIALECTS = {
   'perf script': ` my game 10/11 [001] 1.000000: ftrace:print: B|10|draw
     my game 10/11 [001] 1.000005: ftrace:print: E|10\n`,
   'Windows line ends': `\ufeff${DRAW.replaceAll('\n', '\r\n')}`,
+  'UTF-16 with no byte order mark': Buffer.from(DRAW, 'utf16le'),
   'carriage returns alone': DRAW.replaceAll('\n', '\r'),
   'lines out of order': DRAW.split('\n').reverse().join('\n'),
 };

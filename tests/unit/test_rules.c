@@ -105,6 +105,7 @@ TEST(a_file_means_the_same_however_it_was_saved) {
         for (size_t i = 0; i < COUNT_OF(line_ends); i++) {
             jd_buffer file = save(sample, as, line_ends[i]);
             assert_reads_as_sample(file.items, file.count);
+            if (as >= UTF16_LITTLE) assert_reads_as_sample(file.items + 2, file.count - 2);
             ARRAY_FREE(file);
         }
 }
@@ -155,7 +156,7 @@ TEST(a_mistake_is_named_with_its_line) {
 TEST(a_file_that_would_check_nothing_or_less_than_it_seems_is_refused) {
     assert_contains(refusal_of(NULL, 0), "f has no rules");
     assert_contains(refusal_of("# frames floor 1\n", 17), "f has no rules");
-    assert_contains(refusal_of("f\0r\0a\0m\0e\0", 10), "f:1: this is not UTF-8");
+    assert_contains(refusal_of("fr\0ames", 7), "f:1: this is not UTF-8");
 
     jd_buffer file = save("frames floor 1\nframes floor 23", UTF16_LITTLE, "\n");
     assert_contains(refusal_of(file.items, file.count - 1), "f:2: this is not UTF-16");
