@@ -124,6 +124,8 @@ void draft_cover(draft *self, int64_t time) {
     self->last = GREATER(self->last, time);
 }
 
+bool draft_covers_any(const draft *self) { return self->first <= self->last; }
+
 void draft_declare_span(draft *self, int64_t start, int64_t duration) {
     if (duration < 0 || duration >= TIME_LIMIT || start + duration > TIME_RANGE) return;
     draft_cover(self, start);
@@ -207,7 +209,7 @@ void show_stage(draft *self, const char *activity, uint64_t done, const sorter *
 }
 
 bool draft_finish(draft *self, jd_error *error) {
-    if (self->first > self->last) self->first = self->last = 0;
+    if (!draft_covers_any(self)) self->first = self->last = 0;
     if (bytes_get_state(self->job->source, error) == BYTES_FAILED) {
         self->is_refused = true;
         self->refusal = *error;

@@ -155,7 +155,8 @@ typedef struct {
 void draft_add(draft *self, const draft_event *event);
 // The trace runs from the earliest time of an event, or that is given here, to the latest.
 void draft_cover(draft *self, int64_t time);
-// The same for a stretch that a file states, if that makes sense.
+bool draft_covers_any(const draft *self);
+// As draft_cover(), for a stretch that a file states, if that makes sense.
 void draft_declare_span(draft *self, int64_t start, int64_t duration);
 // The file states that the trace which it was exported from lacked events.
 void draft_declare_partial(draft *self);

@@ -253,6 +253,11 @@ static bool import_ftrace(import_job *job, jd_error *error) {
     if (!has_text)
         draft_refuse(into, "is a page with no kernel trace in its %" PRIu64 " bytes",
                      bytes_offset(job->source));
+    if (!draft_covers_any(into))
+        draft_refuse(into,
+                     "is ftrace text with no event in its %" PRIu64 " bytes; was tracing on, with "
+                     "the tracer 'nop'?",
+                     bytes_offset(job->source));
     kernel_finish(events);
     return draft_finish(into, error);
 }

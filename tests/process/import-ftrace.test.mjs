@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { deflateSync } from 'node:zlib';
 
-import { DIAGNOSTICS, imported, rowsOf, saved, ZONES } from '../support/imports.mjs';
+import { assertRefused, DIAGNOSTICS, imported, rowsOf, saved, ZONES } from '../support/imports.mjs';
 
 /** Lines of [microseconds, event, tid], as tracefs prints them. */
 const text = (...events) =>
@@ -148,6 +148,12 @@ for (const [dialect, content] of Object.entries(DIALECTS)) {
     assert.deepEqual([rows(ZONES), stderr], [[['draw', 0, 5000, 0]], '']);
   });
 }
+
+test('text with no event is refused', () => {
+  const graph = '# tracer: function_graph\n 0)   0.370 us    |  mutex_unlock();\n';
+  for (const content of ['# tracer: nop\n#\n', graph])
+    assertRefused(['info', saved(content)], /ftrace text with no event in its \d+ bytes/);
+});
 
 test('what is left out is counted, and each kind gets one warning', () => {
   const others = text(
