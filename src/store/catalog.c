@@ -10,7 +10,8 @@
 enum {
     ENTRY_STRING = 0, // the type of any other entry is its table plus 1
     WIDEST_ROW = 24,
-    SAVE_BATCH = 1 << 20 // bytes
+    LONGEST_STRING = 4 << 20, // bytes; an imported name of 1 MiB may grow threefold by mending
+    SAVE_BATCH = 1 << 20      // bytes
 };
 
 #define FIELDS(type) (sizeof(type) / sizeof(uint32_t))
@@ -293,7 +294,9 @@ bool catalog_save(catalog *all, jd_buffer *out) {
 }
 
 static bool load_string(catalog *all, uint32_t id, jd_reader text) {
-    if (id >= STRING_LIMIT || all->text.count > STRING_BYTES_LIMIT) return false;
+    if (id >= STRING_LIMIT || jd_left(&text) > LONGEST_STRING ||
+        all->text.count > STRING_BYTES_LIMIT)
+        return false;
     ARRAY_COVER(all->strings, id);
     if (!all->strings.items[id])
         all->strings.items[id] = append_text(all, (const char *)text.at, jd_left(&text));

@@ -12,6 +12,7 @@ static const uint8_t chunk_magic[4] = {0xd7, 'J', 'd', 0x9c};
 
 enum {
     FLAG_PACKED = 1,
+    SIZE_AT = 6, // in the header of a chunk
     WRITE_BATCH = 256 << 10,
     SEARCH_WINDOW = 64 << 10,
     WORTH_PACKING = 64 // bytes
@@ -70,6 +71,16 @@ uint64_t sink_chunk(chunk_sink *sink, chunk_kind kind, const jd_buffer *payload)
     return append(sink, kind, 0, payload);
 }
 
+// What compresses better than a reader allows gets a frame that zstd skips.
+static void pad(jd_buffer *packed, size_t expanded_size) {
+    size_t least = expanded_size / CHUNK_EXPANSION_LIMIT + 1;
+    if (CHUNK_HEADER_SIZE + packed->count >= least) return;
+    size_t missing = least - CHUNK_HEADER_SIZE - packed->count;
+    jd_put_fixed(packed, ZSTD_MAGIC_SKIPPABLE_START, 4);
+    jd_put_fixed(packed, missing, 4);
+    while (missing--) ARRAY_PUSH(*packed, 0);
+}
+
 uint64_t sink_packed_chunk(chunk_sink *sink, chunk_kind kind, const jd_buffer *payload) {
     if (payload->count < WORTH_PACKING || sink->error) return append(sink, kind, 0, payload);
     jd_buffer *packed = &sink->packed;
@@ -78,6 +89,7 @@ uint64_t sink_packed_chunk(chunk_sink *sink, chunk_kind kind, const jd_buffer *p
         ZSTD_compress2(sink->zstd, packed->items, packed->capacity, payload->items, payload->count);
     if (ZSTD_isError(size) || size >= payload->count) return append(sink, kind, 0, payload);
     packed->count = size;
+    pad(packed, payload->count);
     return append(sink, kind, FLAG_PACKED, packed);
 }
 
@@ -139,22 +151,26 @@ chunk_state chunk_read(chunk_source *source, uint64_t offset, chunk *out) {
     int file = offset < SCRATCH_BASE ? source->file : *source->scratch_file;
     uint64_t position = offset % SCRATCH_BASE;
     uint8_t header[CHUNK_HEADER_SIZE];
+    out->end = 0;
     if (read_at(file, header, sizeof header, position) < sizeof header) return CHUNK_CUT;
     if (!is_sound_header(header, offset)) return CHUNK_DAMAGED;
 
     jd_reader in = jd_read(header + sizeof chunk_magic, sizeof header - sizeof chunk_magic);
     out->kind = (chunk_kind)jd_get_fixed(&in, 1);
     uint64_t flags = jd_get_fixed(&in, 1), size = jd_get_fixed(&in, 4);
-    if (size > CHUNK_LIMIT) return CHUNK_DAMAGED;
+    out->end = offset + sizeof header + size;
+    if (size > CHUNK_LIMIT) return CHUNK_FORGED;
     ARRAY_RESERVE(source->stored, size + 1);
     if (read_at(file, source->stored.items, size, position + sizeof header) < size)
         return CHUNK_CUT;
     if (checksum(0, source->stored.items, size) != jd_get_fixed(&in, 4)) return CHUNK_DAMAGED;
 
-    out->end = offset + sizeof header + size;
     out->payload = jd_read(source->stored.items, size);
-    if (flags & FLAG_PACKED)
-        out->payload = chunk_expand(source, out->payload, CHUNK_LIMIT, &source->expanded);
+    if (!(flags & FLAG_PACKED)) return CHUNK_GOOD;
+    size_t most = LESSER((sizeof header + size) * CHUNK_EXPANSION_LIMIT, CHUNK_LIMIT);
+    unsigned long long stated = ZSTD_getFrameContentSize(source->stored.items, size);
+    if (stated > most && stated < ZSTD_CONTENTSIZE_ERROR) return CHUNK_FORGED;
+    out->payload = chunk_expand(source, out->payload, most, &source->expanded);
     return out->payload.failed ? CHUNK_DAMAGED : CHUNK_GOOD;
 }
 
@@ -180,12 +196,13 @@ uint64_t chunk_next_header(chunk_source *source, uint64_t from, uint64_t to) {
 }
 
 uint64_t chunk_previous_header(chunk_source *source, uint64_t from, uint64_t to, chunk_kind kind) {
-    while (to > from) {
+    for (uint64_t end = to; to > from;) {
         uint64_t start = to - LESSER(to - from, SEARCH_WINDOW);
         for (size_t i = read_window(source, start, to - start); i-- > 0;) {
             const uint8_t *header = source->stored.items + i;
-            if (header[sizeof chunk_magic] == kind && is_sound_header(header, start + i))
-                return start + i;
+            if (header[sizeof chunk_magic] != kind || !is_sound_header(header, start + i)) continue;
+            jd_reader size = jd_read(header + SIZE_AT, 4);
+            if (start + i + CHUNK_HEADER_SIZE + jd_get_fixed(&size, 4) <= end) return start + i;
         }
         to = start;
     }

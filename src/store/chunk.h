@@ -11,7 +11,8 @@ enum {
     FORMAT_VERSION = 1,
     FILE_HEADER_SIZE = 16,
     CHUNK_HEADER_SIZE = 18,
-    CHUNK_LIMIT = 64 << 20 // bytes of payload, stored or expanded
+    CHUNK_LIMIT = 64 << 20,      // bytes of payload, stored or expanded
+    CHUNK_EXPANSION_LIMIT = 1024 // times the size of the chunk, header included
 };
 
 typedef enum {
@@ -63,18 +64,23 @@ typedef struct {
 
 typedef struct {
     chunk_kind kind;
-    uint64_t end;      // the offset of the next chunk
+    uint64_t end;      // the offset of the next chunk, or 0 if the header is not sound
     jd_reader payload; // valid until the source reads again
 } chunk;
 
-typedef enum { CHUNK_GOOD, CHUNK_DAMAGED, CHUNK_CUT } chunk_state;
+typedef enum {
+    CHUNK_GOOD,
+    CHUNK_DAMAGED,
+    CHUNK_CUT,
+    CHUNK_FORGED // its checksums are sound and its size is past a limit, which no accident does
+} chunk_state;
 
 chunk_state chunk_read(chunk_source *source, uint64_t offset, chunk *out);
 // The same, for a chunk that has to be of a given kind.
 bool chunk_expect(chunk_source *source, uint64_t offset, chunk_kind kind, chunk *out);
 // The first offset in [from, to) with a sound chunk header, or `to`.
 uint64_t chunk_next_header(chunk_source *source, uint64_t from, uint64_t to);
-// The last offset in [from, to) with a sound header of that kind, or 0.
+// The last offset with a sound header of that kind, whose chunk lies in [from, to); or 0.
 uint64_t chunk_previous_header(chunk_source *source, uint64_t from, uint64_t to, chunk_kind kind);
 // Expands a zstd frame of at most `most` bytes into `into`.
 jd_reader chunk_expand(chunk_source *source, jd_reader frame, size_t most, jd_buffer *into);

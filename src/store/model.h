@@ -8,6 +8,8 @@
 // No time is negative or reaches this, about 73 years, so sums and differences cannot overflow.
 #define TIME_LIMIT (INT64_C(1) << 61)
 
+enum { OPEN_AT_ONCE_LIMIT = 1 << 21 }; // zones of all tracks, in a file that is read
+
 typedef enum { FORM_ZONES, FORM_SAMPLES, FORM_NOTES } track_form;
 
 // The values are stored in files.

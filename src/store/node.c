@@ -133,7 +133,22 @@ static bool lies_within(const part *next, const part *prior, uint32_t level, nod
            next->place.offset < place.offset;
 }
 
+// Each part stands for a block of its own, so a small file cannot fill the memory with them.
+static size_t most_parts(node_place place) {
+    if (place.offset >= SCRATCH_BASE) return NODE_PARTS_LIMIT;
+    return LESSER((place.offset - place.begin) / CHUNK_HEADER_SIZE, NODE_PARTS_LIMIT);
+}
+
+// The summaries of rows lie in their order, or one could be made to serve them all.
+static bool is_next_summary(uint64_t offset, uint64_t *before) {
+    if (!offset) return true;
+    bool is_next = offset > *before;
+    *before = offset;
+    return is_next;
+}
+
 bool node_decode(node *out, jd_reader in, node_place place) {
+    uint64_t summary = place.begin;
     out->level = (uint32_t)jd_get_upto(&in, INDEX_LEVELS - 1);
     for (uint64_t kind = 0, kinds = jd_get_upto(&in, TRACK_KINDS); kind < kinds; kind++)
         out->summaries[kind] = jd_get_upto(&in, place.offset);
@@ -143,9 +158,10 @@ bool node_decode(node *out, jd_reader in, node_place place) {
         row.summary = jd_get_upto(&in, place.offset);
         row.tier = jd_get_upto(&in, place.offset);
         row.shift = (int)jd_get_upto(&in, 62);
-        row.part_count = jd_get_upto(&in, NODE_PARTS_LIMIT - out->parts.count);
+        row.part_count = jd_get_upto(&in, most_parts(place) - out->parts.count);
         row.stragglers = jd_get_upto(&in, out->level ? 0 : row.part_count);
-        if (track >= TRACK_LIMIT || !row.part_count) return false;
+        if (track >= TRACK_LIMIT || !row.part_count || !is_next_summary(row.summary, &summary))
+            return false;
         part prior = {0};
         for (size_t i = 0; i < row.part_count; i++) {
             part next = decode_part(&in, out->level, &prior);

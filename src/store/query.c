@@ -47,7 +47,11 @@ static void rebuild_node(query *asking, node_place place, node *out) {
     trace *file = asking->file;
     pthread_mutex_lock(&file->scratch_lock);
     uint64_t root = jd_map_get(&file->rebuilt, place.offset);
-    if (!root) root = trace_scan(file, place.begin, place.offset, SCAN_BLOCKS);
+    // A byte lies under one node of each level. A forged index could name any number of them.
+    if (!root && file->rebuilt_bytes <= INDEX_LEVELS * file->size) {
+        file->rebuilt_bytes += place.offset - place.begin;
+        root = trace_scan(file, place.begin, place.offset, SCAN_BLOCKS);
+    }
     if (root) jd_map_put(&file->rebuilt, place.offset, root);
     pthread_mutex_unlock(&file->scratch_lock);
     if (root) read_node(asking, (node_place){.offset = root}, INDEX_LEVELS, out);
@@ -84,11 +88,18 @@ bool query_block(query *asking, uint32_t track, const part *where, block_reading
                      out->kind == catalog_get_track(&asking->file->catalog, track)->kind);
 }
 
+// Decoded, these take ten times their size. The indexer stays well below the limit.
+static bool read_derived(query *asking, uint64_t offset, chunk_kind kind, chunk *found) {
+    enum { DERIVED_LIMIT = 8 << 20 };
+    return chunk_expect(&asking->source, offset, kind, found) &&
+           jd_left(&found->payload) <= DERIVED_LIMIT;
+}
+
 bool query_summary(query *asking, uint64_t offset, path_tree *into) {
     chunk found;
     return offset && !asking->ignore_derived &&
            sound(asking, offset,
-                 chunk_expect(&asking->source, offset, CHUNK_SUMMARY, &found) &&
+                 read_derived(asking, offset, CHUNK_SUMMARY, &found) &&
                      summary_merge(into, found.payload));
 }
 
@@ -97,7 +108,7 @@ bool query_summary(query *asking, uint64_t offset, path_tree *into) {
 static bool read_tier(query *asking, uint64_t offset, run_list *out) {
     chunk found;
     return sound(asking, offset,
-                 chunk_expect(&asking->source, offset, CHUNK_TIER, &found) &&
+                 read_derived(asking, offset, CHUNK_TIER, &found) &&
                      runs_add_encoded(out, found.payload, ALL_TIME));
 }
 

@@ -80,8 +80,10 @@ uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work) {
     for (uint64_t at = from; at < to;) {
         chunk found;
         chunk_state read = chunk_read(&state.source, at, &found);
+        // Searching inside a chunk would let headers that overlap cost a pass over the file each.
         uint64_t next =
-            read == CHUNK_GOOD ? found.end : chunk_next_header(&state.source, at + 1, to);
+            found.end ? LESSER(found.end, to) : chunk_next_header(&state.source, at + 1, to);
+        if (read == CHUNK_FORGED && !file->forged_at) file->forged_at = at;
         // A last chunk that stops short is what a killed recorder leaves, and is reported as that.
         bool is_cut_end = read == CHUNK_CUT && next == file->size && !file->latest.is_last;
         if (read == CHUNK_GOOD ? !take_chunk(&state, at, &found) : !is_cut_end)
@@ -124,11 +126,15 @@ static void update_end(query *asking, uint32_t track, track_end *end) {
 uint64_t trace_cut_open_zones(trace *file, int64_t time, track_ends *ends) {
     // Reading a node may rebuild it, so all reading is done before this index is begun.
     query asking = query_start(file, NULL);
-    for (size_t i = 0; i < file->top.rows.count; i++) {
+    for (size_t i = 0, open = 0; i < file->top.rows.count; i++) {
         const node_row *row = &file->top.rows.items[i];
         if (!holds_zones(catalog_get_track(&file->catalog, row->track))) continue;
         ARRAY_COVER(*ends, row->track);
-        update_end(&asking, row->track, &ends->items[row->track]);
+        track_end *end = &ends->items[row->track];
+        update_end(&asking, row->track, end);
+        if ((open += end->after.inherited.count) <= OPEN_AT_ONCE_LIMIT) continue;
+        trace_note_damage(file, end->last_block);
+        break;
     }
     query_end(&asking);
 

@@ -204,6 +204,11 @@ trace *trace_open_file(int descriptor, const char *path, trace_options options, 
     bool opened = check_file(file, error);
     if (opened) load_index(file);
     file->had_broken_input = tells_of_broken_input(&file->catalog);
+    if (opened && file->forged_at)
+        opened = jd_fail(error,
+                         "%s has a chunk at byte %" PRIu64 " that is over %d MiB or expands more "
+                         "than %d-fold, which judder never writes",
+                         path, file->forged_at, CHUNK_LIMIT >> 20, CHUNK_EXPANSION_LIMIT);
     if (opened && file->scratch.error)
         opened = jd_fail(error,
                          "cannot rebuild the index of %s in a temporary file: %s; set TMPDIR to a "

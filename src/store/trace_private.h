@@ -39,7 +39,9 @@ struct trace {
     pthread_mutex_t scratch_lock;
     _Atomic int scratch_file;
     chunk_sink scratch;
-    jd_map rebuilt; // from the offset of a damaged node to that of its replacement
+    jd_map rebuilt;         // from the offset of a damaged node to that of its replacement
+    uint64_t rebuilt_bytes; // that were scanned for those
+    uint64_t forged_at;     // the first chunk that a scan has found to be so, or 0
 
     pthread_mutex_t damage_lock;
     jd_map damaged; // the offsets of chunks
