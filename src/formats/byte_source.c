@@ -275,6 +275,12 @@ uint64_t bytes_offset(const byte_source *source) {
 
 uint64_t bytes_stored(const byte_source *source) { return source->layers[0].produced; }
 
+uint64_t bytes_between(const byte_source *source) {
+    uint64_t sum = 0;
+    for (const layer *each = source->layers + 1; each < source->top; each++) sum += each->produced;
+    return sum;
+}
+
 jd_reader bytes_peek(byte_source *source, size_t least) {
     return peek_layer(source, source->top, GREATER(least, 1));
 }

@@ -38,6 +38,8 @@ const char *bytes_name(const byte_source *source);
 uint64_t bytes_offset(const byte_source *source);
 // How much of the file itself has been read, compressed or not.
 uint64_t bytes_stored(const byte_source *source);
+// How much has been made on the way to the window, by all decoders but the last.
+uint64_t bytes_between(const byte_source *source);
 // The window, which has at least `least` bytes unless the source ends first. It is valid until the
 // next peek, and takes as much memory, so bound a size that comes from the input.
 jd_reader bytes_peek(byte_source *source, size_t least);

@@ -29,6 +29,7 @@ typedef struct {
     uint64_t thread_key; // of the event before
     uint32_t thread;
     uint64_t events, strangers; // strangers are other values in their place
+    uint64_t searched;          // bytes that were looked at ahead, in vain
     bool has_list;
     bool is_lost;          // it is looking for the next event, after damage
     uint64_t first_damage; // plus 1
@@ -50,8 +51,18 @@ static uint64_t offset_of(const chrome_reader *self, const char *at) {
     return bytes_offset(self->source) + (uint64_t)(at - self->window);
 }
 
+// After damage each brace and each quote starts a look ahead, and all may cover the same bytes.
+static void count_search(chrome_reader *self, const char *reach) {
+    enum { GRACE = 128 << 20, TIMES = 4 };
+    self->searched += (size_t)(reach - self->window);
+    if (self->searched > GRACE + TIMES * bytes_offset(self->source))
+        draft_refuse(self->into, "is too broken at byte %" PRIu64 " to search it for more events",
+                     bytes_offset(self->source));
+}
+
 // Lets go of what has been scanned, and starts on the next piece.
 static void move_on(chrome_reader *self, const char *at) {
+    if (UNLIKELY(self->in.unclosed)) count_search(self, self->in.unclosed);
     bytes_skip(self->source, (size_t)(at - self->window));
     open_window(self, LOOK_AHEAD);
 }
@@ -352,6 +363,7 @@ static bool is_event_next(chrome_reader *self) {
     json_enter(&in);
     for (text_view key; json_member(&in, &key) && !text_is(key, "traceEvents"); json_value(&in))
         if (text_is(key, "ph")) return true;
+    count_search(self, in.fault == JSON_SHORT ? in.end : in.at);
     return self->events && in.fault && !self->has_list;
 }
 

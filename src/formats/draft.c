@@ -1,6 +1,7 @@
 // Takes in the names and events of a draft, and runs its stages.
 #include "formats/draft_private.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 
 #include "base/files.h"
@@ -30,6 +31,13 @@ bool draft_refuse(draft *self, const char *format, ...) {
 }
 
 bool draft_is_refused(const draft *self) { return self->is_refused; }
+
+bool draft_allows_expansion(draft *self, uint64_t size) {
+    const byte_source *source = self->job->source;
+    return is_fair_expansion(bytes_stored(source), size) ||
+           draft_refuse(self, "expands more than %d-fold by byte %" PRIu64 ", which no trace does",
+                        EXPANSION_LIMIT, bytes_offset(source));
+}
 
 catalog *draft_catalog(draft *self) { return self->catalog; }
 
@@ -153,6 +161,15 @@ static text_view spell_message(draft *self, const draft_event *event) {
     return within_limit(self, text_in(&self->scratch));
 }
 
+// An event may be far larger here than in its file, where it shares names and keys with others.
+static void weigh(draft *self, size_t size) {
+    enum { STAGED_HEAD = 16, LOOK_EVERY = 1 << 20 }; // bytes
+    self->staged_bytes += STAGED_HEAD + size;
+    if (LIKELY(self->staged_bytes < self->next_weighing)) return;
+    self->next_weighing = self->staged_bytes + LOOK_EVERY;
+    draft_allows_expansion(self, self->staged_bytes);
+}
+
 void draft_add(draft *self, const draft_event *event) {
     staged_event staged = {.type = event->type,
                            .track = event->track,
@@ -162,6 +179,8 @@ void draft_add(draft *self, const draft_event *event) {
                            .order = ++self->events,
                            .id = event->id};
     draft_cover(self, event->time);
+    bool has_texts = event->type != DRAFT_SAMPLE;
+    weigh(self, has_texts ? event->name.size + jd_left(&event->arguments) : 0);
     // At one time, a flow that waits for the next zone comes before the zones, and the rest after.
     sort_key key = {event->time, INT64_MAX, staged.order};
     switch (event->type) {
@@ -181,7 +200,10 @@ void draft_add(draft *self, const draft_event *event) {
         stage(self->halves, (sort_key){(int64_t)event->id, event->time, staged.order}, &staged);
         return;
     case DRAFT_MESSAGE:
-    case DRAFT_BOOKMARK: staged.extra = spell_message(self, event); break;
+    case DRAFT_BOOKMARK:
+        staged.extra = spell_message(self, event);
+        weigh(self, staged.extra.size);
+        break;
     case DRAFT_FLOW:
         staged.label = draft_name(self, event->name);
         if (event->detail & FLOW_AT_NEXT_ZONE) key.second = INT64_MIN;

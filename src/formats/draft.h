@@ -32,6 +32,8 @@ bool draft_finish(draft *self, jd_error *error);
 // Makes the import fail, with "FILE " and then the first of these messages. Returns false.
 bool draft_refuse(draft *self, const char *format, ...) JUDDER_PRINTF_(2, 3);
 bool draft_is_refused(const draft *self);
+// Refuses the draft if what has been read of the file may not stand for so many bytes.
+bool draft_allows_expansion(draft *self, uint64_t size);
 catalog *draft_catalog(draft *self);
 
 // ---- What was mended or left out

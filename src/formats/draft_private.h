@@ -48,6 +48,7 @@ struct draft {
 
     sorter *halves, *timeline;
     int64_t events, first, last;
+    uint64_t staged_bytes, next_weighing;
     jd_buffer scratch;
 };
 

@@ -33,7 +33,7 @@ typedef struct {
 
 struct lane_set {
     trace_writer *writer;
-    size_t lane_limit, track_limit;
+    size_t lane_limit, track_limit, open_zones;
     ARRAY(lane_group) groups; // by track
     jd_map families;          // from a track and a family to 1 + the place of its lane
     ARRAY(due_end) due;       // a heap, the earliest first
@@ -75,6 +75,7 @@ static void settle(lane_set *self, lane *on, int64_t time, uint64_t spared) {
         if (top->end > time || (spared && top->serial == spared)) return;
         edge end = {top->end, top->site, top->is_unfinished ? EDGE_CUT : EDGE_END};
         writer_edges(self->writer, on->track, &end, 1);
+        self->open_zones--;
         if (--on->open.count) continue;
         self->groups.items[on->owner].is_busy.items[on->place] = false;
         uint64_t key = hash_both(on->owner, on->family);
@@ -152,11 +153,14 @@ lane_place lanes_add(lane_set *self, lane_zone zone) {
     ARRAY_PUSH(on->open,
                (placed_zone){zone.start, zone.end, zone.serial, zone.site, zone.is_unfinished});
     writer_edges(self->writer, on->track, &(edge){zone.start, zone.site, EDGE_BEGIN}, 1);
+    self->open_zones++;
     // Any number of zones may end at one time, and a single entry serves them all.
     if (on->last_due != zone.end + 1) push_due(self, (due_end){zone.end, on});
     on->last_due = zone.end + 1;
     return place;
 }
+
+size_t lanes_open_zones(const lane_set *self) { return self->open_zones; }
 
 uint32_t lanes_find(lane_set *self, uint32_t track, int64_t time) {
     lanes_advance(self, time);

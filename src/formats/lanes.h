@@ -26,6 +26,8 @@ typedef struct {
 lane_set *lanes_create(trace_writer *writer, size_t lane_limit, size_t track_limit);
 // Zones come in order of start, and parents before their children.
 lane_place lanes_add(lane_set *self, lane_zone zone);
+// On all tracks together.
+size_t lanes_open_zones(const lane_set *self);
 // The track, or the lane of it, that has the latest of the zones around `time`, which is no earlier
 // than the last start.
 uint32_t lanes_find(lane_set *self, uint32_t track, int64_t time);

@@ -6,6 +6,8 @@
 #include "formats/perfetto_reader.h"
 
 enum { ARENA_BLOCK = 64 << 10, ARENA_LIMIT = 192 << 20 };
+// However small, a packet and a decompressor take as long as so many bytes of expansion.
+enum { PACKET_COST = 32, DECOMPRESSOR_COST = 16 << 10 };
 
 // ---- Messages
 
@@ -43,11 +45,7 @@ void *unpack_message(perfetto_reader *self, const ProtobufCMessageDescriptor *ty
 }
 
 bool account_expansion(perfetto_reader *self, size_t size) {
-    self->expanded += size;
-    return is_fair_expansion(bytes_stored(self->source), self->expanded) ||
-           draft_refuse(self->into,
-                        "expands more than %d-fold by byte %" PRIu64 ", which no trace does",
-                        EXPANSION_LIMIT, bytes_offset(self->source));
+    return draft_allows_expansion(self->into, self->expanded += size);
 }
 
 // ---- Packets
@@ -61,7 +59,8 @@ static void read_compressed(perfetto_reader *self, ProtobufCBinaryData bytes, bo
     jd_error why;
     bytes_state state = bytes_get_state(inner, &why);
     if (state == BYTES_CUT) draft_repair(self->into, REPAIR_DAMAGE);
-    if (state == BYTES_FAILED) account_expansion(self, SIZE_MAX / 2);
+    account_expansion(self, state == BYTES_FAILED ? SIZE_MAX / 2
+                                                  : DECOMPRESSOR_COST + bytes_between(inner));
     bytes_close(inner);
 }
 
@@ -180,7 +179,7 @@ static void read_packets(perfetto_reader *self, byte_source *source) {
         if (packet) take_packet(self, packet, outer != NULL);
         bytes_skip(source, size);
         arena_clear(&arena, 1);
-        if (outer) account_expansion(self, bytes_offset(source) - start);
+        account_expansion(self, PACKET_COST + (outer ? bytes_offset(source) - start : 0));
     }
     arena_clear(&arena, 0);
     ARRAY_FREE(arena.blocks);

@@ -109,6 +109,8 @@ static void place_zone(placing *self, const staged_event *zone, uint32_t track, 
     }
     if (place.overlaps && kind != TRACK_ASYNC) repair_named(from, REPAIR_OVERLAP, name);
     if (is_open_ended && kind != TRACK_CPU) repair_named(from, REPAIR_UNFINISHED, name);
+    if (lanes_open_zones(self->lanes) > OPEN_AT_ONCE_LIMIT)
+        draft_refuse(from, "has more than %d zones open at once", OPEN_AT_ONCE_LIMIT);
     write_arguments(self, zone, place);
     bind_waiting_flows(self, track, place.track, zone->time);
 }
@@ -210,7 +212,8 @@ void place_events(draft *from) {
         .flow_points = sorter_create(job->options->sort_memory)};
     sort_key key;
     text_view record;
-    for (uint64_t done = 0; sorter_next(from->timeline, &key, &record); done++) {
+    for (uint64_t done = 0; !from->is_refused && sorter_next(from->timeline, &key, &record);
+         done++) {
         show_stage(from, "indexing", done, from->timeline);
         staged_event event = {.time = key.first, .order = key.third};
         unstage(record, &event);

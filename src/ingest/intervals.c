@@ -142,6 +142,8 @@ void intervals_settle(intervals *state, int64_t time, bool has_past) {
     state->waiting.count = kept;
 }
 
+size_t intervals_backlog(const intervals *state) { return state->waiting.count; }
+
 void intervals_finish(intervals *state, int64_t time, bool has_past) {
     while (state->waiting.count) intervals_settle(state, INT64_MAX, has_past);
     catalog *all = writer_catalog(state->writer);

@@ -18,6 +18,8 @@ void intervals_begin_span(intervals *state, uint64_t span, uint32_t track, uint3
 void intervals_end_span(intervals *state, uint64_t span, int64_t time);
 // Writes what happened before `time`. With `has_past`, an end that has no begin is no mistake.
 void intervals_settle(intervals *state, int64_t time, bool has_past);
+// How many events are held back.
+size_t intervals_backlog(const intervals *state);
 // Writes the rest, cuts off open spans at `time`, and frees the state.
 void intervals_finish(intervals *state, int64_t time, bool has_past);
 

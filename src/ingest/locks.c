@@ -216,6 +216,11 @@ void locks_settle(lock_book *book, int64_t time) {
     contention_settle(&book->contention, time, &book->holding, &book->waiting);
 }
 
+size_t locks_backlog(const lock_book *book) {
+    return book->listed.count + book->holding.count + book->contention.holds.count +
+           book->contention.waits.count;
+}
+
 void locks_finish(lock_book *book, int64_t time) {
     take_stock(book, TIME_LIMIT);
     contention_finish(&book->contention, time, &book->holding, &book->waiting);

@@ -30,6 +30,8 @@ void locks_note_pause(lock_book *book, uint32_t place, time_range pause);
 void locks_forget_thread(lock_book *book, uint32_t place, int64_t time);
 // Writes what happened before a time up to which all threads have been heard.
 void locks_settle(lock_book *book, int64_t time);
+// About how many holds and waits the next settling has to look at.
+size_t locks_backlog(const lock_book *book);
 // Writes the rest, cuts off holds and waits at `time`, and frees the book.
 void locks_finish(lock_book *book, int64_t time);
 

@@ -48,6 +48,13 @@ void source_settle(source *from, int64_t time) {
     scripts_settle(&from->scripts, time);
 }
 
+size_t source_backlog(const source *from) {
+    return intervals_backlog(from->intervals) + from->scripts.charts.count +
+           (from->locks ? locks_backlog(from->locks) : 0);
+}
+
+size_t source_open_zones(const source *from) { return from->open_zones; }
+
 void source_finish(source *from, int64_t time) {
     intervals_finish(from->intervals, time, from->facts.has_past);
     late_zones_finish(&from->gpu_zones);

@@ -34,6 +34,9 @@ void source_state_clock_error(source *from, int64_t ns);
 uint64_t source_latest_ticks(const source *from);
 // Writes the frames and spans before a time up to which every stream has been read.
 void source_settle(source *from, int64_t time);
+// About how many things that has to look at, and how many zones are open. Both take memory.
+size_t source_backlog(const source *from);
+size_t source_open_zones(const source *from);
 // Cuts off open spans and frees the source. Its streams must have been closed.
 void source_finish(source *from, int64_t time);
 

@@ -39,6 +39,7 @@ struct source {
     loss_count lost;
     uint32_t trouble;
     uint64_t latest_ticks;
+    size_t open_zones;    // of all streams
     uint32_t clock_error; // as in catalog_process
 
     // From the segment's ids to 1 + the catalog's.

@@ -37,7 +37,9 @@ static void convert_sites(source_stream *stream, edge *edges, size_t count) {
             at[1].site = at[2].site = site;
         *top++ = (open_site){at->time, site};
     }
-    stream->open.count = (size_t)(top - stream->open.items);
+    size_t depth = (size_t)(top - stream->open.items);
+    stream->from->open_zones += depth - stream->open.count;
+    stream->open.count = depth;
 }
 
 static void take_edges(void *context, edge *edges, size_t count) {

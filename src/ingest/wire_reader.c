@@ -5,6 +5,8 @@
 
 // A correction of the clocks may stretch time by one part in this many.
 enum { SLEW = 2000 };
+// Settling looks again at all that it has kept, so each pass pays for only so much of that.
+enum { BACKLOG_PER_PASS = 256 };
 
 struct wire_reader {
     timebase time;
@@ -12,7 +14,8 @@ struct wire_reader {
     jd_buffer strings, sites;
     dictionary_view names;
     source *into;
-    uint64_t ended_at; // ticks
+    uint64_t ended_at;   // ticks
+    size_t kept, passes; // by the last settling, and since it
     ARRAY(source_stream *) streams;
     ARRAY(uint64_t) words;
 };
@@ -224,8 +227,11 @@ static bool take_pass(wire_reader *reader, jd_reader *in) {
     uint64_t until = field(in);
     uint32_t trouble = small_field(in);
     source_note_trouble(reader->into, trouble, loss_fields(in));
-    source_settle(reader->into, timebase_ns(&reader->time, until));
     reader->ended_at = GREATER(reader->ended_at, until);
+    if (++reader->passes * BACKLOG_PER_PASS < reader->kept) return true;
+    source_settle(reader->into, timebase_ns(&reader->time, until));
+    reader->kept = source_backlog(reader->into);
+    reader->passes = 0;
     return true;
 }
 
@@ -248,6 +254,10 @@ wire_state wire_reader_take(wire_reader *reader, const packet *next) {
     jd_reader in = jd_read(next->payload, next->size);
     if (!takers[next->type](reader, &in) || in.failed) return WIRE_DAMAGED;
     return next->type == PACKET_END || source_is_broken(reader->into) ? WIRE_ENDED : WIRE_GOES_ON;
+}
+
+size_t wire_reader_load(const wire_reader *reader) {
+    return source_open_zones(reader->into) + source_backlog(reader->into);
 }
 
 int64_t wire_reader_finish(wire_reader *reader) {

@@ -29,6 +29,8 @@ void wire_reader_align(wire_reader *reader, int64_t origin, int64_t error);
 typedef enum { WIRE_GOES_ON, WIRE_ENDED, WIRE_DAMAGED } wire_state;
 
 wire_state wire_reader_take(wire_reader *reader, const packet *next);
+// How many zones are open, and how many other events wait for a pass.
+size_t wire_reader_load(const wire_reader *reader);
 // Cuts off what is open and frees the reader. Returns the time at which the stream ends.
 int64_t wire_reader_finish(wire_reader *reader);
 
