@@ -21,3 +21,6 @@ foreach(target ${targets})
   add_test(NAME fuzz/${target} COMMAND fuzz --target=${target} ${inputs})
   set_tests_properties(fuzz/${target} PROPERTIES LABELS fuzz TIMEOUT 300)
 endforeach()
+
+add_executable(forge forge.c)
+target_link_libraries(forge PRIVATE judder_core)

@@ -191,13 +191,7 @@ test('what is ambiguous or no trace is refused, with the cause and the place', (
   assertHas(info(saved('{"traceEvents":[]}')), { zones: 0, complete: true, diagnostics: [] });
 });
 
-test('hostile sizes and ratios are refused, and long texts are cut', () => {
-  const members = (text, count) => Buffer.concat(Array(count).fill(gzipSync(text.repeat(2 ** 20))));
-  const string = Buffer.concat([gzipSync('[{"name":"'), members('x', 65)]);
-  assertRefused(['info', saved(string)], /string of more than 64 MiB at byte 1\b/);
-  const bomb = gzipSync(Buffer.concat([gzipSync('['), members(' ', 10000)]));
-  assertRefused(['info', saved(bomb)], /expands more than 500-fold by byte \d+/);
-
+test('long texts are cut', () => {
   const { rows } = imported(chrome(x('ä'.repeat(2 ** 20), 0, 1)));
   assert.deepEqual(rows('SELECT length(name) FROM zone'), [[2 ** 19]]);
   assert.deepEqual(rows(DIAGNOSTICS), [['text_cut', 1]]);

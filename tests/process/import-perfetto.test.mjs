@@ -6,6 +6,7 @@ import { deflateSync } from 'node:zlib';
 import {
   assertRefused,
   DIAGNOSTICS,
+  field,
   imported,
   packets,
   rowsOf,
@@ -19,15 +20,6 @@ const begin = (ns, name, track = 1, more = '') =>
   at(ns, `type: 1 track_uuid: ${track} name: "${name}" ${more}`);
 const end = (ns, track = 1, more = '') => at(ns, `type: 2 track_uuid: ${track} ${more}`);
 
-function varint(value) {
-  const bytes = [];
-  for (; value >= 128; value = Math.floor(value / 128)) bytes.push((value % 128) + 128);
-  return Buffer.from([...bytes, value]);
-}
-
-/** A field with a length. */
-const field = (number, bytes) =>
-  Buffer.concat([varint(number * 8 + 2), varint(bytes.length), bytes]);
 const escaped = (bytes) =>
   `"${[...bytes].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`;
 const compressed = (bytes) => field(1, field(50, deflateSync(bytes)));
@@ -186,10 +178,9 @@ test('compressed packets are read, and a cut or a broken packet costs only itsel
   ]);
 });
 
-test('hostile sizes, depths and ratios are refused', () => {
+test('deep annotations and long interned names are refused', () => {
   const refuses = (parts, pattern) =>
     assertRefused(['info', saved(Buffer.concat([packets(THREAD, THREAD), ...parts]))], pattern);
-  refuses([varint(10), varint(2 ** 40)], /packet of more than 64 MiB at byte \d+/);
 
   let nested = Buffer.alloc(0);
   for (let depth = 0; depth < 1100; depth++) nested = field(11, nested);

@@ -39,6 +39,16 @@ export function protoc(direction, input) {
 export const packets = (...texts) =>
   protoc('encode', texts.map((text) => `packet {${text}}`).join('\n'));
 
+export function varint(value) {
+  const bytes = [];
+  for (; value >= 128; value = Math.floor(value / 128)) bytes.push((value % 128) + 128);
+  return Buffer.from([...bytes, value]);
+}
+
+/** A field with a length. */
+export const field = (number, bytes) =>
+  Buffer.concat([varint(number * 8 + 2), varint(bytes.length), Buffer.from(bytes)]);
+
 /** Imports a file once, and gives {path, stderr, rows(query)} for the result. Rows are arrays. */
 export function imported(input, ...args) {
   const path = tempFile();
