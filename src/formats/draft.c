@@ -171,6 +171,7 @@ static void weigh(draft *self, size_t size) {
 }
 
 void draft_add(draft *self, const draft_event *event) {
+    if (UNLIKELY(self->is_refused)) return;
     staged_event staged = {.type = event->type,
                            .track = event->track,
                            .detail = event->detail,
