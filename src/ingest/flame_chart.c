@@ -19,6 +19,8 @@ void flame_chart_add(flame_chart *chart, int64_t time, int64_t period, const uin
     period = LESSER(GREATER(period, 1), TIME_LIMIT);
     depth = LESSER(depth, DEPTH_LIMIT);
     int64_t start = GREATER(time - period, chart->last);
+    // Following on stretches this sample, which after a long one could be to many times its length.
+    chart->slack = LESSER(chart->slack, period / 2);
     flame_chart_settle(chart, start);
     if (chart->open.count) start = chart->last;
 

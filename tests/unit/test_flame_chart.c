@@ -72,7 +72,28 @@ static void consecutive_samples_merge_and_others_do_not(dice *luck) {
     trace_close(file);
 }
 
+static void a_late_sample_after_a_long_one_keeps_its_length(void **state) {
+    (void)state;
+    written_trace made = start_writing((writer_options){0});
+    catalog *all = writer_catalog(made.writer);
+    uint32_t site = catalog_add_site(all, (catalog_site){.line = 1});
+    flame_chart chart = {made.writer,
+                         .track = catalog_add_track(all, (catalog_track){.kind = TRACK_SCRIPT})};
+    const int64_t period = PERIOD;
+    flame_chart_add(&chart, 20 * period, 20 * period, &site, 1);
+    flame_chart_add(&chart, 30 * period, period, &site, 1);
+    flame_chart_finish(&chart);
+    trace *file = finish_writing(&made, 30 * period);
+    const stretch known[SAMPLES] = {{0, 20 * period, {site}, 1},
+                                    {29 * period, 30 * period, {site}, 1}};
+    check_zones(file, chart.track, known);
+    trace_close(file);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {PROPERTY(consecutive_samples_merge_and_others_do_not, 100)};
+    const struct CMUnitTest tests[] = {
+        PROPERTY(consecutive_samples_merge_and_others_do_not, 100),
+        cmocka_unit_test(a_late_sample_after_a_long_one_keeps_its_length),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
