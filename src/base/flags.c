@@ -30,9 +30,11 @@ void jd_consider(suggestion *best, const char *candidate, size_t length) {
     if (typed_length > SUGGESTED_WORD_LIMIT || length > SUGGESTED_WORD_LIMIT) return;
     // A word that was cut short ranks between one slip and two.
     size_t distance = edit_distance(typed, typed_length, name, name_length), rank = 2 * distance;
+    // One letter is near to every short word.
+    size_t slips = typed_length > 1 ? LESSER((GREATER(typed_length, name_length) + 1) / 3, 2) : 0;
     bool is_start = typed_length > 1 && strncmp(typed, name, typed_length) == 0;
     if (is_start) rank = LESSER(rank, 3);
-    else if (distance > (GREATER(typed_length, name_length) + 1) / 3 || distance > 2) return;
+    else if (distance > slips) return;
     if (*best->hint && rank >= best->rank) return;
     best->rank = rank;
     snprintf(best->hint, sizeof best->hint, "; did you mean %.*s?", (int)length, candidate);
@@ -111,6 +113,11 @@ static bool refuse_unknown(const flag_group *groups, const char *name, size_t le
 
 static bool is_flag(const char *word) { return word[0] == '-' && word[1]; }
 
+static bool can_be_value(const flag *row, const char *word) {
+    if (row->type == FLAG_WORDS) return !is_flag(word);
+    return row->type == FLAG_TEXT || row->type == FLAG_TEXTS || strcmp(word, "--") != 0;
+}
+
 // Applies the flag at `*at`, and moves on to its last value if that is a word of its own.
 static bool take_flag(const flag_group *groups, char **words, int count, int *at, jd_error *error) {
     const char *word = words[*at];
@@ -122,7 +129,7 @@ static bool take_flag(const flag_group *groups, char **words, int count, int *at
             if (row->type == FLAG_SWITCH && word[length])
                 return jd_fail(error, "%s takes no value", row->name);
             if (row->type != FLAG_SWITCH && !word[length]) {
-                if (*at + 1 == count || (row->type == FLAG_WORDS && is_flag(words[*at + 1])))
+                if (*at + 1 == count || !can_be_value(row, words[*at + 1]))
                     return jd_fail(error, "%s needs a value: %s", word, row->value_name);
                 value = words[++*at];
             }

@@ -80,6 +80,8 @@ TEST(a_mistake_is_named_along_with_the_way_out) {
         {"--frobnicate", "unknown option '--frobnicate'"},
         {"-o", "-o needs a value: FILE"},
         {"--base --quiet", "--base needs a value: FILE..."},
+        {"--depth -- game", "--depth needs a value: N"},
+        {"-b", "unknown option '-b'"},
         {"--quiet=yes", "--quiet takes no value"},
         {"--by pat", "--by takes zone|path|hierarchy, not 'pat'; did you mean path?"},
         {"--depth -1", "--depth takes a whole number, not '-1'"},
