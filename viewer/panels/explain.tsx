@@ -122,13 +122,16 @@ function Explanation(props: {
         ))}
         {fellows.length > 0 && (
           <Line label="same cause">
-            {fellows.map(({ number }) => (
-              <>
-                <Link onClick={() => void app.selection.goToFrame(number, set)}>
-                  Frame {number}
-                </Link>{' '}
-              </>
-            ))}
+            <p>
+              {fellows.map(({ number }, i) => (
+                <>
+                  {i > 0 && ', '}
+                  <Link onClick={() => void app.selection.goToFrame(number, set)}>
+                    Frame {number}
+                  </Link>
+                </>
+              ))}
+            </p>
           </Line>
         )}
       </dl>
