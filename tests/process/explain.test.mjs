@@ -177,6 +177,44 @@ describe('staged hitches', () => {
   });
 });
 
+describe('staged statements', () => {
+  const trace = tempFile();
+  assert.equal(run([program('staged_statements'), trace]).status, 0);
+  const told = (...args) => judder(['explain', trace, ...args]).stdout.split('\n');
+
+  test('charge a zone of microseconds with the samples that were taken in it', () => {
+    const { causes } = explain(trace, '--frame', '10').frames[0];
+    assert.deepEqual(
+      causes.map(({ path, evidence }) => [path.at(-1), ...evidence.map(({ name }) => name)]),
+      [
+        ['statement', 'compare'],
+        ['read', 'pread'],
+      ],
+    );
+  });
+
+  test('that share a cause are told apart by their arguments, each on one line', () => {
+    assert.deepEqual(told().slice(-4), [
+      ' arguments  statement: sql = SELECT * FROM t',
+      '      also  Frames 20 (60.1 ms) and 30 (30.1 ms) have the same cause, which comes every ' +
+        '10 frames.',
+      '            Frame 30 had statement: sql = SELECT * FROM t, u',
+      '',
+    ]);
+  });
+
+  test('do not hide the one that follows the last mark', () => {
+    assert.equal(
+      told()[1],
+      'After the last frame mark, 20.1 ms went to statement. That is in no frame; ' +
+        "'report --from 184000us' covers it.",
+    );
+    const { rows } = judderJson(['report', trace, '--from', '184000us']);
+    assertHas(rows[0], { name: 'statement', count: 1, total_ns: 20.1 * MS });
+    assert.doesNotMatch(told('--to', '184ms').join(), /After the last/);
+  });
+});
+
 test('the planted causes of a real run are among those that are named', () => {
   const truth = tempFile('truth');
   const { trace } = record([program('planted'), '9', '30', truth]);

@@ -102,6 +102,7 @@ explanations explain_hitches(query *asking, uint32_t set, time_range range, size
     inquiry self = start_inquiry(asking, set);
     for (size_t i = 0; i < LESSER(survey.hitches.count, most); i++)
         add_answer(&self, survey.hitches.items[i].number, &found);
+    put_tail(&self, set, range, &found.tail);
     jd_map_free(&self.namesakes);
     ARRAY_FREE(survey.hitches);
 
@@ -131,4 +132,5 @@ void explanations_free(explanations *found) {
         free_notes(&answer->bookmarks);
     }
     ARRAY_FREE(found->answers);
+    ARRAY_FREE(found->tail);
 }

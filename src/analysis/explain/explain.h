@@ -83,6 +83,7 @@ typedef struct {
     bool is_of_one_frame;
     uint64_t frames, hitches;   // in the range; not counted for one frame
     ARRAY(explanation) answers; // longest first
+    jd_buffer tail;             // a sentence, if much was done after the last mark
 } explanations;
 
 // The `most` longest hitches of the range or, if it has none, its longest frame.

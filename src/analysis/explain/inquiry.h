@@ -115,6 +115,11 @@ void find_missed_refresh(inquiry *self, contrast *compared, explanation *answer)
 // Once the causes are ranked.
 void find_frame_clues(inquiry *self, uint32_t set, const contrast *compared, explanation *answer);
 
+// ---- tail.c
+
+// Says what the frames' thread did after the last mark, if as a frame that would be a hitch.
+void put_tail(inquiry *self, uint32_t set, time_range range, jd_buffer *text);
+
 // ---- workers.c
 
 // The thread that the frame's own was most likely waiting for during a stretch of `waiter`, or 0.

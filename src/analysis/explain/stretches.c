@@ -90,13 +90,28 @@ time_range hull_of(const stretch_array *stretches) {
                : (time_range){0, 0};
 }
 
+// A native sample is drawn over the period before it, through which zones of microseconds come and
+// go. Shared out among them, it would give each the functions of all. But it was taken at its end,
+// so it counts whole for the zone that was open then. One that is a large part of the whole would
+// make that a gamble, and the end of the last is cut off.
+static int64_t share_of_sample(const stretch_array *during, time_range sample) {
+    time_range hull = hull_of(during);
+    int64_t length = length_of_range(sample);
+    if (length > length_of_range(hull) / 8 || sample.to == hull.to)
+        return overlap_with(during, sample);
+    return length * overlap_with(during, (time_range){sample.to - 1, sample.to});
+}
+
 static void weigh(inquiry *self, uint32_t track, const stretch_array *during, int sign,
                   activity *into) {
     stretch_array doings = read_stretches(self, track, hull_of(during), &into->paths);
+    bool is_native = catalog_get_track(self->catalog, track)->kind == TRACK_NATIVE;
     for (size_t i = 0; i < doings.count; i++) {
-        ARRAY_COVER(into->excess, doings.items[i].path);
-        into->excess.items[doings.items[i].path] +=
-            sign * overlap_with(during, doings.items[i].time);
+        const stretch *doing = &doings.items[i];
+        ARRAY_COVER(into->excess, doing->path);
+        into->excess.items[doing->path] +=
+            sign * (is_native && doing->path ? share_of_sample(during, doing->time)
+                                             : overlap_with(during, doing->time));
     }
     ARRAY_FREE(doings);
 }

@@ -7,6 +7,7 @@ enum {
     GROUPS_IN_TEXT = 5,
     FELLOWS_IN_TEXT = 6,
     MESSAGES_IN_TEXT = 3,
+    VARIANTS_IN_TEXT = 3, // fellows with other arguments
     INDENT = 12,
     QUOTE_WIDTH = 120 // of a message, or of arguments
 };
@@ -128,10 +129,18 @@ static void print_excess(page *sheet, int64_t excess, const jd_buffer *text) {
     print_line(sheet, label, text);
 }
 
+// A query or a script reads better on one line, without its indentation.
 static void put_quote(jd_buffer *text, const jd_buffer *quote) {
-    size_t size = LESSER(strlen(text_of(quote)), QUOTE_WIDTH);
-    while (size < quote->count && size && (quote->items[size] & 0xc0) == 0x80) size--;
-    jd_put_format(text, "%.*s%s", (int)size, text_of(quote), size < quote->count ? "..." : "");
+    static const char blanks[] = " \t\r\n";
+    const char *at = text_of(quote);
+    for (size_t room = QUOTE_WIDTH; *at && room;) {
+        size_t gap = strspn(at, blanks), word = strcspn(at, blanks), size = LESSER(word, room);
+        while (size && size < word && (at[size] & 0xc0) == 0x80) size--;
+        jd_put_format(text, "%.*s%s", (int)size, at, gap && at[gap] ? " " : "");
+        at += gap + size;
+        room = size < word ? 0 : room - (gap ? 1 : size);
+    }
+    if (*at) jd_put_format(text, "...");
 }
 
 // Whether another call of the note's zone has come before it.
@@ -142,7 +151,7 @@ static bool is_of_namesake(const frame_notes *arguments, const frame_note *note)
 }
 
 // Those of other zones are told only if the causes have none.
-static void print_arguments(page *sheet, const frame_notes *arguments) {
+static void put_arguments(page *sheet, const frame_notes *arguments) {
     for (size_t i = 0; i < arguments->count; i++) {
         const frame_note *note = &arguments->items[i];
         if (note->rank == RANK_OF_BYSTANDER && arguments->items[0].rank != note->rank) break;
@@ -159,7 +168,36 @@ static void print_arguments(page *sheet, const frame_notes *arguments) {
         jd_put_format(&sheet->text, "%s = ", catalog_string(sheet->catalog, note->key));
         put_quote(&sheet->text, &note->text);
     }
-    end_paragraph(sheet, "arguments");
+}
+
+// The argument that bears most on a frame's causes, or NULL.
+static const char *first_argument(const explanation *answer) {
+    const frame_notes *all = &answer->arguments;
+    return all->count && all->items[0].rank != RANK_OF_BYSTANDER ? text_of(&all->items[0].text)
+                                                                 : NULL;
+}
+
+static bool has_new_argument(const explanations *found, size_t index) {
+    const explanation *answer = &found->answers.items[index];
+    const char *own = first_argument(answer);
+    for (const explanation *other = found->answers.items; own && other < answer; other++) {
+        const char *told = other->group == answer->group ? first_argument(other) : NULL;
+        if (told && strcmp(own, told) == 0) return false;
+    }
+    return own != NULL;
+}
+
+// One cause may have been at work on different things: another query, or another file.
+static void print_variants(page *sheet, const explanations *found, size_t leader) {
+    for (size_t i = leader + 1, told = 0; i < found->answers.count && told < VARIANTS_IN_TEXT;
+         i++) {
+        const explanation *fellow = &found->answers.items[i];
+        if (fellow->group != leader || !has_new_argument(found, i)) continue;
+        jd_put_format(&sheet->text, "Frame %" PRIu64 " had ", fellow->frame.number);
+        put_arguments(sheet, &fellow->arguments);
+        end_paragraph(sheet, "");
+        told++;
+    }
 }
 
 static void print_answer(page *sheet, const explanations *found, size_t index) {
@@ -183,7 +221,8 @@ static void print_answer(page *sheet, const explanations *found, size_t index) {
             print_excess(sheet, told->excess, &told->text);
         else print_line(sheet, "overall", &told->text);
     }
-    print_arguments(sheet, &answer->arguments);
+    put_arguments(sheet, &answer->arguments);
+    end_paragraph(sheet, "arguments");
     for (size_t i = 0; i < LESSER(answer->bookmarks.count, MESSAGES_IN_TEXT); i++) {
         put_quote(&sheet->text, &answer->bookmarks.items[i].text);
         end_paragraph(sheet, "bookmark");
@@ -194,11 +233,13 @@ static void print_answer(page *sheet, const explanations *found, size_t index) {
     }
     put_fellows(&sheet->text, found, index);
     end_paragraph(sheet, "also");
+    print_variants(sheet, found, index);
 }
 
 void print_as_text(page *sheet, const explanations *found) {
     if (!found->is_of_one_frame) put_summary(&sheet->text, found);
     end_paragraph(sheet, NULL);
+    print_line(sheet, NULL, &found->tail);
     size_t groups = count_groups(found), told = 0;
     for (size_t i = 0; i < found->answers.count && told < GROUPS_IN_TEXT; i++) {
         if (found->answers.items[i].group != i) continue;
