@@ -147,12 +147,15 @@ static bool make_pass(outbox *box) {
         box->packets_at_clock = box->packets + 1; // with the pass
     }
     if (!jd_pump_pass(&box->reader, jd_now())) return false;
-    if (box->packets == box->packets_at_pass) return true;
-    if (!make_packet_room(box)) return false;
     const segment_header *header = &jd_process.shared->header;
-    ADD_PACKET(box, PACKET_PASS, box->reader.until, header->trouble, header->lost.zones,
-               header->lost.events);
+    uint32_t trouble = header->trouble;
+    loss_count lost = jd_loss_so_far(&header->lost);
+    uint64_t mishaps = trouble + lost.zones + lost.events;
+    if (box->packets == box->packets_at_pass && mishaps == box->mishaps_at_pass) return true;
+    if (!make_packet_room(box)) return false;
+    ADD_PACKET(box, PACKET_PASS, box->reader.until, trouble, lost.zones, lost.events);
     box->packets_at_pass = box->packets;
+    box->mishaps_at_pass = mishaps;
     return true;
 }
 

@@ -18,7 +18,8 @@ typedef struct {
     clock_pair start;
     int64_t clock_at; // when the clocks were last read
     uint64_t packets, packets_at_pass, packets_at_clock;
-    uint32_t settled[2]; // of the strings and the sites, the bytes that will not come again
+    uint64_t mishaps_at_pass; // a sum that grows with each loss and each new trouble
+    uint32_t settled[2];      // of the strings and the sites, the bytes that will not come again
     uint32_t last_passes;
     pump reader;
     size_t sent, filled;
