@@ -21,10 +21,10 @@ const char *jd_format_decimal(char out[UNIT_TEXT_SIZE], double value, int places
 }
 
 // The first unit is the smallest that there is, so it shows no fraction.
-static const char *format_scaled(char out[UNIT_TEXT_SIZE], double value,
+static const char *format_scaled(char out[UNIT_TEXT_SIZE], double value, double step,
                                  const char *const units[4]) {
     int unit = 0;
-    for (; value >= 999.5 && unit < 3; unit++) value /= 1000;
+    for (; value >= 999.5 && unit < 3; unit++) value /= step;
     int places = !unit || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
     size_t length = strlen(jd_format_decimal(out, value, places));
     snprintf(out + length, UNIT_TEXT_SIZE - length, " %s", units[unit]);
@@ -32,11 +32,11 @@ static const char *format_scaled(char out[UNIT_TEXT_SIZE], double value,
 }
 
 const char *jd_format_duration(char out[UNIT_TEXT_SIZE], double ns) {
-    return format_scaled(out, ns, (const char *[]){"ns", "us", "ms", "s"});
+    return format_scaled(out, ns, 1000, (const char *[]){"ns", "us", "ms", "s"});
 }
 
 const char *jd_format_bytes(char out[UNIT_TEXT_SIZE], uint64_t bytes) {
-    return format_scaled(out, (double)bytes, (const char *[]){"B", "kB", "MB", "GB"});
+    return format_scaled(out, (double)bytes, 1024, (const char *[]){"B", "kB", "MB", "GB"});
 }
 
 const char *jd_format_count(char out[UNIT_TEXT_SIZE], uint64_t count) {

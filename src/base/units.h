@@ -12,7 +12,7 @@ enum { UNIT_TEXT_SIZE = 32 };
 const char *jd_format_duration(char out[UNIT_TEXT_SIZE], double ns);
 // "1,234,567"
 const char *jd_format_count(char out[UNIT_TEXT_SIZE], uint64_t count);
-// "18.4 MB", in powers of 1000.
+// "18.4 MB", in powers of 1024.
 const char *jd_format_bytes(char out[UNIT_TEXT_SIZE], uint64_t bytes);
 // "12.50" for 12.5 and two places. The value must not be negative.
 const char *jd_format_decimal(char out[UNIT_TEXT_SIZE], double value, int places);

@@ -111,8 +111,8 @@ static bool apply_unit(const char *digits, size_t length, const char *unit, amou
         amount_kind kind;
         double factor;
     } units[] = {{"", AMOUNT_PLAIN, 1},         {"%", AMOUNT_PERCENT, 1},
-                 {"kB", AMOUNT_BYTES, 1e3},     {"MB", AMOUNT_BYTES, 1e6},
-                 {"GB", AMOUNT_BYTES, 1e9},     {"KiB", AMOUNT_BYTES, 0x1p10},
+                 {"kB", AMOUNT_BYTES, 0x1p10},  {"MB", AMOUNT_BYTES, 0x1p20},
+                 {"GB", AMOUNT_BYTES, 0x1p30},  {"KiB", AMOUNT_BYTES, 0x1p10},
                  {"MiB", AMOUNT_BYTES, 0x1p20}, {"GiB", AMOUNT_BYTES, 0x1p30}};
     char text[2 * UNIT_TEXT_SIZE], *end;
     if (length >= UNIT_TEXT_SIZE || strlen(unit) >= UNIT_TEXT_SIZE) return false;

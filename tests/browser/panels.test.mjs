@@ -274,7 +274,7 @@ describe('the panels', () => {
     await dock.assertText(/Self 4\.80 ms .*Arguments mask 9223372036854775807$/);
 
     await page.locator('.row-name').getByText('Worker', { exact: true }).click();
-    await dock.assertText(/^Worker .*Group Workers Thread id 8 .*Zones 20 .*CPU 3 Stack 128 kB$/);
+    await dock.assertText(/^Worker .*Group Workers Thread id 8 .*Zones 20 .*CPU 3 Stack 125 kB$/);
   });
 
   test('Counters give extremes and a mean over time, and lead to an extreme', async (t) => {

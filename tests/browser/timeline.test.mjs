@@ -81,7 +81,7 @@ describe('the timeline', () => {
     const pixels = await viewer.pixelsAt(y);
     assert.ok(pixels.slice(...at).some(({ alpha }) => alpha === 255));
     assert.ok(pixels.slice(...before).every(({ alpha }) => alpha === 0));
-    assert.match(await viewer.tooltipAt(viewer.plot.x + spike, y, 'heap'), /Maximum 9.00 MB/);
+    assert.match(await viewer.tooltipAt(viewer.plot.x + spike, y, 'heap'), /Maximum 8.58 MB/);
     const merged = await viewer.tooltipAt(viewer.xOf(0.3), await viewer.yOf('Idle'), 'Busy');
     assert.match(merged, /^\d+ zones Longest work, 1.00 ms/);
     const mark = await viewer.tooltipAt(viewer.xOf(0.25), await viewer.yOf('Bookmarks'), 'quarter');

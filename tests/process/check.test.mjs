@@ -89,7 +89,7 @@ test('each kind of rule measures what it says', () => {
     'zone submit in render calls budget 1': ['pass', 1],
     'system render allow +5%': ['pass', 0],
     'system sim budget 6ms': ['regression', 6.5 * MS],
-    'counter heap budget 1.22kB': ['pass', 1219.5],
+    'counter heap budget 1.191kB': ['pass', 1219.5],
     'counter heap max budget 1238': ['regression', 1239],
     'counter heap min allow +20%': ['pass', 20],
     'counter heap last floor 1239': ['pass', 1239],

@@ -19,7 +19,8 @@ TEST(counts_sizes_and_decimals_are_formatted) {
     assert_string_equal(jd_format_count(text, 999), "999");
     assert_string_equal(jd_format_count(text, 1000), "1,000");
     assert_string_equal(jd_format_count(text, UINT64_MAX), "18,446,744,073,709,551,615");
-    assert_string_equal(jd_format_bytes(text, 18400000), "18.4 MB");
+    assert_string_equal(jd_format_bytes(text, 256 << 20), "256 MB");
+    assert_string_equal(jd_format_bytes(text, 1000), "0.98 kB");
     assert_string_equal(jd_format_decimal(text, 0.049, 2), "0.05");
     assert_string_equal(jd_format_decimal(text, 9.999, 2), "10.00");
     assert_string_equal(jd_format_decimal(text, 2e18, 2), "2000000000000000000");

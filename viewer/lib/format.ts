@@ -10,10 +10,10 @@ function threeDigits(value: number): string {
   return value.toFixed(size < 9.995 ? 2 : size < 99.95 ? 1 : 0);
 }
 
-/** `value` in the largest of `units`, each 1000 times the one before, that keeps it above 1. */
-function withUnit(value: number, units: readonly string[]): string {
+/** `value` in the largest of `units`, each `factor` times the one before, that keeps it above 1. */
+function withUnit(value: number, units: readonly string[], factor = 1000): string {
   let step = 0;
-  for (; Math.abs(value) >= 999.5 && step < units.length - 1; step++) value /= 1000;
+  for (; Math.abs(value) >= 999.5 && step < units.length - 1; step++) value /= factor;
   return `${step ? threeDigits(value) : Math.round(value)} ${units[step]}`;
 }
 
@@ -57,7 +57,7 @@ export function formatCounted(count: number, noun: string): string {
 export function formatValue(value: number | bigint, unit: string): string {
   if (typeof value === 'bigint') return `${wholeFormat.format(value)}${unit && ' '}${unit}`;
   const size = Math.abs(value);
-  if (unit === 'bytes' && size < 1e15) return withUnit(value, ['B', 'kB', 'MB', 'GB', 'TB']);
+  if (unit === 'bytes' && size < 1e15) return withUnit(value, ['B', 'kB', 'MB', 'GB', 'TB'], 1024);
   if (unit === 'Hz' && size >= 1000 && size < 1e12)
     return withUnit(value, ['Hz', 'kHz', 'MHz', 'GHz']);
   let number = size >= 1000 ? formatCount(Math.round(value)) : realFormat.format(value);
