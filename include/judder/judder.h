@@ -1,4 +1,4 @@
-// Judder: a real-time frame profiler. This header is the whole client API, for C11 and C++11.
+// Judder: a real-time frame profiler. This header is the whole client API, for C99 and C++11.
 //
 // There is nothing to initialise. Every call is legal at any time and on any thread, also in static
 // constructors and thread destructors. Signal handlers may use all but judder_log(),

@@ -195,8 +195,8 @@ void source_note_trouble(source *from, uint32_t trouble, loss_count lost) {
                          "or for a limit on open files",
                          from->facts.process.program);
     if (fresh & TROUBLE_TEXT_CUT)
-        catalog_diagnose(from->catalog, "text_cut", 1, "names or messages were cut to %d bytes",
-                         TEXT_LIMIT);
+        catalog_diagnose(from->catalog, "text_cut", 1,
+                         "names, arguments or messages were cut to %d bytes", TEXT_LIMIT);
     if (fresh & TROUBLE_NO_STREAM)
         catalog_diagnose(from->catalog, "too_many_threads", 1,
                          "%s passed the limit of %d recorded threads at once",

@@ -60,6 +60,11 @@ for (const [name, compiler] of Object.entries(compilers)) {
   });
 }
 
+test('the header serves C99', plainBuild, () => {
+  for (const compiler of [compilers.gcc, compilers.clang])
+    compile([...compiler, '-std=c99'], 'api.c', linkages.static);
+});
+
 describe('the compiler refuses', plainBuild, () => {
   const compiles = (compiler, body, ...flags) => {
     const input = `#include <judder/judder.h>\nvoid f(const char *text) { ${body}; }\n`;

@@ -43,6 +43,20 @@ test('a leak in a loop does not use up the depth limit', () => {
   for (const { message } of facts.diagnostics) assert.ok(message.startsWith(zone('forgotten')));
 });
 
+test('a longjmp out of a zone is suspected, with a zone around the setjmp and without', () => {
+  const message = (trace) => info(trace).diagnostics[0].message;
+  const name = zone('jumped out of');
+  const { trace } = play('jump', 3);
+  assertDiagnostics(trace, [['missing_end', 3, `${name} was not ended`]]);
+  assert.match(message(trace), /look for a longjmp out of its scope/);
+  assert.deepEqual(callCounts(trace), { caller: 3, 'caller/jumped out of': 3, ...afterwards });
+
+  const piled = play('bare-jump', 3).trace;
+  assertDiagnostics(piled, [['unfinished', 3, `${name} was still open, within itself`]]);
+  assert.match(message(piled), /look for a longjmp/);
+  assert.doesNotMatch(message(play('bare-jump', 1).trace), /longjmp/);
+});
+
 test('a surplus end', () => {
   const { trace } = play('surplus', 3);
   const again = `had ended already at the JUDDER_END in ${place('the second end')}`;
