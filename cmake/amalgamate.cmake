@@ -120,6 +120,12 @@ set(SETTING_UP [[
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
 ]])
+# One line, in place of thousands of errors.
+set(IF_ENABLED [[
+#if defined(__cplusplus) && !defined(JUDDER_DISABLE)
+#error "This file is C. Compile it with a C compiler or with -x c; its header serves C++ too."
+#elif !defined(JUDDER_DISABLE)
+]])
 set(GNU_SOURCE "#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n")
 set(before_lua "${GNU_SOURCE}")
 set(before_opencl "#ifndef CL_TARGET_OPENCL_VERSION\n#define CL_TARGET_OPENCL_VERSION 120\n#endif\n")
@@ -132,8 +138,7 @@ foreach(api Vulkan OpenGL OpenCL Lua)
 ${before_${name}}
 #include \"judder_${name}.h\"
 
-#ifndef JUDDER_DISABLE
-
+${IF_ENABLED}
 ${SETTING_UP}
 ${sources}
 #endif // JUDDER_DISABLE
@@ -164,8 +169,7 @@ ${GNU_SOURCE}
 
 #include \"judder.h\"
 
-#ifndef JUDDER_DISABLE
-
+${IF_ENABLED}
 ${SETTING_UP}
 ${common}
 #ifdef _WIN32

@@ -18,6 +18,10 @@ extern "C" {
 #include <lauxlib.h>
 #include <lua.h>
 
+#if LUA_VERSION_NUM != 504 && !defined(JUDDER_DISABLE)
+#error "The adapter is for Lua 5.4, and the include path leads to the lua.h of another version."
+#endif
+
 // Zero means the default. Later versions may add fields at the end.
 typedef struct judder_lua_options {
     const char *name; // of the flame chart's track: "Lua"

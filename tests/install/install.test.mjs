@@ -335,6 +335,26 @@ describe('the two files', () => {
     assert.deepEqual(symbols('--dynamic off.so', cwd), []);
   });
 
+  test('say in one error that they are not C++, or that the Lua is another', () => {
+    const cwd = directoryWithCopies(readdirSync(join(packaged, 'share/judder')));
+    const errors = (command) =>
+      run(['sh', '-c', `${command} -fsyntax-only`], { cwd }).stderr.match(/error: .*/g);
+    for (const file of ['judder.c', 'judder_lua.c']) {
+      const [first, ...others] = errors(`c++ $(pkg-config --cflags lua5.4) judder/${file}`);
+      assert.match(first, /This file is C/);
+      assert.deepEqual(others, []);
+    }
+    sh(`touch lauxlib.h; echo '#define LUA_VERSION_NUM 503' > lua.h`, { cwd });
+    assert.match(errors('cc -I. judder/judder_lua.c')[0], /The adapter is for Lua 5\.4/);
+  });
+
+  test('build in a project that is set to gnu99', () => {
+    const cwd = directoryWithCopies(readdirSync(join(packaged, 'share/judder')));
+    const flags = '-std=gnu99 -Wall -Wextra -Werror $(pkg-config --cflags lua5.4)';
+    sh(`cc ${flags} -c judder/judder.c judder/judder_lua.c && cc ${flags} ${LINK}`, { cwd });
+    assertProfiles('./game', cwd);
+  });
+
   // In one unit, two static variables of one name and type are one variable, and no compiler objects.
   test('join no two files that have a static variable of the same name', () => {
     for (const name of readdirSync(build).filter((file) =>
