@@ -114,8 +114,10 @@ static void view(sitting *self) {
     snprintf(middle, sizeof middle, "from=%" PRId64 "&to=%" PRId64, duration / 3, duration / 2 + 1);
     for (size_t i = 0; i < COUNT_OF(of_window); i++)
         ask(self, "api/%s?%s&name=simulate", of_window[i], is_picked(self, 2) ? whole : middle);
+    // Starting SQLite takes longer than anything else here.
     for (const sql_table *const *each = sql_tables; *each; each++)
-        if (!(*each)->parameters) ask(self, "api/sql?query=select+*+from+%s", (*each)->name);
+        if (!(*each)->parameters && is_picked(self, 6))
+            ask(self, "api/sql?query=select+*+from+%s", (*each)->name);
 
     const catalog *all = trace_catalog(self->file);
     for (uint32_t id = 1, seen = 0; id < catalog_end(all, TABLE_TRACKS) && seen < TRACKS_LOOKED_AT;
