@@ -129,6 +129,7 @@ describe('native stacks', perf, () => {
 
     const cut = recordSamples([program('busy_frameless'), 'deep', '60']);
     assert.match(cut.stderr, /^judder: busy_frameless has no frame pointers.*-fno-omit-frame.*\n$/);
+    assert.match(cut.stderr, /\([1-9]\d* of \d+ samples\)/);
     assert.deepEqual(diagnosticCounts(info(cut.trace)), { no_frame_pointers: 1 });
     assert.ok(nativeTimes(cut.trace)['[unknown callers]/descend'] > 0);
   });

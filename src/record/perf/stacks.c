@@ -1,5 +1,6 @@
 #include "record/perf/stacks.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "base/hash.h"
@@ -179,8 +180,9 @@ void stacks_finish(stack_reader *reader, jd_error *warning) {
             jd_error text;
             jd_fail(&text,
                     "%.200s has no frame pointers, so a stack that is deeper than 8 kB loses its "
-                    "outer callers, as %.0f%% did; build it with -fno-omit-frame-pointer",
-                    code->name, 100.0 * (double)code->cuts / (double)reader->samples);
+                    "outer callers (%" PRIu64 " of %" PRIu64
+                    " samples); build it with -fno-omit-frame-pointer",
+                    code->name, code->cuts, reader->samples);
             catalog_diagnose(reader->catalog, "no_frame_pointers", 1, "%s", text.message);
             if (!warning->message[0]) *warning = text;
         }
