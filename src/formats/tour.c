@@ -23,6 +23,8 @@ typedef struct {
     sorter *events;
     uint64_t listed, total;
     jd_buffer record, name;
+    // Each start on each track has a number. This is the last with a zone of no length, by depth.
+    uint64_t starts, instant_at[DEPTH_LIMIT];
 } tour;
 
 // ---- Tracks
@@ -194,6 +196,11 @@ static void begin_zone(tour *self, sort_key key, text_view record, jd_reader wai
     listed_zone listed;
     memcpy(&listed, record.at, sizeof listed);
     self->record.count = 0;
+    // Such zones share their arguments, so a copy for each would square their number.
+    if (listed.end == key.first) {
+        if (self->instant_at[listed.depth] == self->starts) waiting.at = waiting.end;
+        self->instant_at[listed.depth] = self->starts;
+    }
     while (jd_left(&waiting)) {
         jd_reader next = jd_get_sized(&waiting);
         if (jd_get_varint(&next) == listed.depth)
@@ -231,7 +238,10 @@ static void visit_events(tour *self) {
          !destination_has_failed(self->job->out) && sorter_next(self->events, &key, &record);
          before = key) {
         show_step(self->job->progress, "writing", done++, self->listed);
-        if (key.first != before.first || key.second != before.second) waiting.count = 0;
+        if (key.first != before.first || key.second != before.second) {
+            waiting.count = 0;
+            self->starts++;
+        }
         if (key.third < 0) {
             jd_put_sized(&waiting, record.at, record.size);
         } else if (!key.second) {

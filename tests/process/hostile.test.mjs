@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { deflateSync, gzipSync } from 'node:zlib';
 
-import { field, saved, varint } from '../support/imports.mjs';
+import { field, rowsOf, saved, varint } from '../support/imports.mjs';
 import { build, judderPath } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
@@ -164,6 +164,13 @@ const REFUSALS = {
 
 for (const [name, [make, pattern]] of Object.entries(REFUSALS))
   test(`it refuses ${name}`, () => assertOutcome(['report', saved(make())], 2, pattern));
+
+test('an export does not multiply the arguments that zones share', () => {
+  const twins = Array.from({ length: 300 }, (_, n) => ({ ph: 'X', ts: 1, dur: 0, args: { n } }));
+  const { status, stdout } = capped('convert', saved(JSON.stringify(twins)), '-', '--format=json');
+  assert.equal(status, 0);
+  assert.deepEqual(rowsOf(saved(stdout), 'SELECT count(*) FROM argument'), [[300]]);
+});
 
 test('it refuses rules without end', () => {
   const check = (rules) => ['check', '--head', 'unread.judder', '--rules', rules];
