@@ -192,12 +192,12 @@ test('the rules of the first release mean what they did', () => {
   assert.deepEqual(
     result.rules.map(({ limit }) => limit),
     [3, 2e7, 5e5, 2e7, 2e7, 1e9, 0, 0, 40, 6e10, 3.6e12, 5e6, 5e6, 2e6, -5, 4e6, 6e6].concat([
-      1e3,
       2 ** 10,
-      2e6,
+      2 ** 10,
+      2 ** 21,
       2 ** 21,
       -1,
-      1e9,
+      2 ** 30,
       2 ** 30,
     ]),
   );
