@@ -113,33 +113,44 @@ static bool refuse_unknown(const flag_group *groups, const char *name, size_t le
 
 static bool is_flag(const char *word) { return word[0] == '-' && word[1]; }
 
-static bool can_be_value(const flag *row, const char *word) {
+// The row of "--name" or "--name=value", and its group. NULL if there is none.
+static const flag *find_flag(const flag_group *groups, const char *word, const flag_group **group) {
+    size_t length = strcspn(word, "=");
+    for (*group = groups; (*group)->flags; ++*group)
+        for (const flag *row = (*group)->flags; row->name; row++)
+            if (is_named(row->name, word, length) || is_named(row->alias, word, length)) return row;
+    return NULL;
+}
+
+// A value may start with a dash, as "-audio" does. But where it has been forgotten, or was an empty
+// variable of the shell, what comes next must not pass for it.
+static bool can_be_value(const flag_group *groups, const flag *row, const char *word) {
     if (row->type == FLAG_WORDS) return !is_flag(word);
-    return row->type == FLAG_TEXT || row->type == FLAG_TEXTS || strcmp(word, "--") != 0;
+    const flag_group *group;
+    return strcmp(word, "--") != 0 && !find_flag(groups, word, &group);
 }
 
 // Applies the flag at `*at`, and moves on to its last value if that is a word of its own.
 static bool take_flag(const flag_group *groups, char **words, int count, int *at, jd_error *error) {
     const char *word = words[*at];
     size_t length = strcspn(word, "=");
-    for (const flag_group *group = groups; group->flags; group++)
-        for (const flag *row = group->flags; row->name; row++) {
-            if (!is_named(row->name, word, length) && !is_named(row->alias, word, length)) continue;
-            const char *value = word[length] ? word + length + 1 : "";
-            if (row->type == FLAG_SWITCH && word[length])
-                return jd_fail(error, "%s takes no value", row->name);
-            if (row->type != FLAG_SWITCH && !word[length]) {
-                if (*at + 1 == count || !can_be_value(row, words[*at + 1]))
-                    return jd_fail(error, "%s needs a value: %s", word, row->value_name);
-                value = words[++*at];
-            }
-            void *field = (char *)group->options + row->field;
-            bool is_set = set_field(row, field, value, error);
-            while (is_set && row->type == FLAG_WORDS && *at + 1 < count && !is_flag(words[*at + 1]))
-                is_set = set_field(row, field, words[++*at], error);
-            return is_set;
-        }
-    return refuse_unknown(groups, word, length, error);
+    const flag_group *group;
+    const flag *row = find_flag(groups, word, &group);
+    if (!row) return refuse_unknown(groups, word, length, error);
+
+    const char *value = word[length] ? word + length + 1 : "";
+    if (row->type == FLAG_SWITCH && word[length])
+        return jd_fail(error, "%s takes no value", row->name);
+    if (row->type != FLAG_SWITCH && !word[length]) {
+        if (*at + 1 == count || !can_be_value(groups, row, words[*at + 1]))
+            return jd_fail(error, "%s needs a value: %s", word, row->value_name);
+        value = words[++*at];
+    }
+    void *field = (char *)group->options + row->field;
+    bool is_set = set_field(row, field, value, error);
+    while (is_set && row->type == FLAG_WORDS && *at + 1 < count && !is_flag(words[*at + 1]))
+        is_set = set_field(row, field, words[++*at], error);
+    return is_set;
 }
 
 int jd_parse_flags(const flag_group *groups, char **words, int count, bool first_word_ends_flags,

@@ -67,6 +67,11 @@ static bool choose_sampling(sampler_options *sampling, jd_error *error) {
     return true;
 }
 
+static bool check_output(jd_error *error) {
+    return strcmp(given.path, "-") != 0 ||
+           jd_fail(error, "a recording needs a file; 'judder convert' writes one to stdout");
+}
+
 static bool check_view(jd_error *error) {
     if (!given.view && (given.serving.port.given || given.serving.no_open))
         return jd_fail(error, "--port and --no-open need --view");
@@ -110,7 +115,7 @@ static int run_record(const command *self, char **words, int count) {
     jd_error error;
     record_result result;
     if (!choose_clocks(&options.clocks, &error) || !choose_sampling(&options.sampling, &error) ||
-        !check_view(&error) || !choose_subject(words, &options, &error))
+        !check_output(&error) || !check_view(&error) || !choose_subject(words, &options, &error))
         return refuse_usage(self, &error);
     if (given.view) live_page_prepare(&options, &given.serving);
     if (!record_program(&options, &result, &error)) {

@@ -1,6 +1,6 @@
 // `judder record` as a command: its status, its output file, its signals and its terminal.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
@@ -72,6 +72,14 @@ describe('the output file', () => {
     const cwd = tempDir();
     assert.equal(judder(['record', ...puppet('ticks=1')], { cwd }).status, 0);
     assertClean(join(cwd, 'trace.judder'), { zones: 1 });
+  });
+
+  test('is not stdout, nor what follows a forgotten name', () => {
+    const cwd = tempDir();
+    for (const flags of [['-o', '-'], ['-o'], ['-o', '--no-switches']]) {
+      const { status, stdout } = judder(['record', ...flags, '--', ...puppet('say=ran')], { cwd });
+      assert.deepEqual([status, stdout, readdirSync(cwd)], [2, '', []]);
+    }
   });
 
   test('has to be writable before the program is run', () => {

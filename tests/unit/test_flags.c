@@ -56,6 +56,14 @@ TEST(flags_are_taken_out_and_other_words_keep_their_order) {
     assert_int_equal(line.set.from.value, 2000000);
 }
 
+TEST(a_value_that_is_named_like_a_flag_follows_an_equals_sign) {
+    parsed line;
+    parse(&line, "--output=--quiet --thread=--", false);
+    assert_int_equal(line.count, 0);
+    assert_string_equal(line.set.output, "--quiet");
+    assert_string_equal(line.set.threads.items[0], "--");
+}
+
 TEST(a_flag_of_words_takes_them_up_to_the_next_flag) {
     parsed line;
     parse(&line, "a --base b - --quiet c --base=d e -- f", false);
@@ -81,6 +89,9 @@ TEST(a_mistake_is_named_along_with_the_way_out) {
         {"-o", "-o needs a value: FILE"},
         {"--base --quiet", "--base needs a value: FILE..."},
         {"--depth -- game", "--depth needs a value: N"},
+        {"-o -- game", "-o needs a value: FILE"},
+        {"-o --quiet", "-o needs a value: FILE"},
+        {"--thread --by=path", "--thread needs a value: NAME"},
         {"-b", "unknown option '-b'"},
         {"--quiet=yes", "--quiet takes no value"},
         {"--by pat", "--by takes zone|path|hierarchy, not 'pat'; did you mean path?"},
@@ -113,6 +124,7 @@ TEST(help_lines_up_and_a_long_flag_gets_its_own_line) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flags_are_taken_out_and_other_words_keep_their_order),
+        cmocka_unit_test(a_value_that_is_named_like_a_flag_follows_an_equals_sign),
         cmocka_unit_test(a_flag_of_words_takes_them_up_to_the_next_flag),
         cmocka_unit_test(a_program_keeps_its_own_flags),
         cmocka_unit_test(a_mistake_is_named_along_with_the_way_out),
