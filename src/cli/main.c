@@ -26,9 +26,20 @@ static bool asks_for_help(const char *word) {
     return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
+// What other tools call a command. It is suggested and not taken, so the word stays free.
+static const char *own_word_for(const char *name) {
+    static const char *const words[][2] = {
+        {"run", "record"},   {"attach", "record"},  {"open", "view"},      {"stats", "report"},
+        {"diff", "compare"}, {"import", "convert"}, {"export", "convert"}, {"query", "sql"},
+        {"-v", "--version"}, {"-V", "--version"}};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcmp(name, words[i][0]) == 0) return words[i][1];
+    return name;
+}
+
 // Warns and returns NULL if there is none.
 static const command *find_command(const char *name) {
-    suggestion nearest = {.typed = name};
+    suggestion nearest = {.typed = own_word_for(name)};
     for (const command *const *each = commands; *each; each++) {
         if (strcmp(name, (*each)->name) == 0) return *each;
         jd_consider(&nearest, (*each)->name, strlen((*each)->name));
@@ -49,7 +60,7 @@ static int dispatch(char **words, int count) {
     bool wants_help = asks_for_help(words[0]);
     if (strcmp(words[0], "--version") == 0) {
         puts("judder " JUDDER_VERSION);
-    } else if (wants_help && (count == 1 || asks_for_help(words[1]))) {
+    } else if (wants_help && (count == 1 || asks_for_help(words[1]) || *words[1] == '-')) {
         print_overview(stdout);
     } else {
         const command *chosen = find_command(words[wants_help]);

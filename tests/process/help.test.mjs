@@ -23,7 +23,7 @@ describe('help', () => {
   test('each way of asking gives the same', () => {
     const overview = judder(['--help']);
     assert.equal(overview.status, 0);
-    for (const args of [['-h'], ['help'], ['help', 'help']])
+    for (const args of [['-h'], ['help'], ['help', 'help'], ['--help', '--version']])
       assert.deepEqual(judder(args), overview);
     const { help } = commands.find(({ name }) => name === 'report');
     for (const line of ['report -h', 'help report', '--help report', 'report absent --help']) {
@@ -84,6 +84,9 @@ describe('a suggestion', () => {
     ['help veiw', 'view'],
     ['version', '--version'],
     ['--verison', '--version'],
+    ['-v', '--version'],
+    ['export', 'convert'],
+    ['diff', 'compare'],
     ['README.md', 'judder view README.md'],
     ['report --therad Main', '--thread'],
     ['report -json', '--json'],
