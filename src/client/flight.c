@@ -52,8 +52,7 @@ bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_er
     uint32_t slot_count =
         (uint32_t)((size - RING_HEADER_BYTES) / RING_SLOT_BYTES) - 2 * (names / RING_SLOT_BYTES);
     // The magic comes first. A program killed while it reserves the room would otherwise leave a
-    // file
-    // that its next run takes for someone else's.
+    // file that its next run takes for someone else's.
     bool is_marked = jd_os_write_file(file, 0, RING_MAGIC, RING_MAGIC_BYTES);
     ring_header *ring = is_marked ? jd_os_map_file(file, size) : NULL;
     if (!ring) return jd_fail(error, "cannot write %s: %s", path, jd_os_last_error());

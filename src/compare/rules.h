@@ -19,8 +19,8 @@ typedef struct {
 
 typedef ARRAY(rule) rule_array;
 
-// Adds the rules in the bytes of a file: UTF-8 or UTF-16. Any bytes are
-// safe. An error starts with "NAME:LINE: ", and leaves the rules before it in the array.
+// Adds the rules in the bytes of a file: UTF-8 or UTF-16. Any bytes are safe. An error starts with
+// "NAME:LINE: ", and leaves the rules before it in the array.
 bool parse_rules(const void *bytes, size_t size, const char *name, rule_array *rules,
                  jd_error *error);
 // Adds the rule that bounds the median frame time, by a percentage or a time.

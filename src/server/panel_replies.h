@@ -1,5 +1,5 @@
-// The bodies of the replies behind the panels, made without any HTTP. docs/routes.md
-// gives their formats. Each function appends to `out`, and those that can fail say why.
+// The bodies of the replies behind the panels, made without any HTTP. docs/routes.md gives their
+// formats. Each function appends to `out`, and those that can fail say why.
 #ifndef JUDDER_SERVER_PANEL_REPLIES_H
 #define JUDDER_SERVER_PANEL_REPLIES_H
 

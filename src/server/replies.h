@@ -1,6 +1,5 @@
-// The bodies of the server's replies, made without any HTTP. docs/routes.md gives their
-// formats. Each function appends to `out`, and those that can fail do so only for a fault of the
-// request.
+// The bodies of the server's replies, made without any HTTP. docs/routes.md gives their formats.
+// Each function appends to `out`, and those that can fail do so only for a fault of the request.
 #ifndef JUDDER_SERVER_REPLIES_H
 #define JUDDER_SERVER_REPLIES_H
 

@@ -1,5 +1,4 @@
-// What the server answers. A route is a row of the table in routes.c; docs/routes.md
-// lists them.
+// What the server answers. A route is a row of the table in routes.c; docs/routes.md lists them.
 #ifndef JUDDER_SERVER_ROUTES_H
 #define JUDDER_SERVER_ROUTES_H
 

@@ -20,8 +20,7 @@ static Elf_Scn *find_section(Elf *code, uint64_t address, GElf_Shdr *header) {
     return NULL;
 }
 
-// A stub ends in a jump by way of a slot that the loader fills in. Returns the slot's address, or
-// 0.
+// A stub ends in a jump by way of a slot that the loader fills in. Returns its address, or 0.
 static uint64_t find_slot(Elf *code, uint64_t address) {
     static const uint8_t jump[] = {0xff, 0x25}; // and 4 bytes: how far the slot is behind those
     GElf_Shdr header;
