@@ -91,8 +91,8 @@ static void find_arguments(inquiry *self, explanation *answer) {
         add_zones_around(self, found, &search.telling);
         if (found->zone.track) range.from = LESSER(range.from, found->zone.start);
     }
-    range.from =
-        GREATER(range.from, answer->frame.time.from - 16 * length_of_range(answer->frame.time));
+    int64_t reach = 16 * LESSER(length_of_range(answer->frame.time), TIME_LIMIT / 16);
+    range.from = GREATER(range.from, answer->frame.time.from - reach);
     visit_notes(self->asking, TRACK_ARGUMENTS, range, take_argument, &search);
     for (size_t i = 0; i < answer->arguments.count; i++) {
         frame_note *argument = &answer->arguments.items[i];

@@ -64,7 +64,7 @@ static void word_no_zone(const inquiry *self, cause *found, cause_facts facts) {
                   DURATION(found->usage.typical_self));
     if (!facts.before && !facts.after) return;
     jd_put_format(text, ", %s",
-                  facts.longest_self >= found->usage.self * 9 / 10 ? ""
+                  facts.longest_self >= found->usage.self / 10 * 9 ? ""
                   : facts.longest_self >= found->usage.self / 2    ? "mostly "
                                                                    : "the longest part ");
     if (facts.before && facts.after)
