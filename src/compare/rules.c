@@ -322,7 +322,7 @@ static bool convert_utf16(const void *bytes, size_t size, const char *encoding, 
 bool parse_rules(const void *bytes, size_t size, const char *name, rule_array *rules,
                  jd_error *error) {
     if (size > RULES_SIZE_LIMIT)
-        return jd_fail(error, "%s is over 1 MiB, which no file of rules is", name);
+        return jd_fail(error, "%s is over 1 MB, which no file of rules is", name);
     jd_buffer text = {0};
     bool is_whole = true;
     const char *utf16 = utf16_encoding(jd_read(bytes, size));

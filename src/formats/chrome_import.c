@@ -75,7 +75,7 @@ static bool widens(chrome_reader *self) {
     if (self->in.fault != JSON_SHORT && !is_near_end) return false;
     if (size >= IMPORT_EVENT_LIMIT)
         return draft_refuse(self->into,
-                            "has an event or a string of more than %d MiB at byte %" PRIu64,
+                            "has an event or a string of more than %d MB at byte %" PRIu64,
                             IMPORT_EVENT_LIMIT >> 20, bytes_offset(self->source));
     json_scanner before = self->in;
     size_t scanned = (size_t)(before.at - self->window);

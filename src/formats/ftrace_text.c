@@ -225,7 +225,7 @@ static bool peek_line(byte_source *source, draft *into, char ending, text_view *
         *is_ended = end != NULL;
         if (end || line->size == searched) return end || line->size;
         if ((searched = line->size) > IMPORT_EVENT_LIMIT)
-            return draft_refuse(into, "has a line of more than %d MiB at byte %" PRIu64,
+            return draft_refuse(into, "has a line of more than %d MB at byte %" PRIu64,
                                 IMPORT_EVENT_LIMIT >> 20, bytes_offset(source));
     }
 }

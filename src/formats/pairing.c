@@ -84,10 +84,9 @@ static void take_begin(pairing *self, const staged_event *begin) {
     nodes[zone->older].newer = nodes[0].older = number;
     jd_map_put(&self->latest_of_name, begin->link, number);
     if (self->nodes.count > IMPORT_OPEN_LIMIT || self->bytes > OPEN_BYTES_LIMIT)
-        draft_refuse(
-            self->draft,
-            "nests more than %d zones, or %d MiB of their arguments; are its ends missing?",
-            IMPORT_OPEN_LIMIT, OPEN_BYTES_LIMIT >> 20);
+        draft_refuse(self->draft,
+                     "nests more than %d zones, or %d MB of their arguments; are its ends missing?",
+                     IMPORT_OPEN_LIMIT, OPEN_BYTES_LIMIT >> 20);
 }
 
 static void finish_zone(pairing *self, uint32_t number, draft_event_type type, int64_t end) {

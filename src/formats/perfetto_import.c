@@ -37,8 +37,7 @@ void *unpack_message(perfetto_reader *self, const ProtobufCMessageDescriptor *ty
                      ProtobufCBinaryData bytes) {
     void *message = protobuf_c_message_unpack(type, &self->arena->allocator, bytes.len, bytes.data);
     if (self->arena->total > ARENA_LIMIT)
-        draft_refuse(self->into,
-                     "has a packet at byte %" PRIu64 " that unpacks to more than %d MiB",
+        draft_refuse(self->into, "has a packet at byte %" PRIu64 " that unpacks to more than %d MB",
                      bytes_offset(self->source), ARENA_LIMIT >> 20);
     else if (!message) draft_repair(self->into, REPAIR_DAMAGE);
     return message;
@@ -151,7 +150,7 @@ static size_t peek_packet(perfetto_reader *self, byte_source *source, ProtobufCB
         return 0;
     }
     if (size > IMPORT_EVENT_LIMIT)
-        return draft_refuse(self->into, "has a packet of more than %d MiB at byte %" PRIu64,
+        return draft_refuse(self->into, "has a packet of more than %d MB at byte %" PRIu64,
                             IMPORT_EVENT_LIMIT >> 20, bytes_offset(self->source));
     jd_reader whole = bytes_peek(source, frame + size);
     *packet = (ProtobufCBinaryData){size, (uint8_t *)whole.at + frame};

@@ -92,7 +92,7 @@ sequence *enter_sequence(perfetto_reader *self, const Perfetto__Packet *packet) 
     if (packet->interned) take_interned(self, from, packet->interned);
     self->state_bytes += size_of_state(from) - before;
     if (self->state_bytes > STATE_LIMIT)
-        draft_refuse(self->into, "has more than %d MiB of interned data in use at byte %" PRIu64,
+        draft_refuse(self->into, "has more than %d MB of interned data in use at byte %" PRIu64,
                      STATE_LIMIT >> 20, bytes_offset(self->source));
     return from;
 }

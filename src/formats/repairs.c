@@ -14,7 +14,7 @@ static const struct {
     [REPAIR_BACKSLASH] = {"raw_backslash", "backslashes that are not escaped, which are kept"},
     [REPAIR_QUOTE] = {"raw_quote", "quotes that are not escaped, which are kept"},
     [REPAIR_ENCODING] = {"not_utf8", "names that are not UTF-8, whose stray bytes show as U+FFFD"},
-    [REPAIR_TEXT_CUT] = {"text_cut", "texts over 1 MiB or arguments over 4 MiB, which are cut"},
+    [REPAIR_TEXT_CUT] = {"text_cut", "texts over 1 MB or arguments over 4 MB, which are cut"},
     [REPAIR_TOO_MANY_NAMES] = {"too_many_names", "too many distinct names; further zones are "
                                                  "called (other), with the name as an argument"},
     [REPAIR_TIME] = {"bad_time", "events with no usable time, which are left out"},

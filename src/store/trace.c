@@ -206,7 +206,7 @@ trace *trace_open_file(int descriptor, const char *path, trace_options options, 
     file->had_broken_input = tells_of_broken_input(&file->catalog);
     if (opened && file->forged_at)
         opened = jd_fail(error,
-                         "%s has a chunk at byte %" PRIu64 " that is over %d MiB or expands more "
+                         "%s has a chunk at byte %" PRIu64 " that is over %d MB or expands more "
                          "than %d-fold, which judder never writes",
                          path, file->forged_at, CHUNK_LIMIT >> 20, CHUNK_EXPANSION_LIMIT);
     if (opened && file->scratch.error)

@@ -32,7 +32,7 @@ const times = (count, part) => Buffer.alloc(count * part.length, part);
 const repeated = (head, piece, count) => joined(gzipSync(head), times(count, gzipSync(piece)));
 const MEBIBYTE = 2 ** 20;
 
-const FORGED_CHUNK = /chunk at byte 16 that is over 64 MiB or expands more than 1024-fold/;
+const FORGED_CHUNK = /chunk at byte 16 that is over 64 MB or expands more than 1024-fold/;
 const DAMAGED = /is damaged at byte \d{1,7}; showing/;
 const EXPANDS = /expands more than 500-fold by byte \d+/;
 
@@ -90,7 +90,7 @@ const REFUSALS = {
   'gzip in gzip': [() => gzipSync(repeated('[', ' '.repeat(MEBIBYTE), 10000)), EXPANDS],
   'an endless string': [
     () => repeated('[{"name":"', 'x'.repeat(MEBIBYTE), 65),
-    /string of more than 64 MiB at byte 1\b/,
+    /string of more than 64 MB at byte 1\b/,
   ],
   'endless nesting': [
     () => `[{"ph":"i","args":${'['.repeat(MEBIBYTE)}`,
@@ -98,7 +98,7 @@ const REFUSALS = {
   ],
   'an endless line': [
     () => repeated('# tracer: nop\n', 'x'.repeat(MEBIBYTE), 65),
-    /line of more than 64 MiB at byte 14\b/,
+    /line of more than 64 MB at byte 14\b/,
   ],
   'a thread for each event': [
     () => JSON.stringify(Array.from({ length: 140000 }, (_, tid) => ({ ph: 'i', ts: 1, tid }))),
@@ -128,11 +128,11 @@ const REFUSALS = {
   ],
   'a packet of a terabyte': [
     () => joined(TRACKS, varint(10), varint(2 ** 40)),
-    /packet of more than 64 MiB at byte \d+/,
+    /packet of more than 64 MB at byte \d+/,
   ],
   'a packet of empty annotations': [
     () => joined(TRACKS, packet(field(11, Buffer.alloc(4 * MEBIBYTE, '\x22\0')))),
-    /unpacks to more than 192 MiB/,
+    /unpacks to more than 192 MB/,
   ],
   'compressed packets that hold nothing': [
     () => joined(TRACKS, times(50000, packet(field(50, deflateSync(''))))),
@@ -174,7 +174,7 @@ test('an export does not multiply the arguments that zones share', () => {
 
 test('it refuses rules without end', () => {
   const check = (rules) => ['check', '--head', 'unread.judder', '--rules', rules];
-  assertOutcome(check('/dev/zero'), 2, /over 1 MiB/);
+  assertOutcome(check('/dev/zero'), 2, /over 1 MB/);
   assertOutcome(check(saved('frames floor 1\n'.repeat(1001))), 2, /1000 rules at most/);
 });
 

@@ -164,7 +164,7 @@ TEST(a_file_that_would_check_nothing_or_less_than_it_seems_is_refused) {
     for (int i = 0; i <= RULE_LIMIT; i++) jd_put_format(&file, "frames floor 1\n");
     assert_contains(refusal_of(file.items, file.count), "f:1001: there may be 1000 rules");
     ARRAY_COVER(file, RULES_SIZE_LIMIT);
-    assert_contains(refusal_of(file.items, file.count), "over 1 MiB");
+    assert_contains(refusal_of(file.items, file.count), "over 1 MB");
     ARRAY_FREE(file);
 }
 
