@@ -81,6 +81,7 @@ static void ask_of_track(sitting *self, uint32_t id, track_kind kind, const char
         ask(self, "api/frame?frame_track=%u&frame=1", id);
         ask(self, "api/hitch?frame_track=%u&before=0", id);
         ask(self, "api/explain?frame_track=%u&frame=2", id);
+        ask(self, "api/explain?frame_track=%u", id);
     }
     if (kind == TRACK_THREAD || kind == TRACK_VALUES)
         ask(self, "api/series?track=%u&frame=0&frames=9&points=4&site=2", id);
@@ -118,6 +119,8 @@ static void view(sitting *self) {
     for (const sql_table *const *each = sql_tables; *each; each++)
         if (!(*each)->parameters && is_picked(self, 6))
             ask(self, "api/sql?query=select+*+from+%s", (*each)->name);
+    ask(self, "api/sql?query=select+*+from+path_summary(9,%" PRId64 "),shortest_zone('step')",
+        duration);
 
     const catalog *all = trace_catalog(self->file);
     for (uint32_t id = 1, seen = 0; id < catalog_end(all, TABLE_TRACKS) && seen < TRACKS_LOOKED_AT;
