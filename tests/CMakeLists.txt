@@ -24,6 +24,10 @@ endforeach()
 # It aims its stray writes by the segment's layout.
 target_include_directories(program_unruly PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
+add_executable(program_release_1_0 data/release/1.0/program.c)
+set_target_properties(program_release_1_0 PROPERTIES OUTPUT_NAME release_1_0)
+target_link_libraries(program_release_1_0 PRIVATE judder::shared)
+
 add_subdirectory(programs/plugins plugins)
 add_subdirectory(programs/nvml nvml)
 add_subdirectory(programs/lua lua)

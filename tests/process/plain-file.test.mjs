@@ -214,8 +214,8 @@ test(
 );
 
 test('zones lost past a limit count against one capture only', () => {
-const [first, second] = [tempFile('first.wire'), tempFile('second.wire')];
-assertQuiet(play(`file=${first} ticks=1 fill sleep=50 names=3 stop file=${second} ticks=5`));
-assertHas(info(first), { zones: 1, lost_zones: 3 });
-assertHas(info(second), { zones: 5, lost_zones: 0 });
+  const [first, second] = [tempFile('first.wire'), tempFile('second.wire')];
+  assertQuiet(play(`file=${first} ticks=1 fill sleep=50 names=3 stop file=${second} ticks=5`));
+  assertHas(info(first), { zones: 1, lost_zones: 3 });
+  assertHas(info(second), { zones: 5, lost_zones: 0 });
 });

@@ -7,9 +7,9 @@ import { describe, test } from 'node:test';
 
 import { answer, storedAnswers } from '../support/answers.mjs';
 import { listen } from '../support/capture.mjs';
-import { callCounts, except } from '../support/checks.mjs';
+import { callCounts } from '../support/checks.mjs';
 import { info, record, sql } from '../support/judder.mjs';
-import { build, root, tempFile } from '../support/paths.mjs';
+import { program, tempFile } from '../support/paths.mjs';
 import { releaseData } from '../support/pinned.mjs';
 import { run } from '../support/processes.mjs';
 
@@ -45,14 +45,8 @@ describe('release 1.0', () => {
     ].map((query) => sql(trace, `${query} ORDER BY 1`).map(Object.values).sort()),
   });
 
-  const plainBuild = except(['address', 'thread'], 'the library would need its sanitizer');
-  test('its program compiles, and records what it did then', plainBuild, () => {
-    const executable = tempFile('program');
-    const flags = ['-Wall', '-Wextra', '-Werror', `-I${join(root, 'include')}`, '-pthread'];
-    const library = [`-L${build}`, `-Wl,-rpath,${build}`, '-ljudder'];
-    const compiled = run(['cc', ...flags, stored('program.c'), ...library, '-o', executable]);
-    assert.equal(compiled.status, 0, compiled.stderr);
-
+  test('its program records what it did then', () => {
+    const executable = program('release_1_0');
     const then = contentOf(stored('recorded.judder'));
     const { trace, stdout } = record([executable]);
     assert.deepEqual(contentOf(trace), then);
