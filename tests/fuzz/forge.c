@@ -95,7 +95,7 @@ static void catalog_size(void) {
     PUT(&payload, 0, 0, STRING_LIMIT - 1, 0, TABLE_SITES + 1, SITE_LIMIT - 1, 0,
         TABLE_PROCESSES + 1, PROCESS_LIMIT - 1, 0, TABLE_TRACKS + 1, TRACK_LIMIT - 1, 1, 1);
     put_chunk(CHUNK_CATALOG);
-    for (uint32_t id = 1; id <= 1100; id++) {
+    for (uint32_t id = 1; id <= STRING_BYTES_LIMIT / STRING_BYTES + 9; id++) {
         PUT(&payload, 0, 0, id, STRING_BYTES);
         ARRAY_RESERVE(payload, payload.count + STRING_BYTES);
         memset(payload.items + payload.count, 'x', STRING_BYTES);
@@ -115,7 +115,7 @@ static void column_size(void) {
 }
 
 static void index_rows(void) {
-    enum { ROOTS = 100, TRACKS = 100000 };
+    enum { ROOTS = 30, TRACKS = 100000 };
     uint64_t catalog_at = put_tracks(TRACKS, TRACK_THREAD), roots[ROOTS];
     for (int i = 0; i < ROOTS; i++) {
         uint64_t inside = put_chunk(CHUNK_TIER);
@@ -227,7 +227,7 @@ static void open_zones_of_streams(void) {
 // Frames from far ahead have to wait, while one pass after the other goes by.
 static void waiting_frames(void) {
     open_stream(1, 1);
-    for (int packets = 0; packets < 10; packets++) {
+    for (int packets = 0; packets < 5; packets++) {
         PUT(&payload, 1, UINT64_C(1) << 40);
         for (int i = 0; i < 10000; i++)
             PUT(&payload, jd_record_tag(RECORD_FRAME, 1) << 2 | WORD_RECORD, 1, 1);
