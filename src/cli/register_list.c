@@ -53,8 +53,8 @@ static table_cell identity_cell(register_listing *list, uint32_t site_id, uint32
 }
 
 #define TIME_COLUMNS                                                                               \
-    {"time_ns", "time"}, {"children_ns", "children"}, {"calls", "calls"},                          \
-        {"children_calls", "child calls"}, {"total_time_ns", "total time"},                        \
+    {"spent_ns", "time"}, {"children_ns", "children"}, {"calls", "calls"},                         \
+        {"children_calls", "child calls"}, {"total_spent_ns", "total time"},                       \
         {"total_children_ns", NULL}, {"total_calls", "total calls"},                               \
         {"total_children_calls", NULL}, {                                                          \
         "last_parent", "last parent"                                                               \

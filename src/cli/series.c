@@ -19,11 +19,11 @@ static table_cell span_cell(const frame_span *frames, size_t column) {
 
 static const table_column time_columns[] = {
     SPAN_COLUMNS,
-    {"time_ns", "time"},
+    {"spent_ns", "time"},
     {"self_ns", "self"},
     {"calls", "calls"},
     {"max_ns", "longest call"},
-    {"total_time_ns", "total time"},
+    {"total_spent_ns", "total time"},
     {"total_calls", "total calls"},
 };
 

@@ -47,8 +47,8 @@ static bool print_times(jd_printer *json, query *asking, const track_list *threa
                      threads->items[t], total->site);
             print_site(json, trace_catalog(asking->file), total->site);
             jd_print(json,
-                     ", \"time_ns\": %" PRIu64 ", \"self_ns\": %" PRIu64 ", \"calls\": %" PRIu64
-                     ", \"total_time_ns\": %" PRIu64 ", \"total_calls\": %" PRIu64 "}",
+                     ", \"spent_ns\": %" PRIu64 ", \"self_ns\": %" PRIu64 ", \"calls\": %" PRIu64
+                     ", \"total_spent_ns\": %" PRIu64 ", \"total_calls\": %" PRIu64 "}",
                      total->within.time, total->within.self, total->within.calls,
                      total->so_far.time, total->so_far.calls);
         }
@@ -111,10 +111,10 @@ void reply_time_series(query *asking, uint32_t thread, uint32_t site, series_req
         const time_point *point = &series.points.items[i];
         jd_print(&json, i ? ",\n" : "\n");
         print_span(&json, &point->frames);
-        json_number_field(&json, "time_ns", point->time);
+        json_number_field(&json, "spent_ns", point->time);
         json_number_field(&json, "self_ns", point->self);
         json_number_field(&json, "calls", point->calls);
-        json_number_field(&json, "total_time_ns", point->total_time);
+        json_number_field(&json, "total_spent_ns", point->total_time);
         json_number_field(&json, "total_calls", point->total_calls);
         jd_print(&json, ", \"max_ns\": %" PRIu64 "}", point->longest);
     }

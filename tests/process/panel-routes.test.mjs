@@ -94,8 +94,8 @@ describe("the panels' routes", () => {
     assertHas(reply, { frame: 2, frames: 3, start_ns: 20 * MS, dur_ns: 30 * MS, more: false });
     const expected = sql(
       trace,
-      `SELECT track_id, name, sum(time_ns) AS time_ns, sum(time_ns - children_ns) AS self_ns,
-              sum(calls) AS calls, max(total_time_ns) AS total_time_ns,
+      `SELECT track_id, name, sum(spent_ns) AS spent_ns, sum(spent_ns - children_ns) AS self_ns,
+              sum(calls) AS calls, max(total_spent_ns) AS total_spent_ns,
               max(total_calls) AS total_calls
        FROM time_register WHERE frame BETWEEN 2 AND 4 GROUP BY 1, 2`,
     );
@@ -107,7 +107,7 @@ describe("the panels' routes", () => {
 
     const { site_id: site } = reply.time_registers.find(({ name }) => name === 'tick');
     const { points } = await json('series', { track: MAIN, site, frame: 2, frames: 4, points: 2 });
-    assertHas(points[0], { frame: 2, frames: 2, time_ns: 1.75 * MS, calls: 1, total_calls: 4 });
+    assertHas(points[0], { frame: 2, frames: 2, spent_ns: 1.75 * MS, calls: 1, total_calls: 4 });
     assertHas(points[1], { frame: 4, self_ns: 2.55 * MS, max_ns: 3 * MS });
   });
 

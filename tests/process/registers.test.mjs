@@ -89,9 +89,9 @@ describe('time registers', () => {
           (zone) => zone.name !== row.name && calls.some((call) => holds(call, zone)),
         );
         assertHas(row, {
-          time_ns: within(outermost, start_ns, start_ns + dur_ns),
+          spent_ns: within(outermost, start_ns, start_ns + dur_ns),
           children_ns: within(children, start_ns, start_ns + dur_ns),
-          total_time_ns: within(outermost, 0, start_ns + dur_ns),
+          total_spent_ns: within(outermost, 0, start_ns + dur_ns),
           total_children_ns: within(children, 0, start_ns + dur_ns),
         });
       }
@@ -106,8 +106,8 @@ describe('time registers', () => {
   });
 
   test('are the same in SQL, whole or a frame at a time', () => {
-    const columns = `tid, r.name, r.system, frame, time_ns, children_ns, calls, children_calls,
-      last_parent, total_time_ns, total_children_ns, total_calls, total_children_calls, line`;
+    const columns = `tid, r.name, r.system, frame, spent_ns, children_ns, calls, children_calls,
+      last_parent, total_spent_ns, total_children_ns, total_calls, total_children_calls, line`;
     const select = `select ${columns} from time_register r join track t on t.id = track_id`;
     const rows = sql(trace, select);
     const listed = listings.flatMap(({ time_registers }) => time_registers);
@@ -274,9 +274,9 @@ describe('judder registers', () => {
   test("gives a zone's series, summed over its threads", () => {
     const series = (...args) => exactJson('registers', trace, '--series', 'draw', ...args);
     const times = listings.map(({ time_registers }) =>
-      time_registers.reduce((sum, row) => sum + (row.name === 'draw' ? row.time_ns : 0), 0),
+      time_registers.reduce((sum, row) => sum + (row.name === 'draw' ? row.spent_ns : 0), 0),
     );
-    const cells = ({ time_ns, calls, total_calls }) => [time_ns, calls, total_calls];
+    const cells = ({ spent_ns, calls, total_calls }) => [spent_ns, calls, total_calls];
     assert.equal(series().exact, true);
     assert.deepEqual(series().points.map(cells), [
       [0, 0, 0],

@@ -41,10 +41,10 @@ export interface FrameSpan {
 }
 
 interface TimeMetrics {
-  readonly time_ns: number;
+  readonly spent_ns: number;
   readonly self_ns: number;
   readonly calls: number;
-  readonly total_time_ns: number;
+  readonly total_spent_ns: number;
   readonly total_calls: number;
 }
 

@@ -18,10 +18,10 @@ const asCalls = (value: Exact) => formatValue(Number(value), '');
 
 export const METRICS = {
   Time: [
-    { title: 'Inclusive', key: 'time_ns', width: 84, format: asTime },
+    { title: 'Inclusive', key: 'spent_ns', width: 84, format: asTime },
     { title: 'Exclusive', key: 'self_ns', width: 84, format: asTime },
     { title: 'Calls', key: 'calls', width: 98, format: asCalls },
-    { title: 'Accumulated time', key: 'total_time_ns', width: 136, format: asTime },
+    { title: 'Accumulated time', key: 'total_spent_ns', width: 136, format: asTime },
     { title: 'Accumulated calls', key: 'total_calls', width: 136, format: asCalls },
   ],
   Values: [

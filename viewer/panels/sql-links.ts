@@ -37,7 +37,6 @@ export function linkOf(
       });
     };
   }
-  // Before `time_ns`, which in the table of time registers is a duration.
   if (frame !== undefined) return () => void selection.goToFrame(frame);
   const moment = start ?? time ?? from;
   if (moment === undefined) return undefined;
