@@ -337,6 +337,8 @@ describe('the panels', () => {
       [0, 1, 2, 3],
       ['70000000 | $from | -9223372036854775808 | 9223372036854775807 "1'],
     );
+    await run('SELECT 1500000001 AS time_ns, 1500000002 AS signal_ns, 1500000003 AS stall_ns');
+    await dock.assertText(/1\.500\s000\s001 s\s*1\.500\s000\s002 s\s*1\.50 s/);
     await run('SELECT nonsense');
     await dock.assertText(/no such column: nonsense/);
 

@@ -17,7 +17,7 @@ type Result = Replies['sql'];
 
 const ROWS_MEASURED = 200;
 const CHARACTER_WIDTH = 7.5;
-const MOMENT = /^(start|end|from|to|started|exited)_ns$/;
+const MOMENT = /^(time|start|end|from|to|started|exited|wait|signal|released)_ns$/;
 /** Quotes and comments match too, so that what they hold is passed over. */
 const VARIABLE = /'[^']*'|"[^"]*"|--.*|\/\*[^]*?\*\/|\$(from|to|tracks)\b/g;
 
@@ -30,7 +30,7 @@ function fillIn(query: string, { app, range, zoneTracks }: Scope): string {
 
 function show(title: string, value: Value): string {
   if (typeof value !== 'number' || !title.endsWith('_ns')) return value?.toString() ?? '';
-  if (title === 'time_ns' || value < 0) return value.toString(); // a moment or a duration
+  if (value < 0) return value.toString();
   return MOMENT.test(title) ? formatTime(value) : formatDuration(value);
 }
 
