@@ -70,7 +70,6 @@ static void evict(block_cache *cache) {
 }
 
 cached_block *block_cache_get(block_cache *cache, track_walk *walk) {
-
     uint64_t slot = jd_map_get(&cache->by_offset, walk->at->place.offset);
     cached_block *entry = slot ? cache->blocks.items[slot - 1] : read_block(cache, walk);
     // A damaged index can name one block under two tracks.

@@ -1,4 +1,4 @@
-// The tracks that one pass over a table has to read.
+// The tracks and call sites that one pass over a table has to read.
 #include "sql/table.h"
 
 // Frames, pauses and notes lie on tracks that SQL does not show. The `track_id` of a pause or a gap
@@ -28,4 +28,12 @@ void sql_scan_tracks(const sql_scan *scan, track_list *out) {
     for (size_t i = 0; i < scan->all_tracks->count; i++)
         if (is_wanted(all, &scan->filter, scan->all_tracks->items[i]))
             ARRAY_PUSH(*out, scan->all_tracks->items[i]);
+}
+
+void sql_scan_sites(const sql_scan *scan, site_set *out) {
+    const catalog *all = trace_catalog(scan->asking->file);
+    const sql_filter *filter = &scan->filter;
+    for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
+        ARRAY_PUSH(*out, filter_allows_text(filter, KEY_NAME, catalog_site_name(all, id)) &&
+                             filter_allows_text(filter, KEY_SYSTEM, catalog_site_system(all, id)));
 }

@@ -16,14 +16,6 @@ typedef struct {
     track_sample sample;
 } stored_scan;
 
-static site_set wanted_sites(const catalog *all, const sql_filter *filter) {
-    site_set sites = {0};
-    for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
-        ARRAY_PUSH(sites, filter_allows_text(filter, KEY_NAME, catalog_site_name(all, id)) &&
-                              filter_allows_text(filter, KEY_SYSTEM, catalog_site_system(all, id)));
-    return sites;
-}
-
 static zone_filter filter_for_index(stored_scan *self) {
     const sql_filter *filter = &self->scan->filter;
     time_range starts = filter->ranges[KEY_START], ends = filter->ranges[KEY_END];
@@ -39,7 +31,7 @@ static zone_filter filter_for_index(stored_scan *self) {
     wanted.durations = filter->ranges[KEY_DURATION];
     if (wanted.durations.to == TIME_LIMIT) wanted.durations.to = INT64_MAX; // spares the summaries
     if (filter_tests(filter, KEY_NAME) || filter_tests(filter, KEY_SYSTEM)) {
-        self->sites = wanted_sites(trace_catalog(self->scan->asking->file), filter);
+        sql_scan_sites(self->scan, &self->sites);
         wanted.sites = &self->sites;
     }
     return wanted;

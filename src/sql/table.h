@@ -115,5 +115,7 @@ typedef struct {
 
 // Lists those of `all_tracks` that the filter allows.
 void sql_scan_tracks(const sql_scan *scan, track_list *out);
+// Marks the call sites whose name and system it allows.
+void sql_scan_sites(const sql_scan *scan, site_set *out);
 
 #endif

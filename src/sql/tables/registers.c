@@ -62,12 +62,8 @@ typedef struct {
 static bool start_times(void *state, const sql_scan *scan, jd_error *error) {
     (void)error;
     time_scan *self = state;
-    const catalog *all = trace_catalog(scan->asking->file);
     sql_scan_tracks(scan, &self->tracks);
-    for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
-        ARRAY_PUSH(self->sites,
-                   filter_allows_text(&scan->filter, KEY_NAME, catalog_site_name(all, id)) &&
-                       filter_allows_text(&scan->filter, KEY_SYSTEM, catalog_site_system(all, id)));
+    sql_scan_sites(scan, &self->sites);
     time_registers_start(&self->cursor, scan->asking, &self->tracks, &self->sites,
                          find_frame_set(scan->asking->file, NULL), scan->filter.ranges[KEY_NUMBER]);
     return true;

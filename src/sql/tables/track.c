@@ -97,7 +97,7 @@ static bool is_public(track_kind kind) { return track_kinds[kind].is_public; }
 
 const sql_table track_table = {
     .name = "track",
-    .purpose = "Threads, async tracks and counters",
+    .purpose = "Threads, GPU queues, counters and the other rows of the timeline",
     .columns = columns,
     .source = &track_rows,
     .value = track_value,
