@@ -83,7 +83,9 @@ trace *import_path(const char *path, const import_options *options, jd_error *er
     int file =
         is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
-    if (file < 0 || fstat(file, &status) != 0) {
+    if (!*path) {
+        jd_fail(error, "the name of the trace is empty");
+    } else if (file < 0 || fstat(file, &status) != 0) {
         jd_fail(error, "cannot open %s: %s", name, strerror(errno));
     } else if (S_ISDIR(status.st_mode)) {
         jd_fail(error, "%s is a directory, not a trace", name);

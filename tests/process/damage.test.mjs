@@ -87,4 +87,5 @@ test('what is no trace at all is refused', () => {
   assertRefused(saved('These are not the frames you are looking for.'), /is not a Judder trace/);
   assertRefused(tempDir(), /is a directory/);
   assertRefused(tempFile(), /cannot open .*: No such file or directory/);
+  assertRefused('', /the name of the trace is empty/);
 });
