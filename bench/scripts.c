@@ -24,8 +24,10 @@ static void measure_sampling(const char *mode, const char *description) {
             run_program(WORDS(JUDDER, "record", "-o", path, "--", LUA_HOST, script, mode));
         outcome ticked = run_program(WORDS(PROGRAM("lua_host_ticked"), script, mode));
         double ns = number_in(&sampled, "cpu_ns"), bare_ns = number_in(&bare, "cpu_ns");
-        if (script_total(path, TOTAL_WHERE("depth = 0")) < 0.8 * ns)
-            give_up("the samples in %s do not cover the script", path);
+        double covered = script_total(path, TOTAL_WHERE("depth = 0"));
+        if (covered < 0.8 * ns)
+            give_up("samples cover %.0f of the script's %.0f ms, which were %.0f without them",
+                    covered / 1e6, ns / 1e6, bare_ns / 1e6);
         ARRAY_PUSH(added, 100 * (ns / bare_ns - 1));
         ARRAY_PUSH(by_ticks, 100 * (number_in(&ticked, "cpu_ns") / bare_ns - 1));
     }
