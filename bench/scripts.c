@@ -17,22 +17,19 @@ static double script_total(const char *path, const char *query) {
 // The unprofiled host is the same program under JUDDER_DISABLE.
 static void measure_sampling(const char *mode, const char *description) {
     const char *path = scratch_file("lua.judder"), *script = PROGRAM("entities.lua");
-    samples added = {0}, by_ticks = {0};
+    samples added = {0};
     for (int round = 0; round < 2 * bench.rounds; round++) {
         outcome bare = run_program(WORDS(PROGRAM("lua_host_bare"), script, mode));
         outcome sampled =
             run_program(WORDS(JUDDER, "record", "-o", path, "--", LUA_HOST, script, mode));
-        outcome ticked = run_program(WORDS(PROGRAM("lua_host_ticked"), script, mode));
         double ns = number_in(&sampled, "cpu_ns"), bare_ns = number_in(&bare, "cpu_ns");
         double covered = script_total(path, TOTAL_WHERE("depth = 0"));
         if (covered < 0.8 * ns)
             give_up("samples cover %.0f of the script's %.0f ms, which were %.0f without them",
                     covered / 1e6, ns / 1e6, bare_ns / 1e6);
         ARRAY_PUSH(added, 100 * (ns / bare_ns - 1));
-        ARRAY_PUSH(by_ticks, 100 * (number_in(&ticked, "cpu_ns") / bare_ns - 1));
     }
     figure(settle(&added), "%", 3, "Lua at 1 kHz, %s: CPU added", description);
-    figure(settle(&by_ticks), "%", 0, "the same by the signals alone, with an empty handler");
 }
 
 static void measure_split(void) {
