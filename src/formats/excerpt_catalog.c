@@ -1,5 +1,7 @@
 #include "formats/excerpt_catalog.h"
 
+#include "store/process_end.h"
+
 uint32_t copy_string(catalog_copier *self, uint32_t id) {
     if (!id || id >= self->from->strings.count) return 0;
     ARRAY_COVER(self->strings, id);
@@ -40,14 +42,20 @@ static void copy_track(catalog_copier *self, uint32_t id, time_range range) {
     catalog_set_track(self->to, id, track);
 }
 
+static void copy_process(catalog_copier *self, uint32_t id, time_range range) {
+    catalog_process process = *catalog_get_process(self->from, id);
+    process.name = copy_string(self, process.name);
+    process.clock = copy_string(self, process.clock);
+    process.host = copy_string(self, process.host);
+    process_end end = catalog_process_end(&process);
+    if (end.time > range.to) end = (process_end){END_RUNNING, .time = -1};
+    end.time = end.time >= range.from ? end.time - range.from : -1;
+    catalog_set_process_end(self->to, catalog_add_process(self->to, process), end);
+}
+
 void copy_tables(catalog_copier *self, trace *file, time_range range) {
-    for (uint32_t id = 1; id < catalog_end(self->from, TABLE_PROCESSES); id++) {
-        catalog_process process = *catalog_get_process(self->from, id);
-        process.name = copy_string(self, process.name);
-        process.clock = copy_string(self, process.clock);
-        process.host = copy_string(self, process.host);
-        catalog_add_process(self->to, process);
-    }
+    for (uint32_t id = 1; id < catalog_end(self->from, TABLE_PROCESSES); id++)
+        copy_process(self, id, range);
     for (uint32_t id = 1; id < catalog_end(self->from, TABLE_TRACKS); id++)
         copy_track(self, id, range);
     for (uint32_t id = 1; id < catalog_end(self->from, TABLE_SOURCES); id++) {

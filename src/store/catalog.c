@@ -80,8 +80,8 @@ const char *catalog_track_name(const catalog *all, uint32_t id) {
 
 thread_facts catalog_thread_facts(const catalog_track *track) {
     return (thread_facts){
-        .start = (int64_t)jd_pair(track->start_high & INT32_MAX, track->start_low) - 1,
-        .exit = (int64_t)jd_pair(track->exit_high & INT32_MAX, track->exit_low) - 1,
+        .start = catalog_load_time(track->start_high, track->start_low),
+        .exit = catalog_load_time(track->exit_high, track->exit_low),
         .cpu = (int64_t)track->cpu - 1,
         .has_nice = track->nice != 0,
         .nice = (int64_t)track->nice - NICE_BIAS,
@@ -92,6 +92,10 @@ thread_facts catalog_thread_facts(const catalog_track *track) {
 void catalog_store_time(int64_t time, uint32_t *high, uint32_t *low) {
     *high = (uint32_t)((uint64_t)(time + 1) >> 32);
     *low = (uint32_t)(time + 1);
+}
+
+int64_t catalog_load_time(uint32_t high, uint32_t low) {
+    return (int64_t)jd_pair(high & INT32_MAX, low) - 1;
 }
 
 const char *catalog_thread_label(const catalog *all, uint32_t track, char room[THREAD_LABEL_SIZE]) {

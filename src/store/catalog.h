@@ -35,6 +35,7 @@ typedef struct {
     uint32_t host; // a string; empty for the machine that recorded it
     // In nanoseconds, how far its times may be from the recorder's. 0 if they are on one clock.
     uint32_t clock_error;
+    uint32_t end_kind, end_code, end_high, end_low; // see store/process_end.h
 } catalog_process;
 
 typedef struct {
@@ -150,8 +151,9 @@ typedef struct {
 enum { NICE_BIAS = 21 };
 
 thread_facts catalog_thread_facts(const catalog_track *track);
-// Sets the two fields of a thread's start or exit. A time of -1 is not known.
+// A moment takes two fields. A time of -1 is not known.
 void catalog_store_time(int64_t time, uint32_t *high, uint32_t *low);
+int64_t catalog_load_time(uint32_t high, uint32_t low);
 
 static inline uint64_t diagnostic_count(const catalog_diagnostic *entry) {
     return jd_pair(entry->count_high, entry->count_low);

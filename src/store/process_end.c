@@ -1,0 +1,69 @@
+#include "store/process_end.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static const struct {
+    const char *name, *text;
+} end_kinds[END_KINDS] = {
+    [END_UNKNOWN] = {NULL, "ended in a way that the trace does not tell"},
+    [END_EXIT] = {"exit", "exited with status"},
+    [END_SIGNAL] = {"signal", "was killed by"},
+    [END_ABRUPT] = {"abrupt", "ended without calling exit"},
+    [END_EXEC] = {"exec", "became another program"},
+    [END_RUNNING] = {"running", "was still running"},
+};
+
+process_end catalog_process_end(const catalog_process *process) {
+    return (process_end){
+        .kind = process->end_kind < END_KINDS ? (process_end_kind)process->end_kind : END_UNKNOWN,
+        .code = process->end_code,
+        .time = catalog_load_time(process->end_high, process->end_low),
+    };
+}
+
+void catalog_set_process_end(catalog *all, uint32_t process, process_end end) {
+    if (!process) return;
+    catalog_process row = *catalog_get_process(all, process);
+    row.end_kind = end.kind;
+    row.end_code = end.code;
+    catalog_store_time(end.time, &row.end_high, &row.end_low);
+    catalog_set_process(all, process, row);
+}
+
+process_end process_end_of_status(int status, int64_t time) {
+    if (WIFSIGNALED(status)) return (process_end){END_SIGNAL, (uint32_t)WTERMSIG(status), time};
+    return (process_end){END_EXIT, (uint32_t)WEXITSTATUS(status), time};
+}
+
+bool process_died(process_end end) { return end.kind == END_SIGNAL || end.kind == END_ABRUPT; }
+
+bool process_crashed(process_end end) {
+    static const uint32_t faults[] = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGSYS};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        if (end.kind == END_SIGNAL && end.code == faults[i]) return true;
+    return false;
+}
+
+const char *process_end_name(process_end end) { return end_kinds[end.kind].name; }
+
+const char *process_signal_name(process_end end, char room[PROCESS_END_TEXT_SIZE]) {
+    if (end.kind != END_SIGNAL) return NULL;
+    const char *name = sigabbrev_np((int)end.code);
+    if (name) snprintf(room, PROCESS_END_TEXT_SIZE, "SIG%s", name);
+    else snprintf(room, PROCESS_END_TEXT_SIZE, "signal %" PRIu32, end.code);
+    return room;
+}
+
+const char *process_end_text(process_end end, char room[PROCESS_END_TEXT_SIZE]) {
+    const char *text = end_kinds[end.kind].text;
+    char name[PROCESS_END_TEXT_SIZE];
+    if (end.kind == END_EXIT) snprintf(room, PROCESS_END_TEXT_SIZE, "%s %" PRIu32, text, end.code);
+    else if (end.kind == END_SIGNAL)
+        snprintf(room, PROCESS_END_TEXT_SIZE, "%s %.20s", text, process_signal_name(end, name));
+    else return text;
+    return room;
+}
