@@ -139,6 +139,9 @@ typedef struct {
 
 typedef struct {
     process_facts process;
+    // From jd_read_monotonic_offset(), if the client knew it when it handed the segment over.
+    uint32_t has_monotonic_offset;
+    int64_t monotonic_offset;
 
     // The session, above the id of the stream that joined it last. A reader reads nothing once it
     // has set the session to 0.
@@ -165,6 +168,7 @@ typedef struct {
     char strings[SEGMENT_STRING_BYTES];
 } segment;
 
+_Static_assert(offsetof(segment_header, opened) == 128, "the layout is fixed");
 _Static_assert(sizeof(segment_stream) == 128 && sizeof(segment_site) == 32, "the layout is fixed");
 
 static inline segment_block *jd_segment_block(segment *shared, uint32_t id) {

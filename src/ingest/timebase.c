@@ -12,14 +12,39 @@ enum {
     SKEW_TICKS = 1000000 // by which another core's counter may seem to be ahead
 };
 
+// A time namespace leaves the processor's counter as it is.
+static uint64_t lead_in_ticks(const timebase *base) {
+    return base->clock == JD_CLOCK_MONOTONIC ? (uint64_t)base->lead : 0;
+}
+
+uint64_t timebase_ticks_now(const timebase *base) {
+    return jd_ticks(base->clock) + lead_in_ticks(base);
+}
+
+int64_t timebase_ns_now(const timebase *base) {
+    return jd_monotonic_ns() + base->lead - base->origin;
+}
+
 static knot take_knot(const timebase *base) {
     clock_pair now = jd_read_clocks(base->clock);
-    return (knot){now.ticks, now.ns - base->origin};
+    return (knot){now.ticks + lead_in_ticks(base), now.ns + base->lead - base->origin};
 }
 
 void timebase_start(timebase *base, jd_clock clock, int64_t origin) {
     *base = (timebase){.clock = clock, .origin = origin};
     ARRAY_PUSH(base->knots, take_knot(base));
+}
+
+void timebase_start_ahead(timebase *base, const timebase *shared, int64_t lead) {
+    *base = (timebase){.clock = shared->clock, .origin = shared->origin + lead, .lead = lead};
+    if (base->clock == JD_CLOCK_MONOTONIC) {
+        // The program's clock may have passed 0 only after the trace began.
+        int64_t first = GREATER(base->origin, 0);
+        ARRAY_PUSH(base->knots, (knot){(uint64_t)first, first - base->origin});
+        return;
+    }
+    for (size_t i = 0; i < shared->knots.count; i++)
+        ARRAY_PUSH(base->knots, shared->knots.items[i]);
 }
 
 // Old knots serve only the odd late event, so every second one of the older half can go.
@@ -129,8 +154,8 @@ time_piece timebase_find(timebase *base, uint64_t ticks) {
     if (base->is_given) return find_given(base, ticks);
     bool is_new = ticks >= ARRAY_LAST(base->knots).ticks,
          is_too_old = ticks < base->knots.items[0].ticks;
-    if (is_new ? ticks < jd_ticks(base->clock) + SKEW_TICKS
-               : is_too_old && jd_ticks(base->clock) < ARRAY_LAST(base->knots).ticks)
+    if (is_new ? ticks < timebase_ticks_now(base) + SKEW_TICKS
+               : is_too_old && timebase_ticks_now(base) < ARRAY_LAST(base->knots).ticks)
         add_knot(base);
 
     const knot *near = &base->knots.items[knot_before(base, ticks)];

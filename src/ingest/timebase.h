@@ -28,13 +28,20 @@ typedef struct {
 
 typedef struct {
     jd_clock clock;
-    int64_t origin; // on the monotonic clock
+    int64_t origin; // on the program's monotonic clock
+    int64_t lead;   // of that clock over the recorder's
     bool is_given;
     ARRAY(knot) knots;
     time_piece recent; // the one that timebase_ns() used last
 } timebase;
 
 void timebase_start(timebase *base, jd_clock clock, int64_t origin);
+// For a program in another time namespace, whose monotonic clock is `lead` ahead of the one that
+// `shared` goes by. Both give the same time for the same moment.
+void timebase_start_ahead(timebase *base, const timebase *shared, int64_t lead);
+// The present: as the program's clock would give it, and in the trace. Not for given knots.
+uint64_t timebase_ticks_now(const timebase *base);
+int64_t timebase_ns_now(const timebase *base);
 void timebase_start_given(timebase *base, jd_clock clock, int64_t origin);
 // A reading that is not later than the last on both clocks is ignored.
 void timebase_give(timebase *base, clock_pair reading);

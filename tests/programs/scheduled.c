@@ -57,7 +57,17 @@ static void *work_late(void *ms) {
 // The kernel sees this thread, and its process, long before the client does.
 static void late(long ms) { join_thread(start_thread(work_late, &ms)); }
 
+static void *work_and_linger(void *ms) {
+    work_late(ms);
+    REQUIRE(getchar() != EOF);
+    return NULL;
+}
+
+// The same, and the thread lives until a line of input comes.
+static void linger(long ms) { join_thread(start_thread(work_and_linger, &ms)); }
+
 int main(int argc, char **argv) {
-    static const scenario all[] = {{"nap", nap_and_work}, {"crowd", crowd}, {"late", late}, {0}};
+    static const scenario all[] = {
+        {"nap", nap_and_work}, {"crowd", crowd}, {"late", late}, {"linger", linger}, {0}};
     return play_scenario(all, argc, argv);
 }

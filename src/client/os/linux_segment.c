@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/os/linux.h"
 #include "client/os.h"
 #include "client/os/posix_io.h"
 #include "event/handover.h"
@@ -209,7 +210,11 @@ static segment *share_over(int link, void (*prepare)(segment *), segment *replac
     handover message = {recorder.token, SEGMENT_VERSION, image_id(), .shm_id = -1};
     int file = -1;
     segment *shared = map_segment(&file, &message);
-    if (shared) prepare(shared);
+    if (shared) {
+        prepare(shared);
+        shared->header.has_monotonic_offset =
+            jd_read_monotonic_offset("self", &shared->header.monotonic_offset);
+    }
     bool sent = send_handover(link, &message, file);
     if (file >= 0) close(file);
     if (message.shm_id >= 0) {

@@ -10,6 +10,7 @@
 
 #include "base/bytes.h"
 #include "base/os.h"
+#include "record/namespaces.h"
 
 #ifdef __x86_64__
 #include <asm/perf_regs.h>
@@ -39,7 +40,8 @@ typedef struct {
 
 struct kernel_rings {
     int64_t period;
-    bool is_user_only; // time in system calls and page faults goes unsampled
+    int64_t clock_offset; // records have the machine's time, whatever the time namespace
+    bool is_user_only;    // time in system calls and page faults goes unsampled
     size_t page_bytes, ring_bytes;
     ARRAY(ring) by_cpu;
     ARRAY(int) files;
@@ -52,6 +54,7 @@ struct kernel_rings {
 kernel_rings *rings_create(int64_t period) {
     kernel_rings *rings = jd_alloc(1, sizeof *rings);
     rings->period = period;
+    rings->clock_offset = recorder_clock_offset();
     rings->is_user_only = !period;
     rings->page_bytes = (size_t)sysconf(_SC_PAGESIZE);
     return rings;
@@ -240,17 +243,18 @@ static size_t place_of_ids(struct perf_event_header header) {
     return header.type == PERF_RECORD_SAMPLE ? 1 : header.size / 8 - 2;
 }
 
-static int64_t time_of(const uint64_t *record) {
-    return (int64_t)record[place_of_ids(header_of(record)) + 1];
+static int64_t time_of(const kernel_rings *rings, const uint64_t *record) {
+    return (int64_t)record[place_of_ids(header_of(record)) + 1] + rings->clock_offset;
 }
 
 static ring *earliest_ring(kernel_rings *rings, int64_t until) {
     ring *earliest = NULL;
     for (size_t i = 0; i < rings->by_cpu.count; i++) {
         ring *each = &rings->by_cpu.items[i];
-        if (each->taken == each->backlog.count || time_of(next_record(each)) >= until) continue;
+        if (each->taken == each->backlog.count || time_of(rings, next_record(each)) >= until)
+            continue;
         earliest = each;
-        until = time_of(next_record(each));
+        until = time_of(rings, next_record(each));
     }
     return earliest;
 }
@@ -319,7 +323,7 @@ static bool decode(const uint64_t *record, struct perf_event_header header, kern
 bool rings_peek(kernel_rings *rings, int64_t until, kernel_event *event) {
     for (; (rings->current = earliest_ring(rings, until)); rings_advance(rings)) {
         const uint64_t *record = next_record(rings->current);
-        *event = (kernel_event){.time = time_of(record)};
+        *event = (kernel_event){.time = time_of(rings, record)};
         if (!decode(record, header_of(record), event)) continue;
         if (event->kind == KERNEL_LOST) event->lost.since = rings->current->last_time;
         return true;
@@ -329,6 +333,6 @@ bool rings_peek(kernel_rings *rings, int64_t until, kernel_event *event) {
 
 void rings_advance(kernel_rings *rings) {
     const uint64_t *record = next_record(rings->current);
-    rings->current->last_time = time_of(record);
+    rings->current->last_time = time_of(rings, record);
     rings->current->taken += header_of(record).size;
 }
