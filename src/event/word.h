@@ -68,7 +68,15 @@ typedef enum {
     SYSTEM_SWITCHED_OFF
 } system_event;
 
-typedef enum { GPU_LOSS_UNTIMED, GPU_LOSS_UNCALIBRATED } gpu_loss;
+typedef enum {
+    GPU_LOSS_UNTIMED,
+    GPU_LOSS_UNCALIBRATED,
+    GPU_LOSS_BAD_TIMESTAMPS,
+    // These cost precision, and no result.
+    GPU_LOSS_OTHER_EPOCH,
+    GPU_LOSS_RESTART,
+    GPU_LOSS_WRONG_PERIOD
+} gpu_loss;
 
 enum {
     VALUE_LIMIT = 5,   // in one register
