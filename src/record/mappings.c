@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 
-// A line reads "START-END PERMISSIONS OFFSET DEVICE INODE PATH".
+// A line reads "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH".
 mapping_array read_mappings(uint32_t pid) {
     char path[32], *line = NULL, *at;
     size_t room = 0;
@@ -17,6 +18,10 @@ mapping_array read_mappings(uint32_t pid) {
         if (strlen(at) < 6) continue;
         next.is_code = at[3] == 'x';
         next.offset = strtoull(at + 5, &at, 16);
+        unsigned major = (unsigned)strtoul(at, &at, 16);
+        if (*at != ':') continue;
+        next.device = makedev(major, (unsigned)strtoul(at + 1, &at, 16));
+        next.inode = strtoull(at, &at, 10);
         at[strcspn(at, "\n")] = 0;
         next.path = jd_copy_text(at + strcspn(at, "/["));
         ARRAY_PUSH(all, next);

@@ -9,6 +9,7 @@
 
 typedef struct {
     uint64_t start, end, offset;
+    uint64_t device, inode; // of its file
     bool is_code;
     char *path; // or a name such as "[stack]", or empty
 } mapping;

@@ -2,7 +2,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "record/mappings.h"
+#include "base/clock.h"
+#include "record/perf/running.h"
 #include "record/perf/stacks.h"
 #include "support/property.h"
 
@@ -33,7 +34,7 @@ TEST(signatures_shorten_to_names) {
 static void the_latest_mapping_of_an_address_counts(dice *luck) {
     enum { ADDRESSES = 64 };
     catalog all = {0};
-    stack_reader reader = {.catalog = &all};
+    stack_reader reader = {.lookup.catalog = &all};
     address_space space = {0};
     struct {
         char name[16];
@@ -46,7 +47,8 @@ static void the_latest_mapping_of_an_address_counts(dice *luck) {
             snprintf(expected[at].name, sizeof expected[at].name, "[module %d]", i);
             expected[at].offset = range.offset + at - range.start;
         }
-        stacks_map(&reader, &space, range, expected[range.start].name);
+        stacks_map(&reader, &space,
+                   &(mapped_file){.range = range, .path = expected[range.start].name});
     }
     for (size_t i = 0; i < space.count; i++) {
         code_range range = space.items[i].range;
@@ -63,19 +65,27 @@ static void the_latest_mapping_of_an_address_counts(dice *luck) {
     catalog_free(&all);
 }
 
+#ifdef __x86_64__
+typedef struct {
+    stack_reader *reader;
+    address_space *space;
+} mapping_taker;
+
+static void take_mapping(void *context, const kernel_event *event) {
+    const mapping_taker *into = context;
+    stacks_map(into->reader, into->space, &event->mapped);
+}
+#endif
+
 // A stub has no frame, so the return address on top of the stack is all that tells its caller.
 TEST(a_stub_has_the_name_of_its_target_and_keeps_its_caller) {
 #ifdef __x86_64__
     uint64_t stub, caller;
     __asm__("lea getppid@PLT(%%rip), %0; lea 0(%%rip), %1" : "=r"(stub), "=r"(caller));
     catalog all = {0};
-    stack_reader reader = {.catalog = &all};
+    stack_reader reader = {.lookup = {.catalog = &all, .symbols = symbolizer_start(100 * SECONDS)}};
     address_space space = {0};
-    mapping_array own = read_mappings((uint32_t)getpid());
-    for (const mapping *each = own.items; each < own.items + own.count; each++)
-        if (each->is_code)
-            stacks_map(&reader, &space, (code_range){each->start, each->end, each->offset},
-                       each->path);
+    tell_of_code((uint32_t)getpid(), 0, take_mapping, &(mapping_taker){&reader, &space});
 
     raw_stack stack = {
         .chain = &stub, .chain_length = 1, .sp = 4096, .words = &caller, .word_count = 1};
@@ -84,7 +94,7 @@ TEST(a_stub_has_the_name_of_its_target_and_keeps_its_caller) {
     assert_true(sites->count >= 2);
     assert_string_equal(catalog_site_name(&all, ARRAY_LAST(*sites)), "getppid@plt");
     assert_string_equal(catalog_site_name(&all, sites->items[sites->count - 2]), __func__);
-    mappings_free(&own);
+    symbolizer_stop(reader.lookup.symbols);
     ARRAY_FREE(space);
     stacks_finish(&reader, &(jd_error){0});
     catalog_free(&all);

@@ -1,207 +1,149 @@
 #include "record/perf/module.h"
 
-#include <dwarf.h>
-#include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <gelf.h>
-#include <link.h>
-#include <sys/auxv.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <unistd.h>
 
-// A mapping would fault if a rebuild cut the file, so only files too large to read are mapped.
-enum { MAPPED_FILE_BYTES = 32 << 20 };
-// DWARF's numbers for the registers of x86-64.
-enum { REGISTER_FP = 6, REGISTER_SP = 7 };
+// ---- Opening
 
-// ---- Files
-
-static Elf *open_elf(const char *path, int *file) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return NULL;
-    *file = open(path, O_RDONLY | O_CLOEXEC);
-    return elf_begin(*file, status.st_size > MAPPED_FILE_BYTES ? ELF_C_READ_MMAP : ELF_C_READ,
-                     NULL);
+static bool is_runtime(const char *name) {
+    static const char *const starts[] = {"libc.so", "libc-2", "libpthread", "ld-linux", "ld-musl"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0) return true;
+    return false;
 }
 
-static void close_elf(Elf **elf, int *file) {
-    elf_end(*elf);
-    if (*file >= 0) close(*file);
-    *elf = NULL;
-    *file = -1;
+// The C library's DWARF is large and compressed, and its inner workings are nobody's concern.
+static detail_level wanted_detail(const module *code) {
+    return code->is_runtime ? DETAIL_SYMBOLS : DETAIL_DWARF;
 }
 
-// The kernel gives every process the same code for reading the clock, this one included.
-static Elf *open_vdso(void **image) {
-    const ElfW(Ehdr) *header = (void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(*-no-int-to-ptr)
-    if (!header) return NULL;
-    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-    *image = memcpy(jd_alloc_uncleared(size), header, size);
-    return elf_memory(*image, size);
+// A 32-bit program has another vDSO than the symbolizer, which reads its own.
+static bool is_our_vdso(const mapped_file *mapped) {
+    return strcmp(mapped->path, "[vdso]") == 0 && mapped->range.start > UINT32_MAX;
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
+static char *path_of(const mapped_file *mapped) {
+    static const char mark[] = " (deleted)";
+    if (!is_in_file(mapped) && mapped->path[0] != '[') return jd_copy_text("generated code");
+    char *path = jd_copy_text(mapped->path);
+    char *end = path + strlen(path) - LESSER(strlen(mark), strlen(path));
+    if (strcmp(end, mark) == 0) *end = 0;
+    return path;
 }
 
-module *module_open(const char *path) {
-    static const char *const runtimes[] = {"libc.so", "libc-2", "libpthread", "ld-linux",
-                                           "ld-musl"};
-    module *code = jd_alloc(1, sizeof *code);
-    bool is_anonymous = !*path || starts_with(path, "//anon");
-    code->path = jd_copy_text(is_anonymous ? "generated code" : path);
-    code->name = strrchr(code->path, '/') ? strrchr(code->path, '/') + 1 : code->path;
-    for (size_t i = 0; i < COUNT_OF(runtimes); i++)
-        code->is_runtime |= starts_with(code->name, runtimes[i]);
-    code->file = code->debug_file = -1;
-    elf_version(EV_CURRENT);
-    if (strcmp(path, "[vdso]") == 0) code->elf = open_vdso(&code->image);
-    else if (code->path[0] == '/') code->elf = open_elf(path, &code->file);
-    return code;
-}
-
-// Takes the file at `path`, and empties that, if it comes from the same build.
-static void try_debug_file(module *code, jd_buffer *path, const void *id, ssize_t id_size) {
-    if (!code->debug) {
-        code->debug = open_elf((const char *)path->items, &code->debug_file);
-        const void *other;
-        if (!code->debug || dwelf_elf_gnu_build_id(code->debug, &other) != id_size ||
-            (id_size > 0 && memcmp(id, other, (size_t)id_size) != 0))
-            close_elf(&code->debug, &code->debug_file);
-    }
-    path->count = 0;
-}
-
-// It looks where GDB does.
-static void find_debug_file(module *code) {
-    const void *id = NULL;
-    ssize_t id_size = dwelf_elf_gnu_build_id(code->elf, &id);
-    jd_buffer path = {0};
-    jd_put_format(&path, "/usr/lib/debug/.build-id/");
-    for (ssize_t i = 0; i < id_size; i++)
-        jd_put_format(&path, "%02x%s", ((const uint8_t *)id)[i], i ? "" : "/");
-    jd_put_format(&path, ".debug");
-    try_debug_file(code, &path, id, id_size);
-
-    static const char *const places[][2] = {{"", ""}, {"", ".debug/"}, {"/usr/lib/debug", ""}};
-    GElf_Word checksum;
-    const char *link = dwelf_elf_gnu_debuglink(code->elf, &checksum);
-    for (size_t i = 0; link && i < COUNT_OF(places); i++) {
-        jd_put_format(&path, "%s%.*s%s%s", places[i][0], (int)(code->name - code->path), code->path,
-                      places[i][1], link);
-        try_debug_file(code, &path, id, id_size);
-    }
-    ARRAY_FREE(path);
-}
-
-// The address that the linker gave to an offset in the file, or 0.
-static uint64_t address_of(Elf *elf, uint64_t offset) {
-    GElf_Phdr part;
-    for (int i = 0; gelf_getphdr(elf, i, &part); i++)
-        if (part.p_type == PT_LOAD && offset - part.p_offset < part.p_filesz)
-            return part.p_vaddr + offset - part.p_offset;
-    return 0;
-}
-
-static void *load(void *argument) {
-    module *code = argument;
-    find_debug_file(code);
-    // The C library's DWARF is large and compressed, and its inner workings are nobody's concern.
-    code->names = symbols_load(code->elf, code->debug, !code->is_runtime);
-    GElf_Ehdr header = {0};
-    gelf_getehdr(code->elf, &header);
-    if (header.e_machine == EM_X86_64) code->frames = dwarf_getcfi_elf(code->elf);
-    GElf_Phdr part;
-    code->is_program = header.e_type == ET_EXEC;
-    for (int i = 0; !code->is_runtime && gelf_getphdr(code->elf, i, &part); i++)
-        code->is_program |= part.p_type == PT_INTERP;
-    code->is_loaded = true;
-    return NULL;
-}
-
-bool module_is_ready(module *code) {
-    if (!code->elf) return true;
-    if (!code->is_loaded && !code->has_loader) {
-        code->has_loader = pthread_create(&code->loader, NULL, load, code) == 0;
-        if (!code->has_loader) load(code);
-    }
-    if (!code->is_loaded) return false;
-    if (code->has_loader) pthread_join(code->loader, NULL);
-    code->has_loader = false;
-    return true;
-}
-
-void module_free(module *code) {
-    symbols_free(code->names);
-    if (code->frames) dwarf_cfi_end(code->frames);
-    close_elf(&code->debug, &code->debug_file);
-    close_elf(&code->elf, &code->file);
+void module_retry(module *code, const mapped_file *mapped) {
+    if (!code->is_missing) return;
+    code->file = open_mapped_file(mapped);
+    if (code->file < 0) return;
+    code->is_missing = false;
+    code->pid = mapped->pid;
+    code->detail = wanted_detail(code);
     jd_map_free(&code->point_places);
-    ARRAY_FREE(code->points);
-    ARRAY_FREE(code->sites);
-    free(code->image);
-    free(code->path);
-    free(code);
+}
+
+module *module_open(const mapped_file *mapped, uint32_t id) {
+    module *code = jd_alloc(1, sizeof *code);
+    code->id = id;
+    code->file = -1;
+    code->path = path_of(mapped);
+    const char *slash = strrchr(code->path, '/');
+    code->name = slash ? slash + 1 : code->path;
+    code->is_runtime = is_runtime(code->name);
+    code->detail = is_our_vdso(mapped) ? DETAIL_SYMBOLS : DETAIL_LEVELS;
+    code->is_missing = is_in_file(mapped);
+    module_retry(code, mapped);
+    return code;
 }
 
 // ---- Addresses
 
-// Compilers use these few of the rules that .eh_frame can state. Any other stays unknown.
-static void read_rule(Dwarf_Frame *frame, code_point *point) {
-    Dwarf_Op room[3], *steps;
-    size_t count;
-    int return_register = dwarf_frame_info(frame, NULL, NULL, NULL);
-    if (dwarf_frame_register(frame, return_register, room, &steps, &count) == 0 && !count &&
-        steps) {
-        point->rule = FRAME_OUTERMOST;
-        return;
+static answer_state ask(module *code, uint64_t offset, detail_level detail,
+                        const lookup_context *context, code_description *found) {
+    code_question question = {code->id, code->file, code->path, code->pid, detail, offset};
+    return symbolizer_ask(context->symbols, &question, found);
+}
+
+// Goes down the levels of detail until one answers. With none left, `found` stays empty.
+static bool describe(module *code, uint64_t offset, const lookup_context *context,
+                     code_description *found, bool *is_provisional) {
+    for (detail_level detail = code->detail; detail < DETAIL_LEVELS; detail++) {
+        answer_state state = ask(code, offset, detail, context, found);
+        if (state == ANSWER_READY) return true;
+        if (state == ANSWER_FAILED && detail == code->detail) code->detail++;
+        if (state == ANSWER_FAILED) continue;
+        if (detail != DETAIL_DWARF || !context->is_hurried) return false;
+        *is_provisional = true;
     }
-    if (dwarf_frame_cfa(frame, &steps, &count) != 0 || count != 1 || steps->atom != DW_OP_bregx)
-        return;
-    if (steps->number == REGISTER_FP) point->rule = FRAME_FROM_FP;
-    if (steps->number != REGISTER_SP) return;
-    point->rule = FRAME_FROM_SP;
-    point->frame_size = (uint32_t)steps->number2;
-    if (dwarf_frame_register(frame, REGISTER_FP, room, &steps, &count) == 0 && count == 2 &&
-        steps[0].atom == DW_OP_call_frame_cfa && steps[1].atom == DW_OP_plus_uconst)
-        point->saved_fp = (uint32_t)-steps[1].number;
+    return true;
 }
 
-static uint32_t site_of_unknown_code(const module *code, catalog *all, uint32_t system) {
-    uint32_t name = catalog_add_format(all, code->name[0] == '[' ? "%s" : "[%s]", code->name);
-    return catalog_add_site(all, (catalog_site){.name = name, .system = system});
-}
-
-static code_point look_up(module *code, uint64_t offset, catalog *all) {
-    code_point point = {.first_site = (uint32_t)code->sites.count};
-    uint32_t system = catalog_add_string(all, code->name);
-    uint64_t address = code->elf ? address_of(code->elf, offset) : 0;
-    if (address) symbols_find(code->names, address, all, system, &code->sites);
-    stub_target target;
-    bool is_stub =
-        address && code->sites.count == point.first_site && find_stub(code->elf, address, &target);
-    if (is_stub) symbols_name_stub(code->names, target, all, system, &code->sites);
-    if (code->sites.count == point.first_site)
-        ARRAY_PUSH(code->sites, site_of_unknown_code(code, all, system));
-    point.site_count = (uint32_t)code->sites.count - point.first_site;
-
-    Dwarf_Frame *frame;
-    if (is_stub) {
-        point.rule = FRAME_FROM_SP;
-        point.frame_size = sizeof(uint64_t);
-    } else if (address && code->frames && dwarf_cfi_addrframe(code->frames, address, &frame) == 0) {
-        read_rule(frame, &point);
-        free(frame);
+static void add_sites(module *code, const function_list *functions, catalog *all) {
+    catalog_site site = {.system = catalog_add_string(all, code->name)};
+    if (!functions->count) {
+        site.name = catalog_add_format(all, code->name[0] == '[' ? "%s" : "[%s]", code->name);
+        ARRAY_PUSH(code->sites, catalog_add_site(all, site));
     }
-    return point;
+    for (size_t i = 0; i < functions->count; i++) {
+        const named_function *function = &functions->items[i];
+        site.name = catalog_add_string(all, function->name);
+        site.function = catalog_add_string(all, function->signature);
+        site.file = catalog_add_string(all, function->file);
+        site.line = function->line;
+        ARRAY_PUSH(code->sites, catalog_add_site(all, site));
+    }
 }
 
-code_point module_point(module *code, uint64_t offset, catalog *all) {
-    if (!code->elf) offset = 0;
+static bool is_worth_asking_again(code_point point, const lookup_context *context) {
+    return point.is_provisional && !context->is_hurried &&
+           !symbolizer_is_busy(context->symbols, DETAIL_DWARF);
+}
+
+bool module_point(module *code, uint64_t offset, const lookup_context *context, code_point *point) {
+    if (code->detail == DETAIL_LEVELS) offset = 0;
     uint64_t place = jd_map_get(&code->point_places, offset);
-    if (!place) {
-        ARRAY_PUSH(code->points, look_up(code, offset, all));
-        jd_map_put(&code->point_places, offset, place = code->points.count);
+    if (place) {
+        *point = code->points.items[place - 1];
+        if (!is_worth_asking_again(*point, context)) return true;
+        jd_map_take(&code->point_places, offset);
     }
-    return code->points.items[place - 1];
+    code_description found = {0};
+    *point = (code_point){.first_site = (uint32_t)code->sites.count};
+    if (!describe(code, offset, context, &found, &point->is_provisional)) return false;
+    code->is_program |= found.is_in_program && !code->is_runtime;
+    add_sites(code, &found.functions, context->catalog);
+    functions_free(&found.functions);
+    point->frame = found.frame;
+    point->site_count = (uint32_t)code->sites.count - point->first_site;
+    ARRAY_PUSH(code->points, *point);
+    jd_map_put(&code->point_places, offset, code->points.count);
+    return true;
+}
+
+// ---- Finishing
+
+static void diagnose(const module *code, catalog *all) {
+    // Code in a memfd, as from a JIT compiler, never had a path.
+    bool has_path = strncmp(code->path, "/memfd:", strlen("/memfd:")) != 0;
+    if (code->is_missing && has_path)
+        catalog_diagnose(all, "missing_symbols", 1,
+                         "samples in %.400s have no function names: the file was replaced or out "
+                         "of reach when the recorder looked; leave it in place while it runs",
+                         code->path);
+    else if (code->file >= 0 && code->detail > wanted_detail(code))
+        catalog_diagnose(all, "missing_symbols", 1,
+                         "samples in %.400s lack %s: reading its debug information crashed or took "
+                         "too long; rebuild it, or strip that with 'strip -g'",
+                         code->path,
+                         code->detail == DETAIL_SYMBOLS ? "source files and inlined calls"
+                                                        : "some function names or callers");
+}
+
+void module_finish(module *code, catalog *all) {
+    if (code->points.count) diagnose(code, all);
+    if (code->file >= 0) close(code->file);
+    jd_map_free(&code->point_places);
+    ARRAY_FREE(code->points);
+    ARRAY_FREE(code->sites);
+    free(code->path);
+    free(code);
 }

@@ -1,59 +1,54 @@
-// A module: a file of code that some process has mapped. It says of each address which functions
-// are there, and how to find their caller.
+// A module: a file of code that some process has mapped. It keeps, for each address that has been
+// asked about, the call sites that are there and how to find their caller.
 #ifndef JUDDER_RECORD_PERF_MODULE_H
 #define JUDDER_RECORD_PERF_MODULE_H
 
-#include <pthread.h>
-#include <stdatomic.h>
+#include "record/perf/mapped_file.h"
+#include "record/perf/symbolizer.h"
+#include "store/catalog.h"
 
-#include "record/perf/symbols.h"
-
-// Where a function's frame ends. Its return address is the last word of it.
-typedef enum {
-    FRAME_UNKNOWN,
-    FRAME_FROM_FP, // the frame pointer is set up
-    FRAME_FROM_SP, // `frame_size` above the stack pointer
-    FRAME_OUTERMOST
-} frame_rule;
+typedef ARRAY(uint32_t) site_list;
 
 typedef struct {
-    frame_rule rule;
-    uint32_t frame_size;
-    uint32_t
-        saved_fp; // how far below the end the caller's frame pointer lies; 0 if it is unchanged
+    frame_layout frame;
     uint32_t first_site, site_count; // in the module's `sites`; there is at least one
+    bool is_provisional;             // there was no time to wait for DWARF
 } code_point;
+
+// What all modules share.
+typedef struct {
+    catalog *catalog;
+    symbolizer *symbols;
+    // Samples would be lost by waiting for DWARF, so the symbols have to do while it is being read.
+    bool is_hurried;
+} lookup_context;
 
 typedef struct {
     char *path;
     const char *name;
     bool is_runtime; // the C library or the loader, whose frames start every stack
-    bool is_program;
+    bool is_program; // known once an address has been looked up
     // Stacks that began in it with a frame pointer, that began in it with none, and that were cut
     // short for its lack of one.
     uint64_t framed, frameless, cuts;
     site_list sites;
 
     // The rest is private.
-    pthread_t loader;
-    bool has_loader;
-    atomic_bool is_loaded;
-    int file, debug_file;
-    Elf *elf, *debug;
-    void *image; // what `elf` reads, if there is no file
-    Dwarf_CFI *frames;
-    symbols *names;
+    uint32_t id, pid;
+    int file;
+    bool is_missing;     // its file could not be opened
+    detail_level detail; // the most that has not failed; DETAIL_LEVELS if there is nothing to read
     jd_map point_places; // from an offset in the file to 1 + an index
     ARRAY(code_point) points;
 } module;
 
-// `path` is as the kernel gives it, and need not be of a file. The file is opened at once, since it
-// may be replaced.
-module *module_open(const char *path);
-// Reading it can take seconds, so the first call starts that on a thread of its own. No other
-// module may be opened or asked until this gives true.
-bool module_is_ready(module *code);
-code_point module_point(module *code, uint64_t offset, catalog *all);
-void module_free(module *code);
+// `id` is small, and no other module's. The file is opened at once, since it may be replaced.
+module *module_open(const mapped_file *mapped, uint32_t id);
+// Another mapping of the same file, by which to open it if the earlier ones did not lead to it.
+void module_retry(module *code, const mapped_file *mapped);
+// Returns false while the address is being looked up, which can take seconds.
+bool module_point(module *code, uint64_t offset, const lookup_context *context, code_point *point);
+// Adds a diagnostic if samples in the module lack names that they should have. Then frees it.
+void module_finish(module *code, catalog *all);
 
 #endif

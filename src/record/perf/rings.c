@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -42,6 +43,7 @@ struct kernel_rings {
     int64_t period;
     int64_t clock_offset; // records have the machine's time, whatever the time namespace
     bool is_user_only;    // time in system calls and page faults goes unsampled
+    bool lacks_build_ids; // before Linux 5.12
     size_t page_bytes, ring_bytes;
     ARRAY(ring) by_cpu;
     ARRAY(int) files;
@@ -85,6 +87,8 @@ static int open_event(kernel_rings *rings, uint32_t tid, int cpu) {
         wish.sample_type |= PERF_SAMPLE_CALLCHAIN;
         wish.exclude_callchain_kernel = 1;
         wish.mmap = 1;
+        wish.mmap2 = 1;
+        wish.build_id = !rings->lacks_build_ids;
     }
     if (rings->period && STACK_REGISTERS != 0) {
         wish.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -121,6 +125,10 @@ static bool map_rings(kernel_rings *rings) {
 static int open_rings(kernel_rings *rings, uint32_t tid) {
     for (int cpu = 0, count = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
         int file = open_event(rings, tid, cpu);
+        if (file < 0 && errno == EINVAL && !rings->lacks_build_ids) {
+            rings->lacks_build_ids = true;
+            file = open_event(rings, tid, cpu);
+        }
         if (file < 0 && errno == EACCES && !rings->is_user_only) {
             rings->is_user_only = true;
             file = open_event(rings, tid, cpu);
@@ -206,35 +214,6 @@ static struct perf_event_header header_of(const uint64_t *record) {
     return header;
 }
 
-void rings_collect(kernel_rings *rings) {
-    for (size_t i = 0; i < rings->by_cpu.count; i++) {
-        ring *each = &rings->by_cpu.items[i];
-        jd_buffer *backlog = &each->backlog;
-        if (each->taken && each->taken >= backlog->count / 2) {
-            backlog->count -= each->taken;
-            memmove(backlog->items, backlog->items + each->taken, backlog->count);
-            each->taken = 0;
-        }
-        if (backlog->count > BACKLOG_BYTES / rings->by_cpu.count) continue;
-        size_t fresh = backlog->count;
-        const char *data = (const char *)each->control + rings->page_bytes;
-        uint64_t head = __atomic_load_n(&each->control->data_head, __ATOMIC_ACQUIRE);
-        for (uint64_t tail = each->control->data_tail; tail != head;) {
-            size_t at = tail & (rings->ring_bytes - 1);
-            size_t size = LESSER(head - tail, rings->ring_bytes - at);
-            jd_put_bytes(backlog, data + at, size);
-            tail += size;
-        }
-        __atomic_store_n(&each->control->data_tail, head, __ATOMIC_RELEASE);
-        for (struct perf_event_header header; fresh < backlog->count; fresh += header.size) {
-            header = header_of((const void *)(backlog->items + fresh));
-            rings->samples += header.type == PERF_RECORD_SAMPLE;
-        }
-    }
-}
-
-uint64_t rings_samples(const kernel_rings *rings) { return rings->samples; }
-
 static const uint64_t *next_record(const ring *from) {
     return (const void *)(from->backlog.items + from->taken);
 }
@@ -280,6 +259,22 @@ static uint32_t half(const uint64_t *record, size_t word, size_t which) {
     return halves[which];
 }
 
+// Words 5 to 7 are the build id's size, three spare bytes and the id; or else the device, the inode
+// and its generation.
+static file_identity read_identity(const uint64_t *record, struct perf_event_header header) {
+    const uint8_t *bytes = (const uint8_t *)&record[5];
+    file_identity file = {0};
+    if (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+        file.build_id_size = LESSER(bytes[0], BUILD_ID_LIMIT);
+        memcpy(file.build_id, bytes + 4, file.build_id_size);
+        return file;
+    }
+    file.device = makedev(half(record, 5, 0), half(record, 5, 1));
+    file.inode = record[6];
+    file.generation = record[7];
+    return file;
+}
+
 // Returns false for a record of no interest.
 static bool decode(const uint64_t *record, struct perf_event_header header, kernel_event *event) {
     size_t ids = header.type == PERF_RECORD_SWITCH ? place_of_ids(header) : 1;
@@ -307,10 +302,12 @@ static bool decode(const uint64_t *record, struct perf_event_header header, kern
         event->kind = header.misc & PERF_RECORD_MISC_COMM_EXEC ? KERNEL_EXEC : KERNEL_RENAME;
         event->name = (const char *)&record[2];
         return true;
-    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
         event->kind = KERNEL_MAP;
-        event->code = (code_range){record[2], record[2] + record[3], record[4]};
-        event->name = (const char *)&record[5];
+        event->mapped = (mapped_file){.pid = event->pid,
+                                      .range = {record[2], record[2] + record[3], record[4]},
+                                      .path = (const char *)&record[9],
+                                      .identity = read_identity(record, header)};
         return true;
     case PERF_RECORD_LOST:
         event->kind = KERNEL_LOST;
@@ -319,6 +316,56 @@ static bool decode(const uint64_t *record, struct perf_event_header header, kern
     default: return false;
     }
 }
+
+static size_t backlog_room(const kernel_rings *rings) {
+    return BACKLOG_BYTES / rings->by_cpu.count;
+}
+
+static void copy_out(const kernel_rings *rings, ring *from) {
+    const char *data = (const char *)from->control + rings->page_bytes;
+    uint64_t head = __atomic_load_n(&from->control->data_head, __ATOMIC_ACQUIRE);
+    for (uint64_t tail = from->control->data_tail; tail != head;) {
+        size_t at = tail & (rings->ring_bytes - 1);
+        size_t size = LESSER(head - tail, rings->ring_bytes - at);
+        jd_put_bytes(&from->backlog, data + at, size);
+        tail += size;
+    }
+    __atomic_store_n(&from->control->data_tail, head, __ATOMIC_RELEASE);
+}
+
+void rings_collect(kernel_rings *rings, kernel_event_taker *preview, void *context) {
+    for (size_t i = 0; i < rings->by_cpu.count; i++) {
+        ring *each = &rings->by_cpu.items[i];
+        jd_buffer *backlog = &each->backlog;
+        if (each->taken && each->taken >= backlog->count / 2) {
+            backlog->count -= each->taken;
+            memmove(backlog->items, backlog->items + each->taken, backlog->count);
+            each->taken = 0;
+        }
+        if (backlog->count - each->taken > backlog_room(rings)) continue;
+        size_t fresh = backlog->count;
+        copy_out(rings, each);
+        while (fresh < backlog->count) {
+            const uint64_t *record = (const void *)(backlog->items + fresh);
+            struct perf_event_header header = header_of(record);
+            kernel_event event = {0};
+            if (header.type == PERF_RECORD_SAMPLE) rings->samples++;
+            if (header.type == PERF_RECORD_MMAP2 && decode(record, header, &event))
+                preview(context, &event);
+            fresh += header.size;
+        }
+    }
+}
+
+bool rings_are_crowded(const kernel_rings *rings) {
+    for (size_t i = 0; i < rings->by_cpu.count; i++) {
+        const ring *each = &rings->by_cpu.items[i];
+        if (each->backlog.count - each->taken > backlog_room(rings) / 2) return true;
+    }
+    return false;
+}
+
+uint64_t rings_samples(const kernel_rings *rings) { return rings->samples; }
 
 bool rings_peek(kernel_rings *rings, int64_t until, kernel_event *event) {
     for (; (rings->current = earliest_ring(rings, until)); rings_advance(rings)) {

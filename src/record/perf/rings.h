@@ -4,6 +4,7 @@
 #define JUDDER_RECORD_PERF_RINGS_H
 
 #include "base/error.h"
+#include "record/perf/mapped_file.h"
 #include "store/model.h"
 
 // A thread's stack at one moment.
@@ -17,11 +18,6 @@ typedef struct {
     size_t word_count;
 } raw_stack;
 
-// The part of a file, from `offset` on, that is mapped as code from `start` up to `end`.
-typedef struct {
-    uint64_t start, end, offset;
-} code_range;
-
 typedef enum {
     KERNEL_STATE,  // the thread entered `state`
     KERNEL_SAMPLE, // `stack`
@@ -29,19 +25,19 @@ typedef enum {
     KERNEL_EXIT,
     KERNEL_EXEC,   // the process became the program `name`
     KERNEL_RENAME, // the thread is now `name`
-    KERNEL_MAP,    // `code` of the file `name`
+    KERNEL_MAP,    // `mapped`
     KERNEL_LOST    // a ring was full, and `lost.count` events since `lost.since` are missing
 } kernel_event_kind;
 
 typedef struct {
     kernel_event_kind kind;
-    int64_t time; // on the monotonic clock
+    int64_t time; // on the recorder's monotonic clock
     uint32_t pid, tid;
     const char *name;
     union {
         thread_state state;
         raw_stack stack;
-        code_range code;
+        mapped_file mapped;
         struct {
             uint32_t pid, tid;
         } parent;
@@ -51,6 +47,8 @@ typedef struct {
         } lost;
     };
 } kernel_event;
+
+typedef void kernel_event_taker(void *context, const kernel_event *event);
 
 typedef struct kernel_rings kernel_rings;
 
@@ -62,8 +60,11 @@ int rings_watch(kernel_rings *rings, uint32_t tid);
 uint32_t rings_processors(const kernel_rings *rings);
 // Says why rings_watch() gave that errno, and what would help.
 void rings_explain_refusal(int failure, jd_error *reason);
-// Empties the rings into memory, where 128 MB of events can wait.
-void rings_collect(kernel_rings *rings);
+// Empties the rings into memory, where 128 MB of events can wait. Each new KERNEL_MAP is shown to
+// `preview` at once, as well as coming in its turn.
+void rings_collect(kernel_rings *rings, kernel_event_taker *preview, void *context);
+// Whether over half of that room is taken.
+bool rings_are_crowded(const kernel_rings *rings);
 // How many of all the events collected so far are samples.
 uint64_t rings_samples(const kernel_rings *rings);
 // The first that waits, if it is before `until`, or false. What it points at lasts until the next

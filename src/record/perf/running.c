@@ -59,9 +59,12 @@ void tell_of_code(uint32_t pid, int64_t time, kernel_event_taker *take, void *co
     mapping_array all = read_mappings(pid);
     for (size_t i = 0; i < all.count; i++) {
         const mapping *each = &all.items[i];
-        if (each->is_code)
-            take(context, &(kernel_event){KERNEL_MAP, time, pid, pid, each->path,
-                                          .code = {each->start, each->end, each->offset}});
+        if (!each->is_code) continue;
+        mapped_file mapped = {.pid = pid,
+                              .range = {each->start, each->end, each->offset},
+                              .path = each->path,
+                              .identity = {.device = each->device, .inode = each->inode}};
+        take(context, &(kernel_event){KERNEL_MAP, time, pid, pid, .mapped = mapped});
     }
     mappings_free(&all);
 }

@@ -4,8 +4,6 @@
 
 #include "record/perf/rings.h"
 
-typedef void kernel_event_taker(void *context, const kernel_event *event);
-
 // Watches each thread of the process, and tells what /proc has of its name, threads and code as the
 // events that would have led there. Returns 0 or an errno.
 int watch_running_process(kernel_rings *rings, uint32_t pid, kernel_event_taker *take,

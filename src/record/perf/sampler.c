@@ -13,9 +13,14 @@ enum {
     SWEEP_INTERVAL_NS = 50000000,
     RELEASES_PER_SWEEP = 12,
     SLICE_NS = 5000000,
-    MODULE_NAP_NS = 200000,
+    LOOKUP_NAP_NS = 200000,
     WRAPPER_RUN_NS = 5000000
 };
+
+// For one address of a small file. Reading sound debug information takes milliseconds.
+#define LOOKUP_PATIENCE (10 * SECONDS)
+// For all the DWARF that is still to be read when the recording ends.
+#define FINISH_PATIENCE (60 * SECONDS)
 
 typedef struct {
     uint32_t pid;
@@ -47,7 +52,9 @@ struct sampler {
     stack_reader stacks;
     jd_error warning;
     int refusal; // an errno
-    bool expects_child, has_remarked, awaits_module;
+    bool expects_child, has_remarked;
+    bool awaits_lookup; // the event that was taken last is a sample, and has to be taken again
+    bool is_overdue;    // the end of the recording has waited long enough
     int64_t read_until;
 
     ARRAY(watched_thread *) threads;
@@ -174,7 +181,7 @@ static void enter_state(sampler *self, watched_thread *thread, thread_state stat
 static void take_sample(sampler *self, watched_thread *thread, const raw_stack *stack,
                         int64_t time) {
     const site_list *sites = stacks_read(&self->stacks, &thread->process->code, stack);
-    self->awaits_module = !sites;
+    self->awaits_lookup = !sites;
     if (!sites) return;
     if (!thread->states.thread) make_thread_track(self, thread);
     if (!thread->stacks.track && thread->states.thread) {
@@ -246,6 +253,7 @@ static watched_thread *thread_of(sampler *self, const kernel_event *event) {
 
 static void take_event(void *context, const kernel_event *event) {
     sampler *self = context;
+    self->awaits_lookup = false;
     int64_t time = GREATER(event->time - self->origin, 0);
     if (event->kind == KERNEL_LOST) take_loss(self, event);
     if (event->kind == KERNEL_FORK) take_fork(self, event, time);
@@ -261,7 +269,7 @@ static void take_event(void *context, const kernel_event *event) {
     case KERNEL_SAMPLE: take_sample(self, thread, &event->stack, time); break;
     case KERNEL_EXIT: remove_thread(self, thread, time); break;
     case KERNEL_MAP:
-        if (self->period) stacks_map(&self->stacks, &process->code, event->code, event->name);
+        if (self->period) stacks_map(&self->stacks, &process->code, &event->mapped);
         break;
     default:
         snprintf(thread->name, sizeof thread->name, "%s", event->name);
@@ -274,12 +282,19 @@ static void take_event(void *context, const kernel_event *event) {
     }
 }
 
+// While samples wait for a lookup, the process may exit or the file be replaced.
+static void preview_mapping(void *context, const kernel_event *event) {
+    sampler *self = context;
+    if (self->period) stacks_open(&self->stacks, &event->mapped);
+}
+
 // ---- The sampler's life
 
 sampler *sampler_create(sampler_options options) {
     sampler *self = jd_alloc(1, sizeof *self);
     self->options = options;
     self->period = options.rate ? SECONDS / options.rate : 0;
+    if (options.rate) self->stacks.lookup.symbols = symbolizer_start(LOOKUP_PATIENCE);
     if (options.rate || !options.no_switches) self->rings = rings_create(self->period);
     return self;
 }
@@ -304,7 +319,7 @@ void sampler_expect_child(sampler *self) {
 
 void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid) {
     self->writer = writer;
-    self->stacks.catalog = self->catalog = writer_catalog(writer);
+    self->stacks.lookup.catalog = self->catalog = writer_catalog(writer);
     self->roll = &self->catalog->threads;
     self->origin = origin;
     self->child = pid;
@@ -336,12 +351,13 @@ static void sweep(sampler *self, int64_t time) {
 // enough.
 static bool read_events(sampler *self, int64_t until) {
     if (!self->rings || !self->writer) return true;
-    rings_collect(self->rings);
+    rings_collect(self->rings, preview_mapping, self);
+    self->stacks.lookup.is_hurried = self->is_overdue || rings_are_crowded(self->rings);
     int64_t deadline = jd_monotonic_ns() + SLICE_NS;
     for (kernel_event event; rings_peek(self->rings, until, &event);) {
         self->read_until = event.time;
         take_event(self, &event);
-        if (self->awaits_module) return false;
+        if (self->awaits_lookup) return false;
         rings_advance(self->rings);
         if (event.kind == KERNEL_SAMPLE && jd_monotonic_ns() > deadline) return false;
     }
@@ -357,11 +373,14 @@ void sampler_read(sampler *self, int64_t until) {
 
 sampler_result sampler_finish(sampler *self) {
     int64_t now = jd_monotonic_ns();
-    while (!read_events(self, now))
-        if (self->awaits_module) sleep_for(MODULE_NAP_NS);
+    while (!read_events(self, now)) {
+        if (self->awaits_lookup) sleep_for(LOOKUP_NAP_NS);
+        self->is_overdue = jd_monotonic_ns() - now > FINISH_PATIENCE;
+    }
     while (self->threads.count) remove_thread(self, self->threads.items[0], now - self->origin);
     sampler_result result = {self->stacks.samples, self->warning};
     stacks_finish(&self->stacks, &result.warning);
+    symbolizer_stop(self->stacks.lookup.symbols);
     rings_free(self->rings);
     jd_map_free(&self->thread_places);
     ARRAY_FREE(self->threads);

@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct sampler sampler;
 
+// With a rate it starts processes, so call it before the recorder becomes a subreaper.
 sampler *sampler_create(sampler_options options);
 // Call it on the thread that is about to start the program, so as to miss nothing of it.
 void sampler_expect_child(sampler *self);

@@ -1,7 +1,7 @@
 #include "record/perf/stacks.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
+#include <string.h>
 
 #include "base/hash.h"
 
@@ -10,27 +10,37 @@ enum { FRAME_LIMIT = 512 };
 // ---- Mappings
 
 // A library that is rebuilt and loaded again is another module under the same path.
-static module *module_at(stack_reader *reader, const char *path) {
-    struct stat status = {0};
-    stat(path, &status);
-    uint64_t identity[] = {jd_hash_bytes(path, strlen(path)), status.st_ino,
-                           (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
-    uint64_t key = jd_hash_bytes(identity, sizeof identity);
-    if (!jd_map_get(&reader->module_places, key)) {
-        ARRAY_PUSH(reader->modules, module_open(path));
-        jd_map_put(&reader->module_places, key, reader->modules.count);
+static module *module_of(stack_reader *reader, const mapped_file *mapped) {
+    const file_identity *file = &mapped->identity;
+    uint64_t parts[] = {jd_hash_bytes(mapped->path, strlen(mapped->path)),
+                        jd_hash_bytes(file->build_id, file->build_id_size),
+                        file->device,
+                        file->inode,
+                        file->generation,
+                        !is_in_file(mapped) && mapped->range.start > UINT32_MAX};
+    uint64_t key = jd_hash_bytes(parts, sizeof parts);
+    uint64_t place = jd_map_get(&reader->module_places, key);
+    if (place) {
+        module_retry(reader->modules.items[place - 1], mapped);
+        return reader->modules.items[place - 1];
     }
-    return reader->modules.items[jd_map_get(&reader->module_places, key) - 1];
+    module *code = module_open(mapped, (uint32_t)reader->modules.count);
+    ARRAY_PUSH(reader->modules, code);
+    jd_map_put(&reader->module_places, key, reader->modules.count);
+    return code;
 }
 
-void stacks_map(stack_reader *reader, address_space *space, code_range range, const char *path) {
+void stacks_open(stack_reader *reader, const mapped_file *mapped) { module_of(reader, mapped); }
+
+void stacks_map(stack_reader *reader, address_space *space, const mapped_file *mapped) {
+    code_range range = mapped->range;
     address_space next = {0};
     for (size_t i = 0; i < space->count; i++) {
         code_mapping below = space->items[i];
         below.range.end = LESSER(below.range.end, range.start);
         if (below.range.start < below.range.end) ARRAY_PUSH(next, below);
     }
-    ARRAY_PUSH(next, (code_mapping){range, module_at(reader, path)});
+    ARRAY_PUSH(next, (code_mapping){range, module_of(reader, mapped)});
     for (size_t i = 0; i < space->count; i++) {
         code_mapping above = space->items[i];
         uint64_t covered = GREATER(above.range.start, range.end) - above.range.start;
@@ -64,10 +74,10 @@ static bool read_word(const raw_stack *stack, uint64_t address, uint64_t *word) 
     return true;
 }
 
-static bool step_by_size(cursor *at, code_point point) {
-    uint64_t end = at->sp + point.frame_size, fp;
+static bool step_by_size(cursor *at, frame_layout frame) {
+    uint64_t end = at->sp + frame.size, fp;
     if (!at->sp || !read_word(at->stack, end - 8, &at->pc)) return false;
-    if (point.saved_fp && read_word(at->stack, end - point.saved_fp, &fp) && fp != at->fp) {
+    if (frame.saved_fp && read_word(at->stack, end - frame.saved_fp, &fp) && fp != at->fp) {
         at->fp = fp;
         at->link = 0;
     }
@@ -91,7 +101,8 @@ static bool step_by_pointer(cursor *at) {
 }
 
 static const char *name_of(const stack_reader *reader, const stack_frame *frame) {
-    return catalog_site_name(reader->catalog, frame->code->sites.items[frame->point.first_site]);
+    return catalog_site_name(reader->lookup.catalog,
+                             frame->code->sites.items[frame->point.first_site]);
 }
 
 typedef enum { STACK_WHOLE, STACK_CUT, STACK_NOT_YET } stack_outcome;
@@ -110,19 +121,19 @@ static stack_outcome unwind(stack_reader *reader, const address_space *space,
             bsearch(&address, space->items, space->count, sizeof *found, locate);
         if (!found) break;
         module *code = found->code;
-        if (!module_is_ready(code)) return STACK_NOT_YET;
-        stack_frame frame = {code,
-                             module_point(code, address - found->range.start + found->range.offset,
-                                          reader->catalog)};
+        uint64_t offset = address - found->range.start + found->range.offset;
+        stack_frame frame = {.code = code};
+        if (!module_point(code, offset, &reader->lookup, &frame.point)) return STACK_NOT_YET;
         const char *name = name_of(reader, &frame);
-        if (is_caller && (frame.point.rule == FRAME_OUTERMOST || strcmp(name, "start_thread") == 0))
+        if (is_caller &&
+            (frame.point.frame.rule == FRAME_OUTERMOST || strcmp(name, "start_thread") == 0))
             return STACK_WHOLE;
         ARRAY_PUSH(reader->frames, frame);
         if (code->is_program && strcmp(name, "main") == 0) return STACK_WHOLE;
 
         size_t link = at.link;
-        bool has_size = frame.point.rule == FRAME_FROM_SP;
-        bool stepped = has_size ? step_by_size(&at, frame.point) : step_by_pointer(&at);
+        bool has_size = frame.point.frame.rule == FRAME_FROM_SP;
+        bool stepped = has_size ? step_by_size(&at, frame.point.frame) : step_by_pointer(&at);
         if (link && !at.link) to_blame = code;
         if (stepped) continue;
         // The kernel's chain ends in the C library's call of the program.
@@ -148,13 +159,14 @@ const site_list *stacks_read(stack_reader *reader, const address_space *space,
     reader->sites.count = 0;
     size_t count = outcome == STACK_WHOLE ? count_own_frames(reader) : reader->frames.count;
     if (outcome == STACK_CUT)
-        ARRAY_PUSH(reader->sites, catalog_add_named_site(
-                                      reader->catalog, count ? "[unknown callers]" : "[unknown]"));
+        ARRAY_PUSH(reader->sites,
+                   catalog_add_named_site(reader->lookup.catalog,
+                                          count ? "[unknown callers]" : "[unknown]"));
     // The outermost function is surely the program's own, and as a caller it would have a frame.
     if (outcome == STACK_WHOLE && count > 1) {
         const stack_frame *outermost = &reader->frames.items[count - 1];
-        outermost->code->framed += outermost->point.rule == FRAME_FROM_FP;
-        outermost->code->frameless += outermost->point.rule == FRAME_FROM_SP;
+        outermost->code->framed += outermost->point.frame.rule == FRAME_FROM_FP;
+        outermost->code->frameless += outermost->point.frame.rule == FRAME_FROM_SP;
     }
     while (count--) {
         const stack_frame *frame = &reader->frames.items[count];
@@ -183,10 +195,10 @@ void stacks_finish(stack_reader *reader, jd_error *warning) {
                     "outer callers (%" PRIu64 " of %" PRIu64
                     " samples); build it with -fno-omit-frame-pointer",
                     code->name, code->cuts, reader->samples);
-            catalog_diagnose(reader->catalog, "no_frame_pointers", 1, "%s", text.message);
+            catalog_diagnose(reader->lookup.catalog, "no_frame_pointers", 1, "%s", text.message);
             if (!warning->message[0]) *warning = text;
         }
-        module_free(code);
+        module_finish(code, reader->lookup.catalog);
     }
     ARRAY_FREE(reader->modules);
     ARRAY_FREE(reader->frames);

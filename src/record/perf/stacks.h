@@ -22,9 +22,9 @@ typedef struct {
     code_point point;
 } stack_frame;
 
-// Set `catalog` and zero the rest.
+// Set `lookup` and zero the rest.
 typedef struct {
-    catalog *catalog;
+    lookup_context lookup;
     ARRAY(module *) modules;
     jd_map module_places; // from a file's identity to 1 + an index
     uint64_t samples;
@@ -32,14 +32,16 @@ typedef struct {
     site_list sites;
 } stack_reader;
 
+// Opens a file for a later stacks_map(), by when it may be out of reach.
+void stacks_open(stack_reader *reader, const mapped_file *mapped);
 // Puts a file's code in the place of whatever lay there.
-void stacks_map(stack_reader *reader, address_space *space, code_range range, const char *path);
-// The sites of a stack, outermost first. They last until the next call. NULL means that a module
-// is being read: ask again for the same stack, and do nothing else with the reader meanwhile.
+void stacks_map(stack_reader *reader, address_space *space, const mapped_file *mapped);
+// The sites of a stack, outermost first. They last until the next call. NULL means that an address
+// is being looked up: ask again later.
 const site_list *stacks_read(stack_reader *reader, const address_space *space,
                              const raw_stack *stack);
-// Adds a diagnostic for each module whose lack of frame pointers matters, and frees the reader.
-// `warning` gets the first of them.
+// Adds diagnostics for modules that lack names or frame pointers, and frees the reader. `warning`
+// gets the first about frame pointers.
 void stacks_finish(stack_reader *reader, jd_error *warning);
 
 #endif

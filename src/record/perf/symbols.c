@@ -2,6 +2,9 @@
 
 #include <dwarf.h>
 #include <gelf.h>
+#include <string.h>
+
+#include "base/bytes.h"
 
 // Of the C++ ABI, whose header is not for C. The caller frees the result.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
@@ -29,6 +32,7 @@ struct symbols {
     span_table symbols, unit_spans;
     ARRAY(compile_unit) units;
     Dwarf *dwarf;
+    bool demangles;
 };
 
 // ---- Tables of addresses
@@ -80,35 +84,25 @@ static void read_symbols(span_table *table, Elf *file) {
 
 // Clang writes no .debug_aranges, so the units are asked themselves.
 static void read_units(symbols *names) {
-    Dwarf_Die entry, split;
-    uint8_t type;
+    Dwarf_Die entry;
     for (Dwarf_CU *unit = NULL;
-         dwarf_get_units(names->dwarf, unit, &unit, NULL, &type, &entry, &split) == 0;) {
+         dwarf_get_units(names->dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;) {
         add_spans(&names->unit_spans, &entry, (code_span){.unit = names->units.count});
-        ARRAY_PUSH(names->units,
-                   (compile_unit){.entry = type == DW_UT_skeleton && split.addr ? split : entry});
+        ARRAY_PUSH(names->units, (compile_unit){.entry = entry});
     }
     ARRAY_SORT(names->unit_spans, by_start);
 }
 
-symbols *symbols_load(Elf *code, Elf *debug, bool wants_lines) {
+symbols *symbols_load(Elf *code, Elf *debug, symbol_options options) {
     symbols *names = jd_alloc(1, sizeof *names);
+    names->demangles = options.demangles;
     read_symbols(&names->symbols, code);
     read_symbols(&names->symbols, debug);
     ARRAY_SORT(names->symbols, by_start_and_plainness);
-    if (wants_lines) names->dwarf = dwarf_begin_elf(debug ? debug : code, DWARF_C_READ, NULL);
+    if (options.reads_dwarf)
+        names->dwarf = dwarf_begin_elf(debug ? debug : code, DWARF_C_READ, NULL);
     if (names->dwarf) read_units(names);
     return names;
-}
-
-void symbols_free(symbols *names) {
-    if (!names) return;
-    for (size_t i = 0; i < names->units.count; i++) ARRAY_FREE(names->units.items[i].functions);
-    ARRAY_FREE(names->units);
-    ARRAY_FREE(names->unit_spans);
-    ARRAY_FREE(names->symbols);
-    dwarf_end(names->dwarf);
-    free(names);
 }
 
 // ---- Names
@@ -143,17 +137,29 @@ static void cut_suffix(char *symbol) {
     }
 }
 
-static catalog_site named_site(catalog *all, const char *symbol) {
+static void add_named(const symbols *names, const char *symbol, const char *file, uint32_t line,
+                      function_list *out) {
+    if (!*symbol) return;
     char *plain = jd_copy_text(symbol);
     cut_suffix(plain);
     int status;
-    char *signature =
-        strncmp(plain, "_Z", 2) == 0 ? __cxa_demangle(plain, NULL, NULL, &status) : NULL;
-    catalog_site site = {.function = catalog_add_string(all, signature ? signature : plain)};
-    site.name = signature ? catalog_add_string(all, shorten_signature(signature)) : site.function;
-    free(signature);
+    bool is_mangled = names->demangles && strncmp(plain, "_Z", 2) == 0;
+    char *demangled = is_mangled ? __cxa_demangle(plain, NULL, NULL, &status) : NULL;
+    named_function function = {.file = jd_copy_text(file), .line = line};
+    function.signature = jd_copy_text(demangled ? demangled : plain);
+    function.name = jd_copy_text(demangled ? shorten_signature(demangled) : plain);
+    ARRAY_PUSH(*out, function);
+    free(demangled);
     free(plain);
-    return site;
+}
+
+void functions_free(function_list *functions) {
+    for (size_t i = 0; i < functions->count; i++) {
+        free(functions->items[i].name);
+        free(functions->items[i].signature);
+        free(functions->items[i].file);
+    }
+    ARRAY_FREE(*functions);
 }
 
 static const char *text_attribute(Dwarf_Die *entry, unsigned name) {
@@ -161,18 +167,32 @@ static const char *text_attribute(Dwarf_Die *entry, unsigned name) {
     return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
 }
 
+// In libdw 0.188, dwarf_decl_file() aborts on a split unit. It also takes file 0 for none, which
+// from DWARF 5 on is the unit's main file. The index is into the table of the attribute's own unit.
+static const char *file_of(Dwarf_Die *function) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word index;
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &index) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (!index && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return "";
+    const char *file = dwarf_filesrc(files, index, NULL, NULL);
+    return file ? file : "";
+}
+
 // `symbol` is NULL for an inlined call, which has none. A C++ function that is local to its file
 // has its full name nowhere else.
-static catalog_site described_site(catalog *all, Dwarf_Die *function, const char *symbol) {
+static void add_described(const symbols *names, Dwarf_Die *function, const char *symbol,
+                          function_list *out) {
     const char *name = text_attribute(function, DW_AT_linkage_name);
     if (!name) name = symbol ? symbol : text_attribute(function, DW_AT_name);
-    if (!name) return (catalog_site){0};
-    catalog_site site = named_site(all, name);
-    const char *file = dwarf_decl_file(function);
-    int line;
-    if (file) site.file = catalog_add_string(all, file);
-    if (dwarf_decl_line(function, &line) == 0) site.line = (uint32_t)line;
-    return site;
+    if (!name) return;
+    int line = 0;
+    dwarf_decl_line(function, &line);
+    add_named(names, name, file_of(function), (uint32_t)line, out);
 }
 
 // ---- Finding
@@ -182,15 +202,24 @@ static int add_function(Dwarf_Die *function, void *table) {
     return DWARF_CB_OK;
 }
 
+// With -gsplit-dwarf the unit is a skeleton, and the functions are in its .dwo file, if that
+// exists.
+static void read_functions(compile_unit *unit) {
+    uint8_t type;
+    Dwarf_Die split = {0};
+    bool is_split =
+        dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+        type == DW_UT_skeleton && split.addr;
+    dwarf_getfuncs(is_split ? &split : &unit->entry, add_function, &unit->functions, 0);
+    ARRAY_SORT(unit->functions, by_start);
+    unit->is_read = true;
+}
+
 static const code_span *find_function(symbols *names, uint64_t address) {
     const code_span *span = find_span(&names->unit_spans, address);
     if (!span) return NULL;
     compile_unit *unit = &names->units.items[span->unit];
-    if (!unit->is_read) {
-        unit->is_read = true;
-        dwarf_getfuncs(&unit->entry, add_function, &unit->functions, 0);
-        ARRAY_SORT(unit->functions, by_start);
-    }
+    if (!unit->is_read) read_functions(unit);
     return find_span(&unit->functions, address);
 }
 
@@ -201,32 +230,26 @@ static bool step_inward(Dwarf_Die *scope, uint64_t address) {
     return false;
 }
 
-static void add_site(catalog *all, catalog_site site, uint32_t system, site_list *out) {
-    if (!site.name) return;
-    site.system = system;
-    uint32_t id = catalog_add_site(all, site);
-    ARRAY_PUSH(*out, id);
-}
-
-void symbols_find(symbols *names, uint64_t address, catalog *all, uint32_t system, site_list *out) {
+void symbols_find(symbols *names, uint64_t address, function_list *out) {
     const code_span *symbol = find_span(&names->symbols, address);
     const code_span *function = find_function(names, address);
     if (!function) {
-        if (symbol) add_site(all, named_site(all, symbol->name), system, out);
+        if (symbol) add_named(names, symbol->name, "", 0, out);
         return;
     }
     Dwarf_Die scope = function->function;
-    add_site(all, described_site(all, &scope, symbol ? symbol->name : NULL), system, out);
+    add_described(names, &scope, symbol ? symbol->name : NULL, out);
     while (step_inward(&scope, address))
-        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
-            add_site(all, described_site(all, &scope, NULL), system, out);
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine) add_described(names, &scope, NULL, out);
 }
 
-void symbols_name_stub(const symbols *names, stub_target target, catalog *all, uint32_t system,
-                       site_list *out) {
+void symbols_name_stub(const symbols *names, stub_target target, function_list *out) {
     const code_span *resolver = find_span(&names->symbols, target.resolver);
     if (!target.symbol && !resolver) return;
-    catalog_site site = named_site(all, target.symbol ? target.symbol : resolver->name);
-    site.name = catalog_add_format(all, "%s@plt", catalog_string(all, site.name));
-    add_site(all, site, system, out);
+    size_t place = out->count;
+    add_named(names, target.symbol ? target.symbol : resolver->name, "", 0, out);
+    if (out->count == place) return;
+    char *name = out->items[place].name;
+    out->items[place].name = jd_make_text("%s@plt", name);
+    free(name);
 }

@@ -6,22 +6,34 @@
 
 #include <elfutils/libdw.h>
 
+#include "base/memory.h"
 #include "record/perf/stubs.h"
-#include "store/catalog.h"
+
+// It owns its texts.
+typedef struct {
+    char *name, *signature;
+    char *file;    // where it is defined, or empty
+    uint32_t line; // or 0
+} named_function;
+
+// The function at an address, and then each call that was inlined there, outermost first.
+typedef ARRAY(named_function) function_list;
+
+void functions_free(function_list *functions);
 
 typedef struct symbols symbols;
-typedef ARRAY(uint32_t) site_list;
 
-// `debug` is the file with what was stripped from `code`, or NULL. Both have to outlast the result.
-// Without `wants_lines`, which can take long to load, there are only the names of symbols.
-symbols *symbols_load(Elf *code, Elf *debug, bool wants_lines);
-// Adds a site of that system for the function at an address of the file, and then one for each call
-// that was inlined there, outermost first. Adds none if the function is not known.
-void symbols_find(symbols *names, uint64_t address, catalog *all, uint32_t system, site_list *out);
-// Adds a site such as "memcpy@plt", or none if the target is not known.
-void symbols_name_stub(const symbols *names, stub_target target, catalog *all, uint32_t system,
-                       site_list *out);
-void symbols_free(symbols *names);
+typedef struct {
+    bool reads_dwarf, demangles;
+} symbol_options;
+
+// `debug` is the file with what was stripped from `code`, or NULL. Both have to outlast the result,
+// which lasts as long as the process.
+symbols *symbols_load(Elf *code, Elf *debug, symbol_options options);
+// Adds nothing if the function is not known.
+void symbols_find(symbols *names, uint64_t address, function_list *out);
+// Adds a function such as "memcpy@plt", or none if the target is not known.
+void symbols_name_stub(const symbols *names, stub_target target, function_list *out);
 
 // Cuts a demangled name down to what a programmer calls the function: no return type, parameters or
 // qualifiers. Returns where in `signature` that starts.

@@ -1,0 +1,178 @@
+#include "record/perf/code_file.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <inttypes.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/bytes.h"
+
+// A mapping would fault if a rebuild cut the file, so only files too large to read are mapped.
+enum { MAPPED_FILE_BYTES = 32 << 20 };
+// DWARF's numbers for the registers of x86-64.
+enum { REGISTER_FP = 6, REGISTER_SP = 7 };
+
+struct code_file {
+    Elf *elf;
+    Dwarf_CFI *frames;
+    symbols *names;
+    bool is_program;
+};
+
+// ---- Files
+
+static Elf *read_elf(int file) {
+    struct stat status;
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) return NULL;
+    return elf_begin(file, status.st_size > MAPPED_FILE_BYTES ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
+}
+
+// The kernel gives every process the same code for reading the clock, this one included.
+static Elf *read_vdso(void) {
+    const ElfW(Ehdr) *header = (void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(*-no-int-to-ptr)
+    if (!header) return NULL;
+    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    return elf_memory(memcpy(jd_alloc_uncleared(size), header, size), size);
+}
+
+// ---- Separate debug files
+
+// What a file says of its debug file.
+typedef struct {
+    const void *id;
+    ssize_t id_size;  // not above 0 if it has no build id
+    const char *link; // or NULL
+    GElf_Word checksum;
+} debug_reference;
+
+static bool is_from_same_build(Elf *debug, const debug_reference *wanted) {
+    if (wanted->id_size > 0) {
+        const void *id;
+        return dwelf_elf_gnu_build_id(debug, &id) == wanted->id_size &&
+               memcmp(id, wanted->id, (size_t)wanted->id_size) == 0;
+    }
+    size_t size;
+    const char *bytes = elf_rawfile(debug, &size);
+    return bytes && crc32_z(0, (const Bytef *)bytes, size) == wanted->checksum;
+}
+
+// Empties `path`.
+static Elf *try_debug_file(jd_buffer *path, const debug_reference *wanted) {
+    path->count = 0;
+    int file = open((const char *)path->items, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return NULL;
+    Elf *debug = read_elf(file);
+    if (debug && is_from_same_build(debug, wanted)) return debug;
+    elf_end(debug);
+    close(file);
+    return NULL;
+}
+
+// It looks where GDB does.
+static Elf *find_debug_file_under(const char *root, const char *code_path,
+                                  const debug_reference *wanted) {
+    static const char *const places[][2] = {{"", ""}, {"", ".debug/"}, {"/usr/lib/debug", ""}};
+    Elf *debug = NULL;
+    jd_buffer path = {0};
+    if (wanted->id_size > 0) {
+        jd_put_format(&path, "%s/usr/lib/debug/.build-id/", root);
+        for (ssize_t i = 0; i < wanted->id_size; i++)
+            jd_put_format(&path, "%02x%s", ((const uint8_t *)wanted->id)[i], i ? "" : "/");
+        jd_put_format(&path, ".debug");
+        debug = try_debug_file(&path, wanted);
+    }
+    const char *slash = strrchr(code_path, '/');
+    for (size_t i = 0; !debug && wanted->link && slash && i < COUNT_OF(places); i++) {
+        jd_put_format(&path, "%s%s%.*s/%s%s", root, places[i][0], (int)(slash - code_path),
+                      code_path, places[i][1], wanted->link);
+        debug = try_debug_file(&path, wanted);
+    }
+    ARRAY_FREE(path);
+    return debug;
+}
+
+static Elf *find_debug_file(Elf *code, const char *path, uint32_t pid) {
+    debug_reference wanted = {0};
+    wanted.id_size = dwelf_elf_gnu_build_id(code, &wanted.id);
+    wanted.link = dwelf_elf_gnu_debuglink(code, &wanted.checksum);
+    char *root = jd_make_text("/proc/%" PRIu32 "/root", pid);
+    Elf *debug = find_debug_file_under(root, path, &wanted);
+    free(root);
+    return debug ? debug : find_debug_file_under("", path, &wanted);
+}
+
+// ---- Opening
+
+code_file *code_file_open(int file, const char *path, uint32_t pid, detail_level detail) {
+    code_file *code = jd_alloc(1, sizeof *code);
+    elf_version(EV_CURRENT);
+    code->elf = file < 0 ? read_vdso() : read_elf(file);
+    GElf_Ehdr header;
+    if (!gelf_getehdr(code->elf, &header)) return code;
+
+    bool is_raw = detail == DETAIL_RAW_SYMBOLS;
+    Elf *debug = is_raw ? NULL : find_debug_file(code->elf, path, pid);
+    symbol_options options = {.reads_dwarf = detail == DETAIL_DWARF, .demangles = !is_raw};
+    code->names = symbols_load(code->elf, debug, options);
+    if (!is_raw && header.e_machine == EM_X86_64) code->frames = dwarf_getcfi_elf(code->elf);
+    code->is_program = header.e_type == ET_EXEC;
+    GElf_Phdr part;
+    for (int i = 0; gelf_getphdr(code->elf, i, &part); i++)
+        code->is_program |= part.p_type == PT_INTERP;
+    return code;
+}
+
+// ---- Addresses
+
+// The address that the linker gave to an offset in the file, or 0.
+static uint64_t address_of(Elf *elf, uint64_t offset) {
+    GElf_Phdr part;
+    for (int i = 0; gelf_getphdr(elf, i, &part); i++)
+        if (part.p_type == PT_LOAD && offset - part.p_offset < part.p_filesz)
+            return part.p_vaddr + offset - part.p_offset;
+    return 0;
+}
+
+// Compilers use these few of the rules that .eh_frame can state. Any other stays unknown.
+static frame_layout read_layout(Dwarf_Frame *frame) {
+    Dwarf_Op room[3], *steps;
+    size_t count;
+    int return_register = dwarf_frame_info(frame, NULL, NULL, NULL);
+    if (dwarf_frame_register(frame, return_register, room, &steps, &count) == 0 && !count && steps)
+        return (frame_layout){.rule = FRAME_OUTERMOST};
+    if (dwarf_frame_cfa(frame, &steps, &count) != 0 || count != 1 || steps->atom != DW_OP_bregx)
+        return (frame_layout){.rule = FRAME_UNKNOWN};
+    if (steps->number == REGISTER_FP) return (frame_layout){.rule = FRAME_FROM_FP};
+    if (steps->number != REGISTER_SP) return (frame_layout){.rule = FRAME_UNKNOWN};
+
+    frame_layout layout = {.rule = FRAME_FROM_SP, .size = (uint32_t)steps->number2};
+    if (dwarf_frame_register(frame, REGISTER_FP, room, &steps, &count) == 0 && count == 2 &&
+        steps[0].atom == DW_OP_call_frame_cfa && steps[1].atom == DW_OP_plus_uconst)
+        layout.saved_fp = (uint32_t)-steps[1].number;
+    return layout;
+}
+
+code_description code_file_describe(code_file *code, uint64_t offset) {
+    code_description found = {.is_in_program = code->is_program};
+    uint64_t address = code->names ? address_of(code->elf, offset) : 0;
+    if (!address) return found;
+    symbols_find(code->names, address, &found.functions);
+
+    stub_target target;
+    Dwarf_Frame *frame;
+    if (!found.functions.count && find_stub(code->elf, address, &target)) {
+        symbols_name_stub(code->names, target, &found.functions);
+        found.frame = (frame_layout){.rule = FRAME_FROM_SP, .size = sizeof(uint64_t)};
+    } else if (code->frames && dwarf_cfi_addrframe(code->frames, address, &frame) == 0) {
+        found.frame = read_layout(frame);
+        free(frame);
+    }
+    return found;
+}

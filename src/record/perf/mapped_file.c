@@ -1,0 +1,76 @@
+#include "record/perf/mapped_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <inttypes.h>
+#include <linux/fs.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+
+bool is_in_file(const mapped_file *mapped) {
+    return mapped->path[0] == '/' && strncmp(mapped->path, "//anon", strlen("//anon")) != 0;
+}
+
+static bool has_build_id(int file, const file_identity *wanted) {
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    GElf_Ehdr header;
+    const void *id;
+    // libdw asserts that it is given no object file.
+    bool matches = gelf_getehdr(elf, &header) && header.e_type != ET_REL &&
+                   dwelf_elf_gnu_build_id(elf, &id) == (ssize_t)wanted->build_id_size &&
+                   memcmp(id, wanted->build_id, wanted->build_id_size) == 0;
+    elf_end(elf);
+    return matches;
+}
+
+static bool has_generation(int file, uint64_t wanted) {
+    // Most file systems write an int here, and some a long.
+    uint32_t generation[2] = {0};
+    return !wanted || ioctl(file, FS_IOC_GETVERSION, generation) != 0 || generation[0] == wanted;
+}
+
+// On btrfs and overlayfs, stat() gives another device than a mapping has. So a file that was
+// reached by way of the process itself need only have the inode.
+static int open_if_same(const char *path, const file_identity *wanted, bool is_by_process) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return -1;
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return -1;
+    bool is_same = wanted->build_id_size
+                       ? has_build_id(file, wanted)
+                       : fstat(file, &status) == 0 && status.st_ino == wanted->inode &&
+                             (is_by_process || status.st_dev == wanted->device) &&
+                             has_generation(file, wanted->generation);
+    if (is_same) return file;
+    close(file);
+    return -1;
+}
+
+int open_mapped_file(const mapped_file *mapped) {
+    struct {
+        char *path;
+        bool is_by_process;
+    } places[] = {
+        {jd_make_text("/proc/%" PRIu32 "/root%s", mapped->pid, mapped->path), true},
+        // The process may have exited.
+        {jd_copy_text(mapped->path), false},
+        // These two lead to a file that has been deleted. The second takes privileges.
+        {jd_make_text("/proc/%" PRIu32 "/exe", mapped->pid), true},
+        {jd_make_text("/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, mapped->pid,
+                      mapped->range.start, mapped->range.end),
+         true},
+    };
+    int file = -1;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (file < 0)
+            file = open_if_same(places[i].path, &mapped->identity, places[i].is_by_process);
+        free(places[i].path);
+    }
+    return file;
+}

@@ -1,0 +1,36 @@
+// Finds the very file that a process has mapped. Its path alone will not do: the process may have
+// another root, and the file may have been replaced since.
+#ifndef JUDDER_RECORD_PERF_MAPPED_FILE_H
+#define JUDDER_RECORD_PERF_MAPPED_FILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// The part of a file, from `offset` on, that is mapped as code from `start` up to `end`.
+typedef struct {
+    uint64_t start, end, offset;
+} code_range;
+
+enum { BUILD_ID_LIMIT = 20 };
+
+// The kernel gives the build id where it can read one, and otherwise the rest.
+typedef struct {
+    uint8_t build_id[BUILD_ID_LIMIT];
+    uint32_t build_id_size;
+    uint64_t device, inode;
+    uint64_t generation; // tells apart the files that have had one inode; 0 if it is not known
+} file_identity;
+
+typedef struct {
+    uint32_t pid;
+    code_range range;
+    const char *path; // or a name such as "[vdso]", or empty
+    file_identity identity;
+} mapped_file;
+
+// False for code that a program has generated, and for the kernel's own.
+bool is_in_file(const mapped_file *mapped);
+// Returns a descriptor, or -1 if the file cannot be reached any more.
+int open_mapped_file(const mapped_file *mapped);
+
+#endif

@@ -1,0 +1,154 @@
+#include "record/perf/symbolizer.h"
+
+#include <poll.h>
+#include <stdalign.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+#include "base/map.h"
+#include "record/perf/symbolizer_worker.h"
+
+enum { FIRST_WAIT_MS = 2 };
+enum { DWARF_LINK, SYMBOLS_LINK, LINKS };
+
+// One question is out at a time, so a reply is always to `asked`.
+typedef struct {
+    int socket;
+    bool is_waiting;
+    code_question asked;
+    ssize_t reply_size; // 0 if there is none
+    uint8_t reply[REPLY_BYTES];
+} worker_link;
+
+struct symbolizer {
+    worker_link links[LINKS];
+    jd_map failures; // its keys are a file's id and a level of detail
+};
+
+// ---- Starting and stopping
+
+// The process in between exits at once, so that the supervisor is no child of the recorder's.
+static int start_supervisor(int64_t patience_ns) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) return -1;
+    pid_t between = fork();
+    if (!between) {
+        if (!fork()) supervise_workers(ends[1], patience_ns);
+        _exit(EXIT_SUCCESS);
+    }
+    if (between > 0) waitpid(between, NULL, 0);
+    close(ends[1]);
+    return ends[0];
+}
+
+symbolizer *symbolizer_start(int64_t patience_ns) {
+    symbolizer *self = jd_alloc(1, sizeof *self);
+    for (size_t i = 0; i < LINKS; i++) self->links[i].socket = start_supervisor(patience_ns);
+    return self;
+}
+
+void symbolizer_stop(symbolizer *self) {
+    if (!self) return;
+    for (size_t i = 0; i < LINKS; i++)
+        if (self->links[i].socket >= 0) close(self->links[i].socket);
+    jd_map_free(&self->failures);
+    free(self);
+}
+
+// ---- Questions
+
+static bool send_question(const worker_link *link, const code_question *question) {
+    question_packet fields = {question->offset, question->file_id, question->pid, question->detail,
+                              ""};
+    snprintf(fields.path, sizeof fields.path, "%s", question->path);
+    struct iovec data = {&fields, offsetof(question_packet, path) + strlen(fields.path) + 1};
+    struct msghdr packet = {.msg_iov = &data, .msg_iovlen = 1};
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof question->file)] = {0};
+    if (question->file >= 0) {
+        packet.msg_control = control;
+        packet.msg_controllen = sizeof control;
+        struct cmsghdr *rights = CMSG_FIRSTHDR(&packet);
+        rights->cmsg_len = CMSG_LEN(sizeof question->file);
+        rights->cmsg_level = SOL_SOCKET;
+        rights->cmsg_type = SCM_RIGHTS;
+        memcpy(CMSG_DATA(rights), &question->file, sizeof question->file);
+    }
+    return sendmsg(link->socket, &packet, MSG_NOSIGNAL) >= 0;
+}
+
+static uint64_t failure_key(const code_question *question) {
+    return jd_pair(question->file_id, question->detail);
+}
+
+static void receive_reply(symbolizer *self, worker_link *link, int wait_ms) {
+    if (!link->is_waiting || poll(&(struct pollfd){link->socket, POLLIN, 0}, 1, wait_ms) <= 0)
+        return;
+    link->is_waiting = false;
+    link->reply_size = recv(link->socket, link->reply, sizeof link->reply, 0);
+    if (link->reply_size > 0 && link->reply[0] == REPLY_ANSWER) return;
+    link->reply_size = 0;
+    jd_map_put(&self->failures, failure_key(&link->asked), 1);
+}
+
+static char *get_text(jd_reader *in) {
+    jd_reader text = jd_get_sized(in);
+    return jd_make_text("%.*s", (int)jd_left(&text), jd_left(&text) ? (const char *)text.at : "");
+}
+
+static code_description read_answer(const worker_link *link) {
+    jd_reader in = {link->reply + 1, link->reply + link->reply_size, false};
+    code_description found = {.is_in_program = jd_get_varint(&in) != 0};
+    found.frame.rule = (frame_rule)jd_get_upto(&in, FRAME_OUTERMOST);
+    found.frame.size = jd_get_u32(&in);
+    found.frame.saved_fp = jd_get_u32(&in);
+    while (jd_left(&in)) {
+        named_function function = {.line = jd_get_u32(&in)};
+        function.name = get_text(&in);
+        function.signature = get_text(&in);
+        function.file = get_text(&in);
+        ARRAY_PUSH(found.functions, function);
+    }
+    return found;
+}
+
+static bool has_answer(const worker_link *link, const code_question *question) {
+    return link->reply_size && failure_key(&link->asked) == failure_key(question) &&
+           link->asked.offset == question->offset;
+}
+
+static worker_link *link_for(symbolizer *self, detail_level detail) {
+    return &self->links[detail == DETAIL_DWARF ? DWARF_LINK : SYMBOLS_LINK];
+}
+
+bool symbolizer_is_busy(symbolizer *self, detail_level detail) {
+    worker_link *link = link_for(self, detail);
+    receive_reply(self, link, 0);
+    return link->is_waiting;
+}
+
+// A worker that was killed between two questions is no fault of the next one's file.
+static void drop_stale_replies(worker_link *link) {
+    link->reply_size = 0;
+    while (recv(link->socket, link->reply, sizeof link->reply, MSG_DONTWAIT) > 0) continue;
+}
+
+answer_state symbolizer_ask(symbolizer *self, const code_question *question,
+                            code_description *answer) {
+    worker_link *link = link_for(self, question->detail);
+    receive_reply(self, link, 0);
+    if (jd_map_get(&self->failures, failure_key(question))) return ANSWER_FAILED;
+    if (!link->is_waiting && !has_answer(link, question)) {
+        drop_stale_replies(link);
+        if (!send_question(link, question)) return ANSWER_FAILED;
+        link->asked = *question;
+        link->is_waiting = true;
+        receive_reply(self, link, FIRST_WAIT_MS);
+    }
+    if (!has_answer(link, question)) return ANSWER_PENDING;
+    *answer = read_answer(link);
+    return ANSWER_READY;
+}

@@ -1,0 +1,44 @@
+// Asks other processes what is at an address of a file, so that no file can crash the recorder,
+// hang it or use up its memory.
+//
+//     recorder --- socket --- supervisor
+//                                 `- worker, which runs code_file.h
+//
+// A worker keeps the files that it has read. When it dies, or takes too long over a question, the
+// supervisor reports that and forks another. There are two such pairs: one for DWARF, which can be
+// slow, and one for the lower levels of detail, which never have to wait for it.
+#ifndef JUDDER_RECORD_PERF_SYMBOLIZER_H
+#define JUDDER_RECORD_PERF_SYMBOLIZER_H
+
+#include "record/perf/code_file.h"
+
+typedef struct symbolizer symbolizer;
+
+typedef struct {
+    uint32_t file_id; // small, and the same in all questions about a file
+    int file;         // this and the next two are as for code_file_open()
+    const char *path;
+    uint32_t pid;
+    detail_level detail;
+    uint64_t offset;
+} code_question;
+
+typedef enum {
+    ANSWER_READY,
+    ANSWER_PENDING, // ask again
+    ANSWER_FAILED   // the file cannot be read at that level of detail
+} answer_state;
+
+// Call it before this process opens perf events or becomes a subreaper: the processes are then
+// neither sampled nor taken for descendants of the program. A worker gets `patience_ns` for a
+// question, and more for a large file. If they cannot be started, every question fails.
+symbolizer *symbolizer_start(int64_t patience_ns);
+// Waits for 2 ms at most. The caller frees the functions of an answer that is ready.
+answer_state symbolizer_ask(symbolizer *self, const code_question *question,
+                            code_description *answer);
+// Whether a question at that level would have to wait for an earlier one.
+bool symbolizer_is_busy(symbolizer *self, detail_level detail);
+// The processes exit by themselves.
+void symbolizer_stop(symbolizer *self);
+
+#endif
