@@ -115,6 +115,32 @@ describe('debug information', perf, () => {
     }
   });
 
+  // libdw walks the entries by recursion.
+  test('that crashes its reader costs only the files and lines', () => {
+    const nested = tempFile('nested.s');
+    writeFileSync(
+      nested,
+      `.section .debug_abbrev
+       .byte 1, 0x11, 1, 0x11, 1, 0x12, 1, 0, 0 /* a unit, with its first and last address */
+       .byte 2, 0x0b, 1, 0, 0, 0                /* a block with children */
+       .section .debug_info
+       .long 2f - 1f
+       1: .short 4
+       .long 0
+       .byte 8, 1
+       .quad 1, 1 << 40
+       .fill 1000000, 1, 2
+       .fill 1000001, 1, 0
+       2: .section .note.GNU-stack\n`,
+    );
+    const executable = build('gcc');
+    succeed(['gcc', `${executable}.o`, nested, '-o', executable, '-pthread', '-ldl']);
+    const under = ['prlimit', `--stack=${4 << 20}`];
+    const { trace } = recordSamples([executable, ...WORK], { under });
+    assert.deepEqual(diagnosticCounts(info(trace)), { missing_symbols: 1 });
+    assert.ok(namesOf(trace).includes('churn'));
+  });
+
   test('of another build is not used, though there is no build id to tell by', () => {
     const executable = build('gcc -g -Wl,--build-id=none');
     const debug = `${executable}.debug`;

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     uint64_t samples;
+    int64_t waited;   // ns that the last names took, which are no part of the recording
     jd_error warning; // of why stacks are missing or cut short; or empty
 } sampler_result;
 
