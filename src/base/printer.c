@@ -178,10 +178,28 @@ void jd_print_number(jd_printer *out, double value) {
     append(out, text, strlen(text));
 }
 
+// White space, and characters of no width, which a spreadsheet may trim from a field.
+static bool is_blank(uint32_t c) {
+    return c == ' ' || (c >= '\t' && c <= '\r') || c == 0x85 || c == 0xa0 || c == 0x1680 ||
+           c == 0x180e || (c >= 0x2000 && c <= 0x200f) || (c >= 0x2028 && c <= 0x202f) ||
+           (c >= 0x205f && c <= 0x2064) || c == 0x3000 || c == 0xfeff;
+}
+
+// viewer/panels/csv.ts has the same rule. In East Asian locales the full-width signs count too.
+static bool may_be_formula(const char *text) {
+    enum { FULL_WIDTH_FIRST = 0xff01, FULL_WIDTH_LAST = 0xff5e };
+    if (*text && strchr("\t\r\n", *text)) return true;
+    uint32_t c = ' ';
+    while (*text && is_blank(c)) text += jd_utf8_decode(text, strnlen(text, 4), &c);
+    if (c >= FULL_WIDTH_FIRST && c <= FULL_WIDTH_LAST) c = c - FULL_WIDTH_FIRST + '!';
+    return c == '=' || c == '+' || c == '-' || c == '@';
+}
+
+// Some spreadsheets also start a new cell at a semicolon or a tab, unless it is within quotes.
 void jd_print_csv(jd_printer *out, const char *text) {
-    bool quoted = text[strcspn(text, ",\"\n\r")] != 0;
+    bool quoted = text[strcspn(text, ",;\t\"\n\r")] != 0;
     if (quoted) append(out, "\"", 1);
-    if (*text && strchr("=+-@\t\r", *text)) append(out, "'", 1);
+    if (may_be_formula(text)) append(out, "'", 1);
     while (*(text = print_plain_prefix(out, text))) {
         // CSV has a way to hold these, so they are kept as they are.
         bool verbatim = strchr("\"\n\r\t", *text) != NULL;

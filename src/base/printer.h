@@ -41,6 +41,8 @@ size_t jd_print_fitted(jd_printer *out, const char *text, size_t width, bool kee
 void jd_print_json(jd_printer *out, const char *text);
 // A JSON number that reads back as the same double, or null for NaN and the infinities.
 void jd_print_number(jd_printer *out, double value);
+// JSON has no word for an infinity. Its readers take this number, which is too large, for one.
+static inline const char *jd_json_infinity(double sign) { return sign > 0 ? "1e999" : "-1e999"; }
 // A CSV field. Text that a spreadsheet would run as a formula gets an apostrophe in front.
 void jd_print_csv(jd_printer *out, const char *text);
 

@@ -26,9 +26,14 @@ static table_cell batch_cell(void *context, size_t row, size_t column) {
                                   : cell;
 }
 
+static const char *spell_infinity(double value, output_format format) {
+    if (format == FORMAT_JSON) return jd_json_infinity(value);
+    return value > 0 ? "Inf" : "-Inf";
+}
+
 static table_cell hold_value(batch *held, sql_value value) {
-    if (value.type == SQL_REAL && isinf(value.real) && held->format != FORMAT_JSON)
-        return (table_cell){CELL_FIGURE, .text = value.real > 0 ? "Inf" : "-Inf"};
+    if (value.type == SQL_REAL && isinf(value.real))
+        return (table_cell){CELL_FIGURE, .text = spell_infinity(value.real, held->format)};
     if (value.type == SQL_NULL) return (table_cell){.type = CELL_NULL};
     if (value.type == SQL_INTEGER) return (table_cell){CELL_INTEGER, .integer = value.integer};
     if (value.type == SQL_REAL) return (table_cell){CELL_REAL, .real = value.real};

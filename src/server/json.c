@@ -1,5 +1,6 @@
 #include "server/json.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -20,9 +21,14 @@ void json_text_field(jd_printer *out, const char *key, const char *text) {
     jd_print_json(out, text);
 }
 
+void json_number(jd_printer *out, double value) {
+    if (isinf(value)) jd_print_raw(out, jd_json_infinity(value));
+    else jd_print_number(out, value);
+}
+
 void json_number_field(jd_printer *out, const char *key, double value) {
     jd_print(out, ", \"%s\": ", key);
-    jd_print_number(out, value);
+    json_number(out, value);
 }
 
 void json_bytes(jd_printer *out, const char *text, size_t size) {

@@ -11,7 +11,7 @@ static bool print_row(jd_printer *json, sql_statement *statement, jd_error *erro
         sql_value value = sql_column_value(statement, column);
         jd_print(json, column ? ", " : "[");
         if (value.type == SQL_INTEGER) jd_print(json, "%" PRId64, value.integer);
-        else if (value.type == SQL_REAL) jd_print_number(json, value.real);
+        else if (value.type == SQL_REAL) json_number(json, value.real);
         else if (value.type == SQL_NULL) jd_print(json, "null");
         else if (json->length + strlen(value.text) <= REPLY_BYTES_LIMIT)
             jd_print_json(json, value.text);

@@ -339,6 +339,14 @@ describe('the panels', () => {
     );
     await run('SELECT 1500000001 AS time_ns, 1500000002 AS signal_ns, 1500000003 AS stall_ns');
     await dock.assertText(/1\.500\s000\s001 s\s*1\.500\s000\s002 s\s*1\.50 s/);
+    await run(
+      "SELECT ' =1' a, char(8203, 43) b, char(10, 120) c, char(65309) d, 'x;=1' e, -1 f, 1e999 g_ns",
+    );
+    await dock.assertText(/Infinity/);
+    assert.equal(
+      await dock.copy('Result'),
+      `a,b,c,d,e,f,g_ns\n' =1,'\u200b+,"'\nx",'\uff1d,"x;=1",-1,Infinity\n`,
+    );
     await run('SELECT nonsense');
     await dock.assertText(/no such column: nonsense/);
 

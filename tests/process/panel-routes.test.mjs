@@ -1,12 +1,14 @@
 // The routes behind the panels, on a trace whose numbers are known.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { after, before, describe, test } from 'node:test';
 
 import { assertHas } from '../support/checks.mjs';
 import { judderJson, sql } from '../support/judder.mjs';
 import { MS, stagePanels } from '../support/panels.mjs';
-import { until } from '../support/processes.mjs';
+import { judderPath, tempDir } from '../support/paths.mjs';
+import { start, until } from '../support/processes.mjs';
 import { fetchOnce, serve } from '../support/serving.mjs';
 
 const [MAIN, WORKER, FRAMES, SERIAL, LOAD] = [1, 2, 3, 4, 6];
@@ -175,6 +177,31 @@ describe("the panels' routes", () => {
     const { status } = await ask('sql', { query: 'x'.repeat(132_000) });
     assert.ok(status >= 400 && status < 500, `status ${status}`);
   });
+
+  test('give an infinity as a number', async () => {
+    const { rows } = await json('sql', { query: 'SELECT 1e999, -1e999, NULL' });
+    assert.deepEqual(rows, [[Infinity, -Infinity, null]]);
+  });
+
+  for (const leave of ['destroy', 'resetAndDestroy']) {
+    test(`cancel a query among many open files, when its client calls ${leave}()`, async () => {
+      const script = 'for i in {1..600}; do exec {file}</dev/null; done; exec "$@"';
+      const argv = ['bash', '-c', script, 'bash', judderPath, 'view', trace, '--no-open'];
+      // Bash leaves the descriptors below 10 free, and a few connections take those.
+      const crowded = start(argv, { env: { XDG_CONFIG_HOME: tempDir() } });
+      const url = new URL((await crowded.expect(/^(.*)\n/))[1]);
+      const path = `${url.pathname}api/sql?${new URLSearchParams({ query: ENDLESS })}`;
+      const clients = Array.from({ length: 20 }, () => connect(url.port, url.hostname));
+      for (const client of clients)
+        client.write(`GET ${path} HTTP/1.1\r\nHost: ${url.host}\r\n\r\n`);
+      await until(() => runningThreads(crowded.pid) >= 4);
+      for (const client of clients) client[leave]();
+      assert.equal((await fetchOnce(`${url}api/sql?query=SELECT+1`)).status, 200);
+      await until(() => runningThreads(crowded.pid) === 0);
+      crowded.kill('SIGTERM');
+      assertHas(await crowded.ended, { status: 0, stderr: '' });
+    });
+  }
 
   test('serve tiles beside endless queries, and cancel those once they are left', async () => {
     const leaving = new AbortController();

@@ -30,7 +30,7 @@ function fillIn(query: string, { app, range, zoneTracks }: Scope): string {
 
 function show(title: string, value: Value): string {
   if (typeof value !== 'number' || !title.endsWith('_ns')) return value?.toString() ?? '';
-  if (value < 0) return value.toString();
+  if (value < 0 || value === Infinity) return value.toString();
   return MOMENT.test(title) ? formatTime(value) : formatDuration(value);
 }
 
