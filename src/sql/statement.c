@@ -3,24 +3,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/hash.h"
+#include "base/bytes.h"
 #include "base/utf8.h"
 #include "sql/adapter.h"
-#include "sql/end_sums.h"
 #include "sql/tables.h"
-
-// Which tables a statement takes `start_ns`, `dur_ns` and `end_ns` from: for each, a hash of the
-// table's name, summed over every mention.
-typedef struct {
-    uint64_t starts, durations, ends;
-} time_mentions;
 
 struct sql_statement {
     query asking;
     block_cache blocks;
     sqlite3 *database;
     sqlite3_stmt *compiled;
-    time_mentions mentions; // of what was compiled last
     ARRAY(char *) names;
     jd_buffer text; // of the value read last
 };
@@ -38,19 +30,12 @@ static bool only_describes(const char *pragma) {
     return false;
 }
 
-static void note_mention(time_mentions *mentions, const char *table, const char *column) {
-    uint64_t hash = jd_hash_bytes(table, strlen(table));
-    if (strcmp(column, "start_ns") == 0) mentions->starts += hash;
-    if (strcmp(column, "dur_ns") == 0) mentions->durations += hash;
-    if (strcmp(column, "end_ns") == 0) mentions->ends += hash;
-}
-
 // SQLite asks this about each thing that a statement would do, as it compiles it.
-static int authorise(void *mentions, int action, const char *first, const char *second,
+static int authorise(void *context, int action, const char *first, const char *second,
                      const char *database, const char *view) {
-    (void)database, (void)view;
+    (void)context, (void)database, (void)view;
     switch (action) {
-    case SQLITE_READ: note_mention(mentions, first, second); return SQLITE_OK;
+    case SQLITE_READ:
     case SQLITE_SELECT:
     case SQLITE_RECURSIVE: return SQLITE_OK;
     case SQLITE_FUNCTION:
@@ -76,7 +61,7 @@ static int open_database(sql_statement *self) {
     status = sqlite3_exec(self->database, "PRAGMA temp_store = MEMORY; PRAGMA query_only = ON",
                           NULL, NULL, NULL);
     sqlite3_limit(self->database, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_set_authorizer(self->database, authorise, &self->mentions);
+    sqlite3_set_authorizer(self->database, authorise, NULL);
     sqlite3_progress_handler(self->database, STEPS_PER_CHECK, should_stop, &self->asking);
     return status;
 }
@@ -122,40 +107,6 @@ static bool compile(sql_statement *self, const char *text, jd_error *error) {
            jd_fail(error, "the query has more than one statement; WITH can name its steps");
 }
 
-// Makes `text` the statement if it differs only in taking `end_ns` from a table where the statement
-// takes the two other columns. In a subquery or a WITH, those names could mean anything.
-static bool adopt_if_equivalent(sql_statement *self, const char *text) {
-    time_mentions old = self->mentions, *now = &self->mentions;
-    *now = (time_mentions){0};
-    sqlite3_stmt *compiled;
-    sqlite3_prepare_v2(self->database, text, -1, &compiled, NULL);
-    uint64_t gained = now->ends - old.ends;
-    bool is_equivalent = compiled && gained && old.starts - now->starts == gained &&
-                         old.durations - now->durations == gained;
-    sqlite3_finalize(is_equivalent ? self->compiled : compiled);
-    if (is_equivalent) self->compiled = compiled;
-    else *now = old;
-    return is_equivalent;
-}
-
-// It works backward, so that the offsets still to be used stay right.
-static void replace_end_sums(sql_statement *self, const char *original) {
-    enum { ATTEMPT_LIMIT = 32 }; // each compiles the whole statement
-    end_sum_array sums = {0};
-    find_end_sums(original, &sums);
-    char *text = jd_copy_text(original);
-    for (size_t i = LESSER(sums.count, ATTEMPT_LIMIT); i-- > 0;) {
-        jd_buffer changed = {0};
-        jd_put_format(&changed, "%.*send_ns%s", (int)sums.items[i].from, text,
-                      text + sums.items[i].to);
-        bool adopted = adopt_if_equivalent(self, (const char *)changed.items);
-        free(adopted ? text : (char *)changed.items);
-        if (adopted) text = (char *)changed.items;
-    }
-    free(text);
-    ARRAY_FREE(sums);
-}
-
 static bool is_taken(const sql_statement *self, const char *name) {
     for (size_t i = 0; i < self->names.count; i++)
         if (strcmp(self->names.items[i], name) == 0) return true;
@@ -185,7 +136,6 @@ sql_statement *sql_prepare(trace *file, const char *text, const cancellation *as
         sql_finish(self);
         return NULL;
     }
-    replace_end_sums(self, text);
     return self;
 }
 

@@ -55,7 +55,6 @@ static inline time_range sql_range(sql_value from, sql_value to) {
 }
 
 // A list of these ends with a zeroed one. Names, types and order are a promise to users.
-// Where a table has all three, `end_ns` must be `start_ns + dur_ns`: queries are rewritten so.
 typedef struct {
     const char *name;
     sql_type type;

@@ -234,8 +234,7 @@ describe('push-down', () => {
     starts: '@z.start_ns >= f.start_ns AND @z.start_ns < f.start_ns + f.dur_ns',
     between: '@z.start_ns BETWEEN f.start_ns AND f.start_ns + f.dur_ns',
     overlaps: '@z.start_ns < f.end_ns AND @z.end_ns > f.start_ns',
-    'overlaps, as a sum': '@z.start_ns < f.end_ns AND @z.start_ns + z.dur_ns > f.start_ns',
-    'lies within': '@z.start_ns >= f.start_ns AND f.end_ns >= @(z.dur_ns + z.start_ns)',
+    'lies within': '@z.start_ns >= f.start_ns AND f.end_ns >= @z.end_ns',
   };
   for (const [name, on] of Object.entries(inFrame)) {
     test(`zones are looked up from their frame, between two bounds: ${name}`, () => {
@@ -256,8 +255,12 @@ describe('push-down', () => {
     assert.deepEqual(rows(query('')), rows(query('+')));
   });
 
-  test('start_ns + dur_ns keeps its meaning wherever it is not the end of a row', () => {
+  test('start_ns + dur_ns means what it does in SQLite', () => {
     const count = (from) => value(`SELECT count(*) FROM ${from}`);
+    // A sum has no affinity, so it is compared with text as text. The column end_ns is a number.
+    const early = (sum) => count(`frame WHERE ${sum} < CAST(${10n ** 18n} AS TEXT)`);
+    assert.equal(early('start_ns + dur_ns'), early('start_ns + dur_ns + 0'));
+    assert.ok(early('start_ns + dur_ns') < early('end_ns'));
     assert.equal(count('(SELECT 1 start_ns, 2 dur_ns, 9 end_ns) WHERE start_ns + dur_ns < 5'), 1);
     assert.equal(count('frame WHERE 0 * start_ns + dur_ns = dur_ns'), 43);
     assert.equal(count('frame WHERE start_ns = start_ns + dur_ns * 0'), 43);
@@ -401,6 +404,15 @@ describe('the command', () => {
   test('an infinity in CSV is a number, where text that looks like one is not', () => {
     const { stdout } = ask("SELECT 1e999 AS a, -1e999 AS b, '-Inf' AS c", '--csv');
     assert.equal(stdout, "a,b,c\nInf,-Inf,'-Inf\n");
+  });
+
+  test('an infinity in JSON is a number, and not null', () => {
+    assert.deepEqual(rows('SELECT 1e999, -1e999, NULL'), [[Infinity, -Infinity, null]]);
+  });
+
+  test('CSV guards a formula behind white space, and leaves negative numbers alone', () => {
+    const { stdout } = ask("SELECT ' =1+1' AS ' @a', -1 AS b, -0.5 AS c", '--csv');
+    assert.equal(stdout, "' @a,b,c\n' =1+1,-1,-0.5\n");
   });
 
   test('--memory takes a size', () => {
