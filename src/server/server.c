@@ -2,6 +2,7 @@
 
 #include <civetweb.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -27,6 +28,7 @@ struct server {
     char prefix[PREFIX_LENGTH + 1]; // "/TOKEN/"
     char url[PREFIX_LENGTH + sizeof "http://127.0.0.1:65535"];
     atomic_bool stopping;
+    pthread_rwlock_t in_use; // held to read by each request that queries or stores
 };
 
 // ---- Guards
@@ -75,7 +77,7 @@ typedef struct {
     const route *way;
     uint32_t trace_index;
     const char *parameters;
-    uint16_t peer_port;
+    const struct mg_request_info *request;
 
     bool answered;
     jd_buffer body;
@@ -103,7 +105,8 @@ static void run_call(void *context, const cancellation *asker) {
 
 static bool is_abandoned(void *context) {
     const route_call *call = context;
-    return call->owner->stopping || peer_has_left(call->owner->port, call->peer_port);
+    return call->owner->stopping || peer_has_left(call->owner->port, call->request->remote_addr,
+                                                  (uint16_t)call->request->remote_port);
 }
 
 // ---- Growing traces
@@ -166,23 +169,33 @@ static int send_refusal(struct mg_connection *connection, int status, const char
     return send_reply(connection, status, "text/plain; charset=utf-8", reason, strlen(reason));
 }
 
+static int run_query(route_call *call) {
+    server *self = call->owner;
+    const route *way = call->way;
+    if (self->stopping) return HTTP_UNAVAILABLE;
+    if (!get_optional_number(call->parameters, "trace", (uint32_t)self->file_count - 1,
+                             &call->trace_index, &call->error) ||
+        (way->catches_up && !catch_up(call)))
+        return HTTP_BAD_REQUEST;
+    worker_pool *workers = way->is_slow ? self->slow_workers : self->workers;
+    if (!workers_run(workers, (job){run_call, is_abandoned, call})) return HTTP_UNAVAILABLE;
+    return call->answered ? HTTP_OK : HTTP_BAD_REQUEST;
+}
+
 static int answer_query(server *self, struct mg_connection *connection, const route *way) {
     const struct mg_request_info *request = mg_get_request_info(connection);
     route_call call = {.owner = self,
                        .way = way,
                        .parameters = request->query_string ? request->query_string : "",
-                       .peer_port = (uint16_t)request->remote_port};
-    if (!get_optional_number(call.parameters, "trace", (uint32_t)self->file_count - 1,
-                             &call.trace_index, &call.error) ||
-        (way->catches_up && !catch_up(&call)))
-        return send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);
-    int status;
-    if (!workers_run(way->is_slow ? self->slow_workers : self->workers,
-                     (job){run_call, is_abandoned, &call}))
-        status = send_refusal(connection, HTTP_UNAVAILABLE, "the query was cancelled");
-    else if (!call.answered)
-        status = send_refusal(connection, HTTP_BAD_REQUEST, call.error.message);
-    else status = send_reply(connection, HTTP_OK, way->type, call.body.items, call.body.count);
+                       .request = request};
+    pthread_rwlock_rdlock(&self->in_use);
+    int status = run_query(&call);
+    pthread_rwlock_unlock(&self->in_use);
+    if (status == HTTP_OK)
+        send_reply(connection, status, way->type, call.body.items, call.body.count);
+    else if (status == HTTP_UNAVAILABLE)
+        send_refusal(connection, status, "the query was cancelled");
+    else send_refusal(connection, status, call.error.message);
     ARRAY_FREE(call.body);
     return status;
 }
@@ -200,7 +213,16 @@ static int answer_get(server *self, struct mg_connection *connection, const rout
     return HTTP_OK;
 }
 
-static int answer_put(struct mg_connection *connection, const route *way) {
+static int store_body(server *self, const route *way, jd_buffer *body, jd_error *error) {
+    pthread_rwlock_rdlock(&self->in_use);
+    int status = HTTP_UNAVAILABLE;
+    if (self->stopping) jd_fail(error, "the server is stopping");
+    else status = way->store(body, error);
+    pthread_rwlock_unlock(&self->in_use);
+    return status;
+}
+
+static int answer_put(server *self, struct mg_connection *connection, const route *way) {
     long long size = mg_get_request_info(connection)->content_length;
     if (size > SETTINGS_SIZE_LIMIT)
         return send_refusal(connection, HTTP_TOO_LARGE, "the body is too large");
@@ -210,8 +232,9 @@ static int answer_put(struct mg_connection *connection, const route *way) {
     jd_buffer body = {0};
     ARRAY_COVER(body, (size_t)size - 1);
     jd_error error = {"the body is cut short"};
-    int status = mg_read(connection, body.items, body.count) == size ? way->store(&body, &error)
-                                                                     : HTTP_BAD_REQUEST;
+    int status = mg_read(connection, body.items, body.count) == size
+                     ? store_body(self, way, &body, &error)
+                     : HTTP_BAD_REQUEST;
     ARRAY_FREE(body);
     return status == HTTP_OK ? send_reply(connection, status, way->type, "{}", 2)
                              : send_refusal(connection, status, error.message);
@@ -231,7 +254,7 @@ static int take_request(struct mg_connection *connection) {
     const char *method = request->request_method;
     if (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0)
         return answer_get(self, connection, way);
-    if (strcmp(method, "PUT") == 0 && way->store) return answer_put(connection, way);
+    if (strcmp(method, "PUT") == 0 && way->store) return answer_put(self, connection, way);
     return send_refusal(connection, HTTP_BAD_METHOD, "this route does not answer that method");
 }
 
@@ -280,6 +303,7 @@ server *server_start(trace_feed *const *feeds, size_t count, uint16_t port, jd_e
     server *self = jd_alloc(1, sizeof *self);
     self->feeds = feeds;
     self->file_count = count;
+    pthread_rwlock_init(&self->in_use, NULL);
     mg_init_library(0);
     self->workers = workers_start(error);
     self->slow_workers = self->workers ? workers_start(error) : NULL;
@@ -295,12 +319,12 @@ server *server_start(trace_feed *const *feeds, size_t count, uint16_t port, jd_e
 
 const char *server_url(const server *running) { return running->url; }
 
+// mg_stop() would wait up to two seconds for civetweb's threads to notice. Once no request can
+// reach the feeds, they do no harm.
 void server_stop(server *running) {
     running->stopping = true;
-    shut_down_sockets(running->port);
-    mg_stop(running->http);
+    pthread_rwlock_wrlock(&running->in_use);
+    pthread_rwlock_unlock(&running->in_use);
     workers_stop(running->workers);
     workers_stop(running->slow_workers);
-    mg_exit_library();
-    free(running);
 }

@@ -14,7 +14,8 @@ typedef struct server server;
 server *server_start(trace_feed *const *feeds, size_t count, uint16_t port, jd_error *error);
 // The address of the page, token included.
 const char *server_url(const server *running);
-// Cancels the queries that are under way, and waits for them.
+// Cancels the queries that are under way, waits for them, and refuses further ones. The port and
+// the threads of the connections last until the process exits.
 void server_stop(server *running);
 
 #endif

@@ -1,34 +1,48 @@
 #include "server/sockets.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
-#include <netinet/in.h>
-#include <poll.h>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-// Descriptors are handed out lowest first, and the server holds a few dozen.
-enum { DESCRIPTORS_SEARCHED = 256 };
-
-// The port at one end of a descriptor, or 0 if it is no such socket.
-static uint16_t port_of(int descriptor, bool far_end) {
-    struct sockaddr_in address = {0};
-    socklen_t size = sizeof address;
-    int failed = far_end ? getpeername(descriptor, (struct sockaddr *)&address, &size)
-                         : getsockname(descriptor, (struct sockaddr *)&address, &size);
-    return failed || address.sin_family != AF_INET ? 0 : ntohs(address.sin_port);
+// Looks up one socket, as sock_diag(7) describes. For a connection that no longer exists, the
+// kernel finds the listening socket. Returns its TCP state, or 0.
+static int state_of(struct inet_diag_sockid id) {
+    struct {
+        struct nlmsghdr header;
+        struct inet_diag_req_v2 wanted;
+    } request = {{.nlmsg_len = sizeof request,
+                  .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+                  .nlmsg_flags = NLM_F_REQUEST},
+                 {.sdiag_family = AF_INET,
+                  .sdiag_protocol = IPPROTO_TCP,
+                  .idiag_states = UINT32_MAX,
+                  .id = id}};
+    struct {
+        struct nlmsghdr header;
+        struct inet_diag_msg found;
+    } reply;
+    int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_SOCK_DIAG);
+    if (kernel < 0) return 0;
+    bool is_found = send(kernel, &request, sizeof request, 0) == sizeof request &&
+                    recv(kernel, &reply, sizeof reply, 0) == sizeof reply &&
+                    reply.header.nlmsg_type == SOCK_DIAG_BY_FAMILY;
+    close(kernel);
+    return is_found ? reply.found.idiag_state : 0;
 }
 
-// A connection that was reset has no peer by which to find it, and its query runs to the end.
-bool peer_has_left(uint16_t port, uint16_t peer_port) {
-    for (int descriptor = 0; descriptor < DESCRIPTORS_SEARCHED; descriptor++)
-        if (port_of(descriptor, true) == peer_port && port_of(descriptor, false) == port)
-            return poll(&(struct pollfd){.fd = descriptor, .events = POLLRDHUP}, 1, 0) > 0;
-    return false;
-}
-
-void shut_down_sockets(uint16_t port) {
-    for (int descriptor = 0; descriptor < DESCRIPTORS_SEARCHED; descriptor++)
-        if (port_of(descriptor, false) == port) shutdown(descriptor, SHUT_RDWR);
+bool peer_has_left(uint16_t port, const char *peer_address, uint16_t peer_port) {
+    struct inet_diag_sockid id = {.idiag_sport = htons(port),
+                                  .idiag_dport = htons(peer_port),
+                                  .idiag_src = {htonl(INADDR_LOOPBACK)},
+                                  .idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}};
+    if (inet_pton(AF_INET, peer_address, id.idiag_dst) != 1) return false;
+    int state = state_of(id);
+    return state && state != TCP_ESTABLISHED;
 }
 
 int why_cannot_bind(uint16_t port) {
