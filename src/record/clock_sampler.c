@@ -17,7 +17,7 @@
 enum { WAITING_LIMIT = 1 << 16 }; // readings of one source
 
 static const clock_source *const sources[] = {&devfreq_source, &amdgpu_source, &i915_source,
-                                              &nvml_source, &cpufreq_source};
+                                              &xe_source,      &nvml_source,   &cpufreq_source};
 
 typedef struct {
     size_t device;

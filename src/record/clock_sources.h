@@ -10,7 +10,7 @@ typedef struct {
     double hertz, load;
 } clock_reading;
 
-enum { DEVICE_FILES = 4, DEVICE_NAME_SIZE = 128 };
+enum { DEVICE_FILES = 6, DEVICE_NAME_SIZE = 128 };
 
 typedef struct clock_device {
     char name[DEVICE_NAME_SIZE];
@@ -23,6 +23,7 @@ typedef struct clock_device {
     int files[DEVICE_FILES]; // -1 where unused
     void *handle;
     int64_t read_at, asleep_ms, asleep_owed;
+    double last_awake_mhz;
 } clock_device;
 
 typedef struct {
@@ -39,10 +40,13 @@ typedef struct {
     void (*start)(clock_findings *found);
 } clock_source;
 
-extern const clock_source devfreq_source, amdgpu_source, i915_source, cpufreq_source, nvml_source;
+extern const clock_source devfreq_source, amdgpu_source, i915_source, xe_source, cpufreq_source,
+    nvml_source;
 
 static inline clock_device *add_clock_device(clock_findings *found) {
-    ARRAY_PUSH(found->devices, (clock_device){.files = {-1, -1, -1, -1}});
+    clock_device device = {0};
+    for (int i = 0; i < DEVICE_FILES; i++) device.files[i] = -1;
+    ARRAY_PUSH(found->devices, device);
     return &ARRAY_LAST(found->devices);
 }
 

@@ -11,7 +11,15 @@
 #include "base/clock.h"
 #include "record/clock_sources.h"
 
-enum { CLOCK_FILE, LOAD_FILE, POWER_FILE, REQUEST_FILE };
+// On Intel's cards, LOAD_FILE and the two after it count the time in three states of sleep.
+enum {
+    CLOCK_FILE,
+    POWER_FILE,
+    SLEEPING_CLOCK_FILE,
+    LOAD_FILE,
+    DEEP_SLEEP_FILE,
+    DEEPEST_SLEEP_FILE
+};
 enum { ATTRIBUTE_SIZE = 4096 };
 
 // ---- Files
@@ -122,12 +130,21 @@ static clock_reading read_devfreq(clock_device *self, int64_t now) {
     return (clock_reading){read_number(self->files[CLOCK_FILE]), LOAD_UNKNOWN};
 }
 
-// Memory buses and storage scale with devfreq too. Vendors' GPU drivers may lie outside DRM.
+static bool has_any(const char *name, const char *const *marks, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strcasestr(name, marks[i])) return true;
+    return false;
+}
+
+// Memory buses, video decoders and storage scale with devfreq too. Vendors' GPU drivers may lie
+// outside DRM, and NVIDIA's names a Jetson's GPU after its chip.
 static bool is_devfreq_gpu(const char *directory) {
-    static const char *const marks[] = {"gpu", "mali", "kgsl-3d", "g3d"};
+    static const char *const gpus[] = {"gpu",   "mali",  "kgsl-3d", "g3d",  "gk20a",
+                                       "gm20b", "gp10b", "gv11b",   "ga10b"};
+    static const char *const others[] = {"bw", "bus", "nvd"};
     const char *name = last_name(directory);
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strcasestr(name, marks[i]) && !strstr(name, "bw") && !strstr(name, "bus")) return true;
+    if (has_any(name, gpus, COUNT_OF(gpus)) && !has_any(name, others, COUNT_OF(others)))
+        return true;
     return exists_in(directory, "device/drm");
 }
 
@@ -199,13 +216,23 @@ static bool find_amdgpu(const char *sysfs, clock_findings *found) {
 
 const clock_source amdgpu_source = {"amdgpu", 1, find_amdgpu, NULL};
 
-// ---- i915
+// ---- Intel's cards
+//
+// A card has one or more units, which the drivers call GTs, each with a clock of its own. The first
+// of a tile renders, and a second is for video.
 
-// The time in the sleep state RC6 comes in whole milliseconds. What exceeds one interval is owed to
-// the next, or rounding would give a sleeping GPU run time.
-static double read_time_awake(clock_device *self, int64_t now) {
+// Each state has its own counter, which stands still in the others. Returns -1 if it is not known.
+static int64_t read_ms_asleep(const clock_device *self) {
     double total = read_number(self->files[LOAD_FILE]);
-    int64_t asleep_ms = total <= UINT32_MAX ? (int64_t)total : -1;
+    for (int file = DEEP_SLEEP_FILE; file <= DEEPEST_SLEEP_FILE; file++)
+        if (self->files[file] >= 0) total += read_number(self->files[file]);
+    return total * MILLISECONDS < (double)TIME_LIMIT ? (int64_t)total : -1;
+}
+
+// The time asleep comes in whole milliseconds. What exceeds one interval is owed to the next, or
+// rounding would give a sleeping GPU run time.
+static double read_time_awake(clock_device *self, int64_t now) {
+    int64_t asleep_ms = read_ms_asleep(self);
     int64_t elapsed = now - self->read_at, slept_ms = asleep_ms - self->asleep_ms;
     bool is_known = self->read_at && asleep_ms >= 0 && slept_ms >= 0 && elapsed > 0;
     self->read_at = asleep_ms >= 0 ? now : 0;
@@ -216,26 +243,56 @@ static double read_time_awake(clock_device *self, int64_t now) {
     return (double)(elapsed - asleep) / (double)elapsed;
 }
 
-static clock_reading read_i915(clock_device *self, int64_t now) {
+// Asleep, the actual clock reads as 0, and `sleeping_mhz` gives the level.
+static clock_reading read_intel(clock_device *self, int64_t now,
+                                double (*sleeping_mhz)(const clock_device *self)) {
     if (is_powered_down(self)) {
         self->read_at = 0;
         return (clock_reading){NAN, LOAD_UNKNOWN};
     }
-    // Asleep, the actual clock reads as 0. The level is then the one that has been asked for.
     double megahertz = read_number(self->files[CLOCK_FILE]);
-    if (megahertz == 0 && self->files[REQUEST_FILE] >= 0)
-        megahertz = read_number(self->files[REQUEST_FILE]);
+    if (megahertz > 0) self->last_awake_mhz = megahertz;
+    if (megahertz == 0) megahertz = sleeping_mhz(self);
     return (clock_reading){megahertz * 1e6, read_time_awake(self, now)};
 }
 
-static void try_i915(const char *card, clock_findings *found) {
+// ---- i915
+
+static double read_sleeping_clock(const clock_device *self) {
+    int file = self->files[SLEEPING_CLOCK_FILE];
+    return file >= 0 ? read_number(file) : 0;
+}
+
+static clock_reading read_i915(clock_device *self, int64_t now) {
+    return read_intel(self, now, read_sleeping_clock);
+}
+
+static void open_sleep_counters(clock_device *device, const char *card, const char *unit) {
     char text[ATTRIBUTE_SIZE];
-    clock_device *device = add_card(found, card, "i915", card, "gt_act_freq_mhz");
+    char *directory = jd_make_text("%s/%s", card, unit);
+    if (strcmp(read_line(directory, "rc6_enable", text), "0") != 0) {
+        device->files[LOAD_FILE] = open_in(directory, "rc6_residency_ms");
+        device->files[DEEP_SLEEP_FILE] = open_in(directory, "rc6p_residency_ms");
+        device->files[DEEPEST_SLEEP_FILE] = open_in(directory, "rc6pp_residency_ms");
+    }
+    free(directory);
+}
+
+static void try_i915(const char *card, clock_findings *found) {
+    // The card's own files give the highest clock and the least sleep of all its units. They serve
+    // only on kernels that have no directory for each unit.
+    static const struct {
+        const char *actual, *requested, *sleep;
+    } layouts[] = {
+        {"gt/gt0/rps_act_freq_mhz", "gt/gt0/rps_cur_freq_mhz", "gt/gt0"},
+        {"gt_act_freq_mhz", "gt_cur_freq_mhz", "power"},
+    };
+    size_t layout = exists_in(card, "gt/gt0") ? 0 : 1;
+    clock_device *device = add_card(found, card, "i915", card, layouts[layout].actual);
     if (!device) return;
     device->read = read_i915;
-    device->files[REQUEST_FILE] = open_in(card, "gt_cur_freq_mhz");
-    if (strcmp(read_line(card, "power/rc6_enable", text), "0") != 0)
-        device->files[LOAD_FILE] = open_in(card, "power/rc6_residency_ms");
+    device->files[SLEEPING_CLOCK_FILE] = open_in(card, layouts[layout].requested);
+    open_sleep_counters(device, card, layouts[layout].sleep);
     if (device->files[LOAD_FILE] < 0)
         jd_fail(&found->remark, "no run or idle time: %s does not use RC6", last_name(card));
 }
@@ -245,6 +302,47 @@ static bool find_i915(const char *sysfs, clock_findings *found) {
 }
 
 const clock_source i915_source = {"i915", 1, find_i915, NULL};
+
+// ---- xe
+
+// This driver wakes the unit to tell the requested clock, which would shorten the sleep that is
+// being measured. So the level is that of its last run, or before one its lowest.
+static double recall_clock(const clock_device *self) {
+    return self->last_awake_mhz > 0 ? self->last_awake_mhz : read_sleeping_clock(self);
+}
+
+static clock_reading read_xe(clock_device *self, int64_t now) {
+    return read_intel(self, now, recall_clock);
+}
+
+static void try_xe_unit(const char *card, const char *tile, const char *unit,
+                        clock_findings *found) {
+    clock_device *device = add_card(found, card, "xe", unit, "freq0/act_freq");
+    if (!device) return;
+    if (strcmp(last_name(tile), "tile0") != 0)
+        snprintf(device->name, sizeof device->name, "xe %s %s", last_name(card), last_name(tile));
+    device->read = read_xe;
+    device->files[SLEEPING_CLOCK_FILE] = open_in(unit, "freq0/rpn_freq");
+    device->files[LOAD_FILE] = open_in(unit, "gtidle/idle_residency_ms");
+    if (device->files[LOAD_FILE] < 0)
+        jd_fail(&found->remark, "no run or idle time: %s has no gtidle", last_name(card));
+}
+
+static void try_xe(const char *card, clock_findings *found) {
+    glob_t tiles = list(card, "device/tile[0-9]*");
+    for (size_t i = 0; i < tiles.gl_pathc; i++) {
+        glob_t units = list(tiles.gl_pathv[i], "gt[0-9]*");
+        if (units.gl_pathc) try_xe_unit(card, tiles.gl_pathv[i], units.gl_pathv[0], found);
+        globfree(&units);
+    }
+    globfree(&tiles);
+}
+
+static bool find_xe(const char *sysfs, clock_findings *found) {
+    return find_each(sysfs, "class/drm", "card*", try_xe, "xe card", found);
+}
+
+const clock_source xe_source = {"xe", 1, find_xe, NULL};
 
 // ---- cpufreq
 

@@ -91,8 +91,8 @@ test('a program tells the clock and the load of its GPUs', () => {
 test('each source in sysfs is read in its own unit', async () => {
   const recording = await sample({
     [`${DEVFREQ}/fb000000.gpu/cur_freq`]: 333333333,
-    [`${DEVFREQ}/57000000.gv11b/cur_freq`]: 114750000,
-    [`${DEVFREQ}/57000000.gv11b/device/drm/card5`]: '',
+    [`${DEVFREQ}/57000000.rogue/cur_freq`]: 114750000,
+    [`${DEVFREQ}/57000000.rogue/device/drm/card5`]: '',
     [`${DEVFREQ}/dmc/cur_freq`]: 1560000000,
     [`${DRM}/card0/device/hwmon/hwmon3/name`]: 'amdgpu',
     [`${DRM}/card0/device/hwmon/hwmon3/freq1_input`]: 2387000000,
@@ -114,7 +114,7 @@ test('each source in sysfs is read in its own unit', async () => {
   await recording.until("select 1 from gpu_frequency where gpu = 'i915 card2' and run_ns");
   const trace = await recording.end();
   assert.deepEqual(levelsOf(trace), [
-    ['57000000.gv11b', 'devfreq', 114.75, null],
+    ['57000000.rogue', 'devfreq', 114.75, null],
     ['amdgpu card0', 'amdgpu', 2400, 0.4],
     ['amdgpu card1', 'amdgpu', 1077, null],
     ['fb000000.gpu', 'devfreq', 333.333, null],
@@ -135,6 +135,92 @@ test('each source in sysfs is read in its own unit', async () => {
   assertHas(amdgpu, { devices: 2, remark: 'no run or idle time: card1 has no gpu_busy_percent' });
   assertHas(i915, { devices: 2, remark: 'no run or idle time: card3 does not use RC6' });
   assertHas(cpufreq, { present: true, devices: 2, remark: null });
+});
+
+test("a Jetson's GPU is one, and its other engines are not", async () => {
+  const gpus = ['17000000.ga10b', '17000000.gp10b', '17000000.gv11b', '57000000.gpu', 'gpu-gpc-0'];
+  const others = ['15340000.vic', '15480000.nvdec', 'gpu-nvd-0'];
+  const recording = await sample(
+    Object.fromEntries([...gpus, ...others].map((name) => [`${DEVFREQ}/${name}/cur_freq`, 306e6])),
+  );
+  await recording.until(hasWindows(gpus.length));
+  const trace = await recording.end();
+  assert.deepEqual(
+    levelsOf(trace),
+    gpus.map((name) => [name, 'devfreq', 306, null]),
+  );
+  assert.equal(clocksOf(trace).length, gpus.length + others.length);
+});
+
+const idleOf = (gpu) =>
+  `select coalesce(sum(idle_ns), 0) ns from gpu_frequency where gpu = '${gpu}'`;
+
+/** Adds 1 ms to a counter of sleep, and waits until the GPU's idle time has come to `ms`. */
+async function sleepIn(recording, counter, value, gpu, ms) {
+  recording.change(counter, value + 1);
+  await recording.until(`select 1 from (${idleOf(gpu)}) where ns > ${ms * 1e6 - 100}`);
+}
+
+test("i915 gives the render unit's clock, and every depth of sleep is idle time", async () => {
+  const [render, video, old] = ['card0/gt/gt0', 'card0/gt/gt1', 'card1/power'];
+  const counters = [render, old].flatMap((directory) =>
+    ['rc6', 'rc6p', 'rc6pp'].map((state) => `${DRM}/${directory}/${state}_residency_ms`),
+  );
+  const recording = await sample({
+    ...Object.fromEntries(counters.map((counter) => [counter, 5000])),
+    [`${DRM}/${render}/rps_act_freq_mhz`]: 0,
+    [`${DRM}/${render}/rps_cur_freq_mhz`]: 800,
+    [`${DRM}/${video}/rps_act_freq_mhz`]: 1300,
+    [`${DRM}/card0/gt_act_freq_mhz`]: 1300,
+    [`${DRM}/card0/power/rc6_residency_ms`]: 7,
+    [`${DRM}/card1/gt_act_freq_mhz`]: 650,
+  });
+  await recording.until(hasWindows(2));
+  for (let depth = 0; depth < 3; depth++)
+    await Promise.all([
+      sleepIn(recording, counters[depth], 5000, 'i915 card0', depth + 1),
+      sleepIn(recording, counters[3 + depth], 5000, 'i915 card1', depth + 1),
+    ]);
+  const trace = await recording.end();
+  assert.deepEqual(clocksOf(trace), ['i915 card0 clock: 800', 'i915 card1 clock: 650']);
+  for (const gpu of ['i915 card0', 'i915 card1'])
+    assert.equal(Math.round(sql(trace, idleOf(gpu))[0].ns / 1e3), 3000);
+});
+
+test('xe gives the render unit of each tile, and does not wake it for a clock', async () => {
+  const [render, video, second] = ['tile0/gt0', 'tile0/gt1', 'tile1/gt2'].map(
+    (unit) => `${DRM}/card0/device/${unit}`,
+  );
+  const [clock, counter] = [`${render}/freq0/act_freq`, `${render}/gtidle/idle_residency_ms`];
+  const sixtyDays = 60 * 86400e3;
+  const recording = await sample({
+    [clock]: '0000',
+    [counter]: sixtyDays,
+    [`${render}/freq0/cur_freq`]: 999,
+    [`${render}/freq0/rpn_freq`]: 400,
+    [`${video}/freq0/act_freq`]: 1200,
+    [`${second}/freq0/act_freq`]: 1600,
+  });
+  await recording.until(hasWindows(2));
+  recording.change(clock, 1950);
+  await recording.until('select 1 from gpu_frequency where frequency_hz = 1950e6');
+  recording.change(clock, '0000');
+  await sleepIn(recording, counter, sixtyDays, 'xe card0', 1);
+  const trace = await recording.end();
+  assert.deepEqual(
+    sql(trace, "select name, value / 1e6 from counter where unit = 'Hz' order by 1, time_ns").map(
+      Object.values,
+    ),
+    [
+      ['xe card0 clock', 400],
+      ['xe card0 clock', 1950],
+      ['xe card0 tile1 clock', 1600],
+    ],
+  );
+  assertHas(sourcesOf(trace).xe, {
+    devices: 2,
+    remark: 'no run or idle time: card0 has no gtidle',
+  });
 });
 
 test('changes are followed, and what cannot be read is a gap', async () => {
@@ -200,6 +286,7 @@ test('info says why a source is absent, and nothing is made up', async () => {
     /devfreq +no +0 +cannot list .*class\/devfreq: No such file/,
     /amdgpu +no +0 .*class\/drm has no amdgpu card/,
     /i915 +no +0 .*class\/drm has no i915 card/,
+    /xe +no +0 .*class\/drm has no xe card/,
     /nvml +no +0 +NVML does not start: Driver Not Loaded/,
     /cpufreq +no +0 +cannot list /,
   ])
