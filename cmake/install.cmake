@@ -69,7 +69,7 @@ endforeach()
 
 # ---- The executable and the manual
 
-install(FILES LICENSE README.md CONTRIBUTING.md TYPE DOC)
+install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(JUDDER_TOOL)
   # The tarball brings libraries of its own: see scripts/package.

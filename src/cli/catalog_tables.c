@@ -53,23 +53,35 @@ table thread_table(thread_listing *list) {
 }
 
 static const table_column process_columns[] = {
-    {"name", "process"}, {"pid", "pid"}, {"host", "host"}, {"clock_error_ns", "clock error"}};
+    {"name", "process"},  {"pid", "pid"},
+    {"host", "host"},     {"clock_error_ns", "clock error"},
+    {"ending", "ending"}, {"exit_status", "status"},
+    {"signal", "signal"}, {"ended_ns", "at"}};
+
+static table_cell text_or_null(const char *text) {
+    return text ? jd_text_cell(text) : jd_number_cell(CELL_NULL, 0);
+}
 
 static table_cell process_cell(void *context, size_t row, size_t column) {
-    const catalog *all = trace_catalog(context);
-    const catalog_process *process = catalog_get_process(all, (uint32_t)row + 1);
+    process_listing *list = context;
+    const catalog_process *process = catalog_get_process(list->all, (uint32_t)row + 1);
+    process_end end = catalog_process_end(process);
     const table_cell cells[COUNT_OF(process_columns)] = {
-        jd_text_cell(catalog_string(all, process->name)),
+        jd_text_cell(catalog_string(list->all, process->name)),
         jd_number_cell(CELL_INTEGER, process->pid),
-        string_cell(all, process->host),
+        string_cell(list->all, process->host),
         jd_number_cell(CELL_DURATION, process->clock_error),
+        text_or_null(process_end_name(end)),
+        cell_if(end.kind == END_EXIT, CELL_INTEGER, end.code),
+        text_or_null(process_signal_name(end, list->signal)),
+        cell_if(end.time >= 0, CELL_DURATION, end.time),
     };
     return cells[column];
 }
 
-table process_table(trace *file) {
-    size_t count = catalog_end(trace_catalog(file), TABLE_PROCESSES) - 1;
-    return (table){process_columns, COUNT_OF(process_columns), count, process_cell, file};
+table process_table(process_listing *list) {
+    size_t count = catalog_end(list->all, TABLE_PROCESSES) - 1;
+    return (table){process_columns, COUNT_OF(process_columns), count, process_cell, list};
 }
 
 static const table_column source_columns[] = {

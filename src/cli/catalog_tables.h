@@ -4,6 +4,7 @@
 
 #include "analysis/zones.h"
 #include "base/table.h"
+#include "store/process_end.h"
 
 typedef struct {
     trace *file;
@@ -12,7 +13,13 @@ typedef struct {
 
 thread_listing list_threads(trace *file);
 table thread_table(thread_listing *list);
-table process_table(trace *file);
+
+typedef struct {
+    const catalog *all;
+    char signal[PROCESS_END_TEXT_SIZE]; // of the row in hand
+} process_listing;
+
+table process_table(process_listing *list);
 table source_table(trace *file);
 
 #endif

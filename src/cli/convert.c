@@ -10,6 +10,7 @@
 typedef struct {
     int format; // -1 for the one that the extension says
     text_list kinds, threads;
+    bool force;
 } convert_options;
 
 static convert_options given = {.format = -1};
@@ -31,6 +32,29 @@ static const export_format *choose_format(const char *output, jd_error *error) {
 
 static bool is_whole(void) {
     return !range_choices.from.given && !range_choices.to.given && !range_choices.frame.given;
+}
+
+// A pattern such as k?.judder that matches two traces reads as a copy of one over the other.
+static bool is_plain_copy(const char *input, const export_format *format) {
+    return is_whole() && !input_choices.frames_from &&
+           (format_for_path(input) == format || judge_content(input, format) == CONTENT_OF_FORMAT);
+}
+
+static bool may_replace(const char *input, const char *output, const export_format *format,
+                        jd_error *error) {
+    if (given.force || strcmp(output, "-") == 0) return true;
+    file_content content = judge_content(output, format);
+    if (content == CONTENT_OTHER)
+        return jd_fail(error,
+                       "%s is not a %s file that Judder wrote, and is left as it is; choose "
+                       "another name, or replace it with --force",
+                       output, format->name);
+    if (content == CONTENT_OF_FORMAT && is_plain_copy(input, format))
+        return jd_fail(error,
+                       "%s holds a trace, which a plain copy of %s would replace; choose another "
+                       "name, or give --force",
+                       output, input);
+    return true;
 }
 
 // Returns the trace itself if no stretch is asked for, or NULL if it fails.
@@ -75,6 +99,8 @@ static const flag flags[] = {
      "for folded stacks and CSV: tracks of this kind (default: thread); repeatable", NULL},
     {"--thread", FLAG_TEXTS, offsetof(convert_options, threads), "NAME",
      "for folded stacks and CSV: only threads of this name, group or id; repeatable", NULL},
+    {"--force", FLAG_SWITCH, offsetof(convert_options, force), NULL,
+     "replace a file of another kind, or a trace by a plain copy of another", NULL},
     {0},
 };
 
@@ -90,6 +116,10 @@ static int run_convert(const command *self, char **words, int count) {
     // Before the import, which may take minutes.
     destination *out = destination_open(words[1], is_gzip_path(words[1]), &error);
     if (!out) return refuse(&error);
+    if (!may_replace(words[0], words[1], format, &error)) {
+        destination_abandon(out);
+        return refuse(&error);
+    }
 
     // The whole of a .judder file is copied without being read, so any damage has to be found
     // first.

@@ -95,10 +95,12 @@ static table_cell fact_cell(void *context, size_t row, size_t column) {
     return ((const trace_info *)context)->facts.items[column].value;
 }
 
-static bool has_hosts(const catalog *all) {
-    uint32_t id = 1;
-    while (id < catalog_end(all, TABLE_PROCESSES) && !catalog_get_process(all, id)->host) id++;
-    return id < catalog_end(all, TABLE_PROCESSES);
+// The table of threads has all else that there is to say of a process.
+static bool has_hosts_or_endings(const catalog *all) {
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_PROCESSES); id++)
+        if (catalog_get_process(all, id)->host || catalog_get_process(all, id)->end_kind)
+            return true;
+    return false;
 }
 
 // One of the tables that follow the facts.
@@ -134,9 +136,10 @@ static void print_info(trace_info *info, output_format format) {
     table facts = {columns, info->facts.count, 1, fact_cell, info};
     table diagnostics = {diagnostic_columns, COUNT_OF(diagnostic_columns), info->diagnostics.count,
                          diagnostic_cell, info};
+    process_listing processes = {.all = all};
     const info_section sections[] = {
         {"thread_list", thread_table(&info->threads), true, "threads"},
-        {"process_list", process_table(info->file), has_hosts(all), "processes"},
+        {"process_list", process_table(&processes), has_hosts_or_endings(all), "processes"},
         {"open_zones", open_zone_table(&info->endings), true, "open zones"},
         {"last_messages", last_message_table(&info->endings), info->has_loose_ends, "messages"},
         {"queues", queue_table(&info->queues), true, NULL},

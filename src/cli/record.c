@@ -10,7 +10,7 @@
 typedef struct {
     const char *path, *systems, *listen, *token;
     optional_number pid, duration;
-    bool once;
+    bool once, force;
     optional_number sample, frequency;
     bool no_switches;
     const char *sysfs;
@@ -81,6 +81,8 @@ static bool check_view(jd_error *error) {
 static const flag flags[] = {
     {"--output", FLAG_TEXT, offsetof(record_flags, path), "FILE",
      "the trace to write (default: trace.judder)", "-o"},
+    {"--force", FLAG_SWITCH, offsetof(record_flags, force), NULL,
+     "replace that file even if it is no trace", NULL},
     {"--pid", FLAG_COUNT, offsetof(record_flags, pid), "PID",
      "attach to a running program, until Ctrl-C or its exit", NULL},
     {"--listen", FLAG_TEXT, offsetof(record_flags, listen), "[HOST:]PORT",
@@ -111,7 +113,10 @@ static int run_record(const command *self, char **words, int count) {
     (void)count;
     if (given.systems) setenv("JUDDER_SYSTEMS", given.systems, 1);
 
-    record_options options = {.path = given.path, .on_progress = show_recording};
+    record_options options = {.path = given.path,
+                              .is_forced = given.force,
+                              .on_progress = show_recording,
+                              .on_endings = tell_endings};
     jd_error error;
     record_result result;
     if (!choose_clocks(&options.clocks, &error) || !choose_sampling(&options.sampling, &error) ||
@@ -124,7 +129,9 @@ static int run_record(const command *self, char **words, int count) {
     }
     print_summary(&options, &result);
     live_page_finish(&result);
-    return result.status == 0 && result.last.file.error ? EXIT_UNUSABLE : result.status;
+    // A script must not go on to take the earlier trace for this run's.
+    bool has_failed = result.last.file.error || result.keeps_earlier;
+    return result.status == 0 && has_failed ? EXIT_UNUSABLE : result.status;
 }
 
 const command record_command = {

@@ -6,6 +6,11 @@
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "store/process_end.h"
+
+static const char LINKING_ADVICE[] =
+    "Is it linked with libjudder and built without JUDDER_DISABLE? A wrapper has to pass on "
+    "JUDDER_RECORDER in the environment.";
 
 // The program shares the terminal. So the status stands at the right edge of the cursor's line, and
 // the cursor goes back to where the program left it.
@@ -41,13 +46,46 @@ void show_recording(const record_progress *progress) {
              strerror(progress->file.error));
 }
 
-static void explain_absence(const record_options *options, const char *name, int status) {
-    if (options->listen) warn("no program connected; %s was not written", options->path);
-    else if (options->pid)
-        warn("%s made no events meanwhile; %s was not written", name, options->path);
-    else
-        warn("%s ended with status %d before anything was recorded; %s was not written", name,
-             status, options->path);
+// The status of `record` tells a script how one process ended, but not that it was by a signal, and
+// nothing of any others.
+static bool is_worth_telling(process_end end, uint32_t process_count) {
+    if (process_count > 1) return process_failed(end);
+    return process_died(end) || (end.kind == END_EXIT && isatty(STDERR_FILENO));
+}
+
+void tell_endings(const catalog *all) {
+    enum { MOST_TOLD = 5 };
+    draw_status("");
+    uint32_t count = catalog_end(all, TABLE_PROCESSES) - 1, told = 0, successes = 0;
+    for (uint32_t id = 1; id <= count; id++) {
+        const catalog_process *process = catalog_get_process(all, id);
+        process_end end = catalog_process_end(process);
+        char text[PROCESS_END_TEXT_SIZE];
+        if (end.kind == END_EXIT && !end.code) successes++;
+        if (is_worth_telling(end, count) && told++ < MOST_TOLD)
+            warn("%s (process %u) %s", catalog_string(all, process->name), process->pid,
+                 process_end_text(end, text));
+    }
+    if (told > MOST_TOLD)
+        warn("%u more processes failed; 'judder info' lists them", told - MOST_TOLD);
+    if (count > 1 && isatty(STDERR_FILENO))
+        warn("%u of %u processes exited with status 0", successes, count);
+}
+
+static void explain_absence(const record_options *options, const char *name,
+                            const record_result *result) {
+    const char *path = options->path;
+    const char *outcome = result->keeps_earlier ? "is left as it was" : "was not written";
+    int failure = result->last.file.error;
+    if (failure) warn("cannot write %s: %s; it %s", path, strerror(failure), outcome);
+    else if (options->listen && !result->last.processes)
+        warn("no program connected; %s %s", path, outcome);
+    else if (options->pid) warn("%s made no events meanwhile; %s %s", name, path, outcome);
+    else if (result->status)
+        warn("%s ended with status %d before anything was recorded; %s %s", name, result->status,
+             path, outcome);
+    else if (result->last.processes) warn("%s made no events; %s %s", name, path, outcome);
+    else warn("%s made no events; %s %s. %s", name, path, outcome, LINKING_ADVICE);
 }
 
 void print_summary(const record_options *options, const record_result *result) {
@@ -61,7 +99,7 @@ void print_summary(const record_options *options, const record_result *result) {
     char time[UNIT_TEXT_SIZE], zones[UNIT_TEXT_SIZE], size[UNIT_TEXT_SIZE];
     const writer_status *file = &result->last.file;
     if (!result->is_written) {
-        explain_absence(options, name, result->status);
+        explain_absence(options, name, result);
         return;
     }
     if (file->error) {
@@ -76,9 +114,7 @@ void print_summary(const record_options *options, const record_result *result) {
     uint64_t samples = result->sampled.samples;
     bool is_empty = !file->zones && !file->has_other_zones && !samples;
     if (is_empty && !file->lost_zones && !result->last.processes)
-        warn("%s made no zones. Is it linked with libjudder and built without JUDDER_DISABLE? "
-             "A wrapper has to pass on JUDDER_RECORDER in the environment.",
-             name);
+        warn("%s made no zones. %s", name, LINKING_ADVICE);
     else if (is_empty && !file->diagnostics) warn("%s made no zones", name);
     char stacks[2 * UNIT_TEXT_SIZE] = "";
     if (samples) snprintf(stacks, sizeof stacks, " and %s stacks", jd_format_count(zones, samples));

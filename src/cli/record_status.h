@@ -10,6 +10,7 @@ void tell_address(const char *address);
 void print_address(const char *address);
 void tell_of_connection(const char *message);
 
+void tell_endings(const catalog *all);
 void print_summary(const record_options *options, const record_result *result);
 
 #endif

@@ -12,6 +12,7 @@
 typedef struct {
     const char *output;
     optional_number pid;
+    bool force;
 } snapshot_options;
 
 static snapshot_options given;
@@ -66,6 +67,8 @@ static const flag flags[] = {
      "the trace to write (default: a new snapshot-N.judder, whose name is printed)", "-o"},
     {"--pid", FLAG_COUNT, offsetof(snapshot_options, pid), "PID",
      "the ring of this running program", NULL},
+    {"--force", FLAG_SWITCH, offsetof(snapshot_options, force), NULL,
+     "replace a file of another kind", NULL},
     {0},
 };
 
@@ -78,10 +81,15 @@ static int run_snapshot(const command *self, char **words, int count) {
     if (given.output) snprintf(output, sizeof output, "%s", given.output);
     else choose_free_name(output);
 
-    char format[] = "--format=judder", end_of_flags[] = "--";
-    char *all[] = {format, end_of_flags, ring, output, NULL};
-    bool has_format = format_for_path(output) != NULL;
-    int status = run_command(&convert_command, all + has_format, 4 - has_format);
+    char format[] = "--format=judder", force[] = "--force", end_of_flags[] = "--";
+    char *all[6] = {0};
+    int used = 0;
+    if (!format_for_path(output)) all[used++] = format;
+    if (given.force) all[used++] = force;
+    all[used++] = end_of_flags;
+    all[used++] = ring;
+    all[used++] = output;
+    int status = run_command(&convert_command, all, used);
     if (status == EXIT_OK && !given.output) jd_print(standard_output(), "%s\n", output);
     return status;
 }
@@ -89,7 +97,7 @@ static int run_snapshot(const command *self, char **words, int count) {
 const command snapshot_command = {
     .name = "snapshot",
     .purpose = "Save what a flight recorder holds now, while its program runs on",
-    .usage = "(RING | --pid PID) [-o FILE]",
+    .usage = "(RING | --pid PID) [OPTIONS]",
     .details = "A program that was started with JUDDER_RING=FILE keeps its latest events in that "
                "file. The extension of the output chooses its format, as in convert.",
     .examples = {{"By the file of the ring", "game.ring -o hitch.judder"},

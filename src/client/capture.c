@@ -3,77 +3,105 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/units.h"
+#include "client/files.h"
 #include "client/flight.h"
 #include "client/forwarder.h"
 #include "client/output.h"
 #include "client/process.h"
+#include "client/side_rings.h"
 #include "client/snapshot.h"
 #include "event/wire.h"
 
-enum { DEFAULT_RING_BYTES = 16 << 20, SUFFIX_BYTES = 32 };
+enum { DEFAULT_RING_BYTES = 16 << 20 };
 
 typedef struct {
     reader_kind kind;
     char place[OS_PATH_SIZE]; // a path is absolute, since programs change directory
     char token[TOKEN_LIMIT + 2];
     size_t ring_bytes;
+    uint64_t run; // a file of the same run is added to; 0 is of no run
 } capture_request;
 
 // All under the process's lock.
 static capture_request running;
-static char path_in_use[OS_PATH_SIZE + SUFFIX_BYTES];
+static char path_in_use[SUFFIXED_PATH_SIZE];
 static bool is_child;
 
 // ---- Files
 
-static bool cannot_write(file_opening opening, jd_error *error) {
-    return jd_fail(error, "cannot write %s: %s", path_in_use,
-                   opening == FILE_IN_USE ? "it is being written to" : jd_os_last_error());
-}
-
-// The environment is inherited, so several processes may be given one path. The first gets it.
-static bool open_own_file(os_handle *file, jd_error *error) {
-    bool is_ring = running.kind == READER_RING;
+// The environment is inherited, so several processes may be given one path at once. The first gets
+// it.
+static bool open_own_file(file_kind kind, os_handle *file, jd_error *error) {
     snprintf(path_in_use, sizeof path_in_use, "%s", running.place);
-    file_opening opening = is_child ? FILE_IN_USE : jd_os_open_file(path_in_use, is_ring, file);
+    file_opening opening = is_child ? FILE_IN_USE : jd_open_of_kind(path_in_use, kind, file, error);
     if (opening == FILE_IN_USE) {
         snprintf(path_in_use, sizeof path_in_use, "%s.%u", running.place, jd_os_process_id());
-        opening = jd_os_open_file(path_in_use, is_ring, file);
+        opening = jd_open_of_kind(path_in_use, kind, file, error);
     }
-    return opening == FILE_OPENED || cannot_write(opening, error);
+    return opening == FILE_OPENED;
+}
+
+static bool cannot_write(os_handle *file, jd_error *error) {
+    jd_fail(error, "cannot write %s: %s", path_in_use, jd_os_last_error());
+    jd_os_close_file(file);
+    return false;
+}
+
+static bool is_of_this_run(void) {
+    char head[HELLO_BYTES];
+    size_t size = jd_read_small_file(path_in_use, head, sizeof head);
+    return running.run && jd_run_of_stream((const uint8_t *)head, size) == running.run;
 }
 
 static bool start_file(jd_error *error) {
-    os_handle file;
-    if (!open_own_file(&file, error)) return false;
-    if (jd_os_empty_file(&file)) return jd_forward_to_file(file, path_in_use, error);
-    jd_os_close_file(&file);
-    return cannot_write(FILE_FAILED, error);
+    plain_file output = {.path = path_in_use, .run = running.run};
+    if (!open_own_file(KIND_WIRE, &output.file, error)) return false;
+    if (jd_os_file_size(path_in_use) > 0) {
+        output.holds_earlier_run = !is_of_this_run();
+        if (!output.holds_earlier_run && !jd_os_seek_to_end(&output.file))
+            return cannot_write(&output.file, error);
+    }
+    return jd_forward_to_file(output, error);
 }
 
-// It may hold the only account of a crash.
+static bool is_empty_ring(const os_handle *file) {
+    uint64_t taken = 0;
+    jd_os_read_file(file, offsetof(ring_header, taken), &taken, sizeof taken);
+    return !taken;
+}
+
+// It may hold the only account of a crash. So may the one before it, which an empty ring leaves be.
 static bool set_old_ring_aside(os_handle *file, jd_error *error) {
-    char magic[RING_MAGIC_BYTES + 1], aside[sizeof path_in_use + SUFFIX_BYTES];
-    if (jd_os_file_size(path_in_use) <= 0) return true;
-    jd_read_small_file(path_in_use, magic, sizeof magic);
-    if (strcmp(magic, RING_MAGIC) != 0)
-        return jd_fail(error, "%s is not a ring, and is left as it is", path_in_use);
+    if (is_empty_ring(file)) return jd_os_empty_file(file) || cannot_write(file, error);
+    char aside[sizeof path_in_use + sizeof ".previous"];
     snprintf(aside, sizeof aside, "%s.previous", path_in_use);
+    if (!jd_check_kind(aside, KIND_RING, error)) return false;
     if (!jd_os_rename(path_in_use, aside))
         return jd_fail(error, "cannot keep the last ring as %s: %s", aside, jd_os_last_error());
     jd_os_close_file(file);
-    return open_own_file(file, error);
+    return open_own_file(KIND_RING, file, error);
 }
 
 static bool start_ring(jd_error *error) {
+    jd_tidy_side_rings(running.place, running.ring_bytes);
     os_handle file = {0};
-    bool is_ours = open_own_file(&file, error) && set_old_ring_aside(&file, error);
+    bool is_ours = open_own_file(KIND_RING, &file, error) && set_old_ring_aside(&file, error);
     bool started = is_ours && jd_flight_start(&file, path_in_use, running.ring_bytes, error);
     if (is_ours && !started) jd_os_empty_file(&file);
     jd_os_close_file(&file);
     if (started) jd_snapshots_start(path_in_use);
     return started;
+}
+
+// Returns false if the thread for snapshots is stuck.
+static bool close_ring(void) {
+    bool has_stopped = jd_snapshots_stop();
+    jd_flight_close();
+    if (strcmp(path_in_use, running.place) != 0) jd_shrink_own_ring(path_in_use);
+    jd_tidy_side_rings(running.place, running.ring_bytes);
+    return has_stopped;
 }
 
 // ---- Starting and stopping
@@ -111,9 +139,10 @@ static bool fill_request(capture_request *asked, const char *place, const char *
     return true;
 }
 
-bool jd_capture_start(reader_kind kind, const char *place, const char *token, uint64_t ring_bytes) {
+static bool start_in_run(uint64_t run, reader_kind kind, const char *place, const char *token,
+                         uint64_t ring_bytes) {
     os_errors errors = jd_os_save_errors();
-    capture_request asked = {.kind = kind};
+    capture_request asked = {.kind = kind, .run = run};
     jd_error error = {"the library is busy on this thread"};
     signal_guard guard;
     bool started = false;
@@ -130,25 +159,32 @@ bool jd_capture_start(reader_kind kind, const char *place, const char *token, ui
     return started;
 }
 
-static void stop(bool at_exit) {
+bool jd_capture_start(reader_kind kind, const char *place, const char *token, uint64_t ring_bytes) {
+    return start_in_run(0, kind, place, token, ring_bytes);
+}
+
+// Returns false if a thread of the library may still be running.
+static bool stop(bool at_exit) {
     signal_guard guard;
-    if (!jd_process_lock(&guard)) return;
+    if (!jd_process_lock(&guard)) return false;
     os_errors errors = jd_os_save_errors();
-    bool is_over = atomic_exchange(&jd_process.is_dormant, false);
-    if (!is_over && running.kind == READER_RING && at_exit) {
-        jd_snapshots_stop();
-        jd_flight_close();
-    } else if (!is_over && (running.kind == READER_FILE || running.kind == READER_REMOTE)) {
-        is_over = jd_forwarder_stop(at_exit);
+    bool has_stopped = true;
+    if (atomic_exchange(&jd_process.is_dormant, false)) {
+        release_capture();
+    } else if (running.kind == READER_RING && at_exit) {
+        has_stopped = close_ring();
+    } else if (running.kind == READER_FILE || running.kind == READER_REMOTE) {
+        has_stopped = jd_forwarder_stop(at_exit);
+        if (has_stopped) release_capture();
     }
-    if (is_over) release_capture();
     jd_os_restore_errors(errors);
     jd_process_unlock(&guard);
+    return has_stopped;
 }
 
 void jd_capture_stop(void) { stop(false); }
 
-void jd_capture_exit(void) { stop(true); }
+bool jd_capture_exit(void) { return stop(true); }
 
 void jd_capture_set_policy(int64_t budget_ns, int64_t interval_ns, uint64_t quota_bytes) {
     signal_guard guard;
@@ -193,6 +229,18 @@ static int64_t duration_from(const char *name) {
     return ns;
 }
 
+// The name is passed on, since this process may have gone by the time its children look for it.
+static uint64_t run_that_writes(const char *file) {
+    char found[OS_RUN_NAME_SIZE];
+    const char *name = jd_setting("JUDDER_RUN");
+    if (!name) {
+        jd_os_name_run("JUDDER_OUTPUT", file, found);
+        jd_os_pass_on("JUDDER_RUN", found);
+        name = found;
+    }
+    return jd_hash_bytes(name, strlen(name)) | 1;
+}
+
 void jd_capture_from_environment(void) {
     const char *address = jd_setting("JUDDER_CONNECT"), *file = jd_setting("JUDDER_OUTPUT"),
                *ring = jd_setting("JUDDER_RING");
@@ -202,6 +250,6 @@ void jd_capture_from_environment(void) {
     uint64_t quota = size_from("JUDDER_SNAPSHOT_QUOTA");
     if (budget || interval || quota) jd_capture_set_policy(budget, interval, quota);
     if (address) jd_capture_start(READER_REMOTE, address, token ? token : "", 0);
-    if (file) jd_capture_start(READER_FILE, file, "", 0);
+    if (file) start_in_run(run_that_writes(file), READER_FILE, file, "", 0);
     if (ring) jd_capture_start(READER_RING, ring, "", size_from("JUDDER_RING_SIZE"));
 }

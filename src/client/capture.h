@@ -11,8 +11,8 @@ void jd_capture_stop(void);
 void jd_capture_set_policy(int64_t budget_ns, int64_t interval_ns, uint64_t quota_bytes);
 
 void jd_capture_from_environment(void);
-// Completes the file, the stream or the ring.
-void jd_capture_exit(void);
+// Completes the file, the stream or the ring. Returns false if a thread of the library is stuck.
+bool jd_capture_exit(void);
 
 // A child goes on with a file, a connection or a ring of its own. Most children only call exec, so
 // it waits for its first event.

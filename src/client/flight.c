@@ -92,7 +92,15 @@ void jd_flight_close(void) {
     ring_header *ring = jd_process.ring;
     ring->ended_at = jd_now();
     read_clocks_if_due(ring, ring->ended_at);
+    jd_report_exit(EXIT_REPORT_ORDERLY);
+    ring->exit_report = jd_process.shared->header.exit_report;
     ring->state = RING_CLOSED;
+}
+
+bool jd_flight_read(void *unused, uint64_t offset, void *into, size_t size) {
+    (void)unused;
+    jd_copy_racing(into, (const char *)jd_process.ring + offset, size);
+    return true;
 }
 
 void jd_flight_forget(void) {

@@ -11,6 +11,8 @@
 bool jd_flight_start(const os_handle *file, const char *path, size_t size, jd_error *error);
 // Notes that the program has ended in good order. Threads may go on writing.
 void jd_flight_close(void);
+// Reads part of the ring, to which threads may be writing, as a ring_copier does.
+bool jd_flight_read(void *unused, uint64_t offset, void *into, size_t size);
 // Lets go of the ring of the parent of a fork.
 void jd_flight_forget(void);
 

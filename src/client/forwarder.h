@@ -6,8 +6,15 @@
 #include "base/error.h"
 #include "client/os_io.h"
 
-// Takes over the file. `path` is for messages, and has to last.
-bool jd_forward_to_file(os_handle file, const char *path, jd_error *error);
+typedef struct {
+    os_handle file;   // at the position from which to write
+    const char *path; // it has to last
+    uint64_t run;
+    bool holds_earlier_run; // and is replaced, but only once there is an event
+} plain_file;
+
+// Takes over the file.
+bool jd_forward_to_file(plain_file output, jd_error *error);
 // The strings have to last.
 bool jd_forward_to_recorder(const char *address, const char *token, jd_error *error);
 // Delivers what is left, as far as the other end takes it in good time, and ends the thread.

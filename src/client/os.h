@@ -41,6 +41,14 @@ void jd_os_populate(void *pages, size_t size);
 // A path_allocator on those pages.
 void *jd_os_remap(void *memory, size_t old_size, size_t new_size);
 
+// For a copy of the library that may be unloaded. The first unmaps what earlier such copies have
+// left, and starts a list of this one's mappings. The second leaves those to a later copy.
+void jd_os_start_mappings(void);
+void jd_os_leave_mappings(segment *shared);
+// For the system's files: after each mapping that they make, and before they undo one.
+void jd_os_note_mapping(void *memory, size_t size);
+void jd_os_forget_mapping(void *memory);
+
 // ---- The process
 
 uint32_t jd_os_process_id(void);
@@ -48,6 +56,26 @@ const char *jd_os_program_name(void);
 enum { OS_HOST_SIZE = 64 };
 void jd_os_host_name(char name[OS_HOST_SIZE]);
 
+// Linux alone has this.
+bool jd_os_is_single_threaded(void);
+
+enum { OS_RUN_NAME_SIZE = 64 };
+// Makes a name for the outermost process that was started with this value of the variable, as far
+// as the system tells, and otherwise for this one.
+void jd_os_name_run(const char *variable, const char *value, char name[OS_RUN_NAME_SIZE]);
+// Sets a variable for the programs that this one starts, if that is safe.
+void jd_os_pass_on(const char *variable, const char *value);
+
+// Arranges for `on_status` to run within exit(), before or after jd_on_unload(). Returns false if
+// the C library cannot. It is for a copy of the library that is never unloaded.
+bool jd_os_watch_exit(void (*on_status)(int status));
+// These may be called in a signal handler, and in the child of a vfork.
+typedef struct {
+    void (*before_exec)(void), (*after_failed_exec)(void);
+    void (*before_exit)(int status); // of _exit(), not of exit()
+} departure_watcher;
+// It has an effect once, on Linux, if the process has one thread and this copy is never unloaded.
+void jd_os_watch_departures(const departure_watcher *watcher);
 // Arranges for these to run around a fork.
 bool jd_os_watch_forks(void (*before)(void), void (*in_child)(void));
 // Arranges for `on_exit` to run on each thread that has called jd_os_watch_thread().

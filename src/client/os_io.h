@@ -23,18 +23,28 @@ const char *jd_os_last_error(void);
 
 // Returns false if it does not fit.
 bool jd_os_absolute_path(const char *path, char out[OS_PATH_SIZE]);
+// That of an existing file, past any link.
+bool jd_os_real_path(const char *path, char out[OS_PATH_SIZE]);
 // -1 if there is no such file.
 int64_t jd_os_file_size(const char *path);
 // Replaces what is at `to`.
 bool jd_os_rename(const char *from, const char *to);
 void jd_os_remove(const char *path);
+// Calls `visit` for each file that is named PATH.NUMBER, with a time that orders their last
+// changes.
+typedef void numbered_file_visitor(void *context, uint32_t number, int64_t modified);
+void jd_os_list_numbered_files(const char *path, numbered_file_visitor *visit, void *context);
 
 typedef enum { FILE_OPENED, FILE_IN_USE, FILE_FAILED } file_opening;
 
-// Opens or creates a file, with what it holds, and keeps out other writers that do the same.
+// Opens or creates a file, with what it holds, and keeps other writers of Judder's out.
 file_opening jd_os_open_file(const char *path, bool is_for_mapping, os_handle *file);
 // A pipe or a device stays as it is.
 bool jd_os_empty_file(const os_handle *file);
+void jd_os_copy_permissions(const char *from, const os_handle *to);
+bool jd_os_seek_to_end(const os_handle *file);
+// Of a file that was opened for mapping.
+bool jd_os_read_file(const os_handle *file, uint64_t offset, void *into, size_t size);
 #define AT_THE_END UINT64_MAX
 bool jd_os_write_file(const os_handle *file, uint64_t offset, const void *bytes, size_t size);
 // Gives an empty file so much room on its disk, and maps it. Other writers stay out for as long as

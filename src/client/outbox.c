@@ -82,8 +82,17 @@ static void add_opening(void *box, uint32_t stream, const stream_facts *facts) {
                facts->realtime_priority);
 }
 
-static void add_words(void *box, uint32_t stream, const uint64_t *words, size_t count,
+static bool holds_an_event(const uint64_t *words, size_t count) {
+    for (size_t at = 0; at < count; at += 1 + jd_word_length(words[at]))
+        if (jd_word_kind(words[at]) != WORD_RECORD || jd_word_type(words[at]) != RECORD_SYSTEM)
+            return true;
+    return false;
+}
+
+static void add_words(void *context, uint32_t stream, const uint64_t *words, size_t count,
                       uint64_t base) {
+    outbox *box = context;
+    box->has_events = box->has_events || holds_an_event(words, count);
     add_packet(box, PACKET_EVENTS,
                jd_pack_events(PUT_FIELDS(next_payload(box), stream, base), words, count));
 }
@@ -173,13 +182,26 @@ void jd_outbox_answer_ping(outbox *box, uint64_t ping) {
 }
 
 // The first pass may be the rest of one that began long ago.
-void jd_outbox_finish(outbox *box, bool has_exited) {
-    if (!box->is_open) return;
+static bool make_last_passes(outbox *box) {
     for (; box->last_passes < 2; box->last_passes++)
-        if (!make_pass(box)) return;
+        if (!make_pass(box)) return false;
+    return true;
+}
+
+bool jd_outbox_announce_exec(outbox *box) {
+    if (!box->is_open) return true;
+    if (!make_last_passes(box) || !make_packet_room(box)) return false;
+    ADD_PACKET(box, PACKET_EXEC, jd_now());
+    box->last_passes = 0;
+    return true;
+}
+
+void jd_outbox_finish(outbox *box, bool has_exited) {
+    if (!box->is_open || !make_last_passes(box)) return;
     uint64_t now = jd_now();
     if (!jd_pump_close_all(&box->reader, has_exited, now) || !make_packet_room(box)) return;
-    ADD_PACKET(box, PACKET_END, now, box->reader.is_broken);
+    if (has_exited) jd_report_exit(EXIT_REPORT_ORDERLY);
+    ADD_PACKET(box, PACKET_END, now, box->reader.is_broken, jd_process.shared->header.exit_report);
     jd_outbox_close(box);
 }
 

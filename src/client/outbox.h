@@ -7,7 +7,7 @@
 #include "event/pump.h"
 #include "event/wire.h"
 
-enum { OUTBOX_BYTES = 4 << 20, HELLO_BYTES = 1024 };
+enum { OUTBOX_BYTES = 4 << 20 };
 
 // Start from zeroed memory.
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
     void (*offer)(void);
     bool is_open; // it has a session, and has not put the end into it
     bool has_past;
+    bool has_events; // other than the comings and goings of systems
     clock_pair start;
     int64_t clock_at; // when the clocks were last read
     uint64_t packets, packets_at_pass, packets_at_clock;
@@ -35,6 +36,9 @@ uint64_t jd_outbox_fill(outbox *box);
 void jd_outbox_answer_ping(outbox *box, uint64_t ping);
 // Takes in the rest and ends the stream. Call it until the outbox is no longer open.
 void jd_outbox_finish(outbox *box, bool has_exited);
+// Takes in all that has been written, and says that an exec follows. Returns false if there was no
+// room, and it has to be called again.
+bool jd_outbox_announce_exec(outbox *box);
 // Ends the session, with or without the stream.
 void jd_outbox_close(outbox *box);
 

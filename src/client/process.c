@@ -48,6 +48,11 @@ void jd_report_trouble(uint32_t trouble) {
     if (ring) atomic_fetch_or(&ring->trouble, trouble);
 }
 
+void jd_report_exit(uint32_t report) {
+    segment *shared = jd_process.shared;
+    if (shared && shared->header.exit_report < report) shared->header.exit_report = report;
+}
+
 // ---- The segment
 
 static void prepare_segment(segment *fresh) {
@@ -60,6 +65,7 @@ static void prepare_segment(segment *fresh) {
                              .first_thread = jd_process.threads + 1};
     const char *program = jd_os_program_name();
     memcpy(facts->program, program, strnlen(program, sizeof facts->program - 1));
+    fresh->header.exit_report = EXIT_REPORT_RUNNING;
     jd_dictionary_prepare(fresh, jd_process.shared);
 }
 

@@ -67,5 +67,7 @@ static inline void jd_count_loss(loss *lost, bool is_zone) {
 // An event that no stream could take.
 void jd_count_unplaced(bool is_zone);
 void jd_report_trouble(uint32_t trouble);
+// Gives the segment an `exit_report`, unless it has one that says more.
+void jd_report_exit(uint32_t report);
 
 #endif

@@ -14,6 +14,7 @@
 static _Atomic(const char *) main_gate; // NULL until the runtime has started
 static _Atomic uint32_t starting_thread;
 static bool is_forked, was_recorded;
+static bool awaits_status, has_unloaded; // a capture ends once both of these have happened
 
 static void after_fork(void) {
     os_errors errors = jd_os_save_errors();
@@ -29,8 +30,16 @@ static void after_fork(void) {
     jd_os_restore_errors(errors);
 }
 
+static void note_status(int status) {
+    jd_report_exit(EXIT_REPORT_STATUS + (uint32_t)(status & 0xff));
+    awaits_status = false;
+    if (has_unloaded) jd_capture_exit();
+}
+
 static void start_once(void) {
     bool was_cancellable = jd_os_allow_cancellation(false);
+    if (jd_os_resident_runtime() == &jd_own_runtime) awaits_status = jd_os_watch_exit(note_status);
+    else jd_os_start_mappings();
     jd_os_note_process_name();
     // Without the hook a child would write into its parent's memory.
     bool can_record = jd_os_watch_forks(jd_process_before_fork, after_fork);
@@ -80,7 +89,9 @@ void jd_on_unload(void) {
     if (!was_recorded && !is_forked && !jd_console_prints_data_at_exit())
         jd_systems_warn_of_unknown();
     jd_console_exit(is_forked);
-    jd_capture_exit();
+    jd_report_exit(EXIT_REPORT_ORDERLY);
+    has_unloaded = true;
+    if (!awaits_status && jd_capture_exit()) jd_os_leave_mappings(jd_process.shared);
 }
 
 static void mark_frame(uint32_t site, bool is_lap) {

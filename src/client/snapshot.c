@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "base/units.h"
-#include "client/dictionary.h"
+#include "client/files.h"
+#include "client/flight.h"
 #include "client/lock.h"
-#include "client/os_io.h"
 #include "client/output.h"
 #include "client/process.h"
 #include "client/thread.h"
@@ -29,12 +29,6 @@ static _Atomic uint32_t asked_of_saver;
 
 // ---- Saving
 
-static bool read_ring(void *file, uint64_t offset, void *into, size_t size) {
-    (void)file;
-    jd_copy_racing(into, (const char *)jd_process.ring + offset, size);
-    return true;
-}
-
 static bool write_copy(void *file, uint64_t offset, const void *bytes, size_t size) {
     return jd_os_write_file(file, offset, bytes, size);
 }
@@ -42,26 +36,28 @@ static bool write_copy(void *file, uint64_t offset, const void *bytes, size_t si
 static bool save_as(const char *path) {
     ring_header header;
     uint64_t now = jd_now();
-    read_ring(NULL, 0, &header, sizeof header);
+    jd_flight_read(NULL, 0, &header, sizeof header);
     header.state = RING_SNAPSHOT;
     header.ended_at = now;
 
     os_handle file;
-    file_opening opening = jd_os_open_file(path, false, &file);
-    bool saved = opening == FILE_OPENED && jd_os_empty_file(&file) &&
-                 jd_ring_copy(&(ring_copier){read_ring, write_copy, &file}, &header);
-    if (!saved)
-        jd_warn("cannot save a snapshot as %s: %s", path,
-                opening == FILE_IN_USE ? "it is being written to" : jd_os_last_error());
+    jd_error error;
+    if (jd_open_of_kind(path, KIND_RING, &file, &error) != FILE_OPENED) {
+        jd_warn("cannot save a snapshot: %s", error.message);
+        return false;
+    }
+    bool saved = jd_start_file_anew(path, &file) &&
+                 jd_ring_copy(&(ring_copier){jd_flight_read, write_copy, &file}, &header);
+    if (!saved) jd_warn("cannot save a snapshot as %s: %s", path, jd_os_last_error());
     jd_os_close_file(&file);
-    if (!saved && jd_os_file_size(path) > 0 && opening == FILE_OPENED) jd_os_remove(path);
+    if (!saved && jd_os_file_size(path) > 0) jd_os_remove(path);
     return saved;
 }
 
 // The snapshots of earlier runs count too, and none is ever deleted.
 static bool save_numbered(void) {
     const ring_header *ring = jd_process.ring;
-    char path[OS_PATH_SIZE + 32], quota[UNIT_TEXT_SIZE];
+    char path[SUFFIXED_PATH_SIZE + 32], quota[UNIT_TEXT_SIZE];
     uint64_t total = jd_ring_bytes(ring);
     int last = 0;
     jd_lock(&numbering);
@@ -144,10 +140,10 @@ void jd_snapshots_start(const char *path) {
     start_saver_if_needed();
 }
 
-void jd_snapshots_stop(void) {
-    if (!atomic_exchange(&has_saver, false)) return;
+bool jd_snapshots_stop(void) {
+    if (!atomic_exchange(&has_saver, false)) return true;
     ask_saver(STOP_ASKED);
-    jd_os_join_thread(&saver, SAVER_PATIENCE_NS);
+    return jd_os_join_thread(&saver, SAVER_PATIENCE_NS);
 }
 
 void jd_snapshots_after_fork(void) {

@@ -10,8 +10,8 @@
 void jd_snapshots_set_policy(int64_t budget_ns, int64_t interval_ns, uint64_t quota_bytes);
 // Says that the ring has started. `path` is its file's, and has to last.
 void jd_snapshots_start(const char *path);
-// Waits for one that is being saved.
-void jd_snapshots_stop(void);
+// Waits for one that is being saved. Returns false if that is stuck.
+bool jd_snapshots_stop(void);
 void jd_snapshots_after_fork(void);
 
 // As for judder_snapshot().

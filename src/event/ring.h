@@ -52,6 +52,8 @@ typedef struct {
     // Reading k is at k % RING_CLOCKS. The place of the next may be half written.
     _Atomic uint64_t clock_count;
     clock_pair clocks[RING_CLOCKS];
+
+    _Atomic uint32_t exit_report; // as in the segment, once it is closed
 } ring_header;
 
 typedef struct {

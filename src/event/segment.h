@@ -71,6 +71,14 @@ enum {
     STREAM_FORKED = 2      // its thread called fork, and may end zones that the parent began
 };
 
+// What a process says of its own exit. The system knows more, but does not tell everyone.
+enum {
+    EXIT_REPORT_NONE,    // a library of release 1.0 says nothing
+    EXIT_REPORT_RUNNING, // it has not called exit()
+    EXIT_REPORT_ORDERLY, // it has, with a status that is not known, or has unloaded the library
+    EXIT_REPORT_STATUS   // plus the status
+};
+
 enum { UNKNOWN_NICE = INT8_MIN };
 
 // A lock-free stack, so that the block freed last, which is still in the cache, is taken first.
@@ -154,6 +162,8 @@ typedef struct {
 
     alignas(64) _Atomic uint32_t site_count;
     _Atomic uint32_t string_bytes;
+    _Atomic uint32_t exit_report;
+    _Atomic uint32_t is_abandoned; // the process has unmapped it, after unloading its library
 
     free_list free[POOLS];
 } segment_header;

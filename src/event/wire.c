@@ -78,3 +78,15 @@ packet_state jd_find_packet(const uint8_t *bytes, size_t size, packet *found) {
     bool is_sound = checksum(found->type, found->payload, found->size) == get_u32(bytes + 8);
     return is_sound ? PACKET_WHOLE : PACKET_DAMAGED;
 }
+
+uint64_t jd_run_of_stream(const uint8_t *bytes, size_t size) {
+    packet hello, run;
+    if (size < WIRE_PREFACE_BYTES) return 0;
+    const uint8_t *at = bytes + WIRE_PREFACE_BYTES, *end = bytes + size;
+    if (jd_find_packet(at, (size_t)(end - at), &hello) != PACKET_WHOLE) return 0;
+    at = hello.payload + hello.size;
+    if (jd_find_packet(at, (size_t)(end - at), &run) != PACKET_WHOLE || run.type != PACKET_RUN)
+        return 0;
+    jd_reader fields = jd_read(run.payload, run.size);
+    return jd_get_varint(&fields);
+}

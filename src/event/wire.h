@@ -7,6 +7,9 @@
 // A payload is a series of varints, the packet's fields. Readers skip types that they do not know
 // and fields beyond those that they know, and take a field that is missing for 0. A field of bytes
 // is their count and then the bytes.
+//
+// A file may hold several streams, one behind the other. Any of them may stop short, even in the
+// middle of a packet, so a reader that meets damage looks for the next WIRE_MAGIC.
 #ifndef JUDDER_EVENT_WIRE_H
 #define JUDDER_EVENT_WIRE_H
 
@@ -20,7 +23,8 @@ enum {
     WIRE_PREFACE_BYTES = WIRE_MAGIC_BYTES + 4,
     PACKET_HEAD_BYTES = 12,
     PACKET_LIMIT = 1 << 17, // of a payload
-    TOKEN_LIMIT = 256
+    TOKEN_LIMIT = 256,
+    HELLO_BYTES = 1024 // are enough for the preface, PACKET_HELLO and PACKET_RUN
 };
 
 // Each line gives the fields.
@@ -37,13 +41,16 @@ typedef enum {
     PACKET_DESCRIBE = 7, // stream, then thread_details in order
     PACKET_CLOSE = 8,    // stream, then stream_ending in order
     PACKET_PASS = 9,     // the ticks before which all has been sent, trouble, lost zones and events
-    PACKET_END = 10,     // the last. Ticks, 1 if the segment was scribbled on
+    PACKET_END = 10,     // the last. Ticks, 1 if the segment was scribbled on, exit_report
     PACKET_PONG = 11,    // a ping's field, monotonic time
 
     // From the recorder, with no preface.
     PACKET_PING = 12,    // anything
     PACKET_WELCOME = 13, // the clocks have been compared, and events may come
-    PACKET_REFUSAL = 14  // the reason as bytes
+    PACKET_REFUSAL = 14, // the reason as bytes
+
+    PACKET_RUN = 15, // the second in a file: a number that the processes of one run share
+    PACKET_EXEC = 16 // ticks: the process calls exec. If no packet follows, that has succeeded.
 } packet_type;
 
 // ---- Writing, to memory that has room. These return the end of what they wrote.
@@ -76,5 +83,7 @@ typedef struct {
 
 // Looks at the packet that the bytes start with.
 packet_state jd_find_packet(const uint8_t *bytes, size_t size, packet *found);
+// The field of the PACKET_RUN of the stream that the bytes start with, or 0.
+uint64_t jd_run_of_stream(const uint8_t *bytes, size_t size);
 
 #endif

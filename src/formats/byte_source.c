@@ -269,6 +269,8 @@ void bytes_close(byte_source *source) {
 
 const char *bytes_name(const byte_source *source) { return source->name; }
 
+int bytes_descriptor(const byte_source *source) { return source->file; }
+
 uint64_t bytes_offset(const byte_source *source) {
     return source->top->produced - (source->top->held.count - source->top->start);
 }

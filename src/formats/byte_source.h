@@ -34,6 +34,8 @@ byte_source *bytes_from_memory(const char *name, const void *data, size_t size);
 void bytes_close(byte_source *source);
 
 const char *bytes_name(const byte_source *source);
+// Of the file itself, or -1 for memory.
+int bytes_descriptor(const byte_source *source);
 // Of the start of the window.
 uint64_t bytes_offset(const byte_source *source);
 // How much of the file itself has been read, compressed or not.

@@ -2,51 +2,45 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <zlib.h>
 
-#include "base/files.h"
+#include "store/replacement.h"
+#include "store/write_lock.h"
 
 struct destination {
     const char *name;
     char *path; // past any link; NULL if it is written as it goes
     int file, error;
-    mode_t mode; // of the file that it replaces, or 0
     gzFile stream;
 };
-
-// Where the file system cannot have a file without a name, it is made elsewhere and copied.
-static int open_unnamed(const char *path) {
-    char *copy = jd_copy_text(path);
-    const char *directory = dirname(copy);
-    int file = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
-    if (file < 0 && (errno == EOPNOTSUPP || errno == EISDIR) && access(directory, W_OK) == 0)
-        file = temporary_file();
-    int failure = errno;
-    free(copy);
-    errno = failure;
-    return file;
-}
 
 static int open_file(destination *self, const char *path) {
     struct stat status;
     if (strcmp(path, "-") == 0) return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     bool exists = stat(path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode)) return open(path, O_WRONLY | O_CLOEXEC);
-    if (exists && access(path, W_OK) != 0) return -1;
-    self->mode = exists ? status.st_mode & 0777 : 0;
     self->path = exists ? realpath(path, NULL) : jd_copy_text(path);
-    return self->path ? open_unnamed(self->path) : -1;
+    return self->path ? replacement_open(self->path) : -1;
+}
+
+// Keeps other writers from the regular file that `path` names. `held` is -1 if there is none.
+static bool reserve_path(const char *path, int *held, jd_error *error) {
+    struct stat status;
+    bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    *held = exists ? open_reserved(path, 0, error) : -1;
+    return !exists || *held >= 0;
 }
 
 destination *destination_open(const char *path, bool is_gzipped, jd_error *error) {
+    // To hold it all the while would make a viewer wait for a recording.
+    int held;
+    if (!reserve_path(path, &held, error)) return NULL;
+    if (held >= 0) close(held);
+
     destination *self = jd_alloc(1, sizeof *self);
     self->name = strcmp(path, "-") == 0 ? "stdout" : path;
     self->file = open_file(self, path);
@@ -73,54 +67,26 @@ void destination_line(void *self, const char *line) {
 
 bool destination_has_failed(const destination *self) { return self->error; }
 
-// ---- Naming it. These return false and set errno.
+static bool write_to_disk(int file) { return fdatasync(file) == 0; }
 
-static bool copy_to(int file, const char *path) {
-    int copy = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (copy < 0) return false;
-    ssize_t size;
-    for (off_t at = 0; (size = sendfile(copy, file, &at, 1 << 30)) > 0;) {
-    }
-    int failure = size < 0 || fdatasync(copy) != 0 ? errno : 0;
-    close(copy);
-    if (failure) unlink(path);
-    errno = failure;
-    return !failure;
-}
-
-static bool link_to(int file, const char *path) {
-    char own[64];
-    snprintf(own, sizeof own, "/proc/self/fd/%d", file);
-    return linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
-}
-
-// Only a rename can replace a file, so the new one has a passing name. No signal may come
-// meanwhile.
-static bool replace(const destination *self) {
-    char *copy = jd_copy_text(self->path);
-    char *passing = jd_make_text("%s/.judder-%ld", dirname(copy), (long)getpid());
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    bool is_named = link_to(self->file, passing) || copy_to(self->file, passing);
-    if (is_named && self->mode) chmod(passing, self->mode);
-    int failure = is_named && rename(passing, self->path) == 0 ? 0 : errno;
-    if (failure && is_named) unlink(passing);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    free(passing);
-    free(copy);
-    errno = failure;
-    return !failure;
+// A recording into the path may have begun since it was opened.
+static bool put_in_place(destination *self, jd_error *error) {
+    int held;
+    if (!reserve_path(self->name, &held, error)) return false;
+    int named = replacement_install(self->file, self->path, write_to_disk);
+    if (named < 0) jd_fail(error, "cannot write %s: %s", self->name, strerror(errno));
+    else close(named);
+    if (held >= 0) close(held);
+    return named >= 0;
 }
 
 bool destination_commit(destination *self, jd_error *error) {
     if (gzclose(self->stream) != Z_OK && !self->error) self->error = errno ? errno : EIO;
     self->stream = NULL;
-    if (!self->error && self->path &&
-        (fdatasync(self->file) != 0 || !(link_to(self->file, self->path) || replace(self))))
-        self->error = errno;
-    bool is_written =
-        !self->error || jd_fail(error, "cannot write %s: %s", self->name, strerror(self->error));
+    // Signals wait while it is being put in place, so the long part of this comes first.
+    if (!self->error && self->path && !write_to_disk(self->file)) self->error = errno;
+    if (self->error) jd_fail(error, "cannot write %s: %s", self->name, strerror(self->error));
+    bool is_written = !self->error && (!self->path || put_in_place(self, error));
     destination_abandon(self);
     return is_written;
 }

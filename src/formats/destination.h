@@ -8,7 +8,8 @@
 
 typedef struct destination destination;
 
-// "-" is stdout. That, a pipe or a device is written as it goes. NULL if it cannot be written.
+// "-" is stdout. That, a pipe or a device is written as it goes. NULL if it cannot be written, or
+// if something is being recorded into it.
 destination *destination_open(const char *path, bool is_gzipped, jd_error *error);
 void destination_write(destination *self, const void *data, size_t size);
 // An `on_line` for a jd_printer whose context is a destination.

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "formats/excerpt.h"
+#include "store/process_end.h"
 
 static bool copy_file(trace *file, destination *out, jd_error *error) {
     enum { STEP = 1 << 20 };
@@ -35,12 +36,24 @@ static bool export_judder(const export_job *job, jd_error *error) {
     return is_written;
 }
 
+bool is_partial(const export_job *job) {
+    const catalog *all = trace_catalog(job->asking->file);
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_PROCESSES); id++)
+        if (process_crashed(catalog_process_end(catalog_get_process(all, id)))) return true;
+    trace_facts facts = trace_get_facts(job->asking->file);
+    return !facts.complete || facts.lost_zones;
+}
+
 const export_format export_formats[] = {
-    {"judder", {".judder"}, false, export_judder},
-    {"json", {".json"}, false, export_chrome},
-    {"perfetto", {".pftrace", ".perfetto-trace", ".perfetto", ".pb"}, false, export_perfetto},
-    {"folded", {".folded", ".collapsed"}, true, export_folded},
-    {"csv", {".csv"}, true, export_csv},
+    {"judder", {".judder"}, false, export_judder, is_judder_export},
+    {"json", {".json"}, false, export_chrome, is_chrome_export},
+    {"perfetto",
+     {".pftrace", ".perfetto-trace", ".perfetto", ".pb"},
+     false,
+     export_perfetto,
+     is_perfetto_export},
+    {"folded", {".folded", ".collapsed"}, true, export_folded, is_folded_export},
+    {"csv", {".csv"}, true, export_csv, is_csv_export},
 };
 
 static bool ends_with(const char *text, size_t size, const char *end) {

@@ -6,6 +6,7 @@
 #include "base/printer.h"
 #include "formats/byte_source.h"
 #include "formats/destination.h"
+#include "formats/text.h"
 
 typedef struct {
     query *asking;
@@ -21,13 +22,12 @@ typedef struct {
     bool holds_zones_alone;
     // It need not check whether a write failed.
     bool (*write)(const export_job *job, jd_error *error);
+    // Whether a file that starts like this is one that `write` made.
+    bool (*recognises)(text_view head);
 } export_format;
 
 // Chrome JSON and Perfetto say so, lest an export pass a check that its trace would not.
-static inline bool is_partial(const export_job *job) {
-    trace_facts facts = trace_get_facts(job->asking->file);
-    return !facts.complete || facts.lost_zones;
-}
+bool is_partial(const export_job *job);
 
 // Whether Chrome JSON and Perfetto get the tracks of a kind.
 static inline bool is_exported(uint32_t kind) {
@@ -46,5 +46,18 @@ bool export_chrome(const export_job *job, jd_error *error);
 bool export_perfetto(const export_job *job, jd_error *error);
 bool export_folded(const export_job *job, jd_error *error);
 bool export_csv(const export_job *job, jd_error *error);
+
+// ---- exported.c
+
+typedef enum { CONTENT_NONE, CONTENT_OF_FORMAT, CONTENT_OTHER } file_content;
+
+// What would be lost by replacing the file at `path`, compressed or not.
+file_content judge_content(const char *path, const export_format *format);
+
+bool is_judder_export(text_view head);
+bool is_chrome_export(text_view head);
+bool is_perfetto_export(text_view head);
+bool is_folded_export(text_view head);
+bool is_csv_export(text_view head);
 
 #endif

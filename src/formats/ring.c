@@ -10,6 +10,7 @@
 #include "event/ring.h"
 #include "formats/import.h"
 #include "ingest/source.h"
+#include "store/process_end.h"
 #include "store/write_lock.h"
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     import_job *job;
     int original, copy;
     ring_header header;
+    bool has_died; // its process, without closing it
     ARRAY(listed_slot) slots;
     ARRAY(source_stream *) streams;
 
@@ -78,11 +80,12 @@ static bool check_header(ring_reading *ring, jd_error *error) {
                        offsetof(ring_header, slot_count));
     header->process.program[sizeof header->process.program - 1] = 0;
 
+    ring->has_died = header->state == RING_IN_USE && !is_locked_by_program(ring->original);
     if (size < jd_ring_bytes(header) && jd_ring_bytes(header) > RING_HEADER_BYTES)
         import_warn(ring->job, "cut_short", 1,
                     "%s ends at byte %" PRIu64 " of %" PRIu64 "; showing what is left of it", name,
                     size, jd_ring_bytes(header));
-    else if (header->state == RING_IN_USE && !is_locked_by_program(ring->original))
+    else if (ring->has_died)
         import_warn(ring->job, "cut_short", 1,
                     "%s (process %" PRIu32 ") did not exit in good order; %s has its events up to "
                     "the last",
@@ -228,7 +231,10 @@ static void read_copy(ring_reading *ring) {
         if (ring->streams.items[i]) source_close_stream(ring->streams.items[i], &ending);
     source_note_trouble(ring->into, header->trouble, jd_loss_so_far(&header->lost));
     ring->job->duration = timebase_ns(&time, ending.ticks);
-    source_finish(ring->into, ring->job->duration);
+    uint32_t process = source_finish(ring->into, ring->job->duration);
+    uint32_t report = header->state == RING_CLOSED ? header->exit_report : EXIT_REPORT_RUNNING;
+    catalog_set_process_end(writer_catalog(ring->job->writer), process,
+                            process_end_of_report(report, ring->has_died, ring->job->duration));
     if (ring->nameless)
         import_warn(
             ring->job, "ring_dictionary_full", ring->nameless,

@@ -55,7 +55,7 @@ size_t source_backlog(const source *from) {
 
 size_t source_open_zones(const source *from) { return from->open_zones; }
 
-void source_finish(source *from, int64_t time) {
+uint32_t source_finish(source *from, int64_t time) {
     intervals_finish(from->intervals, time, from->facts.has_past);
     late_zones_finish(&from->gpu_zones);
     told_clocks_finish(&from->clocks, time);
@@ -71,7 +71,9 @@ void source_finish(source *from, int64_t time) {
     jd_map_free(&from->register_places);
     ARRAY_FREE(from->registers);
     jd_map_free(&from->mistakes);
+    uint32_t process = from->process;
     free(from);
+    return process;
 }
 
 // ---- Names

@@ -14,6 +14,9 @@ struct wire_reader {
     jd_buffer strings, sites;
     dictionary_view names;
     source *into;
+    catalog *all;
+    bool has_end, is_at_exec;
+    uint32_t exit_report;
     uint64_t ended_at;   // ticks
     size_t kept, passes; // by the last settling, and since it
     ARRAY(source_stream *) streams;
@@ -93,6 +96,7 @@ wire_reader *wire_reader_create(trace_writer *writer, system_roll *systems, cons
     wire_reader *reader = jd_alloc(1, sizeof *reader);
     timebase_start_given(&reader->time, (jd_clock)hello->facts.process.clock, origin);
     reader->wanted_origin = origin;
+    reader->all = writer_catalog(writer);
     reader->into =
         source_create(writer, &reader->time, systems, &hello->facts, dictionary_of(&reader->names));
     return reader;
@@ -239,8 +243,18 @@ static bool take_end(wire_reader *reader, jd_reader *in) {
     uint64_t ticks = field(in);
     reader->ended_at = GREATER(reader->ended_at, ticks);
     if (field(in)) source_break(reader->into);
+    reader->exit_report = small_field(in);
+    reader->has_end = true;
     return true;
 }
+
+static bool take_exec(wire_reader *reader, jd_reader *in) {
+    uint64_t ticks = field(in);
+    reader->ended_at = GREATER(reader->ended_at, ticks);
+    return true;
+}
+
+bool wire_reader_is_at_exec(const wire_reader *reader) { return reader->is_at_exec; }
 
 wire_state wire_reader_take(wire_reader *reader, const packet *next) {
     static bool (*const takers[])(wire_reader *, jd_reader *) = {
@@ -248,8 +262,9 @@ wire_state wire_reader_take(wire_reader *reader, const packet *next) {
         [PACKET_SITES] = take_sites,   [PACKET_OPEN] = take_open,
         [PACKET_EVENTS] = take_events, [PACKET_DESCRIBE] = take_description,
         [PACKET_CLOSE] = take_close,   [PACKET_PASS] = take_pass,
-        [PACKET_END] = take_end,
+        [PACKET_END] = take_end,       [PACKET_EXEC] = take_exec,
     };
+    reader->is_at_exec = next->type == PACKET_EXEC;
     if (next->type >= COUNT_OF(takers) || !takers[next->type]) return WIRE_GOES_ON;
     jd_reader in = jd_read(next->payload, next->size);
     if (!takers[next->type](reader, &in) || in.failed) return WIRE_DAMAGED;
@@ -260,13 +275,16 @@ size_t wire_reader_load(const wire_reader *reader) {
     return source_open_zones(reader->into) + source_backlog(reader->into);
 }
 
-int64_t wire_reader_finish(wire_reader *reader) {
+int64_t wire_reader_finish(wire_reader *reader, process_end_kind if_cut) {
     uint64_t latest = source_latest_ticks(reader->into);
     stream_ending ending = {.ticks = GREATER(reader->ended_at, latest)};
     for (size_t id = 0; id < reader->streams.count; id++)
         if (reader->streams.items[id]) source_close_stream(reader->streams.items[id], &ending);
     int64_t end = timebase_ns(&reader->time, ending.ticks);
-    source_finish(reader->into, end);
+    if (reader->is_at_exec) if_cut = END_EXEC;
+    process_end how = {if_cut, .time = if_cut == END_ABRUPT || if_cut == END_EXEC ? end : -1};
+    if (reader->has_end) how = process_end_of_report(reader->exit_report, false, end);
+    catalog_set_process_end(reader->all, source_finish(reader->into, end), how);
     timebase_free(&reader->time);
     ARRAY_FREE(reader->strings);
     ARRAY_FREE(reader->sites);

@@ -4,6 +4,7 @@
 
 #include "event/wire.h"
 #include "ingest/source.h"
+#include "store/process_end.h"
 
 typedef struct {
     char token[TOKEN_LIMIT + 1];
@@ -29,9 +30,12 @@ void wire_reader_align(wire_reader *reader, int64_t origin, int64_t error);
 typedef enum { WIRE_GOES_ON, WIRE_ENDED, WIRE_DAMAGED } wire_state;
 
 wire_state wire_reader_take(wire_reader *reader, const packet *next);
+// Whether the stream is whole if it stops here, because its process has called exec.
+bool wire_reader_is_at_exec(const wire_reader *reader);
 // How many zones are open, and how many other events wait for a pass.
 size_t wire_reader_load(const wire_reader *reader);
 // Cuts off what is open and frees the reader. Returns the time at which the stream ends.
-int64_t wire_reader_finish(wire_reader *reader);
+// `if_cut` is what has become of the process, should its stream have stopped short.
+int64_t wire_reader_finish(wire_reader *reader, process_end_kind if_cut);
 
 #endif

@@ -13,6 +13,7 @@
 
 #include "base/waiting.h"
 #include "record/mappings.h"
+#include "record/pidfd.h"
 
 // For a program that has only just been started.
 enum { START_PATIENCE_NS = 1000000000, LOOK_INTERVAL_NS = 10000000 };
@@ -136,7 +137,7 @@ bool attach_accept(attachment *to, arrival *out) {
             continue;
         }
         one->has_answered = true;
-        *out = (arrival){.pid = to->pid, .has_past = true};
+        *out = (arrival){.pid = to->pid, .handle = pidfd_of((pid_t)to->pid), .has_past = true};
         if (entrance->answer == ANSWER_TAKEN)
             jd_fail(&out->problem, "it %s", why_taken(entrance->reader));
         else if (entrance->answer != ANSWER_YES)

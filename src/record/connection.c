@@ -201,10 +201,13 @@ static bool take_packets(connection *link, uint64_t until) {
             if (!link->reader) start_reading(link);
             state = wire_reader_take(link->reader, &next);
         }
-        if (state == WIRE_DAMAGED) end_early(link, "damaged", "is damaged");
+        link->is_damaged = state == WIRE_DAMAGED;
+        if (link->is_damaged) end_early(link, "damaged", "is damaged");
         else consume(link, PACKET_HEAD_BYTES + next.size);
         link->is_over |= state == WIRE_ENDED;
     }
+    if (link->socket < 0 && link->reader && wire_reader_is_at_exec(link->reader))
+        link->is_over = true;
     if (!link->is_over && link->socket < 0 && link->desk->has_origin)
         end_early(link, "cut_short", "broke off, as when a program is killed,");
     return false;
@@ -225,9 +228,12 @@ bool connection_serve(connection *link) {
 
 void connection_finish(connection *link) {
     if (link->is_greeted) take_packets(link, UINT64_MAX);
+    process_end_kind if_cut = link->is_damaged    ? END_UNKNOWN
+                              : link->socket >= 0 ? END_RUNNING
+                                                  : END_ABRUPT;
     hang_up(link);
     if (link->reader) {
-        int64_t end = wire_reader_finish(link->reader);
+        int64_t end = wire_reader_finish(link->reader, if_cut);
         link->desk->latest = GREATER(link->desk->latest, end);
     }
     link->desk->queued -= spool_size(&link->queue);

@@ -27,7 +27,7 @@ typedef struct {
     spool queue;
     uint64_t position; // in the stream
 
-    bool is_greeted, is_welcome, is_over;
+    bool is_greeted, is_welcome, is_over, is_damaged;
     wire_hello hello;
     alignment clocks;
     uint32_t pongs;

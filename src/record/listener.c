@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "event/handover.h"
+#include "record/pidfd.h"
 
 enum { GREETING_LIMIT = 256 };
 
@@ -99,6 +100,7 @@ static greeting read_greeting(const listener *self, int link, arrival *out) {
                    getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) == 0;
     if (is_ours) {
         *out = (arrival){.pid = (uint32_t)peer.pid, .image = message.image};
+        out->handle = pidfd_of_peer(link, peer.pid);
         map_segment(&message, file, out);
     }
     if (file >= 0) close(file);

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     uint32_t pid, image;
+    int handle;       // a pidfd, which the receiver closes, or -1
     bool has_past;    // it has been running unrecorded
     segment *shared;  // the receiver unmaps it. NULL if the process cannot be recorded,
     jd_error problem; // and then this says why

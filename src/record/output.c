@@ -6,48 +6,88 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "store/chunk.h"
+#include "store/replacement.h"
 #include "store/write_lock.h"
 
-static bool is_regular(int file) {
-    struct stat status;
-    return fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+static bool is_trace(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    header_state header = read_file_header(file, &(uint32_t){0});
+    close(file);
+    return header != HEADER_FOREIGN;
 }
 
-bool output_open(output_file *output, const char *path, jd_error *error) {
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    *output = (output_file){.path = path, .is_new = file >= 0};
-    if (file < 0 && errno == EEXIST) file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (file < 0) return jd_fail(error, "cannot write %s: %s", path, strerror(errno));
-    // Emptying a ring would kill its program.
-    const char *writer = !is_regular(file)                       ? NULL
-                         : is_locked_by_program(file)            ? "a running program"
-                         : !write_lock_take(file, FILE_RESERVED) ? "another recorder"
-                                                                 : NULL;
-    if (writer) {
-        close(file);
-        return jd_fail(error, "%s is writing %s; choose another file with -o", writer, path);
-    }
-    output->file = file;
+static bool lock_as_growing(int file) {
+    return write_lock_take(file, FILE_RESERVED) && write_lock_take(file, FILE_GROWING);
+}
+
+static bool start_beside(output_file *output, const char *path, bool is_forced, jd_error *error) {
+    if (!is_forced && !is_trace(path))
+        return jd_fail(error,
+                       "%s is not a Judder trace, and is left as it is; choose another file with "
+                       "-o, or replace it with --force",
+                       path);
+    int fresh = replacement_open(output->path);
+    if (fresh < 0) fresh = temporary_file();
+    if (fresh < 0) return temporary_failure(error, path, errno);
+    output->earlier = output->file;
+    output->file = fresh;
     return true;
 }
 
-int output_claim(output_file *output) {
-    bool holds_data = !output->is_claimed && !output->is_new && is_regular(output->file);
-    if (holds_data && ftruncate(output->file, 0) != 0) return errno;
-    if (!output->is_claimed && is_regular(output->file))
-        write_lock_take(output->file, FILE_GROWING);
-    output->is_claimed = true;
+bool output_open(output_file *output, const char *path, bool is_forced, jd_error *error) {
+    *output = (output_file){.earlier = -1, .is_new = access(path, F_OK) != 0};
+    output->file = open_reserved(path, O_CREAT, error);
+    if (output->file < 0) return false;
+    struct stat status;
+    if (fstat(output->file, &status) != 0 || !S_ISREG(status.st_mode)) return true;
+    output->path = realpath(path, NULL);
+    if (!output->path) output->path = jd_copy_text(path); // a descriptor's, with no other name
+    if (!status.st_size) return lock_as_growing(output->file);
+    if (start_beside(output, path, is_forced, error)) return true;
+    output_close(output);
+    return false;
+}
+
+// A user may be able to write to a file and not to replace it, as when it is mounted into a
+// container by itself.
+static int overwrite_earlier(output_file *output) {
+    int failure = ftruncate(output->earlier, 0) == 0 ? 0 : errno;
+    if (!failure) failure = copy_contents(output->file, output->earlier);
+    if (!failure) lock_as_growing(output->earlier);
+    return failure;
+}
+
+int output_put_in_place(output_file *output) {
+    if (output_is_in_place(output)) return 0;
+    int named = replacement_install(output->file, output->path, lock_as_growing);
+    if (named < 0) {
+        if (errno == ENOSPC || errno == EDQUOT) return errno;
+        int failure = overwrite_earlier(output);
+        if (failure) return failure;
+    }
+    dup3(named < 0 ? output->earlier : named, output->file, O_CLOEXEC);
+    if (named >= 0) close(named);
+    close(output->earlier);
+    output->earlier = -1;
     return 0;
 }
 
-int output_close(output_file *output) { return close(output->file) == 0 ? 0 : errno; }
+int output_close(output_file *output) {
+    if (output->earlier >= 0) close(output->earlier);
+    free(output->path);
+    return close(output->file) == 0 ? 0 : errno;
+}
 
 void output_give_up(output_file *output) {
-    write_lock_release(output->file, FILE_RESERVED);
-    write_lock_release(output->file, FILE_GROWING);
+    int named = output_is_in_place(output) ? output->file : output->earlier;
+    write_lock_release(named, FILE_RESERVED);
+    write_lock_release(named, FILE_GROWING);
 }
 
 void output_abandon(output_file *output) {
-    if (output->is_new) unlink(output->path);
-    close(output->file);
+    if (output->is_new && output->path) unlink(output->path);
+    output_close(output);
 }

@@ -1,7 +1,6 @@
 #include "record/program.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -9,13 +8,13 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/macros.h"
 #include "event/handover.h"
+#include "record/pidfd.h"
 
 // Signals are blocked rather than handled or ignored, so the program inherits what its caller set.
 static int take_over_signals(sigset_t *original) {
@@ -45,15 +44,9 @@ static void raise_file_limit(void) {
 }
 
 void program_watch(program *other, pid_t pid) {
-    *other = (program){.pid = pid,
-                       .handle = pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1,
-                       .signals = take_over_signals(NULL)};
+    *other = (program){
+        .pid = pid, .handle = pid ? pidfd_of(pid) : -1, .signals = take_over_signals(NULL)};
     raise_file_limit();
-}
-
-bool process_has_ended(pid_t pid, int handle) {
-    if (handle >= 0) return poll(&(struct pollfd){handle, POLLIN, 0}, 1, 0) > 0;
-    return kill(pid, 0) != 0 && errno == ESRCH;
 }
 
 bool program_start(program *child, char *const *arguments, const char *recorder, jd_error *error) {
@@ -80,10 +73,11 @@ bool program_start(program *child, char *const *arguments, const char *recorder,
     return true;
 }
 
-static void reap(program *child) {
+static void reap(program *child, process_watch *endings) {
     int status;
     pid_t ended;
     while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+        process_watch_reaped(endings, (uint32_t)ended, status);
         if (ended != child->pid) continue;
         child->has_exited = true;
         child->exited_at = jd_monotonic_ns();
@@ -92,12 +86,12 @@ static void reap(program *child) {
     child->has_descendants = ended == 0;
 }
 
-void program_poll(program *child) {
+void program_poll(program *child, process_watch *endings) {
     if (!child->is_child && child->pid)
         child->has_exited = process_has_ended(child->pid, child->handle);
     for (struct signalfd_siginfo info; read(child->signals, &info, sizeof info) == sizeof info;) {
         if (info.ssi_signo == SIGCHLD) {
-            if (child->is_child) reap(child);
+            if (child->is_child) reap(child, endings);
             continue;
         }
         if (!child->interruptions++) child->interrupted_at = jd_monotonic_ns();

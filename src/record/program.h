@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "record/process_watch.h"
 
 typedef struct {
     pid_t pid;
@@ -24,9 +25,7 @@ typedef struct {
 bool program_start(program *child, char *const *arguments, const char *recorder, jd_error *error);
 // Takes over the signals alone. `pid` is 0 if there is no program to watch.
 void program_watch(program *other, pid_t pid);
-void program_poll(program *child);
-
-// Whether it has exited, reaped or not. `handle` is its pidfd, or -1.
-bool process_has_ended(pid_t pid, int handle);
+// `endings` is told of each process that is reaped.
+void program_poll(program *child, process_watch *endings);
 
 #endif

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/attach.h"
@@ -28,12 +27,12 @@ enum {
     BEHIND_WORDS = 1 << 18 // and from which on there are none
 };
 
+// One segment. A process has several if its plugins serve themselves.
 typedef struct {
-    uint32_t pid, image;
-    int handle; // a pidfd, or -1
+    watched_process *process;
     segment *shared;
     drain *reader;
-} recorded_process;
+} recorded_segment;
 
 typedef struct {
     const record_options *options;
@@ -45,39 +44,50 @@ typedef struct {
     trace_writer *writer;
     int64_t origin, flushed_at;
     timebase counter, monotonic;
-    ARRAY(recorded_process) running;
+    ARRAY(recorded_segment) running;
+    process_watch endings;
     system_roll systems;
     clock_sampler *clocks;
     sampler *kernel;
+    bool has_stacks; // of more than a wrapper that has failed
     poll_list events;
     record_progress progress;
 } recorder;
 
 // ---- Processes
 
-static void finish_process(recorder *state, size_t index, bool has_exited) {
-    recorded_process *process = &state->running.items[index];
-    drain_finish(process->reader, has_exited);
-    munmap(process->shared, sizeof(segment));
-    if (process->handle >= 0) close(process->handle);
-    *process = state->running.items[--state->running.count];
+static void finish_segment(recorder *state, size_t index, bool has_exited) {
+    recorded_segment *one = &state->running.items[index];
+    drain_finish(one->reader, has_exited);
+    process_watch_release(one->process, one->shared->header.exit_report);
+    munmap(one->shared, sizeof(segment));
+    *one = state->running.items[--state->running.count];
 }
 
 static void finish_all(recorder *state) {
-    while (state->running.count) finish_process(state, 0, false);
+    while (state->running.count) finish_segment(state, 0, false);
+}
+
+// What an exec or the unloading of a plugin has left behind is let go at once. Otherwise a burst of
+// arrivals would use up the recorder's address space.
+static void finish_predecessors(recorder *state, const arrival *newcomer) {
+    for (size_t i = state->running.count; i-- > 0;) {
+        const recorded_segment *one = &state->running.items[i];
+        if (one->process->pid == newcomer->pid &&
+            (one->process->image != newcomer->image || one->shared->header.is_abandoned))
+            finish_segment(state, i, true);
+    }
 }
 
 static void admit(recorder *state, const arrival *newcomer) {
-    for (size_t i = state->running.count; i-- > 0;)
-        if (state->running.items[i].pid == newcomer->pid &&
-            state->running.items[i].image != newcomer->image)
-            finish_process(state, i, true);
+    finish_predecessors(state, newcomer);
     state->progress.processes++;
     jd_clock clock = newcomer->shared ? (jd_clock)newcomer->shared->header.process.clock : 0;
     if (!newcomer->shared) {
         catalog_diagnose(writer_catalog(state->writer), "process_not_recorded", 1,
                          "process %" PRIu32 " was not recorded: %.800s", newcomer->pid,
                          newcomer->problem.message);
+        if (newcomer->handle >= 0) close(newcomer->handle);
         return;
     }
     // One that has been running chose its clock without asking.
@@ -86,32 +96,24 @@ static void admit(recorder *state, const arrival *newcomer) {
         timebase_start(&state->counter, clock, state->origin);
     }
     timebase *time = clock == JD_CLOCK_MONOTONIC ? &state->monotonic : &state->counter;
-    ARRAY_PUSH(state->running,
-               (recorded_process){newcomer->pid, newcomer->image,
-                                  (int)syscall(SYS_pidfd_open, newcomer->pid, 0), newcomer->shared,
-                                  drain_create(newcomer->shared, newcomer->pid, newcomer->has_past,
-                                               state->writer, time, &state->systems)});
-}
-
-// The file is claimed before anything is drained, since draining writes.
-static void claim_file(recorder *state) {
-    int failure = output_claim(&state->output);
-    if (failure) writer_fail(state->writer, failure);
+    recorded_segment fresh = {.shared = newcomer->shared};
+    fresh.process =
+        process_watch_hold(&state->endings, newcomer->pid, newcomer->image, newcomer->handle);
+    fresh.reader = drain_create(newcomer->shared, newcomer->pid, newcomer->has_past, state->writer,
+                                time, &state->systems);
+    ARRAY_PUSH(state->running, fresh);
 }
 
 static void admit_arrivals(recorder *state) {
     for (arrival newcomer;
          (state->arrivals.socket >= 0 && listener_accept(&state->arrivals, &newcomer)) ||
-         attach_accept(&state->attached, &newcomer);) {
-        claim_file(state);
+         attach_accept(&state->attached, &newcomer);)
         admit(state, &newcomer);
-    }
 }
 
 // Returns whether more is waiting.
 static bool serve_connections(recorder *state) {
     if (state->remote.socket < 0) return false;
-    if (state->remote.programs) claim_file(state);
     bool is_behind = remote_serve(&state->remote);
     state->progress.processes = state->remote.programs;
     return is_behind;
@@ -121,7 +123,6 @@ static void let_all_go(recorder *state) {
     listener_close(&state->arrivals);
     finish_all(state);
     attach_finish(&state->attached);
-    if (state->remote.programs) claim_file(state);
     remote_close(&state->remote);
 }
 
@@ -142,15 +143,22 @@ static void report_progress(recorder *state) {
     if (state->options->on_progress) state->options->on_progress(&state->progress);
 }
 
+static bool has_something_to_show(const recorder *state, writer_status file) {
+    return !file.error && (file.has_events || file.lost_zones || state->has_stacks);
+}
+
 static void flush_if_due(recorder *state) {
     int64_t now = jd_monotonic_ns();
     int64_t interval =
         state->options->flush_interval ? state->options->flush_interval : FLUSH_INTERVAL;
     if (now - state->flushed_at < interval || state->progress.file.error) return;
     state->flushed_at = now;
-    if (state->output.is_claimed) {
-        clock_sampler_collect(state->clocks);
-        writer_flush(state->writer, duration_so_far(state));
+    clock_sampler_collect(state->clocks);
+    writer_flush(state->writer, duration_so_far(state));
+    state->has_stacks = sampler_has_stacks(state->kernel);
+    if (has_something_to_show(state, writer_get_status(state->writer))) {
+        int failure = output_put_in_place(&state->output);
+        if (failure) writer_fail(state->writer, failure);
     }
     for (size_t i = 0; i < state->running.count; i++)
         drain_heartbeat(state->running.items[i].reader);
@@ -161,10 +169,10 @@ static void flush_if_due(recorder *state) {
 static size_t drain_all(recorder *state) {
     size_t words = 0;
     for (size_t i = state->running.count; i-- > 0;) {
-        recorded_process *process = &state->running.items[i];
-        bool has_exited = process_has_ended((pid_t)process->pid, process->handle);
-        if (has_exited || drain_is_broken(process->reader)) finish_process(state, i, has_exited);
-        else words += drain_pass(process->reader);
+        const recorded_segment *one = &state->running.items[i];
+        bool has_exited = process_watch_has_ended(&state->endings, one->process);
+        if (has_exited || drain_is_broken(one->reader)) finish_segment(state, i, has_exited);
+        else words += drain_pass(one->reader);
         flush_if_due(state);
     }
     flush_if_due(state);
@@ -205,13 +213,13 @@ static void nap(recorder *state, int milliseconds) {
 static void run(recorder *state) {
     for (;;) {
         // In this order, a process that has ended has also been admitted and drained.
-        program_poll(&state->child);
+        program_poll(&state->child, &state->endings);
         int64_t pass_began = jd_monotonic_ns();
         admit_arrivals(state);
+        process_watch_update(&state->endings);
         bool is_behind = serve_connections(state);
         size_t words = drain_all(state);
         sampler_read(state->kernel, pass_began);
-        if (!state->output.is_claimed && sampler_has_stacks(state->kernel)) claim_file(state);
         // With nowhere to write, let the program run on unrecorded.
         if (state->progress.file.error) {
             let_all_go(state);
@@ -225,28 +233,40 @@ static void run(recorder *state) {
     }
 }
 
-// A program that failed without ever reaching the recorder, as under a wrapper that could not find
-// it, is no reason to lose an earlier trace.
+// An empty recording is no reason to lose an earlier trace. With no such trace it is written,
+// unless the program failed without ever reaching the recorder, as under a wrapper that could not
+// find it.
+static void close_file(recorder *state, record_result *result) {
+    output_file *output = &state->output;
+    writer_status *file = &result->last.file;
+    if (has_something_to_show(state, *file)) file->error = output_put_in_place(output);
+    bool has_run = state->progress.processes || state->has_stacks ||
+                   (state->child.is_child && result->status == 0);
+    result->keeps_earlier = !output_is_in_place(output);
+    result->is_written = has_run && !result->keeps_earlier;
+    if (!result->is_written) {
+        if (!has_run) file->error = 0;
+        output_abandon(output);
+        return;
+    }
+    int failure = output_close(output);
+    if (!file->error) file->error = failure;
+}
+
 static void close_trace(recorder *state, record_result *result) {
     let_all_go(state);
-    result->is_written = state->progress.processes || sampler_has_stacks(state->kernel) ||
-                         (state->child.is_child && result->status == 0);
-    int failure = result->is_written ? output_claim(&state->output) : ECANCELED;
-    if (failure) writer_fail(state->writer, failure);
-
+    state->has_stacks = sampler_has_stacks(state->kernel);
     result->sampled = sampler_finish(state->kernel);
+    if (result->sampled.samples && result->status == 0) state->has_stacks = true;
+    process_watch_finish(&state->endings);
+    if (state->options->on_endings) state->options->on_endings(writer_catalog(state->writer));
     system_roll_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;
     result->last.duration = duration_so_far(state);
     // This may wait for a driver, which is no part of the recording.
     clock_sampler_finish(state->clocks);
     result->last.file = writer_close(state->writer, result->last.duration);
-    if (!result->is_written) {
-        result->last.file.error = 0;
-        output_abandon(&state->output);
-    } else if ((failure = output_close(&state->output)) && !result->last.file.error) {
-        result->last.file.error = failure;
-    }
+    close_file(state, result);
 }
 
 static bool start(recorder *state, jd_error *error) {
@@ -272,7 +292,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
                       .arrivals.socket = -1,
                       .remote.socket = -1,
                       .origin = jd_monotonic_ns()};
-    if (!output_open(&state.output, options->path, error)) return false;
+    if (!output_open(&state.output, options->path, options->is_forced, error)) return false;
     if (options->on_open && !options->on_open(options->path, error)) {
         output_abandon(&state.output);
         return false;
@@ -285,7 +305,10 @@ bool record_program(const record_options *options, record_result *result, jd_err
     if (started) {
         state.remote.desk.writer = state.writer =
             writer_create(state.output.file, (writer_options){0});
-        if (state.output.is_new) output_claim(&state.output);
+        // The processes that connect are none of this machine's, and say for themselves how they
+        // end.
+        process_watch_start(&state.endings, options->listen ? NULL : writer_catalog(state.writer),
+                            state.origin);
         state.clocks = clock_sampler_start(state.writer, options->clocks, state.origin);
         sampler_start(state.kernel, state.writer, state.origin, (uint32_t)state.child.pid);
         run(&state);

@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    bool is_forced; // a file that is no trace may be replaced
 
     // One of these three.
     char *const *arguments; // the program's, ending with NULL
@@ -33,6 +34,8 @@ typedef struct {
     bool (*on_open)(const char *path, jd_error *error);
     // Called a few times a second, and last of all once the file could not be written.
     void (*on_progress)(const record_progress *progress);
+    // Called at the end, when the catalog says how each process ended.
+    void (*on_endings)(const catalog *all);
     // For listening: told the address once it is bound, and of each connection that goes wrong.
     void (*on_listening)(const char *address);
     void (*on_warning)(const char *message);
@@ -40,11 +43,12 @@ typedef struct {
 
 typedef struct {
     record_progress last;
-    int status;        // the started program's, as a shell gives it; otherwise 0
-    int interruption;  // the last signal that asked the recorder to stop, or 0
-    bool left_running; // the program outlasted an interruption
-    bool is_written;   // if not, recording never began and the file is untouched
-    jd_error warning;  // of systems that were switched and never used; or empty
+    int status;         // the started program's, as a shell gives it; otherwise 0
+    int interruption;   // the last signal that asked the recorder to stop, or 0
+    bool left_running;  // the program outlasted an interruption
+    bool is_written;    // if not, there was nothing to record and the path is as it was
+    bool keeps_earlier; // and it names an earlier file
+    jd_error warning;   // of systems that were switched and never used; or empty
     sampler_result sampled;
 } record_result;
 

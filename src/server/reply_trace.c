@@ -6,6 +6,7 @@
 #include "analysis/tile.h"
 #include "server/json.h"
 #include "server/replies.h"
+#include "store/process_end.h"
 
 // A tile one pixel wide comes from the coarsest tiers, and still has a run at every depth.
 static size_t count_depths(query *asking, uint32_t track, run_list *scratch) {
@@ -66,6 +67,23 @@ static void print_track(jd_printer *json, query *asking, uint32_t id, const site
              has_zones ? count_depths(asking, id, scratch) : 0);
 }
 
+static void print_endings(jd_printer *json, const catalog *all) {
+    size_t listed = 0;
+    jd_print(json, ", \"endings\": [");
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_PROCESSES); id++) {
+        const catalog_process *process = catalog_get_process(all, id);
+        process_end end = catalog_process_end(process);
+        if (end.kind == END_UNKNOWN) continue;
+        char text[PROCESS_END_TEXT_SIZE];
+        jd_print(json, "%s\n{\"pid\": %u, \"failed\": %s", listed++ ? "," : "", process->pid,
+                 process_failed(end) ? "true" : "false");
+        json_text_field(json, "process", catalog_string(all, process->name));
+        json_text_field(json, "text", process_end_text(end, text));
+        jd_print(json, "}");
+    }
+    jd_print(json, "]");
+}
+
 void reply_trace(query *asking, jd_buffer *out) {
     trace *file = asking->file;
     const catalog *all = trace_catalog(file);
@@ -78,6 +96,7 @@ void reply_trace(query *asking, jd_buffer *out) {
              facts.complete ? "true" : "false");
     json_text_field(&json, "name", slash ? slash + 1 : path);
     jd_print(&json, ", \"has_flows\": %s", trace_find_track(file, TRACK_FLOWS) ? "true" : "false");
+    print_endings(&json, all);
     jd_print(&json, ", \"frame_track_id\": %u, \"tracks\": [", find_frame_set(file, NULL));
 
     site_set loading = sites_named(all, NULL, "loading");

@@ -113,7 +113,8 @@ static uint64_t write_tail(trace_feed *feed, trace *next) {
     return root;
 }
 
-// A recorder that came after ours has emptied the file, and its locks pass for those of ours.
+// A recorder that came after ours could not replace the file, and has emptied it. Its locks pass
+// for those of ours.
 static bool is_overwritten(const trace *last, chunk_source *source) {
     if (!last->checkpoint_at) return false;
     chunk found;
@@ -161,14 +162,14 @@ static trace *ending(trace_feed *feed) {
 }
 
 // Fills in `next`, or gives what is to take its place: the last edition, or NULL if nothing is new.
-static trace *compose(trace_feed *feed, trace *next, chunk_source *source) {
+static trace *compose(trace_feed *feed, trace *next, chunk_source *source, bool has_recorder) {
     trace *last = feed->newest;
     jd_error error;
     if (is_overwritten(last, source)) {
         jd_fail(&error, "%s has been overwritten by another recording", next->path);
         return empty_ending(feed, error.message);
     }
-    if (!write_lock_is_held(feed->first->file, FILE_RESERVED)) return ending(feed);
+    if (!has_recorder) return ending(feed);
     if (!trace_find_checkpoint(next, source, GREATER(last->checkpoint_at + 1, FILE_HEADER_SIZE)))
         return NULL;
     if (next->latest.is_last || next->latest.index_version != INDEX_VERSION ||
@@ -209,13 +210,26 @@ static void publish(trace_feed *feed, trace *next) {
     trace_close(last);
 }
 
+// A recorder reserves the earlier trace at its path, and lets go of it once its own file is there.
+// Nothing has been read by then, so the feed can move over to that file.
+static bool find_recorder(trace_feed *feed) {
+    trace *first = feed->first;
+    if (write_lock_is_held(first->file, FILE_RESERVED)) return true;
+    int file = feed->newest == first ? open(first->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    if (file < 0) return false;
+    dup3(file, first->file, O_CLOEXEC);
+    close(file);
+    return write_lock_is_held(first->file, FILE_RESERVED);
+}
+
 void feed_advance(trace_feed *feed) {
     pthread_mutex_lock(&feed->work_lock);
     if (feed_has_news(feed)) {
+        bool has_recorder = find_recorder(feed);
         trace *blank = blank_edition(feed);
         feed->seen_size = blank->size = present_size(feed);
         chunk_source source = trace_source(blank);
-        trace *next = compose(feed, blank, &source);
+        trace *next = compose(feed, blank, &source, has_recorder);
         chunk_source_free(&source);
         if (next != blank) trace_close(blank);
         if (next) publish(feed, next);

@@ -6,13 +6,15 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "event/segment.h"
+
 static const struct {
     const char *name, *text;
 } end_kinds[END_KINDS] = {
     [END_UNKNOWN] = {NULL, "ended in a way that the trace does not tell"},
     [END_EXIT] = {"exit", "exited with status"},
     [END_SIGNAL] = {"signal", "was killed by"},
-    [END_ABRUPT] = {"abrupt", "ended without calling exit"},
+    [END_ABRUPT] = {"abrupt", "ended abruptly"},
     [END_EXEC] = {"exec", "became another program"},
     [END_RUNNING] = {"running", "was still running"},
 };
@@ -39,7 +41,19 @@ process_end process_end_of_status(int status, int64_t time) {
     return (process_end){END_EXIT, (uint32_t)WEXITSTATUS(status), time};
 }
 
+process_end process_end_of_report(uint32_t report, bool is_gone, int64_t time) {
+    if (report >= EXIT_REPORT_STATUS)
+        return (process_end){END_EXIT, (report - EXIT_REPORT_STATUS) & 0xff, time};
+    if (report != EXIT_REPORT_RUNNING) return (process_end){END_UNKNOWN, .time = -1};
+    return is_gone ? (process_end){END_ABRUPT, .time = time}
+                   : (process_end){END_RUNNING, .time = -1};
+}
+
 bool process_died(process_end end) { return end.kind == END_SIGNAL || end.kind == END_ABRUPT; }
+
+bool process_failed(process_end end) {
+    return process_died(end) || (end.kind == END_EXIT && end.code != 0);
+}
 
 bool process_crashed(process_end end) {
     static const uint32_t faults[] = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGSYS};

@@ -9,7 +9,7 @@ typedef enum {
     END_UNKNOWN, // the trace does not say, as one of release 1.0 or of another tool
     END_EXIT,    // `code` is its status
     END_SIGNAL,  // `code` is the signal, in Linux's numbering
-    END_ABRUPT,  // it went without calling exit(), and the system did not tell how
+    END_ABRUPT,  // its events stop with no sign of an exit, and the system did not tell why
     END_EXEC,    // it became another program
     END_RUNNING, // it outlived the recording
     END_KINDS
@@ -25,9 +25,13 @@ process_end catalog_process_end(const catalog_process *process);
 void catalog_set_process_end(catalog *all, uint32_t process, process_end end);
 // `status` is what wait() gives.
 process_end process_end_of_status(int status, int64_t time);
+// By the `exit_report` of event/segment.h.
+process_end process_end_of_report(uint32_t report, bool is_gone, int64_t time);
 
 // Whether it was stopped in the middle of what it was doing.
 bool process_died(process_end end);
+// Whether it died, or exited with a status other than 0.
+bool process_failed(process_end end);
 // Whether it died of a fault of its own, such as SIGSEGV or SIGABRT.
 bool process_crashed(process_end end);
 

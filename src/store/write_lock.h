@@ -3,7 +3,7 @@
 #ifndef JUDDER_STORE_WRITE_LOCK_H
 #define JUDDER_STORE_WRITE_LOCK_H
 
-#include <stdbool.h>
+#include "base/error.h"
 
 // The values are the bytes that are locked.
 typedef enum {
@@ -17,5 +17,9 @@ void write_lock_release(int file, write_lock which);
 bool write_lock_is_held(int file, write_lock which);
 // Whether a running program has the file as its ring or its plain file.
 bool is_locked_by_program(int file);
+
+// Opens a file to write to, with further `flags`, and takes FILE_RESERVED if it is a regular one.
+// Returns -1 if that fails, or if a recorder or a program is writing it.
+int open_reserved(const char *path, int flags, jd_error *error);
 
 #endif

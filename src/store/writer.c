@@ -27,7 +27,7 @@ struct trace_writer {
     size_t block_items;
     int64_t stale_before; // the time of the flush before the last
     int64_t least_duration;
-    bool has_other_zones;
+    bool has_other_zones, has_events;
 
     ARRAY(open_block *) blocks; // by track
     ARRAY(uint32_t) listed;     // the tracks that were added to since all blocks were last written
@@ -71,6 +71,13 @@ static void sort_samples(trace_sample *samples, size_t count) {
     }
 }
 
+// The machine's own clocks belong to no process, and neither do the notes of all of them.
+static bool holds_events(const catalog_track *track) {
+    if (track->kind == TRACK_STATES || track->kind == TRACK_NATIVE || track->kind == TRACK_SYSTEMS)
+        return false;
+    return track->process || track_kinds[track->kind].form == FORM_NOTES;
+}
+
 static void write_block(trace_writer *writer, open_block *open) {
     block *content = &open->content;
     if (!content->edges.count && !content->samples.count && !content->notes.count) return;
@@ -89,6 +96,7 @@ static void write_block(trace_writer *writer, open_block *open) {
     track_kind kind = content->kind;
     writer->has_other_zones |= kind == TRACK_SCRIPT || kind == TRACK_LOCKS || kind == TRACK_GPU ||
                                kind == TRACK_GPU_WORK || kind == TRACK_FENCES;
+    writer->has_events |= holds_events(catalog_get_track(&writer->catalog, content->track));
 
     if (content->edges.count) {
         content->previous = ARRAY_LAST(content->edges).time;
@@ -245,7 +253,8 @@ writer_status writer_get_status(const trace_writer *writer) {
                            .bytes = writer->sink.offset,
                            .diagnostics = catalog_end(&writer->catalog, TABLE_DIAGNOSTICS) - 1,
                            .error = writer->sink.error,
-                           .has_other_zones = writer->has_other_zones};
+                           .has_other_zones = writer->has_other_zones,
+                           .has_events = writer->has_events};
 }
 
 writer_status writer_close(trace_writer *writer, int64_t duration) {

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t diagnostics;
     int error;            // the errno of a failed write, after which nothing more is written
     bool has_other_zones; // of scripts, locks or GPU queues
+    bool has_events;      // from a client, besides the switching of systems
 } writer_status;
 
 typedef struct trace_writer trace_writer;

@@ -169,9 +169,11 @@ test('it never overwrites its input, under any name', () => {
 });
 
 test('the output is replaced whole, or left as it was', () => {
-  const output = saved('before', 'out.json');
+  const output = tempFile('out.json');
+  assert.equal(judder(['convert', recorded, output]).status, 0);
+  const before = readFileSync(output, 'utf8');
   const isUntouched = () => {
-    assert.equal(readFileSync(output, 'utf8'), 'before');
+    assert.equal(readFileSync(output, 'utf8'), before);
     assert.deepEqual(readdirSync(dirname(output)), ['out.json']);
   };
   assertRefused(['convert', saved('no trace'), output], /is not a Judder trace/);

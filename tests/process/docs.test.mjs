@@ -8,7 +8,12 @@ import { root } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
 const manual = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md'));
-const pages = ['README.md', 'CONTRIBUTING.md', ...manual.map((name) => `docs/${name}`)];
+const pages = [
+  'README.md',
+  'CHANGELOG.md',
+  'CONTRIBUTING.md',
+  ...manual.map((name) => `docs/${name}`),
+];
 const read = (page) => readFileSync(join(root, page), 'utf8');
 const proseOf = (page) => read(page).replace(/^ *```[^]*?^ *```/gm, '');
 

@@ -56,9 +56,9 @@ describe('the output file', () => {
       assert.match(stderr, message);
       assert.equal(existsSync(trace), false);
 
-      writeFileSync(trace, 'precious');
+      record(puppet('ticks=3'), { trace });
       record(argv, { status, trace });
-      assert.equal(readFileSync(trace, 'utf8'), 'precious');
+      assertClean(trace, { zones: 3 });
     });
   }
 

@@ -14,8 +14,9 @@
 //   fill            leaves no room for further names
 //   recording       gives whether anything records
 //
-// On POSIX there are fork=N, close-all, bait, leave-main and use-keys, and cancelled=STEP, which
-// takes the step on a thread that has been cancelled. On Windows there is exit-process.
+// On POSIX there are fork=N, fork-die=N, close-all, bait, leave-main and use-keys, and
+// cancelled=STEP, which takes the step on a thread that has been cancelled. On Windows there is
+// exit-process.
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -191,10 +192,11 @@ static long long follow_system_step(const char *step, char *value, long number) 
         for (int file = 4; bait && file < 128; file++) dup2(fileno(bait), file);
         return 0;
     }
-    if (!is(step, "fork")) exit(BROKEN_TEST);
+    if (!is(step, "fork") && !is(step, "fork-die")) exit(BROKEN_TEST);
     pid_t child = fork();
     if (!child) {
         make_ticks(number);
+        if (is(step, "fork-die")) DIE();
         exit(0);
     }
     return waitpid(child, NULL, 0);

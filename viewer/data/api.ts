@@ -28,6 +28,16 @@ export interface Track {
   readonly levels_hz: readonly number[] | null;
 }
 
+/** How a process ended, where the trace says. */
+export interface Ending {
+  readonly process: string;
+  readonly pid: number;
+  /** It died, or exited with a status other than 0. */
+  readonly failed: boolean;
+  /** What follows its name in a sentence, such as "was killed by SIGABRT". */
+  readonly text: string;
+}
+
 export interface Trace {
   readonly name: string;
   readonly duration_ns: number;
@@ -37,6 +47,7 @@ export interface Trace {
   readonly complete: boolean;
   readonly frame_track_id: number;
   readonly has_flows: boolean;
+  readonly endings: readonly Ending[];
   readonly tracks: readonly Track[];
 }
 

@@ -5,6 +5,7 @@ import type { Trace } from '../data/api';
 import { DURATION_SCALE } from '../lib/color';
 import { formatCounted, formatDuration } from '../lib/format';
 import type { Desk, Sheet } from '../state/desk';
+import { Endings } from './endings';
 import { Find } from './find';
 import { Icon } from './icons';
 import { LiveStatus } from './live';
@@ -28,6 +29,7 @@ export function Title({ trace }: { trace: Trace }): JSX.Element {
   return (
     <>
       <h1>{trace.name}</h1>
+      <Endings endings={trace.endings} />
       <p>{summary}</p>
     </>
   );

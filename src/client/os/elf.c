@@ -1,10 +1,12 @@
-// Finds the runtime among the modules of a process.
+// Finds the runtime among the modules of a process, and has it told of the exit.
 //
 // A plugin may carry its own copy of the library, and an executable exports no symbols unless it
 // is linked with -rdynamic. So each copy advertises its runtime in an ELF note, which any module
 // can find through the program headers.
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "client/os.h"
 #include "client/runtime.h"
@@ -66,3 +68,33 @@ const runtime *jd_os_resident_runtime(void) {
     dl_iterate_phdr(look_in_module, &state);
     return state.found;
 }
+
+#ifdef __GLIBC__
+
+static void (*status_watcher)(int status);
+
+static void tell_status(int status, void *unused) {
+    (void)unused;
+    status_watcher(status);
+}
+
+// What dlmopen() has loaded has a C library of its own, whose list of handlers is never run.
+static int is_real_executable(struct dl_phdr_info *module, size_t size, void *unused) {
+    (void)size;
+    (void)unused;
+    return (uintptr_t)module->dlpi_phdr == getauxval(AT_PHDR);
+}
+
+bool jd_os_watch_exit(void (*on_status)(int status)) {
+    status_watcher = on_status;
+    return dl_iterate_phdr(is_real_executable, NULL) && on_exit(tell_status, NULL) == 0;
+}
+
+#else
+
+bool jd_os_watch_exit(void (*on_status)(int status)) {
+    (void)on_status;
+    return false;
+}
+
+#endif

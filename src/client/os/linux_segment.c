@@ -37,13 +37,19 @@ static segment *as_segment(void *memory) {
     return memory;
 }
 
+static segment *as_shared_segment(void *memory) {
+    if (memory != MAP_FAILED) jd_os_note_mapping(memory, sizeof(segment));
+    return as_segment(memory);
+}
+
 static segment *map_shared_file(int file, off_t offset) {
-    return as_segment(
+    return as_shared_segment(
         mmap(NULL, sizeof(segment), PROT_READ | PROT_WRITE, MAP_SHARED, file, offset));
 }
 
 static segment *move_segment(segment *fresh, segment *replace) {
     if (!replace) return fresh;
+    jd_os_forget_mapping(fresh);
     if (mremap(fresh, sizeof *fresh, sizeof *fresh, MREMAP_MAYMOVE | MREMAP_FIXED, replace) !=
         MAP_FAILED)
         return replace;
@@ -82,7 +88,11 @@ static door *map_door(door *at) {
     return NULL;
 }
 
-door *jd_os_open_door(void) { return open_door = getauxval(AT_SECURE) ? NULL : map_door(NULL); }
+door *jd_os_open_door(void) {
+    open_door = getauxval(AT_SECURE) ? NULL : map_door(NULL);
+    if (open_door) jd_os_note_mapping(open_door, sizeof *open_door);
+    return open_door;
+}
 
 void jd_os_renew_door(void) {
     jd_os_close_file(&door_file);
@@ -184,7 +194,7 @@ static segment *map_segment(int *file, handover *message) {
         if (*file >= 0) shared = map_shared_file(*file, 0);
     } else {
         message->shm_id = shmget(IPC_PRIVATE, sizeof(segment), SHM_NORESERVE | 0600);
-        if (message->shm_id >= 0) shared = as_segment(shmat(message->shm_id, NULL, 0));
+        if (message->shm_id >= 0) shared = as_shared_segment(shmat(message->shm_id, NULL, 0));
     }
     if (!shared) message->error = errno;
     return shared;
@@ -224,7 +234,7 @@ static segment *share_over(int link, void (*prepare)(segment *), segment *replac
         while (sent && recv(link, &nothing, 1, 0) < 0 && errno == EINTR) continue;
         shmctl(message.shm_id, IPC_RMID, NULL);
     }
-    if (shared && !sent) munmap(shared, sizeof(segment));
+    if (shared && !sent) jd_os_unmap(shared, sizeof(segment));
     return shared && sent ? move_segment(shared, replace) : NULL;
 }
 

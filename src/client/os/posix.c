@@ -14,10 +14,15 @@
 void *jd_os_map(size_t size) {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    if (memory == MAP_FAILED) return NULL;
+    jd_os_note_mapping(memory, size);
+    return memory;
 }
 
-void jd_os_unmap(void *memory, size_t size) { munmap(memory, size); }
+void jd_os_unmap(void *memory, size_t size) {
+    jd_os_forget_mapping(memory);
+    munmap(memory, size);
+}
 
 // ---- The process
 

@@ -1,6 +1,7 @@
 // client/os_io.h on POSIX systems.
 #include "client/os/posix_io.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -8,6 +9,7 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -17,13 +19,17 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "client/os.h"
 
 // ---- Handles
 
+static uint64_t identity_in(const struct stat *status) {
+    return jd_hash_word((uint64_t)status->st_dev + 1) ^ status->st_ino;
+}
+
 static uint64_t identity_of(int descriptor) {
     struct stat status;
-    if (fstat(descriptor, &status) != 0) return 0;
-    return jd_hash_word((uint64_t)status.st_dev + 1) ^ status.st_ino;
+    return fstat(descriptor, &status) == 0 ? identity_in(&status) : 0;
 }
 
 // In a program that was started without its standard streams, printf would otherwise write to us.
@@ -66,6 +72,13 @@ bool jd_os_absolute_path(const char *path, char out[OS_PATH_SIZE]) {
     return (size_t)snprintf(out + size, room, "%s%s", size ? "/" : "", path) < room;
 }
 
+bool jd_os_real_path(const char *path, char out[OS_PATH_SIZE]) {
+    char *real = realpath(path, NULL);
+    bool fits = real && snprintf(out, OS_PATH_SIZE, "%s", real) < OS_PATH_SIZE;
+    free(real);
+    return fits;
+}
+
 int64_t jd_os_file_size(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 ? status.st_size : -1;
@@ -75,25 +88,70 @@ bool jd_os_rename(const char *from, const char *to) { return rename(from, to) ==
 
 void jd_os_remove(const char *path) { unlink(path); }
 
+void jd_os_list_numbered_files(const char *path, numbered_file_visitor *visit, void *context) {
+    char folder[OS_PATH_SIZE];
+    const char *slash = strrchr(path, '/'), *stem = slash ? slash + 1 : path;
+    snprintf(folder, sizeof folder, "%.*s.", (int)(stem - path), path);
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    size_t size = strlen(stem);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (strncmp(entry->d_name, stem, size) != 0 || entry->d_name[size] != '.') continue;
+        char *rest;
+        unsigned long number = strtoul(entry->d_name + size + 1, &rest, 10);
+        struct stat status;
+        if (!number || *rest || fstatat(dirfd(listing), entry->d_name, &status, 0) != 0) continue;
+        if (S_ISREG(status.st_mode)) visit(context, (uint32_t)number, status.st_mtime);
+    }
+    closedir(listing);
+}
+
 static bool is_regular(int descriptor) {
     struct stat status;
     return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+// See store/write_lock.h for the recorder's side.
+static bool lock_against_writers(int descriptor) {
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
+#ifdef F_OFD_GETLK
+    struct flock reserved = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_len = 1};
+    if (fcntl(descriptor, F_OFD_GETLK, &reserved) == 0 && reserved.l_type != F_UNLCK) return false;
+#endif
+    return true;
+}
+
 file_opening jd_os_open_file(const char *path, bool is_for_mapping, os_handle *file) {
-    int opened = open(path, (is_for_mapping ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC, 0666);
-    if (!jd_os_adopt(opened, STDERR_FILENO + 1, file)) return FILE_FAILED;
-    int descriptor = (int)file->number;
-    if (!is_regular(descriptor) || flock(descriptor, LOCK_EX | LOCK_NB) == 0 ||
-        errno != EWOULDBLOCK)
-        return FILE_OPENED;
-    jd_os_close_file(file);
-    return FILE_IN_USE;
+    for (;;) {
+        int opened = open(path, (is_for_mapping ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC, 0666);
+        if (!jd_os_adopt(opened, STDERR_FILENO + 1, file)) return FILE_FAILED;
+        if (!is_regular((int)file->number)) return FILE_OPENED;
+        bool is_locked = lock_against_writers((int)file->number);
+        // A writer lets go of a file once it has put another in its place.
+        struct stat named;
+        if (is_locked && stat(path, &named) == 0 && identity_in(&named) == file->identity)
+            return FILE_OPENED;
+        jd_os_close_file(file);
+        if (!is_locked) return FILE_IN_USE;
+    }
 }
 
 bool jd_os_empty_file(const os_handle *file) {
     int descriptor = jd_os_descriptor(file);
     return !is_regular(descriptor) || ftruncate(descriptor, 0) == 0;
+}
+
+void jd_os_copy_permissions(const char *from, const os_handle *to) {
+    struct stat status;
+    if (stat(from, &status) == 0) fchmod(jd_os_descriptor(to), status.st_mode & 0777);
+}
+
+bool jd_os_seek_to_end(const os_handle *file) {
+    return lseek(jd_os_descriptor(file), 0, SEEK_END) >= 0;
+}
+
+bool jd_os_read_file(const os_handle *file, uint64_t offset, void *into, size_t size) {
+    return pread(jd_os_descriptor(file), into, size, (off_t)offset) == (ssize_t)size;
 }
 
 // Passing the limit on file size raises a signal, which only the library's own threads block.
@@ -128,10 +186,12 @@ static bool reserve_room(const os_handle *file, size_t size) {
 void *jd_os_map_file(const os_handle *file, size_t size) {
     if (!reserve_room(file, size)) return NULL;
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, jd_os_descriptor(file), 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    if (memory == MAP_FAILED) return NULL;
+    jd_os_note_mapping(memory, size);
+    return memory;
 }
 
-void jd_os_unmap_file(void *memory, size_t size) { munmap(memory, size); }
+void jd_os_unmap_file(void *memory, size_t size) { jd_os_unmap(memory, size); }
 
 void jd_os_close_file(os_handle *file) {
     int saved_errno = errno, descriptor = jd_os_descriptor(file);

@@ -1,5 +1,7 @@
 // What POSIX leaves open, for a system other than Linux, such as macOS.
+#include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/macros.h"
 #include "client/os.h"
@@ -29,6 +31,29 @@ uint32_t jd_os_thread_id(void) {
 #endif
 
 const struct runtime *jd_os_resident_runtime(void) { return NULL; }
+
+void jd_os_watch_departures(const departure_watcher *watcher) { (void)watcher; }
+
+bool jd_os_watch_exit(void (*on_status)(int status)) {
+    (void)on_status;
+    return false;
+}
+
+void jd_os_start_mappings(void) {}
+
+void jd_os_leave_mappings(segment *shared) { (void)shared; }
+
+void jd_os_note_mapping(void *memory, size_t size) { (void)memory, (void)size; }
+
+void jd_os_forget_mapping(void *memory) { (void)memory; }
+
+void jd_os_name_run(const char *variable, const char *value, char name[OS_RUN_NAME_SIZE]) {
+    (void)variable, (void)value;
+    snprintf(name, OS_RUN_NAME_SIZE, "%ld-%ld", (long)getpid(), (long)getppid());
+}
+
+// There is no telling whether another thread is reading the environment.
+void jd_os_pass_on(const char *variable, const char *value) { (void)variable, (void)value; }
 
 void jd_os_back_off(int times) {
     nanosleep(&(struct timespec){0, 1000L << LESSER(times, 14)}, NULL);

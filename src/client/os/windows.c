@@ -2,6 +2,7 @@
 #include "base/os/windows.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -22,6 +23,11 @@ void jd_os_unmap(void *memory, size_t size) {
     VirtualFree(memory, 0, MEM_RELEASE);
 }
 
+// The copy that serves a process stays loaded.
+void jd_os_start_mappings(void) {}
+
+void jd_os_leave_mappings(segment *shared) { (void)shared; }
+
 // ---- The process
 
 uint32_t jd_os_process_id(void) { return GetCurrentProcessId(); }
@@ -38,6 +44,25 @@ void jd_os_host_name(char name[OS_HOST_SIZE]) {
     wchar_t wide[OS_HOST_SIZE] = L"";
     GetComputerNameExW(ComputerNameDnsHostname, wide, &(DWORD){OS_HOST_SIZE});
     jd_narrow(wide, name, OS_HOST_SIZE);
+}
+
+void jd_os_name_run(const char *variable, const char *value, char name[OS_RUN_NAME_SIZE]) {
+    (void)variable, (void)value;
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    snprintf(name, OS_RUN_NAME_SIZE, "%lu-%lx-%lx", GetCurrentProcessId(), now.dwHighDateTime,
+             now.dwLowDateTime);
+}
+
+void jd_os_pass_on(const char *variable, const char *value) {
+    SetEnvironmentVariableA(variable, value);
+}
+
+void jd_os_watch_departures(const departure_watcher *watcher) { (void)watcher; }
+
+bool jd_os_watch_exit(void (*on_status)(int status)) {
+    (void)on_status;
+    return false;
 }
 
 bool jd_os_watch_forks(void (*before)(void), void (*in_child)(void)) {

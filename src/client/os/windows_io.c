@@ -2,7 +2,9 @@
 #include <winsock2.h>
 #include <ws2tcpip.h>
 
+#include <stdio.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "base/compiler.h"
 #include "base/os/windows.h"
@@ -29,6 +31,10 @@ bool jd_os_absolute_path(const char *path, char out[OS_PATH_SIZE]) {
     return size && size < WIDE_PATH_SIZE && *jd_narrow(full, out, OS_PATH_SIZE);
 }
 
+bool jd_os_real_path(const char *path, char out[OS_PATH_SIZE]) {
+    return jd_os_absolute_path(path, out);
+}
+
 int64_t jd_os_file_size(const char *path) {
     wchar_t wide[WIDE_PATH_SIZE];
     WIN32_FILE_ATTRIBUTE_DATA facts;
@@ -46,6 +52,23 @@ void jd_os_remove(const char *path) {
     DeleteFileW(jd_widen(path, wide));
 }
 
+void jd_os_list_numbered_files(const char *path, numbered_file_visitor *visit, void *context) {
+    char pattern[OS_PATH_SIZE + 2];
+    wchar_t wide[WIDE_PATH_SIZE];
+    snprintf(pattern, sizeof pattern, "%s.*", path);
+    WIN32_FIND_DATAW entry;
+    HANDLE listing = FindFirstFileW(jd_widen(pattern, wide), &entry);
+    if (listing == INVALID_HANDLE_VALUE) return;
+    do {
+        wchar_t *dot = wcsrchr(entry.cFileName, L'.'), *rest = NULL;
+        uint32_t number = dot ? wcstoul(dot + 1, &rest, 10) : 0;
+        FILETIME time = entry.ftLastWriteTime;
+        if (number && !*rest)
+            visit(context, number, (int64_t)time.dwHighDateTime << 32 | time.dwLowDateTime);
+    } while (FindNextFileW(listing, &entry));
+    FindClose(listing);
+}
+
 file_opening jd_os_open_file(const char *path, bool is_for_mapping, os_handle *file) {
     wchar_t wide[WIDE_PATH_SIZE];
     HANDLE opened =
@@ -61,10 +84,28 @@ bool jd_os_empty_file(const os_handle *file) {
            SetEndOfFile((HANDLE)file->number);
 }
 
-bool jd_os_write_file(const os_handle *file, uint64_t offset, const void *bytes, size_t size) {
+// A new file has those of its folder.
+void jd_os_copy_permissions(const char *from, const os_handle *to) { (void)from, (void)to; }
+
+bool jd_os_seek_to_end(const os_handle *file) {
+    return SetFilePointerEx((HANDLE)file->number, (LARGE_INTEGER){0}, NULL, FILE_END);
+}
+
+static OVERLAPPED place_at(uint64_t offset) {
     OVERLAPPED place = {0};
     place.Offset = (DWORD)offset;
     place.OffsetHigh = (DWORD)(offset >> 32);
+    return place;
+}
+
+bool jd_os_read_file(const os_handle *file, uint64_t offset, void *into, size_t size) {
+    OVERLAPPED place = place_at(offset);
+    DWORD got = 0;
+    return ReadFile((HANDLE)file->number, into, (DWORD)size, &got, &place) && got == size;
+}
+
+bool jd_os_write_file(const os_handle *file, uint64_t offset, const void *bytes, size_t size) {
+    OVERLAPPED place = place_at(offset);
     DWORD written = 0;
     return WriteFile((HANDLE)file->number, bytes, (DWORD)size, &written,
                      offset == AT_THE_END ? NULL : &place) &&

@@ -10,6 +10,10 @@ foreach(linkage static shared disabled)
   target_link_libraries(host_${linkage} PRIVATE judder_${linkage} Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
+add_executable(reloader reloader.c)
+target_compile_definitions(reloader PRIVATE _GNU_SOURCE)
+target_link_libraries(reloader PRIVATE judder_disabled ${CMAKE_DL_LIBS})
+
 foreach(linkage static shared)
   foreach(plugin plugin system_plugin)
     add_library(${plugin}_${linkage} MODULE ${plugin}.c)

@@ -1,0 +1,21 @@
+// Descriptors of processes, which tell when and how one has ended without its being a child.
+#ifndef JUDDER_RECORD_PIDFD_H
+#define JUDDER_RECORD_PIDFD_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+// These give -1 if the process is gone, or the system has no such descriptors.
+int pidfd_of(pid_t pid);
+// Of the other end of a Unix socket. From Linux 6.16 on it may have been reaped since.
+int pidfd_of_peer(int socket, pid_t pid);
+
+// `handle` is the process's pidfd, or -1.
+
+// Whether it has exited, reaped or not.
+bool process_has_ended(pid_t pid, int handle);
+// Finds what wait() gives or gave for a process that has ended. Once its parent has reaped it, that
+// needs Linux 6.15.
+bool find_wait_status(pid_t pid, int handle, int *status);
+
+#endif

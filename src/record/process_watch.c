@@ -1,0 +1,151 @@
+#include "record/process_watch.h"
+
+#include <unistd.h>
+
+#include "base/os.h"
+#include "record/pidfd.h"
+
+void process_watch_start(process_watch *watch, catalog *all, int64_t origin) {
+    *watch = (process_watch){.all = all, .origin = origin, .rows_seen = 1};
+}
+
+static int64_t now_in_trace(const process_watch *watch) {
+    return jd_monotonic_ns() - watch->origin;
+}
+
+static size_t find(const process_watch *watch, uint32_t pid) {
+    size_t index = 0;
+    while (index < watch->open.count && watch->open.items[index]->pid != pid) index++;
+    return index;
+}
+
+static watched_process *add(process_watch *watch, uint32_t pid, int handle) {
+    watched_process *process = jd_alloc(1, sizeof *process);
+    *process = (watched_process){.pid = pid, .handle = handle, .ended_at = -1};
+    ARRAY_PUSH(watch->open, process);
+    return process;
+}
+
+// ---- Processes that have ended
+
+static void remember(process_watch *watch, uint32_t pid, process_end end) {
+    ARRAY_PUSH(watch->past, end);
+    jd_map_put(&watch->past_places, pid, watch->past.count);
+}
+
+static const process_end *recall(const process_watch *watch, uint32_t pid) {
+    uint64_t place = jd_map_get(&watch->past_places, pid);
+    return place ? &watch->past.items[place - 1] : NULL;
+}
+
+static void conclude(process_watch *watch, size_t index, process_end end) {
+    watched_process *process = watch->open.items[index];
+    for (size_t i = 0; i < process->rows.count; i++)
+        catalog_set_process_end(watch->all, process->rows.items[i], end);
+    remember(watch, process->pid, end);
+    if (process->handle >= 0) close(process->handle);
+    ARRAY_FREE(process->rows);
+    free(process);
+    watch->open.items[index] = watch->open.items[--watch->open.count];
+}
+
+bool process_watch_has_ended(const process_watch *watch, watched_process *process) {
+    if (process->ended_at >= 0) return true;
+    pid_t pid = (pid_t)process->pid;
+    if (!process_has_ended(pid, process->handle)) return false;
+    process->ended_at = now_in_trace(watch);
+    int status;
+    if (find_wait_status(pid, process->handle, &status))
+        process->end = process_end_of_status(status, process->ended_at);
+    return true;
+}
+
+static process_end end_of(const watched_process *process) {
+    if (process->end.kind != END_UNKNOWN) return process->end;
+    return process_end_of_report(process->exit_report, true, process->ended_at);
+}
+
+void process_watch_reaped(process_watch *watch, uint32_t pid, int status) {
+    if (!watch->all) return;
+    size_t index = find(watch, pid);
+    if (index == watch->open.count) {
+        remember(watch, pid, process_end_of_status(status, now_in_trace(watch)));
+        return;
+    }
+    watched_process *process = watch->open.items[index];
+    if (process->ended_at < 0) process->ended_at = now_in_trace(watch);
+    process->end = process_end_of_status(status, process->ended_at);
+}
+
+// ---- Rows of the catalog
+
+static void take_row(process_watch *watch, uint32_t row) {
+    uint32_t pid = catalog_get_process(watch->all, row)->pid;
+    size_t index = find(watch, pid);
+    if (index == watch->open.count) {
+        int handle = pidfd_of((pid_t)pid);
+        const process_end *known = recall(watch, pid);
+        if (handle < 0 && known) {
+            catalog_set_process_end(watch->all, row, *known);
+            return;
+        }
+        add(watch, pid, handle);
+    }
+    ARRAY_PUSH(watch->open.items[index]->rows, row);
+}
+
+static void take_new_rows(process_watch *watch) {
+    while (watch->rows_seen < catalog_end(watch->all, TABLE_PROCESSES))
+        take_row(watch, watch->rows_seen++);
+}
+
+void process_watch_update(process_watch *watch) {
+    if (!watch->all) return;
+    take_new_rows(watch);
+    for (size_t i = watch->open.count; i-- > 0;) {
+        watched_process *process = watch->open.items[i];
+        if (!process->holds && process_watch_has_ended(watch, process))
+            conclude(watch, i, end_of(process));
+    }
+}
+
+// ---- Clients
+
+watched_process *process_watch_hold(process_watch *watch, uint32_t pid, uint32_t image,
+                                    int handle) {
+    take_new_rows(watch);
+    size_t index = find(watch, pid);
+    watched_process *process = index < watch->open.count ? watch->open.items[index] : NULL;
+    process_end known = {END_UNKNOWN};
+    if (process && process->has_client && process->image != image) {
+        // A brief process may have been reaped before either of its programs is met.
+        known = process->end;
+        conclude(watch, index, (process_end){END_EXEC, .time = now_in_trace(watch)});
+        process = NULL;
+    } else if (recall(watch, pid)) {
+        known = *recall(watch, pid);
+    }
+    if (!process) {
+        process = add(watch, pid, handle);
+        if (process_has_ended((pid_t)pid, handle)) process->end = known;
+    } else if (handle >= 0) {
+        close(handle);
+    }
+    process->image = image;
+    process->has_client = true;
+    process->holds++;
+    return process;
+}
+
+void process_watch_release(watched_process *process, uint32_t exit_report) {
+    process->exit_report = GREATER(process->exit_report, exit_report);
+    process->holds--;
+}
+
+void process_watch_finish(process_watch *watch) {
+    process_watch_update(watch);
+    while (watch->open.count) conclude(watch, 0, (process_end){END_RUNNING, .time = -1});
+    ARRAY_FREE(watch->open);
+    ARRAY_FREE(watch->past);
+    jd_map_free(&watch->past_places);
+}
