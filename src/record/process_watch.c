@@ -116,7 +116,7 @@ watched_process *process_watch_hold(process_watch *watch, uint32_t pid, uint32_t
     take_new_rows(watch);
     size_t index = find(watch, pid);
     watched_process *process = index < watch->open.count ? watch->open.items[index] : NULL;
-    process_end known = {END_UNKNOWN};
+    process_end known = {.kind = END_UNKNOWN};
     if (process && process->has_client && process->image != image) {
         // A brief process may have been reaped before either of its programs is met.
         known = process->end;

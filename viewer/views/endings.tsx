@@ -9,7 +9,6 @@ const MOST_LISTED = 30;
 
 function headline(endings: readonly Ending[], failures: readonly Ending[]): string {
   const [first, ...rest] = failures.length > 0 ? failures : endings;
-  if (!first) return '';
   if (rest.length === 0) return `${first.process} ${first.text}`;
   if (failures.length > 0)
     return `${first.process} ${first.text}, and ${formatCount(rest.length)} more failed`;
