@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/arguments.h"
 #include "analysis/counters.h"
 #include "analysis/notes.h"
 #include "analysis/zones.h"
@@ -14,7 +15,7 @@
 typedef struct {
     int64_t start;
     uint32_t site;
-    bool is_clipped; // at its start
+    size_t clipped; // if it is clipped at its start, 1 + its index among those
 } pending_zone;
 
 // How far the copy of a track of zones has come.
@@ -24,11 +25,17 @@ typedef struct {
     size_t written; // of those, which are the outermost
     int64_t last;   // the time of the last edge that was written
     bool is_done;
+    // Zones of no length at the start of the range, on which the owners of arguments depend: those
+    // that had none, and for each that is clipped to none, how many of the former end before it.
+    uint32_t instants;
+    ARRAY(uint32_t) shrunk;
 } zone_copy;
 
 typedef struct {
     int64_t start;
     uint32_t track, depth;
+    uint32_t owner;       // of its arguments, in the copy
+    argument_claim claim; // its `track` is 0 until an argument needs it
 } clipped_zone;
 
 typedef struct {
@@ -58,19 +65,32 @@ static void put_begins(copying *self, zone_copy *track, uint32_t id) {
     for (; track->written < track->open.count; track->written++) {
         pending_zone *zone = &track->open.items[track->written];
         if (zone->start >= track->range.to) return;
-        zone->is_clipped = zone->start < track->last;
-        if (zone->is_clipped)
-            ARRAY_PUSH(self->clipped, (clipped_zone){zone->start, id, (uint32_t)track->written});
+        if (zone->start < track->last) {
+            ARRAY_PUSH(self->clipped, (clipped_zone){zone->start, id, (uint32_t)track->written,
+                                                     .owner = OWNER_HAS_LENGTH});
+            zone->clipped = self->clipped.count;
+        }
         put_edge(self, track, zone->start, zone->site, EDGE_BEGIN);
     }
+}
+
+static void count_instant(copying *self, zone_copy *track, const pending_zone *zone) {
+    if (!zone->clipped) {
+        track->instants++;
+        return;
+    }
+    self->clipped.items[zone->clipped - 1].owner =
+        OWNER_AFTER_INSTANTS + track->instants + (uint32_t)track->shrunk.count;
+    ARRAY_PUSH(track->shrunk, track->instants);
 }
 
 static void put_end(copying *self, zone_copy *track, edge end) {
     const pending_zone *zone = &track->open.items[--track->open.count];
     if (track->written <= track->open.count) return;
     track->written--;
-    bool is_cut = zone->is_clipped || end.time > track->range.to;
+    bool is_cut = zone->clipped || end.time > track->range.to;
     put_edge(self, track, end.time, end.site, is_cut ? EDGE_CUT : (edge_kind)end.kind);
+    if (track->last == self->range.from) count_instant(self, track, zone);
 }
 
 static void cut_down_to(copying *self, zone_copy *track, size_t depth, int64_t time) {
@@ -87,13 +107,13 @@ static void inherit(copying *self, zone_copy *track, const block *content) {
         same++;
     cut_down_to(self, track, same, track->last);
     for (; same < content->inherited.count; same++)
-        ARRAY_PUSH(track->open, (pending_zone){inherited[same].start, inherited[same].site, false});
+        ARRAY_PUSH(track->open, (pending_zone){inherited[same].start, inherited[same].site, 0});
 }
 
 static void copy_edge(copying *self, zone_copy *track, uint32_t id, edge next, int64_t previous) {
     bool is_inside = next.time > track->range.from;
     if (next.kind == EDGE_BEGIN) {
-        ARRAY_PUSH(track->open, (pending_zone){next.time, next.site, false});
+        ARRAY_PUSH(track->open, (pending_zone){next.time, next.site, 0});
         is_inside = next.time >= track->range.from;
     }
     if (is_inside) put_begins(self, track, id);
@@ -188,6 +208,7 @@ static void clip_lock_wait(copying *self, trace_note wait) {
 static void copy_notes(copying *self, const block *content) {
     for (size_t i = 0; i < content->notes.count; i++) {
         const trace_note *note = &content->notes.items[i];
+        if (content->kind == TRACK_ARGUMENTS && note->time == self->range.from) continue;
         if (content->kind == TRACK_LOCK_WAITS) clip_lock_wait(self, *note);
         else if (LESSER(note->time, note->end) >= self->range.from &&
                  GREATER(note->time, note->end) < self->range.to)
@@ -231,24 +252,57 @@ static int by_start(const void *left, const void *right) {
     return ORDER(jd_pair(a->track, a->depth), jd_pair(b->track, b->depth));
 }
 
+// A clipped zone has a length in the original. `asking` is not the one that has the note.
+static void carry_argument(copying *self, query *asking, trace_note argument) {
+    clipped_zone key = {argument.time, argument.track, .depth = argument.depth};
+    clipped_zone *zone =
+        bsearch(&key, self->clipped.items, self->clipped.count, sizeof key, by_start);
+    if (!zone) return;
+    if (!zone->claim.track) {
+        trace_zone whole = {zone->start, TIME_LIMIT, .track = zone->track, .depth = zone->depth};
+        zone->claim = find_claim(asking, &whole);
+    }
+    if (!is_claimed(&zone->claim, &argument)) return;
+    argument.owner = zone->owner;
+    put_note(self, TRACK_ARGUMENTS, argument);
+}
+
 // An argument has the time of its zone's start, which for a clipped zone is before the range.
 static void carry_arguments(copying *self) {
     if (!trace_find_track(self->asking.file, TRACK_ARGUMENTS)) return;
     ARRAY_SORT(self->clipped, by_start);
     const clipped_zone *zones = self->clipped.items;
+    query for_zones = query_start(self->asking.file, NULL);
     for (size_t i = 0; i < self->clipped.count && zones[i].start < self->range.from; i++) {
         int64_t start = zones[i].start;
         if (i && zones[i - 1].start == start) continue;
         note_cursor cursor;
         note_cursor_start(&cursor, &self->asking, TRACK_ARGUMENTS, (time_range){start, start + 1},
                           WALK_FORWARD);
-        for (const trace_note *note; (note = note_cursor_next(&cursor));) {
-            clipped_zone owner = {note->time, note->track, note->depth};
-            if (bsearch(&owner, zones, self->clipped.count, sizeof owner, by_start))
-                put_note(self, TRACK_ARGUMENTS, *note);
-        }
+        for (const trace_note *note; (note = note_cursor_next(&cursor));)
+            carry_argument(self, &for_zones, *note);
         note_cursor_end(&cursor);
     }
+    query_end(&for_zones);
+}
+
+// Those of the zones that start with the range wait until the zones are copied, since zones that
+// are clipped to no length now count among those before their owners.
+static void copy_first_arguments(copying *self) {
+    time_range moment = {self->range.from, LESSER(self->range.from + 1, self->range.to)};
+    note_cursor cursor;
+    note_cursor_start(&cursor, &self->asking, TRACK_ARGUMENTS, moment, WALK_FORWARD);
+    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
+        trace_note argument = *note;
+        if (argument.owner >= OWNER_AFTER_INSTANTS && argument.track < self->tracks.count) {
+            const zone_copy *track = &self->tracks.items[argument.track];
+            size_t added;
+            BISECT(added, track->shrunk.count, track->shrunk.items[added] <= instants_before(note));
+            argument.owner += (uint32_t)added;
+        }
+        put_note(self, TRACK_ARGUMENTS, argument);
+    }
+    note_cursor_end(&cursor);
 }
 
 // ---- The whole
@@ -299,13 +353,15 @@ static void copy_range(copying *self, progress_function *progress) {
     carry_notes(self, TRACK_SYSTEMS);
     carry_notes(self, TRACK_FENCES);
     copy_blocks(self, progress);
-    carry_arguments(self);
     for (uint32_t id = 1; id < self->tracks.count; id++) {
         zone_copy *track = &self->tracks.items[id];
         cut_down_to(self, track, 0, track->last);
         write_edges(self, id);
         ARRAY_FREE(track->open);
     }
+    carry_arguments(self);
+    copy_first_arguments(self);
+    for (uint32_t id = 1; id < self->tracks.count; id++) ARRAY_FREE(self->tracks.items[id].shrunk);
     bool is_whole = !self->range.from && self->range.to == TIME_LIMIT;
     if (is_whole || self->has_gap)
         writer_lose_zones(self->writer, trace_get_facts(file).lost_zones);

@@ -76,16 +76,15 @@ static void place_flow(placing *self, const staged_event *point, uint32_t track)
 static void write_arguments(placing *self, const staged_event *zone, lane_place place) {
     jd_reader list = jd_read(zone->extra.at, zone->extra.size);
     for (argument next; argument_next(&list, &next);)
-        writer_note(self->writer, TRACK_ARGUMENTS,
-                    (trace_note){.time = zone->time,
-                                 .end = zone->time,
-                                 .track = place.track,
-                                 .depth = place.depth,
-                                 .tag = next.type,
-                                 .name = next.key,
-                                 .value = (uint64_t)next.integer,
-                                 .text = next.text.at,
-                                 .text_size = (uint32_t)next.text.size});
+        writer_argument(self->writer, (trace_note){.time = zone->time,
+                                                   .end = zone->time,
+                                                   .track = place.track,
+                                                   .depth = place.depth,
+                                                   .tag = next.type,
+                                                   .name = next.key,
+                                                   .value = (uint64_t)next.integer,
+                                                   .text = next.text.at,
+                                                   .text_size = (uint32_t)next.text.size});
 }
 
 static void place_zone(placing *self, const staged_event *zone, uint32_t track, uint32_t kind) {

@@ -1,5 +1,6 @@
 #include "formats/tour.h"
 
+#include "analysis/arguments.h"
 #include "base/files.h"
 #include "formats/sorter.h"
 #include "store/walk.h"
@@ -12,6 +13,20 @@ typedef struct {
     bool is_on_tour;
     ARRAY(tour_zone) open;
 } stop;
+
+// An argument, on its way to a zone with its track and start.
+typedef struct {
+    uint32_t depth;
+    uint32_t instants; // as instants_before() gives it
+    bool is_unowned;   // the trace does not say which of the zones at its depth it belongs to
+    size_t at, size;   // of its bytes
+} waiting_argument;
+
+typedef struct {
+    ARRAY(waiting_argument) list; // once sorted: the unowned ones, and then by `instants`
+    jd_buffer bytes;
+    bool is_sorted;
+} waiting_arguments;
 
 typedef struct {
     const export_job *job;
@@ -108,7 +123,19 @@ static const tour_track *track_at(tour *self, uint32_t id) {
 typedef struct {
     int64_t end;
     uint32_t site, depth, is_unfinished, unused;
+    uint32_t least, most; // of instants_before(), among its arguments
 } listed_zone;
+
+// How far the listing of a track has come.
+typedef struct {
+    int64_t begins;
+    int64_t time;      // of the last edge
+    uint32_t instants; // zones that began and ended then
+    struct {
+        int64_t serial;
+        uint32_t instants; // as it began
+    } open[DEPTH_LIMIT];
+} listing;
 
 static void list(tour *self, sort_key key, const void *head, size_t size, text_view tail) {
     sorter_add(self->events, key, view_of(head, size), tail);
@@ -116,20 +143,29 @@ static void list(tour *self, sort_key key, const void *head, size_t size, text_v
 }
 
 // A zone's serial number counts the begins before it, which puts parents before their children.
-static void list_zones(tour *self, const block *content, int64_t serials[DEPTH_LIMIT],
-                       int64_t *begins) {
+static void list_zones(tour *self, const block *content, listing *so_far) {
     int64_t starts[DEPTH_LIMIT];
     size_t depth = content->inherited.count;
     for (size_t i = 0; i < depth; i++) starts[i] = content->inherited.items[i].start;
     for (size_t i = 0; i < content->edges.count; i++) {
         const edge *at = &content->edges.items[i];
+        if (at->time != so_far->time) so_far->instants = 0;
+        so_far->time = at->time;
         if (at->kind == EDGE_BEGIN) {
             starts[depth] = at->time;
-            serials[depth++] = ++*begins;
+            so_far->open[depth].serial = ++so_far->begins;
+            so_far->open[depth].instants = so_far->instants;
+            depth++;
         } else if (at->kind != EDGE_PAUSE && depth) {
             depth--;
-            listed_zone zone = {at->time, at->site, (uint32_t)depth, at->kind == EDGE_CUT, 0};
-            list(self, (sort_key){starts[depth], content->track, serials[depth]}, &zone,
+            listed_zone zone = {at->time,
+                                at->site,
+                                (uint32_t)depth,
+                                at->kind == EDGE_CUT,
+                                .least = so_far->open[depth].instants,
+                                .most = UINT32_MAX};
+            if (starts[depth] == at->time) zone.most = so_far->instants++;
+            list(self, (sort_key){starts[depth], content->track, so_far->open[depth].serial}, &zone,
                  sizeof zone, (text_view){0});
         }
     }
@@ -140,6 +176,7 @@ static void list_note(tour *self, track_kind kind, trace_note note) {
     self->record.count = 0;
     if (kind == TRACK_ARGUMENTS) {
         jd_put_varint(&self->record, note.depth);
+        jd_put_varint(&self->record, note.owner);
         argument_put(&self->record,
                      (argument){.key = note.name,
                                 .type = (argument_type)LESSER(note.tag, ARGUMENT_TEXT),
@@ -168,12 +205,13 @@ static void list_events(tour *self) {
         if (is_listed(self, id) && trace_extent(asking->file, id))
             self->total += trace_extent(asking->file, id)->count;
 
-    int64_t serials[DEPTH_LIMIT] = {0}, begins = 0;
+    listing so_far = {0};
     for (uint32_t id = 1; id < end; id++) {
+        so_far.instants = 0;
         track_walk walk;
         walk_start(&walk, asking, is_listed(self, id) ? id : 0, ALL_TIME, WALK_FORWARD);
         while (walk_read_block(&walk, &asking->content)) {
-            list_zones(self, content, serials, &begins);
+            list_zones(self, content, &so_far);
             for (size_t i = 0; i < content->samples.count; i++)
                 list(self, (sort_key){content->samples.items[i].time, id, (int64_t)self->listed},
                      &content->samples.items[i].integer, sizeof(int64_t), (text_view){0});
@@ -191,21 +229,54 @@ static void end_zones(tour *self, stop *at, size_t depth) {
         self->guide->end(self->context, &at->is, &at->open.items[--at->open.count]);
 }
 
-// `waiting` has a depth and a sized argument for each of those with the zone's track and start.
-static void begin_zone(tour *self, sort_key key, text_view record, jd_reader waiting) {
+static void add_waiting(waiting_arguments *waiting, text_view record) {
+    jd_reader in = jd_read(record.at, record.size);
+    trace_note note = {.depth = jd_get_u32(&in)};
+    note.owner = jd_get_u32(&in);
+    ARRAY_PUSH(waiting->list,
+               (waiting_argument){note.depth, instants_before(&note), note.owner == OWNER_UNKNOWN,
+                                  waiting->bytes.count, jd_left(&in)});
+    jd_put_bytes(&waiting->bytes, in.at, jd_left(&in));
+    waiting->is_sorted = false;
+}
+
+static int by_owner(const void *left, const void *right) {
+    const waiting_argument *a = left, *b = right;
+    if (a->is_unowned != b->is_unowned) return a->is_unowned ? -1 : 1;
+    return a->instants != b->instants ? ORDER(a->instants, b->instants) : ORDER(a->at, b->at);
+}
+
+static void take_if_at(tour *self, const waiting_arguments *waiting, size_t place, uint32_t depth) {
+    const waiting_argument *next = &waiting->list.items[place];
+    if (next->depth == depth)
+        jd_put_bytes(&self->record, waiting->bytes.items + next->at, next->size);
+}
+
+// Puts a zone's arguments into `record`.
+static void gather_arguments(tour *self, waiting_arguments *waiting, const listed_zone *zone,
+                             int64_t start) {
+    if (!waiting->is_sorted) ARRAY_SORT(waiting->list, by_owner);
+    waiting->is_sorted = true;
+    const waiting_argument *list = waiting->list.items;
+    size_t count = waiting->list.count;
+    self->record.count = 0;
+    // Of the zones of no length only the first gets these, as a copy for each would square them.
+    bool is_instant = zone->end == start;
+    if (!is_instant || self->instant_at[zone->depth] != self->starts)
+        for (size_t i = 0; i < count && list[i].is_unowned; i++)
+            take_if_at(self, waiting, i, zone->depth);
+    if (is_instant) self->instant_at[zone->depth] = self->starts;
+
+    size_t first;
+    BISECT(first, count, list[first].is_unowned || list[first].instants < zone->least);
+    for (size_t i = first; i < count && list[i].instants <= zone->most; i++)
+        take_if_at(self, waiting, i, zone->depth);
+}
+
+static void begin_zone(tour *self, sort_key key, text_view record, waiting_arguments *waiting) {
     listed_zone listed;
     memcpy(&listed, record.at, sizeof listed);
-    self->record.count = 0;
-    // Such zones share their arguments, so a copy for each would square their number.
-    if (listed.end == key.first) {
-        if (self->instant_at[listed.depth] == self->starts) waiting.at = waiting.end;
-        self->instant_at[listed.depth] = self->starts;
-    }
-    while (jd_left(&waiting)) {
-        jd_reader next = jd_get_sized(&waiting);
-        if (jd_get_varint(&next) == listed.depth)
-            jd_put_bytes(&self->record, next.at, jd_left(&next));
-    }
+    gather_arguments(self, waiting, &listed, key.first);
     stop *at = &self->stops[key.second];
     end_zones(self, at, listed.depth);
     bool lasts = listed.end == trace_get_facts(self->job->asking->file).duration;
@@ -231,7 +302,7 @@ static void visit_note(tour *self, text_view record) {
 }
 
 static void visit_events(tour *self) {
-    jd_buffer waiting = {0};
+    waiting_arguments waiting = {0};
     sort_key key, before = {0};
     text_view record;
     for (uint64_t done = 0;
@@ -239,22 +310,24 @@ static void visit_events(tour *self) {
          before = key) {
         show_step(self->job->progress, "writing", done++, self->listed);
         if (key.first != before.first || key.second != before.second) {
-            waiting.count = 0;
+            waiting.list.count = 0;
+            waiting.bytes.count = 0;
             self->starts++;
         }
         if (key.third < 0) {
-            jd_put_sized(&waiting, record.at, record.size);
+            add_waiting(&waiting, record);
         } else if (!key.second) {
             visit_note(self, record);
         } else if (track_kinds[self->stops[key.second].is.facts->kind].form == FORM_ZONES) {
-            begin_zone(self, key, record, jd_read(waiting.items, waiting.count));
+            begin_zone(self, key, record, &waiting);
         } else {
             trace_sample sample = {.time = key.first};
             memcpy(&sample.integer, record.at, sizeof sample.integer);
             self->guide->sample(self->context, track_at(self, (uint32_t)key.second), sample);
         }
     }
-    ARRAY_FREE(waiting);
+    ARRAY_FREE(waiting.list);
+    ARRAY_FREE(waiting.bytes);
 }
 
 bool take_tour(const export_job *job, const tour_guide *guide, void *context, jd_error *error) {

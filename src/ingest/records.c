@@ -49,7 +49,7 @@ static void take_argument(const record *event) {
                                               : ARGUMENT_TEXT;
     note.name = string_in(event, 1);
     note.value = event->type == RECORD_STRING ? 0 : event->payload[2];
-    writer_note(event->from->writer, TRACK_ARGUMENTS, note);
+    writer_argument(event->from->writer, note);
 }
 
 static void take_color(const record *event) {

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/arguments.h"
 #include "analysis/frames.h"
 #include "analysis/notes.h"
 #include "analysis/states.h"
@@ -96,12 +97,14 @@ static void print_value(jd_printer *json, const trace_note *argument) {
 
 static void print_arguments(jd_printer *json, query *asking, const trace_zone *zone) {
     const catalog *all = trace_catalog(asking->file);
+    if (!trace_find_track(asking->file, TRACK_ARGUMENTS)) return;
+    argument_claim claim = find_claim(asking, zone);
     size_t listed = 0;
     note_cursor cursor;
     note_cursor_start(&cursor, asking, TRACK_ARGUMENTS, (time_range){zone->start, zone->start + 1},
                       WALK_FORWARD);
     for (const trace_note *note; listed < ARGUMENTS_LISTED && (note = note_cursor_next(&cursor));) {
-        if (note->track != zone->track || note->depth != zone->depth) continue;
+        if (!is_claimed(&claim, note)) continue;
         jd_print(json, "%s\n{\"key\": ", listed++ ? "," : "");
         jd_print_json(json, catalog_string(all, note->name));
         jd_print(json, ", \"text\": ");

@@ -166,7 +166,8 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int i
         sqlite3_result_text(result, value.text, -1, value.lasts ? SQLITE_STATIC : SQLITE_TRANSIENT);
         break;
     }
-    return SQLITE_OK;
+    // A value that had to be looked up may have been cut short.
+    return scan->asking->cancelled ? SQLITE_INTERRUPT : SQLITE_OK;
 }
 
 static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {

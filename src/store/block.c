@@ -47,7 +47,7 @@ static void encode_notes(jd_buffer *out, const block *content) {
         time = note->time;
         jd_put_signed(out, note->end - time);
         jd_put_varint(out, note->track);
-        jd_put_varint(out, note->end_track);
+        jd_put_varint(out, content->kind == TRACK_ARGUMENTS ? note->owner : note->end_track);
         jd_put_varint(out, note->depth);
         jd_put_varint(out, note->tag);
         jd_put_varint(out, note->name);
@@ -65,7 +65,9 @@ static bool decode_notes(block *out, jd_reader in) {
         note->time = time = get_time(&in, time);
         note->end = get_time(&in, time);
         note->track = jd_get_u32(&in);
-        note->end_track = jd_get_u32(&in);
+        uint32_t end_track_or_owner = jd_get_u32(&in);
+        note->end_track = out->kind == TRACK_ARGUMENTS ? 0 : end_track_or_owner;
+        note->owner = out->kind == TRACK_ARGUMENTS ? end_track_or_owner : 0;
         note->depth = jd_get_u32(&in);
         note->tag = jd_get_u32(&in);
         note->name = jd_get_u32(&in);

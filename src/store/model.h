@@ -76,12 +76,21 @@ typedef enum { FENCE_SIGNAL, FENCE_WAIT } fence_action;
 // The argument of a zone that began before its trace: by how many nanoseconds.
 #define EARLIER_ARGUMENT "open_before_trace_ns"
 
+// Which of the zones with an argument's track, start and depth it belongs to. All but the last of
+// those have no length.
+enum {
+    OWNER_UNKNOWN,       // the file does not say
+    OWNER_HAS_LENGTH,    // the one that has a length
+    OWNER_AFTER_INSTANTS // plus N: the first to end after N zones of no length with that track and
+                         // start, at any depth
+};
+
 // A small record about a moment on a thread. The kind of its track says which fields it uses:
 //
 //                time          track     tag            name   and
 //     log        when          thread    judder_level          text
 //     bookmark   when          thread                          text
-//     argument   zone's start  zone's    argument_type  key    depth of the zone; value or text
+//     argument   zone's start  zone's    argument_type  key    depth, owner; value or text
 //     flow       start         source                   name   end and end_track
 //     system     when          thread    system_event   name
 //     fence      when          actor's   fence_action   name   value; depth is the fence's id
@@ -93,6 +102,7 @@ typedef struct {
     int64_t time, end; // `end` is `time` where it is not used
     uint32_t track, end_track, depth, tag;
     uint32_t name;  // a string of the catalog
+    uint32_t owner; // of an argument, which stores it in the place of `end_track`
     uint64_t value; // the bits of an int64 or a double
     const char *text;
     uint32_t text_size;

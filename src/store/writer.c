@@ -10,10 +10,19 @@ enum {
     BUFFER_BYTES = 24 << 20 // for the unwritten blocks of all tracks
 };
 
+// The edges that a track has at the time of its latest.
+typedef struct {
+    int64_t time;
+    uint32_t open;     // zones that began then and have not ended
+    uint32_t instants; // zones that began and ended then
+    size_t edges_seen; // of the block
+} last_moment;
+
 // The block that a track is filling.
 typedef struct {
     block content;
-    jd_buffer texts; // of its notes, one after the other
+    last_moment moment; // brought up to date only for an argument, and before the block is written
+    jd_buffer texts;    // of its notes, one after the other
     size_t buffer_bytes;
     bool is_listed;
 } open_block;
@@ -78,9 +87,31 @@ static bool holds_events(const catalog_track *track) {
     return track->process || track_kinds[track->kind].form == FORM_NOTES;
 }
 
+static void update_moment(open_block *open) {
+    last_moment *moment = &open->moment;
+    const edge *edges = open->content.edges.items;
+    size_t count = open->content.edges.count;
+    if (moment->edges_seen == count) return;
+    int64_t time = edges[count - 1].time;
+    size_t first = count - 1;
+    while (first > moment->edges_seen && edges[first - 1].time == time) first--;
+    if (moment->time != time) *moment = (last_moment){.time = time};
+    for (size_t i = first; i < count; i++) {
+        if (edges[i].kind == EDGE_BEGIN) {
+            moment->open++;
+        } else if (edges[i].kind != EDGE_PAUSE && moment->open) {
+            moment->open--;
+            moment->instants++;
+        }
+    }
+    moment->edges_seen = count;
+}
+
 static void write_block(trace_writer *writer, open_block *open) {
     block *content = &open->content;
     if (!content->edges.count && !content->samples.count && !content->notes.count) return;
+    update_moment(open);
+    open->moment.edges_seen = 0;
     sort_samples(content->samples.items, content->samples.count);
     const char *text = (const char *)open->texts.items;
     for (size_t i = 0; i < content->notes.count; i++) {
@@ -206,6 +237,18 @@ void writer_note(trace_writer *writer, track_kind kind, trace_note note) {
     after_adding(writer, open,
                  open->content.notes.count * 4 >= writer->block_items ||
                      texts->count >= BLOCK_TEXT_BYTES);
+}
+
+void writer_argument(trace_writer *writer, trace_note argument) {
+    open_block *open =
+        argument.track < writer->blocks.count ? writer->blocks.items[argument.track] : NULL;
+    if (open) {
+        update_moment(open);
+        argument.owner = open->moment.time == argument.time
+                             ? OWNER_AFTER_INSTANTS + open->moment.instants
+                             : OWNER_HAS_LENGTH;
+    }
+    writer_note(writer, TRACK_ARGUMENTS, argument);
 }
 
 void writer_lose_zones(trace_writer *writer, uint64_t count) {

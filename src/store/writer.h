@@ -37,6 +37,8 @@ void writer_zone(trace_writer *writer, uint32_t track, uint32_t site, int64_t st
 void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample);
 // Adds a note to the trace's one track of that kind.
 void writer_note(trace_writer *writer, track_kind kind, trace_note note);
+// Adds an argument to a zone that is open on its track, and fills in `owner`.
+void writer_argument(trace_writer *writer, trace_note argument);
 // Makes a track that is in the catalog already the one of its kind.
 void writer_adopt_notes(trace_writer *writer, uint32_t track);
 void writer_lose_zones(trace_writer *writer, uint64_t count);

@@ -38,7 +38,7 @@ describe('tables', () => {
     const promised = {
       track: 'id parent_id kind name group_name pid tid process system unit zones',
       zone: 'track_id name system file line start_ns dur_ns self_ns depth unfinished function color end_ns number',
-      argument: 'track_id start_ns depth key value',
+      argument: 'track_id start_ns depth key value zone_number',
       frame: 'frame_set number start_ns dur_ns pid end_ns',
       counter: 'track_id name time_ns value system unit',
       flow: 'name from_track_id from_ns to_track_id to_ns',

@@ -30,10 +30,11 @@ FROM (SELECT * FROM frame
 GROUP BY 1, 2 ORDER BY self_ns DESC`,
 
   'Zones with arguments': `SELECT z.name, z.system, a.key, a.value,
-       z.dur_ns, start_ns, track_id, depth
+       z.dur_ns, start_ns, track_id, z.depth
 FROM argument a
-JOIN zone z USING (track_id, start_ns, depth)
-WHERE a.start_ns BETWEEN $from AND $to
+JOIN zone z USING (track_id, start_ns)
+WHERE z.number = a.zone_number
+  AND a.start_ns BETWEEN $from AND $to
 LIMIT 1000`,
 
   Threads: `SELECT name, group_name, tid, zones,
