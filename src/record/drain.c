@@ -1,6 +1,7 @@
 #include "record/drain.h"
 
 #include "ingest/dictionary.h"
+#include "record/namespaces.h"
 #include "record/thread_probe.h"
 
 enum { PROBE_INTERVAL_NS = 20000000, PROBE_BUDGET_NS = 2000000 };
@@ -8,11 +9,14 @@ enum { PROBE_INTERVAL_NS = 20000000, PROBE_BUDGET_NS = 2000000 };
 struct drain {
     source_facts facts;
     timebase *time;
+    timebase own_time; // for a process in another time namespace
+    thread_id_map thread_ids;
     dictionary_view names;
     source *into;
     int64_t probed_at; // on the monotonic clock
     struct {
         source_stream *into;
+        uint32_t tid;
         uint32_t rounds; // of probing that it has lived through
     } streams[SEGMENT_STREAMS + 1];
     pump reader;
@@ -32,7 +36,10 @@ static bool is_ready(void *context) {
 
 static void open_stream(void *context, uint32_t id, const stream_facts *facts) {
     drain *self = context;
-    self->streams[id].into = source_open_stream(self->into, facts);
+    stream_facts opened = *facts;
+    opened.tid = outer_thread_id(&self->thread_ids, facts->tid);
+    self->streams[id].into = source_open_stream(self->into, &opened);
+    self->streams[id].tid = opened.tid;
     self->streams[id].rounds = 0;
 }
 
@@ -59,8 +66,15 @@ drain *drain_create(segment *shared, uint32_t pid, bool has_past, trace_writer *
     self->facts = (source_facts){.process = shared->header.process,
                                  .has_past = has_past,
                                  .why_dropped = "while the recorder was stalled for more than 2 s"};
+    self->thread_ids = (thread_id_map){
+        .catalog = writer_catalog(writer), .pid = pid, .inner_pid = self->facts.process.pid};
     self->facts.process.pid = pid;
     self->facts.process.program[sizeof self->facts.process.program - 1] = 0;
+    int64_t lead = process_clock_lead(shared, pid);
+    if (lead) {
+        timebase_start_ahead(&self->own_time, time, lead);
+        time = &self->own_time;
+    }
     self->time = time;
     self->names = (dictionary_view){shared->sites, 0, shared->strings, SEGMENT_STRING_BYTES};
     self->into = source_create(writer, time, systems, &self->facts, dictionary_of(&self->names));
@@ -94,7 +108,7 @@ static void probe_threads(drain *self) {
         const segment_stream *shared = &self->reader.shared->streams[id - 1];
         if (rounds & (rounds - 1)) continue;
         char name[PROBED_NAME_SIZE] = "";
-        if (!shared->name) probe_thread_name(&probe, shared->tid, name);
+        if (!shared->name) probe_thread_name(&probe, self->streams[id].tid, name);
         source_guess_thread(
             self->streams[id].into, name,
             shared->stack_kib || rounds > 1 ? 0 : probe_stack_kib(&probe, shared->stack_address));
@@ -103,18 +117,20 @@ static void probe_threads(drain *self) {
 }
 
 size_t drain_pass(drain *self) {
-    int64_t began = jd_monotonic_ns() - self->time->origin;
-    size_t total = read_streams(self, jd_ticks(self->time->clock));
+    int64_t began = timebase_ns_now(self->time);
+    size_t total = read_streams(self, timebase_ticks_now(self->time));
     source_settle(self->into, began);
     probe_threads(self);
     return total;
 }
 
 void drain_finish(drain *self, bool has_exited) {
-    uint64_t now = jd_ticks(self->time->clock);
+    uint64_t now = timebase_ticks_now(self->time);
     read_streams(self, now);
     jd_pump_close_all(&self->reader, has_exited, now);
     jd_pump_stop(&self->reader);
     source_finish(self->into, timebase_ns(self->time, now));
+    timebase_free(&self->own_time);
+    thread_id_map_free(&self->thread_ids);
     free(self);
 }
