@@ -199,7 +199,7 @@ static void finish_reader(clock_sampler *sampler, source_reader *reader, int64_t
     else pthread_detach(reader->thread);
 }
 
-void clock_sampler_finish(clock_sampler *sampler) {
+void clock_sampler_stop(clock_sampler *sampler) {
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         source_reader *reader = sampler->readers[i];
         pthread_mutex_lock(&reader->lock);
@@ -207,6 +207,9 @@ void clock_sampler_finish(clock_sampler *sampler) {
         pthread_cond_broadcast(&reader->changed);
         pthread_mutex_unlock(&reader->lock);
     }
+}
+
+void clock_sampler_finish(clock_sampler *sampler) {
     int64_t deadline = jd_monotonic_ns() + PATIENCE;
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         finish_reader(sampler, sampler->readers[i], deadline);

@@ -22,7 +22,9 @@ typedef struct clock_sampler clock_sampler;
 clock_sampler *clock_sampler_start(trace_writer *writer, clock_options options, int64_t origin);
 // Writes the readings so far. Until it is called, a bounded number of them waits.
 void clock_sampler_collect(clock_sampler *sampler);
-// Writes the rest, and what became of each source, and frees the sampler.
+// Has each source read once more, and then no longer. It does not wait.
+void clock_sampler_stop(clock_sampler *sampler);
+// Follows the stop. Writes the rest, and what became of each source, and frees the sampler.
 void clock_sampler_finish(clock_sampler *sampler);
 
 #endif

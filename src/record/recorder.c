@@ -256,14 +256,15 @@ static void close_file(recorder *state, record_result *result) {
 static void close_trace(recorder *state, record_result *result) {
     let_all_go(state);
     state->has_stacks = sampler_has_stacks(state->kernel);
+    clock_sampler_stop(state->clocks);
     result->sampled = sampler_finish(state->kernel);
     if (result->sampled.samples && result->status == 0) state->has_stacks = true;
     process_watch_finish(&state->endings);
     if (state->options->on_endings) state->options->on_endings(writer_catalog(state->writer));
     system_roll_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;
-    result->last.duration = duration_so_far(state);
-    // This may wait for a driver, which is no part of the recording.
+    // The waits for the last names, and below for a driver, are no part of the recording.
+    result->last.duration = duration_so_far(state) - result->sampled.waited;
     clock_sampler_finish(state->clocks);
     result->last.file = writer_close(state->writer, result->last.duration);
     close_file(state, result);

@@ -159,6 +159,9 @@ describe('debug information', perf, () => {
       sitesOf(hanging.trace).find(({ name }) => name === 'churn'),
       { file: null },
     );
+    // The ten seconds of waiting came after the program's end.
+    const [{ end_ns }] = sql(hanging.trace, 'SELECT max(end_ns) AS end_ns FROM zone');
+    assert.ok(info(hanging.trace).duration_ns - end_ns < 8e9);
   });
 });
 

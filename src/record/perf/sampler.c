@@ -378,7 +378,8 @@ sampler_result sampler_finish(sampler *self) {
         self->is_overdue = jd_monotonic_ns() - now > FINISH_PATIENCE;
     }
     while (self->threads.count) remove_thread(self, self->threads.items[0], now - self->origin);
-    sampler_result result = {self->stacks.samples, jd_monotonic_ns() - now, self->warning};
+    int64_t waited = self->period ? jd_monotonic_ns() - now : 0;
+    sampler_result result = {self->stacks.samples, waited, self->warning};
     stacks_finish(&self->stacks, &result.warning);
     symbolizer_stop(self->stacks.lookup.symbols);
     rings_free(self->rings);
