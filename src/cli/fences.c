@@ -1,6 +1,7 @@
 #include "analysis/fences.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "cli/command.h"
 #include "cli/input.h"
@@ -25,6 +26,7 @@ typedef struct {
     // Before the lists were cut to the limit.
     uint64_t wait_count, stall_count, unreleased_count;
     char label[THREAD_LABEL_SIZE];
+    char digits[sizeof "18446744073709551615"];
 } fence_report;
 
 // ---- Gathering
@@ -82,6 +84,12 @@ static const table_column columns[] = {
     {"work_dur_ns", "took"},
 };
 
+// A cell's integer has a sign, and so no room for the upper half of a fence's values.
+static table_cell value_cell(fence_report *report, uint64_t value) {
+    snprintf(report->digits, sizeof report->digits, "%" PRIu64, value);
+    return (table_cell){CELL_FIGURE, .text = report->digits};
+}
+
 static table_cell cell_of(fence_report *report, const stall *row, size_t column) {
     static const fence_event none;
     const fence_event *wait = row->wait, *signal = row->signal ? row->signal : &none;
@@ -89,16 +97,17 @@ static table_cell cell_of(fence_report *report, const stall *row, size_t column)
                      *work = row->cause.work.track ? &row->cause.work : zone;
     const char *actor = catalog_thread_label(
         report->all, column < WAIT_COLUMNS ? wait->track : signal->track, report->label);
+    table_cell value = value_cell(report, column < WAIT_COLUMNS ? wait->value : signal->value);
     const table_cell cells[COUNT_OF(columns)] = {
         jd_text_cell(catalog_string(report->all, wait->name)),
-        jd_number_cell(CELL_INTEGER, wait->value),
+        value,
         jd_text_cell(actor),
         jd_number_cell(CELL_INTEGER, wait->track),
         {CELL_DURATION, .integer = wait->time},
         {CELL_DURATION, .integer = row->length},
         jd_text_cell(actor),
         jd_number_cell(CELL_INTEGER, signal->track),
-        jd_number_cell(CELL_INTEGER, signal->value),
+        value,
         {CELL_DURATION, .integer = signal->time},
         {zone->track ? CELL_TEXT : CELL_NULL, .text = catalog_site_name(report->all, zone->site)},
         {work->track ? CELL_DURATION : CELL_NULL, .integer = work->start},

@@ -1,4 +1,7 @@
 // The waits and the signals of fences.
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "analysis/fences.h"
 #include "sql/tables.h"
 
@@ -67,11 +70,20 @@ static const sql_source event_rows = {
     .count = count_events,
 };
 
+// SQL has no integers from 2^63 on. Text of 20 digits is exact, and sorts in order after them all.
+// It is valid until this thread's next call.
+static sql_value fence_value(uint64_t value) {
+    static _Thread_local char digits[sizeof "18446744073709551615"];
+    if (value <= INT64_MAX) return sql_count(value);
+    snprintf(digits, sizeof digits, "%020" PRIu64, value);
+    return sql_text(digits);
+}
+
 static sql_value signal_value(const trace *file, const void *row, size_t column) {
     const fence_event *signal = ((const fence_scan *)row)->event;
     const sql_value values[COUNT_OF(signal_columns) - 1] = {
         sql_string(trace_catalog(file), signal->name),
-        sql_count(signal->value),
+        fence_value(signal->value),
         sql_nonzero(signal->track),
         sql_integer(signal->time),
         sql_count(signal->fence + UINT64_C(1)),
@@ -83,13 +95,16 @@ static sql_value wait_value(const trace *file, const void *row, size_t column) {
     const fence_scan *self = row;
     const fence_event *wait = self->event, *signal = releasing_signal(self->fences, wait);
     const sql_value none = {0};
+    enum { SIGNAL_VALUE_COLUMN = 5 };
+    sql_value value =
+        fence_value(signal && column == SIGNAL_VALUE_COLUMN ? signal->value : wait->value);
     const sql_value values[COUNT_OF(wait_columns) - 1] = {
         sql_string(trace_catalog(file), wait->name),
-        sql_count(wait->value),
+        value,
         sql_nonzero(wait->track),
         sql_integer(wait->time),
         signal ? sql_nonzero(signal->track) : none,
-        signal ? sql_count(signal->value) : none,
+        signal ? value : none,
         signal ? sql_integer(signal->time) : none,
         signal ? sql_integer(stall_of(self->fences, wait)) : none,
         sql_count(wait->fence + UINT64_C(1)),
