@@ -17,7 +17,9 @@ int main(int argc, char **argv) {
         fences[i] = judder_gpu_fence_create(name);
         if (i < QUEUES) queues[i] = judder_gpu_queue_create(0, name);
     }
+    // A result cannot be reported before it has happened.
     int64_t base = judder_now_ns();
+    while (judder_now_ns() < base + 1000 * count) continue;
     uint32_t luck = 1;
     for (long turn = 0; turn < count; turn++) {
         long at = turn / BATCH * BATCH + turn * STRIDE % BATCH;

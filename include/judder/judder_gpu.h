@@ -1,7 +1,7 @@
 // GPU queues, fences and clocks, for any graphics API. Include <judder/judder.h> instead.
 //
 // Report each result when you have it: frames late, out of order and from any thread. Times are
-// those of judder_now_ns(). All of this belongs to the system "gpu".
+// those of judder_now_ns(), and in the past. All of this belongs to the system "gpu".
 #ifndef JUDDER_JUDDER_GPU_H
 #define JUDDER_JUDDER_GPU_H
 
@@ -34,7 +34,11 @@ JUDDER_API_ void judder_gpu_work(judder_gpu_queue queue, int64_t submit_ns, int6
 // A named stretch of the queue's time, such as a pass. Zones nest by their times.
 JUDDER_API_ void judder_gpu_zone(judder_gpu_queue queue, const char *name, int64_t begin_ns,
                                  int64_t end_ns);
-// Counts zones or batches that could not be timed, as when queries have run out.
+// Says that every zone and batch of the queue that begins before `time_ns` has been reported. They
+// then go into the file at once, where otherwise they wait 2 s for stragglers.
+JUDDER_API_ void judder_gpu_settle(judder_gpu_queue queue, int64_t time_ns);
+// Counts zones or batches that could not be timed, as when queries have run out. The queue has a
+// gap from its last result to its next batch.
 JUDDER_API_ void judder_gpu_lost(judder_gpu_queue queue, uint32_t count);
 // Whether results are wanted. While they are not, there is no need to issue queries.
 JUDDER_API_ int judder_gpu_is_recording(void);
@@ -70,7 +74,14 @@ JUDDER_API_ judder_gpu_clock *judder_gpu_clock_create(judder_gpu_queue queue, do
 // judder_now_ns() before and after asking the driver. Call it about once a frame.
 JUDDER_API_ void judder_gpu_clock_calibrate(judder_gpu_clock *clock, uint64_t ticks,
                                             int64_t earliest_ns, int64_t latest_ns);
-// The time of a timestamp that lies within half a wrap of the last calibration.
+// Gives the times of a batch or a zone from its first and last timestamp, which were both written
+// between two times, such as its submission and now. Where the calibrations contradict that, or
+// there are none, the times are inferred from it. Returns 0, and counts a loss, for timestamps that
+// cannot be right. With NULL for `times_ns` it only learns from them.
+JUDDER_API_ int judder_gpu_clock_convert(judder_gpu_clock *clock, const uint64_t ticks[2],
+                                         int64_t earliest_ns, int64_t latest_ns,
+                                         int64_t times_ns[2]);
+// The time of one timestamp that lies within half a wrap of the last calibration, unchecked.
 JUDDER_API_ int64_t judder_gpu_clock_ns(judder_gpu_clock *clock, uint64_t ticks);
 // Frees a clock. Times that it has given stay right.
 JUDDER_API_ void judder_gpu_clock_destroy(judder_gpu_clock *clock);
@@ -109,6 +120,7 @@ JUDDER_UNUSED_ static inline judder_gpu_clock *judder_no_clock_(void) {
     (JUDDER_SKIP_(judder_gpu_queue_create(__VA_ARGS__)), judder_gpu_queue_of_(0))
 #define judder_gpu_work(...) JUDDER_SKIP_(judder_gpu_work(__VA_ARGS__))
 #define judder_gpu_zone(...) JUDDER_SKIP_(judder_gpu_zone(__VA_ARGS__))
+#define judder_gpu_settle(...) JUDDER_SKIP_(judder_gpu_settle(__VA_ARGS__))
 #define judder_gpu_lost(...) JUDDER_SKIP_(judder_gpu_lost(__VA_ARGS__))
 #define judder_gpu_is_recording() judder_zero_()
 #define judder_gpu_fence_create(...)                                                               \
@@ -118,6 +130,8 @@ JUDDER_UNUSED_ static inline judder_gpu_clock *judder_no_clock_(void) {
 #define judder_gpu_clock_create(...)                                                               \
     (JUDDER_SKIP_(judder_gpu_clock_create(__VA_ARGS__)), judder_no_clock_())
 #define judder_gpu_clock_calibrate(...) JUDDER_SKIP_(judder_gpu_clock_calibrate(__VA_ARGS__))
+#define judder_gpu_clock_convert(...)                                                              \
+    JUDDER_CAST_(int, JUDDER_ZERO_(judder_gpu_clock_convert(__VA_ARGS__)))
 #define judder_gpu_clock_ns(...)                                                                   \
     JUDDER_CAST_(int64_t, JUDDER_ZERO_(judder_gpu_clock_ns(__VA_ARGS__)))
 #define judder_gpu_frequency(...) JUDDER_SKIP_(judder_gpu_frequency(__VA_ARGS__))

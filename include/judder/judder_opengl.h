@@ -31,8 +31,9 @@ typedef struct judder_gl_options {
 
 judder_gl *judder_gl_create_(const judder_gl_options *options, size_t size);
 
-// Starts to time the current context. Without timers, its zones are counted as lost. Returns NULL
-// if there is none, or it is older than OpenGL 3.2 or OpenGL ES 3.
+// Starts to time the current context, and waits for the commands that it has so far. Without
+// timers, its zones are counted as lost. Returns NULL if there is none, or it is older than
+// OpenGL 3.2 or OpenGL ES 3.
 JUDDER_WRAPPER_ judder_gl *judder_gl_create(const judder_gl_options *options) {
     return judder_gl_create_(options, sizeof *options);
 }

@@ -40,6 +40,20 @@ static inline void copy_options(void *to, size_t size, const void *given, size_t
     if (given) memcpy(to, given, given_size < size ? given_size : size);
 }
 
+// An adapter's set-up probes the queue with timestamps that it waits for. Their narrow windows show
+// a calibration that is off by little, and over a few milliseconds a wrong period.
+static inline bool wants_probe(int probes, int64_t elapsed_ns) {
+    enum { FEWEST_PROBES = 5, MOST_PROBES = 1000, PROBING_NS = 4000000 };
+    return probes < FEWEST_PROBES || (probes < MOST_PROBES && elapsed_ns < PROBING_NS);
+}
+
+// The time for judder_gpu_settle() while something is pending. The clock's error may put that a
+// little before the moment at which it was issued.
+static inline int64_t safely_before(int64_t issued_ns) {
+    enum { MARGIN_NS = 10000000 };
+    return issued_ns - MARGIN_NS;
+}
+
 static inline int64_t later_of(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t earlier_of(int64_t a, int64_t b) { return a < b ? a : b; }
 

@@ -30,14 +30,14 @@ enum {
     GL_QUERY_BUFFER_BINDING = 0x9193
 };
 
-enum { DEFAULT_QUERIES = 4096, QUERY_LIMIT = 1 << 20, NESTING_LIMIT = 64, CALIBRATION_TRIES = 3 };
+enum { DEFAULT_QUERIES = 4096, QUERY_LIMIT = 1 << 20, NESTING_LIMIT = 64 };
 
 typedef enum { STAMP_BEGIN, STAMP_END, STAMP_SIGNAL, STAMP_WAIT } stamp_kind;
 
 typedef struct {
     stamp_kind kind;
     int64_t issued;         // on the CPU
-    int64_t reached;        // on the GPU, once it has been read; 0 if the reading is void
+    uint64_t ticks;         // once it has been read; 0 if the reading is void
     judder_gpu_fence fence; // of a signal or a wait
     char name[NAME_SIZE];   // of a begin
 } stamp;
@@ -73,6 +73,8 @@ struct judder_gl {
     // The zones of which the begin has been read, and the end has not.
     stamp begun[NESTING_LIMIT];
     uint32_t begun_count;
+    int64_t last_end; // of the zone that was read last
+    int64_t busy_ns;  // for which the GPU surely had work, within the outermost zone so far
 };
 
 // ---- Setting up
@@ -151,6 +153,25 @@ static void calibrate(judder_gl *gl) {
     if (ticks) judder_gpu_clock_calibrate(gl->clock, (uint64_t)ticks, before, judder_now_ns());
 }
 
+// While the program has a buffer bound for results, the address for one is an offset into that.
+// Returns the buffer, or 0.
+static unsigned unbind_query_buffer(const judder_gl *gl) {
+    int64_t buffer = 0;
+    if (gl->BindBuffer) gl->GetInteger64v(GL_QUERY_BUFFER_BINDING, &buffer);
+    if (buffer) gl->BindBuffer(GL_QUERY_BUFFER, 0);
+    return (unsigned)buffer;
+}
+
+static void probe_time(judder_gl *gl) {
+    uint64_t ticks = 0;
+    int64_t issued = judder_now_ns();
+    gl->QueryCounter(gl->queries[0], GL_TIMESTAMP);
+    gl->GetQueryObjectui64v(gl->queries[0], GL_QUERY_RESULT, &ticks);
+    int64_t done = judder_now_ns();
+    calibrate(gl);
+    judder_gpu_clock_convert(gl->clock, (uint64_t[]){ticks, ticks}, issued, done, NULL);
+}
+
 static void start_timing(judder_gl *gl, uint32_t wanted, uint32_t bits) {
     uint32_t capacity = !wanted ? DEFAULT_QUERIES : wanted < QUERY_LIMIT ? wanted : QUERY_LIMIT;
     gl->queries = calloc(capacity, sizeof *gl->queries);
@@ -159,8 +180,12 @@ static void start_timing(judder_gl *gl, uint32_t wanted, uint32_t bits) {
     gl->capacity = capacity;
     gl->GenQueries((int)capacity, gl->queries);
     gl->clock = judder_gpu_clock_create(gl->queue, 1, bits);
+    unsigned buffer = unbind_query_buffer(gl);
+    calibrate(gl);
+    int64_t began = judder_now_ns();
+    for (int probes = 0; wants_probe(probes, judder_now_ns() - began); probes++) probe_time(gl);
+    if (buffer) gl->BindBuffer(GL_QUERY_BUFFER, buffer);
     was_disjoint(gl); // what came before is of no concern
-    for (int i = 0; i < CALIBRATION_TRIES; i++) calibrate(gl);
 }
 
 judder_gl *judder_gl_create_(const judder_gl_options *given, size_t size) {
@@ -246,23 +271,32 @@ void judder_gl_wait_sync(judder_gl *gl, judder_gl_sync sync) {
 
 // ---- Collecting
 
-static void report(judder_gl *gl, const stamp *read) {
+// A zone also lasts while the GPU waits for the program to issue the rest of it. So only the time
+// after each end was issued counts as work.
+static void report_zone(judder_gl *gl, const stamp *begin, const stamp *end,
+                        const int64_t times[2]) {
+    judder_gpu_zone(gl->queue, begin->name, times[0], times[1]);
+    gl->busy_ns += later_of(times[1] - later_of(gl->last_end, end->issued), 0);
+    gl->last_end = times[1];
+    if (gl->begun_count) return;
+    judder_gpu_work(gl->queue, begin->issued, later_of(times[0], times[1] - gl->busy_ns), times[1]);
+}
+
+// `now` is a time at which the timestamp had been written.
+static void report(judder_gl *gl, const stamp *read, int64_t now) {
     if (read->kind == STAMP_BEGIN) {
         gl->begun[gl->begun_count++] = *read;
         return;
     }
     const stamp *begin = read->kind == STAMP_END ? &gl->begun[--gl->begun_count] : read;
-    if (!begin->reached || !read->reached) {
-        judder_gpu_lost(gl->queue, 1);
-    } else if (read->kind == STAMP_SIGNAL) {
-        judder_gpu_signal(gl->queue, read->fence, 1, read->reached);
-    } else if (read->kind == STAMP_WAIT) {
-        judder_gpu_wait(gl->queue, read->fence, 1, read->reached);
-    } else {
-        judder_gpu_zone(gl->queue, begin->name, begin->reached, read->reached);
-        if (!gl->begun_count)
-            judder_gpu_work(gl->queue, begin->issued, begin->reached, read->reached);
+    uint64_t ticks[2] = {begin->ticks, read->ticks};
+    int64_t times[2] = {0};
+    if (judder_gpu_clock_convert(gl->clock, ticks, begin->issued, now, times)) {
+        if (read->kind == STAMP_SIGNAL) judder_gpu_signal(gl->queue, read->fence, 1, times[0]);
+        else if (read->kind == STAMP_WAIT) judder_gpu_wait(gl->queue, read->fence, 1, times[0]);
+        else report_zone(gl, begin, read, times);
     }
+    if (!gl->begun_count) gl->busy_ns = 0;
 }
 
 // Of the timestamp that is so many places after the oldest. 0 if the driver does not answer.
@@ -276,23 +310,23 @@ static void read_available(judder_gl *gl) {
     uint32_t available = 0;
     while (available < gl->count && ask_query(gl, available, GL_QUERY_RESULT_AVAILABLE))
         available++;
+    int64_t now = judder_now_ns();
     // It is asked afterwards, so that it covers these. It is told once, but spoils all in flight.
     if (was_disjoint(gl)) gl->voided = gl->count;
     calibrate(gl);
     for (; available; available--, gl->count--, gl->oldest = (gl->oldest + 1) % gl->capacity) {
-        uint64_t ticks = gl->voided ? 0 : ask_query(gl, 0, GL_QUERY_RESULT);
+        gl->stamps[gl->oldest].ticks = gl->voided ? 0 : ask_query(gl, 0, GL_QUERY_RESULT);
         if (gl->voided) gl->voided--;
-        gl->stamps[gl->oldest].reached = ticks ? judder_gpu_clock_ns(gl->clock, ticks) : 0;
-        report(gl, &gl->stamps[gl->oldest]);
+        report(gl, &gl->stamps[gl->oldest], now);
     }
+    if (gl->begun_count) judder_gpu_settle(gl->queue, safely_before(gl->begun[0].issued));
+    else if (gl->count) judder_gpu_settle(gl->queue, safely_before(gl->stamps[gl->oldest].issued));
+    else judder_gpu_settle(gl->queue, now);
 }
 
 void judder_gl_collect(judder_gl *gl) {
     if (!gl->count) return;
-    // While the program has a buffer bound there, the address for a result is an offset into that.
-    int64_t buffer = 0;
-    if (gl->BindBuffer) gl->GetInteger64v(GL_QUERY_BUFFER_BINDING, &buffer);
-    if (buffer) gl->BindBuffer(GL_QUERY_BUFFER, 0);
+    unsigned buffer = unbind_query_buffer(gl);
     read_available(gl);
-    if (buffer) gl->BindBuffer(GL_QUERY_BUFFER, (unsigned)buffer);
+    if (buffer) gl->BindBuffer(GL_QUERY_BUFFER, buffer);
 }

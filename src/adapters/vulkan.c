@@ -144,7 +144,6 @@ judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue handle, uint32_t fam
     queue->handle = handle;
     queue->track = judder_gpu_queue_create(vk->options.gpu, name);
     queue->clock = judder_gpu_clock_create(queue->track, vk->tick_ns, bits);
-    queue->tick_mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
     // No other thread knows of the queue yet, so this can wait without the lock. The program needs
     // the queue for its submissions, whether or not they can be timed.
     if (bits && can_reset && !(create_objects(queue, family) && jd_vk_prepare_queue(queue)))

@@ -54,6 +54,7 @@ typedef struct {
     slot_state state;
     // Of a zone.
     VkCommandBuffer recorded_in;
+    int64_t recorded;
     char name[NAME_SIZE];
     // Of a batch.
     VkCommandBuffer stamps[2]; // each writes one of the timestamps; recorded once
@@ -75,7 +76,6 @@ struct judder_vk_queue {
     VkQueue handle;
     judder_gpu_queue track;
     judder_gpu_clock *clock;
-    uint64_t tick_mask;
 
     VkQueryPool queries; // none if the queue cannot be timed
     query_slot *slots;

@@ -5,8 +5,6 @@
 // holds up, so the zones of a queue never overlap. It holds up no later command.
 #define STAMP_STAGE VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT
 
-enum { CALIBRATION_TRIES = 3 };
-
 static uint32_t first_query(const judder_vk_queue *queue, const query_slot *slot) {
     return 2 * (uint32_t)(slot - queue->slots);
 }
@@ -147,6 +145,7 @@ judder_vk_zone judder_vk_begin(judder_vk_queue *queue, VkCommandBuffer commands,
     query_slot *slot = jd_vk_take_slot(queue, &queue->zones);
     if (slot) {
         slot->recorded_in = commands;
+        slot->recorded = judder_now_ns();
         copy_name(slot->name, name);
     }
     lock_release(&vk->lock);
@@ -176,28 +175,16 @@ void judder_vk_discard(judder_vk_queue *queue, VkCommandBuffer commands) {
 // ---- Calibrating
 
 // It reads only the device's clock, between two readings of ours, and so needs no time domain that
-// matches judder_now_ns(). Returns false without the extension.
-static bool ask_for_time(judder_vk_queue *queue) {
+// matches judder_now_ns(). Without the extension, the clock has only the batches to go by.
+static void calibrate(judder_vk_queue *queue) {
     judder_vk *vk = queue->vk;
+    if (!vk->GetCalibratedTimestampsEXT) return;
     VkCalibratedTimestampInfoEXT device = {VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT,
                                            .timeDomain = VK_TIME_DOMAIN_DEVICE_EXT};
     uint64_t ticks, deviation;
     int64_t before = judder_now_ns();
-    if (!vk->GetCalibratedTimestampsEXT ||
-        vk->GetCalibratedTimestampsEXT(vk->options.device, 1, &device, &ticks, &deviation))
-        return false;
-    judder_gpu_clock_calibrate(queue->clock, ticks, before, judder_now_ns());
-    return true;
-}
-
-// The fallback: a batch began after it was submitted, and has ended by now. That says much of one
-// that found the queue idle and was waited for, and little of others.
-static void infer_time(judder_vk_queue *queue, int64_t submitted, const uint64_t ticks[2]) {
-    double length = (double)((ticks[1] - ticks[0]) & queue->tick_mask) * queue->vk->tick_ns;
-    int64_t now = judder_now_ns();
-    if (length < (double)(now - submitted))
-        judder_gpu_clock_calibrate(queue->clock, ticks[1], submitted + (int64_t)length, now);
-    else judder_gpu_clock_calibrate(queue->clock, ticks[1], submitted, now);
+    if (!vk->GetCalibratedTimestampsEXT(vk->options.device, 1, &device, &ticks, &deviation))
+        judder_gpu_clock_calibrate(queue->clock, ticks, before, judder_now_ns());
 }
 
 static bool probe_time(judder_vk_queue *queue) {
@@ -206,7 +193,10 @@ static bool probe_time(judder_vk_queue *queue) {
     uint64_t ticks[2];
     int64_t submitted = judder_now_ns();
     if (!submit_own(queue, slot->stamps, 2) || !await_own(queue)) return false;
-    if (read_stamps(queue, slot, 2, ticks)) infer_time(queue, submitted, ticks);
+    int64_t done = judder_now_ns();
+    calibrate(queue);
+    if (read_stamps(queue, slot, 2, ticks))
+        judder_gpu_clock_convert(queue->clock, ticks, submitted, done, NULL);
     retire_slot(queue, slot, &queue->batches);
     return reset_and_wait(queue);
 }
@@ -219,50 +209,67 @@ bool jd_vk_prepare_queue(judder_vk_queue *queue) {
                         i < queue->batches.count ? &queue->batches : &queue->zones);
     }
     bool is_ready = reset_and_wait(queue);
-    for (int i = 0; i < CALIBRATION_TRIES && is_ready; i++)
-        is_ready = ask_for_time(queue) || probe_time(queue);
+    calibrate(queue);
+    int64_t began = judder_now_ns();
+    for (int probes = 0; is_ready && wants_probe(probes, judder_now_ns() - began); probes++)
+        is_ready = probe_time(queue);
     return is_ready;
 }
 
 // ---- Collecting
 
+// A batch without times still signals, as early as it can have. Otherwise those who wait for it
+// would seem to stall until the next signal.
 static void report_batch(judder_vk_queue *queue, const query_slot *batch, const uint64_t ticks[2]) {
-    int64_t begin = judder_gpu_clock_ns(queue->clock, ticks[0]),
-            end = judder_gpu_clock_ns(queue->clock, ticks[1]),
-            ready = earlier_of(later_of(batch->submitted, queue->idle_since), begin);
-    judder_gpu_work(queue->track, batch->submitted, begin, end);
+    int64_t times[2] = {0};
+    int64_t ready = later_of(batch->submitted, queue->idle_since);
+    bool is_timed =
+        judder_gpu_clock_convert(queue->clock, ticks, batch->submitted, judder_now_ns(), times);
+    int64_t end = is_timed ? times[1] : ready;
+    if (is_timed) judder_gpu_work(queue->track, batch->submitted, times[0], end);
     for (uint32_t i = 0; i < batch->step_count; i++) {
         const sync_step *step = &batch->steps[i];
         if (step->is_signal) judder_gpu_signal(queue->track, step->fence, step->value, end);
-        else judder_gpu_wait(queue->track, step->fence, step->value, ready);
+        else if (is_timed)
+            judder_gpu_wait(queue->track, step->fence, step->value, earlier_of(ready, times[0]));
     }
     queue->idle_since = end;
+}
+
+// Returns false if its timestamps are not there yet.
+static bool collect_zone(judder_vk_queue *queue, query_slot *zone) {
+    uint64_t ticks[2];
+    int64_t times[2] = {0};
+    if (!read_stamps(queue, zone, 2, ticks)) return false;
+    if (judder_gpu_clock_convert(queue->clock, ticks, zone->recorded, judder_now_ns(), times))
+        judder_gpu_zone(queue->track, zone->name, times[0], times[1]);
+    retire_slot(queue, zone, &queue->zones);
+    return true;
 }
 
 static void collect_queue(judder_vk_queue *queue) {
     finish_reset(queue);
     uint32_t zones_left = queue->zones.count - queue->zones.free - queue->zones.used;
     if (!queue->oldest && !zones_left) return;
-    bool is_calibrated = ask_for_time(queue);
+    calibrate(queue);
     uint64_t ticks[2];
     while (queue->oldest && read_stamps(queue, &queue->slots[queue->oldest - 1], 2, ticks)) {
         query_slot *batch = &queue->slots[queue->oldest - 1];
-        if (!is_calibrated) infer_time(queue, batch->submitted, ticks);
         report_batch(queue, batch, ticks);
         queue->oldest = batch->next;
         retire_slot(queue, batch, &queue->batches);
     }
+    int64_t settled =
+        queue->oldest ? safely_before(queue->slots[queue->oldest - 1].submitted) : judder_now_ns();
     // Newest first: of two zones with the same times, the one that is reported later is the parent.
     for (uint32_t back = 0; zones_left && back < queue->zones.count; back++) {
         uint32_t place = (queue->zones.cursor + queue->zones.count - back) % queue->zones.count;
         query_slot *zone = &queue->slots[queue->zones.first + place];
-        zones_left -= zone->state == SLOT_TAKEN || zone->state == SLOT_RESETTING;
-        if (zone->state != SLOT_TAKEN || !read_stamps(queue, zone, 2, ticks)) continue;
-        int64_t begin = judder_gpu_clock_ns(queue->clock, ticks[0]),
-                end = judder_gpu_clock_ns(queue->clock, ticks[1]);
-        judder_gpu_zone(queue->track, zone->name, begin, end);
-        retire_slot(queue, zone, &queue->zones);
+        if (zone->state == SLOT_TAKEN || zone->state == SLOT_RESETTING) zones_left--;
+        if (zone->state == SLOT_TAKEN && !collect_zone(queue, zone))
+            settled = earlier_of(settled, safely_before(zone->recorded));
     }
+    judder_gpu_settle(queue->track, settled);
 }
 
 void judder_vk_collect(judder_vk *vk) {

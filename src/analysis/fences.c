@@ -1,7 +1,10 @@
 #include "analysis/fences.h"
 
+#include <string.h>
+
 #include "analysis/notes.h"
 #include "analysis/tracks.h"
+#include "event/word.h"
 
 // ---- Resolving
 
@@ -37,15 +40,55 @@ static void sort_by_time(fence_events *events) {
     }
 }
 
+// A moment before which the signals of a process are missing from the trace.
+typedef struct {
+    uint32_t process;
+    int64_t time;
+} resumption;
+
+typedef ARRAY(resumption) resumptions;
+
+static void read_switches(trace *file, resumptions *resumed) {
+    const catalog *all = trace_catalog(file);
+    query asking = query_start(file, NULL);
+    note_cursor cursor;
+    note_cursor_start(&cursor, &asking, TRACK_SYSTEMS, ALL_TIME, WALK_FORWARD);
+    for (const trace_note *note; (note = note_cursor_next(&cursor));)
+        if (note->tag == SYSTEM_SWITCHED_ON && strcmp(catalog_string(all, note->name), "gpu") == 0)
+            ARRAY_PUSH(*resumed,
+                       (resumption){catalog_get_track(all, note->track)->process, note->time});
+    note_cursor_end(&cursor);
+    query_end(&asking);
+}
+
+static int by_process_and_time(const void *left, const void *right) {
+    const resumption *a = left, *b = right;
+    return a->process != b->process ? ORDER(a->process, b->process) : ORDER(a->time, b->time);
+}
+
+// -1 if the process has had all its signals recorded up to that time.
+static int64_t last_resumption(const resumptions *resumed, uint32_t process, int64_t time) {
+    size_t at;
+    resumption wanted = {process, time};
+    BISECT(at, resumed->count, by_process_and_time(&resumed->items[at], &wanted) <= 0);
+    return at && resumed->items[at - 1].process == process ? resumed->items[at - 1].time : -1;
+}
+
 // Returns how many fences there are. The waits and signals are left in the order of the file.
-static uint32_t read_events(trace *file, fence_index *fences) {
+static uint32_t read_events(trace *file, fence_index *fences, resumptions *resumed) {
     const catalog *all = trace_catalog(file);
     jd_map numbers = {0}; // from a process and its id for a fence to 1 + ours
+    jd_map have_past = {0};
     query asking = query_start(file, NULL);
     note_cursor cursor;
     note_cursor_start(&cursor, &asking, TRACK_FENCES, ALL_TIME, WALK_FORWARD);
     for (const trace_note *note; (note = note_cursor_next(&cursor));) {
-        uint64_t key = jd_pair(catalog_get_track(all, note->track)->process, note->depth);
+        uint32_t process = catalog_get_track(all, note->track)->process;
+        if (note->tag == FENCE_WAIT_WITH_PAST && !jd_map_get(&have_past, process)) {
+            jd_map_put(&have_past, process, 1);
+            ARRAY_PUSH(*resumed, (resumption){process, 0});
+        }
+        uint64_t key = jd_pair(process, note->depth);
         uint64_t number = jd_map_get(&numbers, key);
         if (!number) jd_map_put(&numbers, key, number = numbers.count + 1);
         fence_events *into = note->tag == FENCE_SIGNAL ? &fences->signals : &fences->waits;
@@ -56,6 +99,7 @@ static uint32_t read_events(trace *file, fence_index *fences) {
     query_end(&asking);
     uint32_t count = (uint32_t)numbers.count;
     jd_map_free(&numbers);
+    jd_map_free(&have_past);
     return count;
 }
 
@@ -70,13 +114,23 @@ typedef struct {
     size_t count;
 } staircase;
 
-static uint32_t first_to_reach(const staircase *fence, uint64_t awaited) {
+// Gives a wait's `release`. `resumed` is as last_resumption() gives it.
+static uint32_t find_release(const staircase *fence, const fence_event *signals,
+                             const fence_event *wait, int64_t resumed) {
     size_t at;
-    BISECT(at, fence->count, fence->steps[at].value < awaited);
-    return at < fence->count ? fence->steps[at].signal + 1 : 0;
+    BISECT(at, fence->count, fence->steps[at].value < wait->value);
+    if (at == fence->count) return 0;
+    const fence_event *signal = &signals[fence->steps[at].signal];
+    // A signal that goes past the value says nothing of when that was reached, unless the fence was
+    // seen to be short of it after the last signals that are missing.
+    bool was_seen_short =
+        resumed < 0 || (at && signals[fence->steps[at - 1].signal].time >= resumed);
+    if (signal->time > wait->time && signal->value > wait->value && !was_seen_short) return 0;
+    return fence->steps[at].signal + 1;
 }
 
-static void resolve_waits(fence_index *fences, uint32_t fence_count) {
+static void resolve_waits(const catalog *all, fence_index *fences, uint32_t fence_count,
+                          const resumptions *resumed) {
     const fence_event *signals = fences->signals.items;
     staircase *stairs = jd_alloc(fence_count + 1, sizeof *stairs);
     fence_step *steps = jd_alloc(fences->signals.count + 1, sizeof *steps), *room = steps;
@@ -93,7 +147,9 @@ static void resolve_waits(fence_index *fences, uint32_t fence_count) {
     }
     for (size_t i = 0; i < fences->waits.count; i++) {
         fence_event *wait = &fences->waits.items[i];
-        wait->release = first_to_reach(&stairs[wait->fence], wait->value);
+        uint32_t process = catalog_get_track(all, wait->track)->process;
+        wait->release = find_release(&stairs[wait->fence], signals, wait,
+                                     last_resumption(resumed, process, wait->time));
         fences->longest_stall = GREATER(fences->longest_stall, stall_of(fences, wait));
     }
     free(steps);
@@ -102,10 +158,14 @@ static void resolve_waits(fence_index *fences, uint32_t fence_count) {
 
 static void *make_index(trace *file) {
     fence_index *fences = jd_alloc(1, sizeof *fences);
-    uint32_t fence_count = read_events(file, fences);
+    resumptions resumed = {0};
+    uint32_t fence_count = read_events(file, fences, &resumed);
+    if (fence_count) read_switches(file, &resumed);
+    ARRAY_SORT(resumed, by_process_and_time);
     sort_by_time(&fences->signals);
     sort_by_time(&fences->waits);
-    resolve_waits(fences, fence_count);
+    resolve_waits(trace_catalog(file), fences, fence_count, &resumed);
+    ARRAY_FREE(resumed);
     return fences;
 }
 

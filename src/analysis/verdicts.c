@@ -4,6 +4,7 @@
 
 #include "analysis/counters.h"
 #include "analysis/tracks.h"
+#include "base/clock.h"
 
 enum {
     // Even a queue that is the bottleneck has gaps between its batches, and time that no query
@@ -11,8 +12,13 @@ enum {
     FULL_PERCENT = 85,
     // A smaller error, as a share of the frame, could tip only a verdict that is close anyway.
     HARMLESS_PERCENT = 5,
+    // Up to an error of so many frames, a queue may be found full wherever its work really lay.
+    FURTHEST_SHIFT = 16,
     FRAMES_AHEAD = 512 // are read along with the one that is asked for
 };
+
+// A trace that was not closed may lack the work of this much of its end.
+#define UNSETTLED_END (3 * SECONDS)
 
 // Sorted and disjoint, once merged.
 typedef ARRAY(time_range) span_list;
@@ -20,9 +26,11 @@ typedef ARRAY(time_range) span_list;
 typedef struct {
     uint32_t track, clock;
     track_list work; // the tracks that say when it was busy
+    track_list gaps; // and those that say when that is not known
     // For the stretch that has been read.
     span_list busy, occupied;   // the second is busy or stalled
     ARRAY(trace_sample) errors; // in order of time
+    int64_t margin;             // by which its work has been read beyond that stretch
 } judged_queue;
 
 struct frame_judge {
@@ -31,9 +39,11 @@ struct frame_judge {
     ARRAY(judged_queue) queues;
     uint32_t thread;
     bool thread_ever_waits;
+    int64_t work_known_until;
 
     time_range read;
     span_list blocked, abandoned; // the second has a nanosecond for each wait without a signal
+    span_list untimed;            // the gaps of all queues
 };
 
 const char *verdict_key(verdict which) {
@@ -75,14 +85,19 @@ static int64_t time_covered(const span_list *spans, time_range range) {
 
 // ---- Reading
 
+static void add_outermost(query *asking, const track_list *tracks, time_range range,
+                          span_list *spans) {
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, asking, tracks, zones_overlapping(range), WALK_FORWARD);
+    for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
+        if (!zone->depth) ARRAY_PUSH(*spans, (time_range){zone->start, zone->end});
+    zone_cursor_end(&cursor);
+    merge_spans(spans);
+}
+
 static void read_work(query *asking, judged_queue *queue, time_range range) {
     queue->busy.count = queue->occupied.count = 0;
-    zone_cursor cursor;
-    zone_cursor_start(&cursor, asking, &queue->work, zones_overlapping(range), WALK_FORWARD);
-    for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
-        if (!zone->depth) ARRAY_PUSH(queue->busy, (time_range){zone->start, zone->end});
-    zone_cursor_end(&cursor);
-    merge_spans(&queue->busy);
+    add_outermost(asking, &queue->work, range, &queue->busy);
     for (size_t i = 0; i < queue->busy.count; i++)
         ARRAY_PUSH(queue->occupied, queue->busy.items[i]);
 }
@@ -105,6 +120,18 @@ static void read_errors(query *asking, judged_queue *queue, time_range range) {
                 ARRAY_PUSH(queue->errors, content->samples.items[i]);
     walk_end(&walk);
     ARRAY_SORT(queue->errors, by_time);
+}
+
+// A bound holds until the next one, and the first also before it.
+static int64_t error_during(const judged_queue *queue, time_range frame) {
+    const trace_sample *errors = queue->errors.items;
+    size_t first;
+    BISECT(first, GREATER(queue->errors.count, 1) - 1, errors[first + 1].time <= frame.from);
+    int64_t most = 0;
+    for (size_t i = first; i < queue->errors.count && (i == first || errors[i].time < frame.to);
+         i++)
+        most = GREATER(most, LESSER(errors[i].integer, TIME_LIMIT));
+    return most;
 }
 
 static void read_stalls(frame_judge *judge, time_range range) {
@@ -131,9 +158,15 @@ static void read_from(frame_judge *judge, time_range frame) {
     const int64_t longest_frame = 20000000; // for this purpose, so that a hitch reads no more
     int64_t ahead = FRAMES_AHEAD * LESSER(frame.to - frame.from, longest_frame);
     judge->read = (time_range){frame.from, frame.to + ahead};
+    judge->untimed.count = 0;
     for (size_t i = 0; i < judge->queues.count; i++) {
-        read_work(judge->asking, &judge->queues.items[i], judge->read);
-        read_errors(judge->asking, &judge->queues.items[i], judge->read);
+        judged_queue *queue = &judge->queues.items[i];
+        add_outermost(judge->asking, &queue->gaps, judge->read, &judge->untimed);
+        read_errors(judge->asking, queue, judge->read);
+        queue->margin = LESSER(error_during(queue, judge->read), SECONDS);
+        read_work(judge->asking, queue,
+                  (time_range){GREATER(judge->read.from - queue->margin, 0),
+                               judge->read.to + queue->margin});
     }
     read_stalls(judge, judge->read);
 }
@@ -147,6 +180,7 @@ static void add_queue(frame_judge *judge, uint32_t track) {
     if (queue.work.count) queue.clock = queue.work.items[--queue.work.count];
     list_tracks_under(all, track, TRACK_GPU_WORK, &queue.work);
     if (!queue.work.count) list_tracks_under(all, track, TRACK_GPU, &queue.work);
+    list_tracks_under(all, track, TRACK_GAPS, &queue.gaps);
     ARRAY_PUSH(judge->queues, queue);
 }
 
@@ -173,6 +207,22 @@ static void find_queues(frame_judge *judge, uint32_t process) {
     jd_map_free(&has_frames);
 }
 
+// Work reaches the file later than frames do, which shows in a live view or after a crash.
+static int64_t find_end_of_known_work(const frame_judge *judge) {
+    trace *file = judge->asking->file;
+    trace_facts facts = trace_get_facts(file);
+    if (facts.complete) return INT64_MAX;
+    int64_t latest = facts.duration - UNSETTLED_END;
+    for (size_t i = 0; i < judge->queues.count; i++) {
+        const track_list *work = &judge->queues.items[i].work;
+        for (size_t k = 0; k < work->count; k++) {
+            const extent *holds = trace_extent(file, work->items[k]);
+            if (holds) latest = GREATER(latest, holds->last);
+        }
+    }
+    return latest;
+}
+
 frame_judge *judge_create(query *asking, uint32_t set) {
     const catalog *all = trace_catalog(asking->file);
     frame_judge *judge = jd_alloc(1, sizeof *judge);
@@ -183,6 +233,7 @@ frame_judge *judge_create(query *asking, uint32_t set) {
         return NULL;
     }
     judge->fences = trace_fences(asking->file);
+    judge->work_known_until = find_end_of_known_work(judge);
     judge->thread = find_marking_thread(all, set);
     for (size_t i = 0; i < judge->fences->waits.count && !judge->thread_ever_waits; i++)
         judge->thread_ever_waits = judge->fences->waits.items[i].track == judge->thread;
@@ -194,6 +245,7 @@ void judge_free(frame_judge *judge) {
     for (size_t i = 0; i < judge->queues.count; i++) {
         judged_queue *queue = &judge->queues.items[i];
         ARRAY_FREE(queue->work);
+        ARRAY_FREE(queue->gaps);
         ARRAY_FREE(queue->busy);
         ARRAY_FREE(queue->occupied);
         ARRAY_FREE(queue->errors);
@@ -201,22 +253,11 @@ void judge_free(frame_judge *judge) {
     ARRAY_FREE(judge->queues);
     ARRAY_FREE(judge->blocked);
     ARRAY_FREE(judge->abandoned);
+    ARRAY_FREE(judge->untimed);
     free(judge);
 }
 
 // ---- Judging
-
-// A bound holds until the next one, and the first also before it.
-static int64_t error_during(const judged_queue *queue, time_range frame) {
-    const trace_sample *errors = queue->errors.items;
-    size_t first;
-    BISECT(first, GREATER(queue->errors.count, 1) - 1, errors[first + 1].time <= frame.from);
-    int64_t most = 0;
-    for (size_t i = first; i < queue->errors.count && (i == first || errors[i].time < frame.to);
-         i++)
-        most = GREATER(most, LESSER(errors[i].integer, TIME_LIMIT));
-    return most;
-}
 
 static int64_t full_time(int64_t length) { return length - length / 100 * (100 - FULL_PERCENT); }
 
@@ -226,7 +267,11 @@ static verdict decide(const frame_judge *judge, int64_t length, int64_t busy, in
     // A program that reports no waits of its thread is taken to be held up while a queue is.
     if (!judge->thread_ever_waits) blocked = stalled;
     int64_t gpu_side = GREATER(busy + stalled, blocked);
-    if (gpu_side <= LESSER(length - blocked, full_time(length))) return VERDICT_CPU;
+    if (gpu_side <= LESSER(length - blocked, full_time(length))) {
+        // It may also have sat through the work in a call that it does not report, such as a swap.
+        bool may_have_waited = !judge->thread_ever_waits && busy > length - busy;
+        return may_have_waited ? VERDICT_UNKNOWN : VERDICT_CPU;
+    }
     return busy >= gpu_side - busy ? VERDICT_GPU : VERDICT_FENCE;
 }
 
@@ -250,11 +295,41 @@ static bool is_certain(const frame_judge *judge, const frame_verdict *found, int
     return true;
 }
 
+// The least time for which a queue was busy in a frame, if its work lay up to `error` earlier or
+// later. That is found where the frame begins or ends with a pause in the work, or else at the
+// furthest shift.
+static int64_t least_busy(const span_list *busy, time_range frame, int64_t error) {
+    int64_t length = frame.to - frame.from;
+    time_range starts = {frame.from - error, frame.from + error};
+    int64_t least = LESSER(time_covered(busy, (time_range){starts.from, starts.from + length}),
+                           time_covered(busy, (time_range){starts.to, starts.to + length}));
+    size_t at;
+    BISECT(at, busy->count, busy->items[at].to < starts.from);
+    for (; at < busy->count && busy->items[at].from < starts.to + length; at++) {
+        int64_t candidates[] = {busy->items[at].to, busy->items[at].from - length};
+        for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+            time_range shifted = {candidates[i], candidates[i] + length};
+            if (shifted.from > starts.from && shifted.from < starts.to)
+                least = LESSER(least, time_covered(busy, shifted));
+        }
+    }
+    return least;
+}
+
+// A queue that is never idle is the hardest to calibrate by its batches, and needs it least.
+static bool is_surely_full(const judged_queue *queue, time_range frame) {
+    int64_t error = error_during(queue, frame);
+    int64_t length = frame.to - frame.from;
+    if (error > queue->margin || error / FURTHEST_SHIFT > length) return false;
+    return least_busy(&queue->busy, frame, error) >= full_time(length);
+}
+
 frame_verdict judge_frame(frame_judge *judge, time_range frame) {
     if (frame.from < judge->read.from || frame.to > judge->read.to) read_from(judge, frame);
     int64_t length = frame.to - frame.from, greatest = 0;
     frame_verdict found = {.thread = judge->thread,
                            .blocked = time_covered(&judge->blocked, frame)};
+    const judged_queue *deciding = NULL;
     for (size_t i = 0; i < judge->queues.count; i++) {
         const judged_queue *queue = &judge->queues.items[i];
         found.clock_error = GREATER(found.clock_error, error_during(queue, frame));
@@ -264,6 +339,7 @@ frame_verdict judge_frame(frame_judge *judge, time_range frame) {
         int64_t weight = busy >= full_time(length) ? length + busy : occupied;
         if (weight <= greatest) continue;
         greatest = weight;
+        deciding = queue;
         found.queue = queue->track;
         found.busy = busy;
         found.stalled = occupied - busy;
@@ -272,7 +348,12 @@ frame_verdict judge_frame(frame_judge *judge, time_range frame) {
         length ? decide(judge, length, found.busy, found.stalled, found.blocked) : VERDICT_CPU;
     // Nothing says for how long a wait without a signal kept the thread.
     bool may_have_waited = found.is == VERDICT_CPU && time_covered(&judge->abandoned, frame);
-    if (may_have_waited || !is_certain(judge, &found, length)) found.is = VERDICT_UNKNOWN;
+    bool is_full = deciding && found.busy >= full_time(length);
+    bool is_partly_known =
+        frame.to > judge->work_known_until || time_covered(&judge->untimed, frame);
+    bool may_lack_work = !is_full && is_partly_known;
+    bool holds = is_certain(judge, &found, length) || (is_full && is_surely_full(deciding, frame));
+    if (may_have_waited || may_lack_work || !holds) found.is = VERDICT_UNKNOWN;
     return found;
 }
 

@@ -7,7 +7,7 @@
 
 #include "client/api.h"
 #include "client/lock.h"
-#include "event/clock_map.h"
+#include "event/checked_clock.h"
 
 static const char unknown_gate = GATE_UNKNOWN;
 static judder_site_ gpu_site = {.gate = &unknown_gate, .name = "", .system = "gpu"};
@@ -42,6 +42,11 @@ void judder_gpu_zone(judder_gpu_queue queue, const char *name, int64_t begin_ns,
     if (site)
         WRITE_RECORD(host, RECORD_GPU_ZONE, NULL, word_of(queue), (uint64_t)begin_ns,
                      (uint64_t)end_ns, site);
+}
+
+void judder_gpu_settle(judder_gpu_queue queue, int64_t time_ns) {
+    const runtime *host = recording_queue(queue);
+    if (host) WRITE_RECORD(host, RECORD_GPU_SETTLED, NULL, word_of(queue), (uint64_t)time_ns);
 }
 
 static void report_loss(judder_gpu_queue queue, gpu_loss cause, uint32_t count) {
@@ -89,8 +94,9 @@ enum { RETELL_NS = 250000000 };
 struct judder_gpu_clock {
     judder_gpu_queue queue;
     spin_lock lock;
-    clock_map map;
+    checked_clock checked;
     mapped_time told; // the bound that was recorded last, and for when
+    int64_t last_end; // the latest time that judder_gpu_clock_convert() has given
 };
 
 judder_gpu_clock *judder_gpu_clock_create(judder_gpu_queue queue, double tick_ns,
@@ -100,7 +106,7 @@ judder_gpu_clock *judder_gpu_clock_create(judder_gpu_queue queue, double tick_ns
     errno = saved_errno;
     if (!clock) return NULL;
     clock->queue = queue;
-    jd_clock_map_start(&clock->map, tick_ns, valid_bits);
+    jd_checked_clock_start(&clock->checked, tick_ns, valid_bits);
     return clock;
 }
 
@@ -108,7 +114,7 @@ void judder_gpu_clock_calibrate(judder_gpu_clock *clock, uint64_t ticks, int64_t
                                 int64_t latest_ns) {
     if (!clock) return;
     jd_lock(&clock->lock);
-    jd_clock_map_add(&clock->map, ticks, earliest_ns, latest_ns);
+    jd_checked_clock_calibrate(&clock->checked, ticks, earliest_ns, latest_ns);
     jd_unlock(&clock->lock);
 }
 
@@ -124,21 +130,64 @@ static bool retell(mapped_time *told, mapped_time now) {
     return true;
 }
 
+static void record_bound(const runtime *host, judder_gpu_queue queue, mapped_time bound) {
+    WRITE_RECORD(host, RECORD_GPU_CLOCK, NULL, word_of(queue), (uint64_t)bound.ns,
+                 (uint64_t)bound.error);
+}
+
 int64_t judder_gpu_clock_ns(judder_gpu_clock *clock, uint64_t ticks) {
     if (!clock) return 0;
     const runtime *host = recording_queue(clock->queue);
     mapped_time found = {0};
     jd_lock(&clock->lock);
-    bool is_mapped = jd_clock_map_find(&clock->map, ticks, &found);
+    bool is_mapped = jd_clock_map_find(&clock->checked.calibrated, ticks, &found);
     bool has_news = is_mapped && host && retell(&clock->told, found);
     mapped_time told = clock->told;
     jd_unlock(&clock->lock);
 
     if (!is_mapped) report_loss(clock->queue, GPU_LOSS_UNCALIBRATED, 1);
-    if (has_news)
-        WRITE_RECORD(host, RECORD_GPU_CLOCK, NULL, word_of(clock->queue), (uint64_t)told.ns,
-                     (uint64_t)told.error);
+    if (has_news) record_bound(host, clock->queue, told);
     return found.ns;
+}
+
+// A bound that grows applies from where the pair can have begun, since the queue may have been busy
+// in what now looks like a gap. It leaves the pairs before alone.
+static mapped_time bound_of(const judder_gpu_clock *clock, mapped_pair found) {
+    mapped_time bound = {found.begin, found.error};
+    if (found.error > clock->told.error) {
+        int64_t soonest = jd_ns_after(found.begin, -(double)found.error);
+        bound.ns = LESSER(found.begin, GREATER(soonest, clock->last_end));
+    }
+    return bound;
+}
+
+int judder_gpu_clock_convert(judder_gpu_clock *clock, const uint64_t ticks[2], int64_t earliest_ns,
+                             int64_t latest_ns, int64_t times_ns[2]) {
+    static const gpu_loss losses[] = {
+        [CLOCK_BAD_TIMESTAMPS] = GPU_LOSS_BAD_TIMESTAMPS,
+        [CLOCK_OTHER_EPOCH] = GPU_LOSS_OTHER_EPOCH,
+        [CLOCK_RESTARTED] = GPU_LOSS_RESTART,
+        [CLOCK_WRONG_PERIOD] = GPU_LOSS_WRONG_PERIOD,
+    };
+    if (times_ns) times_ns[0] = times_ns[1] = earliest_ns;
+    if (!clock || !ticks) return 0;
+    const runtime *host = times_ns ? recording_queue(clock->queue) : NULL;
+    timestamp_pair pair = {{ticks[0], ticks[1]}, earliest_ns, latest_ns};
+    mapped_pair found;
+    jd_lock(&clock->lock);
+    clock_fault fault = jd_checked_clock_find(&clock->checked, &pair, &found);
+    bool is_timed = fault != CLOCK_BAD_TIMESTAMPS;
+    bool has_news = host && is_timed && retell(&clock->told, bound_of(clock, found));
+    mapped_time told = clock->told;
+    clock->last_end = GREATER(clock->last_end, found.end);
+    jd_unlock(&clock->lock);
+
+    if (!times_ns) return is_timed;
+    if (has_news) record_bound(host, clock->queue, told);
+    if (fault != CLOCK_SOUND) report_loss(clock->queue, losses[fault], 1);
+    times_ns[0] = found.begin;
+    times_ns[1] = found.end;
+    return is_timed;
 }
 
 void judder_gpu_clock_destroy(judder_gpu_clock *clock) { free(clock); }

@@ -11,6 +11,8 @@
 #define EASING 32
 // An answer that lies further past the last calibration is for a stray reading, and binds nothing.
 #define FURTHEST_PROMISE_NS 1e9
+// A period that is off by less than this share is not worth a word.
+#define HARMLESS_SHARE 0.02
 
 void jd_clock_map_start(clock_map *map, double tick_ns, uint32_t valid_bits) {
     *map = (clock_map){
@@ -25,12 +27,27 @@ static int64_t to_integer(double value) { return llround(fmax(fmin(value, 0x1p61
 
 static int64_t wrapping_sum(int64_t a, int64_t b) { return (int64_t)((uint64_t)a + (uint64_t)b); }
 
-// Of the counts of ticks that a reading can stand for, the nearest to one that is expected.
+double jd_ns_between(int64_t from, int64_t to) {
+    return (double)(int64_t)((uint64_t)to - (uint64_t)from);
+}
+
+int64_t jd_ns_after(int64_t from, double ns) { return wrapping_sum(from, to_integer(ns)); }
+
+double jd_ticks_between(uint64_t from, uint64_t to, uint64_t mask, double expected) {
+    int64_t steps = to_integer(expected);
+    uint64_t ahead = (to - from - (uint64_t)steps) & mask;
+    int64_t off = (int64_t)(ahead > mask / 2 ? ahead | ~mask : ahead);
+    return (double)wrapping_sum(steps, off);
+}
+
+// Under half a wrap, so that a begin which seems a little early is not put a whole wrap later.
+double jd_likely_delay(double window_ns, double wrap_ns) {
+    return fmin(window_ns / 2, wrap_ns * 0.4);
+}
+
 static double unwrap(const clock_map *map, uint64_t reading, double expected) {
-    int64_t steps = to_integer(expected - map->last_ticks);
-    uint64_t ahead = (reading - map->last_reading - (uint64_t)steps) & map->mask;
-    int64_t off = (int64_t)(ahead > map->mask / 2 ? ahead | ~map->mask : ahead);
-    return map->last_ticks + (double)wrapping_sum(steps, off);
+    return map->last_ticks +
+           jd_ticks_between(map->last_reading, reading, map->mask, expected - map->last_ticks);
 }
 
 typedef struct {
@@ -95,18 +112,21 @@ static clock_knot trimmed(clock_knot known, clock_knot pair) {
     return (clock_knot){pair.ticks, ns, fmax(ns - low, high - ns)};
 }
 
-static void learn(clock_map *map, clock_knot pair) {
+// Returns false if the pair is far from what was known.
+static bool learn(clock_map *map, clock_knot pair) {
     clock_knot last = map->knots[map->count - 1], known = estimate(map, pair.ticks);
     double off = fabs(known.ns - pair.ns), surprise = off - known.error - pair.error,
            elapsed = fabs(pair.ns - last.ns);
+    bool jumps = surprise > JUMP_SHARE * elapsed + JUMP_NS;
     // Until there are two knots, the fault may lie with the nominal rate.
-    if (surprise > JUMP_SHARE * elapsed + JUMP_NS && (map->count > 1 || !precedes(&last, &pair))) {
+    if (jumps && (map->count > 1 || !precedes(&last, &pair))) {
         map->count = 0;
         append_knot(map, pair);
-        return;
+        return false;
     }
     // Knots at every pair would only carry the pairs' noise into the lengths of zones.
-    if (pair.ticks <= last.ticks || (off <= pair.error && known.error <= 2 * pair.error)) return;
+    if (pair.ticks <= last.ticks || (off <= pair.error && known.error <= 2 * pair.error))
+        return !jumps;
 
     if (surprise > 0 && map->count > 1)
         map->wander = fmin(map->wander + 2 * surprise / fmax(elapsed, 1), JUMP_SHARE);
@@ -121,32 +141,66 @@ static void learn(clock_map *map, clock_knot pair) {
     if (precedes(&last, &promised) && precedes(&promised, &pair)) append_knot(map, promised);
     while (map->count && !precedes(&map->knots[map->count - 1], &pair)) map->count--;
     append_knot(map, pair);
+    return !jumps;
 }
 
-void jd_clock_map_add(clock_map *map, uint64_t reading, int64_t earliest, int64_t latest) {
+// The count of ticks that a reading stands for, if it was taken at about `ns`.
+static double unwrap_near(const clock_map *map, uint64_t reading, double ns) {
+    const clock_knot *last = &map->knots[map->count - 1];
+    return unwrap(map, reading, last->ticks + (ns - last->ns) / rate_of(map).tick_ns);
+}
+
+bool jd_clock_map_add(clock_map *map, uint64_t reading, int64_t earliest, int64_t latest) {
     if (!map->count) map->origin = earliest;
-    double from = (double)(int64_t)((uint64_t)earliest - (uint64_t)map->origin),
-           to = (double)(int64_t)((uint64_t)latest - (uint64_t)map->origin);
+    double from = jd_ns_between(map->origin, earliest), to = jd_ns_between(map->origin, latest);
     // The counter shows one reading for the length of a tick.
     clock_knot pair = {0, (from + to) / 2, fabs(to - from) / 2 + map->nominal};
+    bool is_steady = true;
     if (map->count) {
-        const clock_knot *last = &map->knots[map->count - 1];
-        pair.ticks =
-            unwrap(map, reading, last->ticks + (pair.ns - last->ns) / rate_of(map).tick_ns);
-        learn(map, pair);
+        pair.ticks = unwrap_near(map, reading, pair.ns);
+        is_steady = learn(map, pair);
     } else {
         append_knot(map, pair);
     }
     map->last_reading = reading;
     map->last_ticks = pair.ticks;
+    return is_steady;
+}
+
+static void promise(clock_map *map, clock_knot point) {
+    bool is_near = (point.ticks - map->last_ticks) * map->nominal < FURTHEST_PROMISE_NS;
+    if (is_near && point.ticks > map->promised.ticks) map->promised = point;
 }
 
 bool jd_clock_map_find(clock_map *map, uint64_t reading, mapped_time *found) {
     if (!map->count) return false;
     clock_knot point = estimate(map, unwrap(map, reading, map->last_ticks));
-    bool is_near = (point.ticks - map->last_ticks) * map->nominal < FURTHEST_PROMISE_NS;
-    if (is_near && point.ticks > map->promised.ticks) map->promised = point;
-    *found = (mapped_time){wrapping_sum(map->origin, to_integer(point.ns)),
+    promise(map, point);
+    *found = (mapped_time){jd_ns_after(map->origin, point.ns),
                            to_integer(ceil(point.error + map->nominal))};
     return true;
+}
+
+int64_t jd_clock_map_find_pair(clock_map *map, const timestamp_pair *pair, mapped_pair *found) {
+    double from = jd_ns_between(map->origin, pair->earliest);
+    double to = jd_ns_between(map->origin, pair->latest);
+    double wrap_ns = ((double)map->mask + 1) * rate_of(map).tick_ns;
+    double first = unwrap_near(map, pair->readings[0], from + jd_likely_delay(to - from, wrap_ns));
+    double length = (double)((pair->readings[1] - pair->readings[0]) & map->mask);
+    clock_knot begin = estimate(map, first);
+    clock_knot end = estimate(map, first + length);
+
+    double miss = fmax(from - begin.ns - begin.error, end.ns - end.error - to);
+    if (miss <= CLOCK_TOLERANCE_NS) promise(map, end);
+    double error = fmax(begin.error, end.error) + map->nominal;
+    bool fits_next_wrap = end.ns + wrap_ns - end.error <= to;
+    if (fits_next_wrap) error = fmax(error, to - from);
+    *found = (mapped_pair){jd_ns_after(map->origin, begin.ns), jd_ns_after(map->origin, end.ns),
+                           to_integer(ceil(error))};
+    return to_integer(miss);
+}
+
+bool jd_clock_map_has_other_rate(const clock_map *map) {
+    clock_rate rate = rate_of(map);
+    return fabs(map->nominal / rate.tick_ns - 1) > rate.doubt + HARMLESS_SHARE;
 }

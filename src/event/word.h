@@ -54,6 +54,7 @@ typedef enum {
     RECORD_GPU_CLOCK = 29,     // queue, time, by how many ns its times may be off from then on
     RECORD_GPU_LOSS = 30,      // queue, gpu_loss, count
     RECORD_GPU_FREQUENCY = 31, // the GPU's number, time, hertz and load as doubles
+    RECORD_GPU_SETTLED = 32,   // queue, a time before which no more of its zones and batches begin
     RECORD_TYPES
 } record_type;
 

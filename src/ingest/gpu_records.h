@@ -9,5 +9,6 @@ void take_gpu_work(const record *event);
 void take_gpu_fence(const record *event); // a signal or a wait
 void take_gpu_clock(const record *event);
 void take_gpu_loss(const record *event);
+void take_gpu_settled(const record *event);
 
 #endif

@@ -9,6 +9,7 @@ typedef struct {
 // The first lane is the track itself.
 typedef struct late_track {
     ARRAY(lane) lanes;
+    int64_t promised; // no more zones start before this
 } late_track;
 
 static late_track *track_of(late_zones *state, uint32_t track) {
@@ -82,7 +83,12 @@ static int outermost_first(const void *left, const void *right) {
     return a->end != b->end ? ORDER(b->end, a->end) : ORDER(b->arrival, a->arrival);
 }
 
-// Writes the zones of each track up to the first that arrived after `ripe`.
+static int64_t promised_for(late_zones *state, uint32_t id) {
+    const catalog_track *track = catalog_get_track(writer_catalog(state->writer), id);
+    return track_of(state, track->kind == TRACK_GPU_WORK ? track->parent : id)->promised;
+}
+
+// Writes the zones of each track up to the first that arrived after `ripe`, and is not promised.
 static void release(late_zones *state, int64_t ripe, bool is_crowded) {
     ARRAY_SORT(state->held, outermost_first);
     late_zone *held = state->held.items;
@@ -91,10 +97,13 @@ static void release(late_zones *state, int64_t ripe, bool is_crowded) {
         uint32_t id = held[at].track;
         while (end < state->held.count && held[end].track == id) end++;
         size_t forced = is_crowded ? at + (end - at + 1) / 2 : at;
-        while (at < end && (at < forced || held[at].arrival <= ripe)) place(state, &held[at++]);
+        int64_t promised = promised_for(state, id);
+        while (at < end && (at < forced || held[at].arrival <= ripe || held[at].start < promised))
+            place(state, &held[at++]);
 
         // A long zone stays open for what has yet to be reported inside it.
-        int64_t done = at < end ? LESSER(held[at].start, ripe) : ripe;
+        int64_t done = GREATER(ripe, promised);
+        if (at < end) done = LESSER(done, held[at].start);
         late_track *track = track_of(state, id);
         for (size_t i = 0; i < track->lanes.count; i++)
             close_until(state->writer, &track->lanes.items[i], done);
@@ -108,9 +117,20 @@ void late_zones_add(late_zones *state, late_zone zone) {
     if (state->held.count >= LATE_HELD_LIMIT) release(state, -1, true);
 }
 
+void late_zones_promise(late_zones *state, uint32_t track, int64_t time) {
+    if (!track) return;
+    late_track *promising = track_of(state, track);
+    promising->promised = GREATER(promising->promised, time);
+    state->has_promise = true;
+}
+
 void late_zones_settle(late_zones *state, int64_t now) {
-    if (now < state->next_release) return;
-    state->next_release = now + LATE_HOLD_NS / 8;
+    // A release sorts all that is held, so it is prompt only while that is cheap.
+    enum { PROMPT_NS = 20000000, FEW_ZONES = LATE_HELD_LIMIT / 8 };
+    bool is_prompt = state->has_promise && state->held.count < FEW_ZONES;
+    if (now - state->last_release < (is_prompt ? PROMPT_NS : LATE_HOLD_NS / 8)) return;
+    state->last_release = now;
+    state->has_promise = false;
     release(state, now - LATE_HOLD_NS, false);
 }
 

@@ -307,6 +307,7 @@ bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_GPU_CLOCK] = {take_gpu_clock, 3},
         [RECORD_GPU_FREQUENCY] = {take_frequency, 4},
         [RECORD_GPU_LOSS] = {take_gpu_loss, 3},
+        [RECORD_GPU_SETTLED] = {take_gpu_settled, 2},
     };
     source *from = ((source_stream *)stream)->from;
     from->latest_ticks = GREATER(from->latest_ticks, ticks);

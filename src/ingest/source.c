@@ -58,6 +58,7 @@ size_t source_open_zones(const source *from) { return from->open_zones; }
 uint32_t source_finish(source *from, int64_t time) {
     intervals_finish(from->intervals, time, from->facts.has_past);
     late_zones_finish(&from->gpu_zones);
+    queue_doubts_finish(&from->gpu_doubts, from->writer, time);
     told_clocks_finish(&from->clocks, time);
     jd_map_free(&from->gpu_queues);
     if (from->locks) locks_finish(from->locks, time);

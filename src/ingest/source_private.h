@@ -6,6 +6,7 @@
 #include "ingest/intervals.h"
 #include "ingest/late_zones.h"
 #include "ingest/locks.h"
+#include "ingest/queue_doubts.h"
 #include "ingest/scripts.h"
 #include "ingest/source.h"
 #include "ingest/told_clocks.h"
@@ -57,6 +58,7 @@ struct source {
     intervals *intervals;
     jd_map gpu_queues; // from a GPU and a name to 1 + a track
     late_zones gpu_zones;
+    queue_doubts gpu_doubts;
     told_clocks clocks;
     lock_book *locks; // NULL until one is marked
     script_charts scripts;

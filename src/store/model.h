@@ -19,7 +19,7 @@ typedef enum {
     TRACK_COUNTER,
     TRACK_FRAMES, // one set of frames: a zone for each
     TRACK_PAUSES, // under a thread: when the profiler held it up
-    TRACK_GAPS,   // under a thread: when it dropped events
+    TRACK_GAPS,   // under a thread or a queue: when it lost events
     // A trace has at most one of each of these.
     TRACK_LOG,
     TRACK_BOOKMARKS,
@@ -71,7 +71,8 @@ typedef struct {
 
 typedef enum { ARGUMENT_INT, ARGUMENT_DOUBLE, ARGUMENT_TEXT } argument_type;
 typedef enum { WAIT_ACQUIRED, WAIT_GAVE_UP, WAIT_UNFINISHED } wait_outcome;
-typedef enum { FENCE_SIGNAL, FENCE_WAIT } fence_action;
+// The last is a wait of a process that may have signalled before its recording began.
+typedef enum { FENCE_SIGNAL, FENCE_WAIT, FENCE_WAIT_WITH_PAST } fence_action;
 
 // The argument of a zone that began before its trace: by how many nanoseconds.
 #define EARLIER_ARGUMENT "open_before_trace_ns"

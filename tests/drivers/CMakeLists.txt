@@ -20,3 +20,10 @@ endif()
 if(TARGET gpu_opencl)
   add_driver_program(opencl_disorder judder::opencl -Wl,--wrap=clGetEventProfilingInfo)
 endif()
+
+# These bring a driver of their own.
+foreach(api ${gpu_adapters})
+  add_driver_program(standin_${api} judder::${api})
+  target_sources(program_standin_${api} PRIVATE standin_gpu.c)
+  target_compile_definitions(program_standin_${api} PRIVATE _GNU_SOURCE)
+endforeach()

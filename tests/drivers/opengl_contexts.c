@@ -41,6 +41,21 @@ static int start_with_other_options(void) {
     return 0;
 }
 
+// A zone around frames that are all the CPU's work.
+static int run_dry(EGLContext context) {
+    judder_gl *gl = start(context, "Dry");
+    JUDDER_FRAME();
+    for (long frame = 0; frame < 12; frame++) {
+        judder_gl_begin(gl, "whole frame");
+        simulate(&(load){.cpu_ms = 10}, frame);
+        judder_gl_end(gl);
+        judder_gl_collect(gl);
+        JUDDER_FRAME();
+    }
+    judder_gl_destroy(gl);
+    return 0;
+}
+
 int main(int argc, char **argv) {
     display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
     CHECK(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API));
@@ -50,6 +65,7 @@ int main(int argc, char **argv) {
 
     use(first);
     if (argc > 1 && strcmp(argv[1], "options") == 0) return start_with_other_options();
+    if (argc > 1 && strcmp(argv[1], "dry") == 0) return run_dry(first);
 
     // A zone that is open while recording starts is left out, with those inside it.
     judder_gl *loader = start(first, "Loader");

@@ -176,6 +176,12 @@ test('opengl: one context waits for another', plainBuild, () => {
   assert.ok(facts.queues.every(({ gpu }) => gpu === 'GPU 3'));
 });
 
+test('opengl: a zone in which the GPU waits for commands is not its work', plainBuild, () => {
+  const { trace } = record([program('opengl_contexts'), 'dry'], { env });
+  assert.deepEqual(callCounts(trace, '--kind', 'gpu'), { 'whole frame': FRAMES });
+  assert.equal(usualVerdict(trace), 'cpu_bound');
+});
+
 test('opengl: options may be those of an older or a newer header', plainBuild, () => {
   const { trace } = record([program('opengl_contexts'), 'options'], { env });
   assert.deepEqual(

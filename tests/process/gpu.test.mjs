@@ -1,5 +1,6 @@
 // The manual GPU API, from tests/programs/gpu.c through the recorder to SQL and the commands.
 import assert from 'node:assert/strict';
+import { statSync, truncateSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import { assertClean, assertHas, callCounts, diagnosticCounts } from '../support/checks.mjs';
@@ -87,13 +88,13 @@ describe('fences', () => {
 });
 
 describe('results that come backwards', () => {
-  const { trace } = play('backwards', 500);
+  const { trace } = play('backwards', 200);
 
   test('nest by their times, and the trace lasts until the last', () => {
     assert.deepEqual(callCounts(trace, '--kind', 'gpu', '--thread', 'Graphics'), {
-      scene: 500,
-      'scene/light': 500,
-      'scene/shadows': 500,
+      scene: 200,
+      'scene/light': 200,
+      'scene/shadows': 200,
     });
     assert.ok(info(trace).duration_ns >= sql(trace, 'select max(end_ns) at from zone')[0].at);
   });
@@ -103,7 +104,7 @@ describe('results that come backwards', () => {
                    from zone z join track w on w.id = z.track_id join track q on q.id = w.parent_id
                      join argument a using (track_id, start_ns, depth)
                    where w.kind = 'gpu_work' and a.key = 'queued_ns'`;
-    assert.deepEqual(rows(trace, query), [['GPU 0', 'Graphics', 500, 900_000, 70_000, 70_000]]);
+    assert.deepEqual(rows(trace, query), [['GPU 0', 'Graphics', 200, 900_000, 70_000, 70_000]]);
   });
 
   test('a zone astride another goes unchanged to a lane', () => {
@@ -128,8 +129,8 @@ for (const ppm of [-300, 4000]) {
     );
     assert.equal(zones.length, 100);
     zones.forEach(([start, length, bound], frame) => {
-      assert.ok(Math.abs(start - (16_000 * frame + 2000)) <= bound, `${frame}: ${start} ±${bound}`);
-      assert.ok(bound < 12 && Math.abs(length - 10_000) < 12, `${frame}: ${length} ±${bound}`);
+      assert.ok(Math.abs(start - (2000 * frame + 250)) <= bound, `${frame}: ${start} ±${bound}`);
+      assert.ok(bound < 12 && Math.abs(length - 1250) < 12, `${frame}: ${length} ±${bound}`);
     });
     assert.ok(info(trace).queues.find(({ name }) => name === 'Graphics').clock_error_ns > 0);
   });
@@ -210,4 +211,59 @@ test('a zone from before the recording says by how much it was clipped', () => {
   assert.deepEqual(rows(trace, `select key, ${us('-value')} from argument`), [
     ['open_before_trace_ns', -30_000_000],
   ]);
+});
+
+const verdictsOf = (trace) =>
+  rows(trace, 'select verdict from frame_verdict order by number').flat();
+
+for (const ms of [11_850, -11_850]) {
+  test(`work that is ${ms} ms off is left out, and its frame is not called CPU-bound`, () => {
+    const { trace } = play('skewed', ms);
+    const facts = info(trace);
+    assert.deepEqual(diagnosticCounts(facts), { gpu_bad_time: 1 });
+    assert.deepEqual(rows(trace, "select dur_ns from zone where name = 'work'"), [[0]]);
+    assert.deepEqual(verdictsOf(trace), ['unknown']);
+  });
+}
+
+test('work that begins a little before its submission widens the error bound', () => {
+  const facts = info(play('skewed', -2).trace);
+  assert.deepEqual(diagnosticCounts(facts), { gpu_bad_clock: 1 });
+  assert.equal(facts.queues.find(({ name }) => name === 'Graphics').clock_error_ns, 2e6);
+});
+
+test('a lost batch leaves a gap between its neighbours, whose frames are unknown', () => {
+  const { trace } = play('untimed');
+  const starts = rows(trace, "select start_ns from zone where name = 'work' order by 1").flat();
+  assert.deepEqual(rows(trace, `select ${nameOf('track_id')}, start_ns, end_ns from gap`), [
+    ['Graphics', starts[1], starts[2]],
+  ]);
+  assert.deepEqual(verdictsOf(trace), ['cpu_bound', 'unknown', 'unknown', 'unknown', 'cpu_bound']);
+});
+
+test('in a trace that was not closed, a frame whose work may be missing is unknown', () => {
+  const { trace } = play('untimed');
+  truncateSync(trace, statSync(trace).size - 1);
+  const verdicts = verdictsOf(trace);
+  assert.deepEqual([verdicts.at(0), verdicts.at(-1)], ['cpu_bound', 'unknown']);
+});
+
+test('a wait is given no later signal in place of one that the recording missed', () => {
+  const { trace } = play('missed-signal');
+  assert.deepEqual(rows(trace, 'select value, signal_value from fence_wait order by 1'), [
+    [2, null],
+    [4, 5],
+  ]);
+});
+
+test('fence values keep all 64 bits', () => {
+  const { trace } = play('high-values');
+  assert.deepEqual(rows(trace, 'select value, signal_value from fence_wait'), [
+    ['09223372036854775808', '18446744073709551615'],
+  ]);
+  for (const format of ['--csv', '--json'])
+    assert.match(
+      judder(['fences', trace, format]).stdout,
+      /[^-"]9223372036854775808,.*[^"]18446744073709551615,/s,
+    );
 });

@@ -102,6 +102,10 @@ static void gpu_results(int64_t now) {
     judder_gpu_work(queue, now, now, end);
     judder_gpu_signal(queue, fence, 1, end);
     judder_gpu_wait(JUDDER_GPU_HOST, fence, 1, now);
+    const uint64_t ticks[2] = {100, 101};
+    int64_t times[2];
+    if (judder_gpu_clock_convert(clock, ticks, now, judder_now_ns(), times))
+        judder_gpu_settle(queue, times[0]);
     judder_gpu_lost(queue, 0);
     judder_gpu_clock_destroy(clock);
 }

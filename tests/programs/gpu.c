@@ -6,6 +6,11 @@ static judder_gpu_queue graphics, compute;
 
 static int64_t at(int64_t us) { return base + 1000 * us; }
 
+// A result cannot be reported before it has happened.
+static void sleep_until(int64_t us) {
+    while (judder_now_ns() < at(us)) sleep_ms(1);
+}
+
 static void zone(judder_gpu_queue queue, const char *name, int64_t begin, int64_t end) {
     judder_gpu_zone(queue, name, at(begin), at(end));
 }
@@ -27,6 +32,7 @@ static void *wait_on_host(void *fence) {
 // Each half is reported before the one that precedes it.
 static void fences(long unused) {
     (void)unused;
+    sleep_until(4200);
     judder_gpu_fence skips = judder_gpu_fence_create("skips"),
                      shared = judder_gpu_fence_create("shared"),
                      early = judder_gpu_fence_create("early"),
@@ -52,6 +58,7 @@ static void fences(long unused) {
 
 // Frames of 1 ms, the last first, and in each a child both before and after its parent.
 static void backwards(long frames) {
+    sleep_until(1000 * frames);
     for (long frame = frames - 1; frame >= 0; frame--) {
         zone(graphics, "shadows", 1000 * frame, 1000 * frame + 300);
         zone(graphics, "scene", 1000 * frame, 1000 * frame + 900);
@@ -62,21 +69,22 @@ static void backwards(long frames) {
     zone(compute, "astride", 50, 150);
 }
 
-// A counter of 24 bits, with ticks of nominally 10 ns, which wraps every 168 ms.
+// A counter of 21 bits, with ticks of nominally 10 ns, which wraps every 21 ms.
 static uint64_t drifting_ticks(int64_t us, long ppm) {
-    return (uint64_t)(0xfff000 + us * 100 + us * ppm / 10000) & 0xffffff;
+    return (uint64_t)(0x1ff000 + us * 100 + us * ppm / 10000) & 0x1fffff;
 }
 
-// Frame k has a zone from 16 k + 2 to 16 k + 12 ms, which is read three frames late.
+// Frame k has a zone from 2 k + 0.25 to 2 k + 1.5 ms, which is read three frames late.
 static void drifting(long ppm) {
-    judder_gpu_clock *clock = judder_gpu_clock_create(graphics, 10, 24);
+    judder_gpu_clock *clock = judder_gpu_clock_create(graphics, 10, 21);
+    sleep_until(206000);
     for (int64_t frame = 0; frame < 103; frame++) {
-        int64_t now = 16000 * frame, early = frame * 7 % 5, late = frame * 3 % 4;
+        int64_t now = 2000 * frame, early = frame * 7 % 5, late = frame * 3 % 4;
         judder_gpu_clock_calibrate(clock, drifting_ticks(now, ppm), at(now - early),
                                    at(now + late));
         if (frame < 3) continue;
-        int64_t begin = judder_gpu_clock_ns(clock, drifting_ticks(now - 46000, ppm)),
-                end = judder_gpu_clock_ns(clock, drifting_ticks(now - 36000, ppm));
+        int64_t begin = judder_gpu_clock_ns(clock, drifting_ticks(now - 5750, ppm)),
+                end = judder_gpu_clock_ns(clock, drifting_ticks(now - 4500, ppm));
         judder_gpu_zone(graphics, "pass", begin, end);
     }
     judder_gpu_clock_destroy(clock);
@@ -115,6 +123,7 @@ static void late(long waits) {
         sleep_ms(2);
     }
     base = judder_now_ns();
+    sleep_until(2000);
     zone(graphics, "pass", 1000, 2000);
     judder_gpu_signal(graphics, fence, 8, at(2000));
     judder_gpu_wait(compute, fence, 8, at(1500));
@@ -150,6 +159,7 @@ static void verdicts(long unused) {
 
 // For the viewer. In each frame of 10 ms, Graphics stalls from 2 to 5 ms on Compute.
 static void stalling(long frames) {
+    sleep_until(10000 * frames);
     judder_gpu_fence culled = judder_gpu_fence_create("culled"),
                      drawn = judder_gpu_fence_create("drawn");
     for (long frame = 0; frame < frames; frame++) {
@@ -170,15 +180,75 @@ static void stalling(long frames) {
 
 static void early(long unused) {
     (void)unused;
+    sleep_until(1000);
     zone(graphics, "over", -50000000, -40000000);
     zone(graphics, "across", -30000000, 1000);
 }
 
+// Times from a clock that is so many milliseconds ahead, in a frame that the queue fills.
+static void skewed(long ms) {
+    int64_t before = judder_now_ns();
+    judder_gpu_work(graphics, before, before, before);
+    JUDDER_FRAME();
+    sleep_ms(2);
+    JUDDER_FRAME();
+    int64_t skew = ms * 1000000;
+    judder_gpu_work(graphics, before, before + skew, judder_now_ns() + skew);
+}
+
+// Each frame has a batch of no length, but for the third of five, whose batch is lost.
+static void untimed(long unused) {
+    (void)unused;
+    JUDDER_FRAME();
+    for (int frame = 0; frame < 5; frame++) {
+        sleep_ms(1);
+        int64_t now = judder_now_ns();
+        if (frame == 2) judder_gpu_lost(graphics, 1);
+        else judder_gpu_work(graphics, now, now, now);
+        sleep_ms(1);
+        JUDDER_FRAME();
+    }
+}
+
+// Waits for a value that the fence reached while the system was off.
+static void missed_signal(long unused) {
+    (void)unused;
+    judder_gpu_fence fence = judder_gpu_fence_create("frames");
+    judder_gpu_signal(graphics, fence, 1, judder_now_ns());
+    judder_system_switch("gpu", 0);
+    judder_gpu_signal(graphics, fence, 2, judder_now_ns());
+    judder_system_switch("gpu", 1);
+    sleep_ms(1);
+    judder_gpu_wait(compute, fence, 2, judder_now_ns());
+    sleep_ms(1);
+    judder_gpu_signal(graphics, fence, 3, judder_now_ns());
+    judder_gpu_wait(compute, fence, 4, judder_now_ns());
+    judder_gpu_signal(graphics, fence, 5, judder_now_ns());
+}
+
+static void high_values(long unused) {
+    (void)unused;
+    judder_gpu_fence fence = judder_gpu_fence_create("high");
+    sleep_until(2);
+    judder_gpu_wait(compute, fence, UINT64_C(1) << 63, at(1));
+    judder_gpu_signal(graphics, fence, UINT64_MAX, at(2));
+}
+
 int main(int argc, char **argv) {
     static const scenario all[] = {
-        {"fences", fences},     {"backwards", backwards}, {"drifting", drifting},
-        {"mistakes", mistakes}, {"late", late},           {"verdicts", verdicts},
-        {"stalling", stalling}, {"early", early},         {0},
+        {"fences", fences},
+        {"backwards", backwards},
+        {"drifting", drifting},
+        {"mistakes", mistakes},
+        {"late", late},
+        {"verdicts", verdicts},
+        {"stalling", stalling},
+        {"early", early},
+        {"skewed", skewed},
+        {"untimed", untimed},
+        {"missed-signal", missed_signal},
+        {"high-values", high_values},
+        {0},
     };
     open_queues();
     return play_scenario(all, argc, argv);

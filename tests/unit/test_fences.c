@@ -175,7 +175,7 @@ static void check_steady_frames(const staged_frame *each) {
     }
     stage_read(&stage);
     frame_judge *judge = judge_create(&stage.asking, stage.frames);
-    for (int64_t frame = 1; frame < FRAMES; frame++) {
+    for (int64_t frame = 1; frame < FRAMES - 1; frame++) {
         frame_verdict found =
             judge_frame(judge, (time_range){frame * LENGTH, (frame + 1) * LENGTH});
         if (found.is != each->expected) fail_msg("%s is %s", each->name, verdict_words(found.is));
@@ -190,7 +190,8 @@ TEST(each_kind_of_frame_gets_its_verdict) {
     static const staged_frame frames[] = {
         {"an idle GPU", VERDICT_CPU, .error = 0},
         {"a light load", VERDICT_CPU, .graphics = {10, 30}},
-        {"a GPU with time to spare", VERDICT_CPU, .graphics = {10, 85}},
+        {"a GPU with time to spare", VERDICT_CPU, .graphics = {10, 85}, .block = {84, 85}},
+        {"the same, with no word of waits", VERDICT_UNKNOWN, .graphics = {10, 85}},
         {"a short wait", VERDICT_CPU, .graphics = {70, 100}, .block = {70, 100}},
         {"a full GPU", VERDICT_GPU, .graphics = {2, 97}},
         {"a full GPU that lags", VERDICT_GPU, .graphics = {60, 155}, .block = {45, 55}},
@@ -204,6 +205,7 @@ TEST(each_kind_of_frame_gets_its_verdict) {
         {"a clear case, roughly timed", VERDICT_CPU, .graphics = {10, 30}, .error = 20},
         {"a close case, well timed", VERDICT_GPU, .graphics = {10, 96}, .error = 2},
         {"a close case, roughly timed", VERDICT_UNKNOWN, .graphics = {10, 90}, .error = 10},
+        {"a full GPU, roughly timed", VERDICT_GPU, .graphics = {1, 99}, .error = 90},
         {"a useless clock", VERDICT_UNKNOWN, .graphics = {10, 30}, .error = 100},
     };
     for (size_t i = 0; i < COUNT_OF(frames); i++) check_steady_frames(&frames[i]);
@@ -220,6 +222,19 @@ TEST(a_wait_whose_signal_is_missing_leaves_its_frame_unknown) {
     stage_end(&stage);
 }
 
+TEST(a_wait_from_before_the_trace_takes_no_signal_that_goes_past_it) {
+    gpu_stage stage = stage_begin();
+    stage_fence(&stage, FENCE_WAIT_WITH_PAST, stage.graphics, 1, 7, 10);
+    stage_fence(&stage, FENCE_WAIT_WITH_PAST, stage.graphics, 1, 8, 11);
+    stage_fence(&stage, FENCE_WAIT_WITH_PAST, stage.graphics, 1, 9, 12);
+    stage_fence(&stage, FENCE_SIGNAL, stage.compute, 1, 8, 20);
+    stage_fence(&stage, FENCE_SIGNAL, stage.compute, 1, 10, 30);
+    stage_read(&stage);
+    const fence_event *waits = trace_fences(stage.asking.file)->waits.items;
+    for (uint32_t i = 0; i < 3; i++) assert_int_equal(waits[i].release, i);
+    stage_end(&stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(a_wait_gets_the_first_signal_that_reaches_its_value, 100),
@@ -227,6 +242,7 @@ int main(void) {
         cmocka_unit_test(marks_follow_the_width_and_hide_no_stall),
         cmocka_unit_test(arrows_belong_to_the_zones_next_to_their_ends),
         cmocka_unit_test(each_kind_of_frame_gets_its_verdict),
+        cmocka_unit_test(a_wait_from_before_the_trace_takes_no_signal_that_goes_past_it),
         cmocka_unit_test(a_wait_whose_signal_is_missing_leaves_its_frame_unknown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

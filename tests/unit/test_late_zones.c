@@ -122,11 +122,31 @@ TEST(zones_past_the_last_lane_are_counted) {
     stage_end(&stage);
 }
 
+TEST(a_promise_writes_what_is_before_it_and_holds_the_rest) {
+    gpu_stage stage = stage_begin();
+    late_zones late = {.writer = stage.made.writer};
+    uint32_t work = stage_track_under(&stage, stage.graphics, TRACK_GPU_WORK);
+    late_zones_add(&late, (late_zone){stage.graphics, stage.site, 10, 20, .arrival = 50});
+    late_zones_add(&late, (late_zone){work, stage.site, 10, 20, .arrival = 50});
+    late_zones_add(&late, (late_zone){stage.graphics, stage.site, 31, 40, .arrival = 50});
+    late_zones_add(&late, (late_zone){stage.compute, stage.site, 10, 20, .arrival = 50});
+    late_zones_promise(&late, stage.graphics, 30);
+    late_zones_settle(&late, LATE_HOLD_NS / 20);
+    assert_int_equal(late.held.count, 2);
+
+    late_zones_add(&late, (late_zone){stage.graphics, stage.site, 30, 45, .arrival = 60});
+    late_zones_finish(&late);
+    stage_read(&stage);
+    assert_int_equal(trace_extent(stage.asking.file, stage.graphics)->count, 3);
+    stage_end(&stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(zones_that_come_within_the_hold_nest_as_they_ran, 20),
         PROPERTY(any_zones_keep_their_times_however_late, 40),
         cmocka_unit_test(a_flood_is_held_within_the_limit_and_still_nests),
+        cmocka_unit_test(a_promise_writes_what_is_before_it_and_holds_the_rest),
         cmocka_unit_test(zones_past_the_last_lane_are_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

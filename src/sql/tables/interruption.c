@@ -1,8 +1,8 @@
-// `gap` and `pause`: the stretches in which a thread lost events, or waited so as not to.
+// `gap` and `pause`: the stretches in which a thread or a queue lost events, or a thread waited.
 #include "sql/tables.h"
 
 static const sql_column columns[] = {
-    {"track_id", SQL_INTEGER, KEY_TRACK, "the thread"},
+    {"track_id", SQL_INTEGER, KEY_TRACK, "the thread, or for a gap also a GPU queue"},
     {"start_ns", SQL_INTEGER, KEY_START, "when it began"},
     {"dur_ns", SQL_INTEGER, KEY_DURATION, "how long it lasted"},
     {"end_ns", SQL_INTEGER, KEY_END, "start_ns + dur_ns"},
@@ -25,7 +25,7 @@ static bool holds_pauses(track_kind kind) { return kind == TRACK_PAUSES; }
 
 const sql_table gap_table = {
     .name = "gap",
-    .purpose = "Stretches in which a thread dropped events",
+    .purpose = "Stretches in which a thread dropped events, or a GPU queue was not timed",
     .columns = columns,
     .source = &stored_rows,
     .value = interruption_value,
