@@ -2,17 +2,32 @@
 
 #include <string.h>
 
+#include "base/units.h"
+#include "store/process_end.h"
+
 uint64_t frame_count(const trace *file, uint32_t set) {
     const extent *holds = trace_extent(file, set);
     return holds ? holds->count : 0;
 }
 
+static bool is_called(const catalog *all, uint32_t id, const char *name) {
+    const catalog_process *process = catalog_get_process(all, id);
+    uint64_t pid;
+    if (strcmp(catalog_string(all, process->name), name) == 0) return true;
+    return jd_parse_count(name, UINT32_MAX, &pid) && pid == process->pid;
+}
+
 uint32_t find_frame_set(const trace *file, const char *name) {
+    return find_frame_set_in(file, name, NULL);
+}
+
+uint32_t find_frame_set_in(const trace *file, const char *name, const char *process) {
     const catalog *all = trace_catalog(file);
     uint32_t first = 0, best = 0;
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
         const catalog_track *track = catalog_get_track(all, id);
         if (track->kind != TRACK_FRAMES) continue;
+        if (process && !is_called(all, track->process, process)) continue;
         if (!first) first = id;
         if (strcmp(catalog_string(all, track->name), name ? name : "default") == 0 &&
             (!best || frame_count(file, id) > frame_count(file, best)))
@@ -45,11 +60,69 @@ uint32_t find_marking_thread(const catalog *all, uint32_t set) {
     return 0;
 }
 
-bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame) {
+static bool find_whole_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame) {
     zone_filter filter = ANY_ZONE;
     filter.numbers.from = (int64_t)LESSER(number, (uint64_t)TIME_LIMIT);
     filter.numbers.to = filter.numbers.from + 1;
     return find_zone(asking, ONE_TRACK(set), filter, frame);
+}
+
+// The last moment of which a process's tracks tell.
+static int64_t last_sign_of_life(const trace *file, uint32_t process) {
+    const catalog *all = trace_catalog(file);
+    int64_t last = 0;
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+        const extent *holds = trace_extent(file, id);
+        if (holds && catalog_get_track(all, id)->process == process)
+            last = GREATER(last, holds->last);
+    }
+    return last;
+}
+
+// Whether the thread that marked a set went on with another, as from a loading screen to the game.
+// A set that is merely marked less often is never two of its own frames behind.
+static bool is_left_behind(query *asking, uint32_t set, const trace_zone *last) {
+    const catalog *all = trace_catalog(asking->file);
+    const catalog_track *own = catalog_get_track(all, set);
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+        const catalog_track *other = catalog_get_track(all, id);
+        const extent *holds = trace_extent(asking->file, id);
+        if (other->kind != TRACK_FRAMES || other->process != own->process ||
+            other->tid != own->tid || !holds || holds->count < 2)
+            continue;
+        if (holds->last - last->end > 2 * (last->end - last->start)) return true;
+    }
+    return false;
+}
+
+bool find_unfinished_frame(query *asking, uint32_t set, trace_zone *frame) {
+    const catalog *all = trace_catalog(asking->file);
+    uint32_t process = catalog_get_track(all, set)->process;
+    process_end end = catalog_process_end(catalog_get_process(all, process));
+    uint64_t count = frame_count(asking->file, set);
+    trace_zone last;
+    if (!process_died(end) || !count || !find_whole_frame(asking, set, count - 1, &last) ||
+        is_left_behind(asking, set, &last))
+        return false;
+
+    int64_t death = end.time >= 0 ? end.time : last_sign_of_life(asking->file, process);
+    uint32_t thread = find_marking_thread(all, set);
+    int64_t exit = catalog_thread_facts(catalog_get_track(all, thread)).exit;
+    if (exit >= 0) death = LESSER(death, exit);
+    if (death <= last.end) return false;
+    *frame = (trace_zone){.start = last.end,
+                          .end = death,
+                          .self = death - last.end,
+                          .number = count,
+                          .track = set,
+                          .site = last.site,
+                          .unfinished = true};
+    return true;
+}
+
+bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame) {
+    if (number == frame_count(asking->file, set)) return find_unfinished_frame(asking, set, frame);
+    return find_whole_frame(asking, set, number, frame);
 }
 
 bool find_worst_frame(query *asking, uint32_t set, time_range range, trace_zone *frame) {
@@ -103,6 +176,12 @@ frame_summary summarise_frames(query *asking, uint32_t set, time_range range, in
     zone_cursor_end(&cursor);
     keep_longest(&summary.worst, worst);
 
+    trace_zone unfinished;
+    if (find_unfinished_frame(asking, set, &unfinished) &&
+        jd_overlaps(range, unfinished.start, unfinished.end))
+        summary.unfinished = length_of(&unfinished);
+    if (is_stall(summary.unfinished)) summary.max = summary.unfinished;
+
     size_t count = summary.count = lengths.count;
     if (!count) return summary;
     sort_durations(lengths.items, count);
@@ -110,7 +189,7 @@ frame_summary summarise_frames(query *asking, uint32_t set, time_range range, in
     summary.p50 = percentile_of(lengths.items, count, 50 * PERCENT);
     summary.p95 = percentile_of(lengths.items, count, 95 * PERCENT);
     summary.p99 = percentile_of(lengths.items, count, 99 * PERCENT);
-    summary.max = ARRAY_LAST(lengths);
+    summary.max = GREATER(summary.max, ARRAY_LAST(lengths));
     ARRAY_FREE(lengths);
     return summary;
 }

@@ -7,11 +7,21 @@
 // The track of a frame set, or 0. Without a name, the set called "default" or else the first.
 // Where several processes have the set, it is that of the one with the most frames.
 uint32_t find_frame_set(const trace *file, const char *name);
+// The same among the processes of a name or a pid. NULL is any.
+uint32_t find_frame_set_in(const trace *file, const char *name, const char *process);
 // The set of that name that a track's own process has, or else `set` itself.
 uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track);
 // The thread that marks a set's frames, or 0 if that is not known.
 uint32_t find_marking_thread(const catalog *all, uint32_t set);
 uint64_t frame_count(const trace *file, uint32_t set);
+// The time from a set's last mark to the death of its process, as a frame with the next number.
+// It is where a program hangs. Returns false if the process did not die, or had left the set
+// behind.
+bool find_unfinished_frame(query *asking, uint32_t set, trace_zone *frame);
+// Whether an unfinished frame of this length counts as a longest frame and as a hitch. A death is
+// seen only some time after it, and a run that is merely stopped must not get a hitch from that.
+static inline bool is_stall(int64_t unfinished) { return unfinished >= 100000000; }
+// A whole frame, or the unfinished one.
 bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame);
 // The longest frame that overlaps the range.
 bool find_worst_frame(query *asking, uint32_t set, time_range range, trace_zone *frame);
@@ -25,8 +35,10 @@ int64_t percentile_of(const int64_t *sorted, size_t count, uint32_t millionths);
 typedef struct {
     uint64_t count, over_budget;
     double mean;
-    int64_t p50, p95, p99, max;
-    zone_array worst; // longest first
+    int64_t p50, p95, p99;
+    int64_t max;        // also of the unfinished frame, if that is a stall
+    int64_t unfinished; // the length of that, or 0
+    zone_array worst;   // longest first
 } frame_summary;
 
 // Sums up the frames that overlap the range. The caller frees `worst`.

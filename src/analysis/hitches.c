@@ -2,7 +2,16 @@
 
 #include "analysis/frames.h"
 
-enum { WINDOW = NEIGHBOURS + 1, NOTICEABLE_NS = 1000000 };
+enum {
+    SURROUNDINGS = 200, // frames that show the run's normal spread, placed like the neighbours
+    RING = 256,
+    // Excesses, in nanoseconds.
+    NOTICEABLE_IF_DOUBLED = 500000,
+    NOTICEABLE = 1000000,
+    VISIBLE = 15000000 // about a refresh at 60 Hz
+};
+
+_Static_assert(RING > SURROUNDINGS, "the ring holds a frame with its surroundings");
 
 int64_t median_of_few(int64_t *values, size_t count) {
     for (size_t i = 1; i < count; i++) {
@@ -14,98 +23,162 @@ int64_t median_of_few(int64_t *values, size_t count) {
     return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : 0;
 }
 
-// Consecutive frames, in a ring.
+// ---- Consecutive frames
+
+// A frame's place is how many were added before it. The last RING of them are kept.
 typedef struct {
-    rated_frame frames[WINDOW];
-    uint64_t count; // that were ever added
-} frame_window;
+    rated_frame frames[RING];
+    uint64_t count;
+} frame_ring;
 
-static void add_frame(frame_window *window, const trace_zone *frame) {
-    window->frames[window->count++ % WINDOW] =
-        (rated_frame){.number = frame->number, .time = {frame->start, frame->end}};
+typedef struct {
+    uint64_t first, end;
+} place_range;
+
+static void add_frame(frame_ring *ring, const trace_zone *frame, bool is_unfinished) {
+    ring->frames[ring->count++ % RING] = (rated_frame){.number = frame->number,
+                                                       .time = {frame->start, frame->end},
+                                                       .is_unfinished = is_unfinished};
 }
 
-static size_t size_of(const frame_window *window) { return (size_t)LESSER(window->count, WINDOW); }
+// Once the ring has the set's last whole frame.
+static void add_unfinished_frame(frame_ring *ring, query *asking, uint32_t set) {
+    trace_zone frame;
+    if (ring->count && find_unfinished_frame(asking, set, &frame) &&
+        frame.number == ring->frames[(ring->count - 1) % RING].number + 1)
+        add_frame(ring, &frame, true);
+}
 
-static void rate(const frame_window *window, rated_frame *frame) {
-    int64_t lengths[WINDOW], length = length_of_range(frame->time);
+static int64_t length_at(const frame_ring *ring, uint64_t place) {
+    return length_of_range(ring->frames[place % RING].time);
+}
+
+// A place with so many others: half on each side, or more on one where the frames end on the other.
+static place_range places_around(const frame_ring *ring, uint64_t place, uint64_t others) {
+    uint64_t end = LESSER(GREATER(place + others / 2, others) + 1, ring->count);
+    return (place_range){end > others ? end - others - 1 : 0, end};
+}
+
+// ---- The rule
+
+static bool is_noticeable(int64_t excess, int64_t typical) {
+    if (excess >= typical) return excess >= NOTICEABLE_IF_DOUBLED;
+    return excess >= typical / 5 && excess >= NOTICEABLE;
+}
+
+// Whether more than one frame in seven jumps by a third of the excess. Each is set against the
+// frame before it, so that a burst of slow frames, or a step to a new level, is a single jump.
+static bool is_normal_spread(const frame_ring *ring, uint64_t place, int64_t excess) {
+    place_range around = places_around(ring, place, SURROUNDINGS);
+    uint64_t jumps = 0;
+    for (uint64_t other = around.first + 1; other < around.end; other++)
+        if (other != place && length_at(ring, other) - length_at(ring, other - 1) >= excess / 3)
+            jumps++;
+    return jumps > GREATER((around.end - around.first) / 7, 2);
+}
+
+static rated_frame rate(const frame_ring *ring, uint64_t place) {
+    place_range around = places_around(ring, place, NEIGHBOURS);
+    int64_t lengths[NEIGHBOURS];
     size_t count = 0;
-    for (const rated_frame *other = window->frames; other < window->frames + size_of(window);
-         other++)
-        if (other->number != frame->number) lengths[count++] = length_of_range(other->time);
-    int64_t typical = frame->typical = count ? median_of_few(lengths, count) : length;
-    for (size_t i = 0; i < count; i++) lengths[i] = llabs(lengths[i] - typical);
-    int64_t excess = length - typical, scatter = median_of_few(lengths, count);
-    bool stands_out = excess >= typical / 5 && excess / 5 >= scatter && excess >= NOTICEABLE_NS;
-    frame->is_hitch = stands_out || (excess > 0 && excess >= typical);
-}
+    for (uint64_t other = around.first; other < around.end; other++)
+        if (other != place) lengths[count++] = length_at(ring, other);
 
-// Spares nearly every frame the sorting: a hitch is a fifth longer than half of its neighbours.
-static bool may_be_hitch(const frame_window *window, int64_t length) {
-    size_t shorter = 0;
-    for (size_t i = 0; i < size_of(window); i++) {
-        int64_t other = length_of_range(window->frames[i].time);
-        shorter += length - other >= other / 5;
-    }
-    return 2 * shorter + 1 >= size_of(window);
-}
-
-static void survey_frame(hitch_survey *survey, const frame_window *window, uint64_t place,
-                         time_range range) {
-    rated_frame frame = window->frames[place % WINDOW];
-    if (!jd_overlaps(range, frame.time.from, frame.time.to)) return;
+    rated_frame frame = ring->frames[place % RING];
     int64_t length = length_of_range(frame.time);
-    bool is_longest = !survey->frames++ || length > length_of_range(survey->longest.time);
-    if (is_longest || may_be_hitch(window, length)) rate(window, &frame);
+    frame.typical = count ? median_of_few(lengths, count) : length;
+    int64_t excess = length - frame.typical;
+    if (!is_noticeable(excess, frame.typical)) return frame;
+    if (frame.is_unfinished && !is_stall(length)) return frame;
+
+    for (size_t i = 0; i < count; i++) lengths[i] = llabs(lengths[i] - frame.typical);
+    int64_t scatter = median_of_few(lengths, count);
+    // Among steady frames a lost refresh is seen, however often it comes.
+    bool is_glaring = excess >= VISIBLE && excess / 20 >= scatter;
+    frame.is_hitch =
+        is_glaring || (excess / 5 >= scatter && !is_normal_spread(ring, place, excess));
+    return frame;
+}
+
+// Spares nearly every frame the sorting: a hitch is clearly longer than half of its neighbours.
+static bool may_be_hitch(const frame_ring *ring, uint64_t place) {
+    int64_t length = length_at(ring, place);
+    if (length < NOTICEABLE_IF_DOUBLED) return false;
+    place_range around = places_around(ring, place, NEIGHBOURS);
+    uint64_t shorter = 0;
+    for (uint64_t other = around.first; other < around.end; other++)
+        if (is_noticeable(length - length_at(ring, other), length_at(ring, other))) shorter++;
+    return 2 * shorter + 1 >= around.end - around.first;
+}
+
+// ---- Many frames
+
+static void survey_frame(hitch_survey *survey, const frame_ring *ring, uint64_t place,
+                         time_range range) {
+    rated_frame frame = ring->frames[place % RING];
+    if (!jd_overlaps(range, frame.time.from, frame.time.to)) return;
+    if (frame.is_unfinished && !is_stall(length_at(ring, place))) return;
+    bool is_longest =
+        !survey->frames || length_at(ring, place) > length_of_range(survey->longest.time);
+    if (!frame.is_unfinished) survey->frames++;
+    if (is_longest || may_be_hitch(ring, place)) frame = rate(ring, place);
     if (is_longest) survey->longest = frame;
     if (frame.is_hitch) ARRAY_PUSH(survey->hitches, frame);
 }
 
-// A frame of the range may need all of its neighbours from one side.
+// A frame of the range may need all of its surroundings from one side.
 static time_range numbers_around(query *asking, uint32_t set, time_range range) {
-    trace_zone first;
-    if (!find_zone(asking, ONE_TRACK(set), zones_overlapping(range), &first))
-        return (time_range){0, 0};
-    return (time_range){(int64_t)first.number - NEIGHBOURS, INT64_MAX};
+    trace_zone first = {.number = frame_count(asking->file, set)};
+    trace_zone found;
+    if (find_zone(asking, ONE_TRACK(set), zones_overlapping(range), &found)) first = found;
+    return (time_range){(int64_t)first.number - SURROUNDINGS, INT64_MAX};
 }
 
 hitch_survey find_hitches(query *asking, uint32_t set, time_range range) {
     hitch_survey survey = {0};
-    frame_window window = {0};
+    frame_ring ring = {0};
     uint64_t surveyed = 0, past_range = 0;
     zone_filter filter = ANY_ZONE;
     filter.numbers = numbers_around(asking, set, range);
     zone_cursor cursor;
     zone_cursor_start(&cursor, asking, ONE_TRACK(set), filter, WALK_FORWARD);
-    for (const trace_zone *frame; past_range < NEIGHBOURS && (frame = zone_cursor_next(&cursor));) {
-        add_frame(&window, frame);
-        past_range += frame->start >= range.to;
-        while (window.count >= WINDOW && surveyed + NEIGHBOURS / 2 < window.count)
-            survey_frame(&survey, &window, surveyed++, range);
+    for (const trace_zone *frame;
+         past_range < SURROUNDINGS && (frame = zone_cursor_next(&cursor));) {
+        add_frame(&ring, frame, false);
+        if (frame->start >= range.to) past_range++;
+        while (ring.count > SURROUNDINGS && surveyed + SURROUNDINGS / 2 < ring.count)
+            survey_frame(&survey, &ring, surveyed++, range);
     }
     zone_cursor_end(&cursor);
-    while (surveyed < window.count) survey_frame(&survey, &window, surveyed++, range);
+    add_unfinished_frame(&ring, asking, set);
+    while (surveyed < ring.count) survey_frame(&survey, &ring, surveyed++, range);
     return survey;
 }
 
+// ---- One frame
+
 bool find_neighbourhood(query *asking, uint32_t set, uint64_t number, neighbourhood *found) {
     int64_t count = (int64_t)frame_count(asking->file, set);
-    if (number >= (uint64_t)count) return false;
-    int64_t first = GREATER(LESSER((int64_t)number - NEIGHBOURS / 2, count - WINDOW), 0);
-    frame_window window = {0};
+    if (number > (uint64_t)count) return false;
+    int64_t first =
+        GREATER(LESSER((int64_t)number - SURROUNDINGS / 2, count - SURROUNDINGS - 1), 0);
+    frame_ring ring = {0};
     zone_filter filter = ANY_ZONE;
-    filter.numbers = (time_range){first, first + WINDOW};
+    filter.numbers = (time_range){first, first + SURROUNDINGS + 1};
     zone_cursor cursor;
     zone_cursor_start(&cursor, asking, ONE_TRACK(set), filter, WALK_FORWARD);
-    for (const trace_zone *frame; (frame = zone_cursor_next(&cursor));) add_frame(&window, frame);
+    for (const trace_zone *frame;
+         ring.count <= SURROUNDINGS && (frame = zone_cursor_next(&cursor));)
+        add_frame(&ring, frame, false);
     zone_cursor_end(&cursor);
+    add_unfinished_frame(&ring, asking, set);
 
-    *found = (neighbourhood){.frame.number = UINT64_MAX};
-    for (size_t i = 0; i < size_of(&window); i++)
-        if (window.frames[i].number == number) found->frame = window.frames[i];
-        else if (found->count < NEIGHBOURS)
-            found->neighbours[found->count++] = window.frames[i].time;
-    if (found->frame.number != number) return false;
-    rate(&window, &found->frame);
+    uint64_t place = 0;
+    while (place < ring.count && ring.frames[place].number != number) place++;
+    if (place == ring.count) return false;
+    *found = (neighbourhood){.frame = rate(&ring, place)};
+    place_range around = places_around(&ring, place, NEIGHBOURS);
+    for (uint64_t other = around.first; other < around.end; other++)
+        if (other != place) found->neighbours[found->count++] = ring.frames[other].time;
     return true;
 }

@@ -12,12 +12,13 @@ typedef struct {
     time_range time;
     int64_t typical; // the median of its neighbours, or its own length if it has none
     bool is_hitch;
+    bool is_unfinished; // its process died in it; see find_unfinished_frame()
 } rated_frame;
 
 typedef ARRAY(rated_frame) rated_frames;
 
 typedef struct {
-    uint64_t frames;
+    uint64_t frames;      // whole ones
     rated_frames hitches; // in order of time
     rated_frame longest;  // hitch or not; set if there are frames
 } hitch_survey;

@@ -17,6 +17,12 @@ static const flag flags[] = {
     {0},
 };
 
+static const flag process_flags[] = {
+    {"--process", FLAG_TEXT, offsetof(range_options, process), "NAME",
+     "the process of this name or pid (default: the one with the most frames)", NULL},
+    {0},
+};
+
 static bool answer(const question *asked, jd_error *error) {
     query *asking = asked->asking;
     if (!asked->frame_set) return refuse_frameless(asking->file, error);
@@ -24,6 +30,8 @@ static bool answer(const question *asked, jd_error *error) {
         range_choices.frame.given
             ? explain_frame(asking, asked->frame_set, (uint64_t)range_choices.frame.value)
             : explain_hitches(asking, asked->frame_set, asked->range, (size_t)given.worst.value);
+    if (!range_choices.frame.given && !range_choices.process && !range_choices.frame_set)
+        note_other_sets(asking, asked->range, &found);
     print_explanations(standard_output(), trace_catalog(asking->file), &found, asked->format,
                        jd_terminal_width(STDOUT_FILENO));
     explanations_free(&found);
@@ -44,7 +52,8 @@ const command explain_command = {
                "fence, the scheduler or a sampled function.",
     .examples = {{"The hitches, grouped by cause", "run.judder"},
                  {"One frame, hitch or not", "run.judder --frame 12"}},
-    .groups = {{flags, &given}, RANGE_FLAGS, INPUT_FLAGS, FORMAT_FLAGS},
+    .groups =
+        {{flags, &given}, {process_flags, &range_choices}, RANGE_FLAGS, INPUT_FLAGS, FORMAT_FLAGS},
     .least_words = 1,
     .most_words = 1,
     .run = run_explain,

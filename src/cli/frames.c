@@ -22,14 +22,20 @@ typedef struct {
     frame_list list;
 } frame_set;
 
-enum { PID_COLUMN = 1 };
+enum { PID_COLUMN = 1, UNFINISHED_COLUMN = 10 };
 
 static const table_column set_columns[] = {
-    {"frame_set", "set"},    [PID_COLUMN] = {"pid", NULL},
-    {"count", "frames"},     {"mean_ns", "mean"},
-    {"p50_ns", "p50"},       {"p95_ns", "p95"},
-    {"p99_ns", "p99"},       {"max_ns", "max"},
-    {"budget_ns", "budget"}, {"over_budget", "over budget"},
+    {"frame_set", "set"},
+    [PID_COLUMN] = {"pid", NULL},
+    {"count", "frames"},
+    {"mean_ns", "mean"},
+    {"p50_ns", "p50"},
+    {"p95_ns", "p95"},
+    {"p99_ns", "p99"},
+    {"max_ns", "max"},
+    {"budget_ns", "budget"},
+    {"over_budget", "over budget"},
+    [UNFINISHED_COLUMN] = {"unfinished_ns", NULL},
 };
 
 static table_cell set_cell(void *context, size_t row, size_t column) {
@@ -44,9 +50,10 @@ static table_cell set_cell(void *context, size_t row, size_t column) {
         {time, .integer = frames->p50},
         {time, .integer = frames->p95},
         {time, .integer = frames->p99},
-        {time, .integer = frames->max},
+        {frames->max ? CELL_DURATION : time, .integer = frames->max},
         {CELL_DURATION, .integer = set->budget},
         jd_number_cell(CELL_COUNT, frames->over_budget),
+        {frames->unfinished ? CELL_DURATION : CELL_NULL, .integer = frames->unfinished},
     };
     return cells[column];
 }
@@ -96,6 +103,8 @@ static void print_sets(frame_set *sets, size_t count, output_format format) {
     memcpy(columns, set_columns, sizeof columns);
     for (size_t i = 1; i < count; i++)
         if (sets[i].pid != sets->pid) columns[PID_COLUMN].heading = "pid";
+    for (size_t i = 0; i < count; i++)
+        if (sets[i].summary.unfinished) columns[UNFINISHED_COLUMN].heading = "unfinished";
     table all = {columns, COUNT_OF(columns), count, set_cell, sets};
     if (format == FORMAT_CSV) {
         frame_list none = {0};

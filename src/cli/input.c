@@ -131,6 +131,13 @@ bool choose_range(query *asking, time_range *range, uint32_t *frame_set, jd_erro
     if (options->frame_set && !*frame_set)
         return jd_fail(error, "%s has no frame set '%s'; 'judder frames' lists its sets",
                        trace_path(asking->file), options->frame_set);
+    if (options->process && *frame_set) {
+        *frame_set = find_frame_set_in(asking->file, options->frame_set, options->process);
+        if (!*frame_set)
+            return jd_fail(
+                error, "%s has no such frames in a process '%s'; 'judder frames' lists its sets",
+                trace_path(asking->file), options->process);
+    }
     if (options->frame.given && (options->from.given || options->to.given))
         return jd_fail(error, "give --frame, or --from and --to, not both");
     if (options->frame.given)

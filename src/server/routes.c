@@ -181,6 +181,7 @@ static const route routes[] = {
     {"api/zone", "application/json", .answer = answer_zone},
     {"api/frame", "application/json", .answer = answer_frame},
     {"api/hitch", "application/json", .answer = answer_hitch, .is_slow = true},
+    {"api/hitches", "application/json", .answer = answer_hitches, .is_slow = true},
     {"api/explain", "application/json", .answer = answer_explain, .is_slow = true},
     {"api/report", "application/json", .answer = answer_report, .is_slow = true},
     {"api/colors", "application/json", .answer = answer_colors},

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "stage.h"
+#include "store/process_end.h"
 
 typedef struct {
     const char *verb;
@@ -20,16 +21,32 @@ static uint32_t thread;
 static uint32_t track_named(track_kind kind, const char *name) {
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++)
         if (catalog_get_track(all, id)->kind == kind &&
+            catalog_get_track(all, id)->process == process &&
             catalog_get_track(all, id)->name == string(name))
             return id;
     return track(kind, name, (catalog_track){0});
+}
+
+static process_end_kind end_named(const char *name) {
+    for (process_end_kind kind = END_EXIT; kind < END_KINDS; kind++)
+        if (strcmp(process_end_name((process_end){.kind = kind}), name) == 0) return kind;
+    return END_UNKNOWN;
 }
 
 static bool is(const order *given, const char *verb) { return strcmp(given->verb, verb) == 0; }
 
 static bool obey(const order *given) {
     if (is(given, "open")) return open_stage(given->name, 1, (writer_options){0});
-    if (is(given, "thread")) {
+    if (is(given, "process")) {
+        // The stage opens with a process, which the first order takes over.
+        catalog_process named = {.pid = (uint32_t)given->number, .name = string(given->name)};
+        if (given->time) process = catalog_add_process(all, named);
+        else catalog_set_process(all, process, named);
+    } else if (is(given, "ending")) {
+        catalog_set_process_end(
+            all, process,
+            (process_end){end_named(given->name), (uint32_t)given->number, given->time});
+    } else if (is(given, "thread")) {
         thread = track_named(TRACK_THREAD, given->name);
     } else if (is(given, "begin") || is(given, "end")) {
         catalog_site site = {string(given->name), string(given->system),
@@ -47,7 +64,7 @@ static bool obey(const order *given) {
     } else if (is(given, "lose")) {
         writer_lose_zones(writer, 1);
     } else if (is(given, "diagnose")) {
-        catalog_diagnose(all, given->name, 1, "as staged");
+        catalog_diagnose(all, given->name, 1, "%s", given->system);
     } else {
         return is(given, "close") && close_stage(given->time);
     }

@@ -40,6 +40,7 @@ async function requestsOf(json) {
       { frame_track: 8, from: 0, trace: 1 },
       { frame_track: 8, before: 0, trace: 1 },
     ],
+    hitches: [{ frame_track: 8, trace: 1 }],
     explain: [{ frame_track }, { frame_track, frame: 0 }],
     report: [{ ...scope, by: 'tree', callers: 'load' }, { callees: 'update' }],
     colors: [{}],

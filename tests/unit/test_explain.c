@@ -12,6 +12,18 @@ static int64_t naive_median(int64_t *values, size_t count) {
     return count % 2 ? values[count / 2] : (values[count / 2 - 1] + values[count / 2]) / 2;
 }
 
+static bool is_naively_common(const known_track *frames, size_t number, int64_t excess) {
+    const known_zone *all = frames->zones.items;
+    size_t count = LESSER(frames->zones.count, 201), jumps = 0;
+    size_t first = LESSER(number > 100 ? number - 100 : 0, frames->zones.count - count);
+    for (size_t i = first + 1; i < first + count; i++) {
+        int64_t jump =
+            (all[i].is.end - all[i].is.start) - (all[i - 1].is.end - all[i - 1].is.start);
+        if (i != number && jump >= excess / 3) jumps++;
+    }
+    return jumps > 2 && jumps > count / 7;
+}
+
 // The rule of docs/explain.md, for one frame.
 static rated_frame naive_rating(const known_track *frames, size_t number) {
     const known_zone *all = frames->zones.items;
@@ -23,9 +35,12 @@ static rated_frame naive_rating(const known_track *frames, size_t number) {
     if (!count) return (rated_frame){.typical = length};
     int64_t typical = naive_median(lengths, count), excess = length - typical;
     for (size_t i = 0; i < count; i++) lengths[i] = llabs(lengths[i] - typical);
-    bool is_hitch =
-        (length > typical && length >= 2 * typical) ||
-        (excess >= typical / 5 && excess >= 5 * naive_median(lengths, count) && excess >= 1000000);
+    int64_t scatter = naive_median(lengths, count);
+    bool is_noticeable =
+        (excess >= typical && excess >= 500000) || (excess >= typical / 5 && excess >= 1000000);
+    bool is_glaring = excess >= 15000000 && excess >= 20 * scatter;
+    bool is_hitch = is_noticeable && excess >= 5 * scatter &&
+                    (is_glaring || !is_naively_common(frames, number, excess));
     return (rated_frame){.typical = typical, .is_hitch = is_hitch};
 }
 

@@ -1,10 +1,13 @@
 // Chooses the frames to explain, and groups those that share a cause.
+#include <inttypes.h>
+
 #include "analysis/explain/inquiry.h"
 #include "analysis/frames.h"
 #include "base/hash.h"
 
 // In the search for the one that runs the frames.
 enum { THREADS_TRIED = 64 };
+enum { OTHER_SETS_NAMED = 3 };
 
 // ---- One frame
 
@@ -116,6 +119,28 @@ explanations explain_hitches(query *asking, uint32_t set, time_range range, size
     return found;
 }
 
+void note_other_sets(query *asking, time_range range, explanations *found) {
+    const catalog *all = trace_catalog(asking->file);
+    jd_buffer *text = &found->elsewhere;
+    size_t sets = 0;
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS) && sets <= OTHER_SETS_NAMED; id++) {
+        const catalog_track *track = catalog_get_track(all, id);
+        if (track->kind != TRACK_FRAMES || id == found->set) continue;
+        rated_frames hitches = find_hitches(asking, id, range).hitches;
+        size_t count = hitches.count;
+        ARRAY_FREE(hitches);
+        if (!count) continue;
+        const catalog_process *process = catalog_get_process(all, track->process);
+        jd_put_format(text, sets ? ", " : "Other frames have hitches: ");
+        if (sets++ == OTHER_SETS_NAMED) jd_put_format(text, "and more");
+        else
+            jd_put_format(text, "%s in the set %s of %s (pid %" PRIu32 ")", COUNT(count),
+                          catalog_track_name(all, id), catalog_string(all, process->name),
+                          process->pid);
+    }
+    if (sets) jd_put_format(text, ". --process and --frame-set choose them.");
+}
+
 static void free_notes(frame_notes *notes) {
     for (size_t i = 0; i < notes->count; i++) ARRAY_FREE(notes->items[i].text);
     ARRAY_FREE(*notes);
@@ -133,4 +158,5 @@ void explanations_free(explanations *found) {
     }
     ARRAY_FREE(found->answers);
     ARRAY_FREE(found->tail);
+    ARRAY_FREE(found->elsewhere);
 }

@@ -83,11 +83,14 @@ typedef struct {
     bool is_of_one_frame;
     uint64_t frames, hitches;   // in the range; not counted for one frame
     ARRAY(explanation) answers; // longest first
-    jd_buffer tail;             // a sentence, if much was done after the last mark
+    jd_buffer tail;             // a sentence, if the process died or did much after the last mark
+    jd_buffer elsewhere;        // a sentence, if other sets of frames have hitches
 } explanations;
 
 // The `most` longest hitches of the range or, if it has none, its longest frame.
 explanations explain_hitches(query *asking, uint32_t set, time_range range, size_t most);
+// Adds which other sets of frames have hitches in the range.
+void note_other_sets(query *asking, time_range range, explanations *found);
 // There is no answer if the set has no such frame.
 explanations explain_frame(query *asking, uint32_t set, uint64_t number);
 void explanations_free(explanations *found);

@@ -117,7 +117,8 @@ void find_frame_clues(inquiry *self, uint32_t set, const contrast *compared, exp
 
 // ---- tail.c
 
-// Says what the frames' thread did after the last mark, if as a frame that would be a hitch.
+// Says how the process died, or else what the frames' thread did after the last mark, if as a frame
+// that would be a hitch.
 void put_tail(inquiry *self, uint32_t set, time_range range, jd_buffer *text);
 
 // ---- workers.c

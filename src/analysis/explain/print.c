@@ -114,11 +114,15 @@ static void print_json(page *sheet, const explanations *found) {
     jd_printer *out = sheet->out;
     jd_print(out, "{\"frame_set\": ");
     jd_print_json(out, catalog_track_name(sheet->catalog, found->set));
+    uint32_t process = catalog_get_track(sheet->catalog, found->set)->process;
+    jd_print(out, ", \"pid\": %" PRIu32, catalog_get_process(sheet->catalog, process)->pid);
     if (!found->is_of_one_frame)
         jd_print(out, ", \"frame_count\": %" PRIu64 ", \"hitch_count\": %" PRIu64, found->frames,
                  found->hitches);
     if (!found->is_of_one_frame) put_summary(&sheet->text, found);
     print_sentence(sheet, "text");
+    print_field(sheet, "tail", found->tail.count ? text_of(&found->tail) : NULL);
+    print_field(sheet, "elsewhere", found->elsewhere.count ? text_of(&found->elsewhere) : NULL);
     jd_print(out, ", \"frames\": [");
     for (size_t i = 0; i < found->answers.count; i++) {
         const explanation *answer = &found->answers.items[i];
@@ -129,6 +133,7 @@ static void print_json(page *sheet, const explanations *found) {
                  length_of_range(frame->time), frame->typical);
         jd_print(out, ", \"hitch\": %s, \"group\": %" PRIu64, frame->is_hitch ? "true" : "false",
                  found->answers.items[answer->group].frame.number);
+        jd_print(out, ", \"unfinished\": %s", frame->is_unfinished ? "true" : "false");
         put_heading(&sheet->text, frame);
         print_sentence(sheet, "text");
         print_clues(sheet, &answer->clues);

@@ -16,8 +16,11 @@ enum {
 
 void put_heading(jd_buffer *text, const rated_frame *frame) {
     int64_t length = length_of_range(frame->time);
-    jd_put_format(text, "Frame %" PRIu64 " took %s", frame->number, DURATION(length));
+    jd_put_format(text, "Frame %" PRIu64 " %s %s", frame->number,
+                  frame->is_unfinished ? "never ended, and had taken" : "took", DURATION(length));
     if (frame->is_hitch) jd_put_format(text, " instead of %s.", DURATION(frame->typical));
+    else if (frame->is_unfinished)
+        jd_put_format(text, "; those before it take %s.", DURATION(frame->typical));
     else
         jd_put_format(text, ", which is no hitch: those around it take %s.",
                       DURATION(frame->typical));
@@ -240,6 +243,7 @@ void print_as_text(page *sheet, const explanations *found) {
     if (!found->is_of_one_frame) put_summary(&sheet->text, found);
     end_paragraph(sheet, NULL);
     print_line(sheet, NULL, &found->tail);
+    print_line(sheet, NULL, &found->elsewhere);
     size_t groups = count_groups(found), told = 0;
     for (size_t i = 0; i < found->answers.count && told < GROUPS_IN_TEXT; i++) {
         if (found->answers.items[i].group != i) continue;
