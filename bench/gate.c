@@ -1,4 +1,5 @@
-// How often `judder check` is right about real runs of an unchanged build and of a slower one.
+// How often `judder check` is right about real runs of an unchanged build and of a slower one, with
+// its default rules: those on the median, the mean and the hitches.
 #include <stdio.h>
 #include <string.h>
 
@@ -33,8 +34,8 @@ static bool record_pair(run_series base, run_series head, int turn) {
 }
 
 static outcome check(run_series base, run_series head) {
-    static const char *const start[] = {
-        "sh", "-c", "\"$0\" check --max-slowdown 5% --json \"$@\"; [ $? != 2 ]", JUDDER};
+    static const char *const start[] = {"sh", "-c", "\"$0\" check --json \"$@\"; [ $? != 2 ]",
+                                        JUDDER};
     const char *words[COUNT_OF(start) + 2 * (size_t)(RUNS + 1) + 1] = {0};
     memcpy(words, start, sizeof start);
     const char **next = words + COUNT_OF(start);

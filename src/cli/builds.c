@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/input.h"
+#include "compare/print.h"
 
 #define FIELD(name) offsetof(build_options, name)
 
@@ -13,8 +14,10 @@ const flag build_flags[] = {
     {"--head", FLAG_WORDS, FIELD(traces[HEAD]), "TRACE...", "runs of the build after", NULL},
     {"--warm-up", FLAG_TEXT, FIELD(warm_up), "N|T",
      "leave out each run's first N frames, or a time such as 2s", NULL},
+    {"--process", FLAG_TEXTS, FIELD(reading.processes), "NAME",
+     "only processes of this name, or one of them as NAME#2; repeatable", NULL},
     {"--frame-set", FLAG_TEXT, FIELD(reading.frame_set), "NAME",
-     "go by this set of frames (default: the one named default)", NULL},
+     "only the sets of frames of this name (default: all)", NULL},
     {"--totals", FLAG_SWITCH, FIELD(reading.ignores_frames), NULL,
      "ignore frames, and take each run as a whole", NULL},
     {"--thread", FLAG_TEXTS, FIELD(reading.threads), "NAME",
@@ -40,19 +43,6 @@ static void drop_repeats(text_list *traces) {
     traces->count = kept;
 }
 
-// A pattern that matches the runs of both builds would otherwise pass any slowdown in silence.
-static void warn_of_shared_runs(const text_list *base, const text_list *head) {
-    text_list shared = {0};
-    for (size_t i = 0; i < head->count; i++)
-        if (is_among(base, base->count, head->items[i]))
-            shared.items[shared.count++] = head->items[i];
-    if (shared.count == 1)
-        warn("%s is a run of both the base and the head, which hides a change", shared.items[0]);
-    else if (shared.count)
-        warn("%s and %zu more are runs of both the base and the head, which hides a change",
-             shared.items[0], shared.count - 1);
-}
-
 bool check_build_options(build_options *options, bool needs_base, jd_error *error) {
     if (needs_base && !options->traces[BASE].count)
         return jd_fail(error, "give the runs of the build before, as --base TRACE...");
@@ -69,28 +59,43 @@ bool check_build_options(build_options *options, bool needs_base, jd_error *erro
         drop_repeats(&options->traces[which]);
         options->reading.run_counts[which] = options->traces[which].count;
     }
-    warn_of_shared_runs(&options->traces[BASE], &options->traces[HEAD]);
     return true;
 }
 
-static bool read_run(comparison *all, side which, const char *path, bool verify) {
+static bool read_run(build_runs *runs, side which, const char *path, bool verify) {
     trace *file = open_trace(path, verify);
     if (!file) return false;
     jd_error error;
     query asking = query_start(file, NULL);
-    bool is_read = comparison_add(all, which, &asking, &error);
+    bool is_read = add_run(runs, which, &asking, &error);
     query_end(&asking);
     close_trace(file);
     if (!is_read) refuse(&error);
+    const build_run *original = is_read ? drop_copied_run(runs, which) : NULL;
+    if (original) warn("%s is a copy of %s, and counts as one run with it", path, original->path);
     return is_read;
 }
 
-bool read_builds(const build_options *options, bool verify, comparison *all) {
-    *all = (comparison){.options = options->reading};
+bool read_builds(const build_options *options, bool verify, build_pair *pair) {
+    *pair = (build_pair){.runs.options = options->reading};
     for (side which = BASE; which < SIDES; which++)
         for (size_t i = 0; i < options->traces[which].count; i++)
-            if (!read_run(all, which, options->traces[which].items[i], verify)) return false;
-    return true;
+            if (!read_run(&pair->runs, which, options->traces[which].items[i], verify))
+                return false;
+    jd_error error;
+    if (compare_runs(&pair->runs, &pair->compared, &error)) return true;
+    refuse(&error);
+    return false;
+}
+
+void build_pair_free(build_pair *pair) {
+    comparison_list_free(&pair->compared);
+    build_runs_free(&pair->runs);
+}
+
+void warn_of_problems(const build_pair *pair) {
+    for (size_t i = 0; i < count_problems(&pair->compared); i++)
+        warn("%s", problem_at(&pair->compared, i));
 }
 
 document chosen_document(const build_options *options) {

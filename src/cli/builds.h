@@ -13,12 +13,20 @@ typedef struct {
     bool markdown, junit;
 } build_options;
 
+typedef struct {
+    build_runs runs;
+    comparison_list compared;
+} build_pair;
+
 extern const flag build_flags[];
 
 // Refuses options that make no sense, and completes `reading`.
 bool check_build_options(build_options *options, bool needs_base, jd_error *error);
-// Warns and returns false if a trace is unusable. The caller frees the comparison either way.
-bool read_builds(const build_options *options, bool verify, comparison *all);
+// Warns and returns false if a trace is unusable. The caller frees the builds either way.
+bool read_builds(const build_options *options, bool verify, build_pair *pair);
+void build_pair_free(build_pair *pair);
+// A report lists them too, but it may be going to a file.
+void warn_of_problems(const build_pair *pair);
 document chosen_document(const build_options *options);
 
 #endif

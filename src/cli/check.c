@@ -16,7 +16,7 @@ static check_options given;
 
 static const flag flags[] = {
     {"--max-slowdown", FLAG_TEXT, offsetof(check_options, max_slowdown), "P%",
-     "how much the median frame may rise (default without --rules: 5%)", NULL},
+     "bound the median and mean frame, and hitches (5% without --rules)", NULL},
     {"--rules", FLAG_TEXT, offsetof(check_options, rules), "FILE",
      "budgets and allowed changes, such as 'frame p99 budget 20ms'", NULL},
     {"--junit", FLAG_SWITCH, offsetof(check_options, builds.junit), NULL, "print JUnit XML", NULL},
@@ -43,13 +43,12 @@ static bool limits_a_change(const rule_array *rules) {
 
 // The report says the same, but it may be going to a file.
 static void warn_of_unusable(const gate_report *result, const char *rules_path) {
-    for (size_t i = 0; i < result->flaws.count; i++) warn("%s", result->flaws.items[i]);
     for (size_t i = 0; i < result->judgements.count; i++) {
         const judgement *one = &result->judgements.items[i];
         if (one->test.result != RULING_UNUSABLE || !one->reason) continue;
-        if (one->asked->line)
-            warn("%s:%zu: %s: %s", rules_path, one->asked->line, one->asked->text, one->reason);
-        else warn("%s: %s", one->asked->text, one->reason);
+        if (one->asked.line)
+            warn("%s:%zu: %s: %s", rules_path, one->asked.line, one->asked.text, one->reason);
+        else warn("%s: %s", one->asked.text, one->reason);
     }
 }
 
@@ -60,24 +59,27 @@ static int check_builds(const rule_array *rules) {
                                    [RULING_UNUSABLE] = EXIT_UNUSABLE};
     given.builds.reading.wants_counter = rules_want_counter;
     given.builds.reading.context = rules;
-    comparison all;
+    build_pair pair;
     int status = EXIT_UNUSABLE;
-    if (read_builds(&given.builds, true, &all)) {
-        gate_report result = check_rules(&all, rules);
+    if (read_builds(&given.builds, true, &pair)) {
+        gate_report result = check_rules(&pair.compared, rules);
         document to = chosen_document(&given.builds);
         print_gate(&to, &result);
-        if (!isatty(STDOUT_FILENO)) warn_of_unusable(&result, given.rules);
+        if (!isatty(STDOUT_FILENO)) {
+            warn_of_problems(&pair);
+            warn_of_unusable(&result, given.rules);
+        }
         status = statuses[result.result];
         gate_report_free(&result);
     }
-    comparison_free(&all);
+    build_pair_free(&pair);
     return status;
 }
 
 static int run_with_rules(const command *self, rule_array *rules) {
     jd_error error;
     const char *bound = given.max_slowdown || given.rules ? given.max_slowdown : "5%";
-    if (bound && !add_slowdown_rule(bound, rules)) {
+    if (bound && !add_slowdown_rules(bound, rules)) {
         jd_fail(&error, "--max-slowdown takes a rise with its unit, such as 5%% or 0.5ms, not '%s'",
                 bound);
         return refuse_usage(self, &error);
@@ -100,10 +102,12 @@ const command check_command = {
     .name = "check",
     .purpose = "Fail if a build has got slower, or breaks a budget",
     .usage = "--base TRACE... --head TRACE... [OPTIONS]",
-    .details = "The exit status is 0 if every rule is kept, 1 for a regression, 2 for unusable "
-               "input, and 3 if there are too few runs or too much noise to tell. It takes four "
-               "runs on each side; record seven, in turns. Budgets alone need no --base.",
-    .examples = {{"Fail if the median frame is over 5% slower",
+    .details =
+        "It judges every process and set of frames, and never passes a run that crashed or ended "
+        "early. The exit status is 0 if every rule is kept, 1 for a regression, 2 for unusable "
+        "input, and 3 if there are too few runs or too much noise to tell. It takes four "
+        "runs on each side; record seven, in turns. Budgets alone need no --base.",
+    .examples = {{"Fail if frames are over 5% slower, or hitch more",
                   "--base main/*.judder --head branch/*.judder --max-slowdown 5%"},
                  {"Hold a build to the budgets in a file",
                   "--head branch/*.judder --rules perf.rules --junit"}},

@@ -1,4 +1,5 @@
 #include <limits.h>
+#include <unistd.h>
 
 #include "cli/builds.h"
 #include "cli/input.h"
@@ -35,22 +36,27 @@ static bool check_depth(jd_error *error) {
     return given.depth.value || jd_fail(error, "--depth counts from 1");
 }
 
+static int print_pair(const build_pair *pair) {
+    jd_error error;
+    change_list changes;
+    if (!list_changes(&pair->compared, given, &changes, &error)) return refuse(&error);
+    document to = chosen_document(&builds);
+    print_changes(&to, &changes);
+    if (to.format == AS_CSV || !isatty(STDOUT_FILENO)) warn_of_problems(pair);
+    change_list_free(&changes);
+    return EXIT_OK;
+}
+
 static int run_compare(const command *self, char **words, int count) {
     jd_error error;
     if (!take_pair(words, count, &error) || !check_depth(&error) ||
         !check_build_options(&builds, true, &error))
         return refuse_usage(self, &error);
 
-    comparison all;
-    bool is_read = read_builds(&builds, false, &all);
-    if (is_read) {
-        change_report changes = find_changes(&all, given);
-        document to = chosen_document(&builds);
-        print_changes(&to, &changes);
-        change_report_free(&changes);
-    }
-    comparison_free(&all);
-    return is_read ? EXIT_OK : EXIT_UNUSABLE;
+    build_pair pair;
+    int status = read_builds(&builds, false, &pair) ? print_pair(&pair) : EXIT_UNUSABLE;
+    build_pair_free(&pair);
+    return status;
 }
 
 const command compare_command = {

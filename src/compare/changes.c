@@ -65,9 +65,9 @@ static void add_row(const estimator *by, const path_group *paths, zone_changes *
 }
 
 static uint32_t key_of(const comparison *all, uint32_t path, row_grouping grouping) {
-    uint32_t label = all->paths.nodes[path].site;
+    uint32_t label = all->paths->nodes[path].site;
     if (grouping == ROW_PER_PATH) return path;
-    return grouping == ROW_PER_ZONE ? label : catalog_get_site(&all->labels, label)->system;
+    return grouping == ROW_PER_ZONE ? label : catalog_get_site(all->labels, label)->system;
 }
 
 static void add_rows(const estimator *by, change_report *report) {
@@ -75,11 +75,11 @@ static void add_rows(const estimator *by, change_report *report) {
     row_grouping grouping = (row_grouping)report->options.by;
     optional_number deepest = report->options.depth;
     ARRAY(path_group) groups = {0};
-    for (uint32_t path = 1; path < all->paths.count; path++) {
+    for (uint32_t path = 1; path < all->paths->count; path++) {
         uint32_t key = key_of(all, path, grouping);
         grouped_path member = {.path = path};
         int64_t depth = 1;
-        for (uint32_t above = path; (above = all->paths.nodes[above].parent); depth++)
+        for (uint32_t above = path; (above = all->paths->nodes[above].parent); depth++)
             member.is_nested |= key_of(all, above, grouping) == key;
         ARRAY_COVER(groups, key);
         if (!deepest.given || depth <= deepest.value) ARRAY_PUSH(groups.items[key], member);
@@ -153,8 +153,7 @@ static void add_frame_changes(const estimator *by, change_report *report) {
 }
 
 static double usual_percentile(const comparison *all, side which, uint32_t percent) {
-    measure how = {FRAME_PERCENTILE, .millionths = percent * PERCENT};
-    return level_of(measure_each(all, &all->sides[which].runs, &how));
+    return usual_value(all, which, (measure){FRAME_PERCENTILE, .millionths = percent * PERCENT});
 }
 
 static void fill_bins(change_report *report, side which) {
@@ -192,7 +191,7 @@ static void add_bins(change_report *report) {
 
 // ---- The report
 
-change_report find_changes(const comparison *all, change_options options) {
+static change_report find_changes(const comparison *all, change_options options) {
     estimator by = {.all = all};
     for (side which = BASE; which < SIDES; which++) {
         by.parts[which] = &all->sides[which].runs;
@@ -214,8 +213,26 @@ change_report find_changes(const comparison *all, change_options options) {
     return report;
 }
 
-void change_report_free(change_report *report) {
-    ARRAY_FREE(report->overall);
-    ARRAY_FREE(report->rows);
-    ARRAY_FREE(report->bins);
+bool list_changes(const comparison_list *list, change_options options, change_list *found,
+                  jd_error *error) {
+    *found = (change_list){.list = list};
+    for (size_t i = 0; i < list->each.count; i++) {
+        const comparison *all = &list->each.items[i];
+        if (has_both_sides(all)) ARRAY_PUSH(found->reports, find_changes(all, options));
+        // The totals of all processes have each one's zones already.
+        if (!all->process) break;
+    }
+    return found->reports.count ||
+           jd_fail(error, "the base and the head have nothing in common to compare%s%s",
+                   list->flaws.count ? ": " : "", list->flaws.count ? ARRAY_LAST(list->flaws) : "");
+}
+
+void change_list_free(change_list *changes) {
+    for (size_t i = 0; i < changes->reports.count; i++) {
+        change_report *report = &changes->reports.items[i];
+        ARRAY_FREE(report->overall);
+        ARRAY_FREE(report->rows);
+        ARRAY_FREE(report->bins);
+    }
+    ARRAY_FREE(changes->reports);
 }

@@ -55,9 +55,15 @@ typedef struct {
     ARRAY(frame_bin) bins;         // the first and the last hold the tails
 } change_report;
 
-// Both sides must have a run.
-change_report find_changes(const comparison *all, change_options options);
-void change_report_free(change_report *report);
+typedef struct {
+    const comparison_list *list;
+    ARRAY(change_report) reports; // of the comparisons that have both sides
+} change_list;
+
+// Fails if there is no report. Otherwise the caller frees them.
+bool list_changes(const comparison_list *list, change_options options, change_list *found,
+                  jd_error *error);
+void change_list_free(change_list *changes);
 
 // The changes of some paths in some part of each run, by self time, greatest rise first.
 // A side with no runs counts as one in which nothing took any time.

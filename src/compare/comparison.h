@@ -1,83 +1,47 @@
-// The runs of two builds, reduced to what comparing them takes, so that one trace is open at a
-// time. All runs share one tree of call paths, in which a zone is its name and its system.
+// What the runs of two builds have in common: a comparison for each set of frames of each process.
 #ifndef JUDDER_COMPARE_COMPARISON_H
 #define JUDDER_COMPARE_COMPARISON_H
 
-#include "base/flags.h"
-#include "compare/statistics.h"
-#include "store/query.h"
-
-typedef enum { BASE, HEAD, SIDES } side;
-
-extern const char *const side_names[SIDES];
-
-enum { FEWEST_RUNS = 4 }; // on each side, for an interval of 95%
-
-// Per frame, or in all where there are no frames. `longest` is of a single call.
-typedef struct {
-    double total, self, calls, longest;
-} zone_cost;
+#include "compare/problems.h"
 
 typedef struct {
-    uint32_t label; // a site of the comparison's `labels`
-    double mean, min, max, last;
-} counter_reading;
-
-// Some part of one run.
-typedef struct {
-    ARRAY(int64_t) frames; // their durations, shortest first
-    int64_t duration;
-    ARRAY(zone_cost) costs; // by path. Those that later runs brought lie past its end.
-
-    // Only of a whole run.
-    size_t hitches;
-    ARRAY(counter_reading) counters;
-} portion;
-
-typedef ARRAY(portion) portion_array;
-
-typedef struct {
-    char *path;
-    char *flaw; // what the trace is known to lack, or NULL
+    const char *path;
+    uint32_t pid; // 0 for all processes together
 } run_facts;
 
+// Each array but the last has an entry for each run that has the frames. The portions are borrowed.
 typedef struct {
     ARRAY(run_facts) facts;
-    portion_array runs;    // all of each, after the warm-up
-    portion_array slowest; // the slowest hundredth of each one's frames
-    portion_array typical; // a few frames of each, around its median
-    portion_array slices;  // of all runs, if those are too few for intervals
+    portion_array runs, slowest, typical, slices;
 } compared_side;
 
-// Zero means the default.
 typedef struct {
-    size_t run_counts[SIDES]; // that will be added: at most RUN_LIMIT
-    uint64_t warm_up_frames;
-    int64_t warm_up_time;
-    bool ignores_frames;
-    const char *frame_set;
-    text_list kinds, threads;
-    // Counters are read only if this asks for them.
-    bool (*wants_counter)(const void *context, const char *name);
-    const void *context;
-} comparison_options;
-
-// Set the options and zero the rest.
-typedef struct {
-    comparison_options options;
-    catalog labels;
-    path_tree paths; // its sites are those of `labels`, and it has no statistics
+    const catalog *labels;
+    const path_tree *paths;
+    const char *process;   // its label; NULL for several together
+    const char *frame_set; // NULL if frames play no part
     compared_side sides[SIDES];
+    bool is_main; // of its process's sets: the one by which zones and counters are measured
     bool has_frames;
     bool has_slices; // of every run
 } comparison;
 
-// Reads a number of frames, or a time with its unit.
-bool parse_warm_up(const char *text, comparison_options *options);
+typedef struct {
+    const build_runs *runs;
+    matching matched;
+    // At least one. Without frames, the first is of all processes, unless the options choose some.
+    ARRAY(comparison) each;
+    bool has_choice; // there are several, or would be if the options did not choose
+    problem_array flaws, bad_endings;
+} comparison_list;
 
-// After a failure the comparison can only be freed.
-bool comparison_add(comparison *all, side which, query *asking, jd_error *error);
-void comparison_free(comparison *all);
+// The list points into the runs. The caller frees it, also after a failure.
+bool compare_runs(const build_runs *runs, comparison_list *list, jd_error *error);
+void comparison_list_free(comparison_list *list);
+
+static inline bool has_both_sides(const comparison *all) {
+    return all->sides[BASE].runs.count && all->sides[HEAD].runs.count;
+}
 
 const char *label_name(const comparison *all, uint32_t label);
 const char *label_system(const comparison *all, uint32_t label);

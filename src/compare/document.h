@@ -32,6 +32,10 @@ static inline table_cell figure_cell(const char *text) {
     return (table_cell){CELL_FIGURE, .text = text};
 }
 
+static inline table_cell optional_text_cell(const char *text) {
+    return (table_cell){text ? CELL_TEXT : CELL_NULL, .text = text};
+}
+
 // For JSON and CSV: without the noise of rounding, and null unless it is finite.
 table_cell real_cell(double value);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/frames.h"
+#include "compare/mistakes.h"
 
 // The chances of a wrong verdict on a build that is exactly at its limits. Any one rule can fail
 // it, so the rules share the first. It passes only if all do, so each has the second to itself.
@@ -36,8 +37,11 @@ rule_test test_rule(const rule *which, const run_values values[SIDES], size_t ru
     // How far beyond the limit it is, at best and at worst.
     double best = which->is_floor ? which->limit - test.found.high : test.found.low - which->limit;
     double worst = which->is_floor ? which->limit - test.found.low : test.found.high - which->limit;
-    if (worst <= 0) test.result = RULING_PASS;
-    else if (best > 0) test.result = RULING_REGRESSION;
+    // Counts go in whole steps, so noise alone often puts their estimate one above the limit.
+    double allowed = which->guard == HITCH_GUARD ? which->limit + 1 : which->limit;
+    bool is_kept_guard = which->guard && has_enough && test.found.value <= allowed;
+    if (best > 0) test.result = RULING_REGRESSION;
+    else if (worst <= 0 || is_kept_guard) test.result = RULING_PASS;
     else if (isnan(best))
         test.runs_needed = which->is_change ? runs_needed_for(to_fail) : FEWEST_RUNS;
     return test;
@@ -54,10 +58,10 @@ static bool is_of_tail(const measure *how) {
 static path_group suspects_of(const comparison *all, const measure *how) {
     if (!is_of_zones(how->what)) return group_named(all, NULL, NULL);
     path_group suspects = {0};
-    bool *is_suspect = jd_alloc(all->paths.count, sizeof *is_suspect);
+    bool *is_suspect = jd_alloc(all->paths->count, sizeof *is_suspect);
     for (size_t i = 0; i < how->paths->count; i++) is_suspect[how->paths->items[i].path] = true;
-    for (uint32_t path = 1; path < all->paths.count; path++) {
-        is_suspect[path] |= how->what != ZONE_SELF && is_suspect[all->paths.nodes[path].parent];
+    for (uint32_t path = 1; path < all->paths->count; path++) {
+        is_suspect[path] |= how->what != ZONE_SELF && is_suspect[all->paths->nodes[path].parent];
         if (is_suspect[path]) ARRAY_PUSH(suspects, (grouped_path){.path = path});
     }
     free(is_suspect);
@@ -85,7 +89,7 @@ static void keep_causes(zone_changes *rows, double whole) {
 static void find_causes(const comparison *all, const measure *how, const run_values values[SIDES],
                         judgement *into) {
     static const portion_array nothing;
-    bool in_tail = is_of_tail(how), is_rise = into->asked->is_change || has_risen(values);
+    bool in_tail = is_of_tail(how), is_rise = into->asked.is_change || has_risen(values);
     const portion_array *parts[SIDES];
     for (side which = BASE; which < SIDES; which++)
         parts[which] = in_tail ? &all->sides[which].slowest : &all->sides[which].runs;
@@ -118,6 +122,10 @@ static void find_causes(const comparison *all, const measure *how, const run_val
 static void find_mismatch(const comparison *all, const rule *asked, const measure *how, side which,
                           jd_buffer *reason) {
     const compared_side *one = &all->sides[which];
+    if (!one->runs.count) {
+        jd_put_format(reason, "it has nothing to measure in any %s run", side_names[which]);
+        return;
+    }
     if (is_of_zones(how->what)) {
         // A zone that is new has risen from 0, which only a percentage cannot express.
         if (group_occurs(how->paths, &one->runs) || (which == BASE && asked->scale == IN_UNITS))
@@ -140,57 +148,185 @@ static void find_mismatch(const comparison *all, const rule *asked, const measur
     }
 }
 
-static void explain_doubt(const judgement *made, size_t rule_count, jd_buffer *reason) {
+static void explain_doubt(const judgement *made, jd_buffer *reason) {
     size_t needed = made->test.runs_needed;
     if (!needed)
         jd_put_format(reason, "too much noise to tell, since the limit lies within the interval; "
                               "record more runs, or longer ones");
     else
         jd_put_format(reason, "too few runs to tell; it takes %zu %s", needed,
-                      made->asked->is_change ? "on each side" : "of the head");
-    if (needed > FEWEST_RUNS) jd_put_format(reason, " to fail one of %zu rules", rule_count);
+                      made->asked.is_change ? "on each side" : "of the head");
+    if (needed > FEWEST_RUNS) jd_put_format(reason, " to fail one of %zu rules", made->sharers);
 }
 
-static judgement judge_rule(const gate_report *report, const rule *asked, size_t rule_count) {
-    const comparison *all = report->all;
-    measure how = asked->how;
+typedef struct {
+    const comparison_list *list;
+    mistake_index mistakes[SIDES];
+} gate;
+
+static void find_obstacle(const gate *self, const judgement *made, const measure *how,
+                          jd_buffer *reason) {
+    static const side order[] = {HEAD, BASE};
+    size_t sides = made->asked.is_change ? SIDES : 1;
+    for (size_t i = 0; i < sides && !reason->count; i++) {
+        find_mismatch(made->about, &made->asked, how, order[i], reason);
+        if (!reason->count && is_of_zones(how->what))
+            tell_mistake(made->about, &self->mistakes[order[i]], how, reason);
+    }
+}
+
+// What a run did before it stopped can break a budget. But its first frames cannot be set against
+// all of another's, except for how many they are and how long the longest was.
+static bool is_shown_by_part(const rule *asked) {
+    return !asked->is_change || asked->how.what == FRAME_COUNT || is_longest_frame(&asked->how);
+}
+
+static void test_runs(const gate *self, judgement *made, const run_values values[SIDES]) {
+    if (self->list->flaws.count) return;
+    rule_test test = test_rule(&made->asked, values, made->sharers);
+    if (!self->list->bad_endings.count ||
+        (test.result == RULING_REGRESSION && is_shown_by_part(&made->asked)))
+        made->test = test;
+}
+
+static void judge_rule(const gate *self, judgement *made) {
+    const comparison *all = made->about;
+    measure how = made->asked.how;
     path_group paths = {0};
     if (is_of_zones(how.what)) paths = group_named(all, how.name, how.system);
     how.paths = &paths;
 
-    judgement made = {asked, {RULING_UNUSABLE, {NAN, NAN, NAN}, 0}, .percent = NAN};
     run_values values[SIDES];
     for (side which = BASE; which < SIDES; which++) {
         values[which] = measure_each(all, &all->sides[which].runs, &how);
-        made.sides[which] = level_of(values[which]);
+        made->sides[which] = level_of(values[which]);
     }
     if (values[BASE].count && values[HEAD].count)
-        made.percent = estimate_shift(&values[BASE], &values[HEAD], IN_PERCENT, 0, 0).value;
+        made->percent = estimate_shift(&values[BASE], &values[HEAD], IN_PERCENT, 0, 0).value;
 
     jd_buffer reason = {0};
-    find_mismatch(all, asked, &how, HEAD, &reason);
-    if (!reason.count && asked->is_change) find_mismatch(all, asked, &how, BASE, &reason);
-    if (!reason.count && !report->flaws.count) made.test = test_rule(asked, values, rule_count);
-    if (made.test.result == RULING_INCONCLUSIVE) explain_doubt(&made, rule_count, &reason);
-    if (made.test.result == RULING_REGRESSION && !asked->is_floor &&
+    find_obstacle(self, made, &how, &reason);
+    if (!reason.count) test_runs(self, made, values);
+    if (made->test.result == RULING_INCONCLUSIVE) explain_doubt(made, &reason);
+    if (made->test.result == RULING_REGRESSION && !made->asked.is_floor &&
         (is_time(how.what) || how.what == FRAME_HITCHES))
-        find_causes(all, &how, values, &made);
-    made.reason = (char *)reason.items;
+        find_causes(all, &how, values, made);
+    made->reason = (char *)reason.items;
     ARRAY_FREE(paths);
-    return made;
+}
+
+// ---- Which rules bear on which comparison
+
+static bool occurs_in_head(const comparison *all, measure how) {
+    const portion_array *runs = &all->sides[HEAD].runs;
+    if (!is_of_zones(how.what)) return measure_each(all, runs, &how).count > 0;
+    path_group paths = group_named(all, how.name, how.system);
+    bool occurs = group_occurs(&paths, runs);
+    ARRAY_FREE(paths);
+    return occurs;
+}
+
+static bool bears_on(const rule *asked, const comparison *all) {
+    if (asked->is_change && !all->sides[BASE].runs.count) return false;
+    if (is_of_frames(asked->how.what)) return all->has_frames;
+    return all->is_main && occurs_in_head(all, asked->how);
+}
+
+// A build that is faster, or smoother, makes hitches of frames that were ordinary in its base. And
+// in a fixed time it has more frames to have them in.
+static void fit_hitch_guard(rule *guard, const comparison *all) {
+    if (!all->has_frames || !has_both_sides(all)) return;
+    double slow = usual_value(all, BASE, (measure){FRAME_PERCENTILE, .millionths = 85 * PERCENT});
+    guard->how.shortest_hitch = (int64_t)(1.2 * slow);
+    measure frames = {.what = FRAME_COUNT};
+    double growth = fmax(usual_value(all, HEAD, frames) / usual_value(all, BASE, frames), 1);
+    guard->limit = usual_value(all, BASE, guard->how) * (1.5 * growth - 1);
+}
+
+static void add_judgement(gate_report *report, const rule *asked, const comparison *about) {
+    judgement made = {*asked, about, {RULING_UNUSABLE, {NAN, NAN, NAN}, 0}, .percent = NAN};
+    if (asked->guard == HITCH_GUARD) fit_hitch_guard(&made.asked, about);
+    ARRAY_PUSH(report->judgements, made);
+}
+
+// A rule that bears on none is held against the first, to say why. Its guards need not repeat that.
+static void plan_judgements(gate_report *report, const rule_array *rules) {
+    const comparison *each = report->list->each.items;
+    size_t count = report->list->each.count;
+    for (size_t i = 0; i < count; i++)
+        for (const rule *asked = rules->items; asked < rules->items + rules->count; asked++) {
+            bool is_wanted = bears_on(asked, &each[i]);
+            if (!is_wanted && !i && !asked->guard) {
+                size_t other = 1;
+                while (other < count && !bears_on(asked, &each[other])) other++;
+                is_wanted = other == count;
+            }
+            if (is_wanted) add_judgement(report, asked, &each[i]);
+        }
 }
 
 // ---- All rules
 
-gate_report check_rules(const comparison *all, const rule_array *rules) {
-    gate_report report = {.all = all};
-    for (const compared_side *one = all->sides; one < all->sides + SIDES; one++)
-        for (size_t i = 0; i < one->facts.count; i++)
-            if (one->facts.items[i].flaw) ARRAY_PUSH(report.flaws, one->facts.items[i].flaw);
-    for (size_t i = 0; i < rules->count; i++) {
-        ARRAY_PUSH(report.judgements, judge_rule(&report, &rules->items[i], rules->count));
-        report.result = GREATER(report.result, ARRAY_LAST(report.judgements).test.result);
+// The mean comes first, since any slowdown raises it, and then what the user wrote.
+typedef enum { CLAIM_MEAN, CLAIM_WRITTEN, CLAIM_MEDIAN, CLAIM_HITCHES, CLAIMS } claim_order;
+
+static claim_order claim_of(const rule *asked) {
+    if (asked->guard == MEAN_GUARD) return CLAIM_MEAN;
+    if (asked->guard == HITCH_GUARD) return CLAIM_HITCHES;
+    return asked->line ? CLAIM_WRITTEN : CLAIM_MEDIAN;
+}
+
+// The most equal shares of the risk, up to `wanted`, with one of which a change can still fail.
+static size_t count_usable_shares(const build_runs *runs, size_t wanted) {
+    size_t low = 0, high = wanted;
+    while (low < high) {
+        size_t middle = high - (high - low) / 2;
+        double risk = RISK_OF_FAILING / (double)middle;
+        if (shift_rank(runs->sides[BASE].count, runs->sides[HEAD].count, risk)) low = middle;
+        else high = middle - 1;
     }
+    return low;
+}
+
+// The rules share the risk of failing equally. With too few runs for that many, no change could
+// fail. There are then fewer shares: one for all budgets, and one each for the first changes, in an
+// order that does not depend on what was measured.
+static void share_risk(gate_report *report) {
+    judgement *each = report->judgements.items;
+    size_t count = report->judgements.count, budgets = 0;
+    for (size_t i = 0; i < count; i++) {
+        each[i].sharers = count;
+        if (!each[i].asked.is_change) budgets++;
+    }
+    size_t shares = count_usable_shares(report->list->runs, count);
+    if (shares == count || shares < 2) return;
+
+    size_t left = budgets ? shares - 1 : shares;
+    for (size_t i = 0; i < count; i++)
+        if (!each[i].asked.is_change) each[i].sharers = shares * budgets;
+    for (claim_order claim = 0; claim < CLAIMS; claim++)
+        for (size_t i = 0; i < count && left; i++) {
+            if (!each[i].asked.is_change || claim_of(&each[i].asked) != claim) continue;
+            each[i].sharers = shares;
+            left--;
+        }
+}
+
+gate_report check_rules(const comparison_list *list, const rule_array *rules) {
+    gate self = {list, {index_mistakes(list->runs, BASE), index_mistakes(list->runs, HEAD)}};
+    gate_report report = {.list = list};
+    plan_judgements(&report, rules);
+    share_risk(&report);
+    for (size_t i = 0; i < report.judgements.count; i++) {
+        judgement *one = &report.judgements.items[i];
+        judge_rule(&self, one);
+        // A rule that only a bad ending keeps from passing does not outweigh one that is broken.
+        if (one->test.result != RULING_UNUSABLE || one->reason)
+            report.result = GREATER(report.result, one->test.result);
+    }
+    if (list->flaws.count || (list->bad_endings.count && report.result != RULING_REGRESSION))
+        report.result = RULING_UNUSABLE;
+    for (side which = BASE; which < SIDES; which++) ARRAY_FREE(self.mistakes[which].by_path);
     return report;
 }
 
@@ -200,7 +336,6 @@ void gate_report_free(gate_report *report) {
         ARRAY_FREE(report->judgements.items[i].causes);
     }
     ARRAY_FREE(report->judgements);
-    ARRAY_FREE(report->flaws);
 }
 
 bool rules_want_counter(const void *rules, const char *name) {

@@ -28,24 +28,25 @@ typedef enum {
 } cause_kind;
 
 typedef struct {
-    const rule *asked;
+    rule asked; // a shallow copy, with the limit that it has here
+    const comparison *about;
     rule_test test;
+    size_t sharers;      // it has this fraction of the risk of failing: 3 for a third
     double sides[SIDES]; // the trimmed means of the runs, or NaN
     double percent;      // the change, or NaN
-    char *reason;        // why it is inconclusive or unusable; or NULL
+    char *reason;        // why it is inconclusive, or unusable by a fault of its own; or NULL
     cause_kind blame;    // for a regression in time
     zone_changes causes;
 } judgement;
 
 typedef struct {
-    const comparison *all;
+    const comparison_list *list;
     ruling result;
-    ARRAY(judgement) judgements; // one for each rule
-    ARRAY(const char *) flaws;   // of the traces. With any, no rule is tested.
+    ARRAY(judgement) judgements; // for each comparison, one for each rule that bears on it
 } gate_report;
 
 // The report points into both. The base may have no runs if no rule limits a change.
-gate_report check_rules(const comparison *all, const rule_array *rules);
+gate_report check_rules(const comparison_list *list, const rule_array *rules);
 void gate_report_free(gate_report *report);
 
 // For the options of a comparison, with the rules as the context.

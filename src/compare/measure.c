@@ -7,18 +7,34 @@
 
 // ---- Measuring
 
+bool is_longest_frame(const measure *how) {
+    return how->what == FRAME_PERCENTILE && how->millionths == 100 * PERCENT;
+}
+
+static double count_hitches(const portion *some, const measure *how) {
+    size_t count = 0;
+    if (!how->hitch) {
+        for (size_t i = 0; i < some->hitches.count; i++)
+            if (some->hitches.items[i] >= how->shortest_hitch) count++;
+        return (double)count;
+    }
+    for (size_t i = 0; i < some->frames.count; i++)
+        if (some->frames.items[i] > how->hitch) count++;
+    if (some->unfinished > how->hitch) count++;
+    return (double)count;
+}
+
 static double measure_frames(const portion *some, const measure *how) {
     const int64_t *frames = some->frames.items;
     size_t count = some->frames.count;
     if (!count) return NAN;
     if (how->what == FRAME_COUNT) return (double)count;
+    if (how->what == FRAME_HITCHES) return count_hitches(some, how);
+    if (is_longest_frame(how)) return (double)GREATER(frames[count - 1], some->unfinished);
     if (how->what == FRAME_PERCENTILE) return (double)percentile_of(frames, count, how->millionths);
-
-    if (how->what == FRAME_HITCHES && !how->hitch) return (double)some->hitches;
     double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += how->what == FRAME_MEAN ? (double)frames[i] : frames[i] > how->hitch;
-    return how->what == FRAME_MEAN ? sum / (double)count : sum;
+    for (size_t i = 0; i < count; i++) sum += (double)frames[i];
+    return sum / (double)count;
 }
 
 static zone_cost cost_of(const path_group *paths, const portion *some) {
@@ -65,6 +81,10 @@ run_values measure_each(const comparison *all, const portion_array *parts, const
     return values;
 }
 
+double usual_value(const comparison *all, side which, measure how) {
+    return level_of(measure_each(all, &all->sides[which].runs, &how));
+}
+
 bool group_occurs(const path_group *paths, const portion_array *parts) {
     for (size_t i = 0; i < parts->count; i++) {
         zone_cost cost = cost_of(paths, &parts->items[i]);
@@ -77,8 +97,8 @@ bool group_occurs(const path_group *paths, const portion_array *parts) {
 
 // A name may itself have "::" in it, so the text is matched and never split.
 static bool ends_with_names(const comparison *all, uint32_t path, const char *text) {
-    for (size_t left = strlen(text); path; path = all->paths.nodes[path].parent) {
-        const char *name = label_name(all, all->paths.nodes[path].site);
+    for (size_t left = strlen(text); path; path = all->paths->nodes[path].parent) {
+        const char *name = label_name(all, all->paths->nodes[path].site);
         size_t length = strlen(name);
         if (length > left || memcmp(text + left - length, name, length) != 0) return false;
         left -= length;
@@ -91,9 +111,9 @@ static bool ends_with_names(const comparison *all, uint32_t path, const char *te
 
 path_group group_named(const comparison *all, const char *name, const char *system) {
     path_group group = {0};
-    bool *is_covered = jd_alloc(all->paths.count + 1, sizeof *is_covered);
-    for (uint32_t path = 1; path < all->paths.count; path++) {
-        const path_node *at = &all->paths.nodes[path];
+    bool *is_covered = jd_alloc(all->paths->count + 1, sizeof *is_covered);
+    for (uint32_t path = 1; path < all->paths->count; path++) {
+        const path_node *at = &all->paths->nodes[path];
         bool matches = (!system || strcmp(label_system(all, at->site), system) == 0) &&
                        (!name || ends_with_names(all, path, name));
         if (matches) ARRAY_PUSH(group, (grouped_path){path, is_covered[at->parent]});
@@ -105,9 +125,9 @@ path_group group_named(const comparison *all, const char *name, const char *syst
 
 void list_path(const comparison *all, uint32_t path, name_array *names) {
     size_t depth = 0;
-    for (uint32_t at = path; at; at = all->paths.nodes[at].parent) depth++;
+    for (uint32_t at = path; at; at = all->paths->nodes[at].parent) depth++;
     ARRAY_RESERVE(*names, depth);
     names->count = depth;
-    for (uint32_t at = path; depth; at = all->paths.nodes[at].parent)
-        names->items[--depth] = label_name(all, all->paths.nodes[at].site);
+    for (uint32_t at = path; depth; at = all->paths->nodes[at].parent)
+        names->items[--depth] = label_name(all, all->paths->nodes[at].site);
 }

@@ -20,6 +20,7 @@ typedef enum {
     COUNTER_LAST
 } quantity;
 
+static inline bool is_of_frames(quantity what) { return what <= FRAME_COUNT; }
 static inline bool is_of_zones(quantity what) { return what >= ZONE_TOTAL && what <= ZONE_LONGEST; }
 static inline bool is_of_counter(quantity what) { return what >= COUNTER_MEAN; }
 
@@ -39,14 +40,19 @@ typedef struct {
     quantity what;
     uint32_t millionths; // a percentile
     int64_t hitch; // a hitch is a frame longer than this, or for 0 what `judder explain` calls one
+    int64_t shortest_hitch;    // of the second sort
     const path_group *paths;   // of zones
     const char *name, *system; // of a counter. A system of NULL is any.
 } measure;
+
+bool is_longest_frame(const measure *how);
 
 // NaN if the portion has no such frames or counter. Zones that it lacks cost 0.
 double measure_portion(const comparison *all, const portion *some, const measure *how);
 // Leaves out each NaN.
 run_values measure_each(const comparison *all, const portion_array *parts, const measure *how);
+// The trimmed mean of one side's runs.
+double usual_value(const comparison *all, side which, measure how);
 // Whether any of the portions has a zone on any of the paths.
 bool group_occurs(const path_group *paths, const portion_array *parts);
 

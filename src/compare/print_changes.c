@@ -86,7 +86,9 @@ enum { NAME, PATH, SYSTEM, STATUS, ID, PARENT_ID, FIRST_OF_CHANGE };
 enum {
     FIRST_OF_SELF = FIRST_OF_CHANGE + CHANGE_CELLS,
     SELF_SHOWN = FIRST_OF_SELF + 7,
-    CALLS_SHOWN
+    CALLS_SHOWN,
+    PROCESS,
+    FRAME_SET
 };
 
 static const char *format_calls(row_source *from, const zone_change *one) {
@@ -101,7 +103,7 @@ static const char *format_calls(row_source *from, const zone_change *one) {
 static table_cell zone_cell(void *context, size_t row, size_t column) {
     row_source *from = context;
     const zone_change *one = (const zone_change *)from->rows + row;
-    const path_node *path = &from->all->paths.nodes[one->path];
+    const path_node *path = &from->all->paths->nodes[one->path];
     const char *system = label_system(from->all, path->site);
     const change *self = &one->self;
     const double rest[] = {self->sides[BASE], self->sides[HEAD], self->shift.value, self->shift.low,
@@ -117,6 +119,8 @@ static table_cell zone_cell(void *context, size_t row, size_t column) {
     case STATUS: return jd_text_cell(presence_names[one->found]);
     case ID: return jd_number_cell(CELL_INTEGER, one->path);
     case PARENT_ID: return jd_number_cell(CELL_INTEGER, path->parent);
+    case PROCESS: return optional_text_cell(from->all->process);
+    case FRAME_SET: return optional_text_cell(from->all->frame_set);
     case SELF_SHOWN: return figure_cell(format_time(from->text, self->shift.value, SIGNED));
     case CALLS_SHOWN: return figure_cell(format_calls(from, one));
     default:
@@ -129,9 +133,9 @@ static table_cell zone_cell(void *context, size_t row, size_t column) {
 static bool has_namesakes(const comparison *all) {
     jd_map labels = {0};
     bool found = false;
-    for (uint32_t path = 1; !found && path < all->paths.count; path++) {
-        uint32_t label = all->paths.nodes[path].site;
-        uint32_t name = catalog_get_site(&all->labels, label)->name;
+    for (uint32_t path = 1; !found && path < all->paths->count; path++) {
+        uint32_t label = all->paths->nodes[path].site;
+        uint32_t name = catalog_get_site(all->labels, label)->name;
         found = jd_map_get(&labels, name) && jd_map_get(&labels, name) != label;
         jd_map_put(&labels, name, label);
     }
@@ -139,9 +143,11 @@ static bool has_namesakes(const comparison *all) {
     return found;
 }
 
+// A table that is continued is CSV, and has its header already.
 static void print_zones(const document *to, const comparison *all, const zone_change *rows,
-                        size_t count, row_grouping by) {
+                        size_t count, row_grouping by, bool is_continued) {
     bool has_paths = by == ROW_PER_PATH, is_for_people = to->format != AS_JSON;
+    bool is_csv = to->format == AS_CSV;
     const table_column columns[] = {
         {"name", has_paths            ? NULL
                  : by == ROW_PER_ZONE ? "zone"
@@ -161,36 +167,21 @@ static void print_zones(const document *to, const comparison *all, const zone_ch
         {"head_calls", NULL},
         {NULL, "self"},
         {NULL, "calls"},
+        {is_csv ? "process" : NULL, NULL},
+        {is_csv ? "frame_set" : NULL, NULL},
     };
     row_source from = {.all = all, .rows = rows, .by = by};
-    print_table(to, &(table){columns, COUNT_OF(columns), count, zone_cell, &from});
+    table data = {columns, COUNT_OF(columns), count, zone_cell, &from};
+    if (!is_continued) print_table(to, &data);
+    for (size_t i = 0; is_continued && i < count; i++) jd_table_csv_row(to->out, &data, i);
     ARRAY_FREE(from.names);
 }
 
 void print_zone_changes_json(jd_printer *out, const comparison *all, const zone_changes *rows) {
-    print_zones(&(document){out, AS_JSON, 0}, all, rows->items, rows->count, ROW_PER_PATH);
+    print_zones(&(document){out, AS_JSON, 0}, all, rows->items, rows->count, ROW_PER_PATH, false);
 }
 
 // ---- JSON
-
-static table_cell run_cell(void *context, size_t row, size_t column) {
-    const compared_side *one = context;
-    if (column == 0) return jd_text_cell(one->facts.items[row].path);
-    const portion *whole = &one->runs.items[row];
-    return jd_number_cell(CELL_INTEGER,
-                          column == 1 ? whole->frames.count : (uint64_t)whole->duration);
-}
-
-void print_runs_json(jd_printer *out, const comparison *all) {
-    static const table_column columns[] = {
-        {"trace", NULL}, {"frames", NULL}, {"duration_ns", NULL}};
-    for (side which = BASE; which < SIDES; which++) {
-        const compared_side *one = &all->sides[which];
-        jd_print(out, "%s\"%s\": ", which == BASE ? "" : ", ", side_names[which]);
-        jd_table_json(out,
-                      &(table){columns, COUNT_OF(columns), one->runs.count, run_cell, (void *)one});
-    }
-}
 
 static table_cell bin_cell(void *context, size_t row, size_t column) {
     const frame_bin *bin = (const frame_bin *)context + row;
@@ -198,31 +189,31 @@ static table_cell bin_cell(void *context, size_t row, size_t column) {
     return (table_cell){CELL_PERCENT, .real = 100 * bin->shares[column - 2]};
 }
 
-static void print_json(const document *to, const change_report *report, size_t shown) {
+static void print_json_fields(const document *to, const change_report *report, size_t shown) {
     static const char *const sources[] = {"null", "\"runs\"", "\"slices\""};
     static const table_column bin_columns[] = {
         {"from_ns", NULL}, {"to_ns", NULL}, {"base_percent", NULL}, {"head_percent", NULL}};
-    jd_print(to->out, "{\"per\": \"%s\", \"intervals\": %s, \"row_count\": %zu, ",
+    static const table_column subject_columns[] = {{"process", NULL}, {"frame_set", NULL}};
+    table_cell subject[] = {optional_text_cell(report->all->process),
+                            optional_text_cell(report->all->frame_set)};
+    jd_table_json_fields(
+        to->out, &(table){subject_columns, COUNT_OF(subject_columns), 1, jd_cell_in_row, subject},
+        0);
+    jd_print(to->out, ", \"per\": \"%s\", \"intervals\": %s, \"row_count\": %zu, ",
              report->all->has_frames ? "frame" : "run", sources[report->intervals],
              report->rows.count);
     print_runs_json(to->out, report->all);
     jd_print(to->out, ", \"overall\": ");
     print_overall(to, report);
     jd_print(to->out, ", \"rows\": ");
-    print_zones(to, report->all, report->rows.items, shown, (row_grouping)report->options.by);
+    print_zones(to, report->all, report->rows.items, shown, (row_grouping)report->options.by,
+                false);
     jd_print(to->out, ", \"distribution\": ");
     jd_table_json(to->out, &(table){bin_columns, COUNT_OF(bin_columns), report->bins.count,
                                     bin_cell, report->bins.items});
-    jd_print(to->out, "}\n");
 }
 
 // ---- For people
-
-void print_run_counts(jd_printer *out, const comparison *all) {
-    size_t base = all->sides[BASE].runs.count, head = all->sides[HEAD].runs.count;
-    if (base) jd_print(out, "%zu base and ", base);
-    jd_print(out, "%zu head run%s", head, head == 1 ? "" : "s");
-}
 
 static void print_introduction(jd_printer *out, const comparison *all) {
     char counts[SIDES][UNIT_TEXT_SIZE];
@@ -231,7 +222,7 @@ static void print_introduction(jd_printer *out, const comparison *all) {
             measure_each(all, &all->sides[which].runs, &(measure){.what = FRAME_COUNT});
         jd_format_count(counts[which], (uint64_t)level_of(frames));
     }
-    print_run_counts(out, all);
+    print_run_counts(out, all->sides[BASE].runs.count, all->sides[HEAD].runs.count);
     if (all->has_frames)
         jd_print(out, ", of %s and %s frames. Zones are per frame.\n\n", counts[BASE],
                  counts[HEAD]);
@@ -276,7 +267,8 @@ static void print_for_people(const document *to, const change_report *report, si
     print_introduction(to->out, report->all);
     print_overall(to, report);
     if (shown) jd_print(to->out, "\n");
-    print_zones(to, report->all, report->rows.items, shown, (row_grouping)report->options.by);
+    print_zones(to, report->all, report->rows.items, shown, (row_grouping)report->options.by,
+                false);
     if (shown < report->rows.count)
         jd_print(to->out, "\nThese are the largest %zu of %zu; --limit shows more.\n", shown,
                  report->rows.count);
@@ -285,12 +277,58 @@ static void print_for_people(const document *to, const change_report *report, si
     print_footnotes(to->out, report, shown);
 }
 
-void print_changes(const document *to, const change_report *report) {
+// ---- All reports
+
+static size_t count_shown(const document *to, const change_report *report) {
     bool is_for_people = to->format == AS_TEXT || to->format == AS_MARKDOWN;
     optional_number limit = report->options.limit;
     size_t most = limit.given ? (size_t)limit.value : is_for_people ? ROWS_FOR_PEOPLE : SIZE_MAX;
-    size_t shown = LESSER(report->rows.count, most);
-    if (is_for_people) print_for_people(to, report, shown);
-    else if (to->format == AS_JSON) print_json(to, report, shown);
-    else print_zones(to, report->all, report->rows.items, shown, (row_grouping)report->options.by);
+    return LESSER(report->rows.count, most);
+}
+
+static void print_json(const document *to, const change_list *changes) {
+    const change_report *reports = changes->reports.items;
+    jd_print(to->out, "{");
+    print_json_fields(to, reports, count_shown(to, reports));
+    jd_print(to->out, ", ");
+    print_problems_json(to->out, changes->list);
+    jd_print(to->out, ", \"others\": [");
+    for (size_t i = 1; i < changes->reports.count; i++) {
+        jd_print(to->out, i > 1 ? ",\n{" : "\n{");
+        print_json_fields(to, &reports[i], count_shown(to, &reports[i]));
+        jd_print(to->out, "}");
+    }
+    jd_print(to->out, "]}\n");
+}
+
+static void print_sections(const document *to, const change_list *changes) {
+    if (count_problems(changes->list)) {
+        jd_print(to->out, "These runs cannot be trusted to show the change:\n");
+        print_problems(to, changes->list);
+        jd_print(to->out, "\n");
+    }
+    for (size_t i = 0; i < changes->reports.count; i++) {
+        const change_report *report = &changes->reports.items[i];
+        if (i) jd_print(to->out, "\n");
+        if (changes->list->has_choice) {
+            jd_print(to->out, to->format == AS_MARKDOWN ? "### " : "== ");
+            print_subject(to, report->all);
+            jd_print(to->out, "\n\n");
+        }
+        print_for_people(to, report, count_shown(to, report));
+    }
+}
+
+void print_changes(const document *to, const change_list *changes) {
+    if (to->format == AS_JSON) {
+        print_json(to, changes);
+    } else if (to->format == AS_CSV) {
+        for (size_t i = 0; i < changes->reports.count; i++) {
+            const change_report *report = &changes->reports.items[i];
+            print_zones(to, report->all, report->rows.items, count_shown(to, report),
+                        (row_grouping)report->options.by, i > 0);
+        }
+    } else {
+        print_sections(to, changes);
+    }
 }

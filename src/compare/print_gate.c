@@ -8,12 +8,6 @@ static const char *const ruling_names[] = {"pass", "inconclusive", "regression",
 
 // ---- The table of rules
 
-typedef struct {
-    const gate_report *report;
-    document_format format;
-    char text[UNIT_TEXT_SIZE];
-} rule_source;
-
 static const char *format_value(char out[UNIT_TEXT_SIZE], const rule *asked, double value,
                                 sign_style sign) {
     return is_time(asked->how.what) ? format_time(out, value, sign)
@@ -28,33 +22,52 @@ static const char *format_end(char out[UNIT_TEXT_SIZE], const rule *asked, doubl
 
 static const char *format_change(char out[UNIT_TEXT_SIZE], const judgement *one) {
     double shift = one->test.found.value;
-    if (one->asked->is_change && !isnan(shift)) return format_end(out, one->asked, shift);
+    if (one->asked.is_change && !isnan(shift)) return format_end(out, &one->asked, shift);
     return format_percent(out, one->percent);
 }
 
+// The first two say to people what a row is about, if there is a choice.
+enum { PROCESS_SHOWN, SET_SHOWN };
+
 static const table_column rule_columns[] = {
-    {"rule", "rule"},   {"verdict", NULL}, {"line", NULL},     {"kind", NULL},
-    {"unit", NULL},     {"limit", NULL},   {"estimate", NULL}, {"low", NULL},
-    {"high", NULL},     {"base", NULL},    {"head", NULL},     {"change_percent", NULL},
-    {"reason", NULL},   {NULL, "base"},    {NULL, "head"},     {NULL, "change"},
-    {NULL, "at least"}, {NULL, "at most"}, {NULL, "verdict"},
+    {NULL, NULL},        {NULL, NULL},
+    {"rule", "rule"},    {"verdict", NULL},
+    {"line", NULL},      {"kind", NULL},
+    {"unit", NULL},      {"limit", NULL},
+    {"estimate", NULL},  {"low", NULL},
+    {"high", NULL},      {"base", NULL},
+    {"head", NULL},      {"change_percent", NULL},
+    {"reason", NULL},    {"process", NULL},
+    {"frame_set", NULL}, {NULL, "base"},
+    {NULL, "head"},      {NULL, "change"},
+    {NULL, "at least"},  {NULL, "at most"},
+    {NULL, "verdict"},
 };
+
+typedef struct {
+    const gate_report *report;
+    document_format format;
+    table_column columns[COUNT_OF(rule_columns)];
+    char text[UNIT_TEXT_SIZE];
+} rule_source;
 
 static table_cell rule_cell(void *context, size_t row, size_t column) {
     rule_source *from = context;
     const judgement *one = &from->report->judgements.items[row];
-    const rule *asked = one->asked;
+    const rule *asked = &one->asked;
     const estimate *found = &one->test.found;
     const char *verdict = ruling_names[one->test.result];
     const char *unit = asked->scale == IN_PERCENT ? "%" : is_time(asked->how.what) ? "ns" : NULL;
-    const table_cell for_machines[] = {
+    const table_cell plain[] = {
+        jd_text_cell(one->about->process ? one->about->process : "(all)"),
+        optional_text_cell(one->about->frame_set),
         jd_text_cell(asked->text),
         jd_text_cell(verdict),
         jd_number_cell(asked->line ? CELL_INTEGER : CELL_NULL, asked->line),
         jd_text_cell(asked->is_change  ? "allow"
                      : asked->is_floor ? "floor"
                                        : "budget"),
-        {unit ? CELL_TEXT : CELL_NULL, .text = unit},
+        optional_text_cell(unit),
         real_cell(asked->limit),
         real_cell(found->value),
         real_cell(found->low),
@@ -62,10 +75,12 @@ static table_cell rule_cell(void *context, size_t row, size_t column) {
         real_cell(one->sides[BASE]),
         real_cell(one->sides[HEAD]),
         real_cell(one->percent),
-        {one->reason ? CELL_TEXT : CELL_NULL, .text = one->reason},
+        optional_text_cell(one->reason),
+        optional_text_cell(one->about->process),
+        optional_text_cell(one->about->frame_set),
     };
-    if (column < COUNT_OF(for_machines)) return for_machines[column];
-    switch (column - COUNT_OF(for_machines)) {
+    if (column < COUNT_OF(plain)) return plain[column];
+    switch (column - COUNT_OF(plain)) {
     case 0: return figure_cell(format_value(from->text, asked, one->sides[BASE], UNSIGNED));
     case 1: return figure_cell(format_value(from->text, asked, one->sides[HEAD], UNSIGNED));
     case 2: return figure_cell(format_change(from->text, one));
@@ -80,7 +95,11 @@ static table_cell rule_cell(void *context, size_t row, size_t column) {
 }
 
 static table rule_table(rule_source *from) {
-    return (table){rule_columns, COUNT_OF(rule_columns), from->report->judgements.count, rule_cell,
+    const comparison_list *list = from->report->list;
+    memcpy(from->columns, rule_columns, sizeof rule_columns);
+    if (list->has_choice) from->columns[PROCESS_SHOWN].heading = "process";
+    if (list->has_choice && list->runs->has_frames) from->columns[SET_SHOWN].heading = "set";
+    return (table){from->columns, COUNT_OF(rule_columns), from->report->judgements.count, rule_cell,
                    from};
 }
 
@@ -103,14 +122,15 @@ static void print_conclusion(const document *to, const gate_report *report) {
     jd_print(to->out, "%s%s:%s %zu of %zu rule%s %s, over ", bold, words[report->result][0], bold,
              count_rulings(report, report->result), all, all == 1 ? "" : "s",
              words[report->result][1]);
-    print_run_counts(to->out, report->all);
+    const build_runs *runs = report->list->runs;
+    print_run_counts(to->out, runs->sides[BASE].count, runs->sides[HEAD].count);
     jd_print(to->out, ".\n");
 }
 
 // "at least +13.2%"
 static void print_breach(jd_printer *out, const judgement *one) {
     char text[UNIT_TEXT_SIZE];
-    const rule *asked = one->asked;
+    const rule *asked = &one->asked;
     jd_print(out, "%s is %s %s", asked->is_change ? "the change" : "the head",
              asked->is_floor ? "at most" : "at least",
              format_end(text, asked, asked->is_floor ? one->test.found.high : one->test.found.low));
@@ -137,7 +157,8 @@ static void print_cause(const document *to, const comparison *all, const zone_ch
     jd_print(to->out, "\n");
 }
 
-static void print_causes(const document *to, const comparison *all, const judgement *one) {
+static void print_causes(const document *to, const judgement *one) {
+    const comparison *all = one->about;
     if (one->blame == CAUSES_NONE) return;
     bool is_rise = one->blame != CAUSES_COSTS && one->blame != CAUSES_COSTS_IN_TAIL;
     bool in_typical = one->blame == CAUSES_RISES_IN_TYPICAL;
@@ -158,15 +179,22 @@ static void print_causes(const document *to, const comparison *all, const judgem
 
 // ---- Text and Markdown
 
-static void print_finding(const document *to, const comparison *all, const judgement *one) {
+static void print_rule(const document *to, const gate_report *report, const judgement *one) {
+    print_foreign(to, one->asked.text);
+    if (!report->list->has_choice) return;
+    jd_print(to->out, " in ");
+    print_subject(to, one->about);
+}
+
+static void print_finding(const document *to, const gate_report *report, const judgement *one) {
     jd_print(to->out, "\nRule ");
-    print_foreign(to, one->asked->text);
-    if (one->asked->line) jd_print(to->out, " (line %zu)", one->asked->line);
+    print_rule(to, report, one);
+    if (one->asked.line) jd_print(to->out, " (line %zu)", one->asked.line);
     jd_print(to->out, ": ");
     if (one->reason) print_foreign(to, one->reason);
     else print_breach(to->out, one);
     jd_print(to->out, ".\n");
-    print_causes(to, all, one);
+    print_causes(to, one);
 }
 
 // Most inconclusive rules are so for one reason, which is then given once.
@@ -174,14 +202,6 @@ static void print_doubt(jd_printer *out, const judgement *first, const judgement
     for (const judgement *earlier = first; earlier < one; earlier++)
         if (earlier->reason && strcmp(earlier->reason, one->reason) == 0) return;
     jd_print(out, "\nAn inconclusive rule has %s.\n", one->reason);
-}
-
-static void print_flaws(const document *to, const gate_report *report) {
-    for (size_t i = 0; i < report->flaws.count; i++) {
-        jd_print(to->out, "- ");
-        print_foreign(to, report->flaws.items[i]);
-        jd_print(to->out, "\n");
-    }
 }
 
 // The conclusion heads a page, and ends what a terminal shows.
@@ -193,14 +213,14 @@ static void print_for_people(const document *to, const gate_report *report) {
     rule_source from = {.report = report, .format = to->format};
     table rules = rule_table(&from);
     print_table(to, &rules);
-    if (report->flaws.count) jd_print(to->out, "\nNo rule can pass on these traces:\n");
-    print_flaws(to, report);
+    if (count_problems(report->list)) jd_print(to->out, "\nNo rule can pass on these traces:\n");
+    print_problems(to, report->list);
     for (size_t i = 0; i < report->judgements.count; i++) {
         const judgement *one = &report->judgements.items[i];
         if (one->test.result == RULING_INCONCLUSIVE)
             print_doubt(to->out, report->judgements.items, one);
         else if (one->reason || one->test.result == RULING_REGRESSION)
-            print_finding(to, report->all, one);
+            print_finding(to, report, one);
     }
     if (to->format != AS_MARKDOWN) {
         jd_print(to->out, "\n");
@@ -211,23 +231,21 @@ static void print_for_people(const document *to, const gate_report *report) {
 // ---- JSON
 
 static void print_json(jd_printer *out, const gate_report *report) {
-    jd_print(out, "{\"verdict\": \"%s\", \"problems\": [", ruling_names[report->result]);
-    for (size_t i = 0; i < report->flaws.count; i++) {
-        if (i) jd_print_raw(out, ", ");
-        jd_print_json(out, report->flaws.items[i]);
-    }
-    jd_print(out, "], \"rules\": [");
+    jd_print(out, "{\"verdict\": \"%s\", ", ruling_names[report->result]);
+    print_problems_json(out, report->list);
+    jd_print(out, ", \"rules\": [");
     rule_source from = {.report = report, .format = AS_JSON};
     table rules = rule_table(&from);
     for (size_t i = 0; i < rules.row_count; i++) {
         jd_print(out, i ? ",\n{" : "\n{");
         jd_table_json_fields(out, &rules, i);
         jd_print(out, ", \"causes\": ");
-        print_zone_changes_json(out, report->all, &report->judgements.items[i].causes);
+        const judgement *one = &report->judgements.items[i];
+        print_zone_changes_json(out, one->about, &one->causes);
         jd_print(out, "}");
     }
     jd_print(out, "], ");
-    print_runs_json(out, report->all);
+    print_runs_json(out, report->list->each.items);
     jd_print(out, "}\n");
 }
 
@@ -238,22 +256,22 @@ static void print_testcase(const document *to, const gate_report *report, const 
     ruling result = one->test.result;
     const char *element = result == RULING_REGRESSION ? "failure" : "error";
     jd_print(to->out, "    <testcase classname=\"judder\" name=\"");
-    print_foreign(to, one->asked->text);
+    print_rule(to, report, one);
     jd_print(to->out, "\">\n");
     if (result != RULING_PASS) {
         jd_print(to->out, "      <%s type=\"%s\" message=\"", element, ruling_names[result]);
         if (result == RULING_REGRESSION) print_breach(to->out, one);
-        else print_foreign(to, one->reason ? one->reason : report->flaws.items[0]);
+        else print_foreign(to, one->reason ? one->reason : problem_at(report->list, 0));
         jd_print(to->out, "\">");
-        print_flaws(to, report);
-        print_causes(to, report->all, one);
+        print_problems(to, report->list);
+        print_causes(to, one);
         jd_print(to->out, "</%s>\n", element);
     }
     char base[UNIT_TEXT_SIZE], head[UNIT_TEXT_SIZE], shift[UNIT_TEXT_SIZE];
-    jd_print(to->out,
-             "      <system-out>base %s, head %s, change %s</system-out>\n    </testcase>\n",
-             format_value(base, one->asked, one->sides[BASE], UNSIGNED),
-             format_value(head, one->asked, one->sides[HEAD], UNSIGNED), format_change(shift, one));
+    jd_print(
+        to->out, "      <system-out>base %s, head %s, change %s</system-out>\n    </testcase>\n",
+        format_value(base, &one->asked, one->sides[BASE], UNSIGNED),
+        format_value(head, &one->asked, one->sides[HEAD], UNSIGNED), format_change(shift, one));
 }
 
 static void print_junit(const document *to, const gate_report *report) {

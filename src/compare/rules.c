@@ -349,13 +349,25 @@ bool parse_rules(const void *bytes, size_t size, const char *name, rule_array *r
            jd_fail(error, "%s has no rules; one reads like 'frame p99 budget 20ms'", name);
 }
 
-bool add_slowdown_rule(const char *bound, rule_array *rules) {
+bool add_slowdown_rules(const char *bound, rule_array *rules) {
     jd_error ignored;
     parser in = {.words = {{.text = (char *)bound}}, .count = 1, .error = &ignored};
     rule made = {.how = {FRAME_PERCENTILE, .millionths = 50 * PERCENT}, .is_change = true};
     if (!parse_bound(&in, &made)) return false;
-    made.text = jd_make_text("frame p50 allow +%s", bound + (*bound == '+'));
+    if (*bound == '+') bound++;
+    made.text = jd_make_text("frame p50 allow +%s", bound);
     add_rule(made, rules);
+
+    made.text = jd_make_text("frame mean allow +%s", bound);
+    made.how = (measure){.what = FRAME_MEAN};
+    made.guard = MEAN_GUARD;
+    add_rule(made, rules);
+
+    add_rule((rule){.text = jd_copy_text("hitches allow +50%"),
+                    .how.what = FRAME_HITCHES,
+                    .is_change = true,
+                    .guard = HITCH_GUARD},
+             rules);
     return true;
 }
 

@@ -6,6 +6,10 @@
 
 enum { RULES_SIZE_LIMIT = 1 << 20, RULE_LIMIT = 1000 };
 
+// The default gate bounds the median. Two guards catch what that cannot see. They are far noisier,
+// so a guard is kept as soon as its estimate is within the limit.
+typedef enum { NO_GUARD, MEAN_GUARD, HITCH_GUARD } guard_kind;
+
 // One limit on one measure. A line with several limits makes as many rules.
 typedef struct {
     size_t line; // from 1, or 0 if it is from no file
@@ -14,7 +18,8 @@ typedef struct {
     bool is_change; // it limits the change from the base, and not the head's own value
     shift_scale scale;
     bool is_floor; // what breaks it is less, and not more
-    double limit;
+    guard_kind guard;
+    double limit; // that of HITCH_GUARD follows from the runs
 } rule;
 
 typedef ARRAY(rule) rule_array;
@@ -23,8 +28,8 @@ typedef ARRAY(rule) rule_array;
 // "NAME:LINE: ", and leaves the rules before it in the array.
 bool parse_rules(const void *bytes, size_t size, const char *name, rule_array *rules,
                  jd_error *error);
-// Adds the rule that bounds the median frame time, by a percentage or a time.
-bool add_slowdown_rule(const char *bound, rule_array *rules);
+// Adds the default gate. `bound` is a percentage or a time, for the median and the mean frame.
+bool add_slowdown_rules(const char *bound, rule_array *rules);
 void rules_free(rule_array *rules);
 
 #endif

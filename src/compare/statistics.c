@@ -8,6 +8,10 @@ static int by_value(const void *a, const void *b) {
     return ORDER(*(const double *)a, *(const double *)b);
 }
 
+void sort_values(run_values *values) {
+    jd_sort(values->items, values->count, sizeof *values->items, by_value);
+}
+
 static double sort_for_median(double *values, size_t count) {
     jd_sort(values, count, sizeof *values, by_value);
     return count ? values[(count - 1) / 2] / 2 + values[count / 2] / 2 : NAN;

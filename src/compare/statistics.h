@@ -15,6 +15,8 @@ typedef struct {
     size_t count;
 } run_values;
 
+void sort_values(run_values *values);
+
 // An end is NaN if the runs are too few to give it.
 typedef struct {
     double value, low, high;

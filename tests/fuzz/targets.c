@@ -68,9 +68,10 @@ static void run_import(const uint8_t *data, size_t size) {
 
 // ---- Rules
 
-static const comparison *sample_builds(void) {
-    static comparison all = {.options.run_counts = {FEWEST_RUNS, FEWEST_RUNS}};
-    if (all.sides[BASE].runs.count) return &all;
+static const comparison_list *sample_builds(void) {
+    static comparison_list compared;
+    static build_runs all = {.options.run_counts = {FEWEST_RUNS, FEWEST_RUNS}};
+    if (compared.runs) return &compared;
     rule_array counters = {0};
     static const char wanted[] = "counter energy max budget 1";
     jd_error error = {""};
@@ -79,10 +80,13 @@ static const comparison *sample_builds(void) {
     all.options.context = &counters;
     query asking = query_start(sample_trace(), NULL);
     for (unsigned i = 0; i < SIDES * FEWEST_RUNS; i++)
-        expect(comparison_add(&all, i % SIDES, &asking, &error), "runs are read", error.message);
+        expect(add_run(&all, i % SIDES, &asking, &error), "runs are read", error.message);
     query_end(&asking);
     rules_free(&counters);
-    return &all;
+    // The sides are one trace, and no rule would be tested if that were noticed.
+    for (size_t i = 0; i < FEWEST_RUNS; i++) all.sides[HEAD].items[i].fingerprint++;
+    expect(compare_runs(&all, &compared, &error), "runs are matched", error.message);
+    return &compared;
 }
 
 static void run_rules(const uint8_t *data, size_t size) {

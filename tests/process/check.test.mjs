@@ -1,30 +1,23 @@
 // `judder check`: its verdicts, its statuses and its formats.
 import assert from 'node:assert/strict';
-import { readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 
-import { AWKWARD, sides, stageRuns, usualFrame, zone } from '../support/builds.mjs';
+import {
+  AWKWARD,
+  check,
+  rulesFlag,
+  sides,
+  stageRuns,
+  usualFrame,
+  zone,
+} from '../support/builds.mjs';
 import { assertHas } from '../support/checks.mjs';
 import { chrome } from '../support/imports.mjs';
 import { judder, record } from '../support/judder.mjs';
-import { build, root, tempFile } from '../support/paths.mjs';
+import { build, program, root } from '../support/paths.mjs';
 import { MS } from '../support/serving.mjs';
-
-const STATUSES = { pass: 0, regression: 1, unusable: 2, inconclusive: 3 };
-
-function rulesFlag(...lines) {
-  const path = tempFile('perf.rules');
-  writeFileSync(path, lines.join('\n'));
-  return ['--rules', path];
-}
-
-function check(...args) {
-  const { status, stdout, stderr } = judder(['check', ...args, '--json']);
-  const result = JSON.parse(stdout);
-  assert.equal(status, STATUSES[result.verdict]);
-  return { ...result, stderr };
-}
 
 const causesOf = ({ causes }) => causes.map((row) => [row.path.join('/'), row.self_change_ns / MS]);
 
@@ -41,7 +34,7 @@ const slower = stageRuns({
 test('an unchanged build passes, and a slower one fails with the zone behind it', () => {
   const passed = judder(['check', ...sides(base, unchanged)]);
   assertHas(passed, { status: 0, stderr: '' });
-  assert.match(passed.stdout, /\nPass: 1 of 1 rule kept, over 7 base and 7 head runs\.\n$/);
+  assert.match(passed.stdout, /\nPass: 3 of 3 rules kept, over 7 base and 7 head runs\.\n$/);
 
   const failed = judder(['check', ...sides(base, slower), '--max-slowdown', '5%']);
   assertHas(failed, { status: 1, stderr: '' });
@@ -54,6 +47,65 @@ test('an unchanged build passes, and a slower one fails with the zone behind it'
   const verdictAt = (bound) => check(...sides(base, slower), '--max-slowdown', bound).verdict;
   assert.deepEqual(['1ms', '15%', '20%'].map(verdictAt), ['regression', 'inconclusive', 'pass']);
   assert.equal(check(...sides(slower, base)).verdict, 'pass');
+});
+
+const verdictsOf = ({ rules }) => rules.map(({ verdict }) => verdict);
+
+test('the default also guards the mean and the hitches, from four runs on', () => {
+  const stalling = (isLate, ms) =>
+    stageRuns({
+      scales,
+      frames: 100,
+      frame: (number) => [...usualFrame(), ...(isLate(number) ? [zone('io', 'stall', ms)] : [])],
+    });
+  const steady = stalling(() => false);
+  for (const runs of [4, 7]) {
+    const judge = (...builds) => check(...sides(...builds.map((each) => each.slice(0, runs))));
+    const often = judge(
+      steady,
+      stalling((number) => number % 10 === 5, 190),
+    );
+    assert.deepEqual(verdictsOf(often), ['pass', 'regression', 'regression']);
+    assert.deepEqual(causesOf(often.rules[2])[0][0], 'stall');
+    const once = judge(
+      steady,
+      stalling((number) => number === 50, 20),
+    );
+    assert.deepEqual(verdictsOf(once), ['pass', 'pass', 'regression']);
+    const uneven = judge(
+      steady,
+      stalling((number) => number % 3 === 0, 6),
+    );
+    assert.deepEqual(verdictsOf(uneven), ['pass', 'regression', 'pass']);
+  }
+  const [four, five, ten] = [25, 20, 10].map((every) => stalling((n) => n % every === 5, 10));
+  assert.equal(check(...sides(four, five)).verdict, 'pass');
+  assert.equal(check(...sides(four, ten)).rules[2].verdict, 'regression');
+});
+
+test('a frame that stands out only because the others got faster is no new hitch', () => {
+  const [before, after] = [4, 0.5].map((physics) =>
+    stageRuns({ scales, frame: (number) => usualFrame({ physics: number % 10 ? physics : 4 }) }),
+  );
+  assert.equal(check(...sides(before, after), ...rulesFlag('hitches allow 0')).rules[0].head, 4);
+  assert.equal(check(...sides(before, after)).verdict, 'pass');
+});
+
+test('with too few runs for all rules, the first changes can still fail', () => {
+  const four = sides(base.slice(0, 4), slower.slice(0, 4));
+  const change = 'zone physics allow +1%';
+  assert.deepEqual(verdictsOf(check(...four, ...rulesFlag(change, change, change, change))), [
+    ...['regression', 'regression', 'regression', 'inconclusive'],
+  ]);
+  const mixed = check(...four, '--max-slowdown=5%', ...rulesFlag('frame max budget 1ms', change));
+  assert.deepEqual(verdictsOf(mixed), [
+    'inconclusive',
+    'regression',
+    'pass',
+    'regression',
+    'regression',
+  ]);
+  assert.match(mixed.rules[0].reason, /it takes 5 on each side to fail one of 5 rules/);
 });
 
 test('one disturbed run neither fails a good build nor saves a bad one', () => {
@@ -196,10 +248,30 @@ test('lost events or an incomplete trace never pass', () => {
   assert.equal(check(...pair, '--kind', 'thread,native').verdict, 'unusable');
 });
 
+test('a rule on a zone that was ended too seldom or too often never passes', () => {
+  const runsOf = (scenario) =>
+    [1, 2, 3, 4].map(() => record([program('mistakes'), scenario, '3']).trace);
+  for (const [scenario, kind, mistaken] of [
+    ['crossed', '(missing|surplus)_end', ['zone second']],
+    ['missing', 'missing_end', ['zone forgotten', 'zone caller self']],
+    ['surplus', 'surplus_end', ['zone "ended twice" max']],
+  ]) {
+    const head = ['--head', ...runsOf(scenario)];
+    const lines = ['duration', ...mistaken].map((subject) => `${subject} budget 1h`);
+    const { verdict, rules } = check(...head, ...rulesFlag(...lines));
+    assert.deepEqual([verdict, rules[0].verdict], ['unusable', 'pass']);
+    for (const { reason } of rules.slice(1)) assert.match(reason, new RegExp(`has a ${kind} in`));
+    if (scenario !== 'crossed')
+      assert.equal(check(...head, ...rulesFlag('zone caller budget 1h')).verdict, 'pass');
+  }
+});
+
 test('an import that had to leave a zone out never passes', () => {
-  const frame = { ph: 'X', name: 'Frame', ts: 0, dur: 100 };
+  const frame = { ph: 'X', name: 'Frame', ts: 0 };
   const runsWith = (flaw) =>
-    [1, 2, 3, 4].map(() => chrome(frame, { ph: 'X', name: 'load', ts: 10, dur: 5, ...flaw }));
+    [1, 2, 3, 4].map((more) =>
+      chrome({ ...frame, dur: 100 + more }, { ph: 'X', name: 'load', ts: 10, dur: 5, ...flaw }),
+    );
   const flags = ['--frames-from', 'Frame', ...rulesFlag('frame p50 budget 1ms')];
   assert.equal(check('--head', ...runsWith({}), ...flags).verdict, 'pass');
   const flaws = { bad_time: { ts: null }, bad_duration: { dur: -5 } };
@@ -272,7 +344,9 @@ test('it judges real runs', () => {
     [0, 1, 2, 3].map(() => record([...game, frames]).trace),
   );
   const verdicts = (...lines) =>
-    check(...sides(before, after), ...rulesFlag(...lines)).rules.map(({ verdict }) => verdict);
+    check(...sides(before, after), ...rulesFlag(...lines))
+      .rules.filter(({ frame_set }) => frame_set === 'default')
+      .map(({ verdict }) => verdict);
   assert.deepEqual(
     verdicts('frames allow +10%', 'zone update::physics calls allow 0%', 'frame p50 budget 1h'),
     ['regression', 'pass', 'pass'],

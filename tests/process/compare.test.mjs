@@ -73,15 +73,40 @@ test('the note on ~ comes only with a ~', () => {
   assert.match(textOf(...sides(base, noisy)), /^p50 .* ~ .*\n\nA change with ~ may be noise/ms);
 });
 
-test('a run that is given for both builds gets a warning', () => {
-  for (const command of ['compare', 'check']) {
-    const { stderr } = judder([command, ...sides(base, [...head, base[1], base[2]])]);
-    assert.match(
-      stderr,
-      /^judder: \S+run1\.judder and 1 more are runs of both the base and the head/,
-    );
-  }
-  assert.match(judder(['compare', base[0], base[0]]).stderr, /run\.judder is a run of both/);
+test('runs that cannot show the change are named first', () => {
+  const crashed = stageRuns({ scales: [1], frames: 10, end: ['signal', 11] });
+  const { status, stdout, stderr } = judder(['compare', ...sides(base, [base[1], ...crashed])]);
+  assert.equal(status, 0);
+  assert.match(stdout, /^These runs cannot be trusted .*\n- .* the same run .*\n- .* by SIGSEGV\n/);
+  assert.match(stderr, /run1\.judder is the same run as the base's/);
+});
+
+test('each process and set of frames has its own tables', () => {
+  const [before, after] = [4, 14].map((physics) =>
+    stageRuns({
+      processes: [
+        { name: 'server', frames: 80, frameSet: 'ticks', frame: () => [zone('net', 'poll', 1)] },
+        { name: 'game', frame: () => usualFrame({ physics }) },
+      ],
+    }),
+  );
+  const pair = sides(before, after);
+  const result = compare(...pair);
+  assert.deepEqual(
+    [result, ...result.others].map((each) => [
+      each.process,
+      each.frame_set,
+      overallOf(each).p50.change_percent,
+      each.row_count,
+    ]),
+    [
+      ['server', 'ticks', 0, 1],
+      ['game', 'default', 100, 4],
+    ],
+  );
+  assertHas(compare(...pair, '--process', 'game'), { process: 'game', others: [] });
+  assert.match(textOf(...pair), /^== server, frame set ticks\n.*^== game, frame set default\n/ms);
+  assert.match(textOf(...pair, '--csv'), /^poll,.*,server,ticks\r?\n.*,game,default\r?$/m);
 });
 
 test('with one run a side, intervals come from slices, and say so', () => {
