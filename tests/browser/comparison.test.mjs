@@ -103,6 +103,23 @@ describe('two traces', () => {
     await assertBecomes(timelines, ['before.judder', 'after.judder']);
   });
 
+  test('it opens on the process that changed, and says what is wrong with a run', async (t) => {
+    const server = { name: 'server', frames: 80, frame: () => [zone('net', 'poll', 1)] };
+    const [[first], [second]] = [
+      {},
+      { frame: () => usualFrame({ physics: 14 }), end: ['signal', 6] },
+    ].map((game) => stageRuns({ scales: [1], processes: [server, { name: MARKUP, ...game }] }));
+    const own = await serve(first, { args: [second, '--no-open'] });
+    const { page } = await Viewer.open(t, browser, own.url);
+    t.after(() => own.stop());
+    const dock = new Dock(page);
+    assert.ok((await dock.rows('Changes', [0, 4])).includes('physics in update | +10.0 ms'));
+    const problems = await page.getByRole('list', { name: 'Problems' }).textContent();
+    assert.ok(problems.endsWith(`${MARKUP} was killed by SIGABRT`), problems);
+    await page.getByRole('radio', { name: /^server/ }).click();
+    await assertBecomes(() => dock.rows('Changes', [0]), ['poll']);
+  });
+
   test('two strips share a budget, and a change that rounds to nothing has no sign', async (t) => {
     const frame = () => [...usualFrame({ physics: 4.001 }), zone('sim', 'more', 20)];
     const own = await serve(base, { args: [...stageRuns({ scales: [1], frame }), '--no-open'] });

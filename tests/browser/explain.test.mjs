@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
-import { stageRuns } from '../support/builds.mjs';
+import { stageRuns, zone } from '../support/builds.mjs';
 import { program, tempFile } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 import { fetchOnce, MS, serve } from '../support/serving.mjs';
-import { Dock } from './dock.mjs';
+import { assertBecomes, Dock } from './dock.mjs';
 import { launchChromium, NO_PANELS, Viewer } from './viewer.mjs';
 
 describe('hitches in the page', () => {
@@ -50,6 +50,50 @@ describe('hitches in the page', () => {
     await dock.show('Explain');
     await dock.panel.getByRole('button', { name: /^20/ }).click();
     await dock.assertScope(/^Frame 20 · 55.0 ms/);
+  });
+
+  async function openStaged(t, options) {
+    const own = await serve(stageRuns({ scales: [1], ...options })[0]);
+    const viewer = await Viewer.open(t, browser, own.url);
+    t.after(() => own.stop());
+    return viewer;
+  }
+
+  /** The colours along the foot of the strip, each once for a stretch of it. */
+  const stripColors = (page) =>
+    page.getByRole('img', { name: 'Frame times' }).evaluate((canvas) => {
+      const { data } = canvas.getContext('2d').getImageData(0, canvas.height - 2, canvas.width, 1);
+      const style = getComputedStyle(canvas);
+      const colors = [];
+      for (let at = 0; at < data.length; at += 4) {
+        const digits = [...data.slice(at, at + 3)].map((byte) =>
+          byte.toString(16).padStart(2, '0'),
+        );
+        const name = ['calm', 'warning', 'danger'].find(
+          (each) => style.getPropertyValue(`--${each}`).trim() === `#${digits.join('')}`,
+        );
+        if (name && name !== colors.at(-1)) colors.push(name);
+      }
+      return colors;
+    });
+
+  test('the strip is red for hitches alone', async (t) => {
+    const msOf = (number) => (number === 500 ? 1 : number % 5 ? 0.005 : 0.012);
+    const frame = (number) => [zone('net', 'request', msOf(number))];
+    const { page } = await openStaged(t, { frames: 1000, frame });
+    await assertBecomes(() => stripColors(page), ['calm', 'danger', 'calm']);
+  });
+
+  test('the strip shows the frame in which the program hung, and leads to it', async (t) => {
+    const viewer = await openStaged(t, { stall: 900, end: ['signal', 15] });
+    const { page } = viewer;
+    await assertBecomes(() => stripColors(page), ['calm', 'danger']);
+    const strip = await page.getByRole('img', { name: 'Frame times' }).boundingBox();
+    await page.mouse.click(viewer.xOf(0.8), strip.y + 20);
+    const dock = new Dock(page);
+    await dock.assertScope(/^Frame 40 · 900 ms/);
+    await dock.show('Explain');
+    await dock.assertText(/killed by SIGTERM in frame 40.*Frame 40 never ended.*stall/);
   });
 
   test('long sentences wrap within the panel', async (t) => {

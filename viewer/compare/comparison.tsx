@@ -7,14 +7,16 @@ import { ask } from '../data/ask';
 import { occursIn, SIDES, type Changes, type Side, type ZoneChange } from '../data/changes';
 import { formatCount } from '../lib/format';
 import { Answered, Blank, Filter, matches } from '../panels/controls';
-import { Edition, useAnswer, useKept } from '../panels/hooks';
+import { useKept } from '../panels/hooks';
 import { revealExtreme } from '../panels/scope';
 import { Table } from '../panels/table';
 import type { Desk } from '../state/desk';
+import { Edition, useAnswer } from '../views/answer';
 import { Choice } from '../views/choice';
 import { overallColumns, zoneColumns } from './columns';
 import { Differential } from './differential';
 import { Distribution } from './distribution';
+import { describeSubject, nameSubject } from './wording';
 
 const GROUPINGS = { 'By path': 'path', 'By zone': 'zone', 'By system': 'system' } as const;
 type Grouping = keyof typeof GROUPINGS;
@@ -25,7 +27,45 @@ async function loadChanges(desk: Desk, grouping: Grouping, warmUp: string, signa
     ask(desk.apps[0].api, 'compare', { by, warm_up: warmUp.trim() || undefined }, signal);
   const by = GROUPINGS[grouping];
   const [paths, grouped] = await Promise.all([load('path'), by === 'path' ? null : load(by)]);
-  return { paths, table: grouped ?? paths };
+  const table = grouped ?? paths;
+  const tables = [table, ...table.others];
+  const subjects = [paths, ...paths.others].map((each, i) => ({
+    paths: each,
+    table: tables.at(i) ?? each,
+  }));
+  return { subjects, problems: paths.problems };
+}
+
+type Subject = Awaited<ReturnType<typeof loadChanges>>['subjects'][number];
+
+/** The page opens on the frames whose mean has changed the most. */
+function chooseSubject(subjects: readonly Subject[], name: string | undefined): Subject {
+  const sizeOf = ({ paths }: Subject) => Math.abs(paths.overall.at(-1)?.change_percent ?? 0);
+  return (
+    subjects.find(({ paths }) => nameSubject(paths) === name) ??
+    subjects.reduce((most, each) => (sizeOf(each) > sizeOf(most) ? each : most))
+  );
+}
+
+function SubjectChoice(props: {
+  subjects: readonly Subject[];
+  chosen: Changes;
+  onChoose: (name: string) => void;
+}): JSX.Element {
+  const titles = Object.fromEntries(
+    props.subjects.map(({ paths }) => [nameSubject(paths), describeSubject(paths)]),
+  );
+  return (
+    <div class="subjects">
+      <Choice
+        label="Frames to compare"
+        options={Object.keys(titles)}
+        titles={titles}
+        chosen={nameSubject(props.chosen)}
+        onChoose={props.onChoose}
+      />
+    </div>
+  );
 }
 
 function describeMethod({ per, intervals, rows, row_count }: Changes): string {
@@ -38,9 +78,15 @@ function describeMethod({ per, intervals, rows, row_count }: Changes): string {
     .join(' ');
 }
 
-function showLongest(desk: Desk, side: Side, zone: ZoneChange): void {
+/** The zones of a set of frames are those of its process, and of the processes that have none. */
+function showLongest(desk: Desk, changes: Changes, side: Side, zone: ZoneChange): void {
   desk.show(side);
-  void revealExtreme(desk.focused, {}, zone, 'longest');
+  const { tree, trace } = desk.focused;
+  const { pid } = changes[side][0];
+  const others = new Set(tree.frameSets.map((set) => set.pid).filter((each) => each !== pid));
+  const threads = trace.tracks.filter((track) => track.kind === 'thread' && !others.has(track.pid));
+  const within = pid && others.size ? { tracks: threads.map(({ id }) => id) } : {};
+  void revealExtreme(desk.focused, within, zone, 'longest');
 }
 
 function Overall({ changes }: { changes: Changes }): JSX.Element {
@@ -75,7 +121,8 @@ function Content({ desk }: { desk: Desk }): JSX.Element {
     (signal) => loadChanges(desk, grouping, warmUp, signal),
     [grouping, warmUp],
   );
-  const { reply } = answer;
+  const [subjectName, setSubjectName] = useState<string>();
+  const reply = answer.reply && chooseSubject(answer.reply.subjects, subjectName);
   const rows = useMemo(
     () =>
       reply?.table.rows.filter((row) => matches(filter, row.system, ...(row.path ?? [row.name]))),
@@ -108,7 +155,7 @@ function Content({ desk }: { desk: Desk }): JSX.Element {
           <button
             disabled={!zone || !occursIn(zone, side)}
             onClick={() => {
-              if (zone) showLongest(desk, side, zone);
+              if (zone && reply) showLongest(desk, reply.table, side, zone);
             }}
           >
             Longest in {side}
@@ -117,26 +164,39 @@ function Content({ desk }: { desk: Desk }): JSX.Element {
         <small>{reply && describeMethod(reply.table)}</small>
       </div>
       <Answered answer={answer}>
-        {({ paths }) => (
-          <>
-            <Overall changes={paths} />
-            <div class="pane changes">
-              <Table
-                label="Changes"
-                columns={zoneColumns}
-                rows={rows ?? []}
-                blank={filter ? 'No zone matches.' : 'Neither trace has zones here.'}
-                selected={picked}
-                onSelect={setPicked}
-                onOpen={(row) => {
-                  const side = occursIn(row, 'head') ? 'head' : 'base';
-                  if (grouping !== 'By system') showLongest(desk, side, row);
-                }}
-              />
-            </div>
-            <Differential rows={paths.rows} filter={filter} onChoose={setPicked} />
-          </>
-        )}
+        {({ subjects, problems }) => {
+          const { paths } = chooseSubject(subjects, subjectName);
+          return (
+            <>
+              {problems.length > 0 && (
+                <ul class="problems" aria-label="Problems">
+                  {problems.map((problem) => (
+                    <li>{problem}</li>
+                  ))}
+                </ul>
+              )}
+              {subjects.length > 1 && (
+                <SubjectChoice subjects={subjects} chosen={paths} onChoose={setSubjectName} />
+              )}
+              <Overall changes={paths} />
+              <div class="pane changes">
+                <Table
+                  label="Changes"
+                  columns={zoneColumns}
+                  rows={rows ?? []}
+                  blank={filter ? 'No zone matches.' : 'Neither trace has zones here.'}
+                  selected={picked}
+                  onSelect={setPicked}
+                  onOpen={(row) => {
+                    const side = occursIn(row, 'head') ? 'head' : 'base';
+                    if (grouping !== 'By system') showLongest(desk, paths, side, row);
+                  }}
+                />
+              </div>
+              <Differential rows={paths.rows} filter={filter} onChoose={setPicked} />
+            </>
+          );
+        }}
       </Answered>
     </div>
   );

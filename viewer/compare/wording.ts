@@ -1,6 +1,6 @@
 // The numbers of a comparison, in the command line's words.
 
-import type { Change, ZoneChange } from '../data/changes';
+import type { Change, Changes, ZoneChange } from '../data/changes';
 import { formatCount, formatDuration, formatValue } from '../lib/format';
 
 function signOf(value: number): string {
@@ -34,6 +34,16 @@ export function describeInterval(change: Change): string {
   return status === 'both' && low_percent !== null && high_percent !== null
     ? `${formatPercent(low_percent)} to ${formatPercent(high_percent)}`
     : `${formatShift(low_ns)} to ${formatShift(high_ns)}`;
+}
+
+export function nameSubject({ process, frame_set }: Changes): string {
+  return [process, frame_set].filter(Boolean).join(' · ');
+}
+
+/** With the change of the mean, which is the last of the overall ones. */
+export function describeSubject(changes: Changes): string {
+  const mean = changes.overall.at(-1);
+  return `${nameSubject(changes)}: ${mean ? describePercent(mean) : '–'}`;
 }
 
 export function describeCalls({ base_calls, head_calls }: ZoneChange): string {

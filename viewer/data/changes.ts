@@ -37,15 +37,30 @@ export interface FrameBin {
   readonly head_percent: number;
 }
 
+interface Run {
+  readonly frames: number;
+  readonly pid: number | null;
+}
+
 export interface Changes {
+  /** Null for all processes together. */
+  readonly process: string | null;
+  readonly frame_set: string | null;
   readonly per: 'frame' | 'run';
   readonly intervals: 'runs' | 'slices' | null;
   readonly row_count: number;
-  readonly base: readonly { readonly frames: number }[];
-  readonly head: readonly { readonly frames: number }[];
+  readonly base: readonly Run[];
+  readonly head: readonly Run[];
   readonly overall: readonly Change[];
   readonly rows: readonly ZoneChange[];
   readonly distribution: readonly FrameBin[];
+}
+
+export interface ChangesReply extends Changes {
+  /** Why the traces may not show the change. */
+  readonly problems: readonly string[];
+  /** The further processes and sets of frames that both traces have. */
+  readonly others: readonly Changes[];
 }
 
 export const SIDES = ['base', 'head'] as const;

@@ -50,5 +50,7 @@ export interface ExplainedFrame {
 
 export interface Explanations {
   readonly text: string | null;
+  /** How the process died, or what it did after its last frame. */
+  readonly tail: string | null;
   readonly frames: readonly ExplainedFrame[];
 }

@@ -1,7 +1,7 @@
 // What the routes of the panels answer, as docs/routes.md gives it.
 
 import type { Message } from './api';
-import type { Changes } from './changes';
+import type { ChangesReply } from './changes';
 import type { Exact, Value } from './exact';
 import type { Explanations } from './explanations';
 
@@ -99,9 +99,16 @@ export interface LevelSummary {
   readonly idle: WindowTimes | null;
 }
 
+export interface Hitch {
+  readonly number: number;
+  readonly start_ns: number;
+  readonly dur_ns: number;
+}
+
 export interface Replies {
   explain: Explanations;
-  compare: Changes;
+  hitches: { hitches: Hitch[] };
+  compare: ChangesReply;
   report: { rows: ReportRow[] };
   colors: { colors: (Timer & { color: number })[] };
   extreme: { track_id: number; depth: number; start_ns: number; dur_ns: number } | null;

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, JSX } from 'preact';
 
-import type { Answer } from './hooks';
+import type { Answer } from '../views/answer';
 
 export function Link(props: {
   title?: string;

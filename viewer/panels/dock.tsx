@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 
 import { clamp } from '../lib/math';
 import type { App } from '../state/app';
+import { Edition } from '../views/answer';
 import { followDrag } from '../views/drag';
 import { Counters } from './counters';
 import { Details } from './details';
@@ -12,7 +13,7 @@ import { Diagnostics } from './diagnostics';
 import { Explain, hasFrames } from './explain';
 import { Flame } from './flame';
 import { Frequency, hasFrequencies } from './frequency';
-import { Edition, useKept } from './hooks';
+import { useKept } from './hooks';
 import { Log } from './log';
 import { Registers } from './registers';
 import { describeScope, scopeOf, type PanelProps, type Scope } from './scope';

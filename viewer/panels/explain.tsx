@@ -12,8 +12,8 @@ import type {
 } from '../data/explanations';
 import { formatDuration } from '../lib/format';
 import type { App } from '../state/app';
+import { useAnswer } from '../views/answer';
 import { Answered, Blank, Link } from './controls';
-import { useAnswer } from './hooks';
 import type { PanelProps } from './scope';
 
 export function hasFrames(app: App): boolean {
@@ -148,7 +148,9 @@ function Hitches(props: {
   const { app, set, worst, shown } = props;
   return (
     <nav aria-label="Hitches">
-      <h3>{worst.text}</h3>
+      <h3>
+        {worst.text} {worst.tail && worded(worst.tail)}
+      </h3>
       {worst.frames.map(({ number, dur_ns, causes }) => (
         <button
           aria-current={number === shown}

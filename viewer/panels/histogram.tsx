@@ -3,10 +3,10 @@ import type { JSX } from 'preact';
 import { ask } from '../data/ask';
 import type { Bin, Replies, Timer } from '../data/replies';
 import { formatCounted, formatDuration, formatTick } from '../lib/format';
+import { useAnswer } from '../views/answer';
 import { BinChart } from './bin-chart';
 import { idOfTimer } from './call-tree';
 import { Answered, Blank } from './controls';
-import { useAnswer } from './hooks';
 import { zoneInputs, zonesIn, type PanelProps } from './scope';
 
 function describeBin({ from_ns, to_ns, count }: Bin, isExact: boolean): string {

@@ -6,8 +6,9 @@ import type { Exact } from '../data/exact';
 import type { FrameSpan, Register, Series } from '../data/replies';
 import { clamp } from '../lib/math';
 import type { Size } from '../lib/spaces';
+import { useAnswer } from '../views/answer';
 import { Blank } from './controls';
-import { useAnswer, useSize } from './hooks';
+import { useSize } from './hooks';
 import { idOfRegister, nameOfRegister, type Metric } from './metrics';
 import { findTrack, type PanelProps, type Scope } from './scope';
 

@@ -6,9 +6,9 @@ import { useMemo, useState } from 'preact/hooks';
 import { ask } from '../data/ask';
 import type { FrameSpan, Register } from '../data/replies';
 import { formatCount } from '../lib/format';
+import { useAnswer } from '../views/answer';
 import { Choice } from '../views/choice';
 import { Answered, Blank, Filter, matches } from './controls';
-import { useAnswer } from './hooks';
 import {
   idOfRegister,
   METRICS,

@@ -4,11 +4,12 @@ import type { JSX } from 'preact';
 
 import { ask } from '../data/ask';
 import type { Timer } from '../data/replies';
+import { useAnswer } from '../views/answer';
 import { Choice } from '../views/choice';
 import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
 import { Answered } from './controls';
 import { Histogram } from './histogram';
-import { useAnswer, useKept } from './hooks';
+import { useKept } from './hooks';
 import { numberColumn, textColumn, type Column } from './rows';
 import { revealExtreme, zoneInputs, zonesIn, type PanelProps } from './scope';
 import { Table } from './table';

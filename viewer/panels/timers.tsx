@@ -5,10 +5,11 @@ import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 
 import { ask } from '../data/ask';
 import type { Timer } from '../data/replies';
+import { useAnswer } from '../views/answer';
 import { Choice } from '../views/choice';
 import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
 import { Answered, Blank, Filter, matches } from './controls';
-import { useAnswer, useKept } from './hooks';
+import { useKept } from './hooks';
 import { useLayer } from './layers';
 import { numberColumn, textColumn, type Column } from './rows';
 import { revealExtreme, zoneInputs, zonesIn, type PanelProps, type Scope } from './scope';

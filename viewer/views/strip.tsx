@@ -2,11 +2,14 @@ import type { JSX, TargetedMouseEvent } from 'preact';
 import { useMemo } from 'preact/hooks';
 
 import type { Track } from '../data/api';
+import { ask } from '../data/ask';
+import type { Hitch } from '../data/replies';
 import { chartOf, drawStrip } from '../draw/strip';
 import { formatCounted, formatDuration } from '../lib/format';
 import { lengthOf, type TimeRange } from '../lib/spaces';
 import type { App } from '../state/app';
 import { findHover, type Hover } from '../state/hover';
+import { Edition, useAnswer } from './answer';
 import { Canvas, pointerOf } from './canvas';
 
 /** With two traces there is room for neither the count of frames nor the second budget's label. */
@@ -42,19 +45,43 @@ function versionOf({ api, frameSet, plot, supply }: App): string {
   return [api.index, api.edition, frameSet, plot.width, ...tilesInHand].join();
 }
 
-export function Strip({ app, frames, hover }: Props): JSX.Element {
+/** Finding them reads every frame, so the strip is drawn first and does not wait. */
+function useHitches(app: App, { id }: Track): readonly Hitch[] {
+  const { reply } = useAnswer(
+    async (signal) => ({
+      app,
+      id,
+      ...(await ask(app.api, 'hitches', { frame_track: id }, signal)),
+    }),
+    [app, id],
+  );
+  return reply?.app === app && reply.id === id ? reply.hitches : [];
+}
+
+function Band({ app, frames, hover }: Props): JSX.Element {
+  const hitches = useHitches(app, frames);
   const goToFrame = (event: TargetedMouseEvent<HTMLElement>) => {
-    app.point(pointerOf(event, 'strip'));
+    const pointer = pointerOf(event, 'strip');
+    app.point(pointer);
     const clicked = findHover(app);
-    if (clicked?.form === 'zones') app.navigator.goToLongestFrame(frames, clicked.run);
+    // No track holds the frame in which the process died.
+    const unfinished = hitches.find(({ number }) => number === frames.count);
+    if (unfinished && pointer.x >= app.stripAxis.xAt(unfinished.start_ns))
+      void app.selection.goToFrame(unfinished.number, frames.id);
+    else if (clicked?.form === 'zones') app.navigator.goToLongestFrame(frames, clicked.run);
   };
   const isAlone = app.desk.apps.length === 1;
   const height = isAlone ? HEIGHTS.alone : HEIGHTS.paired;
   const { view, whole } = app.camera;
   // Two strips share a budget, or the slower trace could get a laxer one and look the better.
   const measure = app.desk.shown.find((each) => each.frames) ?? app;
-  const version = [app.desk.settings.current.budget, ...[app, measure].map(versionOf)].join();
-  const chart = useMemo(() => chartOf(app, measure, height), [version]);
+  const version = [
+    app.desk.settings.current.budget,
+    hitches.length,
+    hitches.at(-1)?.start_ns,
+    ...[app, measure].map(versionOf),
+  ].join();
+  const chart = useMemo(() => chartOf(app, measure, hitches, height), [version]);
   const extentOf = ({ from, to }: TimeRange) => {
     const [left, right] = [from, to].map((time) => Math.round(app.stripAxis.xAt(time)));
     return { left, width: right - left };
@@ -96,5 +123,13 @@ export function Strip({ app, frames, hover }: Props): JSX.Element {
         )}
       </div>
     </div>
+  );
+}
+
+export function Strip(props: Props): JSX.Element {
+  return (
+    <Edition.Provider value={props.app.trace.edition}>
+      <Band {...props} />
+    </Edition.Provider>
   );
 }
