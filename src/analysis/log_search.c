@@ -1,14 +1,12 @@
 #include "analysis/log_search.h"
 
-#include <string.h>
-
 #include "analysis/notes.h"
+#include "analysis/text_search.h"
 #include "base/utf8.h"
 
 static int by_time(const void *left, const void *right) {
     const log_message *a = left, *b = right;
-    if (a->time != b->time) return ORDER(a->time, b->time);
-    return a->thread != b->thread ? ORDER(a->thread, b->thread) : strcmp(a->text, b->text);
+    return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->serial, b->serial);
 }
 
 static void keep_first(log_page *page, size_t limit) {
@@ -22,13 +20,18 @@ static void keep_first(log_page *page, size_t limit) {
 log_message log_message_of(const trace_note *note) {
     char *text = jd_alloc_uncleared(UTF8_MENDED_SIZE((size_t)note->text_size));
     jd_utf8_mend(text, note->text, note->text_size);
-    return (log_message){note->time, note->track, note->tag, text};
+    return (log_message){note->time, note->track, note->tag, .text = text};
 }
 
-static void add_if_it_has(log_page *page, const trace_note *note, const char *wanted) {
-    log_message message = log_message_of(note);
-    if (wanted && !strcasestr(message.text, wanted)) free(message.text);
-    else ARRAY_PUSH(page->messages, message);
+// Counts down the filter's `skip`.
+static void add_if_wanted(log_page *page, log_message message, log_filter *filter) {
+    bool is_wanted = !filter->text || contains_in_any_case(message.text, filter->text);
+    if (is_wanted && filter->skip && message.time == filter->range.from) {
+        filter->skip--;
+        is_wanted = false;
+    }
+    if (is_wanted) ARRAY_PUSH(page->messages, message);
+    else free(message.text);
 }
 
 // Threads deliver their messages in batches, so a later block may still hold an earlier message.
@@ -39,13 +42,17 @@ log_page search_log(query *asking, log_filter filter, size_t limit) {
         jd_map_put(&threads, filter.threads->items[i], 1);
 
     log_page page = {0};
+    uint64_t serial = 0;
     note_cursor cursor;
     note_cursor_start(&cursor, asking, TRACK_LOG, filter.range, WALK_FORWARD);
     for (const trace_note *note; (note = note_cursor_next(&cursor));) {
         if (jd_overlaps(cursor.walk.range, note->time, note->time) &&
             note->tag >= filter.least_level &&
-            (!filter.threads || !note->track || jd_map_get(&threads, note->track)))
-            add_if_it_has(&page, note, filter.text);
+            (!filter.threads || !note->track || jd_map_get(&threads, note->track))) {
+            log_message message = log_message_of(note);
+            message.serial = serial++;
+            add_if_wanted(&page, message, &filter);
+        }
         if (page.messages.count / 2 <= limit) continue;
         keep_first(&page, limit);
         cursor.walk.range.to = limit ? ARRAY_LAST(page.messages).time + 1 : filter.range.from;

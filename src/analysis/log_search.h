@@ -9,13 +9,15 @@ typedef struct {
     time_range range;
     const track_list *threads; // NULL for all. A message with no thread always passes.
     uint32_t least_level;      // a judder_level
-    const char *text;          // that it contains, whatever the case of ASCII letters; or NULL
+    const char *text;          // that it contains, in any case; or NULL
+    uint32_t skip; // so many that pass the rest, at the very start of the range, are left out
 } log_filter;
 
 typedef struct {
     int64_t time;
     uint32_t thread, level;
-    char *text; // valid UTF-8
+    char *text;      // valid UTF-8
+    uint64_t serial; // orders those of one time as they were written
 } log_message;
 
 typedef struct {

@@ -2,11 +2,20 @@
 
 #include <string.h>
 
+#include "analysis/text_search.h"
+
 site_set sites_named(const catalog *all, const char *name, const char *system) {
     site_set wanted = {0};
     for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
         ARRAY_PUSH(wanted, (!name || strcmp(catalog_site_name(all, id), name) == 0) &&
                                (!system || strcmp(catalog_site_system(all, id), system) == 0));
+    return wanted;
+}
+
+site_set sites_containing(const catalog *all, const char *text) {
+    site_set wanted = {0};
+    for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
+        ARRAY_PUSH(wanted, contains_in_any_case(catalog_site_name(all, id), text));
     return wanted;
 }
 

@@ -7,6 +7,8 @@
 
 // The sites of a name and a system. NULL for either matches all.
 site_set sites_named(const catalog *all, const char *name, const char *system);
+// The sites whose name has the text in it, in any case.
+site_set sites_containing(const catalog *all, const char *text);
 
 // A zone has to pass all of these. The ranges exclude their `to`.
 typedef struct {

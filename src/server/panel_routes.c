@@ -165,11 +165,14 @@ bool answer_counters(query *asking, const char *parameters, jd_buffer *body, jd_
 bool answer_log(query *asking, const char *parameters, jd_buffer *body, jd_error *error) {
     panel_scope scope;
     int level;
+    uint32_t skip;
     bool is_valid = get_scope(asking, parameters, has_zones, is_thread, &scope, error) &&
-                    get_level(parameters, &level, error);
+                    get_level(parameters, &level, error) &&
+                    get_optional_number(parameters, "skip", UINT32_MAX, &skip, error);
     char *text = copy_parameter(parameters, "text");
     if (is_valid)
-        reply_log(asking, (log_filter){scope.range, &scope.tracks, (uint32_t)level, text}, body);
+        reply_log(asking, (log_filter){scope.range, &scope.tracks, (uint32_t)level, text, skip},
+                  body);
     free(text);
     ARRAY_FREE(scope.tracks);
     return is_valid;

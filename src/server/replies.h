@@ -47,6 +47,12 @@ bool reply_zone(query *asking, const zone_request *request, jd_buffer *out, jd_e
 // An origin with a track of 0 is the time at which its `starts` begin.
 void reply_find(query *asking, const track_list *tracks, const char *text,
                 const zone_request *origin, jd_buffer *out);
+
+enum { HIGHLIGHT_LIMIT = 50000 }; // runs
+
+// Where the zones of those sites lie that are too short for one of `width` pixels.
+void reply_highlight(query *asking, const track_list *tracks, const site_set *sites,
+                     time_range window, uint32_t width, jd_buffer *out);
 // A frame of a set, in the form of a zone.
 void reply_frame(query *asking, uint32_t set, uint64_t number, jd_buffer *out);
 

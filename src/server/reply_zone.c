@@ -59,13 +59,6 @@ static bool take_step(query *asking, zone_step step, trace_zone *zone) {
     return find_at_depth(asking, like, filter, direction, *zone, zone);
 }
 
-static site_set sites_containing(const catalog *all, const char *text) {
-    site_set sites = {0};
-    for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
-        ARRAY_PUSH(sites, strcasestr(catalog_site_name(all, id), text) != NULL);
-    return sites;
-}
-
 static bool find_match(query *asking, const track_list *tracks, const site_set *sites,
                        const zone_request *origin, trace_zone *found) {
     walk_direction direction = origin->step == STEP_PREVIOUS ? WALK_BACKWARD : WALK_FORWARD;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/zones.h"
 #include "base/units.h"
 #include "server/parameters.h"
 #include "server/replies.h"
@@ -112,6 +113,33 @@ static bool answer_find(query *asking, const char *parameters, jd_buffer *body, 
     return is_valid;
 }
 
+static bool get_highlighted(const char *parameters, const catalog *all, site_set *sites,
+                            jd_error *error) {
+    char *name = copy_parameter(parameters, "name"), *text = copy_parameter(parameters, "text");
+    bool is_valid = (name == NULL) != (text == NULL);
+    if (is_valid) *sites = name ? sites_named(all, name, NULL) : sites_containing(all, text);
+    free(name);
+    free(text);
+    return is_valid || jd_fail(error, "give either 'name' or 'text'");
+}
+
+static bool answer_highlight(query *asking, const char *parameters, jd_buffer *body,
+                             jd_error *error) {
+    const catalog *all = trace_catalog(asking->file);
+    track_list tracks = {0};
+    site_set sites = {0};
+    time_range window;
+    int64_t width;
+    bool is_valid = get_zone_tracks(parameters, all, &tracks, error) &&
+                    get_window(parameters, &window, error) &&
+                    get_number(parameters, "width", 1, TILE_WIDTH_LIMIT, &width, error) &&
+                    get_highlighted(parameters, all, &sites, error);
+    if (is_valid) reply_highlight(asking, &tracks, &sites, window, (uint32_t)width, body);
+    ARRAY_FREE(tracks);
+    ARRAY_FREE(sites);
+    return is_valid;
+}
+
 static bool answer_occupied(query *asking, const char *parameters, jd_buffer *body,
                             jd_error *error) {
     time_range window;
@@ -178,6 +206,7 @@ static const route routes[] = {
     {"api/arrows", "application/json", .answer = answer_arrows, .is_slow = true},
     {"api/message", "application/json", .answer = answer_message},
     {"api/find", "application/json", .answer = answer_find, .is_slow = true},
+    {"api/highlight", "application/json", .answer = answer_highlight, .is_slow = true},
     {"api/zone", "application/json", .answer = answer_zone},
     {"api/frame", "application/json", .answer = answer_frame},
     {"api/hitch", "application/json", .answer = answer_hitch, .is_slow = true},

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 
 import { stageRuns, zone } from '../support/builds.mjs';
+import { chrome } from '../support/imports.mjs';
 import { judderJson, record, report, sql } from '../support/judder.mjs';
 import { MS, stagePanels } from '../support/panels.mjs';
 import { build } from '../support/paths.mjs';
@@ -287,6 +288,23 @@ describe('the panels', () => {
     await dock.assertText(/load jobs 10 100 55 100 1 /);
   });
 
+  test('the Log shows each of more than a page of messages at one time, in order', async (t) => {
+    const events = Array.from({ length: 20003 }, (_, n) => ({ ph: 'i', name: `Été ${n}`, ts: 1 }));
+    const trace = chrome({ ph: 'X', name: 'all', ts: 0, dur: 2 }, ...events);
+    const { dock } = await open(t, 'Log', { trace });
+    for (const page of [1, 2]) {
+      await dock.assertText(new RegExp(`10,000 messages on page ${page}`));
+      await dock
+        .row('Log', `Été ${(page - 1) * 10000 + 1}`)
+        .first()
+        .waitFor();
+      await dock.press('Later');
+    }
+    await dock.assertRows('Log', [3], ['Été 20000', 'Été 20001', 'Été 20002']);
+    await dock.panel.getByLabel('Search the log').fill('éTÉ 19999');
+    await dock.assertRows('Log', [3], ['Été 19999']);
+  });
+
   test('the Log pages, filters, keeps text as text, and moves the timeline', async (t) => {
     const { viewer, dock, page } = await open(t, 'Log', { fragment: `#from=0&to=${2 * MS}` });
     await dock.assertText(/10,000 messages on page 1/);
@@ -297,7 +315,7 @@ describe('the panels', () => {
     await page.mouse.wheel(0, 1e6);
     await dock.row('Log', 'Chatter 9997').waitFor();
     await dock.press('Later');
-    await dock.assertText(/2,003 messages on page 2/);
+    await dock.assertText(/2,002 messages on page 2/);
 
     await dock.panel.getByLabel('Search the log').fill('chatter 11999');
     await dock.assertRows('Log', [1, 2, 3], ['debug | Worker | Chatter 11999']);

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
+import { chrome } from '../support/imports.mjs';
 import { MS, serve, stageHour } from '../support/serving.mjs';
 import { useSecond } from './second.mjs';
 import { ABOVE_TEXT, DEPTH_HEIGHT, NO_PANELS } from './viewer.mjs';
@@ -119,6 +120,41 @@ describe('selecting on the timeline', () => {
     assert.equal(await strengths(), 'lit,lit');
     await page.keyboard.press('h');
     assert.equal(await strengths(), 'dim,lit');
+  });
+
+  test('highlights a zone that shares its pixel with a longer one', async (t) => {
+    const events = [
+      { name: 'long', ts: 0, dur: 1e5 },
+      { name: 'longer', ts: 550001, dur: 9 },
+      { name: 'Épée', ts: 550011, dur: 1 },
+      { name: 'longer', ts: 750001, dur: 9 },
+      { name: 'long', ts: 9e5, dur: 1e5 },
+    ].map((zone) => ({ ph: 'X', ...zone }));
+    const name = { ph: 'M', name: 'thread_name', args: { name: 'Main' } };
+    const server = await serve(chrome(name, ...events));
+    t.after(() => server.stop());
+    const viewer = await openAt(t, `${server.url}#highlight=Épée`, NO_PANELS);
+    const y = (await viewer.yOf('Main')) + ABOVE_TEXT;
+    const litAt = async () => {
+      await viewer.ready();
+      const pixels = await viewer.pixelsAt(y);
+      const shares = pixels.flatMap(({ alpha }, x) => (alpha === 255 ? [x / pixels.length] : []));
+      // The lines of the grid are opaque too, at each tenth.
+      const places = shares
+        .map((share) => share.toFixed(2))
+        .filter((place) => !place.endsWith('0'));
+      return [...new Set(places)];
+    };
+    assert.deepEqual(await litAt(), ['0.55']);
+
+    await viewer.page.keyboard.press('Control+f');
+    const field = viewer.page.getByRole('textbox', { name: 'Find a zone' });
+    await field.fill('nothing');
+    assert.deepEqual(await litAt(), []);
+    await field.fill('éPÉ');
+    assert.deepEqual(await litAt(), ['0.55']);
+    await viewer.page.keyboard.press('Enter');
+    await viewer.fields((fields) => fields.name === 'Épée');
   });
 
   test('draws flows unless they are too many, log markers and exact registers', async (t) => {

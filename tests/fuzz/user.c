@@ -100,6 +100,8 @@ static void ask_of_track(sitting *self, uint32_t id, track_kind kind, const char
     ask(self, "api/zone?%s", place);
     for (size_t i = 0; i < COUNT_OF(steps); i++) ask(self, "api/zone?%s&step=%s", place, steps[i]);
     ask(self, "api/arrows?%s", place);
+    ask(self, "api/highlight?text=%%C3%%A9&tracks=%u&%s&width=9", id, place);
+    ask(self, "api/highlight?text=e&tracks=%u&from=0&to=999999999&width=9", id);
     ask(self, "api/find?text=e&tracks=%u&%s&step=previous", id, place);
 }
 

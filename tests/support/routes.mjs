@@ -34,6 +34,10 @@ async function requestsOf(json) {
     arrows: [{ track, from, dur, depth }],
     message: [{ ...range, level: 'warning' }],
     find: [{ ...placeOf('load'), tracks: idOf('Main'), text: 'load', step: 'previous' }],
+    highlight: [
+      { ...scope, width: 1, name: 'load' },
+      { ...scope, width: 1, text: 'LOAD' },
+    ],
     zone: [placeOf('load'), { ...placeOf('load'), step: 'parent' }],
     frame: [{ frame_track, frame: 0 }],
     hitch: [
@@ -53,7 +57,7 @@ async function requestsOf(json) {
     ],
     counters: [{ ...range, tracks: idOf('heap') }],
     frequency: [range],
-    log: [{ ...scope, level: 'info', text: 'old' }],
+    log: [{ ...scope, level: 'info', text: 'old', skip: 0 }],
     compare: [{ by: 'zone', warm_up: 0 }],
     sql: [{ query: 'SELECT 1' }],
   };

@@ -1,5 +1,6 @@
 // The zone cursor, and the searches and frame summaries that are built on it.
 #include "analysis/frames.h"
+#include "analysis/short_zones.h"
 #include "support/naive.h"
 
 static int64_t length_of(const trace_zone *zone) { return zone->end - zone->start; }
@@ -84,6 +85,48 @@ static void check_cursor(random_trace *known, dice *luck) {
 static void the_cursor_gives_what_passes_its_filter(dice *luck) {
     random_trace *known = random_trace_make(luck, (trace_recipe){0});
     for (int i = 0; i < 30; i++) check_cursor(known, luck);
+    random_trace_free(known);
+}
+
+// Each zone lies in one stretch, and the zones of a stretch leave no bucket of it empty.
+static void check_short_zones(random_trace *known, dice *luck) {
+    time_range window = random_range(known, luck);
+    if (window.from < 0 || window.from >= window.to || window.to > TIME_LIMIT) return;
+    tile_grid grid = tile_grid_for(window, 1 + roll(luck, 300));
+    choice wanted;
+    choose(&wanted, known, luck);
+    wanted.filter.starts = grid.window;
+    wanted.filter.durations = (time_range){0, INT64_C(2) << grid.shift};
+    zone_array zones = scan(known, &wanted);
+    stretch_array found = {0};
+    assert_true(find_short_zones(&known->asking, &wanted.tracks, wanted.filter.sites, grid,
+                                 SIZE_MAX, &found));
+    size_t covered = 0;
+    for (size_t i = 0; i < found.count; i++) {
+        const zone_stretch *stretch = &found.items[i];
+        int64_t reached = stretch->start, longest = -1;
+        for (size_t k = 0; k < zones.count; k++) {
+            const trace_zone *zone = &zones.items[k];
+            if (zone->track != stretch->track || zone->depth != stretch->depth ||
+                zone->start < stretch->start || zone->end > stretch->end)
+                continue;
+            assert_true((zone->start >> grid.shift) <= (reached >> grid.shift) + 1);
+            reached = zone->end;
+            longest = GREATER(longest, length_of(zone));
+            covered++;
+        }
+        assert_int_equal(reached, stretch->end);
+        assert_int_equal(longest, stretch->longest);
+    }
+    assert_int_equal(covered, zones.count);
+    ARRAY_FREE(found);
+    ARRAY_FREE(zones);
+    free_choice(&wanted);
+}
+
+static void short_zones_are_found_wherever_they_hide(dice *luck) {
+    random_trace *known = random_trace_make(luck, (trace_recipe){0});
+    for (int i = 0; i < 10; i++) check_short_zones(known, luck);
     random_trace_free(known);
 }
 
@@ -211,6 +254,7 @@ static void frames_are_summed_up_and_found_by_number(dice *luck) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(the_cursor_gives_what_passes_its_filter, 40),
+        PROPERTY(short_zones_are_found_wherever_they_hide, 10),
         PROPERTY(the_longest_and_the_shortest_are_found, 30),
         PROPERTY(the_next_and_the_previous_are_found, 30),
         PROPERTY(frames_are_summed_up_and_found_by_number, 20),

@@ -14,6 +14,16 @@ export interface Label {
   readonly paints: Readonly<Record<Exclude<Coloring, 'duration'>, Paint>>;
 }
 
+export function labelOf(site: { name: string; system?: string; color?: number }): Label {
+  const { name, system = '', color } = site;
+  return {
+    name,
+    lowerName: name.toLowerCase(),
+    system,
+    paints: { program: paintFor(name, color), zone: paintFor(name), system: paintFor(system) },
+  };
+}
+
 export interface ZoneRun {
   start: number;
   end: number;
@@ -29,7 +39,7 @@ export interface ZoneRun {
   number: number;
 }
 
-export function paintOfRun(run: Readonly<ZoneRun>, coloring: Coloring): Paint {
+export function paintOfRun(run: Pick<ZoneRun, 'longest' | 'label'>, coloring: Coloring): Paint {
   return coloring === 'duration' ? durationPaint(run.longest) : run.label.paints[coloring];
 }
 
@@ -110,12 +120,7 @@ export class ZoneTile extends Runs {
     this.label = columns.take(Uint32Array, head.runs);
     this.depth = columns.take(Uint16Array, head.runs);
     this.unfinished = columns.take(Uint8Array, head.runs);
-    this.labels = (head.labels ?? []).map(({ name, system = '', color }) => ({
-      name,
-      lowerName: name.toLowerCase(),
-      system,
-      paints: { program: paintFor(name, color), zone: paintFor(name), system: paintFor(system) },
-    }));
+    this.labels = (head.labels ?? []).map(labelOf);
     if (head.first_number === undefined) return;
     let number = head.first_number;
     for (const count of this.count) {

@@ -12,7 +12,7 @@ export class ViewQuery<Reply> {
   reply: Reply | undefined;
   /** The parameters and the edition that `reply` is for. */
   private answered = { key: '', edition: 0 };
-  private isAsking = false;
+  private underWay: { key: string; request: AbortController } | undefined;
 
   constructor(
     private readonly api: Api,
@@ -29,7 +29,7 @@ export class ViewQuery<Reply> {
   /** The same for any parameters. */
   wantReplyTo(parameters: Parameters, mayFetch: boolean): boolean {
     const isFresh = this.answered.edition === this.api.edition && !!this.replyTo(parameters);
-    if (!isFresh && mayFetch && !this.isAsking) void this.ask(parameters);
+    if (!isFresh && mayFetch && !this.underWay) void this.ask(parameters);
     return isFresh;
   }
 
@@ -38,17 +38,23 @@ export class ViewQuery<Reply> {
     return this.answered.key === JSON.stringify(parameters) ? this.reply : undefined;
   }
 
+  /** Cancels the request under way, unless it has these parameters. */
+  abandonAllBut(parameters: Parameters | undefined): void {
+    if (this.underWay?.key !== JSON.stringify(parameters)) this.underWay?.request.abort();
+  }
+
   private async ask(parameters: Parameters): Promise<void> {
     const asked = { key: JSON.stringify(parameters), edition: this.api.edition };
-    this.isAsking = true;
+    const request = new AbortController();
+    this.underWay = { key: asked.key, request };
     try {
-      const response = await this.api.get(this.route, parameters);
+      const response = await this.api.get(this.route, parameters, request.signal);
       this.reply = this.parse(await response.text()) as Reply;
       this.answered = asked;
     } catch (error) {
-      this.events.onFailure(error);
+      if (!request.signal.aborted) this.events.onFailure(error);
     }
-    this.isAsking = false;
+    this.underWay = undefined;
     this.events.onProgress();
   }
 }

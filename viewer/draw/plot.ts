@@ -69,10 +69,12 @@ function drawRow(scene: Scene, placed: PlacedRow, outlines: readonly Outline[]):
   });
 }
 
-function lightOf({ desk: { finder }, selection: { highlight } }: App): Scene['isLit'] {
-  const sought = finder.isOpen ? finder.text.toLowerCase() : '';
-  if (sought) return (label: Label) => label.lowerName.includes(sought);
-  return highlight === undefined ? undefined : (label: Label) => label.name === highlight;
+function lightOf({ supply }: App): Scene['isLit'] {
+  const { sought } = supply.highlight;
+  if (!sought) return undefined;
+  if ('name' in sought) return (label: Label) => label.name === sought.name;
+  const text = sought.text.toLowerCase();
+  return (label: Label) => label.lowerName.includes(text);
 }
 
 export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): void {
@@ -84,6 +86,7 @@ export function drawPlot(surface: Surface, app: App, hover: Hover | undefined): 
     tiles: supply.tiles,
     levelFilter: app.levelFilter,
     fences: supply.fences,
+    highlight: supply.highlight,
     wash: new Wash(axis),
     scaleLabels: [],
     paintOf: (run) => paintOfRun(run, coloring),

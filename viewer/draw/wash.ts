@@ -48,7 +48,7 @@ export class Wash {
   }
 
   /** A highlighted run takes its columns whatever else is in them, and at full strength. */
-  addLit(run: Readonly<ZoneRun>, rgb: number): void {
+  addLit(run: Pick<ZoneRun, 'start' | 'end'>, rgb: number): void {
     const last = Math.min(Math.floor(this.axis.xAt(run.end)), this.busy.length - 1);
     for (let x = Math.max(Math.floor(this.axis.xAt(run.start)), 0); x <= last; x++) {
       this.longest[x] = Infinity;

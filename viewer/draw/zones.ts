@@ -91,6 +91,8 @@ export function drawZones(scene: Scene, placed: PlacedRow, track: Track): void {
       };
       drawLabel(scene, label, box);
     });
+    for (const run of scene.highlight.runsAt(track.id, depth))
+      if (isLit?.(run.label)) wash.addLit(run, scene.paintOf(run).rgb);
     wash.flush(surface, top, bottom, isLit ? DIMMED : 1);
   }
   for (const overlay of placed.row.overlays)

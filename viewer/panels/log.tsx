@@ -17,6 +17,18 @@ const THRESHOLDS = ['All', 'Info', 'Warnings', 'Errors'] as const;
 /** A message that its row may not show whole. */
 const LONG = /\n.|.{100}/;
 
+/** Messages can share a time, so `skip` counts those at `from` that are on earlier pages. */
+interface PageStart {
+  readonly from: number;
+  readonly skip: number;
+}
+
+function startAfter(start: PageStart, messages: readonly Message[]): PageStart {
+  const from = messages.at(-1)?.time_ns ?? start.from;
+  const shown = messages.filter(({ time_ns }) => time_ns === from).length;
+  return { from, skip: from === start.from ? start.skip + shown : shown };
+}
+
 export function Log({ scope }: PanelProps): JSX.Element {
   const { app, range, zoneTracks } = scope;
   const [text, setText] = useState('');
@@ -26,17 +38,16 @@ export function Log({ scope }: PanelProps): JSX.Element {
 
   // When each page after the first starts. Another search starts again from its first page.
   const search = useMemo(() => ({}), [...zoneInputs(scope), text, level]);
-  const [paging, setPaging] = useState({ search, starts: [] as number[] });
+  const [paging, setPaging] = useState({ search, starts: [] as PageStart[] });
   const starts = paging.search === search ? paging.starts : [];
-  const from = starts.at(-1) ?? range?.from ?? 0;
+  const start = starts.at(-1) ?? { from: range?.from ?? 0, skip: 0 };
   const to = range?.to ?? app.trace.duration_ns + 1;
   const answer = useAnswer(
-    (signal) => ask(app.api, 'log', { from, to, tracks: zoneTracks, level, text }, signal),
-    [search, from],
+    (signal) => ask(app.api, 'log', { ...start, to, tracks: zoneTracks, level, text }, signal),
+    [search, start.from, start.skip],
   );
   const { reply } = answer;
-  // Messages can share a time, so a page starts at that of the last one before it.
-  const next = reply?.more && Math.max(reply.messages.at(-1)?.time_ns ?? 0, from + 1);
+  const next = reply?.more && startAfter(start, reply.messages);
 
   const columns: Column<Message>[] = [
     {
@@ -53,7 +64,7 @@ export function Log({ scope }: PanelProps): JSX.Element {
     textColumn('Thread', (row) => trackName(app, row.track_id), 110),
     textColumn('Message', (row) => row.text, 240, 8),
   ];
-  const turn = (label: string, pages: number[] | undefined) => (
+  const turn = (label: string, pages: PageStart[] | undefined) => (
     <button
       disabled={!pages || answer.isBusy}
       onClick={() => {
@@ -75,7 +86,7 @@ export function Log({ scope }: PanelProps): JSX.Element {
           {isPaged && ` on page ${starts.length + 1}`}
         </small>
         {isPaged && turn('Earlier', starts.length ? starts.slice(0, -1) : undefined)}
-        {isPaged && turn('Later', next && next < to ? [...starts, next] : undefined)}
+        {isPaged && turn('Later', next ? [...starts, next] : undefined)}
       </div>
       <Answered answer={answer}>
         {({ messages }) => (

@@ -8,6 +8,7 @@ import { ViewQuery } from '../data/view-query';
 import { TimeAxis } from '../lib/spaces';
 import type { App } from './app';
 import { FenceSupply } from './fences';
+import { HighlightSupply } from './highlight';
 import { visibleDepths, type PlacedRow } from './layout';
 
 export class Supply {
@@ -15,6 +16,7 @@ export class Supply {
   readonly flows: ViewQuery<{ flows: readonly Flow[] }>;
   readonly occupied: ViewQuery<{ track_ids: readonly number[] }>;
   readonly fences: FenceSupply;
+  readonly highlight: HighlightSupply;
   private readonly loader: TileLoader;
 
   constructor(private readonly app: App) {
@@ -31,6 +33,7 @@ export class Supply {
     this.flows = new ViewQuery(app.api, 'flows', events);
     this.occupied = new ViewQuery(app.api, 'occupied', events);
     this.fences = new FenceSupply(app, events);
+    this.highlight = new HighlightSupply(app, events);
   }
 
   get stripNeeds(): Need[] {
@@ -52,8 +55,9 @@ export class Supply {
     // Rows that came and went during a glide would be hard to follow.
     const hasRows = !hidesEmpty || this.occupied.want(camera.target, mayFetch && !camera.isMoving);
     const hasFences = this.fences.refresh(mayFetch);
+    const hasHighlight = this.highlight.refresh(mayFetch);
     this.tiles.trim();
-    return hasTiles && hasFences && hasFlows && hasRows;
+    return hasTiles && hasFences && hasHighlight && hasFlows && hasRows;
   }
 
   /** The overviews come first: with them in the cache, every view has something to stand in. */
