@@ -26,6 +26,20 @@ static bool sound(query *asking, uint64_t offset, bool was_read) {
     return was_read;
 }
 
+void query_verify(query *asking) {
+    trace *file = asking->file;
+    if (file->is_verified) return;
+    // What lies beyond the frontier was read in order to index it.
+    uint64_t end = file->latest.frontier;
+    for (uint64_t at = FILE_HEADER_SIZE; at < end;) {
+        if (query_is_cancelled(asking)) return;
+        chunk found;
+        sound(asking, at, chunk_read(&asking->source, at, &found) == CHUNK_GOOD);
+        at = found.end ? found.end : chunk_next_header(&asking->source, at + 1, end);
+    }
+    file->is_verified = true;
+}
+
 // What lies in the file is the same for every edition. What lies in a scratch file is not.
 static trace_cache *cache_for(trace *file, uint64_t offset) {
     return file->lender && offset < SCRATCH_BASE ? &file->lender->cache : &file->cache;

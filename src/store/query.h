@@ -27,6 +27,10 @@ query query_start(trace *file, const cancellation *asker);
 void query_end(query *asking);
 bool query_is_cancelled(query *asking);
 
+// Checks the checksums that opening the file did not, so that trace_diagnostics() knows of all
+// damage. The first call on a large file reads all of it.
+void query_verify(query *asking);
+
 // The node above the whole index. It needs no release.
 const node *query_top(const query *asking);
 // A node of a level below `above`, rebuilt if it is damaged. It stays in memory until released.

@@ -161,6 +161,7 @@ static void load_index(trace *file) {
         usable = !file->damaged.count;
     }
 
+    file->is_verified = !usable || file->options.verify || is_small;
     uint64_t unindexed = usable ? file->latest.frontier : FILE_HEADER_SIZE;
     uint64_t rest = trace_scan(file, unindexed, file->size, SCAN_CATALOG | SCAN_BLOCKS);
     track_ends ends = {0};

@@ -18,7 +18,8 @@ struct trace {
     uint64_t size;
     trace_options options;
     catalog catalog;
-    bool had_broken_input; // it was made from a file that was cut or damaged
+    bool had_broken_input;    // it was made from a file that was cut or damaged
+    _Atomic bool is_verified; // every checksum has been checked
     checkpoint latest;
     uint64_t checkpoint_at;
     node top; // above every root, so that all walks start in one place

@@ -1,5 +1,6 @@
 // A file that is cut or damaged says so, and gives all that is left of it and nothing else.
 #include "analysis/zones.h"
+#include "sql/statement.h"
 #include "support/chunks.h"
 #include "support/digest.h"
 #include "support/naive.h"
@@ -219,11 +220,39 @@ static void nonsense_with_sound_checksums_is_survived(dice *luck) {
     random_trace_free(known);
 }
 
+static int64_t count_damage_in_sql(const jd_buffer *bytes) {
+    jd_error error;
+    trace *file = open_bytes(bytes->items, bytes->count, (trace_options){.lazy = true}, &error);
+    assert_non_null(file);
+    const char *text = "SELECT coalesce(sum(count), 0) FROM diagnostic WHERE kind = 'damaged'";
+    sql_statement *statement = sql_prepare(file, text, NULL, &error);
+    assert_non_null(statement);
+    assert_int_equal(sql_step(statement, &error), SQL_ROW);
+    int64_t count = sql_column_value(statement, 0).integer;
+    sql_finish(statement);
+    trace_close(file);
+    return count;
+}
+
+static void sql_knows_of_damage_that_no_query_has_read(dice *luck) {
+    specimen made = make_specimen(luck);
+    jd_buffer *bytes = &made.known->bytes;
+    assert_int_equal(count_damage_in_sql(bytes), 0);
+    for (size_t i = 0; i < made.chunks.count; i++) {
+        if (made.chunks.items[i].kind != CHUNK_BLOCK) continue;
+        bytes->items[made.chunks.items[i].end - 1] ^= 1;
+        assert_int_equal(count_damage_in_sql(bytes), 1);
+        bytes->items[made.chunks.items[i].end - 1] ^= 1;
+    }
+    free_specimen(&made);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(a_file_cut_at_any_byte_keeps_its_whole_chunks, 1),
         PROPERTY(a_flipped_bit_at_any_byte_costs_one_chunk, 1),
         PROPERTY(the_zones_of_a_damaged_block_are_counted_as_lost, 3),
+        PROPERTY(sql_knows_of_damage_that_no_query_has_read, 2),
         PROPERTY(nonsense_with_sound_checksums_is_survived, 10),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,6 +25,7 @@ typedef struct {
 
 static bool start_diagnostics(void *state, const sql_scan *scan, jd_error *error) {
     (void)error;
+    query_verify(scan->asking);
     trace_diagnostics(scan->asking->file, &((diagnostic_scan *)state)->found);
     return true;
 }
