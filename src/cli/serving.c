@@ -94,7 +94,8 @@ bool serving_start(serving *page, trace_feed *const *feeds, size_t count,
 }
 
 void serving_show(serving *page, const serving_options *options) {
-    if (page->has_url && !options->no_open) page->opener = open_browser(server_url(page->running));
+    if (page->has_url && !options->no_open)
+        page->opener = open_browser(server_opening_url(page->running));
 }
 
 void serving_wait(const serving *page) {

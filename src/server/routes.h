@@ -7,6 +7,7 @@
 
 enum {
     HTTP_OK = 200,
+    HTTP_SEE_OTHER = 303,
     HTTP_BAD_REQUEST = 400,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,

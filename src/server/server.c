@@ -17,6 +17,7 @@
 #include "sql/statement.h"
 
 enum { TOKEN_BYTES = 16, PREFIX_LENGTH = 2 * TOKEN_BYTES + 2 };
+enum { URL_SIZE = PREFIX_LENGTH + sizeof "http://127.0.0.1:65535" };
 enum { SQL_MEGABYTES = 1024 };
 
 struct server {
@@ -24,9 +25,10 @@ struct server {
     size_t file_count;
     worker_pool *workers, *slow_workers;
     struct mg_context *http;
-    _Atomic uint16_t port;          // known only once requests can come
-    char prefix[PREFIX_LENGTH + 1]; // "/TOKEN/"
-    char url[PREFIX_LENGTH + sizeof "http://127.0.0.1:65535"];
+    _Atomic uint16_t port;                // known only once requests can come
+    char prefix[PREFIX_LENGTH + 1];       // "/TOKEN/"
+    char opening_path[PREFIX_LENGTH + 1]; // likewise, with a token of its own
+    char url[URL_SIZE], opening_url[URL_SIZE];
     atomic_bool stopping;
     pthread_rwlock_t in_use; // held to read by each request that queries or stores
 };
@@ -52,10 +54,10 @@ static bool is_same_origin(const char *origin, const char *host) {
 }
 
 // Takes the same time wherever the first wrong character is.
-static bool has_token(const server *self, const char *path) {
+static bool has_token(const char *prefix, const char *path) {
     if (!path || strnlen(path, PREFIX_LENGTH) < PREFIX_LENGTH) return false;
     int difference = 0;
-    for (size_t i = 0; i < PREFIX_LENGTH; i++) difference |= path[i] ^ self->prefix[i];
+    for (size_t i = 0; i < PREFIX_LENGTH; i++) difference |= path[i] ^ prefix[i];
     return difference == 0;
 }
 
@@ -65,7 +67,13 @@ static const char *objection_to(const server *self, const struct mg_connection *
     const char *origin = mg_get_header(connection, "Origin");
     if (!names_loopback(host)) return "this server answers only as 127.0.0.1 or localhost";
     if (origin && !is_same_origin(origin, host)) return "this server answers only its own page";
-    if (!has_token(self, mg_get_request_info(connection)->local_uri))
+    const struct mg_request_info *request = mg_get_request_info(connection);
+    if (has_token(self->opening_path, request->local_uri))
+        return peer_is_another_user(self->port, request->remote_addr,
+                                    (uint16_t)request->remote_port)
+                   ? "this link is for the user who started judder; open the URL that it printed"
+                   : NULL;
+    if (!has_token(self->prefix, request->local_uri))
         return "the token is missing or wrong; open the whole URL that 'judder view' printed";
     return NULL;
 }
@@ -169,6 +177,19 @@ static int send_refusal(struct mg_connection *connection, int status, const char
     return send_reply(connection, status, "text/plain; charset=utf-8", reason, strlen(reason));
 }
 
+// The location is relative, so it holds through a tunnel too.
+static int send_to_page(const server *self, struct mg_connection *connection) {
+    mg_disable_connection_keep_alive(connection);
+    mg_printf(connection,
+              "HTTP/1.1 %d See Other\r\n"
+              "Location: %s\r\n"
+              "Content-Length: 0\r\n"
+              "Connection: close\r\n"
+              "Cache-Control: no-store\r\n\r\n",
+              HTTP_SEE_OTHER, self->prefix);
+    return HTTP_SEE_OTHER;
+}
+
 static int run_query(route_call *call) {
     server *self = call->owner;
     const route *way = call->way;
@@ -247,6 +268,7 @@ static int take_request(struct mg_connection *connection) {
     mg_set_user_connection_data(connection, NULL);
     const char *objection = objection_to(self, connection);
     if (objection) return send_refusal(connection, HTTP_FORBIDDEN, objection);
+    if (!has_token(self->prefix, request->local_uri)) return send_to_page(self, connection);
     const route *way = find_route(request->local_uri + PREFIX_LENGTH);
     if (!way) return send_refusal(connection, HTTP_NOT_FOUND, "there is no such route");
     mg_set_user_connection_data(connection, (void *)way); // for the Allow header
@@ -260,13 +282,12 @@ static int take_request(struct mg_connection *connection) {
 
 // ---- Starting and stopping
 
-static bool choose_token(server *self, jd_error *error) {
+static bool choose_token(char prefix[PREFIX_LENGTH + 1], jd_error *error) {
     uint8_t token[TOKEN_BYTES];
     if (getentropy(token, sizeof token) != 0)
         return jd_fail(error, "cannot get a random token: %s", strerror(errno));
-    for (size_t i = 0; i < TOKEN_BYTES; i++)
-        snprintf(&self->prefix[1 + 2 * i], 3, "%02x", token[i]);
-    self->prefix[0] = self->prefix[PREFIX_LENGTH - 1] = '/';
+    for (size_t i = 0; i < TOKEN_BYTES; i++) snprintf(&prefix[1 + 2 * i], 3, "%02x", token[i]);
+    prefix[0] = prefix[PREFIX_LENGTH - 1] = '/';
     return true;
 }
 
@@ -296,6 +317,8 @@ static bool start_listening(server *self, uint16_t port, jd_error *error) {
     self->port = (uint16_t)bound.port;
     snprintf(self->url, sizeof self->url, "http://127.0.0.1:%u%s", (uint16_t)bound.port,
              self->prefix);
+    snprintf(self->opening_url, sizeof self->opening_url, "http://127.0.0.1:%u%s",
+             (uint16_t)bound.port, self->opening_path);
     return true;
 }
 
@@ -308,7 +331,8 @@ server *server_start(trace_feed *const *feeds, size_t count, uint16_t port, jd_e
     self->workers = workers_start(error);
     self->slow_workers = self->workers ? workers_start(error) : NULL;
     sql_limit_memory(SQL_MEGABYTES);
-    if (self->slow_workers && choose_token(self, error) && start_listening(self, port, error))
+    if (self->slow_workers && choose_token(self->prefix, error) &&
+        choose_token(self->opening_path, error) && start_listening(self, port, error))
         return self;
     if (self->workers) workers_stop(self->workers);
     if (self->slow_workers) workers_stop(self->slow_workers);
@@ -318,6 +342,8 @@ server *server_start(trace_feed *const *feeds, size_t count, uint16_t port, jd_e
 }
 
 const char *server_url(const server *running) { return running->url; }
+
+const char *server_opening_url(const server *running) { return running->opening_url; }
 
 // mg_stop() would wait up to two seconds for civetweb's threads to notice. Once no request can
 // reach the feeds, they do no harm.

@@ -14,6 +14,9 @@ typedef struct server server;
 server *server_start(trace_feed *const *feeds, size_t count, uint16_t port, jd_error *error);
 // The address of the page, token included.
 const char *server_url(const server *running);
+// An address that leads only this user, and root, on to that one. So it may be an argument of a
+// command, which every user can see.
+const char *server_opening_url(const server *running);
 // Cancels the queries that are under way, waits for them, and refuses further ones. The port and
 // the threads of the connections last until the process exits.
 void server_stop(server *running);

@@ -9,9 +9,21 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-// Looks up one socket, as sock_diag(7) describes. For a connection that no longer exists, the
-// kernel finds the listening socket. Returns its TCP state, or 0.
-static int state_of(struct inet_diag_sockid id) {
+typedef struct {
+    in_addr_t address; // as on the network
+    uint16_t port;
+} endpoint;
+
+// Looks up the socket at the near end of a connection, as sock_diag(7) describes. For one that no
+// longer exists, the kernel finds the listening socket. The state is 0 if it finds none.
+static struct inet_diag_msg find_socket(endpoint near, endpoint far) {
+    enum { LOOPBACK_INTERFACE = 1 }; // it has this index in every network namespace
+    struct inet_diag_sockid id = {.idiag_sport = htons(near.port),
+                                  .idiag_dport = htons(far.port),
+                                  .idiag_src = {near.address},
+                                  .idiag_dst = {far.address},
+                                  .idiag_if = LOOPBACK_INTERFACE,
+                                  .idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}};
     struct {
         struct nlmsghdr header;
         struct inet_diag_req_v2 wanted;
@@ -27,22 +39,24 @@ static int state_of(struct inet_diag_sockid id) {
         struct inet_diag_msg found;
     } reply;
     int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_SOCK_DIAG);
-    if (kernel < 0) return 0;
+    if (kernel < 0) return (struct inet_diag_msg){0};
     bool is_found = send(kernel, &request, sizeof request, 0) == sizeof request &&
                     recv(kernel, &reply, sizeof reply, 0) == sizeof reply &&
                     reply.header.nlmsg_type == SOCK_DIAG_BY_FAMILY;
     close(kernel);
-    return is_found ? reply.found.idiag_state : 0;
+    return is_found ? reply.found : (struct inet_diag_msg){0};
 }
 
 bool peer_has_left(uint16_t port, const char *peer_address, uint16_t peer_port) {
-    struct inet_diag_sockid id = {.idiag_sport = htons(port),
-                                  .idiag_dport = htons(peer_port),
-                                  .idiag_src = {htonl(INADDR_LOOPBACK)},
-                                  .idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}};
-    if (inet_pton(AF_INET, peer_address, id.idiag_dst) != 1) return false;
-    int state = state_of(id);
+    endpoint server = {htonl(INADDR_LOOPBACK), port}, peer = {inet_addr(peer_address), peer_port};
+    int state = find_socket(server, peer).idiag_state;
     return state && state != TCP_ESTABLISHED;
+}
+
+bool peer_is_another_user(uint16_t port, const char *peer_address, uint16_t peer_port) {
+    endpoint server = {htonl(INADDR_LOOPBACK), port}, peer = {inet_addr(peer_address), peer_port};
+    uid_t owner = find_socket(peer, server).idiag_uid;
+    return owner != 0 && owner != geteuid();
 }
 
 int why_cannot_bind(uint16_t port) {

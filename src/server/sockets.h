@@ -9,6 +9,9 @@
 // Whether the client at `peer_address` and `peer_port` has closed or reset its connection to `port`
 // on 127.0.0.1. It is false where the kernel does not say.
 bool peer_has_left(uint16_t port, const char *peer_address, uint16_t peer_port);
+// Whether that client's socket belongs to a user who is neither this process's nor root. It is
+// false where the kernel does not say.
+bool peer_is_another_user(uint16_t port, const char *peer_address, uint16_t peer_port);
 // The errno of an attempt to bind a loopback port, or 0.
 int why_cannot_bind(uint16_t port);
 

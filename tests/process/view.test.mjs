@@ -8,7 +8,7 @@ import { after, before, describe, test } from 'node:test';
 import { assertHas } from '../support/checks.mjs';
 import { judder } from '../support/judder.mjs';
 import { tempDir } from '../support/paths.mjs';
-import { until } from '../support/processes.mjs';
+import { run, until } from '../support/processes.mjs';
 import { HOUR, MARKUP, SECOND, serve, stageHour } from '../support/serving.mjs';
 
 const trace = stageHour();
@@ -93,16 +93,39 @@ describe('judder view', () => {
     assertHas(judder(['view', trace, '--no-open', '--port', '65536']), { status: 2, stdout: '' });
   });
 
-  test('hands the URL to xdg-open', async () => {
+  /** Gives what serve() does, and the `link` that xdg-open got. */
+  async function serveAndOpen() {
     const directory = tempDir();
     const opened = join(directory, 'opened');
     writeFileSync(join(directory, 'xdg-open'), `#!/bin/sh\necho "$1" > ${opened}\n`, {
       mode: 0o755,
     });
-    const { url, stop } = await serve(trace, { args: [], env: { PATH: directory } });
-    const argument = await until(() => existsSync(opened) && readFileSync(opened, 'utf8'));
+    const server = await serve(trace, { args: [], env: { PATH: directory } });
+    const link = await until(() => existsSync(opened) && readFileSync(opened, 'utf8').trim());
+    return { ...server, link };
+  }
+
+  test('hands xdg-open a link that leads to the URL, and serves nothing itself', async () => {
+    const { url, stop, link } = await serveAndOpen();
+    const replies = [await ask(link), await ask(`${link}api/trace`)];
     assertHas(await stop(), { status: 0, stderr: '' });
-    assert.equal(argument, `${url}\n`);
+    assert.notEqual(link, url);
+    for (const { status, headers, body } of replies)
+      assert.deepEqual([status, new URL(headers.location, link).href, body.length], [303, url, 0]);
+  });
+
+  const asRoot = { skip: process.getuid() !== 0 && 'only root can be another user' };
+
+  test('keeps the URL from another user who has that link', asRoot, async () => {
+    const { url, stop, link } = await serveAndOpen();
+    const statusForNobody = (address) => {
+      const script = `process.setuid(65534);
+        fetch('${address}', { redirect: 'manual' }).then((reply) => console.log(reply.status))`;
+      return Number(run([process.execPath, '-e', script]).stdout);
+    };
+    const statuses = [link, url].map(statusForNobody);
+    await stop();
+    assert.deepEqual(statuses, [403, 200]);
   });
 
   test('serves on, with a warning, if no browser opens', async () => {
