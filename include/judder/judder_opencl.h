@@ -34,9 +34,9 @@ judder_cl *judder_cl_create_(const judder_cl_options *options, size_t size);
 JUDDER_WRAPPER_ judder_cl *judder_cl_create(const judder_cl_options *options) {
     return judder_cl_create_(options, sizeof *options);
 }
-// Gives a queue a track. `gpu` is the device's number in the trace. It probes the queue's clock for
-// up to 20 ms, so call it while that is idle. Returns
-// CL_PROFILING_INFO_NOT_AVAILABLE for a queue that was made without CL_QUEUE_PROFILING_ENABLE.
+// Gives a queue a track. `gpu` is the device's number in the trace. It probes the queue for up to
+// 20 ms, so call it while that is idle. Returns CL_PROFILING_INFO_NOT_AVAILABLE for a queue that
+// was made without CL_QUEUE_PROFILING_ENABLE.
 cl_int judder_cl_add_queue(judder_cl *cl, cl_command_queue queue, int gpu, const char *name);
 // Waits for the queues to finish, and collects what is left.
 void judder_cl_destroy(judder_cl *cl);

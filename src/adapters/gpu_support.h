@@ -42,9 +42,20 @@ static inline void copy_options(void *to, size_t size, const void *given, size_t
 
 // An adapter's set-up probes the queue with timestamps that it waits for. Their narrow windows show
 // a calibration that is off by little, and over a few milliseconds a wrong period.
-static inline bool wants_probe(int probes, int64_t elapsed_ns) {
+typedef struct {
+    int count;
+    int64_t first, last; // when those probes began
+} probe_series;
+
+// It goes by when the probes began, so that a preemption after one does not cut the series short.
+static inline bool next_probe(probe_series *series) {
     enum { FEWEST_PROBES = 5, MOST_PROBES = 1000, PROBING_NS = 4000000 };
-    return probes < FEWEST_PROBES || (probes < MOST_PROBES && elapsed_ns < PROBING_NS);
+    bool is_long_enough = series->last - series->first >= PROBING_NS;
+    if (series->count >= (is_long_enough ? FEWEST_PROBES : MOST_PROBES)) return false;
+    series->last = judder_now_ns();
+    if (series->count == 0) series->first = series->last;
+    series->count++;
+    return true;
 }
 
 // The time for judder_gpu_settle() while something is pending. The clock's error may put that a

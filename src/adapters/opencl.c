@@ -151,16 +151,15 @@ static bool await_marker(const timed_queue *queue, int64_t deadline) {
 
 // Some drivers give a marker the times of the command before it, so only those that advance count.
 static void probe_time(timed_queue *queue) {
-    int64_t began = judder_now_ns();
     cl_ulong last_end = 0;
-    for (int probes = 0; wants_probe(probes, judder_now_ns() - began); probes++) {
+    for (probe_series probes = {0}; next_probe(&probes);) {
         enqueue_marker(queue, 0);
-        if (!await_marker(queue, began + PROBE_PATIENCE_NS)) return;
+        if (!await_marker(queue, probes.first + PROBE_PATIENCE_NS)) return;
         int64_t done = judder_now_ns();
         uint64_t ticks[2] = {ticks_of(queue->marker, CL_PROFILING_COMMAND_START),
                              ticks_of(queue->marker, CL_PROFILING_COMMAND_END)};
         read_marker(queue);
-        if (probes && ticks[0] > last_end)
+        if (probes.count > 1 && ticks[0] > last_end)
             judder_gpu_clock_convert(queue->clock, ticks, queue->before, done, NULL);
         last_end = ticks[1];
     }

@@ -182,8 +182,7 @@ static void start_timing(judder_gl *gl, uint32_t wanted, uint32_t bits) {
     gl->clock = judder_gpu_clock_create(gl->queue, 1, bits);
     unsigned buffer = unbind_query_buffer(gl);
     calibrate(gl);
-    int64_t began = judder_now_ns();
-    for (int probes = 0; wants_probe(probes, judder_now_ns() - began); probes++) probe_time(gl);
+    for (probe_series probes = {0}; next_probe(&probes);) probe_time(gl);
     if (buffer) gl->BindBuffer(GL_QUERY_BUFFER, buffer);
     was_disjoint(gl); // what came before is of no concern
 }

@@ -210,9 +210,7 @@ bool jd_vk_prepare_queue(judder_vk_queue *queue) {
     }
     bool is_ready = reset_and_wait(queue);
     calibrate(queue);
-    int64_t began = judder_now_ns();
-    for (int probes = 0; is_ready && wants_probe(probes, judder_now_ns() - began); probes++)
-        is_ready = probe_time(queue);
+    for (probe_series probes = {0}; is_ready && next_probe(&probes);) is_ready = probe_time(queue);
     return is_ready;
 }
 

@@ -111,6 +111,9 @@ static void read_errors(query *asking, judged_queue *queue, time_range range) {
     trace_sample before;
     if (find_sample_before(asking, queue->clock, range.from, &before))
         ARRAY_PUSH(queue->errors, before);
+    // Otherwise the first bound holds, however much later it comes.
+    const extent *holds = queue->errors.count ? NULL : trace_extent(asking->file, queue->clock);
+    if (holds) range.to = GREATER(range.to, holds->first + 1);
     block *content = &asking->content;
     track_walk walk;
     walk_start(&walk, asking, queue->clock, range, WALK_FORWARD);

@@ -235,6 +235,17 @@ TEST(a_wait_from_before_the_trace_takes_no_signal_that_goes_past_it) {
     stage_end(&stage);
 }
 
+TEST(the_first_bound_holds_for_a_frame_long_before_it) {
+    gpu_stage stage = stage_begin();
+    writer_sample(stage.made.writer, stage_track_under(&stage, stage.graphics, TRACK_GPU_CLOCK),
+                  (trace_sample){LENGTH, .integer = 2L * LENGTH});
+    stage_read(&stage);
+    frame_judge *judge = judge_create(&stage.asking, stage.frames);
+    assert_int_equal(judge_frame(judge, (time_range){1000, 2000}).is, VERDICT_UNKNOWN);
+    judge_free(judge);
+    stage_end(&stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(a_wait_gets_the_first_signal_that_reaches_its_value, 100),
@@ -243,6 +254,7 @@ int main(void) {
         cmocka_unit_test(arrows_belong_to_the_zones_next_to_their_ends),
         cmocka_unit_test(each_kind_of_frame_gets_its_verdict),
         cmocka_unit_test(a_wait_from_before_the_trace_takes_no_signal_that_goes_past_it),
+        cmocka_unit_test(the_first_bound_holds_for_a_frame_long_before_it),
         cmocka_unit_test(a_wait_whose_signal_is_missing_leaves_its_frame_unknown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
