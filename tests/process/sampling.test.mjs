@@ -91,6 +91,16 @@ describe('native stacks', perf, () => {
     assert.deepEqual([result.status, result.stderr], [0, '']);
     assert.ok(nativeTimes(trace)['main/split'] > 0);
     assert.ok(sql(trace, 'SELECT count(*) AS n FROM thread_state')[0].n > 0);
+
+    // Nearly all of this is time in system calls, which the kernel may not sample for this user.
+    const zeros = ['dd', 'if=/dev/zero', 'of=/dev/null', 'bs=16M', 'count=200'];
+    assert.equal(recordSamples(zeros, { under, judder: copy, trace }).status, 0);
+    const [{ charted, running }] = sql(
+      trace,
+      `SELECT (SELECT sum(dur_ns) FROM zone WHERE depth = 0) AS charted,
+              (SELECT sum(dur_ns) FROM thread_state WHERE state = 'running') AS running`,
+    );
+    assert.ok(charted > running / 2, `${charted} ns of ${running}`);
   });
 
   test('have C++ names from a library loaded later, in a grandchild', unwinds, () => {

@@ -3,7 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/zones.h"
 #include "base/os.h"
+#include "record/perf/kernel_time.h"
 #include "record/perf/rings.h"
 #include "record/perf/sampler.h"
 #include "record/perf/symbolizer.h"
@@ -15,7 +17,7 @@ enum { PID = 77, CODE_START = 4096, QUEUE_ROOM = 8, PEEK_LIMIT = 1000 };
 static struct {
     kernel_event queue[QUEUE_ROOM]; // in order of time
     size_t count, peeks;
-    bool is_crowded, is_dwarf_read;
+    bool is_crowded, is_dwarf_read, is_user_only;
 } stage;
 
 // ---- The rings
@@ -33,6 +35,11 @@ int rings_watch(kernel_rings *rings, uint32_t tid) {
 uint32_t rings_processors(const kernel_rings *rings) {
     (void)rings;
     return 2;
+}
+
+bool rings_are_user_only(const kernel_rings *rings) {
+    (void)rings;
+    return stage.is_user_only;
 }
 
 void rings_explain_refusal(int failure, jd_error *reason) { jd_fail(reason, "%d", failure); }
@@ -161,10 +168,71 @@ TEST(samples_take_the_names_of_symbols_before_any_would_be_lost) {
     trace_close(finish_writing(&made, jd_monotonic_ns()));
 }
 
+static int64_t time_in_kernel(trace *file) {
+    query asking = query_start(file, NULL);
+    site_set sites = sites_named(trace_catalog(file), "[kernel]", NULL);
+    uint32_t track = trace_find_track(file, TRACK_NATIVE);
+    int64_t total = (int64_t)range_stats(&asking, ONE_TRACK(track), ALL_TIME, &sites).sum;
+    ARRAY_FREE(sites);
+    query_end(&asking);
+    return total;
+}
+
+TEST(running_time_without_samples_is_the_kernels_where_that_is_not_sampled) {
+    enum { MS = 1000000 };
+    for (int is_user_only = 0; is_user_only <= 1; is_user_only++) {
+        written_trace made = start_writing((writer_options){0});
+        sampler *self = start_waiting(made.writer);
+        stage.is_dwarf_read = true;
+        stage.is_user_only = is_user_only;
+        arrive_sample(3 * MS + MS / 4); // merely late
+        arrive_sample(9 * MS + MS / 4); // after five that are missing
+        arrive((kernel_event){KERNEL_STATE, 10 * MS, .state = STATE_SLEEPING});
+        arrive((kernel_event){KERNEL_STATE, 50 * MS, .state = STATE_RUNNING});
+        arrive((kernel_event){KERNEL_STATE, 57 * MS, .state = STATE_PREEMPTED});
+        arrive((kernel_event){KERNEL_EXIT, .time = 90 * MS});
+        sampler_finish(self);
+        trace *file = finish_writing(&made, jd_monotonic_ns());
+        assert_int_equal(time_in_kernel(file), is_user_only ? (5 + 7) * MS : 0);
+        trace_close(file);
+    }
+}
+
+// A thread takes turns of any length on a few processors, each with its own timer.
+static void samples_and_kernel_time_add_up_to_the_running_time(dice *luck) {
+    enum { PERIOD = 1000, PROCESSORS = 4 };
+    kernel_time account = {.period = PERIOD};
+    uint32_t percent_in_kernel = one_in(luck, 3) ? 0 : roll(luck, 101);
+    int64_t timers[PROCESSORS] = {0}, time = 0, found = 0, left_out = 0;
+    int64_t longest_turn = INT64_C(200) << roll(luck, 7);
+    for (int turn = 0; turn < 2000; turn++) {
+        uint32_t processor = roll(luck, PROCESSORS);
+        time += roll(luck, 5000);
+        kernel_time_run(&account, time, processor);
+        int64_t end = time + roll_between(luck, 1, longest_turn);
+        while (time + PERIOD - timers[processor] <= end) {
+            time += PERIOD - timers[processor];
+            timers[processor] = 0;
+            bool is_left_out = roll(luck, 100) < percent_in_kernel;
+            time_range stretch = is_left_out ? (time_range){0} : kernel_time_sample(&account, time);
+            found += stretch.to - stretch.from;
+            if (is_left_out) left_out += PERIOD;
+        }
+        timers[processor] += end - time;
+        time = end;
+        time_range stretch = kernel_time_stop(&account, time);
+        found += stretch.to - stretch.from;
+    }
+    if (!left_out) assert_int_equal(found, 0);
+    assert_close(found, left_out, (double)left_out / 20 + 2 * PROCESSORS * PERIOD);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_earlier_event_may_arrive_while_a_sample_waits),
         cmocka_unit_test(samples_take_the_names_of_symbols_before_any_would_be_lost),
+        cmocka_unit_test(running_time_without_samples_is_the_kernels_where_that_is_not_sampled),
+        PROPERTY(samples_and_kernel_time_add_up_to_the_running_time, 50),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -161,6 +161,8 @@ int rings_watch(kernel_rings *rings, uint32_t tid) {
 
 uint32_t rings_processors(const kernel_rings *rings) { return (uint32_t)rings->by_cpu.count; }
 
+bool rings_are_user_only(const kernel_rings *rings) { return rings->is_user_only; }
+
 static long read_paranoia(void) {
     char text[16];
     jd_read_small_file("/proc/sys/kernel/perf_event_paranoid", text, sizeof text);
@@ -370,7 +372,8 @@ uint64_t rings_samples(const kernel_rings *rings) { return rings->samples; }
 bool rings_peek(kernel_rings *rings, int64_t until, kernel_event *event) {
     for (; (rings->current = earliest_ring(rings, until)); rings_advance(rings)) {
         const uint64_t *record = next_record(rings->current);
-        *event = (kernel_event){.time = time_of(rings, record)};
+        *event = (kernel_event){.time = time_of(rings, record),
+                                .processor = (uint32_t)rings->current->cpu};
         if (!decode(record, header_of(record), event)) continue;
         if (event->kind == KERNEL_LOST) event->lost.since = rings->current->last_time;
         return true;

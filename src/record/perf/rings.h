@@ -46,6 +46,7 @@ typedef struct {
             int64_t since;
         } lost;
     };
+    uint32_t processor;
 } kernel_event;
 
 typedef void kernel_event_taker(void *context, const kernel_event *event);
@@ -58,6 +59,8 @@ kernel_rings *rings_create(int64_t period);
 // for the programs that the caller's thread starts from now on. Returns 0 or an errno.
 int rings_watch(kernel_rings *rings, uint32_t tid);
 uint32_t rings_processors(const kernel_rings *rings);
+// Whether the kernel leaves out the samples that fall into system calls and page faults.
+bool rings_are_user_only(const kernel_rings *rings);
 // Says why rings_watch() gave that errno, and what would help.
 void rings_explain_refusal(int failure, jd_error *reason);
 // Empties the rings into memory, where 128 MB of events can wait. Each new KERNEL_MAP is shown to

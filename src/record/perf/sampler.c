@@ -4,6 +4,7 @@
 
 #include "base/waiting.h"
 #include "ingest/flame_chart.h"
+#include "record/perf/kernel_time.h"
 #include "record/perf/running.h"
 #include "record/perf/stacks.h"
 #include "store/state_track.h"
@@ -39,6 +40,7 @@ typedef struct {
     int64_t since;
     state_track states; // its `thread` is 0 for as long as the thread has no track
     flame_chart stacks;
+    kernel_time in_kernel;
 } watched_thread;
 
 struct sampler {
@@ -56,6 +58,7 @@ struct sampler {
     bool awaits_lookup; // the event that was taken last is a sample, and has to be taken again
     bool is_overdue;    // the end of the recording has waited long enough
     int64_t read_until;
+    int64_t kernel_ns; // in zones that stand for samples which the kernel left out
 
     ARRAY(watched_thread *) threads;
     jd_map thread_places; // from a tid to 1 + an index
@@ -100,6 +103,7 @@ static watched_thread *find_thread(const sampler *self, uint32_t tid) {
 static watched_thread *add_thread(sampler *self, watched_process *process, uint32_t tid) {
     watched_thread *thread = jd_alloc(1, sizeof *thread);
     *thread = (watched_thread){.process = process, .tid = tid, .place = self->threads.count};
+    thread->in_kernel.period = self->period;
     process->threads++;
     ARRAY_PUSH(self->threads, thread);
     jd_map_put(&self->thread_places, tid, self->threads.count);
@@ -178,20 +182,42 @@ static void enter_state(sampler *self, watched_thread *thread, thread_state stat
     state_track_enter(&thread->states, state, time);
 }
 
+static void make_native_track(sampler *self, watched_thread *thread) {
+    if (!thread->states.thread) make_thread_track(self, thread);
+    if (thread->stacks.track || !thread->states.thread) return;
+    catalog_track track = {.kind = TRACK_NATIVE,
+                           .parent = thread->states.thread,
+                           .tid = thread->tid,
+                           .name = catalog_add_string(self->catalog, "Native")};
+    track.process = catalog_get_track(self->catalog, track.parent)->process;
+    thread->stacks.track = catalog_add_track(self->catalog, track);
+}
+
+// It takes more than a wrapper's brief run in the kernel to give a thread a track.
+static void add_kernel_zone(sampler *self, watched_thread *thread, time_range stretch) {
+    int64_t length = stretch.to - stretch.from;
+    if (!length || !self->period || !rings_are_user_only(self->rings)) return;
+    if (!thread->stacks.track && length < WRAPPER_RUN_NS) return;
+    make_native_track(self, thread);
+    uint32_t site = catalog_add_named_site(self->catalog, "[kernel]");
+    flame_chart_add(&thread->stacks, stretch.to, length, &site, 1);
+    self->kernel_ns += length;
+}
+
+static void take_switch(sampler *self, watched_thread *thread, const kernel_event *event,
+                        int64_t time) {
+    if (event->state == STATE_RUNNING) kernel_time_run(&thread->in_kernel, time, event->processor);
+    else add_kernel_zone(self, thread, kernel_time_stop(&thread->in_kernel, time));
+    enter_state(self, thread, event->state, time);
+}
+
 static void take_sample(sampler *self, watched_thread *thread, const raw_stack *stack,
                         int64_t time) {
     const site_list *sites = stacks_read(&self->stacks, &thread->process->code, stack);
     self->awaits_lookup = !sites;
     if (!sites) return;
-    if (!thread->states.thread) make_thread_track(self, thread);
-    if (!thread->stacks.track && thread->states.thread) {
-        catalog_track track = {.kind = TRACK_NATIVE,
-                               .parent = thread->states.thread,
-                               .tid = thread->tid,
-                               .name = catalog_add_string(self->catalog, "Native")};
-        track.process = catalog_get_track(self->catalog, track.parent)->process;
-        thread->stacks.track = catalog_add_track(self->catalog, track);
-    }
+    make_native_track(self, thread);
+    add_kernel_zone(self, thread, kernel_time_sample(&thread->in_kernel, time));
     if (!thread->has_state) enter_state(self, thread, STATE_RUNNING, time);
     flame_chart_add(&thread->stacks, time, self->period, sites->items, sites->count);
 }
@@ -229,6 +255,7 @@ static void take_loss(sampler *self, const kernel_event *event) {
     for (size_t i = 0; i < self->threads.count; i++) {
         state_track_leave(&self->threads.items[i]->states, event->lost.since - self->origin);
         self->threads.items[i]->has_state = false;
+        self->threads.items[i]->in_kernel = (kernel_time){.period = self->period};
     }
     for (size_t i = 0; self->period && i < self->processes.count; i++)
         tell_of_code(self->processes.items[i]->pid, event->time, take_event, self);
@@ -265,9 +292,12 @@ static void take_event(void *context, const kernel_event *event) {
     follow_roll(self, thread);
     watched_process *process = thread->process;
     switch (event->kind) {
-    case KERNEL_STATE: enter_state(self, thread, event->state, time); break;
+    case KERNEL_STATE: take_switch(self, thread, event, time); break;
     case KERNEL_SAMPLE: take_sample(self, thread, &event->stack, time); break;
-    case KERNEL_EXIT: remove_thread(self, thread, time); break;
+    case KERNEL_EXIT:
+        add_kernel_zone(self, thread, kernel_time_stop(&thread->in_kernel, time));
+        remove_thread(self, thread, time);
+        break;
     case KERNEL_MAP:
         if (self->period) stacks_map(&self->stacks, &process->code, &event->mapped);
         break;
@@ -276,6 +306,7 @@ static void take_event(void *context, const kernel_event *event) {
         if (event->kind == KERNEL_EXEC) {
             memcpy(process->name, thread->name, sizeof process->name);
             process->code.count = 0;
+            kernel_time_run(&thread->in_kernel, time, event->processor);
             enter_state(self, thread, STATE_RUNNING, time);
         }
         write_names(self, thread);
@@ -329,7 +360,8 @@ void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t
 }
 
 bool sampler_has_stacks(const sampler *self) {
-    return self->rings && (int64_t)rings_samples(self->rings) * self->period >= WRAPPER_RUN_NS;
+    if (!self->rings) return false;
+    return (int64_t)rings_samples(self->rings) * self->period + self->kernel_ns >= WRAPPER_RUN_NS;
 }
 
 // A thread that never leaves its processor, or never gets one, brings no event to act on.
@@ -380,6 +412,7 @@ sampler_result sampler_finish(sampler *self) {
     while (self->threads.count) remove_thread(self, self->threads.items[0], now - self->origin);
     int64_t waited = self->period ? jd_monotonic_ns() - now : 0;
     sampler_result result = {self->stacks.samples, waited, self->warning};
+    if (self->kernel_ns) result.samples += (uint64_t)(self->kernel_ns / self->period);
     stacks_finish(&self->stacks, &result.warning);
     symbolizer_stop(self->stacks.lookup.symbols);
     rings_free(self->rings);

@@ -17,7 +17,7 @@ typedef struct {
 } sampler_options;
 
 typedef struct {
-    uint64_t samples;
+    uint64_t samples; // with those that the zones of the kernel stand for
     int64_t waited;   // ns that the last names took, which are no part of the recording
     jd_error warning; // of why stacks are missing or cut short; or empty
 } sampler_result;
