@@ -41,3 +41,20 @@ bool is_next_owner(const trace_note *argument, const trace_zone *zone, uint32_t 
     }
     return zone->depth == argument->depth;
 }
+
+bool find_owner(query *asking, const trace_note *argument, trace_zone *found) {
+    zone_filter filter = ANY_ZONE;
+    filter.starts = (time_range){argument->time, argument->time + 1};
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, asking, ONE_TRACK(argument->track), filter, WALK_FORWARD);
+    bool exists = false;
+    uint32_t instants = 0;
+    for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));) {
+        if (!is_next_owner(argument, zone, &instants)) continue;
+        *found = *zone;
+        exists = true;
+        if (argument->owner != OWNER_UNKNOWN) break;
+    }
+    zone_cursor_end(&cursor);
+    return exists;
+}

@@ -23,5 +23,7 @@ bool is_claimed(const argument_claim *claim, const trace_note *argument);
 // Offer it the zones with the argument's track and start, in the order in which they end. The first
 // for which it is true is the owner. `*instants` counts for it, from 0.
 bool is_next_owner(const trace_note *argument, const trace_zone *zone, uint32_t *instants);
+// False if the zone is lost. Where the owner is not known, it is the last of those that it may be.
+bool find_owner(query *asking, const trace_note *argument, trace_zone *found);
 
 #endif

@@ -64,10 +64,10 @@ static void place(late_zones *state, const late_zone *zone) {
     close_until(state->writer, on, zone->start);
     writer_edges(state->writer, on->track, &(edge){zone->start, zone->site, EDGE_BEGIN}, 1);
     if (zone->key && on->track)
-        writer_note(state->writer, TRACK_ARGUMENTS,
-                    (trace_note){zone->start, zone->start, on->track,
-                                 .depth = (uint32_t)on->ends.count, .tag = ARGUMENT_INT,
-                                 .name = zone->key, .value = (uint64_t)zone->value});
+        writer_argument(state->writer,
+                        (trace_note){zone->start, zone->start, on->track,
+                                     .depth = (uint32_t)on->ends.count, .tag = ARGUMENT_INT,
+                                     .name = zone->key, .value = (uint64_t)zone->value});
     on->last = zone->start;
     ARRAY_PUSH(on->ends, (edge){zone->end, zone->site, EDGE_END});
 }

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { chrome, imported, rowsOf } from '../support/imports.mjs';
-import { judder } from '../support/judder.mjs';
+import { judder, judderJson } from '../support/judder.mjs';
 import { tempFile } from '../support/paths.mjs';
 import { fetchOnce, serve } from '../support/serving.mjs';
 
@@ -68,4 +68,34 @@ test("the viewer's server gives a zone its own arguments", async () => {
     ['hit', 0, 'cached'],
     ['miss', 0, 'loaded'],
   ]);
+});
+
+test('explain names the zone of each argument', () => {
+  const frames = Array.from({ length: 20 }, (_, n) => ({
+    ph: 'X',
+    name: 'frame',
+    ts: n * 1e3,
+    dur: 1e3,
+  }));
+  const trace = chrome(
+    ...frames,
+    { ph: 'B', name: 'frame', ts: 2e4 },
+    { ph: 'B', name: 'hit', ts: 2e4, args: { asset: 'cached' } },
+    { ph: 'E', ts: 2e4 },
+    { ph: 'B', name: 'miss', ts: 2e4, args: { asset: 'loaded' } },
+    { ph: 'E', ts: 5e4 },
+    { ph: 'E', ts: 5e4 },
+  );
+  const { frames: told } = judderJson([
+    'explain',
+    trace,
+    '--frames-from',
+    'frame',
+    '--frame',
+    '20',
+  ]);
+  assert.deepEqual(
+    told[0].arguments.map(({ zone, text }) => `${zone}: ${text}`),
+    ['miss: loaded', 'hit: cached'],
+  );
 });

@@ -39,7 +39,8 @@ static excess_kind kind_of(uint32_t path, const path_usage *usage) {
                : SLOWER_CALLS;
 }
 
-bool find_zone_at(inquiry *self, uint32_t track, int64_t start, uint32_t depth, trace_zone *found) {
+static bool find_zone_at(inquiry *self, uint32_t track, int64_t start, uint32_t depth,
+                         trace_zone *found) {
     zone_filter filter = ANY_ZONE;
     filter.starts = (time_range){start, start + 1};
     zone_cursor cursor;

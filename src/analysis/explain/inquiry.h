@@ -93,7 +93,6 @@ void weigh_states(inquiry *self, uint32_t thread, const path_times *times,
 // ---- causes.c
 
 void rank_causes(inquiry *self, contrast *compared, explanation *answer);
-bool find_zone_at(inquiry *self, uint32_t track, int64_t start, uint32_t depth, trace_zone *found);
 void free_cause(cause *found);
 void free_clues(clue_array *clues);
 

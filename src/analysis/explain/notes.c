@@ -1,6 +1,7 @@
 // What the program itself said during a frame: arguments of zones, messages and bookmarks.
 #include <inttypes.h>
 
+#include "analysis/arguments.h"
 #include "analysis/explain/inquiry.h"
 #include "analysis/notes.h"
 
@@ -43,6 +44,7 @@ static void take_text(void *notes, const trace_note *note) {
 typedef struct {
     const explanation *answer;
     zone_array telling; // each cause's longest call and the zones around it, innermost first
+    ARRAY(argument_claim) claims; // of those
     frame_notes *kept;
 } argument_search;
 
@@ -60,11 +62,7 @@ static void add_zones_around(inquiry *self, const cause *found, zone_array *zone
 static void take_argument(void *context, const trace_note *note) {
     argument_search *search = context;
     size_t rank = 0;
-    for (; rank < search->telling.count; rank++) {
-        const trace_zone *zone = &search->telling.items[rank];
-        if (zone->track == note->track && zone->start == note->time && zone->depth == note->depth)
-            break;
-    }
+    while (rank < search->claims.count && !is_claimed(&search->claims.items[rank], note)) rank++;
     bool is_telling = rank < search->telling.count;
     if (!is_telling &&
         (note->track != search->answer->thread || note->time < search->answer->frame.time.from))
@@ -73,6 +71,7 @@ static void take_argument(void *context, const trace_note *note) {
     if (!kept) return;
     kept->key = note->name;
     kept->depth = note->depth;
+    kept->owner = note->owner;
     double real;
     memcpy(&real, &note->value, sizeof real);
     if (note->tag == ARGUMENT_INT) jd_put_format(&kept->text, "%" PRId64, (int64_t)note->value);
@@ -82,7 +81,7 @@ static void take_argument(void *context, const trace_note *note) {
 
 static void find_arguments(inquiry *self, explanation *answer) {
     if (!trace_find_track(self->asking->file, TRACK_ARGUMENTS)) return;
-    argument_search search = {answer, {0}, &answer->arguments};
+    argument_search search = {.answer = answer, .kept = &answer->arguments};
     // An argument has the time of its zone's start, which may lie before the frame.
     time_range range = answer->frame.time;
     for (size_t i = 0; i < answer->causes.count; i++) {
@@ -91,16 +90,22 @@ static void find_arguments(inquiry *self, explanation *answer) {
         add_zones_around(self, found, &search.telling);
         if (found->zone.track) range.from = LESSER(range.from, found->zone.start);
     }
+    for (size_t i = 0; i < search.telling.count; i++)
+        ARRAY_PUSH(search.claims, find_claim(self->asking, &search.telling.items[i]));
     int64_t reach = 16 * LESSER(length_of_range(answer->frame.time), TIME_LIMIT / 16);
     range.from = GREATER(range.from, answer->frame.time.from - reach);
     visit_notes(self->asking, TRACK_ARGUMENTS, range, take_argument, &search);
     for (size_t i = 0; i < answer->arguments.count; i++) {
         frame_note *argument = &answer->arguments.items[i];
         trace_zone zone;
-        if (find_zone_at(self, argument->track, argument->time, argument->depth, &zone))
-            argument->zone = zone.site;
+        trace_note note = {.time = argument->time,
+                           .track = argument->track,
+                           .depth = argument->depth,
+                           .owner = argument->owner};
+        if (find_owner(self->asking, &note, &zone)) argument->zone = zone.site;
     }
     ARRAY_FREE(search.telling);
+    ARRAY_FREE(search.claims);
 }
 
 void find_notes(inquiry *self, explanation *answer) {
