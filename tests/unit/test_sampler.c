@@ -179,21 +179,21 @@ static int64_t time_in_kernel(trace *file) {
 }
 
 TEST(running_time_without_samples_is_the_kernels_where_that_is_not_sampled) {
-    enum { MS = 1000000 };
+    const int64_t ms = 1000000;
     for (int is_user_only = 0; is_user_only <= 1; is_user_only++) {
         written_trace made = start_writing((writer_options){0});
         sampler *self = start_waiting(made.writer);
         stage.is_dwarf_read = true;
         stage.is_user_only = is_user_only;
-        arrive_sample(3 * MS + MS / 4); // merely late
-        arrive_sample(9 * MS + MS / 4); // after five that are missing
-        arrive((kernel_event){KERNEL_STATE, 10 * MS, .state = STATE_SLEEPING});
-        arrive((kernel_event){KERNEL_STATE, 50 * MS, .state = STATE_RUNNING});
-        arrive((kernel_event){KERNEL_STATE, 57 * MS, .state = STATE_PREEMPTED});
-        arrive((kernel_event){KERNEL_EXIT, .time = 90 * MS});
+        arrive_sample(3 * ms + ms / 4); // merely late
+        arrive_sample(9 * ms + ms / 4); // after five that are missing
+        arrive((kernel_event){KERNEL_STATE, 10 * ms, .state = STATE_SLEEPING});
+        arrive((kernel_event){KERNEL_STATE, 50 * ms, .state = STATE_RUNNING});
+        arrive((kernel_event){KERNEL_STATE, 57 * ms, .state = STATE_PREEMPTED});
+        arrive((kernel_event){KERNEL_EXIT, .time = 90 * ms});
         sampler_finish(self);
         trace *file = finish_writing(&made, jd_monotonic_ns());
-        assert_int_equal(time_in_kernel(file), is_user_only ? (5 + 7) * MS : 0);
+        assert_int_equal(time_in_kernel(file), is_user_only ? (5 + 7) * ms : 0);
         trace_close(file);
     }
 }

@@ -412,7 +412,7 @@ sampler_result sampler_finish(sampler *self) {
     while (self->threads.count) remove_thread(self, self->threads.items[0], now - self->origin);
     int64_t waited = self->period ? jd_monotonic_ns() - now : 0;
     sampler_result result = {self->stacks.samples, waited, self->warning};
-    if (self->kernel_ns) result.samples += (uint64_t)(self->kernel_ns / self->period);
+    if (self->period) result.samples += (uint64_t)(self->kernel_ns / self->period);
     stacks_finish(&self->stacks, &result.warning);
     symbolizer_stop(self->stacks.lookup.symbols);
     rings_free(self->rings);
