@@ -57,6 +57,22 @@ static bool may_replace(const char *input, const char *output, const export_form
     return true;
 }
 
+static bool has_events(const trace *file) {
+    const catalog *all = trace_catalog(file);
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++)
+        if (trace_extent(file, id) && catalog_get_track(all, id)->kind != TRACK_SYSTEMS)
+            return true;
+    return false;
+}
+
+static bool is_worth_replacing(const trace *file, const char *output, const export_format *format,
+                               jd_error *error) {
+    if (given.force || has_events(file) || strcmp(output, "-") == 0) return true;
+    return judge_content(output, format) == CONTENT_NONE ||
+           jd_fail(error, "%s has no events, so %s is left as it is; --force replaces it",
+                   trace_path(file), output);
+}
+
 // Returns the trace itself if no stretch is asked for, or NULL if it fails.
 static trace *choose_stretch(trace *file, jd_error *error) {
     time_range range;
@@ -109,6 +125,9 @@ static int run_convert(const command *self, char **words, int count) {
     jd_error error;
     const export_format *format = choose_format(words[1], &error);
     if (!format) return refuse_usage(self, &error);
+    // If that is a file, the shell has opened it, and may go on writing to it.
+    static char standard_output_name[] = "-";
+    if (strcmp(words[1], "/dev/stdout") == 0) words[1] = standard_output_name;
     if (is_same_file(words[0], words[1], STDOUT_FILENO)) {
         jd_fail(&error, "%s is the input itself; give the output another name", words[1]);
         return refuse(&error);
@@ -124,7 +143,8 @@ static int run_convert(const command *self, char **words, int count) {
     // The whole of a .judder file is copied without being read, so any damage has to be found
     // first.
     trace *file = open_trace(words[0], is_whole());
-    bool is_written = file && convert(file, format, out, &error);
+    bool is_written = file && is_worth_replacing(file, words[1], format, &error) &&
+                      convert(file, format, out, &error);
     if (is_written) is_written = destination_commit(out, &error);
     else destination_abandon(out);
     if (!file) return EXIT_UNUSABLE;

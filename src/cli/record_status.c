@@ -62,7 +62,7 @@ void tell_endings(const catalog *all) {
         process_end end = catalog_process_end(process);
         char text[PROCESS_END_TEXT_SIZE];
         if (end.kind == END_EXIT && !end.code) successes++;
-        if (is_worth_telling(end, count) && told++ < MOST_TOLD)
+        if (is_worth_telling(end, count) && !repeats_ending(all, id) && told++ < MOST_TOLD)
             warn("%s (process %u) %s", catalog_string(all, process->name), process->pid,
                  process_end_text(end, text));
     }

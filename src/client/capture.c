@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "base/units.h"
+#include "client/departure.h"
 #include "client/files.h"
 #include "client/flight.h"
 #include "client/forwarder.h"
@@ -21,7 +21,7 @@ typedef struct {
     char place[OS_PATH_SIZE]; // a path is absolute, since programs change directory
     char token[TOKEN_LIMIT + 2];
     size_t ring_bytes;
-    uint64_t run; // a file of the same run is added to; 0 is of no run
+    char run[RUN_NAME_SIZE]; // a file of the same run is added to; "" is of no run
 } capture_request;
 
 // All under the process's lock.
@@ -32,16 +32,23 @@ static bool is_child;
 // ---- Files
 
 // The environment is inherited, so several processes may be given one path at once. The first gets
-// it.
+// it. A process has several copies of the library if its plugins serve themselves.
 static bool open_own_file(file_kind kind, os_handle *file, jd_error *error) {
+    enum { MOST_COPIES = 256 };
     snprintf(path_in_use, sizeof path_in_use, "%s", running.place);
+    if (jd_os_is_device_path(path_in_use))
+        return jd_open_of_kind(path_in_use, kind, file, error) == FILE_OPENED;
     file_opening opening = is_child ? FILE_IN_USE : jd_open_of_kind(path_in_use, kind, file, error);
-    if (opening == FILE_IN_USE) {
-        snprintf(path_in_use, sizeof path_in_use, "%s.%u", running.place, jd_os_process_id());
+    for (int copy = 1; opening == FILE_IN_USE && copy <= MOST_COPIES; copy++) {
+        int size =
+            snprintf(path_in_use, sizeof path_in_use, "%s.%u", running.place, jd_os_process_id());
+        if (copy > 1) snprintf(path_in_use + size, sizeof path_in_use - (size_t)size, "-%d", copy);
         opening = jd_open_of_kind(path_in_use, kind, file, error);
     }
     return opening == FILE_OPENED;
 }
+
+static bool has_main_path(void) { return strcmp(path_in_use, running.place) == 0; }
 
 static bool cannot_write(os_handle *file, jd_error *error) {
     jd_fail(error, "cannot write %s: %s", path_in_use, jd_os_last_error());
@@ -50,19 +57,19 @@ static bool cannot_write(os_handle *file, jd_error *error) {
 }
 
 static bool is_of_this_run(void) {
-    char head[HELLO_BYTES];
+    char head[HELLO_BYTES], earlier[RUN_NAME_SIZE];
     size_t size = jd_read_small_file(path_in_use, head, sizeof head);
-    return running.run && jd_run_of_stream((const uint8_t *)head, size) == running.run;
+    jd_run_of_stream((const uint8_t *)head, size, earlier);
+    if (!*running.run) return false;
+    return strcmp(earlier, running.run) == 0 || jd_os_may_continue_run(earlier, running.run);
 }
 
 static bool start_file(jd_error *error) {
     plain_file output = {.path = path_in_use, .run = running.run};
     if (!open_own_file(KIND_WIRE, &output.file, error)) return false;
-    if (jd_os_file_size(path_in_use) > 0) {
-        output.holds_earlier_run = !is_of_this_run();
-        if (!output.holds_earlier_run && !jd_os_seek_to_end(&output.file))
-            return cannot_write(&output.file, error);
-    }
+    int64_t size = jd_os_file_size(path_in_use);
+    if (size > 0 && !jd_os_seek_to_end(&output.file)) return cannot_write(&output.file, error);
+    if (size > 0 && !is_of_this_run()) output.earlier_bytes = (uint64_t)size;
     return jd_forward_to_file(output, error);
 }
 
@@ -74,11 +81,12 @@ static bool is_empty_ring(const os_handle *file) {
 
 // It may hold the only account of a crash. So may the one before it, which an empty ring leaves be.
 static bool set_old_ring_aside(os_handle *file, jd_error *error) {
-    if (is_empty_ring(file)) return jd_os_empty_file(file) || cannot_write(file, error);
-    char aside[sizeof path_in_use + sizeof ".previous"];
-    snprintf(aside, sizeof aside, "%s.previous", path_in_use);
+    if (is_empty_ring(file)) return jd_os_cut_file(file, 0) || cannot_write(file, error);
+    char real[OS_PATH_SIZE], aside[sizeof real + sizeof ".previous"];
+    if (!jd_os_real_path(path_in_use, real)) return cannot_write(file, error);
+    snprintf(aside, sizeof aside, "%s.previous", real);
     if (!jd_check_kind(aside, KIND_RING, error)) return false;
-    if (!jd_os_rename(path_in_use, aside))
+    if (!jd_os_rename(real, aside))
         return jd_fail(error, "cannot keep the last ring as %s: %s", aside, jd_os_last_error());
     jd_os_close_file(file);
     return open_own_file(KIND_RING, file, error);
@@ -88,8 +96,10 @@ static bool start_ring(jd_error *error) {
     jd_tidy_side_rings(running.place, running.ring_bytes);
     os_handle file = {0};
     bool is_ours = open_own_file(KIND_RING, &file, error) && set_old_ring_aside(&file, error);
-    bool started = is_ours && jd_flight_start(&file, path_in_use, running.ring_bytes, error);
-    if (is_ours && !started) jd_os_empty_file(&file);
+    // There may be any number of side rings, and all their processes may be killed at once.
+    bool started =
+        is_ours && jd_flight_start(&file, path_in_use, running.ring_bytes, !has_main_path(), error);
+    if (is_ours && !started) jd_os_cut_file(&file, 0);
     jd_os_close_file(&file);
     if (started) jd_snapshots_start(path_in_use);
     return started;
@@ -98,8 +108,8 @@ static bool start_ring(jd_error *error) {
 // Returns false if the thread for snapshots is stuck.
 static bool close_ring(void) {
     bool has_stopped = jd_snapshots_stop();
-    jd_flight_close();
-    if (strcmp(path_in_use, running.place) != 0) jd_shrink_own_ring(path_in_use);
+    jd_flight_close(EXIT_REPORT_ORDERLY);
+    if (!has_main_path()) jd_shrink_own_ring(path_in_use);
     jd_tidy_side_rings(running.place, running.ring_bytes);
     return has_stopped;
 }
@@ -114,6 +124,7 @@ static void release_capture(void) {
 static bool start_reader(const capture_request *asked, jd_error *error) {
     if (!jd_process_reserve(asked->kind, error)) return false;
     running = *asked;
+    jd_watch_departures();
     bool started = running.kind == READER_FILE ? start_file(error)
                    : running.kind == READER_RING
                        ? start_ring(error)
@@ -139,10 +150,11 @@ static bool fill_request(capture_request *asked, const char *place, const char *
     return true;
 }
 
-static bool start_in_run(uint64_t run, reader_kind kind, const char *place, const char *token,
+static bool start_in_run(const char *run, reader_kind kind, const char *place, const char *token,
                          uint64_t ring_bytes) {
     os_errors errors = jd_os_save_errors();
-    capture_request asked = {.kind = kind, .run = run};
+    capture_request asked = {.kind = kind};
+    snprintf(asked.run, sizeof asked.run, "%s", run);
     jd_error error = {"the library is busy on this thread"};
     signal_guard guard;
     bool started = false;
@@ -159,8 +171,22 @@ static bool start_in_run(uint64_t run, reader_kind kind, const char *place, cons
     return started;
 }
 
+// The wait comes before the lock, which blocks the signals that could end it.
+static bool start_file_in_run(const char *run, const char *path, int64_t patience_with_pipe) {
+    os_errors errors = jd_os_save_errors();
+    bool was_cancellable = jd_os_allow_cancellation(false);
+    os_handle pipe = {0};
+    jd_os_await_pipe_reader(path, patience_with_pipe, &pipe);
+    bool started = start_in_run(run, READER_FILE, path, "", 0);
+    jd_os_close_file(&pipe);
+    jd_os_allow_cancellation(was_cancellable);
+    jd_os_restore_errors(errors);
+    return started;
+}
+
 bool jd_capture_start(reader_kind kind, const char *place, const char *token, uint64_t ring_bytes) {
-    return start_in_run(0, kind, place, token, ring_bytes);
+    if (kind == READER_FILE) return start_file_in_run("", place, INT64_MAX);
+    return start_in_run("", kind, place, token, ring_bytes);
 }
 
 // Returns false if a thread of the library may still be running.
@@ -230,15 +256,18 @@ static int64_t duration_from(const char *name) {
 }
 
 // The name is passed on, since this process may have gone by the time its children look for it.
-static uint64_t run_that_writes(const char *file) {
-    char found[OS_RUN_NAME_SIZE];
-    const char *name = jd_setting("JUDDER_RUN");
-    if (!name) {
-        jd_os_name_run("JUDDER_OUTPUT", file, found);
-        jd_os_pass_on("JUDDER_RUN", found);
-        name = found;
+// The reader of a pipe may well have left after an earlier program of the run.
+static void start_file_from_environment(const char *path) {
+    enum { LATER_PATIENCE_NS = 1000000000 };
+    const char *given = jd_setting("JUDDER_RUN");
+    if (given) {
+        start_file_in_run(given, path, LATER_PATIENCE_NS);
+        return;
     }
-    return jd_hash_bytes(name, strlen(name)) | 1;
+    char found[RUN_NAME_SIZE];
+    jd_os_name_run("JUDDER_OUTPUT", found, sizeof found);
+    jd_os_pass_on("JUDDER_RUN", found);
+    start_file_in_run(found, path, jd_os_resident_runtime() ? INT64_MAX : LATER_PATIENCE_NS);
 }
 
 void jd_capture_from_environment(void) {
@@ -250,6 +279,6 @@ void jd_capture_from_environment(void) {
     uint64_t quota = size_from("JUDDER_SNAPSHOT_QUOTA");
     if (budget || interval || quota) jd_capture_set_policy(budget, interval, quota);
     if (address) jd_capture_start(READER_REMOTE, address, token ? token : "", 0);
-    if (file) start_in_run(run_that_writes(file), READER_FILE, file, "", 0);
+    if (file) start_file_from_environment(file);
     if (ring) jd_capture_start(READER_RING, ring, "", size_from("JUDDER_RING_SIZE"));
 }

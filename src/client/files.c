@@ -36,7 +36,7 @@ bool jd_open_replacement(file_replacement *fresh, const char *path) {
     snprintf(fresh->passing, sizeof fresh->passing, "%s.new-%u", fresh->target, jd_os_process_id());
     if (jd_os_open_file(fresh->passing, false, &fresh->file) != FILE_OPENED) return false;
     jd_os_copy_permissions(fresh->target, &fresh->file);
-    jd_os_empty_file(&fresh->file);
+    jd_os_cut_file(&fresh->file, 0);
     return true;
 }
 
@@ -53,7 +53,7 @@ bool jd_start_file_anew(const char *path, os_handle *file) {
     file_replacement fresh;
     bool is_replaced = jd_os_file_size(path) > 0 && jd_open_replacement(&fresh, path) &&
                        jd_finish_replacement(&fresh, true);
-    if (!is_replaced) return jd_os_empty_file(file);
+    if (!is_replaced) return jd_os_cut_file(file, 0);
     jd_os_close_file(file);
     *file = fresh.file;
     return true;

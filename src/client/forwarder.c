@@ -1,6 +1,7 @@
 #include "client/forwarder.h"
 
 #include <limits.h>
+#include <string.h>
 
 #include "client/files.h"
 #include "client/link.h"
@@ -11,23 +12,31 @@
 #define STALL_PATIENCE (1000 * MILLISECONDS)
 #define SLOW_PATIENCE (5000 * MILLISECONDS)
 #define THREAD_PATIENCE (10000 * MILLISECONDS)
+// On Windows, a thread that a DLL starts as it is loaded does not run until that is over.
+#define HELLO_PATIENCE (100 * MILLISECONDS)
 #define LONELINESS_INTERVAL (250 * MILLISECONDS)
 
 enum { NAP_MS = 1, IDLE_NAP_MS = 8, BUSY_WORDS = 1 << 12, BEHIND_WORDS = 1 << 18 };
 
 typedef enum { GO_ON, LEAVE_OFF, EXIT } order;
-// A thread that is about to call exec asks. The forwarder delivers, and then holds still.
-typedef enum { EXEC_NONE, EXEC_ASKED, EXEC_ANNOUNCED } exec_stage;
+
+// What a thread of the program is waiting for.
+typedef enum {
+    AWAITS_NOTHING,
+    AWAITS_HELLO,    // so that the file shows even a death that follows at once
+    AWAITS_DELIVERY, // of all events, before an exec
+    AWAITS_EXEC,     // and meanwhile the forwarder holds still
+    AWAITS_DENIAL    // of that exec, which has failed
+} awaited_step;
 
 static struct {
     outbox *box;       // NULL unless it runs
     plain_file output; // with no path if it goes to a recorder
-    bool has_hello;
     recorder_link link;
     os_thread thread;
-    _Atomic uint32_t pid;  // of the process that has the thread, or 0
-    _Atomic uint32_t told; // an order
-    _Atomic uint32_t exec; // an exec_stage
+    atomic_bool is_running;
+    _Atomic uint32_t told;    // an order
+    _Atomic uint32_t awaited; // an awaited_step
 } own;
 
 static THREAD_LOCAL bool is_forwarder;
@@ -43,24 +52,29 @@ static void write_to_output(const uint8_t *bytes, size_t size) {
     if (file->is_open && !jd_os_write_file(file, AT_THE_END, bytes, size)) give_up_file();
 }
 
-// Returns false while an earlier run's file is to stay.
-static bool write_hello(void) {
-    plain_file *output = &own.output;
-    if (output->holds_earlier_run) {
-        if (!own.box->has_events && own.box->filled < OUTBOX_BYTES / 2) return false;
-        if (!jd_start_file_anew(output->path, &output->file)) give_up_file();
-    }
+static void write_hello(void) {
     uint8_t hello[HELLO_BYTES];
-    uint8_t *end = jd_outbox_put_hello(own.box, hello, "");
-    end = PUT_PACKET(end, PACKET_RUN, output->run);
-    write_to_output(hello, (size_t)(end - hello));
-    return true;
+    uint8_t *head = jd_outbox_put_hello(own.box, hello, "");
+    const char *run = own.output.run;
+    uint8_t *end = jd_put_field_of_bytes(head + PACKET_HEAD_BYTES, run, strlen(run));
+    write_to_output(hello, (size_t)(jd_seal_packet(head, PACKET_RUN, end) - hello));
+}
+
+// Until there is an event, the hello stands behind the earlier run. If the process dies first, the
+// file thus keeps that run and yet does not pass for a sound one.
+static void withdraw_hello(void) {
+    if (own.output.earlier_bytes) jd_os_cut_file(&own.output.file, own.output.earlier_bytes);
 }
 
 static void write_to_file(void) {
     outbox *box = own.box;
-    if (!own.has_hello) own.has_hello = write_hello();
-    if (!own.has_hello) return;
+    if (own.output.earlier_bytes) {
+        if (!box->has_events && box->filled < OUTBOX_BYTES / 2) return;
+        withdraw_hello();
+        own.output.earlier_bytes = 0;
+        if (!jd_start_file_anew(own.output.path, &own.output.file)) give_up_file();
+        write_hello();
+    }
     if (box->sent < box->filled) write_to_output(box->bytes + box->sent, box->filled - box->sent);
     box->sent = box->filled;
 }
@@ -70,7 +84,9 @@ static void send_to_recorder(void) { jd_link_send(&own.link); }
 static void finish_file(bool has_exited) {
     jd_outbox_finish(own.box, has_exited);
     write_to_file();
-    if (!own.has_hello) jd_warn("there were no events; %s is left as it was", own.output.path);
+    withdraw_hello();
+    if (own.output.earlier_bytes)
+        jd_warn("there were no events; %s is left as it was", own.output.path);
     jd_os_close_file(&own.output.file);
 }
 
@@ -125,21 +141,30 @@ static void send_before_exec(void) {
     }
 }
 
+static void take_step(awaited_step from, awaited_step to) {
+    uint32_t expected = from;
+    atomic_compare_exchange_strong(&own.awaited, &expected, to);
+    jd_futex_wake(&own.awaited, INT_MAX);
+}
+
 static void hold_for_exec(void) {
     if (own.output.path) {
         jd_outbox_announce_exec(own.box);
         write_to_file();
+        withdraw_hello();
     } else {
         send_before_exec();
     }
-    uint32_t asked = EXEC_ASKED;
-    atomic_compare_exchange_strong(&own.exec, &asked, EXEC_ANNOUNCED);
-    jd_futex_wake(&own.exec, INT_MAX);
+    take_step(AWAITS_DELIVERY, AWAITS_EXEC);
     // A signal handler may have jumped out of the call.
-    for (int64_t began = jd_monotonic_ns(); own.exec == EXEC_ANNOUNCED && own.told == GO_ON;) {
-        jd_futex_wait(&own.exec, EXEC_ANNOUNCED, IDLE_NAP_MS * (long)MILLISECONDS);
-        if (jd_monotonic_ns() - began > STALL_PATIENCE) own.exec = EXEC_NONE;
+    for (int64_t began = jd_monotonic_ns(); own.awaited == AWAITS_EXEC && own.told == GO_ON;) {
+        jd_futex_wait(&own.awaited, AWAITS_EXEC, IDLE_NAP_MS * (long)MILLISECONDS);
+        if (jd_monotonic_ns() - began > STALL_PATIENCE) take_step(AWAITS_EXEC, AWAITS_NOTHING);
     }
+    jd_outbox_deny_exec(own.box);
+    if (own.output.earlier_bytes) write_hello();
+    own.box->offer();
+    take_step(AWAITS_DENIAL, AWAITS_NOTHING);
 }
 
 static void nap(uint64_t words) {
@@ -152,8 +177,10 @@ static void forward(void) {
     is_forwarder = true;
     jd_os_name_thread("judder");
     jd_os_watch_reader(jd_os_thread_id());
+    if (own.output.path) write_hello();
+    take_step(AWAITS_HELLO, AWAITS_NOTHING);
     for (int64_t looked_at = jd_monotonic_ns(); own.told == GO_ON;) {
-        if (own.exec == EXEC_ASKED) hold_for_exec();
+        if (own.awaited == AWAITS_DELIVERY) hold_for_exec();
         uint64_t words = jd_outbox_fill(own.box);
         if (own.output.path) write_to_file();
         else jd_link_tend(&own.link);
@@ -164,53 +191,45 @@ static void forward(void) {
         looked_at = jd_monotonic_ns();
     }
     finish_forwarding(own.told == EXIT);
-    own.pid = 0;
+    own.is_running = false;
 }
 
-// ---- Ways out of the process that run no destructor. These take no lock, and allocate nothing.
+// ---- Waiting for the thread. This takes no lock, and allocates nothing.
 
-static bool can_wait_for_forwarder(void) { return own.pid == jd_os_process_id() && !is_forwarder; }
-
-static void wait_for_forwarder(_Atomic uint32_t *word, uint32_t value) {
+static void wait_while(_Atomic uint32_t *word, uint32_t value, int64_t patience) {
     jd_futex_wake(&own.told, 1);
     int64_t began = jd_monotonic_ns();
-    while (own.pid && *word == value && jd_monotonic_ns() - began < THREAD_PATIENCE)
+    while (own.is_running && !is_forwarder && *word == value &&
+           jd_monotonic_ns() - began < patience)
         jd_futex_wait(word, value, NAP_MS * (long)MILLISECONDS);
 }
 
-static void deliver_before_exec(void) {
-    if (!can_wait_for_forwarder()) return;
-    own.exec = EXEC_ASKED;
-    wait_for_forwarder(&own.exec, EXEC_ASKED);
+void jd_forwarder_hold_for_exec(void) {
+    own.awaited = AWAITS_DELIVERY;
+    wait_while(&own.awaited, AWAITS_DELIVERY, THREAD_PATIENCE);
 }
 
-static void go_on_after_exec(void) {
-    if (!can_wait_for_forwarder()) return;
-    os_errors errors = jd_os_save_errors();
-    own.exec = EXEC_NONE;
-    jd_futex_wake(&own.exec, INT_MAX);
-    jd_os_restore_errors(errors);
+void jd_forwarder_go_on(void) {
+    take_step(AWAITS_DELIVERY, AWAITS_NOTHING);
+    take_step(AWAITS_EXEC, AWAITS_DENIAL);
+    wait_while(&own.awaited, AWAITS_DENIAL, STALL_PATIENCE);
 }
 
-static void finish_before_exit(int status) {
-    if (!can_wait_for_forwarder()) return;
-    jd_report_exit(EXIT_REPORT_STATUS + (uint32_t)(status & 0xff));
+void jd_forwarder_finish(void) {
     own.told = EXIT;
-    wait_for_forwarder(&own.thread.has_ended, false);
+    wait_while(&own.thread.has_ended, false, THREAD_PATIENCE);
 }
 
 // ---- Starting and stopping
 
 static bool start_forwarding(void (*offer)(void), jd_error *error) {
-    jd_os_watch_departures(
-        &(departure_watcher){deliver_before_exec, go_on_after_exec, finish_before_exit});
     own.told = GO_ON;
-    own.exec = EXEC_NONE;
+    own.awaited = AWAITS_HELLO;
     own.box = own.link.box = jd_os_map(sizeof *own.box);
     if (!own.box) return jd_fail(error, "out of memory");
     own.box->offer = offer;
     jd_outbox_open(own.box);
-    own.pid = jd_os_process_id();
+    own.is_running = true;
     if (jd_os_start_thread(&own.thread, forward)) return true;
     jd_fail(error, "cannot start a thread: %s", jd_os_last_error());
     jd_outbox_close(own.box);
@@ -220,12 +239,13 @@ static bool start_forwarding(void (*offer)(void), jd_error *error) {
 
 bool jd_forward_to_file(plain_file output, jd_error *error) {
     own.output = output;
-    own.has_hello = false;
-    return start_forwarding(write_to_file, error);
+    if (!start_forwarding(write_to_file, error)) return false;
+    wait_while(&own.awaited, AWAITS_HELLO, HELLO_PATIENCE);
+    return true;
 }
 
 bool jd_forward_to_recorder(const char *address, const char *token, jd_error *error) {
-    own.output.path = NULL;
+    own.output = (plain_file){.path = NULL};
     return jd_link_prepare(&own.link, address, token, error) &&
            start_forwarding(send_to_recorder, error);
 }
@@ -245,7 +265,7 @@ bool jd_forwarder_stop(bool at_exit) {
 bool jd_forwarder_has_ended(void) { return own.box && own.thread.has_ended; }
 
 void jd_forwarder_forget(void) {
-    own.pid = 0;
+    own.is_running = false;
     jd_os_close_file(&own.output.file);
     jd_link_close(&own.link);
     if (own.box) jd_os_unmap(own.box, sizeof *own.box);

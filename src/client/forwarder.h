@@ -9,8 +9,10 @@
 typedef struct {
     os_handle file;   // at the position from which to write
     const char *path; // it has to last
-    uint64_t run;
-    bool holds_earlier_run; // and is replaced, but only once there is an event
+    const char *run;  // likewise
+    // If the file holds an earlier run, its size. That is replaced, but only once there is an
+    // event.
+    uint64_t earlier_bytes;
 } plain_file;
 
 // Takes over the file.
@@ -20,6 +22,12 @@ bool jd_forward_to_recorder(const char *address, const char *token, jd_error *er
 // Delivers what is left, as far as the other end takes it in good time, and ends the thread.
 // Returns false if that is stuck in a system call, or is the caller; it then ends when it can.
 bool jd_forwarder_stop(bool at_exit);
+
+// For client/departure.h. Each waits for the thread, if there is one.
+void jd_forwarder_hold_for_exec(void);
+void jd_forwarder_go_on(void);
+void jd_forwarder_finish(void);
+
 // Whether its thread has finished with nobody waiting for that, as it does when the disk is full.
 bool jd_forwarder_has_ended(void);
 // Lets go of what belongs to the parent of a fork.

@@ -59,10 +59,11 @@ void jd_os_host_name(char name[OS_HOST_SIZE]);
 // Linux alone has this.
 bool jd_os_is_single_threaded(void);
 
-enum { OS_RUN_NAME_SIZE = 64 };
-// Makes a name for the outermost process that was started with this value of the variable, as far
-// as the system tells, and otherwise for this one.
-void jd_os_name_run(const char *variable, const char *value, char name[OS_RUN_NAME_SIZE]);
+// Makes a name for the outermost process that was started with the variable, as far as the system
+// tells, and otherwise for this one.
+void jd_os_name_run(const char *variable, char *name, size_t size);
+// Whether a process may be of an earlier run, though it has made another name for its own.
+bool jd_os_may_continue_run(const char *earlier, const char *own);
 // Sets a variable for the programs that this one starts, if that is safe.
 void jd_os_pass_on(const char *variable, const char *value);
 

@@ -39,8 +39,12 @@ typedef enum { FILE_OPENED, FILE_IN_USE, FILE_FAILED } file_opening;
 
 // Opens or creates a file, with what it holds, and keeps other writers of Judder's out.
 file_opening jd_os_open_file(const char *path, bool is_for_mapping, os_handle *file);
-// A pipe or a device stays as it is.
-bool jd_os_empty_file(const os_handle *file);
+// If the path is a named pipe, waits so long for it to have a reader, and keeps it open in `pipe`.
+void jd_os_await_pipe_reader(const char *path, int64_t patience_ns, os_handle *pipe);
+// Whether it is the name of a device or a descriptor, beside which no file belongs.
+bool jd_os_is_device_path(const char *path);
+// Also moves to that place. A pipe or a device stays as it is.
+bool jd_os_cut_file(const os_handle *file, uint64_t size);
 void jd_os_copy_permissions(const char *from, const os_handle *to);
 bool jd_os_seek_to_end(const os_handle *file);
 // Of a file that was opened for mapping.
@@ -50,6 +54,10 @@ bool jd_os_write_file(const os_handle *file, uint64_t offset, const void *bytes,
 // Gives an empty file so much room on its disk, and maps it. Other writers stay out for as long as
 // it is mapped. Returns NULL if it fails.
 void *jd_os_map_file(const os_handle *file, size_t size);
+// The same with room for its first page alone, or NULL if the system cannot do that safely.
+void *jd_os_map_sparse_file(const os_handle *file, size_t size);
+// Gives room to more of such a file. If the disk is full, the pages become memory of the process.
+void jd_os_reserve_pages(void *memory, size_t size);
 void jd_os_unmap_file(void *memory, size_t size);
 void jd_os_close_file(os_handle *file);
 

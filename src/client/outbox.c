@@ -192,8 +192,13 @@ bool jd_outbox_announce_exec(outbox *box) {
     if (!box->is_open) return true;
     if (!make_last_passes(box) || !make_packet_room(box)) return false;
     ADD_PACKET(box, PACKET_EXEC, jd_now());
-    box->last_passes = 0;
     return true;
+}
+
+// Any packet would do.
+void jd_outbox_deny_exec(outbox *box) {
+    box->last_passes = 0;
+    if (box->is_open && make_packet_room(box)) add_clock(box, jd_read_clocks(jd_process.clock));
 }
 
 void jd_outbox_finish(outbox *box, bool has_exited) {

@@ -39,6 +39,8 @@ void jd_outbox_finish(outbox *box, bool has_exited);
 // Takes in all that has been written, and says that an exec follows. Returns false if there was no
 // room, and it has to be called again.
 bool jd_outbox_announce_exec(outbox *box);
+// Says that the exec has failed.
+void jd_outbox_deny_exec(outbox *box);
 // Ends the session, with or without the stream.
 void jd_outbox_close(outbox *box);
 

@@ -40,6 +40,11 @@ static bool save_as(const char *path) {
     header.state = RING_SNAPSHOT;
     header.ended_at = now;
 
+    if (!header.taken && jd_os_file_size(path) > 0) {
+        jd_warn("there are no events yet; %s is left as it was", path);
+        return false;
+    }
+
     os_handle file;
     jd_error error;
     if (jd_open_of_kind(path, KIND_RING, &file, &error) != FILE_OPENED) {

@@ -75,7 +75,8 @@ enum {
 enum {
     EXIT_REPORT_NONE,    // a library of release 1.0 says nothing
     EXIT_REPORT_RUNNING, // it has not called exit()
-    EXIT_REPORT_ORDERLY, // it has, with a status that is not known, or has unloaded the library
+    EXIT_REPORT_EXEC,    // it has called exec; only a ring says so
+    EXIT_REPORT_ORDERLY, // it has called exit() with a status that is not known, or was unloaded
     EXIT_REPORT_STATUS   // plus the status
 };
 

@@ -79,14 +79,18 @@ packet_state jd_find_packet(const uint8_t *bytes, size_t size, packet *found) {
     return is_sound ? PACKET_WHOLE : PACKET_DAMAGED;
 }
 
-uint64_t jd_run_of_stream(const uint8_t *bytes, size_t size) {
+void jd_run_of_stream(const uint8_t *bytes, size_t size, char name[RUN_NAME_SIZE]) {
+    name[0] = 0;
     packet hello, run;
-    if (size < WIRE_PREFACE_BYTES) return 0;
+    if (size < WIRE_PREFACE_BYTES) return;
     const uint8_t *at = bytes + WIRE_PREFACE_BYTES, *end = bytes + size;
-    if (jd_find_packet(at, (size_t)(end - at), &hello) != PACKET_WHOLE) return 0;
+    if (jd_find_packet(at, (size_t)(end - at), &hello) != PACKET_WHOLE) return;
     at = hello.payload + hello.size;
     if (jd_find_packet(at, (size_t)(end - at), &run) != PACKET_WHOLE || run.type != PACKET_RUN)
-        return 0;
+        return;
     jd_reader fields = jd_read(run.payload, run.size);
-    return jd_get_varint(&fields);
+    uint64_t length = jd_get_varint(&fields);
+    if (length >= RUN_NAME_SIZE || length > jd_left(&fields)) return;
+    memcpy(name, fields.at, (size_t)length);
+    name[length] = 0;
 }

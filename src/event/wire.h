@@ -24,6 +24,7 @@ enum {
     PACKET_HEAD_BYTES = 12,
     PACKET_LIMIT = 1 << 17, // of a payload
     TOKEN_LIMIT = 256,
+    RUN_NAME_SIZE = 128,
     HELLO_BYTES = 1024 // are enough for the preface, PACKET_HELLO and PACKET_RUN
 };
 
@@ -49,7 +50,7 @@ typedef enum {
     PACKET_WELCOME = 13, // the clocks have been compared, and events may come
     PACKET_REFUSAL = 14, // the reason as bytes
 
-    PACKET_RUN = 15, // the second in a file: a number that the processes of one run share
+    PACKET_RUN = 15, // the second in a file: as bytes, the name of the process's run
     PACKET_EXEC = 16 // ticks: the process calls exec. If no packet follows, that has succeeded.
 } packet_type;
 
@@ -83,7 +84,7 @@ typedef struct {
 
 // Looks at the packet that the bytes start with.
 packet_state jd_find_packet(const uint8_t *bytes, size_t size, packet *found);
-// The field of the PACKET_RUN of the stream that the bytes start with, or 0.
-uint64_t jd_run_of_stream(const uint8_t *bytes, size_t size);
+// The name in the PACKET_RUN of the stream that the bytes start with, or "".
+void jd_run_of_stream(const uint8_t *bytes, size_t size, char name[RUN_NAME_SIZE]);
 
 #endif

@@ -231,10 +231,11 @@ static void read_copy(ring_reading *ring) {
         if (ring->streams.items[i]) source_close_stream(ring->streams.items[i], &ending);
     source_note_trouble(ring->into, header->trouble, jd_loss_so_far(&header->lost));
     ring->job->duration = timebase_ns(&time, ending.ticks);
-    uint32_t process = source_finish(ring->into, ring->job->duration);
     uint32_t report = header->state == RING_CLOSED ? header->exit_report : EXIT_REPORT_RUNNING;
-    catalog_set_process_end(writer_catalog(ring->job->writer), process,
-                            process_end_of_report(report, ring->has_died, ring->job->duration));
+    process_end end = process_end_of_report(report, ring->has_died, ring->job->duration);
+    if (process_failed(end)) source_process(ring->into);
+    catalog_set_process_end(writer_catalog(ring->job->writer),
+                            source_finish(ring->into, ring->job->duration), end);
     if (ring->nameless)
         import_warn(
             ring->job, "ring_dictionary_full", ring->nameless,

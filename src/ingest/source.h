@@ -37,6 +37,8 @@ void source_settle(source *from, int64_t time);
 // About how many things that has to look at, and how many zones are open. Both take memory.
 size_t source_backlog(const source *from);
 size_t source_open_zones(const source *from);
+// Its process in the catalog, which this adds if need be.
+uint32_t source_process(source *from);
 // Cuts off open spans and frees the source. Its streams must have been closed. Returns its process
 // in the catalog, or 0 if it has none.
 uint32_t source_finish(source *from, int64_t time);

@@ -99,7 +99,6 @@ static inline uint32_t source_site(source *from, uint32_t id) {
 }
 
 // Its process in the catalog, which is added on first use.
-uint32_t source_process(source *from);
 uint32_t source_add_track(source *from, catalog_track track);
 // The process's one track with this kind, parent, name and system.
 uint32_t source_named_track(source *from, catalog_track track);

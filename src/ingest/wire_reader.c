@@ -284,6 +284,8 @@ int64_t wire_reader_finish(wire_reader *reader, process_end_kind if_cut) {
     if (reader->is_at_exec) if_cut = END_EXEC;
     process_end how = {if_cut, .time = if_cut == END_ABRUPT || if_cut == END_EXEC ? end : -1};
     if (reader->has_end) how = process_end_of_report(reader->exit_report, false, end);
+    // One that has failed is worth knowing of, even if it made no event.
+    if (process_failed(how)) source_process(reader->into);
     catalog_set_process_end(reader->all, source_finish(reader->into, end), how);
     timebase_free(&reader->time);
     ARRAY_FREE(reader->strings);

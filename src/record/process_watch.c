@@ -1,5 +1,6 @@
 #include "record/process_watch.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/os.h"
@@ -40,6 +41,12 @@ static const process_end *recall(const process_watch *watch, uint32_t pid) {
 
 static void conclude(process_watch *watch, size_t index, process_end end) {
     watched_process *process = watch->open.items[index];
+    // One that has failed is worth knowing of, even if it made no event.
+    if (!process->rows.count && process_failed(end)) {
+        catalog_process facts = {process->pid,
+                                 .name = catalog_add_string(watch->all, process->program)};
+        ARRAY_PUSH(process->rows, catalog_add_process(watch->all, facts));
+    }
     for (size_t i = 0; i < process->rows.count; i++)
         catalog_set_process_end(watch->all, process->rows.items[i], end);
     remember(watch, process->pid, end);
@@ -80,6 +87,7 @@ void process_watch_reaped(process_watch *watch, uint32_t pid, int status) {
 // ---- Rows of the catalog
 
 static void take_row(process_watch *watch, uint32_t row) {
+    if (catalog_get_process(watch->all, row)->end_kind != END_UNKNOWN) return;
     uint32_t pid = catalog_get_process(watch->all, row)->pid;
     size_t index = find(watch, pid);
     if (index == watch->open.count) {
@@ -137,7 +145,9 @@ watched_process *process_watch_hold(process_watch *watch, uint32_t pid, uint32_t
     return process;
 }
 
-void process_watch_release(watched_process *process, uint32_t exit_report) {
+void process_watch_release(watched_process *process, const segment_header *header) {
+    uint32_t exit_report = header->exit_report;
+    memcpy(process->program, header->process.program, sizeof process->program - 1);
     process->exit_report = GREATER(process->exit_report, exit_report);
     process->holds--;
 }

@@ -6,6 +6,7 @@
 #ifndef JUDDER_RECORD_PROCESS_WATCH_H
 #define JUDDER_RECORD_PROCESS_WATCH_H
 
+#include "event/segment.h"
 #include "store/process_end.h"
 
 // A process from one exec to the next.
@@ -13,8 +14,9 @@ typedef struct {
     uint32_t pid;
     uint32_t image; // as in event/handover.h, once a client has arrived
     bool has_client;
-    int handle;           // a pidfd, or -1
-    uint32_t holds;       // segments that are being read
+    char program[sizeof(((process_facts *)0)->program)]; // as a client has given it
+    int handle;                                          // a pidfd, or -1
+    uint32_t holds;                                      // segments that are being read
     uint32_t exit_report; // the most that any of its segments has said
     int64_t ended_at;     // -1 until it has been seen to end
     process_end end;      // END_UNKNOWN until the system has told
@@ -37,7 +39,7 @@ void process_watch_start(process_watch *watch, catalog *all, int64_t origin);
 
 // A client has arrived. This takes over `handle`, and the result lasts until it is released.
 watched_process *process_watch_hold(process_watch *watch, uint32_t pid, uint32_t image, int handle);
-void process_watch_release(watched_process *process, uint32_t exit_report);
+void process_watch_release(watched_process *process, const segment_header *header);
 bool process_watch_has_ended(const process_watch *watch, watched_process *process);
 
 // `status` is what wait() gave.

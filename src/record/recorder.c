@@ -59,7 +59,7 @@ typedef struct {
 static void finish_segment(recorder *state, size_t index, bool has_exited) {
     recorded_segment *one = &state->running.items[index];
     drain_finish(one->reader, has_exited);
-    process_watch_release(one->process, one->shared->header.exit_report);
+    process_watch_release(one->process, &one->shared->header);
     munmap(one->shared, sizeof(segment));
     *one = state->running.items[--state->running.count];
 }

@@ -73,7 +73,7 @@ static void print_endings(jd_printer *json, const catalog *all) {
     for (uint32_t id = 1; id < catalog_end(all, TABLE_PROCESSES); id++) {
         const catalog_process *process = catalog_get_process(all, id);
         process_end end = catalog_process_end(process);
-        if (end.kind == END_UNKNOWN) continue;
+        if (end.kind == END_UNKNOWN || repeats_ending(all, id)) continue;
         char text[PROCESS_END_TEXT_SIZE];
         jd_print(json, "%s\n{\"pid\": %u, \"failed\": %s", listed++ ? "," : "", process->pid,
                  process_failed(end) ? "true" : "false");

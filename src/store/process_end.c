@@ -36,6 +36,13 @@ void catalog_set_process_end(catalog *all, uint32_t process, process_end end) {
     catalog_set_process(all, process, row);
 }
 
+bool repeats_ending(const catalog *all, uint32_t process) {
+    const catalog_process *own = catalog_get_process(all, process),
+                          *before = catalog_get_process(all, process - 1);
+    process_end end = catalog_process_end(own), earlier = catalog_process_end(before);
+    return own->pid == before->pid && end.kind == earlier.kind && end.time == earlier.time;
+}
+
 process_end process_end_of_status(int status, int64_t time) {
     if (WIFSIGNALED(status)) return (process_end){END_SIGNAL, (uint32_t)WTERMSIG(status), time};
     return (process_end){END_EXIT, (uint32_t)WEXITSTATUS(status), time};
@@ -44,6 +51,7 @@ process_end process_end_of_status(int status, int64_t time) {
 process_end process_end_of_report(uint32_t report, bool is_gone, int64_t time) {
     if (report >= EXIT_REPORT_STATUS)
         return (process_end){END_EXIT, (report - EXIT_REPORT_STATUS) & 0xff, time};
+    if (report == EXIT_REPORT_EXEC) return (process_end){END_EXEC, .time = time};
     if (report != EXIT_REPORT_RUNNING) return (process_end){END_UNKNOWN, .time = -1};
     return is_gone ? (process_end){END_ABRUPT, .time = time}
                    : (process_end){END_RUNNING, .time = -1};

@@ -23,6 +23,8 @@ typedef struct {
 
 process_end catalog_process_end(const catalog_process *process);
 void catalog_set_process_end(catalog *all, uint32_t process, process_end end);
+// Whether it is the ending of the process before it too, as when each is a load of one plugin.
+bool repeats_ending(const catalog *all, uint32_t process);
 // `status` is what wait() gives.
 process_end process_end_of_status(int status, int64_t time);
 // By the `exit_report` of event/segment.h.

@@ -8,7 +8,7 @@ import { describe, test } from 'node:test';
 import { assertQuiet, hold, play, reaches } from '../support/capture.mjs';
 import { assertClean, assertHas } from '../support/checks.mjs';
 import { info, judder, record, recordCommand } from '../support/judder.mjs';
-import { program, tempFile } from '../support/paths.mjs';
+import { judderPath, program, tempFile } from '../support/paths.mjs';
 import { run, start } from '../support/processes.mjs';
 import { puppet, reach } from '../support/puppet.mjs';
 
@@ -103,6 +103,13 @@ describe('a file of another kind', () => {
   });
 });
 
+test('/dev/stdout is written where the shell has opened it', () => {
+  const log = tempFile('log');
+  const script = '{ echo head; "$0" convert "$1" /dev/stdout --format folded; echo tail; } >"$2"';
+  assertQuiet(run(['sh', '-c', script, judderPath, sample, log]));
+  assert.match(readFileSync(log, 'utf8'), /^head\n.*tick \d+\ntail\n$/);
+});
+
 test('a pattern that matches two traces does not copy one over the other', () => {
   const first = record(puppet('ticks=1'), { trace: tempFile('k1.judder') }).trace;
   const second = join(dirname(first), 'k2.judder');
@@ -184,6 +191,24 @@ describe('an earlier recording', () => {
     const argv = ['record', '--sample=10000', '-o', file, '--', 'env', '/no/such/program'];
     assertHas(judder(argv), { status: 127 });
     assert.deepEqual(readFileSync(file), kinds.trace);
+  });
+
+  test('outlasts the conversion or the snapshot of a capture with no events', () => {
+    const [wire, empty] = [tempFile('empty.wire'), tempFile('empty.ring')];
+    assertQuiet(run([program('puppet')], { env: { JUDDER_OUTPUT: wire } }));
+    assertQuiet(run([program('puppet')], { env: { JUDDER_RING: empty } }));
+    const file = fileWith('run.judder', kinds.trace);
+    assertHas(judder(['convert', wire, file]), { status: 2 });
+    assertHas(judder(['snapshot', empty, '-o', file]), { status: 2 });
+    assert.deepEqual(readFileSync(file), kinds.trace);
+  });
+
+  test('in a ring is set aside where the link to it leads', () => {
+    const [file, link] = [fileWith('run.ring', kinds.ring), tempFile('link')];
+    symlinkSync(file, link);
+    assertQuiet(play('ticks=3', { JUDDER_RING: link }));
+    assert.deepEqual([info(file).zones, info(`${file}.previous`).zones], [3, 7]);
+    assert.deepEqual(readdirSync(dirname(link)), ['link']);
   });
 
   test('in a plain file outlasts a run with no events', () => {

@@ -59,6 +59,15 @@ test('a wrapper that hides a failure does not hide it from the trace', () => {
   assert.match(stderr, /exited with status 5\n.*(was killed by SIGABRT|ended abruptly)\n/);
 });
 
+test('a process that fails before its first event is listed too', () => {
+  const { trace, stderr } = record(
+    inShell(line('ticks=1'), line('exit=5'), line('exit=0'), 'true'),
+  );
+  assert.deepEqual(endingsOf(trace), [exited(0), exited(5)]);
+  assert.match(stderr, /puppet \(process \d+\) exited with status 5/);
+  assert.deepEqual(endingsOf(record(puppet('abort'), { status: 134 }).trace), [killed('SIGABRT')]);
+});
+
 test('each program of an exec is a process, and only the last one exits', () => {
   const { trace } = record([program('family'), 'exec', '2']);
   assert.deepEqual(endingsOf(trace), [other('exec'), other('exec'), exited(0)]);

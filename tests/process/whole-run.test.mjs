@@ -9,7 +9,8 @@ import { assertQuiet, listen, play } from '../support/capture.mjs';
 import { assertClean, assertHas, callCounts, except } from '../support/checks.mjs';
 import { info, recordCommand, sql } from '../support/judder.mjs';
 import { program, tempFile } from '../support/paths.mjs';
-import { run } from '../support/processes.mjs';
+import { run, start, until } from '../support/processes.mjs';
+import { puppet } from '../support/puppet.mjs';
 
 const MB = 1 << 20;
 const forksWithThreads = except(['address', 'thread'], 'their locks may stay held in a child');
@@ -38,6 +39,52 @@ describe('a plain file', () => {
     assertQuiet(play('ticks=5', { JUDDER_OUTPUT: file }));
     assertClean(file, { zones: 5, processes: 1 });
     assert.deepEqual(filesBeside(file), [file]);
+  });
+
+  test('has a child whose parent has gone, or that spells the path another way', () => {
+    const file = tempFile('run.wire');
+    const orphan = `(exec setsid -f "$0" ticks=2) | cat`;
+    const respelt = `JUDDER_OUTPUT=${dirname(file)}/./run.wire "$0" ticks=4`;
+    assertQuiet(runScript(file, `"$0" ticks=1; ${orphan}; ${respelt}; "$0" ticks=8; :`));
+    assertClean(file, { zones: 15 });
+
+    const outliveShell = 'while kill -0 $$ 2>/dev/null; do sleep 0.02; done';
+    const script = `"$0" ticks=1; (${outliveShell}; "$0" ticks=2) & exec >/dev/null 2>&1`;
+    assertQuiet(
+      run([
+        'setsid',
+        'sh',
+        '-c',
+        `JUDDER_OUTPUT=$1 sh -c '${script}' "$0"; :`,
+        program('captive'),
+        file,
+      ]),
+    );
+    assertClean(file, { zones: 3 });
+  });
+
+  test('shows a death that comes at once, and keeps the run before it', () => {
+    const file = tempFile('run.wire');
+    assertQuiet(play('ticks=5', { JUDDER_OUTPUT: file }));
+    run(puppet('kill'), { env: { JUDDER_OUTPUT: file } });
+    assertHas(info(file), { zones: 5, complete: false });
+    assert.deepEqual(endingsOf(file), ['exit', 'abrupt']);
+
+    runScript(file, '"$0" ticks=1; "$0" ticks=2 die; "$0" ticks=4; :');
+    assert.deepEqual(endingsOf(file), ['exit', 'abrupt', 'exit']);
+  });
+
+  test('that is a pipe lets a signal end the wait, and later programs run on', async () => {
+    const pipe = tempFile('pipe');
+    run(['mkfifo', pipe]);
+    const waiting = start([program('captive')], { env: { JUDDER_OUTPUT: pipe } });
+    await until(() => /captive\) S/.test(readFileSync(`/proc/${waiting.pid}/stat`, 'utf8')));
+    waiting.kill('SIGTERM');
+    assertHas(await waiting.ended, { signal: 'SIGTERM' });
+
+    const later = play('ticks=1', { JUDDER_OUTPUT: pipe, JUDDER_RUN: 'begun' });
+    assert.match(later.stderr, /cannot write .*pipe/);
+    assert.equal(later.status, 0);
   });
 
   test('has the programs that are given one JUDDER_RUN', () => {
@@ -86,22 +133,34 @@ describe('a program that leaves with no call of exit', () => {
     foreign: [0, 10, { ending: 'exec' }],
     _exit: [3, 10, { ending: 'exit', exit_status: 3 }],
     _Exit: [3, 10, { ending: 'exit', exit_status: 3 }],
+    quick_exit: [3, 10, { ending: 'exit', exit_status: 3 }],
+    daemon: [0, 10, { ending: 'exit', exit_status: 0 }],
     fail: [0, 14, { ending: 'exit', exit_status: 0 }],
     vfork: [0, 11, { ending: 'exit', exit_status: 0 }],
   };
   for (const [way, [status, zones, ending]] of Object.entries(outcomes)) {
-    test(`loses nothing in a file or on a connection: ${way}`, intercepted, async () => {
+    test(`loses nothing in a file, a ring or a connection: ${way}`, intercepted, async () => {
       const file = tempFile('run.wire');
       assertHas(depart(way, { JUDDER_OUTPUT: file }), { status, stderr: '' });
+      const ring = tempFile('run.ring');
+      assertHas(depart(way, { JUDDER_RING: ring }), { status, stderr: '' });
       const recorder = await listen();
       assertHas(depart(way, { JUDDER_CONNECT: recorder.address }), { status, stderr: '' });
       assertQuiet(await recorder.ended);
-      for (const trace of [file, recorder.trace]) {
+      for (const trace of [file, ring, recorder.trace]) {
         assertClean(trace, { zones, processes: 1 });
         assertHas(info(trace).process_list[0], ending);
       }
     });
   }
+
+  test('is not taken to have succeeded in an exec that failed', intercepted, () => {
+    for (const variable of ['JUDDER_OUTPUT', 'JUDDER_RING']) {
+      const file = tempFile('run');
+      depart('fail-and-die', { [variable]: file });
+      assert.deepEqual(endingsOf(file), ['abrupt']);
+    }
+  });
 });
 
 describe('fifty forked children', () => {
@@ -127,6 +186,19 @@ describe('fifty forked children', () => {
     assert.equal(rings.length, 51);
     assert.ok(bytesBeside(ring) < 20 * MB, `${bytesBeside(ring)} bytes`);
     assert.deepEqual(callCounts(rings[50]), { 'in child': 1 });
+  });
+
+  test('take little of the disk when all are killed at once', forksWithThreads, async () => {
+    const ring = tempFile('game.ring');
+    const family = start([program('family'), 'brood', '50'], { env: { JUDDER_RING: ring } });
+    await family.expect(/^(ready\n){50}/);
+    family.write('\n');
+    await family.ended;
+    const rings = filesBeside(ring);
+    const onDisk = rings.reduce((sum, one) => sum + statSync(one).blocks * 512, 0);
+    assert.equal(rings.length, 51);
+    assert.ok(onDisk < 32 * MB, `${onDisk} bytes`);
+    assertHas(info(rings[50]), { zones: 5000, complete: false });
   });
 
   test('that fill their rings keep within the quota, but for a crash', forksWithThreads, () => {

@@ -2,6 +2,7 @@
 // more, and prints the arguments and the variable that it was given.
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/wait.h>
 
 #include "scenario.h"
@@ -54,6 +55,12 @@ int main(int argc, char **argv) {
     make_ticks(10);
     if (strcmp(argv[1], "_exit") == 0) _exit(3);
     if (strcmp(argv[1], "_Exit") == 0) _Exit(3);
+    if (strcmp(argv[1], "quick_exit") == 0) quick_exit(3);
+    if (strcmp(argv[1], "daemon") == 0) return daemon(1, 1);
+    if (strcmp(argv[1], "fail-and-die") == 0) {
+        fail_to_exec();
+        raise(SIGKILL);
+    }
     if (strcmp(argv[1], "fail") == 0) fail_to_exec();
     else if (strcmp(argv[1], "vfork") == 0) leave_in_borrowed_memory();
     else exec_by(argv[1]);

@@ -72,6 +72,21 @@ static void play_failed_exec(long ticks) {
     make_ticks(ticks);
 }
 
+// Each child says when it has made its zones. A line on stdin then kills the whole family.
+static void play_brood(long children) {
+    REQUIRE(setpgid(0, 0) == 0);
+    make_ticks(1);
+    for (long i = 0; i < children; i++) {
+        if (fork_or_fail()) continue;
+        make_ticks(5000);
+        REQUIRE(write(STDOUT_FILENO, "ready\n", 6) == 6);
+        sleep_ms(150000);
+        _exit(0);
+    }
+    getchar();
+    kill(0, SIGKILL);
+}
+
 static pid_t starter;
 
 static void outlive_starter(void) {
@@ -95,8 +110,13 @@ static void play_daemon(long ticks) {
 
 int main(int argc, char **argv) {
     static const scenario all[] = {
-        {"fork", play_fork},     {"busy-fork", play_busy_fork},     {"exec", play_exec},
-        {"daemon", play_daemon}, {"failed-exec", play_failed_exec}, {0},
+        {"fork", play_fork},
+        {"busy-fork", play_busy_fork},
+        {"exec", play_exec},
+        {"brood", play_brood},
+        {"daemon", play_daemon},
+        {"failed-exec", play_failed_exec},
+        {0},
     };
     return play_scenario(all, argc, argv);
 }

@@ -24,8 +24,9 @@ static volatile struct {
     exec_function *execv, *execvp;
     exec_with_environment *execve, *execvpe;
     int (*fexecve)(int file, char *const *arguments, char *const *variables);
-    void (*exit_at_once)(int status);
-} original = {execv, execvp, execve, execvpe, fexecve, _exit};
+    void (*exit_at_once)(int status), (*quick_exit)(int status);
+    int (*daemon)(int keeps_directory, int keeps_streams);
+} original = {execv, execvp, execve, execvpe, fexecve, _exit, quick_exit, daemon};
 
 // ---- What stands in for the functions
 
@@ -91,6 +92,17 @@ DEFINE_LIST_FORM(watched_execle, LIKE_EXECLE)
 static void watched_exit(int status) {
     watcher.before_exit(status);
     original.exit_at_once(status);
+}
+
+static void watched_quick_exit(int status) {
+    watcher.before_exit(status);
+    original.quick_exit(status);
+}
+
+// It forks, and the parent calls _exit from inside the C library.
+static int watched_daemon(int keeps_directory, int keeps_streams) {
+    watcher.before_exit(0);
+    return original.daemon(keeps_directory, keeps_streams);
 }
 
 typedef struct {
@@ -208,6 +220,8 @@ void jd_os_watch_departures(const departure_watcher *wanted) {
         IMPORT("execle", watched_execle, execve),
         IMPORT("_exit", watched_exit, exit_at_once),
         IMPORT("_Exit", watched_exit, exit_at_once),
+        IMPORT("quick_exit", watched_quick_exit, quick_exit),
+        IMPORT("daemon", watched_daemon, daemon),
         {0},
     };
     dl_iterate_phdr(drop_those_in_executable, imports);

@@ -1,5 +1,6 @@
 // For a system on which no recorder runs: the segment is private, and its reader is a thread.
 #include "client/os.h"
+#include "client/os_io.h"
 
 bool jd_os_find_recorder(jd_clock *clock) {
     *clock = JD_CLOCK_MONOTONIC;
@@ -36,5 +37,12 @@ void jd_os_watch_reader(uint32_t id) { (void)id; }
 bool jd_os_reader_is_dead(void) { return false; }
 
 bool jd_os_reader_is_runnable(void) { return false; }
+
+void *jd_os_map_sparse_file(const os_handle *file, size_t size) {
+    (void)file, (void)size;
+    return NULL;
+}
+
+void jd_os_reserve_pages(void *memory, size_t size) { (void)memory, (void)size; }
 
 void jd_os_populate(void *pages, size_t size) { (void)pages, (void)size; }

@@ -111,6 +111,27 @@ static bool is_regular(int descriptor) {
     return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+static bool is_device(int descriptor) {
+    struct stat status;
+    return fstat(descriptor, &status) != 0 || S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode);
+}
+
+bool jd_os_is_device_path(const char *path) {
+    if (strncmp(path, "/proc/", 6) == 0 || strncmp(path, "/dev/fd/", 8) == 0) return true;
+    return strncmp(path, "/dev/", 5) == 0 && !strchr(path + 5, '/');
+}
+
+void jd_os_await_pipe_reader(const char *path, int64_t patience_ns, os_handle *pipe) {
+    enum { LOOK_INTERVAL_MS = 10 };
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode)) return;
+    for (int64_t began = jd_monotonic_ns(); jd_monotonic_ns() - began < patience_ns;) {
+        int opened = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+        if (jd_os_adopt(opened, STDERR_FILENO + 1, pipe) || errno != ENXIO) return;
+        poll(NULL, 0, LOOK_INTERVAL_MS);
+    }
+}
+
 // See store/write_lock.h for the recorder's side.
 static bool lock_against_writers(int descriptor) {
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
@@ -123,9 +144,11 @@ static bool lock_against_writers(int descriptor) {
 
 file_opening jd_os_open_file(const char *path, bool is_for_mapping, os_handle *file) {
     for (;;) {
-        int opened = open(path, (is_for_mapping ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC, 0666);
-        if (!jd_os_adopt(opened, STDERR_FILENO + 1, file)) return FILE_FAILED;
-        if (!is_regular((int)file->number)) return FILE_OPENED;
+        // Signals are blocked by now, so this must not wait for the reader of a pipe.
+        int flags = (is_for_mapping ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC | O_NONBLOCK;
+        if (!jd_os_adopt(open(path, flags, 0666), STDERR_FILENO + 1, file)) return FILE_FAILED;
+        fcntl((int)file->number, F_SETFL, fcntl((int)file->number, F_GETFL) & ~O_NONBLOCK);
+        if (is_device((int)file->number)) return FILE_OPENED;
         bool is_locked = lock_against_writers((int)file->number);
         // A writer lets go of a file once it has put another in its place.
         struct stat named;
@@ -136,9 +159,10 @@ file_opening jd_os_open_file(const char *path, bool is_for_mapping, os_handle *f
     }
 }
 
-bool jd_os_empty_file(const os_handle *file) {
+bool jd_os_cut_file(const os_handle *file, uint64_t size) {
     int descriptor = jd_os_descriptor(file);
-    return !is_regular(descriptor) || ftruncate(descriptor, 0) == 0;
+    if (!is_regular(descriptor)) return true;
+    return ftruncate(descriptor, (off_t)size) == 0 && lseek(descriptor, (off_t)size, SEEK_SET) >= 0;
 }
 
 void jd_os_copy_permissions(const char *from, const os_handle *to) {

@@ -47,9 +47,14 @@ void jd_os_note_mapping(void *memory, size_t size) { (void)memory, (void)size; }
 
 void jd_os_forget_mapping(void *memory) { (void)memory; }
 
-void jd_os_name_run(const char *variable, const char *value, char name[OS_RUN_NAME_SIZE]) {
-    (void)variable, (void)value;
-    snprintf(name, OS_RUN_NAME_SIZE, "%ld-%ld", (long)getpid(), (long)getppid());
+bool jd_os_may_continue_run(const char *earlier, const char *own) {
+    (void)earlier, (void)own;
+    return false;
+}
+
+void jd_os_name_run(const char *variable, char *name, size_t size) {
+    (void)variable;
+    snprintf(name, size, "%ld-%ld", (long)getpid(), (long)getppid());
 }
 
 // There is no telling whether another thread is reading the environment.

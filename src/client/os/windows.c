@@ -46,11 +46,16 @@ void jd_os_host_name(char name[OS_HOST_SIZE]) {
     jd_narrow(wide, name, OS_HOST_SIZE);
 }
 
-void jd_os_name_run(const char *variable, const char *value, char name[OS_RUN_NAME_SIZE]) {
-    (void)variable, (void)value;
+bool jd_os_may_continue_run(const char *earlier, const char *own) {
+    (void)earlier, (void)own;
+    return false;
+}
+
+void jd_os_name_run(const char *variable, char *name, size_t size) {
+    (void)variable;
     FILETIME now;
     GetSystemTimeAsFileTime(&now);
-    snprintf(name, OS_RUN_NAME_SIZE, "%lu-%lx-%lx", GetCurrentProcessId(), now.dwHighDateTime,
+    snprintf(name, size, "%lu-%lx-%lx", GetCurrentProcessId(), now.dwHighDateTime,
              now.dwLowDateTime);
 }
 

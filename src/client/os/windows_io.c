@@ -79,9 +79,18 @@ file_opening jd_os_open_file(const char *path, bool is_for_mapping, os_handle *f
     return GetLastError() == ERROR_SHARING_VIOLATION ? FILE_IN_USE : FILE_FAILED;
 }
 
-bool jd_os_empty_file(const os_handle *file) {
-    return GetFileType((HANDLE)file->number) != FILE_TYPE_DISK ||
-           SetEndOfFile((HANDLE)file->number);
+// Opening a pipe fails if it has no reader.
+void jd_os_await_pipe_reader(const char *path, int64_t patience_ns, os_handle *pipe) {
+    (void)path, (void)patience_ns, (void)pipe;
+}
+
+bool jd_os_is_device_path(const char *path) { return strncmp(path, "\\\\.\\", 4) == 0; }
+
+bool jd_os_cut_file(const os_handle *file, uint64_t size) {
+    HANDLE handle = (HANDLE)file->number;
+    LARGE_INTEGER place = {.QuadPart = (LONGLONG)size};
+    if (GetFileType(handle) != FILE_TYPE_DISK) return true;
+    return SetFilePointerEx(handle, place, NULL, FILE_BEGIN) && SetEndOfFile(handle);
 }
 
 // A new file has those of its folder.
