@@ -38,16 +38,35 @@ bool process_has_ended(pid_t pid, int handle) {
     return kill(pid, 0) != 0 && errno == ESRCH;
 }
 
-static bool find_status_of_zombie(pid_t pid, int *status) {
-    enum { STATE_FIELD = 3, EXIT_CODE_FIELD = 52 };
+// The fields of /proc/PID/stat, counting from 1.
+enum { STATE_FIELD = 3, FLAGS_FIELD = 9, EXIT_CODE_FIELD = 52 };
+
+// `state` is the letter. Returns false if the process is gone.
+static bool read_stat_field(pid_t pid, int wanted, char *state, long long *value) {
     char path[32], fields[2048];
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
     jd_read_small_file(path, fields, sizeof fields);
     const char *at = strrchr(fields, ')');
-    if (!at || strncmp(at, ") Z", 3) != 0) return false;
-    for (int field = STATE_FIELD; at && field <= EXIT_CODE_FIELD; field++) at = strchr(at + 1, ' ');
-    if (at) *status = (int)strtol(at, NULL, 10);
+    if (!at || at[1] != ' ') return false;
+    *state = at[2];
+    for (int field = STATE_FIELD; at && field <= wanted; field++) at = strchr(at + 1, ' ');
+    if (at) *value = strtoll(at, NULL, 10);
     return at != NULL;
+}
+
+bool process_is_dying(pid_t pid) {
+    enum { PF_SIGNALED = 0x400 }; // from the kernel's <linux/sched.h>
+    char state;
+    long long flags;
+    return read_stat_field(pid, FLAGS_FIELD, &state, &flags) && (flags & PF_SIGNALED);
+}
+
+static bool find_status_of_zombie(pid_t pid, int *status) {
+    char state;
+    long long code;
+    if (!read_stat_field(pid, EXIT_CODE_FIELD, &state, &code) || state != 'Z') return false;
+    *status = (int)code;
+    return true;
 }
 
 static bool find_status_of_reaped(int handle, int *status) {

@@ -14,6 +14,9 @@ int pidfd_of_peer(int socket, pid_t pid);
 
 // Whether it has exited, reaped or not.
 bool process_has_ended(pid_t pid, int handle);
+// Whether a signal has killed it. It ends only once the system has dumped its core and freed its
+// memory, which can take seconds.
+bool process_is_dying(pid_t pid);
 // Finds what wait() gives or gave for a process that has ended. Once its parent has reaped it, that
 // needs Linux 6.15.
 bool find_wait_status(pid_t pid, int handle, int *status);

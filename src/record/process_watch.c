@@ -22,7 +22,7 @@ static size_t find(const process_watch *watch, uint32_t pid) {
 
 static watched_process *add(process_watch *watch, uint32_t pid, int handle) {
     watched_process *process = jd_alloc(1, sizeof *process);
-    *process = (watched_process){.pid = pid, .handle = handle, .ended_at = -1};
+    *process = (watched_process){.pid = pid, .handle = handle, .ended_at = -1, .dying_since = -1};
     ARRAY_PUSH(watch->open, process);
     return process;
 }
@@ -56,11 +56,29 @@ static void conclude(process_watch *watch, size_t index, process_end end) {
     watch->open.items[index] = watch->open.items[--watch->open.count];
 }
 
+// A look costs some microseconds, so there is about one a millisecond at most, over all processes.
+static void look_for_dying(const process_watch *watch, watched_process *process) {
+    enum { LOOK_INTERVAL_MS = 20 };
+    int64_t now = now_in_trace(watch);
+    if (!process->has_client || now < process->next_look) return;
+    process->next_look = now + (int64_t)GREATER(watch->open.count, LOOK_INTERVAL_MS) * 1000000;
+    // An exec by another thread kills the main one, and the process lives on.
+    if (!process_is_dying((pid_t)process->pid)) process->dying_since = -1;
+    else if (process->dying_since < 0) process->dying_since = now;
+}
+
+static int64_t time_of_ending(const process_watch *watch, const watched_process *process) {
+    return process->dying_since >= 0 ? process->dying_since : now_in_trace(watch);
+}
+
 bool process_watch_has_ended(const process_watch *watch, watched_process *process) {
     if (process->ended_at >= 0) return true;
     pid_t pid = (pid_t)process->pid;
-    if (!process_has_ended(pid, process->handle)) return false;
-    process->ended_at = now_in_trace(watch);
+    if (!process_has_ended(pid, process->handle)) {
+        look_for_dying(watch, process);
+        return false;
+    }
+    process->ended_at = time_of_ending(watch, process);
     int status;
     if (find_wait_status(pid, process->handle, &status))
         process->end = process_end_of_status(status, process->ended_at);
@@ -80,7 +98,7 @@ void process_watch_reaped(process_watch *watch, uint32_t pid, int status) {
         return;
     }
     watched_process *process = watch->open.items[index];
-    if (process->ended_at < 0) process->ended_at = now_in_trace(watch);
+    if (process->ended_at < 0) process->ended_at = time_of_ending(watch, process);
     process->end = process_end_of_status(status, process->ended_at);
 }
 

@@ -19,6 +19,8 @@ typedef struct {
     uint32_t holds;                                      // segments that are being read
     uint32_t exit_report; // the most that any of its segments has said
     int64_t ended_at;     // -1 until it has been seen to end
+    int64_t dying_since;  // -1 unless it has been seen dying
+    int64_t next_look;    // at whether it is
     process_end end;      // END_UNKNOWN until the system has told
     ARRAY(uint32_t) rows; // its processes in the catalog
 } watched_process;

@@ -131,6 +131,11 @@ describe('the time after the last mark', () => {
     assertHas(summaryOf(trace, '--frame-set=loading'), { max_ns: MS, unfinished_ns: null });
   });
 
+  test('ends when the process is killed, however long it then takes to go', () => {
+    const { unfinished_ns } = summaryOf(record([program('slow_death')]).trace);
+    assert.ok(unfinished_ns > 0 && unfinished_ns < 1000 * MS, `${unfinished_ns} ns`);
+  });
+
   test('of a real hang is its worst hitch', () => {
     const { trace } = record([program('frame_loop'), '30', '1000', 'hang'], { status: 143 });
     const last = explain(trace).frames.find(({ unfinished }) => unfinished);
