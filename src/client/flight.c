@@ -56,7 +56,8 @@ void jd_flight_reserve(ring_part part, uint64_t bytes) {
     ring_header *ring = jd_process.ring;
     uint64_t start = start_of_part(ring, part), size = start_of_part(ring, part + 1) - start;
     uint64_t wanted = LESSER((bytes / STEP_BYTES + 1) * STEP_BYTES, size);
-    jd_os_reserve_pages((char *)ring + start + known, (size_t)(wanted - known));
+    if (!jd_os_reserve_pages((char *)ring + start + known, (size_t)(wanted - known)))
+        jd_report_trouble(TROUBLE_DISK_FULL);
     while (known < wanted && !atomic_compare_exchange_weak(&flight.reserved[part], &known, wanted))
         continue;
 }

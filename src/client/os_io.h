@@ -56,8 +56,9 @@ bool jd_os_write_file(const os_handle *file, uint64_t offset, const void *bytes,
 void *jd_os_map_file(const os_handle *file, size_t size);
 // The same with room for its first page alone, or NULL if the system cannot do that safely.
 void *jd_os_map_sparse_file(const os_handle *file, size_t size);
-// Gives room to more of such a file. If the disk is full, the pages become memory of the process.
-void jd_os_reserve_pages(void *memory, size_t size);
+// Gives room to more of such a file. If the disk is full it returns false, and the pages become
+// memory of the process.
+bool jd_os_reserve_pages(void *memory, size_t size);
 void jd_os_unmap_file(void *memory, size_t size);
 void jd_os_close_file(os_handle *file);
 

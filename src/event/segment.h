@@ -62,7 +62,8 @@ enum {
     TROUBLE_NO_STREAM = 4,
     TROUBLE_TOO_MANY_SYSTEMS = 8,
     TROUBLE_CHILD_CUT_OFF = 16, // set by the child of a fork, in the segment of its parent
-    TROUBLE_RING_CROWDED = 32
+    TROUBLE_RING_CROWDED = 32,
+    TROUBLE_DISK_FULL = 64 // and a ring has gone on in memory
 };
 
 // Bits of a stream's `flags`.

@@ -85,6 +85,9 @@ static bool check_header(ring_reading *ring, jd_error *error) {
         import_warn(ring->job, "cut_short", 1,
                     "%s ends at byte %" PRIu64 " of %" PRIu64 "; showing what is left of it", name,
                     size, jd_ring_bytes(header));
+    else if (header->trouble & TROUBLE_DISK_FULL)
+        import_warn(ring->job, "cut_short", 1,
+                    "the disk was full while %s was written; it lacks the latest events", name);
     else if (ring->has_died)
         import_warn(ring->job, "cut_short", 1,
                     "%s (process %" PRIu32 ") did not exit in good order; %s has its events up to "

@@ -8,7 +8,7 @@ import { describe, test } from 'node:test';
 import { assertQuiet, listen, play } from '../support/capture.mjs';
 import { assertClean, assertHas, callCounts, except } from '../support/checks.mjs';
 import { info, recordCommand, sql } from '../support/judder.mjs';
-import { program, tempFile } from '../support/paths.mjs';
+import { judderPath, program, tempDir, tempFile } from '../support/paths.mjs';
 import { run, start, until } from '../support/processes.mjs';
 import { puppet } from '../support/puppet.mjs';
 
@@ -199,6 +199,16 @@ describe('fifty forked children', () => {
     assert.equal(rings.length, 51);
     assert.ok(onDisk < 32 * MB, `${onDisk} bytes`);
     assertHas(info(rings[50]), { zones: 5000, complete: false });
+  });
+
+  test('run on when the disk fills, and their rings say so', forksWithThreads, (t) => {
+    const script = `mount -t tmpfs -o size=17500k small "$1" || exit 77
+      JUDDER_RING=$1/ring "$0" ticks=1 fork=500000 && "$2" info "$1"/ring.*`;
+    const argv = ['unshare', '-Urm', 'sh', '-c', script, program('captive'), tempDir(), judderPath];
+    const { status, stdout, stderr } = run(argv);
+    if (status === 77 || /^unshare:|not captured/m.test(stderr)) return t.skip(stderr);
+    assert.equal(status, 0, stderr);
+    assert.match(stdout, /cut_short .*the disk was full/);
   });
 
   test('that fill their rings keep within the quota, but for a crash', forksWithThreads, () => {

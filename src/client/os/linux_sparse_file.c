@@ -23,14 +23,15 @@ void *jd_os_map_sparse_file(const os_handle *file, size_t size) {
     return memory;
 }
 
-void jd_os_reserve_pages(void *memory, size_t size) {
+bool jd_os_reserve_pages(void *memory, size_t size) {
     os_errors errors = jd_os_save_errors();
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     char *end = (char *)memory + size, *page = (char *)memory - (uintptr_t)memory % page_size;
-    if (madvise(page, (size_t)(end - page), POPULATE_FOR_WRITING) == 0) page = end;
-    for (; page < end; page += page_size)
+    bool has_room = madvise(page, (size_t)(end - page), POPULATE_FOR_WRITING) == 0;
+    for (; !has_room && page < end; page += page_size)
         if (madvise(page, page_size, POPULATE_FOR_WRITING) != 0)
             (void)mmap(page, page_size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     jd_os_restore_errors(errors);
+    return has_room;
 }

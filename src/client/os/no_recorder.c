@@ -43,6 +43,9 @@ void *jd_os_map_sparse_file(const os_handle *file, size_t size) {
     return NULL;
 }
 
-void jd_os_reserve_pages(void *memory, size_t size) { (void)memory, (void)size; }
+bool jd_os_reserve_pages(void *memory, size_t size) {
+    (void)memory, (void)size;
+    return true;
+}
 
 void jd_os_populate(void *pages, size_t size) { (void)pages, (void)size; }
