@@ -83,7 +83,7 @@ static void note_epoch(void *context, time_range stretch, const path_tree *paths
         const path_stats *stats = &paths->nodes[i].stats;
         if (!stats->count || !site_set_has(known->filter->sites, paths->nodes[i].site)) continue;
         prove(known, stats->max);
-        if (stats->count > 1) prove(known, stats->min);
+        if (stats->count > 1) prove(known, jd_least_length(stats));
     }
 }
 
@@ -113,7 +113,7 @@ histogram histogram_of_durations(query *asking, const track_list *tracks, const 
     path_stats all = range_stats(asking, tracks, filter.overlaps, filter.sites);
     histogram result = {.count = all.count, .is_exact = true};
     if (!all.count) return result;
-    place_edges(&result, (int64_t)LESSER(all.min, (uint64_t)TIME_LIMIT),
+    place_edges(&result, (int64_t)LESSER(jd_least_length(&all), (uint64_t)TIME_LIMIT),
                 (int64_t)LESSER(all.max, (uint64_t)TIME_LIMIT));
 
     uint64_t zones = zones_to_decode(asking, tracks, filter);

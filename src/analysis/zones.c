@@ -59,7 +59,7 @@ static bool summary_may_pass(zone_cursor *cursor) {
                 const path_stats *stats = &paths.nodes[i].stats;
                 if (stats->count && site_set_has(filter->sites, paths.nodes[i].site) &&
                     (int64_t)stats->max >= filter->durations.from &&
-                    (int64_t)stats->min < filter->durations.to)
+                    (int64_t)jd_least_length(stats) < filter->durations.to)
                     verdict = MAYBE;
             }
             jd_paths_free(&paths);
@@ -174,7 +174,7 @@ bool find_extreme_zone(query *asking, const track_list *tracks, const site_set *
 
     zone_filter filter = zones_overlapping(range);
     filter.sites = sites;
-    filter.durations.from = (int64_t)(which == LONGEST ? all.max : all.min);
+    filter.durations.from = (int64_t)(which == LONGEST ? all.max : jd_least_length(&all));
     filter.durations.to = filter.durations.from + 1;
     return find_zone(asking, tracks, filter, found);
 }

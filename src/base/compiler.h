@@ -9,15 +9,25 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+// The stack pointer at the call, and where it returns to. NULL where the compiler does not tell.
+#define CALLERS_STACK() __builtin_dwarf_cfa()
+#define CALLERS_CODE() __builtin_return_address(0)
 #define UNROLLED _Pragma("GCC unroll 8")
 // For a function that reads memory while it is written, and checks the result afterwards.
 #define MAY_RACE __attribute__((no_sanitize_thread, noinline))
+// For one that reads other functions' variables, whether or not they are still there.
+#define MAY_READ_ANY_FRAME __attribute__((no_sanitize_address, no_sanitize_thread))
 #else
 #define LIKELY(condition) (condition)
 #define UNLIKELY(condition) (condition)
 #define ALWAYS_INLINE
+#define NEVER_INLINE
+#define CALLERS_STACK() NULL
+#define CALLERS_CODE() NULL
 #define UNROLLED
 #define MAY_RACE
+#define MAY_READ_ANY_FRAME
 #endif
 
 // GCC refuses a fence under ThreadSanitizer, whose own bookkeeping orders enough.

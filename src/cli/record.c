@@ -5,6 +5,7 @@
 #include "base/address.h"
 #include "cli/command.h"
 #include "cli/live_page.h"
+#include "cli/record_leaks.h"
 #include "cli/record_status.h"
 
 typedef struct {
@@ -127,10 +128,17 @@ static int run_record(const command *self, char **words, int count) {
         live_page_finish(NULL);
         return refuse(&error);
     }
+    const writer_status *file = &result.last.file;
+    bool is_mended =
+        result.is_written && !file->error && file->may_have_leaks && mend_recording(given.path);
     print_summary(&options, &result);
+    if (is_mended && given.view)
+        warn("the page still nests later zones in those that were never ended; 'judder view %s' "
+             "does not",
+             given.path);
     live_page_finish(&result);
     // A script must not go on to take the earlier trace for this run's.
-    bool has_failed = result.last.file.error || result.keeps_earlier;
+    bool has_failed = file->error || result.keeps_earlier;
     return result.status == 0 && has_failed ? EXIT_UNUSABLE : result.status;
 }
 

@@ -12,16 +12,44 @@ int judder_find_gate_(judder_site_ *site) { return recording(site) != NULL; }
 
 // ---- Zones
 
-static judder_zone begin(judder_site_ *site, const char *name) {
-    const runtime *host = recording(site);
-    judder_zone zone = {host ? host->site(site, name, true) : 0};
-    return zone.tag_ && host->edge(zone.tag_ | JUDDER_TAG_BEGIN_) ? zone : judder_no_zone_();
+// In a site's flags, above those that are interned.
+#define SITE_WAS_USED (UINT32_C(1) << 8)
+
+// The first use leaves the site without its id, so that the second comes here too.
+static uint32_t id_for_early_use(const runtime *host, judder_site_ *site, const char *name) {
+    uint32_t flags = atomic_fetch_or(AS_ATOMIC(uint32_t, &site->flags), SITE_WAS_USED);
+    if (flags & SITE_WAS_USED) return host->site(site, name, true);
+    judder_site_ copy = {.name = site->name,
+                         .system = site->system,
+                         .unit = site->unit,
+                         .function = site->function,
+                         .file = site->file,
+                         .line = site->line,
+                         .color = site->color,
+                         .flags = flags};
+    return host->site(&copy, name, true);
 }
 
-judder_zone judder_begin_(judder_site_ *site) { return begin(site, NULL); }
+// A site's first two uses tell where they were called. The recorder finds out from that whether
+// zones which never end had been left, as by longjmp, or were still running.
+static judder_zone begin(judder_site_ *site, const char *name, const void *stack,
+                         const void *code) {
+    const runtime *host = recording(site);
+    if (!host) return judder_no_zone_();
+    bool is_early = !judder_is_known_(site);
+    judder_zone zone = {is_early ? id_for_early_use(host, site, name)
+                                 : host->site(site, name, true)};
+    if (!zone.tag_) return zone;
+    if (is_early) WRITE_RECORD(host, RECORD_CALLER, NULL, (uintptr_t)stack, (uintptr_t)code);
+    return host->edge(zone.tag_ | JUDDER_TAG_BEGIN_) ? zone : judder_no_zone_();
+}
 
-judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name) {
-    return begin(site, or_empty(name));
+NEVER_INLINE judder_zone judder_begin_(judder_site_ *site) {
+    return begin(site, NULL, CALLERS_STACK(), CALLERS_CODE());
+}
+
+NEVER_INLINE judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name) {
+    return begin(site, or_empty(name), CALLERS_STACK(), CALLERS_CODE());
 }
 
 static uint32_t site_of(judder_zone zone) { return zone.tag_ & ~JUDDER_ENDED_; }

@@ -113,9 +113,10 @@ judder_gpu_clock *judder_gpu_clock_create(judder_gpu_queue queue, double tick_ns
 void judder_gpu_clock_calibrate(judder_gpu_clock *clock, uint64_t ticks, int64_t earliest_ns,
                                 int64_t latest_ns) {
     if (!clock) return;
-    jd_lock(&clock->lock);
+    signal_guard guard;
+    jd_lock_guarded(&clock->lock, &guard);
     jd_checked_clock_calibrate(&clock->checked, ticks, earliest_ns, latest_ns);
-    jd_unlock(&clock->lock);
+    jd_unlock_guarded(&clock->lock, &guard);
 }
 
 // Returns whether `told` has changed. It leaves some room, or a bound that creeps up would be
@@ -139,11 +140,12 @@ int64_t judder_gpu_clock_ns(judder_gpu_clock *clock, uint64_t ticks) {
     if (!clock) return 0;
     const runtime *host = recording_queue(clock->queue);
     mapped_time found = {0};
-    jd_lock(&clock->lock);
+    signal_guard guard;
+    jd_lock_guarded(&clock->lock, &guard);
     bool is_mapped = jd_clock_map_find(&clock->checked.calibrated, ticks, &found);
     bool has_news = is_mapped && host && retell(&clock->told, found);
     mapped_time told = clock->told;
-    jd_unlock(&clock->lock);
+    jd_unlock_guarded(&clock->lock, &guard);
 
     if (!is_mapped) report_loss(clock->queue, GPU_LOSS_UNCALIBRATED, 1);
     if (has_news) record_bound(host, clock->queue, told);
@@ -174,13 +176,14 @@ int judder_gpu_clock_convert(judder_gpu_clock *clock, const uint64_t ticks[2], i
     const runtime *host = times_ns ? recording_queue(clock->queue) : NULL;
     timestamp_pair pair = {{ticks[0], ticks[1]}, earliest_ns, latest_ns};
     mapped_pair found;
-    jd_lock(&clock->lock);
+    signal_guard guard;
+    jd_lock_guarded(&clock->lock, &guard);
     clock_fault fault = jd_checked_clock_find(&clock->checked, &pair, &found);
     bool is_timed = fault != CLOCK_BAD_TIMESTAMPS;
     bool has_news = host && is_timed && retell(&clock->told, bound_of(clock, found));
     mapped_time told = clock->told;
     clock->last_end = GREATER(clock->last_end, found.end);
-    jd_unlock(&clock->lock);
+    jd_unlock_guarded(&clock->lock, &guard);
 
     if (!times_ns) return is_timed;
     if (has_news) record_bound(host, clock->queue, told);

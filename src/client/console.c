@@ -186,23 +186,33 @@ static reply reply_to_output(void) {
     return (reply){.out.on_line = jd_output_line, .width = jd_output_width()};
 }
 
+typedef struct {
+    const char *line;
+    judder_printer *print;
+    judder_stats_visitor *visit;
+    void *context;
+    bool is_done;
+} console_call;
+
+static void run_line(void *argument) {
+    console_call *call = argument;
+    reply to = call->print ? (reply){.out = {.on_line = call->print, .context = call->context}}
+                           : reply_to_output();
+    to.visit = call->visit;
+    to.context = call->context;
+    request *asked = read_request(call->line, &to.out);
+    call->is_done = asked && carry_out(asked, &to) && !to.out.incomplete;
+    free(asked);
+    jd_printer_free(&to.out);
+}
+
 bool jd_console_run(const char *line, judder_printer *print, judder_stats_visitor *visit,
                     void *context) {
     int saved_errno = errno;
-    uint32_t stream_id = jd_thread_stream();
-    jd_tap_mute(stream_id);
-
-    reply to = print ? (reply){.out = {.on_line = print, .context = context}} : reply_to_output();
-    to.visit = visit;
-    to.context = context;
-    request *asked = read_request(line, &to.out);
-    bool done = asked && carry_out(asked, &to) && !to.out.incomplete;
-    free(asked);
-    jd_printer_free(&to.out);
-
-    jd_tap_unmute(stream_id);
+    console_call call = {line, print, visit, context, false};
+    jd_thread_run_muted(run_line, &call);
     errno = saved_errno;
-    return done;
+    return call.is_done;
 }
 
 // JUDDER_STATS=1 is what people type for a report with no options.

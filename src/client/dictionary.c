@@ -13,7 +13,9 @@ enum { BUCKETS = 1 << 17, FIRST_STRING = sizeof(segment_string) + 4 };
 // succeed; the recorder merges equal entries anyway.
 static _Atomic uint32_t string_buckets[BUCKETS], site_buckets[BUCKETS];
 
-static _Atomic uint32_t entries_in_hand; // that may have been given room, and are not complete
+// Entries that may have been given room, and are not complete. Signals are blocked meanwhile, since
+// a jump would leave the count up for good.
+static _Atomic uint32_t entries_in_hand;
 
 void jd_dictionary_prepare(segment *fresh, segment *inherited) {
     uint32_t sites = 1, bytes = FIRST_STRING; // id 0 of each is taken
@@ -116,11 +118,15 @@ uint32_t jd_intern_string(const char *text) {
         if (string_at(id)->size == size && memcmp(string_at(id)->text, text, size) == 0) return id;
 
     uint32_t room = ((uint32_t)sizeof(segment_string) + size + 1 + 3) & ~3u;
+    signal_guard guard;
+    jd_os_block_signals(&guard);
     uint32_t id = reserve(&jd_process.shared->header.string_bytes, room, SEGMENT_STRING_BYTES);
-    if (!id) return 0;
-    string_at(id)->size = size;
-    memcpy(string_at(id)->text, text, size);
-    publish(bucket, id, &string_at(id)->chain, copy_string);
+    if (id) {
+        string_at(id)->size = size;
+        memcpy(string_at(id)->text, text, size);
+        publish(bucket, id, &string_at(id)->chain, copy_string);
+    }
+    jd_os_restore_signals(&guard);
     return id;
 }
 
@@ -134,10 +140,14 @@ static uint32_t intern_named(site_key key, const char *name) {
     for (uint32_t id = atomic_load(bucket); id; id = sites[id].chain)
         if (memcmp(&sites[id].key, &key, sizeof key) == 0) return id;
 
+    signal_guard guard;
+    jd_os_block_signals(&guard);
     uint32_t id = reserve(&jd_process.shared->header.site_count, 1, SEGMENT_SITES);
-    if (!id) return 0;
-    sites[id].key = key;
-    publish(bucket, id, &sites[id].chain, copy_site);
+    if (id) {
+        sites[id].key = key;
+        publish(bucket, id, &sites[id].chain, copy_site);
+    }
+    jd_os_restore_signals(&guard);
     return id;
 }
 
@@ -150,7 +160,7 @@ static uint32_t id_of_site(judder_site_ *site) {
         .function = jd_intern_string(site->function),
         .file = jd_intern_string(site->file),
         .line = site->line,
-        .look = site->flags << 24 | (site->color & 0xffffff),
+        .look = *AS_ATOMIC(uint32_t, &site->flags) << 24 | (site->color & 0xffffff),
     };
     id = intern_named(key, site->name);
     atomic_store_explicit(AS_ATOMIC(uint32_t, &site->tag), id, memory_order_release);

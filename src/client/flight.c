@@ -34,10 +34,15 @@ static void add_reading(ring_header *ring, clock_pair reading) {
 // Readings come ever more rarely at first, so that a short run has enough of them too.
 static void read_clocks_if_due(ring_header *ring, uint64_t now) {
     uint64_t due = flight.reading_due;
-    if (now < due || !atomic_compare_exchange_strong(&flight.reading_due, &due, UINT64_MAX)) return;
-    add_reading(ring, jd_read_clocks(jd_process.clock));
-    flight.reading_due =
-        now + LESSER(now - jd_process.first_reading.ticks, flight.reading_interval);
+    if (now < due) return;
+    signal_guard guard;
+    jd_os_block_signals(&guard);
+    if (atomic_compare_exchange_strong(&flight.reading_due, &due, UINT64_MAX)) {
+        add_reading(ring, jd_read_clocks(jd_process.clock));
+        flight.reading_due =
+            now + LESSER(now - jd_process.first_reading.ticks, flight.reading_interval);
+    }
+    jd_os_restore_signals(&guard);
 }
 
 // ---- Room on the disk
@@ -177,11 +182,15 @@ static ring_slot *swap_for_oldest(const ring_slot *sealed) {
 // Half of the slots are kept for the past, and so there is always one to take.
 bool jd_flight_take_seat(flight_seat *seat) {
     if (seat->open) return true;
+    signal_guard guard;
+    jd_os_block_signals(&guard);
     if (flight.holders++ < flight.slot_count / 2) seat->open = jd_os_map(sizeof *seat->open);
-    if (seat->open) return true;
-    flight.holders--;
-    jd_report_trouble(TROUBLE_RING_CROWDED);
-    return false;
+    if (!seat->open) {
+        flight.holders--;
+        jd_report_trouble(TROUBLE_RING_CROWDED);
+    }
+    jd_os_restore_signals(&guard);
+    return seat->open != NULL;
 }
 
 static void note_overwriting(ring_header *ring, uint64_t sealed_at) {
@@ -203,29 +212,42 @@ void jd_flight_describe(flight_seat *seat, const segment_stream *stream) {
 void jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now) {
     ring_header *ring = jd_process.ring;
     ring_slot *full = seat->slot;
-    uint64_t previous = full ? full->number : 0;
     if (full) {
         const segment_block *block = jd_slot_block(full);
         jd_follow_zones(seat->open, block->words, jd_committed_words(&full->writer, block),
                         jd_block_base(block->began));
         atomic_store_explicit(&full->sealed_at, now, memory_order_release);
+        seat->previous = full->number;
     }
 
-    ring_slot *slot = seat->slot = swap_for_oldest(full);
+    atomic_signal_fence(memory_order_seq_cst);
+    seat->slot = NULL;
+    ring_slot *slot = swap_for_oldest(full);
     note_overwriting(ring, slot->sealed_at);
     slot->number = 0;
     atomic_store_explicit(&slot->sealed_at, 0, memory_order_relaxed);
     atomic_store_explicit(&slot->has_exited, false, memory_order_relaxed);
     slot->writer.cursor = jd_block_start(&slot->writer, jd_slot_block(slot));
-    slot->previous = previous;
+    slot->previous = seat->previous;
     slot->facts = jd_stream_facts(stream);
     slot->open_count = seat->open->count;
     slot->deeper = seat->open->deeper;
     memcpy(jd_slot_zones(slot), seat->open->zones, slot->open_count * sizeof(begun_zone));
     jd_slot_block(slot)->began = now;
+    atomic_signal_fence(memory_order_seq_cst);
+    seat->slot = slot;
     jd_flight_describe(seat, stream);
     atomic_store_explicit(&slot->number, ++ring->taken, memory_order_release);
     read_clocks_if_due(ring, now);
+}
+
+// The open zones may have been followed through a part of the slot, which has them as they were.
+void jd_flight_recover(flight_seat *seat) {
+    ring_slot *slot = seat->slot;
+    if (!slot) return;
+    jd_restore_zones(seat->open, jd_slot_zones(slot), LESSER(slot->open_count, OPEN_ZONE_LIMIT),
+                     slot->deeper);
+    if (!slot->number) slot->number = ++jd_process.ring->taken;
 }
 
 void jd_flight_leave(flight_seat *seat, const segment_stream *stream) {

@@ -26,7 +26,8 @@ void jd_flight_forget(void);
 
 // One stream's place in the ring. A zeroed one has none.
 typedef struct {
-    ring_slot *slot;
+    ring_slot *volatile slot; // NULL while it is being swapped
+    uint64_t previous;        // the number of the slot that was sealed last, or 0
     open_zones *open;
 } flight_seat;
 
@@ -34,6 +35,8 @@ typedef struct {
 bool jd_flight_take_seat(flight_seat *seat);
 // Seals the slot of a seat that has been taken, and gives it the next.
 void jd_flight_advance(flight_seat *seat, const segment_stream *stream, uint64_t now);
+// Makes the seat sound again after a jump out of that call. It has to be made again.
+void jd_flight_recover(flight_seat *seat);
 void jd_flight_describe(flight_seat *seat, const segment_stream *stream);
 // Seals the slot of a stream that has been closed.
 void jd_flight_leave(flight_seat *seat, const segment_stream *stream);

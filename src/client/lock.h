@@ -15,4 +15,15 @@ static inline void jd_unlock(spin_lock *lock) {
     atomic_store_explicit(lock, false, memory_order_release);
 }
 
+// With signals blocked, so that a handler can neither wait for the lock nor jump out of it.
+static inline void jd_lock_guarded(spin_lock *lock, signal_guard *guard) {
+    jd_os_block_signals(guard);
+    jd_lock(lock);
+}
+
+static inline void jd_unlock_guarded(spin_lock *lock, const signal_guard *guard) {
+    jd_unlock(lock);
+    jd_os_restore_signals(guard);
+}
+
 #endif

@@ -99,6 +99,8 @@ typedef struct {
 } signal_guard;
 void jd_os_block_signals(signal_guard *guard);
 void jd_os_restore_signals(const signal_guard *guard);
+// Returns false only if the caller, which has taken that guard, is in no signal handler.
+bool jd_os_may_be_in_handler(const signal_guard *guard);
 
 // Returns how it was. A thread that is cancelled at a system call would keep the locks that it has.
 bool jd_os_allow_cancellation(bool allows);

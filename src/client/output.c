@@ -16,15 +16,17 @@ static spin_lock printer_lock;
 static destination chosen;
 
 void jd_output_set(judder_printer *print, void *context) {
-    jd_lock(&printer_lock);
+    signal_guard guard;
+    jd_lock_guarded(&printer_lock, &guard);
     chosen = (destination){print, context};
-    jd_unlock(&printer_lock);
+    jd_unlock_guarded(&printer_lock, &guard);
 }
 
 static destination current(void) {
-    jd_lock(&printer_lock);
+    signal_guard guard;
+    jd_lock_guarded(&printer_lock, &guard);
     destination copy = chosen;
-    jd_unlock(&printer_lock);
+    jd_unlock_guarded(&printer_lock, &guard);
     return copy;
 }
 

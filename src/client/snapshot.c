@@ -92,8 +92,11 @@ bool jd_snapshot(const char *path) {
     if (!ring_path) return false;
     os_errors errors = jd_os_save_errors();
     bool was_cancellable = jd_os_allow_cancellation(false);
+    signal_guard guard; // a jump out of a handler would keep the locks
+    jd_os_block_signals(&guard);
     bool saved = path ? save_as(path) : take_turn(jd_monotonic_ns()) && save_numbered();
     jd_os_allow_cancellation(was_cancellable);
+    jd_os_restore_signals(&guard);
     jd_os_restore_errors(errors);
     return saved;
 }

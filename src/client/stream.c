@@ -4,6 +4,7 @@
 
 #include "base/macros.h"
 #include "client/dictionary.h"
+#include "client/jumps.h"
 #include "client/os.h"
 #include "client/process.h"
 #include "client/systems.h"
@@ -31,20 +32,25 @@ struct backlog {
 
 // ---- Waiting for the reader
 
-typedef struct {
-    uint32_t heartbeat;
-    int64_t silence_ns;
-} vigil;
+// A longer nap than was asked for means that this process was stopped too, which is not the
+// reader's fault.
+static void end_nap(reader_wait *wait, int64_t nap) {
+    int64_t slept = jd_monotonic_ns() - wait->asleep_since;
+    wait->asleep_since = 0;
+    jd_process.shared->header.sleepers--;
+    wait->silence_ns += LESSER(slept, nap + NAP_NS);
+}
 
-// Sleeps until the reader has made a pass. Returns false if it is gone, held up or stalled.
-static bool await_reader(uint32_t session, vigil *wait) {
+// Sleeps until the reader has made a pass, and lets go of the guard meanwhile. Returns false if the
+// reader is gone, held up or stalled.
+static bool await_reader(uint32_t session, reader_wait *wait, jump_guard *guard) {
     segment_header *header = &jd_process.shared->header;
     uint32_t heartbeat = header->heartbeat;
     if (!session || session != jd_session() || jd_process.ring || jd_process.reader_is_held_up ||
         jd_process.stalled_at == (uint64_t)heartbeat + 1)
         return false;
     if (heartbeat != wait->heartbeat) {
-        *wait = (vigil){heartbeat, 0};
+        *wait = (reader_wait){.heartbeat = heartbeat};
         return true;
     }
     if (wait->silence_ns >= NAP_NS && jd_os_reader_is_dead()) {
@@ -59,15 +65,14 @@ static bool await_reader(uint32_t session, vigil *wait) {
         return false;
     }
 
-    int64_t before = jd_monotonic_ns();
     // The reader wakes sleepers, so naps end only to look for a stall. A crowd looks less often.
     uint32_t crowd = header->sleepers++;
+    wait->asleep_since = jd_monotonic_ns();
     long nap = (long)LESSER(1 + crowd / 16, 19) * NAP_NS;
+    jd_allow_jumps(guard);
     jd_futex_wait(&header->heartbeat, heartbeat, nap);
-    header->sleepers--;
-    // A longer nap means that this process was stopped too, which is not the reader's fault.
-    int64_t slept = jd_monotonic_ns() - before;
-    wait->silence_ns += LESSER(slept, nap + NAP_NS);
+    jd_hold_jumps(guard);
+    end_nap(wait, nap);
     return true;
 }
 
@@ -135,6 +140,8 @@ static void enter_block(stream *out, uint32_t id, uint64_t began) {
     }
     atomic_store_explicit(&block->seal, 0, memory_order_relaxed);
     block->began = began;
+    atomic_signal_fence(memory_order_seq_cst);
+    out->entering = id;
     if (out->block)
         atomic_store_explicit(&out->block->seal,
                               (uint64_t)id << 32 | jd_committed_words(out->writer, out->block),
@@ -142,6 +149,8 @@ static void enter_block(stream *out, uint32_t id, uint64_t began) {
     else atomic_store_explicit(&out->shared->first_block, id, memory_order_release);
     out->blocks_taken += out->blocks_taken < SMALL_BLOCKS_FIRST;
     start_writing(out, block, jd_block_words(id), began);
+    atomic_signal_fence(memory_order_seq_cst);
+    out->entering = 0;
 }
 
 static void enter_slot(stream *out, uint64_t began) {
@@ -160,17 +169,18 @@ static bool has_room(const stream *out, uint64_t ticks, uint32_t length) {
 // With no reader, nothing is waiting to be read, and the stream's blocks can go straight back.
 static void give_blocks_back(stream *out) {
     pass_ownership();
-    jd_free_chain(jd_process.shared, out->shared);
     out->block = NULL;
     out->limit = 0;
+    atomic_signal_fence(memory_order_seq_cst);
+    jd_free_chain(jd_process.shared, out->shared);
 }
 
 // Returns 0 if there is none to be had. Sets `has_paused` if it waited.
-static uint32_t await_block(stream *out, bool *has_paused) {
+static uint32_t await_block(stream *out, jump_guard *guard, bool *has_paused) {
     // A thread that has not filled half of its block when the era ends is no longer busy.
     if (out->writer->cursor + LARGE_BLOCK_BYTES / 2 < out->limit) out->blocks_taken = 0;
     uint32_t id = out->session ? take_block(out) : 0;
-    for (vigil wait = {0}; !id && await_reader(out->session, &wait); *has_paused = true)
+    for (; !id && await_reader(out->session, &out->wait, guard); *has_paused = true)
         id = take_block(out);
     if (id || (out->session && out->session == jd_session())) return id;
     out->session = 0;
@@ -179,12 +189,10 @@ static uint32_t await_block(stream *out, bool *has_paused) {
     return take_block(out);
 }
 
-// Moves on to a fresh block, or starts a gap. `began` is when, or 0 for when the block is had.
-static bool next_block(stream *out, uint64_t began) {
-    if (!out->id) return false;
+static bool change_blocks(stream *out, uint64_t began, jump_guard *guard) {
     uint64_t pause[2] = {jd_now()};
     bool has_paused = jd_tap_leave_block(out->id);
-    uint32_t id = out->is_in_ring ? 0 : await_block(out, &has_paused);
+    uint32_t id = out->is_in_ring ? 0 : await_block(out, guard, &has_paused);
     pause[1] = out->is_in_ring && !has_paused ? pause[0] : jd_now();
     if (id) {
         enter_block(out, id, began ? began : pause[1]);
@@ -201,6 +209,45 @@ static bool next_block(stream *out, uint64_t began) {
     if (has_paused && !is_dropping(out))
         commit(out, jd_record_tag(RECORD_PAUSE, 2), pause[1], pause, 2);
     return true;
+}
+
+// Moves on to a fresh block, or starts a gap. `began` is when, or 0 for when the block is had.
+static bool next_block(stream *out, uint64_t began) {
+    if (!out->id) return false;
+    jump_guard guard;
+    jd_hold_jumps(&guard);
+    out->is_changing_blocks = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    bool has_block = change_blocks(out, began, &guard);
+    atomic_signal_fence(memory_order_seq_cst);
+    out->is_changing_blocks = false;
+    jd_allow_jumps(&guard);
+    return has_block;
+}
+
+// The reader names the next block in `first_block` before it clears the seal of the last.
+static void finish_entering(stream *out, uint32_t id) {
+    segment_block *block = jd_segment_block(jd_process.shared, id);
+    bool is_chained = out->block == block || (out->block && out->block->seal >> 32 == id) ||
+                      out->shared->first_block == id;
+    if (is_chained) start_writing(out, block, jd_block_words(id), block->began);
+    else jd_free_block(jd_process.shared, id);
+}
+
+void jd_stream_recover(stream *out) {
+    if (!out->is_changing_blocks) return;
+    if (out->wait.asleep_since) end_nap(&out->wait, NAP_NS);
+    if (out->entering) finish_entering(out, out->entering);
+    if (out->is_in_ring) {
+        jd_flight_recover(&out->seat);
+        out->writer = out->seat.slot ? &out->seat.slot->writer : &out->shared->writer;
+        out->block = NULL;
+    }
+    // The tap may have let go of the block, so the next event takes another.
+    out->limit = 0;
+    set_inline_limit(out);
+    out->entering = 0;
+    out->is_changing_blocks = false;
 }
 
 // Writes an event of this moment, which is after any wait for room.
@@ -233,7 +280,24 @@ static bool hold_edge(stream *out, uint32_t tag, uint64_t ticks) {
     }
     if (held->count == BACKLOG_EDGES) return false;
     held->edges[held->count].tag = tag;
-    held->edges[held->count++].ticks = ticks;
+    held->edges[held->count].ticks = ticks;
+    atomic_signal_fence(memory_order_seq_cst);
+    held->count++;
+    return true;
+}
+
+// Returns false if there is no room for it.
+static bool write_held_edge(stream *out, struct backlog *held) {
+    uint32_t tag = held->edges[held->written].tag;
+    uint64_t ticks = held->edges[held->written].ticks;
+    if (!has_room(out, ticks, 0) && !next_block(out, ticks)) return false;
+    signal_guard guard;
+    jd_os_block_signals(&guard);
+    commit(out, tag, ticks, NULL, 0);
+    if (tag & JUDDER_TAG_BEGIN_) out->shared->lost.zones--;
+    held->written++;
+    if (held->written == held->count) held->written = held->count = 0;
+    jd_os_restore_signals(&guard);
     return true;
 }
 
@@ -242,16 +306,8 @@ static bool catch_up(stream *out) {
     if (!is_dropping(out)) return true;
     segment_stream *shared = out->shared;
     struct backlog *held = out->backlog;
-    if (held) {
-        for (; held->written < held->count; held->written++) {
-            uint32_t tag = held->edges[held->written].tag;
-            uint64_t ticks = held->edges[held->written].ticks;
-            if (!has_room(out, ticks, 0) && !next_block(out, ticks)) return false;
-            commit(out, tag, ticks, NULL, 0);
-            if (tag & JUDDER_TAG_BEGIN_) shared->lost.zones--;
-        }
-        held->written = held->count = 0;
-    }
+    while (held && held->written < held->count)
+        if (!write_held_edge(out, held)) return false;
     uint64_t gap[] = {shared->dropping_since, shared->lost.zones, shared->lost.events};
     if (!put(out, jd_record_tag(RECORD_GAP, 3), gap, 3)) return false;
     shared->dropping_since = 0;
@@ -293,7 +349,7 @@ bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, ui
     if (catch_up(out) && (!text || put_text(out, text)) &&
         put(out, jd_record_tag(type, length), payload, length))
         return true;
-    jd_count_loss(&out->shared->lost, false);
+    if (jd_is_event(type)) jd_count_loss(&out->shared->lost, false);
     return false;
 }
 
@@ -305,8 +361,10 @@ static uint32_t take_stream(void) {
     uint32_t id, session = jd_session();
     if (jd_laps_are_running() && session && jd_os_reader_is_dead())
         jd_end_session(jd_process.shared, session);
-    for (vigil wait = {0}; !(id = jd_pool_take(jd_process.shared, POOL_STREAMS));)
-        if (jd_process.open_streams >= SEGMENT_STREAMS || !await_reader(session, &wait)) return 0;
+    jump_guard guard = {0};
+    for (reader_wait wait = {0}; !(id = jd_pool_take(jd_process.shared, POOL_STREAMS));)
+        if (jd_process.open_streams >= SEGMENT_STREAMS || !await_reader(session, &wait, &guard))
+            return 0;
     return id;
 }
 
@@ -324,6 +382,8 @@ static void join_session(stream *out) {
 
 void jd_stream_follow_session(stream *out) {
     if (!out->id || out->is_in_ring || out->session == jd_session()) return;
+    signal_guard guard;
+    jd_os_block_signals(&guard);
     jd_tap_leave_block(out->id);
     give_blocks_back(out);
     // What an earlier reader missed is nothing to the next.
@@ -335,6 +395,7 @@ void jd_stream_follow_session(stream *out) {
     join_session(out);
     set_inline_limit(out);
     jd_systems_refresh();
+    jd_os_restore_signals(&guard);
 }
 
 // A new session looks at the limit and at `closed_in` of every stream, in use or not.

@@ -6,6 +6,13 @@
 
 #include "client/flight.h"
 
+// How long a reader has been silent. A jump out of a wait does not make that start again.
+typedef struct {
+    uint32_t heartbeat;
+    int64_t silence_ns;
+    volatile int64_t asleep_since; // or 0
+} reader_wait;
+
 // A zeroed one is closed.
 typedef struct {
     segment_stream *shared;
@@ -19,12 +26,18 @@ typedef struct {
     uint64_t latest;         // the ticks of the last event that the library wrote
     struct backlog *backlog; // mapped when the stream first drops
     flight_seat seat;
+    reader_wait wait;
+    // How far a change of blocks has come, for jd_stream_recover().
+    volatile bool is_changing_blocks;
+    volatile uint32_t entering; // a block that may or may not be in the chain yet
 } stream;
 
-// Returns false if the segment has no stream left.
+// Returns false if the segment has no stream left. This and closing need signals blocked.
 bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags);
 // Joins the session that has begun, or leaves the one that has ended.
 void jd_stream_follow_session(stream *out);
+// Makes it sound again after a call on it has been left by a jump, at any point.
+void jd_stream_recover(stream *out);
 void jd_stream_close(stream *out);
 // Lets go of a stream that belongs to the parent of a fork.
 void jd_stream_forget(stream *out);

@@ -54,8 +54,11 @@ static char wanted_gate(void) {
 
 void jd_systems_refresh(void) {
     for (char wanted; open_gate != (wanted = wanted_gate());) {
+        signal_guard guard; // against a jump that would leave some gates as they were
+        jd_os_block_signals(&guard);
         open_gate = wanted;
         set_all_gates();
+        jd_os_restore_signals(&guard);
     }
 }
 
@@ -111,8 +114,9 @@ static bool change(uint32_t id, system_event event) {
     } else {
         char setting = event == SYSTEM_SWITCHED_ON ? SWITCHED_ON : SWITCHED_OFF;
         entry->was_named = true;
-        if (atomic_exchange(&entry->setting, setting) != setting) announce(id, event);
+        bool is_news = atomic_exchange(&entry->setting, setting) != setting;
         set_gate(id);
+        if (is_news) announce(id, event);
     }
     return was_registered;
 }

@@ -3,6 +3,7 @@
 #include "base/macros.h"
 #include "client/os.h"
 #include "client/process.h"
+#include "event/callers.h"
 #include "event/fold.h"
 #include "event/nesting.h"
 
@@ -12,8 +13,12 @@
 struct tally {
     path_tree earlier, recent, worst;
     int64_t recent_from, worst_from;
-    lap_state laps; // as last seen
-    uint64_t lost;  // zones past the limit on depth
+    lap_state laps;          // as last seen
+    bool is_finishing;       // the cuts that come are of zones which may still be running
+    uint32_t depth_at_frame; // at the last mark
+    uint32_t deeper_frames; // marks that were deeper than the one before, since one was not as deep
+    uint32_t leaky_site;    // of the zone that was last found leaked
+    placed_zones placed;
     nesting nest;
     fold folding;
 };
@@ -63,6 +68,57 @@ static void cut_recent(tally *sums, int64_t time) {
     restart_recent(sums, time);
 }
 
+// ---- Leaked zones
+//
+// What has been summed cannot be moved, so later zones stay below a leaked one. But it gets no
+// length, and a report then leaves its time out.
+
+static bool is_scoped(uint32_t site) {
+    return site < SEGMENT_SITES &&
+           !(jd_process.shared->sites[site].key.look >> 24 & JUDDER_SITE_MANUAL_);
+}
+
+// The sites of the open zones that are known to have been left. Returns how many there are.
+static uint32_t find_left_sites(const tally *sums, uint32_t sites[PLACED_ZONE_LIMIT]) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < sums->placed.count; i++) {
+        const placed_zone *zone = &sums->placed.zones[i];
+        if (zone->was_left && zone->depth < sums->folding.depth &&
+            sums->folding.open[zone->depth + 1].start == zone->start)
+            sites[count++] = sums->folding.open[zone->depth + 1].site;
+    }
+    return count;
+}
+
+// A site that is open within itself has been leaked, unless it recurses.
+static bool is_piled_up(const tally *sums, uint32_t site) {
+    enum { PILED_REPEATS = 1000, DOUBTFUL_REPEATS = 3 };
+    bool is_suspect = site == sums->leaky_site || sums->deeper_frames >= DOUBTFUL_REPEATS;
+    uint32_t needed = is_suspect ? DOUBTFUL_REPEATS : PILED_REPEATS, repeats = 0;
+    if (sums->folding.depth < needed) return false;
+    for (uint32_t depth = 1; depth <= sums->folding.depth && repeats < needed; depth++)
+        repeats += sums->folding.open[depth].site == site;
+    return repeats == needed;
+}
+
+// `open` is the tally's fold or a copy of it, whose zones are about to be cut off at `time`.
+static void untime_leaked_zones(const tally *sums, fold *open, int64_t time) {
+    uint32_t left[PLACED_ZONE_LIMIT], left_count = find_left_sites(sums, left);
+    for (uint32_t depth = 1; depth <= open->depth; depth++) {
+        uint32_t site = open->open[depth].site;
+        bool is_leaked = is_piled_up(sums, site);
+        for (uint32_t i = 0; i < left_count && !is_leaked; i++) is_leaked = left[i] == site;
+        if (is_leaked) open->open[depth].start = time;
+    }
+}
+
+static void note_frame(tally *sums) {
+    if (sums->nest.depth > sums->depth_at_frame) sums->deeper_frames++;
+    if (sums->nest.depth < sums->depth_at_frame && !sums->nest.evicted_sites)
+        sums->deeper_frames = 0;
+    sums->depth_at_frame = sums->nest.depth;
+}
+
 // ---- The hooks of the nesting
 
 static void take_edges(void *context, edge *edges, size_t count) {
@@ -70,6 +126,8 @@ static void take_edges(void *context, edge *edges, size_t count) {
     // A report or a cut may have charged time past an event that was being written just then.
     for (size_t i = 0; i < count && edges[i].time < sums->folding.last; i++)
         edges[i].time = sums->folding.last;
+    if (sums->placed.next.stack && edges[0].kind == EDGE_BEGIN)
+        jd_place_begin(&sums->placed, sums->folding.depth, edges[0].time, is_scoped(edges[0].site));
     for (int64_t cut; (cut = next_cut(sums)) <= edges[count - 1].time;) {
         size_t before = 0;
         while (edges[before].time < cut) before++;
@@ -78,12 +136,20 @@ static void take_edges(void *context, edge *edges, size_t count) {
         edges += before;
         count -= before;
     }
+    // The nesting delivers a cut by itself.
+    if (edges[0].kind == EDGE_CUT && !sums->is_finishing) {
+        sums->folding.open[sums->folding.depth].start = edges[0].time;
+        sums->leaky_site = edges[0].site;
+    }
     fold_edges(sums, edges, count);
 }
 
 static bool take_record(void *context, unsigned type, uint64_t ticks, const uint64_t *payload,
                         uint32_t length) {
     tally *sums = context;
+    if (type == RECORD_FRAME) note_frame(sums);
+    if (type == RECORD_CALLER && length >= 2)
+        sums->placed.next = (zone_caller){payload[0], payload[1]};
     if (type != RECORD_PAUSE || length < 1) return true;
     for (int64_t since = GREATER((int64_t)payload[0], sums->folding.last);
          since < (int64_t)ticks;) {
@@ -94,22 +160,16 @@ static bool take_record(void *context, unsigned type, uint64_t ticks, const uint
     return true;
 }
 
-// Surplus ends are usual here: they belong to zones that began before the start.
-static void take_mistake(void *context, nesting_mistake mistake, uint32_t site) {
-    (void)site;
-    ((tally *)context)->lost += mistake == MISTAKE_TOO_DEEP;
-}
-
-static bool is_manual(void *context, uint32_t site) {
-    (void)context;
-    return site < SEGMENT_SITES &&
-           (jd_process.shared->sites[site].key.look >> 24 & JUDDER_SITE_MANUAL_);
+// A missing end shows as a cut. Surplus ones are usual here: they belong to zones that began before
+// the start.
+static void take_mistake(void *context, nesting_mistake mistake, uint32_t site, uint64_t count) {
+    (void)context, (void)mistake, (void)site, (void)count;
 }
 
 // ---- The tally
 
 tally *jd_tally_create(void) {
-    static const nesting_hooks hooks = {take_edges, take_record, take_mistake, is_manual};
+    static const nesting_hooks hooks = {take_edges, take_record, take_mistake};
     tally *sums = jd_os_map(sizeof *sums);
     if (!sums) return NULL;
     sums->earlier.allocate = sums->recent.allocate = sums->worst.allocate = jd_os_remap;
@@ -134,13 +194,17 @@ void jd_tally_add(tally *sums, const lap_state *laps, const uint64_t *words, siz
     for (int64_t cut; (cut = next_cut(sums)) != INT64_MAX;) cut_recent(sums, cut);
 }
 
-void jd_tally_cut(tally *sums, int64_t now) { jd_nesting_finish(&sums->nest, (uint64_t)now); }
+void jd_tally_cut(tally *sums, int64_t now) {
+    untime_leaked_zones(sums, &sums->folding, GREATER(now, sums->folding.last));
+    sums->is_finishing = true;
+    jd_nesting_finish(&sums->nest, (uint64_t)now);
+    sums->is_finishing = false;
+}
 
 void jd_tally_clear(tally *sums, int64_t now) {
     jd_paths_free(&sums->earlier);
     jd_paths_free(&sums->worst);
     sums->laps = (lap_state){.running.from = now};
-    sums->lost = 0;
     sums->folding.last = GREATER(sums->folding.last, now);
     for (uint32_t depth = 1; depth <= sums->folding.depth; depth++)
         sums->folding.open[depth].start = sums->folding.last;
@@ -160,7 +224,6 @@ void jd_tally_absorb(tally *into, const tally *from) {
     jd_paths_merge(&into->recent, &from->recent, NULL, NULL);
     if (into->worst_from == from->worst_from)
         jd_paths_merge(&into->worst, &from->worst, NULL, NULL);
-    into->lost += from->lost;
 }
 
 static void add_open_zones(const tally *sums, int64_t now, path_tree *into) {
@@ -169,6 +232,7 @@ static void add_open_zones(const tally *sums, int64_t now, path_tree *into) {
     if (copy && jd_fold_start(copy, into, folding->last)) {
         for (uint32_t depth = 1; depth <= folding->depth; depth++)
             jd_fold_inherit(copy, folding->open[depth].site, folding->open[depth].start);
+        untime_leaked_zones(sums, copy, GREATER(now, folding->last));
         while (copy->depth)
             jd_fold_edges(copy, &(edge){GREATER(now, folding->last), 0, EDGE_CUT}, 1, ALL_TIME);
     }
@@ -176,8 +240,8 @@ static void add_open_zones(const tally *sums, int64_t now, path_tree *into) {
     if (copy) jd_os_unmap(copy, sizeof *copy);
 }
 
-uint64_t jd_tally_read(const tally *sums, int64_t now, const lap *which, path_tree *calls,
-                       path_tree *in_lap) {
+void jd_tally_read(const tally *sums, int64_t now, const lap *which, path_tree *calls,
+                   path_tree *in_lap) {
     jd_paths_merge(calls, &sums->earlier, NULL, NULL);
     jd_paths_merge(calls, &sums->recent, NULL, NULL);
     add_open_zones(sums, now, calls);
@@ -187,5 +251,4 @@ uint64_t jd_tally_read(const tally *sums, int64_t now, const lap *which, path_tr
         jd_paths_merge(in_lap, &sums->recent, NULL, NULL);
         add_open_zones(sums, now, in_lap);
     }
-    return sums->lost;
 }

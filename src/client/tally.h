@@ -26,9 +26,8 @@ void jd_tally_exclude(tally *sums, int64_t from, int64_t to);
 void jd_tally_absorb(tally *into, const tally *from);
 
 // Adds the sums to `calls`, with open zones as if they were cut off now, and adds the part that
-// lies in a lap to `in_lap`. That lap is the worst, the running one or NULL. Returns how many zones
-// were too deep to count.
-uint64_t jd_tally_read(const tally *sums, int64_t now, const lap *which, path_tree *calls,
-                       path_tree *in_lap);
+// lies in a lap to `in_lap`. That lap is the worst, the running one or NULL.
+void jd_tally_read(const tally *sums, int64_t now, const lap *which, path_tree *calls,
+                   path_tree *in_lap);
 
 #endif

@@ -28,6 +28,7 @@ typedef struct {
 static struct {
     spin_lock lock;
     atomic_bool has_ever_run;
+    atomic_bool is_in_use;    // some tap may have been read, even if statistics have never run
     uint64_t lost;            // zones that exited threads dropped
     uint64_t unplaced_before; // the header's count of lost zones when last cleared
     size_t retired_count;
@@ -92,17 +93,18 @@ void jd_tap_enter_block(uint32_t id, const judder_writer_ *writer, const segment
     atomic_store_explicit(&all.taps[id].block, block, memory_order_release);
 }
 
-// A program that has never had statistics is spared the two system calls.
+// A program that has never had statistics is spared the lock, and the two system calls without
+// which a jump could leave it held. If they start meanwhile, they find no block or are waited for.
 bool jd_tap_leave_block(uint32_t id) {
-    signal_guard guard;
     tap *on = &all.taps[id];
-    bool is_guarded = all.has_ever_run, summed = false;
-    if (is_guarded) jd_os_block_signals(&guard);
-    jd_lock(&on->lock);
-    if (on->is_counting && !is_guarded) { // they have only just started
-        is_guarded = true;
-        jd_os_block_signals(&guard);
+    if (!all.is_in_use) {
+        on->block = NULL;
+        if (!all.is_in_use) return false;
     }
+    signal_guard guard;
+    bool summed = false;
+    jd_os_block_signals(&guard);
+    jd_lock(&on->lock);
     if (on->is_counting) {
         lap_state laps = jd_laps_read();
         summed = catch_up_tap(on, &laps);
@@ -110,7 +112,7 @@ bool jd_tap_leave_block(uint32_t id) {
     on->block = NULL;
     on->read = 0;
     jd_unlock(&on->lock);
-    if (is_guarded) jd_os_restore_signals(&guard);
+    jd_os_restore_signals(&guard);
     return summed;
 }
 
@@ -170,6 +172,7 @@ static void change_mutes(uint32_t id, bool mute) {
     if (!id) return;
     signal_guard guard;
     int64_t asked_at = (int64_t)jd_now();
+    all.is_in_use = true;
     tap *on = &all.taps[id];
     lock_all(&guard);
     jd_lock(&on->lock);
@@ -203,6 +206,7 @@ static int64_t time_of(const tap *on, int64_t now) {
 }
 
 static void visit_taps(round_of_taps *visit, void (*act)(tap *on, round_of_taps *visit)) {
+    all.is_in_use = true;
     visit->laps = jd_laps_read();
     for (uint32_t id = 1; id <= atomic_load(&highest_id); id++) {
         tap *on = &all.taps[id];
@@ -289,7 +293,7 @@ void jd_taps_after_fork(void) {
 static void read_tally(const tally *sums, tapped_thread thread, int64_t now, tap_reading *reading) {
     path_tree *trees = reading->trees_for(reading->context, &thread);
     const lap *worst = reading->worst_lap.to ? &reading->worst_lap : NULL;
-    if (trees) reading->lost_zones += jd_tally_read(sums, now, worst, &trees[0], &trees[1]);
+    if (trees) jd_tally_read(sums, now, worst, &trees[0], &trees[1]);
 }
 
 static void choose_worst_lap(round_of_taps *visit) {

@@ -22,7 +22,7 @@ bool jd_tap_leave_block(uint32_t id);
 void jd_tap_restart_loss(uint32_t id);
 void jd_tap_close(uint32_t id);
 // Leaves a stretch of the thread's time out of the statistics, with all that it does then.
-// An `id` of 0 is a thread with no stream. Stretches may nest.
+// An `id` of 0 is a thread with no stream.
 void jd_tap_mute(uint32_t id);
 void jd_tap_unmute(uint32_t id);
 

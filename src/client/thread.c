@@ -3,10 +3,12 @@
 #include <stdio.h>
 
 #include "client/dictionary.h"
+#include "client/jumps.h"
 #include "client/laps.h"
 #include "client/os.h"
 #include "client/process.h"
 #include "client/systems.h"
+#include "client/taps.h"
 
 THREAD_LOCAL judder_writer_ *volatile judder_thread_writer_;
 
@@ -18,39 +20,80 @@ static THREAD_LOCAL struct {
     char early_name[48], early_group[32];
     bool started; // from then on, a null judder_thread_writer_ means that `own` is being written
     bool interrupts_busy;
+    uint32_t open_in_interrupts;        // zones
+    const call_mark *volatile claimant; // the innermost call of the library that holds a stream
+    uintptr_t muted_below;              // on the stack, or 0
 } self;
 
 // Stands in while a thread has no stream. It has no room, so nothing writes to it.
 static judder_writer_ no_writer;
 
-// Exclusive use of one of the thread's streams. `out` is NULL if a second signal has interrupted
-// the first in mid-event, so that both are in use.
+// Exclusive use of one of the thread's streams. `out` is NULL if both are in use. That takes a
+// fault or a call back into the library, since no other signal gets at a user of `interrupts`.
 typedef struct {
     stream *out;
     os_errors errors;
+    call_mark mark;
+    const call_mark *outer;
+    signal_guard signals; // unless `out` is the thread's own
 } claim;
 
-static claim claim_stream(void) {
-    claim held = {NULL, jd_os_save_errors()};
+// The zones of the handler that jumped have been left too.
+static void recover_from_jump(void) {
+    self.claimant = NULL;
+    self.interrupts_busy = false;
+    jd_stream_recover(&self.own);
+    jd_stream_recover(&self.interrupts);
+    if (self.open_in_interrupts && self.interrupts.shared) {
+        jd_stream_follow_session(&self.interrupts);
+        jd_stream_record(&self.interrupts, RECORD_JUMP, NULL, 0, NULL);
+    }
+    self.open_in_interrupts = 0;
+}
+
+static void enter_claim(claim *held, stream *out) {
+    held->out = out;
+    held->outer = self.claimant;
+    self.claimant = &held->mark;
+}
+
+static void claim_while_in_use(claim *held) {
+    jd_os_block_signals(&held->signals);
+    if (jd_event_was_left(&held->mark, self.claimant, &held->signals)) {
+        recover_from_jump();
+        enter_claim(held, &self.own);
+        jd_os_restore_signals(&held->signals);
+        return;
+    }
+    enter_claim(held, self.interrupts_busy ? NULL : &self.interrupts);
+    self.interrupts_busy = true;
+}
+
+static void claim_stream(claim *held) {
+    held->errors = jd_os_save_errors();
+    jd_mark_call(&held->mark);
     if (!self.started || judder_thread_writer_) {
         self.started = true;
         atomic_signal_fence(memory_order_seq_cst);
         judder_thread_writer_ = NULL;
-        held.out = &self.own;
-    } else if (!self.interrupts_busy) {
-        self.interrupts_busy = true;
-        held.out = &self.interrupts;
+        enter_claim(held, &self.own);
+    } else {
+        claim_while_in_use(held);
     }
     atomic_signal_fence(memory_order_seq_cst);
-    return held;
 }
 
-static void release_stream(claim held) {
+static void release_stream(const claim *held) {
     atomic_signal_fence(memory_order_seq_cst);
-    if (held.out == &self.own)
-        judder_thread_writer_ = self.own.shared ? self.own.writer : &no_writer;
-    else if (held.out) self.interrupts_busy = false;
-    jd_os_restore_errors(held.errors);
+    self.claimant = held->outer;
+    if (held->out == &self.own) {
+        // While the thread is muted, each event has to come here and show where it is.
+        judder_thread_writer_ = self.own.shared && !self.muted_below ? self.own.writer : &no_writer;
+    } else {
+        if (held->out) self.interrupts_busy = false;
+        jd_os_restore_signals(&held->signals);
+    }
+    jd_os_restore_errors(held->errors);
 }
 
 static void publish_name(stream *out) {
@@ -72,13 +115,7 @@ static bool is_writable(stream *out) {
     return !out->is_in_ring || jd_flight_take_seat(&out->seat);
 }
 
-// A destructor that runs after ours opens a stream again. It has the same serial number, so the
-// recorder puts it on the same track.
-static bool ensure_open(stream *out) {
-    if (!out) return false;
-    if (out->shared) return is_writable(out);
-    if (!jd_session()) jd_systems_refresh();
-    if (!jd_systems_are_live()) return false;
+static bool open_stream(stream *out) {
     if (!self.serial) self.serial = ++jd_process.threads;
     if (!jd_stream_open(out, self.serial, out == &self.own ? self.flags : STREAM_INTERRUPTS)) {
         jd_report_trouble(TROUBLE_NO_STREAM);
@@ -86,7 +123,31 @@ static bool ensure_open(stream *out) {
     }
     publish_name(out);
     jd_os_watch_thread();
-    return is_writable(out);
+    return true;
+}
+
+static void unmute(void) {
+    signal_guard guard;
+    jd_os_block_signals(&guard);
+    self.muted_below = 0;
+    jd_tap_unmute(self.own.id);
+    jd_os_restore_signals(&guard);
+}
+
+// A destructor that runs after ours opens a stream again. It has the same serial number, so the
+// recorder puts it on the same track.
+static bool ensure_open(const claim *held) {
+    stream *out = held->out;
+    if (!out) return false;
+    if (out == &self.own && self.muted_below && (uintptr_t)held > self.muted_below) unmute();
+    if (out->shared) return is_writable(out);
+    if (!jd_session()) jd_systems_refresh();
+    if (!jd_systems_are_live()) return false;
+    signal_guard guard;
+    jd_os_block_signals(&guard);
+    bool is_open = open_stream(out);
+    jd_os_restore_signals(&guard);
+    return is_open && is_writable(out);
 }
 
 // An event that got past its gate just as statistics stopped is no loss.
@@ -94,41 +155,68 @@ static void count_unplaced(bool is_zone) {
     if (jd_systems_are_live()) jd_count_unplaced(is_zone);
 }
 
+static void count_interrupt_edge(uint32_t tag) {
+    if (tag & JUDDER_TAG_BEGIN_) self.open_in_interrupts++;
+    else if (self.open_in_interrupts) self.open_in_interrupts--;
+}
+
 bool jd_thread_edge(uint32_t tag) {
-    claim held = claim_stream();
+    claim held;
+    claim_stream(&held);
     bool written = false;
-    if (ensure_open(held.out)) written = jd_stream_edge(held.out, tag);
+    if (ensure_open(&held)) written = jd_stream_edge(held.out, tag);
     else if (tag & JUDDER_TAG_BEGIN_) count_unplaced(true);
-    release_stream(held);
+    if (written && held.out == &self.interrupts) count_interrupt_edge(tag);
+    release_stream(&held);
     return written;
 }
 
 bool jd_thread_record(record_type type, const uint64_t *payload, uint32_t length,
                       const char *text) {
-    claim held = claim_stream();
+    claim held;
+    claim_stream(&held);
     bool written = false;
-    if (ensure_open(held.out)) written = jd_stream_record(held.out, type, payload, length, text);
-    else count_unplaced(false);
-    release_stream(held);
+    if (ensure_open(&held)) written = jd_stream_record(held.out, type, payload, length, text);
+    else if (jd_is_event(type)) count_unplaced(false);
+    release_stream(&held);
     return written;
 }
 
 uint32_t jd_thread_serial(void) {
-    claim held = claim_stream();
-    ensure_open(held.out);
-    release_stream(held);
+    claim held;
+    claim_stream(&held);
+    ensure_open(&held);
+    release_stream(&held);
     return self.serial;
 }
 
 void jd_thread_frame(uint32_t site, bool is_lap) {
-    claim held = claim_stream();
-    if (!ensure_open(held.out)) count_unplaced(false);
+    claim held;
+    claim_stream(&held);
+    if (!ensure_open(&held)) count_unplaced(false);
     else if (jd_stream_record(held.out, RECORD_FRAME, &(uint64_t){site}, 1, NULL) && is_lap)
         jd_laps_mark_frame(held.out->latest);
-    release_stream(held);
+    release_stream(&held);
 }
 
-uint32_t jd_thread_stream(void) { return self.own.id; }
+// The room keeps the body's events well below the caller's on the stack, so that the first event
+// after a jump out of the body is known for one.
+void jd_thread_run_muted(void (*body)(void *context), void *context) {
+    volatile char room[2048];
+    room[0] = 0;
+    claim held;
+    claim_stream(&held);
+    if (self.muted_below && (uintptr_t)&room[sizeof room] > self.muted_below) unmute();
+    bool mutes = !self.muted_below;
+    if (mutes) {
+        self.muted_below = (uintptr_t)room;
+        jd_tap_mute(self.own.id);
+    }
+    release_stream(&held);
+    body(context);
+    if (mutes) unmute();
+    (void)room[0];
+}
 
 // The stack is asked for first, since an allocator may have zones of its own.
 void jd_thread_describe(void) {
@@ -136,24 +224,26 @@ void jd_thread_describe(void) {
     os_errors errors = jd_os_save_errors();
     uint32_t stack_kib = self.own.shared->stack_kib ? 0 : jd_os_stack_kib();
     jd_os_restore_errors(errors);
-    claim held = claim_stream();
+    claim held;
+    claim_stream(&held);
     if (held.out == &self.own && stack_kib) self.own.shared->stack_kib = stack_kib;
     if (held.out == &self.own) publish_name(held.out);
-    release_stream(held);
+    release_stream(&held);
 }
 
 void jd_thread_set_name(const char *name, const char *group) {
-    claim held = claim_stream();
+    claim held;
+    claim_stream(&held);
     if (jd_process.shared) {
         self.name = jd_intern_string(name);
         self.group = jd_intern_string(group);
         self.early_name[0] = self.early_group[0] = 0;
-        if (ensure_open(held.out)) publish_name(held.out);
+        if (ensure_open(&held)) publish_name(held.out);
     } else {
         snprintf(self.early_name, sizeof self.early_name, "%s", name);
         snprintf(self.early_group, sizeof self.early_group, "%s", group);
     }
-    release_stream(held);
+    release_stream(&held);
     jd_thread_describe();
 }
 
@@ -175,23 +265,26 @@ void jd_thread_borrow(stream *other, void (*body)(void *context), void *context)
 void jd_thread_exit(void *unused) {
     (void)unused;
     jd_thread_describe();
-    claim held = claim_stream();
-    if (held.out == &self.own && !self.interrupts_busy) {
+    claim held;
+    claim_stream(&held);
+    if (held.out == &self.own) {
+        signal_guard guard;
+        jd_os_block_signals(&guard);
         self.interrupts_busy = true;
-        atomic_signal_fence(memory_order_seq_cst);
         jd_stream_close(&self.interrupts);
-        atomic_signal_fence(memory_order_seq_cst);
         self.interrupts_busy = false;
         jd_stream_close(&self.own);
+        jd_os_restore_signals(&guard);
     }
-    release_stream(held);
+    release_stream(&held);
 }
 
 void jd_thread_after_fork(void) {
-    claim held = claim_stream();
+    claim held;
+    claim_stream(&held);
     jd_stream_forget(&self.own);
     jd_stream_forget(&self.interrupts);
     self.serial = 0;
     self.flags = STREAM_FORKED;
-    release_stream(held);
+    release_stream(&held);
 }

@@ -13,8 +13,8 @@ uint32_t jd_thread_serial(void);
 void jd_thread_frame(uint32_t site, bool is_lap);
 void jd_thread_set_name(const char *name, const char *group);
 
-// The id of the calling thread's stream, or 0.
-uint32_t jd_thread_stream(void);
+// Leaves `body` out of the thread's statistics, up to its return or a jump out of it.
+void jd_thread_run_muted(void (*body)(void *context), void *context);
 // Brings the thread's name and stack size up to date. It may allocate memory.
 void jd_thread_describe(void);
 // Runs `body` with the thread writing to a stream of the caller's making.

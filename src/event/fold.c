@@ -38,6 +38,17 @@ static inline void count_zone(path_stats *stats, int64_t start, int64_t end) {
                                                               : jd_wide_product(length, length));
 }
 
+static void count_unfinished(path_stats *stats, int64_t start, int64_t end) {
+    stats->unfinished++;
+    if (end > start) {
+        count_zone(stats, start, end);
+        return;
+    }
+    stats->count++;
+    stats->untimed++;
+    stats->first = LESSER(stats->first, start);
+}
+
 // High rates of zones come from loops. This sums a series of leaves of one site in registers, and
 // returns the last edge that it took.
 static inline const edge *fold_leaves(const edge *at, const edge *end, path_stats *leaf,
@@ -107,8 +118,8 @@ ALWAYS_INLINE static inline void fold_loop(fold *state, const edge *edges, size_
         } else if (LIKELY(at->kind != EDGE_PAUSE)) {
             int64_t start = state->open[depth].start;
             if (!clipping || jd_overlaps(range, start, at->time)) {
-                count_zone(stats, start, at->time);
-                if (UNLIKELY(at->kind == EDGE_CUT)) stats->unfinished++;
+                if (UNLIKELY(at->kind == EDGE_CUT)) count_unfinished(stats, start, at->time);
+                else count_zone(stats, start, at->time);
             }
             node = state->open[--depth].node;
         } else {

@@ -5,18 +5,17 @@
 
 enum {
     BATCH = 256, // edges per callback
-    // A loop that never ends its zone looks like recursion, and would use up the depth limit and
-    // with it the rest of the thread's recording. From this depth on, a JUDDER_BEGIN that is open
-    // LEAK_REPEATS times already is taken for such a leak.
-    LEAK_DEPTH = DEPTH_LIMIT / 2,
-    LEAK_REPEATS = 128
+    // From this depth on, a site that is open so often in the inner half sets off an eviction. The
+    // rest of the stack is for the sound zones in between, which an eviction would cut off too.
+    CROWDED_DEPTH = 4000,
+    CROWDING_REPEATS = 128
 };
 
 void jd_nesting_start(nesting *state, const nesting_hooks *hooks, void *context) {
     state->hooks = hooks;
     state->context = context;
     state->depth = 0;
-    state->too_deep = 0;
+    state->evicted_sites = 0;
     state->last = 0;
 }
 
@@ -31,59 +30,112 @@ static void deliver(nesting *state, edge_kind kind, uint32_t site, uint64_t tick
     state->hooks->edges(state->context, &(edge){state->last, site, kind}, 1);
 }
 
-static void cut_down_to(nesting *state, uint32_t depth, uint64_t ticks, bool by_mistake) {
-    while (state->depth > depth) {
-        uint32_t site = state->sites[--state->depth];
-        if (by_mistake) state->hooks->mistake(state->context, MISTAKE_MISSING_END, site);
-        deliver(state, EDGE_CUT, site, ticks);
-    }
+static void blame(nesting *state, nesting_mistake mistake, uint32_t site, uint64_t count) {
+    state->hooks->mistake(state->context, mistake, site, count);
+}
+
+static void cut_innermost(nesting *state, uint64_t ticks) {
+    state->depth--;
+    deliver(state, EDGE_CUT, state->sites[state->depth], ticks);
 }
 
 void jd_nesting_finish(nesting *state, uint64_t ticks) {
-    state->too_deep = 0;
-    cut_down_to(state, 0, ticks, false);
+    state->evicted_sites = 0;
+    while (state->depth) cut_innermost(state, ticks);
 }
 
-static void close_leak(nesting *state, uint32_t site, uint64_t ticks) {
-    uint32_t repeats = 0, outermost = 0;
-    for (uint32_t depth = state->depth; depth-- > 0;)
-        if (state->sites[depth] == site) repeats++, outermost = depth;
-    if (repeats >= LEAK_REPEATS) cut_down_to(state, outermost, ticks, true);
+// ---- Evictions
+
+static evicted_zones *find_evicted(nesting *state, uint32_t site) {
+    for (uint32_t i = 0; i < state->evicted_sites; i++)
+        if (state->evicted[i].site == site) return &state->evicted[i];
+    return NULL;
+}
+
+static bool is_crowded_by(const nesting *state, uint32_t site) {
+    uint32_t repeats = 0;
+    for (uint32_t depth = EVICTION_DEPTH; depth < state->depth; depth++)
+        repeats += state->sites[depth] == site;
+    return repeats >= CROWDING_REPEATS;
+}
+
+static void evict(nesting *state, uint64_t ticks) {
+    while (state->depth > EVICTION_DEPTH) {
+        uint32_t site = state->sites[state->depth - 1];
+        evicted_zones *known = find_evicted(state, site);
+        if (known) known->count++;
+        else if (state->evicted_sites < EVICTED_SITE_LIMIT)
+            state->evicted[state->evicted_sites++] = (evicted_zones){site, 1};
+        else blame(state, MISTAKE_MISSING_END, site, 1);
+        cut_innermost(state, ticks);
+    }
+}
+
+// Returns false if no zone of that site was evicted.
+static bool end_evicted(nesting *state, uint32_t site) {
+    evicted_zones *known = find_evicted(state, site);
+    if (!known) return false;
+    known->count--;
+    if (!known->count) *known = state->evicted[--state->evicted_sites];
+    blame(state, MISTAKE_TOO_DEEP, site, 1);
+    return true;
+}
+
+static void give_up_evicted(nesting *state) {
+    for (uint32_t i = 0; i < state->evicted_sites; i++)
+        blame(state, MISTAKE_MISSING_END, state->evicted[i].site, state->evicted[i].count);
+    state->evicted_sites = 0;
+}
+
+// ---- Begins and ends
+
+static void cut_leaked_down_to(nesting *state, uint32_t depth, uint64_t ticks) {
+    while (state->depth > depth) {
+        blame(state, MISTAKE_MISSING_END, state->sites[state->depth - 1], 1);
+        cut_innermost(state, ticks);
+    }
 }
 
 static void begin_carefully(nesting *state, uint32_t site, uint64_t ticks) {
-    if (!state->too_deep && state->depth >= LEAK_DEPTH &&
-        state->hooks->is_manual(state->context, site))
-        close_leak(state, site, ticks);
-    if (state->depth == DEPTH_LIMIT) {
-        state->too_deep++;
-        state->hooks->mistake(state->context, MISTAKE_TOO_DEEP, site);
-        return;
-    }
+    if (state->depth == DEPTH_LIMIT ||
+        (state->depth >= CROWDED_DEPTH && is_crowded_by(state, site)))
+        evict(state, ticks);
     state->sites[state->depth++] = site;
     deliver(state, EDGE_BEGIN, site, ticks);
 }
 
 static void end_carefully(nesting *state, uint32_t site, uint64_t ticks) {
-    if (state->too_deep) {
-        state->too_deep--;
-        return;
-    }
     int depth = jd_nesting_find(state, site);
-    if (depth < 0) {
-        state->hooks->mistake(state->context, MISTAKE_SURPLUS_END, site);
+    // Evicted zones lay between the two halves of the stack.
+    if (depth < EVICTION_DEPTH && end_evicted(state, site)) {
+        cut_leaked_down_to(state, EVICTION_DEPTH, ticks);
         return;
     }
-    cut_down_to(state, (uint32_t)depth + 1, ticks, true);
+    if (depth < 0) {
+        blame(state, MISTAKE_SURPLUS_END, site, 1);
+        return;
+    }
+    if (depth < EVICTION_DEPTH) give_up_evicted(state);
+    cut_leaked_down_to(state, (uint32_t)depth + 1, ticks);
     state->depth--;
     deliver(state, EDGE_END, site, ticks);
+}
+
+static bool take_record(nesting *state, const uint64_t *word, uint64_t ticks) {
+    if (jd_word_type(*word) == RECORD_JUMP) {
+        give_up_evicted(state);
+        cut_leaked_down_to(state, 0, ticks);
+    }
+    return state->hooks->record(state->context, jd_word_type(*word), ticks, word + 1,
+                                jd_word_length(*word));
 }
 
 // The fast path: delivers the leading begins and matching ends. Returns how many there were.
 static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t count, uint64_t base) {
     edge batch[BATCH], *out = batch;
     uint32_t depth = state->depth, *sites = state->sites;
-    const uint64_t *at = words, *end = words + (state->too_deep ? 0 : LESSER(count, BATCH));
+    uint32_t least_depth = state->evicted_sites ? EVICTION_DEPTH : 0;
+    const uint64_t *at = words, *end = words + LESSER(count, BATCH);
     // Going back in time, as when the counters of two cores differ a little, is left to the slow
     // path.
     uint64_t last = (uint64_t)state->last;
@@ -92,10 +144,10 @@ static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t cou
 
     while (at < end && jd_word_ticks(*at) >= floor) {
         uint32_t tag = jd_word_tag(*at), site = jd_word_site(*at);
-        bool is_begin = jd_word_kind(*at) == WORD_BEGIN && depth < LEAK_DEPTH;
+        bool is_begin = jd_word_kind(*at) == WORD_BEGIN && depth < CROWDED_DEPTH;
         // An end is of kind 0, so its tag is its site.
         if (is_begin) sites[depth++] = site;
-        else if (depth > 0 && sites[depth - 1] == tag) depth--;
+        else if (depth > least_depth && sites[depth - 1] == tag) depth--;
         else break;
         floor = jd_word_ticks(*at++);
         *out++ = (edge){(int64_t)(base + floor), site, is_begin ? EDGE_BEGIN : EDGE_END};
@@ -127,10 +179,7 @@ bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64
         uint64_t word = words[at++], ticks = base + jd_word_ticks(word);
         if (jd_word_kind(word) == WORD_RECORD) {
             uint32_t length = jd_word_length(word);
-            const uint64_t *payload = words + at;
-            if (length > count - at ||
-                !state->hooks->record(state->context, jd_word_type(word), ticks, payload, length))
-                return false;
+            if (length > count - at || !take_record(state, &words[at - 1], ticks)) return false;
             at += length;
         } else if (jd_word_kind(word) > WORD_RECORD || !jd_word_site(word)) {
             return false;

@@ -1,5 +1,10 @@
 // Turns one stream's event words into edges, mending what the program got wrong on the way.
 // The edges still have the segment's site ids, and ticks for times.
+//
+// A loop that leaks a zone, as by longjmp, writes the same words as a recursion on its way down.
+// Only the ends tell the two apart. So when the stack of open zones is nearly full, its inner half
+// is evicted: those zones are cut off to make room, and are remembered until their ends come, or
+// can no longer come. No later zone is lost either way.
 #ifndef JUDDER_EVENT_NESTING_H
 #define JUDDER_EVENT_NESTING_H
 
@@ -7,10 +12,12 @@
 
 #include "event/edge.h"
 
+enum { EVICTION_DEPTH = DEPTH_LIMIT / 2, EVICTED_SITE_LIMIT = 32 };
+
 typedef enum {
-    MISTAKE_MISSING_END, // the zone was cut off where an enclosing one ended
+    MISTAKE_MISSING_END, // the zone was cut off, and its end cannot come any more
     MISTAKE_SURPLUS_END, // no such zone was open; the end was ignored
-    MISTAKE_TOO_DEEP     // the zone began past DEPTH_LIMIT and is lost
+    MISTAKE_TOO_DEEP     // the zone was evicted, and its end came after all
 } nesting_mistake;
 
 // Each callback gets `context` first. Edges are delivered before any record that follows them.
@@ -19,16 +26,21 @@ typedef struct {
     // Returns false to refuse the record, and the stream with it.
     bool (*record)(void *context, unsigned type, uint64_t ticks, const uint64_t *payload,
                    uint32_t length);
-    void (*mistake)(void *context, nesting_mistake mistake, uint32_t site);
-    bool (*is_manual)(void *context, uint32_t site);
+    void (*mistake)(void *context, nesting_mistake mistake, uint32_t site, uint64_t count);
 } nesting_hooks;
+
+typedef struct {
+    uint32_t site;
+    uint64_t count;
+} evicted_zones;
 
 typedef struct {
     const nesting_hooks *hooks;
     void *context;
     uint32_t depth;
-    uint64_t too_deep; // zones that are open past the limit
-    int64_t last;      // the time of the latest edge
+    uint32_t evicted_sites; // 0 unless `depth` is at least EVICTION_DEPTH
+    int64_t last;           // the time of the latest edge
+    evicted_zones evicted[EVICTED_SITE_LIMIT];
     uint32_t sites[DEPTH_LIMIT];
 } nesting;
 

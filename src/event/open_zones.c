@@ -1,18 +1,36 @@
 #include "event/open_zones.h"
 
+#include <string.h>
+
 #include "base/compiler.h"
 
 #define STRIDE ((size_t)4) // leaves that are passed over with one branch
 
+static void begin_deeper(open_zones *open, uint32_t site) {
+    if (!open->deeper) memset(open->deeper_sites, 0, sizeof open->deeper_sites);
+    open->deeper_sites[site / 64 % 4] |= UINT64_C(1) << site % 64;
+    open->deeper++;
+}
+
+static bool may_be_deeper(const open_zones *open, uint32_t site) {
+    return open->deeper && (open->deeper_sites[site / 64 % 4] >> site % 64 & 1);
+}
+
 // As in nesting.c, an end also ends what is open inside its zone, and a surplus one is ignored.
 static void end_zone(open_zones *open, uint32_t site) {
-    if (open->deeper) {
+    if (may_be_deeper(open, site)) {
         open->deeper--;
         return;
     }
     uint32_t depth = open->count;
     while (depth && open->zones[depth - 1].site != site) depth--;
-    if (depth) open->count = depth - 1;
+    if (!depth) return;
+    open->count = depth - 1;
+    open->deeper = 0;
+}
+
+static void follow_record(open_zones *open, uint64_t word) {
+    if (jd_word_type(word) == RECORD_JUMP) open->count = open->deeper = 0;
 }
 
 // Whether so many begins, each with its end right behind it, start at a word.
@@ -31,11 +49,23 @@ void jd_follow_zones(open_zones *open, const uint64_t *words, size_t count, uint
         while (at + 2 <= count && are_leaves(&words[at], 1)) at += 2;
         if (at >= count) return;
         uint64_t word = words[at];
-        if (jd_word_kind(word) == WORD_END) end_zone(open, jd_word_site(word));
-        else if (jd_word_kind(word) != WORD_BEGIN) at += jd_word_length(word);
-        else if (open->count == OPEN_ZONE_LIMIT) open->deeper++;
-        else
+        if (jd_word_kind(word) == WORD_END) {
+            end_zone(open, jd_word_site(word));
+        } else if (jd_word_kind(word) != WORD_BEGIN) {
+            follow_record(open, word);
+            at += jd_word_length(word);
+        } else if (open->count == OPEN_ZONE_LIMIT) {
+            begin_deeper(open, jd_word_site(word));
+        } else {
             open->zones[open->count++] =
                 (begun_zone){base + jd_word_ticks(word), jd_word_site(word)};
+        }
     }
+}
+
+void jd_restore_zones(open_zones *open, const begun_zone *zones, uint32_t count, uint32_t deeper) {
+    open->count = count;
+    open->deeper = deeper;
+    memset(open->deeper_sites, 0xff, sizeof open->deeper_sites);
+    memcpy(open->zones, zones, count * sizeof *zones);
 }

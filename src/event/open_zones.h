@@ -19,10 +19,13 @@ typedef struct {
 typedef struct {
     uint32_t count;
     uint32_t deeper;                   // open past the limit, and only counted
+    uint64_t deeper_sites[4];          // a bit for each of their sites, modulo 256, and maybe more
     begun_zone zones[OPEN_ZONE_LIMIT]; // the outermost first
 } open_zones;
 
 // Takes whole events of a block. They may be nonsense.
 void jd_follow_zones(open_zones *open, const uint64_t *words, size_t count, uint64_t base);
+// Starts from a list that was saved, of at most OPEN_ZONE_LIMIT zones.
+void jd_restore_zones(open_zones *open, const begun_zone *zones, uint32_t count, uint32_t deeper);
 
 #endif

@@ -20,6 +20,7 @@ void jd_stats_merge(path_stats *into, const path_stats *from) {
     into->paused += from->paused;
     into->count += from->count;
     into->unfinished += from->unfinished;
+    into->untimed += from->untimed;
     into->sum += from->sum;
     into->min = LESSER(into->min, from->min);
     into->max = GREATER(into->max, from->max);
@@ -30,12 +31,13 @@ void jd_stats_merge(path_stats *into, const path_stats *from) {
 // With sum = count * q + r, the squared deviations add up to squares - q * (sum + r) - r * r /
 // count. The large terms cancel in integers, where nothing is lost.
 double jd_stats_deviation(const path_stats *stats) {
-    if (stats->count < 2) return 0;
-    uint64_t quotient = stats->sum / stats->count, remainder = stats->sum % stats->count;
+    uint64_t calls = jd_timed_calls(stats);
+    if (calls < 2) return 0;
+    uint64_t quotient = stats->sum / calls, remainder = stats->sum % calls;
     wide product = jd_wide_product(quotient, stats->sum + remainder), excess = stats->squares;
     jd_wide_add(&excess, (wide){~product.low, ~product.high});
     jd_wide_add(&excess, (wide){1, 0});
-    double count = (double)stats->count;
+    double count = (double)calls;
     double spread = ldexp((double)excess.high, 64) + (double)excess.low -
                     (double)remainder * (double)remainder / count;
     return spread > 0 ? sqrt(spread / count) : 0;

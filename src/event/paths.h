@@ -27,14 +27,25 @@ typedef struct {
 
     // Over the whole durations of its zones, also of those that reach out of the range.
     uint64_t count, unfinished, sum, min, max;
+    // The unfinished ones of no length, such as leaked zones. `min` leaves them out.
+    uint64_t untimed;
     wide squares;
     int64_t first; // the start of the earliest
 } path_stats;
 
 #define NO_STATS ((path_stats){.min = UINT64_MAX, .first = INT64_MAX})
 
+static inline uint64_t jd_timed_calls(const path_stats *stats) {
+    return stats->count - stats->untimed;
+}
+
+// Of all the zones as they are stored.
+static inline uint64_t jd_least_length(const path_stats *stats) {
+    return stats->untimed ? 0 : stats->min;
+}
+
 void jd_stats_merge(path_stats *into, const path_stats *from);
-// Of the population.
+// Of the population of timed calls.
 double jd_stats_deviation(const path_stats *stats);
 
 typedef struct {

@@ -11,6 +11,7 @@
 #ifndef JUDDER_EVENT_WORD_H
 #define JUDDER_EVENT_WORD_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include <judder/judder.h>
@@ -55,6 +56,8 @@ typedef enum {
     RECORD_GPU_LOSS = 30,      // queue, gpu_loss, count
     RECORD_GPU_FREQUENCY = 31, // the GPU's number, time, hertz and load as doubles
     RECORD_GPU_SETTLED = 32,   // queue, a time before which no more of its zones and batches begin
+    RECORD_CALLER = 33, // of the begin that follows: its stack pointer and its place in the code
+    RECORD_JUMP = 34,   // none: a jump has left every zone that is open in this stream
     RECORD_TYPES
 } record_type;
 
@@ -86,6 +89,11 @@ enum {
 };
 
 enum { STACK_HEAD = 5, STACK_PIECE = 32 }; // words of a RECORD_STACK: before its sites, and of them
+
+// Whether the program asked for it, so that losing it is a loss.
+static inline bool jd_is_event(record_type type) {
+    return type != RECORD_CALLER && type != RECORD_JUMP;
+}
 
 static inline uint32_t jd_record_tag(record_type type, uint32_t length) {
     return (uint32_t)WORD_RECORD << 30 | (uint32_t)type << 16 | length;

@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "formats/excerpt_catalog.h"
 #include "formats/frame_source.h"
+#include "formats/leaks.h"
 
 typedef struct {
     int64_t start;
@@ -42,6 +43,7 @@ typedef struct {
     query asking;
     trace_writer *writer;
     catalog_copier names;
+    leak_list *leaks; // only in a copy of the whole; or NULL
     time_range range; // `to` is within the trace, or else TIME_LIMIT
     ARRAY(zone_copy) tracks;
     ARRAY(edge) edges;
@@ -188,6 +190,7 @@ static int64_t moved(const copying *self, int64_t time) {
 }
 
 static void put_note(copying *self, track_kind kind, trace_note note) {
+    if (kind == TRACK_ARGUMENTS && self->leaks) leaks_mend_argument(self->leaks, &note);
     note.time = moved(self, note.time);
     note.end = moved(self, note.end);
     if (kind == TRACK_ARGUMENTS &&
@@ -334,6 +337,7 @@ static void copy_blocks(copying *self, progress_function *progress) {
         if (self->tracks.items[next->track].is_done ||
             !query_block(&self->asking, next->track, &next->where, READ_WHOLE, content))
             continue;
+        if (self->leaks) leaks_mend_block(self->leaks, content);
         if (content->edges.count) copy_zones(self, content);
         copy_samples(self, content);
         copy_notes(self, content);
@@ -341,9 +345,20 @@ static void copy_blocks(copying *self, progress_function *progress) {
     ARRAY_FREE(blocks);
 }
 
+static void copy_diagnostics(copying *self) {
+    diagnostic_array found = {0};
+    trace_diagnostics(self->asking.file, &found);
+    if (self->leaks) leaks_restate(self->leaks, &found);
+    for (size_t i = 0; i < found.count; i++)
+        catalog_diagnose(self->names.to, found.items[i].kind, found.items[i].count, "%s",
+                         found.items[i].message);
+    ARRAY_FREE(found);
+}
+
 static void copy_range(copying *self, progress_function *progress) {
     trace *file = self->asking.file;
-    copy_tables(&self->names, file, self->range);
+    copy_tables(&self->names, self->range);
+    copy_diagnostics(self);
     ARRAY_COVER(self->tracks, catalog_end(self->names.from, TABLE_TRACKS) - 1);
     for (uint32_t id = 1; id < self->tracks.count; id++) {
         track_form form = track_kinds[catalog_get_track(self->names.from, id)->kind].form;
@@ -367,12 +382,13 @@ static void copy_range(copying *self, progress_function *progress) {
         writer_lose_zones(self->writer, trace_get_facts(file).lost_zones);
 }
 
-trace *make_excerpt(trace *file, excerpt_options options, jd_error *error) {
+static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks, jd_error *error) {
     int64_t duration = trace_get_facts(file).duration;
     int target = temporary_file();
     if (target < 0) return temporary_failure(error, trace_path(file), errno), NULL;
     copying self = {.asking = query_start(file, NULL),
                     .writer = writer_create(target, (writer_options){0}),
+                    .leaks = leaks,
                     .range = {GREATER(LESSER(options.range.from, duration), 0),
                               options.range.to > duration ? TIME_LIMIT : options.range.to}};
     self.names = (catalog_copier){.from = trace_catalog(file), .to = writer_catalog(self.writer)};
@@ -391,4 +407,17 @@ trace *make_excerpt(trace *file, excerpt_options options, jd_error *error) {
     if (is_made) return trace_open_file(target, trace_path(file), (trace_options){0}, error);
     close(target);
     return NULL;
+}
+
+trace *make_excerpt(trace *file, excerpt_options options, jd_error *error) {
+    return make_copy(file, options, NULL, error);
+}
+
+trace *mend_leaks(trace *file, progress_function *progress, jd_error *error) {
+    leak_list *leaks = leaks_find(file);
+    if (!leaks) return file;
+    excerpt_options whole = {.range = ALL_TIME, .progress = progress};
+    trace *mended = make_copy(file, whole, leaks, error);
+    leaks_free(leaks);
+    return mended;
 }

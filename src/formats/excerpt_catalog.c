@@ -53,7 +53,7 @@ static void copy_process(catalog_copier *self, uint32_t id, time_range range) {
     catalog_set_process_end(self->to, catalog_add_process(self->to, process), end);
 }
 
-void copy_tables(catalog_copier *self, trace *file, time_range range) {
+void copy_tables(catalog_copier *self, time_range range) {
     for (uint32_t id = 1; id < catalog_end(self->from, TABLE_PROCESSES); id++)
         copy_process(self, id, range);
     for (uint32_t id = 1; id < catalog_end(self->from, TABLE_TRACKS); id++)
@@ -64,12 +64,6 @@ void copy_tables(catalog_copier *self, trace *file, time_range range) {
         source.remark = copy_string(self, source.remark);
         catalog_add_source(self->to, source);
     }
-    diagnostic_array found = {0};
-    trace_diagnostics(file, &found);
-    for (size_t i = 0; i < found.count; i++)
-        catalog_diagnose(self->to, found.items[i].kind, found.items[i].count, "%s",
-                         found.items[i].message);
-    ARRAY_FREE(found);
 }
 
 void catalog_copier_free(catalog_copier *self) {

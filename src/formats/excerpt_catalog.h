@@ -14,7 +14,7 @@ typedef struct {
 uint32_t copy_string(catalog_copier *self, uint32_t id);
 uint32_t copy_site(catalog_copier *self, uint32_t id);
 // All processes, tracks and sources, under the same ids, and all that is wrong with the file.
-void copy_tables(catalog_copier *self, trace *file, time_range range);
+void copy_tables(catalog_copier *self, time_range range);
 void catalog_copier_free(catalog_copier *self);
 
 #endif

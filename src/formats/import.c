@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "formats/excerpt.h"
 
 // The first that recognises an input gets it, so those with a magic number come first.
 static const input_format *const formats[] = {
@@ -40,6 +41,19 @@ static void refuse_unknown(byte_source *source, jd_error *error) {
     ARRAY_FREE(known);
 }
 
+// Takes the file over, and returns it or a mended copy, or -1.
+static int without_leaks(int file, const char *name, const import_options *options,
+                         jd_error *error) {
+    trace *imported = trace_open_file(file, name, (trace_options){0}, error);
+    if (!imported) return -1;
+    trace *mended = mend_leaks(imported, options->progress, error);
+    int result = mended ? fcntl(trace_descriptor(mended), F_DUPFD_CLOEXEC, 0) : -1;
+    if (mended && result < 0) temporary_failure(error, name, errno);
+    if (mended && mended != imported) trace_close(mended);
+    trace_close(imported);
+    return result;
+}
+
 // Returns a .judder file, or -1.
 static int run_importer(const input_format *format, byte_source *source,
                         const import_options *options, jd_error *error) {
@@ -53,10 +67,14 @@ static int run_importer(const input_format *format, byte_source *source,
     if (state == BYTES_FAILED) imported = jd_fail(error, "%s", why.message);
     if (state == BYTES_CUT && imported)
         import_warn(&job, "damaged", 1, "%s; showing what came before", why.message);
-    int failure = writer_close(job.writer, job.duration).error;
-    if (failure && imported) imported = temporary_failure(error, bytes_name(source), failure);
-    if (!imported) close(file);
-    return imported ? file : -1;
+    writer_status closed = writer_close(job.writer, job.duration);
+    if (closed.error && imported)
+        imported = temporary_failure(error, bytes_name(source), closed.error);
+    if (!imported) {
+        close(file);
+        return -1;
+    }
+    return closed.may_have_leaks ? without_leaks(file, bytes_name(source), options, error) : file;
 }
 
 static int find_store(byte_source *source, const import_options *options, jd_error *error) {

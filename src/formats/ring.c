@@ -172,8 +172,8 @@ static void find_streams(ring_reading *ring, uint64_t start) {
 
 static source_stream *open_stream(ring_reading *ring, ring_slot *slot) {
     source_stream *stream = source_open_stream(ring->into, &slot->facts);
-    open_zones open = {.count = slot->open_count, .deeper = slot->deeper};
-    memcpy(open.zones, jd_slot_zones(slot), open.count * sizeof *open.zones);
+    open_zones open;
+    jd_restore_zones(&open, jd_slot_zones(slot), slot->open_count, slot->deeper);
     if (slot->previous) source_inherit_zones(stream, &open);
     return stream;
 }

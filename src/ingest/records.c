@@ -32,10 +32,10 @@ static void take_text(const record *event) {
 // The depth of the zone that a record is about, or -1.
 static int find_subject(const record *event) {
     int depth = jd_nesting_find(&event->stream->nest, (uint32_t)event->payload[0]);
-    if (depth < 0 && !event->stream->nest.too_deep && !misses_begins(event->stream))
+    if (depth < 0 && !event->stream->nest.evicted_sites && !misses_begins(event->stream))
         source_blame_zone(event->from, "stray_argument", site_in(event, 0),
                           "was given an argument or a colour after its end, or on another thread");
-    return event->stream->nest.too_deep ? -1 : depth;
+    return depth;
 }
 
 static void take_argument(const record *event) {
@@ -225,6 +225,10 @@ static void take_end_again(const record *event) {
     source_blame_zone(event->from, "surplus_end", site, problem);
 }
 
+static void take_caller(const record *event) {
+    event->stream->placed.next = (zone_caller){event->payload[0], event->payload[1]};
+}
+
 static void add_side_zone(source_stream *stream, track_kind kind, const char *name,
                           uint64_t from_ticks, uint64_t to_ticks) {
     source *from = stream->from;
@@ -308,6 +312,7 @@ bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_GPU_FREQUENCY] = {take_frequency, 4},
         [RECORD_GPU_LOSS] = {take_gpu_loss, 3},
         [RECORD_GPU_SETTLED] = {take_gpu_settled, 2},
+        [RECORD_CALLER] = {take_caller, 2},
     };
     source *from = ((source_stream *)stream)->from;
     from->latest_ticks = GREATER(from->latest_ticks, ticks);

@@ -212,14 +212,5 @@ void source_note_trouble(source *from, uint32_t trouble, loss_count lost) {
         catalog_diagnose(from->catalog, "too_many_systems", 1,
                          "%s passed the limit of %d systems; the rest cannot be switched off",
                          from->facts.process.program, SYSTEM_LIMIT);
-    source_count_loss(from, &from->lost, lost,
-                      "past a limit on names, threads or nested signal handlers");
-}
-
-uint32_t source_blame_zone(source *from, const char *kind, uint32_t site, const char *problem) {
-    catalog *all = from->catalog;
-    const catalog_site *place = catalog_get_site(all, site);
-    return catalog_diagnose(all, kind, 1, "zone \"%.200s\" (%.400s:%" PRIu32 ") %s",
-                            catalog_site_name(all, site), catalog_string(all, place->file),
-                            place->line, problem);
+    source_count_loss(from, &from->lost, lost, "past a limit on names or threads");
 }

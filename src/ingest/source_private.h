@@ -2,6 +2,7 @@
 #ifndef JUDDER_INGEST_SOURCE_PRIVATE_H
 #define JUDDER_INGEST_SOURCE_PRIVATE_H
 
+#include "event/callers.h"
 #include "event/nesting.h"
 #include "ingest/intervals.h"
 #include "ingest/late_zones.h"
@@ -77,6 +78,7 @@ struct source_stream {
     int64_t last;
     loss_count lost;
     ARRAY(open_site) open;
+    placed_zones placed;
     open_zones *earlier; // until its words reach the start of the trace; then NULL
     jd_buffer text;      // for the next record
     nesting nest;        // last, because it is not cleared
@@ -108,8 +110,16 @@ uint32_t source_thread_of(source *from, uint32_t serial);
 uint32_t source_thread_with_id(source *from, uint32_t serial, uint32_t tid);
 // Counts what `now` has beyond `before`, and updates `before`.
 void source_count_loss(source *from, loss_count *before, loss_count now, const char *reason);
+
+// ---- mistakes.c
+
 // Counts a diagnostic that reads: zone "NAME" (FILE:LINE) PROBLEM. Returns its id.
 uint32_t source_blame_zone(source *from, const char *kind, uint32_t site, const char *problem);
+void source_take_mistake(void *stream, nesting_mistake mistake, uint32_t site, uint64_t count);
+// Takes the edge that follows a RECORD_CALLER, with its time converted and its site not.
+void source_place_begin(source_stream *stream, const edge *begin);
+// For a stream that is closing. If that `is_expected`, being open is no mistake.
+void source_blame_open_zones(source_stream *stream, bool is_expected);
 
 // ---- prologue.c
 

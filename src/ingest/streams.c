@@ -45,47 +45,10 @@ static void convert_sites(source_stream *stream, edge *edges, size_t count) {
 static void take_edges(void *context, edge *edges, size_t count) {
     source_stream *stream = context;
     convert_times(stream->from->time, edges, count, stream->last);
+    if (stream->placed.next.stack) source_place_begin(stream, &edges[0]);
     convert_sites(stream, edges, count);
     stream->last = edges[count - 1].time;
     writer_edges(stream->from->writer, stream->track, edges, count);
-}
-
-static bool is_manual(void *context, uint32_t site) {
-    const source_dictionary *dictionary = &((source_stream *)context)->from->dictionary;
-    site_key key;
-    return dictionary->site(dictionary->context, site, &key) &&
-           (key.look >> 24 & JUDDER_SITE_MANUAL_);
-}
-
-static void take_mistake(void *context, nesting_mistake mistake, uint32_t site) {
-    static const struct {
-        const char *kind, *problem;
-    } wording[] = {
-        [MISTAKE_MISSING_END] =
-            {"missing_end",
-             "was not ended, and is marked unfinished; look for a path that skips its JUDDER_END"},
-        [MISTAKE_SURPLUS_END] =
-            {"surplus_end", "was ended while not open: twice, out of order, or on another thread"},
-        [MISTAKE_TOO_DEEP] = {"too_deep", "is lost where it nests deeper than 4096 zones"},
-    };
-    _Static_assert(DEPTH_LIMIT == 4096, "the message states the limit");
-    source_stream *stream = context;
-    source *from = stream->from;
-    if (mistake == MISTAKE_SURPLUS_END && misses_begins(stream) && !stream->nest.depth) return;
-    if (mistake == MISTAKE_TOO_DEEP) writer_lose_zones(from->writer, 1);
-
-    uint64_t key = jd_pair(mistake, site), known = jd_map_get(&from->mistakes, key);
-    if (known) {
-        catalog_recount(from->catalog, (uint32_t)(known - 1), 1);
-        return;
-    }
-    const char *problem = wording[mistake].problem;
-    if (mistake == MISTAKE_MISSING_END && !is_manual(stream, site))
-        problem = "was not ended, and is marked unfinished; look for a longjmp out of its scope, "
-                  "or an outer zone that ends within it";
-    uint32_t told =
-        source_blame_zone(from, wording[mistake].kind, source_site(from, site), problem);
-    jd_map_put(&from->mistakes, key, 1 + (uint64_t)told);
 }
 
 static side_track *track_of(source_stream *stream) {
@@ -113,7 +76,7 @@ static void note_start(source *from, uint32_t track, const stream_facts *opened)
 }
 
 source_stream *source_open_stream(source *from, const stream_facts *opened) {
-    static const nesting_hooks hooks = {take_edges, source_take_record, take_mistake, is_manual};
+    static const nesting_hooks hooks = {take_edges, source_take_record, source_take_mistake};
     // The nesting's stack is left untouched, so that with thousands of threads it costs no memory.
     source_stream *stream = jd_alloc_uncleared(sizeof *stream);
     memset(stream, 0, offsetof(source_stream, nest));
@@ -178,24 +141,6 @@ void source_guess_thread(source_stream *stream, const char *name, uint32_t stack
     catalog_set_track(all, stream->track, entry);
 }
 
-// With no zone around them to cut them off, zones that lose their ends pile up until here.
-static void blame_open_zones(source_stream *stream) {
-    jd_map counts = {0};
-    for (size_t i = 0; i < stream->open.count; i++) {
-        uint32_t site = stream->open.items[i].site;
-        jd_map_put(&counts, site, jd_map_get(&counts, site) + 1);
-    }
-    for (size_t i = 0; i < stream->open.count; i++) {
-        uint32_t site = stream->open.items[i].site;
-        source_blame_zone(stream->from, "unfinished", site,
-                          jd_map_get(&counts, site) == 1
-                              ? "was still open when its thread or the recording ended"
-                              : "was still open, within itself, when its thread or the recording "
-                                "ended; unless it recurses, look for a longjmp or a skipped end");
-    }
-    jd_map_free(&counts);
-}
-
 void source_close_stream(source_stream *stream, const stream_ending *ending) {
     source *from = stream->from;
     uint64_t ticks = ending->ticks;
@@ -204,7 +149,7 @@ void source_close_stream(source_stream *stream, const stream_ending *ending) {
         source_take_gap(stream, ending->dropping_since, ticks, ending->lost);
     // A recording that covers only part of a program's life is bound to end inside zones.
     bool is_expected = !ending->has_exited && (from->facts.has_past || from->facts.may_start_early);
-    if (!is_expected) blame_open_zones(stream);
+    source_blame_open_zones(stream, is_expected);
     jd_nesting_finish(&stream->nest, ticks);
     if (ending->has_exited && speaks_for_thread(stream)) {
         catalog_track entry = *catalog_get_track(from->catalog, stream->track);

@@ -89,8 +89,9 @@ static void work_out_times(view_tree *tree, const zone_overhead *cost) {
         double removed = times->sum + (double)stats->self - times->self;
         parent->sum += removed;
         times->sum = GREATER((double)stats->sum - removed, 0);
-        times->min = count > 0 ? GREATER((double)stats->min - removed / count, 0) : 0;
-        times->max = count > 0 ? GREATER((double)stats->max - removed / count, 0) : 0;
+        double timed = (double)jd_timed_calls(stats);
+        times->min = timed > 0 ? GREATER((double)stats->min - removed / timed, 0) : 0;
+        times->max = timed > 0 ? GREATER((double)stats->max - removed / timed, 0) : 0;
     }
 }
 

@@ -74,6 +74,8 @@ static table_cell name_cell(const layout *page, const report_row *row) {
 static table_cell report_cell(void *context, size_t index, size_t column) {
     layout *page = context;
     const report_row *row = &page->result->rows[page->shown[index]];
+    bool is_of_one_call = column == MEAN || column == MIN || column == MAX || column == DEVIATION;
+    if (is_of_one_call && row->is_untimed) return (table_cell){.type = CELL_NULL};
     switch (column) {
     case NAME: return name_cell(page, row);
     case SYSTEM: return jd_text_cell(row->label.system);

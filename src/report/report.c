@@ -17,21 +17,28 @@ static report_row make_row(const view_tree *view, uint32_t at, const call_tree *
     const path_node *node = &view->paths.nodes[at];
     const view_times *times = &view->times[at];
     double percent = calls->root_total > 0 ? 100 / calls->root_total : 0;
+    // In sums that could not be mended, a leaked call holds all that followed it.
+    double total = node->stats.untimed ? LESSER(times->total, times->sum) : times->total;
+    double self = node->stats.untimed ? LESSER(times->self, times->sum) : times->self;
+    double worst_lap =
+        node->stats.untimed ? LESSER(times->worst_lap, times->sum) : times->worst_lap;
+    uint64_t timed = jd_timed_calls(&node->stats);
     return (report_row){
         .label = calls->labels[node->site],
         .thread = input->thread,
         .tid = input->tid,
         .count = node->stats.count,
         .unfinished = node->stats.unfinished,
-        .total = whole_ns(times->total, input),
-        .self = whole_ns(times->self, input),
+        .is_untimed = node->stats.count && !timed,
+        .total = whole_ns(total, input),
+        .self = whole_ns(self, input),
         .min = whole_ns(times->min, input),
         .max = whole_ns(times->max, input),
-        .worst_lap = whole_ns(times->worst_lap, input),
-        .mean = node->stats.count ? times->sum * input->tick_ns / (double)node->stats.count : 0,
+        .worst_lap = whole_ns(worst_lap, input),
+        .mean = timed ? times->sum * input->tick_ns / (double)timed : 0,
         .deviation = jd_stats_deviation(&node->stats) * input->tick_ns,
-        .total_percent = times->total * percent,
-        .self_percent = times->self * percent,
+        .total_percent = total * percent,
+        .self_percent = self * percent,
     };
 }
 

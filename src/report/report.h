@@ -33,10 +33,11 @@ typedef struct {
     zone_label label;
     const char *thread;
     uint32_t tid;
-    size_t section; // the same for all rows of one input; threads may share a name and an id
-    uint32_t depth; // from 0
-    size_t parent;  // 1 + the index of the row before it on its path, or 0
-    bool is_shown;  // if not, it is here only as part of other rows' paths
+    size_t section;  // the same for all rows of one input; threads may share a name and an id
+    uint32_t depth;  // from 0
+    size_t parent;   // 1 + the index of the row before it on its path, or 0
+    bool is_shown;   // if not, it is here only as part of other rows' paths
+    bool is_untimed; // it has calls, and none with a length: no mean, min, max or deviation
     uint64_t count, unfinished, total, self, min, max, worst_lap;
     double mean, deviation, total_percent, self_percent;
 } report_row;

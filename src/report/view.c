@@ -72,8 +72,8 @@ static uint32_t add(builder *state, uint32_t parent, uint32_t label, uint32_t ca
     path_stats *stats = &state->view->paths.nodes[twin].stats;
     view_times *into = &state->view->times[twin];
     const view_times *from = &state->calls->tree.times[call];
-    if (state->nodes[call].stats.count) {
-        into->min = stats->count ? LESSER(into->min, from->min) : from->min;
+    if (jd_timed_calls(&state->nodes[call].stats)) {
+        into->min = jd_timed_calls(stats) ? LESSER(into->min, from->min) : from->min;
         into->max = GREATER(into->max, from->max);
     }
     jd_stats_merge(stats, &state->nodes[call].stats);

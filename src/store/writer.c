@@ -36,7 +36,7 @@ struct trace_writer {
     size_t block_items;
     int64_t stale_before; // the time of the flush before the last
     int64_t least_duration;
-    bool has_other_zones, has_events;
+    bool has_other_zones, has_events, may_have_leaks;
 
     ARRAY(open_block *) blocks; // by track
     ARRAY(uint32_t) listed;     // the tracks that were added to since all blocks were last written
@@ -290,6 +290,8 @@ void writer_fail(trace_writer *writer, int error) {
     if (!writer->sink.error) writer->sink.error = error;
 }
 
+void writer_suspect_leaks(trace_writer *writer) { writer->may_have_leaks = true; }
+
 writer_status writer_get_status(const trace_writer *writer) {
     return (writer_status){.zones = writer->state.zones,
                            .lost_zones = writer->state.lost_zones,
@@ -297,7 +299,8 @@ writer_status writer_get_status(const trace_writer *writer) {
                            .diagnostics = catalog_end(&writer->catalog, TABLE_DIAGNOSTICS) - 1,
                            .error = writer->sink.error,
                            .has_other_zones = writer->has_other_zones,
-                           .has_events = writer->has_events};
+                           .has_events = writer->has_events,
+                           .may_have_leaks = writer->may_have_leaks};
 }
 
 writer_status writer_close(trace_writer *writer, int64_t duration) {

@@ -22,6 +22,7 @@ typedef struct {
     int error;            // the errno of a failed write, after which nothing more is written
     bool has_other_zones; // of scripts, locks or GPU queues
     bool has_events;      // from a client, besides the switching of systems
+    bool may_have_leaks;  // see formats/leaks.h
 } writer_status;
 
 typedef struct trace_writer trace_writer;
@@ -42,6 +43,7 @@ void writer_argument(trace_writer *writer, trace_note argument);
 // Makes a track that is in the catalog already the one of its kind.
 void writer_adopt_notes(trace_writer *writer, uint32_t track);
 void writer_lose_zones(trace_writer *writer, uint64_t count);
+void writer_suspect_leaks(trace_writer *writer);
 // The closed trace will last at least this long, as for work that outlives its program.
 void writer_last_until(trace_writer *writer, int64_t time);
 

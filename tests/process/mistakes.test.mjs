@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 
-import { callCounts, diagnosticCounts, lineOf } from '../support/checks.mjs';
+import { callCounts, lineOf } from '../support/checks.mjs';
 import { info, judder, record } from '../support/judder.mjs';
 import { program } from '../support/paths.mjs';
 
@@ -36,25 +36,9 @@ test('a missing end', () => {
 });
 
 test('a leak in a loop does not use up the depth limit', () => {
-  const facts = info(play('leak', 20_000).trace);
-  const { missing_end, unfinished, ...others } = diagnosticCounts(facts);
-  assert.deepEqual([missing_end + unfinished, others], [20_000, {}]);
-  assert.deepEqual([facts.zones, facts.lost_zones], [20_006, 0]);
-  for (const { message } of facts.diagnostics) assert.ok(message.startsWith(zone('forgotten')));
-});
-
-test('a longjmp out of a zone is suspected, with a zone around the setjmp and without', () => {
-  const message = (trace) => info(trace).diagnostics[0].message;
-  const name = zone('jumped out of');
-  const { trace } = play('jump', 3);
-  assertDiagnostics(trace, [['missing_end', 3, `${name} was not ended`]]);
-  assert.match(message(trace), /look for a longjmp out of its scope/);
-  assert.deepEqual(callCounts(trace), { caller: 3, 'caller/jumped out of': 3, ...afterwards });
-
-  const piled = play('bare-jump', 3).trace;
-  assertDiagnostics(piled, [['unfinished', 3, `${name} was still open, within itself`]]);
-  assert.match(message(piled), /look for a longjmp/);
-  assert.doesNotMatch(message(play('bare-jump', 1).trace), /longjmp/);
+  const { trace } = play('leak', 20_000);
+  assertDiagnostics(trace, [['missing_end', 20_000, `${zone('forgotten')} was not ended`]]);
+  assert.deepEqual(callCounts(trace), { forgotten: 20_000, ...afterwards });
 });
 
 test('a surplus end', () => {

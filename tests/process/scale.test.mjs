@@ -71,10 +71,11 @@ test('nesting 1,000 deep', () => {
   assertHas(row, { count: 1000, total_ns: row.max_ns, self_ns: row.max_ns });
 });
 
-test('nesting past 4,096 is lost, and the thread recovers', () => {
+test('nesting past the limit keeps its outer levels, and loses no zone', () => {
   const trace = play('nesting', 5000);
   const facts = info(trace);
-  assertHas(facts, { zones: 4097, lost_zones: 904, unfinished_zones: 0 });
-  assert.deepEqual(diagnosticCounts(facts), { too_deep: 904 });
+  const evicted = 4000 - 2048;
+  assertHas(facts, { zones: 5001, lost_zones: 0, unfinished_zones: evicted });
+  assert.deepEqual(diagnosticCounts(facts), { too_deep: evicted });
   assert.deepEqual(sql(trace, "SELECT depth FROM zone WHERE name = 'tick'"), [{ depth: 0 }]);
 });

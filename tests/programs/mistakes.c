@@ -1,6 +1,4 @@
 // Instrumentation gone wrong. Each scenario ends with zones that must come out right regardless.
-#include <setjmp.h>
-
 #include "scenario.h"
 
 static void forget_end(void) { JUDDER_BEGIN(zone, "forgotten"); }
@@ -15,28 +13,6 @@ static void play_missing(long times) {
 // No enclosing zone ever ends, so the leaked ones pile up.
 static void play_leak(long times) {
     for (long i = 0; i < times; i++) forget_end();
-}
-
-static jmp_buf on_error;
-
-static void fail(void) {
-    JUDDER_ZONE("jumped out of");
-    longjmp(on_error, 1);
-}
-
-static void try_to_fail(void) {
-    if (!setjmp(on_error)) fail();
-}
-
-static void play_jump(long times) {
-    for (long i = 0; i < times; i++) {
-        JUDDER_ZONE("caller");
-        try_to_fail();
-    }
-}
-
-static void play_bare_jump(long times) {
-    for (long i = 0; i < times; i++) try_to_fail();
 }
 
 static void play_surplus(long times) {
@@ -90,8 +66,6 @@ int main(int argc, char **argv) {
     static const scenario all[] = {
         {"missing", play_missing},
         {"leak", play_leak},
-        {"jump", play_jump},
-        {"bare-jump", play_bare_jump},
         {"surplus", play_surplus},
         {"crossed", play_crossed},
         {"other-thread", play_other_thread},

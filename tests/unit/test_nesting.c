@@ -4,8 +4,6 @@
 #include "event/word.h"
 #include "support/property.h"
 
-enum { MANUAL_SITE = 9 };
-
 typedef ARRAY(uint64_t) word_array;
 typedef ARRAY(edge) edge_array;
 
@@ -28,18 +26,13 @@ static bool on_record(void *context, unsigned type, uint64_t ticks, const uint64
     return type == RECORD_PAUSE;
 }
 
-static void on_mistake(void *context, nesting_mistake mistake, uint32_t site) {
+static void on_mistake(void *context, nesting_mistake mistake, uint32_t site, uint64_t count) {
     (void)site;
-    ((listener *)context)->mistakes[mistake]++;
-}
-
-static bool is_manual(void *context, uint32_t site) {
-    (void)context;
-    return site == MANUAL_SITE;
+    ((listener *)context)->mistakes[mistake] += count;
 }
 
 static listener *start_listening(void) {
-    static const nesting_hooks hooks = {on_edges, on_record, on_mistake, is_manual};
+    static const nesting_hooks hooks = {on_edges, on_record, on_mistake};
     listener *heard = jd_alloc(1, sizeof *heard);
     jd_nesting_start(&heard->state, &hooks, heard);
     return heard;
@@ -135,27 +128,51 @@ static void repeat(listener *heard, unsigned kind, uint32_t site, size_t times) 
         assert_true(jd_nesting_read(&heard->state, &word, 1, 0));
 }
 
-TEST(zones_past_the_depth_limit_are_lost_and_the_rest_still_match) {
+static size_t count_edges(const listener *heard, edge_kind kind, uint32_t site) {
+    size_t count = 0;
+    for (size_t i = 0; i < heard->edges.count; i++)
+        count += heard->edges.items[i].kind == kind && heard->edges.items[i].site == site;
+    return count;
+}
+
+static void a_recursion_of_any_depth_keeps_its_outer_calls(dice *luck) {
+    uint32_t sites = 1 + roll(luck, 5),
+             levels = DEPTH_LIMIT + 1 + roll(luck, (size_t)3 * DEPTH_LIMIT);
     listener *heard = start_listening();
-    repeat(heard, WORD_BEGIN, 1, DEPTH_LIMIT + 10);
-    repeat(heard, WORD_END, 1, 10);
-    assert_int_equal(heard->edges.count, DEPTH_LIMIT);
-    repeat(heard, WORD_END, 1, DEPTH_LIMIT);
-    assert_int_equal(heard->edges.count, 2 * DEPTH_LIMIT);
-    assert_int_equal(heard->mistakes[MISTAKE_TOO_DEEP], 10);
+    for (uint32_t level = 0; level < levels; level++)
+        repeat(heard, WORD_BEGIN, 1 + level % sites, 1);
+    for (uint32_t level = levels; level-- > 0;) {
+        assert_true(level >= EVICTION_DEPTH || heard->state.depth == level + 1);
+        repeat(heard, WORD_END, 1 + level % sites, 1);
+    }
+    size_t cuts = 0;
+    for (uint32_t site = 1; site <= sites; site++) cuts += count_edges(heard, EDGE_CUT, site);
+    assert_int_equal(heard->edges.count, 2 * levels);
+    assert_true(cuts > 0);
+    assert_int_equal(heard->mistakes[MISTAKE_TOO_DEEP], cuts);
     assert_int_equal(heard->mistakes[MISTAKE_MISSING_END] + heard->mistakes[MISTAKE_SURPLUS_END],
                      0);
     stop_listening(heard);
 }
 
-TEST(a_begin_that_is_never_ended_does_not_use_up_the_depth) {
+static void leaked_zones_cost_no_sound_one(dice *luck) {
+    enum { OUTER = 100, SOUND, INNER };
+    uint32_t sites = 1 + roll(luck, 8), leaks = roll(luck, (size_t)4 * DEPTH_LIMIT);
     listener *heard = start_listening();
-    repeat(heard, WORD_BEGIN, 1, 1);
-    repeat(heard, WORD_BEGIN, MANUAL_SITE, (size_t)3 * DEPTH_LIMIT);
-    repeat(heard, WORD_END, 1, 1);
-    assert_int_equal(heard->mistakes[MISTAKE_TOO_DEEP], 0);
-    assert_int_equal(heard->mistakes[MISTAKE_MISSING_END], 3 * DEPTH_LIMIT);
-    assert_true(ARRAY_LAST(heard->edges).kind == EDGE_END && ARRAY_LAST(heard->edges).site == 1);
+    repeat(heard, WORD_BEGIN, OUTER, 1);
+    for (uint32_t i = 0; i < leaks; i++) {
+        repeat(heard, WORD_BEGIN, 1 + roll(luck, sites), 1);
+        repeat(heard, WORD_BEGIN, SOUND, 1);
+        repeat(heard, WORD_BEGIN, INNER, 3);
+        repeat(heard, WORD_END, INNER, 3);
+        repeat(heard, WORD_END, SOUND, 1);
+    }
+    repeat(heard, WORD_END, OUTER, 1);
+    assert_int_equal(count_edges(heard, EDGE_END, SOUND), leaks);
+    assert_int_equal(count_edges(heard, EDGE_END, INNER), 3 * leaks);
+    assert_int_equal(count_edges(heard, EDGE_END, OUTER), 1);
+    assert_int_equal(heard->mistakes[MISTAKE_MISSING_END], leaks);
+    assert_int_equal(heard->mistakes[MISTAKE_TOO_DEEP] + heard->mistakes[MISTAKE_SURPLUS_END], 0);
     stop_listening(heard);
 }
 
@@ -183,8 +200,8 @@ TEST(words_that_no_client_writes_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(missing_and_surplus_ends_are_mended, 100),
-        cmocka_unit_test(zones_past_the_depth_limit_are_lost_and_the_rest_still_match),
-        cmocka_unit_test(a_begin_that_is_never_ended_does_not_use_up_the_depth),
+        PROPERTY(a_recursion_of_any_depth_keeps_its_outer_calls, 10),
+        PROPERTY(leaked_zones_cost_no_sound_one, 10),
         cmocka_unit_test(a_record_comes_between_its_edges_and_its_payload_is_no_event),
         cmocka_unit_test(words_that_no_client_writes_are_refused),
     };

@@ -9,7 +9,8 @@ static void assert_same_stats(const path_stats *actual, const naive_stats *expec
     assert_int_equal(actual->unfinished, expected->unfinished);
     assert_int_equal(actual->sum, expected->sum);
     if (!expected->count) return;
-    assert_int_equal(actual->min, expected->min);
+    assert_int_equal(actual->untimed, expected->untimed);
+    if (naive_timed(expected)) assert_int_equal(actual->min, expected->min);
     assert_int_equal(actual->max, expected->max);
     assert_int_equal(actual->first, expected->first);
     assert_close(jd_stats_deviation(actual), naive_deviation(expected), 0.01);

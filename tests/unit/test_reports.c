@@ -183,7 +183,8 @@ static void check_numbers(question *asked, dice *luck) {
         assert_int_equal(row->min, stats->min);
         assert_int_equal(row->max, stats->max);
         assert_int_equal(row->worst_lap, expected->worst_lap);
-        assert_close(row->mean * (double)row->count, stats->sum, 0);
+        assert_close(row->mean * (double)naive_timed(stats), stats->sum, 0);
+        assert_int_equal(row->is_untimed, stats->count && !naive_timed(stats));
         assert_close(row->deviation, naive_deviation(stats), 0.01);
         assert_close(row->total_percent * (double)root.stats.total, 100 * stats->total, 0);
         assert_close(row->self_percent * (double)root.stats.total, 100 * stats->self, 0);

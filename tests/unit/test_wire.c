@@ -43,12 +43,12 @@ static bool ignore_record(void *context, unsigned type, uint64_t ticks, const ui
     return true;
 }
 
-static void ignore_mistake(void *context, nesting_mistake mistake, uint32_t site) {
-    (void)context, (void)mistake, (void)site;
+static void ignore_mistake(void *context, nesting_mistake mistake, uint32_t site, uint64_t count) {
+    (void)context, (void)mistake, (void)site, (void)count;
 }
 
 static void open_zones_are_those_of_the_nesting(dice *luck) {
-    static const nesting_hooks hooks = {ignore_edges, ignore_record, ignore_mistake, NULL};
+    static const nesting_hooks hooks = {ignore_edges, ignore_record, ignore_mistake};
     static nesting reference;
     event_list events;
     open_zones open = {0};

@@ -22,9 +22,10 @@ export interface ReportRow extends Timer {
   readonly total_percent: number;
   readonly self_ns: number;
   readonly self_percent: number;
-  readonly mean_ns: number;
-  readonly min_ns: number;
-  readonly max_ns: number;
+  /** These three are null if no call was ended. */
+  readonly mean_ns: number | null;
+  readonly min_ns: number | null;
+  readonly max_ns: number | null;
 }
 
 export interface Bin {

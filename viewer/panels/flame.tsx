@@ -16,7 +16,7 @@ import { TimerActions } from './timer-inspector';
 
 /** As on the timeline. */
 function paintOfCall(call: Call, coloring: Coloring, programColor: number | undefined): Paint {
-  if (coloring === 'duration') return durationPaint(call.mean_ns);
+  if (coloring === 'duration') return durationPaint(call.mean_ns ?? 0);
   if (coloring === 'system') return paintFor(call.system);
   return paintFor(call.name, coloring === 'program' ? programColor : 0);
 }

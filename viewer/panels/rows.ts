@@ -43,11 +43,12 @@ export function textColumn<Row>(
 export function numberColumn<Key extends string>(
   title: string,
   key: Key,
-): Column<Record<Key, number>> {
+): Column<Record<Key, number | null>> {
   const isTime = key.endsWith('_ns');
   const format = isTime ? formatDuration : formatCount;
   const width = isTime ? 70 : 98;
-  return { title, key, width, value: (row) => row[key], show: (row) => format(row[key]) };
+  const show = (value: number | null) => (value === null ? '-' : format(value));
+  return { title, key, width, value: (row) => row[key], show: (row) => show(row[key]) };
 }
 
 const collator = new Intl.Collator('en', { numeric: true });

@@ -8,6 +8,7 @@
 
 #include "base/macros.h"
 #include "client/os.h"
+#include "client/os/signal_frames.h"
 
 // ---- Memory
 
@@ -78,6 +79,37 @@ void jd_os_restore_signals(const signal_guard *guard) {
     sigset_t before;
     memcpy(&before, guard, sizeof before);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+enum { SIGNALS = 64 };
+
+static uint64_t blocked_before(const signal_guard *guard) {
+    sigset_t set;
+    memcpy(&set, guard, sizeof set);
+    uint64_t bits = 0;
+    for (int number = 1; number <= SIGNALS; number++)
+        if (sigismember(&set, number) == 1) bits |= UINT64_C(1) << (number - 1);
+    return bits;
+}
+
+// It starts with the one found last, since it runs for each event of such a handler.
+static bool has_nodefer_handler(void) {
+    static atomic_int found_last;
+    for (int tried = 0, first = found_last; tried < SIGNALS; tried++) {
+        int index = (first + tried) % SIGNALS;
+        struct sigaction action;
+        if (sigaction(index + 1, NULL, &action) != 0 || !(action.sa_flags & SA_NODEFER)) continue;
+        found_last = index;
+        return true;
+    }
+    return false;
+}
+
+// A handler runs with its signal blocked, unless it was installed with SA_NODEFER.
+bool jd_os_may_be_in_handler(const signal_guard *guard) {
+    uint64_t blocked = blocked_before(guard);
+    if (blocked && jd_os_may_have_signal_frame(blocked)) return true;
+    return jd_os_may_have_signal_frame(UINT64_MAX) && has_nodefer_handler();
 }
 
 bool jd_os_allow_cancellation(bool allows) {

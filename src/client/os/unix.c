@@ -5,6 +5,7 @@
 
 #include "base/macros.h"
 #include "client/os.h"
+#include "client/os/signal_frames.h"
 
 #if defined(__APPLE__)
 #include <pthread.h>
@@ -63,6 +64,8 @@ void jd_os_pass_on(const char *variable, const char *value) { (void)variable, (v
 void jd_os_back_off(int times) {
     nanosleep(&(struct timespec){0, 1000L << LESSER(times, 14)}, NULL);
 }
+
+bool jd_os_may_have_signal_frame(uint64_t signals) { return signals != 0; }
 
 bool jd_os_is_last_thread(void) { return false; }
 

@@ -159,6 +159,11 @@ void jd_os_block_signals(signal_guard *guard) { (void)guard; }
 
 void jd_os_restore_signals(const signal_guard *guard) { (void)guard; }
 
+bool jd_os_may_be_in_handler(const signal_guard *guard) {
+    (void)guard;
+    return false;
+}
+
 bool jd_os_allow_cancellation(bool allows) { return allows; }
 
 os_errors jd_os_save_errors(void) {

@@ -51,10 +51,10 @@ static sql_value path_value(const trace *file, const void *state, size_t column)
         sql_count(row->count),
         sql_count(row->total),
         sql_count(row->self),
-        sql_count(row->min),
-        sql_count(row->max),
-        sql_real(row->mean),
-        sql_real(row->deviation),
+        row->is_untimed ? (sql_value){0} : sql_count(row->min),
+        row->is_untimed ? (sql_value){0} : sql_count(row->max),
+        row->is_untimed ? (sql_value){0} : sql_real(row->mean),
+        row->is_untimed ? (sql_value){0} : sql_real(row->deviation),
         sql_count(row->unfinished),
     };
     return values[column];

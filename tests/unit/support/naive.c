@@ -13,22 +13,24 @@ void naive_merge(naive_stats *into, const naive_stats *from) {
     into->self += from->self;
     into->paused += from->paused;
     if (!from->count) return;
-    if (into->count) {
-        long double a = (long double)into->count, b = (long double)from->count;
+    if (naive_timed(into) && naive_timed(from)) {
+        long double a = (long double)naive_timed(into), b = (long double)naive_timed(from);
         long double apart = (long double)into->sum / a - (long double)from->sum / b;
         into->spread += apart * apart * a * b / (a + b);
     }
     into->spread += from->spread;
-    into->min = into->count ? LESSER(into->min, from->min) : from->min;
+    if (naive_timed(from)) into->min = naive_timed(into) ? LESSER(into->min, from->min) : from->min;
     into->first = into->count ? LESSER(into->first, from->first) : from->first;
     into->max = GREATER(into->max, from->max);
     into->count += from->count;
     into->unfinished += from->unfinished;
+    into->untimed += from->untimed;
     into->sum += from->sum;
 }
 
 double naive_deviation(const naive_stats *stats) {
-    return stats->count ? (double)sqrtl(stats->spread / (long double)stats->count) : 0;
+    int64_t calls = naive_timed(stats);
+    return calls ? (double)sqrtl(stats->spread / (long double)calls) : 0;
 }
 
 naive_stats *naive_paths(const random_trace *known, const track_list *tracks, time_range range) {
@@ -46,6 +48,7 @@ naive_stats *naive_paths(const random_trace *known, const track_list *tracks, ti
             if (naive_overlaps(zone, range))
                 naive_merge(&paths[path], &(naive_stats){.count = 1,
                                                          .unfinished = zone->unfinished,
+                                                         .untimed = zone->unfinished && !length,
                                                          .sum = length,
                                                          .min = length,
                                                          .max = length,

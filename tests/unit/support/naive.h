@@ -8,7 +8,12 @@ typedef struct {
     int64_t total, self, paused;                     // clipped to the range
     int64_t count, unfinished, sum, min, max, first; // of the whole zones that overlap it
     long double spread;                              // the sum of squared distances from the mean
+    int64_t untimed; // unfinished and of no length, and no part of `min` or `spread`
 } naive_stats;
+
+static inline int64_t naive_timed(const naive_stats *stats) {
+    return stats->count - stats->untimed;
+}
 
 bool naive_overlaps(const trace_zone *zone, time_range range);
 // An entry for each of the trace's paths. The caller frees them.

@@ -1,0 +1,210 @@
+// A thread recovers from longjmp: out of its zones, and out of a handler that interrupted the client.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+
+import {
+  assertClean,
+  assertHas,
+  callCounts,
+  diagnosticCounts,
+  except,
+  lineOf,
+} from '../support/checks.mjs';
+import { info, record, report, sql } from '../support/judder.mjs';
+import { program, tempFile } from '../support/paths.mjs';
+import { run } from '../support/processes.mjs';
+
+const argvOf = (scenario, times) => [program('jumps'), scenario, String(times)];
+const play = (scenario, times, options) => record(argvOf(scenario, times), options).trace;
+const rowOf = (rows, name) => rows.find((row) => row.name === name);
+
+function runWith(env, argv) {
+  const result = run(argv, { env });
+  assert.equal(result.status, 0, result.stderr);
+  return result;
+}
+
+/** Runs it with no recorder, and gives the file that `variable` names. */
+function capture(variable, argv) {
+  const file = tempFile('capture');
+  runWith({ [variable]: file }, argv);
+  return file;
+}
+
+const statisticsOf = (argv) => JSON.parse(runWith({ JUDDER_STATS: '--json' }, argv).stderr);
+
+describe('zones that longjmp has left', () => {
+  const loopOf = (times, outer = '') => ({
+    [`${outer}parse`]: times,
+    [`${outer}render`]: times,
+    [`${outer}render/tick`]: times,
+  });
+
+  for (const times of [1, 10_000])
+    test(`${times} of them hold no later zone and no time, and are named`, () => {
+      const trace = play('always', times);
+      assert.deepEqual(callCounts(trace), { parse: times, after: 1000 });
+      const untimed = { unfinished: times, total_ns: 0, mean_ns: null, max_ns: null };
+      assertHas(rowOf(report(trace), 'parse'), untimed);
+      const [{ kind, count, message }, ...others] = info(trace).diagnostics;
+      assert.deepEqual([kind, count, others], ['missing_end', times, []]);
+      const line = lineOf('tests/programs/jumps.c', '"parse"');
+      assert.match(message, new RegExp(`"parse" \\(.*jumps.c:${line}\\) was not ended.*longjmp`));
+    });
+
+  for (const [scenario, times, expected] of [
+    ['sometimes', 6, loopOf(6)],
+    ['sometimes', 20_000, loopOf(20_000)],
+    ['in-frames', 1000, { frame: 1000, ...loopOf(1000, 'frame/') }],
+    ['in-one-zone', 20_000, { loop: 1, ...loopOf(20_000, 'loop/') }],
+  ])
+    test(`leave the calls that ended as they were: ${scenario}, ${times}`, () => {
+      const trace = play(scenario, times);
+      assert.deepEqual(callCounts(trace), { ...expected, after: 1000 });
+      assert.deepEqual(diagnosticCounts(info(trace)), { missing_end: times / 2 });
+      const [ended] = sql(
+        trace,
+        `SELECT sum(dur_ns) AS total_ns, min(dur_ns) AS min_ns, max(dur_ns) AS max_ns
+         FROM zone WHERE name = 'parse' AND NOT unfinished`,
+      );
+      const row = rowOf(report(trace), 'parse');
+      assertHas(row, ended);
+      assert.ok(Math.abs(row.mean_ns - ended.total_ns / (times / 2)) < 0.01);
+    });
+
+  test('keep their arguments, as do the zones after them', () => {
+    const found = sql(
+      play('in-frames', 100),
+      `SELECT z.name, count(*) AS zones, count(DISTINCT a.value) AS numbers
+       FROM zone z JOIN argument a ON a.track_id = z.track_id AND a.zone_number = z.number
+       GROUP BY 1 ORDER BY 1`,
+    );
+    const each = { zones: 100, numbers: 100 };
+    assert.deepEqual(found, [
+      { name: 'parse', ...each },
+      { name: 'render', ...each },
+    ]);
+  });
+
+  test('are known by a second call from the same place', () => {
+    assert.deepEqual(callCounts(play('always-and-exit', 2)), { parse: 2 });
+  });
+
+  test('are known by the frames between them, in a program that is killed', () => {
+    assert.deepEqual(callCounts(play('until-killed', 100, { status: 137 })), loopOf(100));
+  });
+
+  for (const variable of ['JUDDER_OUTPUT', 'JUDDER_RING'])
+    test(`are mended under ${variable}`, () => {
+      const file = capture(variable, argvOf('sometimes', 10_000));
+      assert.deepEqual(callCounts(file), { ...loopOf(10_000), after: 1000 });
+    });
+
+  test('have no time in the statistics inside the program', () => {
+    for (const times of [1, 20, 10_000]) {
+      const { rows, lost_zones } = statisticsOf(argvOf('always', times));
+      assertHas(rowOf(rows, 'parse'), { count: times, total_ns: 0, self_ns: 0, mean_ns: null });
+      assert.deepEqual([rowOf(rows, 'after').count, lost_zones], [1000, 0]);
+    }
+    const some = rowOf(statisticsOf(argvOf('in-frames', 100)).rows, 'parse');
+    assert.ok(Math.abs(some.total_ns - 50 * some.mean_ns) < 2);
+  });
+
+  test('are not suspected of a recursion in which the program ends', () => {
+    for (const [scenario, status] of [
+      ['crash-in-recursion', 134],
+      ['exit-in-recursion', 0],
+    ]) {
+      const facts = info(play(scenario, 5, { status }));
+      assert.deepEqual([facts.open_zones.length, diagnosticCounts(facts)], [5, { unfinished: 5 }]);
+    }
+  });
+});
+
+test('exceptions through zones that have no destructor', () => {
+  const { trace } = record([program('thrown')]);
+  assert.deepEqual(callCounts(trace), { library: 10_000, caught: 5000 });
+});
+
+test('statistics go on after a jump out of their callback', () => {
+  const { rows } = statisticsOf(argvOf('visits', 5));
+  assert.deepEqual([rowOf(rows, 'tick').count, rowOf(rows, 'after').count], [5, 1000]);
+});
+
+const withSignals = except(['thread'], 'it holds signals back, and objects to the jump');
+
+/** The zones called "after" are outermost, on the thread itself, and every guard has its end. */
+function assertRecovered(trace, guards, afterwards) {
+  const zonesCalled = (name) =>
+    sql(
+      trace,
+      `SELECT count(*) AS count, max(depth) AS depth, sum(unfinished) AS unfinished,
+              sum(t.name IS 'signal handlers') AS in_lane
+       FROM zone z JOIN track t ON t.id = z.track_id WHERE z.name = '${name}'`,
+    )[0];
+  const sound = { depth: 0, unfinished: 0, in_lane: 0 };
+  assert.deepEqual(zonesCalled('after'), { count: afterwards, ...sound });
+  if (guards) assert.deepEqual(zonesCalled('guard'), { count: guards, ...sound });
+  const facts = info(trace);
+  const kinds = Object.keys(diagnosticCounts(facts)).filter((kind) => kind !== 'missing_end');
+  assert.deepEqual([facts.lost_zones, kinds], [0, []]);
+}
+
+describe('jumps out of a signal handler', withSignals, () => {
+  const TIMES = 200;
+  const scenarios = 'timeouts nodefer left-blocked signal-stack handler-zone on-thread';
+  for (const scenario of scenarios.split(' '))
+    test(scenario, () => assertRecovered(play(scenario, TIMES), TIMES, 1000));
+
+  test('with no zone around them', () => assertRecovered(play('unguarded', TIMES), 0, 1000));
+
+  test('with the slow clock', () => {
+    const env = { JUDDER_CLOCK: 'monotonic' };
+    assertRecovered(play('timeouts', TIMES, { env }), TIMES, 1000);
+  });
+
+  test('into a plain file', () =>
+    assertRecovered(capture('JUDDER_OUTPUT', argvOf('timeouts', 20)), 20, 1000));
+
+  test('under statistics', () => {
+    const { rows } = statisticsOf(argvOf('timeouts', TIMES));
+    assertHas(rowOf(rows, 'guard'), { count: TIMES, unfinished: 0 });
+    assertHas(rowOf(rows, 'after'), { count: 1000, unfinished: 0 });
+  });
+});
+
+// JUDDER_STRIDE=1 tries every instruction, which takes a minute.
+const stride = Number(process.env.JUDDER_STRIDE ?? 23);
+const withSteps =
+  process.arch === 'x64' ? except(['address', 'thread'], 'it adds too many steps') : { skip: true };
+
+describe('a signal amid a change of blocks', withSteps, () => {
+  const stepsOf = (scenario, factor = 1) => [
+    program('single_steps'),
+    scenario,
+    `${stride * factor}`,
+  ];
+
+  for (const [scenario, afterwards] of [
+    ['first-jumps', 200],
+    ['all-jumps', 100],
+  ])
+    test(scenario, () => {
+      const { trace, stdout } = record(stepsOf(scenario));
+      assert.ok(Number(stdout) > 5);
+      assertRecovered(trace, Number(stdout), Number(stdout) * afterwards);
+    });
+
+  test('all-jumps, in a ring', () => {
+    const ring = tempFile('capture');
+    const { stdout } = runWith({ JUDDER_RING: ring }, stepsOf('all-jumps', 5));
+    assertRecovered(ring, Number(stdout), Number(stdout) * 100);
+  });
+
+  for (const scenario of ['returns', 'returns-nodefer', 'returns-on-signal-stack'])
+    test(`a handler that returns is not taken for a jump: ${scenario}`, () => {
+      const { trace, stdout } = record(stepsOf(scenario));
+      assertClean(trace);
+      assert.equal(rowOf(report(trace), 'handler').count, Number(stdout));
+    });
+});

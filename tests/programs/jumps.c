@@ -1,0 +1,209 @@
+// Jumps out of zones and out of the library. Each scenario ends with 1,000 zones called "after".
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/time.h>
+
+#include "scenario.h"
+
+#define NOT_INLINED __attribute__((noinline))
+
+// ---- longjmp out of zones
+
+static jmp_buf on_error;
+
+NOT_INLINED static void parse(long number, bool fails) {
+    JUDDER_ZONE_WITH(zone, "default", "parse", 0);
+    judder_zone_int(zone, "number", number);
+    if (fails) longjmp(on_error, 1);
+}
+
+NOT_INLINED static void try_to_parse(long number, bool fails) {
+    if (!setjmp(on_error)) parse(number, fails);
+}
+
+static void render(long number) {
+    JUDDER_ZONE_WITH(zone, "default", "render", 0);
+    judder_zone_int(zone, "number", number);
+    make_ticks(1);
+}
+
+static void play_always(long times) {
+    for (long i = 0; i < times; i++) try_to_parse(i, true);
+}
+
+// Nothing follows that lies further out on the stack.
+static void play_always_and_exit(long times) {
+    play_always(times);
+    exit(0);
+}
+
+static void play_sometimes(long times) {
+    for (long i = 0; i < times; i++) {
+        try_to_parse(i, i % 2);
+        render(i);
+    }
+}
+
+static void play_in_frames(long times) {
+    for (long i = 0; i < times; i++) {
+        JUDDER_ZONE("frame");
+        try_to_parse(i, i % 2);
+        render(i);
+    }
+}
+
+static void play_in_one_zone(long times) {
+    JUDDER_ZONE("loop");
+    play_sometimes(times);
+}
+
+static void play_until_killed(long times) {
+    for (long i = 0; i < times; i++) {
+        JUDDER_FRAME();
+        try_to_parse(i, i % 2);
+        render(i);
+    }
+    raise(SIGKILL);
+}
+
+// ---- Sound programs that end with a zone open within itself
+
+static void descend(long levels, void (*at_bottom)(void)) { // NOLINT(misc-no-recursion)
+    JUDDER_ZONE("level");
+    if (levels > 1) descend(levels - 1, at_bottom);
+    else if (at_bottom) at_bottom();
+}
+
+static void leave(void) { exit(0); }
+
+static void play_crash_in_recursion(long levels) { descend(levels, abort); }
+
+static void play_exit_in_recursion(long levels) { descend(levels, leave); }
+
+// ---- Jumps out of signal handlers
+
+static sigjmp_buf on_timeout;
+static volatile sig_atomic_t handler_has_zone;
+
+static void jump(int number) {
+    (void)number;
+    if (!handler_has_zone) siglongjmp(on_timeout, 1);
+    JUDDER_ZONE("handler");
+    siglongjmp(on_timeout, 1);
+}
+
+static void handle_alarms(int flags) {
+    struct sigaction action = {.sa_handler = jump, .sa_flags = flags};
+    REQUIRE(sigaction(SIGALRM, &action, NULL) == 0);
+}
+
+static void mask_alarms(int how) {
+    sigset_t alarms;
+    sigemptyset(&alarms);
+    sigaddset(&alarms, SIGALRM);
+    REQUIRE(pthread_sigmask(how, &alarms, NULL) == 0);
+}
+
+NOT_INLINED static void step_until_timeout(bool restores_mask) {
+    if (sigsetjmp(on_timeout, restores_mask)) return;
+    mask_alarms(SIG_UNBLOCK);
+    REQUIRE(setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 50}}, NULL) == 0);
+    for (;;) {
+        JUDDER_ZONE("step");
+    }
+}
+
+static void time_out(long times, bool restores_mask) {
+    for (long i = 0; i < times; i++) {
+        JUDDER_ZONE("guard");
+        step_until_timeout(restores_mask);
+    }
+}
+
+static void play_timeouts(long times) {
+    handle_alarms(0);
+    time_out(times, true);
+}
+
+static void play_nodefer(long times) {
+    handle_alarms(SA_NODEFER);
+    time_out(times, false);
+}
+
+static void play_left_blocked(long times) {
+    handle_alarms(0);
+    time_out(times, false);
+}
+
+static void play_signal_stack(long times) {
+    static char stack[1 << 17];
+    REQUIRE(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
+    handler_has_zone = true;
+    handle_alarms(SA_ONSTACK);
+    time_out(times, true);
+}
+
+static void play_handler_zone(long times) {
+    handler_has_zone = true;
+    play_timeouts(times);
+}
+
+static void *time_out_on_thread(void *times) {
+    play_left_blocked(*(long *)times);
+    return NULL;
+}
+
+static void play_on_thread(long times) {
+    mask_alarms(SIG_BLOCK);
+    join_thread(start_thread(time_out_on_thread, &times));
+}
+
+static void play_unguarded(long times) {
+    handle_alarms(0);
+    for (long i = 0; i < times; i++) step_until_timeout(true);
+}
+
+// ---- A jump out of a callback of the statistics
+
+static void fail_in_visit(void *context, const judder_stats_row *row) {
+    (void)context, (void)row;
+    longjmp(on_error, 1);
+}
+
+NOT_INLINED static void try_to_visit(void) {
+    if (!setjmp(on_error)) judder_stats_visit("", fail_in_visit, NULL);
+}
+
+static void play_visits(long times) {
+    for (long i = 0; i < times; i++) {
+        make_ticks(1);
+        try_to_visit();
+    }
+}
+
+int main(int argc, char **argv) {
+    static const scenario all[] = {
+        {"always", play_always},
+        {"always-and-exit", play_always_and_exit},
+        {"sometimes", play_sometimes},
+        {"in-frames", play_in_frames},
+        {"in-one-zone", play_in_one_zone},
+        {"until-killed", play_until_killed},
+        {"crash-in-recursion", play_crash_in_recursion},
+        {"exit-in-recursion", play_exit_in_recursion},
+        {"timeouts", play_timeouts},
+        {"nodefer", play_nodefer},
+        {"left-blocked", play_left_blocked},
+        {"signal-stack", play_signal_stack},
+        {"handler-zone", play_handler_zone},
+        {"on-thread", play_on_thread},
+        {"unguarded", play_unguarded},
+        {"visits", play_visits},
+        {0},
+    };
+    play_scenario(all, argc, argv);
+    for (int i = 0; i < 1000; i++) {
+        JUDDER_ZONE("after");
+    }
+    return 0;
+}
