@@ -216,6 +216,29 @@ describe('Lua scripts', () => {
     assert.match(message, /"forgotten" \(.*forgetful\.lua:2\) was not ended/);
   });
 
+  test('keep their other zones, however many have lost their <close>', () => {
+    const script = tempFile('forgetful.lua');
+    const forget = 'judder.zone("forgotten")';
+    const lines = [
+      `for i = 1, 3 do local _ <close> = judder.zone("outer"); ${forget} end`,
+      `for i = 1, 5000 do ${forget}; judder.zone("later", type, i) end`,
+    ];
+    writeFileSync(script, lines.join('\n'));
+    assert.deepEqual(callCounts(runScript(script).trace), {
+      'run script': 1,
+      'run script/outer': 3,
+      'run script/outer/forgotten': 3,
+      'run script/forgotten': 5000,
+      'run script/later': 5000,
+    });
+  });
+
+  test('may raise any number of errors through the zones of C functions', () => {
+    const { trace } = record([program('lua_engine'), 'errors', '10000']);
+    assert.deepEqual(callCounts(trace), { check: 10_000, next: 10_000 });
+    assertHas(info(trace), { unfinished_zones: 5000, lost_zones: 0 });
+  });
+
   test('find the coroutine library as Lua made it', () => {
     const file = 'tests/programs/lua/coroutines.lua';
     const plain = run([program('lua_plain'), file], { cwd: root });

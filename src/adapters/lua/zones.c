@@ -18,8 +18,16 @@ typedef struct {
     script_zone zones[];
 } zone_stack;
 
-// Zones past it are only counted. A script that forgets <close> must not use up the memory.
+// The value that ends a zone. Those of the stack are made once for each level. A zone that begins
+// when the stack is full has its own, so a script that forgets <close> does not use up the memory.
+typedef struct {
+    size_t level;
+    judder_zone own; // past the limit
+} zone_closer;
+
 enum { DEPTH_LIMIT = 4096 };
+
+enum { STATE = 1, CLOSER_METATABLE, CLOSERS }; // the upvalues of judder.zone
 
 static const char stacks_key; // of the registry
 
@@ -34,9 +42,7 @@ static zone_stack *stack_of(lua_State *L) {
     return stack;
 }
 
-static size_t count_kept(const zone_stack *stack) {
-    return !stack ? 0 : stack->count < stack->capacity ? stack->count : stack->capacity;
-}
+static size_t count_kept(const zone_stack *stack) { return stack ? stack->count : 0; }
 
 static zone_stack *stack_with_room(lua_State *L) {
     zone_stack *stack = stack_of(L);
@@ -76,12 +82,33 @@ void jd_lua_suspend_zones(lua_State *coroutine) {
 
 // ---- judder.zone
 
-// Lua closes values in the reverse of their order, so one value serves for all zones.
+// Zones above its level have lost their <close>. They get no end, so that the recorder names them.
 static int close_zone(lua_State *L) {
+    zone_closer *closer = lua_touserdata(L, 1);
+    if (!closer) return 0;
+    if (closer->level == DEPTH_LIMIT) {
+        JUDDER_END(closer->own);
+        return 0;
+    }
     zone_stack *stack = stack_of(L);
-    if (stack && stack->count && --stack->count < stack->capacity)
-        end_zone(&stack->zones[stack->count]);
+    if (!stack || closer->level >= stack->count) return 0;
+    stack->count = closer->level;
+    end_zone(&stack->zones[closer->level]);
     return 0;
+}
+
+static zone_closer *push_closer(lua_State *L, size_t level) {
+    if (lua_rawgeti(L, lua_upvalueindex(CLOSERS), (lua_Integer)level + 1) != LUA_TNIL)
+        return lua_touserdata(L, -1);
+    lua_pop(L, 1);
+    zone_closer *closer = lua_newuserdatauv(L, sizeof *closer, 0);
+    *closer = (zone_closer){.level = level};
+    lua_pushvalue(L, lua_upvalueindex(CLOSER_METATABLE));
+    lua_setmetatable(L, -2);
+    if (level == DEPTH_LIMIT) return closer;
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, lua_upvalueindex(CLOSERS), (lua_Integer)level + 1);
+    return closer;
 }
 
 // It is named after the nearest line of a script, since pcall or a coroutine may be the caller.
@@ -100,14 +127,20 @@ static void open_zone(lua_State *L, const char *name) {
         lua_pushnil(L);
         return;
     }
-    ((vm *)lua_touserdata(L, lua_upvalueindex(1)))->has_zones = true;
-    zone_stack *stack = stack_with_room(L);
-    if (stack->count < stack->capacity) {
-        judder_script_site site = site_here(L, name);
-        stack->zones[stack->count] = (script_zone){site, judder_script_begin(site)};
+    ((vm *)lua_touserdata(L, lua_upvalueindex(STATE)))->has_zones = true;
+    zone_stack *stack;
+    zone_closer *closer;
+    // Making a closer may run finalizers, with zones of their own.
+    for (;;) {
+        size_t level = stack_with_room(L)->count;
+        closer = push_closer(L, level);
+        stack = stack_of(L);
+        if (stack->count == level) break;
+        lua_pop(L, 1);
     }
-    stack->count++;
-    lua_pushvalue(L, lua_upvalueindex(2));
+    judder_script_site site = site_here(L, name);
+    if (closer->level == DEPTH_LIMIT) closer->own = judder_script_begin(site);
+    else stack->zones[stack->count++] = (script_zone){site, judder_script_begin(site)};
 }
 
 static int return_results(lua_State *L, int status, lua_KContext context) {
@@ -125,23 +158,20 @@ static int zone(lua_State *L) {
     return return_results(L, LUA_OK, 0);
 }
 
-// Gives the value on top of the stack a metatable that has the value above it as its one field.
-static void set_metafield(lua_State *L, const char *field) {
-    lua_createtable(L, 0, 1);
-    lua_rotate(L, -2, 1);
-    lua_setfield(L, -2, field);
-    lua_setmetatable(L, -2);
-}
-
 void jd_lua_push_zone_function(lua_State *L, vm *state) {
     lua_newtable(L);
+    lua_createtable(L, 0, 1);
     lua_pushliteral(L, "k");
-    set_metafield(L, "__mode");
+    lua_setfield(L, -2, "__mode");
+    lua_setmetatable(L, -2);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &stacks_key);
 
     lua_pushlightuserdata(L, state);
-    lua_newuserdatauv(L, 0, 0);
+    lua_createtable(L, 0, 2);
     lua_pushcfunction(L, close_zone);
-    set_metafield(L, "__close");
-    lua_pushcclosure(L, zone, 2);
+    lua_setfield(L, -2, "__close");
+    lua_pushboolean(L, false); // hides close_zone from scripts, which could give it any value
+    lua_setfield(L, -2, "__metatable");
+    lua_newtable(L);
+    lua_pushcclosure(L, zone, CLOSERS);
 }

@@ -217,10 +217,36 @@ static void late(long unused) {
     lua_close(L);
 }
 
+// ---- Errors that leave the zones of C functions
+
+static int check_argument(lua_State *L) {
+    JUDDER_ZONE("check");
+    luaL_checkinteger(L, 1);
+    return 0;
+}
+
+static void errors(long times) {
+    lua_State *L = open_state((judder_lua_options){0});
+    lua_register(L, "check", check_argument);
+    lua_pushinteger(L, times);
+    lua_setglobal(L, "times");
+    run(L, "for i = 1, times do\n"
+           "  pcall(check, i % 2 == 0 and i)\n"
+           "  judder.zone('next', type, i)\n"
+           "end");
+    lua_close(L);
+}
+
 int main(int argc, char **argv) {
-    static const scenario all[] = {
-        {"idle", idle},         {"states", states}, {"resumed", resumed_by_host},
-        {"forked", forked},     {"hooks", hooks},   {"watchdog", watchdog},
-        {"signal", own_signal}, {"late", late},     {0}};
+    static const scenario all[] = {{"idle", idle},
+                                   {"states", states},
+                                   {"resumed", resumed_by_host},
+                                   {"forked", forked},
+                                   {"hooks", hooks},
+                                   {"watchdog", watchdog},
+                                   {"signal", own_signal},
+                                   {"late", late},
+                                   {"errors", errors},
+                                   {0}};
     return play_scenario(all, argc, argv);
 }
