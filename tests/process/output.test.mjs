@@ -51,7 +51,7 @@ function assertSameRows(csv, json) {
   rows.forEach((row, i) => {
     for (const [key, cell] of Object.entries(row)) {
       if (typeof json[i][key] === 'string') assert.equal(cell, spelled(json[i][key]), key);
-      else assert.equal(JSON.parse(cell), json[i][key], key);
+      else assert.equal(cell ? JSON.parse(cell) : null, json[i][key], key);
     }
   });
 }

@@ -41,6 +41,7 @@ typedef struct {
     state_track states; // its `thread` is 0 for as long as the thread has no track
     flame_chart stacks;
     kernel_time in_kernel;
+    int64_t kernel_ns; // so far, charted or not
 } watched_thread;
 
 struct sampler {
@@ -197,7 +198,8 @@ static void make_native_track(sampler *self, watched_thread *thread) {
 static void add_kernel_zone(sampler *self, watched_thread *thread, time_range stretch) {
     int64_t length = stretch.to - stretch.from;
     if (!length || !self->period || !rings_are_user_only(self->rings)) return;
-    if (!thread->stacks.track && length < WRAPPER_RUN_NS) return;
+    thread->kernel_ns += length;
+    if (!thread->stacks.track && thread->kernel_ns < WRAPPER_RUN_NS) return;
     make_native_track(self, thread);
     uint32_t site = catalog_add_named_site(self->catalog, "[kernel]");
     flame_chart_add(&thread->stacks, stretch.to, length, &site, 1);
