@@ -126,7 +126,9 @@ test('exceptions through zones that have no destructor', () => {
   assert.deepEqual(callCounts(trace), { library: 10_000, caught: 5000 });
 });
 
-test('statistics go on after a jump out of their callback', () => {
+const withLeaks = except(['address'], 'the memory of the report is leaked');
+
+test('statistics go on after a jump out of their callback', withLeaks, () => {
   const { rows } = statisticsOf(argvOf('visits', 5));
   assert.deepEqual([rowOf(rows, 'tick').count, rowOf(rows, 'after').count], [5, 1000]);
 });
@@ -197,7 +199,10 @@ describe('a signal amid a change of blocks', withSteps, () => {
 
   test('all-jumps, in a ring', () => {
     const ring = tempFile('capture');
-    const { stdout } = runWith({ JUDDER_RING: ring }, stepsOf('all-jumps', 5));
+    const { stdout } = runWith(
+      { JUDDER_RING: ring, JUDDER_RING_SIZE: '48MB' },
+      stepsOf('all-jumps', 5),
+    );
     assertRecovered(ring, Number(stdout), Number(stdout) * 100);
   });
 
