@@ -257,3 +257,8 @@ describe('Lua scripts', () => {
     assert.match(missing.stderr, /cannot open no such\.lua/);
   });
 });
+
+test('a module that holds the Lua adapter may be unloaded', promptSignals, () => {
+  const { trace } = record([program('plugins/host_static'), program('liblua_module.so')]);
+  assert.deepEqual(callCounts(trace), { host: 1, 'host/script': 3, 'host/callback': 3 });
+});

@@ -104,10 +104,14 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     }
 }
 
-static void on_thread_exit(void *own) {
+static void stop_source(void) {
     ticker_source source = atomic_exchange(&self.source, STOPPED);
     if (source == BY_TASK_CLOCK) close(self.task_clock);
     if (source == BY_CPU_TIMER) timer_delete(self.cpu_timer);
+}
+
+static void on_thread_exit(void *own) {
+    stop_source();
     atomic_load(&hooks)->thread_exit(own);
 }
 
@@ -120,9 +124,29 @@ static void after_fork(void) {
     errno = saved_errno;
 }
 
+// Another handler that jumped out of a tick would leave it half done, and lua_close() waiting for
+// it. Signals that report a fault cannot be held back.
+static void fill_with_deferrable(sigset_t *signals) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigfillset(signals);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(signals, faults[i]);
+}
+
+// A module that is unloaded must leave no pointer to its code behind. Other threads cannot be
+// reached from here, so their timers stay, and raise a signal that is ignored by default.
+__attribute__((destructor)) static void uninstall(void) {
+    if (!is_installed) return;
+    stop_source();
+    pthread_key_delete(exit_key);
+    struct sigaction present;
+    if (sigaction(TICK_SIGNAL, NULL, &present) == 0 && present.sa_sigaction == on_signal)
+        sigaction(TICK_SIGNAL, &previous_action, NULL);
+}
+
 static void install(void) {
     struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    fill_with_deferrable(&action.sa_mask);
     is_installed = pthread_key_create(&exit_key, on_thread_exit) == 0 &&
                    pthread_atfork(NULL, NULL, after_fork) == 0 &&
                    sigaction(TICK_SIGNAL, &action, &previous_action) == 0;

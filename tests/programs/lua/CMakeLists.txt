@@ -10,3 +10,9 @@ set_target_properties(program_lua_plain PROPERTIES OUTPUT_NAME lua_plain RUNTIME
                                                    EXPORT_COMPILE_COMMANDS OFF)
 target_compile_definitions(program_lua_plain PRIVATE JUDDER_DISABLE)
 target_link_libraries(program_lua_plain PRIVATE judder::lua)
+
+add_library(program_lua_module MODULE module.c)
+set_target_properties(program_lua_module PROPERTIES OUTPUT_NAME lua_module
+                                                    LIBRARY_OUTPUT_DIRECTORY ..)
+target_compile_definitions(program_lua_module PRIVATE _GNU_SOURCE)
+target_link_libraries(program_lua_module PRIVATE judder::lua)
