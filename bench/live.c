@@ -2,9 +2,11 @@
 #include <malloc.h>
 #include <time.h>
 
+#include "answers/tiles.h"
 #include "harness.h"
 #include "record/output.h"
-#include "server/replies.h"
+#include "server/request.h"
+#include "server/routes.h"
 #include "store/feed.h"
 #include "store/writer.h"
 
@@ -29,8 +31,11 @@ static void serve_edition(trace_feed *feed, int64_t now) {
     }
     jd_buffer reply = {0};
     jd_error error;
-    reply_trace(&asking, &reply);
-    if (!reply_tile(&asking, &request, &reply, &error)) give_up("%s", error.message);
+    route facts;
+    if (!find_route("api/trace", &facts) ||
+        !answer_request(facts.answer, &asking, NULL, "", &reply, &error) ||
+        !make_tile(&asking, &request, &reply, &error))
+        give_up("%s", error.message);
     ARRAY_FREE(reply);
     query_end(&asking);
     trace_close(edition);

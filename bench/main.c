@@ -36,9 +36,9 @@ typedef struct {
 
 static const flag flags[] = {
     {"--rounds", FLAG_COUNT, offsetof(bench_options, rounds), "N",
-     "runs for each median (default: 15)", NULL},
+     .help = "runs for each median (default: 15)"},
     {"--keep", FLAG_TEXT, offsetof(bench_options, keep), "DIRECTORY",
-     "keep traces there, and use those found there", NULL},
+     .help = "keep traces there, and use those found there"},
     {0},
 };
 

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "analysis/tracks.h"
+#include "answers/tiles.h"
 #include "base/clock.h"
 #include "harness.h"
-#include "server/replies.h"
 #include "server/workers.h"
 
 // The workload's zones nest six deep, so 7 threads make 40 rows. Where there is only one, it stands
@@ -65,7 +65,7 @@ static void make_tile(void *context, const cancellation *asker) {
     jd_error error;
     jd_buffer reply = {0};
     query asking = query_start(work->file, asker);
-    if (!reply_tile(&asking, work->request, &reply, &error)) give_up("%s", error.message);
+    if (!make_tile(&asking, work->request, &reply, &error)) give_up("%s", error.message);
     query_end(&asking);
     ARRAY_FREE(reply);
 }

@@ -9,6 +9,7 @@ list(PREPEND client_common
     src/base/error.c
     src/base/flags.c
     src/base/printer.c
+    src/base/sink.c
     src/base/table.c
     src/base/units.c
     src/base/utf8.c)

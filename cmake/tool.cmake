@@ -12,7 +12,8 @@ file(GLOB JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
      src/event/*.c src/report/*.c src/store/*.c src/ingest/*.c
      src/record/*.c src/record/perf/*.c
      src/analysis/*.c src/analysis/explain/*.c
-     src/formats/*.c src/compare/*.c src/sql/*.c src/sql/tables/*.c)
+     src/formats/*.c src/table/*.c src/answers/*.c src/features/*.c src/features/*/*.c
+     src/compare/*.c src/sql/*.c)
 add_library(judder_core STATIC ${JUDDER_CORE_SOURCES})
 target_include_directories(judder_core PUBLIC include src)
 target_compile_definitions(judder_core PUBLIC _GNU_SOURCE)

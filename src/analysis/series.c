@@ -189,3 +189,15 @@ value_series series_of_value(query *asking, uint32_t track, series_request reque
     ARRAY_FREE(spans);
     return series;
 }
+
+frame_span frames_over(query *asking, uint32_t set, time_range range) {
+    zone_filter filter = zones_overlapping(range);
+    trace_zone first;
+    if (!set || !find_zone(asking, ONE_TRACK(set), filter, &first)) return (frame_span){0};
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, asking, ONE_TRACK(set), filter, WALK_BACKWARD);
+    const trace_zone *found = zone_cursor_next(&cursor);
+    trace_zone last = found ? *found : first;
+    zone_cursor_end(&cursor);
+    return (frame_span){first.number, last.number - first.number + 1, {first.start, last.end}};
+}

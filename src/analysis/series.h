@@ -20,6 +20,9 @@ typedef struct {
     time_range time;
 } frame_span;
 
+// Those that overlap a range; none if there is no such set.
+frame_span frames_over(query *asking, uint32_t set, time_range range);
+
 typedef struct {
     frame_span frames;
     double time, self, calls;       // means per frame

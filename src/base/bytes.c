@@ -75,3 +75,8 @@ double jd_get_double(jd_reader *in) {
     memcpy(&value, &bits, sizeof value);
     return value;
 }
+
+void jd_line_to_buffer(void *buffer, const char *line) {
+    jd_put_bytes(buffer, line, strlen(line));
+    jd_put_bytes(buffer, "\n", 1);
+}

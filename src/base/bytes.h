@@ -54,4 +54,7 @@ double jd_get_double(jd_reader *in);
 jd_reader jd_get_bytes(jd_reader *in, uint64_t size);
 jd_reader jd_get_sized(jd_reader *in);
 
+// An `on_line` for a jd_printer whose context is a jd_buffer.
+void jd_line_to_buffer(void *buffer, const char *line);
+
 #endif

@@ -1,5 +1,6 @@
 #include "base/flags.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -56,7 +57,20 @@ static bool set_choice(const flag *row, int *field, const char *value, jd_error 
                    nearest.hint);
 }
 
-static bool set_field(const flag *row, void *field, const char *value, jd_error *error) {
+static bool set_count(const flag *row, optional_number *field, const char *value, jd_error *error) {
+    uint64_t count;
+    if (jd_parse_count(value, row->most ? (uint64_t)row->most : INT64_MAX, &count) &&
+        (int64_t)count >= row->least) {
+        *field = (optional_number){true, (int64_t)count};
+        return true;
+    }
+    if (!row->most) return jd_fail(error, "%s takes a whole number, not '%s'", row->name, value);
+    return jd_fail(error, "%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                   row->name, row->least, row->most, value);
+}
+
+bool jd_set_flag(const flag *row, void *options, const char *value, jd_error *error) {
+    void *field = (char *)options + row->field;
     optional_number *number = field;
     uint64_t count;
     switch (row->type) {
@@ -74,11 +88,7 @@ static bool set_field(const flag *row, void *field, const char *value, jd_error 
         break;
     }
     case FLAG_CHOICE: return set_choice(row, field, value, error);
-    case FLAG_COUNT:
-        if (!jd_parse_count(value, INT64_MAX, &count))
-            return jd_fail(error, "%s takes a whole number, not '%s'", row->name, value);
-        *number = (optional_number){true, (int64_t)count};
-        break;
+    case FLAG_COUNT: return set_count(row, field, value, error);
     case FLAG_SIZE:
         if (!jd_parse_size(value, &count))
             return jd_fail(error, "%s takes a size, such as 512MB or 2GB, not '%s'", row->name,
@@ -146,10 +156,9 @@ static bool take_flag(const flag_group *groups, char **words, int count, int *at
             return jd_fail(error, "%s needs a value: %s", word, row->value_name);
         value = words[++*at];
     }
-    void *field = (char *)group->options + row->field;
-    bool is_set = set_field(row, field, value, error);
+    bool is_set = jd_set_flag(row, group->options, value, error);
     while (is_set && row->type == FLAG_WORDS && *at + 1 < count && !is_flag(words[*at + 1]))
-        is_set = set_field(row, field, words[++*at], error);
+        is_set = jd_set_flag(row, group->options, words[++*at], error);
     return is_set;
 }
 

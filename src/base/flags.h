@@ -37,7 +37,9 @@ typedef struct {
     flag_type type;
     size_t field; // its offset in the options
     const char *value_name, *help;
-    const char *alias; // "-o", or NULL
+    const char *alias;   // "-o", or NULL
+    int64_t least, most; // of a count; a `most` of 0 is no limit
+    bool is_required;    // of a route's parameter
 } flag;
 
 // A list of these ends with a zeroed one.
@@ -51,6 +53,8 @@ typedef struct {
 // so is everything after the first. Returns their count, or -1.
 int jd_parse_flags(const flag_group *groups, char **words, int count, bool first_word_ends_flags,
                    jd_error *error);
+// Gives one flag a value, which has to last.
+bool jd_set_flag(const flag *row, void *options, const char *value, jd_error *error);
 void jd_print_flags(jd_printer *out, const flag *flags);
 // Ends the line with a text of the program's own, in as many lines as that takes, each starting in
 // the present column.

@@ -34,16 +34,17 @@ static void deliver_lines(jd_printer *out, size_t from) {
     for (char *end; (end = memchr(out->line + from, '\n', out->length - from)); from = 0) {
         *end = 0;
         out->on_line(out->context, out->line);
+        out->delivered += (size_t)(end + 1 - out->line);
         out->length -= (size_t)(end + 1 - out->line);
         memmove(out->line, end + 1, out->length);
     }
 }
 
-void jd_print(jd_printer *out, const char *format, ...) {
+void jd_print_list(jd_printer *out, const char *format, va_list given) {
     size_t size = 64;
     for (int attempt = 0; attempt < 2 && make_room(out, size); attempt++) {
         va_list arguments;
-        va_start(arguments, format);
+        va_copy(arguments, given);
         int length =
             vsnprintf(out->line + out->length, out->capacity - out->length, format, arguments);
         va_end(arguments);
@@ -53,6 +54,13 @@ void jd_print(jd_printer *out, const char *format, ...) {
         deliver_lines(out, out->length - size);
         return;
     }
+}
+
+void jd_print(jd_printer *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    jd_print_list(out, format, arguments);
+    va_end(arguments);
 }
 
 void jd_print_raw(jd_printer *out, const char *text) { append(out, text, strlen(text)); }

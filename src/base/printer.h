@@ -3,6 +3,7 @@
 #ifndef JUDDER_BASE_PRINTER_H
 #define JUDDER_BASE_PRINTER_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,7 +16,8 @@ typedef struct {
     void *context;
     char *line;
     size_t length, capacity;
-    bool incomplete; // memory ran out, and some text was left out
+    uint64_t delivered; // bytes so far
+    bool incomplete;    // memory ran out, and some text was left out
 } jd_printer;
 
 // An `on_line` whose context is a FILE.
@@ -23,6 +25,7 @@ void jd_line_to_file(void *file, const char *line);
 
 // A newline in the format ends the line.
 void jd_print(jd_printer *out, const char *format, ...) JUDDER_PRINTF_(2, 3);
+void jd_print_list(jd_printer *out, const char *format, va_list arguments) JUDDER_PRINTF_(2, 0);
 // Text of the program's own, with no newline, at a fraction of the cost.
 void jd_print_raw(jd_printer *out, const char *text);
 void jd_print_integer(jd_printer *out, int64_t value);

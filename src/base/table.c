@@ -1,5 +1,7 @@
 #include "base/table.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,42 +12,50 @@ enum { GUTTER = 2, NARROWEST_TEXT = 12 };
 
 static bool is_text(table_cell cell) { return cell.type == CELL_TEXT || cell.type == CELL_PATH; }
 
-static void ignore_line(void *context, const char *line) { (void)context, (void)line; }
-
-// The text of a cell, for people or for machines, not yet escaped. It may lie in `scratch`.
-static const char *cell_text(jd_printer *scratch, table_cell cell, bool for_people) {
+void jd_print_cell(jd_printer *out, table_cell cell, bool for_people) {
     char unit[UNIT_TEXT_SIZE];
-    scratch->length = 0;
     switch (cell.type) {
-    case CELL_NULL: return for_people ? "-" : "";
+    case CELL_NULL: jd_print_raw(out, for_people ? "-" : ""); break;
     case CELL_TEXT:
-    case CELL_FIGURE: return cell.text;
+    case CELL_FIGURE: jd_print_raw(out, cell.text); break;
     case CELL_BOOLEAN:
-        return cell.integer ? (for_people ? "yes" : "true") : (for_people ? "no" : "false");
+        if (for_people) jd_print_raw(out, cell.integer ? "yes" : "no");
+        else jd_print_raw(out, cell.integer ? "true" : "false");
+        break;
     case CELL_PATH:
         for (size_t i = 0; i < cell.name_count; i++) {
-            if (i) jd_print_raw(scratch, "::");
-            jd_print_plain(scratch, cell.names[i]);
+            if (i) jd_print_raw(out, "::");
+            jd_print_plain(out, cell.names[i]);
         }
         break;
     case CELL_COUNT:
     case CELL_DURATION:
     case CELL_INTEGER:
-        if (!for_people || cell.type == CELL_INTEGER) jd_print_integer(scratch, cell.integer);
+        if (!for_people || cell.type == CELL_INTEGER) jd_print_integer(out, cell.integer);
         else if (cell.type == CELL_COUNT)
-            jd_print_raw(scratch, jd_format_count(unit, (uint64_t)cell.integer));
-        else jd_print_raw(scratch, jd_format_duration(unit, (double)cell.integer));
+            jd_print_raw(out, jd_format_count(unit, (uint64_t)cell.integer));
+        else jd_print_raw(out, jd_format_duration(unit, (double)cell.integer));
         break;
-    case CELL_REAL: jd_print_number(scratch, cell.real); break;
+    case CELL_UNSIGNED: jd_print(out, "%" PRIu64, (uint64_t)cell.integer); break;
+    case CELL_REAL:
+        if (isinf(cell.real)) jd_print_raw(out, cell.real > 0 ? "Inf" : "-Inf");
+        else jd_print_number(out, cell.real);
+        break;
     case CELL_MEAN_DURATION:
-        jd_print_raw(scratch, for_people ? jd_format_duration(unit, cell.real)
-                                         : jd_format_decimal(unit, cell.real, 2));
+        jd_print_raw(out, for_people ? jd_format_duration(unit, cell.real)
+                                     : jd_format_decimal(unit, cell.real, 2));
         break;
     case CELL_PERCENT:
-        jd_print(scratch, "%s%s", jd_format_decimal(unit, cell.real, for_people ? 1 : 3),
-                 for_people ? "%" : "");
+        jd_print_raw(out, jd_format_decimal(unit, cell.real, for_people ? 1 : 3));
+        if (for_people) jd_print_raw(out, "%");
         break;
     }
+}
+
+const char *jd_cell_text(jd_printer *scratch, table_cell cell, bool for_people) {
+    if (cell.type == CELL_TEXT) return cell.text;
+    scratch->length = 0;
+    jd_print_cell(scratch, cell, for_people);
     if (!scratch->line) return "";
     scratch->line[scratch->length] = 0;
     return scratch->line;
@@ -65,7 +75,7 @@ static void measure(const table *data, column_shape *shapes, jd_printer *scratch
         *shape = (column_shape){jd_plain_width(data->columns[column].heading), !data->row_count};
         for (size_t row = 0; row < data->row_count; row++) {
             table_cell cell = data->cell(data->context, row, column);
-            size_t width = cell.indent + jd_plain_width(cell_text(scratch, cell, true));
+            size_t width = cell.indent + jd_plain_width(jd_cell_text(scratch, cell, true));
             shape->width = GREATER(shape->width, width);
             shape->is_text |= is_text(cell);
         }
@@ -106,7 +116,7 @@ void jd_table_text(jd_printer *out, const table *data, table_layout layout) {
     column_shape *shapes = calloc(data->column_count + 1, sizeof *shapes);
     out->incomplete |= !shapes;
     if (!shapes) return;
-    jd_printer scratch = {.on_line = ignore_line};
+    jd_printer scratch = {0};
     measure(data, shapes, &scratch);
     fit(data, shapes, layout);
     for (size_t line = 0; line <= data->row_count; line++) {
@@ -116,7 +126,7 @@ void jd_table_text(jd_printer *out, const table *data, table_layout layout) {
             if (!heading) continue;
             table_cell cell =
                 line ? data->cell(data->context, line - 1, column) : jd_text_cell(heading);
-            print_cell(out, cell, cell_text(&scratch, cell, true), shapes[column], &owed);
+            print_cell(out, cell, jd_cell_text(&scratch, cell, true), shapes[column], &owed);
         }
         jd_print(out, "\n");
     }
@@ -126,7 +136,7 @@ void jd_table_text(jd_printer *out, const table *data, table_layout layout) {
 
 void jd_table_fields(jd_printer *out, const table *data, size_t row, size_t first_column,
                      size_t indent) {
-    jd_printer scratch = {.on_line = ignore_line};
+    jd_printer scratch = {0};
     size_t widest = 0;
     for (size_t column = first_column; column < data->column_count; column++)
         if (data->columns[column].heading)
@@ -135,91 +145,21 @@ void jd_table_fields(jd_printer *out, const table *data, size_t row, size_t firs
         if (!data->columns[column].heading) continue;
         jd_print_spaces(out, indent);
         jd_print(out, "  %-*s  ", (int)widest, data->columns[column].heading);
-        jd_print_plain(out, cell_text(&scratch, data->cell(data->context, row, column), true));
+        jd_print_plain(out, jd_cell_text(&scratch, data->cell(data->context, row, column), true));
         jd_print(out, "\n");
     }
     jd_printer_free(&scratch);
 }
 
 void jd_table_blocks(jd_printer *out, const table *data) {
-    jd_printer scratch = {.on_line = ignore_line};
+    jd_printer scratch = {0};
     for (size_t row = 0; row < data->row_count; row++) {
         table_cell title = data->cell(data->context, row, 0);
         if (row) jd_print(out, "\n");
         jd_print_spaces(out, title.indent);
-        jd_print_plain(out, cell_text(&scratch, title, true));
+        jd_print_plain(out, jd_cell_text(&scratch, title, true));
         jd_print(out, "\n");
         jd_table_fields(out, data, row, 1, title.indent);
     }
     jd_printer_free(&scratch);
-}
-
-// ---- JSON and CSV
-
-static void print_json_cell(jd_printer *out, table_cell cell, jd_printer *scratch) {
-    if (cell.type == CELL_PATH) {
-        jd_print_raw(out, "[");
-        for (size_t i = 0; i < cell.name_count; i++) {
-            if (i) jd_print_raw(out, ", ");
-            jd_print_json(out, cell.names[i]);
-        }
-        jd_print_raw(out, "]");
-    } else if (cell.type == CELL_TEXT) {
-        jd_print_json(out, cell.text);
-    } else {
-        jd_print_raw(out, cell.type == CELL_NULL ? "null" : cell_text(scratch, cell, false));
-    }
-}
-
-void jd_table_json_fields(jd_printer *out, const table *data, size_t row) {
-    jd_printer scratch = {.on_line = ignore_line};
-    const char *separator = "";
-    for (size_t column = 0; column < data->column_count; column++) {
-        if (!data->columns[column].key) continue;
-        jd_print_raw(out, separator);
-        jd_print_json(out, data->columns[column].key);
-        jd_print_raw(out, ": ");
-        print_json_cell(out, data->cell(data->context, row, column), &scratch);
-        separator = ", ";
-    }
-    jd_printer_free(&scratch);
-}
-
-void jd_table_json(jd_printer *out, const table *data) {
-    jd_print_raw(out, "[");
-    for (size_t row = 0; row < data->row_count; row++) {
-        jd_print(out, row ? ",\n  {" : "\n  {");
-        jd_table_json_fields(out, data, row);
-        jd_print_raw(out, "}");
-    }
-    jd_print(out, data->row_count ? "\n]" : "]");
-}
-
-// A NULL `row` stands for the header.
-static void print_csv_line(jd_printer *out, const table *data, const size_t *row) {
-    jd_printer scratch = {.on_line = ignore_line};
-    const char *separator = "";
-    for (size_t column = 0; column < data->column_count; column++) {
-        const char *key = data->columns[column].key;
-        if (!key) continue;
-        table_cell cell = row ? data->cell(data->context, *row, column) : jd_text_cell(key);
-        const char *text = cell_text(&scratch, cell, false);
-        jd_print_raw(out, separator);
-        if (is_text(cell)) jd_print_csv(out, text);
-        else jd_print_raw(out, text);
-        separator = ",";
-    }
-    jd_print(out, "\n");
-    jd_printer_free(&scratch);
-}
-
-void jd_table_csv_header(jd_printer *out, const table *data) { print_csv_line(out, data, NULL); }
-
-void jd_table_csv_row(jd_printer *out, const table *data, size_t row) {
-    print_csv_line(out, data, &row);
-}
-
-void jd_table_csv(jd_printer *out, const table *data) {
-    jd_table_csv_header(out, data);
-    for (size_t row = 0; row < data->row_count; row++) jd_table_csv_row(out, data, row);
 }

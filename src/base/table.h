@@ -1,4 +1,4 @@
-// The one table printer: aligned text, JSON or CSV, from the same columns and cells.
+// Cells, and a table of them as aligned text. base/sink.h has the other formats.
 #ifndef JUDDER_BASE_TABLE_H
 #define JUDDER_BASE_TABLE_H
 
@@ -16,6 +16,7 @@ typedef enum {
     CELL_FIGURE, // a number that is text already; JSON and CSV take it as it is
     CELL_BOOLEAN,
     CELL_INTEGER,  // an id or a plain number
+    CELL_UNSIGNED, // one that may need all 64 bits
     CELL_COUNT,    // in text, with thousands separators
     CELL_DURATION, // in text, with a unit
     CELL_REAL,
@@ -25,6 +26,7 @@ typedef enum {
 
 typedef struct {
     cell_type type;
+    bool lasts; // its text stays valid for as long as its trace is open
     union {
         int64_t integer;
         double real;
@@ -62,6 +64,11 @@ static inline table_cell jd_cell_in_row(void *cells, size_t row, size_t column) 
     return ((const table_cell *)cells)[column];
 }
 
+// Prints a cell with no escaping, so its text must have no newline.
+void jd_print_cell(jd_printer *out, table_cell cell, bool for_people);
+// The same as a string, which may lie in `scratch`. Start that from zero, and free it.
+const char *jd_cell_text(jd_printer *scratch, table_cell cell, bool for_people);
+
 // Zero means no limit.
 typedef struct {
     size_t width;       // of a line. The widest columns of text are cut to fit it.
@@ -74,13 +81,5 @@ void jd_table_blocks(jd_printer *out, const table *data);
 // The "heading  value" lines of one row, from a column on.
 void jd_table_fields(jd_printer *out, const table *data, size_t row, size_t first_column,
                      size_t indent);
-// An array with an object on each line. The caller ends the last line.
-void jd_table_json(jd_printer *out, const table *data);
-void jd_table_csv(jd_printer *out, const table *data);
-
-// The pieces of the last two, for rows that are too many to hold.
-void jd_table_json_fields(jd_printer *out, const table *data, size_t row); // without the braces
-void jd_table_csv_header(jd_printer *out, const table *data);
-void jd_table_csv_row(jd_printer *out, const table *data, size_t row);
 
 #endif

@@ -5,26 +5,26 @@
 #include "cli/input.h"
 #include "compare/print.h"
 
-#define FIELD(name) offsetof(build_options, name)
+#define OPTION(name) offsetof(build_options, name)
 
 _Static_assert((int)TEXT_LIST_LIMIT <= (int)RUN_LIMIT, "every trace that is given must fit");
 
 const flag build_flags[] = {
-    {"--base", FLAG_WORDS, FIELD(traces[BASE]), "TRACE...", "runs of the build before", NULL},
-    {"--head", FLAG_WORDS, FIELD(traces[HEAD]), "TRACE...", "runs of the build after", NULL},
-    {"--warm-up", FLAG_TEXT, FIELD(warm_up), "N|T",
-     "leave out each run's first N frames, or a time such as 2s", NULL},
-    {"--process", FLAG_TEXTS, FIELD(reading.processes), "NAME",
-     "only processes of this name, or one of them as NAME#2; repeatable", NULL},
-    {"--frame-set", FLAG_TEXT, FIELD(reading.frame_set), "NAME",
-     "only the sets of frames of this name (default: all)", NULL},
-    {"--totals", FLAG_SWITCH, FIELD(reading.ignores_frames), NULL,
-     "ignore frames, and take each run as a whole", NULL},
-    {"--thread", FLAG_TEXTS, FIELD(reading.threads), "NAME",
-     "only the zones of threads of this name, group or id; repeatable", NULL},
-    {"--kind", FLAG_TEXTS, FIELD(reading.kinds), "KIND",
-     "the zones of tracks of this kind (default: thread); repeatable", NULL},
-    {"--markdown", FLAG_SWITCH, FIELD(markdown), NULL, "print Markdown", NULL},
+    {"--base", FLAG_WORDS, OPTION(traces[BASE]), "TRACE...", .help = "runs of the build before"},
+    {"--head", FLAG_WORDS, OPTION(traces[HEAD]), "TRACE...", .help = "runs of the build after"},
+    {"--warm-up", FLAG_TEXT, OPTION(warm_up), "N|T",
+     .help = "leave out each run's first N frames, or a time such as 2s"},
+    {"--process", FLAG_TEXTS, OPTION(reading.processes), "NAME",
+     .help = "only processes of this name, or one of them as NAME#2; repeatable"},
+    {"--frame-set", FLAG_TEXT, OPTION(reading.frame_set), "NAME",
+     .help = "only the sets of frames of this name (default: all)"},
+    {"--totals", FLAG_SWITCH, OPTION(reading.ignores_frames), NULL,
+     .help = "ignore frames, and take each run as a whole"},
+    {"--thread", FLAG_TEXTS, OPTION(reading.threads), "NAME",
+     .help = "only the zones of threads of this name, group or id; repeatable"},
+    {"--kind", FLAG_TEXTS, OPTION(reading.kinds), "KIND",
+     .help = "the zones of tracks of this kind (default: thread); repeatable"},
+    {"--markdown", FLAG_SWITCH, OPTION(markdown), NULL, .help = "print Markdown"},
     {0},
 };
 
@@ -98,11 +98,11 @@ void warn_of_problems(const build_pair *pair) {
         warn("%s", problem_at(&pair->compared, i));
 }
 
-document chosen_document(const build_options *options) {
+document chosen_document(const build_options *options, jd_sink *sink) {
     document_format format = options->junit        ? AS_JUNIT
                              : options->markdown   ? AS_MARKDOWN
                              : format_choices.json ? AS_JSON
                              : format_choices.csv  ? AS_CSV
                                                    : AS_TEXT;
-    return (document){standard_output(), format, jd_terminal_width(STDOUT_FILENO)};
+    return (document){sink->printer, format, sink};
 }

@@ -27,6 +27,6 @@ bool read_builds(const build_options *options, bool verify, build_pair *pair);
 void build_pair_free(build_pair *pair);
 // A report lists them too, but it may be going to a file.
 void warn_of_problems(const build_pair *pair);
-document chosen_document(const build_options *options);
+document chosen_document(const build_options *options, jd_sink *sink);
 
 #endif

@@ -16,10 +16,11 @@ static check_options given;
 
 static const flag flags[] = {
     {"--max-slowdown", FLAG_TEXT, offsetof(check_options, max_slowdown), "P%",
-     "bound the median and mean frame, and hitches (5% without --rules)", NULL},
+     .help = "bound the median and mean frame, and hitches (5% without --rules)"},
     {"--rules", FLAG_TEXT, offsetof(check_options, rules), "FILE",
-     "budgets and allowed changes, such as 'frame p99 budget 20ms'", NULL},
-    {"--junit", FLAG_SWITCH, offsetof(check_options, builds.junit), NULL, "print JUnit XML", NULL},
+     .help = "budgets and allowed changes, such as 'frame p99 budget 20ms'"},
+    {"--junit", FLAG_SWITCH, offsetof(check_options, builds.junit), NULL,
+     .help = "print JUnit XML"},
     {0},
 };
 
@@ -63,7 +64,8 @@ static int check_builds(const rule_array *rules) {
     int status = EXIT_UNUSABLE;
     if (read_builds(&given.builds, true, &pair)) {
         gate_report result = check_rules(&pair.compared, rules);
-        document to = chosen_document(&given.builds);
+        jd_sink out = standard_sink();
+        document to = chosen_document(&given.builds, &out);
         print_gate(&to, &result);
         if (!isatty(STDOUT_FILENO)) {
             warn_of_problems(&pair);

@@ -41,8 +41,9 @@ jd_printer *standard_output(void) {
     return &out;
 }
 
-void print_fitted(const table *rows) {
-    jd_table_text(standard_output(), rows, (table_layout){jd_terminal_width(STDOUT_FILENO), 0});
+jd_sink standard_sink(void) {
+    return (jd_sink){standard_output(), jd_chosen_format(format_choices),
+                     .width = jd_terminal_width(STDOUT_FILENO)};
 }
 
 int finish_output(int status) {
@@ -57,7 +58,8 @@ int finish_output(int status) {
 
 format_options format_choices;
 
-static const flag help_flags[] = {{"--help", FLAG_SWITCH, 0, NULL, "show this help", "-h"}, {0}};
+static const flag help_flags[] = {
+    {"--help", FLAG_SWITCH, 0, NULL, .help = "show this help", .alias = "-h"}, {0}};
 
 void print_help(const command *self) {
     jd_printer *out = standard_output();

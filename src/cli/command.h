@@ -1,22 +1,18 @@
-// What the commands share. A command is a file that defines one of these, and a row in commands.c.
-// Its help, its part of the man page and its completion all come from that definition.
+// What the commands share. Most are made from an answer; see cli/question.h. Any other is a file
+// that defines one of these, and a row in commands.c. A command's help, its part of the man page
+// and its completion all come from that definition.
 #ifndef JUDDER_CLI_COMMAND_H
 #define JUDDER_CLI_COMMAND_H
 
-#include "base/memory.h"
 #include "report/options.h"
+#include "table/answer.h"
 
 enum { EXIT_OK = 0, EXIT_REGRESSION = 1, EXIT_UNUSABLE = 2, EXIT_INCONCLUSIVE = 3 };
 
-enum { MOST_EXAMPLES = 4, MOST_FLAG_GROUPS = 5 };
+enum { MOST_FLAG_GROUPS = 7 };
 
 // A `most_words` that means a program with its arguments, among which there are no flags of ours.
 enum { PROGRAM_WORDS = -1 };
-
-typedef struct {
-    const char *purpose;
-    const char *words; // after "judder NAME"
-} command_example;
 
 typedef struct command {
     const char *name, *purpose;
@@ -30,12 +26,13 @@ typedef struct command {
     int (*run)(const struct command *self, char **words, int count);
 } command;
 
-extern const command record_command, snapshot_command, view_command, info_command, report_command,
-    frames_command, explain_command, registers_command, fences_command, locks_command,
-    compare_command, check_command, sql_command, convert_command;
+extern const command record_command, snapshot_command, view_command, compare_command, check_command,
+    sql_command, convert_command;
 
 // In the order of the help, up to a NULL.
-extern const command *const commands[];
+const command *const *all_commands(void);
+// NULL if there is none.
+const command *command_named(const char *name);
 
 // Sets the command's options from its flags, and runs it or prints its help. `words` has room for
 // one more.
@@ -55,8 +52,8 @@ int refuse_usage(const command *self, const jd_error *error);
 
 // The printer for results.
 jd_printer *standard_output(void);
-// Lays a table out on it as text that fits the terminal.
-void print_fitted(const table *rows);
+// A sink on it, in the format that was chosen.
+jd_sink standard_sink(void);
 // Ends the process's output. Returns `status`, or EXIT_UNUSABLE if some of it could not be written.
 int finish_output(int status);
 

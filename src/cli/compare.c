@@ -10,13 +10,13 @@ static build_options builds;
 
 static const flag flags[] = {
     {"--by", FLAG_CHOICE, offsetof(change_options, by), "path|zone|system",
-     "what a row is (default: path)", NULL},
+     .help = "what a row is (default: path)"},
     {"--sort", FLAG_CHOICE, offsetof(change_options, sort), "total|self",
-     "the time whose largest change comes first (default: total)", NULL},
-    {"--depth", FLAG_COUNT, offsetof(change_options, depth), "N", "only paths of up to N zones",
-     NULL},
+     .help = "the time whose largest change comes first (default: total)"},
+    {"--depth", FLAG_COUNT, offsetof(change_options, depth), "N",
+     .help = "only paths of up to N zones"},
     {"--limit", FLAG_COUNT, offsetof(change_options, limit), "N",
-     "only the first N rows (default: 25, or all in JSON and CSV)", NULL},
+     .help = "only the first N rows (default: 25, or all in JSON and CSV)"},
     {0},
 };
 
@@ -40,7 +40,8 @@ static int print_pair(const build_pair *pair) {
     jd_error error;
     change_list changes;
     if (!list_changes(&pair->compared, given, &changes, &error)) return refuse(&error);
-    document to = chosen_document(&builds);
+    jd_sink out = standard_sink();
+    document to = chosen_document(&builds, &out);
     print_changes(&to, &changes);
     if (to.format == AS_CSV || !isatty(STDOUT_FILENO)) warn_of_problems(pair);
     change_list_free(&changes);

@@ -110,13 +110,13 @@ static bool convert(trace *file, const export_format *format, destination *out, 
 
 static const flag flags[] = {
     {"--format", FLAG_CHOICE, offsetof(convert_options, format), EXPORT_FORMAT_NAMES,
-     "what to write (default: by the extension, which .gz may follow)", NULL},
+     .help = "what to write (default: by the extension, which .gz may follow)"},
     {"--kind", FLAG_TEXTS, offsetof(convert_options, kinds), "KIND",
-     "for folded stacks and CSV: tracks of this kind (default: thread); repeatable", NULL},
+     .help = "for folded stacks and CSV: tracks of this kind (default: thread); repeatable"},
     {"--thread", FLAG_TEXTS, offsetof(convert_options, threads), "NAME",
-     "for folded stacks and CSV: only threads of this name, group or id; repeatable", NULL},
+     .help = "for folded stacks and CSV: only threads of this name, group or id; repeatable"},
     {"--force", FLAG_SWITCH, offsetof(convert_options, force), NULL,
-     "replace a file of another kind, or a trace by a plain copy of another", NULL},
+     .help = "replace a file of another kind, or a trace by a plain copy of another"},
     {0},
 };
 

@@ -47,7 +47,7 @@ static void warn_of_damage(trace *file) {
 
 const flag input_flags[] = {
     {"--frames-from", FLAG_TEXT, offsetof(input_options, frames_from), "NAME",
-     "take frames from the zones or instants of this name, or of NAME*", NULL},
+     .help = "take frames from the zones or instants of this name, or of NAME*"},
     {0},
 };
 
@@ -94,23 +94,16 @@ bool is_same_file(const char *first, const char *second, int second_stream) {
 
 const flag range_flags[] = {
     {"--from", FLAG_DURATION, offsetof(range_options, from), "T",
-     "start at this time, such as 2s or 16.6ms", NULL},
-    {"--to", FLAG_DURATION, offsetof(range_options, to), "T", "stop at this time", NULL},
-    {"--frame", FLAG_COUNT, offsetof(range_options, frame), "N", "only this frame, counting from 0",
-     NULL},
+     .help = "start at this time, such as 2s or 16.6ms"},
+    {"--to", FLAG_DURATION, offsetof(range_options, to), "T", .help = "stop at this time"},
+    {"--frame", FLAG_COUNT, offsetof(range_options, frame), "N",
+     .help = "only this frame, counting from 0"},
     {"--frame-set", FLAG_TEXT, offsetof(range_options, frame_set), "NAME",
-     "go by this set of frames (default: the one named default)", NULL},
+     .help = "go by this set of frames (default: the one named default)"},
     {0},
 };
 
 range_options range_choices;
-
-bool refuse_frameless(const trace *file, jd_error *error) {
-    return jd_fail(error,
-                   "%s has no frames. A program marks them with JUDDER_FRAME(); for another tool's "
-                   "trace, --frames-from names the zone that starts one",
-                   trace_path(file));
-}
 
 static bool choose_frame(query *asking, uint32_t set, int64_t number, time_range *range,
                          jd_error *error) {
@@ -147,20 +140,4 @@ bool choose_range(query *asking, time_range *range, uint32_t *frame_set, jd_erro
     if (options->from.given) range->from = options->from.value;
     if (options->to.given) range->to = options->to.value;
     return range->from <= range->to || jd_fail(error, "--from is after --to");
-}
-
-// ---- Both
-
-int answer_question(const char *path, bool verify,
-                    bool (*answer)(const question *asked, jd_error *error)) {
-    trace *file = open_trace(path, verify);
-    if (!file) return EXIT_UNUSABLE;
-    jd_error error;
-    query asking = query_start(file, NULL);
-    question asked = {&asking, .format = jd_chosen_format(format_choices)};
-    bool is_answered =
-        choose_range(&asking, &asked.range, &asked.frame_set, &error) && answer(&asked, &error);
-    query_end(&asking);
-    close_trace(file);
-    return is_answered ? EXIT_OK : refuse(&error);
 }

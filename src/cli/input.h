@@ -2,9 +2,7 @@
 #ifndef JUDDER_CLI_INPUT_H
 #define JUDDER_CLI_INPUT_H
 
-#include "base/flags.h"
-#include "base/table.h"
-#include "store/query.h"
+#include "table/answer.h"
 
 // A progress_function that draws a bar on stderr, if that is a terminal.
 void show_progress(const char *activity, uint64_t done, uint64_t total);
@@ -45,20 +43,5 @@ extern range_options range_choices;
 
 // The stretch that those flags choose. `frame_set` is 0 if the trace has no frames.
 bool choose_range(query *asking, time_range *range, uint32_t *frame_set, jd_error *error);
-// Fails, for a command that has to look into a frame of a trace that has none.
-bool refuse_frameless(const trace *file, jd_error *error);
-
-// ---- Both
-
-typedef struct {
-    query *asking;
-    time_range range;
-    uint32_t frame_set;
-    output_format format;
-} question;
-
-// Opens the trace, chooses the stretch, and has `answer` print the result. Returns the exit status.
-int answer_question(const char *path, bool verify,
-                    bool (*answer)(const question *asked, jd_error *error));
 
 #endif

@@ -13,7 +13,7 @@ static void print_overview(FILE *to) {
           "       judder --version\n\n"
           "Commands:\n",
           to);
-    for (const command *const *each = commands; *each; each++)
+    for (const command *const *each = all_commands(); *each; each++)
         fprintf(to, "  %-10s %s\n", (*each)->name, (*each)->purpose);
     fputs("\nExample:\n"
           "    judder record -o run.judder -- ./game\n"
@@ -39,11 +39,10 @@ static const char *own_word_for(const char *name) {
 
 // Warns and returns NULL if there is none.
 static const command *find_command(const char *name) {
+    if (command_named(name)) return command_named(name);
     suggestion nearest = {.typed = own_word_for(name)};
-    for (const command *const *each = commands; *each; each++) {
-        if (strcmp(name, (*each)->name) == 0) return *each;
+    for (const command *const *each = all_commands(); *each; each++)
         jd_consider(&nearest, (*each)->name, strlen((*each)->name));
-    }
     const char *const others[] = {*name == '-' ? "--help" : "help", "--version"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         jd_consider(&nearest, others[i], strlen(others[i]));

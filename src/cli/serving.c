@@ -11,9 +11,9 @@
 
 const flag serving_flags[] = {
     {"--port", FLAG_COUNT, offsetof(serving_options, port), "N",
-     "serve the page on this port of 127.0.0.1 (default: a free one)", NULL},
+     .help = "serve the page on this port of 127.0.0.1 (default: a free one)"},
     {"--no-open", FLAG_SWITCH, offsetof(serving_options, no_open), NULL,
-     "only print the URL, and open no browser", NULL},
+     .help = "only print the URL, and open no browser"},
     {0},
 };
 

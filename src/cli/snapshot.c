@@ -64,11 +64,12 @@ static void choose_free_name(char name[PATH_MAX]) {
 
 static const flag flags[] = {
     {"--output", FLAG_TEXT, offsetof(snapshot_options, output), "FILE",
-     "the trace to write (default: a new snapshot-N.judder, whose name is printed)", "-o"},
+     .help = "the trace to write (default: a new snapshot-N.judder, whose name is printed)",
+     .alias = "-o"},
     {"--pid", FLAG_COUNT, offsetof(snapshot_options, pid), "PID",
-     "the ring of this running program", NULL},
+     .help = "the ring of this running program"},
     {"--force", FLAG_SWITCH, offsetof(snapshot_options, force), NULL,
-     "replace a file of another kind", NULL},
+     .help = "replace a file of another kind"},
     {0},
 };
 

@@ -1,7 +1,9 @@
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "cli/sql_rows.h"
+#include "sql/result.h"
 #include "sql/schema.h"
 
 enum { MEGABYTE = 1 << 20 };
@@ -15,6 +17,8 @@ static sql_options given = {.memory.value = 1024 * (int64_t)MEGABYTE};
 
 static bool is_past(void *deadline) { return jd_monotonic_ns() > *(const int64_t *)deadline; }
 
+static bool has_output_failed(void) { return ferror(stdout); }
+
 // Ctrl-C keeps its default action. There is nothing to clean up, and that also ends a sort, during
 // which SQLite does not ask whether to go on.
 static int run_query(trace *file, const char *text) {
@@ -24,9 +28,15 @@ static int run_query(trace *file, const char *text) {
     jd_error error;
     sql_statement *statement = sql_prepare(file, text, given.timeout.given ? &timer : NULL, &error);
     if (!statement) return refuse(&error);
-    int status = print_result(statement, jd_chosen_format(format_choices));
+    jd_sink out = standard_sink();
+    bool has_put_rows;
+    sql_progress progress = put_result(&out, statement, has_output_failed, &has_put_rows, &error);
     sql_finish(statement);
-    return status;
+    if (progress != SQL_FAILED && progress != SQL_CANCELLED) return EXIT_OK;
+    warn("%s%s",
+         progress == SQL_CANCELLED ? "interrupted: the query ran past --timeout" : error.message,
+         has_put_rows ? "; the rows above are not the whole result" : "");
+    return EXIT_UNUSABLE;
 }
 
 static bool check_options(char **words, int count, jd_error *error) {
@@ -37,11 +47,11 @@ static bool check_options(char **words, int count, jd_error *error) {
 
 static const flag flags[] = {
     {"--tables", FLAG_SWITCH, offsetof(sql_options, tables), NULL,
-     "list the tables and their columns, and run no query", NULL},
+     .help = "list the tables and their columns, and run no query"},
     {"--timeout", FLAG_DURATION, offsetof(sql_options, timeout), "T",
-     "give up after this long, such as 10s", NULL},
+     .help = "give up after this long, such as 10s"},
     {"--memory", FLAG_SIZE, offsetof(sql_options, memory), "SIZE",
-     "the most to use for sorting and grouping (default: 1GB)", NULL},
+     .help = "the most to use for sorting and grouping (default: 1GB)"},
     {0},
 };
 
@@ -49,7 +59,8 @@ static int run_sql(const command *self, char **words, int count) {
     jd_error error;
     if (!check_options(words, count, &error)) return refuse_usage(self, &error);
     if (given.tables) {
-        sql_print_schema(standard_output(), jd_chosen_format(format_choices));
+        jd_sink out = standard_sink();
+        put_schema(&out);
         return EXIT_OK;
     }
     trace *file = open_trace(words[0], false);

@@ -67,7 +67,8 @@ static bool refuse_verb(const char *word, jd_error *error) {
 }
 
 static bool parse(request *asked, const char *line, jd_error *error) {
-    static const flag help_flags[] = {{"--help", FLAG_SWITCH, 0, NULL, "", "-h"}, {0}};
+    static const flag help_flags[] = {{"--help", FLAG_SWITCH, 0, NULL, .help = "", .alias = "-h"},
+                                      {0}};
     size_t length = strnlen(line, LINE_LIMIT + 1);
     if (length > LINE_LIMIT) return jd_fail(error, "the line is longer than %d bytes", LINE_LIMIT);
     memcpy(asked->text, line, length + 1);
@@ -144,7 +145,8 @@ static bool answer(const report_options *options, reply *to) {
     else if (answered && !found.has_ever_run && is_text)
         jd_print(&to->out, "No statistics yet; 'start' begins them.\n");
     else if (answered && (found.rows.row_count || !to->skip_if_empty))
-        jd_report_print(&to->out, &found.rows, options, to->width);
+        jd_report_put(&(jd_sink){&to->out, jd_chosen_format(options->format), .width = to->width},
+                      &found.rows, options);
     jd_report_free(&found.rows);
     return answered;
 }

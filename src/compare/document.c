@@ -92,12 +92,11 @@ static void print_markdown_table(const document *to, const table *data) {
     }
 }
 
-void print_table(const document *to, const table *data) {
-    if (to->format == AS_JSON) jd_table_json(to->out, data);
-    else if (to->format == AS_CSV) jd_table_csv(to->out, data);
-    else if (!data->row_count) return;
-    else if (to->format == AS_MARKDOWN) print_markdown_table(to, data);
-    else jd_table_text(to->out, data, (table_layout){.width = to->width});
+void print_table(const document *to, const char *key, const table *data) {
+    bool is_for_people = to->format == AS_TEXT || to->format == AS_MARKDOWN;
+    if (is_for_people && !data->row_count) return;
+    if (to->format == AS_MARKDOWN) print_markdown_table(to, data);
+    else jd_put_table(to->sink, key, data);
 }
 
 // ---- Figures
@@ -131,7 +130,7 @@ const char *format_percent(char out[UNIT_TEXT_SIZE], double percent) {
 }
 
 // Small values, such as those of a counter, keep all their digits. Adding 0 clears the sign of -0.
-table_cell real_cell(double value) {
+table_cell rounded_cell(double value) {
     if (!isfinite(value)) return (table_cell){.type = CELL_NULL};
     bool is_rounded = fabs(value) >= 1 && fabs(value) < 1e12;
     return (table_cell){CELL_REAL, .real = is_rounded ? round(value * 1000) / 1000 : value + 0.0};

@@ -3,7 +3,7 @@
 #ifndef JUDDER_COMPARE_DOCUMENT_H
 #define JUDDER_COMPARE_DOCUMENT_H
 
-#include "base/table.h"
+#include "base/sink.h"
 #include "base/units.h"
 
 typedef enum { AS_TEXT, AS_JSON, AS_CSV, AS_MARKDOWN, AS_JUNIT } document_format;
@@ -11,7 +11,7 @@ typedef enum { AS_TEXT, AS_JSON, AS_CSV, AS_MARKDOWN, AS_JUNIT } document_format
 typedef struct {
     jd_printer *out;
     document_format format;
-    size_t width; // of the terminal, or 0
+    jd_sink *sink; // on the same printer, for JSON, CSV and tables of text
 } document;
 
 // In Markdown it is code, where GitHub sees no mention, link or emoji. In JUnit it suits both
@@ -20,7 +20,7 @@ void print_foreign(const document *to, const char *text);
 // The names of a path, joined with "::".
 void print_foreign_path(const document *to, const char *const *names, size_t count);
 // In Markdown, the cells of the columns that have a heading must be text, paths or figures.
-void print_table(const document *to, const table *data);
+void print_table(const document *to, const char *key, const table *data);
 
 // Each fills `out` and returns it: with "-" for NaN, and with a sign if asked.
 typedef enum { UNSIGNED, SIGNED } sign_style;
@@ -37,6 +37,6 @@ static inline table_cell optional_text_cell(const char *text) {
 }
 
 // For JSON and CSV: without the noise of rounding, and null unless it is finite.
-table_cell real_cell(double value);
+table_cell rounded_cell(double value);
 
 #endif

@@ -17,14 +17,15 @@ void print_subject(const document *to, const comparison *all);
 size_t count_problems(const comparison_list *list);
 const char *problem_at(const comparison_list *list, size_t index);
 // The `"problems": [...]` of the runs.
-void print_problems_json(jd_printer *out, const comparison_list *list);
+void put_problems(jd_sink *out, const comparison_list *list);
 // A list for people, with a line for each.
 void print_problems(const document *to, const comparison_list *list);
 // The `"base": [...], "head": [...]` that list the runs.
-void print_runs_json(jd_printer *out, const comparison *all);
+void put_runs(jd_sink *out, const comparison *all);
 // "7 base and 7 head runs"
 void print_run_counts(jd_printer *out, size_t base, size_t head);
-// An array of rows by path.
-void print_zone_changes_json(jd_printer *out, const comparison *all, const zone_changes *rows);
+// A list of rows by path.
+void put_zone_changes(const document *to, const char *key, const comparison *all,
+                      const zone_changes *rows);
 
 #endif

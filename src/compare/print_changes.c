@@ -12,7 +12,7 @@ typedef struct {
     row_grouping by;
     name_array names;
     char text[UNIT_TEXT_SIZE + sizeof " to " + UNIT_TEXT_SIZE];
-} row_source;
+} change_source;
 
 // ---- The cells of a change
 
@@ -28,7 +28,7 @@ enum { BASE_SHOWN = 8, HEAD_SHOWN, SHIFT_SHOWN, PERCENT_SHOWN, INTERVAL_SHOWN, C
 
 static const char *const presence_names[] = {"both", "new", "vanished"};
 
-static const char *format_interval(row_source *from, const change *one, presence found) {
+static const char *format_interval(change_source *from, const change *one, presence found) {
     char low[UNIT_TEXT_SIZE], high[UNIT_TEXT_SIZE];
     if (isnan(one->shift.low)) return "-";
     if (found == IN_BOTH && isfinite(one->percent.high))
@@ -45,7 +45,8 @@ static bool is_in_doubt(const change *one) {
     return one->shift.value != 0 && !isnan(one->shift.low) && !is_clear(one);
 }
 
-static table_cell change_cell(row_source *from, const change *one, presence found, size_t column) {
+static table_cell change_cell(change_source *from, const change *one, presence found,
+                              size_t column) {
     const double numbers[BASE_SHOWN] = {one->sides[BASE], one->sides[HEAD], one->shift.value,
                                         one->shift.low,   one->shift.high,  one->percent.value,
                                         one->percent.low, one->percent.high};
@@ -62,14 +63,14 @@ static table_cell change_cell(row_source *from, const change *one, presence foun
                  format_percent(percent, one->percent.value));
         return figure_cell(from->text);
     case INTERVAL_SHOWN: return figure_cell(format_interval(from, one, found));
-    default: return real_cell(numbers[column]);
+    default: return rounded_cell(numbers[column]);
     }
 }
 
 // ---- Tables
 
 static table_cell overall_cell(void *context, size_t row, size_t column) {
-    row_source *from = context;
+    change_source *from = context;
     const overall_change *one = (const overall_change *)from->rows + row;
     return column ? change_cell(from, &one->time, IN_BOTH, column - 1) : jd_text_cell(one->name);
 }
@@ -77,8 +78,8 @@ static table_cell overall_cell(void *context, size_t row, size_t column) {
 static void print_overall(const document *to, const change_report *report) {
     const table_column columns[] = {{"name", report->all->has_frames ? "frame" : "run"},
                                     CHANGE_COLUMNS};
-    row_source from = {.rows = report->overall.items};
-    print_table(to,
+    change_source from = {.rows = report->overall.items};
+    print_table(to, "overall",
                 &(table){columns, COUNT_OF(columns), report->overall.count, overall_cell, &from});
 }
 
@@ -91,7 +92,7 @@ enum {
     FRAME_SET
 };
 
-static const char *format_calls(row_source *from, const zone_change *one) {
+static const char *format_calls(change_source *from, const zone_change *one) {
     char base[UNIT_TEXT_SIZE], head[UNIT_TEXT_SIZE];
     format_number(base, one->calls[BASE], UNSIGNED);
     format_number(head, one->calls[HEAD], UNSIGNED);
@@ -101,7 +102,7 @@ static const char *format_calls(row_source *from, const zone_change *one) {
 }
 
 static table_cell zone_cell(void *context, size_t row, size_t column) {
-    row_source *from = context;
+    change_source *from = context;
     const zone_change *one = (const zone_change *)from->rows + row;
     const path_node *path = &from->all->paths->nodes[one->path];
     const char *system = label_system(from->all, path->site);
@@ -124,7 +125,7 @@ static table_cell zone_cell(void *context, size_t row, size_t column) {
     case SELF_SHOWN: return figure_cell(format_time(from->text, self->shift.value, SIGNED));
     case CALLS_SHOWN: return figure_cell(format_calls(from, one));
     default:
-        if (column >= FIRST_OF_SELF) return real_cell(rest[column - FIRST_OF_SELF]);
+        if (column >= FIRST_OF_SELF) return rounded_cell(rest[column - FIRST_OF_SELF]);
         return change_cell(from, &one->total, one->found, column - FIRST_OF_CHANGE);
     }
 }
@@ -143,9 +144,8 @@ static bool has_namesakes(const comparison *all) {
     return found;
 }
 
-// A table that is continued is CSV, and has its header already.
-static void print_zones(const document *to, const comparison *all, const zone_change *rows,
-                        size_t count, row_grouping by, bool is_continued) {
+static void print_zones(const document *to, const char *key, const comparison *all,
+                        const zone_change *rows, size_t count, row_grouping by) {
     bool has_paths = by == ROW_PER_PATH, is_for_people = to->format != AS_JSON;
     bool is_csv = to->format == AS_CSV;
     const table_column columns[] = {
@@ -170,15 +170,20 @@ static void print_zones(const document *to, const comparison *all, const zone_ch
         {is_csv ? "process" : NULL, NULL},
         {is_csv ? "frame_set" : NULL, NULL},
     };
-    row_source from = {.all = all, .rows = rows, .by = by};
+    change_source from = {.all = all, .rows = rows, .by = by};
     table data = {columns, COUNT_OF(columns), count, zone_cell, &from};
-    if (!is_continued) print_table(to, &data);
-    for (size_t i = 0; is_continued && i < count; i++) jd_table_csv_row(to->out, &data, i);
+    print_table(to, key, &data);
     ARRAY_FREE(from.names);
 }
 
-void print_zone_changes_json(jd_printer *out, const comparison *all, const zone_changes *rows) {
-    print_zones(&(document){out, AS_JSON, 0}, all, rows->items, rows->count, ROW_PER_PATH, false);
+void put_zone_changes(const document *to, const char *key, const comparison *all,
+                      const zone_changes *rows) {
+    print_zones(to, key, all, rows->items, rows->count, ROW_PER_PATH);
+}
+
+static void print_rows(const document *to, const change_report *report, size_t shown) {
+    print_zones(to, "rows", report->all, report->rows.items, shown,
+                (row_grouping)report->options.by);
 }
 
 // ---- JSON
@@ -190,27 +195,21 @@ static table_cell bin_cell(void *context, size_t row, size_t column) {
 }
 
 static void print_json_fields(const document *to, const change_report *report, size_t shown) {
-    static const char *const sources[] = {"null", "\"runs\"", "\"slices\""};
+    static const char *const sources[] = {NULL, "runs", "slices"};
     static const table_column bin_columns[] = {
         {"from_ns", NULL}, {"to_ns", NULL}, {"base_percent", NULL}, {"head_percent", NULL}};
-    static const table_column subject_columns[] = {{"process", NULL}, {"frame_set", NULL}};
-    table_cell subject[] = {optional_text_cell(report->all->process),
-                            optional_text_cell(report->all->frame_set)};
-    jd_table_json_fields(
-        to->out, &(table){subject_columns, COUNT_OF(subject_columns), 1, jd_cell_in_row, subject},
-        0);
-    jd_print(to->out, ", \"per\": \"%s\", \"intervals\": %s, \"row_count\": %zu, ",
-             report->all->has_frames ? "frame" : "run", sources[report->intervals],
-             report->rows.count);
-    print_runs_json(to->out, report->all);
-    jd_print(to->out, ", \"overall\": ");
+    jd_sink *out = to->sink;
+    jd_put_value(out, "process", optional_text_cell(report->all->process));
+    jd_put_value(out, "frame_set", optional_text_cell(report->all->frame_set));
+    jd_put_value(out, "per", jd_text_cell(report->all->has_frames ? "frame" : "run"));
+    jd_put_value(out, "intervals", optional_text_cell(sources[report->intervals]));
+    jd_put_value(out, "row_count", jd_number_cell(CELL_COUNT, report->rows.count));
+    put_runs(out, report->all);
     print_overall(to, report);
-    jd_print(to->out, ", \"rows\": ");
-    print_zones(to, report->all, report->rows.items, shown, (row_grouping)report->options.by,
-                false);
-    jd_print(to->out, ", \"distribution\": ");
-    jd_table_json(to->out, &(table){bin_columns, COUNT_OF(bin_columns), report->bins.count,
-                                    bin_cell, report->bins.items});
+    print_rows(to, report, shown);
+    jd_put_table(out, "distribution",
+                 &(table){bin_columns, COUNT_OF(bin_columns), report->bins.count, bin_cell,
+                          report->bins.items});
 }
 
 // ---- For people
@@ -232,7 +231,7 @@ static void print_introduction(jd_printer *out, const comparison *all) {
 // These would often be too small to make the table.
 static void print_list(const document *to, const change_report *report, presence wanted,
                        size_t most) {
-    row_source from = {.all = report->all, .rows = report->rows.items};
+    change_source from = {.all = report->all, .rows = report->rows.items};
     from.by = (row_grouping)report->options.by;
     size_t listed = 0;
     for (size_t i = 0; i < report->rows.count; i++) {
@@ -267,8 +266,7 @@ static void print_for_people(const document *to, const change_report *report, si
     print_introduction(to->out, report->all);
     print_overall(to, report);
     if (shown) jd_print(to->out, "\n");
-    print_zones(to, report->all, report->rows.items, shown, (row_grouping)report->options.by,
-                false);
+    print_rows(to, report, shown);
     if (shown < report->rows.count)
         jd_print(to->out, "\nThese are the largest %zu of %zu; --limit shows more.\n", shown,
                  report->rows.count);
@@ -288,17 +286,17 @@ static size_t count_shown(const document *to, const change_report *report) {
 
 static void print_json(const document *to, const change_list *changes) {
     const change_report *reports = changes->reports.items;
-    jd_print(to->out, "{");
+    jd_begin_object(to->sink, NULL);
     print_json_fields(to, reports, count_shown(to, reports));
-    jd_print(to->out, ", ");
-    print_problems_json(to->out, changes->list);
-    jd_print(to->out, ", \"others\": [");
+    put_problems(to->sink, changes->list);
+    jd_begin_list(to->sink, "others");
     for (size_t i = 1; i < changes->reports.count; i++) {
-        jd_print(to->out, i > 1 ? ",\n{" : "\n{");
+        jd_begin_object(to->sink, NULL);
         print_json_fields(to, &reports[i], count_shown(to, &reports[i]));
-        jd_print(to->out, "}");
+        jd_end(to->sink);
     }
-    jd_print(to->out, "]}\n");
+    jd_end(to->sink);
+    jd_end(to->sink);
 }
 
 static void print_sections(const document *to, const change_list *changes) {
@@ -325,8 +323,7 @@ void print_changes(const document *to, const change_list *changes) {
     } else if (to->format == AS_CSV) {
         for (size_t i = 0; i < changes->reports.count; i++) {
             const change_report *report = &changes->reports.items[i];
-            print_zones(to, report->all, report->rows.items, count_shown(to, report),
-                        (row_grouping)report->options.by, i > 0);
+            print_rows(to, report, count_shown(to, report));
         }
     } else {
         print_sections(to, changes);

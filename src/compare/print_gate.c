@@ -68,13 +68,13 @@ static table_cell rule_cell(void *context, size_t row, size_t column) {
                      : asked->is_floor ? "floor"
                                        : "budget"),
         optional_text_cell(unit),
-        real_cell(asked->limit),
-        real_cell(found->value),
-        real_cell(found->low),
-        real_cell(found->high),
-        real_cell(one->sides[BASE]),
-        real_cell(one->sides[HEAD]),
-        real_cell(one->percent),
+        rounded_cell(asked->limit),
+        rounded_cell(found->value),
+        rounded_cell(found->low),
+        rounded_cell(found->high),
+        rounded_cell(one->sides[BASE]),
+        rounded_cell(one->sides[HEAD]),
+        rounded_cell(one->percent),
         optional_text_cell(one->reason),
         optional_text_cell(one->about->process),
         optional_text_cell(one->about->frame_set),
@@ -212,7 +212,7 @@ static void print_for_people(const document *to, const gate_report *report) {
     }
     rule_source from = {.report = report, .format = to->format};
     table rules = rule_table(&from);
-    print_table(to, &rules);
+    print_table(to, NULL, &rules);
     if (count_problems(report->list)) jd_print(to->out, "\nNo rule can pass on these traces:\n");
     print_problems(to, report->list);
     for (size_t i = 0; i < report->judgements.count; i++) {
@@ -230,23 +230,22 @@ static void print_for_people(const document *to, const gate_report *report) {
 
 // ---- JSON
 
-static void print_json(jd_printer *out, const gate_report *report) {
-    jd_print(out, "{\"verdict\": \"%s\", ", ruling_names[report->result]);
-    print_problems_json(out, report->list);
-    jd_print(out, ", \"rules\": [");
-    rule_source from = {.report = report, .format = AS_JSON};
-    table rules = rule_table(&from);
-    for (size_t i = 0; i < rules.row_count; i++) {
-        jd_print(out, i ? ",\n{" : "\n{");
-        jd_table_json_fields(out, &rules, i);
-        jd_print(out, ", \"causes\": ");
+static void print_json(const document *to, const gate_report *report, const table *rules) {
+    jd_sink *out = to->sink;
+    jd_begin_object(out, NULL);
+    jd_put_value(out, "verdict", jd_text_cell(ruling_names[report->result]));
+    put_problems(out, report->list);
+    jd_begin_list(out, "rules");
+    for (size_t i = 0; i < rules->row_count; i++) {
         const judgement *one = &report->judgements.items[i];
-        print_zone_changes_json(out, one->about, &one->causes);
-        jd_print(out, "}");
+        jd_begin_object(out, NULL);
+        jd_put_row_fields(out, rules, i);
+        put_zone_changes(to, "causes", one->about, &one->causes);
+        jd_end(out);
     }
-    jd_print(out, "], ");
-    print_runs_json(out, report->list->each.items);
-    jd_print(out, "}\n");
+    jd_end(out);
+    put_runs(out, report->list->each.items);
+    jd_end(out);
 }
 
 // ---- JUnit
@@ -288,8 +287,8 @@ static void print_junit(const document *to, const gate_report *report) {
 void print_gate(const document *to, const gate_report *report) {
     rule_source from = {.report = report, .format = to->format};
     table rules = rule_table(&from);
-    if (to->format == AS_CSV) print_table(to, &rules);
-    else if (to->format == AS_JSON) print_json(to->out, report);
+    if (to->format == AS_CSV) print_table(to, NULL, &rules);
+    else if (to->format == AS_JSON) print_json(to, report, &rules);
     else if (to->format == AS_JUNIT) print_junit(to, report);
     else print_for_people(to, report);
 }

@@ -18,13 +18,11 @@ const char *problem_at(const comparison_list *list, size_t index) {
     return list->bad_endings.items[index - list->flaws.count];
 }
 
-void print_problems_json(jd_printer *out, const comparison_list *list) {
-    jd_print(out, "\"problems\": [");
-    for (size_t i = 0; i < count_problems(list); i++) {
-        if (i) jd_print_raw(out, ", ");
-        jd_print_json(out, problem_at(list, i));
-    }
-    jd_print(out, "]");
+void put_problems(jd_sink *out, const comparison_list *list) {
+    jd_begin_list(out, "problems");
+    for (size_t i = 0; i < count_problems(list); i++)
+        jd_put_value(out, NULL, jd_text_cell(problem_at(list, i)));
+    jd_end(out);
 }
 
 void print_problems(const document *to, const comparison_list *list) {
@@ -48,14 +46,13 @@ static table_cell run_cell(void *context, size_t row, size_t column) {
     return cells[column];
 }
 
-void print_runs_json(jd_printer *out, const comparison *all) {
+void put_runs(jd_sink *out, const comparison *all) {
     static const table_column columns[] = {
         {"trace", NULL}, {"pid", NULL}, {"frames", NULL}, {"duration_ns", NULL}};
     for (side which = BASE; which < SIDES; which++) {
         const compared_side *one = &all->sides[which];
-        jd_print(out, "%s\"%s\": ", which == BASE ? "" : ", ", side_names[which]);
-        jd_table_json(out,
-                      &(table){columns, COUNT_OF(columns), one->runs.count, run_cell, (void *)one});
+        jd_put_table(out, side_names[which],
+                     &(table){columns, COUNT_OF(columns), one->runs.count, run_cell, (void *)one});
     }
 }
 

@@ -1,6 +1,6 @@
 // The exports that hold zones alone: folded stacks, and CSV.
 #include "analysis/zones.h"
-#include "base/table.h"
+#include "base/sink.h"
 #include "formats/export.h"
 
 // ---- Folded stacks
@@ -90,15 +90,16 @@ bool export_csv(const export_job *job, jd_error *error) {
             total += trace_extent(file, job->tracks->items[i])->count;
 
     zone_row row;
-    table zones = {columns, COUNT_OF(columns), 1, jd_cell_in_row, &row};
+    table zones = {columns, COUNT_OF(columns), 0, jd_cell_in_row, &row};
     jd_printer out = {.on_line = destination_line, .context = job->out};
-    jd_table_csv_header(&out, &zones);
+    jd_sink csv = {&out, .format = FORMAT_CSV};
+    jd_put_rows(&csv, &zones); // the header
     zone_cursor cursor;
     zone_cursor_start(&cursor, job->asking, job->tracks, ANY_ZONE, WALK_FORWARD);
     for (const trace_zone *zone;
          !destination_has_failed(job->out) && (zone = zone_cursor_next(&cursor));) {
         row = row_of(trace_catalog(file), zone);
-        jd_table_csv_row(&out, &zones, 0);
+        jd_put_row_fields(&csv, &zones, 0);
         show_step(job->progress, "writing", done++, total);
     }
     zone_cursor_end(&cursor);

@@ -30,10 +30,10 @@ static void put_flag(FILE *to, const char *name, const flag *row) {
 
 void fill_completion(FILE *to) {
     fputs("    commands='", to);
-    for (const command *const *each = commands; *each; each++)
-        fprintf(to, "%s%s", each == commands ? "" : " ", (*each)->name);
+    for (const command *const *each = all_commands(); *each; each++)
+        fprintf(to, "%s%s", each == all_commands() ? "" : " ", (*each)->name);
     fputs("'\n    case $1 in\n", to);
-    for (const command *const *each = commands; *each; each++) {
+    for (const command *const *each = all_commands(); *each; each++) {
         int most = (*each)->most_words;
         fprintf(to, "    %s)\n        operand=%s flags=(", (*each)->name,
                 most == PROGRAM_WORDS ? "PROGRAM"

@@ -26,7 +26,7 @@ void fill_title(FILE *to) {
 }
 
 void fill_overview(FILE *to) {
-    for (const command *const *each = commands; *each; each++) {
+    for (const command *const *each = all_commands(); *each; each++) {
         put_between(to, ".TP 11\n.B ", (*each)->name, "\n");
         put_between(to, "", (*each)->purpose, "\n");
     }
@@ -58,5 +58,5 @@ static void put_command(FILE *to, const command *shown) {
 }
 
 void fill_commands(FILE *to) {
-    for (const command *const *each = commands; *each; each++) put_command(to, *each);
+    for (const command *const *each = all_commands(); *each; each++) put_command(to, *each);
 }

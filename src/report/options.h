@@ -3,7 +3,7 @@
 #define JUDDER_REPORT_OPTIONS_H
 
 #include "base/flags.h"
-#include "base/table.h"
+#include "base/sink.h"
 
 // In the order of the flags' choices.
 typedef enum { BY_ZONE, BY_PATH, BY_TREE, BY_HIERARCHY, BY_SYSTEM } report_view;

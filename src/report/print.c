@@ -128,24 +128,31 @@ static void choose_columns(table_column columns[FIELDS], const report *result,
             NULL;
 }
 
-static void print_json(jd_printer *out, const table *data, const report *result,
-                       const report_options *options) {
-    char inner[UNIT_TEXT_SIZE], outer[UNIT_TEXT_SIZE];
-    jd_print(out, "{\"rows\": ");
-    jd_table_json(out, data);
-    if (result->lap_name)
-        jd_print(out,
-                 ", \"worst_lap\": {\"kind\": \"%s\", \"number\": %" PRIu64 ", \"dur_ns\": %" PRIu64
-                 "}",
-                 result->lap_name, result->worst_lap_number, result->worst_lap_ns);
-    else if (jd_shows_worst_lap(options)) jd_print(out, ", \"worst_lap\": null");
-    if (options->compensate)
-        jd_print(out,
-                 ", \"overhead\": {\"inner_ns\": %s, \"outer_ns\": %s, \"paused_ns\": %" PRIu64 "}",
-                 jd_format_decimal(inner, result->overhead.inner, 2),
-                 jd_format_decimal(outer, result->overhead.outer, 2), result->paused);
-    jd_print(out, ", \"lost_zones\": %" PRIu64 ", \"estimated\": %s}\n", result->lost_zones,
-             result->is_estimated ? "true" : "false");
+static void put_data(jd_sink *out, const table *data, const report *result,
+                     const report_options *options) {
+    jd_begin_object(out, NULL);
+    jd_put_table(out, "rows", data);
+    if (result->lap_name) {
+        jd_begin_object(out, "worst_lap");
+        jd_put_value(out, "kind", jd_text_cell(result->lap_name));
+        jd_put_value(out, "number", jd_number_cell(CELL_INTEGER, result->worst_lap_number));
+        jd_put_value(out, "dur_ns", jd_number_cell(CELL_DURATION, result->worst_lap_ns));
+        jd_end(out);
+    } else if (jd_shows_worst_lap(options)) {
+        jd_put_value(out, "worst_lap", jd_number_cell(CELL_NULL, 0));
+    }
+    if (options->compensate) {
+        jd_begin_object(out, "overhead");
+        jd_put_value(out, "inner_ns",
+                     (table_cell){CELL_MEAN_DURATION, .real = result->overhead.inner});
+        jd_put_value(out, "outer_ns",
+                     (table_cell){CELL_MEAN_DURATION, .real = result->overhead.outer});
+        jd_put_value(out, "paused_ns", jd_number_cell(CELL_DURATION, result->paused));
+        jd_end(out);
+    }
+    jd_put_value(out, "lost_zones", jd_number_cell(CELL_COUNT, result->lost_zones));
+    jd_put_value(out, "estimated", jd_number_cell(CELL_BOOLEAN, result->is_estimated));
+    jd_end(out);
 }
 
 // One table for each thread, or one for all.
@@ -194,27 +201,27 @@ static void print_footnotes(jd_printer *out, const report *result, const report_
             jd_format_duration(third, (double)result->paused));
 }
 
-void jd_report_print(jd_printer *out, const report *result, const report_options *options,
-                     size_t width) {
+void jd_report_put(jd_sink *sink, const report *result, const report_options *options) {
+    jd_printer *out = sink->printer;
     uint32_t deepest = 0;
     for (size_t i = 0; i < result->row_count; i++)
         deepest = GREATER(deepest, result->rows[i].depth);
-    output_format format = jd_chosen_format(options->format);
-    layout page = {
-        result, options, result->shown, calloc(deepest + 1, sizeof(char *)), format == FORMAT_TEXT,
-        ""};
+    layout page = {result,
+                   options,
+                   result->shown,
+                   calloc(deepest + 1, sizeof(char *)),
+                   sink->format == FORMAT_TEXT,
+                   ""};
     out->incomplete |= !page.path;
     if (!page.path) return;
 
     table_column columns[FIELDS];
     choose_columns(columns, result, options);
     table data = {columns, FIELDS, result->shown_count, report_cell, &page};
-    if (format == FORMAT_JSON) {
-        print_json(out, &data, result, options);
-    } else if (format == FORMAT_CSV) {
-        jd_table_csv(out, &data);
+    if (sink->format != FORMAT_TEXT) {
+        put_data(sink, &data, result, options);
     } else {
-        if (options->width.given) width = (size_t)options->width.value;
+        size_t width = options->width.given ? (size_t)options->width.value : sink->width;
         print_sections(out, &data, &page,
                        (table_layout){width, (size_t)options->label_width.value});
         print_footnotes(out, result, options, columns[WORST_LAP].heading != NULL);

@@ -62,9 +62,7 @@ typedef struct {
 
 // Adds the rows of one input. Returns false if memory ran out.
 bool jd_report_add(report *result, const report_input *input, const report_options *options);
-// `width` is that of the terminal, or 0.
-void jd_report_print(jd_printer *out, const report *result, const report_options *options,
-                     size_t width);
+void jd_report_put(jd_sink *out, const report *result, const report_options *options);
 void jd_report_free(report *result);
 
 // The view that the options ask for, once --callers and --callees have had their say.

@@ -1,9 +1,9 @@
-// What the server answers. A route is a row of the table in routes.c; docs/routes.md lists them.
+// What the server answers. A route is one of a feature's, or a row in routes.c.
 #ifndef JUDDER_SERVER_ROUTES_H
 #define JUDDER_SERVER_ROUTES_H
 
-#include "server/answers.h"
 #include "server/embedded.h"
+#include "table/answer.h"
 
 enum {
     HTTP_OK = 200,
@@ -17,24 +17,19 @@ enum {
     HTTP_UNAVAILABLE = 503
 };
 
-// It has a `file`, an `answer`, an `answer_pair` or a `tell`.
+// It has a `file`, an `answer` or a `tell`.
 typedef struct {
     const char *path; // after the token
     const char *type; // of the reply
     const embedded_file *file;
-    route_answer *answer; // a query of the trace that the request names
-    // The same of two traces, the first and the second that are served.
-    bool (*answer_pair)(query *base, query *head, const char *parameters, jd_buffer *body,
-                        jd_error *error);
-    bool is_slow;    // its work may grow with the trace, so it keeps off the workers of tiles
-    bool catches_up; // with a growing trace. Other routes answer from the edition that it made.
+    const answer *answer; // to a query of the trace that the request names
     // What concerns no one trace. `traces` is how many are served.
     void (*tell)(size_t traces, jd_buffer *body);
     // Takes the body of a PUT, if the route has those. Returns the status.
     int (*store)(const jd_buffer *body, jd_error *error);
 } route;
 
-// NULL if there is none.
-const route *find_route(const char *path);
+// Returns false if there is none.
+bool find_route(const char *path, route *found);
 
 #endif

@@ -9,7 +9,7 @@
 #include <sys/random.h>
 
 #include "base/waiting.h"
-#include "server/parameters.h"
+#include "server/request.h"
 #include "server/routes.h"
 #include "server/settings.h"
 #include "server/sockets.h"
@@ -94,20 +94,15 @@ typedef struct {
 
 static void run_call(void *context, const cancellation *asker) {
     route_call *call = context;
-    const route *way = call->way;
-    trace *file = feed_take(call->owner->feeds[way->answer ? call->trace_index : 0]);
-    query asking = query_start(file, asker);
-    if (way->answer) {
-        call->answered = way->answer(&asking, call->parameters, &call->body, &call->error);
-    } else {
-        trace *second = feed_take(call->owner->feeds[1]);
-        query head = query_start(second, asker);
-        call->answered =
-            way->answer_pair(&asking, &head, call->parameters, &call->body, &call->error);
-        query_end(&head);
-        trace_close(second);
-    }
+    const answer *which = call->way->answer;
+    trace *file = feed_take(call->owner->feeds[which->needs_two_traces ? 0 : call->trace_index]);
+    trace *second = which->needs_two_traces ? feed_take(call->owner->feeds[1]) : NULL;
+    query asking = query_start(file, asker), head = query_start(second ? second : file, asker);
+    call->answered = answer_request(which, &asking, second ? &head : NULL, call->parameters,
+                                    &call->body, &call->error);
+    query_end(&head);
     query_end(&asking);
+    if (second) trace_close(second);
     trace_close(file);
 }
 
@@ -128,18 +123,17 @@ static void advance(void *context, const cancellation *asker) {
 // Brings the trace up to date. With the parameter `after`, waits a while for a later edition.
 static bool catch_up(route_call *call) {
     enum { LOOK_EVERY_NS = 4000000, LONGEST_WAIT_NS = 1000000000 };
-    uint32_t known;
-    if (!get_optional_number(call->parameters, "after", UINT32_MAX, &known, &call->error))
-        return false;
+    optional_number known;
+    if (!read_count(call->parameters, "--after", UINT32_MAX, &known, &call->error)) return false;
     trace_feed *feed = call->owner->feeds[call->trace_index];
-    int64_t patience = has_parameter(call->parameters, "after") ? LONGEST_WAIT_NS : 0;
+    int64_t patience = known.given ? LONGEST_WAIT_NS : 0;
     for (int64_t deadline = jd_monotonic_ns() + patience;;) {
         if (feed_has_news(feed))
             workers_run(call->owner->workers, (job){advance, is_abandoned, call});
         trace *newest = feed_take(feed);
         trace_facts facts = trace_get_facts(newest);
         trace_close(newest);
-        if (!facts.is_growing || facts.edition != known || call->owner->stopping ||
+        if (!facts.is_growing || facts.edition != known.value || call->owner->stopping ||
             jd_monotonic_ns() >= deadline)
             return true;
         sleep_for(LOOK_EVERY_NS);
@@ -150,7 +144,7 @@ static bool catch_up(route_call *call) {
 
 static int send_reply(struct mg_connection *connection, int status, const char *type,
                       const void *body, size_t size) {
-    const route *way = mg_get_user_connection_data(connection);
+    const char *other_methods = mg_get_user_connection_data(connection);
     // A refused request may have a body, which must not be taken for the next request.
     if (status != HTTP_OK) mg_disable_connection_keep_alive(connection);
     mg_printf(connection,
@@ -167,7 +161,7 @@ static int send_reply(struct mg_connection *connection, int status, const char *
               "Referrer-Policy: no-referrer\r\n"
               "X-Content-Type-Options: nosniff\r\n\r\n",
               status, mg_get_response_code_text(connection, status), type, size,
-              status == HTTP_OK ? "" : "Connection: close\r\n", way && way->store ? ", PUT" : "");
+              status == HTTP_OK ? "" : "Connection: close\r\n", other_methods ? other_methods : "");
     if (strcmp(mg_get_request_info(connection)->request_method, "HEAD") != 0)
         mg_write(connection, body, size);
     return status;
@@ -192,13 +186,17 @@ static int send_to_page(const server *self, struct mg_connection *connection) {
 
 static int run_query(route_call *call) {
     server *self = call->owner;
-    const route *way = call->way;
+    const answer *which = call->way->answer;
+    optional_number index;
     if (self->stopping) return HTTP_UNAVAILABLE;
-    if (!get_optional_number(call->parameters, "trace", (uint32_t)self->file_count - 1,
-                             &call->trace_index, &call->error) ||
-        (way->catches_up && !catch_up(call)))
+    if (!read_count(call->parameters, "--trace", 0, &index, &call->error)) return HTTP_BAD_REQUEST;
+    if ((uint64_t)index.value >= self->file_count) {
+        jd_fail(&call->error, "'trace' must be below %zu", self->file_count);
         return HTTP_BAD_REQUEST;
-    worker_pool *workers = way->is_slow ? self->slow_workers : self->workers;
+    }
+    call->trace_index = (uint32_t)index.value;
+    if (which->catches_up && !catch_up(call)) return HTTP_BAD_REQUEST;
+    worker_pool *workers = which->is_slow ? self->slow_workers : self->workers;
     if (!workers_run(workers, (job){run_call, is_abandoned, call})) return HTTP_UNAVAILABLE;
     return call->answered ? HTTP_OK : HTTP_BAD_REQUEST;
 }
@@ -222,9 +220,9 @@ static int answer_query(server *self, struct mg_connection *connection, const ro
 }
 
 static int answer_get(server *self, struct mg_connection *connection, const route *way) {
-    if (way->answer_pair && self->file_count < 2)
+    if (way->answer && way->answer->needs_two_traces && self->file_count < 2)
         return send_refusal(connection, HTTP_BAD_REQUEST, "this route needs two traces");
-    if (way->answer || way->answer_pair) return answer_query(self, connection, way);
+    if (way->answer) return answer_query(self, connection, way);
     if (way->file)
         return send_reply(connection, HTTP_OK, way->type, way->file->bytes, way->file->size);
     jd_buffer body = {0};
@@ -269,14 +267,15 @@ static int take_request(struct mg_connection *connection) {
     const char *objection = objection_to(self, connection);
     if (objection) return send_refusal(connection, HTTP_FORBIDDEN, objection);
     if (!has_token(self->prefix, request->local_uri)) return send_to_page(self, connection);
-    const route *way = find_route(request->local_uri + PREFIX_LENGTH);
-    if (!way) return send_refusal(connection, HTTP_NOT_FOUND, "there is no such route");
-    mg_set_user_connection_data(connection, (void *)way); // for the Allow header
+    route way;
+    if (!find_route(request->local_uri + PREFIX_LENGTH, &way))
+        return send_refusal(connection, HTTP_NOT_FOUND, "there is no such route");
+    mg_set_user_connection_data(connection, way.store ? ", PUT" : ""); // for the Allow header
 
     const char *method = request->request_method;
     if (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0)
-        return answer_get(self, connection, way);
-    if (strcmp(method, "PUT") == 0 && way->store) return answer_put(self, connection, way);
+        return answer_get(self, connection, &way);
+    if (strcmp(method, "PUT") == 0 && way.store) return answer_put(self, connection, &way);
     return send_refusal(connection, HTTP_BAD_METHOD, "this route does not answer that method");
 }
 

@@ -1,13 +1,15 @@
 #include "sql/adapter.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "sql/bind.h"
 
 typedef struct {
     sqlite3_vtab base;
-    sql_scan blank; // what each pass starts from
-    size_t column_count;
+    table_scan blank; // what each pass starts from
+    column_choice columns;
     track_list tracks;
     table_size size;
     ARRAY(sql_plan) plans; // all that were offered to SQLite, by `idxNum`
@@ -15,29 +17,35 @@ typedef struct {
 
 typedef struct {
     sqlite3_vtab_cursor base;
-    sql_scan scan;
+    table_scan scan;
+    cell_reader reader;
     void *state; // the source's
     bool is_started;
     const void *row; // NULL at the end
     int64_t row_id;
 } virtual_cursor;
 
-const char *sql_type_name(sql_type type) {
-    static const char *const names[] = {
-        [SQL_NULL] = "", [SQL_INTEGER] = "INTEGER", [SQL_REAL] = "REAL", [SQL_TEXT] = "TEXT"};
-    return names[type];
+const char *sql_type_name(const typed_column *column) {
+    switch (cell_type_of(column)) {
+    case CELL_NULL: return "";
+    case CELL_TEXT: return "TEXT";
+    case CELL_REAL:
+    case CELL_MEAN_DURATION: return "REAL";
+    default: return "INTEGER";
+    }
 }
 
 // ---- Tables
 
-static int declare_columns(sqlite3 *database, const sql_table *table) {
+static int declare_columns(sqlite3 *database, const trace_table *described) {
     jd_buffer text = {0};
     jd_put_format(&text, "CREATE TABLE x(");
-    for (const sql_column *column = table->columns; column->name; column++)
-        jd_put_format(&text, "%s\"%s\" %s", column == table->columns ? "" : ", ", column->name,
-                      sql_type_name(column->type));
-    for (const sql_column *column = table->parameters; column && column->name; column++)
-        jd_put_format(&text, ", \"%s\" %s HIDDEN", column->name, sql_type_name(column->type));
+    column_choice columns = choose_columns(&described->view);
+    for (size_t i = 0; i < columns.count; i++)
+        jd_put_format(&text, "%s\"%s\" %s", i ? ", " : "", columns.items[i]->name,
+                      sql_type_name(columns.items[i]));
+    for (const typed_column *column = described->parameters; column && column->name; column++)
+        jd_put_format(&text, ", \"%s\" %s HIDDEN", column->name, sql_type_name(column));
     jd_put_format(&text, ")");
     int status = sqlite3_declare_vtab(database, (const char *)text.items);
     ARRAY_FREE(text);
@@ -47,12 +55,12 @@ static int declare_columns(sqlite3 *database, const sql_table *table) {
 static int connect_table(sqlite3 *database, void *context, int word_count, const char *const *words,
                          sqlite3_vtab **out, char **message) {
     (void)word_count, (void)words, (void)message;
-    const sql_scan *blank = context;
+    const table_scan *blank = context;
     int status = declare_columns(database, blank->table);
     if (status != SQLITE_OK) return status;
     virtual_table *self = jd_alloc(1, sizeof *self);
     self->blank = *blank;
-    self->column_count = count_columns(blank->table->columns);
+    self->columns = choose_columns(&blank->table->view);
     *out = &self->base;
     return SQLITE_OK;
 }
@@ -67,22 +75,23 @@ static int disconnect_table(sqlite3_vtab *base) {
 
 // This waits for the first plan, since a statement uses few of the tables.
 static void survey(virtual_table *self) {
-    const sql_table *table = self->blank.table;
+    const trace_table *described = self->blank.table;
     const trace *file = self->blank.asking->file;
     const catalog *all = trace_catalog(file);
-    for (uint32_t id = 1; table->reads && id < catalog_end(all, TABLE_TRACKS); id++) {
+    for (uint32_t id = 1; described->reads && id < catalog_end(all, TABLE_TRACKS); id++) {
         const catalog_track *track = catalog_get_track(all, id);
-        if (track->exists && table->reads((track_kind)track->kind)) ARRAY_PUSH(self->tracks, id);
+        if (track->exists && described->reads((track_kind)track->kind))
+            ARRAY_PUSH(self->tracks, id);
     }
     self->blank.all_tracks = &self->tracks;
-    self->size = measure_table(file, table, &self->tracks);
+    self->size = measure_table(file, described, &self->tracks);
 }
 
 static int offer_plan(sqlite3_vtab *base, sqlite3_index_info *request) {
     virtual_table *self = (virtual_table *)base;
     if (!self->plans.count) survey(self);
     sql_plan plan;
-    int status = choose_plan(self->blank.table, self->size, request, &plan);
+    int status = choose_plan(self->blank.table, &self->columns, self->size, request, &plan);
     request->idxNum = (int)self->plans.count;
     ARRAY_PUSH(self->plans, plan);
     return status;
@@ -93,13 +102,15 @@ static int offer_plan(sqlite3_vtab *base, sqlite3_index_info *request) {
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out) {
     virtual_cursor *cursor = jd_alloc(1, sizeof *cursor);
     cursor->scan = ((virtual_table *)base)->blank;
+    cursor->reader = start_reading_cells(cursor->scan.asking, false);
+    cursor->reader.blocks = cursor->scan.blocks;
     cursor->state = jd_alloc_uncleared(cursor->scan.table->source->state_size);
     *out = &cursor->base;
     return SQLITE_OK;
 }
 
 static void end_pass(virtual_cursor *cursor) {
-    const sql_source *source = cursor->scan.table->source;
+    const row_source *source = cursor->scan.table->source;
     if (cursor->is_started && source->end) source->end(cursor->state);
     cursor->is_started = false;
 }
@@ -121,9 +132,9 @@ static int next_row(sqlite3_vtab_cursor *base) {
     return cursor->scan.asking->cancelled ? SQLITE_INTERRUPT : SQLITE_OK;
 }
 
-static int fail(sqlite3_vtab *table, const jd_error *error) {
-    sqlite3_free(table->zErrMsg);
-    table->zErrMsg = sqlite3_mprintf("%s", error->message);
+static int fail(sqlite3_vtab *base, const jd_error *error) {
+    sqlite3_free(base->zErrMsg);
+    base->zErrMsg = sqlite3_mprintf("%s", error->message);
     return SQLITE_ERROR;
 }
 
@@ -131,12 +142,12 @@ static int start_pass(sqlite3_vtab_cursor *base, int plan, const char *descripti
                       sqlite3_value **values) {
     (void)description, (void)value_count;
     virtual_cursor *cursor = (virtual_cursor *)base;
-    const virtual_table *table = (const virtual_table *)base->pVtab;
-    const sql_source *source = cursor->scan.table->source;
+    const virtual_table *owner = (const virtual_table *)base->pVtab;
+    const row_source *source = cursor->scan.table->source;
     cursor->row = NULL;
     if (!source->restart) end_pass(cursor);
     jd_error error;
-    if (!bind_scan(&cursor->scan, &table->plans.items[plan], values, &error))
+    if (!bind_scan(&cursor->scan, &owner->plans.items[plan], values, &error))
         return fail(base->pVtab, &error);
     if (cursor->scan.filter.is_empty) return SQLITE_OK;
 
@@ -152,22 +163,29 @@ static int start_pass(sqlite3_vtab_cursor *base, int plan, const char *descripti
 
 static int is_at_end(sqlite3_vtab_cursor *base) { return !((virtual_cursor *)base)->row; }
 
+// SQL has no integers from 2^63 on. Text of 20 digits is exact, and sorts in order after them all.
+static void give_large_integer(sqlite3_context *result, uint64_t value) {
+    char digits[sizeof "18446744073709551615"];
+    snprintf(digits, sizeof digits, "%020" PRIu64, value);
+    sqlite3_result_text(result, digits, -1, SQLITE_TRANSIENT);
+}
+
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int index) {
-    const virtual_cursor *cursor = (virtual_cursor *)base;
-    const sql_scan *scan = &cursor->scan;
-    size_t column = (size_t)index, visible = ((virtual_table *)base->pVtab)->column_count;
-    sql_value value = column < visible ? scan->table->value(scan->asking->file, cursor->row, column)
-                                       : scan->arguments[column - visible];
-    switch (value.type) {
-    case SQL_NULL: sqlite3_result_null(result); break;
-    case SQL_INTEGER: sqlite3_result_int64(result, value.integer); break;
-    case SQL_REAL: sqlite3_result_double(result, value.real); break;
-    case SQL_TEXT:
-        sqlite3_result_text(result, value.text, -1, value.lasts ? SQLITE_STATIC : SQLITE_TRANSIENT);
-        break;
-    }
-    // A value that had to be looked up may have been cut short.
-    return scan->asking->cancelled ? SQLITE_INTERRUPT : SQLITE_OK;
+    virtual_cursor *cursor = (virtual_cursor *)base;
+    const column_choice *columns = &((virtual_table *)base->pVtab)->columns;
+    size_t place = (size_t)index;
+    table_cell cell = place < columns->count
+                          ? read_cell(&cursor->reader, columns->items[place], cursor->row)
+                          : cursor->scan.arguments[place - columns->count];
+    if (cell.type == CELL_NULL) sqlite3_result_null(result);
+    else if (cell.type == CELL_TEXT)
+        sqlite3_result_text(result, cell.text, -1, cell.lasts ? SQLITE_STATIC : SQLITE_TRANSIENT);
+    else if (cell.type == CELL_REAL || cell.type == CELL_MEAN_DURATION)
+        sqlite3_result_double(result, cell.real);
+    else if (cell.type == CELL_UNSIGNED && cell.integer < 0)
+        give_large_integer(result, (uint64_t)cell.integer);
+    else sqlite3_result_int64(result, cell.integer);
+    return SQLITE_OK;
 }
 
 static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
@@ -175,7 +193,7 @@ static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
     return SQLITE_OK;
 }
 
-int adapter_add_table(sqlite3 *database, const sql_table *table, query *asking,
+int adapter_add_table(sqlite3 *database, const trace_table *described, query *asking,
                       block_cache *blocks) {
     static const sqlite3_module module = {
         .xCreate = connect_table,
@@ -191,14 +209,15 @@ int adapter_add_table(sqlite3 *database, const sql_table *table, query *asking,
         .xColumn = read_column,
         .xRowid = read_row_id,
     };
-    sql_scan *blank = jd_alloc(1, sizeof *blank);
-    *blank = (sql_scan){.table = table, .asking = asking, .blocks = blocks};
-    int status = sqlite3_create_module_v2(database, table->name, &module, blank, free);
+    table_scan *blank = jd_alloc(1, sizeof *blank);
+    *blank = (table_scan){.table = described, .asking = asking, .blocks = blocks};
+    int status = sqlite3_create_module_v2(database, described->name, &module, blank, free);
     if (status != SQLITE_OK) return status;
 
     // The module alone would serve as a table, but one that sqlite_schema does not list.
     jd_buffer text = {0};
-    jd_put_format(&text, "CREATE VIRTUAL TABLE \"%s\" USING \"%s\"", table->name, table->name);
+    jd_put_format(&text, "CREATE VIRTUAL TABLE \"%s\" USING \"%s\"", described->name,
+                  described->name);
     status = sqlite3_exec(database, (const char *)text.items, NULL, NULL, NULL);
     ARRAY_FREE(text);
     return status;

@@ -58,7 +58,7 @@ static void sort_distinct(track_list *tracks) {
 }
 
 // A list narrows its key to the range around its values. The first list of tracks is kept as well.
-static void bind_integers(sql_filter *filter, plan_term term, value_reader *in) {
+static void bind_integers(row_filter *filter, plan_term term, value_reader *in) {
     bool lists_tracks = term.is_list && term.key == KEY_TRACK && !filter->lists_tracks;
     time_range hull = {TIME_LIMIT, 0};
     if (lists_tracks) filter->tracks.count = 0;
@@ -89,7 +89,7 @@ static const char *plain_text(sqlite3_value *value) {
     return is_plain ? (const char *)sqlite3_value_text(value) : NULL;
 }
 
-static void bind_texts(sql_filter *filter, plan_term term, value_reader *in) {
+static void bind_texts(row_filter *filter, plan_term term, value_reader *in) {
     text_condition condition = {.key = term.key,
                                 .match = term.relation == SQLITE_INDEX_CONSTRAINT_LIKE ? MATCH_LIKE
                                          : term.relation == SQLITE_INDEX_CONSTRAINT_GLOB
@@ -108,24 +108,24 @@ static void bind_texts(sql_filter *filter, plan_term term, value_reader *in) {
 
 // ---- Arguments
 
-static bool bind_argument(sql_scan *scan, int index, sqlite3_value *value, jd_error *error) {
-    const sql_column *parameter = &scan->table->parameters[index];
+static bool bind_argument(table_scan *scan, int index, sqlite3_value *value, jd_error *error) {
+    const typed_column *parameter = &scan->table->parameters[index];
     int type = sqlite3_value_type(value);
     if (type == SQLITE_NULL) return true;
-    if (parameter->type == SQL_INTEGER && is_number(type)) {
-        scan->arguments[index] = sql_integer(round_number(value, ceil));
+    if (parameter->type != COLUMN_TEXT && is_number(type)) {
+        scan->arguments[index] = integer_cell(round_number(value, ceil));
         return true;
     }
     const unsigned char *text = type == SQLITE_TEXT ? sqlite3_value_text(value) : NULL;
-    if (parameter->type == SQL_TEXT && text) {
-        scan->arguments[index] = sql_text(jd_copy_text((const char *)text));
+    if (parameter->type == COLUMN_TEXT && text) {
+        scan->arguments[index] = jd_text_cell(jd_copy_text((const char *)text));
         return true;
     }
     return jd_fail(error, "%s() needs %s or NULL for %s", scan->table->name,
-                   parameter->type == SQL_TEXT ? "text" : "a number", parameter->name);
+                   parameter->type == COLUMN_TEXT ? "text" : "a number", parameter->name);
 }
 
-bool bind_scan(sql_scan *scan, const sql_plan *plan, sqlite3_value **values, jd_error *error) {
+bool bind_scan(table_scan *scan, const sql_plan *plan, sqlite3_value **values, jd_error *error) {
     unbind_scan(scan);
     for (int i = 0; i < plan->term_count; i++) {
         plan_term term = plan->terms[i];
@@ -137,10 +137,10 @@ bool bind_scan(sql_scan *scan, const sql_plan *plan, sqlite3_value **values, jd_
     return true;
 }
 
-void unbind_scan(sql_scan *scan) {
+void unbind_scan(table_scan *scan) {
     filter_reset(&scan->filter);
     for (size_t i = 0; i < COUNT_OF(scan->arguments); i++) {
-        if (scan->arguments[i].type == SQL_TEXT) free((char *)scan->arguments[i].text);
-        scan->arguments[i] = (sql_value){0};
+        if (scan->arguments[i].type == CELL_TEXT) free((char *)scan->arguments[i].text);
+        scan->arguments[i] = NULL_CELL;
     }
 }

@@ -5,8 +5,8 @@
 #include "sql/plan.h"
 
 // Fills in the filter and the arguments of a scan. Refuses an argument of the wrong type.
-bool bind_scan(sql_scan *scan, const sql_plan *plan, sqlite3_value **values, jd_error *error);
+bool bind_scan(table_scan *scan, const sql_plan *plan, sqlite3_value **values, jd_error *error);
 // Frees what binding holds. The scan can be bound again.
-void unbind_scan(sql_scan *scan);
+void unbind_scan(table_scan *scan);
 
 #endif

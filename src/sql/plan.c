@@ -2,14 +2,9 @@
 
 #include "analysis/frames.h"
 
-size_t count_columns(const sql_column *columns) {
-    size_t count = 0;
-    while (columns && columns[count].name) count++;
-    return count;
-}
-
-table_size measure_table(const trace *file, const sql_table *table, const track_list *tracks) {
-    uint64_t rows = table->source->count ? table->source->count(file, tracks) : 200;
+table_size measure_table(const trace *file, const trace_table *described,
+                         const track_list *tracks) {
+    uint64_t rows = described->source->count ? described->source->count(file, tracks) : 200;
     // A range of time in a join is most often a frame.
     uint64_t frames = frame_count(file, find_frame_set(file, NULL));
     return (table_size){(double)GREATER(rows, 1), (double)GREATER(tracks->count, 1),
@@ -61,7 +56,7 @@ static void estimate(const sql_plan *plan, table_size size, sqlite3_index_info *
 // ---- Terms
 
 // How a relation is written, or NULL if it is of no use on that key.
-static const char *spell_relation(int relation, sql_key key) {
+static const char *spell_relation(int relation, index_key key) {
     bool is_text = key >= FIRST_TEXT_KEY;
     switch (relation) {
     case SQLITE_INDEX_CONSTRAINT_EQ: return "=";
@@ -86,11 +81,12 @@ static void add_term(sql_plan *plan, sqlite3_index_info *request, int constraint
     request->needToFreeIdxStr = true;
 }
 
-static void take_conditions(const sql_table *table, sqlite3_index_info *request, sql_plan *plan) {
+static void take_conditions(const column_choice *columns, sqlite3_index_info *request,
+                            sql_plan *plan) {
     for (int i = 0; i < request->nConstraint && plan->term_count < PLAN_TERM_LIMIT; i++) {
         const struct sqlite3_index_constraint *condition = &request->aConstraint[i];
         if (!condition->usable || condition->iColumn < 0) continue;
-        const sql_column *column = &table->columns[condition->iColumn];
+        const typed_column *column = columns->items[condition->iColumn];
         plan_term term = {.key = column->key, .relation = condition->op};
         if (!term.key || !spell_relation(term.relation, term.key)) continue;
         // Otherwise each value of an IN gets a pass of its own, which pays if passes are short.
@@ -100,11 +96,11 @@ static void take_conditions(const sql_table *table, sqlite3_index_info *request,
     }
 }
 
-// SQLite passes the arguments of a function as equalities on its hidden columns. Returns false if
-// one comes from a table that this order of joining has not reached yet.
-static bool take_arguments(const sql_table *table, sqlite3_index_info *request, sql_plan *plan) {
-    int first = (int)count_columns(table->columns);
-    for (int parameter = 0; table->parameters[parameter].name; parameter++) {
+// SQLite passes the arguments of a function as equalities on its hidden columns, from `first` on.
+// Returns false if one comes from a table that this order of joining has not reached yet.
+static bool take_arguments(const trace_table *described, int first, sqlite3_index_info *request,
+                           sql_plan *plan) {
+    for (int parameter = 0; described->parameters[parameter].name; parameter++) {
         bool is_given = false, is_taken = false;
         for (int i = 0; i < request->nConstraint && !is_taken; i++) {
             const struct sqlite3_index_constraint *condition = &request->aConstraint[i];
@@ -114,7 +110,7 @@ static bool take_arguments(const sql_table *table, sqlite3_index_info *request, 
             is_given = true;
             if (!condition->usable) continue;
             add_term(plan, request, i, (plan_term){KEY_NONE, parameter, condition->op, false},
-                     table->parameters[parameter].name);
+                     described->parameters[parameter].name);
             request->aConstraintUsage[i].omit = is_taken = true;
         }
         if (is_given && !is_taken) return false;
@@ -122,11 +118,12 @@ static bool take_arguments(const sql_table *table, sqlite3_index_info *request, 
     return true;
 }
 
-int choose_plan(const sql_table *table, table_size size, sqlite3_index_info *request,
-                sql_plan *plan) {
+int choose_plan(const trace_table *described, const column_choice *columns, table_size size,
+                sqlite3_index_info *request, sql_plan *plan) {
     *plan = (sql_plan){0};
-    if (!table->parameters) take_conditions(table, request, plan);
-    else if (!take_arguments(table, request, plan)) return SQLITE_CONSTRAINT;
+    if (!described->parameters) take_conditions(columns, request, plan);
+    else if (!take_arguments(described, (int)columns->count, request, plan))
+        return SQLITE_CONSTRAINT;
     estimate(plan, size, request);
     return SQLITE_OK;
 }

@@ -4,13 +4,13 @@
 
 #include <sqlite3.h>
 
-#include "sql/table.h"
+#include "table/scan.h"
 
 enum { PLAN_TERM_LIMIT = 16 }; // further conditions are left to SQLite
 
 // A condition whose right-hand side SQLite supplies at the start of each pass.
 typedef struct {
-    sql_key key;   // KEY_NONE for an argument
+    index_key key; // KEY_NONE for an argument
     int parameter; // of an argument
     int relation;  // an SQLITE_INDEX_CONSTRAINT_
     bool is_list;  // an IN, with all of its values at once
@@ -27,10 +27,9 @@ typedef struct {
     double windows; // how many times a typical range of time goes into the trace
 } table_size;
 
-size_t count_columns(const sql_column *columns);
-table_size measure_table(const trace *file, const sql_table *table, const track_list *tracks);
+table_size measure_table(const trace *file, const trace_table *described, const track_list *tracks);
 // Does the work of xBestIndex, but for `idxNum`, and returns its status.
-int choose_plan(const sql_table *table, table_size size, sqlite3_index_info *request,
-                sql_plan *plan);
+int choose_plan(const trace_table *described, const column_choice *columns, table_size size,
+                sqlite3_index_info *request, sql_plan *plan);
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef JUDDER_SQL_SCHEMA_H
 #define JUDDER_SQL_SCHEMA_H
 
-#include "base/table.h"
+#include "base/sink.h"
 
 // JSON and CSV have a row for each column and each parameter.
-void sql_print_schema(jd_printer *out, output_format format);
+void put_schema(jd_sink *out);
 
 #endif

@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 #include "base/utf8.h"
 #include "sql/adapter.h"
-#include "sql/tables.h"
+#include "table/feature.h"
 
 struct sql_statement {
     query asking;
@@ -55,8 +55,8 @@ static int open_database(sql_statement *self) {
     enum { STEPS_PER_CHECK = 10000 }; // of SQLite's virtual machine: about 0.1 ms
     int status = sqlite3_open_v2(":memory:", &self->database,
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-    for (const sql_table *const *table = sql_tables; *table && status == SQLITE_OK; table++)
-        status = adapter_add_table(self->database, *table, &self->asking, &self->blocks);
+    for (size_t i = 0; nth_table(i) && status == SQLITE_OK; i++)
+        status = adapter_add_table(self->database, nth_table(i), &self->asking, &self->blocks);
     if (status != SQLITE_OK) return status;
     status = sqlite3_exec(self->database, "PRAGMA temp_store = MEMORY; PRAGMA query_only = ON",
                           NULL, NULL, NULL);
@@ -166,11 +166,11 @@ sql_progress sql_step(sql_statement *self, jd_error *error) {
     return self->asking.cancelled ? SQL_CANCELLED : SQL_FAILED;
 }
 
-sql_value sql_column_value(sql_statement *self, size_t column) {
+table_cell sql_column_value(sql_statement *self, size_t column) {
     int index = (int)column, type = sqlite3_column_type(self->compiled, index);
-    if (type == SQLITE_NULL) return (sql_value){0};
-    if (type == SQLITE_INTEGER) return sql_integer(sqlite3_column_int64(self->compiled, index));
-    if (type == SQLITE_FLOAT) return sql_real(sqlite3_column_double(self->compiled, index));
+    if (type == SQLITE_NULL) return NULL_CELL;
+    if (type == SQLITE_INTEGER) return integer_cell(sqlite3_column_int64(self->compiled, index));
+    if (type == SQLITE_FLOAT) return real_cell(sqlite3_column_double(self->compiled, index));
 
     const uint8_t *bytes = sqlite3_column_blob(self->compiled, index);
     size_t size = bytes ? (size_t)sqlite3_column_bytes(self->compiled, index) : 0;
@@ -183,5 +183,5 @@ sql_value sql_column_value(sql_statement *self, size_t column) {
             text[i] = "0123456789ABCDEF"[bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
         text[2 * size] = 0;
     }
-    return sql_text(text);
+    return jd_text_cell(text);
 }

@@ -3,7 +3,7 @@
 #ifndef JUDDER_SQL_STATEMENT_H
 #define JUDDER_SQL_STATEMENT_H
 
-#include "sql/table.h"
+#include "table/scan.h"
 
 // Bounds what all statements of the process together may take for sorting, grouping and the like.
 void sql_limit_memory(int64_t megabytes);
@@ -25,6 +25,6 @@ typedef enum { SQL_ROW, SQL_DONE, SQL_FAILED, SQL_CANCELLED } sql_progress;
 sql_progress sql_step(sql_statement *statement, jd_error *error);
 // A value of the row in hand. Text is valid UTF-8 and lasts until the next call.
 // A blob is given as text, in hexadecimal.
-sql_value sql_column_value(sql_statement *statement, size_t column);
+table_cell sql_column_value(sql_statement *statement, size_t column);
 
 #endif

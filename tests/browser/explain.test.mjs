@@ -134,7 +134,6 @@ describe('hitches in the page', () => {
       'explain?frame_track=1',
       'hitch?frame_track=1&from=0',
       'hitch?frame_track=8',
-      'explain',
     ])
       assert.equal((await fetchOnce(new URL(`api/${route}`, server.url))).status, 400, route);
   });

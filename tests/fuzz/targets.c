@@ -95,8 +95,14 @@ static void run_rules(const uint8_t *data, size_t size) {
     if (rules.count) {
         gate_report result = check_rules(sample_builds(), &rules);
         jd_printer out = {.on_line = ignore_line};
-        for (document_format format = AS_TEXT; format <= AS_JUNIT; format++)
-            print_gate(&(document){&out, format, size % 200}, &result);
+        for (document_format format = AS_TEXT; format <= AS_JUNIT; format++) {
+            jd_sink sink = {&out,
+                            format == AS_JSON  ? FORMAT_JSON
+                            : format == AS_CSV ? FORMAT_CSV
+                                               : FORMAT_TEXT,
+                            .width = size % 200};
+            print_gate(&(document){&out, format, &sink}, &result);
+        }
         jd_printer_free(&out);
         gate_report_free(&result);
     }

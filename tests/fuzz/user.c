@@ -7,8 +7,9 @@
 #include "analysis/zones.h"
 #include "cli/command.h"
 #include "fuzz.h"
+#include "server/request.h"
 #include "server/routes.h"
-#include "sql/tables.h"
+#include "table/feature.h"
 
 bool does_everything;
 
@@ -24,17 +25,16 @@ static bool has_had_its_turn(void *turns_left) { return --*(int *)turns_left < 0
 bool ask_server(trace *file, const char *request, jd_error *error) {
     char *path = jd_copy_text(request), *parameters = path;
     strsep(&parameters, "?");
-    const route *way = find_route(path);
+    route way;
     int turns_left = 200;
     const cancellation patience = {has_had_its_turn, &turns_left};
     query asking = query_start(file, strstr(path, "sql") ? &patience : NULL);
     query other = query_start(file, NULL);
     jd_buffer body = {0};
-    bool is_answered = way || jd_fail(error, "there is no such route");
-    if (way && way->answer)
-        is_answered = way->answer(&asking, parameters ? parameters : "", &body, error);
-    if (way && way->answer_pair)
-        is_answered = way->answer_pair(&asking, &other, parameters ? parameters : "", &body, error);
+    bool is_answered = find_route(path, &way) || jd_fail(error, "there is no such route");
+    if (is_answered && way.answer)
+        is_answered =
+            answer_request(way.answer, &asking, &other, parameters ? parameters : "", &body, error);
     is_answered |= asking.cancelled || turns_left < 0;
     ARRAY_FREE(body);
     query_end(&other);
@@ -66,7 +66,8 @@ JUDDER_PRINTF_(2, 3) static void ask(sitting *self, const char *format, ...) {
     va_end(arguments);
     jd_error error;
     if (ask_server(self->file, request, &error)) return;
-    bool is_malformed = strstr(error.message, "' must be") || strstr(error.message, "no such");
+    bool is_malformed = strstr(error.message, "' must be") || strstr(error.message, "' takes") ||
+                        strstr(error.message, "no such");
     expect(!is_malformed, request, error.message);
 }
 
@@ -118,9 +119,9 @@ static void view(sitting *self) {
     for (size_t i = 0; i < COUNT_OF(of_window); i++)
         ask(self, "api/%s?%s&name=simulate", of_window[i], is_picked(self, 2) ? whole : middle);
     // Starting SQLite takes longer than anything else here.
-    for (const sql_table *const *each = sql_tables; *each; each++)
-        if (!(*each)->parameters && is_picked(self, 6))
-            ask(self, "api/sql?query=select+*+from+%s", (*each)->name);
+    for (size_t i = 0; nth_table(i); i++)
+        if (!nth_table(i)->parameters && is_picked(self, 6))
+            ask(self, "api/sql?query=select+*+from+%s", nth_table(i)->name);
     ask(self, "api/sql?query=select+*+from+path_summary(9,%" PRId64 "),shortest_zone('step')",
         duration);
 
@@ -166,29 +167,28 @@ static void run_line(sitting *self, const command *which, const char *line) {
 
 static void run_commands(sitting *self) {
     static const struct {
-        const command *which;
-        const char *line;
+        const char *name, *line;
     } lines[] = {
-        {&info_command, "TRACE"},
-        {&info_command, "TRACE --json"},
-        {&report_command, "TRACE --by tree --columns extended --compensate"},
-        {&report_command, "TRACE --by system --per-thread --from 20us --to 90us --json"},
-        {&frames_command, "TRACE --all"},
-        {&frames_command, "TRACE --frames-from s* --json"},
-        {&explain_command, "TRACE"},
-        {&registers_command, "TRACE --frame 1"},
-        {&registers_command, "TRACE --series contacts"},
-        {&fences_command, "TRACE"},
-        {&locks_command, "TRACE"},
-        {&compare_command, "--base TRACE --head TRACE"},
-        {&convert_command, "TRACE /dev/null --format judder --from 20us --to 90us"},
-        {&convert_command, "TRACE /dev/null --format json"},
-        {&convert_command, "TRACE /dev/null --format perfetto"},
-        {&convert_command, "TRACE /dev/null --format folded"},
-        {&convert_command, "TRACE /dev/null --format csv"},
+        {"info", "TRACE"},
+        {"info", "TRACE --json"},
+        {"report", "TRACE --by tree --columns extended --compensate"},
+        {"report", "TRACE --by system --per-thread --from 20us --to 90us --json"},
+        {"frames", "TRACE --all"},
+        {"frames", "TRACE --frames-from s* --json"},
+        {"explain", "TRACE"},
+        {"registers", "TRACE --frame 1"},
+        {"registers", "TRACE --series contacts"},
+        {"fences", "TRACE"},
+        {"locks", "TRACE"},
+        {"compare", "--base TRACE --head TRACE"},
+        {"convert", "TRACE /dev/null --format judder --from 20us --to 90us"},
+        {"convert", "TRACE /dev/null --format json"},
+        {"convert", "TRACE /dev/null --format perfetto"},
+        {"convert", "TRACE /dev/null --format folded"},
+        {"convert", "TRACE /dev/null --format csv"},
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++)
-        if (is_picked(self, 12)) run_line(self, lines[i].which, lines[i].line);
+        if (is_picked(self, 12)) run_line(self, command_named(lines[i].name), lines[i].line);
 }
 
 void use_trace(trace *file, uint64_t luck) {

@@ -51,7 +51,7 @@ test('the README lists every page', () => {
   );
 });
 
-test('the command and the importer in CONTRIBUTING.md compile', () => {
+test('the answer and the importer in CONTRIBUTING.md compile', () => {
   const examples = [...read('CONTRIBUTING.md').matchAll(/^```c\n([^]*?)^```/gm)];
   assert.equal(examples.length, 2);
   const flags = '-std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -Iinclude -Isrc -fsyntax-only -x c -';

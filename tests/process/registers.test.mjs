@@ -296,7 +296,7 @@ describe('judder registers', () => {
     [[trace, '--system', 'audoi'], /system 'audoi'/],
     [[trace, '--thread', 'nobody'], /no thread .* 'nobody'/],
     [[trace, '--series', 'nothing'], /no register 'nothing'/],
-    [[trace, '--series', 'mix', '--points', '0'], /--points goes from 1/],
+    [[trace, '--series', 'mix', '--points', '0'], /--points takes a whole number from 1/],
     [[frameless], /no frames.*JUDDER_FRAME/],
   ]) {
     test(`refuses ${args.slice(1).join(' ') || 'a trace with no frames'}`, () => {

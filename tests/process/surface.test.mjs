@@ -125,13 +125,16 @@ const diagnostics = distinct(
 
 /** These reply as the commands of their names do, whose inner keys are listed already. */
 const COMMAND_ROUTES = ['report', 'explain', 'compare'];
+/** These are for the page alone, and free to change. */
+const PAGE_ROUTES = ['highlight', 'hitches'];
 const answers = await askEveryRoute(hitches);
-const replyLines = answers.flatMap(({ route, reply }) =>
+const promised = answers.filter(({ route }) => !PAGE_ROUTES.includes(route));
+const replyLines = promised.flatMap(({ route, reply }) =>
   pathsIn(reply)
     .filter((path) => !COMMAND_ROUTES.includes(route) || path.lastIndexOf('.') === 0)
     .map((path) => `reply api/${route}: ${path}`),
 );
-const routeLines = answers.flatMap(({ route, parameters }) => [
+const routeLines = promised.flatMap(({ route, parameters }) => [
   `route api/${route}`,
   ...parameters.map((name) => `route api/${route}?${name}`),
 ]);
@@ -157,9 +160,13 @@ test('keys and columns follow the naming rules', () => {
 });
 
 test('every route and parameter of the server has been asked', () => {
-  const routes = distinct(sources.match(/(?<=\{"api\/)\w+/g));
+  const routes = distinct(sources.match(/(?<=\{"api\/|answer \w+_route = \{\s*")\w+/g));
   assert.deepEqual(distinct(answers.map(({ route }) => route)), routes);
-  const names = distinct(sources.match(/(?<=parameters, ")\w+/g));
+  // The flags that have no help are those of routes.
+  const names = sources
+    .match(/(?<=\{"--)[\w-]+", FLAG_[^}]*/g)
+    .filter((row) => !/\.help|"\w+ \w/.test(row))
+    .map((row) => row.split('"')[0].replaceAll('-', '_'));
   const asked = answers.flatMap(({ parameters }) => parameters);
   assert.deepEqual(
     names.filter((name) => !asked.includes(name)),

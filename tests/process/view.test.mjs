@@ -205,7 +205,7 @@ describe('the server', () => {
           `api/tile?${new URLSearchParams({ ...good, [name]: value })}`,
         );
         assert.equal(status, 400, `${name}=${value}`);
-        assert.match(String(body), new RegExp(`^'${name}' must be`));
+        assert.match(String(body), new RegExp(`'${name}' (must be|takes)`));
       }
     }
     assert.equal(await statusOf('api/tile'), 400);

@@ -109,7 +109,8 @@ static void any_trace_gets_an_ordered_answer(dice *luck) {
     for (output_format format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
         size_t lines = 0;
         jd_printer out = {.on_line = count_line, .context = &lines};
-        print_explanations(&out, trace_catalog(known->file), &found, format, roll(luck, 80));
+        jd_sink sink = {&out, format, .width = roll(luck, 80)};
+        put_explanations(&sink, trace_catalog(known->file), &found);
         assert_true(lines > 0);
         jd_printer_free(&out);
     }

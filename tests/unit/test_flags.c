@@ -14,13 +14,13 @@ typedef struct {
 } settings;
 
 static const flag flags[] = {
-    {"--quiet", FLAG_SWITCH, offsetof(settings, quiet), NULL, "say less", NULL},
-    {"--output", FLAG_TEXT, offsetof(settings, output), "FILE", "where to", "-o"},
-    {"--thread", FLAG_TEXTS, offsetof(settings, threads), "NAME", "whose", "-t"},
-    {"--base", FLAG_WORDS, offsetof(settings, base), "FILE...", "which", NULL},
-    {"--by", FLAG_CHOICE, offsetof(settings, by), "zone|path|hierarchy", "what a row is", NULL},
-    {"--depth", FLAG_COUNT, offsetof(settings, depth), "N", "how deep", NULL},
-    {"--from", FLAG_DURATION, offsetof(settings, from), "TIME", "since when", NULL},
+    {"--quiet", FLAG_SWITCH, offsetof(settings, quiet), NULL, .help = "say less"},
+    {"--output", FLAG_TEXT, offsetof(settings, output), "FILE", .help = "where to", .alias = "-o"},
+    {"--thread", FLAG_TEXTS, offsetof(settings, threads), "NAME", .help = "whose", .alias = "-t"},
+    {"--base", FLAG_WORDS, offsetof(settings, base), "FILE...", .help = "which"},
+    {"--by", FLAG_CHOICE, offsetof(settings, by), "zone|path|hierarchy", .help = "what a row is"},
+    {"--depth", FLAG_COUNT, offsetof(settings, depth), "N", .help = "how deep"},
+    {"--from", FLAG_DURATION, offsetof(settings, from), "TIME", .help = "since when"},
     {0},
 };
 

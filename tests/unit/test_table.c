@@ -1,5 +1,7 @@
 // One table, as text, JSON and CSV.
-#include "base/table.h"
+#include <math.h>
+
+#include "base/sink.h"
 #include "support/page.h"
 #include "support/property.h"
 
@@ -58,15 +60,44 @@ TEST(blocks_have_a_line_for_each_column) {
 }
 
 TEST(machines_get_plain_numbers) {
-    jd_table_json(page(), &sample);
+    jd_put_table(&(jd_sink){page(), .format = FORMAT_JSON}, NULL, &sample);
     assert_string_equal(turn_page(), "[\n  {\"name\": \"update_all_the_things\", \"count\": 1234, "
                                      "\"total_ns\": 16666667, \"path\": [\"a,b\", \"c\"]},\n"
                                      "  {\"name\": \"物理演算の更新処理\", \"count\": 7, "
-                                     "\"total_ns\": null, \"path\": [\"c\"]}\n]");
-    jd_table_csv(page(), &sample);
+                                     "\"total_ns\": null, \"path\": [\"c\"]}\n]\n");
+    jd_put_table(&(jd_sink){page(), .format = FORMAT_CSV}, NULL, &sample);
     assert_string_equal(turn_page(), "name,count,total_ns,path\n"
                                      "update_all_the_things,1234,16666667,\"a,b::c\"\n"
                                      "物理演算の更新処理,7,,c\n");
+}
+
+static void put_document(output_format format) {
+    jd_sink out = {page(), .format = format};
+    jd_put_words(&out, "%d of ", 1);
+    jd_put_name(&out, "a\033b");
+    jd_put_words(&out, "\n");
+    jd_begin_object(&out, NULL);
+    jd_put_value(&out, "most", jd_number_cell(CELL_UNSIGNED, UINT64_MAX));
+    jd_begin_list(&out, "none");
+    jd_end(&out);
+    jd_begin_object(&out, "inner");
+    jd_begin_list(&out, "reals");
+    jd_put_value(&out, NULL, (table_cell){CELL_REAL, .real = -INFINITY});
+    jd_put_value(&out, NULL, (table_cell){CELL_REAL, .real = NAN});
+    jd_end(&out);
+    jd_end(&out);
+    jd_put_value(&out, "a\"key", jd_text_cell("\n"));
+    jd_end(&out);
+}
+
+TEST(each_format_takes_its_part_of_a_document) {
+    put_document(FORMAT_JSON);
+    assert_string_equal(turn_page(), "{\"most\": 18446744073709551615, \"none\": [], \"inner\": "
+                                     "{\"reals\": [-1e999, null]}, \"a\\\"key\": \"\\u000a\"}\n");
+    put_document(FORMAT_TEXT);
+    assert_string_equal(turn_page(), "1 of a\\x1bb\n");
+    put_document(FORMAT_CSV);
+    assert_string_equal(turn_page(), "");
 }
 
 int main(void) {
@@ -76,6 +107,7 @@ int main(void) {
         cmocka_unit_test(every_line_is_as_wide_as_the_label_width_makes_it),
         cmocka_unit_test(blocks_have_a_line_for_each_column),
         cmocka_unit_test(machines_get_plain_numbers),
+        cmocka_unit_test(each_format_takes_its_part_of_a_document),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

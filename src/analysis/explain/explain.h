@@ -6,7 +6,7 @@
 #define JUDDER_ANALYSIS_EXPLAIN_EXPLAIN_H
 
 #include "analysis/hitches.h"
-#include "base/table.h"
+#include "base/sink.h"
 
 typedef enum { MORE_CALLS, SLOWER_CALLS, RARE_PATH, NO_ZONE } excess_kind;
 
@@ -99,8 +99,6 @@ void explanations_free(explanations *found);
 // As the JSON has them.
 const char *excess_key(excess_kind kind);
 const char *clue_key(clue_kind kind);
-// `width` is that of a terminal, or 0.
-void print_explanations(jd_printer *out, const catalog *all, const explanations *found,
-                        output_format format, size_t width);
+void put_explanations(jd_sink *out, const catalog *all, const explanations *found);
 
 #endif

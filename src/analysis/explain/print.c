@@ -1,6 +1,4 @@
 // Explanations for programs: as JSON, and as a table of causes.
-#include <inttypes.h>
-
 #include "analysis/explain/inquiry.h"
 
 enum { LINE_WIDTH = 100 };
@@ -30,125 +28,155 @@ const char *clue_key(clue_kind kind) { return clue_keys[kind]; }
 
 // ---- JSON
 
-static void print_field(page *sheet, const char *key, const char *text) {
-    jd_print(sheet->out, ", \"%s\": ", key);
-    if (text) jd_print_json(sheet->out, text);
-    else jd_print(sheet->out, "null");
+typedef struct {
+    jd_sink *out;
+    const catalog *all;
+    jd_buffer text;            // the sentence in hand
+    ARRAY(const char *) names; // of the path in hand
+} listing;
+
+static void put_number(listing *list, const char *key, int64_t value) {
+    jd_put_value(list->out, key, (table_cell){CELL_INTEGER, .integer = value});
 }
 
-static void print_string(page *sheet, const char *key, uint32_t id) {
-    print_field(sheet, key, id ? catalog_string(sheet->catalog, id) : NULL);
+static void put_flag(listing *list, const char *key, bool value) {
+    jd_put_value(list->out, key, jd_number_cell(CELL_BOOLEAN, value));
 }
 
-// Prints the paragraph in hand.
-static void print_sentence(page *sheet, const char *key) {
-    print_field(sheet, key, sheet->text.count ? text_of(&sheet->text) : NULL);
-    sheet->text.count = 0;
+static void put_id(listing *list, const char *key, uint32_t id) {
+    jd_put_value(list->out, key, jd_number_cell(id ? CELL_INTEGER : CELL_NULL, id));
 }
 
-static void print_track(page *sheet, uint32_t track) {
-    jd_print(sheet->out, track ? ", \"track_id\": %u" : ", \"track_id\": null", track);
-    if (track) put_track_name(&sheet->text, sheet->catalog, track);
-    print_sentence(sheet, "track");
+static void put_field(listing *list, const char *key, const char *text) {
+    jd_put_value(list->out, key, (table_cell){text ? CELL_TEXT : CELL_NULL, .text = text});
 }
 
-static void print_clues(page *sheet, const clue_array *clues) {
-    jd_print(sheet->out, ", \"evidence\": [");
+static void put_string(listing *list, const char *key, uint32_t id) {
+    put_field(list, key, id ? catalog_string(list->all, id) : NULL);
+}
+
+static void put_if_any(listing *list, const char *key, const jd_buffer *text) {
+    put_field(list, key, text->count ? text_of(text) : NULL);
+}
+
+static void put_sentence(listing *list, const char *key) {
+    put_if_any(list, key, &list->text);
+    list->text.count = 0;
+}
+
+static void put_track(listing *list, uint32_t track) {
+    put_id(list, "track_id", track);
+    if (track) put_track_name(&list->text, list->all, track);
+    put_sentence(list, "track");
+}
+
+static table_cell path_of_cause(listing *list, const cause *found) {
+    list->names.count = 0;
+    for (size_t i = 0; i < found->path.count; i++)
+        ARRAY_PUSH(list->names, catalog_site_name(list->all, found->path.items[i]));
+    return (table_cell){CELL_PATH, .names = list->names.items, .name_count = list->names.count};
+}
+
+static void put_clues(listing *list, const clue_array *clues) {
+    jd_begin_list(list->out, "evidence");
     for (size_t i = 0; i < clues->count; i++) {
         const clue *told = &clues->items[i];
-        jd_print(sheet->out, "%s{\"kind\": \"%s\", \"excess_ns\": %" PRId64, i ? ", " : "",
-                 clue_keys[told->kind], told->excess);
-        print_string(sheet, "name", told->name);
-        print_track(sheet, told->track);
-        print_field(sheet, "text", text_of(&told->text));
-        jd_print(sheet->out, "}");
+        jd_begin_object(list->out, NULL);
+        put_field(list, "kind", clue_keys[told->kind]);
+        put_number(list, "excess_ns", told->excess);
+        put_string(list, "name", told->name);
+        put_track(list, told->track);
+        put_field(list, "text", text_of(&told->text));
+        jd_end(list->out);
     }
-    jd_print(sheet->out, "]");
+    jd_end(list->out);
 }
 
-static void print_cause(page *sheet, const explanation *answer, const cause *found) {
-    const catalog *all = sheet->catalog;
-    jd_printer *out = sheet->out;
-    jd_print(out, "{\"path\": [");
-    for (size_t i = 0; i < found->path.count; i++) {
-        if (i) jd_print(out, ", ");
-        jd_print_json(out, catalog_site_name(all, found->path.items[i]));
-    }
-    const path_usage *usage = &found->usage;
-    jd_print(out, "], \"excess_ns\": %" PRId64 ", \"kind\": \"%s\", \"minor\": %s", found->excess,
-             excess_keys[found->kind], is_worth_telling(answer, found) ? "false" : "true");
-    print_track(sheet, found->thread);
-    jd_print(out, ", \"self_ns\": %" PRId64 ", \"typical_self_ns\": %" PRId64, usage->self,
-             usage->typical_self);
-    jd_print(out, ", \"count\": %" PRId64 ", \"typical_count\": %" PRId64, usage->calls,
-             found->path.count ? usage->typical_calls : 0);
-    const catalog_site *site = catalog_get_site(all, found->zone.site);
-    jd_print(out, ", \"longest\": {\"start_ns\": %" PRId64 ", \"dur_ns\": %" PRId64,
-             found->zone.start, found->zone.end - found->zone.start);
-    print_string(sheet, "system", site->system);
-    print_string(sheet, "file", site->file);
-    jd_print(out, site->line ? ", \"line\": %u}" : ", \"line\": null}", site->line);
-    print_field(sheet, "text", text_of(&found->text));
-    print_clues(sheet, &found->clues);
-    jd_print(out, "}");
+static void put_cause(listing *list, const explanation *answer, const cause *found) {
+    jd_begin_object(list->out, NULL);
+    jd_put_value(list->out, "path", path_of_cause(list, found));
+    put_number(list, "excess_ns", found->excess);
+    put_field(list, "kind", excess_keys[found->kind]);
+    put_flag(list, "minor", !is_worth_telling(answer, found));
+    put_track(list, found->thread);
+    put_number(list, "self_ns", found->usage.self);
+    put_number(list, "typical_self_ns", found->usage.typical_self);
+    put_number(list, "count", found->usage.calls);
+    put_number(list, "typical_count", found->path.count ? found->usage.typical_calls : 0);
+
+    const catalog_site *site = catalog_get_site(list->all, found->zone.site);
+    jd_begin_object(list->out, "longest");
+    put_number(list, "start_ns", found->zone.start);
+    put_number(list, "dur_ns", found->zone.end - found->zone.start);
+    put_string(list, "system", site->system);
+    put_string(list, "file", site->file);
+    put_id(list, "line", site->line);
+    jd_end(list->out);
+
+    put_field(list, "text", text_of(&found->text));
+    put_clues(list, &found->clues);
+    jd_end(list->out);
 }
 
-static void print_notes(page *sheet, const char *key, const frame_notes *notes, track_kind kind) {
-    jd_print(sheet->out, ",\n \"%s\": [", key);
+static void put_notes(listing *list, const char *key, const frame_notes *notes, track_kind kind) {
+    jd_begin_list(list->out, key);
     for (size_t i = 0; i < notes->count; i++) {
         const frame_note *note = &notes->items[i];
-        jd_print(sheet->out, "%s{\"time_ns\": %" PRId64, i ? ", " : "", note->time);
-        print_track(sheet, note->track);
-        if (kind == TRACK_LOG) print_field(sheet, "level", level_name(note->level));
+        jd_begin_object(list->out, NULL);
+        put_number(list, "time_ns", note->time);
+        put_track(list, note->track);
+        if (kind == TRACK_LOG) put_field(list, "level", level_name(note->level));
         if (kind == TRACK_ARGUMENTS) {
-            print_field(sheet, "zone", catalog_site_name(sheet->catalog, note->zone));
-            print_field(sheet, "key", catalog_string(sheet->catalog, note->key));
+            put_field(list, "zone", catalog_site_name(list->all, note->zone));
+            put_field(list, "key", catalog_string(list->all, note->key));
         }
-        print_field(sheet, "text", text_of(&note->text));
-        jd_print(sheet->out, "}");
+        put_field(list, "text", text_of(&note->text));
+        jd_end(list->out);
     }
-    jd_print(sheet->out, "]");
+    jd_end(list->out);
 }
 
-static void print_json(page *sheet, const explanations *found) {
-    jd_printer *out = sheet->out;
-    jd_print(out, "{\"frame_set\": ");
-    jd_print_json(out, catalog_track_name(sheet->catalog, found->set));
-    uint32_t process = catalog_get_track(sheet->catalog, found->set)->process;
-    jd_print(out, ", \"pid\": %" PRIu32, catalog_get_process(sheet->catalog, process)->pid);
-    if (!found->is_of_one_frame)
-        jd_print(out, ", \"frame_count\": %" PRIu64 ", \"hitch_count\": %" PRIu64, found->frames,
-                 found->hitches);
-    if (!found->is_of_one_frame) put_summary(&sheet->text, found);
-    print_sentence(sheet, "text");
-    print_field(sheet, "tail", found->tail.count ? text_of(&found->tail) : NULL);
-    print_field(sheet, "elsewhere", found->elsewhere.count ? text_of(&found->elsewhere) : NULL);
-    jd_print(out, ", \"frames\": [");
-    for (size_t i = 0; i < found->answers.count; i++) {
-        const explanation *answer = &found->answers.items[i];
-        const rated_frame *frame = &answer->frame;
-        jd_print(out, "%s\n{\"number\": %" PRIu64 ", \"start_ns\": %" PRId64, i ? "," : "",
-                 frame->number, frame->time.from);
-        jd_print(out, ", \"dur_ns\": %" PRId64 ", \"typical_ns\": %" PRId64,
-                 length_of_range(frame->time), frame->typical);
-        jd_print(out, ", \"hitch\": %s, \"group\": %" PRIu64, frame->is_hitch ? "true" : "false",
-                 found->answers.items[answer->group].frame.number);
-        jd_print(out, ", \"unfinished\": %s", frame->is_unfinished ? "true" : "false");
-        put_heading(&sheet->text, frame);
-        print_sentence(sheet, "text");
-        print_clues(sheet, &answer->clues);
-        jd_print(out, ",\n \"causes\": [");
-        for (size_t k = 0; k < answer->causes.count; k++) {
-            jd_print(out, k ? ",\n  " : "\n  ");
-            print_cause(sheet, answer, &answer->causes.items[k]);
-        }
-        jd_print(out, "]");
-        print_notes(sheet, "arguments", &answer->arguments, TRACK_ARGUMENTS);
-        print_notes(sheet, "messages", &answer->messages, TRACK_LOG);
-        print_notes(sheet, "bookmarks", &answer->bookmarks, TRACK_BOOKMARKS);
-        jd_print(out, "}");
+static void put_frame(listing *list, const explanations *found, const explanation *answer) {
+    const rated_frame *frame = &answer->frame;
+    jd_begin_object(list->out, NULL);
+    put_number(list, "number", (int64_t)frame->number);
+    put_number(list, "start_ns", frame->time.from);
+    put_number(list, "dur_ns", length_of_range(frame->time));
+    put_number(list, "typical_ns", frame->typical);
+    put_flag(list, "hitch", frame->is_hitch);
+    put_number(list, "group", (int64_t)found->answers.items[answer->group].frame.number);
+    put_flag(list, "unfinished", frame->is_unfinished);
+    put_heading(&list->text, frame);
+    put_sentence(list, "text");
+    put_clues(list, &answer->clues);
+    jd_begin_list(list->out, "causes");
+    for (size_t i = 0; i < answer->causes.count; i++)
+        put_cause(list, answer, &answer->causes.items[i]);
+    jd_end(list->out);
+    put_notes(list, "arguments", &answer->arguments, TRACK_ARGUMENTS);
+    put_notes(list, "messages", &answer->messages, TRACK_LOG);
+    put_notes(list, "bookmarks", &answer->bookmarks, TRACK_BOOKMARKS);
+    jd_end(list->out);
+}
+
+static void put_as_json(listing *list, const explanations *found) {
+    uint32_t process = catalog_get_track(list->all, found->set)->process;
+    jd_begin_object(list->out, NULL);
+    put_field(list, "frame_set", catalog_track_name(list->all, found->set));
+    put_number(list, "pid", catalog_get_process(list->all, process)->pid);
+    if (!found->is_of_one_frame) {
+        put_number(list, "frame_count", (int64_t)found->frames);
+        put_number(list, "hitch_count", (int64_t)found->hitches);
+        put_summary(&list->text, found);
     }
-    jd_print(out, "]}\n");
+    put_sentence(list, "text");
+    put_if_any(list, "tail", &found->tail);
+    put_if_any(list, "elsewhere", &found->elsewhere);
+    jd_begin_list(list->out, "frames");
+    for (size_t i = 0; i < found->answers.count; i++)
+        put_frame(list, found, &found->answers.items[i]);
+    jd_end(list->out);
+    jd_end(list->out);
 }
 
 // ---- CSV
@@ -157,43 +185,47 @@ static const table_column cause_columns[] = {
     {"number", NULL}, {"dur_ns", NULL},    {"typical_ns", NULL}, {"group", NULL},
     {"path", NULL},   {"excess_ns", NULL}, {"kind", NULL},       {"text", NULL}};
 
-static void print_csv(page *sheet, const explanations *found) {
-    jd_table_csv_header(sheet->out,
-                        &(table){cause_columns, COUNT_OF(cause_columns), 0, jd_cell_in_row, NULL});
+static void put_cause_as_row(listing *list, const explanations *found, const explanation *answer,
+                             const cause *each) {
+    list->text.count = 0;
+    jd_put_format(&list->text, "%s", text_of(&each->text));
+    for (size_t i = 0; i < each->clues.count; i++)
+        jd_put_format(&list->text, " %s", text_of(&each->clues.items[i].text));
+    table_cell cells[COUNT_OF(cause_columns)] = {
+        jd_number_cell(CELL_INTEGER, answer->frame.number),
+        {CELL_DURATION, .integer = length_of_range(answer->frame.time)},
+        {CELL_DURATION, .integer = answer->frame.typical},
+        jd_number_cell(CELL_INTEGER, found->answers.items[answer->group].frame.number),
+        path_of_cause(list, each),
+        {CELL_DURATION, .integer = each->excess},
+        jd_text_cell(excess_keys[each->kind]),
+        jd_text_cell(text_of(&list->text)),
+    };
+    jd_put_rows(list->out,
+                &(table){cause_columns, COUNT_OF(cause_columns), 1, jd_cell_in_row, cells});
+}
+
+static void put_as_csv(listing *list, const explanations *found) {
+    jd_put_rows(list->out,
+                &(table){cause_columns, COUNT_OF(cause_columns), 0, jd_cell_in_row, NULL});
     for (size_t i = 0; i < found->answers.count; i++) {
         const explanation *answer = &found->answers.items[i];
-        for (size_t k = 0; k < answer->causes.count; k++) {
-            const cause *each = &answer->causes.items[k];
-            const char **names = jd_alloc(each->path.count + 1, sizeof *names);
-            for (size_t n = 0; n < each->path.count; n++)
-                names[n] = catalog_site_name(sheet->catalog, each->path.items[n]);
-            sheet->text.count = 0;
-            jd_put_format(&sheet->text, "%s", text_of(&each->text));
-            for (size_t n = 0; n < each->clues.count; n++)
-                jd_put_format(&sheet->text, " %s", text_of(&each->clues.items[n].text));
-            table_cell cells[COUNT_OF(cause_columns)] = {
-                jd_number_cell(CELL_INTEGER, answer->frame.number),
-                {CELL_DURATION, .integer = length_of_range(answer->frame.time)},
-                {CELL_DURATION, .integer = answer->frame.typical},
-                jd_number_cell(CELL_INTEGER, found->answers.items[answer->group].frame.number),
-                {CELL_PATH, .names = names, .name_count = each->path.count},
-                {CELL_DURATION, .integer = each->excess},
-                jd_text_cell(excess_keys[each->kind]),
-                jd_text_cell(text_of(&sheet->text)),
-            };
-            jd_table_csv_row(
-                sheet->out,
-                &(table){cause_columns, COUNT_OF(cause_columns), 1, jd_cell_in_row, cells}, 0);
-            free(names);
-        }
+        for (size_t k = 0; k < answer->causes.count; k++)
+            put_cause_as_row(list, found, answer, &answer->causes.items[k]);
     }
 }
 
-void print_explanations(jd_printer *out, const catalog *all, const explanations *found,
-                        output_format format, size_t width) {
-    page sheet = {out, all, width ? LESSER(width, LINE_WIDTH) : SIZE_MAX, {0}};
-    if (format == FORMAT_JSON) print_json(&sheet, found);
-    else if (format == FORMAT_CSV) print_csv(&sheet, found);
-    else print_as_text(&sheet, found);
-    ARRAY_FREE(sheet.text);
+void put_explanations(jd_sink *out, const catalog *all, const explanations *found) {
+    if (out->format == FORMAT_TEXT) {
+        page sheet = {
+            out->printer, all, out->width ? LESSER(out->width, LINE_WIDTH) : SIZE_MAX, {0}};
+        print_as_text(&sheet, found);
+        ARRAY_FREE(sheet.text);
+        return;
+    }
+    listing list = {out, .all = all};
+    if (out->format == FORMAT_JSON) put_as_json(&list, found);
+    else put_as_csv(&list, found);
+    ARRAY_FREE(list.text);
+    ARRAY_FREE(list.names);
 }

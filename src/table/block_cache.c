@@ -1,0 +1,95 @@
+#include "table/block_cache.h"
+
+#include <string.h>
+
+enum { CACHE_BYTES = 32 << 20 }; // about a hundred full blocks of zones
+
+static void copy_items(cached_block *out, const void *items, size_t count, size_t size,
+                       size_t spare) {
+    out->count = count;
+    out->bytes = sizeof *out + count * size + spare;
+    out->items = jd_alloc_uncleared(count * size + spare + 1);
+    if (count) memcpy(out->items, items, count * size);
+}
+
+// Texts lie in the order in which their notes were written, which settles ties.
+static int by_time(const void *left, const void *right) {
+    const trace_note *a = left, *b = right;
+    return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->text, b->text);
+}
+
+static void copy_notes(cached_block *out, const trace_note *notes, size_t count) {
+    size_t text_bytes = 0;
+    for (size_t i = 0; i < count; i++) text_bytes += notes[i].text_size + 1;
+    copy_items(out, notes, count, sizeof *notes, text_bytes);
+    char *text = (char *)(out->notes + count);
+    for (size_t i = 0; i < count; i++) {
+        out->notes[i].text = memcpy(text, notes[i].text, notes[i].text_size);
+        text += notes[i].text_size;
+        *text++ = 0;
+    }
+    jd_sort(out->notes, count, sizeof *notes, by_time);
+}
+
+static cached_block *read_block(block_cache *cache, track_walk *walk) {
+    block *content = &walk->asking->content;
+    if (!walk_read(walk, READ_WHOLE, content)) return NULL;
+    cached_block *out = jd_alloc(1, sizeof *out);
+    out->offset = walk->at->place.offset;
+    out->track = content->track;
+    out->before = content->before;
+    switch (track_kinds[content->kind].form) {
+    case FORM_ZONES:
+        block_zones(content, &cache->zones);
+        copy_items(out, cache->zones.items, cache->zones.count, sizeof *out->zones, 0);
+        break;
+    case FORM_SAMPLES:
+        copy_items(out, content->samples.items, content->samples.count, sizeof *out->samples, 0);
+        break;
+    case FORM_NOTES: copy_notes(out, content->notes.items, content->notes.count); break;
+    }
+    return out;
+}
+
+static void free_block(cached_block *entry) {
+    free(entry->items);
+    free(entry);
+}
+
+static void evict(block_cache *cache) {
+    for (size_t tries = cache->blocks.count; tries > 0 && cache->bytes > CACHE_BYTES; tries--) {
+        size_t slot = cache->hand++ % cache->blocks.count;
+        cached_block *entry = cache->blocks.items[slot];
+        if (entry->users) continue;
+        cache->blocks.items[slot] = cache->blocks.items[--cache->blocks.count];
+        jd_map_put(&cache->by_offset, cache->blocks.items[slot]->offset, slot + 1);
+        jd_map_take(&cache->by_offset, entry->offset);
+        cache->bytes -= entry->bytes;
+        free_block(entry);
+    }
+}
+
+cached_block *block_cache_get(block_cache *cache, track_walk *walk) {
+    uint64_t slot = jd_map_get(&cache->by_offset, walk->at->place.offset);
+    cached_block *entry = slot ? cache->blocks.items[slot - 1] : read_block(cache, walk);
+    // A damaged index can name one block under two tracks.
+    if (!entry || entry->track != walk->track) return NULL;
+    entry->users++;
+    if (slot) return entry;
+    ARRAY_PUSH(cache->blocks, entry);
+    jd_map_put(&cache->by_offset, entry->offset, cache->blocks.count);
+    cache->bytes += entry->bytes;
+    evict(cache);
+    return entry;
+}
+
+void block_cache_release(cached_block *held) {
+    if (held) held->users--;
+}
+
+void block_cache_free(block_cache *cache) {
+    for (size_t i = 0; i < cache->blocks.count; i++) free_block(cache->blocks.items[i]);
+    ARRAY_FREE(cache->blocks);
+    ARRAY_FREE(cache->zones);
+    jd_map_free(&cache->by_offset);
+}
