@@ -97,8 +97,8 @@ static bool give_next_hitch(const question *asked, jd_error *error) {
 }
 
 static const answer hitch_route = {"hitch", give_next_hitch,
-                                   PARAMETERS(step_parameters, step_options, .from.value = 0), .check = check_step,
-                                   .is_slow = true};
+                                   PARAMETERS(step_parameters, step_options, .from.value = 0),
+                                   .check = check_step, .is_slow = true};
 
 // Of the hitches that start in one column of the widest strip, only the longest can be seen.
 static void keep_longest_of_columns(rated_frames *hitches, int64_t duration) {

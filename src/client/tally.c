@@ -144,8 +144,8 @@ static void take_edges(void *context, edge *edges, size_t count) {
     fold_edges(sums, edges, count);
 }
 
-static bool take_record(void *context, unsigned type, uint64_t ticks, const uint64_t *payload,
-                        uint32_t length) {
+static bool tally_record(void *context, unsigned type, uint64_t ticks, const uint64_t *payload,
+                         uint32_t length) {
     tally *sums = context;
     if (type == RECORD_FRAME) note_frame(sums);
     if (type == RECORD_CALLER && length >= 2)
@@ -169,7 +169,7 @@ static void take_mistake(void *context, nesting_mistake mistake, uint32_t site, 
 // ---- The tally
 
 tally *jd_tally_create(void) {
-    static const nesting_hooks hooks = {take_edges, take_record, take_mistake};
+    static const nesting_hooks hooks = {take_edges, tally_record, take_mistake};
     tally *sums = jd_os_map(sizeof *sums);
     if (!sums) return NULL;
     sums->earlier.allocate = sums->recent.allocate = sums->worst.allocate = jd_os_remap;

@@ -115,7 +115,7 @@ static bool is_writable(stream *out) {
     return !out->is_in_ring || jd_flight_take_seat(&out->seat);
 }
 
-static bool open_stream(stream *out) {
+static bool open_own_stream(stream *out) {
     if (!self.serial) self.serial = ++jd_process.threads;
     if (!jd_stream_open(out, self.serial, out == &self.own ? self.flags : STREAM_INTERRUPTS)) {
         jd_report_trouble(TROUBLE_NO_STREAM);
@@ -145,7 +145,7 @@ static bool ensure_open(const claim *held) {
     if (!jd_systems_are_live()) return false;
     signal_guard guard;
     jd_os_block_signals(&guard);
-    bool is_open = open_stream(out);
+    bool is_open = open_own_stream(out);
     jd_os_restore_signals(&guard);
     return is_open && is_writable(out);
 }
