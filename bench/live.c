@@ -54,8 +54,9 @@ static void write_flush(trace_writer *writer, uint32_t site, int64_t from) {
 static void measure_an_hour(void) {
     output_file output;
     jd_error error;
-    if (!output_open(&output, scratch_file("growing.judder"), &error)) give_up("%s", error.message);
-    trace_feed *feed = output_claim(&output) ? NULL : feed_follow(output.path);
+    if (!output_open(&output, scratch_file("growing.judder"), true, &error))
+        give_up("%s", error.message);
+    trace_feed *feed = output_put_in_place(&output) ? NULL : feed_follow(output.path);
     if (!feed) give_up("cannot follow %s", output.path);
     trace_writer *writer = writer_create(output.file, (writer_options){0});
     catalog *all = writer_catalog(writer);

@@ -60,7 +60,7 @@ typedef struct {
     const tile_request *request;
 } tile_job;
 
-static void make_tile(void *context, const cancellation *asker) {
+static void run_tile_job(void *context, const cancellation *asker) {
     const tile_job *work = context;
     jd_error error;
     jd_buffer reply = {0};
@@ -78,7 +78,7 @@ static bool is_abandoned(void *context) {
 static double time_screen(worker_pool *pool, trace *file, const screen *view) {
     int64_t start = jd_monotonic_ns();
     for (size_t i = 0; i < view->count; i++)
-        workers_run(pool, (job){make_tile, is_abandoned, &(tile_job){file, &view->requests[i]}});
+        workers_run(pool, (job){run_tile_job, is_abandoned, &(tile_job){file, &view->requests[i]}});
     return (double)(jd_monotonic_ns() - start) / 1e6;
 }
 
