@@ -94,7 +94,7 @@ static const row_source summary_rows = {sizeof(summary_scan), start_summary, nex
 const trace_table zone_summary_table = {
     .name = "zone_summary",
     .purpose = "The rows of 'judder report --by zone'",
-    .view = {columns + 2}, // without the path and the depth
+    .view = {.columns = columns + 2}, // without the path and the depth
     .source = &summary_rows,
     .reads = is_public_zone_kind,
     .parameters = parameters,

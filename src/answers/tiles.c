@@ -316,7 +316,8 @@ static bool give_tile(const question *asked, jd_error *error) {
     return make_tile(asked->asking, &request, asked->bytes, error);
 }
 
-static const answer tile_route = {"tile", give_tile, PARAMETERS(parameters, tile_options, NULL),
+static const answer tile_route = {"tile", give_tile,
+                                  PARAMETERS(parameters, tile_options, .tracks = NULL),
                                   .takes_range = true, .is_binary = true};
 
 const feature tile_feature = {.routes = {&tile_route}};

@@ -29,7 +29,8 @@ static bool choose_registers(const question *asked, register_choice *chosen, jd_
     const registers_options *options = asked->options;
     const catalog *all = asked->all;
     if (!check_systems(asked->asking->file, &options->systems, error)) return false;
-    for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
+    ARRAY_PUSH(chosen->sites, is_site_wanted(all, 0, options));
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_SITES); id++)
         ARRAY_PUSH(chosen->sites, is_site_wanted(all, id, options));
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
         const catalog_track *track = catalog_get_track(all, id);
