@@ -2,7 +2,7 @@
 
 # With the part of the lower layers that goes into programs. Its symbols all start with jd_.
 file(GLOB client_common CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     src/event/*.c src/report/*.c src/client/*.c src/client/os/pages.c)
+     src/event/*.c src/report/*.c src/client/*.c src/client/capture/*.c src/client/statistics/*.c src/client/os/pages.c)
 list(PREPEND client_common
     src/base/address.c
     src/base/clock.c

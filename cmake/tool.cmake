@@ -7,13 +7,11 @@ pkg_check_modules(JUDDER_SYMBOLS REQUIRED IMPORTED_TARGET libdw libelf)
 
 include(cmake/perfetto.cmake)
 
-file(GLOB JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
-     src/base/*.c src/base/os/posix.c src/base/os/linux.c
-     src/event/*.c src/report/*.c src/store/*.c src/ingest/*.c
-     src/record/*.c src/record/perf/*.c
-     src/analysis/*.c src/analysis/explain/*.c
-     src/formats/*.c src/table/*.c src/answers/*.c src/features/*.c src/features/*/*.c
-     src/compare/*.c src/sql/*.c)
+file(GLOB_RECURSE JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
+     src/event/*.c src/report/*.c src/store/*.c src/ingest/*.c src/record/*.c src/analysis/*.c
+     src/formats/*.c src/table/*.c src/answers/*.c src/features/*.c src/compare/*.c src/sql/*.c)
+file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.c)
+list(APPEND JUDDER_CORE_SOURCES ${base_sources} src/base/os/posix.c src/base/os/linux.c)
 add_library(judder_core STATIC ${JUDDER_CORE_SOURCES})
 target_include_directories(judder_core PUBLIC include src)
 target_compile_definitions(judder_core PUBLIC _GNU_SOURCE)

@@ -1,6 +1,6 @@
 #include "analysis/range.h"
 
-#include "store/summary.h"
+#include "store/index/summary.h"
 #include "store/walk.h"
 
 typedef struct {
@@ -8,7 +8,7 @@ typedef struct {
     int64_t longest;
     epoch_visitor *visit;
     void *context;
-} epoch_tour;
+} epoch_walk;
 
 typedef struct {
     query *asking;
@@ -16,7 +16,7 @@ typedef struct {
     path_tree *into;
     bool *wanted; // by track. It is cleared below a node whose summary has answered for the track.
     uint32_t track_end;
-    epoch_tour epochs; // only for range_epochs()
+    epoch_walk epochs; // only for range_epochs()
     fold folding;
 } range_sum;
 
@@ -195,7 +195,7 @@ void range_epochs(query *asking, const track_list *tracks, time_range range, int
                   epoch_visitor *visit, void *context) {
     path_tree paths = {0};
     range_sum *sum = start_sum(asking, tracks, ALL_TIME, &paths);
-    sum->epochs = (epoch_tour){range, longest, visit, context};
+    sum->epochs = (epoch_walk){range, longest, visit, context};
     visit_epochs(sum, query_top(asking), 0);
     end_sum(sum);
     jd_paths_free(&paths);

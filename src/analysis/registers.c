@@ -3,75 +3,80 @@
 #include "analysis/counters.h"
 #include "analysis/frames.h"
 
-typedef enum { TOUR_OVER, TOUR_FIRST_FRAME, TOUR_NEXT_FRAME } tour_step;
+typedef enum { FRAMES_OVER, FRAMES_FIRST_FRAME, FRAMES_NEXT_FRAME } step_through_frames;
 
 // `wants`, unless NULL, picks the tracks.
-static tour_step next_frame(frame_tour *tour, bool (*wants)(const catalog *all, uint32_t track)) {
-    const trace *file = tour->asking->file;
-    const trace_zone *frame = tour->track ? zone_cursor_next(&tour->frames) : NULL;
-    tour_step step = TOUR_NEXT_FRAME;
+static step_through_frames next_frame(frame_walk *progress,
+                                      bool (*wants)(const catalog *all, uint32_t track)) {
+    const trace *file = progress->asking->file;
+    const trace_zone *frame = progress->track ? zone_cursor_next(&progress->frames) : NULL;
+    step_through_frames step = FRAMES_NEXT_FRAME;
     while (!frame) {
-        if (tour->track) zone_cursor_end(&tour->frames);
-        tour->track = 0;
-        if (tour->tracks_begun == tour->tracks->count || !tour->frame_set ||
-            tour->asking->cancelled)
-            return TOUR_OVER;
-        uint32_t track = tour->tracks->items[tour->tracks_begun++];
+        if (progress->track) zone_cursor_end(&progress->frames);
+        progress->track = 0;
+        if (progress->tracks_begun == progress->tracks->count || !progress->frame_set ||
+            progress->asking->cancelled)
+            return FRAMES_OVER;
+        uint32_t track = progress->tracks->items[progress->tracks_begun++];
         const extent *holds = trace_extent(file, track);
         if (!holds || (wants && !wants(trace_catalog(file), track))) continue;
 
-        tour->track = track;
-        tour->own_set = own_frame_set(file, tour->frame_set, track);
-        tour->own_set_list = (track_list){&tour->own_set, 1, 1};
+        progress->track = track;
+        progress->own_set = own_frame_set(file, progress->frame_set, track);
+        progress->own_set_list = (track_list){&progress->own_set, 1, 1};
         zone_filter filter = ANY_ZONE;
-        filter.numbers = tour->numbers;
+        filter.numbers = progress->numbers;
         filter.overlaps.from = holds->first;
-        zone_cursor_start(&tour->frames, tour->asking, &tour->own_set_list, filter, WALK_FORWARD);
-        frame = zone_cursor_next(&tour->frames);
-        step = TOUR_FIRST_FRAME;
+        zone_cursor_start(&progress->frames, progress->asking, &progress->own_set_list, filter,
+                          WALK_FORWARD);
+        frame = zone_cursor_next(&progress->frames);
+        step = FRAMES_FIRST_FRAME;
     }
-    tour->frame = *frame;
+    progress->frame = *frame;
     return step;
 }
 
-static void end_tour(frame_tour *tour) {
-    if (tour->track) zone_cursor_end(&tour->frames);
+static void end_frame_walk(frame_walk *progress) {
+    if (progress->track) zone_cursor_end(&progress->frames);
 }
 
 // ---- Time
 
 void time_registers_start(time_register_cursor *cursor, query *asking, const track_list *tracks,
                           const site_set *sites, uint32_t frame_set, time_range numbers) {
-    *cursor = (time_register_cursor){
-        .tour = {.asking = asking, .tracks = tracks, .frame_set = frame_set, .numbers = numbers},
-        .sites = sites};
+    *cursor = (time_register_cursor){.progress = {.asking = asking,
+                                                  .tracks = tracks,
+                                                  .frame_set = frame_set,
+                                                  .numbers = numbers},
+                                     .sites = sites};
 }
 
 const time_register_row *time_registers_next(time_register_cursor *cursor) {
-    frame_tour *tour = &cursor->tour;
+    frame_walk *progress = &cursor->progress;
     register_scan *scan = &cursor->scan;
     for (;;) {
         while (cursor->next < scan->registers.count) {
             const time_register *entry = &scan->registers.items[cursor->next++];
             if (!entry->so_far.calls || !site_set_has(cursor->sites, entry->site)) continue;
-            cursor->row = (time_register_row){tour->track, tour->frame, *entry};
+            cursor->row = (time_register_row){progress->track, progress->frame, *entry};
             return &cursor->row;
         }
-        tour_step step = next_frame(tour, NULL);
-        if (step == TOUR_OVER) return NULL;
-        if (step == TOUR_FIRST_FRAME) {
+        step_through_frames step = next_frame(progress, NULL);
+        if (step == FRAMES_OVER) return NULL;
+        if (step == FRAMES_FIRST_FRAME) {
             register_scan_end(scan);
-            register_scan_start(scan, tour->asking, tour->track, tour->frame.start, true);
+            register_scan_start(scan, progress->asking, progress->track, progress->frame.start,
+                                true);
         }
         // Frames follow one another, unless some were lost to damage.
-        if (scan->now < tour->frame.start) register_scan_advance(scan, tour->frame.start);
-        register_scan_advance(scan, tour->frame.end);
+        if (scan->now < progress->frame.start) register_scan_advance(scan, progress->frame.start);
+        register_scan_advance(scan, progress->frame.end);
         cursor->next = 0;
     }
 }
 
 void time_registers_end(time_register_cursor *cursor) {
-    end_tour(&cursor->tour);
+    end_frame_walk(&cursor->progress);
     register_scan_end(&cursor->scan);
 }
 
@@ -85,22 +90,26 @@ bool is_value_register(const catalog *all, uint32_t track) {
 void value_registers_start(value_register_cursor *cursor, query *asking, const track_list *tracks,
                            uint32_t frame_set, time_range numbers) {
     *cursor = (value_register_cursor){
-        .tour = {.asking = asking, .tracks = tracks, .frame_set = frame_set, .numbers = numbers}};
+        .progress = {
+            .asking = asking, .tracks = tracks, .frame_set = frame_set, .numbers = numbers}};
 }
 
 static void start_lanes(value_register_cursor *cursor) {
-    const frame_tour *tour = &cursor->tour;
-    uint32_t width = catalog_get_track(trace_catalog(tour->asking->file), tour->track)->width;
-    cursor->row = (value_register_row){.track = tour->track, .width = LESSER(width, VALUE_LIMIT)};
+    const frame_walk *progress = &cursor->progress;
+    uint32_t width =
+        catalog_get_track(trace_catalog(progress->asking->file), progress->track)->width;
+    cursor->row =
+        (value_register_row){.track = progress->track, .width = LESSER(width, VALUE_LIMIT)};
     cursor->is_used = false;
     for (uint32_t i = 0; i < cursor->row.width; i++) {
         struct value_lane *lane = &cursor->lanes[i];
         walk_end(&lane->walk);
-        walk_start(&lane->walk, tour->asking, tour->track + i,
-                   (time_range){tour->frame.start, INT64_MAX}, WALK_FORWARD);
+        walk_start(&lane->walk, progress->asking, progress->track + i,
+                   (time_range){progress->frame.start, INT64_MAX}, WALK_FORWARD);
         lane->content.samples.count = lane->samples_done = 0;
         trace_sample before;
-        if (!find_sample_before(tour->asking, tour->track + i, tour->frame.start, &before))
+        if (!find_sample_before(progress->asking, progress->track + i, progress->frame.start,
+                                &before))
             continue;
         cursor->row.state[i] = before.integer;
         cursor->is_used = true;
@@ -124,10 +133,10 @@ static bool advance_lane(struct value_lane *lane, int64_t to, int64_t *state) {
 const value_register_row *value_registers_next(value_register_cursor *cursor) {
     value_register_row *row = &cursor->row;
     do {
-        tour_step step = next_frame(&cursor->tour, is_value_register);
-        if (step == TOUR_OVER) return NULL;
-        if (step == TOUR_FIRST_FRAME) start_lanes(cursor);
-        row->frame = cursor->tour.frame;
+        step_through_frames step = next_frame(&cursor->progress, is_value_register);
+        if (step == FRAMES_OVER) return NULL;
+        if (step == FRAMES_FIRST_FRAME) start_lanes(cursor);
+        row->frame = cursor->progress.frame;
         for (uint32_t i = 0; i < row->width; i++) {
             cursor->is_used |= advance_lane(&cursor->lanes[i], row->frame.start, &row->state[i]);
             uint64_t before = (uint64_t)row->state[i];
@@ -139,7 +148,7 @@ const value_register_row *value_registers_next(value_register_cursor *cursor) {
 }
 
 void value_registers_end(value_register_cursor *cursor) {
-    end_tour(&cursor->tour);
+    end_frame_walk(&cursor->progress);
     for (size_t i = 0; i < VALUE_LIMIT; i++) {
         walk_end(&cursor->lanes[i].walk);
         block_free(&cursor->lanes[i].content);

@@ -19,7 +19,7 @@ typedef struct {
     track_list own_set_list;
     zone_cursor frames;
     trace_zone frame;
-} frame_tour;
+} frame_walk;
 
 typedef struct {
     uint32_t track;
@@ -28,7 +28,7 @@ typedef struct {
 } time_register_row;
 
 typedef struct {
-    frame_tour tour;
+    frame_walk progress;
     const site_set *sites;
     register_scan scan;
     size_t next; // of the scan's registers
@@ -51,7 +51,7 @@ typedef struct {
 } value_register_row;
 
 typedef struct {
-    frame_tour tour;
+    frame_walk progress;
     struct value_lane {
         track_walk walk;
         block content;

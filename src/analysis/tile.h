@@ -3,8 +3,8 @@
 #ifndef JUDDER_ANALYSIS_TILE_H
 #define JUDDER_ANALYSIS_TILE_H
 
+#include "store/index/runs.h"
 #include "store/query.h"
-#include "store/runs.h"
 
 typedef struct {
     time_range window; // whole buckets

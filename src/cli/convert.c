@@ -4,8 +4,8 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "formats/excerpt.h"
-#include "formats/export.h"
+#include "formats/cut/excerpt.h"
+#include "formats/export/export.h"
 
 typedef struct {
     int format; // -1 for the one that the extension says

@@ -9,8 +9,8 @@
 #include "analysis/frames.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "formats/excerpt.h"
-#include "formats/import.h"
+#include "formats/cut/excerpt.h"
+#include "formats/import/import.h"
 
 void show_progress(const char *activity, uint64_t done, uint64_t total) {
     enum { CELLS = 30, STEP_BYTES = 4 << 20 };

@@ -7,9 +7,9 @@
 
 #include "cli/command.h"
 #include "cli/input.h"
-#include "formats/excerpt.h"
-#include "store/replacement.h"
-#include "store/write_lock.h"
+#include "formats/cut/excerpt.h"
+#include "store/file/replacement.h"
+#include "store/file/write_lock.h"
 
 static bool put_in_place(const trace *mended, const char *path, jd_error *error) {
     char *real_path = realpath(path, NULL);

@@ -7,7 +7,7 @@
 
 #include "cli/command.h"
 #include "event/ring.h"
-#include "formats/export.h"
+#include "formats/export/export.h"
 
 typedef struct {
     const char *output;

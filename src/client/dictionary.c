@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "client/flight.h"
+#include "client/capture/flight.h"
 #include "client/process.h"
 
 enum { BUCKETS = 1 << 17, FIRST_STRING = sizeof(segment_string) + 4 };

@@ -4,7 +4,7 @@
 #define JUDDER_CLIENT_OS_H
 
 #include "base/clock.h"
-#include "event/door.h"
+#include "event/attach_area.h"
 
 // ---- A recorder on the same machine, which only Linux has
 
@@ -14,16 +14,16 @@ bool jd_os_find_recorder(jd_clock *clock);
 // Makes a segment, has `prepare` fill it in, and hands it to the recorder. With `replace` it then
 // takes that segment's address. Returns NULL if any of it fails.
 segment *jd_os_share_segment(void (*prepare)(segment *), segment *replace);
-// The same behind the door if there is one, and otherwise in private memory.
+// The same behind the attach area if there is one, and otherwise in private memory.
 segment *jd_os_own_segment(void (*prepare)(segment *), segment *replace);
 // Puts private zeroed memory in a segment's place, so that pointers into it stay valid.
 void jd_os_abandon_segment(segment *shared);
 
 // Returns NULL if it cannot.
-door *jd_os_open_door(void);
-// Gives the child of a fork a door of its own, at the same address.
-void jd_os_renew_door(void);
-bool jd_os_is_behind_door(void);
+attach_area *jd_os_open_attach_area(void);
+// Gives the child of a fork an attach area of its own, at the same address.
+void jd_os_renew_attach_area(void);
+bool jd_os_is_attachable(void);
 
 // Names the process or thread that the next two are about. 0 is one that cannot be watched.
 void jd_os_watch_reader(uint32_t id);

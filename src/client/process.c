@@ -6,12 +6,12 @@
 #include "client/calibrate.h"
 #include "client/dictionary.h"
 #include "client/lock.h"
+#include "client/statistics/collectors.h"
 #include "client/systems.h"
-#include "client/taps.h"
 #include "client/thread.h"
 
-static door private_door;
-process_state jd_process = {.entrance = &private_door};
+static attach_area private_area;
+process_state jd_process = {.area = &private_area};
 
 static spin_lock lock;
 static THREAD_LOCAL bool holds_lock;
@@ -112,9 +112,9 @@ double jd_process_tick_ns(void) {
 
 // ---- Readers
 
-// A recorder leaves by ending its session, and says nothing at the door.
+// A recorder leaves by ending its session, and says nothing at the attach area.
 static reader_kind current_reader(void) {
-    reader_kind reader = (reader_kind)jd_process.entrance->reader;
+    reader_kind reader = (reader_kind)jd_process.area->reader;
     bool is_recorder = reader == READER_ATTACHED || reader == READER_LAUNCHER;
     return is_recorder && (!jd_session() || jd_os_reader_is_dead()) ? READER_NONE : reader;
 }
@@ -130,7 +130,7 @@ bool jd_process_reserve(reader_kind reader, jd_error *error) {
         return jd_fail(error, "events go to %s already, and to one place at a time", takers[taker]);
     if (!make_segment(NULL))
         return jd_fail(error, "cannot reserve %zu MB of address space", sizeof(segment) >> 20);
-    jd_process.entrance->reader = reader;
+    jd_process.area->reader = reader;
     jd_os_watch_reader(0);
     return true;
 }
@@ -148,27 +148,27 @@ void jd_process_begin_session(void) {
 }
 
 void jd_process_release(void) {
-    jd_process.entrance->reader = READER_NONE;
+    jd_process.area->reader = READER_NONE;
     jd_systems_refresh();
 }
 
-// The recorder has the door's lock, so any that attached before it has gone.
-static door_answer admit_recorder(const door *entrance) {
-    if (entrance->reader > READER_ATTACHED || entrance->is_withdrawn) return ANSWER_TAKEN;
-    if (!make_segment(&(jd_clock){(jd_clock)entrance->clock}) || !jd_os_is_behind_door())
+// The recorder has the attach area's lock, so any that attached before it has gone.
+static attach_answer admit_recorder(const attach_area *area) {
+    if (area->reader > READER_ATTACHED || area->is_withdrawn) return ANSWER_TAKEN;
+    if (!make_segment(&(jd_clock){(jd_clock)area->clock}) || !jd_os_is_attachable())
         return ANSWER_NO_MEMORY;
-    jd_process.entrance->reader = READER_ATTACHED;
-    jd_os_watch_reader(entrance->recorder_pid);
+    jd_process.area->reader = READER_ATTACHED;
+    jd_os_watch_reader(area->recorder_pid);
     jd_process_begin_session();
     return ANSWER_YES;
 }
 
-void jd_process_answer_door(void) {
-    door *entrance = jd_process.entrance;
-    uint32_t asked = entrance->asked;
-    if (asked == entrance->answered) return;
-    entrance->answer = admit_recorder(entrance);
-    entrance->answered = asked;
+void jd_process_answer_recorder(void) {
+    attach_area *area = jd_process.area;
+    uint32_t asked = area->asked;
+    if (asked == area->answered) return;
+    area->answer = admit_recorder(area);
+    area->answered = asked;
 }
 
 // ---- Starting and forking
@@ -180,10 +180,10 @@ void jd_process_start(void) {
     watches_threads = jd_os_watch_threads(jd_thread_exit);
     if (jd_os_find_recorder(&convertible) && get_ready(&convertible))
         jd_process.shared = jd_os_share_segment(prepare_for_launcher, NULL);
-    door *opened = jd_process.shared ? NULL : jd_os_open_door();
-    if (opened) jd_process.entrance = opened;
-    jd_process.entrance->reader = jd_process.shared ? READER_LAUNCHER : READER_NONE;
-    jd_process.entrance->version = SEGMENT_VERSION;
+    attach_area *opened = jd_process.shared ? NULL : jd_os_open_attach_area();
+    if (opened) jd_process.area = opened;
+    jd_process.area->reader = jd_process.shared ? READER_LAUNCHER : READER_NONE;
+    jd_process.area->version = SEGMENT_VERSION;
 }
 
 // The child cannot ask the parent's segment. By the time it runs the parent may have exited, and
@@ -191,7 +191,7 @@ void jd_process_start(void) {
 static atomic_bool was_launched_at_fork;
 
 void jd_process_before_fork(void) {
-    was_launched_at_fork = jd_process.entrance->reader == READER_LAUNCHER && jd_session();
+    was_launched_at_fork = jd_process.area->reader == READER_LAUNCHER && jd_session();
 }
 
 // The child holds cursors into its parent's blocks, and its call sites hold ids of its parent's
@@ -202,13 +202,13 @@ void jd_process_after_fork(void) {
     jd_process.open_streams = 0;
     jd_process.last_populated = 0;
     jd_process.stalled_at = 0;
-    jd_os_renew_door();
+    jd_os_renew_attach_area();
     bool is_launched = was_launched_at_fork && jd_os_share_segment(prepare_for_launcher, inherited);
     if (was_launched_at_fork && !is_launched) jd_report_trouble(TROUBLE_CHILD_CUT_OFF);
     if (inherited && !is_launched && !jd_os_own_segment(prepare_segment, inherited)) {
         jd_os_abandon_segment(inherited);
-        jd_taps_stop();
+        jd_collectors_stop();
     }
-    jd_process.entrance->reader = is_launched ? READER_LAUNCHER : READER_NONE;
-    jd_process.entrance->version = SEGMENT_VERSION;
+    jd_process.area->reader = is_launched ? READER_LAUNCHER : READER_NONE;
+    jd_process.area->version = SEGMENT_VERSION;
 }

@@ -1,4 +1,4 @@
-// What the threads of a process share: its segment, its door, and whatever reads its events.
+// What the threads of a process share: its segment, its attach area, and whatever reads its events.
 #ifndef JUDDER_CLIENT_PROCESS_H
 #define JUDDER_CLIENT_PROCESS_H
 
@@ -7,7 +7,7 @@
 #include "event/ring.h"
 
 typedef struct {
-    door *entrance; // private memory if no recorder can attach
+    attach_area *area; // private memory if no recorder can attach
     // NULL until something needs it. A forked child has its own at the same address.
     _Atomic(segment *) shared;
     _Atomic(ring_header *) ring; // of the flight recorder, if that has started
@@ -36,7 +36,7 @@ static inline uint32_t jd_session(void) {
 
 static inline uint64_t jd_now(void) { return jd_ticks(jd_process.clock); }
 
-// Opens the door, or hands a segment to the `judder record` that started the program.
+// Opens the attach area, or hands a segment to the `judder record` that started the program.
 void jd_process_start(void);
 void jd_process_before_fork(void);
 void jd_process_after_fork(void);
@@ -52,7 +52,7 @@ bool jd_process_lock(signal_guard *guard);
 void jd_process_unlock(const signal_guard *guard);
 
 // These need that lock.
-void jd_process_answer_door(void);
+void jd_process_answer_recorder(void);
 // Makes sure of a segment, and keeps other readers from it. Returns false if there is one.
 bool jd_process_reserve(reader_kind reader, jd_error *error);
 

@@ -1,14 +1,14 @@
 // The life of a process's runtime: its start, its new start in the child of a fork, and its end.
 #include "client/runtime.h"
 
-#include "client/capture.h"
-#include "client/console.h"
+#include "client/capture/capture.h"
+#include "client/capture/snapshot.h"
 #include "client/dictionary.h"
 #include "client/output.h"
 #include "client/process.h"
-#include "client/snapshot.h"
+#include "client/statistics/collectors.h"
+#include "client/statistics/console.h"
 #include "client/systems.h"
-#include "client/taps.h"
 #include "client/thread.h"
 
 static _Atomic(const char *) main_gate; // NULL until the runtime has started
@@ -22,7 +22,7 @@ static void after_fork(void) {
     is_forked = true;
     jd_output_after_fork();
     jd_thread_after_fork();
-    jd_taps_after_fork();
+    jd_collectors_after_fork();
     jd_capture_after_fork();
     jd_process_after_fork();
     jd_systems_reset_gates();
@@ -56,14 +56,14 @@ static void start_once(void) {
     jd_os_allow_cancellation(was_cancellable);
 }
 
-// A recorder has knocked, or this is the first event of a forked child.
-static void answer_knock(void) {
+// A recorder has diverted the event, or this is the first event of a forked child.
+static void answer_diversion(void) {
     signal_guard guard;
     if (!jd_process_lock(&guard)) return;
     os_errors errors = jd_os_save_errors();
     jd_capture_wake();
     jd_systems_reset_gates();
-    jd_process_answer_door();
+    jd_process_answer_recorder();
     jd_os_restore_errors(errors);
     jd_process_unlock(&guard);
 }
@@ -78,7 +78,7 @@ static const char *start(void) {
         jd_os_restore_errors(errors);
         if (starter == self) return NULL;
     }
-    if (UNLIKELY(*AS_ATOMIC(char, gate) == GATE_UNKNOWN)) answer_knock();
+    if (UNLIKELY(*AS_ATOMIC(char, gate) == GATE_UNKNOWN)) answer_diversion();
     return gate;
 }
 

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include "event/door.h"
+#include "event/attach_area.h"
 
 // Copies that differ in this number each run a runtime of their own. It stays while the table only
 // grows at its end, and the layouts that the inline path knows stay as they are.

@@ -7,8 +7,8 @@
 #include "client/jumps.h"
 #include "client/os.h"
 #include "client/process.h"
+#include "client/statistics/collectors.h"
 #include "client/systems.h"
-#include "client/taps.h"
 
 enum {
     SMALL_BLOCKS_FIRST = 8, // a thread proves itself busy before it may pin a large block
@@ -128,7 +128,7 @@ static void start_writing(stream *out, segment_block *block, uint32_t words, uin
     out->block = block;
     out->limit = start + (words - 1) * sizeof(uint64_t);
     set_inline_limit(out);
-    jd_tap_enter_block(out->id, out->writer, block);
+    jd_collector_enter_block(out->id, out->writer, block);
 }
 
 static void enter_block(stream *out, uint32_t id, uint64_t began) {
@@ -154,8 +154,8 @@ static void enter_block(stream *out, uint32_t id, uint64_t began) {
 }
 
 static void enter_slot(stream *out, uint64_t began) {
-    jd_flight_advance(&out->seat, out->shared, began);
-    ring_slot *slot = out->seat.slot;
+    jd_flight_advance(&out->flight_state, out->shared, began);
+    ring_slot *slot = out->flight_state.slot;
     out->writer = &slot->writer;
     start_writing(out, jd_slot_block(slot), jd_slot_words(slot), began);
 }
@@ -191,7 +191,7 @@ static uint32_t await_block(stream *out, jump_guard *guard, bool *has_paused) {
 
 static bool change_blocks(stream *out, uint64_t began, jump_guard *guard) {
     uint64_t pause[2] = {jd_now()};
-    bool has_paused = jd_tap_leave_block(out->id);
+    bool has_paused = jd_collector_leave_block(out->id);
     uint32_t id = out->is_in_ring ? 0 : await_block(out, guard, &has_paused);
     pause[1] = out->is_in_ring && !has_paused ? pause[0] : jd_now();
     if (id) {
@@ -200,7 +200,7 @@ static bool change_blocks(stream *out, uint64_t began, jump_guard *guard) {
         enter_slot(out, began ? began : pause[1]);
     } else {
         if (!is_dropping(out)) out->shared->dropping_since = pause[0];
-        // The tap has let go of this block, so nothing more may go into it.
+        // The collector has let go of this block, so nothing more may go into it.
         out->limit = 0;
         set_inline_limit(out);
         return false;
@@ -239,11 +239,12 @@ void jd_stream_recover(stream *out) {
     if (out->wait.asleep_since) end_nap(&out->wait, NAP_NS);
     if (out->entering) finish_entering(out, out->entering);
     if (out->is_in_ring) {
-        jd_flight_recover(&out->seat);
-        out->writer = out->seat.slot ? &out->seat.slot->writer : &out->shared->writer;
+        jd_flight_recover(&out->flight_state);
+        out->writer =
+            out->flight_state.slot ? &out->flight_state.slot->writer : &out->shared->writer;
         out->block = NULL;
     }
-    // The tap may have let go of the block, so the next event takes another.
+    // The collector may have let go of the block, so the next event takes another.
     out->limit = 0;
     set_inline_limit(out);
     out->entering = 0;
@@ -384,13 +385,13 @@ void jd_stream_follow_session(stream *out) {
     if (!out->id || out->is_in_ring || out->session == jd_session()) return;
     signal_guard guard;
     jd_os_block_signals(&guard);
-    jd_tap_leave_block(out->id);
+    jd_collector_leave_block(out->id);
     give_blocks_back(out);
     // What an earlier reader missed is nothing to the next.
     if (jd_session()) {
         if (out->backlog) out->backlog->written = out->backlog->count = 0;
         out->shared->dropping_since = 0;
-        jd_tap_restart_loss(out->id);
+        jd_collector_restart_loss(out->id);
     }
     join_session(out);
     set_inline_limit(out);
@@ -421,7 +422,7 @@ bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags) {
     shared->flags = flags;
     shared->opened_at = jd_now();
     jd_os_describe_thread(shared);
-    jd_tap_open(id);
+    jd_collector_open(id);
 
     *out = (stream){.shared = shared, .writer = &shared->writer, .id = id};
     join_session(out);
@@ -432,9 +433,9 @@ void jd_stream_close(stream *out) {
     if (!out->shared) return;
     catch_up(out);
     out->shared->closed_at = jd_now();
-    jd_tap_close(out->id);
+    jd_collector_close(out->id);
     pass_ownership();
-    if (out->is_in_ring) jd_flight_leave(&out->seat, out->shared);
+    if (out->is_in_ring) jd_flight_leave(&out->flight_state, out->shared);
     if (!out->is_in_ring && out->session && out->session == jd_session()) {
         out->shared->closed_in = out->session;
     } else {
@@ -447,6 +448,6 @@ void jd_stream_close(stream *out) {
 
 void jd_stream_forget(stream *out) {
     if (out->backlog) jd_os_unmap(out->backlog, sizeof *out->backlog);
-    jd_flight_free_seat(&out->seat);
+    jd_flight_free_thread(&out->flight_state);
     *out = (stream){0};
 }

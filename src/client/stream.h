@@ -4,7 +4,7 @@
 #ifndef JUDDER_CLIENT_STREAM_H
 #define JUDDER_CLIENT_STREAM_H
 
-#include "client/flight.h"
+#include "client/capture/flight.h"
 
 // How long a reader has been silent. A jump out of a wait does not make that start again.
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     uint32_t blocks_taken;
     uint64_t latest;         // the ticks of the last event that the library wrote
     struct backlog *backlog; // mapped when the stream first drops
-    flight_seat seat;
+    flight_thread flight_state;
     reader_wait wait;
     // How far a change of blocks has come, for jd_stream_recover().
     volatile bool is_changing_blocks;

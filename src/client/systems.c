@@ -5,9 +5,9 @@
 #include "base/hash.h"
 
 #include "client/dictionary.h"
-#include "client/laps.h"
 #include "client/output.h"
 #include "client/process.h"
+#include "client/statistics/laps.h"
 #include "client/thread.h"
 
 enum { NAME_SIZE = 120 };
@@ -40,7 +40,7 @@ static bool is_on(uint32_t id) {
 // Whoever changes an input calls this afterwards. Checking again after the store means that a
 // slower thread cannot leave a stale value behind.
 static void set_gate(uint32_t id) {
-    _Atomic char *gate = &jd_process.entrance->gates[id];
+    _Atomic char *gate = &jd_process.area->gates[id];
     for (char value; *gate != (value = (char)(is_on(id) ? open_gate : 0));) *gate = value;
 }
 
@@ -124,7 +124,7 @@ static bool change(uint32_t id, system_event event) {
 const char *jd_system_gate(const char *system) {
     uint32_t id = find(system, strlen(system), true);
     change(id, SYSTEM_REGISTERED);
-    return (const char *)&jd_process.entrance->gates[id];
+    return (const char *)&jd_process.area->gates[id];
 }
 
 bool jd_system_change(const char *system, system_event event) {

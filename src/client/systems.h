@@ -13,7 +13,7 @@ void jd_systems_set(const char *list);
 
 // Opens or shuts the gates if a reader or statistics have come or gone.
 void jd_systems_refresh(void);
-// The same, also for gates that a recorder has knocked on, and for those of a new door.
+// The same, also for gates that a recorder has diverted, and for those of a new attach area.
 void jd_systems_reset_gates(void);
 // Whether, as of the last refresh, anything records.
 bool jd_systems_are_live(void);

@@ -4,11 +4,11 @@
 
 #include "client/dictionary.h"
 #include "client/jumps.h"
-#include "client/laps.h"
 #include "client/os.h"
 #include "client/process.h"
+#include "client/statistics/collectors.h"
+#include "client/statistics/laps.h"
 #include "client/systems.h"
-#include "client/taps.h"
 
 THREAD_LOCAL judder_writer_ *volatile judder_thread_writer_;
 
@@ -107,12 +107,12 @@ static void publish_name(stream *out) {
     out->shared->os_name = jd_intern_string(os_name);
     out->shared->group = self.group;
     out->shared->name = self.name;
-    jd_flight_describe(&out->seat, out->shared);
+    jd_flight_describe(&out->flight_state, out->shared);
 }
 
 static bool is_writable(stream *out) {
     jd_stream_follow_session(out);
-    return !out->is_in_ring || jd_flight_take_seat(&out->seat);
+    return !out->is_in_ring || jd_flight_add_thread(&out->flight_state);
 }
 
 static bool open_own_stream(stream *out) {
@@ -130,7 +130,7 @@ static void unmute(void) {
     signal_guard guard;
     jd_os_block_signals(&guard);
     self.muted_below = 0;
-    jd_tap_unmute(self.own.id);
+    jd_collector_unmute(self.own.id);
     jd_os_restore_signals(&guard);
 }
 
@@ -210,7 +210,7 @@ void jd_thread_run_muted(void (*body)(void *context), void *context) {
     bool mutes = !self.muted_below;
     if (mutes) {
         self.muted_below = (uintptr_t)room;
-        jd_tap_mute(self.own.id);
+        jd_collector_mute(self.own.id);
     }
     release_stream(&held);
     body(context);

@@ -16,7 +16,7 @@ static uint32_t add_label(catalog *labels, const char *name, const char *system)
     return catalog_add_site(labels, label);
 }
 
-static void add_costs(const portion_source *from, const path_tree *found, portion *into) {
+static void add_costs(const portion_input *from, const path_tree *found, portion *into) {
     const catalog *own = trace_catalog(from->asking->file);
     path_tree *shared = &from->names->paths;
     uint32_t *twins = jd_alloc(found->count + 1, sizeof *twins);
@@ -44,8 +44,8 @@ static void add_costs(const portion_source *from, const path_tree *found, portio
 }
 
 // The zones in `ranges`, as costs of those frames.
-static portion read_portion(const portion_source *from, const time_range *ranges,
-                            size_t range_count, const time_range *frames, size_t count) {
+static portion read_portion(const portion_input *from, const time_range *ranges, size_t range_count,
+                            const time_range *frames, size_t count) {
     portion made = {0};
     for (size_t i = 0; i < count; i++) ARRAY_PUSH(made.frames, length_of_range(frames[i]));
     sort_durations(made.frames.items, count);
@@ -59,7 +59,7 @@ static portion read_portion(const portion_source *from, const time_range *ranges
     return made;
 }
 
-static void read_counters(const portion_source *from, time_range range, portion *into) {
+static void read_counters(const portion_input *from, time_range range, portion *into) {
     const catalog *own = trace_catalog(from->asking->file);
     for (size_t i = 0; i < from->counters.count; i++) {
         const catalog_track *track = catalog_get_track(own, from->counters.items[i]);
@@ -81,7 +81,7 @@ static void free_portion(portion *some) {
 
 // ---- By frames
 
-static frame_array list_frames_after_warm_up(const portion_source *from, uint32_t set) {
+static frame_array list_frames_after_warm_up(const portion_input *from, uint32_t set) {
     frame_array frames = {0};
     zone_filter filter = ANY_ZONE;
     filter.numbers.from = (int64_t)from->options->warm_up_frames;
@@ -94,7 +94,7 @@ static frame_array list_frames_after_warm_up(const portion_source *from, uint32_
     return frames;
 }
 
-static void read_hitches(const portion_source *from, uint32_t set, int64_t start, portion *into) {
+static void read_hitches(const portion_input *from, uint32_t set, int64_t start, portion *into) {
     rated_frames found = find_hitches(from->asking, set, (time_range){start, TIME_LIMIT}).hitches;
     for (size_t i = 0; i < found.count; i++)
         ARRAY_PUSH(into->hitches, length_of_range(found.items[i].time));
@@ -102,8 +102,7 @@ static void read_hitches(const portion_source *from, uint32_t set, int64_t start
 }
 
 // Each side gets SLICES or a few more, however many runs it has.
-static void read_slices(const portion_source *from, const frame_array *frames,
-                        portion_array *into) {
+static void read_slices(const portion_input *from, const frame_array *frames, portion_array *into) {
     const size_t *runs = from->options->run_counts;
     size_t fewest = LESSER(runs[BASE], runs[HEAD]);
     if (!fewest || fewest >= FEWEST_RUNS) return;
@@ -117,7 +116,7 @@ static void read_slices(const portion_source *from, const frame_array *frames,
 }
 
 // The `wanted` frames from place `first` on, in the order of their durations.
-static portion read_ranked(const portion_source *from, const frame_array *frames,
+static portion read_ranked(const portion_input *from, const frame_array *frames,
                            const portion *whole, size_t first, size_t wanted) {
     time_range chosen[MOST_CHOSEN_FRAMES];
     size_t found = 0;
@@ -131,20 +130,20 @@ static portion read_ranked(const portion_source *from, const frame_array *frames
     return read_portion(from, chosen, found, chosen, found);
 }
 
-static portion read_slowest(const portion_source *from, const frame_array *frames,
+static portion read_slowest(const portion_input *from, const frame_array *frames,
                             const portion *whole) {
     size_t count = whole->frames.count, wanted = LESSER((count + 99) / 100, MOST_CHOSEN_FRAMES);
     return read_ranked(from, frames, whole, count - wanted, wanted);
 }
 
-static portion read_typical(const portion_source *from, const frame_array *frames,
+static portion read_typical(const portion_input *from, const frame_array *frames,
                             const portion *whole) {
     size_t count = whole->frames.count, wanted = LESSER((count + 4) / 5, MOST_CHOSEN_FRAMES);
     return read_ranked(from, frames, whole, (count - wanted) / 2, wanted);
 }
 
 // The frame in which the process died counts for what is longest, and for no mean or percentile.
-static void read_unfinished(const portion_source *from, uint32_t set, run_portions *into) {
+static void read_unfinished(const portion_input *from, uint32_t set, run_portions *into) {
     trace_zone frame;
     if (!find_unfinished_frame(from->asking, set, &frame)) return;
     time_range range = {frame.start, frame.end};
@@ -165,7 +164,7 @@ static void read_unfinished(const portion_source *from, uint32_t set, run_portio
     }
 }
 
-run_portions read_frames(const portion_source *from, uint32_t set) {
+run_portions read_frames(const portion_input *from, uint32_t set) {
     frame_array frames = list_frames_after_warm_up(from, set);
     if (!frames.count) return (run_portions){0};
     time_range range = {frames.items[0].from, ARRAY_LAST(frames).to};
@@ -193,7 +192,7 @@ time_range time_of_tracks(const trace *file, const track_list *tracks) {
 }
 
 // From the first zone to the last, since how long the recorder took to start and stop is noise.
-run_portions read_totals(const portion_source *from) {
+run_portions read_totals(const portion_input *from) {
     time_range range = time_of_tracks(from->asking->file, &from->zones);
     range.from = GREATER(range.from, from->options->warm_up_time);
     if (range.from > range.to) return (run_portions){0};

@@ -66,13 +66,13 @@ typedef struct {
     query *asking;
     side which;
     track_list zones, counters; // the tracks to read
-} portion_source;
+} portion_input;
 
 // From the first edge on any of them to the last. It ends before it starts if they are empty.
 time_range time_of_tracks(const trace *file, const track_list *tracks);
 
-run_portions read_frames(const portion_source *from, uint32_t set);
-run_portions read_totals(const portion_source *from);
+run_portions read_frames(const portion_input *from, uint32_t set);
+run_portions read_totals(const portion_input *from);
 void run_portions_free(run_portions *portions);
 
 #endif

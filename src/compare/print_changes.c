@@ -12,7 +12,7 @@ typedef struct {
     row_grouping by;
     name_array names;
     char text[UNIT_TEXT_SIZE + sizeof " to " + UNIT_TEXT_SIZE];
-} change_source;
+} change_cells;
 
 // ---- The cells of a change
 
@@ -28,7 +28,7 @@ enum { BASE_SHOWN = 8, HEAD_SHOWN, SHIFT_SHOWN, PERCENT_SHOWN, INTERVAL_SHOWN, C
 
 static const char *const presence_names[] = {"both", "new", "vanished"};
 
-static const char *format_interval(change_source *from, const change *one, presence found) {
+static const char *format_interval(change_cells *from, const change *one, presence found) {
     char low[UNIT_TEXT_SIZE], high[UNIT_TEXT_SIZE];
     if (isnan(one->shift.low)) return "-";
     if (found == IN_BOTH && isfinite(one->percent.high))
@@ -45,7 +45,7 @@ static bool is_in_doubt(const change *one) {
     return one->shift.value != 0 && !isnan(one->shift.low) && !is_clear(one);
 }
 
-static table_cell change_cell(change_source *from, const change *one, presence found,
+static table_cell change_cell(change_cells *from, const change *one, presence found,
                               size_t column) {
     const double numbers[BASE_SHOWN] = {one->sides[BASE], one->sides[HEAD], one->shift.value,
                                         one->shift.low,   one->shift.high,  one->percent.value,
@@ -70,7 +70,7 @@ static table_cell change_cell(change_source *from, const change *one, presence f
 // ---- Tables
 
 static table_cell overall_cell(void *context, size_t row, size_t column) {
-    change_source *from = context;
+    change_cells *from = context;
     const overall_change *one = (const overall_change *)from->rows + row;
     return column ? change_cell(from, &one->time, IN_BOTH, column - 1) : jd_text_cell(one->name);
 }
@@ -78,7 +78,7 @@ static table_cell overall_cell(void *context, size_t row, size_t column) {
 static void print_overall(const document *to, const change_report *report) {
     const table_column columns[] = {{"name", report->all->has_frames ? "frame" : "run"},
                                     CHANGE_COLUMNS};
-    change_source from = {.rows = report->overall.items};
+    change_cells from = {.rows = report->overall.items};
     print_table(to, "overall",
                 &(table){columns, COUNT_OF(columns), report->overall.count, overall_cell, &from});
 }
@@ -92,7 +92,7 @@ enum {
     FRAME_SET
 };
 
-static const char *format_calls(change_source *from, const zone_change *one) {
+static const char *format_calls(change_cells *from, const zone_change *one) {
     char base[UNIT_TEXT_SIZE], head[UNIT_TEXT_SIZE];
     format_number(base, one->calls[BASE], UNSIGNED);
     format_number(head, one->calls[HEAD], UNSIGNED);
@@ -102,7 +102,7 @@ static const char *format_calls(change_source *from, const zone_change *one) {
 }
 
 static table_cell zone_cell(void *context, size_t row, size_t column) {
-    change_source *from = context;
+    change_cells *from = context;
     const zone_change *one = (const zone_change *)from->rows + row;
     const path_node *path = &from->all->paths->nodes[one->path];
     const char *system = label_system(from->all, path->site);
@@ -170,7 +170,7 @@ static void print_zones(const document *to, const char *key, const comparison *a
         {is_csv ? "process" : NULL, NULL},
         {is_csv ? "frame_set" : NULL, NULL},
     };
-    change_source from = {.all = all, .rows = rows, .by = by};
+    change_cells from = {.all = all, .rows = rows, .by = by};
     table data = {columns, COUNT_OF(columns), count, zone_cell, &from};
     print_table(to, key, &data);
     ARRAY_FREE(from.names);
@@ -231,7 +231,7 @@ static void print_introduction(jd_printer *out, const comparison *all) {
 // These would often be too small to make the table.
 static void print_list(const document *to, const change_report *report, presence wanted,
                        size_t most) {
-    change_source from = {.all = report->all, .rows = report->rows.items};
+    change_cells from = {.all = report->all, .rows = report->rows.items};
     from.by = (row_grouping)report->options.by;
     size_t listed = 0;
     for (size_t i = 0; i < report->rows.count; i++) {

@@ -49,10 +49,10 @@ typedef struct {
     document_format format;
     table_column columns[COUNT_OF(rule_columns)];
     char text[UNIT_TEXT_SIZE];
-} rule_source;
+} rule_cells;
 
 static table_cell rule_cell(void *context, size_t row, size_t column) {
-    rule_source *from = context;
+    rule_cells *from = context;
     const judgement *one = &from->report->judgements.items[row];
     const rule *asked = &one->asked;
     const estimate *found = &one->test.found;
@@ -94,7 +94,7 @@ static table_cell rule_cell(void *context, size_t row, size_t column) {
     }
 }
 
-static table rule_table(rule_source *from) {
+static table rule_table(rule_cells *from) {
     const comparison_list *list = from->report->list;
     memcpy(from->columns, rule_columns, sizeof rule_columns);
     if (list->has_choice) from->columns[PROCESS_SHOWN].heading = "process";
@@ -210,7 +210,7 @@ static void print_for_people(const document *to, const gate_report *report) {
         print_conclusion(to, report);
         jd_print(to->out, "\n");
     }
-    rule_source from = {.report = report, .format = to->format};
+    rule_cells from = {.report = report, .format = to->format};
     table rules = rule_table(&from);
     print_table(to, NULL, &rules);
     if (count_problems(report->list)) jd_print(to->out, "\nNo rule can pass on these traces:\n");
@@ -285,7 +285,7 @@ static void print_junit(const document *to, const gate_report *report) {
 }
 
 void print_gate(const document *to, const gate_report *report) {
-    rule_source from = {.report = report, .format = to->format};
+    rule_cells from = {.report = report, .format = to->format};
     table rules = rule_table(&from);
     if (to->format == AS_CSV) print_table(to, NULL, &rules);
     else if (to->format == AS_JSON) print_json(to, report, &rules);

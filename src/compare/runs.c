@@ -104,9 +104,9 @@ static void append_tracks(track_list *to, const track_list *more) {
 
 // The tracks of one process or, for NULL, of all. A process without frames is taken to work for
 // those that have them.
-static portion_source start_source(const run_reader *reader, const process_tracks *own) {
+static portion_input start_source(const run_reader *reader, const process_tracks *own) {
     build_runs *runs = reader->runs;
-    portion_source from = {&runs->options, &runs->names, reader->asking, .which = reader->which};
+    portion_input from = {&runs->options, &runs->names, reader->asking, .which = reader->which};
     for (size_t id = 0; id < reader->processes.count; id++) {
         const process_tracks *tracks = &reader->processes.items[id];
         if (own && tracks != own && (!runs->has_frames || tracks->sets.count)) continue;
@@ -116,7 +116,7 @@ static portion_source start_source(const run_reader *reader, const process_track
     return from;
 }
 
-static void end_source(portion_source *from) {
+static void end_source(portion_input *from) {
     ARRAY_FREE(from->zones);
     ARRAY_FREE(from->counters);
 }
@@ -182,7 +182,7 @@ static run_process read_process(const run_reader *reader, uint32_t id) {
     run_process process = {add_name(reader, catalog_string(reader->own, entry->name)), entry->pid,
                            .end = catalog_process_end(entry)};
     survey_zones(reader, &tracks->threads, &process);
-    portion_source from = start_source(reader, tracks);
+    portion_input from = start_source(reader, tracks);
     for (size_t i = 0; i < tracks->sets.count; i++) {
         run_frames set = survey_frames(reader, tracks->sets.items[i]);
         if (reader->runs->has_frames) set.portions = read_frames(&from, tracks->sets.items[i]);
@@ -310,7 +310,7 @@ static void read_run(const run_reader *reader, build_run *into) {
         ARRAY_PUSH(into->processes, process);
     }
     if (!reader->runs->has_frames) {
-        portion_source from = start_source(reader, NULL);
+        portion_input from = start_source(reader, NULL);
         into->totals = read_totals(&from);
         end_source(&from);
     }

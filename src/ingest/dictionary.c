@@ -21,6 +21,6 @@ static bool copy_string(void *context, uint32_t id, char out[TEXT_LIMIT], uint32
     return true;
 }
 
-source_dictionary dictionary_of(dictionary_view *view) {
-    return (source_dictionary){copy_site, copy_string, view};
+ingest_dictionary dictionary_of(dictionary_view *view) {
+    return (ingest_dictionary){copy_site, copy_string, view};
 }

@@ -9,7 +9,7 @@ typedef struct {
     bool (*site)(void *context, uint32_t id, site_key *out);
     bool (*string)(void *context, uint32_t id, char out[TEXT_LIMIT], uint32_t *size);
     void *context;
-} source_dictionary;
+} ingest_dictionary;
 
 typedef struct {
     const segment_site *sites;
@@ -19,6 +19,6 @@ typedef struct {
 } dictionary_view;
 
 // The view has to last, and may change meanwhile.
-source_dictionary dictionary_of(dictionary_view *view);
+ingest_dictionary dictionary_of(dictionary_view *view);
 
 #endif

@@ -28,14 +28,14 @@ static uint32_t known_queue(const record *event) {
 }
 
 static uint32_t queue_of(const record *event) {
-    source *from = event->from;
+    ingest *from = event->from;
     uint32_t gpu = gpu_of(event), name = string_in(event, FIELD_QUEUE);
     uint64_t known = jd_map_get(&from->gpu_queues, jd_pair(gpu, name));
     if (!known) {
         catalog_track queue = {.kind = TRACK_GPU,
                                .group = catalog_add_format(from->catalog, "GPU %u", gpu)};
         queue.name = name ? name : catalog_add_string(from->catalog, "Queue");
-        known = 1 + (uint64_t)source_add_track(from, queue);
+        known = 1 + (uint64_t)ingest_add_track(from, queue);
         jd_map_put(&from->gpu_queues, jd_pair(gpu, name), known);
     }
     return (uint32_t)(known - 1);
@@ -48,7 +48,7 @@ static uint32_t track_under_queue(const record *event, track_kind kind) {
     track.kind = kind;
     track.parent = queue;
     track.has_fences = 0;
-    return queue ? source_named_track(event->from, track) : 0;
+    return queue ? ingest_named_track(event->from, track) : 0;
 }
 
 static void blame_queue(const record *event, const char *kind, uint64_t count,

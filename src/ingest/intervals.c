@@ -1,13 +1,13 @@
 #include "ingest/intervals.h"
 
-typedef enum { FRAME_MARK, SPAN_BEGIN, SPAN_END, SPAN_END_RETRIED } happening_type;
+typedef enum { FRAME_MARK, SPAN_BEGIN, SPAN_END, SPAN_END_RETRIED } interval_event_type;
 
 typedef struct {
     int64_t time;
     uint64_t span;
-    happening_type type;
+    interval_event_type type;
     uint32_t track, site;
-} happening;
+} interval_event;
 
 typedef struct {
     uint32_t track;
@@ -26,7 +26,7 @@ typedef struct {
 
 struct intervals {
     trace_writer *writer;
-    ARRAY(happening) waiting;
+    ARRAY(interval_event) waiting;
     ARRAY(lane_group) groups;
     jd_map group_of_track; // to 1 + an index
     jd_map open_spans;     // to 1 + a group's index above a lane's, or LOST_SPAN
@@ -39,16 +39,16 @@ intervals *intervals_create(trace_writer *writer) {
 }
 
 void intervals_mark_frame(intervals *state, uint32_t track, uint32_t site, int64_t time) {
-    ARRAY_PUSH(state->waiting, (happening){time, 0, FRAME_MARK, track, site});
+    ARRAY_PUSH(state->waiting, (interval_event){time, 0, FRAME_MARK, track, site});
 }
 
 void intervals_begin_span(intervals *state, uint64_t span, uint32_t track, uint32_t site,
                           int64_t time) {
-    ARRAY_PUSH(state->waiting, (happening){time, span, SPAN_BEGIN, track, site});
+    ARRAY_PUSH(state->waiting, (interval_event){time, span, SPAN_BEGIN, track, site});
 }
 
 void intervals_end_span(intervals *state, uint64_t span, int64_t time) {
-    ARRAY_PUSH(state->waiting, (happening){time, span, SPAN_END, 0, 0});
+    ARRAY_PUSH(state->waiting, (interval_event){time, span, SPAN_END, 0, 0});
 }
 
 static lane_group *group_of(intervals *state, uint32_t track) {
@@ -61,7 +61,7 @@ static lane_group *group_of(intervals *state, uint32_t track) {
 }
 
 // The time after the last mark is no frame, so a frame is written only once it has its end.
-static void mark_frame(intervals *state, const happening *mark) {
+static void mark_frame(intervals *state, const interval_event *mark) {
     lane *set = group_of(state, mark->track)->lanes.items;
     int64_t time = GREATER(mark->time, set->last);
     if (set->is_open) writer_zone(state->writer, set->track, set->site, set->last, time);
@@ -74,7 +74,7 @@ static void write_edge(intervals *state, lane *on, edge_kind kind, int64_t time)
     writer_edges(state->writer, on->track, &(edge){on->last, on->site, kind}, 1);
 }
 
-static void begin_span(intervals *state, const happening *begin) {
+static void begin_span(intervals *state, const interval_event *begin) {
     catalog *all = writer_catalog(state->writer);
     lane_group *group = group_of(state, begin->track);
     size_t at = group->first_free;
@@ -101,7 +101,7 @@ static void begin_span(intervals *state, const happening *begin) {
 }
 
 // Returns false if no such span is open.
-static bool end_span(intervals *state, const happening *end) {
+static bool end_span(intervals *state, const interval_event *end) {
     uint64_t place = jd_map_take(&state->open_spans, end->span);
     if (!place || place == LOST_SPAN) return place != 0;
     lane_group *group = &state->groups.items[(place - 1) >> 32];
@@ -112,7 +112,7 @@ static bool end_span(intervals *state, const happening *end) {
 }
 
 static int by_time(const void *left, const void *right) {
-    const happening *a = left, *b = right;
+    const interval_event *a = left, *b = right;
     if (a->time != b->time) return ORDER(a->time, b->time);
     return a->span != b->span ? ORDER(a->span, b->span) : ORDER(a->type, b->type);
 }
@@ -121,7 +121,7 @@ void intervals_settle(intervals *state, int64_t time, bool has_past) {
     ARRAY_SORT(state->waiting, by_time);
     size_t kept = 0;
     for (size_t i = 0; i < state->waiting.count; i++) {
-        happening next = state->waiting.items[i];
+        interval_event next = state->waiting.items[i];
         if (next.time >= time) {
             state->waiting.items[kept++] = next;
         } else if (next.type == FRAME_MARK) {

@@ -1,19 +1,19 @@
 // What the program got wrong about its zones, as diagnostics that name the line.
-#include "ingest/source_private.h"
+#include "ingest/ingest_private.h"
 #include "store/zone_mistakes.h"
 
-static uint32_t blame(source *from, const char *kind, uint32_t site, uint64_t count,
+static uint32_t blame(ingest *from, const char *kind, uint32_t site, uint64_t count,
                       const char *problem) {
     char subject[ZONE_SUBJECT_SIZE];
     return catalog_diagnose(from->catalog, kind, count, "%s%s",
                             zone_subject(from->catalog, site, subject), problem);
 }
 
-uint32_t source_blame_zone(source *from, const char *kind, uint32_t site, const char *problem) {
+uint32_t ingest_blame_zone(ingest *from, const char *kind, uint32_t site, const char *problem) {
     return blame(from, kind, site, 1, problem);
 }
 
-void source_take_mistake(void *context, nesting_mistake mistake, uint32_t site, uint64_t count) {
+void ingest_take_mistake(void *context, nesting_mistake mistake, uint32_t site, uint64_t count) {
     static const struct {
         const char *kind, *problem;
     } wording[] = {
@@ -22,8 +22,8 @@ void source_take_mistake(void *context, nesting_mistake mistake, uint32_t site, 
             {"surplus_end", "was ended while not open: twice, out of order, or on another thread"},
         [MISTAKE_TOO_DEEP] = {"too_deep", "nests too deep, and its inner calls are unfinished"},
     };
-    source_stream *stream = context;
-    source *from = stream->from;
+    ingest_stream *stream = context;
+    ingest *from = stream->from;
     if (mistake == MISTAKE_SURPLUS_END && misses_begins(stream) && !stream->nest.depth) return;
     if (mistake == MISTAKE_MISSING_END) writer_suspect_leaks(from->writer);
 
@@ -32,40 +32,40 @@ void source_take_mistake(void *context, nesting_mistake mistake, uint32_t site, 
         catalog_recount(from->catalog, (uint32_t)(known - 1), count);
         return;
     }
-    uint32_t told = blame(from, wording[mistake].kind, source_site(from, site), count,
+    uint32_t told = blame(from, wording[mistake].kind, ingest_site(from, site), count,
                           wording[mistake].problem);
     jd_map_put(&from->mistakes, key, 1 + (uint64_t)told);
 }
 
 // ---- Zones that are open at the end
 
-static bool is_scoped(const source *from, uint32_t site) {
+static bool is_scoped(const ingest *from, uint32_t site) {
     site_key key;
     return from->dictionary.site(from->dictionary.context, site, &key) &&
            !(key.look >> 24 & JUDDER_SITE_MANUAL_);
 }
 
-void source_place_begin(source_stream *stream, const edge *begin) {
+void ingest_place_begin(ingest_stream *stream, const edge *begin) {
     if (begin->kind != EDGE_BEGIN) return;
     jd_place_begin(&stream->placed, (uint32_t)stream->open.count, begin->time,
                    is_scoped(stream->from, begin->site));
 }
 
-static void blame_left_zones(source_stream *stream) {
+static void blame_left_zones(ingest_stream *stream) {
     for (uint32_t i = 0; i < stream->placed.count; i++) {
         const placed_zone *zone = &stream->placed.zones[i];
         if (zone->was_left && zone->depth < stream->open.count &&
             stream->open.items[zone->depth].start == zone->start)
-            source_take_mistake(stream, MISTAKE_MISSING_END, stream->nest.sites[zone->depth], 1);
+            ingest_take_mistake(stream, MISTAKE_MISSING_END, stream->nest.sites[zone->depth], 1);
     }
 }
 
-void source_blame_open_zones(source_stream *stream, bool is_expected) {
+void ingest_blame_open_zones(ingest_stream *stream, bool is_expected) {
     static const char once[] = STILL_OPEN_PROBLEM,
                       repeated[] = "was still open, within itself, when its thread or the "
                                    "recording ended; unless it recurses, look for a longjmp or a "
                                    "skipped end";
-    source *from = stream->from;
+    ingest *from = stream->from;
     const nesting *nest = &stream->nest;
     blame_left_zones(stream);
     jd_map counts = {0};
@@ -80,7 +80,7 @@ void source_blame_open_zones(source_stream *stream, bool is_expected) {
         blame(from, "unfinished", site, 1, jd_map_get(&counts, site) == 1 ? once : repeated);
     }
     for (uint32_t i = 0; i < nest->evicted_sites && !is_expected; i++)
-        blame(from, "unfinished", source_site(from, nest->evicted[i].site), nest->evicted[i].count,
+        blame(from, "unfinished", ingest_site(from, nest->evicted[i].site), nest->evicted[i].count,
               repeated);
     jd_map_free(&counts);
 }

@@ -1,17 +1,17 @@
 // The words of a stream from before the start of the trace. Of those, only the messages and the
 // zones that are still open are kept, and both are put at its start.
-#include "ingest/source_private.h"
+#include "ingest/ingest_private.h"
 
-static void keep_if_wanted(source_stream *stream, const uint64_t *word, uint64_t base) {
+static void keep_if_wanted(ingest_stream *stream, const uint64_t *word, uint64_t base) {
     unsigned type = jd_word_type(*word);
     uint32_t length = jd_word_length(*word);
     if (type == RECORD_GAP && length >= 3) stream->lost = (loss_count){word[2], word[3]};
     if ((type == RECORD_TEXT || type == RECORD_LOG) &&
-        !source_take_record(stream, type, base + jd_word_ticks(*word), word + 1, length))
-        source_break(stream->from);
+        !ingest_take_record(stream, type, base + jd_word_ticks(*word), word + 1, length))
+        ingest_break(stream->from);
 }
 
-size_t source_read_prologue(source_stream *stream, const uint64_t *words, size_t count,
+size_t ingest_read_prologue(ingest_stream *stream, const uint64_t *words, size_t count,
                             uint64_t base) {
     size_t at = 0;
     while (at < count && timebase_ns(stream->from->time, base + jd_word_ticks(words[at])) == 0) {
@@ -23,24 +23,24 @@ size_t source_read_prologue(source_stream *stream, const uint64_t *words, size_t
     }
     stream->from->facts.has_past |= at > 0;
     jd_follow_zones(stream->earlier, words, at, base);
-    if (at < count) source_end_prologue(stream);
+    if (at < count) ingest_end_prologue(stream);
     return at;
 }
 
-void source_inherit_zones(source_stream *stream, const open_zones *open) {
+void ingest_inherit_zones(ingest_stream *stream, const open_zones *open) {
     if (stream->earlier) *stream->earlier = *open;
     stream->from->facts.has_past = true;
 }
 
-void source_end_prologue(source_stream *stream) {
-    source *from = stream->from;
+void ingest_end_prologue(ingest_stream *stream) {
+    ingest *from = stream->from;
     open_zones *open = stream->earlier;
     stream->earlier = NULL;
     for (uint32_t depth = 0; open && depth < open->count && !from->broken; depth++) {
         const begun_zone *zone = &open->zones[depth];
         uint64_t begin =
             (zone->site % JUDDER_TAG_BEGIN_ | JUDDER_TAG_BEGIN_) << 32 | jd_word_ticks(zone->ticks);
-        source_read_words(stream, &begin, 1, jd_block_base(zone->ticks));
+        ingest_read_words(stream, &begin, 1, jd_block_base(zone->ticks));
         int64_t earlier = timebase_before_start(from->time, zone->ticks);
         if (earlier && !from->broken)
             writer_note(from->writer, TRACK_ARGUMENTS,

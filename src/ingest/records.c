@@ -22,7 +22,7 @@ static void take_text(const record *event) {
     if (offset > text->count && event->from->facts.has_past) offset = 0;
     if (offset > text->count || size > (event->length - 2) * sizeof(uint64_t) ||
         offset + size > TEXT_LIMIT) {
-        source_break(event->from);
+        ingest_break(event->from);
         return;
     }
     text->count = offset;
@@ -33,7 +33,7 @@ static void take_text(const record *event) {
 static int find_subject(const record *event) {
     int depth = jd_nesting_find(&event->stream->nest, (uint32_t)event->payload[0]);
     if (depth < 0 && !event->stream->nest.evicted_sites && !misses_begins(event->stream))
-        source_blame_zone(event->from, "stray_argument", site_in(event, 0),
+        ingest_blame_zone(event->from, "stray_argument", site_in(event, 0),
                           "was given an argument or a colour after its end, or on another thread");
     return depth;
 }
@@ -55,7 +55,7 @@ static void take_argument(const record *event) {
 static void take_color(const record *event) {
     // Colours can vary without end. They must not use up the room that call sites need.
     enum { COLORED_SITE_LIMIT = 1 << 18 };
-    source *from = event->from;
+    ingest *from = event->from;
     int depth = find_subject(event);
     if (depth < 0) return;
     uint32_t *shown = &event->stream->open.items[depth].site,
@@ -79,33 +79,33 @@ static void take_frame(const record *event) {
                          .name = catalog_get_site(event->from->catalog, site)->name};
     // The set keeps the thread of its first mark, whose waits then count against its frames.
     set.tid = catalog_get_track(event->from->catalog, thread_of(event->stream)->own.track)->tid;
-    intervals_mark_frame(event->from->intervals, source_named_track(event->from, set), site,
+    intervals_mark_frame(event->from->intervals, ingest_named_track(event->from, set), site,
                          event->time);
 }
 
 static void take_counter(const record *event) {
-    source *from = event->from;
+    ingest *from = event->from;
     uint32_t id = (uint32_t)event->payload[0];
     uint64_t known = jd_map_get(&from->counter_tracks, id);
     site_key key;
     if (!known && from->dictionary.site(from->dictionary.context, id, &key)) {
-        catalog_track counter = {.kind = TRACK_COUNTER, .name = source_string(from, key.name)};
-        counter.system = source_string(from, key.system);
-        counter.unit = source_string(from, key.unit);
+        catalog_track counter = {.kind = TRACK_COUNTER, .name = ingest_string(from, key.name)};
+        counter.system = ingest_string(from, key.system);
+        counter.unit = ingest_string(from, key.unit);
         jd_map_put(&from->counter_tracks, id,
-                   known = 1 + (uint64_t)source_named_track(from, counter));
+                   known = 1 + (uint64_t)ingest_named_track(from, counter));
     }
     trace_sample sample = {.time = event->time};
     memcpy(&sample.value, &event->payload[1], sizeof sample.value);
     if (known) writer_sample(from->writer, (uint32_t)(known - 1), sample);
-    else source_break(from);
+    else ingest_break(from);
 }
 
 // A reading cannot be from the future.
 static void take_frequency(const record *event) {
-    source *from = event->from;
-    frequency_meter *meter = told_clock_of(&from->clocks, from->writer, source_process(from),
-                                           (uint32_t)event->payload[0]);
+    ingest *from = event->from;
+    frequency_meter *meter = reported_clock_of(&from->clocks, from->writer, ingest_process(from),
+                                               (uint32_t)event->payload[0]);
     double reading[2];
     memcpy(reading, &event->payload[2], sizeof reading);
     if (meter) meter_read(meter, LESSER(time_in(event, 1), event->time), reading[0], reading[1]);
@@ -113,11 +113,11 @@ static void take_frequency(const record *event) {
 
 // Makes a track for each value. The labels are the site's unit, parted by commas.
 static uint32_t add_register(const record *event, uint32_t site, uint32_t width) {
-    source *from = event->from;
+    ingest *from = event->from;
     site_key key;
     if (!from->dictionary.site(from->dictionary.context, (uint32_t)event->payload[0], &key))
         return 0;
-    uint32_t labels = source_string(from, key.unit), thread = thread_of(event->stream)->own.track,
+    uint32_t labels = ingest_string(from, key.unit), thread = thread_of(event->stream)->own.track,
              first = 0;
     char *copy = jd_copy_text(catalog_string(from->catalog, labels)), *rest = copy;
     const catalog_site *place = catalog_get_site(from->catalog, site);
@@ -131,7 +131,7 @@ static uint32_t add_register(const record *event, uint32_t site, uint32_t width)
         const char *label = rest ? strsep(&rest, ",") : "";
         track.label = catalog_add_string(from->catalog, label + strspn(label, " "));
         track.parent = i ? first : thread;
-        uint32_t added = source_add_track(from, track);
+        uint32_t added = ingest_add_track(from, track);
         if (!i || !added) first = added;
     }
     free(copy);
@@ -139,7 +139,7 @@ static uint32_t add_register(const record *event, uint32_t site, uint32_t width)
 }
 
 static void take_values(const record *event) {
-    source *from = event->from;
+    ingest *from = event->from;
     bool adds = event->type == RECORD_VALUE_ADD;
     uint32_t site = site_in(event, 0), width = LESSER(event->length - 1, VALUE_LIMIT);
     uint64_t key = jd_pair(event->stream->thread, site << 4 | width << 1 | adds);
@@ -164,7 +164,7 @@ static void take_system(const record *event) {
     note.name = string_in(event, 0);
     note.tag = (uint32_t)event->payload[1];
     writer_note(event->from->writer, TRACK_SYSTEMS, note);
-    if (!event->from->facts.has_past) system_roll_note(event->from->systems, note.name, note.tag);
+    if (!event->from->facts.has_past) system_usage_note(event->from->systems, note.name, note.tag);
 }
 
 static void take_log(const record *event) {
@@ -185,7 +185,7 @@ static void take_span_begin(const record *event) {
     }
     uint32_t site = site_in(event, 1);
     intervals_begin_span(event->from->intervals, event->payload[0],
-                         source_named_track(event->from, track), site, event->time);
+                         ingest_named_track(event->from, track), site, event->time);
 }
 
 static void take_span_end(const record *event) {
@@ -196,11 +196,11 @@ static void take_span_end(const record *event) {
 // A flow that began before a fork has its start in the parent, which this source cannot name. One
 // that began before the trace has none.
 static void take_flow(const record *event) {
-    source *from = event->from;
+    ingest *from = event->from;
     if (event->payload[1] < from->facts.process.first_thread ||
         (from->facts.has_past && !timebase_ns(from->time, event->payload[2])))
         return;
-    uint32_t origin = source_thread_of(from, (uint32_t)event->payload[1]);
+    uint32_t origin = ingest_thread_of(from, (uint32_t)event->payload[1]);
     trace_note note = note_for(event, false);
     note.end_track = note.track;
     note.track = from->threads.items[origin].own.track;
@@ -210,7 +210,7 @@ static void take_flow(const record *event) {
 }
 
 static void take_lock(const record *event) {
-    source *from = event->from;
+    ingest *from = event->from;
     if (!from->locks) from->locks = locks_create(from->writer);
     locks_mark(from->locks, event->stream->thread,
                &(lock_mark){event->type, thread_of(event->stream)->own.track, string_in(event, 0),
@@ -222,21 +222,21 @@ static void take_end_again(const record *event) {
     uint32_t site = site_in(event, 0), file = string_in(event, 1);
     snprintf(problem, sizeof problem, "had ended already at the JUDDER_END in %.400s:%" PRIu64,
              catalog_string(event->from->catalog, file), event->payload[2]);
-    source_blame_zone(event->from, "surplus_end", site, problem);
+    ingest_blame_zone(event->from, "surplus_end", site, problem);
 }
 
 static void take_caller(const record *event) {
     event->stream->placed.next = (zone_caller){event->payload[0], event->payload[1]};
 }
 
-static void add_side_zone(source_stream *stream, track_kind kind, const char *name,
+static void add_side_zone(ingest_stream *stream, track_kind kind, const char *name,
                           uint64_t from_ticks, uint64_t to_ticks) {
-    source *from = stream->from;
-    source_thread *thread = thread_of(stream);
+    ingest *from = stream->from;
+    ingest_thread *thread = thread_of(stream);
     side_track *side = kind == TRACK_PAUSES ? &thread->pauses : &thread->gaps;
     if (!side->track)
         side->track =
-            source_add_track(from, (catalog_track){.kind = kind, .parent = thread->own.track});
+            ingest_add_track(from, (catalog_track){.kind = kind, .parent = thread->own.track});
     uint32_t site = catalog_add_named_site(from->catalog, name);
     int64_t start = timebase_ns(from->time, from_ticks), end = timebase_ns(from->time, to_ticks);
     start = GREATER(start, side->last);
@@ -246,7 +246,7 @@ static void add_side_zone(source_stream *stream, track_kind kind, const char *na
 
 // A pause is drawn from its own track, and subtracted through an edge on the thread's.
 static void take_pause(const record *event) {
-    source_stream *stream = event->stream;
+    ingest_stream *stream = event->stream;
     add_side_zone(stream, TRACK_PAUSES, "paused by the profiler", event->payload[0],
                   event->payload[1]);
     int64_t since = timebase_ns(event->from->time, event->payload[0]);
@@ -259,22 +259,22 @@ static void take_pause(const record *event) {
     }
 }
 
-void source_take_gap(source_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
+void ingest_take_gap(ingest_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
                      loss_count lost) {
     add_side_zone(stream, TRACK_GAPS, "events lost", from_ticks, to_ticks);
-    told_clocks_forget(&stream->from->clocks, timebase_ns(stream->from->time, from_ticks));
+    reported_clocks_forget(&stream->from->clocks, timebase_ns(stream->from->time, from_ticks));
     if (stream->from->locks)
         locks_forget_thread(stream->from->locks, stream->thread,
                             timebase_ns(stream->from->time, from_ticks));
-    source_count_loss(stream->from, &stream->lost, lost, stream->from->facts.why_dropped);
+    ingest_count_loss(stream->from, &stream->lost, lost, stream->from->facts.why_dropped);
 }
 
 static void take_gap(const record *event) {
-    source_take_gap(event->stream, event->payload[0], event->ticks,
+    ingest_take_gap(event->stream, event->payload[0], event->ticks,
                     (loss_count){event->payload[1], event->payload[2]});
 }
 
-bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint64_t *payload,
+bool ingest_take_record(void *stream, unsigned type, uint64_t ticks, const uint64_t *payload,
                         uint32_t length) {
     static const struct {
         void (*take)(const record *event);
@@ -314,7 +314,7 @@ bool source_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_GPU_SETTLED] = {take_gpu_settled, 2},
         [RECORD_CALLER] = {take_caller, 2},
     };
-    source *from = ((source_stream *)stream)->from;
+    ingest *from = ((ingest_stream *)stream)->from;
     from->latest_ticks = GREATER(from->latest_ticks, ticks);
     if (type >= RECORD_TYPES || !types[type].take) return true;
     if (length < types[type].length) return false;

@@ -2,11 +2,11 @@
 #ifndef JUDDER_INGEST_RECORDS_H
 #define JUDDER_INGEST_RECORDS_H
 
-#include "ingest/source_private.h"
+#include "ingest/ingest_private.h"
 
 typedef struct {
-    source_stream *stream;
-    source *from;
+    ingest_stream *stream;
+    ingest *from;
     record_type type;
     int64_t time;
     uint64_t ticks;
@@ -14,16 +14,16 @@ typedef struct {
     uint32_t length;
 } record;
 
-static inline source_thread *thread_of(const source_stream *stream) {
+static inline ingest_thread *thread_of(const ingest_stream *stream) {
     return &stream->from->threads.items[stream->thread];
 }
 
 static inline uint32_t site_in(const record *event, int field) {
-    return source_site(event->from, (uint32_t)event->payload[field]);
+    return ingest_site(event->from, (uint32_t)event->payload[field]);
 }
 
 static inline uint32_t string_in(const record *event, int field) {
-    return source_string(event->from, (uint32_t)event->payload[field]);
+    return ingest_string(event->from, (uint32_t)event->payload[field]);
 }
 
 // The trace's time for a field that holds a reading of the program's judder_now_ns().

@@ -3,12 +3,12 @@
 #include "ingest/records.h"
 
 static script_chart *chart_for(const record *event) {
-    source *from = event->from;
+    ingest *from = event->from;
     catalog_track entry = {.kind = TRACK_SCRIPT,
                            .parent = thread_of(event->stream)->own.track,
                            .name = string_in(event, 0)};
     entry.tid = catalog_get_track(from->catalog, entry.parent)->tid;
-    uint32_t track = source_named_track(from, entry);
+    uint32_t track = ingest_named_track(from, entry);
     script_charts *all = &from->scripts;
     uint64_t place = jd_map_get(&all->places, track);
     if (!place) {

@@ -1,7 +1,7 @@
 // A stream's zones: from ticks and the segment's ids to edges in the trace.
 #include <string.h>
 
-#include "ingest/source_private.h"
+#include "ingest/ingest_private.h"
 
 // Edges are in order, so as a rule one piece of the timebase serves a whole batch.
 static void convert_times(timebase *time, edge *edges, size_t count, int64_t floor) {
@@ -22,7 +22,7 @@ static void convert_times(timebase *time, edge *edges, size_t count, int64_t flo
     }
 }
 
-static void convert_sites(source_stream *stream, edge *edges, size_t count) {
+static void convert_sites(ingest_stream *stream, edge *edges, size_t count) {
     ARRAY_RESERVE(stream->open, stream->open.count + count);
     open_site *top = stream->open.items + stream->open.count;
     for (edge *at = edges, *end = edges + count; at < end; at++) {
@@ -31,7 +31,7 @@ static void convert_sites(source_stream *stream, edge *edges, size_t count) {
             continue;
         }
         uint64_t begin = jd_edge_identity(at);
-        uint32_t site = at->site = source_site(stream->from, at->site);
+        uint32_t site = at->site = ingest_site(stream->from, at->site);
         // In a series, each zone takes the place on the stack of the one before.
         for (; at + 2 < end && at[1].kind == EDGE_END && jd_edge_identity(&at[2]) == begin; at += 2)
             at[1].site = at[2].site = site;
@@ -43,27 +43,27 @@ static void convert_sites(source_stream *stream, edge *edges, size_t count) {
 }
 
 static void take_edges(void *context, edge *edges, size_t count) {
-    source_stream *stream = context;
+    ingest_stream *stream = context;
     convert_times(stream->from->time, edges, count, stream->last);
-    if (stream->placed.next.stack) source_place_begin(stream, &edges[0]);
+    if (stream->placed.next.stack) ingest_place_begin(stream, &edges[0]);
     convert_sites(stream, edges, count);
     stream->last = edges[count - 1].time;
     writer_edges(stream->from->writer, stream->track, edges, count);
 }
 
-static side_track *track_of(source_stream *stream) {
-    source_thread *thread = &stream->from->threads.items[stream->thread];
+static side_track *track_of(ingest_stream *stream) {
+    ingest_thread *thread = &stream->from->threads.items[stream->thread];
     return stream->flags & STREAM_INTERRUPTS ? &thread->interrupts : &thread->own;
 }
 
 // A thread's first stream tells how it started. Any stream shows that it has not exited after all.
-static void note_start(source *from, uint32_t track, const stream_facts *opened) {
+static void note_start(ingest *from, uint32_t track, const stream_facts *opened) {
     catalog_track entry = *catalog_get_track(from->catalog, track);
     if (!entry.tid) {
         entry.tid = opened->tid;
         if (entry.tid)
-            thread_roll_enter(&from->catalog->threads, from->facts.process.pid, entry.tid, track,
-                              LISTED_BY_CLIENT);
+            thread_registry_enter(&from->catalog->threads, from->facts.process.pid, entry.tid,
+                                  track, LISTED_BY_CLIENT);
         catalog_store_time(timebase_ns(from->time, opened->opened_at), &entry.start_high,
                            &entry.start_low);
         entry.cpu = opened->cpu >= 0 ? (uint32_t)opened->cpu + 1 : 0;
@@ -75,13 +75,13 @@ static void note_start(source *from, uint32_t track, const stream_facts *opened)
     catalog_set_track(from->catalog, track, entry);
 }
 
-source_stream *source_open_stream(source *from, const stream_facts *opened) {
-    static const nesting_hooks hooks = {take_edges, source_take_record, source_take_mistake};
+ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
+    static const nesting_hooks hooks = {take_edges, ingest_take_record, ingest_take_mistake};
     // The nesting's stack is left untouched, so that with thousands of threads it costs no memory.
-    source_stream *stream = jd_alloc_uncleared(sizeof *stream);
-    memset(stream, 0, offsetof(source_stream, nest));
+    ingest_stream *stream = jd_alloc_uncleared(sizeof *stream);
+    memset(stream, 0, offsetof(ingest_stream, nest));
     stream->from = from;
-    stream->thread = source_thread_with_id(from, opened->thread, opened->tid);
+    stream->thread = ingest_thread_with_id(from, opened->thread, opened->tid);
     stream->flags = opened->flags;
     if (from->facts.may_start_early) stream->earlier = jd_alloc(1, sizeof *stream->earlier);
     jd_nesting_start(&stream->nest, &hooks, stream);
@@ -93,46 +93,46 @@ source_stream *source_open_stream(source *from, const stream_facts *opened) {
     if (own && !track->track) {
         catalog_track entry = {.kind = TRACK_THREAD, .parent = own, .tid = opened->tid};
         entry.name = catalog_add_string(from->catalog, "signal handlers");
-        track->track = source_add_track(from, entry);
+        track->track = ingest_add_track(from, entry);
     }
     stream->track = track->track;
     stream->last = track->last;
     // A track takes one stream at a time. Only a scribbled segment has a second.
     if (track->last == INT64_MAX) {
-        source_break(from);
+        ingest_break(from);
         stream->track = 0;
     }
     track->last = INT64_MAX;
     return stream;
 }
 
-void source_read_words(source_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
-    source *from = stream->from;
+void ingest_read_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
+    ingest *from = stream->from;
     size_t early =
-        stream->earlier && !from->broken ? source_read_prologue(stream, words, count, base) : 0;
+        stream->earlier && !from->broken ? ingest_read_prologue(stream, words, count, base) : 0;
     if (!from->broken && !jd_nesting_read(&stream->nest, words + early, count - early, base))
-        source_break(from);
+        ingest_break(from);
     from->latest_ticks = GREATER(from->latest_ticks, (uint64_t)stream->nest.last);
 }
 
-static bool speaks_for_thread(const source_stream *stream) {
+static bool speaks_for_thread(const ingest_stream *stream) {
     return stream->track && !(stream->flags & STREAM_INTERRUPTS);
 }
 
-void source_describe_thread(source_stream *stream, thread_details details) {
+void ingest_describe_thread(ingest_stream *stream, thread_details details) {
     if (memcmp(&details, &stream->details, sizeof details) == 0 || !speaks_for_thread(stream))
         return;
-    source *from = stream->from;
+    ingest *from = stream->from;
     stream->details = details;
     catalog_track entry = *catalog_get_track(from->catalog, stream->track);
     if (details.name || details.os_name)
-        entry.name = source_string(from, details.name ? details.name : details.os_name);
-    entry.group = source_string(from, details.group);
+        entry.name = ingest_string(from, details.name ? details.name : details.os_name);
+    entry.group = ingest_string(from, details.group);
     if (details.stack_kib) entry.stack_kib = details.stack_kib;
     if (!from->broken) catalog_set_track(from->catalog, stream->track, entry);
 }
 
-void source_guess_thread(source_stream *stream, const char *name, uint32_t stack_kib) {
+void ingest_guess_thread(ingest_stream *stream, const char *name, uint32_t stack_kib) {
     if (!speaks_for_thread(stream)) return;
     catalog *all = stream->from->catalog;
     catalog_track entry = *catalog_get_track(all, stream->track);
@@ -141,15 +141,15 @@ void source_guess_thread(source_stream *stream, const char *name, uint32_t stack
     catalog_set_track(all, stream->track, entry);
 }
 
-void source_close_stream(source_stream *stream, const stream_ending *ending) {
-    source *from = stream->from;
+void ingest_close_stream(ingest_stream *stream, const stream_ending *ending) {
+    ingest *from = stream->from;
     uint64_t ticks = ending->ticks;
-    source_end_prologue(stream);
+    ingest_end_prologue(stream);
     if (ending->dropping_since && !from->broken)
-        source_take_gap(stream, ending->dropping_since, ticks, ending->lost);
+        ingest_take_gap(stream, ending->dropping_since, ticks, ending->lost);
     // A recording that covers only part of a program's life is bound to end inside zones.
     bool is_expected = !ending->has_exited && (from->facts.has_past || from->facts.may_start_early);
-    source_blame_open_zones(stream, is_expected);
+    ingest_blame_open_zones(stream, is_expected);
     jd_nesting_finish(&stream->nest, ticks);
     if (ending->has_exited && speaks_for_thread(stream)) {
         catalog_track entry = *catalog_get_track(from->catalog, stream->track);

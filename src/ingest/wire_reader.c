@@ -13,13 +13,13 @@ struct wire_reader {
     int64_t wanted_origin, error, last_reading;
     jd_buffer strings, sites;
     dictionary_view names;
-    source *into;
+    ingest *into;
     catalog *all;
     bool has_end, is_at_exec;
     uint32_t exit_report;
     uint64_t ended_at;   // ticks
     size_t kept, passes; // by the last settling, and since it
-    ARRAY(source_stream *) streams;
+    ARRAY(ingest_stream *) streams;
     ARRAY(uint64_t) words;
 };
 
@@ -91,14 +91,14 @@ hello_state wire_read_hello(jd_reader *in, wire_hello *hello, jd_error *why) {
     return HELLO_WHOLE;
 }
 
-wire_reader *wire_reader_create(trace_writer *writer, system_roll *systems, const wire_hello *hello,
-                                int64_t origin) {
+wire_reader *wire_reader_create(trace_writer *writer, system_usage *systems,
+                                const wire_hello *hello, int64_t origin) {
     wire_reader *reader = jd_alloc(1, sizeof *reader);
     timebase_start_given(&reader->time, (jd_clock)hello->facts.process.clock, origin);
     reader->wanted_origin = origin;
     reader->all = writer_catalog(writer);
     reader->into =
-        source_create(writer, &reader->time, systems, &hello->facts, dictionary_of(&reader->names));
+        ingest_create(writer, &reader->time, systems, &hello->facts, dictionary_of(&reader->names));
     return reader;
 }
 
@@ -106,7 +106,7 @@ void wire_reader_align(wire_reader *reader, int64_t origin, int64_t error) {
     reader->wanted_origin = origin;
     int64_t off = origin - reader->time.origin;
     reader->error = GREATER(reader->error, error + (off < 0 ? -off : off));
-    source_state_clock_error(reader->into, reader->error);
+    ingest_state_clock_error(reader->into, reader->error);
 }
 
 // ---- Packets. Each returns false if it makes no sense.
@@ -144,14 +144,14 @@ static bool take_sites(wire_reader *reader, jd_reader *in) {
     return take_piece(reader, in, &reader->sites, SEGMENT_SITES * sizeof(segment_site));
 }
 
-static source_stream **stream_field(wire_reader *reader, jd_reader *in) {
+static ingest_stream **stream_field(wire_reader *reader, jd_reader *in) {
     size_t id = jd_get_upto(in, SEGMENT_STREAMS);
     ARRAY_COVER(reader->streams, id);
     return &reader->streams.items[id];
 }
 
 static bool take_open(wire_reader *reader, jd_reader *in) {
-    source_stream **stream = stream_field(reader, in);
+    ingest_stream **stream = stream_field(reader, in);
     stream_facts facts = {.opened_at = field(in)};
     facts.thread = small_field(in);
     facts.tid = small_field(in);
@@ -161,7 +161,7 @@ static bool take_open(wire_reader *reader, jd_reader *in) {
     facts.nice = (int8_t)(field(in) - 128);
     facts.realtime_priority = (uint8_t)field(in);
     if (*stream || in->failed) return false;
-    *stream = source_open_stream(reader->into, &facts);
+    *stream = ingest_open_stream(reader->into, &facts);
     return true;
 }
 
@@ -195,33 +195,33 @@ static size_t unpack_events(jd_reader *packed, uint64_t *words) {
 }
 
 static bool take_events(wire_reader *reader, jd_reader *in) {
-    source_stream *stream = *stream_field(reader, in);
+    ingest_stream *stream = *stream_field(reader, in);
     uint64_t base = field(in);
     ARRAY_RESERVE(reader->words, jd_left(in) + 1);
     size_t count = unpack_events(in, reader->words.items);
     if (!stream || in->failed) return false;
-    source_read_words(stream, reader->words.items, count, jd_block_base(base));
+    ingest_read_words(stream, reader->words.items, count, jd_block_base(base));
     return true;
 }
 
 static bool take_description(wire_reader *reader, jd_reader *in) {
-    source_stream *stream = *stream_field(reader, in);
+    ingest_stream *stream = *stream_field(reader, in);
     thread_details details = {.name = small_field(in)};
     details.group = small_field(in);
     details.os_name = small_field(in);
     details.stack_kib = small_field(in);
-    if (stream && !in->failed) source_describe_thread(stream, details);
+    if (stream && !in->failed) ingest_describe_thread(stream, details);
     return stream != NULL;
 }
 
 static bool take_close(wire_reader *reader, jd_reader *in) {
-    source_stream **stream = stream_field(reader, in);
+    ingest_stream **stream = stream_field(reader, in);
     stream_ending ending = {.has_exited = field(in)};
     ending.ticks = field(in);
     ending.dropping_since = field(in);
     ending.lost = loss_fields(in);
     if (!*stream || in->failed) return false;
-    source_close_stream(*stream, &ending);
+    ingest_close_stream(*stream, &ending);
     reader->ended_at = GREATER(reader->ended_at, ending.ticks);
     *stream = NULL;
     return true;
@@ -230,11 +230,11 @@ static bool take_close(wire_reader *reader, jd_reader *in) {
 static bool take_pass(wire_reader *reader, jd_reader *in) {
     uint64_t until = field(in);
     uint32_t trouble = small_field(in);
-    source_note_trouble(reader->into, trouble, loss_fields(in));
+    ingest_note_trouble(reader->into, trouble, loss_fields(in));
     reader->ended_at = GREATER(reader->ended_at, until);
     if (++reader->passes * BACKLOG_PER_PASS < reader->kept) return true;
-    source_settle(reader->into, timebase_ns(&reader->time, until));
-    reader->kept = source_backlog(reader->into);
+    ingest_settle(reader->into, timebase_ns(&reader->time, until));
+    reader->kept = ingest_backlog(reader->into);
     reader->passes = 0;
     return true;
 }
@@ -242,7 +242,7 @@ static bool take_pass(wire_reader *reader, jd_reader *in) {
 static bool take_end(wire_reader *reader, jd_reader *in) {
     uint64_t ticks = field(in);
     reader->ended_at = GREATER(reader->ended_at, ticks);
-    if (field(in)) source_break(reader->into);
+    if (field(in)) ingest_break(reader->into);
     reader->exit_report = small_field(in);
     reader->has_end = true;
     return true;
@@ -268,25 +268,25 @@ wire_state wire_reader_take(wire_reader *reader, const packet *next) {
     if (next->type >= COUNT_OF(takers) || !takers[next->type]) return WIRE_GOES_ON;
     jd_reader in = jd_read(next->payload, next->size);
     if (!takers[next->type](reader, &in) || in.failed) return WIRE_DAMAGED;
-    return next->type == PACKET_END || source_is_broken(reader->into) ? WIRE_ENDED : WIRE_GOES_ON;
+    return next->type == PACKET_END || ingest_is_broken(reader->into) ? WIRE_ENDED : WIRE_GOES_ON;
 }
 
 size_t wire_reader_load(const wire_reader *reader) {
-    return source_open_zones(reader->into) + source_backlog(reader->into);
+    return ingest_open_zones(reader->into) + ingest_backlog(reader->into);
 }
 
 int64_t wire_reader_finish(wire_reader *reader, process_end_kind if_cut) {
-    uint64_t latest = source_latest_ticks(reader->into);
+    uint64_t latest = ingest_latest_ticks(reader->into);
     stream_ending ending = {.ticks = GREATER(reader->ended_at, latest)};
     for (size_t id = 0; id < reader->streams.count; id++)
-        if (reader->streams.items[id]) source_close_stream(reader->streams.items[id], &ending);
+        if (reader->streams.items[id]) ingest_close_stream(reader->streams.items[id], &ending);
     int64_t end = timebase_ns(&reader->time, ending.ticks);
     if (reader->is_at_exec) if_cut = END_EXEC;
     process_end how = {if_cut, .time = if_cut == END_ABRUPT || if_cut == END_EXEC ? end : -1};
     if (reader->has_end) how = process_end_of_report(reader->exit_report, false, end);
     // One that has failed is worth knowing of, even if it made no event.
-    if (process_failed(how)) source_process(reader->into);
-    catalog_set_process_end(reader->all, source_finish(reader->into, end), how);
+    if (process_failed(how)) ingest_process(reader->into);
+    catalog_set_process_end(reader->all, ingest_finish(reader->into, end), how);
     timebase_free(&reader->time);
     ARRAY_FREE(reader->strings);
     ARRAY_FREE(reader->sites);

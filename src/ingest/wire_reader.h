@@ -3,12 +3,12 @@
 #define JUDDER_INGEST_WIRE_READER_H
 
 #include "event/wire.h"
-#include "ingest/source.h"
+#include "ingest/ingest.h"
 #include "store/process_end.h"
 
 typedef struct {
     char token[TOKEN_LIMIT + 1];
-    source_facts facts;
+    ingest_facts facts;
     uint64_t clock_id;
     int64_t sent_at, started_at; // on the program's monotonic clock
 } wire_hello;
@@ -22,8 +22,8 @@ hello_state wire_read_hello(jd_reader *in, wire_hello *hello, jd_error *why);
 typedef struct wire_reader wire_reader;
 
 // `origin` is the start of the trace on the program's monotonic clock.
-wire_reader *wire_reader_create(trace_writer *writer, system_roll *systems, const wire_hello *hello,
-                                int64_t origin);
+wire_reader *wire_reader_create(trace_writer *writer, system_usage *systems,
+                                const wire_hello *hello, int64_t origin);
 // A better estimate of the origin, which is good to so many nanoseconds. Times move over gradually.
 void wire_reader_align(wire_reader *reader, int64_t origin, int64_t error);
 

@@ -17,16 +17,18 @@
 
 // For a program that has only just been started.
 enum { START_PATIENCE_NS = 1000000000, LOOK_INTERVAL_NS = 10000000 };
-enum { FILE_BYTES = DOOR_BYTES + sizeof(segment) };
+enum { FILE_BYTES = ATTACH_AREA_BYTES + sizeof(segment) };
 
-static segment *segment_behind(door *entrance) { return (void *)((char *)entrance + DOOR_BYTES); }
+static segment *segment_behind(attach_area *area) {
+    return (void *)((char *)area + ATTACH_AREA_BYTES);
+}
 
-static void close_door(attached_door *one) {
-    if (one->entrance) munmap(one->entrance, FILE_BYTES);
+static void close_area(attached_area *one) {
+    if (one->area) munmap(one->area, FILE_BYTES);
     close(one->file);
 }
 
-// ---- Finding the doors
+// ---- Finding the attach areas
 
 static const char *why_taken(uint32_t reader) {
     switch (reader) {
@@ -38,22 +40,21 @@ static const char *why_taken(uint32_t reader) {
     }
 }
 
-// A door that is not ready yet is passed over.
-static bool open_door(attachment *to, int directory, const char *name, jd_error *error) {
-    attached_door one = {.file = openat(directory, name, O_RDWR | O_CLOEXEC)};
+// An attach area that is not ready yet is passed over.
+static bool own_area(attachment *to, int directory, const char *name, jd_error *error) {
+    attached_area one = {.file = openat(directory, name, O_RDWR | O_CLOEXEC)};
     if (one.file < 0) return true;
     uint32_t version = 0;
     if (pread(one.file, &version, sizeof version, 0) == sizeof version &&
         version == SEGMENT_VERSION)
-        one.entrance = map_sealed_file(one.file, FILE_BYTES, 0);
-    bool is_taken = one.entrance && (flock(one.file, LOCK_EX | LOCK_NB) != 0 ||
-                                     one.entrance->reader > READER_ATTACHED);
-    if (is_taken)
-        jd_fail(error, "process %" PRIu32 " %s", to->pid, why_taken(one.entrance->reader));
+        one.area = map_sealed_file(one.file, FILE_BYTES, 0);
+    bool is_taken =
+        one.area && (flock(one.file, LOCK_EX | LOCK_NB) != 0 || one.area->reader > READER_ATTACHED);
+    if (is_taken) jd_fail(error, "process %" PRIu32 " %s", to->pid, why_taken(one.area->reader));
     else if (version > SEGMENT_VERSION)
         jd_fail(error, "process %" PRIu32 " has a newer libjudder; upgrade judder", to->pid);
-    if (one.entrance && !is_taken) ARRAY_PUSH(to->doors, one);
-    else close_door(&one);
+    if (one.area && !is_taken) ARRAY_PUSH(to->areas, one);
+    else close_area(&one);
     return !is_taken && version <= SEGMENT_VERSION;
 }
 
@@ -65,8 +66,8 @@ static bool cannot_look(const attachment *to, jd_error *error) {
                    to->pid, strerror(errno));
 }
 
-static bool find_doors(attachment *to, jd_error *error) {
-    static const char wanted[] = "/memfd:" DOOR_NAME " ";
+static bool find_areas(attachment *to, jd_error *error) {
+    static const char wanted[] = "/memfd:" ATTACH_AREA_NAME " ";
     char path[32], target[sizeof wanted - 1];
     snprintf(path, sizeof path, "/proc/%" PRIu32 "/fd", to->pid);
     DIR *files = opendir(path);
@@ -76,19 +77,19 @@ static bool find_doors(attachment *to, jd_error *error) {
         ssize_t size = readlinkat(dirfd(files), entry->d_name, target, sizeof target);
         if (size < 0 && errno == EACCES) goes_on = cannot_look(to, error);
         if (size == sizeof target && memcmp(target, wanted, sizeof target) == 0)
-            goes_on = open_door(to, dirfd(files), entry->d_name, error);
+            goes_on = own_area(to, dirfd(files), entry->d_name, error);
     }
     closedir(files);
     return goes_on;
 }
 
-static bool explain_no_door(const attachment *to, jd_error *error) {
+static bool explain_no_area(const attachment *to, jd_error *error) {
     mapping_array all = read_mappings(to->pid);
     const char *why = "is not linked with libjudder; if it is a wrapper, give the program's own id";
     for (size_t i = 0; i < all.count; i++) {
         if (strstr(all.items[i].path, "/memfd:judder "))
             why = "was started by 'judder record', and has no other reader";
-        if (strstr(all.items[i].path, "/memfd:" DOOR_NAME " "))
+        if (strstr(all.items[i].path, "/memfd:" ATTACH_AREA_NAME " "))
             why = "has closed the descriptor through which a recorder attaches";
     }
     mappings_free(&all);
@@ -110,39 +111,38 @@ bool attach_start(attachment *to, uint32_t pid, jd_clock clock, bool needs_clien
     *to = (attachment){.pid = pid};
     int64_t began = jd_monotonic_ns();
     bool goes_on;
-    while ((goes_on = find_doors(to, error)) && !to->doors.count && needs_client) {
-        if (jd_monotonic_ns() - began > START_PATIENCE_NS) return explain_no_door(to, error);
+    while ((goes_on = find_areas(to, error)) && !to->areas.count && needs_client) {
+        if (jd_monotonic_ns() - began > START_PATIENCE_NS) return explain_no_area(to, error);
         sleep_for(LOOK_INTERVAL_NS);
     }
-    for (size_t i = 0; i < to->doors.count && goes_on; i++) {
-        door *entrance = to->doors.items[i].entrance;
-        entrance->recorder_pid = shares_process_ids(pid) ? (uint32_t)getpid() : 0;
-        entrance->clock = clock;
-        entrance->is_withdrawn = false;
-        entrance->asked++;
+    for (size_t i = 0; i < to->areas.count && goes_on; i++) {
+        attach_area *area = to->areas.items[i].area;
+        area->recorder_pid = shares_process_ids(pid) ? (uint32_t)getpid() : 0;
+        area->clock = clock;
+        area->is_withdrawn = false;
+        area->asked++;
     }
     if (goes_on) return true;
-    for (size_t i = 0; i < to->doors.count; i++) close_door(&to->doors.items[i]);
-    ARRAY_FREE(to->doors);
+    for (size_t i = 0; i < to->areas.count; i++) close_area(&to->areas.items[i]);
+    ARRAY_FREE(to->areas);
     return false;
 }
 
 bool attach_accept(attachment *to, arrival *out) {
-    for (size_t i = 0; i < to->doors.count; i++) {
-        attached_door *one = &to->doors.items[i];
-        door *entrance = one->entrance;
+    for (size_t i = 0; i < to->areas.count; i++) {
+        attached_area *one = &to->areas.items[i];
+        attach_area *area = one->area;
         if (one->has_answered) continue;
-        if (entrance->answered != entrance->asked) {
-            jd_knock(entrance, segment_behind(entrance));
+        if (area->answered != area->asked) {
+            jd_divert_events(area, segment_behind(area));
             continue;
         }
         one->has_answered = true;
         *out = (arrival){.pid = to->pid, .handle = pidfd_of((pid_t)to->pid), .has_past = true};
-        if (entrance->answer == ANSWER_TAKEN)
-            jd_fail(&out->problem, "it %s", why_taken(entrance->reader));
-        else if (entrance->answer != ANSWER_YES)
+        if (area->answer == ANSWER_TAKEN) jd_fail(&out->problem, "it %s", why_taken(area->reader));
+        else if (area->answer != ANSWER_YES)
             jd_fail(&out->problem, "it could not map %zu MB to share", sizeof(segment) >> 20);
-        else if (!(out->shared = map_sealed_file(one->file, sizeof(segment), DOOR_BYTES)))
+        else if (!(out->shared = map_sealed_file(one->file, sizeof(segment), ATTACH_AREA_BYTES)))
             jd_fail(&out->problem, "its shared memory cannot be mapped: %s", strerror(errno));
         return true;
     }
@@ -150,14 +150,14 @@ bool attach_accept(attachment *to, arrival *out) {
 }
 
 void attach_finish(attachment *to) {
-    for (size_t i = 0; i < to->doors.count; i++) {
-        door *entrance = to->doors.items[i].entrance;
-        segment *shared = segment_behind(entrance);
-        entrance->is_withdrawn = true;
+    for (size_t i = 0; i < to->areas.count; i++) {
+        attach_area *area = to->areas.items[i].area;
+        segment *shared = segment_behind(area);
+        area->is_withdrawn = true;
         uint32_t session = jd_session_of(shared);
-        if (entrance->reader == READER_ATTACHED) jd_end_session(shared, session);
-        jd_knock(entrance, shared);
-        close_door(&to->doors.items[i]);
+        if (area->reader == READER_ATTACHED) jd_end_session(shared, session);
+        jd_divert_events(area, shared);
+        close_area(&to->areas.items[i]);
     }
-    ARRAY_FREE(to->doors);
+    ARRAY_FREE(to->areas);
 }

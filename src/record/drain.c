@@ -7,15 +7,15 @@
 enum { PROBE_INTERVAL_NS = 20000000, PROBE_BUDGET_NS = 2000000 };
 
 struct drain {
-    source_facts facts;
+    ingest_facts facts;
     timebase *time;
     timebase own_time; // for a process in another time namespace
     thread_id_map thread_ids;
     dictionary_view names;
-    source *into;
+    ingest *into;
     int64_t probed_at; // on the monotonic clock
     struct {
-        source_stream *into;
+        ingest_stream *into;
         uint32_t tid;
         uint32_t rounds; // of probing that it has lived through
     } streams[SEGMENT_STREAMS + 1];
@@ -27,8 +27,8 @@ struct drain {
 // Once either side has found nonsense, both stop.
 static bool is_ready(void *context) {
     drain *self = context;
-    if (self->reader.is_broken) source_break(self->into);
-    self->reader.is_broken = source_is_broken(self->into);
+    if (self->reader.is_broken) ingest_break(self->into);
+    self->reader.is_broken = ingest_is_broken(self->into);
     uint32_t sites = self->reader.shared->header.site_count;
     self->names.site_count = LESSER(sites, SEGMENT_SITES);
     return true;
@@ -38,32 +38,32 @@ static void open_stream(void *context, uint32_t id, const stream_facts *facts) {
     drain *self = context;
     stream_facts opened = *facts;
     opened.tid = outer_thread_id(&self->thread_ids, facts->tid);
-    self->streams[id].into = source_open_stream(self->into, &opened);
+    self->streams[id].into = ingest_open_stream(self->into, &opened);
     self->streams[id].tid = opened.tid;
     self->streams[id].rounds = 0;
 }
 
 static void read_words(void *context, uint32_t id, const uint64_t *words, size_t count,
                        uint64_t base) {
-    source_read_words(((drain *)context)->streams[id].into, words, count, base);
+    ingest_read_words(((drain *)context)->streams[id].into, words, count, base);
 }
 
 static void describe_stream(void *context, uint32_t id, thread_details details) {
-    source_describe_thread(((drain *)context)->streams[id].into, details);
+    ingest_describe_thread(((drain *)context)->streams[id].into, details);
 }
 
 static void close_stream(void *context, uint32_t id, const stream_ending *ending) {
-    source_close_stream(((drain *)context)->streams[id].into, ending);
+    ingest_close_stream(((drain *)context)->streams[id].into, ending);
 }
 
 // ---- Draining
 
 drain *drain_create(segment *shared, uint32_t pid, bool has_past, trace_writer *writer,
-                    timebase *time, system_roll *systems) {
+                    timebase *time, system_usage *systems) {
     static const pump_hooks hooks = {is_ready, open_stream, read_words, describe_stream,
                                      close_stream};
     drain *self = jd_alloc(1, sizeof *self);
-    self->facts = (source_facts){.process = shared->header.process,
+    self->facts = (ingest_facts){.process = shared->header.process,
                                  .has_past = has_past,
                                  .why_dropped = "while the recorder was stalled for more than 2 s"};
     self->thread_ids = (thread_id_map){
@@ -77,12 +77,12 @@ drain *drain_create(segment *shared, uint32_t pid, bool has_past, trace_writer *
     }
     self->time = time;
     self->names = (dictionary_view){shared->sites, 0, shared->strings, SEGMENT_STRING_BYTES};
-    self->into = source_create(writer, time, systems, &self->facts, dictionary_of(&self->names));
+    self->into = ingest_create(writer, time, systems, &self->facts, dictionary_of(&self->names));
     jd_pump_start(&self->reader, shared, &hooks, self);
     return self;
 }
 
-bool drain_is_broken(const drain *self) { return source_is_broken(self->into); }
+bool drain_is_broken(const drain *self) { return ingest_is_broken(self->into); }
 
 void drain_heartbeat(drain *self) { jd_beat(self->reader.shared, 0); }
 
@@ -90,9 +90,9 @@ static size_t read_streams(drain *self, uint64_t until) {
     uint64_t before = self->reader.words_read;
     const segment_header *header = &self->reader.shared->header;
     jd_pump_pass(&self->reader, until);
-    if (self->reader.is_broken) source_break(self->into);
+    if (self->reader.is_broken) ingest_break(self->into);
     if (!drain_is_broken(self))
-        source_note_trouble(self->into, header->trouble, jd_loss_so_far(&header->lost));
+        ingest_note_trouble(self->into, header->trouble, jd_loss_so_far(&header->lost));
     return (size_t)(self->reader.words_read - before);
 }
 
@@ -109,7 +109,7 @@ static void probe_threads(drain *self) {
         if (rounds & (rounds - 1)) continue;
         char name[PROBED_NAME_SIZE] = "";
         if (!shared->name) probe_thread_name(&probe, self->streams[id].tid, name);
-        source_guess_thread(
+        ingest_guess_thread(
             self->streams[id].into, name,
             shared->stack_kib || rounds > 1 ? 0 : probe_stack_kib(&probe, shared->stack_address));
     }
@@ -119,7 +119,7 @@ static void probe_threads(drain *self) {
 size_t drain_pass(drain *self) {
     int64_t began = timebase_ns_now(self->time);
     size_t total = read_streams(self, timebase_ticks_now(self->time));
-    source_settle(self->into, began);
+    ingest_settle(self->into, began);
     probe_threads(self);
     return total;
 }
@@ -129,7 +129,7 @@ void drain_finish(drain *self, bool has_exited) {
     read_streams(self, now);
     jd_pump_close_all(&self->reader, has_exited, now);
     jd_pump_stop(&self->reader);
-    source_finish(self->into, timebase_ns(self->time, now));
+    ingest_finish(self->into, timebase_ns(self->time, now));
     timebase_free(&self->own_time);
     thread_id_map_free(&self->thread_ids);
     free(self);

@@ -3,13 +3,13 @@
 #define JUDDER_RECORD_DRAIN_H
 
 #include "event/pump.h"
-#include "ingest/source.h"
+#include "ingest/ingest.h"
 
 typedef struct drain drain;
 
-// `time` must be the timebase of the segment's clock. `has_past` is as in source_facts.
+// `time` must be the timebase of the segment's clock. `has_past` is as in ingest_facts.
 drain *drain_create(segment *shared, uint32_t pid, bool has_past, trace_writer *writer,
-                    timebase *time, system_roll *systems);
+                    timebase *time, system_usage *systems);
 // Reads all that was committed before the call, from open blocks too. Returns the count of words.
 size_t drain_pass(drain *self);
 // Shows the program that its reader is alive.

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "store/chunk.h"
-#include "store/replacement.h"
-#include "store/write_lock.h"
+#include "store/file/chunk.h"
+#include "store/file/replacement.h"
+#include "store/file/write_lock.h"
 
 static bool is_trace(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC);

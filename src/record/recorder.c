@@ -11,7 +11,7 @@
 #include "record/listener.h"
 #include "record/output.h"
 #include "record/program.h"
-#include "record/remote.h"
+#include "record/remote/remote.h"
 
 // With a pass and a nap on top, this keeps the file less than 250 ms behind the program.
 #define FLUSH_INTERVAL (150 * MILLISECONDS)
@@ -46,7 +46,7 @@ typedef struct {
     timebase counter, monotonic;
     ARRAY(recorded_segment) running;
     process_watch endings;
-    system_roll systems;
+    system_usage systems;
     clock_sampler *clocks;
     sampler *kernel;
     bool has_stacks; // of more than a wrapper that has failed
@@ -130,10 +130,11 @@ static void let_all_go(recorder *state) {
 
 // While listening, the trace starts with the first program.
 static int64_t duration_so_far(const recorder *state) {
-    const reception *desk = &state->remote.desk;
+    const remote_context *shared = &state->remote.shared;
     if (!state->options->listen) return jd_monotonic_ns() - state->origin;
-    int64_t now = desk->has_origin ? LESSER(jd_monotonic_ns() - desk->origin, TIME_LIMIT - 1) : 0;
-    return GREATER(now, desk->latest);
+    int64_t now =
+        shared->has_origin ? LESSER(jd_monotonic_ns() - shared->origin, TIME_LIMIT - 1) : 0;
+    return GREATER(now, shared->latest);
 }
 
 static void report_progress(recorder *state) {
@@ -261,7 +262,7 @@ static void close_trace(recorder *state, record_result *result) {
     if (result->sampled.samples && result->status == 0) state->has_stacks = true;
     process_watch_finish(&state->endings);
     if (state->options->on_endings) state->options->on_endings(writer_catalog(state->writer));
-    system_roll_finish(&state->systems, writer_catalog(state->writer), &result->warning);
+    system_usage_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;
     // The waits for the last names, and below for a driver, are no part of the recording.
     result->last.duration = duration_so_far(state) - result->sampled.waited;
@@ -282,8 +283,8 @@ static bool start(recorder *state, jd_error *error) {
     if (options->pid)
         return attach_start(&state->attached, options->pid, clock, !options->sampling.rate, error);
     if (!remote_open(&state->remote, options->listen, options->token, error)) return false;
-    state->remote.desk.systems = &state->systems;
-    state->remote.desk.warn = options->on_warning;
+    state->remote.shared.systems = &state->systems;
+    state->remote.shared.warn = options->on_warning;
     options->on_listening(state->remote.address);
     return true;
 }
@@ -304,7 +305,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
     state.kernel = sampler_create(options->sampling);
     bool started = start(&state, error);
     if (started) {
-        state.remote.desk.writer = state.writer =
+        state.remote.shared.writer = state.writer =
             writer_create(state.output.file, (writer_options){0});
         // The processes that connect are none of this machine's, and say for themselves how they
         // end.

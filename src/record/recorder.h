@@ -4,7 +4,7 @@
 #define JUDDER_RECORD_RECORDER_H
 
 #include "base/error.h"
-#include "record/clock_sampler.h"
+#include "record/clocks/sampler.h"
 #include "record/perf/sampler.h"
 #include "store/writer.h"
 

@@ -94,14 +94,14 @@ uint64_t block_write(block_encoder *encoder, chunk_sink *sink, block *content) {
     return sink_packed_chunk(sink, CHUNK_BLOCK, out);
 }
 
-bool block_decode(block *out, chunk_source *source, jd_reader payload, block_reading reading) {
+bool block_decode(block *out, chunk_reader *chunks, jd_reader payload, block_reading reading) {
     out->inherited.count = out->edges.count = out->samples.count = out->notes.count = 0;
     out->track = (uint32_t)jd_get_upto(&payload, TRACK_LIMIT - 1);
     out->kind = (track_kind)jd_get_upto(&payload, TRACK_KINDS - 1);
     out->before = jd_get_upto(&payload, TIME_LIMIT);
     if (payload.failed || !out->track) return false;
     switch (track_kinds[out->kind].form) {
-    case FORM_ZONES: return decode_zones(out, source, payload, reading);
+    case FORM_ZONES: return decode_zones(out, chunks, payload, reading);
     case FORM_SAMPLES: return decode_samples(out, payload);
     case FORM_NOTES: return decode_notes(out, payload);
     }

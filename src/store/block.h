@@ -5,7 +5,7 @@
 #ifndef JUDDER_STORE_BLOCK_H
 #define JUDDER_STORE_BLOCK_H
 
-#include "store/chunk.h"
+#include "store/file/chunk.h"
 #include "store/model.h"
 
 enum { BLOCK_ITEMS_LIMIT = 1 << 17 }; // edges, samples or notes that a reader accepts in a block
@@ -59,14 +59,14 @@ typedef enum {
 } block_reading;
 
 // Decodes the payload of a block chunk. Returns false if it is malformed.
-bool block_decode(block *out, chunk_source *source, jd_reader payload, block_reading reading);
+bool block_decode(block *out, chunk_reader *chunks, jd_reader payload, block_reading reading);
 // Lists the zones that end in a block, in that order.
 void block_zones(const block *content, zone_array *zones);
 void block_free(block *content);
 
 // For the codecs of the three forms.
 void encode_zones(block_encoder *encoder, block *content);
-bool decode_zones(block *out, chunk_source *source, jd_reader in, block_reading reading);
+bool decode_zones(block *out, chunk_reader *chunks, jd_reader in, block_reading reading);
 
 // Adds a step that was read to a time, and refuses a result that no trace can hold.
 static inline int64_t step_time(jd_reader *in, int64_t time, uint64_t step) {

@@ -266,7 +266,7 @@ static bool decode_columns(block *out, jd_reader steps, jd_reader gaps, jd_reade
     return !steps.failed && !rest.failed;
 }
 
-bool decode_zones(block *out, chunk_source *source, jd_reader in, block_reading reading) {
+bool decode_zones(block *out, chunk_reader *chunks, jd_reader in, block_reading reading) {
     if (!decode_head(out, &in)) return false;
     if (reading == READ_OUTER_ENDS) return true;
 
@@ -275,7 +275,7 @@ bool decode_zones(block *out, chunk_source *source, jd_reader in, block_reading 
         size_t size = jd_get_upto(&in, (size_t)BLOCK_ITEMS_LIMIT * BYTES_PER_EDGE);
         columns[i] = jd_get_sized(&in);
         if (jd_left(&columns[i]) != size)
-            columns[i] = chunk_expand(source, columns[i], size, &out->columns[i]);
+            columns[i] = chunk_expand(chunks, columns[i], size, &out->columns[i]);
         if (columns[i].failed) return false;
     }
     return !in.failed && decode_columns(out, columns[COLUMN_STEPS], columns[COLUMN_GAPS],

@@ -6,8 +6,8 @@
 #include <pthread.h>
 
 #include "base/map.h"
-#include "store/node.h"
-#include "store/runs.h"
+#include "store/index/node.h"
+#include "store/index/runs.h"
 
 typedef struct trace_cache trace_cache;
 

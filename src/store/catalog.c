@@ -354,7 +354,7 @@ void catalog_free(catalog *all) {
     jd_map_free(&all->string_ids);
     jd_map_free(&all->site_ids);
     jd_map_free(&all->diagnostic_ids);
-    thread_roll_free(&all->threads);
+    thread_registry_free(&all->threads);
     ARRAY_FREE(all->unsaved);
     *all = (catalog){0};
 }

@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 #include "base/map.h"
 #include "store/model.h"
-#include "store/thread_roll.h"
+#include "store/thread_registry.h"
 
 enum {
     STRING_LIMIT = 1 << 23,
@@ -89,7 +89,7 @@ typedef struct {
 
     // Only while writing.
     jd_map string_ids, site_ids, diagnostic_ids;
-    thread_roll threads;
+    thread_registry threads;
     size_t strings_saved;
     ARRAY(uint64_t) unsaved; // a table above an id
     bool overflowed;         // something was refused for a limit

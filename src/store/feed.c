@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "store/file/write_lock.h"
 #include "store/trace_private.h"
-#include "store/write_lock.h"
 
 struct trace_feed {
     pthread_mutex_t newest_lock;
@@ -72,16 +72,16 @@ static void share_catalog(trace *next, trace *last) {
 }
 
 // Most checkpoints bring no new names, and then the catalog is that of an earlier edition.
-static bool update_catalog(trace *next, trace *last, chunk_source *source) {
+static bool update_catalog(trace *next, trace *last, chunk_reader *chunks) {
     if (next->latest.catalog == last->latest.catalog) {
         share_catalog(next, last);
         return true;
     }
     catalog_copy(&next->catalog, &last->catalog);
-    return trace_load_catalog(next, source, last->latest.catalog);
+    return trace_load_catalog(next, chunks, last->latest.catalog);
 }
 
-static void extend_tail(trace_feed *feed, trace *next, chunk_source *source) {
+static void extend_tail(trace_feed *feed, trace *next, chunk_reader *chunks) {
     size_t kept = 0;
     for (size_t i = 0; i < feed->tail.count; i++)
         if (feed->tail.items[i].where.place.offset >= next->latest.frontier)
@@ -91,13 +91,13 @@ static void extend_tail(trace_feed *feed, trace *next, chunk_source *source) {
     block content = {0};
     for (uint64_t at = GREATER(feed->scanned, next->latest.frontier); at < next->checkpoint_at;) {
         chunk found;
-        bool is_whole = chunk_read(source, at, &found) == CHUNK_GOOD;
+        bool is_whole = chunk_read(chunks, at, &found) == CHUNK_GOOD;
         bool is_block = is_whole && found.kind == CHUNK_BLOCK;
-        if (is_block && block_decode(&content, source, found.payload, READ_WHOLE))
+        if (is_block && block_decode(&content, chunks, found.payload, READ_WHOLE))
             ARRAY_PUSH(feed->tail,
                        (track_part){content.track, {{.offset = at}, extent_of_block(&content)}});
         else if (is_block || !is_whole) trace_note_damage(next, at);
-        at = is_whole ? found.end : chunk_next_header(source, at + 1, next->checkpoint_at);
+        at = is_whole ? found.end : chunk_next_header(chunks, at + 1, next->checkpoint_at);
     }
     feed->scanned = next->checkpoint_at;
     block_free(&content);
@@ -115,11 +115,11 @@ static uint64_t write_tail(trace_feed *feed, trace *next) {
 
 // A recorder that came after ours could not replace the file, and has emptied it. Its locks pass
 // for those of ours.
-static bool is_overwritten(const trace *last, chunk_source *source) {
+static bool is_overwritten(const trace *last, chunk_reader *chunks) {
     if (!last->checkpoint_at) return false;
     chunk found;
     checkpoint again = {0};
-    bool is_there = chunk_expect(source, last->checkpoint_at, CHUNK_CHECKPOINT, &found) &&
+    bool is_there = chunk_expect(chunks, last->checkpoint_at, CHUNK_CHECKPOINT, &found) &&
                     checkpoint_decode(&again, found.payload, last->checkpoint_at) &&
                     again.zones == last->latest.zones && again.catalog == last->latest.catalog;
     ARRAY_FREE(again.roots);
@@ -162,23 +162,23 @@ static trace *ending(trace_feed *feed) {
 }
 
 // Fills in `next`, or gives what is to take its place: the last edition, or NULL if nothing is new.
-static trace *compose(trace_feed *feed, trace *next, chunk_source *source, bool has_recorder) {
+static trace *compose(trace_feed *feed, trace *next, chunk_reader *chunks, bool has_recorder) {
     trace *last = feed->newest;
     jd_error error;
-    if (is_overwritten(last, source)) {
+    if (is_overwritten(last, chunks)) {
         jd_fail(&error, "%s has been overwritten by another recording", next->path);
         return empty_ending(feed, error.message);
     }
     if (!has_recorder) return ending(feed);
-    if (!trace_find_checkpoint(next, source, GREATER(last->checkpoint_at + 1, FILE_HEADER_SIZE)))
+    if (!trace_find_checkpoint(next, chunks, GREATER(last->checkpoint_at + 1, FILE_HEADER_SIZE)))
         return NULL;
     if (next->latest.is_last || next->latest.index_version != INDEX_VERSION ||
-        !update_catalog(next, last, source))
+        !update_catalog(next, last, chunks))
         return ending(feed);
 
     next->is_growing = true;
     next->latest.duration = GREATER(next->latest.duration, last->latest.duration);
-    extend_tail(feed, next, source);
+    extend_tail(feed, next, chunks);
     trace_build_top(next, true, write_tail(feed, next), &feed->ends);
     if (!next->scratch.error) return next;
     temporary_failure(&error, next->path, next->scratch.error);
@@ -228,9 +228,9 @@ void feed_advance(trace_feed *feed) {
         bool has_recorder = find_recorder(feed);
         trace *blank = blank_edition(feed);
         feed->seen_size = blank->size = present_size(feed);
-        chunk_source source = trace_source(blank);
-        trace *next = compose(feed, blank, &source, has_recorder);
-        chunk_source_free(&source);
+        chunk_reader chunks = trace_chunk_reader(blank);
+        trace *next = compose(feed, blank, &chunks, has_recorder);
+        chunk_reader_free(&chunks);
         if (next != blank) trace_close(blank);
         if (next) publish(feed, next);
     }

@@ -1,15 +1,16 @@
 #include "store/query.h"
 
-#include "store/summary.h"
+#include "store/index/summary.h"
 #include "store/trace_private.h"
 
 query query_start(trace *file, const cancellation *asker) {
-    return (query){
-        .file = file, .source = trace_source(file), .asker = asker ? *asker : (cancellation){0}};
+    return (query){.file = file,
+                   .chunks = trace_chunk_reader(file),
+                   .asker = asker ? *asker : (cancellation){0}};
 }
 
 void query_end(query *asking) {
-    chunk_source_free(&asking->source);
+    chunk_reader_free(&asking->chunks);
     block_free(&asking->content);
 }
 
@@ -34,8 +35,8 @@ void query_verify(query *asking) {
     for (uint64_t at = FILE_HEADER_SIZE; at < end;) {
         if (query_is_cancelled(asking)) return;
         chunk found;
-        sound(asking, at, chunk_read(&asking->source, at, &found) == CHUNK_GOOD);
-        at = found.end ? found.end : chunk_next_header(&asking->source, at + 1, end);
+        sound(asking, at, chunk_read(&asking->chunks, at, &found) == CHUNK_GOOD);
+        at = found.end ? found.end : chunk_next_header(&asking->chunks, at + 1, end);
     }
     file->is_verified = true;
 }
@@ -49,7 +50,7 @@ static trace_cache *cache_for(trace *file, uint64_t offset) {
 
 static bool read_node(query *asking, node_place place, uint32_t above, node *out) {
     chunk found;
-    bool was_read = chunk_expect(&asking->source, place.offset, CHUNK_NODE, &found) &&
+    bool was_read = chunk_expect(&asking->chunks, place.offset, CHUNK_NODE, &found) &&
                     node_decode(out, found.payload, place) &&
                     (out->level < above || place.offset >= SCRATCH_BASE);
     if (!was_read) node_free(out);
@@ -96,8 +97,8 @@ bool query_block(query *asking, uint32_t track, const part *where, block_reading
     chunk found;
     asking->blocks_read++;
     return sound(asking, where->place.offset,
-                 chunk_expect(&asking->source, where->place.offset, CHUNK_BLOCK, &found) &&
-                     block_decode(out, &asking->source, found.payload, reading) &&
+                 chunk_expect(&asking->chunks, where->place.offset, CHUNK_BLOCK, &found) &&
+                     block_decode(out, &asking->chunks, found.payload, reading) &&
                      out->track == track &&
                      out->kind == catalog_get_track(&asking->file->catalog, track)->kind);
 }
@@ -105,7 +106,7 @@ bool query_block(query *asking, uint32_t track, const part *where, block_reading
 // Decoded, these take ten times their size. The indexer stays well below the limit.
 static bool read_derived(query *asking, uint64_t offset, chunk_kind kind, chunk *found) {
     enum { DERIVED_LIMIT = 8 << 20 };
-    return chunk_expect(&asking->source, offset, kind, found) &&
+    return chunk_expect(&asking->chunks, offset, kind, found) &&
            jd_left(&found->payload) <= DERIVED_LIMIT;
 }
 

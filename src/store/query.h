@@ -3,7 +3,7 @@
 #define JUDDER_STORE_QUERY_H
 
 #include "event/paths.h"
-#include "store/runs.h"
+#include "store/index/runs.h"
 #include "store/trace.h"
 
 // Asked now and then whether the query is still wanted. Once it is not, it finds nothing more.
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     trace *file;
-    chunk_source source;
+    chunk_reader chunks;
     block content; // working space for whoever holds the query
     cancellation asker;
     bool cancelled;

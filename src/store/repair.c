@@ -46,14 +46,14 @@ static uint64_t finish_scratch_index(trace *file, indexer *index) {
 typedef struct {
     trace *file;
     unsigned work;
-    chunk_source source;
+    chunk_reader chunks;
     block content;
     indexer *index;
 } scan;
 
 static bool index_block(scan *state, uint64_t offset, jd_reader payload) {
     block *content = &state->content;
-    if (!block_decode(content, &state->source, payload, READ_WHOLE)) return false;
+    if (!block_decode(content, &state->chunks, payload, READ_WHOLE)) return false;
     catalog *all = &state->file->catalog;
     if (!catalog_get_track(all, content->track)->exists && (state->work & SCAN_CATALOG))
         catalog_set_track(all, content->track, (catalog_track){.kind = content->kind});
@@ -75,14 +75,14 @@ static bool take_chunk(scan *state, uint64_t offset, chunk *found) {
 }
 
 uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work) {
-    scan state = {file, work, trace_source(file), {0}, NULL};
+    scan state = {file, work, trace_chunk_reader(file), {0}, NULL};
     bool is_long = file->options.progress && to > from + LONG_SCAN_BYTES;
     for (uint64_t at = from; at < to;) {
         chunk found;
-        chunk_state read = chunk_read(&state.source, at, &found);
+        chunk_state read = chunk_read(&state.chunks, at, &found);
         // Searching inside a chunk would let headers that overlap cost a pass over the file each.
         uint64_t next =
-            found.end ? LESSER(found.end, to) : chunk_next_header(&state.source, at + 1, to);
+            found.end ? LESSER(found.end, to) : chunk_next_header(&state.chunks, at + 1, to);
         if (read == CHUNK_FORGED && !file->forged_at) file->forged_at = at;
         // A last chunk that stops short is what a killed recorder leaves, and is reported as that.
         bool is_cut_end = read == CHUNK_CUT && next == file->size && !file->latest.is_last;
@@ -92,7 +92,7 @@ uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work) {
         if (is_long && at < to) file->options.progress(at - from, to - from);
     }
     if (is_long) file->options.progress(to - from, to - from);
-    chunk_source_free(&state.source);
+    chunk_reader_free(&state.chunks);
     block_free(&state.content);
     return finish_scratch_index(file, state.index);
 }

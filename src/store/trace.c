@@ -14,8 +14,8 @@
 
 enum { ALWAYS_VERIFY_BYTES = 32 << 20 };
 
-chunk_source trace_source(trace *file) {
-    return (chunk_source){.file = file->file, .scratch_file = &file->scratch_file};
+chunk_reader trace_chunk_reader(trace *file) {
+    return (chunk_reader){.file = file->file, .scratch_file = &file->scratch_file};
 }
 
 void trace_note_damage(trace *file, uint64_t offset) {
@@ -56,11 +56,11 @@ static bool check_file(trace *file, jd_error *error) {
     return true;
 }
 
-bool trace_find_checkpoint(trace *file, chunk_source *source, uint64_t from) {
+bool trace_find_checkpoint(trace *file, chunk_reader *chunks, uint64_t from) {
     for (uint64_t at = file->size;
-         (at = chunk_previous_header(source, from, at, CHUNK_CHECKPOINT));) {
+         (at = chunk_previous_header(chunks, from, at, CHUNK_CHECKPOINT));) {
         chunk found;
-        if (chunk_expect(source, at, CHUNK_CHECKPOINT, &found) &&
+        if (chunk_expect(chunks, at, CHUNK_CHECKPOINT, &found) &&
             checkpoint_decode(&file->latest, found.payload, at)) {
             file->checkpoint_at = at;
             return true;
@@ -72,17 +72,17 @@ bool trace_find_checkpoint(trace *file, chunk_source *source, uint64_t from) {
 }
 
 // The links lead backward, and later entries replace earlier ones, so this goes over them twice.
-bool trace_load_catalog(trace *file, chunk_source *source, uint64_t known) {
+bool trace_load_catalog(trace *file, chunk_reader *chunks, uint64_t known) {
     ARRAY(uint64_t) offsets = {0};
     chunk found;
     uint64_t at = file->latest.catalog;
     bool sound = true;
-    while (at > known && (sound = chunk_expect(source, at, CHUNK_CATALOG, &found))) {
+    while (at > known && (sound = chunk_expect(chunks, at, CHUNK_CATALOG, &found))) {
         ARRAY_PUSH(offsets, at);
         at = jd_get_upto(&found.payload, at - 1);
     }
     while (sound && offsets.count) {
-        sound = chunk_expect(source, offsets.items[--offsets.count], CHUNK_CATALOG, &found);
+        sound = chunk_expect(chunks, offsets.items[--offsets.count], CHUNK_CATALOG, &found);
         if (sound) jd_get_varint(&found.payload);
         sound = sound && catalog_load(&file->catalog, found.payload);
     }
@@ -149,11 +149,11 @@ static void describe_cut(trace *file) {
 }
 
 static void load_index(trace *file) {
-    chunk_source source = trace_source(file);
-    bool usable = trace_find_checkpoint(file, &source, FILE_HEADER_SIZE) &&
-                  trace_load_catalog(file, &source, 0) &&
+    chunk_reader chunks = trace_chunk_reader(file);
+    bool usable = trace_find_checkpoint(file, &chunks, FILE_HEADER_SIZE) &&
+                  trace_load_catalog(file, &chunks, 0) &&
                   file->latest.index_version == INDEX_VERSION;
-    chunk_source_free(&source);
+    chunk_reader_free(&chunks);
     bool is_small = file->size <= ALWAYS_VERIFY_BYTES && !file->options.lazy;
     if (usable && (file->options.verify || is_small)) {
         trace_scan(file, FILE_HEADER_SIZE, file->latest.frontier, 0);

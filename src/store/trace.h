@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "store/catalog.h"
-#include "store/node.h"
+#include "store/index/node.h"
 
 typedef struct trace trace;
 

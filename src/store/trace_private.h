@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "store/cache.h"
-#include "store/checkpoint.h"
+#include "store/file/checkpoint.h"
 #include "store/trace.h"
 
 typedef struct kept_memo kept_memo;
@@ -60,14 +60,14 @@ typedef ARRAY(track_end) track_ends;
 // An empty trace, which takes over the descriptor.
 trace *trace_create(int descriptor, const char *path);
 // Sets `latest` to the last checkpoint between `from` and `size`. Returns false if there is none.
-bool trace_find_checkpoint(trace *file, chunk_source *source, uint64_t from);
+bool trace_find_checkpoint(trace *file, chunk_reader *chunks, uint64_t from);
 // Applies the chunks of the checkpoint's catalog that lie after the offset `known`.
-bool trace_load_catalog(trace *file, chunk_source *source, uint64_t known);
+bool trace_load_catalog(trace *file, chunk_reader *chunks, uint64_t known);
 // Puts the top above the checkpoint's roots, if they are wanted, and above `rest`, a root in the
 // scratch file or 0. Cuts the open zones of a trace that is not whole.
 void trace_build_top(trace *file, bool with_roots, uint64_t rest, track_ends *ends);
 
-chunk_source trace_source(trace *file);
+chunk_reader trace_chunk_reader(trace *file);
 void trace_note_damage(trace *file, uint64_t offset);
 void trace_forget_memos(trace *file);
 

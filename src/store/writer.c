@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "store/checkpoint.h"
+#include "store/file/checkpoint.h"
 
 enum {
     BLOCK_TEXT_BYTES = 256 << 10,

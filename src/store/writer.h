@@ -6,7 +6,7 @@
 #define JUDDER_STORE_WRITER_H
 
 #include "store/catalog.h"
-#include "store/indexer.h"
+#include "store/index/indexer.h"
 
 // Zero means the default.
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     int error;            // the errno of a failed write, after which nothing more is written
     bool has_other_zones; // of scripts, locks or GPU queues
     bool has_events;      // from a client, besides the switching of systems
-    bool may_have_leaks;  // see formats/leaks.h
+    bool may_have_leaks;  // see formats/cut/leaks.h
 } writer_status;
 
 typedef struct trace_writer trace_writer;

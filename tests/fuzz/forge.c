@@ -9,7 +9,7 @@
 #include "event/wire.h"
 #include "event/word.h"
 #include "store/catalog.h"
-#include "store/node.h"
+#include "store/index/node.h"
 
 static jd_buffer file, payload;
 

@@ -171,7 +171,7 @@ enum { CHUNK_SLACK = 0xff };
 
 size_t mutate_chunks(uint8_t *data, size_t size, size_t room) {
     piece_array all = {0};
-    chunk_source source = {0};
+    chunk_reader source = {0};
     jd_reader in = jd_read(data, size);
     jd_get_bytes(&in, FILE_HEADER_SIZE);
     while (jd_left(&in)) {
@@ -183,7 +183,7 @@ size_t mutate_chunks(uint8_t *data, size_t size, size_t room) {
         if (is_packed) payload = chunk_expand(&source, payload, room, &source.expanded);
         ARRAY_PUSH(all, piece_of(kind, payload));
     }
-    chunk_source_free(&source);
+    chunk_reader_free(&source);
     if (!all.count) return LLVMFuzzerMutate(data, size, room);
 
     size_t picked = below(all.count);

@@ -8,7 +8,7 @@
 
 #include "base/hash.h"
 #include "compare/print.h"
-#include "formats/import.h"
+#include "formats/import/import.h"
 #include "fuzz.h"
 #include "server/settings.h"
 #include "sql/statement.h"
@@ -53,7 +53,7 @@ static void run_import(const uint8_t *data, size_t size) {
     enum { LITTLE = 4096 }; // so that sorts spill into files
     uint64_t luck = jd_hash_bytes(data, size);
     import_options options = {.sort_memory = size % 4 ? 0 : LITTLE};
-    byte_source *source = bytes_from_memory("input", data, size);
+    input_stream *source = bytes_from_memory("input", data, size);
     jd_reader head = bytes_peek(source, FILE_HEADER_SIZE);
     bool is_foreign = judge_file_header(head, &(uint32_t){0}) == HEADER_FOREIGN;
     jd_error error = {""};

@@ -1,6 +1,6 @@
 // An export reads back as it was, and an excerpt holds just its stretch of the original.
 #include "analysis/zones.h"
-#include "formats/excerpt.h"
+#include "formats/cut/excerpt.h"
 #include "support/digest.h"
 #include "support/foreign.h"
 #include "support/written.h"

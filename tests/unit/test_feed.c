@@ -8,8 +8,8 @@
 
 #include "base/clock.h"
 #include "store/feed.h"
+#include "store/file/write_lock.h"
 #include "store/trace_private.h"
-#include "store/write_lock.h"
 #include "support/digest.h"
 
 typedef struct {
@@ -59,10 +59,10 @@ static uint64_t digest_of_cut(const random_trace *known, size_t size, dice luck)
 }
 
 static size_t end_of_checkpoint(trace *edition) {
-    chunk_source source = trace_source(edition);
+    chunk_reader source = trace_chunk_reader(edition);
     chunk found;
     assert_true(chunk_expect(&source, edition->checkpoint_at, CHUNK_CHECKPOINT, &found));
-    chunk_source_free(&source);
+    chunk_reader_free(&source);
     return found.end;
 }
 

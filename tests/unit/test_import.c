@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "formats/sorter.h"
+#include "formats/import/draft/sorter.h"
 #include "formats/text.h"
 #include "support/digest.h"
 #include "support/foreign.h"

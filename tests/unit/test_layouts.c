@@ -1,6 +1,6 @@
 // A program that was linked with one release is recorded by the `judder` of later ones, so what the
 // two share must stay where it is. Files are held to the same by the samples in tests/data/release.
-#include "event/door.h"
+#include "event/attach_area.h"
 #include "event/handover.h"
 #include "support/property.h"
 
@@ -54,21 +54,21 @@ TEST(a_stream_is_as_released) {
     AT(segment_stream, realtime_priority, 119);
 }
 
-TEST(the_door_and_the_handover_are_as_released) {
-    AT(door, reader, 4);
-    AT(door, asked, 8);
-    AT(door, answered, 12);
-    AT(door, recorder_pid, 16);
-    AT(door, clock, 20);
-    AT(door, is_withdrawn, 24);
-    AT(door, answer, 28);
-    AT(door, gates, 64);
+TEST(the_attach_area_and_the_handover_are_as_released) {
+    AT(attach_area, reader, 4);
+    AT(attach_area, asked, 8);
+    AT(attach_area, answered, 12);
+    AT(attach_area, recorder_pid, 16);
+    AT(attach_area, clock, 20);
+    AT(attach_area, is_withdrawn, 24);
+    AT(attach_area, answer, 28);
+    AT(attach_area, gates, 64);
     AT(handover, version, 8);
     AT(handover, image, 12);
     AT(handover, error, 16);
     AT(handover, shm_id, 20);
-    assert_int_equal(DOOR_BYTES, 65536);
-    assert_string_equal(DOOR_NAME, "judder-door");
+    assert_int_equal(ATTACH_AREA_BYTES, 65536);
+    assert_string_equal(ATTACH_AREA_NAME, "judder-door");
     assert_string_equal(HANDOVER_VARIABLE, "JUDDER_RECORDER");
 }
 
@@ -76,7 +76,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_segment_is_as_released),
         cmocka_unit_test(a_stream_is_as_released),
-        cmocka_unit_test(the_door_and_the_handover_are_as_released),
+        cmocka_unit_test(the_attach_area_and_the_handover_are_as_released),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "analysis/arguments.h"
 #include "analysis/notes.h"
 #include "analysis/zones.h"
-#include "formats/excerpt.h"
+#include "formats/cut/excerpt.h"
 #include "support/property.h"
 #include "support/written.h"
 

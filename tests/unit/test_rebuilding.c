@@ -2,7 +2,7 @@
 // files from other versions are read as far as they can be.
 #include <pthread.h>
 
-#include "store/checkpoint.h"
+#include "store/file/checkpoint.h"
 #include "support/chunks.h"
 #include "support/digest.h"
 

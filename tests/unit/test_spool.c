@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "record/spool.h"
+#include "record/remote/spool.h"
 #include "support/property.h"
 
 static uint8_t byte_at(uint64_t position) { return (uint8_t)(position % 251); }

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "event/nesting.h"
-#include "formats/import.h"
+#include "formats/import/import.h"
 #include "ingest/wire_reader.h"
-#include "record/alignment.h"
+#include "record/remote/alignment.h"
 #include "support/property.h"
 
 enum { WORDS = 600, SITES = 5 };
@@ -96,7 +96,7 @@ static void make_stream(stream_bytes *out, const event_list *events) {
 }
 
 static trace *import_stream(const stream_bytes *in) {
-    byte_source *bytes = bytes_from_memory("stream", in->bytes, in->size);
+    input_stream *bytes = bytes_from_memory("stream", in->bytes, in->size);
     trace *file = import_bytes(bytes, &(import_options){0}, &(jd_error){0});
     bytes_close(bytes);
     return file;

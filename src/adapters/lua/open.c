@@ -99,5 +99,5 @@ int judder_lua_open_(lua_State *L, const judder_lua_options *options, size_t siz
 
 void judder_lua_adopt(lua_State *L) {
     vm *state = jd_lua_vm_of(L);
-    if (state && state->berth) jd_lua_take_over(state);
+    if (state && state->state_slot) jd_lua_take_over(state);
 }

@@ -137,7 +137,7 @@ static void on_hook(lua_State *L, lua_Debug *event) {
     vm *state = jd_lua_vm_of(L);
     if (!state) return;
     // The host has moved the state without saying so.
-    if (state->berth) jd_lua_take_over(state);
+    if (state->state_slot) jd_lua_take_over(state);
     state->is_sampling = true;
     bool is_armed = state->armed == L;
     if (is_armed && lua_gethook(L) == on_hook) catch_up_with_host(state, hook_of(L));

@@ -38,7 +38,7 @@ typedef struct {
     char track[64];
     int64_t period_ns;
     bool avoids_perf_events;
-    struct berth *berth; // how tickers find it; NULL once the state is closing
+    struct state_slot *state_slot; // how tickers find it; NULL once the state is closing
     site_cache sites;
     bool has_zones; // some script has opened one
 

@@ -1,4 +1,4 @@
-// The segment and the door on Linux, and the recorder that reaches them.
+// The segment and the attach area on Linux, and the recorder that reaches them.
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -69,49 +69,50 @@ void jd_os_populate(void *pages, size_t size) {
     madvise(pages, size, POPULATE_WRITE);
 }
 
-// ---- The door
+// ---- The attach area
 
-static os_handle door_file;
-static door *open_door;
-static bool is_behind_door;
+static os_handle area_file;
+static attach_area *own_area;
+static bool is_attachable;
 
 // The descriptor lies above those that most programs use, so their numbers are as without it.
-static door *map_door(door *at) {
-    enum { LEAST_DESCRIPTOR = 63, FILE_BYTES = DOOR_BYTES + sizeof(segment) };
+static attach_area *map_area(attach_area *at) {
+    enum { LEAST_DESCRIPTOR = 63, FILE_BYTES = ATTACH_AREA_BYTES + sizeof(segment) };
     if (!jd_os_allows_file_size(FILE_BYTES) ||
-        !jd_os_adopt(create_shared_file(DOOR_NAME, FILE_BYTES), LEAST_DESCRIPTOR, &door_file))
+        !jd_os_adopt(create_shared_file(ATTACH_AREA_NAME, FILE_BYTES), LEAST_DESCRIPTOR,
+                     &area_file))
         return NULL;
     void *memory = mmap(at, sizeof *at, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0),
-                        (int)door_file.number, 0);
+                        (int)area_file.number, 0);
     if (memory != MAP_FAILED) return memory;
-    jd_os_close_file(&door_file);
+    jd_os_close_file(&area_file);
     return NULL;
 }
 
-door *jd_os_open_door(void) {
-    open_door = getauxval(AT_SECURE) ? NULL : map_door(NULL);
-    if (open_door) jd_os_note_mapping(open_door, sizeof *open_door);
-    return open_door;
+attach_area *jd_os_open_attach_area(void) {
+    own_area = getauxval(AT_SECURE) ? NULL : map_area(NULL);
+    if (own_area) jd_os_note_mapping(own_area, sizeof *own_area);
+    return own_area;
 }
 
-void jd_os_renew_door(void) {
-    jd_os_close_file(&door_file);
-    if (open_door && !map_door(open_door)) make_private(open_door, sizeof *open_door);
+void jd_os_renew_attach_area(void) {
+    jd_os_close_file(&area_file);
+    if (own_area && !map_area(own_area)) make_private(own_area, sizeof *own_area);
 }
 
 // A plugin with its own copy of the library may be loaded any number of times.
-__attribute__((destructor(101))) static void close_door(void) { jd_os_close_file(&door_file); }
+__attribute__((destructor(101))) static void close_area(void) { jd_os_close_file(&area_file); }
 
 segment *jd_os_own_segment(void (*prepare)(segment *), segment *replace) {
-    segment *fresh = map_shared_file(jd_os_descriptor(&door_file), DOOR_BYTES);
-    is_behind_door = fresh != NULL;
+    segment *fresh = map_shared_file(jd_os_descriptor(&area_file), ATTACH_AREA_BYTES);
+    is_attachable = fresh != NULL;
     if (!fresh) fresh = as_segment(jd_os_map(sizeof *fresh));
     if (!fresh) return NULL;
     prepare(fresh);
     return move_segment(fresh, replace);
 }
 
-bool jd_os_is_behind_door(void) { return is_behind_door; }
+bool jd_os_is_attachable(void) { return is_attachable; }
 
 // ---- The reader
 

@@ -26,11 +26,11 @@ segment *jd_os_own_segment(void (*prepare)(segment *), segment *replace) {
 
 void jd_os_abandon_segment(segment *shared) { (void)shared; }
 
-door *jd_os_open_door(void) { return NULL; }
+attach_area *jd_os_open_attach_area(void) { return NULL; }
 
-void jd_os_renew_door(void) {}
+void jd_os_renew_attach_area(void) {}
 
-bool jd_os_is_behind_door(void) { return false; }
+bool jd_os_is_attachable(void) { return false; }
 
 void jd_os_watch_reader(uint32_t id) { (void)id; }
 

@@ -132,7 +132,7 @@ void jd_os_await_pipe_reader(const char *path, int64_t patience_ns, os_handle *p
     }
 }
 
-// See store/write_lock.h for the recorder's side.
+// See store/file/write_lock.h for the recorder's side.
 static bool lock_against_writers(int descriptor) {
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
 #ifdef F_OFD_GETLK

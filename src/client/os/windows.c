@@ -8,7 +8,7 @@
 #include <wchar.h>
 
 #include "base/macros.h"
-#include "client/capture.h"
+#include "client/capture/capture.h"
 #include "client/os.h"
 #include "client/runtime.h"
 

@@ -114,7 +114,7 @@ static const void *next_value(void *state, int64_t *id) {
     value_scan *self = state;
     const value_register_row *at = value_registers_next(&self->cursor);
     if (!at) return NULL;
-    const catalog *all = trace_catalog(self->cursor.tour.asking->file);
+    const catalog *all = trace_catalog(self->cursor.progress.asking->file);
     self->row = (wide_row){*at, .site = catalog_get_track(all, at->track)->site};
     for (uint32_t i = 0; i < at->width; i++) self->row.tracks[i] = at->track + i;
     *id = id_of(at->track, 0, at->frame.number);

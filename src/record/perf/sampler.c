@@ -49,7 +49,7 @@ struct sampler {
     int64_t period, origin;
     trace_writer *writer;
     catalog *catalog;
-    thread_roll *roll;
+    thread_registry *registry;
     kernel_rings *rings; // NULL if there is nothing to read
     uint32_t child;      // the process whose descendants are recorded
     stack_reader stacks;
@@ -64,7 +64,7 @@ struct sampler {
     ARRAY(watched_thread *) threads;
     jd_map thread_places; // from a tid to 1 + an index
     ARRAY(watched_process *) processes;
-    uint64_t roll_changes; // as of the last sweep
+    uint64_t registry_changes; // as of the last sweep
     int64_t swept_at;
     size_t next_release; // threads take turns to have their states written
 };
@@ -91,7 +91,7 @@ static void remove_process(sampler *self, watched_process *process) {
     size_t place = 0;
     while (self->processes.items[place] != process) place++;
     self->processes.items[place] = self->processes.items[--self->processes.count];
-    thread_roll_remove(self->roll, process->pid, 0);
+    thread_registry_remove(self->registry, process->pid, 0);
     ARRAY_FREE(process->code);
     free(process);
 }
@@ -117,9 +117,9 @@ static void end_tracks(watched_thread *thread, int64_t time) {
     flame_chart_finish(&thread->stacks);
 }
 
-// Moves over to the track that the roll has for the thread, if that is another.
-static void follow_roll(sampler *self, watched_thread *thread) {
-    uint32_t track = thread_roll_find(self->roll, thread->process->pid, thread->tid);
+// Moves over to the track that the registry has for the thread, if that is another.
+static void follow_registry(sampler *self, watched_thread *thread) {
+    uint32_t track = thread_registry_find(self->registry, thread->process->pid, thread->tid);
     if (track == thread->states.thread) return;
     end_tracks(thread, thread->since);
     thread->states = (state_track){.writer = self->writer, .thread = track, .holds_back = true};
@@ -128,9 +128,9 @@ static void follow_roll(sampler *self, watched_thread *thread) {
 }
 
 static void remove_thread(sampler *self, watched_thread *thread, int64_t time) {
-    follow_roll(self, thread);
+    follow_registry(self, thread);
     end_tracks(thread, time);
-    thread_roll_remove(self->roll, thread->process->pid, thread->tid);
+    thread_registry_remove(self->registry, thread->process->pid, thread->tid);
     watched_thread *last = self->threads.items[--self->threads.count];
     last->place = thread->place;
     self->threads.items[last->place] = last;
@@ -145,13 +145,13 @@ static void remove_thread(sampler *self, watched_thread *thread, int64_t time) {
 // Every thread starts out with its program's name, which says nothing.
 static void write_names(sampler *self, const watched_thread *thread) {
     const watched_process *process = thread->process;
-    uint32_t id = thread_roll_unclaimed(self->roll, process->pid, 0);
+    uint32_t id = thread_registry_unclaimed(self->registry, process->pid, 0);
     if (id)
         catalog_set_process(
             self->catalog, id,
             (catalog_process){.pid = process->pid,
                               .name = catalog_add_string(self->catalog, process->name)});
-    id = thread_roll_unclaimed(self->roll, process->pid, thread->tid);
+    id = thread_registry_unclaimed(self->registry, process->pid, thread->tid);
     if (!id) return;
     catalog_track track = *catalog_get_track(self->catalog, id);
     track.name = strcmp(thread->name, process->name) != 0
@@ -161,16 +161,16 @@ static void write_names(sampler *self, const watched_thread *thread) {
 }
 
 static void make_thread_track(sampler *self, watched_thread *thread) {
-    uint32_t pid = thread->process->pid, process = thread_roll_find(self->roll, pid, 0);
+    uint32_t pid = thread->process->pid, process = thread_registry_find(self->registry, pid, 0);
     if (!process) {
         process = catalog_add_process(self->catalog, (catalog_process){.pid = pid});
-        thread_roll_enter(self->roll, pid, 0, process, LISTED_BY_KERNEL);
+        thread_registry_enter(self->registry, pid, 0, process, LISTED_BY_KERNEL);
     }
     catalog_track track = {.kind = TRACK_THREAD, .process = process, .tid = thread->tid};
-    thread_roll_enter(self->roll, pid, thread->tid, catalog_add_track(self->catalog, track),
-                      LISTED_BY_KERNEL);
+    thread_registry_enter(self->registry, pid, thread->tid, catalog_add_track(self->catalog, track),
+                          LISTED_BY_KERNEL);
     write_names(self, thread);
-    follow_roll(self, thread);
+    follow_registry(self, thread);
 }
 
 // ---- Events
@@ -291,7 +291,7 @@ static void take_event(void *context, const kernel_event *event) {
         return;
     watched_thread *thread = thread_of(self, event);
     if (!thread) return;
-    follow_roll(self, thread);
+    follow_registry(self, thread);
     watched_process *process = thread->process;
     switch (event->kind) {
     case KERNEL_STATE: take_switch(self, thread, event, time); break;
@@ -353,7 +353,7 @@ void sampler_expect_child(sampler *self) {
 void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid) {
     self->writer = writer;
     self->stacks.lookup.catalog = self->catalog = writer_catalog(writer);
-    self->roll = &self->catalog->threads;
+    self->registry = &self->catalog->threads;
     self->origin = origin;
     self->child = pid;
     if (self->rings && !self->expects_child)
@@ -369,7 +369,8 @@ bool sampler_has_stacks(const sampler *self) {
 // A thread that never leaves its processor, or never gets one, brings no event to act on.
 static void sweep(sampler *self, int64_t time) {
     for (size_t i = 0; i < self->threads.count; i++) {
-        if (self->roll_changes != self->roll->changes) follow_roll(self, self->threads.items[i]);
+        if (self->registry_changes != self->registry->changes)
+            follow_registry(self, self->threads.items[i]);
         flame_chart_settle(&self->threads.items[i]->stacks, time - self->period);
     }
     for (size_t tried = 0, released = 0;
@@ -377,7 +378,7 @@ static void sweep(sampler *self, int64_t time) {
         self->next_release = (self->next_release + 1) % self->threads.count;
         released += state_track_release(&self->threads.items[self->next_release]->states);
     }
-    self->roll_changes = self->roll->changes;
+    self->registry_changes = self->registry->changes;
     self->swept_at = time;
 }
 

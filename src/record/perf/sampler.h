@@ -34,7 +34,7 @@ void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t
 // Whether it has sampled more than a wrapper would run for before it fails.
 bool sampler_has_stacks(const sampler *self);
 // Writes what happened before `until`, on the monotonic clock. The clients' threads that had begun
-// by then have to be on the roll.
+// by then have to be in the registry.
 void sampler_read(sampler *self, int64_t until);
 // Reads the rest, ends every open stretch, and frees the sampler. It need not have started.
 sampler_result sampler_finish(sampler *self);

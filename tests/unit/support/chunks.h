@@ -2,7 +2,7 @@
 #ifndef JUDDER_TESTS_CHUNKS_H
 #define JUDDER_TESTS_CHUNKS_H
 
-#include "store/chunk.h"
+#include "store/file/chunk.h"
 
 typedef struct {
     size_t offset, end;

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "analysis/zones.h"
-#include "formats/export.h"
+#include "formats/export/export.h"
 
 trace *try_import(const jd_buffer *bytes, size_t sort_memory, jd_error *error) {
-    byte_source *source = bytes_from_memory("input", bytes->items, bytes->count);
+    input_stream *source = bytes_from_memory("input", bytes->items, bytes->count);
     trace *file = import_bytes(source, &(import_options){.sort_memory = sort_memory}, error);
     bytes_close(source);
     return file;

@@ -2,7 +2,7 @@
 #ifndef JUDDER_TESTS_FOREIGN_H
 #define JUDDER_TESTS_FOREIGN_H
 
-#include "formats/import.h"
+#include "formats/import/import.h"
 #include "support/random_trace.h"
 
 // NULL if it is refused. A `sort_memory` of 0 is the default.

@@ -1,9 +1,0 @@
-// The ways out of a process that run no destructor: exec, _exit and their like. Whatever captures
-// is told of them, so that it can complete its file and say how the process ended.
-#ifndef JUDDER_CLIENT_DEPARTURE_H
-#define JUDDER_CLIENT_DEPARTURE_H
-
-// For when a capture has started in this process.
-void jd_watch_departures(void);
-
-#endif

@@ -1,0 +1,423 @@
+#include "formats/cut/excerpt.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analysis/arguments.h"
+#include "analysis/counters.h"
+#include "analysis/notes.h"
+#include "analysis/zones.h"
+#include "base/files.h"
+#include "formats/cut/derived_frames.h"
+#include "formats/cut/excerpt_catalog.h"
+#include "formats/cut/leaks.h"
+
+typedef struct {
+    int64_t start;
+    uint32_t site;
+    size_t clipped; // if it is clipped at its start, 1 + its index among those
+} pending_zone;
+
+// How far the copy of a track of zones has come.
+typedef struct {
+    time_range range;
+    ARRAY(pending_zone) open;
+    size_t written; // of those, which are the outermost
+    int64_t last;   // the time of the last edge that was written
+    bool is_done;
+    // Zones of no length at the start of the range, on which the owners of arguments depend: those
+    // that had none, and for each that is clipped to none, how many of the former end before it.
+    uint32_t instants;
+    ARRAY(uint32_t) shrunk;
+} zone_copy;
+
+typedef struct {
+    int64_t start;
+    uint32_t track, depth;
+    uint32_t owner;       // of its arguments, in the copy
+    argument_claim claim; // its `track` is 0 until an argument needs it
+} clipped_zone;
+
+typedef struct {
+    query asking;
+    trace_writer *writer;
+    catalog_copier names;
+    leak_list *leaks; // only in a copy of the whole; or NULL
+    time_range range; // `to` is within the trace, or else TIME_LIMIT
+    ARRAY(zone_copy) tracks;
+    ARRAY(edge) edges;
+    ARRAY(clipped_zone) clipped;
+    bool has_gap;
+} copying;
+
+// ---- Zones
+//
+// One that reaches out of the range is clipped to it and counts as unfinished, since its length is
+// no longer its own.
+
+static void put_edge(copying *self, zone_copy *track, int64_t time, uint32_t site, edge_kind kind) {
+    track->last = GREATER(track->last, LESSER(time, track->range.to));
+    ARRAY_PUSH(self->edges,
+               (edge){track->last - self->range.from,
+                      kind == EDGE_PAUSE ? site : copy_site(&self->names, site), kind});
+}
+
+static void put_begins(copying *self, zone_copy *track, uint32_t id) {
+    for (; track->written < track->open.count; track->written++) {
+        pending_zone *zone = &track->open.items[track->written];
+        if (zone->start >= track->range.to) return;
+        if (zone->start < track->last) {
+            ARRAY_PUSH(self->clipped, (clipped_zone){zone->start, id, (uint32_t)track->written,
+                                                     .owner = OWNER_HAS_LENGTH});
+            zone->clipped = self->clipped.count;
+        }
+        put_edge(self, track, zone->start, zone->site, EDGE_BEGIN);
+    }
+}
+
+static void count_instant(copying *self, zone_copy *track, const pending_zone *zone) {
+    if (!zone->clipped) {
+        track->instants++;
+        return;
+    }
+    self->clipped.items[zone->clipped - 1].owner =
+        OWNER_AFTER_INSTANTS + track->instants + (uint32_t)track->shrunk.count;
+    ARRAY_PUSH(track->shrunk, track->instants);
+}
+
+static void put_end(copying *self, zone_copy *track, edge end) {
+    const pending_zone *zone = &track->open.items[--track->open.count];
+    if (track->written <= track->open.count) return;
+    track->written--;
+    bool is_cut = zone->clipped || end.time > track->range.to;
+    put_edge(self, track, end.time, end.site, is_cut ? EDGE_CUT : (edge_kind)end.kind);
+    if (track->last == self->range.from) count_instant(self, track, zone);
+}
+
+static void cut_down_to(copying *self, zone_copy *track, size_t depth, int64_t time) {
+    while (track->open.count > depth)
+        put_end(self, track, (edge){time, ARRAY_LAST(track->open).site, EDGE_CUT});
+}
+
+// What a block inherits differs from what is open if it is the first, or if the one before is lost.
+static void inherit(copying *self, zone_copy *track, const block *content) {
+    const open_zone *inherited = content->inherited.items;
+    size_t same = 0;
+    while (same < LESSER(track->open.count, content->inherited.count) &&
+           track->open.items[same].start == inherited[same].start)
+        same++;
+    cut_down_to(self, track, same, track->last);
+    for (; same < content->inherited.count; same++)
+        ARRAY_PUSH(track->open, (pending_zone){inherited[same].start, inherited[same].site, 0});
+}
+
+static void copy_edge(copying *self, zone_copy *track, uint32_t id, edge next, int64_t previous) {
+    bool is_inside = next.time > track->range.from;
+    if (next.kind == EDGE_BEGIN) {
+        ARRAY_PUSH(track->open, (pending_zone){next.time, next.site, 0});
+        is_inside = next.time >= track->range.from;
+    }
+    if (is_inside) put_begins(self, track, id);
+    if (next.kind == EDGE_END || next.kind == EDGE_CUT) put_end(self, track, next);
+    if (next.kind != EDGE_PAUSE) return;
+    int64_t length = LESSER(next.time, track->range.to) -
+                     GREATER(GREATER(next.time - next.site, previous), track->last);
+    if (length > 0) put_edge(self, track, next.time, (uint32_t)length, EDGE_PAUSE);
+}
+
+static void write_edges(copying *self, uint32_t id) {
+    self->has_gap |=
+        self->edges.count && catalog_get_track(self->names.from, id)->kind == TRACK_GAPS;
+    writer_edges(self->writer, id, self->edges.items, self->edges.count);
+    self->edges.count = 0;
+}
+
+static void copy_zones(copying *self, const block *content) {
+    zone_copy *track = &self->tracks.items[content->track];
+    inherit(self, track, content);
+    for (size_t i = 0; i < content->edges.count && !track->is_done; i++) {
+        copy_edge(self, track, content->track, content->edges.items[i],
+                  i ? content->edges.items[i - 1].time : content->previous);
+        track->is_done = content->edges.items[i].time > track->range.to;
+    }
+    if (track->is_done) cut_down_to(self, track, 0, track->range.to);
+    write_edges(self, content->track);
+}
+
+// Part of a frame, or of a GPU's window, would pass for a whole one. So those keep only whole ones.
+static time_range range_of_track(copying *self, uint32_t id) {
+    const catalog_track *track = catalog_get_track(self->names.from, id);
+    if (track->kind == TRACK_LEVEL) return self->tracks.items[track->parent].range;
+    time_range range = self->range;
+    if (track->kind != TRACK_FRAMES && track->kind != TRACK_RESIDENCY) return range;
+    zone_filter around = ANY_ZONE;
+    trace_zone found;
+    around.overlaps.from = around.starts.to = self->range.from;
+    around.overlaps.to = self->range.from + 1;
+    if (find_zone(&self->asking, ONE_TRACK(id), around, &found)) range.from = found.end;
+    around.overlaps.from = around.starts.to = self->range.to;
+    around.overlaps.to = self->range.to + 1;
+    if (find_zone(&self->asking, ONE_TRACK(id), around, &found)) range.to = found.start;
+    return range.from < range.to ? range : (time_range){0, 0};
+}
+
+// ---- Samples
+
+static void copy_samples(copying *self, const block *content) {
+    for (size_t i = 0; i < content->samples.count; i++) {
+        trace_sample sample = content->samples.items[i];
+        if (sample.time < self->range.from || sample.time >= self->range.to) continue;
+        sample.time -= self->range.from;
+        writer_sample(self->writer, content->track, sample);
+    }
+}
+
+// A counter starts with the value that it had by then.
+static void carry_sample(copying *self, uint32_t id) {
+    trace_sample latest;
+    if (!find_sample_before(&self->asking, id, self->range.from + 1, &latest) ||
+        latest.time == self->range.from)
+        return;
+    latest.time = 0;
+    writer_sample(self->writer, id, latest);
+}
+
+// ---- Notes
+
+static int64_t moved(const copying *self, int64_t time) {
+    return GREATER(LESSER(time, self->range.to), self->range.from) - self->range.from;
+}
+
+static void put_note(copying *self, track_kind kind, trace_note note) {
+    if (kind == TRACK_ARGUMENTS && self->leaks) leaks_mend_argument(self->leaks, &note);
+    note.time = moved(self, note.time);
+    note.end = moved(self, note.end);
+    if (kind == TRACK_ARGUMENTS &&
+        strcmp(catalog_string(self->names.from, note.name), EARLIER_ARGUMENT) == 0)
+        note.value += (uint64_t)self->range.from;
+    note.name = copy_string(&self->names, note.name);
+    writer_note(self->writer, kind, note);
+}
+
+static void clip_lock_wait(copying *self, trace_note wait) {
+    if (!jd_overlaps(self->range, wait.time, wait.end)) return;
+    if (wait.end > self->range.to) wait.tag = WAIT_UNFINISHED;
+    int64_t release = moved(self, wait.end - (int64_t)LESSER(wait.value, (uint64_t)wait.end));
+    wait.value = (uint64_t)(moved(self, wait.end) - release);
+    put_note(self, TRACK_LOCK_WAITS, wait);
+}
+
+static void copy_notes(copying *self, const block *content) {
+    for (size_t i = 0; i < content->notes.count; i++) {
+        const trace_note *note = &content->notes.items[i];
+        if (content->kind == TRACK_ARGUMENTS && note->time == self->range.from) continue;
+        if (content->kind == TRACK_LOCK_WAITS) clip_lock_wait(self, *note);
+        else if (LESSER(note->time, note->end) >= self->range.from &&
+                 GREATER(note->time, note->end) < self->range.to)
+            put_note(self, content->kind, *note);
+    }
+}
+
+// What was switched before the range holds in it, and a fence that had been signalled releases
+// waits in it. So the last word on each system and fence is put at the start.
+static void carry_notes(copying *self, track_kind kind) {
+    ARRAY(trace_note) kept = {0};
+    jd_map places = {0};
+    bool is_fence = kind == TRACK_FENCES;
+    note_cursor cursor;
+    note_cursor_start(&cursor, &self->asking, kind, (time_range){0, self->range.from},
+                      WALK_FORWARD);
+    for (const trace_note *found; (found = note_cursor_next(&cursor));) {
+        if (is_fence && found->tag != FENCE_SIGNAL) continue;
+        trace_note note = *found;
+        note.text_size = 0;
+        uint32_t process = catalog_get_track(self->names.from, note.track)->process;
+        uint64_t key = jd_pair(process, is_fence ? note.depth : note.name);
+        size_t place = jd_map_get(&places, key) - 1;
+        if (place >= kept.count) {
+            ARRAY_PUSH(kept, note);
+            jd_map_put(&places, key, kept.count);
+            continue;
+        }
+        trace_note *last = &kept.items[place];
+        if (is_fence ? note.value > last->value : note.time >= last->time) *last = note;
+    }
+    note_cursor_end(&cursor);
+    for (size_t i = 0; i < kept.count; i++) put_note(self, kind, kept.items[i]);
+    ARRAY_FREE(kept);
+    jd_map_free(&places);
+}
+
+static int by_start(const void *left, const void *right) {
+    const clipped_zone *a = left, *b = right;
+    if (a->start != b->start) return ORDER(a->start, b->start);
+    return ORDER(jd_pair(a->track, a->depth), jd_pair(b->track, b->depth));
+}
+
+// A clipped zone has a length in the original. `asking` is not the one that has the note.
+static void carry_argument(copying *self, query *asking, trace_note argument) {
+    clipped_zone key = {argument.time, argument.track, .depth = argument.depth};
+    clipped_zone *zone =
+        bsearch(&key, self->clipped.items, self->clipped.count, sizeof key, by_start);
+    if (!zone) return;
+    if (!zone->claim.track) {
+        trace_zone whole = {zone->start, TIME_LIMIT, .track = zone->track, .depth = zone->depth};
+        zone->claim = find_claim(asking, &whole);
+    }
+    if (!is_claimed(&zone->claim, &argument)) return;
+    argument.owner = zone->owner;
+    put_note(self, TRACK_ARGUMENTS, argument);
+}
+
+// An argument has the time of its zone's start, which for a clipped zone is before the range.
+static void carry_arguments(copying *self) {
+    if (!trace_find_track(self->asking.file, TRACK_ARGUMENTS)) return;
+    ARRAY_SORT(self->clipped, by_start);
+    const clipped_zone *zones = self->clipped.items;
+    query for_zones = query_start(self->asking.file, NULL);
+    for (size_t i = 0; i < self->clipped.count && zones[i].start < self->range.from; i++) {
+        int64_t start = zones[i].start;
+        if (i && zones[i - 1].start == start) continue;
+        note_cursor cursor;
+        note_cursor_start(&cursor, &self->asking, TRACK_ARGUMENTS, (time_range){start, start + 1},
+                          WALK_FORWARD);
+        for (const trace_note *note; (note = note_cursor_next(&cursor));)
+            carry_argument(self, &for_zones, *note);
+        note_cursor_end(&cursor);
+    }
+    query_end(&for_zones);
+}
+
+// Those of the zones that start with the range wait until the zones are copied, since zones that
+// are clipped to no length now count among those before their owners.
+static void copy_first_arguments(copying *self) {
+    time_range moment = {self->range.from, LESSER(self->range.from + 1, self->range.to)};
+    note_cursor cursor;
+    note_cursor_start(&cursor, &self->asking, TRACK_ARGUMENTS, moment, WALK_FORWARD);
+    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
+        trace_note argument = *note;
+        if (argument.owner >= OWNER_AFTER_INSTANTS && argument.track < self->tracks.count) {
+            const zone_copy *track = &self->tracks.items[argument.track];
+            size_t added;
+            BISECT(added, track->shrunk.count, track->shrunk.items[added] <= instants_before(note));
+            argument.owner += (uint32_t)added;
+        }
+        put_note(self, TRACK_ARGUMENTS, argument);
+    }
+    note_cursor_end(&cursor);
+}
+
+// ---- The whole
+
+static int by_offset(const void *left, const void *right) {
+    const track_part *a = left, *b = right;
+    return ORDER(a->where.place.offset, b->where.place.offset);
+}
+
+// In the order of the file, which keeps the tracks abreast of each other for the index.
+static void copy_blocks(copying *self, progress_function *progress) {
+    enum { LONG_COPY_BLOCKS = 500 };
+    track_part_array blocks = {0};
+    for (uint32_t id = 1; id < self->tracks.count; id++) {
+        zone_copy *track = &self->tracks.items[id];
+        track->range = range_of_track(self, id);
+        track->last = track->range.from;
+        track_walk walk;
+        walk_start(&walk, &self->asking, id, track->range, WALK_FORWARD);
+        while (walk_step(&walk))
+            if (!walk.row) ARRAY_PUSH(blocks, (track_part){id, *walk.at});
+        walk_end(&walk);
+    }
+    ARRAY_SORT(blocks, by_offset);
+    block *content = &self->asking.content;
+    for (size_t i = 0; i < blocks.count; i++) {
+        const track_part *next = &blocks.items[i];
+        if (progress && blocks.count > LONG_COPY_BLOCKS) progress("copying", i, blocks.count);
+        if (self->tracks.items[next->track].is_done ||
+            !query_block(&self->asking, next->track, &next->where, READ_WHOLE, content))
+            continue;
+        if (self->leaks) leaks_mend_block(self->leaks, content);
+        if (content->edges.count) copy_zones(self, content);
+        copy_samples(self, content);
+        copy_notes(self, content);
+    }
+    ARRAY_FREE(blocks);
+}
+
+static void copy_diagnostics(copying *self) {
+    diagnostic_array found = {0};
+    trace_diagnostics(self->asking.file, &found);
+    if (self->leaks) leaks_restate(self->leaks, &found);
+    for (size_t i = 0; i < found.count; i++)
+        catalog_diagnose(self->names.to, found.items[i].kind, found.items[i].count, "%s",
+                         found.items[i].message);
+    ARRAY_FREE(found);
+}
+
+static void copy_range(copying *self, progress_function *progress) {
+    trace *file = self->asking.file;
+    copy_tables(&self->names, self->range);
+    copy_diagnostics(self);
+    ARRAY_COVER(self->tracks, catalog_end(self->names.from, TABLE_TRACKS) - 1);
+    for (uint32_t id = 1; id < self->tracks.count; id++) {
+        track_form form = track_kinds[catalog_get_track(self->names.from, id)->kind].form;
+        if (form == FORM_NOTES) writer_adopt_notes(self->writer, id);
+        if (form == FORM_SAMPLES && self->range.from) carry_sample(self, id);
+    }
+    carry_notes(self, TRACK_SYSTEMS);
+    carry_notes(self, TRACK_FENCES);
+    copy_blocks(self, progress);
+    for (uint32_t id = 1; id < self->tracks.count; id++) {
+        zone_copy *track = &self->tracks.items[id];
+        cut_down_to(self, track, 0, track->last);
+        write_edges(self, id);
+        ARRAY_FREE(track->open);
+    }
+    carry_arguments(self);
+    copy_first_arguments(self);
+    for (uint32_t id = 1; id < self->tracks.count; id++) ARRAY_FREE(self->tracks.items[id].shrunk);
+    bool is_whole = !self->range.from && self->range.to == TIME_LIMIT;
+    if (is_whole || self->has_gap)
+        writer_lose_zones(self->writer, trace_get_facts(file).lost_zones);
+}
+
+static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks, jd_error *error) {
+    int64_t duration = trace_get_facts(file).duration;
+    int target = temporary_file();
+    if (target < 0) return temporary_failure(error, trace_path(file), errno), NULL;
+    copying self = {.asking = query_start(file, NULL),
+                    .writer = writer_create(target, (writer_options){0}),
+                    .leaks = leaks,
+                    .range = {GREATER(LESSER(options.range.from, duration), 0),
+                              options.range.to > duration ? TIME_LIMIT : options.range.to}};
+    self.names = (catalog_copier){.from = trace_catalog(file), .to = writer_catalog(self.writer)};
+    copy_range(&self, options.progress);
+    bool is_made =
+        !options.frames_from || add_frames(&self.asking, options.frames_from, self.writer, error);
+    int failure = writer_close(self.writer, moved(&self, duration)).error;
+    if (failure) is_made = temporary_failure(error, trace_path(file), failure);
+    if (options.progress) options.progress(NULL, 0, 0);
+
+    query_end(&self.asking);
+    catalog_copier_free(&self.names);
+    ARRAY_FREE(self.tracks);
+    ARRAY_FREE(self.edges);
+    ARRAY_FREE(self.clipped);
+    if (is_made) return trace_open_file(target, trace_path(file), (trace_options){0}, error);
+    close(target);
+    return NULL;
+}
+
+trace *make_excerpt(trace *file, excerpt_options options, jd_error *error) {
+    return make_copy(file, options, NULL, error);
+}
+
+trace *mend_leaks(trace *file, progress_function *progress, jd_error *error) {
+    leak_list *leaks = leaks_find(file);
+    if (!leaks) return file;
+    excerpt_options whole = {.range = ALL_TIME, .progress = progress};
+    trace *mended = make_copy(file, whole, leaks, error);
+    leaks_free(leaks);
+    return mended;
+}

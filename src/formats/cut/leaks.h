@@ -1,0 +1,24 @@
+// Leaked zones: those that a thread left without ending them, as by longjmp.
+//
+// Nothing marks the moment of a jump, and finding it would cost every zone time. So while events
+// come in, a leaked zone looks open, and all that follows nests in it. Only the whole trace shows
+// that its end never came. A copy then has it as an unfinished zone of no length, and what had
+// nested in it belongs to its parent.
+#ifndef JUDDER_FORMATS_CUT_LEAKS_H
+#define JUDDER_FORMATS_CUT_LEAKS_H
+
+#include "store/block.h"
+#include "store/trace.h"
+
+typedef struct leak_list leak_list;
+
+// Reads all zones of the threads. Returns NULL if none was leaked.
+leak_list *leaks_find(trace *file);
+// Takes each block of that trace once, and those of one track in order.
+void leaks_mend_block(leak_list *leaks, block *content);
+void leaks_mend_argument(const leak_list *leaks, trace_note *argument);
+// Replaces what the diagnostics say of those zones. The new texts last as long as the list.
+void leaks_restate(leak_list *leaks, diagnostic_array *diagnostics);
+void leaks_free(leak_list *leaks);
+
+#endif

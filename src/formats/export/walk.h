@@ -1,0 +1,40 @@
+// A walk through a trace, for the exports that list its events: first its tracks, and then all that
+// they hold in order of time, with each zone's arguments at hand.
+#ifndef JUDDER_FORMATS_EXPORT_WALK_H
+#define JUDDER_FORMATS_EXPORT_WALK_H
+
+#include "formats/export/export.h"
+#include "formats/import/draft/arguments.h"
+
+// Other tools know a track by two ids. Those that a trace lacks, or has twice, are made up.
+typedef struct {
+    uint32_t id, parent; // of the catalog; the parent is the nearest that is exported
+    uint32_t pid, tid;
+    const catalog_track *facts;
+    const char *name; // never empty, and valid during the call
+} export_track;
+
+typedef struct {
+    uint32_t site;
+    int64_t start, end;
+    bool is_unfinished;
+    bool is_left_open;   // it and those around it are unfinished at the trace's own end
+    jd_reader arguments; // only at its begin
+} export_zone;
+
+typedef struct {
+    void (*process)(void *context, uint32_t pid, const char *name);
+    void (*track)(void *context, const export_track *track);
+    // On one track, these two come properly nested. An end may come after later events of others.
+    void (*begin)(void *context, const export_track *track, const export_zone *zone);
+    void (*end)(void *context, const export_track *track, const export_zone *zone);
+    void (*sample)(void *context, const export_track *track, trace_sample sample);
+    // A message, a bookmark or a flow. A note of no track gets one whose id is 0.
+    void (*note)(void *context, track_kind kind, const trace_note *note, const export_track *track,
+                 const export_track *end_track);
+} export_visitor;
+
+bool walk_for_export(const export_job *job, const export_visitor *visitor, void *context,
+                     jd_error *error);
+
+#endif

@@ -1,0 +1,138 @@
+// The inside of an ingest, shared by the files that take its words.
+#ifndef JUDDER_INGEST_INGEST_PRIVATE_H
+#define JUDDER_INGEST_INGEST_PRIVATE_H
+
+#include "event/callers.h"
+#include "event/nesting.h"
+#include "ingest/ingest.h"
+#include "ingest/intervals.h"
+#include "ingest/late_zones.h"
+#include "ingest/locks.h"
+#include "ingest/queue_doubts.h"
+#include "ingest/reported_clocks.h"
+#include "ingest/scripts.h"
+
+// One of a thread's tracks. All but its own are made when first needed.
+typedef struct {
+    uint32_t track;
+    int64_t last; // the time of its last edge, or INT64_MAX while a stream is writing to it
+} side_track;
+
+// A thread outlives its streams: a late destructor opens another, and flows point back at it.
+typedef struct {
+    side_track own, interrupts, pauses, gaps;
+} ingest_thread;
+
+typedef struct {
+    uint32_t track;               // of its first value
+    int64_t last;                 // the time of the last update
+    uint64_t values[VALUE_LIMIT]; // unsigned, so that sums wrap round
+} value_state;
+
+struct ingest {
+    trace_writer *writer;
+    catalog *catalog;
+    timebase *time;
+    system_usage *systems;
+    ingest_facts facts;
+    ingest_dictionary dictionary;
+    uint32_t process; // 0 until it has a track, so that a fork which only execs leaves no mark
+    bool broken;
+    loss_count lost;
+    uint32_t trouble;
+    uint64_t latest_ticks;
+    size_t open_zones;    // of all streams
+    uint32_t clock_error; // as in catalog_process
+
+    // From the segment's ids to 1 + the catalog's.
+    ARRAY(uint32_t) sites;
+    jd_map strings;
+
+    jd_map thread_places; // from a serial number to 1 + an index
+    ARRAY(ingest_thread) threads;
+    jd_map named_tracks;
+    jd_map counter_tracks; // from a site of the segment to 1 + a track
+    uint32_t colored_sites;
+    jd_map register_places; // from a thread, a site and its use to 1 + an index
+    ARRAY(value_state) registers;
+    jd_map mistakes; // from a mistake and its place to a diagnostic
+    intervals *intervals;
+    jd_map gpu_queues; // from a GPU and a name to 1 + a track
+    late_zones gpu_zones;
+    queue_doubts gpu_doubts;
+    reported_clocks clocks;
+    lock_book *locks; // NULL until one is marked
+    script_charts scripts;
+};
+
+typedef struct {
+    int64_t start;
+    uint32_t site; // of the catalog; a colour replaces it
+} open_site;
+
+struct ingest_stream {
+    ingest *from;
+    uint32_t thread; // an index
+    uint32_t flags, track;
+    thread_details details; // as last seen
+    int64_t last;
+    loss_count lost;
+    ARRAY(open_site) open;
+    placed_zones placed;
+    open_zones *earlier; // until its words reach the start of the trace; then NULL
+    jd_buffer text;      // for the next record
+    nesting nest;        // last, because it is not cleared
+};
+
+// Whether the trace may lack the begins of zones that the stream ends.
+static inline bool misses_begins(const ingest_stream *stream) {
+    return stream->from->facts.has_past || (stream->flags & STREAM_FORKED);
+}
+
+// ---- source.c
+
+// These give catalog ids for the segment's.
+uint32_t ingest_string(ingest *from, uint32_t id);
+uint32_t ingest_resolve_site(ingest *from, uint32_t id);
+
+static inline uint32_t ingest_site(ingest *from, uint32_t id) {
+    bool known = id < from->sites.count && from->sites.items[id];
+    return LIKELY(known) ? from->sites.items[id] - 1 : ingest_resolve_site(from, id);
+}
+
+// Its process in the catalog, which is added on first use.
+uint32_t ingest_add_track(ingest *from, catalog_track track);
+// The process's one track with this kind, parent, name and system.
+uint32_t ingest_named_track(ingest *from, catalog_track track);
+// The index of a thread, which gets its track if it is new.
+uint32_t ingest_thread_of(ingest *from, uint32_t serial);
+// The same, but it takes over the track that the kernel's sampler has made for the thread, if any.
+uint32_t ingest_thread_with_id(ingest *from, uint32_t serial, uint32_t tid);
+// Counts what `now` has beyond `before`, and updates `before`.
+void ingest_count_loss(ingest *from, loss_count *before, loss_count now, const char *reason);
+
+// ---- mistakes.c
+
+// Counts a diagnostic that reads: zone "NAME" (FILE:LINE) PROBLEM. Returns its id.
+uint32_t ingest_blame_zone(ingest *from, const char *kind, uint32_t site, const char *problem);
+void ingest_take_mistake(void *stream, nesting_mistake mistake, uint32_t site, uint64_t count);
+// Takes the edge that follows a RECORD_CALLER, with its time converted and its site not.
+void ingest_place_begin(ingest_stream *stream, const edge *begin);
+// For a stream that is closing. If that `is_expected`, being open is no mistake.
+void ingest_blame_open_zones(ingest_stream *stream, bool is_expected);
+
+// ---- prologue.c
+
+// Returns how many of the words are from before the start of the trace.
+size_t ingest_read_prologue(ingest_stream *stream, const uint64_t *words, size_t count,
+                            uint64_t base);
+void ingest_end_prologue(ingest_stream *stream);
+
+// ---- records.c
+
+bool ingest_take_record(void *stream, unsigned type, uint64_t ticks, const uint64_t *payload,
+                        uint32_t length);
+void ingest_take_gap(ingest_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
+                     loss_count lost);
+
+#endif

@@ -1,0 +1,89 @@
+// The container: a header and then checksummed chunks, only ever appended. docs/formats.md has the
+// layout. A reader can find the next chunk from any byte, so damage costs only what it touches.
+#ifndef JUDDER_STORE_FILE_CHUNK_H
+#define JUDDER_STORE_FILE_CHUNK_H
+
+#include <zstd.h>
+
+#include "base/bytes.h"
+
+enum {
+    FORMAT_VERSION = 1,
+    FILE_HEADER_SIZE = 16,
+    CHUNK_HEADER_SIZE = 18,
+    CHUNK_LIMIT = 64 << 20,      // bytes of payload, stored or expanded
+    CHUNK_EXPANSION_LIMIT = 1024 // times the size of the chunk, header included
+};
+
+typedef enum {
+    CHUNK_CATALOG = 1,
+    CHUNK_BLOCK = 2,
+    CHUNK_CHECKPOINT = 3,
+    // These three are derived from the blocks, and can be made again.
+    CHUNK_NODE = 4,
+    CHUNK_SUMMARY = 5,
+    CHUNK_TIER = 6
+} chunk_kind;
+
+// ---- Writing
+
+typedef struct {
+    int file;
+    uint64_t offset; // of the next chunk
+    int error;       // the errno of the first failed write; nothing is written after it
+    jd_buffer unwritten, packed;
+    ZSTD_CCtx *zstd;
+} chunk_sink;
+
+// `offset` is the address that the file's present position goes by.
+void sink_start(chunk_sink *sink, int file, uint64_t offset);
+void sink_file_header(chunk_sink *sink);
+// Both return the chunk's offset. The second compresses the payload if that pays.
+uint64_t sink_chunk(chunk_sink *sink, chunk_kind kind, const jd_buffer *payload);
+uint64_t sink_packed_chunk(chunk_sink *sink, chunk_kind kind, const jd_buffer *payload);
+void sink_flush(chunk_sink *sink);
+void sink_free(chunk_sink *sink);
+
+// ---- Reading
+
+typedef enum { HEADER_GOOD, HEADER_DAMAGED, HEADER_CUT, HEADER_NEWER, HEADER_FOREIGN } header_state;
+
+header_state judge_file_header(jd_reader head, uint32_t *version);
+header_state read_file_header(int file, uint32_t *version);
+
+// Chunks that a reader has made for itself lie in a scratch file, at addresses from here on.
+#define SCRATCH_BASE (UINT64_C(1) << 56)
+
+// One thread's means of reading chunks.
+typedef struct {
+    int file;
+    const _Atomic int *scratch_file;
+    jd_buffer stored, expanded;
+    ZSTD_DCtx *zstd;
+} chunk_reader;
+
+typedef struct {
+    chunk_kind kind;
+    uint64_t end;      // the offset of the next chunk, or 0 if the header is not sound
+    jd_reader payload; // valid until the source reads again
+} chunk;
+
+typedef enum {
+    CHUNK_GOOD,
+    CHUNK_DAMAGED,
+    CHUNK_CUT,
+    CHUNK_FORGED // its checksums are sound and its size is past a limit, which no accident does
+} chunk_state;
+
+chunk_state chunk_read(chunk_reader *chunks, uint64_t offset, chunk *out);
+// The same, for a chunk that has to be of a given kind.
+bool chunk_expect(chunk_reader *chunks, uint64_t offset, chunk_kind kind, chunk *out);
+// The first offset in [from, to) with a sound chunk header, or `to`.
+uint64_t chunk_next_header(chunk_reader *chunks, uint64_t from, uint64_t to);
+// The last offset with a sound header of that kind, whose chunk lies in [from, to); or 0.
+uint64_t chunk_previous_header(chunk_reader *chunks, uint64_t from, uint64_t to, chunk_kind kind);
+// Expands a zstd frame of at most `most` bytes into `into`.
+jd_reader chunk_expand(chunk_reader *chunks, jd_reader frame, size_t most, jd_buffer *into);
+void chunk_reader_free(chunk_reader *chunks);
+
+#endif

@@ -1,0 +1,25 @@
+// The locks by which a recorder tells others what it is doing to a trace file. They end with the
+// recorder, however it ends, and asking about them takes none.
+#ifndef JUDDER_STORE_FILE_WRITE_LOCK_H
+#define JUDDER_STORE_FILE_WRITE_LOCK_H
+
+#include "base/error.h"
+
+// The values are the bytes that are locked.
+typedef enum {
+    FILE_RESERVED, // it may still hold an earlier trace
+    FILE_GROWING   // what it holds is this recording's
+} write_lock;
+
+// Returns false only if another has the lock. A file system without locks lets everyone have it.
+bool write_lock_take(int file, write_lock which);
+void write_lock_release(int file, write_lock which);
+bool write_lock_is_held(int file, write_lock which);
+// Whether a running program has the file as its ring or its plain file.
+bool is_locked_by_program(int file);
+
+// Opens a file to write to, with further `flags`, and takes FILE_RESERVED if it is a regular one.
+// Returns -1 if that fails, or if a recorder or a program is writing it.
+int open_reserved(const char *path, int flags, jd_error *error);
+
+#endif

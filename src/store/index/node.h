@@ -1,0 +1,85 @@
+// The index: a tree of nodes over the blocks of a file, in the order in which they were written.
+//
+// A node of level 0, an epoch, covers about a million zones of all tracks. A higher one covers up
+// to 4 nodes of the level below. A node has a row for each track that occurs in it, which lists
+// the parts that hold that track and, where they pay, names a summary and a tier of runs.
+#ifndef JUDDER_STORE_INDEX_NODE_H
+#define JUDDER_STORE_INDEX_NODE_H
+
+#include "store/block.h"
+
+enum {
+    INDEX_VERSION = 1, // of nodes, summaries and tiers. A reader rebuilds an index of another.
+    INDEX_LEVELS = 12
+};
+
+// A node lies right behind the chunks that it covers, so it can be rebuilt from this alone.
+typedef struct {
+    uint64_t begin, offset;
+} node_place;
+
+// What a stretch of one track holds.
+typedef struct {
+    uint64_t before, count; // zones that end in it, samples or notes; and how many precede it
+    int64_t first, last;    // the times of its first and last edge
+    // No later than the start of any zone that ends in it, nor than the time from which it charges
+    // self time. So a query has nothing to learn from it unless it meets [earliest, last].
+    int64_t earliest;
+} extent;
+
+typedef struct {
+    node_place place; // of a node, or in an epoch of a block, which has no `begin`
+    extent holds;
+} part;
+
+typedef struct {
+    uint32_t track;
+    part where;
+} track_part;
+
+typedef ARRAY(track_part) track_part_array;
+
+typedef struct {
+    uint32_t track;
+    int shift;              // of the tier
+    uint64_t summary, tier; // offsets, or 0
+    size_t first_part, part_count;
+    // A thread that is preempted in mid-event delivers that event late, maybe epochs later. So many
+    // of an epoch's first parts are such stragglers, and are left out of its summaries, which a
+    // range would otherwise seldom cover.
+    size_t stragglers;
+    extent holds, summarised; // derived: of all parts, and of those but the stragglers
+} node_row;
+
+// A zeroed node is empty.
+typedef struct {
+    uint32_t level;
+    uint64_t summaries[TRACK_KINDS]; // of all its tracks of a kind: offsets, or 0
+    ARRAY(node_row) rows;            // in order of track
+    ARRAY(part) parts;
+} node;
+
+// Of a block that has just been written or read whole.
+extent extent_of_block(const block *content);
+
+static inline bool extent_meets(const extent *holds, time_range range) {
+    return holds->earliest < range.to && holds->last >= range.from;
+}
+
+// Appends a row with at least one part, and fills in its derived fields.
+void node_add_row(node *index, node_row row, const part *parts, size_t count);
+// Sorts the parts, and adds a row for each of their tracks to an empty node.
+void node_add_rows(node *index, track_part_array *parts);
+// NULL if the node has no such track.
+const node_row *node_find_row(const node *index, uint32_t track);
+
+static inline const part *row_parts(const node *index, const node_row *row) {
+    return index->parts.items + row->first_part;
+}
+
+void node_encode(const node *index, jd_buffer *out);
+// Returns false if it is malformed, or refers to anything outside `place`.
+bool node_decode(node *out, jd_reader in, node_place place);
+void node_free(node *index);
+
+#endif
