@@ -1,4 +1,4 @@
-# `bench` runs the others. docs/performance.md has the method.
+# `bench` runs the others. docs/reference/performance.md has the method.
 
 # The reference workload is kept as it came, so the project's warnings do not apply to it.
 function(add_workload name)

@@ -1,4 +1,4 @@
-// The benchmarks. docs/performance.md has the method and the figures.
+// The benchmarks. docs/reference/performance.md has the method and the figures.
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>

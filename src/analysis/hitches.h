@@ -1,4 +1,5 @@
-// Hitches: frames that took far longer than those around them. docs/explain.md has the rule.
+// Hitches: frames that took far longer than those around them. docs/reference/explain.md has the
+// rule.
 #ifndef JUDDER_ANALYSIS_HITCHES_H
 #define JUDDER_ANALYSIS_HITCHES_H
 

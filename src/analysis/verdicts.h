@@ -1,4 +1,4 @@
-// Verdicts: what set the length of a frame. docs/gpu.md gives the rule in words.
+// Verdicts: what set the length of a frame. docs/reference/gpu.md gives the rule in words.
 #ifndef JUDDER_ANALYSIS_VERDICTS_H
 #define JUDDER_ANALYSIS_VERDICTS_H
 

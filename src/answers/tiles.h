@@ -1,5 +1,5 @@
-// Tiles: the zones and samples of some tracks, merged to the pixels of a window. docs/routes.md
-// gives their format.
+// Tiles: the zones and samples of some tracks, merged to the pixels of a window.
+// docs/reference/routes.md gives their format.
 #ifndef JUDDER_ANSWERS_TILES_H
 #define JUDDER_ANSWERS_TILES_H
 

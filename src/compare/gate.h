@@ -1,4 +1,4 @@
-// The gate: holds the runs of two builds against rules. docs/ci.md has the method.
+// The gate: holds the runs of two builds against rules. docs/reference/ci.md has the method.
 #ifndef JUDDER_COMPARE_GATE_H
 #define JUDDER_COMPARE_GATE_H
 

@@ -1,4 +1,4 @@
-// What `judder compare` and `judder check` print. docs/ci.md gives the formats.
+// What `judder compare` and `judder check` print. docs/reference/ci.md gives the formats.
 #ifndef JUDDER_COMPARE_PRINT_H
 #define JUDDER_COMPARE_PRINT_H
 

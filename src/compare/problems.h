@@ -1,4 +1,4 @@
-// What makes runs unfit to be set against each other. docs/ci.md has the rules.
+// What makes runs unfit to be set against each other. docs/reference/ci.md has the rules.
 #ifndef JUDDER_COMPARE_PROBLEMS_H
 #define JUDDER_COMPARE_PROBLEMS_H
 

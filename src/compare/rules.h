@@ -1,4 +1,4 @@
-// The rules of `judder check`, and the file that holds them. docs/ci.md has its grammar.
+// The rules of `judder check`, and the file that holds them. docs/reference/ci.md has its grammar.
 #ifndef JUDDER_COMPARE_RULES_H
 #define JUDDER_COMPARE_RULES_H
 

@@ -1,4 +1,5 @@
-// Estimates from a few runs that an outlier among them does not move. docs/ci.md has the method.
+// Estimates from a few runs that an outlier among them does not move. docs/reference/ci.md has the
+// method.
 //
 // A risk is the chance that the truth lies beyond one end of an interval.
 #ifndef JUDDER_COMPARE_STATISTICS_H

@@ -12,7 +12,7 @@ import { barePath, directoryWith, repositoryOfWorkingTree, sh, snippet } from '.
 const EXAMPLE = snippet('README.md', 'Profile your program', 'c');
 const ADAPTERS = readFileSync(join(root, 'tests/install/adapters.c'), 'utf8');
 const STRICT = '-std=c11 -Wall -Wextra -Wpedantic -Werror';
-const manual = (heading, language) => snippet('docs/install.md', heading, language);
+const manual = (heading, language) => snippet('docs/guide/install.md', heading, language);
 const lines = (text) => text.split('\n').filter(Boolean);
 const filesIn = (cwd) => lines(sh(`find . ! -type d -printf '%P\n' | sort`, { cwd }));
 
@@ -104,7 +104,9 @@ function assertIsWhole(prefix) {
   const wanted = [
     ...readdirSync(join(root, 'include/judder')).map((name) => `include/judder/${name}`),
     ...['a', 'so', 'so.1', `so.${version}`].map((ending) => `lib/libjudder.${ending}`),
-    ...['LICENSE', 'docs/install.md', 'notices/preact'].map((name) => `share/doc/judder/${name}`),
+    ...['LICENSE', 'docs/guide/install.md', 'notices/preact'].map(
+      (name) => `share/doc/judder/${name}`,
+    ),
     'share/man/man1/judder.1',
     'share/bash-completion/completions/judder',
   ];

@@ -333,7 +333,9 @@ test('Markdown, JUnit and CSV have the same verdicts, and keep names as text', (
 });
 
 test('the rules in the manual are sound', () => {
-  const [, rules] = readFileSync(join(root, 'docs/ci.md'), 'utf8').match(/```\n(# perf[^`]*)```/);
+  const [, rules] = readFileSync(join(root, 'docs/reference/ci.md'), 'utf8').match(
+    /```\n(# perf[^`]*)```/,
+  );
   assert.ok(check(...sides(base, slower), ...rulesFlag(rules)).rules.length > 5);
 });
 

@@ -7,7 +7,9 @@ import test from 'node:test';
 import { root } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
-const manual = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md'));
+const manual = readdirSync(join(root, 'docs'), { recursive: true }).filter((name) =>
+  name.endsWith('.md'),
+);
 const pages = [
   'README.md',
   'CHANGELOG.md',

@@ -36,8 +36,8 @@ describe('help', () => {
     assert.deepEqual(all.match(/^(?! {2}judder ).{81,}/gm), null);
   });
 
-  test('docs/commands.md has a row with a link for each command', () => {
-    const page = readFileSync(join(root, 'docs/commands.md'), 'utf8');
+  test('docs/reference/commands.md has a row with a link for each command', () => {
+    const page = readFileSync(join(root, 'docs/reference/commands.md'), 'utf8');
     assert.deepEqual(page.match(/(?<=^\| \[`)\w+(?=`\]\()/gm).sort(), [...names].sort());
   });
 });

@@ -9,7 +9,7 @@ import { run } from '../support/processes.mjs';
 
 function checkWith(file, header) {
   const copy = tempDir();
-  for (const part of ['src/base', 'docs/architecture.md', 'cmake/client.cmake']) {
+  for (const part of ['src/base', 'docs/internals/architecture.md', 'cmake/client.cmake']) {
     cpSync(join(root, part), join(copy, part), { recursive: true });
   }
   mkdirSync(dirname(join(copy, file)), { recursive: true });

@@ -117,7 +117,7 @@ const variables = distinct(readFileSync(manPage, 'utf8').match(/(?<=^\.BI? )JUDD
 /** No run gives them all, so they are taken from the manual's tables, and held against the code. */
 const diagnostics = distinct(
   ['commands.md', 'import.md'].flatMap((page) =>
-    read('docs', page)
+    read('docs/reference', page)
       .match(/^\| Diagnostic \|.*?\n\n/ms)[0]
       .match(/(?<=^\| (`\w+`, )*`)\w+/gm),
   ),

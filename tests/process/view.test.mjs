@@ -45,7 +45,7 @@ const COLUMNS = {
   samples: { ...COMMON_COLUMNS, min: Float64Array, max: Float64Array, last: Float64Array },
 };
 
-/** Reads a tile as docs/routes.md says, and adds the columns to its head's tracks. */
+/** Reads a tile as docs/reference/routes.md says, and adds the columns to its head's tracks. */
 function readTile(body) {
   const { buffer } = new Uint8Array(body);
   let offset = 4 + body.readUInt32LE(0);

@@ -24,7 +24,7 @@ static bool is_naively_common(const known_track *frames, size_t number, int64_t 
     return jumps > 2 && jumps > count / 7;
 }
 
-// The rule of docs/explain.md, for one frame.
+// The rule of docs/reference/explain.md, for one frame.
 static rated_frame naive_rating(const known_track *frames, size_t number) {
     const known_zone *all = frames->zones.items;
     size_t first = number > NEIGHBOURS / 2 ? number - NEIGHBOURS / 2 : 0, count = 0;

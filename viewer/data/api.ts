@@ -1,4 +1,4 @@
-// The server's routes, as docs/routes.md gives them. Relative paths carry the token.
+// The server's routes, as docs/reference/routes.md gives them. Relative paths carry the token.
 
 import type { TimeRange } from '../lib/spaces';
 

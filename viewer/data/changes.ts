@@ -1,4 +1,4 @@
-// The reply of api/compare, as docs/ci.md gives it.
+// The reply of api/compare, as docs/reference/ci.md gives it.
 
 import type { Timer } from './replies';
 

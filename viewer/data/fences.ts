@@ -1,4 +1,4 @@
-// The replies of the routes for fences, as docs/routes.md gives them.
+// The replies of the routes for fences, as docs/reference/routes.md gives them.
 
 import type { Track } from './api';
 

@@ -1,4 +1,4 @@
-// What the routes of the panels answer, as docs/routes.md gives it.
+// What the routes of the panels answer, as docs/reference/routes.md gives it.
 
 import type { Message } from './api';
 import type { ChangesReply } from './changes';

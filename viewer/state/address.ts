@@ -1,4 +1,5 @@
-// The view and the selection as the fragment of the page's URL. docs/viewer.md lists its fields.
+// The view and the selection as the fragment of the page's URL.
+// docs/reference/viewer.md lists its fields.
 
 import type { TimeRange } from '../lib/spaces';
 import type { SelectedFrame, SelectedZone } from './selection';

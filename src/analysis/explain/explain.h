@@ -1,4 +1,4 @@
-// Explains why a frame took longer than its neighbours. docs/explain.md has the method.
+// Explains why a frame took longer than its neighbours. docs/reference/explain.md has the method.
 //
 // The sentences are made here too, so that the terminal and the viewer say the same. They hold
 // names from the trace as they are, and have to be escaped like any other text.

@@ -1,4 +1,5 @@
-// The places where a machine tells the clocks of its processors. docs/frequency.md has the units.
+// The places where a machine tells the clocks of its processors. docs/reference/frequency.md has
+// the units.
 #ifndef JUDDER_RECORD_CLOCKS_SOURCES_H
 #define JUDDER_RECORD_CLOCKS_SOURCES_H
 

@@ -1,5 +1,6 @@
-// The container: a header and then checksummed chunks, only ever appended. docs/formats.md has the
-// layout. A reader can find the next chunk from any byte, so damage costs only what it touches.
+// The container: a header and then checksummed chunks, only ever appended.
+// docs/internals/formats.md has the layout. A reader can find the next chunk from any byte, so
+// damage costs only what it touches.
 #ifndef JUDDER_STORE_FILE_CHUNK_H
 #define JUDDER_STORE_FILE_CHUNK_H
 

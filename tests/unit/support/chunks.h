@@ -1,4 +1,5 @@
-// Takes a trace file apart and alters it, by docs/formats.md rather than by the store's code.
+// Takes a trace file apart and alters it, by docs/internals/formats.md rather than by the store's
+// code.
 #ifndef JUDDER_TESTS_CHUNKS_H
 #define JUDDER_TESTS_CHUNKS_H
 
