@@ -43,7 +43,7 @@ function(read_private out path)
   foreach(line ${lines})
     string(REPLACE "#include \"" "" name "${line}")
     set(header src/${name})
-    if(NOT name MATCHES "/")
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${directory}/${name})
       set(header ${directory}/${name})
     endif()
     if(NOT header IN_LIST seen)
@@ -132,7 +132,8 @@ set(before_opencl "#ifndef CL_TARGET_OPENCL_VERSION\n#define CL_TARGET_OPENCL_VE
 
 foreach(api Vulkan OpenGL OpenCL Lua)
   string(TOLOWER ${api} name)
-  file(GLOB paths RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/adapters/${name}*.c src/adapters/${name}/*.c)
+  file(GLOB paths RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/adapters/${name}*.c
+       src/adapters/${name}/*.c src/adapters/${name}/os/*.c)
   join_apart(sources ${paths})
   write(judder_${name}.c "the adapter for ${api}. Compile it as C11, against your ${api} headers." "
 ${before_${name}}

@@ -10,7 +10,7 @@ if(NOT JUDDER_LUA_TARGET)
   return()
 endif()
 
-file(GLOB JUDDER_LUA_SOURCES CONFIGURE_DEPENDS src/adapters/lua/*.c)
+file(GLOB_RECURSE JUDDER_LUA_SOURCES CONFIGURE_DEPENDS src/adapters/lua/*.c)
 judder_add_library(judder_lua lua STATIC ${JUDDER_LUA_SOURCES})
 set_target_properties(judder_lua PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_definitions(judder_lua PRIVATE _GNU_SOURCE)

@@ -22,7 +22,7 @@ target_link_libraries(judder_core PUBLIC PkgConfig::JUDDER_SYMBOLS supc++)
 
 include(cmake/viewer.cmake)
 find_library(JUDDER_CIVETWEB civetweb REQUIRED)
-file(GLOB JUDDER_SERVER_SOURCES CONFIGURE_DEPENDS src/server/*.c)
+file(GLOB JUDDER_SERVER_SOURCES CONFIGURE_DEPENDS src/server/*.c src/server/linux/*.c)
 add_library(judder_server STATIC ${JUDDER_SERVER_SOURCES} ${JUDDER_VIEWER_SOURCE})
 target_link_libraries(judder_server PUBLIC judder_core PRIVATE ${JUDDER_CIVETWEB})
 

@@ -5,10 +5,10 @@
 
 #include "analysis/zones.h"
 #include "base/os.h"
-#include "record/perf/kernel_time.h"
-#include "record/perf/rings.h"
+#include "record/perf/linux/kernel_time.h"
+#include "record/perf/linux/rings.h"
+#include "record/perf/linux/symbolizer.h"
 #include "record/perf/sampler.h"
-#include "record/perf/symbolizer.h"
 #include "support/property.h"
 #include "support/written.h"
 

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "record/perf/running.h"
-#include "record/perf/stacks.h"
+#include "record/perf/linux/running.h"
+#include "record/perf/linux/stacks.h"
 #include "support/property.h"
 
 TEST(signatures_shorten_to_names) {

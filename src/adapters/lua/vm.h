@@ -11,7 +11,7 @@
 
 #include <judder/judder_lua.h>
 
-#include "ticker.h"
+#include "os/ticker.h"
 
 // A coroutine that has been resumed and has not come back, or the main thread below them all.
 typedef struct activation {

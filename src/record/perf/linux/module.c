@@ -1,4 +1,4 @@
-#include "record/perf/module.h"
+#include "record/perf/linux/module.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "record/perf/symbols.h"
+#include "record/perf/linux/symbols.h"
 
 #include <dwarf.h>
 #include <gelf.h>

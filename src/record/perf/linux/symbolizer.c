@@ -1,4 +1,4 @@
-#include "record/perf/symbolizer.h"
+#include "record/perf/linux/symbolizer.h"
 
 #include <poll.h>
 #include <stdalign.h>
@@ -10,7 +10,7 @@
 
 #include "base/bytes.h"
 #include "base/map.h"
-#include "record/perf/symbolizer_worker.h"
+#include "record/perf/linux/symbolizer_worker.h"
 
 enum { FIRST_WAIT_MS = 2 };
 enum { DWARF_LINK, SYMBOLS_LINK, LINKS };

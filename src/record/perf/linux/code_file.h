@@ -2,10 +2,10 @@
 //
 // libelf, libdw and the demangler may crash or never return on an odd file. So this runs only in
 // the processes of symbolizer.h.
-#ifndef JUDDER_RECORD_PERF_CODE_FILE_H
-#define JUDDER_RECORD_PERF_CODE_FILE_H
+#ifndef JUDDER_RECORD_PERF_LINUX_CODE_FILE_H
+#define JUDDER_RECORD_PERF_LINUX_CODE_FILE_H
 
-#include "record/perf/symbols.h"
+#include "record/perf/linux/symbols.h"
 
 // Where a function's frame ends. Its return address is the last word of it.
 typedef enum {

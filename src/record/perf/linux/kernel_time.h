@@ -4,8 +4,8 @@
 // if the thread is in a system call or a page fault. So running time that no sample accounts for
 // was spent there. Each processor has a timer of its own, which may hold up to a period not yet
 // sampled.
-#ifndef JUDDER_RECORD_PERF_KERNEL_TIME_H
-#define JUDDER_RECORD_PERF_KERNEL_TIME_H
+#ifndef JUDDER_RECORD_PERF_LINUX_KERNEL_TIME_H
+#define JUDDER_RECORD_PERF_LINUX_KERNEL_TIME_H
 
 #include "event/edge.h"
 

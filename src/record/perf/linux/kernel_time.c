@@ -1,4 +1,4 @@
-#include "record/perf/kernel_time.h"
+#include "record/perf/linux/kernel_time.h"
 
 #include "base/macros.h"
 

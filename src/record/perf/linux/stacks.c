@@ -1,4 +1,4 @@
-#include "record/perf/stacks.h"
+#include "record/perf/linux/stacks.h"
 
 #include <inttypes.h>
 #include <string.h>

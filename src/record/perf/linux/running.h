@@ -1,8 +1,8 @@
 // Catches up with a process that was running before the recording began.
-#ifndef JUDDER_RECORD_PERF_RUNNING_H
-#define JUDDER_RECORD_PERF_RUNNING_H
+#ifndef JUDDER_RECORD_PERF_LINUX_RUNNING_H
+#define JUDDER_RECORD_PERF_LINUX_RUNNING_H
 
-#include "record/perf/rings.h"
+#include "record/perf/linux/rings.h"
 
 // Watches each thread of the process, and tells what /proc has of its name, threads and code as the
 // events that would have led there. Returns 0 or an errno.

@@ -1,4 +1,4 @@
-#include "record/perf/code_file.h"
+#include "record/perf/linux/code_file.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>

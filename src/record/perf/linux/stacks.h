@@ -3,11 +3,11 @@
 // The kernel follows frame pointers, and so skips the caller of each function that has none: a
 // leaf, or most of a system library. So the top of the stack, which comes with each sample, is
 // unwound by the modules' own tables, and the kernel's chain takes over below it.
-#ifndef JUDDER_RECORD_PERF_STACKS_H
-#define JUDDER_RECORD_PERF_STACKS_H
+#ifndef JUDDER_RECORD_PERF_LINUX_STACKS_H
+#define JUDDER_RECORD_PERF_LINUX_STACKS_H
 
-#include "record/perf/module.h"
-#include "record/perf/rings.h"
+#include "record/perf/linux/module.h"
+#include "record/perf/linux/rings.h"
 
 typedef struct {
     code_range range;

@@ -1,10 +1,10 @@
 // The far end of symbolizer.h, and the packets that pass between the two.
-#ifndef JUDDER_RECORD_PERF_SYMBOLIZER_WORKER_H
-#define JUDDER_RECORD_PERF_SYMBOLIZER_WORKER_H
+#ifndef JUDDER_RECORD_PERF_LINUX_SYMBOLIZER_WORKER_H
+#define JUDDER_RECORD_PERF_LINUX_SYMBOLIZER_WORKER_H
 
 #include <limits.h>
 
-#include "record/perf/code_file.h"
+#include "record/perf/linux/code_file.h"
 
 // The file's descriptor comes with it. The packet ends after the path's zero byte.
 typedef struct {

@@ -7,10 +7,10 @@
 // A worker keeps the files that it has read. When it dies, or takes too long over a question, the
 // supervisor reports that and forks another. There are two such pairs: one for DWARF, which can be
 // slow, and one for the lower levels of detail, which never have to wait for it.
-#ifndef JUDDER_RECORD_PERF_SYMBOLIZER_H
-#define JUDDER_RECORD_PERF_SYMBOLIZER_H
+#ifndef JUDDER_RECORD_PERF_LINUX_SYMBOLIZER_H
+#define JUDDER_RECORD_PERF_LINUX_SYMBOLIZER_H
 
-#include "record/perf/code_file.h"
+#include "record/perf/linux/code_file.h"
 
 typedef struct symbolizer symbolizer;
 

@@ -1,13 +1,13 @@
 // Names the code of one ELF file, from its symbols and its DWARF.
 //
 // It uses libdw's lower half alone, which reads the files it is given and never asks a server.
-#ifndef JUDDER_RECORD_PERF_SYMBOLS_H
-#define JUDDER_RECORD_PERF_SYMBOLS_H
+#ifndef JUDDER_RECORD_PERF_LINUX_SYMBOLS_H
+#define JUDDER_RECORD_PERF_LINUX_SYMBOLS_H
 
 #include <elfutils/libdw.h>
 
 #include "base/memory.h"
-#include "record/perf/stubs.h"
+#include "record/perf/linux/stubs.h"
 
 // It owns its texts.
 typedef struct {

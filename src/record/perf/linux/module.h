@@ -1,10 +1,10 @@
 // A module: a file of code that some process has mapped. It keeps, for each address that has been
 // asked about, the call sites that are there and how to find their caller.
-#ifndef JUDDER_RECORD_PERF_MODULE_H
-#define JUDDER_RECORD_PERF_MODULE_H
+#ifndef JUDDER_RECORD_PERF_LINUX_MODULE_H
+#define JUDDER_RECORD_PERF_LINUX_MODULE_H
 
-#include "record/perf/mapped_file.h"
-#include "record/perf/symbolizer.h"
+#include "record/perf/linux/mapped_file.h"
+#include "record/perf/linux/symbolizer.h"
 #include "store/catalog.h"
 
 typedef ARRAY(uint32_t) site_list;

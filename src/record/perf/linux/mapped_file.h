@@ -1,7 +1,7 @@
 // Finds the very file that a process has mapped. Its path alone will not do: the process may have
 // another root, and the file may have been replaced since.
-#ifndef JUDDER_RECORD_PERF_MAPPED_FILE_H
-#define JUDDER_RECORD_PERF_MAPPED_FILE_H
+#ifndef JUDDER_RECORD_PERF_LINUX_MAPPED_FILE_H
+#define JUDDER_RECORD_PERF_LINUX_MAPPED_FILE_H
 
 #include <stdbool.h>
 #include <stdint.h>

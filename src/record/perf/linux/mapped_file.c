@@ -1,4 +1,4 @@
-#include "record/perf/mapped_file.h"
+#include "record/perf/linux/mapped_file.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>

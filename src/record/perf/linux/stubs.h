@@ -1,6 +1,6 @@
 // The stubs through which x86-64 code calls functions of other files. They have no symbols.
-#ifndef JUDDER_RECORD_PERF_STUBS_H
-#define JUDDER_RECORD_PERF_STUBS_H
+#ifndef JUDDER_RECORD_PERF_LINUX_STUBS_H
+#define JUDDER_RECORD_PERF_LINUX_STUBS_H
 
 #include <libelf.h>
 #include <stdbool.h>

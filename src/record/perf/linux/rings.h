@@ -1,10 +1,10 @@
 // The kernel's account of some processes, from perf_event_open: a ring for each processor, merged
 // into one stream of events in order of time. Nothing here needs privileges.
-#ifndef JUDDER_RECORD_PERF_RINGS_H
-#define JUDDER_RECORD_PERF_RINGS_H
+#ifndef JUDDER_RECORD_PERF_LINUX_RINGS_H
+#define JUDDER_RECORD_PERF_LINUX_RINGS_H
 
 #include "base/error.h"
-#include "record/perf/mapped_file.h"
+#include "record/perf/linux/mapped_file.h"
 #include "store/model.h"
 
 // A thread's stack at one moment.

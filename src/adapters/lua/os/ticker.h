@@ -1,8 +1,8 @@
 // A ticker interrupts one thread, each time it has spent a period on a processor.
 //
 // A timer on the wall clock would also interrupt its sleeps, and cut them short.
-#ifndef JUDDER_ADAPTERS_LUA_TICKER_H
-#define JUDDER_ADAPTERS_LUA_TICKER_H
+#ifndef JUDDER_ADAPTERS_LUA_OS_TICKER_H
+#define JUDDER_ADAPTERS_LUA_OS_TICKER_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "record/perf/running.h"
+#include "record/perf/linux/running.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "record/perf/symbolizer_worker.h"
+#include "record/perf/linux/symbolizer_worker.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "record/perf/rings.h"
+#include "record/perf/linux/rings.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>

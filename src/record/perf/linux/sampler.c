@@ -4,9 +4,9 @@
 
 #include "base/waiting.h"
 #include "ingest/flame_chart.h"
-#include "record/perf/kernel_time.h"
-#include "record/perf/running.h"
-#include "record/perf/stacks.h"
+#include "record/perf/linux/kernel_time.h"
+#include "record/perf/linux/running.h"
+#include "record/perf/linux/stacks.h"
 #include "store/state_track.h"
 
 enum {
