@@ -39,7 +39,9 @@ static clock_fault find_fault(checked_clock *clock, const timestamp_pair *pair,
 
     bool spans_restart = pair->earliest <= clock->restart_seen;
     bool is_believed = clock->calibrated.count && !clock->has_other_epoch && !spans_restart;
-    if (is_believed && find_calibrated(clock, pair, found)) {
+    bool is_borne_out = is_believed && find_calibrated(clock, pair, found);
+    // Calibrations can be so vague that they pass any check, and say less than the window does.
+    if (is_borne_out && found->error - CLOCK_TOLERANCE_NS <= window_length(pair)) {
         mapped_pair unused;
         jd_inferred_clock_find(&clock->inferred, pair, found, &unused);
         return jd_clock_map_has_other_rate(&clock->calibrated) ? CLOCK_WRONG_PERIOD : CLOCK_SOUND;
@@ -53,7 +55,7 @@ static clock_fault find_fault(checked_clock *clock, const timestamp_pair *pair,
         clock->restart_seen = GREATER(clock->restart_seen, pair->latest);
         return CLOCK_RESTARTED;
     }
-    if (is_believed) clock->has_other_epoch = true;
+    if (is_believed && !is_borne_out) clock->has_other_epoch = true;
     if (result == INFERRED_AT_OTHER_RATE) return CLOCK_WRONG_PERIOD;
     return clock->has_other_epoch ? CLOCK_OTHER_EPOCH : CLOCK_SOUND;
 }

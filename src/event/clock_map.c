@@ -63,7 +63,7 @@ static clock_rate rate_of(const clock_map *map) {
         double span = last->ns - from->ns, doubt = (from->error + last->error) / span;
         if (doubt < best.doubt) best = (clock_rate){span / (last->ticks - from->ticks), doubt};
     }
-    bool may_be_nominal = fabs(best.tick_ns / map->nominal - 1) <= best.doubt + NOMINAL_TOLERANCE;
+    bool may_be_nominal = fabs(map->nominal / best.tick_ns - 1) <= best.doubt + NOMINAL_TOLERANCE;
     if (best.doubt > NOMINAL_TOLERANCE && may_be_nominal)
         best = (clock_rate){map->nominal, NOMINAL_TOLERANCE};
     best.doubt += map->wander;
@@ -191,8 +191,9 @@ int64_t jd_clock_map_find_pair(clock_map *map, const timestamp_pair *pair, mappe
     clock_knot end = estimate(map, first + length);
 
     double miss = fmax(from - begin.ns - begin.error, end.ns - end.error - to);
-    if (miss <= CLOCK_TOLERANCE_NS) promise(map, end);
     double error = fmax(begin.error, end.error) + map->nominal;
+    // An answer that is wrong, or vaguer than its window, is not used and so binds nothing.
+    if (fmax(miss, error - (to - from)) <= CLOCK_TOLERANCE_NS) promise(map, end);
     bool fits_next_wrap = end.ns + wrap_ns - end.error <= to;
     if (fits_next_wrap) error = fmax(error, to - from);
     *found = (mapped_pair){jd_ns_after(map->origin, begin.ns), jd_ns_after(map->origin, end.ns),

@@ -44,9 +44,10 @@ static void start_device(dice *luck, device *self, uint32_t bits) {
 
 // Its times have to lie within their bound.
 static clock_fault collect(dice *luck, device *self, batch done, int64_t now) {
+    // Now and then the thread is preempted while it asks.
+    int64_t asked = now - roll_between(luck, 0, one_in(luck, 10) ? 9 * MS : 5 * US);
     if (self->has_calibration)
-        jd_checked_clock_calibrate(&self->clock, reading(self, now, 0),
-                                   now - roll_between(luck, 0, 5 * US),
+        jd_checked_clock_calibrate(&self->clock, reading(self, now, 0), asked,
                                    now + roll_between(luck, 0, 5 * US));
     timestamp_pair pair = {
         {reading(self, done.begin, self->offset), reading(self, done.end, self->offset)},
@@ -55,6 +56,7 @@ static clock_fault collect(dice *luck, device *self, batch done, int64_t now) {
     mapped_pair found;
     clock_fault fault = jd_checked_clock_find(&self->clock, &pair, &found);
     assert_true(found.begin <= found.end);
+    assert_true(found.error < 2 * (now - done.submitted) + 10 * MS);
     assert_close(found.begin, done.begin, (double)found.error);
     assert_close(found.end, done.end, (double)found.error);
     return fault;

@@ -85,6 +85,15 @@ TEST(a_wrong_nominal_rate_is_learnt_from_two_pairs) {
     assert_close(found.ns - gpu.epoch, 40 * MS, 300);
 }
 
+TEST(a_vague_first_calibration_gives_no_rate) {
+    clock_map map;
+    jd_clock_map_start(&map, 1, 64);
+    device gpu = {1, 12345, UINT64_MAX, 1000 * MS};
+    calibrate(&map, &gpu, 4 * MS, 4 * MS, 0);
+    calibrate(&map, &gpu, 4 * MS + 8 * US, US, US);
+    assert_true(check(&map, &gpu, 20 * MS) < 20 * US);
+}
+
 TEST(the_bound_grows_without_calibration) {
     clock_map map;
     jd_clock_map_start(&map, 1, 64);
@@ -137,6 +146,7 @@ int main(void) {
         PROPERTY(the_bound_holds_and_stays_near_that_of_the_pairs, 100),
         PROPERTY(answers_stay_in_order_across_calibrations, 50),
         cmocka_unit_test(a_wrong_nominal_rate_is_learnt_from_two_pairs),
+        cmocka_unit_test(a_vague_first_calibration_gives_no_rate),
         cmocka_unit_test(the_bound_grows_without_calibration),
         cmocka_unit_test(a_counter_that_restarts_is_followed),
         cmocka_unit_test(a_stray_reading_does_no_lasting_harm),
