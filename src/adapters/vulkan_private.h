@@ -80,8 +80,10 @@ struct judder_vk_queue {
     VkQueryPool queries; // none if the queue cannot be timed
     query_slot *slots;
     slot_range batches, zones;
-    uint32_t oldest, newest; // 1 + the slots at the ends of the list of submitted batches
-    int64_t idle_since;      // the end of the last batch that was collected
+    uint32_t oldest, newest;  // 1 + the slots at the ends of the list of submitted batches
+    int64_t idle_since;       // the end of the last batch that was collected
+    judder_gpu_fence results; // stands for what a driver waits for before it gives them
+    uint64_t result_waits;
 
     VkCommandPool command_pool;
     VkCommandBuffer reset_commands;

@@ -245,18 +245,42 @@ static bool collect_zone(judder_vk_queue *queue, query_slot *zone) {
     return true;
 }
 
+// Lavapipe lets the device run dry before it answers a query. Unreported, that wait would pass for
+// the thread's own work. `asked` and `answered` are the times around that call.
+static void report_result_wait(judder_vk_queue *queue, int64_t asked, int64_t answered) {
+    enum { SHORTEST_WAIT_NS = 250000 };
+    int64_t released = earlier_of(queue->idle_since, answered);
+    if (released - asked < SHORTEST_WAIT_NS) return;
+    if (queue->result_waits == 0) queue->results = judder_gpu_fence_create("query results");
+    queue->result_waits++;
+    judder_gpu_wait(JUDDER_GPU_HOST, queue->results, queue->result_waits, asked);
+    judder_gpu_signal(queue->track, queue->results, queue->result_waits, released);
+}
+
+static bool read_oldest(const judder_vk_queue *queue, uint64_t ticks[2]) {
+    return queue->oldest && read_stamps(queue, &queue->slots[queue->oldest - 1], 2, ticks);
+}
+
+static void collect_batches(judder_vk_queue *queue) {
+    uint64_t ticks[2];
+    int64_t asked = judder_now_ns();
+    if (!read_oldest(queue, ticks)) return;
+    int64_t answered = judder_now_ns();
+    do {
+        query_slot *batch = &queue->slots[queue->oldest - 1];
+        report_batch(queue, batch, ticks);
+        queue->oldest = batch->next;
+        retire_slot(queue, batch, &queue->batches);
+    } while (read_oldest(queue, ticks));
+    report_result_wait(queue, asked, answered);
+}
+
 static void collect_queue(judder_vk_queue *queue) {
     finish_reset(queue);
     uint32_t zones_left = queue->zones.count - queue->zones.free - queue->zones.used;
     if (!queue->oldest && !zones_left) return;
     calibrate(queue);
-    uint64_t ticks[2];
-    while (queue->oldest && read_stamps(queue, &queue->slots[queue->oldest - 1], 2, ticks)) {
-        query_slot *batch = &queue->slots[queue->oldest - 1];
-        report_batch(queue, batch, ticks);
-        queue->oldest = batch->next;
-        retire_slot(queue, batch, &queue->batches);
-    }
+    collect_batches(queue);
     int64_t settled =
         queue->oldest ? safely_before(queue->slots[queue->oldest - 1].submitted) : judder_now_ns();
     // Newest first: of two zones with the same times, the one that is reported later is the parent.

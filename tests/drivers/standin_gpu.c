@@ -14,6 +14,7 @@ typedef struct {
     double period_ratio; // of the true period to the stated one; 0 means 1
     int restart_every;   // frames
     unsigned zeros;      // a bit for each stamp_place that reads 0 in every tenth frame
+    bool waits_in_reads; // for the queue to be idle
 } clock_fault;
 
 static const clock_fault faults[] = {
@@ -29,6 +30,7 @@ static const clock_fault faults[] = {
     {"zero-zones", .zeros = 1 << ZONE_BEGIN | 1 << ZONE_END},
     {"long-ticks", .period_ratio = 52.083},
     {"short-ticks", .period_ratio = 0.25},
+    {"waiting-reads", .waits_in_reads = true},
 };
 
 typedef struct {
@@ -110,6 +112,10 @@ void gpu_wait(int batch) {
 }
 
 void gpu_wait_idle(void) { gpu_wait(submitted - 1); }
+
+void gpu_prepare_read(void) {
+    if (fault.waits_in_reads) gpu_wait_idle();
+}
 
 uint64_t gpu_timestamp(int batch, stamp_place place) {
     if (batches[batch].frame % 10 == 5 && fault.zeros >> place & 1) return 0;

@@ -35,6 +35,8 @@ int gpu_submit(bool has_work);
 bool gpu_is_done(int batch);
 void gpu_wait(int batch);
 void gpu_wait_idle(void);
+// A driver calls it before it looks at a query.
+void gpu_prepare_read(void);
 // Of a batch that has got that far.
 uint64_t gpu_timestamp(int batch, stamp_place place);
 

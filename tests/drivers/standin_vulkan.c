@@ -126,6 +126,7 @@ static VkResult get_results(VkDevice device, VkQueryPool pool, uint32_t first, u
                             size_t size, void *results, VkDeviceSize stride,
                             VkQueryResultFlags flags) {
     (void)device, (void)pool, (void)size, (void)stride, (void)flags;
+    gpu_prepare_read();
     for (uint32_t i = 0; i < count; i++) {
         const query_state *query = &queries[first + i];
         if (!query->is_submitted || !gpu_is_done(query->batch)) return VK_NOT_READY;

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
 import { diagnosticCounts } from '../support/checks.mjs';
-import { info, recordCommand, sql } from '../support/judder.mjs';
+import { info, record, recordCommand, sql } from '../support/judder.mjs';
 import { program, tempFile } from '../support/paths.mjs';
 import { start } from '../support/processes.mjs';
 
@@ -77,3 +77,13 @@ describe(
     }
   },
 );
+
+test('vulkan: a driver that waits before it answers a query shows as a stall', () => {
+  const stallsIn = (fault) =>
+    sql(
+      record([program('standin_vulkan'), fault]).trace,
+      "select count(*) stalls from fence_wait where fence = 'query results' and stall_ns > 4e6",
+    )[0].stalls;
+  assert.equal(stallsIn('waiting-reads'), FRAMES - 1);
+  assert.equal(stallsIn('sound'), 0);
+});
