@@ -13,7 +13,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 TIME = 600
 
-.PHONY: all install uninstall package demo test bench fuzz lint format clean
+.PHONY: all install uninstall package demo test bench fuzz lint format reference clean
 
 all:
 	@scripts/setup build
@@ -55,6 +55,9 @@ lint:
 format:
 	@scripts/setup lint
 	@scripts/lint --format $(FILES)
+
+reference: all
+	cmake --build $(BUILD) --target reference
 
 clean:
 	rm -rf $(BUILD)

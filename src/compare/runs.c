@@ -196,20 +196,9 @@ static run_process read_process(const run_reader *reader, uint32_t id) {
 
 // ---- What is wrong with a trace
 
-// Samples and context switches are no part of the zones of threads.
 static bool tells_of_loss(const char *kind, const comparison_options *options) {
-    if (strcmp(kind, "lost_samples") == 0) return options->kinds.count > 0;
-    static const char *const kinds[] = {"too_deep",        "too_many_threads",
-                                        "too_many_spans",  "too_many_lanes",
-                                        "dictionary_full", "ring_dictionary_full",
-                                        "catalog_full",    "process_not_recorded",
-                                        "corrupt_segment", "cut_short",
-                                        "damaged",         "bad_time",
-                                        "bad_duration",    "wrong_track",
-                                        "too_many_names"};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (strcmp(kind, kinds[i]) == 0) return true;
-    return strncmp(kind, "lost_", strlen("lost_")) == 0;
+    diagnostic_loss loss = loss_of_diagnostic(kind);
+    return loss == LOSES_EVENTS || (loss == LOSES_SAMPLES && options->kinds.count > 0);
 }
 
 static char *find_flaw(trace *file, const comparison_options *options) {

@@ -164,7 +164,8 @@ static void diagnose_circle(catalog *all, stuck_thread *stuck, const jd_map *pla
         put_thread(&text, all, at->holder->thread);
         at = next_in_line(stuck, places, at);
     } while (at != first && text.count < LONGEST_TEXT);
-    catalog_diagnose(all, "deadlock", 1, "%s%s", text.items, at == first ? "" : ", and so on");
+    catalog_diagnose(all, DIAGNOSTIC_DEADLOCK, 1, "%s%s", text.items,
+                     at == first ? "" : ", and so on");
     ARRAY_FREE(text);
 }
 

@@ -51,7 +51,7 @@ static uint32_t track_under_queue(const record *event, track_kind kind) {
     return queue ? ingest_named_track(event->from, track) : 0;
 }
 
-static void blame_queue(const record *event, const char *kind, uint64_t count,
+static void blame_queue(const record *event, diagnostic_kind kind, uint64_t count,
                         const char *problem) {
     catalog *all = event->from->catalog;
     uint32_t name = string_in(event, FIELD_QUEUE);
@@ -61,7 +61,7 @@ static void blame_queue(const record *event, const char *kind, uint64_t count,
 
 static bool is_on_queue(const record *event) {
     if (is_of_host(event))
-        blame_queue(event, "gpu_not_a_queue", 1,
+        blame_queue(event, DIAGNOSTIC_GPU_NOT_A_QUEUE, 1,
                     "results were left out; it stands for a thread, and only signals and waits");
     return !is_of_host(event);
 }
@@ -115,7 +115,7 @@ static int64_t miss_of(const record *event, int last) {
 }
 
 static bool leave_out(const record *event, const char *problem) {
-    blame_queue(event, "gpu_bad_time", 1, problem);
+    blame_queue(event, DIAGNOSTIC_GPU_BAD_TIME, 1, problem);
     miss_result(event);
     return false;
 }
@@ -137,7 +137,7 @@ static bool is_plausible(const record *event, int first, int last) {
         return leave_out(event, "results were left out that end in the future, or begin before "
                                 "their submission; judder_gpu_clock_convert() checks timestamps");
     if (excess > LEAST_MISS) {
-        blame_queue(event, "gpu_bad_clock", 1,
+        blame_queue(event, DIAGNOSTIC_GPU_BAD_CLOCK, 1,
                     "results end in the future, or begin before their submission, so all its "
                     "times may be off by as much; judder_gpu_clock_convert() checks timestamps");
         if (!is_of_host(event))
@@ -213,31 +213,32 @@ void take_gpu_settled(const record *event) {
 
 void take_gpu_loss(const record *event) {
     static const struct {
-        const char *kind, *problem;
+        diagnostic_kind kind;
+        const char *problem;
         bool loses_zones;
     } causes[] = {
-        [GPU_LOSS_UNTIMED] = {"gpu_untimed",
+        [GPU_LOSS_UNTIMED] = {DIAGNOSTIC_GPU_UNTIMED,
                               "zones or batches were not timed; collect more often, or allow "
                               "more queries",
                               true},
-        [GPU_LOSS_UNCALIBRATED] = {"gpu_uncalibrated",
+        [GPU_LOSS_UNCALIBRATED] = {DIAGNOSTIC_GPU_UNCALIBRATED,
                                    "timestamps were converted before "
                                    "judder_gpu_clock_calibrate() was called",
                                    false},
-        [GPU_LOSS_BAD_TIMESTAMPS] = {"gpu_untimed",
+        [GPU_LOSS_BAD_TIMESTAMPS] = {DIAGNOSTIC_GPU_UNTIMED,
                                      "zones or batches were not timed, since the driver gave 0 or "
                                      "impossible timestamps for them; try another version of it",
                                      true},
-        [GPU_LOSS_OTHER_EPOCH] = {"gpu_bad_clock",
+        [GPU_LOSS_OTHER_EPOCH] = {DIAGNOSTIC_GPU_BAD_CLOCK,
                                   "the driver's calibrations put work before its submission or "
                                   "after its collection, so its times are inferred from those; "
                                   "see the clock error",
                                   false},
-        [GPU_LOSS_RESTART] = {"gpu_bad_clock",
+        [GPU_LOSS_RESTART] = {DIAGNOSTIC_GPU_BAD_CLOCK,
                               "the counter restarted or jumped, so times near that are inferred "
                               "from submissions and collections; see the clock error",
                               false},
-        [GPU_LOSS_WRONG_PERIOD] = {"gpu_bad_clock",
+        [GPU_LOSS_WRONG_PERIOD] = {DIAGNOSTIC_GPU_BAD_CLOCK,
                                    "a tick is not as long as the driver states, so its length "
                                    "was measured; see the clock error",
                                    false},

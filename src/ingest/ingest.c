@@ -23,7 +23,7 @@ bool ingest_is_broken(const ingest *from) { return from->broken; }
 
 void ingest_break(ingest *from) {
     if (!from->broken)
-        catalog_diagnose(from->catalog, "corrupt_segment", 1,
+        catalog_diagnose(from->catalog, DIAGNOSTIC_CORRUPT_SEGMENT, 1,
                          "%s (process %" PRIu32
                          ") overwrote the profiler's memory, and was recorded only "
                          "up to there; look for a stray write",
@@ -173,12 +173,12 @@ uint32_t ingest_thread_with_id(ingest *from, uint32_t serial, uint32_t tid) {
 void ingest_count_loss(ingest *from, loss_count *before, loss_count now, const char *reason) {
     if (now.zones > before->zones) {
         writer_lose_zones(from->writer, now.zones - before->zones);
-        catalog_diagnose(from->catalog, "lost_zones", now.zones - before->zones,
+        catalog_diagnose(from->catalog, DIAGNOSTIC_LOST_ZONES, now.zones - before->zones,
                          "zones were lost %s", reason);
         before->zones = now.zones;
     }
     if (now.events > before->events) {
-        catalog_diagnose(from->catalog, "lost_events", now.events - before->events,
+        catalog_diagnose(from->catalog, DIAGNOSTIC_LOST_EVENTS, now.events - before->events,
                          "events other than zones were lost %s", reason);
         before->events = now.events;
     }
@@ -189,28 +189,28 @@ void ingest_note_trouble(ingest *from, uint32_t trouble, loss_count lost) {
     from->trouble |= trouble;
     if (fresh & TROUBLE_DICTIONARY_FULL)
         catalog_diagnose(
-            from->catalog, "dictionary_full", 1,
+            from->catalog, DIAGNOSTIC_DICTIONARY_FULL, 1,
             "%s passed the limit of %d call sites and run-time names, or %d MB of names; "
             "put what varies in an argument, not in the name",
             from->facts.process.program, SEGMENT_SITES - 1, SEGMENT_STRING_BYTES >> 20);
     if (fresh & TROUBLE_CHILD_CUT_OFF)
-        catalog_diagnose(from->catalog, "process_not_recorded", 1,
+        catalog_diagnose(from->catalog, DIAGNOSTIC_PROCESS_NOT_RECORDED, 1,
                          "%s forked a child that could not reach the recorder; look for a sandbox, "
                          "or for a limit on open files",
                          from->facts.process.program);
     if (fresh & TROUBLE_TEXT_CUT)
-        catalog_diagnose(from->catalog, "text_cut", 1,
+        catalog_diagnose(from->catalog, DIAGNOSTIC_TEXT_CUT, 1,
                          "names, arguments or messages were cut to %d bytes", TEXT_LIMIT);
     if (fresh & TROUBLE_NO_STREAM)
-        catalog_diagnose(from->catalog, "too_many_threads", 1,
+        catalog_diagnose(from->catalog, DIAGNOSTIC_TOO_MANY_THREADS, 1,
                          "%s passed the limit of %d recorded threads at once",
                          from->facts.process.program, SEGMENT_STREAMS);
     if (fresh & TROUBLE_RING_CROWDED)
-        catalog_diagnose(from->catalog, "too_many_threads", 1,
+        catalog_diagnose(from->catalog, DIAGNOSTIC_TOO_MANY_THREADS, 1,
                          "%s had more threads than its ring has room for; allow 20 kB for each",
                          from->facts.process.program);
     if (fresh & TROUBLE_TOO_MANY_SYSTEMS)
-        catalog_diagnose(from->catalog, "too_many_systems", 1,
+        catalog_diagnose(from->catalog, DIAGNOSTIC_TOO_MANY_SYSTEMS, 1,
                          "%s passed the limit of %d systems; the rest cannot be switched off",
                          from->facts.process.program, SYSTEM_LIMIT);
     ingest_count_loss(from, &from->lost, lost, "past a limit on names or threads");

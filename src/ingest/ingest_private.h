@@ -114,7 +114,7 @@ void ingest_count_loss(ingest *from, loss_count *before, loss_count now, const c
 // ---- mistakes.c
 
 // Counts a diagnostic that reads: zone "NAME" (FILE:LINE) PROBLEM. Returns its id.
-uint32_t ingest_blame_zone(ingest *from, const char *kind, uint32_t site, const char *problem);
+uint32_t ingest_blame_zone(ingest *from, diagnostic_kind kind, uint32_t site, const char *problem);
 void ingest_take_mistake(void *stream, nesting_mistake mistake, uint32_t site, uint64_t count);
 // Takes the edge that follows a RECORD_CALLER, with its time converted and its site not.
 void ingest_place_begin(ingest_stream *stream, const edge *begin);

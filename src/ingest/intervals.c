@@ -82,7 +82,7 @@ static void begin_span(intervals *state, const interval_event *begin) {
            (group->lanes.items[at].is_open || group->lanes.items[at].last > begin->time))
         at++;
     if (at == LANE_LIMIT) {
-        catalog_diagnose(all, "too_many_spans", 1,
+        catalog_diagnose(all, DIAGNOSTIC_TOO_MANY_SPANS, 1,
                          "spans were lost where more than %d were open on the track \"%.200s\"",
                          LANE_LIMIT, catalog_track_name(all, begin->track));
         jd_map_put(&state->open_spans, begin->span, LOST_SPAN);
@@ -135,7 +135,7 @@ void intervals_settle(intervals *state, int64_t time, bool has_past) {
             next.type = SPAN_END_RETRIED;
             state->waiting.items[kept++] = next;
         } else if (!has_past) {
-            catalog_diagnose(writer_catalog(state->writer), "surplus_end", 1,
+            catalog_diagnose(writer_catalog(state->writer), DIAGNOSTIC_SURPLUS_END, 1,
                              "judder_span_end was given a span that had ended already");
         }
     }
@@ -154,7 +154,7 @@ void intervals_finish(intervals *state, int64_t time, bool has_past) {
             if (!on->is_open || track->kind != TRACK_ASYNC) continue;
             if (!has_past)
                 catalog_diagnose(
-                    all, "unfinished", 1,
+                    all, DIAGNOSTIC_UNFINISHED, 1,
                     "spans on the track \"%.200s\" were still open when their process or "
                     "the recording ended",
                     catalog_string(all, track->name));

@@ -56,7 +56,7 @@ static void place(late_zones *state, const late_zone *zone) {
     lane *on = find_lane(state, zone);
     if (!on) {
         writer_lose_zones(state->writer, 1);
-        catalog_diagnose(all, "too_many_lanes", 1,
+        catalog_diagnose(all, DIAGNOSTIC_TOO_MANY_LANES, 1,
                          "zones were lost where more than %d overlapped on the track \"%.200s\"",
                          LATE_LANE_LIMIT, catalog_track_name(all, zone->track));
         return;

@@ -61,7 +61,7 @@ static size_t take_lane(lock_book *book, lock_thread *thread, uint32_t thread_tr
 
     catalog *all = writer_catalog(book->writer);
     if (at == HELD_LOCK_LIMIT) {
-        catalog_diagnose(all, "too_many_locks", 1,
+        catalog_diagnose(all, DIAGNOSTIC_TOO_MANY_LOCKS, 1,
                          "locks are left out where a thread held more than %d at once",
                          HELD_LOCK_LIMIT);
         return at;

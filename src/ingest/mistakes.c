@@ -2,25 +2,28 @@
 #include "ingest/ingest_private.h"
 #include "store/zone_mistakes.h"
 
-static uint32_t blame(ingest *from, const char *kind, uint32_t site, uint64_t count,
+static uint32_t blame(ingest *from, diagnostic_kind kind, uint32_t site, uint64_t count,
                       const char *problem) {
     char subject[ZONE_SUBJECT_SIZE];
     return catalog_diagnose(from->catalog, kind, count, "%s%s",
                             zone_subject(from->catalog, site, subject), problem);
 }
 
-uint32_t ingest_blame_zone(ingest *from, const char *kind, uint32_t site, const char *problem) {
+uint32_t ingest_blame_zone(ingest *from, diagnostic_kind kind, uint32_t site, const char *problem) {
     return blame(from, kind, site, 1, problem);
 }
 
 void ingest_take_mistake(void *context, nesting_mistake mistake, uint32_t site, uint64_t count) {
     static const struct {
-        const char *kind, *problem;
+        diagnostic_kind kind;
+        const char *problem;
     } wording[] = {
-        [MISTAKE_MISSING_END] = {"missing_end", MISSING_END_PROBLEM},
+        [MISTAKE_MISSING_END] = {DIAGNOSTIC_MISSING_END, MISSING_END_PROBLEM},
         [MISTAKE_SURPLUS_END] =
-            {"surplus_end", "was ended while not open: twice, out of order, or on another thread"},
-        [MISTAKE_TOO_DEEP] = {"too_deep", "nests too deep, and its inner calls are unfinished"},
+            {DIAGNOSTIC_SURPLUS_END,
+             "was ended while not open: twice, out of order, or on another thread"},
+        [MISTAKE_TOO_DEEP] = {DIAGNOSTIC_TOO_DEEP,
+                              "nests too deep, and its inner calls are unfinished"},
     };
     ingest_stream *stream = context;
     ingest *from = stream->from;
@@ -77,10 +80,11 @@ void ingest_blame_open_zones(ingest_stream *stream, bool is_expected) {
         writer_suspect_leaks(from->writer);
     for (size_t i = 0; i < stream->open.count && !is_expected; i++) {
         uint32_t site = stream->open.items[i].site;
-        blame(from, "unfinished", site, 1, jd_map_get(&counts, site) == 1 ? once : repeated);
+        blame(from, DIAGNOSTIC_UNFINISHED, site, 1,
+              jd_map_get(&counts, site) == 1 ? once : repeated);
     }
     for (uint32_t i = 0; i < nest->evicted_sites && !is_expected; i++)
-        blame(from, "unfinished", ingest_site(from, nest->evicted[i].site), nest->evicted[i].count,
-              repeated);
+        blame(from, DIAGNOSTIC_UNFINISHED, ingest_site(from, nest->evicted[i].site),
+              nest->evicted[i].count, repeated);
     jd_map_free(&counts);
 }

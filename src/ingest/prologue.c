@@ -52,7 +52,7 @@ void ingest_end_prologue(ingest_stream *stream) {
     }
     if (open && open->deeper)
         catalog_diagnose(
-            from->catalog, "too_deep", open->deeper,
+            from->catalog, DIAGNOSTIC_TOO_DEEP, open->deeper,
             "of the zones that were open at the start of the trace, only the outermost "
             "%d of a thread are known",
             OPEN_ZONE_LIMIT);

@@ -33,7 +33,7 @@ static void take_text(const record *event) {
 static int find_subject(const record *event) {
     int depth = jd_nesting_find(&event->stream->nest, (uint32_t)event->payload[0]);
     if (depth < 0 && !event->stream->nest.evicted_sites && !misses_begins(event->stream))
-        ingest_blame_zone(event->from, "stray_argument", site_in(event, 0),
+        ingest_blame_zone(event->from, DIAGNOSTIC_STRAY_ARGUMENT, site_in(event, 0),
                           "was given an argument or a colour after its end, or on another thread");
     return depth;
 }
@@ -68,7 +68,7 @@ static void take_color(const record *event) {
     from->colored_sites += colored >= known_end;
     if (colored) *shown = colored;
     else
-        catalog_diagnose(from->catalog, "too_many_colors", 1,
+        catalog_diagnose(from->catalog, DIAGNOSTIC_TOO_MANY_COLORS, 1,
                          "zones keep their site's colour past %d pairs of site and colour",
                          COLORED_SITE_LIMIT);
 }
@@ -222,7 +222,7 @@ static void take_end_again(const record *event) {
     uint32_t site = site_in(event, 0), file = string_in(event, 1);
     snprintf(problem, sizeof problem, "had ended already at the JUDDER_END in %.400s:%" PRIu64,
              catalog_string(event->from->catalog, file), event->payload[2]);
-    ingest_blame_zone(event->from, "surplus_end", site, problem);
+    ingest_blame_zone(event->from, DIAGNOSTIC_SURPLUS_END, site, problem);
 }
 
 static void take_caller(const record *event) {

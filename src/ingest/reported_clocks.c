@@ -11,7 +11,7 @@ frequency_meter *reported_clock_of(reported_clocks *clocks, trace_writer *writer
         if (clocks->items[i].gpu == gpu) return clocks->items[i].meter;
     if (clocks->count == GPU_LIMIT) {
         catalog_diagnose(
-            writer_catalog(writer), "too_many_gpus", 1,
+            writer_catalog(writer), DIAGNOSTIC_TOO_MANY_GPUS, 1,
             "a program told the frequencies of more than %d GPUs; the rest are left out",
             GPU_LIMIT);
         return NULL;

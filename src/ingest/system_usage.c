@@ -17,7 +17,7 @@ void system_usage_finish(system_usage *usage, catalog *all, jd_error *warning) {
         if (jd_map_get(&usage->registered, usage->switched.items[i])) continue;
         const char *name = catalog_string(all, usage->switched.items[i]);
         jd_put_format(&names, "%s'%s'", names.count ? ", " : "", name);
-        catalog_diagnose(all, "unknown_system", 1,
+        catalog_diagnose(all, DIAGNOSTIC_UNKNOWN_SYSTEM, 1,
                          "the system '%s' was switched on or off, but nothing used it", name);
     }
     if (names.count)

@@ -1,4 +1,4 @@
-// A step of the build: fill_template TEMPLATE OUTPUT
+// A step of the build, run at the root of the sources: fill_template TEMPLATE OUTPUT
 #include <string.h>
 
 #include "base/macros.h"
@@ -12,6 +12,11 @@ static const struct {
     {".\\\" @OVERVIEW@\n", fill_overview},
     {".\\\" @COMMANDS@\n", fill_commands},
     {"    # @COMMANDS@\n", fill_completion},
+    {"<!-- @COMMANDS@ -->\n", fill_command_page},
+    {"<!-- @TABLES@ -->\n", fill_table_page},
+    {"<!-- @DIAGNOSTICS@ -->\n", fill_diagnostic_page},
+    {"<!-- @OUTPUT_KEYS@ -->\n", fill_output_keys},
+    {"<!-- @ROUTE_KEYS@ -->\n", fill_route_keys},
 };
 
 static void copy(FILE *from, FILE *to) {

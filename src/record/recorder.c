@@ -84,7 +84,7 @@ static void admit(recorder *state, const arrival *newcomer) {
     state->progress.processes++;
     jd_clock clock = newcomer->shared ? (jd_clock)newcomer->shared->header.process.clock : 0;
     if (!newcomer->shared) {
-        catalog_diagnose(writer_catalog(state->writer), "process_not_recorded", 1,
+        catalog_diagnose(writer_catalog(state->writer), DIAGNOSTIC_PROCESS_NOT_RECORDED, 1,
                          "process %" PRIu32 " was not recorded: %.800s", newcomer->pid,
                          newcomer->problem.message);
         if (newcomer->handle >= 0) close(newcomer->handle);

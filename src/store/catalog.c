@@ -242,19 +242,16 @@ void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more) {
     ARRAY_PUSH(all->unsaved, change);
 }
 
-uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const char *format, ...) {
-    char message[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-
+uint32_t catalog_add_diagnostic(catalog *all, const char *kind, uint64_t count,
+                                const char *message) {
+    char overflow[64];
     uint64_t kind_key = jd_hash_bytes(kind, strlen(kind));
     uint64_t key = kind_key + jd_hash_bytes(message, strlen(message));
     uint32_t id = (uint32_t)jd_map_get(&all->diagnostic_ids, key);
     if (!id && catalog_end(all, TABLE_DIAGNOSTICS) > DIAGNOSTIC_LIMIT) {
-        snprintf(message, sizeof message, "more of this kind, past the first %d diagnostics",
+        snprintf(overflow, sizeof overflow, "more of this kind, past the first %d diagnostics",
                  DIAGNOSTIC_LIMIT);
+        message = overflow;
         key = kind_key;
         id = (uint32_t)jd_map_get(&all->diagnostic_ids, key);
     }
@@ -266,6 +263,16 @@ uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const 
     }
     catalog_recount(all, id, count);
     return id;
+}
+
+uint32_t catalog_diagnose(catalog *all, diagnostic_kind kind, uint64_t count, const char *format,
+                          ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    return catalog_add_diagnostic(all, diagnostic_kinds[kind].name, count, message);
 }
 
 // ---- Saving and loading

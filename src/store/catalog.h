@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/map.h"
+#include "store/diagnostics.h"
 #include "store/model.h"
 #include "store/thread_registry.h"
 
@@ -132,8 +133,11 @@ uint32_t catalog_add_source(catalog *all, catalog_source source);
 void catalog_set_process(catalog *all, uint32_t id, catalog_process process);
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track);
 // Adds to the count of a diagnostic. Returns its id, by which catalog_recount() can add more.
-uint32_t catalog_diagnose(catalog *all, const char *kind, uint64_t count, const char *format, ...)
-    JUDDER_PRINTF_(4, 5);
+uint32_t catalog_diagnose(catalog *all, diagnostic_kind kind, uint64_t count, const char *format,
+                          ...) JUDDER_PRINTF_(4, 5);
+// The same for one that is copied from another trace, whose kind this release may not know.
+uint32_t catalog_add_diagnostic(catalog *all, const char *kind, uint64_t count,
+                                const char *message);
 void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more);
 
 static inline bool holds_zones(const catalog_track *track) {

@@ -73,7 +73,7 @@ static meter_level *present_level(frequency_meter *meter) {
             nearest = i;
     }
     if (meter->levels.count >= LEVEL_LIMIT) {
-        catalog_diagnose(meter->catalog, "too_many_levels", 1,
+        catalog_diagnose(meter->catalog, DIAGNOSTIC_TOO_MANY_LEVELS, 1,
                          "%.200s ran at more than %d frequencies; the time at further ones counts "
                          "toward the nearest of those",
                          catalog_string(meter->catalog, meter->device.name), LEVEL_LIMIT);

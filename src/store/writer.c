@@ -265,7 +265,7 @@ void writer_last_until(trace_writer *writer, int64_t time) {
 static void write_checkpoint(trace_writer *writer, int64_t duration) {
     if (writer->catalog.overflowed) {
         writer->catalog.overflowed = false;
-        catalog_diagnose(&writer->catalog, "catalog_full", 1,
+        catalog_diagnose(&writer->catalog, DIAGNOSTIC_CATALOG_FULL, 1,
                          "the trace has more than %d call sites, %d tracks or %d MB of names; "
                          "further sites and names are unknown, and further tracks are left out",
                          SITE_LIMIT, TRACK_LIMIT, STRING_BYTES_LIMIT >> 20);

@@ -64,7 +64,7 @@ static void stage_trouble(void) {
                 1000 * SECOND, 1300 * SECOND);
     add_edge(on, 2400 * SECOND, stuck, EDGE_BEGIN);
     add_edge(on, HOUR, stuck, EDGE_CUT);
-    catalog_diagnose(all, "unfinished", 1, "a zone was still open on %s", markup);
+    catalog_diagnose(all, DIAGNOSTIC_UNFINISHED, 1, "a zone was still open on %s", markup);
 }
 
 static void stage_spans(void) {

@@ -76,6 +76,6 @@ int main(int argc, char **argv) {
     stage_log(main_thread, worker);
     for (int i = 0; argc > 2 && i < IDLE_THREADS; i++)
         track(TRACK_THREAD, "Idle", (catalog_track){0});
-    catalog_diagnose(all, "staged", 3, "the <b>stage</b> is not a program");
+    catalog_add_diagnostic(all, "staged", 3, "the <b>stage</b> is not a program");
     return !close_stage(FRAMES * FRAME);
 }

@@ -64,7 +64,7 @@ static bool obey(const order *given) {
     } else if (is(given, "lose")) {
         writer_lose_zones(writer, 1);
     } else if (is(given, "diagnose")) {
-        catalog_diagnose(all, given->name, 1, "%s", given->system);
+        catalog_add_diagnostic(all, given->name, 1, given->system);
     } else {
         return is(given, "close") && close_stage(given->time);
     }

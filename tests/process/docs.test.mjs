@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import test from 'node:test';
 
-import { root } from '../support/paths.mjs';
+import { build, root } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
 const manual = readdirSync(join(root, 'docs'), { recursive: true }).filter((name) =>
@@ -44,6 +44,14 @@ test('every link leads to a file, and to a heading in it', () => {
   );
   assert.deepEqual(broken, []);
 });
+
+for (const name of readdirSync(join(root, 'src/manual/pages'))) {
+  test(`docs/reference/${name} is what the code gives`, () => {
+    const isCurrent =
+      read(`docs/reference/${name}`) === readFileSync(join(build, 'pages', name), 'utf8');
+    assert.ok(isCurrent, "it has drifted; run 'make reference' and commit the page");
+  });
+}
 
 test('the README lists every page', () => {
   const listed = linksOf('README.md').map(({ file }) => file);

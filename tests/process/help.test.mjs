@@ -35,11 +35,6 @@ describe('help', () => {
     const all = [judder(['--help']).stdout, ...commands.map(({ help }) => help)].join('');
     assert.deepEqual(all.match(/^(?! {2}judder ).{81,}/gm), null);
   });
-
-  test('docs/reference/commands.md has a row with a link for each command', () => {
-    const page = readFileSync(join(root, 'docs/reference/commands.md'), 'utf8');
-    assert.deepEqual(page.match(/(?<=^\| \[`)\w+(?=`\]\()/gm).sort(), [...names].sort());
-  });
 });
 
 describe('the examples', () => {

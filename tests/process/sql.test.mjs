@@ -59,7 +59,7 @@ describe('tables', () => {
     const tables = [...new Set(listed.map((column) => column.table))];
     assert.deepEqual(tables, rows('SELECT name FROM sqlite_schema').flat());
     assert.match(judder(['sql', '--tables']).stdout, /^zone: .*\n {2}\* track_id +INTEGER/m);
-    const manual = readFileSync(join(root, 'docs/reference/sql.md'), 'utf8');
+    const manual = readFileSync(join(root, 'docs/reference/tables.md'), 'utf8');
     for (const name of [...tables, ...listed.map(({ column }) => column)]) {
       assert.match(manual, new RegExp(`\`[^\`]*\\b${name}\\b[^\`]*\``));
     }

@@ -7,7 +7,7 @@ import test from 'node:test';
 import { sides, stageRuns } from '../support/builds.mjs';
 import { listCommands, manPage } from '../support/help.mjs';
 import { judder, judderJson, record, sql } from '../support/judder.mjs';
-import { build, judderPath, program, root, tempFile } from '../support/paths.mjs';
+import { build, program, root, tempFile } from '../support/paths.mjs';
 import { assertPinned, releaseData } from '../support/pinned.mjs';
 import { run } from '../support/processes.mjs';
 import { puppet } from '../support/puppet.mjs';
@@ -114,13 +114,9 @@ const sqlLines = () =>
 
 const variables = distinct(readFileSync(manPage, 'utf8').match(/(?<=^\.BI? )JUDDER_[A-Z_]+/gm));
 
-/** No run gives them all, so they are taken from the manual's tables, and held against the code. */
-const diagnostics = distinct(
-  ['commands.md', 'import.md'].flatMap((page) =>
-    read('docs/reference', page)
-      .match(/^\| Diagnostic \|.*?\n\n/ms)[0]
-      .match(/(?<=^\| (`\w+`, )*`)\w+/gm),
-  ),
+/** No run gives them all, so they are taken from the page that is made from their table. */
+const diagnostics = readFileSync(join(build, 'pages/diagnostics.md'), 'utf8').match(
+  /(?<=^\| `)\w+/gm,
 );
 
 /** These reply as the commands of their names do, whose inner keys are listed already. */
@@ -178,17 +174,12 @@ test('the man page has the variables that the code reads, and no others', () => 
   assert.deepEqual(distinct(sources.match(/(?<=(\(|_VARIABLE )")JUDDER_[A-Z_]+(?=")/g)), variables);
 });
 
-test('the manual has the diagnostics that the code gives, and no others', () => {
-  const executable = readFileSync(judderPath);
+test('every kind of diagnostic is raised somewhere', () => {
+  // Its constant occurs once in the enum, and once in the table.
+  const isRaised = (kind) =>
+    sources.split(new RegExp(`\\bDIAGNOSTIC_${kind.toUpperCase()}\\b`)).length > 3;
   assert.deepEqual(
-    diagnostics.filter((kind) => !executable.includes(`${kind}\0`)),
-    [],
-  );
-  const given = sources.match(
-    /(?<=(catalog_diagnose|import_warn)\([^,]*,\s*"|\[REPAIR_\w+\] = \{")\w+/g,
-  );
-  assert.deepEqual(
-    given.filter((kind) => !diagnostics.includes(kind)),
+    diagnostics.filter((kind) => !isRaised(kind)),
     [],
   );
 });

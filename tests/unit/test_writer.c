@@ -67,9 +67,9 @@ TEST(the_catalog_is_interned_mended_and_brought_up_to_date) {
     recording made = start_recording((writer_options){0});
     catalog *all = writer_catalog(made.file.writer);
     assert_int_equal(catalog_add_named_site(all, "tick"), made.site);
-    catalog_diagnose(all, "gap", UINT32_MAX, "dropped");
+    catalog_add_diagnostic(all, "gap", UINT32_MAX, "dropped");
     writer_flush(made.file.writer, 1);
-    catalog_diagnose(all, "gap", 2, "dropped");
+    catalog_add_diagnostic(all, "gap", 2, "dropped");
     catalog_set_track(all, made.thread, (catalog_track){.name = catalog_add_string(all, "a\xff")});
 
     trace *file = finish_writing(&made.file, 2);

@@ -350,8 +350,8 @@ static void copy_diagnostics(copying *self) {
     trace_diagnostics(self->asking.file, &found);
     if (self->leaks) leaks_restate(self->leaks, &found);
     for (size_t i = 0; i < found.count; i++)
-        catalog_diagnose(self->names.to, found.items[i].kind, found.items[i].count, "%s",
-                         found.items[i].message);
+        catalog_add_diagnostic(self->names.to, found.items[i].kind, found.items[i].count,
+                               found.items[i].message);
     ARRAY_FREE(found);
 }
 

@@ -15,7 +15,7 @@ static const input_format *const formats[] = {
     &wire_format, &ring_format, &perfetto_format, &chrome_format, &ftrace_format, NULL,
 };
 
-void import_warn(import_job *job, const char *kind, uint64_t count, const char *format, ...) {
+void import_warn(import_job *job, diagnostic_kind kind, uint64_t count, const char *format, ...) {
     jd_error text;
     va_list arguments;
     va_start(arguments, format);
@@ -66,7 +66,7 @@ static int run_importer(const input_format *format, input_stream *input,
     bytes_state state = bytes_get_state(input, &why);
     if (state == BYTES_FAILED) imported = jd_fail(error, "%s", why.message);
     if (state == BYTES_CUT && imported)
-        import_warn(&job, "damaged", 1, "%s; showing what came before", why.message);
+        import_warn(&job, DIAGNOSTIC_DAMAGED, 1, "%s; showing what came before", why.message);
     writer_status closed = writer_close(job.writer, job.duration);
     if (closed.error && imported)
         imported = temporary_failure(error, bytes_name(input), closed.error);

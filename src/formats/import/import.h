@@ -46,7 +46,7 @@ extern const input_format wire_format, ring_format, perfetto_format, chrome_form
 
 // Adds a diagnostic and warns of it. With the kind `cut_short` or `damaged`, the trace will not
 // count as complete.
-void import_warn(import_job *job, const char *kind, uint64_t count, const char *format, ...)
+void import_warn(import_job *job, diagnostic_kind kind, uint64_t count, const char *format, ...)
     JUDDER_PRINTF_(4, 5);
 
 #endif

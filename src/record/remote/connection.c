@@ -36,7 +36,7 @@ static void hang_up(connection *link) {
 }
 
 JUDDER_PRINTF_(3, 4)
-static void complain(connection *link, const char *kind, const char *format, ...) {
+static void complain(connection *link, diagnostic_kind kind, const char *format, ...) {
     jd_error text;
     va_list arguments;
     va_start(arguments, format);
@@ -92,8 +92,8 @@ static void turn_away(connection *link, const char *reason) {
     uint8_t bytes[PACKET_HEAD_BYTES + 256];
     uint8_t *end = jd_put_field_of_bytes(bytes + PACKET_HEAD_BYTES, reason, strnlen(reason, 250));
     send_packet(link, bytes, jd_seal_packet(bytes, PACKET_REFUSAL, end));
-    complain(link, "connection_refused", "a connection from %s was refused: %s", link->peer,
-             reason);
+    complain(link, DIAGNOSTIC_CONNECTION_REFUSED, "a connection from %s was refused: %s",
+             link->peer, reason);
     link->is_over = true;
 }
 
@@ -171,12 +171,13 @@ static void start_reading(connection *link) {
                                       shared->origin + link->clocks.offset);
     align(link);
     if (connection_start(link) < shared->origin - link->clocks.error)
-        complain(link, "started_earlier", "%s on %s began %s before the trace; that is left out",
+        complain(link, DIAGNOSTIC_STARTED_EARLIER,
+                 "%s on %s began %s before the trace; that is left out",
                  link->hello.facts.process.program, link->peer,
                  jd_format_duration(early, (double)(shared->origin - connection_start(link))));
 }
 
-static void end_early(connection *link, const char *kind, const char *what) {
+static void end_early(connection *link, diagnostic_kind kind, const char *what) {
     const process_facts *process = &link->hello.facts.process;
     complain(link, kind,
              "the stream of %s (process %" PRIu32 " on %s) %s at byte %" PRIu64
@@ -203,14 +204,14 @@ static bool take_packets(connection *link, uint64_t until) {
             state = wire_reader_take(link->reader, &next);
         }
         link->is_damaged = state == WIRE_DAMAGED;
-        if (link->is_damaged) end_early(link, "damaged", "is damaged");
+        if (link->is_damaged) end_early(link, DIAGNOSTIC_DAMAGED, "is damaged");
         else consume(link, PACKET_HEAD_BYTES + next.size);
         link->is_over |= state == WIRE_ENDED;
     }
     if (link->socket < 0 && link->reader && wire_reader_is_at_exec(link->reader))
         link->is_over = true;
     if (!link->is_over && link->socket < 0 && link->shared->has_origin)
-        end_early(link, "cut_short", "broke off, as when a program is killed,");
+        end_early(link, DIAGNOSTIC_CUT_SHORT, "broke off, as when a program is killed,");
     return false;
 }
 

@@ -8,31 +8,40 @@
 enum { SORT_LIMIT = 100, SORTS_IN_WARNING = 6 };
 
 static const struct {
-    const char *kind, *what;
+    diagnostic_kind kind;
+    const char *what;
 } repairs[REPAIRS] = {
-    [REPAIR_DAMAGE] = {"damaged", "stretches that cannot be read, which are left out"},
-    [REPAIR_BACKSLASH] = {"raw_backslash", "backslashes that are not escaped, which are kept"},
-    [REPAIR_QUOTE] = {"raw_quote", "quotes that are not escaped, which are kept"},
-    [REPAIR_ENCODING] = {"not_utf8", "names that are not UTF-8, whose stray bytes show as U+FFFD"},
-    [REPAIR_TEXT_CUT] = {"text_cut", "texts over 1 MB or arguments over 4 MB, which are cut"},
-    [REPAIR_TOO_MANY_NAMES] = {"too_many_names", "too many distinct names; further zones are "
-                                                 "called (other), with the name as an argument"},
-    [REPAIR_TIME] = {"bad_time", "events with no usable time, which are left out"},
-    [REPAIR_DURATION] = {"bad_duration",
+    [REPAIR_DAMAGE] = {DIAGNOSTIC_DAMAGED, "stretches that cannot be read, which are left out"},
+    [REPAIR_BACKSLASH] = {DIAGNOSTIC_RAW_BACKSLASH,
+                          "backslashes that are not escaped, which are kept"},
+    [REPAIR_QUOTE] = {DIAGNOSTIC_RAW_QUOTE, "quotes that are not escaped, which are kept"},
+    [REPAIR_ENCODING] = {DIAGNOSTIC_NOT_UTF8,
+                         "names that are not UTF-8, whose stray bytes show as U+FFFD"},
+    [REPAIR_TEXT_CUT] = {DIAGNOSTIC_TEXT_CUT,
+                         "texts over 1 MB or arguments over 4 MB, which are cut"},
+    [REPAIR_TOO_MANY_NAMES] = {DIAGNOSTIC_TOO_MANY_NAMES,
+                               "too many distinct names; further zones are "
+                               "called (other), with the name as an argument"},
+    [REPAIR_TIME] = {DIAGNOSTIC_BAD_TIME, "events with no usable time, which are left out"},
+    [REPAIR_DURATION] = {DIAGNOSTIC_BAD_DURATION,
                          "zones whose duration is negative or no number, which are left out"},
-    [REPAIR_VALUE] = {"bad_value", "values that are no numbers, which are left out"},
-    [REPAIR_TRACK] = {"wrong_track", "events that their track cannot hold, which are left out"},
-    [REPAIR_CLOCK] = {"unknown_clock", "times on a clock that no snapshot relates to the others, "
-                                       "which are taken as they are"},
-    [REPAIR_LOSS] = {"lost_events", "places where its producer lost events"},
-    [REPAIR_STATE] = {"lost_state", "events whose names or clock were lost, which are left out"},
-    [REPAIR_LINE] = {"bad_line", "lines that are no events, which are left out"},
-    [REPAIR_SURPLUS_END] = {"surplus_end", "ends with no begin, which are left out"},
-    [REPAIR_UNFINISHED] = {"unfinished", "zones that never end, which show as unfinished"},
-    [REPAIR_OVERLAP] = {"overlap", "zones that partly overlap others, which go to lanes"},
-    [REPAIR_TOO_MANY_LANES] = {"too_many_lanes",
+    [REPAIR_VALUE] = {DIAGNOSTIC_BAD_VALUE, "values that are no numbers, which are left out"},
+    [REPAIR_TRACK] = {DIAGNOSTIC_WRONG_TRACK,
+                      "events that their track cannot hold, which are left out"},
+    [REPAIR_CLOCK] = {DIAGNOSTIC_UNKNOWN_CLOCK,
+                      "times on a clock that no snapshot relates to the others, "
+                      "which are taken as they are"},
+    [REPAIR_LOSS] = {DIAGNOSTIC_LOST_EVENTS, "places where its producer lost events"},
+    [REPAIR_STATE] = {DIAGNOSTIC_LOST_STATE,
+                      "events whose names or clock were lost, which are left out"},
+    [REPAIR_LINE] = {DIAGNOSTIC_BAD_LINE, "lines that are no events, which are left out"},
+    [REPAIR_SURPLUS_END] = {DIAGNOSTIC_SURPLUS_END, "ends with no begin, which are left out"},
+    [REPAIR_UNFINISHED] = {DIAGNOSTIC_UNFINISHED, "zones that never end, which show as unfinished"},
+    [REPAIR_OVERLAP] = {DIAGNOSTIC_OVERLAP, "zones that partly overlap others, which go to lanes"},
+    [REPAIR_TOO_MANY_LANES] = {DIAGNOSTIC_TOO_MANY_LANES,
                                "zones for which no lane is left, which are left out"},
-    [REPAIR_FLOW] = {"unmatched_flow", "ends of flows with no other end, which are left out"},
+    [REPAIR_FLOW] = {DIAGNOSTIC_UNMATCHED_FLOW,
+                     "ends of flows with no other end, which are left out"},
 };
 
 void draft_repair(draft *self, repair kind) {
@@ -59,7 +68,7 @@ void draft_skip(draft *self, text_view sort) {
 void draft_cut_short(draft *self, uint64_t offset) { self->cut_at = offset + 1; }
 
 void draft_declare_partial(draft *self) {
-    import_warn(self->job, "cut_short", 1,
+    import_warn(self->job, DIAGNOSTIC_CUT_SHORT, 1,
                 "%s was exported from a trace that was incomplete or had lost zones",
                 bytes_name(self->job->input));
 }
@@ -77,7 +86,7 @@ static void report_skips(draft *self, const char *file) {
     jd_put_format(&warning, "%s has events that Judder does not show:", file);
     for (size_t i = 0; i < self->skips.count; i++) {
         const skip_count *skipped = &self->skips.items[i];
-        catalog_diagnose(self->catalog, "skipped_events", skipped->count,
+        catalog_diagnose(self->catalog, DIAGNOSTIC_SKIPPED_EVENTS, skipped->count,
                          "%s has events that Judder does not show: %s", file, skipped->sort);
         if (i < SORTS_IN_WARNING)
             jd_put_format(&warning, "%s %s (%s)", i ? "," : "", skipped->sort,
@@ -93,7 +102,7 @@ static void report_skips(draft *self, const char *file) {
 void report_repairs(draft *self) {
     const char *file = bytes_name(self->job->input);
     if (self->cut_at)
-        import_warn(self->job, "cut_short", 1,
+        import_warn(self->job, DIAGNOSTIC_CUT_SHORT, 1,
                     "%s stops short at byte %" PRIu64 "; showing the events before that", file,
                     self->cut_at - 1);
     for (int kind = 0; kind < REPAIRS; kind++) {

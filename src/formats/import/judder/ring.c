@@ -82,14 +82,14 @@ static bool check_header(ring_reading *ring, jd_error *error) {
 
     ring->has_died = header->state == RING_IN_USE && !is_locked_by_program(ring->original);
     if (size < jd_ring_bytes(header) && jd_ring_bytes(header) > RING_HEADER_BYTES)
-        import_warn(ring->job, "cut_short", 1,
+        import_warn(ring->job, DIAGNOSTIC_CUT_SHORT, 1,
                     "%s ends at byte %" PRIu64 " of %" PRIu64 "; showing what is left of it", name,
                     size, jd_ring_bytes(header));
     else if (header->trouble & TROUBLE_DISK_FULL)
-        import_warn(ring->job, "cut_short", 1,
+        import_warn(ring->job, DIAGNOSTIC_CUT_SHORT, 1,
                     "the disk was full while %s was written; it lacks the latest events", name);
     else if (ring->has_died)
-        import_warn(ring->job, "cut_short", 1,
+        import_warn(ring->job, DIAGNOSTIC_CUT_SHORT, 1,
                     "%s (process %" PRIu32 ") did not exit in good order; %s has its events up to "
                     "the last",
                     header->process.program, header->process.pid, name);
@@ -241,7 +241,7 @@ static void read_copy(ring_reading *ring) {
                             ingest_finish(ring->into, ring->job->duration), end);
     if (ring->nameless)
         import_warn(
-            ring->job, "ring_dictionary_full", ring->nameless,
+            ring->job, DIAGNOSTIC_RING_DICTIONARY_FULL, ring->nameless,
             "the ring has not kept some names; a larger JUDDER_RING_SIZE has room for more");
     system_usage_finish(&systems, writer_catalog(ring->job->writer), &(jd_error){0});
     timebase_free(&time);

@@ -109,7 +109,7 @@ static void warn_of_cut(import_job *job, const process_facts *process, process_e
     const char *reason = end == END_RUNNING ? "is still running"
                          : end == END_EXEC  ? "became another program"
                                             : "died, or the file was cut";
-    import_warn(job, "cut_short", 1,
+    import_warn(job, DIAGNOSTIC_CUT_SHORT, 1,
                 "the stream of %s (process %" PRIu32 ") in %s has no end: it %s; showing what "
                 "precedes byte %" PRIu64,
                 process->program, process->pid, bytes_name(job->input), reason, at);
@@ -135,7 +135,8 @@ static bool read_stream(wire_file *file, bool *has_next, jd_error *error) {
         if_cut = end_of_cut_stream(file, process.pid, *has_next);
         warn_of_cut(job, &process, if_cut, stop);
     } else if (outcome == STREAM_DAMAGED || (outcome == STREAM_WHOLE && !is_last && next != stop)) {
-        import_warn(job, "damaged", 1, "%s is damaged at byte %" PRIu64 "; showing %s", name, stop,
+        import_warn(job, DIAGNOSTIC_DAMAGED, 1, "%s is damaged at byte %" PRIu64 "; showing %s",
+                    name, stop,
                     *has_next ? "what came before, and the later processes" : "what came before");
     }
     int64_t end = wire_reader_finish(reader, if_cut);

@@ -125,12 +125,12 @@ static void diagnose(const module *code, catalog *all) {
     // Code in a memfd, as from a JIT compiler, never had a path.
     bool has_path = strncmp(code->path, "/memfd:", strlen("/memfd:")) != 0;
     if (code->is_missing && has_path)
-        catalog_diagnose(all, "missing_symbols", 1,
+        catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
                          "samples in %.400s have no function names: the file was replaced or out "
                          "of reach when the recorder looked; leave it in place while it runs",
                          code->path);
     else if (code->file >= 0 && code->detail > wanted_detail(code))
-        catalog_diagnose(all, "missing_symbols", 1,
+        catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
                          "samples in %.400s lack %s: reading its debug information crashed or took "
                          "too long; rebuild it, or strip that with 'strip -g'",
                          code->path,

@@ -262,7 +262,7 @@ static void take_loss(sampler *self, const kernel_event *event) {
     for (size_t i = 0; self->period && i < self->processes.count; i++)
         tell_of_code(self->processes.items[i]->pid, event->time, take_event, self);
     if (self->period)
-        catalog_diagnose(self->catalog, "lost_samples", event->lost.count,
+        catalog_diagnose(self->catalog, DIAGNOSTIC_LOST_SAMPLES, event->lost.count,
                          "samples and context switches were lost while the recorder fell behind; "
                          "lower the rate of --sample, or raise 'ulimit -l'");
     else
@@ -340,7 +340,8 @@ static void give_up(sampler *self) {
     while (self->threads.count) remove_thread(self, self->threads.items[0], 0);
     if (self->period) {
         jd_fail(&self->warning, "no stacks were sampled: %.900s", reason.message);
-        catalog_diagnose(self->catalog, "sampling_refused", 1, "%s", self->warning.message);
+        catalog_diagnose(self->catalog, DIAGNOSTIC_SAMPLING_REFUSED, 1, "%s",
+                         self->warning.message);
     }
     if (!self->options.no_switches) remark_on_switches(self, reason.message);
 }

@@ -195,7 +195,8 @@ void stacks_finish(stack_reader *reader, jd_error *warning) {
                     "outer callers (%" PRIu64 " of %" PRIu64
                     " samples); build it with -fno-omit-frame-pointer",
                     code->name, code->cuts, reader->samples);
-            catalog_diagnose(reader->lookup.catalog, "no_frame_pointers", 1, "%s", text.message);
+            catalog_diagnose(reader->lookup.catalog, DIAGNOSTIC_NO_FRAME_POINTERS, 1, "%s",
+                             text.message);
             if (!warning->message[0]) *warning = text;
         }
         module_finish(code, reader->lookup.catalog);
