@@ -6,9 +6,8 @@ enum {
     SURROUNDINGS = 200, // frames that show the run's normal spread, placed like the neighbours
     RING = 256,
     // Excesses, in nanoseconds.
-    NOTICEABLE_IF_DOUBLED = 500000,
     NOTICEABLE = 1000000,
-    VISIBLE = 15000000 // about a refresh at 60 Hz
+    VISIBLE = 6500000 // nearly a refresh at 144 Hz
 };
 
 _Static_assert(RING > SURROUNDINGS, "the ring holds a frame with its surroundings");
@@ -62,7 +61,7 @@ static place_range places_around(const frame_ring *ring, uint64_t place, uint64_
 // ---- The rule
 
 static bool is_noticeable(int64_t excess, int64_t typical) {
-    if (excess >= typical) return excess >= NOTICEABLE_IF_DOUBLED;
+    if (excess >= typical) return excess >= LEAST_HITCH_NS;
     return excess >= typical / 5 && excess >= NOTICEABLE;
 }
 
@@ -77,7 +76,18 @@ static bool is_normal_spread(const frame_ring *ring, uint64_t place, int64_t exc
     return jumps > GREATER((around.end - around.first) / 7, 2);
 }
 
-static rated_frame rate(const frame_ring *ring, uint64_t place) {
+static bool is_nearly_doubled(int64_t excess, int64_t typical) {
+    return excess >= typical - typical / 4;
+}
+
+// Among steady frames a lost refresh is seen, however often it comes.
+static bool is_glaring(int64_t excess, int64_t typical, int64_t scatter) {
+    if (excess / 10 < scatter) return false;
+    if (excess >= VISIBLE) return true;
+    return typical >= SHORTEST_REFRESH_NS && is_nearly_doubled(excess, typical);
+}
+
+static rated_frame rate_by_neighbours(const frame_ring *ring, uint64_t place) {
     place_range around = places_around(ring, place, NEIGHBOURS);
     int64_t lengths[NEIGHBOURS];
     size_t count = 0;
@@ -93,17 +103,55 @@ static rated_frame rate(const frame_ring *ring, uint64_t place) {
 
     for (size_t i = 0; i < count; i++) lengths[i] = llabs(lengths[i] - frame.typical);
     int64_t scatter = median_of_few(lengths, count);
-    // Among steady frames a lost refresh is seen, however often it comes.
-    bool is_glaring = excess >= VISIBLE && excess / 20 >= scatter;
-    frame.is_hitch =
-        is_glaring || (excess / 5 >= scatter && !is_normal_spread(ring, place, excess));
+    // Three in five have to be steady. Where two lengths alternate, neither is the typical one.
+    int64_t wider_scatter = lengths[(3 * count - 1) / 5];
+    frame.is_hitch = is_glaring(excess, frame.typical, wider_scatter) ||
+                     (excess / 5 >= scatter && !is_normal_spread(ring, place, excess));
+    return frame;
+}
+
+// Spares nearly every frame the sorting: it needs half of its surroundings to be far shorter.
+static bool may_be_in_burst(const frame_ring *ring, uint64_t place) {
+    int64_t length = length_at(ring, place);
+    if (length < SHORTEST_REFRESH_NS || ring->frames[place % RING].is_unfinished) return false;
+    place_range around = places_around(ring, place, SURROUNDINGS);
+    int64_t far_shorter = length - length / 3;
+    uint64_t alike = 0, most = (around.end - around.first + 1) / 2;
+    for (uint64_t other = around.first; other < around.end && alike <= most; other++)
+        if (length_at(ring, other) > far_shorter) alike++;
+    return alike <= most;
+}
+
+static int64_t median_of_many(int64_t *values, size_t count) {
+    sort_durations(values, count);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+// In a burst the neighbours are as slow as the frame, so it is set against all its surroundings.
+static rated_frame rate(const frame_ring *ring, uint64_t place) {
+    rated_frame frame = rate_by_neighbours(ring, place);
+    if (frame.is_hitch || ring->count <= NEIGHBOURS || !may_be_in_burst(ring, place)) return frame;
+    place_range around = places_around(ring, place, SURROUNDINGS);
+    int64_t lengths[SURROUNDINGS];
+    size_t count = 0;
+    for (uint64_t other = around.first; other < around.end; other++)
+        if (other != place) lengths[count++] = length_at(ring, other);
+
+    int64_t typical = median_of_many(lengths, count);
+    int64_t excess = length_at(ring, place) - typical;
+    if (!is_nearly_doubled(excess, typical) || is_normal_spread(ring, place, excess)) return frame;
+    for (size_t i = 0; i < count; i++) lengths[i] = llabs(lengths[i] - typical);
+    if (!is_glaring(excess, typical, median_of_many(lengths, count))) return frame;
+    frame.typical = typical;
+    frame.is_hitch = true;
+    frame.is_in_burst = true;
     return frame;
 }
 
 // Spares nearly every frame the sorting: a hitch is clearly longer than half of its neighbours.
 static bool may_be_hitch(const frame_ring *ring, uint64_t place) {
     int64_t length = length_at(ring, place);
-    if (length < NOTICEABLE_IF_DOUBLED) return false;
+    if (length < LEAST_HITCH_NS) return false;
     place_range around = places_around(ring, place, NEIGHBOURS);
     uint64_t shorter = 0;
     for (uint64_t other = around.first; other < around.end; other++)
@@ -121,7 +169,8 @@ static void survey_frame(hitch_survey *survey, const frame_ring *ring, uint64_t 
     bool is_longest =
         !survey->frames || length_at(ring, place) > length_of_range(survey->longest.time);
     if (!frame.is_unfinished) survey->frames++;
-    if (is_longest || may_be_hitch(ring, place)) frame = rate(ring, place);
+    if (is_longest || may_be_hitch(ring, place) || may_be_in_burst(ring, place))
+        frame = rate(ring, place);
     if (is_longest) survey->longest = frame;
     if (frame.is_hitch) ARRAY_PUSH(survey->hitches, frame);
 }
@@ -157,6 +206,21 @@ hitch_survey find_hitches(query *asking, uint32_t set, time_range range) {
 
 // ---- One frame
 
+// The nearest frames that are closer to the typical length than to that of the frame.
+static void add_frames_beyond_burst(const frame_ring *ring, uint64_t place, neighbourhood *found) {
+    int64_t typical = found->frame.typical;
+    int64_t longest = typical + (length_at(ring, place) - typical) / 2;
+    place_range around = places_around(ring, place, SURROUNDINGS);
+    for (uint64_t distance = 1; distance <= SURROUNDINGS; distance++) {
+        // A place before the first wraps around, and so lies past the end.
+        uint64_t pair[] = {place - distance, place + distance};
+        for (size_t i = 0; i < COUNT_OF(pair) && found->count < NEIGHBOURS; i++)
+            if (pair[i] >= around.first && pair[i] < around.end &&
+                length_at(ring, pair[i]) <= longest)
+                found->neighbours[found->count++] = ring->frames[pair[i]].time;
+    }
+}
+
 bool find_neighbourhood(query *asking, uint32_t set, uint64_t number, neighbourhood *found) {
     int64_t count = (int64_t)frame_count(asking->file, set);
     if (number > (uint64_t)count) return false;
@@ -177,6 +241,10 @@ bool find_neighbourhood(query *asking, uint32_t set, uint64_t number, neighbourh
     while (place < ring.count && ring.frames[place].number != number) place++;
     if (place == ring.count) return false;
     *found = (neighbourhood){.frame = rate(&ring, place)};
+    if (found->frame.is_in_burst) {
+        add_frames_beyond_burst(&ring, place, found);
+        return true;
+    }
     place_range around = places_around(&ring, place, NEIGHBOURS);
     for (uint64_t other = around.first; other < around.end; other++)
         if (other != place) found->neighbours[found->count++] = ring.frames[other].time;

@@ -8,11 +8,17 @@
 // Half before a frame and half after it, or more on one side where the trace ends on the other.
 enum { NEIGHBOURS = 20 };
 
+enum {
+    LEAST_HITCH_NS = 500000,       // of excess
+    SHORTEST_REFRESH_NS = 2000000, // 500 Hz. Shorter frames are paced by no display.
+};
+
 typedef struct {
     uint64_t number;
     time_range time;
-    int64_t typical; // the median of its neighbours, or its own length if it has none
+    int64_t typical; // the median of the frames around it, or its own length if there are none
     bool is_hitch;
+    bool is_in_burst;   // a hitch among others, so that its neighbours are those beyond the burst
     bool is_unfinished; // its process died in it; see find_unfinished_frame()
 } rated_frame;
 

@@ -64,6 +64,56 @@ describe('a hitch', () => {
     );
   });
 
+  test('is each frame of a long burst, and is set against the frames beyond that', () => {
+    for (const [first, length] of [
+      [0, 12],
+      [100, 12],
+      [100, 90],
+      [270, 30],
+    ]) {
+      const burst = Array.from({ length }, (_, i) => first + i);
+      assert.deepEqual(
+        hitchesAmong((number) => (burst.includes(number) ? 250 : 16)),
+        burst,
+      );
+    }
+    const trace = stage(framesOf((number) => (number >= 100 && number < 160 ? 250 : 16)));
+    const [middle] = explain(trace, '--frame=130').frames;
+    assertHas(middle, { hitch: true, typical_ns: 16 * MS });
+    assertHas(middle.causes[0], { path: ['step'], excess_ns: 234 * MS });
+    assert.deepEqual(
+      hitchesAmong((number) => (number < 150 ? 16 : 40)),
+      [],
+    );
+  });
+
+  test('is each step of a stutter, at any rate that a display has', () => {
+    assert.equal(hitchesAmong((number) => (number % 6 === 2 ? 29 : 14.3)).length, 50);
+    for (const hertz of [60, 144, 240, 360]) {
+      const jitter = (number) => 1 + ((number * 7) % 11) / 100;
+      const msOf = (number) => ((number % 5 ? 1000 : 2000) / hertz) * jitter(number);
+      assert.equal(hitchesAmong(msOf).length, 60, `${hertz} Hz`);
+    }
+  });
+
+  test('has missed a refresh only where a display paces the frames', () => {
+    const missesRefresh = (period, wobble) => {
+      const frame = (number) => {
+        const late = number === 50;
+        const work = late ? 2.4 : 0.8 + wobble * ((number % 3) - 1);
+        return [
+          zone('sim', 'step', work * period),
+          zone('gl', 'swap', (late ? 0.6 : 0.2) * period),
+        ];
+      };
+      const [found] = explain(stage({ frames: 100, frame }), '--frame=50').frames;
+      return found.evidence.some(({ kind }) => kind === 'missed_refresh');
+    };
+    assert.equal(missesRefresh(7, 0), true);
+    assert.equal(missesRefresh(1.5, 0), false);
+    assert.equal(missesRefresh(7, 0.15), false);
+  });
+
   test('in a real loop of microseconds is a real stall', () => {
     const { trace } = record([program('frame_loop'), '5000', '0', 'spin']);
     const stalls = judderJson(['frames', trace, '--budget=500us']).sets[0].over_budget;

@@ -24,23 +24,46 @@ static bool is_naively_common(const known_track *frames, size_t number, int64_t 
     return jumps > 2 && jumps > count / 7;
 }
 
+static bool is_naively_glaring(int64_t excess, int64_t typical, int64_t scatter) {
+    return excess >= 10 * scatter &&
+           (excess >= 6500000 || (typical >= 2000000 && 4 * excess >= 3 * typical));
+}
+
+// The median of so many frames around one, and the deviations that half and three fifths of them
+// keep within. False if there are none.
+static bool find_naive_level(const known_track *frames, size_t number, size_t others,
+                             int64_t *typical, int64_t *scatter, int64_t *third_fifth) {
+    const known_zone *all = frames->zones.items;
+    size_t first = number > others / 2 ? number - others / 2 : 0, count = 0;
+    while (first && first + others >= frames->zones.count) first--;
+    int64_t lengths[200];
+    for (size_t i = first; i < frames->zones.count && count < others; i++)
+        if (i != number) lengths[count++] = all[i].is.end - all[i].is.start;
+    if (!count) return false;
+    *typical = naive_median(lengths, count);
+    for (size_t i = 0; i < count; i++) lengths[i] = llabs(lengths[i] - *typical);
+    *scatter = naive_median(lengths, count);
+    *third_fifth = lengths[(3 * count + 4) / 5 - 1];
+    return true;
+}
+
 // The rule of docs/reference/explain.md, for one frame.
 static rated_frame naive_rating(const known_track *frames, size_t number) {
     const known_zone *all = frames->zones.items;
-    size_t first = number > NEIGHBOURS / 2 ? number - NEIGHBOURS / 2 : 0, count = 0;
-    while (first && first + NEIGHBOURS >= frames->zones.count) first--;
-    int64_t lengths[NEIGHBOURS], length = all[number].is.end - all[number].is.start;
-    for (size_t i = first; i < frames->zones.count && count < NEIGHBOURS; i++)
-        if (i != number) lengths[count++] = all[i].is.end - all[i].is.start;
-    if (!count) return (rated_frame){.typical = length};
-    int64_t typical = naive_median(lengths, count), excess = length - typical;
-    for (size_t i = 0; i < count; i++) lengths[i] = llabs(lengths[i] - typical);
-    int64_t scatter = naive_median(lengths, count);
+    int64_t length = all[number].is.end - all[number].is.start, typical, scatter, third_fifth;
+    if (!find_naive_level(frames, number, NEIGHBOURS, &typical, &scatter, &third_fifth))
+        return (rated_frame){.typical = length};
+    int64_t excess = length - typical;
     bool is_noticeable =
         (excess >= typical && excess >= 500000) || (excess >= typical / 5 && excess >= 1000000);
-    bool is_glaring = excess >= 15000000 && excess >= 20 * scatter;
+    bool is_glaring = is_naively_glaring(excess, typical, third_fifth);
     bool is_hitch = is_noticeable && excess >= 5 * scatter &&
                     (is_glaring || !is_naively_common(frames, number, excess));
+    int64_t wider;
+    if (!is_hitch && find_naive_level(frames, number, 200, &wider, &scatter, &third_fifth) &&
+        4 * (length - wider) >= 3 * wider && is_naively_glaring(length - wider, wider, scatter) &&
+        !is_naively_common(frames, number, length - wider))
+        return (rated_frame){.typical = wider, .is_hitch = true};
     return (rated_frame){.typical = typical, .is_hitch = is_hitch};
 }
 

@@ -88,16 +88,33 @@ static void find_saving(inquiry *self, const contrast *compared, explanation *an
                   DURATION(compared->rows.items[most].usage.typical_self));
 }
 
+static bool takes_whole_periods(int64_t length, int64_t period) {
+    int64_t beats = (length + period / 2) / period;
+    return beats > 0 && llabs(length - beats * period) <= period / 20;
+}
+
+// A display has a rate that displays have, and holds nearly all frames to it.
+static bool is_paced(const neighbourhood *around) {
+    int64_t period = around->frame.typical;
+    if (period < SHORTEST_REFRESH_NS) return false;
+    size_t on_beat = 0;
+    for (size_t i = 0; i < around->count; i++)
+        if (takes_whole_periods(length_of_range(around->neighbours[i]), period)) on_beat++;
+    return 4 * on_beat >= 3 * around->count;
+}
+
 // A frame that is paced by the display and runs over by a little then waits for a whole refresh.
 void find_missed_refresh(inquiry *self, contrast *compared, explanation *answer) {
     int64_t length = length_of_range(answer->frame.time), period = answer->frame.typical;
-    int64_t beats = period ? (length + period / 2) / period : 0;
-    if (beats < 2 || llabs(length - beats * period) > period / 20) return;
+    if (!is_paced(&self->around) || !takes_whole_periods(length, period)) return;
+    int64_t beats = (length + period / 2) / period;
+    if (beats < 2) return;
     for (uint32_t i = 1; i < compared->rows.count; i++) {
         path_row *row = &compared->rows.items[i];
         int64_t overrun = length - period - row->excess;
         if (row->usage.typical_calls != 1 || row->usage.self > period ||
-            row->excess <= period / 20 || overrun < GREATER(row->usage.typical_self, period / 50) ||
+            row->excess <= GREATER(period / 20, LEAST_HITCH_NS) ||
+            overrun < GREATER(row->usage.typical_self, period / 50) ||
             !sounds_like_pacing(self->catalog, compared->paths.nodes[i].site))
             continue;
         clue *told = add_clue(&answer->clues, CLUE_REFRESH, row->excess);
