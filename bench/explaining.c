@@ -30,7 +30,7 @@ static const cause *first_cause(const explanations *found, uint64_t frame) {
 static bool is_told_right(const cause *first, const planted_hitch *hitch) {
     bool has_evidence = strcmp(hitch->evidence, "-") == 0;
     for (size_t i = 0; i < first->clues.count; i++)
-        has_evidence |= strcmp(clue_key(first->clues.items[i].kind), hitch->evidence) == 0;
+        has_evidence |= strcmp(first->clues.items[i].kind->key, hitch->evidence) == 0;
     return has_evidence && strcmp(excess_key(first->kind), hitch->excess) == 0;
 }
 

@@ -62,8 +62,7 @@ static int by_pair(const void *a, const void *b) {
 static uint32_t section_of(const catalog *all, uint32_t id) {
     uint32_t owner = catalog_lane_owner(all, id);
     const catalog_track *track = catalog_get_track(all, owner);
-    bool is_of_thread = track_kinds[track->kind].is_estimated || track->kind == TRACK_LOCKS;
-    return is_of_thread && track->parent ? track->parent : owner;
+    return track_kinds[track->kind].is_part_of_thread && track->parent ? track->parent : owner;
 }
 
 static bool add_section_per_track(const report_job *job, const track_list *tracks) {

@@ -4,31 +4,17 @@
 #include <string.h>
 
 #include "analysis/notes.h"
-#include "analysis/residency.h"
-#include "analysis/tile.h"
 #include "analysis/zones.h"
 #include "base/utf8.h"
 #include "table/feature.h"
 
 enum { HEAD_LENGTH_SIZE = 4, ALIGNMENT = 8, BOOKMARK_TEXT_SIZE = 256 };
 
-typedef struct {
-    query *asking;
-    tile_grid grid;
-    uint32_t first_depth;
-    jd_sink head;
-    jd_buffer columns;
-    run_list found;
-    size_t count; // of the runs of the track in hand that are sent
-} tile_builder;
-
 // ---- Columns
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "columns are sent as they lie in memory");
 
-// Makes room for the columns of the track in hand, and fills in their addresses.
-static void add_columns(tile_builder *tile, const size_t *item_sizes, size_t count,
-                        void **addresses) {
+void add_columns(tile_builder *tile, const size_t *item_sizes, size_t count, void **addresses) {
     jd_buffer *columns = &tile->columns;
     ARRAY_RESERVE(*columns, columns->count + count * (tile->count + 1) * ALIGNMENT);
     for (size_t i = 0; i < count; i++) {
@@ -36,14 +22,6 @@ static void add_columns(tile_builder *tile, const size_t *item_sizes, size_t cou
         columns->count += tile->count * item_sizes[i];
         while (columns->count % ALIGNMENT) columns->items[columns->count++] = 0;
     }
-}
-
-enum { START, END, COUNT, COMMON_COLUMNS };
-
-static inline void put_common(void **columns, size_t at, const run *item, int64_t origin) {
-    ((double *)columns[START])[at] = (double)(item->start - origin);
-    ((double *)columns[END])[at] = (double)(item->end - origin);
-    ((double *)columns[COUNT])[at] = (double)(int64_t)item->count;
 }
 
 // ---- Zones
@@ -115,7 +93,8 @@ static void number_first_frame(tile_builder *tile, uint32_t track) {
         jd_put_value(&tile->head, "first_number", count_cell(first.number));
 }
 
-static void send_zones(tile_builder *tile, uint32_t track, track_kind kind) {
+static void send_zones(tile_builder *tile, uint32_t track) {
+    track_kind kind = catalog_get_track(trace_catalog(tile->asking->file), track)->kind;
     label_list labels = {0};
     tile_runs(tile->asking, track, tile->grid, &tile->found);
     jd_begin_list(&tile->head, "labels");
@@ -143,29 +122,6 @@ static void send_samples(tile_builder *tile, uint32_t track) {
     }
 }
 
-// ---- Residency
-
-// A run for each level of each bar.
-static void send_bars(tile_builder *tile, uint32_t track) {
-    enum { KHZ = COMMON_COLUMNS, TOTAL, RUN, IDLE, COLUMNS };
-    residency_array bars = {0};
-    residency_bars(tile->asking, track, tile->grid, &bars);
-    tile->count = bars.count;
-    void *columns[COLUMNS];
-    add_columns(tile, (size_t[]){8, 8, 8, 4, 8, 8, 8}, COLUMNS, columns);
-    for (size_t at = 0; at < bars.count; at++) {
-        const residency *bar = &bars.items[at];
-        put_common(columns, at,
-                   &(run){.start = bar->window.from, .end = bar->window.to, .count = bar->number},
-                   tile->grid.window.from);
-        ((uint32_t *)columns[KHZ])[at] = bar->level.khz;
-        ((double *)columns[TOTAL])[at] = (double)bar->total;
-        ((double *)columns[RUN])[at] = (double)bar->run;
-        ((double *)columns[IDLE])[at] = (double)bar->idle;
-    }
-    ARRAY_FREE(bars);
-}
-
 // ---- Bookmarks
 
 // The bookmarks of one bucket, with the text of the earliest.
@@ -187,7 +143,8 @@ static void add_bookmark(bookmark_bucket *into, const trace_note *note) {
 }
 
 // They are sent as zones of no length. Tiers hold no text, so these come from the blocks.
-static void send_bookmarks(tile_builder *tile) {
+static void send_bookmarks(tile_builder *tile, uint32_t track) {
+    (void)track;
     time_range window = tile->grid.window;
     size_t bucket_count = (size_t)((window.to - window.from) >> tile->grid.shift);
     bookmark_bucket *buckets = jd_alloc(bucket_count, sizeof *buckets);
@@ -219,27 +176,28 @@ static void send_bookmarks(tile_builder *tile) {
 // ---- The reply
 
 bool track_has_tiles(const catalog_track *track) {
-    return track->exists && track->kind != TRACK_LEVEL && track->kind != TRACK_GPU_CLOCK &&
+    return track->exists && !track_kinds[track->kind].is_auxiliary &&
            (track_kinds[track->kind].form != FORM_NOTES || track->kind == TRACK_BOOKMARKS ||
             track->kind == TRACK_LOG);
 }
 
-static void add_track(tile_builder *tile, uint32_t track) {
-    track_kind kind = catalog_get_track(trace_catalog(tile->asking->file), track)->kind;
+static tile_form form_of(track_kind kind) {
+    for (size_t i = 0; nth_feature(i); i++) {
+        const tile_form *own = nth_feature(i)->tiles;
+        if (own && own->kind == kind) return *own;
+    }
+    if (kind == TRACK_BOOKMARKS) return (tile_form){kind, "zones", send_bookmarks};
+    if (track_kinds[kind].form == FORM_ZONES) return (tile_form){kind, "zones", send_zones};
     // The samples of the log are the levels of its messages.
-    bool of_samples = track_kinds[kind].form == FORM_SAMPLES || kind == TRACK_LOG;
-    bool of_integers = track_kinds[kind].of_integers;
-    const char *form = of_integers               ? "integers"
-                       : of_samples              ? "samples"
-                       : kind == TRACK_RESIDENCY ? "bars"
-                                                 : "zones";
+    return (tile_form){kind, track_kinds[kind].of_integers ? "integers" : "samples", send_samples};
+}
+
+static void add_track(tile_builder *tile, uint32_t track) {
+    tile_form form = form_of(catalog_get_track(trace_catalog(tile->asking->file), track)->kind);
     jd_begin_object(&tile->head, NULL);
     jd_put_value(&tile->head, "id", integer_cell(track));
-    jd_put_value(&tile->head, "form", jd_text_cell(form));
-    if (of_samples) send_samples(tile, track);
-    else if (kind == TRACK_RESIDENCY) send_bars(tile, track);
-    else if (kind == TRACK_BOOKMARKS) send_bookmarks(tile);
-    else send_zones(tile, track, kind);
+    jd_put_value(&tile->head, "form", jd_text_cell(form.name));
+    form.send(tile, track);
     jd_put_value(&tile->head, "runs", count_cell(tile->count));
     jd_end(&tile->head);
 }

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "analysis/frames.h"
-#include "analysis/residency.h"
 #include "analysis/tile.h"
 #include "answers/columns.h"
 #include "answers/tiles.h"
@@ -107,7 +106,6 @@ const typed_column track_columns[] = {
      .compute = thread_stack},
     {"estimated", COLUMN_BOOLEAN, WHOLE_ROW, "whether its zones are made from samples",
      .compute = is_track_estimated},
-    {"has_fences", COLUMN_BOOLEAN, OF_THIS(has_fences), "whether it signals or waits"},
     {0},
 };
 
@@ -156,24 +154,10 @@ static bool has_zone(query *asking, uint32_t track, zone_filter filter) {
     return find_zone(asking, ONE_TRACK(track), filter, &found);
 }
 
-static void put_levels(const question *asked, uint32_t id) {
-    if (catalog_get_track(asked->all, id)->kind != TRACK_RESIDENCY) {
-        jd_put_value(asked->out, "levels_hz", NULL_CELL);
-        return;
-    }
-    level_array levels = {0};
-    list_levels(asked->all, id, &levels);
-    jd_begin_list(asked->out, "levels_hz");
-    for (size_t i = 0; i < levels.count; i++)
-        jd_put_value(asked->out, NULL, integer_cell(levels.items[i].khz * INT64_C(1000)));
-    jd_end(asked->out);
-    ARRAY_FREE(levels);
-}
-
 static void put_tracks(const question *asked) {
     static const table_view view = {track_columns,
                                     "id kind name group_name unit system label estimated "
-                                    "has_fences process pid tid count depths",
+                                    "process pid tid count depths",
                                     .never_null =
                                         "name group_name unit system label process pid tid"};
     site_set loading = sites_named(asked->all, NULL, "loading");
@@ -190,7 +174,8 @@ static void put_tracks(const question *asked) {
         put_fields(&fields, &id);
         jd_put_value(asked->out, "parent_id", integer_cell(track->parent));
         jd_put_value(asked->out, "has_loading", boolean_cell(has_loading));
-        put_levels(asked, id);
+        for (size_t i = 0; nth_feature(i); i++)
+            if (nth_feature(i)->describe_track) nth_feature(i)->describe_track(asked, id);
         jd_end(asked->out);
     }
     jd_end(asked->out);

@@ -1,3 +1,5 @@
+#include "analysis/explain/inquiry.h"
+#include "ingest/records.h"
 #include "table/feature.h"
 
 #define FEATURES(ROW)                                                                              \
@@ -18,6 +20,7 @@
     ROW(lock_feature)                                                                              \
     ROW(queue_feature)                                                                             \
     ROW(frequency_feature)                                                                         \
+    ROW(sampling_feature)                                                                          \
     ROW(message_feature)                                                                           \
     ROW(thread_feature)                                                                            \
     ROW(compare_feature)                                                                           \
@@ -28,6 +31,22 @@ FEATURES(DECLARE)
 
 #define ADDRESS(name) &(name),
 static const feature *const features[] = {FEATURES(ADDRESS)};
+
+const feature *nth_feature(size_t index) {
+    return index < COUNT_OF(features) ? features[index] : NULL;
+}
+
+const record_reader *nth_record_reader(size_t index) {
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (features[i]->records && index-- == 0) return features[i]->records;
+    return NULL;
+}
+
+const clue_finder *nth_clue_finder(size_t index) {
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (features[i]->clues && index-- == 0) return features[i]->clues;
+    return NULL;
+}
 
 const trace_table *nth_table(size_t index) {
     for (size_t i = 0; i < COUNT_OF(features); i++)

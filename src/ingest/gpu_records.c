@@ -182,18 +182,9 @@ void take_gpu_work(const record *event) {
     keep_result(event, work);
 }
 
-void take_gpu_fence(const record *event) {
-    if (!is_plausible(event, FIELD_TIME, FIELD_TIME)) return;
-    trace_note note = {.depth = (uint32_t)event->payload[3], .value = event->payload[4]};
-    note.time = note.end = time_in(event, FIELD_TIME);
-    note.track = is_of_host(event) ? thread_of(event->stream)->own.track : queue_of(event);
-    note.tag = event->type == RECORD_GPU_SIGNAL ? FENCE_SIGNAL : FENCE_WAIT;
-    if (note.tag == FENCE_WAIT && event->from->facts.has_past) note.tag = FENCE_WAIT_WITH_PAST;
-    note.name = string_in(event, 2);
-    if (!note.track) return;
-    catalog_track actor = *catalog_get_track(event->from->catalog, note.track);
-    if (!actor.has_fences++) catalog_set_track(event->from->catalog, note.track, actor);
-    writer_note(event->from->writer, TRACK_FENCES, note);
+uint32_t gpu_actor_of(const record *event) {
+    if (!is_plausible(event, FIELD_TIME, FIELD_TIME)) return 0;
+    return is_of_host(event) ? thread_of(event->stream)->own.track : queue_of(event);
 }
 
 void take_gpu_clock(const record *event) {

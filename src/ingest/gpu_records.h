@@ -1,4 +1,4 @@
-// The records of GPU queues and fences, for the table in records.c.
+// The records of GPU queues, for the table in records.c.
 #ifndef JUDDER_INGEST_GPU_RECORDS_H
 #define JUDDER_INGEST_GPU_RECORDS_H
 
@@ -6,9 +6,12 @@
 
 void take_gpu_zone(const record *event);
 void take_gpu_work(const record *event);
-void take_gpu_fence(const record *event); // a signal or a wait
 void take_gpu_clock(const record *event);
 void take_gpu_loss(const record *event);
 void take_gpu_settled(const record *event);
+
+// For a record that starts with a queue and a time: the track of that queue, or of the thread if it
+// is the host's. 0 if the time cannot be right, which gets a diagnostic.
+uint32_t gpu_actor_of(const record *event);
 
 #endif

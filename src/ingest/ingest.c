@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
-#include "ingest/ingest_private.h"
+#include "ingest/records.h"
 
 ingest *ingest_create(trace_writer *writer, timebase *time, system_usage *systems,
                       const ingest_facts *facts, ingest_dictionary dictionary) {
@@ -15,7 +15,8 @@ ingest *ingest_create(trace_writer *writer, timebase *time, system_usage *system
                      .dictionary = dictionary,
                      .gpu_zones.writer = writer,
                      .intervals = intervals_create(writer)};
-
+    for (size_t i = 0; nth_record_reader(i); i++)
+        ARRAY_PUSH(from->features, (feature_reading){nth_record_reader(i), NULL});
     return from;
 }
 
@@ -44,13 +45,13 @@ uint64_t ingest_latest_ticks(const ingest *from) { return from->latest_ticks; }
 void ingest_settle(ingest *from, int64_t time) {
     intervals_settle(from->intervals, time, from->facts.has_past);
     late_zones_settle(&from->gpu_zones, time);
-    if (from->locks) locks_settle(from->locks, time);
-    scripts_settle(&from->scripts, time);
+    FOR_READERS_WITH (settle, each, from) each->reader->settle(each->state, time);
 }
 
 size_t ingest_backlog(const ingest *from) {
-    return intervals_backlog(from->intervals) + from->scripts.charts.count +
-           (from->locks ? locks_backlog(from->locks) : 0);
+    size_t backlog = intervals_backlog(from->intervals);
+    FOR_READERS_WITH (backlog, each, from) backlog += each->reader->backlog(each->state);
+    return backlog;
 }
 
 size_t ingest_open_zones(const ingest *from) { return from->open_zones; }
@@ -59,18 +60,15 @@ uint32_t ingest_finish(ingest *from, int64_t time) {
     intervals_finish(from->intervals, time, from->facts.has_past);
     late_zones_finish(&from->gpu_zones);
     queue_doubts_finish(&from->gpu_doubts, from->writer, time);
-    reported_clocks_finish(&from->clocks, time);
+    FOR_READERS_WITH (finish, each, from) each->reader->finish(each->state, time);
+    ARRAY_FREE(from->features);
     jd_map_free(&from->gpu_queues);
-    if (from->locks) locks_finish(from->locks, time);
-    scripts_finish(&from->scripts);
     ARRAY_FREE(from->sites);
     ARRAY_FREE(from->threads);
     jd_map_free(&from->strings);
     jd_map_free(&from->thread_places);
     jd_map_free(&from->named_tracks);
     jd_map_free(&from->counter_tracks);
-    jd_map_free(&from->register_places);
-    ARRAY_FREE(from->registers);
     jd_map_free(&from->mistakes);
     uint32_t process = from->process;
     free(from);

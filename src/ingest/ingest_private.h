@@ -7,10 +7,7 @@
 #include "ingest/ingest.h"
 #include "ingest/intervals.h"
 #include "ingest/late_zones.h"
-#include "ingest/locks.h"
 #include "ingest/queue_doubts.h"
-#include "ingest/reported_clocks.h"
-#include "ingest/scripts.h"
 
 // One of a thread's tracks. All but its own are made when first needed.
 typedef struct {
@@ -24,10 +21,9 @@ typedef struct {
 } ingest_thread;
 
 typedef struct {
-    uint32_t track;               // of its first value
-    int64_t last;                 // the time of the last update
-    uint64_t values[VALUE_LIMIT]; // unsigned, so that sums wrap round
-} value_state;
+    const struct record_reader *reader;
+    void *state; // NULL before its first record
+} feature_reading;
 
 struct ingest {
     trace_writer *writer;
@@ -53,16 +49,12 @@ struct ingest {
     jd_map named_tracks;
     jd_map counter_tracks; // from a site of the segment to 1 + a track
     uint32_t colored_sites;
-    jd_map register_places; // from a thread, a site and its use to 1 + an index
-    ARRAY(value_state) registers;
     jd_map mistakes; // from a mistake and its place to a diagnostic
     intervals *intervals;
     jd_map gpu_queues; // from a GPU and a name to 1 + a track
     late_zones gpu_zones;
     queue_doubts gpu_doubts;
-    reported_clocks clocks;
-    lock_book *locks; // NULL until one is marked
-    script_charts scripts;
+    ARRAY(feature_reading) features;
 };
 
 typedef struct {
@@ -89,7 +81,7 @@ static inline bool misses_begins(const ingest_stream *stream) {
     return stream->from->facts.has_past || (stream->flags & STREAM_FORKED);
 }
 
-// ---- source.c
+// ---- ingest.c
 
 // These give catalog ids for the segment's.
 uint32_t ingest_string(ingest *from, uint32_t id);

@@ -101,64 +101,6 @@ static void take_counter(const record *event) {
     else ingest_break(from);
 }
 
-// A reading cannot be from the future.
-static void take_frequency(const record *event) {
-    ingest *from = event->from;
-    frequency_meter *meter = reported_clock_of(&from->clocks, from->writer, ingest_process(from),
-                                               (uint32_t)event->payload[0]);
-    double reading[2];
-    memcpy(reading, &event->payload[2], sizeof reading);
-    if (meter) meter_read(meter, LESSER(time_in(event, 1), event->time), reading[0], reading[1]);
-}
-
-// Makes a track for each value. The labels are the site's unit, parted by commas.
-static uint32_t add_register(const record *event, uint32_t site, uint32_t width) {
-    ingest *from = event->from;
-    site_key key;
-    if (!from->dictionary.site(from->dictionary.context, (uint32_t)event->payload[0], &key))
-        return 0;
-    uint32_t labels = ingest_string(from, key.unit), thread = thread_of(event->stream)->own.track,
-             first = 0;
-    char *copy = jd_copy_text(catalog_string(from->catalog, labels)), *rest = copy;
-    const catalog_site *place = catalog_get_site(from->catalog, site);
-    catalog_track track = {.kind = TRACK_VALUES,
-                           .name = place->name,
-                           .system = place->system,
-                           .site = site,
-                           .width = width};
-    track.tid = catalog_get_track(from->catalog, thread)->tid;
-    for (uint32_t i = 0; i < width; i++) {
-        const char *label = rest ? strsep(&rest, ",") : "";
-        track.label = catalog_add_string(from->catalog, label + strspn(label, " "));
-        track.parent = i ? first : thread;
-        uint32_t added = ingest_add_track(from, track);
-        if (!i || !added) first = added;
-    }
-    free(copy);
-    return first;
-}
-
-static void take_values(const record *event) {
-    ingest *from = event->from;
-    bool adds = event->type == RECORD_VALUE_ADD;
-    uint32_t site = site_in(event, 0), width = LESSER(event->length - 1, VALUE_LIMIT);
-    uint64_t key = jd_pair(event->stream->thread, site << 4 | width << 1 | adds);
-    uint64_t known = jd_map_get(&from->register_places, key);
-    if (!known) {
-        value_state fresh = {.track = add_register(event, site, width)};
-        ARRAY_PUSH(from->registers, fresh);
-        jd_map_put(&from->register_places, key, known = from->registers.count);
-    }
-    value_state *state = &from->registers.items[known - 1];
-    // A signal handler's stream is read after the thread's own, and the sums follow that order.
-    state->last = GREATER(state->last, event->time);
-    for (uint32_t i = 0; state->track && i < width; i++) {
-        state->values[i] = (adds ? state->values[i] : 0) + event->payload[1 + i];
-        writer_sample(from->writer, state->track + i,
-                      (trace_sample){state->last, .integer = (int64_t)state->values[i]});
-    }
-}
-
 static void take_system(const record *event) {
     trace_note note = note_for(event, false);
     note.name = string_in(event, 0);
@@ -209,14 +151,6 @@ static void take_flow(const record *event) {
     writer_note(from->writer, TRACK_FLOWS, note);
 }
 
-static void take_lock(const record *event) {
-    ingest *from = event->from;
-    if (!from->locks) from->locks = locks_create(from->writer);
-    locks_mark(from->locks, event->stream->thread,
-               &(lock_mark){event->type, thread_of(event->stream)->own.track, string_in(event, 0),
-                            event->payload[1], event->time});
-}
-
 static void take_end_again(const record *event) {
     char problem[512];
     uint32_t site = site_in(event, 0), file = string_in(event, 1);
@@ -250,8 +184,8 @@ static void take_pause(const record *event) {
     add_side_zone(stream, TRACK_PAUSES, "paused by the profiler", event->payload[0],
                   event->payload[1]);
     int64_t since = timebase_ns(event->from->time, event->payload[0]);
-    if (event->from->locks)
-        locks_note_pause(event->from->locks, stream->thread, (time_range){since, event->time});
+    FOR_READERS_WITH (note_pause, each, event->from)
+        each->reader->note_pause(each->state, stream->thread, (time_range){since, event->time});
     for (since = GREATER(since, stream->last); since < event->time; since = stream->last) {
         edge pause = jd_pause_edge(since, event->time);
         stream->last = pause.time;
@@ -262,10 +196,9 @@ static void take_pause(const record *event) {
 void ingest_take_gap(ingest_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
                      loss_count lost) {
     add_side_zone(stream, TRACK_GAPS, "events lost", from_ticks, to_ticks);
-    reported_clocks_forget(&stream->from->clocks, timebase_ns(stream->from->time, from_ticks));
-    if (stream->from->locks)
-        locks_forget_thread(stream->from->locks, stream->thread,
-                            timebase_ns(stream->from->time, from_ticks));
+    int64_t since = timebase_ns(stream->from->time, from_ticks);
+    FOR_READERS_WITH (note_gap, each, stream->from)
+        each->reader->note_gap(each->state, stream->thread, since);
     ingest_count_loss(stream->from, &stream->lost, lost, stream->from->facts.why_dropped);
 }
 
@@ -274,12 +207,22 @@ static void take_gap(const record *event) {
                     (loss_count){event->payload[1], event->payload[2]});
 }
 
+// Finds the feature that takes the record's type, and gives the record its state.
+static record_taker find_taker(record *event) {
+    ingest *from = event->from;
+    for (size_t i = 0; i < from->features.count; i++) {
+        feature_reading *each = &from->features.items[i];
+        if (!each->reader->types[event->type].take) continue;
+        if (!each->state && each->reader->start) each->state = each->reader->start(from->writer);
+        event->state = each->state;
+        return each->reader->types[event->type];
+    }
+    return (record_taker){0};
+}
+
 bool ingest_take_record(void *stream, unsigned type, uint64_t ticks, const uint64_t *payload,
                         uint32_t length) {
-    static const struct {
-        void (*take)(const record *event);
-        uint32_t length; // the least
-    } types[RECORD_TYPES] = {
+    static const record_taker types[RECORD_TYPES] = {
         [RECORD_TEXT] = {take_text, 2},
         [RECORD_INT] = {take_argument, 3},
         [RECORD_DOUBLE] = {take_argument, 3},
@@ -295,31 +238,23 @@ bool ingest_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_END_AGAIN] = {take_end_again, 3},
         [RECORD_PAUSE] = {take_pause, 2},
         [RECORD_GAP] = {take_gap, 3},
-        [RECORD_VALUE_SET] = {take_values, 2},
-        [RECORD_VALUE_ADD] = {take_values, 2},
         [RECORD_SYSTEM] = {take_system, 2},
-        [RECORD_LOCK_WAITING] = {take_lock, 2},
-        [RECORD_LOCK_GAVE_UP] = {take_lock, 2},
-        [RECORD_LOCK_ACQUIRED] = {take_lock, 2},
-        [RECORD_LOCK_SHARED] = {take_lock, 2},
-        [RECORD_LOCK_RELEASING] = {take_lock, 2},
-        [RECORD_STACK] = {take_stack, STACK_HEAD + 1},
         [RECORD_GPU_ZONE] = {take_gpu_zone, 4},
         [RECORD_GPU_WORK] = {take_gpu_work, 4},
-        [RECORD_GPU_SIGNAL] = {take_gpu_fence, 5},
-        [RECORD_GPU_WAIT] = {take_gpu_fence, 5},
         [RECORD_GPU_CLOCK] = {take_gpu_clock, 3},
-        [RECORD_GPU_FREQUENCY] = {take_frequency, 4},
         [RECORD_GPU_LOSS] = {take_gpu_loss, 3},
         [RECORD_GPU_SETTLED] = {take_gpu_settled, 2},
         [RECORD_CALLER] = {take_caller, 2},
     };
     ingest *from = ((ingest_stream *)stream)->from;
     from->latest_ticks = GREATER(from->latest_ticks, ticks);
-    if (type >= RECORD_TYPES || !types[type].take) return true;
-    if (length < types[type].length) return false;
+    if (type >= RECORD_TYPES) return true;
+    record event = {stream, from, (record_type)type, .ticks = ticks, payload, length};
+    record_taker taker = types[type].take ? types[type] : find_taker(&event);
+    if (!taker.take) return true;
+    if (length < taker.length) return false;
 
-    types[type].take(&(record){stream, from, (record_type)type, timebase_ns(from->time, ticks),
-                               ticks, payload, length});
+    event.time = timebase_ns(from->time, ticks);
+    taker.take(&event);
     return !from->broken;
 }

@@ -1,4 +1,5 @@
-// One record of a stream, as the function that takes its type sees it. records.c has the table.
+// One record of a stream, as the function that takes its type sees it. records.c has the table of
+// the common types, and a feature brings a reader for its own.
 #ifndef JUDDER_INGEST_RECORDS_H
 #define JUDDER_INGEST_RECORDS_H
 
@@ -12,7 +13,40 @@ typedef struct {
     uint64_t ticks;
     const uint64_t *payload;
     uint32_t length;
+    void *state; // of the feature's reader
 } record;
+
+typedef struct {
+    void (*take)(const record *event);
+    uint32_t length; // the least of its payload
+} record_taker;
+
+// How a feature takes the records of one process. Each function may be NULL, and is called only if
+// `start` has been. Threads go by their index in the ingest.
+typedef struct record_reader {
+    record_taker types[RECORD_TYPES];
+    // Makes the state, before the first record.
+    void *(*start)(trace_writer *writer);
+    // The profiler has held a thread up.
+    void (*note_pause)(void *state, uint32_t thread, time_range pause);
+    // A thread has lost events since a time.
+    void (*note_gap)(void *state, uint32_t thread, int64_t since);
+    // Writes what happened before a time up to which all threads have been heard.
+    void (*settle)(void *state, int64_t time);
+    // About how many things the next settling has to look at.
+    size_t (*backlog)(const void *state);
+    // Writes the rest, cuts off what is open at `time`, and frees the state.
+    void (*finish)(void *state, int64_t time);
+} record_reader;
+
+// Those of all features. Past the last it gives NULL.
+const record_reader *nth_record_reader(size_t index);
+
+// A loop over the readers of an ingest that have started, and have this function.
+#define FOR_READERS_WITH(function, each, from)                                                     \
+    for (const feature_reading *each = (from)->features.items;                                     \
+         each < (from)->features.items + (from)->features.count; each++)                           \
+        if (each->state && each->reader->function)
 
 static inline ingest_thread *thread_of(const ingest_stream *stream) {
     return &stream->from->threads.items[stream->thread];
@@ -30,7 +64,5 @@ static inline uint32_t string_in(const record *event, int field) {
 static inline int64_t time_in(const record *event, int field) {
     return timebase_from_monotonic(event->from->time, (int64_t)event->payload[field]);
 }
-
-void take_stack(const record *event); // scripts.c
 
 #endif

@@ -47,9 +47,14 @@ typedef enum {
 typedef struct {
     const char *name;
     track_form form;
-    bool is_public;    // it goes by this name in `--kind` and in SQL
-    bool of_integers;  // its samples are exact int64s
-    bool is_estimated; // its zones are made from sampled stacks
+    bool is_public;          // it goes by this name in `--kind` and in SQL
+    bool of_integers;        // its samples are exact int64s
+    bool is_estimated;       // its zones are made from sampled stacks
+    bool is_sampled_at_ends; // and each was seen only at its end
+    bool is_part_of_thread;  // a report by thread has it in the section of the thread above it
+    bool is_auxiliary;       // it is drawn only as part of the track above it
+    bool is_ambient;         // a program that marks nothing may have it too
+    bool replaces_zones;     // a program that has it is not expected to have zones on threads
 } track_kind_info;
 
 extern const track_kind_info track_kinds[TRACK_KINDS];

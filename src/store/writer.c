@@ -82,8 +82,7 @@ static void sort_samples(trace_sample *samples, size_t count) {
 
 // The machine's own clocks belong to no process, and neither do the notes of all of them.
 static bool holds_events(const catalog_track *track) {
-    if (track->kind == TRACK_STATES || track->kind == TRACK_NATIVE || track->kind == TRACK_SYSTEMS)
-        return false;
+    if (track_kinds[track->kind].is_ambient) return false;
     return track->process || track_kinds[track->kind].form == FORM_NOTES;
 }
 
@@ -124,9 +123,7 @@ static void write_block(trace_writer *writer, open_block *open) {
     uint64_t count = indexer_add(writer->index, offset, content);
     content->before += count;
     if (content->kind == TRACK_THREAD) writer->state.zones += count;
-    track_kind kind = content->kind;
-    writer->has_other_zones |= kind == TRACK_SCRIPT || kind == TRACK_LOCKS || kind == TRACK_GPU ||
-                               kind == TRACK_GPU_WORK || kind == TRACK_FENCES;
+    writer->has_other_zones |= track_kinds[content->kind].replaces_zones;
     writer->has_events |= holds_events(catalog_get_track(&writer->catalog, content->track));
 
     if (content->edges.count) {

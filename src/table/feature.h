@@ -1,5 +1,5 @@
-// A feature is all that Judder says about one subject. It joins the command line, SQL and the
-// server by one row in features/features.c.
+// A feature is all that Judder says about one subject. It joins the recorder, `explain`, the
+// command line, SQL and the server by one row in features/features.c.
 #ifndef JUDDER_TABLE_FEATURE_H
 #define JUDDER_TABLE_FEATURE_H
 
@@ -7,14 +7,20 @@
 
 enum { FEATURE_PART_LIMIT = 8 };
 
-// Each list ends with NULL.
+// Each list ends with NULL. Any part may be left out.
 typedef struct {
     const trace_table *tables[FEATURE_PART_LIMIT + 1];
     const answer *commands[FEATURE_PART_LIMIT + 1];
     const answer *routes[FEATURE_PART_LIMIT + 1];
+    const struct record_reader *records; // see ingest/records.h
+    const struct clue_finder *clues;     // see analysis/explain/inquiry.h
+    const struct tile_form *tiles;       // see answers/tiles.h
+    // Adds values to the object that `api/trace` has for a track, of whichever kind.
+    void (*describe_track)(const question *asked, uint32_t track);
 } feature;
 
 // Those of all features, in the order in which people see them. Past the last they give NULL.
+const feature *nth_feature(size_t index);
 const trace_table *nth_table(size_t index);
 const answer *nth_command(size_t index);
 const answer *nth_route(size_t index);

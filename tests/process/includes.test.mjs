@@ -7,19 +7,29 @@ import { test } from 'node:test';
 import { root, tempDir } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
-function checkWith(file, header) {
+function checkWith(files, header) {
   const copy = tempDir();
   for (const part of ['src/base', 'docs/internals/architecture.md', 'cmake/client.cmake']) {
     cpSync(join(root, part), join(copy, part), { recursive: true });
   }
-  mkdirSync(dirname(join(copy, file)), { recursive: true });
-  appendFileSync(join(copy, file), `#include "${header}"\n`);
+  for (const file of [files].flat()) {
+    mkdirSync(dirname(join(copy, file)), { recursive: true });
+    appendFileSync(join(copy, file), `#include "${header}"\n`);
+  }
   return run([join(root, 'scripts/check-includes'), copy]);
 }
 
 test('an include may point up the table', () => {
   const { status, stdout } = checkWith('src/formats/new.c', 'base/memory.h');
   assert.deepEqual([status, stdout], [0, '']);
+});
+
+test('a folder may have 20 sources, and no more', () => {
+  const files = Array.from({ length: 21 }, (_, number) => `src/store/new_${number}.c`);
+  assert.equal(checkWith(files.slice(1), 'base/memory.h').status, 0);
+  const { status, stdout } = checkWith(files, 'base/memory.h');
+  assert.notEqual(status, 0);
+  assert.match(stdout, /src\/store has more than 20 sources/);
 });
 
 for (const [file, header, reason] of [

@@ -1,6 +1,6 @@
 // Fences against a search of every signal, and the verdicts of staged frames.
-#include "analysis/fence_views.h"
-#include "analysis/verdicts.h"
+#include "features/fences/views.h"
+#include "features/frames/verdicts.h"
 #include "support/gpu_stage.h"
 #include "support/property.h"
 

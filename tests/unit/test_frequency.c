@@ -1,7 +1,7 @@
 // Readings of a clock go in, and windows, statistics and bars have to add up to them.
 #include <unistd.h>
 
-#include "analysis/residency.h"
+#include "features/frequency/residency.h"
 #include "store/frequency.h"
 #include "support/digest.h"
 #include "support/written.h"

@@ -1,6 +1,6 @@
 // The recorder's side of locks, against a simulation whose marks arrive in any order of threads.
-#include "analysis/locks.h"
-#include "ingest/locks.h"
+#include "features/locks/ingest.h"
+#include "features/locks/locks.h"
 #include "support/property.h"
 #include "support/written.h"
 
@@ -69,7 +69,7 @@ static trace *record_marks(const simulation *world, dice *luck, int64_t end) {
     for (int i = 0; i < THREADS; i++) catalog_add_track(all, (catalog_track){.kind = TRACK_THREAD});
     for (int i = 0; i < LOCKS; i++) catalog_add_text(all, &"abc"[i], 1);
 
-    lock_book *book = locks_create(made.writer);
+    lock_book *book = lock_reader.start(made.writer);
     size_t next[THREADS] = {0};
     for (int64_t time = 0; time < end;) {
         time += roll_magnitude(luck, 24);
@@ -79,9 +79,9 @@ static trace *record_marks(const simulation *world, dice *luck, int64_t end) {
                  *at < world->marks[thread].count && world->marks[thread].items[*at].time <= reach;)
                 locks_mark(book, thread, &world->marks[thread].items[(*at)++]);
         }
-        locks_settle(book, LESSER(time, end));
+        lock_reader.settle(book, LESSER(time, end));
     }
-    locks_finish(book, end);
+    lock_reader.finish(book, end);
     return finish_writing(&made, end);
 }
 
@@ -172,12 +172,12 @@ TEST(a_pause_is_no_wait_and_a_gap_ends_all_holds) {
     uint32_t thread =
         catalog_add_track(writer_catalog(made.writer), (catalog_track){.kind = TRACK_THREAD});
     uint32_t name = catalog_add_string(writer_catalog(made.writer), "lock");
-    lock_book *book = locks_create(made.writer);
+    lock_book *book = lock_reader.start(made.writer);
     locks_mark(book, 0, &(lock_mark){RECORD_LOCK_WAITING, thread, name, 8, 1000});
-    locks_note_pause(book, 0, (time_range){1050, 9000});
+    lock_reader.note_pause(book, 0, (time_range){1050, 9000});
     locks_mark(book, 0, &(lock_mark){RECORD_LOCK_ACQUIRED, thread, name, 8, 9020});
-    locks_forget_thread(book, 0, 10050);
-    locks_finish(book, 50000);
+    lock_reader.note_gap(book, 0, 10050);
+    lock_reader.finish(book, 50000);
 
     trace *file = finish_writing(&made, 50000);
     query asking = query_start(file, NULL);

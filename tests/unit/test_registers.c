@@ -1,6 +1,6 @@
 // Time registers and their series, against a loop over every zone.
-#include "analysis/registers.h"
-#include "analysis/series.h"
+#include "features/registers/registers.h"
+#include "features/registers/series.h"
 #include "support/naive.h"
 
 static int64_t overlap(time_range range, const trace_zone *zone) {

@@ -175,7 +175,7 @@ static int64_t blame_worker(inquiry *self, uint32_t worker, const cause *waiter,
         blamed += path.weight;
         path_times times;
         cause found = start_cause(self, worker, &compared, path, &times);
-        clue *link = add_clue(&found.clues, CLUE_AWAITED, path.weight);
+        clue *link = add_first_clue(&found.clues, &awaited_clue, path.weight);
         link->track = self->thread;
         if (waiter->path.count)
             link->name = catalog_get_site(self->catalog, ARRAY_LAST(waiter->path))->name;
@@ -193,7 +193,7 @@ static void tell_of_worker(inquiry *self, cause *waiter, uint32_t worker,
     int64_t states[THREAD_STATES] = {0};
     if (!blamed) weigh_states(self, worker, &(path_times){.here = *waits}, states);
     if (!blamed && !matters(states[STATE_PREEMPTED], waiter->excess)) return;
-    clue *told = add_clue(&waiter->clues, CLUE_WORKER, blamed ? blamed : states[STATE_PREEMPTED]);
+    clue *told = add_clue(&waiter->clues, &worker_clue, blamed ? blamed : states[STATE_PREEMPTED]);
     told->track = worker;
     jd_put_format(&told->text, "It waited for ");
     put_track_name(&told->text, self->catalog, worker);
@@ -230,7 +230,7 @@ static void follow_waits(inquiry *self, cause *waiter, const stretch_array *own,
         int64_t most = LESSER(overlap_with(&waits, ALL_TIME), waiter->excess);
         int64_t blamed = most > 0 ? blame_worker(self, worker, waiter, &waits, most, answer) : 0;
         waiter->excess -= blamed;
-        if (!has_clue(&waiter->clues, CLUE_WORKER))
+        if (!has_clue(&waiter->clues, &worker_clue))
             tell_of_worker(self, waiter, worker, &waits, blamed);
         ARRAY_FREE(waits);
     }

@@ -69,9 +69,13 @@ explanations explain_frame(query *asking, uint32_t set, uint64_t number) {
 
 // ---- Many frames
 
+static uint64_t mark_of(const clue_kind *kind, uint32_t name) {
+    return jd_hash_word((uintptr_t)kind) + name;
+}
+
 // A lock, a fence or a busy machine is one cause in whichever zone it strikes.
 static uint64_t signature_of(const explanation *answer) {
-    if (has_clue(&answer->clues, CLUE_PREEMPTED)) return jd_pair(1 + CLUE_PREEMPTED, 0);
+    if (has_clue(&answer->clues, &preempted_clue)) return mark_of(&preempted_clue, 0);
     if (!answer->causes.count) return 0;
     const cause *first = &answer->causes.items[0];
     uint64_t signature = first->kind;
@@ -79,13 +83,13 @@ static uint64_t signature_of(const explanation *answer) {
         signature = jd_hash_word(signature + first->path.items[i]);
     for (size_t i = 0; i < first->clues.count; i++) {
         const clue *told = &first->clues.items[i];
-        uint64_t mark = jd_pair(1 + told->kind, told->name);
+        uint64_t mark = mark_of(told->kind, told->name);
         bool is_anywhere =
-            told->kind == CLUE_PROFILER || told->kind == CLUE_LOCK || told->kind == CLUE_FENCE ||
-            (told->kind == CLUE_PREEMPTED && first->kind != MORE_CALLS && first->kind != RARE_PATH);
+            told->kind->is_anywhere || (told->kind == &preempted_clue &&
+                                        first->kind != MORE_CALLS && first->kind != RARE_PATH);
         bool prevails = told->excess >= first->excess - first->excess / 4;
         if (is_anywhere && prevails) return mark;
-        if (told->kind == CLUE_SCRIPT || (told->kind == CLUE_SLEEPING && prevails))
+        if (told->kind->parts_groups || (told->kind == &sleeping_clue && prevails))
             signature = jd_hash_word(signature + mark);
     }
     return signature;

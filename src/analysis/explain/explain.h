@@ -10,28 +10,18 @@
 
 typedef enum { MORE_CALLS, SLOWER_CALLS, RARE_PATH, NO_ZONE } excess_kind;
 
-// In the order in which they are told.
-typedef enum {
-    CLUE_AWAITED, // of a worker's cause: where the frame waited for it
-    CLUE_PROFILER,
-    CLUE_GAP,
-    CLUE_LOCK,
-    CLUE_FENCE,
-    CLUE_WORKER, // of such a wait
-    CLUE_PREEMPTED,
-    CLUE_SLEEPING,
-    CLUE_SCRIPT,
-    CLUE_NATIVE,
-    // Of a whole frame.
-    CLUE_REFRESH,
-    CLUE_GPU,
-    CLUE_SPREAD,
-    CLUE_SAVING
+typedef struct {
+    const char *key;      // as the JSON has it
+    bool is_estimate;     // from samples, which account only for the time on a processor
+    bool explains_sleep;  // so that the thread's states and samples are no news
+    bool is_anywhere;     // where it prevails, frames share it as their cause, whatever the zone
+    bool parts_groups;    // frames share a cause only if they share its name too
+    bool is_listed_apart; // of a frame: the text lists it with its excess, as it does a cause
 } clue_kind;
 
 // Something else in the trace that accounts for part of an excess.
 typedef struct {
-    clue_kind kind;
+    const clue_kind *kind;
     int64_t excess;
     uint32_t name;  // of the lock, fence or function: a string of the catalog, or 0
     uint32_t track; // the holder, signaller or other party, or 0
@@ -96,9 +86,8 @@ void note_other_sets(query *asking, time_range range, explanations *found);
 explanations explain_frame(query *asking, uint32_t set, uint64_t number);
 void explanations_free(explanations *found);
 
-// As the JSON has them.
+// As the JSON has it.
 const char *excess_key(excess_kind kind);
-const char *clue_key(clue_kind kind);
 void put_explanations(jd_sink *out, const catalog *all, const explanations *found);
 
 #endif

@@ -2,52 +2,10 @@
 #include <stdlib.h>
 
 #include "analysis/explain/inquiry.h"
-#include "analysis/tracks.h"
-#include "analysis/verdicts.h"
 
-static void put_slowest_pass(inquiry *self, clue *told, uint32_t queue) {
-    track_list lanes = {0};
-    list_tracks_under(self->catalog, queue, TRACK_GPU, &lanes);
-    contrast passes = compare_with_neighbours(self, &lanes);
-    uint32_t worst = 0;
-    for (uint32_t i = 1; i < passes.rows.count; i++)
-        if (!worst || passes.rows.items[i].excess > passes.rows.items[worst].excess) worst = i;
-    if (worst && matters(passes.rows.items[worst].excess, told->excess)) {
-        const path_usage *usage = &passes.rows.items[worst].usage;
-        told->name = catalog_get_site(self->catalog, passes.paths.nodes[worst].site)->name;
-        jd_put_format(&told->text, ", where ");
-        put_path(&told->text, self->catalog, &passes.paths, worst);
-        jd_put_format(&told->text, " took %s instead of %s", DURATION(usage->self),
-                      DURATION(usage->typical_self));
-    }
-    jd_put_format(&told->text, ".");
-    contrast_free(&passes);
-    ARRAY_FREE(lanes);
-}
-
-static void find_gpu_verdict(inquiry *self, uint32_t set, explanation *answer, int64_t excess) {
-    frame_judge *judge = judge_create(self->asking, set);
-    if (!judge) return;
-    frame_verdict found = judge_frame(judge, answer->frame.time);
-    judge_free(judge);
-    bool is_told = answer->causes.count && has_clue(&answer->causes.items[0].clues, CLUE_FENCE);
-    const fence_event *wait = verdict_stall(self->asking->file, &found, answer->frame.time);
-    if (found.is != VERDICT_GPU && (found.is != VERDICT_FENCE || !wait || is_told)) return;
-
-    clue *told = add_clue(&answer->clues, CLUE_GPU, excess);
-    jd_put_format(&told->text, found.is == VERDICT_GPU ? "The frame was GPU-bound: "
-                                                       : "The frame was held up by a fence: ");
-    put_track_name(&told->text, self->catalog, found.is == VERDICT_GPU ? found.queue : wait->track);
-    if (found.is == VERDICT_GPU) {
-        told->track = found.queue;
-        jd_put_format(&told->text, " was busy for %s", DURATION(found.busy));
-        put_slowest_pass(self, told, found.queue);
-    } else {
-        jd_put_format(&told->text, " waited %s",
-                      DURATION(stall_of(trace_fences(self->asking->file), wait)));
-        put_fence_chain(self, told, wait);
-    }
-}
+static const clue_kind spread_clue = {.key = "spread"};
+static const clue_kind saving_clue = {"saving", .is_listed_apart = true};
+static const clue_kind refresh_clue = {"missed_refresh", .is_listed_apart = true};
 
 // Where no path stands out, what they have in common may: a parent, or a lack of processors.
 static void find_common_ground(inquiry *self, const contrast *compared, explanation *answer,
@@ -56,9 +14,10 @@ static void find_common_ground(inquiry *self, const contrast *compared, explanat
     int64_t states[THREAD_STATES];
     weigh_states(self, self->thread, &(path_times){{frames, 1, 1}, {frames + 1, 1, 1}}, states);
     if (states[STATE_PREEMPTED] > excess / 2)
-        jd_put_format(&add_clue(&answer->clues, CLUE_PREEMPTED, states[STATE_PREEMPTED])->text,
-                      "In all, the thread was preempted by other work for %s more than usual.",
-                      DURATION(states[STATE_PREEMPTED]));
+        jd_put_format(
+            &add_first_clue(&answer->clues, &preempted_clue, states[STATE_PREEMPTED])->text,
+            "In all, the thread was preempted by other work for %s more than usual.",
+            DURATION(states[STATE_PREEMPTED]));
 
     path_weights weights = {0};
     for (size_t i = 0; i < compared->rows.count; i++)
@@ -67,7 +26,7 @@ static void find_common_ground(inquiry *self, const contrast *compared, explanat
     uint32_t parent = heaviest_subtree(&compared->paths, &weights, &weight);
     ARRAY_FREE(weights);
     if (weight <= excess / 2) return;
-    clue *told = add_clue(&answer->clues, CLUE_SPREAD, weight);
+    clue *told = add_clue(&answer->clues, &spread_clue, weight);
     jd_put_format(&told->text, "No one zone stands out: %s is spread over ", DURATION(weight));
     jd_put_format(&told->text, parent ? "the zones in " : "the whole frame");
     put_path(&told->text, self->catalog, &compared->paths, parent);
@@ -81,7 +40,7 @@ static void find_saving(inquiry *self, const contrast *compared, explanation *an
         if (compared->rows.items[i].excess < compared->rows.items[most].excess) most = i;
     int64_t saved = -compared->rows.items[most].excess;
     if (saved <= 0 || saved < answer->causes.items[0].excess / 10) return;
-    clue *told = add_clue(&answer->clues, CLUE_SAVING, -saved);
+    clue *told = add_clue(&answer->clues, &saving_clue, -saved);
     if (most) put_path(&told->text, self->catalog, &compared->paths, most);
     else jd_put_format(&told->text, "The time in no zone");
     jd_put_format(&told->text, " took less than its usual %s, which hid part of the excess.",
@@ -117,7 +76,7 @@ void find_missed_refresh(inquiry *self, contrast *compared, explanation *answer)
             overrun < GREATER(row->usage.typical_self, period / 50) ||
             !sounds_like_pacing(self->catalog, compared->paths.nodes[i].site))
             continue;
-        clue *told = add_clue(&answer->clues, CLUE_REFRESH, row->excess);
+        clue *told = add_clue(&answer->clues, &refresh_clue, row->excess);
         put_path(&told->text, self->catalog, &compared->paths, i);
         jd_put_format(&told->text, " then waited for the next refresh, as the frame had missed %s.",
                       beats == 2 ? "its own" : "several");
@@ -129,11 +88,13 @@ void find_missed_refresh(inquiry *self, contrast *compared, explanation *answer)
 void find_frame_clues(inquiry *self, uint32_t set, const contrast *compared, explanation *answer) {
     int64_t excess = length_of_range(answer->frame.time) - answer->frame.typical;
     if (excess <= 0) return;
-    find_gpu_verdict(self, set, answer, excess);
+    for (size_t i = 0; nth_clue_finder(i); i++)
+        if (nth_clue_finder(i)->find_in_frame)
+            nth_clue_finder(i)->find_in_frame(self, set, answer, excess);
     if (!answer->causes.count) return;
     int64_t explained = 0;
     for (size_t i = 0; i < answer->clues.count; i++)
-        if (answer->clues.items[i].kind == CLUE_REFRESH) excess -= answer->clues.items[i].excess;
+        if (answer->clues.items[i].kind == &refresh_clue) excess -= answer->clues.items[i].excess;
     for (size_t i = 0; i < LESSER(answer->causes.count, 2); i++)
         explained += answer->causes.items[i].excess;
     if (explained < excess / 2) find_common_ground(self, compared, answer, excess);

@@ -3,7 +3,7 @@
 #define JUDDER_ANALYSIS_EXPLAIN_INQUIRY_H
 
 #include "analysis/explain/explain.h"
-#include "analysis/fences.h"
+#include "analysis/zones.h"
 #include "base/units.h"
 
 typedef struct {
@@ -98,14 +98,33 @@ void free_clues(clue_array *clues);
 
 // ---- clues.c: what the rest of the trace says of an excess
 
-clue *add_clue(clue_array *clues, clue_kind kind, int64_t excess);
-bool has_clue(const clue_array *clues, clue_kind kind);
-// Locks, fences and the profiler's own pauses and gaps.
+// How a feature adds its clues. Each function may be NULL.
+typedef struct clue_finder {
+    // What the thread waited for during a cause's own time.
+    void (*find_wait)(inquiry *self, cause *found, const path_times *times);
+    // What it ran then. This is asked only where no wait accounts for the cause.
+    void (*find_work)(inquiry *self, cause *found, const path_times *times);
+    // What held up a frame as a whole, once its causes are ranked.
+    void (*find_in_frame)(inquiry *self, uint32_t set, explanation *answer, int64_t excess);
+} clue_finder;
+
+// Those of all features. Past the last it gives NULL.
+const clue_finder *nth_clue_finder(size_t index);
+
+extern const clue_kind awaited_clue; // of a worker's cause: where the frame waited for it
+extern const clue_kind worker_clue;  // of such a wait
+extern const clue_kind preempted_clue, sleeping_clue;
+
+// Clues are told in the order of the list.
+clue *add_clue(clue_array *clues, const clue_kind *kind, int64_t excess);
+clue *add_first_clue(clue_array *clues, const clue_kind *kind, int64_t excess);
+bool has_clue(const clue_array *clues, const clue_kind *kind);
+// Starts a sentence with "All of that" or "12.0 ms of that". NULL if the part is too small for one.
+clue *account_for(cause *found, const clue_kind *kind, int64_t share);
+// The profiler's own pauses and gaps, and the waits of features.
 void find_wait_clues(inquiry *self, cause *found, const path_times *times);
-// The scheduler and the samples.
+// The scheduler, and the work of features.
 void find_thread_clues(inquiry *self, cause *found, const path_times *times);
-// Names the fence and its signaller, and goes on for as long as that was mostly stalled itself.
-void put_fence_chain(inquiry *self, clue *told, const fence_event *wait);
 
 // ---- frame_clues.c
 

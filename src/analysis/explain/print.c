@@ -8,23 +8,7 @@ static const char *const excess_keys[] = {[MORE_CALLS] = "more_calls",
                                           [RARE_PATH] = "rare_path",
                                           [NO_ZONE] = "no_zone"};
 
-static const char *const clue_keys[] = {[CLUE_AWAITED] = "awaited",
-                                        [CLUE_PROFILER] = "profiler",
-                                        [CLUE_GAP] = "lost_events",
-                                        [CLUE_LOCK] = "lock",
-                                        [CLUE_FENCE] = "fence",
-                                        [CLUE_WORKER] = "worker",
-                                        [CLUE_SLEEPING] = "sleeping",
-                                        [CLUE_PREEMPTED] = "preempted",
-                                        [CLUE_SCRIPT] = "script",
-                                        [CLUE_NATIVE] = "native",
-                                        [CLUE_REFRESH] = "missed_refresh",
-                                        [CLUE_GPU] = "gpu",
-                                        [CLUE_SPREAD] = "spread",
-                                        [CLUE_SAVING] = "saving"};
-
 const char *excess_key(excess_kind kind) { return excess_keys[kind]; }
-const char *clue_key(clue_kind kind) { return clue_keys[kind]; }
 
 // ---- JSON
 
@@ -82,7 +66,7 @@ static void put_clues(listing *list, const clue_array *clues) {
     for (size_t i = 0; i < clues->count; i++) {
         const clue *told = &clues->items[i];
         jd_begin_object(list->out, NULL);
-        put_field(list, "kind", clue_keys[told->kind]);
+        put_field(list, "kind", told->kind->key);
         put_number(list, "excess_ns", told->excess);
         put_string(list, "name", told->name);
         put_track(list, told->track);

@@ -105,13 +105,13 @@ static int64_t share_of_sample(const stretch_array *during, time_range sample) {
 static void weigh(inquiry *self, uint32_t track, const stretch_array *during, int sign,
                   activity *into) {
     stretch_array doings = read_stretches(self, track, hull_of(during), &into->paths);
-    bool is_native = catalog_get_track(self->catalog, track)->kind == TRACK_NATIVE;
+    bool is_sampled = track_kinds[catalog_get_track(self->catalog, track)->kind].is_sampled_at_ends;
     for (size_t i = 0; i < doings.count; i++) {
         const stretch *doing = &doings.items[i];
         ARRAY_COVER(into->excess, doing->path);
         into->excess.items[doing->path] +=
-            sign * (is_native && doing->path ? share_of_sample(during, doing->time)
-                                             : overlap_with(during, doing->time));
+            sign * (is_sampled && doing->path ? share_of_sample(during, doing->time)
+                                              : overlap_with(during, doing->time));
     }
     ARRAY_FREE(doings);
 }

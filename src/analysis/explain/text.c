@@ -220,8 +220,7 @@ static void print_answer(page *sheet, const explanations *found, size_t index) {
     }
     for (size_t i = 0; i < answer->clues.count; i++) {
         const clue *told = &answer->clues.items[i];
-        if (told->kind == CLUE_SAVING || told->kind == CLUE_REFRESH)
-            print_excess(sheet, told->excess, &told->text);
+        if (told->kind->is_listed_apart) print_excess(sheet, told->excess, &told->text);
         else print_line(sheet, "overall", &told->text);
     }
     put_arguments(sheet, &answer->arguments);

@@ -1,8 +1,8 @@
 // `judder fences`, the tables of waits and signals, and the marks and arrows of the timeline.
 #include <inttypes.h>
 
-#include "analysis/fence_views.h"
 #include "answers/columns.h"
+#include "features/fences/views.h"
 
 // A wait with the signal that released it, or a signal alone in the place of the wait.
 typedef struct {
@@ -335,7 +335,18 @@ static const answer arrows_route = {"arrows", give_arrows,
                                     PARAMETERS(arrow_parameters, arrow_options, .depth.value = 0),
                                     .is_slow = true};
 
+static void describe_track(const question *asked, uint32_t id) {
+    jd_put_value(asked->out, "has_fences",
+                 boolean_cell(catalog_get_track(asked->all, id)->has_fences));
+}
+
+extern const struct record_reader fence_reader;
+extern const struct clue_finder fence_clues;
+
 const feature fence_feature = {
+    .records = &fence_reader,
+    .clues = &fence_clues,
+    .describe_track = describe_track,
     .tables = {&fence_wait_table, &fence_signal_table},
     .commands = {&fences_command},
     .routes = {&marks_route, &arrows_route},

@@ -1,5 +1,6 @@
 // The time that each GPU spent at each of its frequencies.
-#include "analysis/residency.h"
+#include "answers/tiles.h"
+#include "features/frequency/residency.h"
 #include "table/feature.h"
 
 // ---- The table
@@ -129,4 +130,49 @@ static bool give_levels(const question *asked, jd_error *error) {
 static const answer frequency_route = {"frequency", give_levels, .takes_range = true,
                                        .suits = is_gpu, .is_slow = true};
 
-const feature frequency_feature = {.tables = {&gpu_frequency_table}, .routes = {&frequency_route}};
+// ---- The timeline
+
+// A run for each level of each bar.
+static void send_bars(tile_builder *tile, uint32_t track) {
+    enum { KHZ = COMMON_COLUMNS, TOTAL, RUN, IDLE, COLUMNS };
+    residency_array bars = {0};
+    residency_bars(tile->asking, track, tile->grid, &bars);
+    tile->count = bars.count;
+    void *places[COLUMNS];
+    add_columns(tile, (size_t[]){8, 8, 8, 4, 8, 8, 8}, COLUMNS, places);
+    for (size_t at = 0; at < bars.count; at++) {
+        const residency *bar = &bars.items[at];
+        put_common(places, at,
+                   &(run){.start = bar->window.from, .end = bar->window.to, .count = bar->number},
+                   tile->grid.window.from);
+        ((uint32_t *)places[KHZ])[at] = bar->level.khz;
+        ((double *)places[TOTAL])[at] = (double)bar->total;
+        ((double *)places[RUN])[at] = (double)bar->run;
+        ((double *)places[IDLE])[at] = (double)bar->idle;
+    }
+    ARRAY_FREE(bars);
+}
+
+static void describe_track(const question *asked, uint32_t id) {
+    if (catalog_get_track(asked->all, id)->kind != TRACK_RESIDENCY) {
+        jd_put_value(asked->out, "levels_hz", NULL_CELL);
+        return;
+    }
+    level_array levels = {0};
+    list_levels(asked->all, id, &levels);
+    jd_begin_list(asked->out, "levels_hz");
+    for (size_t i = 0; i < levels.count; i++)
+        jd_put_value(asked->out, NULL, integer_cell(levels.items[i].khz * INT64_C(1000)));
+    jd_end(asked->out);
+    ARRAY_FREE(levels);
+}
+
+extern const struct record_reader frequency_reader;
+
+const feature frequency_feature = {
+    .records = &frequency_reader,
+    .tables = {&gpu_frequency_table},
+    .routes = {&frequency_route},
+    .tiles = &(const tile_form){TRACK_RESIDENCY, "bars", send_bars},
+    .describe_track = describe_track,
+};

@@ -1,5 +1,5 @@
 // `judder locks`, and the table of waits.
-#include "analysis/locks.h"
+#include "features/locks/locks.h"
 #include "table/feature.h"
 
 static table_cell wait_duration(cell_reader *reader, const void *row) {
@@ -115,4 +115,12 @@ static const answer locks_command = {
                   "run.judder --thread Main --frame 12"}},
 };
 
-const feature lock_feature = {.tables = {&lock_wait_table}, .commands = {&locks_command}};
+extern const struct record_reader lock_reader;
+extern const struct clue_finder lock_clues;
+
+const feature lock_feature = {
+    .records = &lock_reader,
+    .clues = &lock_clues,
+    .tables = {&lock_wait_table},
+    .commands = {&locks_command},
+};

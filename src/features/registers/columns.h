@@ -2,8 +2,8 @@
 #ifndef JUDDER_FEATURES_REGISTERS_COLUMNS_H
 #define JUDDER_FEATURES_REGISTERS_COLUMNS_H
 
-#include "analysis/registers.h"
-#include "analysis/series.h"
+#include "features/registers/registers.h"
+#include "features/registers/series.h"
 #include "table/feature.h"
 
 extern const typed_column time_register_columns[]; // of a time_register_row

@@ -1,4 +1,4 @@
-#include "analysis/time_registers.h"
+#include "features/registers/time_registers.h"
 
 void time_sums_add(time_sums *into, const time_sums *more) {
     into->time += more->time;

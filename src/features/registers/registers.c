@@ -1,4 +1,4 @@
-#include "analysis/registers.h"
+#include "features/registers/registers.h"
 
 #include "analysis/counters.h"
 #include "analysis/frames.h"

@@ -2,8 +2,8 @@
 //
 // Streams are read one after the other, so holds and waits are kept back until all threads have
 // been heard. A hold of a lock that nobody waits for is then only forgotten.
-#ifndef JUDDER_INGEST_CONTENTION_H
-#define JUDDER_INGEST_CONTENTION_H
+#ifndef JUDDER_FEATURES_LOCKS_CONTENTION_H
+#define JUDDER_FEATURES_LOCKS_CONTENTION_H
 
 #include "store/writer.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/fence_views.h"
+#include "features/fences/views.h"
 
 #include "analysis/tracks.h"
 

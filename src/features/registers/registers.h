@@ -1,10 +1,10 @@
 // Registers frame by frame. A register is one call site on one thread.
 // Each has a row in every frame from that of its first use on.
-#ifndef JUDDER_ANALYSIS_REGISTERS_H
-#define JUDDER_ANALYSIS_REGISTERS_H
+#ifndef JUDDER_FEATURES_REGISTERS_REGISTERS_H
+#define JUDDER_FEATURES_REGISTERS_REGISTERS_H
 
-#include "analysis/time_registers.h"
 #include "event/word.h"
+#include "features/registers/time_registers.h"
 
 // Goes through some frames for one track after another. Each track goes by the frame set of that
 // name in its own process, if it has one.

@@ -1,8 +1,8 @@
 // Verdicts: what set the length of a frame. docs/reference/gpu.md gives the rule in words.
-#ifndef JUDDER_ANALYSIS_VERDICTS_H
-#define JUDDER_ANALYSIS_VERDICTS_H
+#ifndef JUDDER_FEATURES_FRAMES_VERDICTS_H
+#define JUDDER_FEATURES_FRAMES_VERDICTS_H
 
-#include "analysis/fences.h"
+#include "features/fences/fences.h"
 
 typedef enum { VERDICT_CPU, VERDICT_GPU, VERDICT_FENCE, VERDICT_UNKNOWN, VERDICTS } verdict;
 

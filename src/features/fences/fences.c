@@ -1,4 +1,4 @@
-#include "analysis/fences.h"
+#include "features/fences/fences.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Waits for locks, and the locks of a trace ranked by them.
-#ifndef JUDDER_ANALYSIS_LOCKS_H
-#define JUDDER_ANALYSIS_LOCKS_H
+#ifndef JUDDER_FEATURES_LOCKS_LOCKS_H
+#define JUDDER_FEATURES_LOCKS_LOCKS_H
 
 #include "analysis/zones.h"
 

@@ -1,4 +1,4 @@
-#include "ingest/contention.h"
+#include "features/locks/contention.h"
 
 // ---- The holds that matter
 //

@@ -3,8 +3,8 @@
 // A wait resolves to the first signal of its fence, in time, whose value is at least the awaited
 // one, unless a signal that the recording missed may have released it. Either half may lie anywhere
 // in the file, so all are resolved at once, on first use, and kept with the trace.
-#ifndef JUDDER_ANALYSIS_FENCES_H
-#define JUDDER_ANALYSIS_FENCES_H
+#ifndef JUDDER_FEATURES_FENCES_FENCES_H
+#define JUDDER_FEATURES_FENCES_FENCES_H
 
 #include "analysis/zones.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/locks.h"
+#include "features/locks/locks.h"
 
 #include <string.h>
 

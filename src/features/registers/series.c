@@ -1,6 +1,6 @@
-#include "analysis/series.h"
+#include "features/registers/series.h"
 
-#include "analysis/time_registers.h"
+#include "features/registers/time_registers.h"
 
 typedef ARRAY(frame_span) span_array;
 

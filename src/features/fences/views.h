@@ -1,8 +1,8 @@
 // Fences as a timeline shows them: marks along each track, and arrows for one zone.
-#ifndef JUDDER_ANALYSIS_FENCE_VIEWS_H
-#define JUDDER_ANALYSIS_FENCE_VIEWS_H
+#ifndef JUDDER_FEATURES_FENCES_VIEWS_H
+#define JUDDER_FEATURES_FENCES_VIEWS_H
 
-#include "analysis/fences.h"
+#include "features/fences/fences.h"
 
 enum {
     MARK_BUCKETS = 512, // at most, and at least half as many, across a window

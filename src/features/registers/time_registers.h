@@ -1,7 +1,7 @@
 // Time registers: for each call site of one track, sums between any two moments.
 // They are worked out from the zones, in one pass forward through time.
-#ifndef JUDDER_ANALYSIS_TIME_REGISTERS_H
-#define JUDDER_ANALYSIS_TIME_REGISTERS_H
+#ifndef JUDDER_FEATURES_REGISTERS_TIME_REGISTERS_H
+#define JUDDER_FEATURES_REGISTERS_TIME_REGISTERS_H
 
 #include "analysis/zones.h"
 

@@ -1,6 +1,6 @@
 // A register's series over a run of frames, in at most as many points as a graph has pixels.
-#ifndef JUDDER_ANALYSIS_SERIES_H
-#define JUDDER_ANALYSIS_SERIES_H
+#ifndef JUDDER_FEATURES_REGISTERS_SERIES_H
+#define JUDDER_FEATURES_REGISTERS_SERIES_H
 
 #include "analysis/zones.h"
 

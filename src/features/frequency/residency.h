@@ -1,7 +1,7 @@
 // The time that a GPU spent at each of its frequencies. store/frequency.h says how it is stored.
 // A GPU is the id of its track of residency. A window that overlaps a range counts whole.
-#ifndef JUDDER_ANALYSIS_RESIDENCY_H
-#define JUDDER_ANALYSIS_RESIDENCY_H
+#ifndef JUDDER_FEATURES_FREQUENCY_RESIDENCY_H
+#define JUDDER_FEATURES_FREQUENCY_RESIDENCY_H
 
 #include "analysis/tile.h"
 #include "analysis/zones.h"

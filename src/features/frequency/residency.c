@@ -1,4 +1,4 @@
-#include "analysis/residency.h"
+#include "features/frequency/residency.h"
 
 #include "store/frequency.h"
 

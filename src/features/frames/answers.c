@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/verdicts.h"
+#include "features/frames/verdicts.h"
 #include "table/feature.h"
 
 // It starts with the frame, so that the columns of that alone also suit a trace_zone.
@@ -318,7 +318,10 @@ static const answer frames_command = {
                  {"Every frame, for a spreadsheet", "run.judder --all --csv"}},
 };
 
+extern const struct clue_finder verdict_clues;
+
 const feature frame_feature = {
+    .clues = &verdict_clues,
     .tables = {&frame_table, &frame_verdict_table},
     .commands = {&frames_command},
 };

@@ -1,6 +1,6 @@
-#include "ingest/locks.h"
+#include "features/locks/ingest.h"
 
-#include "ingest/contention.h"
+#include "features/locks/contention.h"
 
 // Locks need not be released in the order of their taking, so each has a lane while it is held.
 // A wait lies in the lane that the hold after it takes.
@@ -30,7 +30,7 @@ struct lock_book {
     lock_use_array holding, waiting; // working space
 };
 
-lock_book *locks_create(trace_writer *writer) {
+static void *start_book(trace_writer *writer) {
     lock_book *book = jd_alloc(1, sizeof *book);
     book->writer = book->contention.writer = writer;
     return book;
@@ -181,11 +181,20 @@ void locks_mark(lock_book *book, uint32_t place, const lock_mark *mark) {
     }
 }
 
-void locks_note_pause(lock_book *book, uint32_t place, time_range pause) {
+static void take_lock(const record *event) {
+    locks_mark(event->state, event->stream->thread,
+               &(lock_mark){event->type, thread_of(event->stream)->own.track, string_in(event, 0),
+                            event->payload[1], event->time});
+}
+
+static void note_pause(void *state, uint32_t place, time_range pause) {
+    lock_book *book = state;
     if (place < book->threads.count) book->threads.items[place].pause = pause;
 }
 
-void locks_forget_thread(lock_book *book, uint32_t place, int64_t time) {
+// After a gap, what the thread holds and waits for is no longer known.
+static void forget_thread(void *state, uint32_t place, int64_t time) {
+    lock_book *book = state;
     if (place >= book->threads.count) return;
     lock_thread *thread = &book->threads.items[place];
     thread->last = GREATER(thread->last, time);
@@ -211,21 +220,24 @@ static void take_stock(lock_book *book, int64_t time) {
     book->listed.count = kept;
 }
 
-void locks_settle(lock_book *book, int64_t time) {
+static void settle_book(void *state, int64_t time) {
+    lock_book *book = state;
     take_stock(book, time);
     contention_settle(&book->contention, time, &book->holding, &book->waiting);
 }
 
-size_t locks_backlog(const lock_book *book) {
+static size_t count_backlog(const void *state) {
+    const lock_book *book = state;
     return book->listed.count + book->holding.count + book->contention.holds.count +
            book->contention.waits.count;
 }
 
-void locks_finish(lock_book *book, int64_t time) {
+static void finish_book(void *state, int64_t time) {
+    lock_book *book = state;
     take_stock(book, TIME_LIMIT);
     contention_finish(&book->contention, time, &book->holding, &book->waiting);
     for (uint32_t place = 0; place < book->threads.count; place++) {
-        locks_forget_thread(book, place, time);
+        forget_thread(book, place, time);
         ARRAY_FREE(book->threads.items[place].lanes);
     }
     ARRAY_FREE(book->contention.holds);
@@ -236,3 +248,19 @@ void locks_finish(lock_book *book, int64_t time) {
     jd_map_free(&book->sites);
     free(book);
 }
+
+const record_reader lock_reader = {
+    {
+        [RECORD_LOCK_WAITING] = {take_lock, 2},
+        [RECORD_LOCK_GAVE_UP] = {take_lock, 2},
+        [RECORD_LOCK_ACQUIRED] = {take_lock, 2},
+        [RECORD_LOCK_SHARED] = {take_lock, 2},
+        [RECORD_LOCK_RELEASING] = {take_lock, 2},
+    },
+    .start = start_book,
+    .note_pause = note_pause,
+    .note_gap = forget_thread,
+    .settle = settle_book,
+    .backlog = count_backlog,
+    .finish = finish_book,
+};

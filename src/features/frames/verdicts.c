@@ -1,4 +1,4 @@
-#include "analysis/verdicts.h"
+#include "features/frames/verdicts.h"
 
 #include "analysis/frames.h"
 
