@@ -44,11 +44,20 @@ static void disown_all(ticker *own) {
         atomic_compare_exchange_strong(&at->owner, &(ticker *){own}, NULL);
 }
 
+// The first ones lie in the module, and so go with it when it is unloaded.
+static state_slot *make_slot(void) {
+    enum { SLOTS_IN_MODULE = 256 };
+    static state_slot own[SLOTS_IN_MODULE];
+    static atomic_size_t taken;
+    size_t place = taken++;
+    return place < SLOTS_IN_MODULE ? &own[place] : calloc(1, sizeof(state_slot));
+}
+
 static state_slot *find_slot(vm *state) {
     for (state_slot *at = slots; at; at = at->next)
         if (!at->state && atomic_compare_exchange_strong(&at->state, &(vm *){NULL}, state))
             return at;
-    state_slot *added = calloc(1, sizeof *added);
+    state_slot *added = make_slot();
     if (!added) return NULL;
     added->state = state;
     added->next = slots;
