@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/top.h"
 #include "base/units.h"
 #include "store/process_end.h"
 
@@ -141,11 +142,6 @@ static int longest_first(const void *left, const void *right) {
                                         : ORDER(a->number, b->number);
 }
 
-static void keep_longest(zone_array *frames, size_t count) {
-    ARRAY_SORT(*frames, longest_first);
-    frames->count = LESSER(frames->count, count);
-}
-
 void sort_durations(int64_t *durations, size_t count) {
     jd_sort(durations, count, sizeof *durations, by_value);
 }
@@ -159,7 +155,6 @@ frame_summary summarise_frames(query *asking, uint32_t set, time_range range, in
     frame_summary summary = {0};
     ARRAY(int64_t) lengths = {0};
     double total = 0;
-    int64_t to_beat = -1;
 
     zone_cursor cursor;
     zone_cursor_start(&cursor, asking, ONE_TRACK(set), zones_overlapping(range), WALK_FORWARD);
@@ -167,14 +162,10 @@ frame_summary summarise_frames(query *asking, uint32_t set, time_range range, in
         ARRAY_PUSH(lengths, length_of(frame));
         total += (double)length_of(frame);
         summary.over_budget += length_of(frame) > budget;
-        if (!worst || length_of(frame) <= to_beat) continue;
-        ARRAY_PUSH(summary.worst, *frame);
-        if (summary.worst.count / 2 < worst) continue;
-        keep_longest(&summary.worst, worst);
-        to_beat = length_of(&ARRAY_LAST(summary.worst));
+        TOP_OFFER(summary.worst, worst, longest_first, *frame);
     }
     zone_cursor_end(&cursor);
-    keep_longest(&summary.worst, worst);
+    ARRAY_SORT(summary.worst, longest_first);
 
     trace_zone unfinished;
     if (find_unfinished_frame(asking, set, &unfinished) &&

@@ -14,15 +14,12 @@ typedef struct {
     query *asking;
     time_range range;
     path_tree *into;
-    bool *wanted; // by track. It is cleared below a node whose summary has answered for the track.
-    uint32_t track_end;
     epoch_walk epochs; // only for range_epochs()
     fold folding;
 } range_sum;
 
-static bool is_wanted(const range_sum *sum, const node_row *row) {
-    return row->track < sum->track_end && sum->wanted[row->track];
-}
+// The rows of a node that are wanted, in their order.
+typedef ARRAY(const node_row *) row_list;
 
 static track_kind kind_of(const range_sum *sum, const node_row *row) {
     return (track_kind)catalog_get_track(trace_catalog(sum->asking->file), row->track)->kind;
@@ -68,47 +65,69 @@ static void sum_block(range_sum *sum, uint32_t track, const part *where) {
     fold_block(&sum->folding, sum->into, content, sum->range);
 }
 
-// Takes from the node's summaries what it can, and lists the tracks that they have answered for.
-static void use_summaries(range_sum *sum, const node *index, track_list *answered) {
-    bool some_unwanted[TRACK_KINDS] = {0}, some_uncovered[TRACK_KINDS] = {0},
-         kind_done[TRACK_KINDS];
-    const node_row *end = index->rows.items + index->rows.count;
-    for (const node_row *row = index->rows.items; row < end; row++) {
-        some_unwanted[kind_of(sum, row)] |= !is_wanted(sum, row);
-        some_uncovered[kind_of(sum, row)] |= !is_covered(sum, row);
-    }
-    for (int kind = 0; kind < TRACK_KINDS; kind++)
-        kind_done[kind] = !some_unwanted[kind] && !some_uncovered[kind] &&
-                          query_summary(sum->asking, index->summaries[kind], sum->into);
+// Whether a node has more than `count` rows of the same kind as this one. The search starts there
+// and goes round, so that asking for each track in turn takes one pass over the rows in all.
+static bool has_more_of_kind(const range_sum *sum, const node *index, const node_row *row,
+                             size_t count) {
+    size_t first = (size_t)(row - index->rows.items), found = 0;
+    for (size_t i = 0; i < index->rows.count && found <= count; i++)
+        if (kind_of(sum, &index->rows.items[(first + i) % index->rows.count]) == kind_of(sum, row))
+            found++;
+    return found > count;
+}
 
-    for (const node_row *row = index->rows.items; row < end; row++) {
-        if (!is_wanted(sum, row)) continue;
+// Takes from the node's summaries what it can, and drops the rows that they have answered for.
+static void use_summaries(range_sum *sum, const node *index, row_list *rows) {
+    struct {
+        const node_row *first;
+        size_t wanted;
+        bool some_unwanted, some_uncovered, is_done;
+    } kinds[TRACK_KINDS] = {0};
+    for (size_t i = 0; i < rows->count; i++) {
+        track_kind kind = kind_of(sum, rows->items[i]);
+        if (!kinds[kind].wanted++) kinds[kind].first = rows->items[i];
+        if (!is_covered(sum, rows->items[i])) kinds[kind].some_uncovered = true;
+    }
+    for (int kind = 0; kind < TRACK_KINDS; kind++) {
+        if (!kinds[kind].wanted) continue;
+        kinds[kind].some_unwanted =
+            has_more_of_kind(sum, index, kinds[kind].first, kinds[kind].wanted);
+        kinds[kind].is_done = !kinds[kind].some_unwanted && !kinds[kind].some_uncovered &&
+                              query_summary(sum->asking, index->summaries[kind], sum->into);
+    }
+
+    size_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const node_row *row = rows->items[i];
         track_kind kind = kind_of(sum, row);
         // Answering for one track here would spoil the shared summaries further down for the rest.
-        bool go_alone = (some_unwanted[kind] || index->level == 0) && is_covered(sum, row);
-        if (!kind_done[kind] && !(go_alone && query_summary(sum->asking, row->summary, sum->into)))
+        bool go_alone = (kinds[kind].some_unwanted || index->level == 0) && is_covered(sum, row);
+        if (!kinds[kind].is_done &&
+            !(go_alone && query_summary(sum->asking, row->summary, sum->into))) {
+            rows->items[kept++] = row;
             continue;
+        }
         trim_lead(sum, index, row);
         for (const part *at = row_parts(index, row); at < row_parts(index, row) + row->stragglers;
              at++)
             if (extent_meets(&at->holds, sum->range)) sum_block(sum, row->track, at);
-        ARRAY_PUSH(*answered, row->track);
     }
+    rows->count = kept;
 }
 
 static int by_offset(const void *a, const void *b) {
     return ORDER(((const node_place *)a)->offset, ((const node_place *)b)->offset);
 }
 
-typedef void node_action(range_sum *sum, const node *index, int depth);
+// It may drop rows from the list.
+typedef void node_action(range_sum *sum, const node *index, row_list *rows, int depth);
 
-// Acts on each child in which a wanted track meets the range. In an epoch it sums the blocks.
-static void descend(range_sum *sum, const node *index, time_range range, int depth,
-                    node_action *act) {
+// Acts on each child in which one of the rows meets the range. In an epoch it sums the blocks.
+static void descend(range_sum *sum, const node *index, const row_list *rows, time_range range,
+                    int depth, node_action *act) {
     ARRAY(node_place) children = {0};
-    for (const node_row *row = index->rows.items;
-         row && row < index->rows.items + index->rows.count; row++) {
-        if (!is_wanted(sum, row)) continue;
+    for (size_t i = 0; i < rows->count; i++) {
+        const node_row *row = rows->items[i];
         for (const part *at = row_parts(index, row); at < row_parts(index, row) + row->part_count;
              at++) {
             if (!extent_meets(&at->holds, range) || query_is_cancelled(sum->asking)) continue;
@@ -120,45 +139,55 @@ static void descend(range_sum *sum, const node *index, time_range range, int dep
     for (size_t i = 0; i < children.count && depth < WALK_DEPTH; i++) {
         if (i && children.items[i].offset == children.items[i - 1].offset) continue;
         const node *child = query_node(sum->asking, children.items[i], index->level);
-        act(sum, child, depth + 1);
+        row_list below = {0};
+        for (size_t k = 0; k < rows->count; k++) {
+            const node_row *row = node_find_row(child, rows->items[k]->track);
+            if (row) ARRAY_PUSH(below, row);
+        }
+        act(sum, child, &below, depth + 1);
+        ARRAY_FREE(below);
         query_release(sum->asking, child);
     }
 
     ARRAY_FREE(children);
 }
 
-static void sum_node(range_sum *sum, const node *index, int depth) {
-    track_list answered = {0};
-    use_summaries(sum, index, &answered);
-    for (size_t i = 0; i < answered.count; i++) sum->wanted[answered.items[i]] = false;
-    descend(sum, index, sum->range, depth, sum_node);
-    for (size_t i = 0; i < answered.count; i++) sum->wanted[answered.items[i]] = true;
-    ARRAY_FREE(answered);
+static void sum_node(range_sum *sum, const node *index, row_list *rows, int depth) {
+    use_summaries(sum, index, rows);
+    descend(sum, index, rows, sum->range, depth, sum_node);
 }
 
-static range_sum *start_sum(query *asking, const track_list *tracks, time_range range,
-                            path_tree *into) {
+static int by_address(const void *a, const void *b) {
+    return ORDER(*(const node_row *const *)a, *(const node_row *const *)b);
+}
+
+// Acts on the top of the index. The work follows the tracks that are given, and not all there are.
+static void start_at_top(query *asking, const track_list *tracks, time_range range, path_tree *into,
+                         epoch_walk epochs, node_action *act) {
+    row_list rows = {0};
+    for (size_t i = 0; i < tracks->count; i++) {
+        const node_row *row = node_find_row(query_top(asking), tracks->items[i]);
+        if (row) ARRAY_PUSH(rows, row);
+    }
+    ARRAY_SORT(rows, by_address);
+    size_t kept = 0;
+    for (size_t i = 0; i < rows.count; i++)
+        if (!kept || rows.items[i] != rows.items[kept - 1]) rows.items[kept++] = rows.items[i];
+    rows.count = kept;
+
     range_sum *sum = jd_alloc_uncleared(sizeof *sum);
     sum->asking = asking;
     sum->range = range;
     sum->into = into;
-    sum->track_end = catalog_end(trace_catalog(asking->file), TABLE_TRACKS);
-    sum->wanted = jd_alloc(sum->track_end, sizeof *sum->wanted);
-    for (size_t i = 0; i < tracks->count; i++)
-        if (tracks->items[i] < sum->track_end) sum->wanted[tracks->items[i]] = true;
-    return sum;
-}
-
-static void end_sum(range_sum *sum) {
-    free(sum->wanted);
+    sum->epochs = epochs;
+    act(sum, query_top(asking), &rows, 0);
     free(sum);
+    ARRAY_FREE(rows);
 }
 
 void range_paths(query *asking, const track_list *tracks, time_range range, path_tree *into) {
-    if (!jd_paths_ready(into) || range.from >= range.to) return;
-    range_sum *sum = start_sum(asking, tracks, range, into);
-    sum_node(sum, query_top(asking), 0);
-    end_sum(sum);
+    if (jd_paths_ready(into) && range.from < range.to)
+        start_at_top(asking, tracks, range, into, (epoch_walk){.visit = NULL}, sum_node);
 }
 
 path_stats range_stats(query *asking, const track_list *tracks, time_range range,
@@ -172,31 +201,26 @@ path_stats range_stats(query *asking, const track_list *tracks, time_range range
     return sum;
 }
 
-static void visit_epochs(range_sum *sum, const node *index, int depth) {
+static void visit_epochs(range_sum *sum, const node *index, row_list *rows, int depth) {
     time_range stretch = {INT64_MAX, 0};
-    for (size_t i = 0; i < index->rows.count; i++) {
-        const node_row *row = &index->rows.items[i];
-        if (is_wanted(sum, row))
-            stretch = (time_range){LESSER(stretch.from, row->summarised.first),
-                                   GREATER(stretch.to, row->holds.last + 1)};
-    }
+    for (size_t i = 0; i < rows->count; i++)
+        stretch = (time_range){LESSER(stretch.from, rows->items[i]->summarised.first),
+                               GREATER(stretch.to, rows->items[i]->holds.last + 1)};
     if (stretch.from >= stretch.to) return;
     if (index->level && stretch.to - stretch.from > sum->epochs.longest) {
-        descend(sum, index, sum->epochs.range, depth, visit_epochs);
+        descend(sum, index, rows, sum->epochs.range, depth, visit_epochs);
         return;
     }
     jd_paths_clear(sum->into);
     if (!jd_paths_ready(sum->into)) return;
-    sum_node(sum, index, depth);
+    sum_node(sum, index, rows, depth);
     sum->epochs.visit(sum->epochs.context, stretch, sum->into);
 }
 
 void range_epochs(query *asking, const track_list *tracks, time_range range, int64_t longest,
                   epoch_visitor *visit, void *context) {
     path_tree paths = {0};
-    range_sum *sum = start_sum(asking, tracks, ALL_TIME, &paths);
-    sum->epochs = (epoch_walk){range, longest, visit, context};
-    visit_epochs(sum, query_top(asking), 0);
-    end_sum(sum);
+    start_at_top(asking, tracks, ALL_TIME, &paths, (epoch_walk){range, longest, visit, context},
+                 visit_epochs);
     jd_paths_free(&paths);
 }

@@ -1,5 +1,7 @@
 #include "ingest/intervals.h"
 
+#include "store/lanes.h"
+
 typedef enum { FRAME_MARK, SPAN_BEGIN, SPAN_END, SPAN_END_RETRIED } interval_event_type;
 
 typedef struct {
@@ -9,27 +11,20 @@ typedef struct {
     uint32_t track, site;
 } interval_event;
 
+// A track of spans, or a set of frames.
 typedef struct {
-    uint32_t track;
-    uint32_t site; // of the open span or frame
-    int64_t last;  // its start, or the end of the one before
-    bool is_open;
-} lane;
-
-// A track and its lanes. The first lane is the track itself.
-typedef struct {
-    ARRAY(lane) lanes;
-    size_t first_free; // every lane before this one is open
-} lane_group;
+    lane_group spans;
+    interval_event mark; // the last; before the first, its track is 0
+} interval_track;
 
 #define LOST_SPAN UINT64_MAX
 
 struct intervals {
     trace_writer *writer;
     ARRAY(interval_event) waiting;
-    ARRAY(lane_group) groups;
-    jd_map group_of_track; // to 1 + an index
-    jd_map open_spans;     // to 1 + a group's index above a lane's, or LOST_SPAN
+    ARRAY(interval_track) tracks;
+    jd_map places;     // from a track to 1 + an index
+    jd_map open_spans; // to 1 + a track above a lane's place, or LOST_SPAN
 };
 
 intervals *intervals_create(trace_writer *writer) {
@@ -51,63 +46,43 @@ void intervals_end_span(intervals *state, uint64_t span, int64_t time) {
     ARRAY_PUSH(state->waiting, (interval_event){time, span, SPAN_END, 0, 0});
 }
 
-static lane_group *group_of(intervals *state, uint32_t track) {
-    uint64_t known = jd_map_get(&state->group_of_track, track);
-    if (known) return &state->groups.items[known - 1];
-    ARRAY_PUSH(state->groups, (lane_group){0});
-    ARRAY_PUSH(ARRAY_LAST(state->groups).lanes, (lane){.track = track});
-    jd_map_put(&state->group_of_track, track, state->groups.count);
-    return &ARRAY_LAST(state->groups);
+static interval_track *track_of(intervals *state, uint32_t track) {
+    uint64_t known = jd_map_get(&state->places, track);
+    if (known) return &state->tracks.items[known - 1];
+    ARRAY_PUSH(state->tracks, (interval_track){.spans = {state->writer, .owner = track}});
+    jd_map_put(&state->places, track, state->tracks.count);
+    return &ARRAY_LAST(state->tracks);
 }
 
 // The time after the last mark is no frame, so a frame is written only once it has its end.
-static void mark_frame(intervals *state, const interval_event *mark) {
-    lane *set = group_of(state, mark->track)->lanes.items;
-    int64_t time = GREATER(mark->time, set->last);
-    if (set->is_open) writer_zone(state->writer, set->track, set->site, set->last, time);
-    *set = (lane){set->track, mark->site, time, true};
-}
-
-static void write_edge(intervals *state, lane *on, edge_kind kind, int64_t time) {
-    on->last = GREATER(on->last, time);
-    on->is_open = kind == EDGE_BEGIN;
-    writer_edges(state->writer, on->track, &(edge){on->last, on->site, kind}, 1);
+static void mark_frame(intervals *state, interval_event mark) {
+    interval_event *last = &track_of(state, mark.track)->mark;
+    mark.time = GREATER(mark.time, last->time);
+    if (last->track) writer_zone(state->writer, last->track, last->site, last->time, mark.time);
+    *last = mark;
 }
 
 static void begin_span(intervals *state, const interval_event *begin) {
     catalog *all = writer_catalog(state->writer);
-    lane_group *group = group_of(state, begin->track);
-    size_t at = group->first_free;
-    while (at < group->lanes.count &&
-           (group->lanes.items[at].is_open || group->lanes.items[at].last > begin->time))
-        at++;
-    if (at == LANE_LIMIT) {
+    lane_group *group = &track_of(state, begin->track)->spans;
+    size_t at = find_free_lane(group, begin->time, LANE_LIMIT);
+    if (at == NO_LANE) {
         catalog_diagnose(all, DIAGNOSTIC_TOO_MANY_SPANS, 1,
                          "spans were lost where more than %d were open on the track \"%.200s\"",
                          LANE_LIMIT, catalog_track_name(all, begin->track));
         jd_map_put(&state->open_spans, begin->span, LOST_SPAN);
         return;
     }
-    if (at == group->lanes.count) {
-        catalog_track added = *catalog_get_track(all, begin->track);
-        added.parent = begin->track;
-        ARRAY_PUSH(group->lanes, (lane){.track = begin->track ? catalog_add_track(all, added) : 0});
-    }
-    group->first_free += at == group->first_free;
-    group->lanes.items[at].site = begin->site;
-    write_edge(state, &group->lanes.items[at], EDGE_BEGIN, begin->time);
-    jd_map_put(&state->open_spans, begin->span,
-               1 + jd_pair((uint32_t)(group - state->groups.items), (uint32_t)at));
+    lane_begin(group, at, (open_lane_zone){begin->time, .site = begin->site});
+    jd_map_put(&state->open_spans, begin->span, 1 + jd_pair(begin->track, (uint32_t)at));
 }
 
 // Returns false if no such span is open.
 static bool end_span(intervals *state, const interval_event *end) {
     uint64_t place = jd_map_take(&state->open_spans, end->span);
     if (!place || place == LOST_SPAN) return place != 0;
-    lane_group *group = &state->groups.items[(place - 1) >> 32];
-    uint32_t at = (uint32_t)(place - 1);
-    write_edge(state, &group->lanes.items[at], EDGE_END, end->time);
-    group->first_free = LESSER(group->first_free, at);
+    lane_group *group = &track_of(state, (uint32_t)((place - 1) >> 32))->spans;
+    lane_end(group, (uint32_t)(place - 1), end->time, EDGE_END);
     return true;
 }
 
@@ -125,7 +100,7 @@ void intervals_settle(intervals *state, int64_t time, bool has_past) {
         if (next.time >= time) {
             state->waiting.items[kept++] = next;
         } else if (next.type == FRAME_MARK) {
-            mark_frame(state, &next);
+            mark_frame(state, next);
         } else if (next.type == SPAN_BEGIN) {
             begin_span(state, &next);
         } else if (end_span(state, &next)) {
@@ -147,24 +122,23 @@ size_t intervals_backlog(const intervals *state) { return state->waiting.count; 
 void intervals_finish(intervals *state, int64_t time, bool has_past) {
     while (state->waiting.count) intervals_settle(state, INT64_MAX, has_past);
     catalog *all = writer_catalog(state->writer);
-    for (lane_group *group = state->groups.items;
-         group && group < state->groups.items + state->groups.count; group++) {
-        for (lane *on = group->lanes.items; on < group->lanes.items + group->lanes.count; on++) {
-            const catalog_track *track = catalog_get_track(all, on->track);
-            if (!on->is_open || track->kind != TRACK_ASYNC) continue;
+    for (size_t i = 0; i < state->tracks.count; i++) {
+        lane_group *group = &state->tracks.items[i].spans;
+        for (size_t at = 0; at < group->lanes.count; at++) {
+            if (!group->is_busy.items[at] || !group->owner) continue;
             if (!has_past)
                 catalog_diagnose(
                     all, DIAGNOSTIC_UNFINISHED, 1,
                     "spans on the track \"%.200s\" were still open when their process or "
                     "the recording ended",
-                    catalog_string(all, track->name));
-            write_edge(state, on, EDGE_CUT, time);
+                    catalog_track_name(all, group->owner));
+            lane_end(group, at, time, EDGE_CUT);
         }
-        ARRAY_FREE(group->lanes);
+        lane_group_free(group);
     }
-    ARRAY_FREE(state->groups);
+    ARRAY_FREE(state->tracks);
     ARRAY_FREE(state->waiting);
-    jd_map_free(&state->group_of_track);
+    jd_map_free(&state->places);
     jd_map_free(&state->open_spans);
     free(state);
 }

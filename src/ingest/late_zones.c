@@ -1,75 +1,51 @@
 #include "ingest/late_zones.h"
 
-typedef struct {
-    uint32_t track;
-    int64_t last;     // the time of its last edge
-    ARRAY(edge) ends; // of its open zones, outermost first. More may yet go inside those.
-} lane;
+#include "store/lanes.h"
 
-// The first lane is the track itself.
 typedef struct late_track {
-    ARRAY(lane) lanes;
+    lane_group group;
     int64_t promised; // no more zones start before this
 } late_track;
 
 static late_track *track_of(late_zones *state, uint32_t track) {
     uint64_t known = jd_map_get(&state->places, track);
     if (known) return &state->tracks.items[known - 1];
-    ARRAY_PUSH(state->tracks, (late_track){0});
-    ARRAY_PUSH(ARRAY_LAST(state->tracks).lanes, (lane){.track = track});
+    ARRAY_PUSH(state->tracks, (late_track){.group = {state->writer, .owner = track}});
     jd_map_put(&state->places, track, state->tracks.count);
     return &ARRAY_LAST(state->tracks);
 }
 
 // ---- Lanes
 
-static void close_until(trace_writer *writer, lane *on, int64_t time) {
-    for (; on->ends.count && ARRAY_LAST(on->ends).time <= time; on->ends.count--) {
-        on->last = ARRAY_LAST(on->ends).time;
-        writer_edges(writer, on->track, &ARRAY_LAST(on->ends), 1);
-    }
+static size_t find_lane(lane_group *group, const late_zone *zone) {
+    for (size_t i = 0; i < group->lanes.count; i++)
+        if (lane_can_nest(&group->lanes.items[i], zone->start, zone->end)) return i;
+    return find_free_lane(group, zone->start, LATE_LANE_LIMIT);
 }
 
-static bool nests_on(const lane *on, const late_zone *zone) {
-    size_t depth = on->ends.count;
-    while (depth && on->ends.items[depth - 1].time <= zone->start) depth--;
-    return zone->start >= on->last && depth < DEPTH_LIMIT &&
-           (!depth || zone->end <= on->ends.items[depth - 1].time);
-}
-
-// NULL past the limit.
-static lane *find_lane(late_zones *state, const late_zone *zone) {
-    late_track *track = track_of(state, zone->track);
-    for (size_t i = 0; i < track->lanes.count; i++)
-        if (nests_on(&track->lanes.items[i], zone)) return &track->lanes.items[i];
-    if (track->lanes.count == LATE_LANE_LIMIT) return NULL;
-    catalog *all = writer_catalog(state->writer);
-    catalog_track added = *catalog_get_track(all, zone->track);
-    added.parent = zone->track;
-    added.has_fences = 0;
-    ARRAY_PUSH(track->lanes, (lane){.track = catalog_add_track(all, added)});
-    return &ARRAY_LAST(track->lanes);
+static void end_all_until(lane_group *group, int64_t time) {
+    for (size_t i = 0; i < group->lanes.count; i++) lane_end_until(group, i, time, 0);
 }
 
 static void place(late_zones *state, const late_zone *zone) {
     catalog *all = writer_catalog(state->writer);
-    lane *on = find_lane(state, zone);
-    if (!on) {
+    lane_group *group = &track_of(state, zone->track)->group;
+    size_t at = find_lane(group, zone);
+    if (at == NO_LANE) {
         writer_lose_zones(state->writer, 1);
         catalog_diagnose(all, DIAGNOSTIC_TOO_MANY_LANES, 1,
                          "zones were lost where more than %d overlapped on the track \"%.200s\"",
                          LATE_LANE_LIMIT, catalog_track_name(all, zone->track));
         return;
     }
-    close_until(state->writer, on, zone->start);
-    writer_edges(state->writer, on->track, &(edge){zone->start, zone->site, EDGE_BEGIN}, 1);
+    lane_end_until(group, at, zone->start, 0);
+    lane_begin(group, at, (open_lane_zone){zone->start, zone->site, .end = zone->end});
+    const lane *on = &group->lanes.items[at];
     if (zone->key && on->track)
         writer_argument(state->writer,
                         (trace_note){zone->start, zone->start, on->track,
-                                     .depth = (uint32_t)on->ends.count, .tag = ARGUMENT_INT,
+                                     .depth = (uint32_t)on->open.count - 1, .tag = ARGUMENT_INT,
                                      .name = zone->key, .value = (uint64_t)zone->value});
-    on->last = zone->start;
-    ARRAY_PUSH(on->ends, (edge){zone->end, zone->site, EDGE_END});
 }
 
 // ---- Holding back
@@ -104,9 +80,7 @@ static void release(late_zones *state, int64_t ripe, bool is_crowded) {
         // A long zone stays open for what has yet to be reported inside it.
         int64_t done = GREATER(ripe, promised);
         if (at < end) done = LESSER(done, held[at].start);
-        late_track *track = track_of(state, id);
-        for (size_t i = 0; i < track->lanes.count; i++)
-            close_until(state->writer, &track->lanes.items[i], done);
+        end_all_until(&track_of(state, id)->group, done);
         while (at < end) held[kept++] = held[at++];
     }
     state->held.count = kept;
@@ -137,12 +111,8 @@ void late_zones_settle(late_zones *state, int64_t now) {
 void late_zones_finish(late_zones *state) {
     release(state, INT64_MAX, false);
     for (size_t i = 0; i < state->tracks.count; i++) {
-        late_track *track = &state->tracks.items[i];
-        for (size_t k = 0; k < track->lanes.count; k++) {
-            close_until(state->writer, &track->lanes.items[k], INT64_MAX);
-            ARRAY_FREE(track->lanes.items[k].ends);
-        }
-        ARRAY_FREE(track->lanes);
+        end_all_until(&state->tracks.items[i].group, INT64_MAX);
+        lane_group_free(&state->tracks.items[i].group);
     }
     ARRAY_FREE(state->tracks);
     ARRAY_FREE(state->held);

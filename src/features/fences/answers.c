@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "answers/columns.h"
+#include "base/top.h"
 #include "features/fences/views.h"
 
 // A wait with the signal that released it, or a signal alone in the place of the wait.
@@ -153,15 +154,9 @@ static int longest_first(const void *left, const void *right) {
                                           : ORDER(a->event.track, b->event.track);
 }
 
-static void keep_longest(wait_list *stalls, size_t count) {
-    ARRAY_SORT(*stalls, longest_first);
-    stalls->count = LESSER(stalls->count, count);
-}
-
 static fence_report gather(query *asking, time_range range, size_t limit) {
     const fence_index *fences = trace_fences(asking->file);
     fence_report report = {.wait_count = 0};
-    int64_t to_beat = 0;
     for (size_t i = 0; i < fences->waits.count; i++) {
         resolved_wait found = resolve(fences, &fences->waits.items[i]);
         if (!jd_overlaps(range, found.event.time, found.event.time + found.stall)) continue;
@@ -169,13 +164,9 @@ static fence_report gather(query *asking, time_range range, size_t limit) {
         if (found.stall) report.stall_count++;
         if (!found.is_released && report.unreleased_count++ < limit)
             ARRAY_PUSH(report.unreleased, found);
-        if (!limit || found.stall <= to_beat) continue;
-        ARRAY_PUSH(report.stalls, found);
-        if (report.stalls.count / 2 < limit) continue;
-        keep_longest(&report.stalls, limit);
-        to_beat = ARRAY_LAST(report.stalls).stall;
+        if (found.stall) TOP_OFFER(report.stalls, limit, longest_first, found);
     }
-    keep_longest(&report.stalls, limit);
+    ARRAY_SORT(report.stalls, longest_first);
     return report;
 }
 

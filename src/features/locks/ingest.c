@@ -1,20 +1,20 @@
 #include "features/locks/ingest.h"
 
 #include "features/locks/contention.h"
+#include "store/lanes.h"
 
 // Locks need not be released in the order of their taking, so each has a lane while it is held.
 // A wait lies in the lane that the hold after it takes.
 typedef struct {
-    uint32_t track;
-    uint32_t site;  // of its open zone, or 0
     uint32_t depth; // how often its lock is held
     lock_use hold;
 } lock_lane;
 
 typedef struct {
-    ARRAY(lock_lane) lanes;
-    size_t lanes_in_use; // none is from here on
-    int64_t last;        // the time of its last mark
+    lane_group group;
+    ARRAY(lock_lane) lanes; // by their places in that
+    size_t lanes_in_use;    // none is from here on
+    int64_t last;           // the time of its last mark
     bool is_waiting, is_listed;
     lock_use wait;
     time_range pause; // the last time that the profiler held it up
@@ -53,48 +53,42 @@ static uint32_t site_for(lock_book *book, lock_role role, uint32_t name) {
     return id;
 }
 
-// Returns the index of a free lane, or HELD_LOCK_LIMIT.
-static size_t take_lane(lock_book *book, lock_thread *thread, uint32_t thread_track) {
-    size_t at = 0;
-    while (at < thread->lanes_in_use && thread->lanes.items[at].depth) at++;
-    if (at < thread->lanes.count) return at;
-
+// Begins a zone on a free lane, and returns its place or NO_LANE.
+static size_t begin_use(lock_book *book, lock_thread *thread, lock_use use, lock_role role) {
     catalog *all = writer_catalog(book->writer);
-    if (at == HELD_LOCK_LIMIT) {
+    if (!thread->group.writer) {
+        const catalog_track *above = catalog_get_track(all, use.thread);
+        catalog_track track = {.kind = TRACK_LOCKS,
+                               .parent = use.thread,
+                               .process = above->process,
+                               .tid = above->tid};
+        track.name = catalog_add_string(all, "Locks");
+        thread->group =
+            (lane_group){book->writer, .owner = use.thread ? catalog_add_track(all, track) : 0};
+    }
+    size_t at = find_free_lane(&thread->group, use.start, HELD_LOCK_LIMIT);
+    if (at == NO_LANE) {
         catalog_diagnose(all, DIAGNOSTIC_TOO_MANY_LOCKS, 1,
                          "locks are left out where a thread held more than %d at once",
                          HELD_LOCK_LIMIT);
         return at;
     }
-    const catalog_track *above = catalog_get_track(all, thread_track);
-    catalog_track track = {.kind = TRACK_LOCKS,
-                           .parent = at ? thread->lanes.items[0].track : thread_track,
-                           .process = above->process,
-                           .tid = above->tid};
-    track.name = catalog_add_string(all, "Locks");
-    ARRAY_PUSH(thread->lanes,
-               (lock_lane){.track = track.parent ? catalog_add_track(all, track) : 0});
+    lane_begin(&thread->group, at,
+               (open_lane_zone){use.start, .site = site_for(book, role, use.name)});
     return at;
-}
-
-static void write_edge(lock_book *book, const lock_lane *lane, edge_kind kind, int64_t time) {
-    writer_edges(book->writer, lane->track, &(edge){time, lane->site, kind}, 1);
 }
 
 // ---- Waits
 
 // A wait is begun in the trace only once it has proved to be one.
 static void show_wait(lock_book *book, lock_thread *thread) {
-    size_t at = thread->wait_lane ? HELD_LOCK_LIMIT : take_lane(book, thread, thread->wait.thread);
-    if (at == HELD_LOCK_LIMIT) return;
-    thread->wait_lane = 1 + at;
-    thread->lanes.items[at].site = site_for(book, LOCK_AWAITED, thread->wait.name);
-    write_edge(book, &thread->lanes.items[at], EDGE_BEGIN, thread->wait.start);
+    if (thread->wait_lane) return;
+    size_t at = begin_use(book, thread, thread->wait, LOCK_AWAITED);
+    if (at != NO_LANE) thread->wait_lane = 1 + at;
 }
 
-static void close_wait(lock_book *book, lock_thread *thread, edge_kind kind) {
-    if (thread->wait_lane)
-        write_edge(book, &thread->lanes.items[thread->wait_lane - 1], kind, thread->last);
+static void close_wait(lock_thread *thread, edge_kind kind) {
+    if (thread->wait_lane) lane_end(&thread->group, thread->wait_lane - 1, thread->last, kind);
     thread->is_waiting = false;
     thread->wait_lane = 0;
 }
@@ -105,7 +99,7 @@ static void end_wait(lock_book *book, lock_thread *thread, wait_outcome outcome)
         show_wait(book, thread);
         contention_add_wait(&book->contention, thread->wait, outcome);
     }
-    close_wait(book, thread, EDGE_END);
+    close_wait(thread, EDGE_END);
 }
 
 // ---- Holds
@@ -118,36 +112,35 @@ static lock_lane *lane_of(const lock_thread *thread, uint64_t lock) {
 }
 
 static void begin_hold(lock_book *book, lock_thread *thread, lock_use hold, lock_role role) {
-    lock_lane *lane = lane_of(thread, hold.lock);
-    if (lane) {
-        lane->depth++;
+    lock_lane *held = lane_of(thread, hold.lock);
+    if (held) {
+        held->depth++;
         return;
     }
-    size_t at = take_lane(book, thread, hold.thread);
-    if (at == HELD_LOCK_LIMIT) return;
-    lane = &thread->lanes.items[at];
-    *lane = (lock_lane){lane->track, site_for(book, role, hold.name), 1, hold};
+    size_t at = begin_use(book, thread, hold, role);
+    if (at == NO_LANE) return;
+    ARRAY_COVER(thread->lanes, at);
+    thread->lanes.items[at] = (lock_lane){1, hold};
     thread->lanes_in_use = GREATER(thread->lanes_in_use, at + 1);
-    write_edge(book, lane, EDGE_BEGIN, hold.start);
 }
 
-static void close_hold(lock_book *book, lock_thread *thread, lock_lane *lane, edge_kind kind) {
-    write_edge(book, lane, kind, thread->last);
-    lane->depth = 0;
-    lane->hold.end = thread->last;
-    contention_add_hold(&book->contention, lane->hold);
+static void close_hold(lock_book *book, lock_thread *thread, lock_lane *held, edge_kind kind) {
+    lane_end(&thread->group, (size_t)(held - thread->lanes.items), thread->last, kind);
+    held->depth = 0;
+    held->hold.end = thread->last;
+    contention_add_hold(&book->contention, held->hold);
     while (thread->lanes_in_use && !thread->lanes.items[thread->lanes_in_use - 1].depth)
         thread->lanes_in_use--;
 }
 
 static void release(lock_book *book, lock_thread *thread, lock_use use) {
-    lock_lane *lane = lane_of(thread, use.lock);
+    lock_lane *held = lane_of(thread, use.lock);
     // A hold from before the recording gets no zone, but it can be waited for.
-    if (!lane)
+    if (!held)
         contention_add_hold(&book->contention,
                             (lock_use){use.lock, 0, thread->last, use.thread, use.name});
-    else if (lane->depth > 1) lane->depth--;
-    else close_hold(book, thread, lane, EDGE_END);
+    else if (held->depth > 1) held->depth--;
+    else close_hold(book, thread, held, EDGE_END);
 }
 
 // ---- Threads
@@ -198,7 +191,7 @@ static void forget_thread(void *state, uint32_t place, int64_t time) {
     if (place >= book->threads.count) return;
     lock_thread *thread = &book->threads.items[place];
     thread->last = GREATER(thread->last, time);
-    close_wait(book, thread, EDGE_CUT);
+    close_wait(thread, EDGE_CUT);
     while (thread->lanes_in_use)
         close_hold(book, thread, &thread->lanes.items[thread->lanes_in_use - 1], EDGE_CUT);
 }
@@ -238,6 +231,7 @@ static void finish_book(void *state, int64_t time) {
     contention_finish(&book->contention, time, &book->holding, &book->waiting);
     for (uint32_t place = 0; place < book->threads.count; place++) {
         forget_thread(book, place, time);
+        lane_group_free(&book->threads.items[place].group);
         ARRAY_FREE(book->threads.items[place].lanes);
     }
     ARRAY_FREE(book->contention.holds);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/notes.h"
+#include "base/top.h"
 
 // ---- Waits
 
@@ -98,27 +99,16 @@ static int by_gravity(const void *left, const void *right) {
     return a_length != b_length ? ORDER(b_length, a_length) : by_start(a, b);
 }
 
-static void keep_worst(lock_wait_array *waits, size_t count) {
-    ARRAY_SORT(*waits, by_gravity);
-    waits->count = LESSER(waits->count, count);
-}
-
 static void add_waits(tally *sums, query *asking, time_range range, size_t worst) {
-    lock_wait_array *kept = &sums->result.worst;
-    lock_wait least = {0}; // of those kept, once some have been let go
     note_cursor cursor;
     note_cursor_start(&cursor, asking, TRACK_LOCK_WAITS, range, WALK_FORWARD);
     for (lock_wait wait; next_wait(&cursor, &wait);) {
         if (!jd_map_get(&sums->threads, wait.thread)) continue;
         add_wait(sums, &wait, range);
-        if (!worst || by_gravity(&wait, &least) > 0) continue;
-        ARRAY_PUSH(*kept, wait);
-        if (kept->count / 2 < worst) continue;
-        keep_worst(kept, worst);
-        least = ARRAY_LAST(*kept);
+        TOP_OFFER(sums->result.worst, worst, by_gravity, wait);
     }
     note_cursor_end(&cursor);
-    keep_worst(kept, worst);
+    ARRAY_SORT(sums->result.worst, by_gravity);
 }
 
 static void add_holds(tally *sums, query *asking, time_range range) {

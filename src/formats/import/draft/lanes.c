@@ -1,40 +1,27 @@
 #include "formats/import/draft/lanes.h"
 
 #include "formats/text.h"
+#include "store/lanes.h"
 
 // So many lanes of a track are searched for a zone to nest in. Further ones are used when empty,
 // or by the family that they have.
 enum { LANES_SEARCHED = 32 };
 
 typedef struct {
-    int64_t start, end;
-    uint64_t serial;
-    uint32_t site;
-    bool is_unfinished;
-} placed_zone;
-
-typedef struct {
-    uint32_t track, owner;
-    uint32_t place; // among the lanes of its owner, which is the first
     uint64_t family;
     int64_t last_due; // 1 + the time that it was last put on the heap for
-    ARRAY(placed_zone) open;
-} lane;
-
-typedef struct {
-    ARRAY(lane *) lanes;
-    ARRAY(bool) is_busy; // for each lane
-} lane_group;
+} lane_use;
 
 typedef struct {
     int64_t time;
-    lane *on;
+    uint32_t owner, place;
 } due_end;
 
 struct lane_set {
     trace_writer *writer;
     size_t lane_limit, track_limit, open_zones;
     ARRAY(lane_group) groups; // by track
+    ARRAY(lane_use) uses;     // by the track of a lane
     jd_map families;          // from a track and a family to 1 + the place of its lane
     ARRAY(due_end) due;       // a heap, the earliest first
 };
@@ -68,95 +55,77 @@ static due_end pop_due(lane_set *self) {
     return earliest;
 }
 
-// Ends the zones that last until `time` at most, but not `spared` or those around it.
-static void settle(lane_set *self, lane *on, int64_t time, uint64_t spared) {
-    while (on->open.count) {
-        const placed_zone *top = &ARRAY_LAST(on->open);
-        if (top->end > time || (spared && top->serial == spared)) return;
-        edge end = {top->end, top->site, top->is_unfinished ? EDGE_CUT : EDGE_END};
-        writer_edges(self->writer, on->track, &end, 1);
-        self->open_zones--;
-        if (--on->open.count) continue;
-        self->groups.items[on->owner].is_busy.items[on->place] = false;
-        uint64_t key = hash_both(on->owner, on->family);
-        if (on->family && jd_map_get(&self->families, key) == on->place + 1)
-            jd_map_take(&self->families, key);
-    }
+static uint64_t family_on(const lane_set *self, const lane *on) {
+    return self->uses.items[on->track].family;
+}
+
+// As lane_end_until(). A family gives up a lane that it has left empty.
+static void settle(lane_set *self, lane_group *group, size_t place, int64_t time, uint64_t spared) {
+    const lane *on = &group->lanes.items[place];
+    size_t ended = lane_end_until(group, place, time, spared);
+    self->open_zones -= ended;
+    if (!ended || on->open.count || !family_on(self, on)) return;
+    uint64_t key = hash_both(group->owner, family_on(self, on));
+    if (jd_map_get(&self->families, key) == place + 1) jd_map_take(&self->families, key);
 }
 
 void lanes_advance(lane_set *self, int64_t time) {
     while (self->due.count && self->due.items[0].time < time) {
         due_end next = pop_due(self);
-        settle(self, next.on, next.time, 0);
+        settle(self, &self->groups.items[next.owner], next.place, next.time, 0);
     }
 }
 
 // ---- Begins
 
-static lane *add_lane(lane_set *self, uint32_t owner) {
-    lane_group *group = &self->groups.items[owner];
-    uint32_t track = owner;
-    if (group->lanes.count) {
-        catalog *all = writer_catalog(self->writer);
-        catalog_track facts = *catalog_get_track(all, owner);
-        facts.parent = catalog_lane_owner(all, owner);
-        bool has_room = group->lanes.count < self->lane_limit &&
-                        catalog_end(all, TABLE_TRACKS) < self->track_limit;
-        if (!has_room) return NULL;
-        track = catalog_add_track(all, facts);
-    }
-    lane *added = jd_alloc(1, sizeof *added);
-    *added = (lane){.track = track, .owner = owner, .place = (uint32_t)group->lanes.count};
-    ARRAY_PUSH(group->lanes, added);
-    ARRAY_PUSH(group->is_busy, false);
-    return added;
-}
-
 static int64_t latest_start(const lane *on) { return ARRAY_LAST(on->open).start; }
 
-static bool can_nest(lane_set *self, lane *on, const lane_zone *zone) {
-    settle(self, on, zone->start, zone->parent);
-    return on->open.count && on->open.count < DEPTH_LIMIT && on->family == zone->family &&
+static bool can_nest(lane_set *self, lane_group *group, size_t place, const lane_zone *zone) {
+    settle(self, group, place, zone->start, zone->parent);
+    const lane *on = &group->lanes.items[place];
+    return on->open.count && on->open.count < DEPTH_LIMIT && family_on(self, on) == zone->family &&
            (zone->is_open_ended || ARRAY_LAST(on->open).end >= zone->end);
 }
 
-static lane *choose_lane(lane_set *self, const lane_zone *zone) {
-    ARRAY_COVER(self->groups, zone->track);
-    lane_group *group = &self->groups.items[zone->track];
-    lane **lanes = group->lanes.items, *best = NULL;
-    if (!group->lanes.count) return add_lane(self, zone->track);
+static size_t choose_lane(lane_set *self, lane_group *group, const lane_zone *zone) {
     uint64_t own =
         zone->family ? jd_map_get(&self->families, hash_both(zone->track, zone->family)) : 0;
-    if (own && can_nest(self, lanes[own - 1], zone)) return lanes[own - 1];
+    if (own && own <= group->lanes.count && can_nest(self, group, own - 1, zone)) return own - 1;
 
+    const lane *lanes = group->lanes.items;
+    size_t best = NO_LANE;
     for (size_t i = 0; i < LESSER(group->lanes.count, LANES_SEARCHED); i++)
-        if (can_nest(self, lanes[i], zone) &&
-            (!best || latest_start(lanes[i]) > latest_start(best)))
-            best = lanes[i];
-    if (best) return best;
-    const bool *idle = memchr(group->is_busy.items, false, group->is_busy.count);
-    return idle ? lanes[idle - group->is_busy.items] : add_lane(self, zone->track);
+        if (can_nest(self, group, i, zone) &&
+            (best == NO_LANE || latest_start(&lanes[i]) > latest_start(&lanes[best])))
+            best = i;
+    if (best != NO_LANE) return best;
+    bool has_room = catalog_end(writer_catalog(self->writer), TABLE_TRACKS) < self->track_limit;
+    return find_free_lane(group, zone->start, has_room ? self->lane_limit : 1);
 }
 
 lane_place lanes_add(lane_set *self, lane_zone zone) {
-    lane *on = choose_lane(self, &zone);
-    if (!on) return (lane_place){0};
-    lane_place place = {on->track, (uint32_t)on->open.count, on->place && !on->open.count};
+    ARRAY_COVER(self->groups, zone.track);
+    lane_group *group = &self->groups.items[zone.track];
+    if (!group->writer) *group = (lane_group){self->writer, .owner = zone.track};
+    size_t at = choose_lane(self, group, &zone);
+    if (at == NO_LANE) return (lane_place){0};
+    const lane *on = &group->lanes.items[at];
+    ARRAY_COVER(self->uses, on->track);
+    lane_use *use = &self->uses.items[on->track];
+    lane_place place = {on->track, (uint32_t)on->open.count, at && !on->open.count};
     if (on->open.count) {
         zone.end = LESSER(zone.end, ARRAY_LAST(on->open).end);
     } else {
-        self->groups.items[on->owner].is_busy.items[on->place] = true;
-        on->family = zone.family;
-        if (zone.family)
-            jd_map_put(&self->families, hash_both(zone.track, zone.family), on->place + 1);
+        use->family = zone.family;
+        if (zone.family) jd_map_put(&self->families, hash_both(zone.track, zone.family), at + 1);
     }
-    ARRAY_PUSH(on->open,
-               (placed_zone){zone.start, zone.end, zone.serial, zone.site, zone.is_unfinished});
-    writer_edges(self->writer, on->track, &(edge){zone.start, zone.site, EDGE_BEGIN}, 1);
+    lane_begin(group, at,
+               (open_lane_zone){zone.start, zone.site, zone.end, zone.is_unfinished, zone.serial});
     self->open_zones++;
     // Any number of zones may end at one time, and a single entry serves them all.
-    if (on->last_due != zone.end + 1) push_due(self, (due_end){zone.end, on});
-    on->last_due = zone.end + 1;
+    if (use->last_due != zone.end + 1)
+        push_due(self, (due_end){zone.end, zone.track, (uint32_t)at});
+    use->last_due = zone.end + 1;
     return place;
 }
 
@@ -168,7 +137,7 @@ uint32_t lanes_find(lane_set *self, uint32_t track, int64_t time) {
     const lane_group *group = &self->groups.items[track];
     const lane *best = NULL;
     for (size_t i = 0; i < LESSER(group->lanes.count, LANES_SEARCHED); i++) {
-        const lane *each = group->lanes.items[i];
+        const lane *each = &group->lanes.items[i];
         if (each->open.count && (!best || latest_start(each) > latest_start(best))) best = each;
     }
     return best ? best->track : track;
@@ -176,15 +145,8 @@ uint32_t lanes_find(lane_set *self, uint32_t track, int64_t time) {
 
 void lanes_finish(lane_set *self) {
     lanes_advance(self, INT64_MAX);
-    for (size_t i = 0; i < self->groups.count; i++) {
-        lane_group *group = &self->groups.items[i];
-        for (size_t k = 0; k < group->lanes.count; k++) {
-            ARRAY_FREE(group->lanes.items[k]->open);
-            free(group->lanes.items[k]);
-        }
-        ARRAY_FREE(group->lanes);
-        ARRAY_FREE(group->is_busy);
-    }
+    for (size_t i = 0; i < self->groups.count; i++) lane_group_free(&self->groups.items[i]);
+    ARRAY_FREE(self->uses);
     ARRAY_FREE(self->groups);
     ARRAY_FREE(self->due);
     jd_map_free(&self->families);
