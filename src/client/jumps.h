@@ -3,6 +3,11 @@
 // Rare work is done with signals blocked. A change of blocks is too frequent for two system calls,
 // so it is ordered in a way that jd_stream_recover() can complete, at the cost of a block at most.
 // Once a process has made one such jump, that work blocks signals too, and no more is lost.
+//
+// A jump is told from a handler that still runs by the signal mask, and on Linux by the kernel's
+// signal frame on the stack. That frame can linger in a buffer that was never written to, and is
+// not looked for on a fiber's stack. If a signal is then blocked, or a handler has SA_NODEFER, the
+// thread's zones go to the lane of its signal handlers until that changes.
 #ifndef JUDDER_CLIENT_JUMPS_H
 #define JUDDER_CLIENT_JUMPS_H
 

@@ -1,4 +1,18 @@
-// The gate: holds the runs of two builds against rules. docs/reference/ci.md has the method.
+// The gate: holds the runs of two builds against rules.
+//
+// A rule is broken if its lower bound is past the limit, at a risk of 5% divided among the rules
+// (Bonferroni). It is kept if its upper bound is within the limit, at a risk of 10%. A rule counts
+// once for each set of frames that it applies to. Where the runs are too few for so many shares, a
+// change that gets none can pass, but is inconclusive where it would fail.
+//
+// The default rules on the mean and on hitches are kept as soon as the estimate is within the
+// limit, or for hitches one above it. A hitch counts only if it is a fifth longer than the base's
+// p85.
+//
+// The causes of a broken rule on hitches, or on p95 and above, come from the slowest hundredth of
+// each run's frames, 16 at most. For a lower percentile they come from whole runs, or else from the
+// fifth of the frames around the median. If a budget is broken and the base is no better, they are
+// the costliest paths.
 #ifndef JUDDER_COMPARE_GATE_H
 #define JUDDER_COMPARE_GATE_H
 

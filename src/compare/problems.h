@@ -1,4 +1,12 @@
-// What makes runs unfit to be set against each other. docs/reference/ci.md has the rules.
+// What makes runs unfit to be set against each other.
+//
+// - A crash is a death by SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP or SIGSYS, even if the
+//   base has it too. An abrupt ending matches any signal that is no crash.
+// - A hang is a death in a frame that had lasted ten times the mean, and a second or a tenth of the
+//   run, and over twice as long as any frame of the base.
+// - A run ended early if both its frames and its time fall short, by a tenth and by more than the
+//   runs' own spread. Where the base's runs all exit after one number of frames, a run needs that
+//   number, or else the same time.
 #ifndef JUDDER_COMPARE_PROBLEMS_H
 #define JUDDER_COMPARE_PROBLEMS_H
 

@@ -1,7 +1,11 @@
-// Estimates from a few runs that an outlier among them does not move. docs/reference/ci.md has the
-// method.
+// Estimates from a few runs that an outlier among them does not move.
 //
 // A risk is the chance that the truth lies beyond one end of an interval.
+//
+// A change is the Hodges-Lehmann shift, whose interval assumes only that both sides have the same
+// shape of noise. One side's value, as for a budget, is a trimmed mean with an approximate
+// interval. Ranks would not do there, because seven runs on their own never reach a risk under 1 in
+// 128.
 #ifndef JUDDER_COMPARE_STATISTICS_H
 #define JUDDER_COMPARE_STATISTICS_H
 

@@ -1,5 +1,8 @@
 // What is in doubt about the results of GPU queues: by how much their times may be off, and the
 // gaps in which results are missing. Verdicts read both.
+//
+// A gap runs from the end of the queue's last result to the start of the first batch that was
+// submitted after the loss was reported. It reaches at most a second to either side of the report.
 #ifndef JUDDER_INGEST_QUEUE_DOUBTS_H
 #define JUDDER_INGEST_QUEUE_DOUBTS_H
 

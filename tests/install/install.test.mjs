@@ -1,13 +1,21 @@
 // The packages, and each way of adding the client, used outside the checkout as the manual says.
 import assert from 'node:assert/strict';
-import { cpSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { build, judderPath, root, tempDir } from '../support/paths.mjs';
-import { run, start } from '../support/processes.mjs';
-import { fetchOnce } from '../support/serving.mjs';
-import { barePath, directoryWith, repositoryOfWorkingTree, sh, snippet } from './newcomer.mjs';
+import { run } from '../support/processes.mjs';
+import {
+  assertServesViewer,
+  barePath,
+  directoryWith,
+  libraries,
+  repositoryOfWorkingTree,
+  sh,
+  snippet,
+  usingPrefix,
+} from './newcomer.mjs';
 
 const EXAMPLE = snippet('README.md', 'Profile your program', 'c');
 const ADAPTERS = readFileSync(join(root, 'tests/install/adapters.c'), 'utf8');
@@ -36,19 +44,7 @@ function unpack(command, archive, inner) {
   return join(cwd, inner);
 }
 const packaged = unpack('tar -xf "$ARCHIVE" --strip-components=1', tarball, '.');
-const libraries = (prefix) => sh(`dirname "$(find "${prefix}" -name libjudder.a)"`).trim();
 const bare = { PATH: `${packaged}/bin:${barePath()}` };
-
-/** The environment of one who has installed under `prefix`, and whose browser does nothing. */
-function usingPrefix(prefix) {
-  const browser = tempDir();
-  symlinkSync('/bin/true', join(browser, 'xdg-open'));
-  return {
-    PATH: `${prefix}/bin:${browser}:${process.env.PATH}`,
-    PKG_CONFIG_PATH: join(libraries(prefix), 'pkgconfig'),
-    XDG_CONFIG_HOME: tempDir(),
-  };
-}
 
 /** Records a program with the `judder` that `env` finds, and gives the calls on each path. */
 function callsOf(program, cwd, env) {
@@ -68,19 +64,6 @@ const assertProfiles = (program, cwd, env = bare) =>
   assert.deepEqual(callsOf(program, cwd, env), expected);
 const assertHasLuaZone = (program, cwd) =>
   assert.deepEqual(callsOf(program, cwd, bare), { 'from Lua': 1 });
-
-async function assertServesViewer(command, options) {
-  const viewer = start(['/bin/sh', '-c', `exec env ${command}`], options);
-  try {
-    const [url] = await viewer.expect(/^http\S+(?=\n)/);
-    const page = await (await fetchOnce(url)).text();
-    const script = await fetchOnce(new URL(page.match(/<script[^>]* src="([^"]+)"/)[1], url));
-    assert.equal(await script.text(), readFileSync(join(build, 'viewer/viewer.js'), 'utf8'));
-  } finally {
-    viewer.kill('SIGINT');
-  }
-  assert.equal((await viewer.ended).status, 0);
-}
 
 /** Types the README's commands, one by one. */
 async function followReadme(prefix) {

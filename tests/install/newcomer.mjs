@@ -3,8 +3,9 @@ import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { root, tempDir } from '../support/paths.mjs';
-import { run } from '../support/processes.mjs';
+import { build, root, tempDir } from '../support/paths.mjs';
+import { run, start } from '../support/processes.mjs';
+import { fetchOnce } from '../support/serving.mjs';
 
 /** The first block in `language` under a heading of a page of the manual. */
 export function snippet(page, heading, language) {
@@ -58,4 +59,30 @@ export function repositoryOfWorkingTree() {
     { cwd: root, env },
   );
   return `file://${repository}`;
+}
+
+export const libraries = (prefix) => sh(`dirname "$(find "${prefix}" -name libjudder.a)"`).trim();
+
+/** The environment of one who has installed under `prefix`, and whose browser does nothing. */
+export function usingPrefix(prefix) {
+  const browser = tempDir();
+  symlinkSync('/bin/true', join(browser, 'xdg-open'));
+  return {
+    PATH: `${prefix}/bin:${browser}:${process.env.PATH}`,
+    PKG_CONFIG_PATH: join(libraries(prefix), 'pkgconfig'),
+    XDG_CONFIG_HOME: tempDir(),
+  };
+}
+
+export async function assertServesViewer(command, options) {
+  const viewer = start(['/bin/sh', '-c', `exec env ${command}`], options);
+  try {
+    const [url] = await viewer.expect(/^http\S+(?=\n)/);
+    const page = await (await fetchOnce(url)).text();
+    const script = await fetchOnce(new URL(page.match(/<script[^>]* src="([^"]+)"/)[1], url));
+    assert.equal(await script.text(), readFileSync(join(build, 'viewer/viewer.js'), 'utf8'));
+  } finally {
+    viewer.kill('SIGINT');
+  }
+  assert.equal((await viewer.ended).status, 0);
 }

@@ -1,4 +1,5 @@
-// The manual's links lead somewhere, and the code that it shows to contributors compiles.
+// The manual is short, its links lead somewhere, its generated pages are current, and the code that
+// it shows to contributors compiles.
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -53,10 +54,33 @@ for (const name of readdirSync(join(root, 'src/manual/pages'))) {
   });
 }
 
+test('the hand-written pages stay under 25,000 words', () => {
+  const isGenerated = (text) => text.startsWith('<!-- `make reference`');
+  const written = pages
+    .filter((page) => page !== 'CHANGELOG.md')
+    .map(read)
+    .filter((text) => !isGenerated(text));
+  const words = written.join(' ').match(/\S+/g).length;
+  assert.ok(words < 25_000, `they have ${words}; leave something out, or generate it`);
+});
+
 test('the README lists every page', () => {
   const listed = linksOf('README.md').map(({ file }) => file);
   assert.deepEqual(
     pages.slice(1).filter((page) => !listed.includes(page)),
+    [],
+  );
+});
+
+test('every source file that the manual names is there', () => {
+  const named = manual.flatMap(
+    (name) => proseOf(`docs/${name}`).match(/(?<=`)\w+\/[\w/.-]+\.(c|h|tsx?|mjs)(?=`)/g) ?? [],
+  );
+  assert.ok(named.length > 0);
+  const exists = (path) =>
+    ['', 'src', 'viewer'].some((folder) => existsSync(join(root, folder, path)));
+  assert.deepEqual(
+    named.filter((path) => !exists(path)),
     [],
   );
 });

@@ -1,7 +1,16 @@
-// Explains why a frame took longer than its neighbours. docs/reference/explain.md has the method.
+// Explains why a frame took longer than its neighbours.
 //
 // The sentences are made here too, so that the terminal and the viewer say the same. They hold
 // names from the trace as they are, and have to be escaped like any other text.
+//
+// A cause is a call path, merged by name and system. Its excess is its self time in the frame, less
+// the median of its self time in the neighbours. The moments at which it had that time are laid
+// over the rest of the trace, and so are those of a neighbour in which it was typical. A difference
+// of a quarter of the excess or more is evidence.
+//
+// Hitches share a cause if their first causes have the same path, kind and script function, and
+// both slept or neither did. A lock, a fence or preemption that accounts for three quarters of the
+// first cause is one cause in whichever zone it strikes.
 #ifndef JUDDER_ANALYSIS_EXPLAIN_EXPLAIN_H
 #define JUDDER_ANALYSIS_EXPLAIN_EXPLAIN_H
 

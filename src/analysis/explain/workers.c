@@ -3,6 +3,12 @@
 // A flow that arrives as the wait ends settles it. Otherwise it is the thread that finished
 // something just then. That could be chance, so it takes a sign that this was a wait at all, and
 // the caller goes on only if the worker's zones have an excess to match.
+//
+// A name is a sign of a wait if it has one of the words that words.c lists. The other thread has to
+// finish within a third of the stretch from its end. If sleep is the only sign, that is a
+// twentieth, and at most 32 threads may have had zones then. The worker's paths are compared with
+// the neighbours over all threads of its group, and take over from the wait if they account for
+// half of its excess.
 #include "analysis/explain/inquiry.h"
 #include "analysis/states.h"
 

@@ -1,4 +1,28 @@
-// Verdicts: what set the length of a frame. docs/reference/gpu.md gives the rule in words.
+// Verdicts: what set the length of a frame.
+//
+// The queue that decides is one that was busy for 85% of the frame, or else the one that was busy
+// or stalled for longest. Busy is its work, or its outermost zones if it reports no work. The GPU's
+// side of the frame is busy plus stalled, or blocked if that is more. The first of these that fits
+// applies:
+//
+// - GPU-bound, if the queue was busy for 85% of the frame.
+// - CPU-bound, if the GPU's side is at most 85% of the frame, and at most the time for which the
+//   thread was not blocked.
+// - GPU-bound, if the queue was busy for half of the GPU's side.
+// - Waiting on a fence.
+//
+// A frame is unknown instead in these cases:
+//
+// - The clock's error bound is over 5% of the frame, and moving the times by it changes the
+//   verdict.
+// - No queue is busy for 85%, and the frame touches a gap or follows the last work of an open
+//   trace.
+// - It would be CPU-bound, but its thread has a wait with no signal.
+// - It would be CPU-bound, but the queue is busy for over half of it and the thread never reports a
+//   wait. Such a thread is taken to be blocked while the queue stalls.
+//
+// Frames go by the queues of their process. If it has none, those of the processes without frames
+// count, as in a trace from PyTorch.
 #ifndef JUDDER_FEATURES_FRAMES_VERDICTS_H
 #define JUDDER_FEATURES_FRAMES_VERDICTS_H
 

@@ -2,6 +2,22 @@
 // input_format, and a row in import.c.
 //
 // A plain .judder file opens in place. Anything else is first imported into a temporary one.
+//
+// An import bounds every size that comes from its input. Besides the bounds that the manual lists,
+// it refuses a packet that unpacks to over 192 MB, over 4 layers of compression, over 256 MB of
+// Perfetto's interned data, over 128 MB of arguments that wait for an end, and broken JSON that
+// takes over 128 MB plus 4 times its size to search. It degrades past these:
+//
+//     global clocks of Perfetto     4,096             further ones are taken as they are
+//     the key of a nested argument  1,024 bytes       it grows no longer
+//     names of async tracks         1,000             further ones go by their category
+//     nesting of tracks             8                 the outer ones are left out
+//     nesting of zones              4,096             deeper ones go to a lane
+//     lanes                         65,536 a track    zones are lost, as past 262,144 tracks
+//     open flows with one id        16 names          the oldest is unmatched
+//     flows that wait for a zone    1,024 a track     they stay at their own time
+//     GPUs with residency           64, for 55 hours  further ones have only their clock
+//     time from the first event     73 years          the event is left out
 #ifndef JUDDER_FORMATS_IMPORT_IMPORT_H
 #define JUDDER_FORMATS_IMPORT_IMPORT_H
 

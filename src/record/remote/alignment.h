@@ -2,6 +2,9 @@
 //
 // The other clock was read at some moment between a ping and its answer, so the quickest exchange
 // tells most. An old one counts for less as time goes by, since clocks drift.
+//
+// The offset follows drift at no more than 0.05%. A process's clock error is the largest, over the
+// recording, of half the round trip plus the correction that was due.
 #ifndef JUDDER_RECORD_REMOTE_ALIGNMENT_H
 #define JUDDER_RECORD_REMOTE_ALIGNMENT_H
 

@@ -3,6 +3,12 @@
 //
 // The scanner works on memory, so a piece that crosses the end of the window is scanned again in a
 // larger one. Nothing is taken from a piece until it has been scanned whole.
+//
+// An E with a name closes the innermost B of that name, and one without closes the innermost. An X
+// with no duration, or -1, is unfinished. Async events pair by category, scope, id and name, and an
+// id belongs to its process unless it is id2.global. An f without "bp": "e" arrives at the start of
+// the next zone. A pid or tid that is no 32-bit number becomes a name. Times are read as decimals,
+// and rounded once.
 #include <inttypes.h>
 
 #include "formats/import/chrome/arguments.h"

@@ -1,4 +1,7 @@
 // Reads Perfetto's protobuf: a row of packets, each of which protobuf-c unpacks by itself.
+//
+// Clocks are converted to that of the first event, by the latest snapshot before each. Packets may
+// be compressed with deflate or zstd. Tracks that are not threads and have one name are merged.
 #include <inttypes.h>
 #include <stdalign.h>
 
