@@ -1,9 +1,11 @@
 // What recording costs. Each round runs the floor and then Judder, and a figure is the median of
 // the rounds' ratios, so that a change in the machine's speed falls on both.
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "harness.h"
+#include "store/file/checkpoint.h"
 
 // Returns what `judder info` says, once it is sure that every zone is in the file.
 static outcome check_trace(const char *path, const outcome *program) {
@@ -86,9 +88,34 @@ static void measure_size(void) {
            is_coarse ? "that steps by about 10 ns" : "finer than 10 ns");
 }
 
+// A recorder that is killed loses what came after its last checkpoint.
+static void measure_flushes(void) {
+    const char *path = scratch_file("flushed.judder");
+    run_program(WORDS(JUDDER, "record", "-o", path, "--", PROGRAM("workload"), "game", "1e6"));
+    FILE *file = fopen(path, "rb");
+    if (!file) give_up("cannot read %s", path);
+    chunk_reader chunks = {.file = fileno(file)};
+    int64_t previous = 0;
+    int64_t longest = 0;
+    chunk found;
+    for (uint64_t at = FILE_HEADER_SIZE; chunk_read(&chunks, at, &found) == CHUNK_GOOD;
+         at = found.end) {
+        if (found.kind != CHUNK_CHECKPOINT) continue;
+        checkpoint state = {0};
+        if (!checkpoint_decode(&state, found.payload, at)) give_up("%s is damaged", path);
+        longest = GREATER(longest, state.duration - previous);
+        previous = state.duration;
+        ARRAY_FREE(state.roots);
+    }
+    chunk_reader_free(&chunks);
+    fclose(file);
+    figure((double)longest / 1e6, "ms", 250, "game 1e6: the longest time between two flushes");
+}
+
 void bench_recording(void) {
     measure_speed("1", 2);
     measure_speed("2", 3);
     measure_unrecorded();
     measure_size();
+    measure_flushes();
 }

@@ -55,7 +55,8 @@ foreach(label ${labels})
     get_filename_component(name ${script} NAME_WE)
     add_test(NAME ${label}/${name} COMMAND ${JUDDER_NODE} --test-reporter=spec ${script}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} TIMEOUT 300
+    # The limit is for hangs. A busy machine can make a file take ten times as long as usual.
+    set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} TIMEOUT 900
         ENVIRONMENT "JUDDER_BUILD=${PROJECT_BINARY_DIR};JUDDER_SANITIZE=${JUDDER_SANITIZE}")
   endforeach()
 endforeach()

@@ -127,8 +127,7 @@ describe('the timeline', () => {
       const { from } = view;
       await action();
       await viewer.ready();
-      // The URL follows the view within 200 ms, and the page's timers fire in order.
-      await viewer.page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 200)));
+      await viewer.page.waitForSelector('body:not([data-url-may-lag])');
       return (view = await viewer.view((next) => next.from !== from));
     };
 

@@ -137,8 +137,9 @@ describe('completion', () => {
     const script = `source "$1"; shift; COMP_WORDS=(judder "$@"); COMP_CWORD=$#
       _judder; for offer in "\${COMPREPLY[@]}"; do echo "$offer"; done`;
     const words = line.replace(/=(?=.)/, '= ').replace('=', ' =');
+    // Without --norc, bash takes the socket on its stdin for a remote login, and reads bashrc.
     const { stdout, stderr } = run(
-      ['bash', '-uc', script, 'bash', completion, ...words.split(' ')],
+      ['bash', '--norc', '-uc', script, 'bash', completion, ...words.split(' ')],
       { cwd },
     );
     assert.equal(stderr, '');

@@ -145,8 +145,11 @@ test(
   "nothing is written to a file that has taken the descriptor's number",
   except(['thread'], 'closing what another thread uses is a race'),
   async () => {
-    const captive = hold({ JUDDER_OUTPUT: tempFile() });
-    await captive.tell('ticks=1 sleep=20 close-all ticks=100000');
+    const wire = tempFile();
+    const captive = hold({ JUDDER_OUTPUT: wire });
+    await captive.tell('ticks=1');
+    await until(() => /^ +zones +1$/m.test(judder(['info', wire]).stdout));
+    await captive.tell('close-all ticks=100000');
     await until(() => captive.stderr.includes('has closed its descriptor'));
     assert.equal(await captive.tell('bait'), 0);
     assert.equal((await captive.end()).status, 0);

@@ -38,24 +38,20 @@ test('killed: the program runs on, and the file has what came before', async () 
   assert.match(judder(['report', trace]).stderr, /stops short at byte \d+: .*its recorder died/);
 });
 
-// Each zone is made just after the one before has reached the file, which is the worst moment.
-// A busy machine can only be slower, so one round in time is proof enough.
-test('a zone is in the file within 250 ms, though its block is far from full', async () => {
-  const rounds = Array.from({ length: 100 }, (_, round) => `ticks=1 wait=round${round}`);
-  const { trace, recorder } = startRecording(rounds.join(' '));
-  let program = await reach(recorder, 'round0');
-  await until(() => zonesSoFar(trace) === 1);
-  let best = Infinity;
-  for (let round = 1; round < rounds.length && best >= 250; round++) {
-    const began = performance.now();
+// The program makes no further event until the test has seen this one, so only the recorder's own
+// flushes can bring it. How soon they come is a figure of the benchmark.
+test('each zone reaches the file by itself, though its block is far from full', async () => {
+  const rounds = [1, 2, 3, 4];
+  const steps = rounds.map((round) => `ticks=1 wait=round${round}`).join(' ');
+  const { trace, recorder } = startRecording(steps);
+  for (const round of rounds) {
+    const program = await reach(recorder, `round${round}`);
+    await until(() => zonesSoFar(trace) >= round);
+    assertHas(info(trace), { zones: round, complete: false });
     program.resume();
-    await until(() => zonesSoFar(trace) === round + 1);
-    best = Math.min(best, performance.now() - began);
-    program = await reach(recorder, `round${round}`);
   }
-  recorder.kill('SIGTERM');
-  await recorder.ended;
-  assert.ok(best < 250, `${best} ms at best`);
+  assert.equal((await recorder.ended).status, 0);
+  assertClean(trace, { zones: rounds.length });
 });
 
 test('stopped for a while: a program that has room goes on, and nothing is lost', async () => {

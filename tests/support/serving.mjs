@@ -30,10 +30,14 @@ export function stageSecond(workers = 2) {
 export const fetchOnce = (url, options = {}) =>
   fetch(url, { ...options, headers: { ...options.headers, connection: 'close' } });
 
+// A server may serve all tests of a file, so it lives for as long as CTest lets that run.
+const TEST_FILE_LIMIT_MS = 900_000;
+
 /** Gives {url, stop}. stop() gives what run() does. The settings start out as the defaults. */
 export async function serve(trace, { args = ['--no-open'], env } = {}) {
   const running = start([judderPath, 'view', trace, ...args], {
     env: { XDG_CONFIG_HOME: tempDir(), ...env },
+    timeout: TEST_FILE_LIMIT_MS,
   });
   const [, url] = await running.expect(/^(.*)\n/);
   const stop = (signal = 'SIGTERM') => {

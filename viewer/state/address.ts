@@ -86,8 +86,11 @@ export class Address {
     const { url } = this;
     if (url === location.pathname + location.hash) return;
     history.replaceState(null, '', url);
+    // For a script that reads the URL.
+    document.body.toggleAttribute('data-url-may-lag', true);
     this.timer = setTimeout(() => {
       this.timer = undefined;
+      document.body.toggleAttribute('data-url-may-lag', false);
       this.update();
     }, WRITE_EVERY_MS);
   }
