@@ -35,7 +35,7 @@ void query_verify(query *asking) {
     for (uint64_t at = FILE_HEADER_SIZE; at < end;) {
         if (query_is_cancelled(asking)) return;
         chunk found;
-        sound(asking, at, chunk_read(&asking->chunks, at, &found) == CHUNK_GOOD);
+        sound(asking, at, chunk_check(&asking->chunks, at, &found) == CHUNK_GOOD);
         at = found.end ? found.end : chunk_next_header(&asking->chunks, at + 1, end);
     }
     file->is_verified = true;

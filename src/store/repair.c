@@ -79,7 +79,8 @@ uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work) {
     bool is_long = file->options.progress && to > from + LONG_SCAN_BYTES;
     for (uint64_t at = from; at < to;) {
         chunk found;
-        chunk_state read = chunk_read(&state.chunks, at, &found);
+        chunk_state read =
+            work ? chunk_read(&state.chunks, at, &found) : chunk_check(&state.chunks, at, &found);
         // Searching inside a chunk would let headers that overlap cost a pass over the file each.
         uint64_t next =
             found.end ? LESSER(found.end, to) : chunk_next_header(&state.chunks, at + 1, to);

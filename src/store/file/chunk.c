@@ -147,7 +147,7 @@ jd_reader chunk_expand(chunk_reader *chunks, jd_reader frame, size_t most, jd_bu
     return jd_read(into->items, size);
 }
 
-chunk_state chunk_read(chunk_reader *chunks, uint64_t offset, chunk *out) {
+static chunk_state read_chunk(chunk_reader *chunks, uint64_t offset, bool expands, chunk *out) {
     int file = offset < SCRATCH_BASE ? chunks->file : *chunks->scratch_file;
     uint64_t position = offset % SCRATCH_BASE;
     uint8_t header[CHUNK_HEADER_SIZE];
@@ -170,8 +170,17 @@ chunk_state chunk_read(chunk_reader *chunks, uint64_t offset, chunk *out) {
     size_t most = LESSER((sizeof header + size) * CHUNK_EXPANSION_LIMIT, CHUNK_LIMIT);
     unsigned long long stated = ZSTD_getFrameContentSize(chunks->stored.items, size);
     if (stated > most && stated < ZSTD_CONTENTSIZE_ERROR) return CHUNK_FORGED;
+    if (!expands) return CHUNK_GOOD;
     out->payload = chunk_expand(chunks, out->payload, most, &chunks->expanded);
     return out->payload.failed ? CHUNK_DAMAGED : CHUNK_GOOD;
+}
+
+chunk_state chunk_read(chunk_reader *chunks, uint64_t offset, chunk *out) {
+    return read_chunk(chunks, offset, true, out);
+}
+
+chunk_state chunk_check(chunk_reader *chunks, uint64_t offset, chunk *out) {
+    return read_chunk(chunks, offset, false, out);
 }
 
 bool chunk_expect(chunk_reader *chunks, uint64_t offset, chunk_kind kind, chunk *out) {

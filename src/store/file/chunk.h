@@ -77,6 +77,8 @@ typedef enum {
 } chunk_state;
 
 chunk_state chunk_read(chunk_reader *chunks, uint64_t offset, chunk *out);
+// The same for its checksums and sizes alone, which is much faster. The payload is of no use.
+chunk_state chunk_check(chunk_reader *chunks, uint64_t offset, chunk *out);
 // The same, for a chunk that has to be of a given kind.
 bool chunk_expect(chunk_reader *chunks, uint64_t offset, chunk_kind kind, chunk *out);
 // The first offset in [from, to) with a sound chunk header, or `to`.
