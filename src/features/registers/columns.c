@@ -133,10 +133,16 @@ void put_value_series(const question *asked, const track_list *values, series_re
     jd_begin_object(asked->out, NULL);
     jd_put_value(asked->out, "exact", boolean_cell(true));
     begin_table(&writer, asked->asking, asked->out, "points", view);
+    series_request own = request;
+    span_array spans = {0}; // of `own`
     for (size_t i = 0; i < values->count; i++) {
-        series_request own = request;
-        own.frame_set = own_frame_set(asked->asking->file, request.frame_set, values->items[i]);
-        value_series series = series_of_value(asked->asking, values->items[i], own);
+        uint32_t set = own_frame_set(asked->asking->file, request.frame_set, values->items[i]);
+        if (!i || set != own.frame_set) {
+            own.frame_set = set;
+            ARRAY_FREE(spans);
+            spans = divide_frames(asked->asking, own);
+        }
+        value_series series = series_of_value(asked->asking, values->items[i], &spans);
         for (size_t k = 0; k < series.count; k++) {
             const value_point *at = &series.items[k];
             value_row row =
@@ -145,6 +151,7 @@ void put_value_series(const question *asked, const track_list *values, series_re
         }
         ARRAY_FREE(series);
     }
+    ARRAY_FREE(spans);
     end_table(&writer);
     jd_end(asked->out);
 }

@@ -2,10 +2,7 @@
 
 #include "features/registers/time_registers.h"
 
-typedef ARRAY(frame_span) span_array;
-
-// Shares the frames out evenly among the points.
-static span_array divide_frames(query *asking, series_request request) {
+span_array divide_frames(query *asking, series_request request) {
     span_array spans = {0};
     const extent *all = trace_extent(asking->file, request.frame_set);
     int64_t first = GREATER(request.numbers.from, 0);
@@ -174,19 +171,17 @@ static void read_until(value_reader *reader, int64_t time) {
     }
 }
 
-value_series series_of_value(query *asking, uint32_t track, series_request request) {
+value_series series_of_value(query *asking, uint32_t track, const span_array *spans) {
     value_series series = {0};
-    span_array spans = divide_frames(asking, request);
     value_reader reader = {.asking = asking, .track = track};
-    for (size_t i = 0; i < spans.count; i++) {
-        read_until(&reader, spans.items[i].time.from);
+    for (size_t i = 0; i < spans->count; i++) {
+        read_until(&reader, spans->items[i].time.from);
         uint64_t before = (uint64_t)reader.state;
-        read_until(&reader, spans.items[i].time.to);
-        ARRAY_PUSH(series, (value_point){spans.items[i], reader.is_used, reader.state,
+        read_until(&reader, spans->items[i].time.to);
+        ARRAY_PUSH(series, (value_point){spans->items[i], reader.is_used, reader.state,
                                          (int64_t)((uint64_t)reader.state - before)});
     }
     block_free(&reader.content);
-    ARRAY_FREE(spans);
     return series;
 }
 

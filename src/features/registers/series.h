@@ -20,6 +20,10 @@ typedef struct {
     time_range time;
 } frame_span;
 
+typedef ARRAY(frame_span) span_array;
+
+// Shares the frames out evenly among the points. The caller frees the array.
+span_array divide_frames(query *asking, series_request request);
 // Those that overlap a range; none if there is no such set.
 frame_span frames_over(query *asking, uint32_t set, time_range range);
 
@@ -51,6 +55,6 @@ typedef struct {
 typedef ARRAY(value_point) value_series;
 
 // Of one value of a register. It is exact. The caller frees the array.
-value_series series_of_value(query *asking, uint32_t track, series_request request);
+value_series series_of_value(query *asking, uint32_t track, const span_array *spans);
 
 #endif
