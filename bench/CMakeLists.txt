@@ -21,6 +21,9 @@ endforeach()
 add_executable(fence_load fence_load.c)
 target_link_libraries(fence_load PRIVATE judder::judder)
 
+add_executable(scale_load scale_load.c)
+target_link_libraries(scale_load PRIVATE judder::judder Threads::Threads)
+
 add_executable(lock_loop lock_loop.c)
 target_compile_definitions(lock_loop PRIVATE _GNU_SOURCE)
 target_link_libraries(lock_loop PRIVATE judder::judder)
@@ -47,7 +50,7 @@ set_target_properties(busy planted PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
 
 add_executable(bench main.c harness.c sampling.c explaining.c
                recording.c capture.c inside.c scripts.c locks.c fences.c queries.c import.c gate.c
-               tiles.c page.c live.c frequency.c tracy.c)
+               tiles.c page.c live.c frequency.c tracy.c scale.c)
 target_link_libraries(bench PRIVATE judder_server)
 target_compile_definitions(bench PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 

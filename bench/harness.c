@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -94,8 +95,11 @@ void measure_and_exit(char *const *words) {
     for (size_t i = 0; words[i]; i++) nests |= strcmp(words[i], "--measure") == 0;
     if (!nests) posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     struct rusage usage = await(spawn((const char *const *)words, &files), words[0]);
-    printf("{\"%s\": %.3f}\n", nests ? "outer_peak_mb" : "peak_mb",
-           (double)usage.ru_maxrss * 1024 / 1e6);
+    struct timeval cpu;
+    timeradd(&usage.ru_utime, &usage.ru_stime, &cpu);
+    printf("{\"%s\": %.3f, \"cpu_ms\": %.3f}\n", nests ? "outer_peak_mb" : "peak_mb",
+           (double)usage.ru_maxrss * 1024 / 1e6,
+           (double)cpu.tv_sec * 1e3 + (double)cpu.tv_usec / 1e3);
     exit(0);
 }
 

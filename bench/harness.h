@@ -30,8 +30,9 @@ typedef struct {
 
 // These end the benchmark if the program fails.
 outcome run_program(const char *const *words);
-// Runs it under `bench --measure`, which prints its "peak_mb" in place of its output. If it runs
-// that in turn, the inner one prints "peak_mb" and the outer "outer_peak_mb", which covers both.
+// Runs it under `bench --measure`, which prints its "peak_mb" and "cpu_ms" in place of its output.
+// If it runs that in turn, the inner one prints "peak_mb" and the outer "outer_peak_mb", which
+// covers both.
 outcome run_measured(const char *const *words);
 _Noreturn void measure_and_exit(char *const *words);
 _Noreturn void give_up(const char *format, ...) JUDDER_PRINTF_(1, 2);
@@ -73,6 +74,7 @@ void bench_scripts(void);
 void bench_locks(void);
 void bench_sampling(void);
 void bench_fences(void);
+void bench_scale(void);
 void bench_queries(void);
 void bench_explaining(void);
 void bench_import(void);

@@ -19,6 +19,8 @@ static const struct {
     {"sampling", "Sampling native stacks", bench_sampling},
     {"locks", "An uncontended lock", bench_locks},
     {"fences", "A million waits and a million signals, as a whole process", bench_fences},
+    {"scale", "Ten times the events or threads: the processor time of a query, as a whole process",
+     bench_scale},
     {"queries", "Queries, each as a whole process", bench_queries},
     {"import", "Importing Chrome JSON", bench_import},
     {"gate", "Verdicts of judder check, with seven runs a side and a bound of 5%", bench_gate},
