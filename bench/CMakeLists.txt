@@ -52,7 +52,7 @@ add_executable(bench main.c harness.c sampling.c explaining.c
                recording.c capture.c inside.c scripts.c locks.c fences.c queries.c import.c gate.c
                tiles.c page.c live.c frequency.c tracy.c scale.c)
 target_link_libraries(bench PRIVATE judder_server)
-target_compile_definitions(bench PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
+target_compile_definitions(bench PRIVATE _GNU_SOURCE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 
 # Tracy is measured if it is installed. CMAKE_PREFIX_PATH can say where.
 find_path(TRACY_INCLUDE_DIR tracy/TracyC.h PATH_SUFFIXES tracy)

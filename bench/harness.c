@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "base/hash.h"
+#include "os/files.h"
 
 bench_state bench;
 

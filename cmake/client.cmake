@@ -31,6 +31,18 @@ else()
   set(client_system ${client_posix} ${client_unix} ${client_no_recorder})
 endif()
 
+# Shows POSIX and GNU to those of the sources that lie in a folder for a system. The others see ISO C
+# alone, so a call such as strsep() does not compile there.
+function(judder_show_system target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    string(REPLACE "${PROJECT_SOURCE_DIR}/" "" path "${source}")
+    if(path MATCHES "^src/(.*/)?(os|linux|posix|windows)/")
+      set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
+    endif()
+  endforeach()
+endfunction()
+
 # A library that programs link as judder::NAME.
 function(judder_add_library target name type)
   add_library(${target} ${type} ${ARGN})
@@ -48,7 +60,7 @@ function(judder_add_client target name type)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME judder C_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_include_directories(${target} BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  judder_show_system(${target})
   if(WIN32)
     target_link_libraries(${target} PUBLIC ws2_32)
   else()

@@ -8,13 +8,14 @@ pkg_check_modules(JUDDER_SYMBOLS REQUIRED IMPORTED_TARGET libdw libelf)
 include(cmake/perfetto.cmake)
 
 file(GLOB_RECURSE JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
+     src/os/*.c
      src/event/*.c src/report/*.c src/store/*.c src/ingest/*.c src/record/*.c src/analysis/*.c
      src/formats/*.c src/table/*.c src/answers/*.c src/features/*.c src/compare/*.c src/sql/*.c)
 file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.c)
 list(APPEND JUDDER_CORE_SOURCES ${base_sources} src/base/os/posix.c src/base/os/linux.c)
 add_library(judder_core STATIC ${JUDDER_CORE_SOURCES})
 target_include_directories(judder_core PUBLIC include src)
-target_compile_definitions(judder_core PUBLIC _GNU_SOURCE)
+judder_show_system(judder_core)
 target_link_libraries(judder_core PUBLIC PkgConfig::JUDDER_STORE_LIBRARIES PkgConfig::JUDDER_SQLITE
                       judder_perfetto Threads::Threads ${CMAKE_DL_LIBS} m)
 # The C++ demangler alone: loading all of libstdc++ would slow every command.
@@ -24,6 +25,7 @@ include(cmake/viewer.cmake)
 find_library(JUDDER_CIVETWEB civetweb REQUIRED)
 file(GLOB JUDDER_SERVER_SOURCES CONFIGURE_DEPENDS src/server/*.c src/server/linux/*.c)
 add_library(judder_server STATIC ${JUDDER_SERVER_SOURCES} ${JUDDER_VIEWER_SOURCE})
+judder_show_system(judder_server)
 target_link_libraries(judder_server PUBLIC judder_core PRIVATE ${JUDDER_CIVETWEB})
 
 file(GLOB JUDDER_CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)

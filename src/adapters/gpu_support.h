@@ -7,21 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef _WIN32
-#include <windows.h>
-typedef SRWLOCK adapter_lock;
-#define lock_create InitializeSRWLock
-#define lock_take AcquireSRWLockExclusive
-#define lock_release ReleaseSRWLockExclusive
-#define lock_destroy(lock) ((void)(lock))
-#else
-#include <pthread.h>
-typedef pthread_mutex_t adapter_lock;
-#define lock_create(lock) pthread_mutex_init(lock, NULL)
-#define lock_take pthread_mutex_lock
-#define lock_release pthread_mutex_unlock
-#define lock_destroy pthread_mutex_destroy
-#endif
+#include "os/lock.h"
 
 enum { NAME_SIZE = 64 };
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "os/arithmetic.h"
 #include "store/walk.h"
 
 bool find_sample_before(query *asking, uint32_t track, int64_t time, trace_sample *found) {
@@ -27,19 +28,19 @@ bool find_sample_before(query *asking, uint32_t track, int64_t time, trace_sampl
 typedef struct {
     counter_summary summary;
     bool of_integers;
-    long double area; // its 64-bit mantissa holds any int64
+    wide_real area;
     int64_t weight;
 } counter_sum;
 
-static long double value_of(const counter_sum *sum, trace_sample sample) {
-    return sum->of_integers ? (long double)sample.integer : (long double)sample.value;
+static wide_real value_of(const counter_sum *sum, trace_sample sample) {
+    return sum->of_integers ? (wide_real)sample.integer : (wide_real)sample.value;
 }
 
 static void hold_until(counter_sum *sum, int64_t time) {
     int64_t held = time - sum->summary.last.time;
-    long double value = value_of(sum, sum->summary.last);
+    wide_real value = value_of(sum, sum->summary.last);
     if (held <= 0 || isnan(value)) return;
-    sum->area += value * (long double)held;
+    sum->area += value * (wide_real)held;
     sum->weight += held;
 }
 
@@ -47,7 +48,7 @@ static void add_sample(counter_sum *sum, trace_sample sample) {
     counter_summary *so_far = &sum->summary;
     if (!so_far->has_value) so_far->min = so_far->max = so_far->last = sample;
     so_far->has_value = true;
-    long double value = value_of(sum, sample), least = value_of(sum, so_far->min);
+    wide_real value = value_of(sum, sample), least = value_of(sum, so_far->min);
     if (isnan(least) || value > value_of(sum, so_far->max)) so_far->max = sample;
     if (isnan(least) || value < least) so_far->min = sample;
 
@@ -84,7 +85,7 @@ counter_summary summarise_counter(query *asking, uint32_t track, time_range rang
     if (!sum.summary.has_value) return sum.summary;
 
     hold_until(&sum, LESSER(range.to, trace_get_facts(asking->file).duration));
-    sum.summary.mean = (double)(sum.weight ? sum.area / (long double)sum.weight
-                                           : value_of(&sum, sum.summary.last));
+    sum.summary.mean =
+        (double)(sum.weight ? sum.area / (wide_real)sum.weight : value_of(&sum, sum.summary.last));
     return sum.summary;
 }

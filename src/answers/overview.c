@@ -2,11 +2,11 @@
 #include "analysis/overview.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "analysis/endings.h"
 #include "analysis/tracks.h"
 #include "answers/columns.h"
+#include "os/files.h"
 
 // ---- Diagnostics
 
@@ -102,9 +102,8 @@ static totals sum_up(query *asking, const track_list *tracks) {
     totals found = {.seen = survey_trace(asking, tracks)};
     found.file = trace_get_facts(asking->file);
     const char *path = trace_path(asking->file);
-    struct stat status;
-    if (strcmp(path, "stdin") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        found.file.file_size = (uint64_t)status.st_size;
+    file_facts on_disk = facts_of_path(path);
+    if (strcmp(path, "stdin") != 0 && on_disk.is_regular) found.file.file_size = on_disk.size;
     return found;
 }
 

@@ -4,29 +4,14 @@
 
 #include <judder/judder.h>
 
+#include "base/os/cpuid.h"
+
 #if defined(__x86_64__) || defined(_M_X64)
-
-#ifdef _MSC_VER
-#include <intrin.h>
-
-static bool has_invariant_tsc(void) {
-    int registers[4];
-    __cpuid(registers, (int)0x80000007);
-    return registers[3] & 1 << 8;
-}
-#else
-#include <cpuid.h>
-
-static bool has_invariant_tsc(void) {
-    unsigned a, b, c, d;
-    return __get_cpuid(0x80000007, &a, &b, &c, &d) && (d & 1u << 8);
-}
-#endif
 
 // Where the system has no opinion, go by the processor's own promise of a constant rate.
 static jd_clock processor_counter(void) {
     bool is_trusted;
-    if (!jd_ask_about_tsc(&is_trusted)) is_trusted = has_invariant_tsc();
+    if (!jd_ask_about_tsc(&is_trusted)) is_trusted = jd_has_invariant_tsc();
     return is_trusted ? JD_CLOCK_TSC : JD_CLOCK_MONOTONIC;
 }
 

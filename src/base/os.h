@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 int64_t jd_monotonic_ns(void);
 // Whether the system itself trusts x86's counter. Returns false if it does not say.
@@ -21,8 +22,8 @@ static inline const char *jd_setting(const char *name) {
     return value && *value ? value : NULL;
 }
 
-// 0 if the descriptor is no terminal.
-size_t jd_terminal_width(int file);
+// 0 if the stream is no terminal.
+size_t jd_terminal_width(FILE *stream);
 // Reads the start of a small file, as a signal handler may on Linux. Returns the size, without the
 // zero byte that it adds.
 size_t jd_read_small_file(const char *path, char *text, size_t size);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "base/strings.h"
 #include "base/utf8.h"
 
 void jd_line_to_file(void *file, const char *line) { fprintf(file, "%s\n", line); }
@@ -102,7 +103,7 @@ static bool is_control(uint32_t c) {
 // Spells the character at `*text` and moves past it.
 static spelling spell(const char **text, bool for_json) {
     uint32_t c;
-    size_t size = jd_utf8_decode(*text, strnlen(*text, 4), &c);
+    size_t size = jd_utf8_decode(*text, jd_length_upto(*text, 4), &c);
     spelling spelt = {.size = size, .cells = (size_t)jd_utf8_cells(c)};
     if (is_control(c))
         spelt.size = spelt.cells =
@@ -198,7 +199,7 @@ static bool may_be_formula(const char *text) {
     enum { FULL_WIDTH_FIRST = 0xff01, FULL_WIDTH_LAST = 0xff5e };
     if (*text && strchr("\t\r\n", *text)) return true;
     uint32_t c = ' ';
-    while (*text && is_blank(c)) text += jd_utf8_decode(text, strnlen(text, 4), &c);
+    while (*text && is_blank(c)) text += jd_utf8_decode(text, jd_length_upto(text, 4), &c);
     if (c >= FULL_WIDTH_FIRST && c <= FULL_WIDTH_LAST) c = c - FULL_WIDTH_FIRST + '!';
     return c == '=' || c == '+' || c == '-' || c == '@';
 }

@@ -1,9 +1,8 @@
 #include "cli/builds.h"
 
-#include <unistd.h>
-
 #include "cli/input.h"
 #include "compare/print.h"
+#include "os/files.h"
 
 #define OPTION(name) offsetof(build_options, name)
 
@@ -30,7 +29,7 @@ const flag build_flags[] = {
 
 static bool is_among(const text_list *traces, size_t count, const char *path) {
     for (size_t i = 0; i < count; i++)
-        if (is_same_file(traces->items[i], path, STDIN_FILENO)) return true;
+        if (is_same_file(traces->items[i], path, STANDARD_INPUT)) return true;
     return false;
 }
 

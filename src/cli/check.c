@@ -1,11 +1,12 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/builds.h"
 #include "cli/input.h"
 #include "compare/print.h"
+#include "os/files.h"
+#include "os/terminal.h"
 
 typedef struct {
     const char *max_slowdown, *rules;
@@ -25,7 +26,7 @@ static const flag flags[] = {
 };
 
 static bool read_rules(const char *path, rule_array *rules, jd_error *error) {
-    FILE *file = fopen(path, "rbe");
+    FILE *file = file_open_stream(path);
     if (!file) return jd_fail(error, "cannot open %s: %s", path, strerror(errno));
     char *bytes = jd_alloc_uncleared(RULES_SIZE_LIMIT + 1);
     size_t size = fread(bytes, 1, RULES_SIZE_LIMIT + 1, file);
@@ -67,7 +68,7 @@ static int check_builds(const rule_array *rules) {
         jd_sink out = standard_sink();
         document to = chosen_document(&given.builds, &out);
         print_gate(&to, &result);
-        if (!isatty(STDOUT_FILENO)) {
+        if (!is_terminal(stdout)) {
             warn_of_problems(&pair);
             warn_of_unusable(&result, given.rules);
         }

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 // ---- Messages and output
 
@@ -43,7 +42,7 @@ jd_printer *standard_output(void) {
 
 jd_sink standard_sink(void) {
     return (jd_sink){standard_output(), jd_chosen_format(format_choices),
-                     .width = jd_terminal_width(STDOUT_FILENO)};
+                     .width = jd_terminal_width(stdout)};
 }
 
 int finish_output(int status) {

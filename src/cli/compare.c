@@ -1,9 +1,9 @@
 #include <limits.h>
-#include <unistd.h>
 
 #include "cli/builds.h"
 #include "cli/input.h"
 #include "compare/print.h"
+#include "os/terminal.h"
 
 static change_options given;
 static build_options builds;
@@ -43,7 +43,7 @@ static int print_pair(const build_pair *pair) {
     jd_sink out = standard_sink();
     document to = chosen_document(&builds, &out);
     print_changes(&to, &changes);
-    if (to.format == AS_CSV || !isatty(STDOUT_FILENO)) warn_of_problems(pair);
+    if (to.format == AS_CSV || !is_terminal(stdout)) warn_of_problems(pair);
     change_list_free(&changes);
     return EXIT_OK;
 }

@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include "analysis/tracks.h"
 #include "base/units.h"
@@ -6,6 +5,7 @@
 #include "cli/input.h"
 #include "formats/cut/excerpt.h"
 #include "formats/export/export.h"
+#include "os/files.h"
 
 typedef struct {
     int format; // -1 for the one that the extension says
@@ -128,7 +128,7 @@ static int run_convert(const command *self, char **words, int count) {
     // If that is a file, the shell has opened it, and may go on writing to it.
     static char standard_output_name[] = "-";
     if (strcmp(words[1], "/dev/stdout") == 0) words[1] = standard_output_name;
-    if (is_same_file(words[0], words[1], STDOUT_FILENO)) {
+    if (is_same_file(words[0], words[1], STANDARD_OUTPUT)) {
         jd_fail(&error, "%s is the input itself; give the output another name", words[1]);
         return refuse(&error);
     }

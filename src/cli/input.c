@@ -3,20 +3,20 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "analysis/frames.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "formats/cut/excerpt.h"
 #include "formats/import/import.h"
+#include "os/files.h"
+#include "os/terminal.h"
 
 void show_progress(const char *activity, uint64_t done, uint64_t total) {
     enum { CELLS = 30, STEP_BYTES = 4 << 20 };
     static _Atomic int64_t shown = -1;
     int64_t step = !activity ? -1 : (int64_t)(total ? done * 100 / total : done / STEP_BYTES);
-    if (step == shown || !isatty(STDERR_FILENO)) return;
+    if (step == shown || !is_terminal(stderr)) return;
     shown = step;
     char size[UNIT_TEXT_SIZE];
     if (!activity) fputs("\r\033[K", stderr);
@@ -80,14 +80,13 @@ void close_trace(trace *file) {
     trace_close(file);
 }
 
-static bool look_at(const char *path, int stream, struct stat *status) {
-    return (strcmp(path, "-") == 0 ? fstat(stream, status) : stat(path, status)) == 0;
+static file_facts look_at(const char *path, int stream) {
+    return strcmp(path, "-") == 0 ? facts_of_file(stream) : facts_of_path(path);
 }
 
 bool is_same_file(const char *first, const char *second, int second_stream) {
-    struct stat a, b;
-    return look_at(first, STDIN_FILENO, &a) && look_at(second, second_stream, &b) &&
-           S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    file_facts a = look_at(first, STANDARD_INPUT), b = look_at(second, second_stream);
+    return a.is_regular && b.is_regular && a.device == b.device && a.inode == b.inode;
 }
 
 // ---- The stretch

@@ -1,10 +1,11 @@
 #include "cli/live_page.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 #include "cli/command.h"
 #include "event/handover.h"
+#include "os/processes.h"
+#include "os/terminal.h"
 
 // The file is a little larger for it, since each flush ends the blocks.
 #define LIVE_FLUSH_INTERVAL INT64_C(50000000)
@@ -23,7 +24,7 @@ static bool start_serving(const char *path, jd_error *error) {
         return jd_fail(
             error, "--view needs a regular file on a file system with locks, and %s is none", path);
     // The environment must not have to grow, and so move, once the server's threads read it.
-    setenv(HANDOVER_VARIABLE, "", 0);
+    if (!getenv(HANDOVER_VARIABLE)) set_environment(HANDOVER_VARIABLE, "");
     return serving_start(&live.page, &live.feed, 1, live.options, error);
 }
 
@@ -49,7 +50,7 @@ void live_page_finish(const record_result *result) {
     if (stays) {
         hold_interrupts();
         feed_advance(live.feed);
-        if (isatty(STDERR_FILENO))
+        if (is_terminal(stderr))
             warn("still serving %s; Ctrl-C stops", server_url(live.page.running));
         serving_wait(&live.page);
     }

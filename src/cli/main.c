@@ -1,10 +1,10 @@
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <judder/judder.h>
 
 #include "cli/command.h"
+#include "os/files.h"
 
 static void print_overview(FILE *to) {
     fputs("Judder is a real-time frame profiler.\n\n"
@@ -49,7 +49,7 @@ static const command *find_command(const char *name) {
 
     const char *what = *name == '-' ? "option" : "command";
     if (*nearest.hint) warn("unknown %s '%s'%s", what, name, nearest.hint);
-    else if (strchr(name, '.') && access(name, R_OK) == 0)
+    else if (strchr(name, '.') && path_is_readable(name))
         warn("unknown command '%s'; did you mean judder view %s?", name, name);
     else warn("unknown %s '%s'; 'judder --help' lists the commands", what, name);
     return NULL;

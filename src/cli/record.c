@@ -1,12 +1,13 @@
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/address.h"
 #include "cli/command.h"
 #include "cli/live_page.h"
 #include "cli/record_leaks.h"
 #include "cli/record_status.h"
+#include "os/files.h"
+#include "os/processes.h"
 
 typedef struct {
     const char *path, *systems, *listen, *token;
@@ -54,7 +55,7 @@ static bool choose_subject(char **words, record_options *options, jd_error *erro
 static bool choose_clocks(clock_options *clocks, jd_error *error) {
     if (given.frequency.value > CLOCK_RATE_LIMIT)
         return jd_fail(error, "--frequency must be at most %d", CLOCK_RATE_LIMIT);
-    if (given.sysfs && access(given.sysfs, R_OK | X_OK) != 0)
+    if (given.sysfs && !directory_is_readable(given.sysfs))
         return jd_fail(error, "cannot use %s as sysfs: %s", given.sysfs, strerror(errno));
     *clocks = (clock_options){.sysfs = given.sysfs, .rate = (int)given.frequency.value};
     if (given.frequency.given && !clocks->rate) clocks->why_off = "switched off by --frequency 0";
@@ -112,7 +113,7 @@ static const flag flags[] = {
 
 static int run_record(const command *self, char **words, int count) {
     (void)count;
-    if (given.systems) setenv("JUDDER_SYSTEMS", given.systems, 1);
+    if (given.systems) set_environment("JUDDER_SYSTEMS", given.systems);
 
     record_options options = {.path = given.path,
                               .is_forced = given.force,

@@ -2,20 +2,19 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/input.h"
 #include "formats/cut/excerpt.h"
+#include "os/files.h"
 #include "store/file/replacement.h"
 #include "store/file/write_lock.h"
 
 static bool put_in_place(const trace *mended, const char *path, jd_error *error) {
-    char *real_path = realpath(path, NULL);
+    char *real_path = path_resolve(path);
     int named = real_path ? replacement_install(trace_descriptor(mended), real_path, NULL) : -1;
     if (named < 0) jd_fail(error, "cannot replace it: %s", strerror(errno));
-    else close(named);
+    else file_close(named);
     free(real_path);
     return named >= 0;
 }
@@ -35,14 +34,13 @@ static bool replace_if_leaky(const char *path, bool *is_replaced, jd_error *erro
 }
 
 bool mend_recording(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+    if (!facts_of_path(path).is_regular) return false;
     jd_error error;
     bool is_replaced = false;
-    int reserved = open_reserved(path, 0, &error);
+    int reserved = open_reserved(path, false, &error);
     if (reserved < 0 || !replace_if_leaky(path, &is_replaced, &error))
         warn("in %s, later zones stay nested in those that were never ended: %s", path,
              error.message);
-    if (reserved >= 0) close(reserved);
+    file_close(reserved);
     return is_replaced;
 }

@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "os/terminal.h"
 #include "store/process_end.h"
 
 static const char LINKING_ADVICE[] =
@@ -16,9 +16,8 @@ static const char LINKING_ADVICE[] =
 // the cursor goes back to where the program left it.
 static void draw_status(const char *text) {
     enum { CELLS = 50 };
-    size_t width = jd_terminal_width(STDERR_FILENO);
-    pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    if (!isatty(STDERR_FILENO) || (foreground > 0 && foreground != getpgrp())) return;
+    size_t width = jd_terminal_width(stderr);
+    if (!is_terminal(stderr) || is_in_background(stderr)) return;
     width = width ? width : 80;
     if (width > CELLS)
         fprintf(stderr, "\0337\033[%zuG\033[2m%*.*s\033[0m\0338", width - CELLS, CELLS, CELLS,
@@ -28,7 +27,7 @@ static void draw_status(const char *text) {
 void show_recording(const record_progress *progress) {
     char time[UNIT_TEXT_SIZE], zones[UNIT_TEXT_SIZE], size[UNIT_TEXT_SIZE], text[160] = "";
     static bool told_of_lingering;
-    if (progress->lingering && !told_of_lingering && isatty(STDERR_FILENO)) {
+    if (progress->lingering && !told_of_lingering && is_terminal(stderr)) {
         told_of_lingering = true;
         draw_status("");
         warn("the program has exited, but left recorded processes running; Ctrl-C ends the "
@@ -50,7 +49,7 @@ void show_recording(const record_progress *progress) {
 // nothing of any others.
 static bool is_worth_telling(process_end end, uint32_t process_count) {
     if (process_count > 1) return process_failed(end);
-    return process_died(end) || (end.kind == END_EXIT && isatty(STDERR_FILENO));
+    return process_died(end) || (end.kind == END_EXIT && is_terminal(stderr));
 }
 
 void tell_endings(const catalog *all) {
@@ -68,7 +67,7 @@ void tell_endings(const catalog *all) {
     }
     if (told > MOST_TOLD)
         warn("%u more processes failed; 'judder info' lists them", told - MOST_TOLD);
-    if (count > 1 && isatty(STDERR_FILENO))
+    if (count > 1 && is_terminal(stderr))
         warn("%u of %u processes exited with status 0", successes, count);
 }
 
@@ -118,7 +117,7 @@ void print_summary(const record_options *options, const record_result *result) {
     else if (is_empty && !file->diagnostics) warn("%s made no zones", name);
     char stacks[2 * UNIT_TEXT_SIZE] = "";
     if (samples) snprintf(stacks, sizeof stacks, " and %s stacks", jd_format_count(zones, samples));
-    if (isatty(STDERR_FILENO))
+    if (is_terminal(stderr))
         warn("recorded %s zones%s in %s to %s (%s)", jd_format_count(zones, file->zones), stacks,
              jd_format_duration(time, (double)result->last.duration), path,
              jd_format_bytes(size, file->bytes));
@@ -130,7 +129,7 @@ void print_summary(const record_options *options, const record_result *result) {
 }
 
 void tell_address(const char *address) {
-    if (isatty(STDERR_FILENO)) warn("listening; run a program with JUDDER_CONNECT=%s", address);
+    if (is_terminal(stderr)) warn("listening; run a program with JUDDER_CONNECT=%s", address);
 }
 
 // Whoever asks for any free port needs to learn which it is.

@@ -2,9 +2,8 @@
 #ifndef JUDDER_CLI_SERVING_H
 #define JUDDER_CLI_SERVING_H
 
-#include <sys/types.h>
-
 #include "base/flags.h"
+#include "os/processes.h"
 #include "server/server.h"
 
 typedef struct {
@@ -19,7 +18,7 @@ bool check_serving_options(const serving_options *options, jd_error *error);
 typedef struct {
     server *running; // for the caller to stop
     bool has_url;    // without it nobody can use the server; finish_output() reports the failure
-    pid_t opener;    // of the browser, or 0
+    uint32_t opener; // of the browser, or 0
 } serving;
 
 // Prints the URL. The feeds and their array have to outlast the server.
@@ -27,8 +26,7 @@ bool serving_start(serving *page, trace_feed *const *feeds, size_t count,
                    const serving_options *options, jd_error *error);
 // Opens the browser, unless the options say not to.
 void serving_show(serving *page, const serving_options *options);
-// From now on Ctrl-C and SIGTERM are kept for serving_wait(), which returns on either.
-void hold_interrupts(void);
+// Returns on Ctrl-C or SIGTERM. Call hold_interrupts() first.
 void serving_wait(const serving *page);
 
 #endif

@@ -1,13 +1,11 @@
 #include <errno.h>
-#include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/command.h"
-#include "event/ring.h"
 #include "formats/export/export.h"
+#include "os/files.h"
+#include "record/ring_file.h"
 
 typedef struct {
     const char *output;
@@ -17,49 +15,16 @@ typedef struct {
 
 static snapshot_options given;
 
-static bool is_ring(const char *path) {
-    char magic[RING_MAGIC_BYTES + 1];
-    jd_read_small_file(path, magic, sizeof magic);
-    return strcmp(magic, RING_MAGIC) == 0;
-}
-
-// The ring is among the files that the process has mapped to write to. Its path is as that process
-// sees it, which may be in a container.
-static bool find_ring(int64_t pid, char path[PATH_MAX], jd_error *error) {
-    char line[PATH_MAX];
-    snprintf(path, PATH_MAX, "/proc/%" PRId64 "/maps", pid);
-    FILE *maps = fopen(path, "re");
-    if (!maps && errno == ENOENT) return jd_fail(error, "there is no process %" PRId64, pid);
-    if (!maps)
-        return jd_fail(error, "cannot look into process %" PRId64 ": %s", pid, strerror(errno));
-    bool is_found = false;
-    while (!is_found && fgets(line, sizeof line, maps)) {
-        const char *file = strchr(line, '/');
-        line[strcspn(line, "\n")] = 0;
-        if (!file || !strstr(line, " rw-s 00000000 ") ||
-            (strncmp(file, "/dev/", 5) == 0 && strncmp(file, "/dev/shm/", 9) != 0))
-            continue;
-        snprintf(path, PATH_MAX, "/proc/%" PRId64 "/root%.4000s", pid, file);
-        is_found = is_ring(path);
-    }
-    fclose(maps);
-    return is_found || jd_fail(error,
-                               "process %" PRId64
-                               " has no ring; start it with JUDDER_RING=FILE, or attach to it "
-                               "with 'judder record --pid'",
-                               pid);
-}
-
-static bool name_ring(const char *name, char path[PATH_MAX], jd_error *error) {
-    snprintf(path, PATH_MAX, "%s", name);
-    if (access(path, R_OK) != 0) return jd_fail(error, "cannot read %s: %s", path, strerror(errno));
-    return is_ring(path) ||
+static bool name_ring(const char *name, char path[PATH_SIZE], jd_error *error) {
+    snprintf(path, PATH_SIZE, "%s", name);
+    if (!path_is_readable(path)) return jd_fail(error, "cannot read %s: %s", path, strerror(errno));
+    return is_ring_file(path) ||
            jd_fail(error, "%s is not a ring; 'judder convert' saves other traces", path);
 }
 
-static void choose_free_name(char name[PATH_MAX]) {
-    for (int number = 1; number == 1 || access(name, F_OK) == 0; number++)
-        snprintf(name, PATH_MAX, "snapshot-%d.judder", number);
+static void choose_free_name(char name[PATH_SIZE]) {
+    for (int number = 1; number == 1 || facts_of_path(name).exists; number++)
+        snprintf(name, PATH_SIZE, "snapshot-%d.judder", number);
 }
 
 static const flag flags[] = {
@@ -76,8 +41,8 @@ static const flag flags[] = {
 static int run_snapshot(const command *self, char **words, int count) {
     jd_error error = {"give a ring's file or --pid"};
     if (count + given.pid.given != 1) return refuse_usage(self, &error);
-    char ring[PATH_MAX], output[PATH_MAX];
-    if (count ? !name_ring(words[0], ring, &error) : !find_ring(given.pid.value, ring, &error))
+    char ring[PATH_SIZE], output[PATH_SIZE];
+    if (count ? !name_ring(words[0], ring, &error) : !find_ring_file(given.pid.value, ring, &error))
         return refuse(&error);
     if (given.output) snprintf(output, sizeof output, "%s", given.output);
     else choose_free_name(output);

@@ -1,8 +1,9 @@
-#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/serving.h"
+#include "os/processes.h"
+#include "os/terminal.h"
 
 enum { MOST_TRACES = 2 };
 
@@ -20,7 +21,7 @@ static int serve(char **paths, trace_feed *const *feeds, size_t count) {
     jd_error error;
     hold_interrupts();
     if (!serving_start(&page, feeds, count, &given, &error)) return refuse(&error);
-    if (page.has_url && isatty(STDERR_FILENO))
+    if (page.has_url && is_terminal(stderr))
         warn("serving %s%s%s; Ctrl-C stops", paths[0], count > 1 ? " and " : "",
              count > 1 ? paths[1] : "");
     serving_show(&page, &given);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/strings.h"
 #include "client/capture/flight.h"
 #include "client/process.h"
 
@@ -100,7 +101,7 @@ static void publish(_Atomic uint32_t *bucket, uint32_t id, uint32_t *chain,
 }
 
 uint32_t jd_text_size(const char *text) {
-    size_t size = text ? strnlen(text, TEXT_LIMIT + 1) : 0;
+    size_t size = text ? jd_length_upto(text, TEXT_LIMIT + 1) : 0;
     if (size <= TEXT_LIMIT) return (uint32_t)size;
     jd_report_trouble(TROUBLE_TEXT_CUT);
     // Back off to the start of a UTF-8 sequence.

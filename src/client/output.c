@@ -50,6 +50,6 @@ void jd_warn(const char *format, ...) {
     jd_printer_free(&out);
 }
 
-size_t jd_output_width(void) { return current().print ? 0 : jd_terminal_width(fileno(stderr)); }
+size_t jd_output_width(void) { return current().print ? 0 : jd_terminal_width(stderr); }
 
 void jd_output_after_fork(void) { jd_unlock(&printer_lock); }

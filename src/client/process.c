@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "base/strings.h"
 #include "client/calibrate.h"
 #include "client/dictionary.h"
 #include "client/lock.h"
@@ -64,7 +65,7 @@ static void prepare_segment(segment *fresh) {
                              .first_span = jd_process.spans + 1,
                              .first_thread = jd_process.threads + 1};
     const char *program = jd_os_program_name();
-    memcpy(facts->program, program, strnlen(program, sizeof facts->program - 1));
+    memcpy(facts->program, program, jd_length_upto(program, sizeof facts->program - 1));
     fresh->header.exit_report = EXIT_REPORT_RUNNING;
     jd_dictionary_prepare(fresh, jd_process.shared);
 }

@@ -1,12 +1,12 @@
 // A run that stopped before its end has only its first frames, and those may be as fast as ever.
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
 
 #include "analysis/frames.h"
 #include "analysis/hitches.h"
 #include "base/units.h"
 #include "compare/problems.h"
+#include "os/processes.h"
 
 // A stall of this length is no mere hitch, however long the run was.
 enum { SURE_HANG_NS = 1000000000 };
@@ -52,13 +52,9 @@ static bool is_in_base(const matched_process *process) {
 // benchmark is stopped. An abrupt end may be one of them or a crash, which only the length of the
 // base's runs tells apart.
 static bool is_ordinary(const matched_process *process, process_end end) {
-    static const uint32_t stops[] = {SIGHUP, SIGINT, SIGKILL, SIGALRM, SIGTERM};
     if (end.kind == END_EXIT) return is_clean_exit(end);
     if (end.kind == END_ABRUPT) return is_in_base(process);
-    if (end.kind != END_SIGNAL) return true;
-    for (size_t i = 0; i < COUNT_OF(stops); i++)
-        if (end.code == stops[i]) return true;
-    return false;
+    return end.kind != END_SIGNAL || signal_is_stop_request(end.code);
 }
 
 static char *tell_odd_end(const matched_process *process, side which, size_t run_index,

@@ -1,14 +1,13 @@
 #include "compare/rules.h"
 
-#include <iconv.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "analysis/frames.h"
 #include "base/units.h"
 #include "base/utf16.h"
 #include "base/utf8.h"
+#include "os/text.h"
 
 enum { WORD_LIMIT = 32, BYTE_ORDER_MARK = 0xfeff };
 
@@ -78,7 +77,8 @@ static const char *peek(const parser *in) {
 }
 
 static bool accept_word(parser *in, const char *keyword) {
-    bool matches = in->next < in->count && strcasecmp(peek(in), keyword) == 0;
+    bool matches =
+        in->next < in->count && equal_in_any_ascii_case(peek(in), keyword, strlen(keyword) + 1);
     in->next += matches;
     return matches;
 }
@@ -308,15 +308,15 @@ static bool parse_line(const char *at, const char *end, size_t line, rule_array 
 
 // Returns false if the bytes stop being UTF-16, and leaves in `out` what came before.
 static bool convert_utf16(const void *bytes, size_t size, const char *encoding, jd_buffer *out) {
-    size_t room = 2 * size;
-    ARRAY_RESERVE(*out, room);
-    char *from = (char *)bytes, *to = (char *)out->items;
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) return false;
-    iconv(converter, &from, &size, &to, &room);
-    iconv_close(converter);
-    out->count = (size_t)(to - (char *)out->items);
-    return !size;
+    utf8_converter *converter = converter_open(encoding);
+    if (!converter) return false;
+    ARRAY_RESERVE(*out, 2 * size);
+    const uint8_t *from = bytes, *end = from + size;
+    uint8_t *to = out->items;
+    converter_run(converter, &from, end, &to, to + 2 * size);
+    converter_close(converter);
+    out->count = (size_t)(to - out->items);
+    return from == end;
 }
 
 bool parse_rules(const void *bytes, size_t size, const char *name, rule_array *rules,

@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+#define HALF_PI 1.57079632679489661923
+
 static int by_value(const void *a, const void *b) {
     return ORDER(*(const double *)a, *(const double *)b);
 }
@@ -69,11 +71,11 @@ static double student_central(size_t degrees, double angle) {
         sum += term;
         term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
     }
-    return is_odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+    return is_odd ? (angle + sin(angle) * sum) / HALF_PI : sin(angle) * sum;
 }
 
 double student_quantile(size_t degrees, double risk) {
-    double low = 0, high = M_PI_2;
+    double low = 0, high = HALF_PI;
     for (int halving = 0; halving < 60; halving++) {
         double middle = (low + high) / 2;
         *(student_central(degrees, middle) < 1 - 2 * risk ? &low : &high) = middle;

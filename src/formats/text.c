@@ -4,8 +4,11 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/strings.h"
+#include "os/text.h"
+
 const char *text_find(text_view text, const char *part) {
-    return text.size ? memmem(text.at, text.size, part, strlen(part)) : NULL;
+    return find_bytes(text.at, text.size, part, strlen(part));
 }
 
 text_view text_split(text_view *text, const char *separator) {
@@ -112,7 +115,7 @@ static bool parse_special(text_view text, double *result) {
     while (text.size && text.at[text.size - 1] == '0') text.size--; // 1.#INF00
     for (size_t i = 0; i < COUNT_OF(specials); i++) {
         if (text.size != strlen(specials[i].spelling) ||
-            strncasecmp(text.at, specials[i].spelling, text.size) != 0)
+            !equal_in_any_ascii_case(text.at, specials[i].spelling, text.size))
             continue;
         *result = is_negative && !isnan(specials[i].value) ? -INFINITY : specials[i].value;
         return true;
@@ -135,7 +138,7 @@ bool text_to_double(text_view text, double *result) {
     // The executable never leaves the C locale.
     char copy[512];
     if (text.size >= sizeof copy) return false;
-    *(char *)mempcpy(copy, text.at, text.size) = 0;
+    *(char *)jd_append(copy, text.at, text.size) = 0;
     *result = strtod(copy, NULL);
     return true;
 }

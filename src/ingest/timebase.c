@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/waiting.h"
+#include "os/threads.h"
 #include "store/model.h"
 
 enum {
@@ -105,8 +105,7 @@ static size_t knot_before(const timebase *base, uint64_t ticks) {
 
 static time_piece piece_between(knot from, knot to) {
     uint64_t span = to.ticks - from.ticks;
-    __extension__ unsigned __int128 ns = (uint64_t)(to.ns - from.ns);
-    return (time_piece){from, span, (uint64_t)((ns << 32) / span)};
+    return (time_piece){from, span, ratio_of((uint64_t)(to.ns - from.ns), span)};
 }
 
 static time_piece flat_piece(uint64_t ticks, int64_t ns) { return (time_piece){{ticks, ns}, 0, 0}; }

@@ -13,6 +13,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "os/arithmetic.h"
 
 typedef struct {
     uint64_t ticks;
@@ -59,9 +60,7 @@ double timebase_tick_ns(timebase *base);
 void timebase_free(timebase *base);
 
 static inline int64_t time_on_piece(const time_piece *piece, uint64_t ticks) {
-    return piece->start.ns +
-           (int64_t)(__extension__(unsigned __int128)(ticks - piece->start.ticks) * piece->rate >>
-                     32);
+    return piece->start.ns + (int64_t)times_ratio(ticks - piece->start.ticks, piece->rate);
 }
 
 static inline int64_t timebase_ns(timebase *base, uint64_t ticks) {

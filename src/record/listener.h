@@ -18,7 +18,7 @@ typedef struct {
     uint32_t pid, image;
     int handle;       // a pidfd, which the receiver closes, or -1
     bool has_past;    // it has been running unrecorded
-    segment *shared;  // the receiver unmaps it. NULL if the process cannot be recorded,
+    segment *shared;  // see unmap_segment(). NULL if the process cannot be recorded,
     jd_error problem; // and then this says why
 } arrival;
 
@@ -26,6 +26,8 @@ bool listener_open(listener *self, jd_clock clock, jd_error *error);
 // Takes one arrival, without waiting. Returns false if there is none.
 bool listener_accept(listener *self, arrival *out);
 void listener_close(listener *self);
+// For the receiver of an arrival to call.
+void unmap_segment(segment *shared);
 
 // Maps part of a memfd that cannot shrink, up to its end. Returns NULL and sets errno if it fails.
 void *map_sealed_file(int file, size_t size, size_t offset);

@@ -1,21 +1,18 @@
 #include "record/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/files.h"
+#include "os/files.h"
 #include "store/file/chunk.h"
 #include "store/file/replacement.h"
 #include "store/file/write_lock.h"
 
 static bool is_trace(const char *path) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = file_open(path, OPEN_TO_READ);
     if (file < 0) return false;
     header_state header = read_file_header(file, &(uint32_t){0});
-    close(file);
+    file_close(file);
     return header != HEADER_FOREIGN;
 }
 
@@ -38,14 +35,14 @@ static bool start_beside(output_file *output, const char *path, bool is_forced, 
 }
 
 bool output_open(output_file *output, const char *path, bool is_forced, jd_error *error) {
-    *output = (output_file){.earlier = -1, .is_new = access(path, F_OK) != 0};
-    output->file = open_reserved(path, O_CREAT, error);
+    *output = (output_file){.earlier = -1, .is_new = !facts_of_path(path).exists};
+    output->file = open_reserved(path, true, error);
     if (output->file < 0) return false;
-    struct stat status;
-    if (fstat(output->file, &status) != 0 || !S_ISREG(status.st_mode)) return true;
-    output->path = realpath(path, NULL);
+    file_facts facts = facts_of_file(output->file);
+    if (!facts.is_regular) return true;
+    output->path = path_resolve(path);
     if (!output->path) output->path = jd_copy_text(path); // a descriptor's, with no other name
-    if (!status.st_size) return lock_as_growing(output->file);
+    if (!facts.size) return lock_as_growing(output->file);
     if (start_beside(output, path, is_forced, error)) return true;
     output_close(output);
     return false;
@@ -54,7 +51,7 @@ bool output_open(output_file *output, const char *path, bool is_forced, jd_error
 // A user may be able to write to a file and not to replace it, as when it is mounted into a
 // container by itself.
 static int overwrite_earlier(output_file *output) {
-    int failure = ftruncate(output->earlier, 0) == 0 ? 0 : errno;
+    int failure = file_make_empty(output->earlier);
     if (!failure) failure = copy_contents(output->file, output->earlier);
     if (!failure) lock_as_growing(output->earlier);
     return failure;
@@ -68,17 +65,17 @@ int output_put_in_place(output_file *output) {
         int failure = overwrite_earlier(output);
         if (failure) return failure;
     }
-    dup3(named < 0 ? output->earlier : named, output->file, O_CLOEXEC);
-    if (named >= 0) close(named);
-    close(output->earlier);
+    file_redirect(output->file, named < 0 ? output->earlier : named);
+    file_close(named);
+    file_close(output->earlier);
     output->earlier = -1;
     return 0;
 }
 
 int output_close(output_file *output) {
-    if (output->earlier >= 0) close(output->earlier);
+    file_close(output->earlier);
     free(output->path);
-    return close(output->file) == 0 ? 0 : errno;
+    return file_close(output->file);
 }
 
 void output_give_up(output_file *output) {
@@ -88,6 +85,6 @@ void output_give_up(output_file *output) {
 }
 
 void output_abandon(output_file *output) {
-    if (output->is_new && output->path) unlink(output->path);
+    if (output->is_new && output->path) remove(output->path);
     output_close(output);
 }

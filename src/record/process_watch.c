@@ -1,9 +1,9 @@
 #include "record/process_watch.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/os.h"
+#include "os/files.h"
 #include "record/pidfd.h"
 
 void process_watch_start(process_watch *watch, catalog *all, int64_t origin) {
@@ -50,7 +50,7 @@ static void conclude(process_watch *watch, size_t index, process_end end) {
     for (size_t i = 0; i < process->rows.count; i++)
         catalog_set_process_end(watch->all, process->rows.items[i], end);
     remember(watch, process->pid, end);
-    if (process->handle >= 0) close(process->handle);
+    file_close(process->handle);
     ARRAY_FREE(process->rows);
     free(process);
     watch->open.items[index] = watch->open.items[--watch->open.count];
@@ -63,7 +63,7 @@ static void look_for_dying(const process_watch *watch, watched_process *process)
     if (!process->has_client || now < process->next_look) return;
     process->next_look = now + (int64_t)GREATER(watch->open.count, LOOK_INTERVAL_MS) * 1000000;
     // An exec by another thread kills the main one, and the process lives on.
-    if (!process_is_dying((pid_t)process->pid)) process->dying_since = -1;
+    if (!process_is_dying(process->pid)) process->dying_since = -1;
     else if (process->dying_since < 0) process->dying_since = now;
 }
 
@@ -73,7 +73,7 @@ static int64_t time_of_ending(const process_watch *watch, const watched_process 
 
 bool process_watch_has_ended(const process_watch *watch, watched_process *process) {
     if (process->ended_at >= 0) return true;
-    pid_t pid = (pid_t)process->pid;
+    uint32_t pid = process->pid;
     if (!process_has_ended(pid, process->handle)) {
         look_for_dying(watch, process);
         return false;
@@ -109,7 +109,7 @@ static void take_row(process_watch *watch, uint32_t row) {
     uint32_t pid = catalog_get_process(watch->all, row)->pid;
     size_t index = find(watch, pid);
     if (index == watch->open.count) {
-        int handle = pidfd_of((pid_t)pid);
+        int handle = pidfd_of(pid);
         const process_end *known = recall(watch, pid);
         if (handle < 0 && known) {
             catalog_set_process_end(watch->all, row, *known);
@@ -153,9 +153,9 @@ watched_process *process_watch_hold(process_watch *watch, uint32_t pid, uint32_t
     }
     if (!process) {
         process = add(watch, pid, handle);
-        if (process_has_ended((pid_t)pid, handle)) process->end = known;
-    } else if (handle >= 0) {
-        close(handle);
+        if (process_has_ended(pid, handle)) process->end = known;
+    } else {
+        file_close(handle);
     }
     process->image = image;
     process->has_client = true;

@@ -4,13 +4,12 @@
 #define JUDDER_RECORD_PROGRAM_H
 
 #include <stdint.h>
-#include <sys/types.h>
 
 #include "base/error.h"
 #include "record/process_watch.h"
 
 typedef struct {
-    pid_t pid;
+    uint32_t pid;
     bool is_child;
     int handle;  // a pidfd, or -1
     int signals; // readable when program_poll() has something to do
@@ -24,7 +23,7 @@ typedef struct {
 // `recorder` is the value of HANDOVER_VARIABLE in its environment.
 bool program_start(program *child, char *const *arguments, const char *recorder, jd_error *error);
 // Takes over the signals alone. `pid` is 0 if there is no program to watch.
-void program_watch(program *other, pid_t pid);
+void program_watch(program *other, uint32_t pid);
 // `endings` is told of each process that is reaped.
 void program_poll(program *child, process_watch *endings);
 

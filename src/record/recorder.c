@@ -1,11 +1,8 @@
 #include "record/recorder.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
-#include <sys/mman.h>
-#include <unistd.h>
-
+#include "os/files.h"
 #include "record/attach.h"
 #include "record/drain.h"
 #include "record/listener.h"
@@ -50,7 +47,7 @@ typedef struct {
     clock_sampler *clocks;
     sampler *kernel;
     bool has_stacks; // of more than a wrapper that has failed
-    poll_list events;
+    descriptor_list events;
     record_progress progress;
 } recorder;
 
@@ -60,7 +57,7 @@ static void finish_segment(recorder *state, size_t index, bool has_exited) {
     recorded_segment *one = &state->running.items[index];
     drain_finish(one->reader, has_exited);
     process_watch_release(one->process, &one->shared->header);
-    munmap(one->shared, sizeof(segment));
+    unmap_segment(one->shared);
     *one = state->running.items[--state->running.count];
 }
 
@@ -87,7 +84,7 @@ static void admit(recorder *state, const arrival *newcomer) {
         catalog_diagnose(writer_catalog(state->writer), DIAGNOSTIC_PROCESS_NOT_RECORDED, 1,
                          "process %" PRIu32 " was not recorded: %.800s", newcomer->pid,
                          newcomer->problem.message);
-        if (newcomer->handle >= 0) close(newcomer->handle);
+        file_close(newcomer->handle);
         return;
     }
     // One that has been running chose its clock without asking.
@@ -203,12 +200,12 @@ static bool is_over(const recorder *state) {
 }
 
 static void nap(recorder *state, int milliseconds) {
-    poll_list *events = &state->events;
+    descriptor_list *events = &state->events;
     events->count = 0;
-    ARRAY_PUSH(*events, (struct pollfd){state->child.signals, POLLIN, 0});
-    ARRAY_PUSH(*events, (struct pollfd){state->arrivals.socket, POLLIN, 0});
+    ARRAY_PUSH(*events, state->child.signals);
+    ARRAY_PUSH(*events, state->arrivals.socket);
     remote_list_sockets(&state->remote, events);
-    poll(events->items, events->count, milliseconds);
+    wait_for_input(events->items, events->count, milliseconds);
 }
 
 static void run(recorder *state) {
@@ -279,7 +276,7 @@ static bool start(recorder *state, jd_error *error) {
         return listener_open(&state->arrivals, clock, error) &&
                program_start(&state->child, options->arguments, state->arrivals.address, error);
     }
-    program_watch(&state->child, (pid_t)options->pid);
+    program_watch(&state->child, options->pid);
     if (options->pid)
         return attach_start(&state->attached, options->pid, clock, !options->sampling.rate, error);
     if (!remote_open(&state->remote, options->listen, options->token, error)) return false;
@@ -312,7 +309,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
         process_watch_start(&state.endings, options->listen ? NULL : writer_catalog(state.writer),
                             state.origin);
         state.clocks = clock_sampler_start(state.writer, options->clocks, state.origin);
-        sampler_start(state.kernel, state.writer, state.origin, (uint32_t)state.child.pid);
+        sampler_start(state.kernel, state.writer, state.origin, state.child.pid);
         run(&state);
         const program *child = &state.child;
         *result = (record_result){.interruption = child->last_signal};

@@ -2,13 +2,13 @@
 
 #include <civetweb.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 
-#include "base/waiting.h"
+#include "base/strings.h"
+#include "os/processes.h"
+#include "os/threads.h"
 #include "server/request.h"
 #include "server/routes.h"
 #include "server/settings.h"
@@ -30,8 +30,24 @@ struct server {
     char opening_path[PREFIX_LENGTH + 1]; // likewise, with a token of its own
     char url[URL_SIZE], opening_url[URL_SIZE];
     atomic_bool stopping;
-    pthread_rwlock_t in_use; // held to read by each request that queries or stores
+    os_mutex lock; // over `requests`
+    os_condition request_ended;
+    size_t requests; // those that are querying or storing
 };
+
+// A request that begins after the server has stopped sees `stopping`, and touches nothing.
+static void begin_request(server *self) {
+    mutex_lock(&self->lock);
+    self->requests++;
+    mutex_unlock(&self->lock);
+}
+
+static void end_request(server *self) {
+    mutex_lock(&self->lock);
+    self->requests--;
+    condition_wake_all(&self->request_ended);
+    mutex_unlock(&self->lock);
+}
 
 // ---- Guards
 
@@ -55,7 +71,7 @@ static bool is_same_origin(const char *origin, const char *host) {
 
 // Takes the same time wherever the first wrong character is.
 static bool has_token(const char *prefix, const char *path) {
-    if (!path || strnlen(path, PREFIX_LENGTH) < PREFIX_LENGTH) return false;
+    if (!path || jd_length_upto(path, PREFIX_LENGTH) < PREFIX_LENGTH) return false;
     int difference = 0;
     for (size_t i = 0; i < PREFIX_LENGTH; i++) difference |= path[i] ^ prefix[i];
     return difference == 0;
@@ -207,9 +223,9 @@ static int answer_query(server *self, struct mg_connection *connection, const ro
                        .way = way,
                        .parameters = request->query_string ? request->query_string : "",
                        .request = request};
-    pthread_rwlock_rdlock(&self->in_use);
+    begin_request(self);
     int status = run_query(&call);
-    pthread_rwlock_unlock(&self->in_use);
+    end_request(self);
     if (status == HTTP_OK)
         send_reply(connection, status, way->type, call.body.items, call.body.count);
     else if (status == HTTP_UNAVAILABLE)
@@ -233,11 +249,11 @@ static int answer_get(server *self, struct mg_connection *connection, const rout
 }
 
 static int store_body(server *self, const route *way, jd_buffer *body, jd_error *error) {
-    pthread_rwlock_rdlock(&self->in_use);
+    begin_request(self);
     int status = HTTP_UNAVAILABLE;
     if (self->stopping) jd_fail(error, "the server is stopping");
     else status = way->store(body, error);
-    pthread_rwlock_unlock(&self->in_use);
+    end_request(self);
     return status;
 }
 
@@ -283,7 +299,7 @@ static int take_request(struct mg_connection *connection) {
 
 static bool choose_token(char prefix[PREFIX_LENGTH + 1], jd_error *error) {
     uint8_t token[TOKEN_BYTES];
-    if (getentropy(token, sizeof token) != 0)
+    if (!get_random_bytes(token, sizeof token))
         return jd_fail(error, "cannot get a random token: %s", strerror(errno));
     for (size_t i = 0; i < TOKEN_BYTES; i++) snprintf(&prefix[1 + 2 * i], 3, "%02x", token[i]);
     prefix[0] = prefix[PREFIX_LENGTH - 1] = '/';
@@ -325,7 +341,8 @@ server *server_start(trace_feed *const *feeds, size_t count, uint16_t port, jd_e
     server *self = jd_alloc(1, sizeof *self);
     self->feeds = feeds;
     self->file_count = count;
-    pthread_rwlock_init(&self->in_use, NULL);
+    mutex_init(&self->lock);
+    condition_init(&self->request_ended);
     mg_init_library(0);
     self->workers = workers_start(error);
     self->slow_workers = self->workers ? workers_start(error) : NULL;
@@ -348,8 +365,9 @@ const char *server_opening_url(const server *running) { return running->opening_
 // reach the feeds, they do no harm.
 void server_stop(server *running) {
     running->stopping = true;
-    pthread_rwlock_wrlock(&running->in_use);
-    pthread_rwlock_unlock(&running->in_use);
+    mutex_lock(&running->lock);
+    while (running->requests) condition_wait(&running->request_ended, &running->lock);
+    mutex_unlock(&running->lock);
     workers_stop(running->workers);
     workers_stop(running->slow_workers);
 }

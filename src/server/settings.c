@@ -1,35 +1,12 @@
 #include "server/settings.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/files.h"
+#include "os/files.h"
 
-// The XDG specification has a relative path ignored.
-static bool find_path(char path[PATH_MAX]) {
-    const char *base = getenv("XDG_CONFIG_HOME"), *under = "";
-    if (!base || *base != '/') {
-        base = getenv("HOME");
-        under = "/.config";
-    }
-    return base && *base == '/' &&
-           snprintf(path, PATH_MAX, "%s%s/judder/viewer.json", base, under) < PATH_MAX;
-}
-
-// A failure shows when the file is made.
-static void make_directories_above(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-}
+#define SETTINGS_NAME "viewer.json"
 
 bool settings_look_sound(const jd_buffer *text) {
     size_t end = text->count;
@@ -47,8 +24,8 @@ static void trim_start(jd_buffer *text) {
 }
 
 void settings_load(jd_buffer *text) {
-    char path[PATH_MAX];
-    FILE *file = find_path(path) ? fopen(path, "rbe") : NULL;
+    char path[PATH_SIZE];
+    FILE *file = find_settings_path(SETTINGS_NAME, path) ? file_open_stream(path) : NULL;
     if (file) {
         ARRAY_RESERVE(*text, SETTINGS_SIZE_LIMIT + 1);
         text->count = fread(text->items, 1, SETTINGS_SIZE_LIMIT + 1, file);
@@ -61,22 +38,9 @@ void settings_load(jd_buffer *text) {
 }
 
 bool settings_save(const jd_buffer *text, jd_error *error) {
-    char path[PATH_MAX], draft[PATH_MAX + sizeof ".XXXXXX"];
-    if (!find_path(path))
+    char path[PATH_SIZE];
+    if (!find_settings_path(SETTINGS_NAME, path))
         return jd_fail(error, "there is no place for the settings; set XDG_CONFIG_HOME or HOME");
-    make_directories_above(path);
-    // A link, as from a repository of dotfiles, stays one.
-    if (realpath(path, draft)) memcpy(path, draft, strlen(draft) + 1);
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    int file = mkostemp(draft, O_CLOEXEC);
-    if (file < 0) return jd_fail(error, "cannot write %s: %s", path, strerror(errno));
-
-    bool is_saved = write_all(file, text->items, text->count) == 0 && fsync(file) == 0 &&
-                    rename(draft, path) == 0;
-    if (!is_saved) {
-        jd_fail(error, "cannot write %s: %s", path, strerror(errno));
-        unlink(draft);
-    }
-    close(file);
-    return is_saved;
+    int failure = file_save(path, text->items, text->count);
+    return !failure || jd_fail(error, "cannot write %s: %s", path, strerror(failure));
 }

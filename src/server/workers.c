@@ -1,12 +1,10 @@
 #include "server/workers.h"
 
-#include <malloc.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/waiting.h"
+#include "os/processes.h"
+#include "os/threads.h"
 
 // More than one even on a single processor, so that a slow query does not hold up the others.
 enum { FEWEST_WORKERS = 4, MOST_WORKERS = 16 };
@@ -22,10 +20,10 @@ typedef struct ticket {
 } ticket;
 
 struct worker_pool {
-    pthread_t threads[MOST_WORKERS];
+    os_thread threads[MOST_WORKERS];
     size_t count;
-    pthread_mutex_t lock; // over the rest, and each ticket's `next` and `done`
-    pthread_cond_t job_queued, job_done;
+    os_mutex lock; // over the rest, and each ticket's `next` and `done`
+    os_condition job_queued, job_done;
     ticket *first;
     bool stopping;
 };
@@ -34,44 +32,36 @@ static bool is_cancelled(void *context) { return ((ticket *)context)->abandoned;
 
 static void *work_until_stopped(void *context) {
     worker_pool *pool = context;
-    pthread_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     while (!pool->stopping) {
         ticket *taken = pool->first;
         if (!taken) {
-            pthread_cond_wait(&pool->job_queued, &pool->lock);
+            condition_wait(&pool->job_queued, &pool->lock);
             continue;
         }
         pool->first = taken->next;
-        pthread_mutex_unlock(&pool->lock);
+        mutex_unlock(&pool->lock);
         taken->work.run(taken->work.context, &(cancellation){is_cancelled, taken});
-        pthread_mutex_lock(&pool->lock);
+        mutex_lock(&pool->lock);
         taken->done = true;
-        pthread_cond_broadcast(&pool->job_done);
+        condition_wake_all(&pool->job_done);
     }
-    pthread_mutex_unlock(&pool->lock);
+    mutex_unlock(&pool->lock);
     return NULL;
 }
 
-// Replies take megabytes for a moment. By default glibc gives that back at once, and faulting it in
-// again is half the cost of the next tile.
-static void keep_freed_memory(void) {
-#ifdef M_TRIM_THRESHOLD
-    mallopt(M_MMAP_THRESHOLD, 16 << 20);
-    mallopt(M_TRIM_THRESHOLD, 32 << 20);
-#endif
-}
-
 worker_pool *workers_start(jd_error *error) {
+    // Replies take megabytes for a moment, and faulting those in again is half the cost of a tile.
     keep_freed_memory();
     worker_pool *pool = jd_alloc(1, sizeof *pool);
-    init_timed_condition(&pool->job_done);
-    pthread_cond_init(&pool->job_queued, NULL);
-    pthread_mutex_init(&pool->lock, NULL);
+    condition_init(&pool->job_done);
+    condition_init(&pool->job_queued);
+    mutex_init(&pool->lock);
 
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    size_t wanted = (size_t)LESSER(GREATER(processors, FEWEST_WORKERS), MOST_WORKERS);
+    size_t processors = processor_count();
+    size_t wanted = LESSER(GREATER(processors, FEWEST_WORKERS), MOST_WORKERS);
     for (; pool->count < wanted; pool->count++) {
-        int cause = pthread_create(&pool->threads[pool->count], NULL, work_until_stopped, pool);
+        int cause = thread_start(&pool->threads[pool->count], work_until_stopped, pool);
         if (!cause) continue;
         jd_fail(error, "cannot start the server's threads: %s", strerror(cause));
         workers_stop(pool);
@@ -82,31 +72,31 @@ worker_pool *workers_start(jd_error *error) {
 
 bool workers_run(worker_pool *pool, job work) {
     ticket own = {.work = work};
-    pthread_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     ticket **end = &pool->first;
     while (*end) end = &(*end)->next;
     *end = &own;
-    pthread_cond_signal(&pool->job_queued);
+    condition_wake_one(&pool->job_queued);
 
     for (int64_t deadline = jd_monotonic_ns() + ASK_EVERY; !own.done;) {
-        if (wait_until(&pool->job_done, &pool->lock, deadline)) continue;
-        pthread_mutex_unlock(&pool->lock);
+        if (condition_wait_until(&pool->job_done, &pool->lock, deadline)) continue;
+        mutex_unlock(&pool->lock);
         if (work.is_abandoned(work.context)) own.abandoned = true;
         deadline = jd_monotonic_ns() + ASK_EVERY;
-        pthread_mutex_lock(&pool->lock);
+        mutex_lock(&pool->lock);
     }
-    pthread_mutex_unlock(&pool->lock);
+    mutex_unlock(&pool->lock);
     return !own.abandoned; // NOLINT: the worker that did the job took its ticket off the queue
 }
 
 void workers_stop(worker_pool *pool) {
-    pthread_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     pool->stopping = true;
-    pthread_cond_broadcast(&pool->job_queued);
-    pthread_mutex_unlock(&pool->lock);
-    for (size_t i = 0; i < pool->count; i++) pthread_join(pool->threads[i], NULL);
-    pthread_cond_destroy(&pool->job_queued);
-    pthread_cond_destroy(&pool->job_done);
-    pthread_mutex_destroy(&pool->lock);
+    condition_wake_all(&pool->job_queued);
+    mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->count; i++) thread_join(pool->threads[i]);
+    condition_destroy(&pool->job_queued);
+    condition_destroy(&pool->job_done);
+    mutex_destroy(&pool->lock);
     free(pool);
 }

@@ -41,14 +41,14 @@ static cache_entry *use(trace_cache *cache, uint64_t key) {
 }
 
 cache_entry *cache_find(trace_cache *cache, uint64_t key) {
-    pthread_mutex_lock(&cache->lock);
+    mutex_lock(&cache->lock);
     cache_entry *entry = use(cache, key);
-    pthread_mutex_unlock(&cache->lock);
+    mutex_unlock(&cache->lock);
     return entry;
 }
 
 cache_entry *cache_add(trace_cache *cache, cache_entry fresh) {
-    pthread_mutex_lock(&cache->lock);
+    mutex_lock(&cache->lock);
     cache_entry *entry = use(cache, fresh.key);
     if (entry) {
         free_content(&fresh);
@@ -63,15 +63,15 @@ cache_entry *cache_add(trace_cache *cache, cache_entry fresh) {
         cache->bytes += bytes_of(entry);
         evict(cache);
     }
-    pthread_mutex_unlock(&cache->lock);
+    mutex_unlock(&cache->lock);
     return entry;
 }
 
 void cache_release(cache_entry *entry) {
     trace_cache *cache = entry->home;
-    pthread_mutex_lock(&cache->lock);
+    mutex_lock(&cache->lock);
     entry->users--;
-    pthread_mutex_unlock(&cache->lock);
+    mutex_unlock(&cache->lock);
 }
 
 void cache_free(trace_cache *cache) {
@@ -81,5 +81,5 @@ void cache_free(trace_cache *cache) {
     }
     ARRAY_FREE(cache->entries);
     jd_map_free(&cache->slots);
-    pthread_mutex_destroy(&cache->lock);
+    mutex_destroy(&cache->lock);
 }

@@ -3,9 +3,8 @@
 #ifndef JUDDER_STORE_CACHE_H
 #define JUDDER_STORE_CACHE_H
 
-#include <pthread.h>
-
 #include "base/map.h"
+#include "os/threads.h"
 #include "store/index/node.h"
 #include "store/index/runs.h"
 
@@ -23,7 +22,7 @@ typedef struct {
 
 // Zero it, and initialise the lock.
 struct trace_cache {
-    pthread_mutex_t lock;
+    os_mutex lock;
     jd_map slots; // from a key to 1 + an index
     ARRAY(cache_entry *) entries;
     size_t bytes, hand;

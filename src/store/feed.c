@@ -1,18 +1,15 @@
 #include "store/feed.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/files.h"
+#include "os/files.h"
 #include "store/file/write_lock.h"
 #include "store/trace_private.h"
 
 struct trace_feed {
-    pthread_mutex_t newest_lock;
+    os_mutex newest_lock;
     trace *newest;
 
     // The empty first edition, which lends the others its descriptor and its cache. NULL for a
@@ -21,16 +18,16 @@ struct trace_feed {
     atomic_bool is_over;
     _Atomic uint64_t seen_size;
 
-    pthread_mutex_t work_lock; // over the rest, and held while an edition is made
-    uint64_t scanned;          // the offset up to which `tail` is complete
-    track_part_array tail;     // the blocks that are in no node yet
+    os_mutex work_lock;    // over the rest, and held while an edition is made
+    uint64_t scanned;      // the offset up to which `tail` is complete
+    track_part_array tail; // the blocks that are in no node yet
     track_ends ends;
 };
 
 trace_feed *feed_of(trace *file) {
     trace_feed *feed = jd_alloc(1, sizeof *feed);
-    pthread_mutex_init(&feed->newest_lock, NULL);
-    pthread_mutex_init(&feed->work_lock, NULL);
+    mutex_init(&feed->newest_lock);
+    mutex_init(&feed->work_lock);
     feed->newest = file;
     feed->is_over = true;
     return feed;
@@ -43,12 +40,10 @@ static trace *share(trace *file) {
 
 trace_feed *feed_follow(const char *path) {
     // To open a named pipe and close it again would break it for its writer.
-    struct stat status;
-    bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    int file = is_regular ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int file = facts_of_path(path).is_regular ? file_open(path, OPEN_TO_READ) : -1;
     if (file < 0) return NULL;
     if (!write_lock_is_held(file, FILE_RESERVED)) {
-        close(file);
+        file_close(file);
         return NULL;
     }
     trace_feed *feed = feed_of(trace_create(file, path));
@@ -61,7 +56,7 @@ trace_feed *feed_follow(const char *path) {
 // ---- The next edition
 
 static trace *blank_edition(trace_feed *feed) {
-    trace *next = trace_create(fcntl(feed->first->file, F_DUPFD_CLOEXEC, 0), feed->first->path);
+    trace *next = trace_create(file_duplicate(feed->first->file), feed->first->path);
     next->lender = share(feed->first);
     return next;
 }
@@ -147,7 +142,7 @@ static trace *frozen_ending(trace_feed *feed, const char *reason) {
         ARRAY_PUSH(same->top.rows, last->top.rows.items[i]);
     for (size_t i = 0; i < last->top.parts.count; i++)
         ARRAY_PUSH(same->top.parts, last->top.parts.items[i]);
-    same->scratch_file = fcntl(last->scratch_file, F_DUPFD_CLOEXEC, 0);
+    same->scratch_file = file_duplicate(last->scratch_file);
     sink_start(&same->scratch, same->scratch_file, SCRATCH_BASE);
     same->scratch.error = EROFS; // the file is the other's
     return same;
@@ -156,7 +151,7 @@ static trace *frozen_ending(trace_feed *feed, const char *reason) {
 // It is opened as any other trace is, so it has all that a dead recorder left too.
 static trace *ending(trace_feed *feed) {
     jd_error error;
-    trace *whole = trace_open_file(fcntl(feed->first->file, F_DUPFD_CLOEXEC, 0), feed->first->path,
+    trace *whole = trace_open_file(file_duplicate(feed->first->file), feed->first->path,
                                    (trace_options){0}, &error);
     return whole ? whole : frozen_ending(feed, error.message);
 }
@@ -189,10 +184,8 @@ static trace *compose(trace_feed *feed, trace *next, chunk_reader *chunks, bool 
 
 // 0 while the file may still hold an earlier trace.
 static uint64_t present_size(const trace_feed *feed) {
-    struct stat status;
     int file = feed->first->file;
-    bool is_ours = write_lock_is_held(file, FILE_GROWING) && fstat(file, &status) == 0;
-    return is_ours ? (uint64_t)status.st_size : 0;
+    return write_lock_is_held(file, FILE_GROWING) ? facts_of_file(file).size : 0;
 }
 
 bool feed_has_news(trace_feed *feed) {
@@ -204,9 +197,9 @@ static void publish(trace_feed *feed, trace *next) {
     trace *last = feed->newest;
     next->edition = last->edition + 1;
     feed->is_over = !next->is_growing;
-    pthread_mutex_lock(&feed->newest_lock);
+    mutex_lock(&feed->newest_lock);
     feed->newest = next;
-    pthread_mutex_unlock(&feed->newest_lock);
+    mutex_unlock(&feed->newest_lock);
     trace_close(last);
 }
 
@@ -215,15 +208,15 @@ static void publish(trace_feed *feed, trace *next) {
 static bool find_recorder(trace_feed *feed) {
     trace *first = feed->first;
     if (write_lock_is_held(first->file, FILE_RESERVED)) return true;
-    int file = feed->newest == first ? open(first->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int file = feed->newest == first ? file_open(first->path, OPEN_TO_READ_AT_ONCE) : -1;
     if (file < 0) return false;
-    dup3(file, first->file, O_CLOEXEC);
-    close(file);
+    file_redirect(first->file, file);
+    file_close(file);
     return write_lock_is_held(first->file, FILE_RESERVED);
 }
 
 void feed_advance(trace_feed *feed) {
-    pthread_mutex_lock(&feed->work_lock);
+    mutex_lock(&feed->work_lock);
     if (feed_has_news(feed)) {
         bool has_recorder = find_recorder(feed);
         trace *blank = blank_edition(feed);
@@ -234,13 +227,13 @@ void feed_advance(trace_feed *feed) {
         if (next != blank) trace_close(blank);
         if (next) publish(feed, next);
     }
-    pthread_mutex_unlock(&feed->work_lock);
+    mutex_unlock(&feed->work_lock);
 }
 
 trace *feed_take(trace_feed *feed) {
-    pthread_mutex_lock(&feed->newest_lock);
+    mutex_lock(&feed->newest_lock);
     trace *newest = share(feed->newest);
-    pthread_mutex_unlock(&feed->newest_lock);
+    mutex_unlock(&feed->newest_lock);
     return newest;
 }
 
@@ -249,8 +242,8 @@ trace *feed_end(trace_feed *feed) {
     if (feed->first) trace_close(feed->first);
     ARRAY_FREE(feed->tail);
     track_ends_free(&feed->ends);
-    pthread_mutex_destroy(&feed->newest_lock);
-    pthread_mutex_destroy(&feed->work_lock);
+    mutex_destroy(&feed->newest_lock);
+    mutex_destroy(&feed->work_lock);
     free(feed);
     return newest;
 }

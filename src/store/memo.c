@@ -41,7 +41,7 @@ static kept_memo *make(trace *file, const trace_memo *memo) {
 
 static kept_memo *borrow(trace *file, const trace_memo *memo) {
     trace *lender = file->lender;
-    pthread_mutex_lock(&lender->memo_lock);
+    mutex_lock(&lender->memo_lock);
     kept_memo **newest = slot_of(&lender->lent_memos, memo), *kept;
     if (newest && (*newest)->edition <= file->edition && jd_monotonic_ns() < (*newest)->expiry) {
         kept = *newest;
@@ -55,17 +55,17 @@ static kept_memo *borrow(trace *file, const trace_memo *memo) {
         }
     }
     atomic_fetch_add(&kept->users, 1);
-    pthread_mutex_unlock(&lender->memo_lock);
+    mutex_unlock(&lender->memo_lock);
     return kept;
 }
 
 const void *trace_remember(trace *file, const trace_memo *memo) {
-    pthread_mutex_lock(&file->memo_lock);
+    mutex_lock(&file->memo_lock);
     kept_memo **known = slot_of(&file->memos, memo);
     bool may_borrow = file->lender && file->is_growing;
     kept_memo *kept = known ? *known : may_borrow ? borrow(file, memo) : make(file, memo);
     if (!known) ARRAY_PUSH(file->memos, kept);
-    pthread_mutex_unlock(&file->memo_lock);
+    mutex_unlock(&file->memo_lock);
     return kept->result;
 }
 

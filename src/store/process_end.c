@@ -1,12 +1,11 @@
 #include "store/process_end.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 
 #include "event/segment.h"
+#include "os/processes.h"
 
 static const struct {
     const char *name, *text;
@@ -44,8 +43,9 @@ bool repeats_ending(const catalog *all, uint32_t process) {
 }
 
 process_end process_end_of_status(int status, int64_t time) {
-    if (WIFSIGNALED(status)) return (process_end){END_SIGNAL, (uint32_t)WTERMSIG(status), time};
-    return (process_end){END_EXIT, (uint32_t)WEXITSTATUS(status), time};
+    process_end end = {.time = time};
+    end.kind = decode_wait_status(status, &end.code) ? END_SIGNAL : END_EXIT;
+    return end;
 }
 
 process_end process_end_of_report(uint32_t report, bool is_gone, int64_t time) {
@@ -64,17 +64,14 @@ bool process_failed(process_end end) {
 }
 
 bool process_crashed(process_end end) {
-    static const uint32_t faults[] = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGSYS};
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        if (end.kind == END_SIGNAL && end.code == faults[i]) return true;
-    return false;
+    return end.kind == END_SIGNAL && signal_is_fault(end.code);
 }
 
 const char *process_end_name(process_end end) { return end_kinds[end.kind].name; }
 
 const char *process_signal_name(process_end end, char room[PROCESS_END_TEXT_SIZE]) {
     if (end.kind != END_SIGNAL) return NULL;
-    const char *name = sigabbrev_np((int)end.code);
+    const char *name = signal_abbreviation(end.code);
     if (name) snprintf(room, PROCESS_END_TEXT_SIZE, "SIG%s", name);
     else snprintf(room, PROCESS_END_TEXT_SIZE, "signal %" PRIu32, end.code);
     return room;

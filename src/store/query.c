@@ -60,7 +60,7 @@ static bool read_node(query *asking, node_place place, uint32_t above, node *out
 // Leaves `out` empty if nothing under the node can be read.
 static void rebuild_node(query *asking, node_place place, node *out) {
     trace *file = asking->file;
-    pthread_mutex_lock(&file->scratch_lock);
+    mutex_lock(&file->scratch_lock);
     uint64_t root = jd_map_get(&file->rebuilt, place.offset);
     // A byte lies under one node of each level. A forged index could name any number of them.
     if (!root && file->rebuilt_bytes <= INDEX_LEVELS * file->size) {
@@ -68,7 +68,7 @@ static void rebuild_node(query *asking, node_place place, node *out) {
         root = trace_scan(file, place.begin, place.offset, SCAN_BLOCKS);
     }
     if (root) jd_map_put(&file->rebuilt, place.offset, root);
-    pthread_mutex_unlock(&file->scratch_lock);
+    mutex_unlock(&file->scratch_lock);
     if (root) read_node(asking, (node_place){.offset = root}, INDEX_LEVELS, out);
 }
 

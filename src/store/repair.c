@@ -2,7 +2,7 @@
 // What it makes goes to an unnamed scratch file. The trace itself is never written to.
 #include <errno.h>
 
-#include "base/files.h"
+#include "os/files.h"
 #include "store/trace_private.h"
 #include "store/walk.h"
 

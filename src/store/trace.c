@@ -2,14 +2,12 @@
 #include "store/trace_private.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/units.h"
+#include "os/files.h"
 #include "store/query.h"
 
 enum { ALWAYS_VERIFY_BYTES = 32 << 20 };
@@ -19,25 +17,24 @@ chunk_reader trace_chunk_reader(trace *file) {
 }
 
 void trace_note_damage(trace *file, uint64_t offset) {
-    pthread_mutex_lock(&file->damage_lock);
+    mutex_lock(&file->damage_lock);
     jd_map_put(&file->damaged, offset, 1);
     if (!file->damage_message)
         file->damage_message =
             jd_make_text("%s is damaged at byte %" PRIu64 "; showing the rest", file->path, offset);
-    pthread_mutex_unlock(&file->damage_lock);
+    mutex_unlock(&file->damage_lock);
 }
 
 // ---- Opening
 
 static bool check_file(trace *file, jd_error *error) {
     const char *path = file->path;
-    struct stat status;
-    if (fstat(file->file, &status) != 0)
-        return jd_fail(error, "cannot open %s: %s", path, strerror(errno));
-    if (S_ISDIR(status.st_mode)) return jd_fail(error, "%s is a directory, not a trace", path);
-    if (!S_ISREG(status.st_mode))
+    file_facts facts = facts_of_file(file->file);
+    if (!facts.exists) return jd_fail(error, "cannot open %s: %s", path, strerror(errno));
+    if (facts.is_directory) return jd_fail(error, "%s is a directory, not a trace", path);
+    if (!facts.is_regular)
         return jd_fail(error, "%s is not a regular file; save the trace to one first", path);
-    file->size = (uint64_t)status.st_size;
+    file->size = facts.size;
     if (!file->size) return jd_fail(error, "%s is empty", path);
 
     uint32_t version = 0;
@@ -179,8 +176,7 @@ static bool tells_of_broken_input(const catalog *all) {
 }
 
 trace *trace_open(const char *path, trace_options options, jd_error *error) {
-    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = file_open(path, OPEN_TO_READ_AT_ONCE);
     if (descriptor >= 0) return trace_open_file(descriptor, path, options, error);
     jd_fail(error, "cannot open %s: %s", path, strerror(errno));
     return NULL;
@@ -192,10 +188,10 @@ trace *trace_create(int descriptor, const char *path) {
     file->file = descriptor;
     file->path = jd_copy_text(path);
     file->scratch_file = -1;
-    pthread_mutex_init(&file->cache.lock, NULL);
-    pthread_mutex_init(&file->memo_lock, NULL);
-    pthread_mutex_init(&file->scratch_lock, NULL);
-    pthread_mutex_init(&file->damage_lock, NULL);
+    mutex_init(&file->cache.lock);
+    mutex_init(&file->memo_lock);
+    mutex_init(&file->scratch_lock);
+    mutex_init(&file->damage_lock);
     return file;
 }
 
@@ -222,8 +218,8 @@ trace *trace_open_file(int descriptor, const char *path, trace_options options, 
 
 void trace_close(trace *file) { // NOLINT(misc-no-recursion): a lender has none itself
     if (atomic_fetch_sub(&file->users, 1) > 1) return;
-    close(file->file);
-    if (file->scratch_file >= 0) close(file->scratch_file);
+    file_close(file->file);
+    file_close(file->scratch_file);
     trace_forget_memos(file);
     cache_free(&file->cache);
     jd_map_free(&file->rebuilt);
@@ -235,9 +231,9 @@ void trace_close(trace *file) { // NOLINT(misc-no-recursion): a lender has none 
     else catalog_free(&file->catalog);
     if (file->lender) trace_close(file->lender);
 
-    pthread_mutex_destroy(&file->memo_lock);
-    pthread_mutex_destroy(&file->scratch_lock);
-    pthread_mutex_destroy(&file->damage_lock);
+    mutex_destroy(&file->memo_lock);
+    mutex_destroy(&file->scratch_lock);
+    mutex_destroy(&file->damage_lock);
     free(file->damage_message);
     free(file->cut_message);
     free(file->path);
@@ -253,9 +249,9 @@ int trace_descriptor(const trace *file) { return file->file; }
 const catalog *trace_catalog(const trace *file) { return &file->catalog; }
 
 trace_facts trace_get_facts(trace *file) {
-    pthread_mutex_lock(&file->damage_lock);
+    mutex_lock(&file->damage_lock);
     bool complete = file->latest.is_last && !file->damaged.count && !file->had_broken_input;
-    pthread_mutex_unlock(&file->damage_lock);
+    mutex_unlock(&file->damage_lock);
     return (trace_facts){
         file->latest.duration, file->latest.lost_zones, file->size, complete, file->is_growing,
         file->edition};
@@ -285,10 +281,10 @@ size_t trace_diagnostics(trace *file, diagnostic_array *out) {
                                                 diagnostic_count(entry)});
     }
     size_t recorded = out->count;
-    pthread_mutex_lock(&file->damage_lock);
+    mutex_lock(&file->damage_lock);
     if (file->damaged.count)
         ARRAY_PUSH(*out, (trace_diagnostic){"damaged", file->damage_message, file->damaged.count});
-    pthread_mutex_unlock(&file->damage_lock);
+    mutex_unlock(&file->damage_lock);
     if (file->cut_message) ARRAY_PUSH(*out, (trace_diagnostic){"cut_short", file->cut_message, 1});
     return recorded;
 }

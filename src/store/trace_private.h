@@ -2,8 +2,7 @@
 #ifndef JUDDER_STORE_TRACE_PRIVATE_H
 #define JUDDER_STORE_TRACE_PRIVATE_H
 
-#include <pthread.h>
-
+#include "os/threads.h"
 #include "store/cache.h"
 #include "store/file/checkpoint.h"
 #include "store/trace.h"
@@ -32,19 +31,19 @@ struct trace {
     trace *lender;        // whose cache has what is read from the file, for all editions
     trace *catalog_owner; // of whose catalog this one is a shallow copy
 
-    pthread_mutex_t memo_lock;
+    os_mutex memo_lock;
     memo_list memos;
     memo_list lent_memos; // of a lender: the newest that any edition has made
 
     // Held while a part of the index is rebuilt.
-    pthread_mutex_t scratch_lock;
+    os_mutex scratch_lock;
     _Atomic int scratch_file;
     chunk_sink scratch;
     jd_map rebuilt;         // from the offset of a damaged node to that of its replacement
     uint64_t rebuilt_bytes; // that were scanned for those
     uint64_t forged_at;     // the first chunk that a scan has found to be so, or 0
 
-    pthread_mutex_t damage_lock;
+    os_mutex damage_lock;
     jd_map damaged; // the offsets of chunks
     char *damage_message, *cut_message;
 };

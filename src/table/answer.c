@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/strings.h"
 #include "base/units.h"
 
 void *default_options(const answer *which) {
@@ -43,7 +44,7 @@ bool parse_track_list(const catalog *all, const char *text, track_list *out, jd_
     bool is_valid = true;
     for (char *rest = *copy ? copy : NULL; is_valid && rest;) {
         uint64_t id = 0;
-        is_valid = jd_parse_count(strsep(&rest, ","), TRACK_LIMIT, &id) && id &&
+        is_valid = jd_parse_count(jd_take_field(&rest, ','), TRACK_LIMIT, &id) && id &&
                    id < catalog_end(all, TABLE_TRACKS);
         ARRAY_PUSH(*out, (uint32_t)id);
     }

@@ -5,5 +5,6 @@ foreach(source ${stagers})
   add_executable(program_${name} ${source})
   set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name}
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_definitions(program_${name} PRIVATE _GNU_SOURCE)
   target_link_libraries(program_${name} PRIVATE judder_core)
 endforeach()

@@ -4,7 +4,7 @@
 set(data ${PROJECT_SOURCE_DIR}/tests/data/fuzz)
 add_executable(fuzz targets.c user.c mutators.c)
 target_link_libraries(fuzz PRIVATE judder_commands judder::judder)
-target_compile_definitions(fuzz PRIVATE FUZZ_INPUTS="${data}")
+target_compile_definitions(fuzz PRIVATE _GNU_SOURCE FUZZ_INPUTS="${data}")
 if(JUDDER_SANITIZE MATCHES fuzzer)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
   # Clang counts `items + 0` of an empty array as an overflow. GCC checks the real ones in CI.
@@ -23,4 +23,5 @@ foreach(target ${targets})
 endforeach()
 
 add_executable(forge forge.c)
+target_compile_definitions(forge PRIVATE _GNU_SOURCE)
 target_link_libraries(forge PRIVATE judder_core)

@@ -6,6 +6,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(unit_support STATIC ${support_sources})
 target_include_directories(unit_support PUBLIC .)
+target_compile_definitions(unit_support PUBLIC _GNU_SOURCE)
 target_link_libraries(unit_support PUBLIC judder_core PkgConfig::CMOCKA)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)

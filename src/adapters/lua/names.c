@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "os/system.h"
 #include "vm.h"
 
 enum { NAME_SIZE = 160, LINE_SIZE = 512 };
@@ -26,8 +26,7 @@ static const char *base_name_of(const lua_Debug *frame) {
 // ---- From the definition
 
 static bool read_file_line(const char *path, int number, char line[LINE_SIZE]) {
-    struct stat about;
-    FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "re") : NULL;
+    FILE *file = jd_lua_open_regular_file(path);
     if (!file) return false;
     bool has_line;
     while ((has_line = fgets(line, LINE_SIZE, file)) && number > 1)

@@ -1,7 +1,7 @@
 // Which thread samples which state.
-#include <sched.h>
 #include <stdlib.h>
 
+#include "os/system.h"
 #include "vm.h"
 
 // While nothing records, a tick only looks whether that has changed.
@@ -67,7 +67,7 @@ static state_slot *find_slot(vm *state) {
 
 static void disown(state_slot *place) {
     place->owner = NULL;
-    while (place->visitors) sched_yield();
+    while (place->visitors) jd_lua_yield_processor();
 }
 
 bool jd_lua_is_own(const vm *state) {

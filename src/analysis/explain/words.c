@@ -1,6 +1,7 @@
 // The sentence that says what kind of excess a cause is, the names that go into sentences, and
 // what the name of a zone gives away.
 #include "analysis/explain/inquiry.h"
+#include "os/text.h"
 
 // Of a longer path, the outermost and the innermost few are named.
 enum { NAMES_IN_PATH = 5 };
@@ -8,7 +9,7 @@ enum { NAMES_IN_PATH = 5 };
 // "async" and "unblock" are other words, but "JobSync" and "job_sync" have the word in them.
 static bool has_word(const char *name, const char *const *words) {
     for (; *words; words++)
-        for (const char *at = name; (at = strcasestr(at, *words)); at++)
+        for (const char *at = name; (at = find_in_any_ascii_case(at, *words)); at++)
             if (at == name || at[-1] < 'a' || at[-1] > 'z' || *at < 'a') return true;
     return false;
 }

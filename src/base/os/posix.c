@@ -10,7 +10,7 @@ int64_t jd_monotonic_ns(void) {
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-size_t jd_terminal_width(int file) {
+size_t jd_terminal_width(FILE *stream) {
     struct winsize size;
-    return ioctl(file, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }

@@ -42,7 +42,8 @@ const char *jd_environment(const char *name) {
     return value;
 }
 
-size_t jd_terminal_width(int file) {
+size_t jd_terminal_width(FILE *stream) {
+    int file = _fileno(stream);
     CONSOLE_SCREEN_BUFFER_INFO console;
     // A program with no console has no descriptor for stderr.
     if (file < 0 || !GetConsoleScreenBufferInfo((HANDLE)_get_osfhandle(file), &console)) return 0;

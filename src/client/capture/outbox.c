@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "base/strings.h"
 #include "client/dictionary.h"
 #include "client/process.h"
 #include "client/systems.h"
@@ -131,8 +132,9 @@ uint8_t *jd_outbox_put_hello(const outbox *box, uint8_t *at, const char *token) 
     char host[OS_HOST_SIZE];
     jd_os_host_name(host);
     uint8_t *head = jd_put_preface(at);
-    at = jd_put_field_of_bytes(head + PACKET_HEAD_BYTES, token, strnlen(token, TOKEN_LIMIT));
-    at = jd_put_field_of_bytes(at, facts->program, strnlen(facts->program, sizeof facts->program));
+    at = jd_put_field_of_bytes(head + PACKET_HEAD_BYTES, token, jd_length_upto(token, TOKEN_LIMIT));
+    at = jd_put_field_of_bytes(at, facts->program,
+                               jd_length_upto(facts->program, sizeof facts->program));
     at = jd_put_field_of_bytes(at, host, strlen(host));
     at = PUT_FIELDS(at, jd_monotonic_clock_id(), facts->pid, facts->clock,
                     (uint64_t)jd_monotonic_ns(), (uint64_t)box->start.ns, box->has_past,

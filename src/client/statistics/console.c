@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "base/strings.h"
 #include "base/units.h"
 #include "client/output.h"
 #include "client/process.h"
@@ -69,7 +70,7 @@ static bool refuse_verb(const char *word, jd_error *error) {
 static bool parse(request *asked, const char *line, jd_error *error) {
     static const flag help_flags[] = {{"--help", FLAG_SWITCH, 0, NULL, .help = "", .alias = "-h"},
                                       {0}};
-    size_t length = strnlen(line, LINE_LIMIT + 1);
+    size_t length = jd_length_upto(line, LINE_LIMIT + 1);
     if (length > LINE_LIMIT) return jd_fail(error, "the line is longer than %d bytes", LINE_LIMIT);
     memcpy(asked->text, line, length + 1);
 

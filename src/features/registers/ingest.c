@@ -1,6 +1,7 @@
 // Takes the updates of one process's value registers, and stores the state after each.
 #include <string.h>
 
+#include "base/strings.h"
 #include "ingest/records.h"
 
 typedef struct {
@@ -31,7 +32,7 @@ static uint32_t add_register(const record *event, uint32_t site, uint32_t width)
                            .width = width};
     track.tid = catalog_get_track(from->catalog, thread)->tid;
     for (uint32_t i = 0; i < width; i++) {
-        const char *label = rest ? strsep(&rest, ",") : "";
+        const char *label = rest ? jd_take_field(&rest, ',') : "";
         track.label = catalog_add_string(from->catalog, label + strspn(label, " "));
         track.parent = i ? first : thread;
         uint32_t added = ingest_add_track(from, track);

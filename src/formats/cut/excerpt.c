@@ -2,16 +2,15 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "analysis/arguments.h"
 #include "analysis/counters.h"
 #include "analysis/notes.h"
 #include "analysis/zones.h"
-#include "base/files.h"
 #include "formats/cut/derived_frames.h"
 #include "formats/cut/excerpt_catalog.h"
 #include "formats/cut/leaks.h"
+#include "os/files.h"
 
 typedef struct {
     int64_t start;
@@ -405,7 +404,7 @@ static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks, 
     ARRAY_FREE(self.edges);
     ARRAY_FREE(self.clipped);
     if (is_made) return trace_open_file(target, trace_path(file), (trace_options){0}, error);
-    close(target);
+    file_close(target);
     return NULL;
 }
 

@@ -1,13 +1,11 @@
 #include "formats/export/destination.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <zlib.h>
 
+#include "os/files.h"
 #include "store/file/replacement.h"
 #include "store/file/write_lock.h"
 
@@ -19,19 +17,17 @@ struct destination {
 };
 
 static int open_file(destination *self, const char *path) {
-    struct stat status;
-    if (strcmp(path, "-") == 0) return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) return open(path, O_WRONLY | O_CLOEXEC);
-    self->path = exists ? realpath(path, NULL) : jd_copy_text(path);
+    if (strcmp(path, "-") == 0) return file_duplicate(STANDARD_OUTPUT);
+    file_facts facts = facts_of_path(path);
+    if (facts.exists && !facts.is_regular) return file_open(path, OPEN_TO_WRITE);
+    self->path = facts.exists ? path_resolve(path) : jd_copy_text(path);
     return self->path ? replacement_open(self->path) : -1;
 }
 
 // Keeps other writers from the regular file that `path` names. `held` is -1 if there is none.
 static bool reserve_path(const char *path, int *held, jd_error *error) {
-    struct stat status;
-    bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    *held = exists ? open_reserved(path, 0, error) : -1;
+    bool exists = strcmp(path, "-") != 0 && facts_of_path(path).is_regular;
+    *held = exists ? open_reserved(path, false, error) : -1;
     return !exists || *held >= 0;
 }
 
@@ -39,13 +35,13 @@ destination *destination_open(const char *path, bool is_gzipped, jd_error *error
     // To hold it all the while would make a viewer wait for a recording.
     int held;
     if (!reserve_path(path, &held, error)) return NULL;
-    if (held >= 0) close(held);
+    file_close(held);
 
     destination *self = jd_alloc(1, sizeof *self);
     self->name = strcmp(path, "-") == 0 ? "stdout" : path;
     self->file = open_file(self, path);
     if (self->file >= 0)
-        self->stream = gzdopen(fcntl(self->file, F_DUPFD_CLOEXEC, 0), is_gzipped ? "w" : "wT");
+        self->stream = gzdopen(file_duplicate(self->file), is_gzipped ? "w" : "wT");
     if (self->stream) {
         gzbuffer(self->stream, 256 << 10);
         return self;
@@ -67,7 +63,7 @@ void destination_line(void *self, const char *line) {
 
 bool destination_has_failed(const destination *self) { return self->error; }
 
-static bool write_to_disk(int file) { return fdatasync(file) == 0; }
+static bool write_to_disk(int file) { return file_sync(file) == 0; }
 
 // A recording into the path may have begun since it was opened.
 static bool put_in_place(destination *self, jd_error *error) {
@@ -75,8 +71,8 @@ static bool put_in_place(destination *self, jd_error *error) {
     if (!reserve_path(self->name, &held, error)) return false;
     int named = replacement_install(self->file, self->path, write_to_disk);
     if (named < 0) jd_fail(error, "cannot write %s: %s", self->name, strerror(errno));
-    else close(named);
-    if (held >= 0) close(held);
+    else file_close(named);
+    file_close(held);
     return named >= 0;
 }
 
@@ -93,7 +89,7 @@ bool destination_commit(destination *self, jd_error *error) {
 
 void destination_abandon(destination *self) {
     if (self->stream) gzclose(self->stream);
-    if (self->file >= 0) close(self->file);
+    file_close(self->file);
     free(self->path);
     free(self);
 }

@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/files.h"
 #include "formats/cut/excerpt.h"
+#include "os/files.h"
+#include "os/text.h"
 #include "store/process_end.h"
 
 static bool copy_file(trace *file, destination *out, jd_error *error) {
@@ -57,7 +58,8 @@ const export_format export_formats[] = {
 };
 
 static bool ends_with(const char *text, size_t size, const char *end) {
-    return size >= strlen(end) && strncasecmp(text + size - strlen(end), end, strlen(end)) == 0;
+    return size >= strlen(end) &&
+           equal_in_any_ascii_case(text + size - strlen(end), end, strlen(end));
 }
 
 bool is_gzip_path(const char *path) { return ends_with(path, strlen(path), ".gz"); }

@@ -1,7 +1,5 @@
 // Tells a file that an export wrote from any other, such as a project's own JSON or another tool's
 // recording. Only the first kind may be replaced by the next export.
-#include <fcntl.h>
-#include <sys/stat.h>
 
 #include <perfetto.pb-c.h>
 
@@ -9,6 +7,7 @@
 #include "formats/import/chrome/events.h"
 #include "formats/import/import.h"
 #include "formats/perfetto.h"
+#include "os/files.h"
 
 bool is_judder_export(text_view head) {
     return judge_file_header(jd_read(head.at, head.size), &(uint32_t){0}) != HEADER_FOREIGN;
@@ -49,10 +48,9 @@ bool is_csv_export(text_view head) {
 }
 
 file_content judge_content(const char *path, const export_format *format) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
-        return CONTENT_NONE;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    file_facts facts = facts_of_path(path);
+    if (!facts.is_regular || !facts.size) return CONTENT_NONE;
+    int file = file_open(path, OPEN_TO_READ);
     if (file < 0) return CONTENT_OTHER;
     input_stream *input = bytes_from_file(path, file, NULL);
     jd_reader head = bytes_peek(input, HEAD_BYTES);

@@ -1,8 +1,8 @@
 #include "formats/export/walk.h"
 
 #include "analysis/arguments.h"
-#include "base/files.h"
 #include "formats/import/draft/sorter.h"
+#include "os/files.h"
 #include "store/walk.h"
 
 // Linux has no id above 2^22, and Perfetto takes none above 2^31.

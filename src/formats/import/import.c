@@ -1,14 +1,11 @@
 #include "formats/import/import.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/files.h"
 #include "formats/cut/excerpt.h"
+#include "os/files.h"
 
 // The first that recognises an input gets it, so those with a magic number come first.
 static const input_format *const formats[] = {
@@ -47,7 +44,7 @@ static int without_leaks(int file, const char *name, const import_options *optio
     trace *imported = trace_open_file(file, name, (trace_options){0}, error);
     if (!imported) return -1;
     trace *mended = mend_leaks(imported, options->progress, error);
-    int result = mended ? fcntl(trace_descriptor(mended), F_DUPFD_CLOEXEC, 0) : -1;
+    int result = mended ? file_duplicate(trace_descriptor(mended)) : -1;
     if (mended && result < 0) temporary_failure(error, name, errno);
     if (mended && mended != imported) trace_close(mended);
     trace_close(imported);
@@ -71,7 +68,7 @@ static int run_importer(const input_format *format, input_stream *input,
     if (closed.error && imported)
         imported = temporary_failure(error, bytes_name(input), closed.error);
     if (!imported) {
-        close(file);
+        file_close(file);
         return -1;
     }
     return closed.may_have_leaks ? without_leaks(file, bytes_name(input), options, error) : file;
@@ -81,7 +78,7 @@ static int find_store(input_stream *input, const import_options *options, jd_err
     jd_reader head = bytes_peek(input, HEAD_BYTES);
     if (jd_left(&head) && judge_file_header(head, &(uint32_t){0}) != HEADER_FOREIGN) {
         int file = bytes_seekable(input, error);
-        return file < 0 ? -1 : fcntl(file, F_DUPFD_CLOEXEC, 0);
+        return file < 0 ? -1 : file_duplicate(file);
     }
     for (size_t i = 0; jd_left(&head) && formats[i]; i++)
         if (formats[i]->recognises(head)) return run_importer(formats[i], input, options, error);
@@ -98,18 +95,17 @@ trace *import_bytes(input_stream *input, const import_options *options, jd_error
 trace *import_path(const char *path, const import_options *options, jd_error *error) {
     bool is_stdin = strcmp(path, "-") == 0;
     const char *name = is_stdin ? "stdin" : path;
-    int file =
-        is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
+    int file = is_stdin ? file_duplicate(STANDARD_INPUT) : file_open(path, OPEN_TO_READ);
+    file_facts facts = file < 0 ? (file_facts){0} : facts_of_file(file);
     if (!*path) {
         jd_fail(error, "the name of the trace is empty");
-    } else if (file < 0 || fstat(file, &status) != 0) {
+    } else if (!facts.exists) {
         jd_fail(error, "cannot open %s: %s", name, strerror(errno));
-    } else if (S_ISDIR(status.st_mode)) {
+    } else if (facts.is_directory) {
         jd_fail(error, "%s is a directory, not a trace", name);
-    } else if (isatty(file)) {
+    } else if (facts.is_terminal) {
         jd_fail(error, "%s is a terminal; name a file, or pipe a trace in", name);
-    } else if (S_ISREG(status.st_mode) && !is_stdin &&
+    } else if (facts.is_regular && !is_stdin &&
                read_file_header(file, &(uint32_t){0}) != HEADER_FOREIGN) {
         return trace_open_file(file, name, options->trace, error);
     } else {
@@ -118,6 +114,6 @@ trace *import_path(const char *path, const import_options *options, jd_error *er
         bytes_close(input);
         return imported;
     }
-    if (file >= 0) close(file);
+    file_close(file);
     return NULL;
 }

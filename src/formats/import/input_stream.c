@@ -2,18 +2,17 @@
 #include "formats/import/input_stream.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
-#include "base/files.h"
+#include "base/strings.h"
 #include "base/utf16.h"
+#include "os/files.h"
+#include "os/text.h"
 
 enum { LAYER_LIMIT = 5, READ_SIZE = 256 << 10, LONG_READ_BYTES = 8 << 20 };
 
@@ -38,7 +37,7 @@ struct layer {
     union {
         z_stream zlib;
         ZSTD_DCtx *zstd;
-        iconv_t text;
+        utf8_converter *text;
     };
 };
 
@@ -97,9 +96,7 @@ static size_t read_input(input_stream *input, layer *self, uint8_t *into, size_t
     }
     if (input->progress && self->produced > LONG_READ_BYTES)
         input->progress("reading", self->produced, input->size);
-    ssize_t size;
-    do size = read(input->file, into, room);
-    while (size < 0 && errno == EINTR);
+    ptrdiff_t size = read_some(input->file, into, room);
     if (size >= 0) return (size_t)size;
     input->state = BYTES_FAILED;
     jd_fail(&input->why, "cannot read %s at byte %" PRIu64 ": %s", input->name, self->produced,
@@ -182,30 +179,29 @@ static void finish_zstd(layer *self) { ZSTD_freeDCtx(self->zstd); }
 // ---- UTF-16
 
 static bool start_utf16(layer *self) {
-    self->text = iconv_open("UTF-8", utf16_encoding(window_of(self - 1)));
-    return (intptr_t)self->text != -1;
+    self->text = converter_open(utf16_encoding(window_of(self - 1)));
+    return self->text != NULL;
 }
 
 static size_t produce_utf16(input_stream *input, layer *self, uint8_t *into, size_t room) {
     static const char replacement[3] = "\xef\xbf\xbd";
     layer *below = self - 1;
-    char *out = (char *)into;
-    while (out == (char *)into) {
+    uint8_t *out = into;
+    while (out == into) {
         jd_reader stored = peek_layer(input, below, 4);
-        char *in = (char *)stored.at;
-        size_t left = jd_left(&stored);
-        if (left < 2) break;
-        iconv(self->text, &in, &left, &out, &room);
-        if (in == (char *)stored.at) { // half of a surrogate pair
-            out = mempcpy(out, replacement, sizeof replacement);
+        if (jd_left(&stored) < 2) break;
+        const uint8_t *in = stored.at;
+        converter_run(self->text, &in, stored.end, &out, into + room);
+        if (in == stored.at) { // half of a surrogate pair
+            out = jd_append(out, replacement, sizeof replacement);
             in += 2;
         }
-        below->start += (size_t)(in - (char *)stored.at);
+        below->start += (size_t)(in - stored.at);
     }
-    return (size_t)(out - (char *)into);
+    return (size_t)(out - into);
 }
 
-static void finish_utf16(layer *self) { iconv_close(self->text); }
+static void finish_utf16(layer *self) { converter_close(self->text); }
 
 // ---- The source
 
@@ -242,12 +238,11 @@ static input_stream *start_input(input_stream settings) {
 }
 
 input_stream *bytes_from_file(const char *name, int file, progress_function *progress) {
-    struct stat status;
-    bool is_whole =
-        fstat(file, &status) == 0 && S_ISREG(status.st_mode) && lseek(file, 0, SEEK_CUR) == 0;
+    file_facts facts = facts_of_file(file);
+    bool is_whole = facts.is_regular && file_is_at_start(file);
     return start_input((input_stream){.name = name,
                                       .file = file,
-                                      .size = is_whole ? (uint64_t)status.st_size : 0,
+                                      .size = is_whole ? facts.size : 0,
                                       .is_seekable = is_whole,
                                       .progress = progress});
 }
@@ -261,8 +256,8 @@ void bytes_close(input_stream *input) {
         if (each->coding->finish) each->coding->finish(each);
         ARRAY_FREE(each->held);
     }
-    if (input->file >= 0) close(input->file);
-    if (input->copy >= 0) close(input->copy);
+    file_close(input->file);
+    file_close(input->copy);
     free(input);
 }
 

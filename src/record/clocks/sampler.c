@@ -1,12 +1,10 @@
 #include "record/clocks/sampler.h"
 
 #include <math.h>
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/waiting.h"
+#include "os/files.h"
+#include "os/threads.h"
 #include "record/clocks/sources.h"
 
 // For a driver to answer once the recording is over. Its thread is then left behind.
@@ -39,11 +37,11 @@ typedef struct {
     int64_t period;
     clock_findings found;
     bool has_thread;
-    pthread_t thread;
+    os_thread thread;
     ARRAY(device_state) states; // the recorder's
 
-    pthread_mutex_t lock; // over the rest
-    pthread_cond_t changed;
+    os_mutex lock; // over the rest
+    os_condition changed;
     reading_array waiting;
     bool is_started, is_stopping, is_over;
 } ingest_reader;
@@ -57,7 +55,7 @@ struct clock_sampler {
 
 // The lock must be held. Returns `*flag`.
 static bool wait_for(ingest_reader *reader, const bool *flag, int64_t deadline) {
-    while (!*flag && wait_until(&reader->changed, &reader->lock, deadline)) continue;
+    while (!*flag && condition_wait_until(&reader->changed, &reader->lock, deadline)) continue;
     return *flag;
 }
 
@@ -68,40 +66,35 @@ static void read_devices(ingest_reader *reader) {
         clock_device *device = &reader->found.devices.items[i];
         int64_t now = jd_monotonic_ns();
         timed_reading reading = {i, now, device->read(device, now)};
-        pthread_mutex_lock(&reader->lock);
+        mutex_lock(&reader->lock);
         if (reader->waiting.count < WAITING_LIMIT) ARRAY_PUSH(reader->waiting, reading);
-        pthread_mutex_unlock(&reader->lock);
+        mutex_unlock(&reader->lock);
     }
 }
 
 static void *read_until_stopped(void *context) {
     ingest_reader *reader = context;
     if (reader->source->start) reader->source->start(&reader->found);
-    pthread_mutex_lock(&reader->lock);
+    mutex_lock(&reader->lock);
     reader->is_started = true;
     // The last turn comes after the stop, so that the load is known up to the end.
     for (int64_t due = 0; reader->found.devices.count && !reader->is_over;) {
         bool is_last = wait_for(reader, &reader->is_stopping, due);
-        pthread_mutex_unlock(&reader->lock);
+        mutex_unlock(&reader->lock);
         read_devices(reader);
         int64_t now = jd_monotonic_ns();
         due = (due + reader->period > now ? due : now) + reader->period;
-        pthread_mutex_lock(&reader->lock);
+        mutex_lock(&reader->lock);
         reader->is_over = is_last;
     }
     reader->is_over = true;
-    pthread_cond_broadcast(&reader->changed);
-    pthread_mutex_unlock(&reader->lock);
+    condition_wake_all(&reader->changed);
+    mutex_unlock(&reader->lock);
     return NULL;
 }
 
-// Signals are for the recorder's own thread.
 static void start_thread(ingest_reader *reader) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int cause = pthread_create(&reader->thread, NULL, read_until_stopped, reader);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int cause = thread_start(&reader->thread, read_until_stopped, reader);
     reader->has_thread = !cause;
     if (cause) jd_fail(&reader->found.remark, "cannot start a thread: %s", strerror(cause));
 }
@@ -113,8 +106,8 @@ static ingest_reader *start_reader(const clock_source *source, clock_options opt
     reader->source = source;
     reader->period =
         SECONDS * source->slowdown / (options.rate ? options.rate : CLOCK_RATE_DEFAULT);
-    init_timed_condition(&reader->changed);
-    pthread_mutex_init(&reader->lock, NULL);
+    condition_init(&reader->changed);
+    mutex_init(&reader->lock);
 
     if (options.why_off) jd_fail(&reader->found.remark, "%s", options.why_off);
     else if (source->find(options.sysfs ? options.sysfs : "/sys", &reader->found))
@@ -147,10 +140,10 @@ static void write_reading(clock_sampler *sampler, ingest_reader *reader, timed_r
 }
 
 static void collect(clock_sampler *sampler, ingest_reader *reader) {
-    pthread_mutex_lock(&reader->lock);
+    mutex_lock(&reader->lock);
     reading_array taken = reader->waiting;
     reader->waiting = sampler->taken;
-    pthread_mutex_unlock(&reader->lock);
+    mutex_unlock(&reader->lock);
     for (size_t i = 0; i < taken.count; i++) write_reading(sampler, reader, taken.items[i]);
     taken.count = 0;
     sampler->taken = taken;
@@ -161,25 +154,23 @@ void clock_sampler_collect(clock_sampler *sampler) {
 }
 
 static void free_reader(ingest_reader *reader) {
-    if (reader->has_thread) pthread_join(reader->thread, NULL);
+    if (reader->has_thread) thread_join(reader->thread);
     for (size_t i = 0; i < reader->found.devices.count; i++)
-        for (int k = 0; k < DEVICE_FILES; k++)
-            if (reader->found.devices.items[i].files[k] >= 0)
-                close(reader->found.devices.items[i].files[k]);
+        for (int k = 0; k < DEVICE_FILES; k++) file_close(reader->found.devices.items[i].files[k]);
     ARRAY_FREE(reader->found.devices);
     ARRAY_FREE(reader->waiting);
-    pthread_cond_destroy(&reader->changed);
-    pthread_mutex_destroy(&reader->lock);
+    condition_destroy(&reader->changed);
+    mutex_destroy(&reader->lock);
     free(reader);
 }
 
 static void finish_reader(clock_sampler *sampler, ingest_reader *reader, int64_t deadline) {
-    pthread_mutex_lock(&reader->lock);
+    mutex_lock(&reader->lock);
     bool is_over = !reader->has_thread || wait_for(reader, &reader->is_over, deadline);
     jd_error remark = {"its driver had not started when the recording ended"};
     if (is_over) remark = reader->found.remark;
     else if (reader->is_started) jd_fail(&remark, "its driver stopped answering");
-    pthread_mutex_unlock(&reader->lock);
+    mutex_unlock(&reader->lock);
     collect(sampler, reader);
 
     catalog *all = writer_catalog(sampler->writer);
@@ -196,16 +187,16 @@ static void finish_reader(clock_sampler *sampler, ingest_reader *reader, int64_t
     catalog_add_source(all, outcome);
     ARRAY_FREE(reader->states);
     if (is_over) free_reader(reader);
-    else pthread_detach(reader->thread);
+    else thread_detach(reader->thread);
 }
 
 void clock_sampler_stop(clock_sampler *sampler) {
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         ingest_reader *reader = sampler->readers[i];
-        pthread_mutex_lock(&reader->lock);
+        mutex_lock(&reader->lock);
         reader->is_stopping = true;
-        pthread_cond_broadcast(&reader->changed);
-        pthread_mutex_unlock(&reader->lock);
+        condition_wake_all(&reader->changed);
+        mutex_unlock(&reader->lock);
     }
 }
 

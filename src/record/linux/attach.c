@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/waiting.h"
+#include "os/threads.h"
 #include "record/mappings.h"
 #include "record/pidfd.h"
 
@@ -138,7 +138,7 @@ bool attach_accept(attachment *to, arrival *out) {
             continue;
         }
         one->has_answered = true;
-        *out = (arrival){.pid = to->pid, .handle = pidfd_of((pid_t)to->pid), .has_past = true};
+        *out = (arrival){.pid = to->pid, .handle = pidfd_of(to->pid), .has_past = true};
         if (area->answer == ANSWER_TAKEN) jd_fail(&out->problem, "it %s", why_taken(area->reader));
         else if (area->answer != ANSWER_YES)
             jd_fail(&out->problem, "it could not map %zu MB to share", sizeof(segment) >> 20);

@@ -100,7 +100,7 @@ static greeting read_greeting(const listener *self, int link, arrival *out) {
                    getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) == 0;
     if (is_ours) {
         *out = (arrival){.pid = (uint32_t)peer.pid, .image = message.image};
-        out->handle = pidfd_of_peer(link, peer.pid);
+        out->handle = pidfd_of_peer(link, (uint32_t)peer.pid);
         map_segment(&message, file, out);
     }
     if (file >= 0) close(file);
@@ -135,3 +135,5 @@ void listener_close(listener *self) {
     if (self->socket >= 0) close(self->socket);
     self->socket = -1;
 }
+
+void unmap_segment(segment *shared) { munmap(shared, sizeof *shared); }

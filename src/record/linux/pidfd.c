@@ -24,27 +24,27 @@ typedef struct {
 #define ASK_FOR_FACTS _IOWR(0xff, 11, pidfd_facts)
 enum { FACT_OF_EXIT = 1 << 3, OPTION_PEER_PIDFD = 77 };
 
-int pidfd_of(pid_t pid) { return (int)syscall(SYS_pidfd_open, pid, 0); }
+int pidfd_of(uint32_t pid) { return (int)syscall(SYS_pidfd_open, pid, 0); }
 
-int pidfd_of_peer(int socket, pid_t pid) {
+int pidfd_of_peer(int socket, uint32_t pid) {
     int handle;
     socklen_t size = sizeof handle;
     bool is_told = getsockopt(socket, SOL_SOCKET, OPTION_PEER_PIDFD, &handle, &size) == 0;
     return is_told ? handle : pidfd_of(pid);
 }
 
-bool process_has_ended(pid_t pid, int handle) {
+bool process_has_ended(uint32_t pid, int handle) {
     if (handle >= 0) return poll(&(struct pollfd){handle, POLLIN, 0}, 1, 0) > 0;
-    return kill(pid, 0) != 0 && errno == ESRCH;
+    return kill((pid_t)pid, 0) != 0 && errno == ESRCH;
 }
 
 // The fields of /proc/PID/stat, counting from 1.
 enum { STATE_FIELD = 3, FLAGS_FIELD = 9, EXIT_CODE_FIELD = 52 };
 
 // `state` is the letter. Returns false if the process is gone.
-static bool read_stat_field(pid_t pid, int wanted, char *state, long long *value) {
+static bool read_stat_field(uint32_t pid, int wanted, char *state, long long *value) {
     char path[32], fields[2048];
-    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    snprintf(path, sizeof path, "/proc/%u/stat", pid);
     jd_read_small_file(path, fields, sizeof fields);
     const char *at = strrchr(fields, ')');
     if (!at || at[1] != ' ') return false;
@@ -54,14 +54,14 @@ static bool read_stat_field(pid_t pid, int wanted, char *state, long long *value
     return at != NULL;
 }
 
-bool process_is_dying(pid_t pid) {
+bool process_is_dying(uint32_t pid) {
     enum { PF_SIGNALED = 0x400 }; // from the kernel's <linux/sched.h>
     char state;
     long long flags;
     return read_stat_field(pid, FLAGS_FIELD, &state, &flags) && (flags & PF_SIGNALED);
 }
 
-static bool find_status_of_zombie(pid_t pid, int *status) {
+static bool find_status_of_zombie(uint32_t pid, int *status) {
     char state;
     long long code;
     if (!read_stat_field(pid, EXIT_CODE_FIELD, &state, &code) || state != 'Z') return false;
@@ -77,6 +77,6 @@ static bool find_status_of_reaped(int handle, int *status) {
 }
 
 // In this order, it makes no difference when the parent reaps it.
-bool find_wait_status(pid_t pid, int handle, int *status) {
+bool find_wait_status(uint32_t pid, int handle, int *status) {
     return find_status_of_zombie(pid, status) || find_status_of_reaped(handle, status);
 }

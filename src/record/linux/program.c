@@ -43,7 +43,7 @@ static void raise_file_limit(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-void program_watch(program *other, pid_t pid) {
+void program_watch(program *other, uint32_t pid) {
     *other = (program){
         .pid = pid, .handle = pid ? pidfd_of(pid) : -1, .signals = take_over_signals(NULL)};
     raise_file_limit();
@@ -59,11 +59,12 @@ bool program_start(program *child, char *const *arguments, const char *recorder,
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &original);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int failure =
-        child->signals < 0 || setenv(HANDOVER_VARIABLE, recorder, 1) != 0
-            ? errno
-            : posix_spawnp(&child->pid, arguments[0], NULL, &attributes, arguments, environ);
+    pid_t pid = 0;
+    int failure = child->signals < 0 || setenv(HANDOVER_VARIABLE, recorder, 1) != 0
+                      ? errno
+                      : posix_spawnp(&pid, arguments[0], NULL, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
+    child->pid = (uint32_t)pid;
     if (failure == ENOENT && !strchr(arguments[0], '/') && access(arguments[0], X_OK) == 0)
         return jd_fail(error, "cannot run %s: it is not on the PATH; did you mean ./%s?",
                        arguments[0], arguments[0]);
@@ -78,7 +79,7 @@ static void reap(program *child, process_watch *endings) {
     pid_t ended;
     while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
         process_watch_reaped(endings, (uint32_t)ended, status);
-        if (ended != child->pid) continue;
+        if ((uint32_t)ended != child->pid) continue;
         child->has_exited = true;
         child->exited_at = jd_monotonic_ns();
         child->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
@@ -98,6 +99,6 @@ void program_poll(program *child, process_watch *endings) {
         child->last_signal = (int)info.ssi_signo;
         // What the terminal sends reaches the program by itself.
         if (child->is_child && !child->has_exited && info.ssi_code != SI_KERNEL)
-            kill(child->pid, child->last_signal);
+            kill((pid_t)child->pid, child->last_signal);
     }
 }

@@ -1,13 +1,11 @@
 #include "record/remote/connection.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
+#include "base/strings.h"
 #include "base/units.h"
 
 #define PING_INTERVAL (250 * MILLISECONDS)
@@ -31,7 +29,7 @@ static void consume(connection *link, size_t size) {
 }
 
 static void hang_up(connection *link) {
-    if (link->socket >= 0) close(link->socket);
+    socket_close(link->socket);
     link->socket = -1;
 }
 
@@ -52,7 +50,7 @@ static void complain(connection *link, diagnostic_kind kind, const char *format,
 // ---- The socket
 
 static void send_packet(connection *link, const uint8_t *start, const uint8_t *end) {
-    if (link->socket >= 0) send(link->socket, start, (size_t)(end - start), MSG_NOSIGNAL);
+    if (link->socket >= 0) socket_send(link->socket, start, (size_t)(end - start));
 }
 
 static void send_field(connection *link, packet_type type, uint64_t field) {
@@ -76,11 +74,9 @@ static void receive(connection *link) {
     enum { PIECES_IN_TURN = 64 };
     static uint8_t piece[SPOOL_PIECE];
     for (int turn = 0; turn < PIECES_IN_TURN && connection_has_room(link); turn++) {
-        ssize_t count = recv(link->socket, piece, sizeof piece, 0);
-        if (count <= 0) {
-            if (count == 0 || errno != EAGAIN) hang_up(link);
-            return;
-        }
+        ptrdiff_t count = socket_receive(link->socket, piece, sizeof piece);
+        if (count == SOCKET_FAILED) hang_up(link);
+        if (count < 0) return;
         spool_add(&link->queue, piece, (size_t)count);
         link->shared->queued += (size_t)count;
     }
@@ -90,7 +86,8 @@ static void receive(connection *link) {
 
 static void turn_away(connection *link, const char *reason) {
     uint8_t bytes[PACKET_HEAD_BYTES + 256];
-    uint8_t *end = jd_put_field_of_bytes(bytes + PACKET_HEAD_BYTES, reason, strnlen(reason, 250));
+    uint8_t *end =
+        jd_put_field_of_bytes(bytes + PACKET_HEAD_BYTES, reason, jd_length_upto(reason, 250));
     send_packet(link, bytes, jd_seal_packet(bytes, PACKET_REFUSAL, end));
     complain(link, DIAGNOSTIC_CONNECTION_REFUSED, "a connection from %s was refused: %s",
              link->peer, reason);

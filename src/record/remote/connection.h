@@ -3,6 +3,7 @@
 #define JUDDER_RECORD_REMOTE_CONNECTION_H
 
 #include "ingest/wire_reader.h"
+#include "os/sockets.h"
 #include "record/remote/alignment.h"
 #include "record/remote/spool.h"
 
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct {
     remote_context *shared;
     int socket; // -1 once nothing more will come
-    char peer[64];
+    char peer[SOCKET_HOST_SIZE];
     int64_t earliest, accepted_at; // it was made between these
     spool queue;
     uint64_t position; // in the stream

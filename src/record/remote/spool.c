@@ -1,10 +1,8 @@
 #include "record/remote/spool.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/files.h"
+#include "os/files.h"
 
 enum { FRONT_BYTES = 4 << 20, RELEASE_BYTES = 64 << 20 };
 
@@ -31,7 +29,7 @@ void spool_add(spool *queue, const void *bytes, size_t size) {
         return;
     }
     if (!queue->has_file) queue->has_file = (queue->file = temporary_file()) >= 0;
-    if (queue->has_file && pwrite(queue->file, bytes, size, (off_t)queue->written) == (ssize_t)size)
+    if (queue->has_file && write_at(queue->file, bytes, size, queue->written) == 0)
         queue->written += size;
     else jd_put_bytes(&queue->back, bytes, size);
 }
@@ -44,7 +42,7 @@ static void read_piece(spool *queue) {
     if (read_at(queue->file, into, size, queue->read) != size) memset(into, 0, size);
     queue->front.count += size;
     if (queue->read / RELEASE_BYTES != (queue->read + size) / RELEASE_BYTES)
-        fallocate(queue->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, (off_t)queue->read);
+        file_discard_start(queue->file, queue->read);
     queue->read += size;
     if (queue->read == queue->written) queue->read = queue->written = 0;
 }
@@ -64,7 +62,7 @@ jd_reader spool_peek(spool *queue) {
 void spool_take(spool *queue, size_t size) { queue->taken += size; }
 
 void spool_free(spool *queue) {
-    if (queue->has_file) close(queue->file);
+    if (queue->has_file) file_close(queue->file);
     ARRAY_FREE(queue->front);
     ARRAY_FREE(queue->back);
     *queue = (spool){0};

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/files.h"
+#include "os/files.h"
 
 // The high bit and the line ending show up a transfer that took the file for text.
 static const uint8_t file_magic[8] = {0x89, 'J', 'U', 'D', 'D', 'R', '\r', '\n'};

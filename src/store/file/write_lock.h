@@ -18,8 +18,8 @@ bool write_lock_is_held(int file, write_lock which);
 // Whether a running program has the file as its ring or its plain file.
 bool is_locked_by_program(int file);
 
-// Opens a file to write to, with further `flags`, and takes FILE_RESERVED if it is a regular one.
+// Opens a file to write to, and takes FILE_RESERVED if it is a regular one.
 // Returns -1 if that fails, or if a recorder or a program is writing it.
-int open_reserved(const char *path, int flags, jd_error *error);
+int open_reserved(const char *path, bool may_create, jd_error *error);
 
 #endif

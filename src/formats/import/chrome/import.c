@@ -14,6 +14,7 @@
 #include "formats/import/chrome/arguments.h"
 #include "formats/import/chrome/events.h"
 #include "formats/import/ftrace/import.h"
+#include "os/text.h"
 
 enum { LOOK_AHEAD = 16 }; // bytes that are enough for an escape, or for a word between events
 
@@ -139,7 +140,7 @@ static bool judge(chrome_reader *self) {
         break;
     case JSON_SYNTAX: {
         // An event that was torn off takes the start of the next with it.
-        const char *line = memrchr(self->window, '\n', (size_t)(in->at - self->window));
+        const char *line = find_last_byte(self->window, (size_t)(in->at - self->window), '\n');
         if (line && line[1] == '{') in->at = line + 1;
         else if (in->at - self->window > 2 && memcmp(in->at - 2, "{\"", 2) == 0) in->at -= 2;
         in->at += in->at == self->window;

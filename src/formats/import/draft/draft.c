@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-#include "base/files.h"
+#include "os/files.h"
 
 draft *draft_start(import_job *job) {
     draft *self = jd_alloc(1, sizeof *self);

@@ -1,11 +1,11 @@
 #include "formats/import/draft/sorter.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/files.h"
+#include "base/strings.h"
+#include "os/files.h"
+#include "os/threads.h"
 
 enum {
     DEFAULT_MEMORY = 32 << 20,
@@ -37,7 +37,7 @@ struct sorter {
     size_t memory; // of a batch
     uint64_t count;
     batch filling;
-    pthread_t spiller;
+    os_thread spiller;
     bool has_spiller, has_spilt;
 
     // A full batch is sorted and written by another thread, which has these meanwhile.
@@ -73,7 +73,7 @@ static void merge_sort(entry *items, size_t count, entry *spare) {
     for (size_t step = count / 4; step; step /= 2)
         if (!precedes(&right->key, &left[step - 1].key)) left += step;
 
-    entry *spare_end = mempcpy(spare, left, (size_t)(right - left) * sizeof *left);
+    entry *spare_end = jd_append(spare, left, (size_t)(right - left) * sizeof *left);
     while (spare < spare_end && right < end) {
         bool takes_right = precedes(&right->key, &spare->key);
         *left++ = *(takes_right ? right : spare);
@@ -118,8 +118,8 @@ static void *spill(void *context) {
         uint8_t *at = write_difference(out.items + out.count, next->key.first, before->key.first);
         at = write_difference(at, next->key.second, before->key.second);
         at = write_difference(at, next->key.third, before->key.third);
-        at = mempcpy(jd_write_varint(at, next->size), self->full.records.items + next->offset,
-                     next->size);
+        at = jd_append(jd_write_varint(at, next->size), self->full.records.items + next->offset,
+                       next->size);
         out.count = (size_t)(at - out.items);
         if (out.count >= WRITE_SIZE) write_out(self, &out);
     }
@@ -132,7 +132,7 @@ static void *spill(void *context) {
 }
 
 static void await_spill(sorter *self) {
-    if (self->has_spiller) pthread_join(self->spiller, NULL);
+    if (self->has_spiller) thread_join(self->spiller);
     self->has_spiller = false;
 }
 
@@ -142,7 +142,7 @@ static void start_spill(sorter *self) {
     self->full = self->filling;
     self->filling = empty;
     self->has_spilt = true;
-    self->has_spiller = pthread_create(&self->spiller, NULL, spill, self) == 0;
+    self->has_spiller = thread_start(&self->spiller, spill, self) == 0;
     if (!self->has_spiller) spill(self);
 }
 
@@ -255,7 +255,7 @@ bool sorter_next(sorter *self, sort_key *key, text_view *record) {
 int sorter_close(sorter *self) {
     await_spill(self);
     int error = self->error;
-    if (self->file >= 0) close(self->file);
+    file_close(self->file);
     for (size_t i = 0; i < self->runs.count; i++) ARRAY_FREE(self->runs.items[i].held);
     ARRAY_FREE(self->runs);
     ARRAY_FREE(self->heap);

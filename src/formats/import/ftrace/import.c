@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "os/text.h"
+
 // NAME-TID (PID) [CPU] FLAGS SECONDS: EVENT: BODY, where the pid and the flags may be missing.
 typedef struct {
     kernel_moment at;
@@ -41,7 +43,7 @@ static char take_last_id(text_view *text, uint32_t *id) {
 static bool parse_task(text_view text, ftrace_line *line) {
     text = text_trimmed(text);
     line->pid = 0;
-    const char *bracket = text.size ? memrchr(text.at, '(', text.size) : NULL;
+    const char *bracket = find_last_byte(text.at, text.size, '(');
     if (bracket && text.at[text.size - 1] == ')') {
         to_id(text_between(bracket + 1, text.at + text.size - 1), &line->pid);
         text = text_trimmed(text_between(text.at, bracket));
@@ -64,7 +66,8 @@ static bool parse_after_cpu(text_view text, ftrace_line *line) {
     // Without a point, it counts the ticks of a clock such as x86-tsc; they pass for nanoseconds.
     if (!text_to_scaled(seconds, text_find(seconds, ".") ? 9 : 0, &line->at.time)) return false;
     if (!take_label(&text, &line->event)) line->event = text_of("function calls");
-    const char *colon = memrchr(line->event.at, ':', line->event.size); // perf's sched:sched_switch
+    // perf writes sched:sched_switch.
+    const char *colon = find_last_byte(line->event.at, line->event.size, ':');
     if (colon) line->event = text_between(colon + 1, line->event.at + line->event.size);
     line->body = text;
     return true;
@@ -96,7 +99,7 @@ static text_view field(text_view body, const char *key, const char *next_key) {
 
 // trace-cmd and perf have "NAME:TID [PRIORITY] STATE".
 static bool parse_short_task(text_view text, kernel_task *task, text_view *state) {
-    const char *bracket = text.size ? memrchr(text.at, '[', text.size) : NULL;
+    const char *bracket = find_last_byte(text.at, text.size, '[');
     if (!bracket) return false;
     *state = text_between(bracket, text.at + text.size);
     take_word(state);

@@ -5,6 +5,8 @@
 
 #include <judder/judder.h>
 
+#include "os/text.h"
+
 // Keep the keys of tracks, and the ids of zones, apart.
 enum { KEY_TASK = 0x6b00, KEY_CPU, KEY_CPU_CLOCK, KEY_GPU_CLOCK, KEY_NAMED_CLOCK, ID_ASYNC };
 
@@ -101,7 +103,7 @@ static text_view take_number(text_view *rest) {
     text_view name = *rest;
     for (int tries = 0; tries < 3; tries++) {
         if (tries == 2) name = *rest;
-        const char *mark = name.size ? memrchr(name.at, tries < 2 ? '|' : ' ', name.size) : NULL;
+        const char *mark = find_last_byte(name.at, name.size, tries < 2 ? '|' : ' ');
         if (!mark) continue;
         text_view number = text_trimmed(text_between(mark + 1, name.at + name.size));
         name = text_between(name.at, mark);

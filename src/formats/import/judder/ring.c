@@ -3,13 +3,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/files.h"
 #include "event/ring.h"
 #include "formats/import/import.h"
 #include "ingest/ingest.h"
+#include "os/files.h"
 #include "store/file/write_lock.h"
 #include "store/process_end.h"
 
@@ -53,16 +51,16 @@ static bool read_original(void *context, uint64_t offset, void *into, size_t siz
 }
 
 static bool write_copy(void *context, uint64_t offset, const void *bytes, size_t size) {
-    return pwrite(((ring_reading *)context)->copy, bytes, size, (off_t)offset) == (ssize_t)size;
+    return write_at(((ring_reading *)context)->copy, bytes, size, offset) == 0;
 }
 
 static bool check_header(ring_reading *ring, jd_error *error) {
     ring_header *header = &ring->header;
     const char *name = bytes_name(ring->job->input);
-    struct stat status;
-    if (fstat(ring->original, &status) != 0 || !read_original(ring, 0, header, sizeof *header))
+    file_facts facts = facts_of_file(ring->original);
+    if (!facts.exists || !read_original(ring, 0, header, sizeof *header))
         return jd_fail(error, "cannot read %s: %s", name, strerror(errno));
-    uint64_t size = (uint64_t)status.st_size;
+    uint64_t size = facts.size;
     if (size < sizeof *header)
         return jd_fail(error, "%s ends inside its header, at byte %" PRIu64, name, size);
     if (!header->version)
@@ -255,7 +253,7 @@ static bool import(import_job *job, jd_error *error) {
                   jd_ring_copy(&(ring_copier){read_original, write_copy, &ring}, &ring.header);
     if (copied) read_copy(&ring);
     else temporary_failure(error, bytes_name(job->input), errno);
-    if (ring.copy >= 0) close(ring.copy);
+    file_close(ring.copy);
     ARRAY_FREE(ring.slots);
     ARRAY_FREE(ring.streams);
     ARRAY_FREE(ring.sites);

@@ -4,6 +4,7 @@
 
 #include "formats/import/import.h"
 #include "ingest/wire_reader.h"
+#include "os/text.h"
 #include "store/file/write_lock.h"
 
 enum { LARGEST_PACKET = PACKET_HEAD_BYTES + PACKET_LIMIT };
@@ -49,7 +50,8 @@ static uint64_t find_next_stream(wire_file *file) {
     for (;;) {
         jd_reader window = bytes_peek(bytes, WIRE_MAGIC_BYTES);
         if (jd_left(&window) < WIRE_MAGIC_BYTES) return 0;
-        const uint8_t *magic = memmem(window.at, jd_left(&window), WIRE_MAGIC, WIRE_MAGIC_BYTES);
+        const uint8_t *magic =
+            find_bytes(window.at, jd_left(&window), WIRE_MAGIC, WIRE_MAGIC_BYTES);
         if (!magic) {
             bytes_skip(bytes, jd_left(&window) - (WIRE_MAGIC_BYTES - 1));
             continue;
@@ -80,7 +82,7 @@ static bool is_cut_by_next_stream(jd_reader window) {
     jd_find_packet(window.at, jd_left(&window), &torn);
     size_t reach = PACKET_HEAD_BYTES + (torn.size <= PACKET_LIMIT ? torn.size : 0);
     size_t size = LESSER(jd_left(&window), reach + WIRE_MAGIC_BYTES - 1);
-    return memmem(window.at, size, WIRE_MAGIC, WIRE_MAGIC_BYTES) != NULL;
+    return find_bytes(window.at, size, WIRE_MAGIC, WIRE_MAGIC_BYTES) != NULL;
 }
 
 static stream_outcome read_packets(input_stream *bytes, wire_reader *reader) {

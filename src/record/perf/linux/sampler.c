@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "base/waiting.h"
 #include "ingest/flame_chart.h"
+#include "os/threads.h"
 #include "record/perf/linux/kernel_time.h"
 #include "record/perf/linux/running.h"
 #include "record/perf/linux/stacks.h"

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
-#include "base/files.h"
+#include "os/files.h"
 
 // Where the file system cannot have a file without a name, it is made elsewhere and copied.
 int replacement_open(const char *path) {

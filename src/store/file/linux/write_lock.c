@@ -38,9 +38,9 @@ static const char *other_writer(int file) {
     return is_locked_by_program(file) ? "a running program" : NULL;
 }
 
-int open_reserved(const char *path, int flags, jd_error *error) {
+int open_reserved(const char *path, bool may_create, jd_error *error) {
     for (;;) {
-        int file = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+        int file = open(path, O_WRONLY | O_CLOEXEC | (may_create ? O_CREAT : 0), 0666);
         struct stat opened, named;
         if (file < 0 || fstat(file, &opened) != 0) {
             jd_fail(error, "cannot write %s: %s", path, strerror(errno));
