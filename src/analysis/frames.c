@@ -96,18 +96,34 @@ static bool is_left_behind(query *asking, uint32_t set, const trace_zone *last) 
     return false;
 }
 
+// Whether a thread began a zone after a time, and never came out of it for as long as a hang takes.
+static bool is_stuck_after(query *asking, uint32_t thread, int64_t time) {
+    if (!thread) return false;
+    zone_filter filter = ANY_ZONE;
+    filter.starts.from = time;
+    filter.durations.from = SURE_HANG_NS;
+    const track_list tracks = {&thread, 1, 1};
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, asking, &tracks, filter, WALK_BACKWARD);
+    const trace_zone *last = zone_cursor_next(&cursor);
+    bool is_stuck = last && last->unfinished;
+    zone_cursor_end(&cursor);
+    return is_stuck;
+}
+
 bool find_unfinished_frame(query *asking, uint32_t set, trace_zone *frame) {
     const catalog *all = trace_catalog(asking->file);
     uint32_t process = catalog_get_track(all, set)->process;
     process_end end = catalog_process_end(catalog_get_process(all, process));
     uint64_t count = frame_count(asking->file, set);
     trace_zone last;
-    if (!process_died(end) || !count || !find_whole_frame(asking, set, count - 1, &last) ||
-        is_left_behind(asking, set, &last))
-        return false;
+    if (!process_died(end) && end.kind != END_EXIT) return false;
+    if (!count || !find_whole_frame(asking, set, count - 1, &last)) return false;
+    uint32_t thread = find_marking_thread(all, set);
+    if (end.kind == END_EXIT && !is_stuck_after(asking, thread, last.end)) return false;
+    if (is_left_behind(asking, set, &last)) return false;
 
     int64_t death = end.time >= 0 ? end.time : last_sign_of_life(asking->file, process);
-    uint32_t thread = find_marking_thread(all, set);
     int64_t exit = catalog_thread_facts(catalog_get_track(all, thread)).exit;
     if (exit >= 0) death = LESSER(death, exit);
     if (death <= last.end) return false;

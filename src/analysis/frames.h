@@ -15,12 +15,14 @@ uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track);
 uint32_t find_marking_thread(const catalog *all, uint32_t set);
 uint64_t frame_count(const trace *file, uint32_t set);
 // The time from a set's last mark to the death of its process, as a frame with the next number.
-// It is where a program hangs. Returns false if the process did not die, or had left the set
-// behind.
+// It is where a program hangs. One that exits from a signal handler in the midst of a hang has
+// died too. Returns false if the process did not die, or had left the set behind.
 bool find_unfinished_frame(query *asking, uint32_t set, trace_zone *frame);
 // Whether an unfinished frame of this length counts as a longest frame and as a hitch. A death is
 // seen only some time after it, and a run that is merely stopped must not get a hitch from that.
 static inline bool is_stall(int64_t unfinished) { return unfinished >= 100000000; }
+// A stall of this length is no mere hitch, however long the run was.
+enum { SURE_HANG_NS = 1000000000 };
 // A whole frame, or the unfinished one.
 bool find_frame(query *asking, uint32_t set, uint64_t number, trace_zone *frame);
 // The longest frame that overlaps the range.

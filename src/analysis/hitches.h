@@ -45,7 +45,7 @@ bool find_neighbourhood(query *asking, uint32_t set, uint64_t number, neighbourh
 
 static inline int64_t length_of_range(time_range range) { return range.to - range.from; }
 
-// Sorts at most NEIGHBOURS values, and gives the middle one or the mean of the middle two.
+// Sorts some dozens of values at most, and gives the middle one or the mean of the middle two.
 int64_t median_of_few(int64_t *values, size_t count);
 
 #endif

@@ -52,8 +52,15 @@ static void add_frame_set(comparison_list *list, const matched_frames *frames) {
                                frames->process->in[which][i]->pid};
             add_portions(&all, which, facts, &frames->in[which][i]->portions);
         }
-    // A short set may lie wholly in the warm-up.
     if (all.sides[BASE].runs.count || all.sides[HEAD].runs.count) ARRAY_PUSH(list->each, all);
+}
+
+// As a loading screen is, which the warm-up is meant to leave out.
+static bool is_always_start_up(const matched_frames *frames) {
+    for (side which = BASE; which < SIDES; which++)
+        for (size_t i = 0; i < RUN_LIMIT; i++)
+            if (frames->in[which][i] && !frames->in[which][i]->is_start_up) return false;
+    return true;
 }
 
 static void add_frame_sets(comparison_list *list) {
@@ -62,7 +69,7 @@ static void add_frame_sets(comparison_list *list) {
         const matched_frames *frames = &list->matched.frames.items[i];
         if (!frames->first->name) continue;
         sets++;
-        if (frames->process->is_chosen) add_frame_set(list, frames);
+        if (frames->process->is_chosen && !is_always_start_up(frames)) add_frame_set(list, frames);
     }
     list->has_choice = sets > 1;
 }

@@ -20,6 +20,39 @@ static size_t runs_needed_for(double risk) {
     return runs;
 }
 
+// The worst value that is left without the runs that may be wild.
+static double worst_tame_value(run_values values, bool is_floor) {
+    sort_values(&values);
+    size_t wild = wild_run_limit(values.count);
+    return values.items[is_floor ? wild : values.count - 1 - wild];
+}
+
+// How far a guard's estimate may go. Counts go in whole steps, so noise alone often puts theirs one
+// above the limit. Where long hitches come by chance, the base's own runs show how much they add.
+static double leeway_of(const rule *which, const run_values values[SIDES]) {
+    if (which->guard == HITCH_GUARD) return which->limit + 1;
+    if (which->guard == HITCH_TIME_GUARD)
+        return which->limit + worst_tame_value(values[BASE], false);
+    return which->limit;
+}
+
+// The estimates pass over a minority of the runs, and so over a fault that strikes in some of them.
+// This counts those of the head that have changed by twice what is allowed, even from the base's
+// worst, or that miss a budget by a tenth.
+static size_t count_wild_runs(const rule *which, const run_values values[SIDES]) {
+    double sign = which->is_floor ? -1 : 1;
+    double base = which->is_change ? worst_tame_value(values[BASE], which->is_floor) : 0;
+    double leeway = leeway_of(which, values);
+    double margin = which->is_change ? fabs(leeway) : fabs(leeway) / 10;
+    size_t count = 0;
+    for (size_t i = 0; i < values[HEAD].count; i++) {
+        double value = values[HEAD].items[i];
+        if (which->is_change) value = difference_of(base, value, which->scale);
+        if (sign * (value - leeway) > margin) count++;
+    }
+    return count;
+}
+
 rule_test test_rule(const rule *which, const run_values values[SIDES], size_t rule_count) {
     size_t base_runs = values[BASE].count, head_runs = values[HEAD].count;
     bool has_enough = head_runs >= FEWEST_RUNS && (base_runs >= FEWEST_RUNS || !which->is_change);
@@ -37,20 +70,23 @@ rule_test test_rule(const rule *which, const run_values values[SIDES], size_t ru
     // How far beyond the limit it is, at best and at worst.
     double best = which->is_floor ? which->limit - test.found.high : test.found.low - which->limit;
     double worst = which->is_floor ? which->limit - test.found.low : test.found.high - which->limit;
-    // Counts go in whole steps, so noise alone often puts their estimate one above the limit.
-    double allowed = which->guard == HITCH_GUARD ? which->limit + 1 : which->limit;
-    bool is_kept_guard = which->guard && has_enough && test.found.value <= allowed;
-    if (best > 0) test.result = RULING_REGRESSION;
-    else if (worst <= 0 || is_kept_guard) test.result = RULING_PASS;
-    else if (isnan(best))
+    bool is_kept_guard = which->guard && has_enough && test.found.value <= leeway_of(which, values);
+    if (best > 0) {
+        test.result = RULING_REGRESSION;
+    } else if (worst <= 0 || is_kept_guard) {
+        size_t wild_runs = count_wild_runs(which, values);
+        if (wild_runs > wild_run_limit(head_runs)) test.wild_runs = wild_runs;
+        else test.result = RULING_PASS;
+    } else if (isnan(best)) {
         test.runs_needed = which->is_change ? runs_needed_for(to_fail) : FEWEST_RUNS;
+    }
     return test;
 }
 
 // ---- The zones behind a regression
 
 static bool is_of_tail(const measure *how) {
-    return how->what == FRAME_HITCHES ||
+    return how->what == FRAME_HITCHES || how->what == ADDED_HITCH_TIME ||
            (how->what == FRAME_PERCENTILE && how->millionths >= TAIL_PERCENTILE * PERCENT);
 }
 
@@ -95,8 +131,9 @@ static void find_causes(const comparison *all, const measure *how, const run_val
         parts[which] = in_tail ? &all->sides[which].slowest : &all->sides[which].runs;
     if (!is_rise) parts[BASE] = &nothing;
 
-    // The rise of these two says nothing of how much to expect per frame.
-    bool is_per_run = how->what == ZONE_LONGEST || (how->what == RUN_DURATION && all->has_frames);
+    // The rise of these says nothing of how much to expect per frame.
+    bool is_per_run = how->what == ZONE_LONGEST || how->what == ADDED_HITCH_TIME ||
+                      (how->what == RUN_DURATION && all->has_frames);
     double whole =
         is_rise && is_time(how->what) && !is_per_run ? into->sides[HEAD] - into->sides[BASE] : 0;
     path_group suspects = suspects_of(all, how);
@@ -148,20 +185,26 @@ static void find_mismatch(const comparison *all, const rule *asked, const measur
     }
 }
 
-static void explain_doubt(const judgement *made, jd_buffer *reason) {
+static void explain_doubt(const judgement *made, size_t rule_count, jd_buffer *reason) {
     size_t needed = made->test.runs_needed;
-    if (!needed)
+    if (made->test.wild_runs)
+        jd_put_format(reason,
+                      "%zu of %zu head runs far beyond its limit; either the build goes wrong "
+                      "in some runs, or the machine was disturbed",
+                      made->test.wild_runs, made->about->sides[HEAD].runs.count);
+    else if (!needed)
         jd_put_format(reason, "too much noise to tell, since the limit lies within the interval; "
                               "record more runs, or longer ones");
     else
         jd_put_format(reason, "too few runs to tell; it takes %zu %s", needed,
                       made->asked.is_change ? "on each side" : "of the head");
-    if (needed > FEWEST_RUNS) jd_put_format(reason, " to fail one of %zu rules", made->sharers);
+    if (needed > FEWEST_RUNS) jd_put_format(reason, " to fail one of %zu rules", rule_count);
 }
 
 typedef struct {
     const comparison_list *list;
     mistake_index mistakes[SIDES];
+    size_t rule_count;
 } gate;
 
 static void find_obstacle(const gate *self, const judgement *made, const measure *how,
@@ -195,6 +238,9 @@ static void judge_rule(const gate *self, judgement *made) {
     path_group paths = {0};
     if (is_of_zones(how.what)) paths = group_named(all, how.name, how.system);
     how.paths = &paths;
+    frame_profile usual_frames = {0};
+    if (how.what == ADDED_HITCH_TIME) usual_frames = profile_of(&all->sides[BASE].runs);
+    how.usual_frames = &usual_frames;
 
     run_values values[SIDES];
     for (side which = BASE; which < SIDES; which++) {
@@ -207,11 +253,12 @@ static void judge_rule(const gate *self, judgement *made) {
     jd_buffer reason = {0};
     find_obstacle(self, made, &how, &reason);
     if (!reason.count) test_runs(self, made, values);
-    if (made->test.result == RULING_INCONCLUSIVE) explain_doubt(made, &reason);
+    if (made->test.result == RULING_INCONCLUSIVE) explain_doubt(made, self->rule_count, &reason);
     if (made->test.result == RULING_REGRESSION && !made->asked.is_floor &&
         (is_time(how.what) || how.what == FRAME_HITCHES))
         find_causes(all, &how, values, made);
     made->reason = (char *)reason.items;
+    ARRAY_FREE(usual_frames);
     ARRAY_FREE(paths);
 }
 
@@ -244,7 +291,7 @@ static void fit_hitch_guard(rule *guard, const comparison *all) {
 }
 
 static void add_judgement(gate_report *report, const rule *asked, const comparison *about) {
-    judgement made = {*asked, about, {RULING_UNUSABLE, {NAN, NAN, NAN}, 0}, .percent = NAN};
+    judgement made = {*asked, about, {RULING_UNUSABLE, .found = {NAN, NAN, NAN}}, .percent = NAN};
     if (asked->guard == HITCH_GUARD) fit_hitch_guard(&made.asked, about);
     ARRAY_PUSH(report->judgements, made);
 }
@@ -268,11 +315,12 @@ static void plan_judgements(gate_report *report, const rule_array *rules) {
 // ---- All rules
 
 // The mean comes first, since any slowdown raises it, and then what the user wrote.
-typedef enum { CLAIM_MEAN, CLAIM_WRITTEN, CLAIM_MEDIAN, CLAIM_HITCHES, CLAIMS } claim_order;
+typedef enum { CLAIM_MEAN, CLAIM_WRITTEN, CLAIM_MEDIAN, CLAIM_HITCHES, NO_CLAIM } claim_order;
 
 static claim_order claim_of(const rule *asked) {
     if (asked->guard == MEAN_GUARD) return CLAIM_MEAN;
     if (asked->guard == HITCH_GUARD) return CLAIM_HITCHES;
+    if (asked->guard == HITCH_TIME_GUARD) return NO_CLAIM;
     return asked->line ? CLAIM_WRITTEN : CLAIM_MEDIAN;
 }
 
@@ -293,18 +341,19 @@ static size_t count_usable_shares(const build_runs *runs, size_t wanted) {
 // order that does not depend on what was measured.
 static void share_risk(gate_report *report) {
     judgement *each = report->judgements.items;
-    size_t count = report->judgements.count, budgets = 0;
+    size_t count = report->judgements.count, claims = 0, budgets = 0;
     for (size_t i = 0; i < count; i++) {
-        each[i].sharers = count;
+        if (claim_of(&each[i].asked) != NO_CLAIM) claims++;
         if (!each[i].asked.is_change) budgets++;
     }
-    size_t shares = count_usable_shares(report->list->runs, count);
-    if (shares == count || shares < 2) return;
+    for (size_t i = 0; i < count; i++) each[i].sharers = claims;
+    size_t shares = count_usable_shares(report->list->runs, claims);
+    if (shares == claims || shares < 2) return;
 
     size_t left = budgets ? shares - 1 : shares;
     for (size_t i = 0; i < count; i++)
         if (!each[i].asked.is_change) each[i].sharers = shares * budgets;
-    for (claim_order claim = 0; claim < CLAIMS; claim++)
+    for (claim_order claim = 0; claim < NO_CLAIM; claim++)
         for (size_t i = 0; i < count && left; i++) {
             if (!each[i].asked.is_change || claim_of(&each[i].asked) != claim) continue;
             each[i].sharers = shares;
@@ -312,11 +361,43 @@ static void share_risk(gate_report *report) {
         }
 }
 
+static bool has_run_near_limit(const judgement *made) {
+    const comparison *all = made->about;
+    frame_profile usual = profile_of(&all->sides[BASE].runs);
+    bool has_one = false;
+    for (side which = BASE; which < SIDES; which++) {
+        const portion_array *runs = &all->sides[which].runs;
+        for (size_t i = 0; i < runs->count && !has_one; i++)
+            has_one = added_hitch_time(&runs->items[i], &usual) > made->asked.limit / 2;
+    }
+    ARRAY_FREE(usual);
+    return has_one;
+}
+
+// The two guards on hitches have one share, so that four runs a side are enough for the default
+// gate. The time needs none of it while no run is near its limit. Otherwise each gets half or, if
+// nothing could fail with a half, the time gets all. Which side such a run is on plays no part.
+static void split_hitch_share(const build_runs *runs, judgement *of_count, judgement *of_time) {
+    size_t whole = of_count->sharers, half = 2 * whole;
+    of_time->sharers = half;
+    if (!has_run_near_limit(of_time)) return;
+    of_count->sharers = half;
+    if (count_usable_shares(runs, half) < half) of_time->sharers = whole;
+}
+
 gate_report check_rules(const comparison_list *list, const rule_array *rules) {
-    gate self = {list, {index_mistakes(list->runs, BASE), index_mistakes(list->runs, HEAD)}};
     gate_report report = {.list = list};
     plan_judgements(&report, rules);
     share_risk(&report);
+    // The two guards bear on the same comparisons, and that on the time is the later rule.
+    judgement *each = report.judgements.items;
+    for (size_t i = 1; i < report.judgements.count; i++)
+        if (each[i].asked.guard == HITCH_TIME_GUARD)
+            split_hitch_share(list->runs, &each[i - 1], &each[i]);
+
+    gate self = {list,
+                 {index_mistakes(list->runs, BASE), index_mistakes(list->runs, HEAD)},
+                 report.judgements.count};
     for (size_t i = 0; i < report.judgements.count; i++) {
         judgement *one = &report.judgements.items[i];
         judge_rule(&self, one);

@@ -27,6 +27,7 @@ typedef struct {
     // Of what the rule limits: the change on the rule's scale, or the head's own value.
     estimate found;
     size_t runs_needed; // on each side, if more runs are what an inconclusive rule lacks; or 0
+    size_t wild_runs;   // of the head, if it is for those that the rule is inconclusive; or 0
 } rule_test;
 
 // The statistics alone. `rule_count` is of all the rules that are checked together.

@@ -9,13 +9,14 @@ static bool has_frames(const run_process *process) { return process->sets.count 
 // Whether they share at least half of the names of zones that either has. A build may add some.
 static bool have_like_zones(const run_process *a, const run_process *b) {
     size_t shared = 0, i = 0, k = 0;
-    while (i < a->zone_names.count && k < b->zone_names.count) {
-        uint32_t left = a->zone_names.items[i], right = b->zone_names.items[k];
+    while (i < a->activity.tallies.count && k < b->activity.tallies.count) {
+        uint32_t left = a->activity.tallies.items[i].name;
+        uint32_t right = b->activity.tallies.items[k].name;
         if (left == right) shared++;
         if (left <= right) i++;
         if (right <= left) k++;
     }
-    return 2 * shared >= GREATER(a->zone_names.count, b->zone_names.count);
+    return 2 * shared >= GREATER(a->activity.tallies.count, b->activity.tallies.count);
 }
 
 // What two processes need to have in common to be taken for one.

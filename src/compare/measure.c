@@ -30,6 +30,8 @@ static double measure_frames(const portion *some, const measure *how) {
     if (!count) return NAN;
     if (how->what == FRAME_COUNT) return (double)count;
     if (how->what == FRAME_HITCHES) return count_hitches(some, how);
+    if (how->what == ADDED_HITCH_TIME)
+        return how->usual_frames->count ? added_hitch_time(some, how->usual_frames) : NAN;
     if (is_longest_frame(how)) return (double)GREATER(frames[count - 1], some->unfinished);
     if (how->what == FRAME_PERCENTILE) return (double)percentile_of(frames, count, how->millionths);
     double sum = 0;

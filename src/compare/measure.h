@@ -2,12 +2,14 @@
 #ifndef JUDDER_COMPARE_MEASURE_H
 #define JUDDER_COMPARE_MEASURE_H
 
+#include "compare/added_hitches.h"
 #include "compare/comparison.h"
 
 typedef enum {
     FRAME_PERCENTILE,
     FRAME_MEAN,
     FRAME_HITCHES,
+    ADDED_HITCH_TIME,
     FRAME_COUNT,
     RUN_DURATION,
     ZONE_TOTAL,
@@ -40,9 +42,10 @@ typedef struct {
     quantity what;
     uint32_t millionths; // a percentile
     int64_t hitch; // a hitch is a frame longer than this, or for 0 what `judder explain` calls one
-    int64_t shortest_hitch;    // of the second sort
-    const path_group *paths;   // of zones
-    const char *name, *system; // of a counter. A system of NULL is any.
+    int64_t shortest_hitch;            // of the second sort
+    const frame_profile *usual_frames; // of the base, for the added hitch time
+    const path_group *paths;           // of zones
+    const char *name, *system;         // of a counter. A system of NULL is any.
 } measure;
 
 bool is_longest_frame(const measure *how);

@@ -81,11 +81,12 @@ static void free_portion(portion *some) {
 
 // ---- By frames
 
-static frame_array list_frames_after_warm_up(const portion_input *from, uint32_t set) {
+static frame_array list_frames(const portion_input *from, uint32_t set, uint64_t first_number,
+                               int64_t earliest) {
     frame_array frames = {0};
     zone_filter filter = ANY_ZONE;
-    filter.numbers.from = (int64_t)from->options->warm_up_frames;
-    filter.starts.from = from->options->warm_up_time;
+    filter.numbers.from = (int64_t)first_number;
+    filter.starts.from = earliest;
     zone_cursor cursor;
     zone_cursor_start(&cursor, from->asking, ONE_TRACK(set), filter, WALK_FORWARD);
     for (const trace_zone *frame; (frame = zone_cursor_next(&cursor));)
@@ -165,10 +166,15 @@ static void read_unfinished(const portion_input *from, uint32_t set, run_portion
 }
 
 run_portions read_frames(const portion_input *from, uint32_t set) {
-    frame_array frames = list_frames_after_warm_up(from, set);
+    const comparison_options *options = from->options;
+    frame_array frames = list_frames(from, set, options->warm_up_frames, options->warm_up_time);
+    // The warm-up is chosen for one set, and must not hide another that is shorter or slower.
+    bool is_in_warm_up = !frames.count;
+    if (is_in_warm_up) frames = list_frames(from, set, frame_count(from->asking->file, set) / 2, 0);
     if (!frames.count) return (run_portions){0};
     time_range range = {frames.items[0].from, ARRAY_LAST(frames).to};
-    run_portions read = {true, .whole = read_portion(from, &range, 1, frames.items, frames.count)};
+    run_portions read = {true, is_in_warm_up, range.from,
+                         .whole = read_portion(from, &range, 1, frames.items, frames.count)};
     read_hitches(from, set, range.from, &read.whole);
     read_counters(from, range, &read.whole);
     read.slowest = read_slowest(from, &frames, &read.whole);

@@ -34,7 +34,9 @@ typedef ARRAY(portion) portion_array;
 
 // The portions of one set of frames in one run, or of one run without frames.
 typedef struct {
-    bool is_read;         // false if the warm-up leaves nothing
+    bool is_read;         // false if there is nothing to measure
+    bool is_in_warm_up;   // all of the frames are, and so their later half is read
+    int64_t start;        // of the first frame that is read
     portion whole;        // after the warm-up
     portion slowest;      // the slowest hundredth of the frames
     portion typical;      // a few frames around the median

@@ -214,6 +214,10 @@ static bool parse_subject(parser *in, measure *how) {
     if (accept_word(in, "hitches")) return parse_hitches(in, how);
     if (accept_word(in, "frames")) {
         how->what = FRAME_COUNT;
+    } else if (accept_word(in, "added")) {
+        if (!accept_word(in, "hitch") || !accept_word(in, "time"))
+            return expected(in, "'added hitch time'");
+        how->what = ADDED_HITCH_TIME;
     } else if (accept_word(in, "duration")) {
         how->what = RUN_DURATION;
     } else if (accept_word(in, "zone")) {
@@ -268,7 +272,11 @@ static bool parse_limit(parser *in, rule *made) {
         return expected(in, made->how.name || made->how.system
                                 ? "budget, floor or allow (a name with spaces needs quotes)"
                                 : "budget, floor or allow");
-    return parse_bound(in, made);
+    if (!parse_bound(in, made)) return false;
+    // It is reckoned from the base, where it is about 0.
+    if (made->how.what == ADDED_HITCH_TIME && (!made->is_change || made->scale == IN_PERCENT))
+        return jd_fail(in->error, "the added hitch time takes a limit such as 'allow +100ms'");
+    return true;
 }
 
 static void add_rule(rule made, rule_array *rules) {
@@ -367,6 +375,12 @@ bool add_slowdown_rules(const char *bound, rule_array *rules) {
                     .how.what = FRAME_HITCHES,
                     .is_change = true,
                     .guard = HITCH_GUARD},
+             rules);
+    add_rule((rule){.text = jd_copy_text("added hitch time allow +100ms"),
+                    .how.what = ADDED_HITCH_TIME,
+                    .is_change = true,
+                    .guard = HITCH_TIME_GUARD,
+                    .limit = 100e6},
              rules);
     return true;
 }

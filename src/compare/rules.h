@@ -6,15 +6,16 @@
 
 enum { RULES_SIZE_LIMIT = 1 << 20, RULE_LIMIT = 1000 };
 
-// The default gate bounds the median. Two guards catch what that cannot see. They are far noisier,
-// so a guard is kept as soon as its estimate is within the limit.
-typedef enum { NO_GUARD, MEAN_GUARD, HITCH_GUARD } guard_kind;
+// The default gate bounds the median. Three guards catch what that cannot see. They are far
+// noisier, so a guard that is not shown to be broken is kept if its estimate is within the limit.
+typedef enum { NO_GUARD, MEAN_GUARD, HITCH_GUARD, HITCH_TIME_GUARD } guard_kind;
 
 // One limit on one measure. A line with several limits makes as many rules.
 typedef struct {
     size_t line; // from 1, or 0 if it is from no file
     char *text;  // as it was written, without the line's other limits
-    measure how; // with no `paths`. It owns `name` and `system`, which zones and systems use too.
+    measure how; // with no `paths` or `usual_frames`. It owns `name` and `system`, which zones and
+                 // systems use too.
     bool is_change; // it limits the change from the base, and not the head's own value
     shift_scale scale;
     bool is_floor; // what breaks it is less, and not more

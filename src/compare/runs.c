@@ -30,6 +30,7 @@ double pace_of(const run_frames *frames) {
 typedef struct {
     track_list threads, sets;   // that are not empty
     track_list zones, counters; // that the options ask for
+    bool has_tracks;            // of any kind
 } process_tracks;
 
 typedef struct {
@@ -55,6 +56,7 @@ static void sort_track(run_reader *reader, uint32_t id) {
     const catalog_track *track = catalog_get_track(reader->own, id);
     const char *name = catalog_string(reader->own, track->name);
     process_tracks *owner = tracks_of_owner(reader, id);
+    owner->has_tracks = true;
     if (track->kind == TRACK_THREAD) {
         ARRAY_PUSH(owner->threads, id);
     } else if (track->kind == TRACK_FRAMES && frame_count(reader->asking->file, id)) {
@@ -127,28 +129,6 @@ static uint32_t add_name(const run_reader *reader, const char *name) {
     return catalog_add_string(&reader->runs->names.labels, name);
 }
 
-static int by_id(const void *a, const void *b) {
-    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-// What tells the process from its namesakes, and how far it got, whatever the options leave out.
-static void survey_zones(const run_reader *reader, const track_list *threads, run_process *into) {
-    path_tree found = {0};
-    range_paths(reader->asking, threads, ALL_TIME, &found);
-    jd_map seen = {0};
-    for (uint32_t i = 1; i < found.count; i++) {
-        const path_node *path = &found.nodes[i];
-        if (!path->parent) into->totals.count += path->stats.count;
-        uint32_t name = add_name(reader, catalog_site_name(reader->own, path->site));
-        if (!jd_map_get(&seen, name)) ARRAY_PUSH(into->zone_names, name);
-        jd_map_put(&seen, name, 1);
-    }
-    ARRAY_SORT(into->zone_names, by_id);
-    jd_map_free(&seen);
-    jd_paths_free(&found);
-    if (threads->count) into->totals.time = time_of_tracks(reader->asking->file, threads);
-}
-
 static run_frames survey_frames(const run_reader *reader, uint32_t set) {
     const trace *file = reader->asking->file;
     run_frames found = {.name = add_name(reader, catalog_track_name(reader->own, set)),
@@ -176,12 +156,28 @@ static void put_main_set_first(const catalog *labels, run_process *process) {
     }
 }
 
+static void mark_start_up_sets(run_process *process) {
+    int64_t warm_up_end = -1;
+    for (size_t i = 0; i < process->sets.count; i++) {
+        const run_portions *read = &process->sets.items[i].portions;
+        if (read->is_read && !read->is_in_warm_up) warm_up_end = GREATER(warm_up_end, read->start);
+    }
+    for (size_t i = 0; i < process->sets.count; i++) {
+        run_frames *set = &process->sets.items[i];
+        set->is_start_up = set->portions.is_in_warm_up && set->time.to <= warm_up_end;
+    }
+}
+
 static run_process read_process(const run_reader *reader, uint32_t id) {
     const process_tracks *tracks = &reader->processes.items[id];
     const catalog_process *entry = catalog_get_process(reader->own, id);
     run_process process = {add_name(reader, catalog_string(reader->own, entry->name)), entry->pid,
                            .end = catalog_process_end(entry)};
-    survey_zones(reader, &tracks->threads, &process);
+    process.activity =
+        survey_activity(reader->asking, &tracks->threads, &reader->runs->names.labels);
+    process.totals.count = process.activity.outermost_calls;
+    if (tracks->threads.count)
+        process.totals.time = time_of_tracks(reader->asking->file, &tracks->threads);
     portion_input from = start_source(reader, tracks);
     for (size_t i = 0; i < tracks->sets.count; i++) {
         run_frames set = survey_frames(reader, tracks->sets.items[i]);
@@ -190,6 +186,7 @@ static run_process read_process(const run_reader *reader, uint32_t id) {
     }
     if (!reader->runs->has_frames) process.totals.portions = read_totals(&from);
     end_source(&from);
+    mark_start_up_sets(&process);
     put_main_set_first(&reader->runs->names.labels, &process);
     return process;
 }
@@ -227,6 +224,25 @@ static char *find_crash(const trace *file) {
                                 catalog_string(own, process->name), process_end_text(end, room));
     }
     return NULL;
+}
+
+// A sampler meets every command of a script, some only by chance, and many of them fail as a matter
+// of course. Of the processes that it has given tracks, only the last to end speaks for the run.
+static void find_bare_failures(const run_reader *reader, build_run *into) {
+    int64_t last_end = 0;
+    for (uint32_t id = 1; id < reader->processes.count; id++)
+        last_end =
+            GREATER(last_end, catalog_process_end(catalog_get_process(reader->own, id)).time);
+    for (uint32_t id = 1; id < reader->processes.count; id++) {
+        const process_tracks *tracks = &reader->processes.items[id];
+        const catalog_process *entry = catalog_get_process(reader->own, id);
+        process_end end = catalog_process_end(entry);
+        if (is_active(tracks) || !process_failed(end)) continue;
+        if (tracks->has_tracks && end.time < last_end) continue;
+        if (passes_on_failure(reader->own, entry->pid, end)) continue;
+        uint32_t name = add_name(reader, catalog_string(reader->own, entry->name));
+        ARRAY_PUSH(into->failures, (bare_failure){name, end});
+    }
 }
 
 static void find_mistakes(const catalog *own, build_run *into) {
@@ -304,6 +320,8 @@ static void read_run(const run_reader *reader, build_run *into) {
         end_source(&from);
     }
     into->fingerprint = fingerprint_of(into);
+    const comparison_options *options = &reader->runs->options;
+    if (!options->processes.count && !options->frame_set) find_bare_failures(reader, into);
     find_mistakes(reader->own, into);
     // Last, since reading is what finds damage.
     into->flaw = find_flaw(reader->asking->file, &reader->runs->options);
@@ -318,7 +336,7 @@ static bool check_remainder(const build_runs *runs, const build_run *one, jd_err
     for (size_t i = 0; i < one->processes.count; i++)
         for (size_t k = 0; k < one->processes.items[i].sets.count; k++) {
             const run_frames *set = &one->processes.items[i].sets.items[k];
-            if (set->portions.is_read) return true;
+            if (set->portions.is_read && !set->portions.is_in_warm_up) return true;
             most = GREATER(most, set->count);
         }
     return jd_fail(error, "%s has no whole frame after the warm-up; it has %" PRIu64 " in all",
@@ -350,11 +368,12 @@ static void free_run(build_run *one) {
             run_portions_free(&process->sets.items[k].portions);
         run_portions_free(&process->totals.portions);
         ARRAY_FREE(process->sets);
-        ARRAY_FREE(process->zone_names);
+        ARRAY_FREE(process->activity.tallies);
     }
     for (size_t i = 0; i < one->mistakes.count; i++) free(one->mistakes.items[i].message);
     run_portions_free(&one->totals);
     ARRAY_FREE(one->processes);
+    ARRAY_FREE(one->failures);
     ARRAY_FREE(one->mistakes);
     free(one->path);
     free(one->flaw);

@@ -3,6 +3,7 @@
 #ifndef JUDDER_COMPARE_RUNS_H
 #define JUDDER_COMPARE_RUNS_H
 
+#include "compare/activity.h"
 #include "compare/portion.h"
 #include "compare/statistics.h"
 #include "store/process_end.h"
@@ -18,6 +19,7 @@ typedef struct {
     uint64_t count;
     time_range time;
     int64_t longest, unfinished; // durations of frames
+    bool is_start_up;            // they end within the warm-up of another set of their process
     run_portions portions;
 } run_frames;
 
@@ -28,8 +30,14 @@ typedef struct {
     process_end end;
     ARRAY(run_frames) sets; // that have frames, the main one first
     run_frames totals;
-    ARRAY(uint32_t) zone_names; // strings of the labels, in rising order
+    zone_activity activity;
 } run_process;
+
+// A process without zones or frames that has failed, such as the script that started the others.
+typedef struct {
+    uint32_t name; // a string of the labels
+    process_end end;
+} bare_failure;
 
 // A diagnostic of a zone that was ended too seldom or too often.
 typedef struct {
@@ -44,6 +52,7 @@ typedef struct {
     uint64_t fingerprint; // the same for a copy, in any format
     bool is_crowded;      // it passes COMPARED_PROCESS_LIMIT
     ARRAY(run_process) processes;
+    ARRAY(bare_failure) failures;
     run_portions totals; // of all processes together, if frames play no part
     ARRAY(zone_mistake) mistakes;
 } build_run;

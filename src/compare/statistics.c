@@ -42,7 +42,7 @@ size_t shift_rank(size_t base_runs, size_t head_runs, double risk) {
     return rank;
 }
 
-static double difference(double base, double head, shift_scale scale) {
+double difference_of(double base, double head, shift_scale scale) {
     if (scale == IN_UNITS || head == base) return head - base;
     return base != 0 ? (head - base) * 100 / fabs(base) : copysign(INFINITY, head);
 }
@@ -53,7 +53,7 @@ estimate estimate_shift(const run_values *base, const run_values *head, shift_sc
     size_t count = 0;
     for (size_t b = 0; b < base->count; b++)
         for (size_t h = 0; h < head->count; h++)
-            pairs[count++] = difference(base->items[b], head->items[h], scale);
+            pairs[count++] = difference_of(base->items[b], head->items[h], scale);
     estimate shift = {sort_for_median(pairs, count), NAN, NAN};
     if (low_rank && low_rank <= count) shift.low = pairs[low_rank - 1];
     if (high_rank && high_rank <= count) shift.high = pairs[count - high_rank];
@@ -83,12 +83,12 @@ double student_quantile(size_t degrees, double risk) {
     return sqrt((double)degrees) * tan(high);
 }
 
-static size_t cut_of(size_t runs) { return runs < 3 ? 0 : GREATER(runs / 5, 1); }
+size_t wild_run_limit(size_t runs) { return runs < 3 ? 0 : GREATER(runs / 5, 1); }
 
 // It sums distances from the median, so that equal runs give exactly their value.
 static double sort_for_level(run_values *values) {
     double median = sort_for_median(values->items, values->count), sum = 0;
-    size_t cut = cut_of(values->count);
+    size_t cut = wild_run_limit(values->count);
     for (size_t i = cut; i < values->count - cut; i++) sum += values->items[i] - median;
     return median + sum / (double)GREATER(values->count - 2 * cut, 1);
 }
@@ -97,7 +97,7 @@ double level_of(run_values values) { return sort_for_level(&values); }
 
 estimate estimate_level(run_values values, double low_risk, double high_risk) {
     double level = sort_for_level(&values), sum = 0, squares = 0;
-    size_t count = values.count, cut = cut_of(count), kept = count - 2 * cut;
+    size_t count = values.count, cut = wild_run_limit(count), kept = count - 2 * cut;
     if (count < 4) return (estimate){level, NAN, NAN};
     // The runs that were cut count towards the variance as copies of the nearest that were kept.
     for (size_t i = 0; i < count; i++) {

@@ -33,6 +33,8 @@ size_t shift_rank(size_t base_runs, size_t head_runs, double risk);
 
 typedef enum { IN_UNITS, IN_PERCENT } shift_scale;
 
+double difference_of(double base, double head, shift_scale scale);
+
 // The Hodges-Lehmann shift: the median of the differences between each head run and each base run.
 // A rise from 0 is infinite in percent. Neither side may be empty.
 estimate estimate_shift(const run_values *base, const run_values *head, shift_scale scale,
@@ -41,8 +43,9 @@ estimate estimate_shift(const run_values *base, const run_values *head, shift_sc
 // What Student's t exceeds with this chance, which is below a half.
 double student_quantile(size_t degrees, double risk);
 
-// The trimmed mean: without a fifth of the runs at each end, and of three or more without at least
-// one. NaN if there are none.
+// How many runs at each end may be wild: a fifth, and of three or more at least one.
+size_t wild_run_limit(size_t runs);
+// The trimmed mean, which is without those. NaN if there are no runs.
 double level_of(run_values values);
 // The same with the interval of Tukey and McLaughlin, which takes four runs.
 estimate estimate_level(run_values values, double low_risk, double high_risk);

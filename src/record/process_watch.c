@@ -10,6 +10,12 @@ void process_watch_start(process_watch *watch, catalog *all, int64_t origin) {
     *watch = (process_watch){.all = all, .origin = origin, .rows_seen = 1};
 }
 
+void process_watch_launched(process_watch *watch, uint32_t pid, const char *path) {
+    const char *slash = strrchr(path, '/');
+    watch->launched_pid = pid;
+    watch->launched_name = slash ? slash + 1 : path;
+}
+
 static int64_t now_in_trace(const process_watch *watch) {
     return jd_monotonic_ns() - watch->origin;
 }
@@ -170,9 +176,24 @@ void process_watch_release(watched_process *process, const segment_header *heade
     process->holds--;
 }
 
+// A launcher or a script has no row, since it made no event. But if it failed, so did the run.
+static void add_failed_launcher(process_watch *watch) {
+    uint32_t pid = watch->launched_pid;
+    const process_end *end = pid ? recall(watch, pid) : NULL;
+    if (!end || !process_failed(*end) || passes_on_failure(watch->all, pid, *end)) return;
+    uint32_t rows = catalog_end(watch->all, TABLE_PROCESSES);
+    // With no process at all there is no run to speak of.
+    if (rows == 1) return;
+    for (uint32_t row = 1; row < rows; row++)
+        if (catalog_get_process(watch->all, row)->pid == pid) return;
+    catalog_process facts = {pid, .name = catalog_add_string(watch->all, watch->launched_name)};
+    catalog_set_process_end(watch->all, catalog_add_process(watch->all, facts), *end);
+}
+
 void process_watch_finish(process_watch *watch) {
     process_watch_update(watch);
     while (watch->open.count) conclude(watch, 0, (process_end){END_RUNNING, .time = -1});
+    add_failed_launcher(watch);
     ARRAY_FREE(watch->open);
     ARRAY_FREE(watch->past);
     jd_map_free(&watch->past_places);

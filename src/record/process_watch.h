@@ -33,11 +33,16 @@ typedef struct {
     ARRAY(watched_process *) open;
     // A process may end before its client has been met, or its row has been made.
     ARRAY(process_end) past;
-    jd_map past_places; // from a pid to 1 + an index
+    jd_map past_places;    // from a pid to 1 + an index
+    uint32_t launched_pid; // of the program that the recorder has started, or 0
+    const char *launched_name;
 } process_watch;
 
 // `origin` is the start of the trace on the monotonic clock.
 void process_watch_start(process_watch *watch, catalog *all, int64_t origin);
+
+// The recorder has started this program, which need not have the client. `path` has to last.
+void process_watch_launched(process_watch *watch, uint32_t pid, const char *path);
 
 // A client has arrived. This takes over `handle`, and the result lasts until it is released.
 watched_process *process_watch_hold(process_watch *watch, uint32_t pid, uint32_t image, int handle);

@@ -308,6 +308,9 @@ bool record_program(const record_options *options, record_result *result, jd_err
         // end.
         process_watch_start(&state.endings, options->listen ? NULL : writer_catalog(state.writer),
                             state.origin);
+        if (options->arguments)
+            process_watch_launched(&state.endings, (uint32_t)state.child.pid,
+                                   options->arguments[0]);
         state.clocks = clock_sampler_start(state.writer, options->clocks, state.origin);
         sampler_start(state.kernel, state.writer, state.origin, state.child.pid);
         run(&state);

@@ -59,12 +59,41 @@ process_end process_end_of_report(uint32_t report, bool is_gone, int64_t time) {
 
 bool process_died(process_end end) { return end.kind == END_SIGNAL || end.kind == END_ABRUPT; }
 
+bool process_succeeded(process_end end) { return end.kind == END_EXIT && end.code == 0; }
+
 bool process_failed(process_end end) {
     return process_died(end) || (end.kind == END_EXIT && end.code != 0);
 }
 
 bool process_crashed(process_end end) {
     return end.kind == END_SIGNAL && signal_is_fault(end.code);
+}
+
+// A shell gives the death of its child as a status of 128 plus the signal.
+static process_end as_signal(process_end end) {
+    enum { SHELL_SIGNAL_BASE = 128, SIGNALS = 64 };
+    bool is_signal = end.code > SHELL_SIGNAL_BASE && end.code <= SHELL_SIGNAL_BASE + SIGNALS;
+    if (end.kind != END_EXIT || !is_signal) return end;
+    return (process_end){END_SIGNAL, end.code - SHELL_SIGNAL_BASE, end.time};
+}
+
+static bool repeats_failure(process_end wrapper, process_end child) {
+    if (wrapper.kind == END_EXIT && wrapper.code == TIMEOUT_STATUS && process_failed(child))
+        return true;
+    wrapper = as_signal(wrapper);
+    // Of an abrupt end, a wrapper may be alone in telling that it was a crash.
+    if (child.kind == END_ABRUPT) return wrapper.kind == END_SIGNAL && !process_crashed(wrapper);
+    child = as_signal(child);
+    return wrapper.kind == child.kind && wrapper.code == child.code;
+}
+
+bool passes_on_failure(const catalog *all, uint32_t wrapper_pid, process_end wrapper) {
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_PROCESSES); id++) {
+        const catalog_process *other = catalog_get_process(all, id);
+        if (other->pid != wrapper_pid && repeats_failure(wrapper, catalog_process_end(other)))
+            return true;
+    }
+    return false;
 }
 
 const char *process_end_name(process_end end) { return end_kinds[end.kind].name; }

@@ -32,10 +32,17 @@ process_end process_end_of_report(uint32_t report, bool is_gone, int64_t time);
 
 // Whether it was stopped in the middle of what it was doing.
 bool process_died(process_end end);
+// Whether it exited with status 0.
+bool process_succeeded(process_end end);
 // Whether it died, or exited with a status other than 0.
 bool process_failed(process_end end);
 // Whether it died of a fault of its own, such as SIGSEGV or SIGABRT.
 bool process_crashed(process_end end);
+
+enum { TIMEOUT_STATUS = 124 }; // what `timeout` exits with when it has stopped its command
+
+// Whether the failure of a wrapper, such as a shell, only repeats that of another process.
+bool passes_on_failure(const catalog *all, uint32_t wrapper_pid, process_end wrapper);
 
 // "exit", "signal", "abrupt", "exec" or "running", as in JSON. NULL if it is not known.
 const char *process_end_name(process_end end);

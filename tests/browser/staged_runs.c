@@ -54,6 +54,11 @@ static bool obey(const order *given) {
         edge one = {given->time, catalog_add_site(all, site),
                     is(given, "begin") ? EDGE_BEGIN : EDGE_END};
         writer_edges(writer, thread, &one, 1);
+    } else if (is(given, "cut")) {
+        catalog_site site = {string(given->name), string(given->system),
+                             .line = (uint32_t)given->number};
+        writer_edges(writer, thread, &(edge){given->time, catalog_add_site(all, site), EDGE_CUT},
+                     1);
     } else if (is(given, "frame")) {
         uint32_t site = catalog_add_named_site(all, given->name);
         writer_zone(writer, track_named(TRACK_FRAMES, given->name), site, given->time,

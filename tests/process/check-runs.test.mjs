@@ -105,6 +105,69 @@ describe('how a run ended', () => {
     assertVerdict('pass', base, runs({ scales: scales.map((scale) => scale / 4), end: CLEAN }));
   });
 
+  test('a run of a fixed time may be a frame or two short, at another pace', () => {
+    const steady = runs({ frames: 161, end: CLEAN });
+    const shortBy = (missing) => stageRuns({ scales: [1.04], frames: 161 - missing, end: CLEAN });
+    assertVerdict('pass', [...steady, ...shortBy(1)], runs({ frames: 161, end: CLEAN }));
+    assertVerdict('pass', steady, [...runs({ frames: 161, end: CLEAN }), ...shortBy(2)]);
+    const head = [...runs({ frames: 161, end: CLEAN }), ...shortBy(12)];
+    assertUnusable(/ended early, after 149 frames/, ...sides(steady, head));
+  });
+
+  test('a hang after the last frame never passes, though the program then exits', () => {
+    const late = () => runs({ stall: 3000, end: CLEAN });
+    const problem = /stage hung for 3\.00 s after its last frame/;
+    assertUnusable(problem, ...sides(base, late()));
+    assertUnusable(problem, '--head', ...base, late()[0], ...budget);
+    assertVerdict('pass', late(), late());
+    const waiting = (ms) =>
+      runs({ frame: () => [zone('sim', 'step', ms)], stall: 4000 - 40 * ms, end: CLEAN });
+    assertVerdict('pass', waiting(100), waiting(50));
+  });
+
+  test('a failure of the script around the program never passes, unless the base has it', () => {
+    const wrapped = (end) => runs({ processes: [{ end: CLEAN }, { name: 'sh', frames: 0, end }] });
+    const failed = wrapped(['exit', 1]);
+    assertUnusable(/sh exited with status 1, unlike in the base/, ...sides(base, failed));
+    assertUnusable(/sh exited with status 1/, '--head', ...failed, ...budget);
+    assertVerdict('pass', wrapped(['exit', 1]), failed);
+    assert.equal(check('--head', ...wrapped(['exit', 124]), ...budget).verdict, 'pass');
+  });
+
+  describe('of a worker without frames', () => {
+    const job = (ms) => () => [zone('sim', 'job', ms)];
+    // It is stopped when the game is over, after 400 ms.
+    const withWorker = (jobs, ms) => {
+      const orders = [['ending', 400 * MS, constants.signals.SIGTERM, 'signal']];
+      const worker = { name: 'worker', frameSet: null, frames: jobs, frame: job(ms), orders };
+      return runs({ processes: [{ end: CLEAN }, worker] });
+    };
+    const busy = withWorker(78, 5);
+
+    test('a hang never passes', () => {
+      assertUnusable(/worker hung for 370 ms after 6 zones/, ...sides(busy, withWorker(6, 5)));
+    });
+
+    test('it may be idle because it is faster', () => {
+      assertVerdict('pass', busy, withWorker(78, 1));
+    });
+
+    test('a thread that is stuck never passes, while the others go on', () => {
+      const withThread = (jobs) => {
+        const orders = [['thread', 0, 0, 'Loader']];
+        for (let i = 0; i < jobs; i++) {
+          orders.push(['begin', i * 5 * MS, 1, 'load', 'io']);
+          if (i + 1 < jobs) orders.push(['end', (i + 1) * 5 * MS, 1, 'load', 'io']);
+        }
+        orders.push(['cut', 400 * MS, 1, 'load', 'io']);
+        return runs({ orders, end: CLEAN });
+      };
+      const problem = /hung in the zone 'load' for 375 ms, after 6 calls/;
+      assertUnusable(problem, ...sides(withThread(79), withThread(6)));
+      assertVerdict('pass', withThread(6), withThread(6));
+    });
+  });
+
   test('a hang never passes, and counts as the longest frame and as a hitch', () => {
     const hung = runs({ frames: 10, stall: 900, end: killedBy('SIGTERM') });
     const problem = /stage hung in frame 10 for 900 ms, until it was killed by SIGTERM/;
@@ -189,7 +252,7 @@ describe('several processes', () => {
 
   test('each is judged, in whatever order they start, and each row says which', () => {
     const result = assertVerdict('regression', base, head);
-    assert.deepEqual([result.rules.length, brokenIn(result)], [6, ['game default']]);
+    assert.deepEqual([result.rules.length, brokenIn(result)], [8, ['game default']]);
     const { stdout } = judder(['check', ...sides(base, head)]);
     assert.match(stdout, /^game +default +frame mean allow \+5% .* regression$/m);
     assert.match(stdout, /^Rule frame mean allow \+5% in game, frame set default: /m);
@@ -197,7 +260,7 @@ describe('several processes', () => {
   });
 
   test('--process chooses', () => {
-    assert.equal(assertVerdict('pass', base, head, '--process', 'server').rules.length, 3);
+    assert.equal(assertVerdict('pass', base, head, '--process', 'server').rules.length, 4);
     assertVerdict('regression', base, head, '--process', 'game');
     const { status, stderr } = judder(['check', ...sides(base, head), '--process', 'editor']);
     assert.equal(status, 2);
@@ -236,6 +299,24 @@ describe('several processes', () => {
     assertUnusable(/game has no match in the head's .* --process/, ...sides(base, alone));
     assertVerdict('pass', base, alone, '--process', 'server');
     assertVerdict('pass', alone, base);
+  });
+
+  test('the warm-up hides no process that has fewer frames', () => {
+    for (const warmUp of ['60', '399ms']) {
+      const longer = { ...server, frames: 300 };
+      const [before, after] = [4, 14].map((ms) => runs({ processes: [longer, game(ms)] }));
+      const result = assertVerdict('regression', before, after, '--warm-up', warmUp);
+      assert.deepEqual(brokenIn(result), ['game default']);
+    }
+  });
+
+  test('the warm-up leaves out a set that ends within it, and no other', () => {
+    const withSet = (ms) =>
+      runs({ orders: [0, 1, 2, 3].map((i) => ['frame', i * ms * MS, (i + 1) * ms * MS, 'rare']) });
+    const judged = assertVerdict('regression', withSet(45), withSet(90), '--warm-up', '10');
+    assert.deepEqual(brokenIn(judged), ['stage rare']);
+    const { rules } = assertVerdict('pass', withSet(10), withSet(20), '--warm-up', '10');
+    assert.ok(rules.every(({ frame_set }) => frame_set === 'default'));
   });
 
   test('each set of frames is judged, unless --frame-set chooses', () => {
@@ -285,6 +366,18 @@ describe('real processes', () => {
     assert.equal(rules[0].verdict, 'regression');
     assert.ok(rules[0].head >= 700 * MS);
     assert.equal(rules[0].causes[0].name, 'update');
+  });
+
+  test('so does a hang that a signal handler ends with status 0', async () => {
+    const hung = await recordRuns(loop, '30', '1000', 'handled');
+    const { rules, problems } = check('--head', ...hung, ...rulesFlag('frame max budget 100ms'));
+    assert.equal(rules[0].verdict, 'regression');
+    assert.match(problems[0], /hung in frame 10 for .*, until it exited with status 0/);
+  });
+
+  test('a crash of the script around the program never passes', async () => {
+    const head = await recordRuns('sh', '-c', '"$0" 30 1000; ulimit -c 0; kill -SEGV $$', loop);
+    assertUnusable(/sh was killed by SIGSEGV/, ...sides(await recorded, head));
   });
 
   test('a head in which one frame in ten stalls is a regression', async () => {

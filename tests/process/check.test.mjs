@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import test from 'node:test';
+import { describe, test } from 'node:test';
 
 import {
   AWKWARD,
@@ -34,7 +34,7 @@ const slower = stageRuns({
 test('an unchanged build passes, and a slower one fails with the zone behind it', () => {
   const passed = judder(['check', ...sides(base, unchanged)]);
   assertHas(passed, { status: 0, stderr: '' });
-  assert.match(passed.stdout, /\nPass: 3 of 3 rules kept, over 7 base and 7 head runs\.\n$/);
+  assert.match(passed.stdout, /\nPass: 4 of 4 rules kept, over 7 base and 7 head runs\.\n$/);
 
   const failed = judder(['check', ...sides(base, slower), '--max-slowdown', '5%']);
   assertHas(failed, { status: 1, stderr: '' });
@@ -61,26 +61,81 @@ test('the default also guards the mean and the hitches, from four runs on', () =
   const steady = stalling(() => false);
   for (const runs of [4, 7]) {
     const judge = (...builds) => check(...sides(...builds.map((each) => each.slice(0, runs))));
+    // With four runs only one of the two rules on hitches can fail.
+    const count = runs === 4 ? 'inconclusive' : 'regression';
     const often = judge(
       steady,
       stalling((number) => number % 10 === 5, 190),
     );
-    assert.deepEqual(verdictsOf(often), ['pass', 'regression', 'regression']);
-    assert.deepEqual(causesOf(often.rules[2])[0][0], 'stall');
+    assert.deepEqual(verdictsOf(often), ['pass', 'regression', count, 'regression']);
+    assert.deepEqual(causesOf(often.rules[3])[0][0], 'stall');
     const once = judge(
       steady,
       stalling((number) => number === 50, 20),
     );
-    assert.deepEqual(verdictsOf(once), ['pass', 'pass', 'regression']);
+    assert.deepEqual(verdictsOf(once), ['pass', 'pass', 'regression', 'pass']);
     const uneven = judge(
       steady,
       stalling((number) => number % 3 === 0, 6),
     );
-    assert.deepEqual(verdictsOf(uneven), ['pass', 'regression', 'pass']);
+    assert.deepEqual(verdictsOf(uneven), ['pass', 'regression', 'pass', 'pass']);
   }
   const [four, five, ten] = [25, 20, 10].map((every) => stalling((n) => n % every === 5, 10));
   assert.equal(check(...sides(four, five)).verdict, 'pass');
   assert.equal(check(...sides(four, ten)).rules[2].verdict, 'regression');
+});
+
+describe('the time that hitches add', () => {
+  const timed = (msOf, frames = 600) =>
+    stageRuns({ scales, frames, frame: (number) => [zone('sim', 'step', msOf(number) || 16)] });
+  const addedBy = (before, after) => {
+    const { verdict, rules } = check(...sides(before, after), '--max-slowdown=50%');
+    assert.equal(rules[3].verdict, verdict);
+    return [verdict, Math.round(rules[3].estimate / MS)];
+  };
+  const usual = (number) => (number === 3 ? 6000 : number % 50 === 25 && 24);
+  const before = timed(usual);
+
+  test('has a new freeze, beside a longer one and many hitches', () => {
+    const frozen = timed((number) => (number === 300 ? 2500 : usual(number)));
+    assert.deepEqual(addedBy(before, frozen), ['regression', 2500 - 36]);
+    assert.equal(addedBy(before.slice(0, 4), frozen.slice(0, 4))[0], 'regression');
+    assert.deepEqual(addedBy(frozen, before), ['pass', 0]);
+    const { rules } = check(...sides(before, frozen), ...rulesFlag('added hitch time allow +3s'));
+    assert.equal(rules[0].verdict, 'pass');
+  });
+
+  test('has hitches that are as many, but longer', () => {
+    const longer = (ms) => timed((number) => (usual(number) === 24 ? ms : usual(number)));
+    assert.deepEqual(addedBy(before, longer(200)), ['regression', 12 * (200 - 36)]);
+    assert.deepEqual(addedBy(before, longer(35)), ['pass', 0]);
+  });
+
+  test('has a slow stretch of any length', () => {
+    const stretch = timed((number) => (number >= 200 && number < 400 ? 30 : usual(number)));
+    assert.deepEqual(addedBy(before, stretch), ['regression', (200 - 12) * (30 - 24)]);
+  });
+
+  test('has nothing of a build that is faster, or slower throughout', () => {
+    const hitchy = (ms, frames) => timed((number) => (number % 50 === 25 ? 200 : ms), frames);
+    assert.deepEqual(addedBy(hitchy(16, 300), hitchy(6, 600)), ['pass', 0]);
+    const doubled = sides(base, stageRuns({ scales: scales.map((scale) => 2 * scale) }));
+    assert.equal(check(...doubled, '--max-slowdown=150%').verdict, 'pass');
+  });
+});
+
+test('a build that goes wrong in some of its runs does not pass', () => {
+  const broken = stageRuns({
+    scales,
+    frame: (number) => usualFrame({ physics: number % 10 === 5 ? 194 : 4 }),
+  });
+  const mixed = (count) => sides(base, [...broken.slice(0, count), ...unchanged.slice(count)]);
+  assert.equal(check(...mixed(1)).verdict, 'pass');
+  for (const count of [2, 3]) {
+    const result = check(...mixed(count));
+    assert.deepEqual(verdictsOf(result), ['pass', ...Array(3).fill('inconclusive')]);
+    assert.match(result.rules[1].reason, RegExp(`^${count} of 7 head runs far beyond its limit`));
+  }
 });
 
 test('a frame that stands out only because the others got faster is no new hitch', () => {
@@ -102,10 +157,11 @@ test('with too few runs for all rules, the first changes can still fail', () => 
     'inconclusive',
     'regression',
     'pass',
+    'pass',
     'regression',
     'regression',
   ]);
-  assert.match(mixed.rules[0].reason, /it takes 5 on each side to fail one of 5 rules/);
+  assert.match(mixed.rules[0].reason, /it takes 5 on each side to fail one of 6 rules/);
 });
 
 test('one disturbed run neither fails a good build nor saves a bad one', () => {
@@ -291,6 +347,7 @@ test('bad usage gives status 2 and no report', () => {
     [[...both, '--rules', 'absent.rules'], /cannot open absent\.rules/],
     [[...both, '--rules', root], /cannot read /],
     [[...both, ...rulesFlag('', 'frame p50 budget 16')], /perf\.rules:2: expected a time/],
+    [[...both, ...rulesFlag('added hitch time budget 1s')], /a limit such as 'allow \+100ms'/],
     [[...both, '--junit', '--json'], /one format/],
   ]) {
     const { status, stdout, stderr } = judder(['check', ...args]);

@@ -59,6 +59,16 @@ test('a wrapper that hides a failure does not hide it from the trace', () => {
   assert.match(stderr, /exited with status 5\n.*(was killed by SIGABRT|ended abruptly)\n/);
 });
 
+test('a wrapper is listed if it fails, unless it only passes on a failure', () => {
+  const endingsAfter = (steps, script, status) =>
+    endingsOf(record(inShell('ulimit -c 0', line(steps), script), { status }).trace);
+  assert.deepEqual(endingsAfter('ticks=1', 'kill -SEGV $$', 139), [exited(0), killed('SIGSEGV')]);
+  assert.deepEqual(endingsAfter('ticks=1', 'exit 2', 2), [exited(0), exited(2)]);
+  assert.deepEqual(endingsAfter('ticks=1 exit=5', 'exit 2', 2), [exited(5), exited(2)]);
+  assert.deepEqual(endingsAfter('ticks=1 exit=5', 'exit $?', 5), [exited(5)]);
+  assert.equal(endingsAfter('ticks=1 kill', 'exit $?', 137).length, 1);
+});
+
 test('a process that fails before its first event is listed too', () => {
   const { trace, stderr } = record(
     inShell(line('ticks=1'), line('exit=5'), line('exit=0'), 'true'),

@@ -5,7 +5,7 @@
 
 #include "scenario.h"
 
-enum { FATAL_FRAME = 10, HANG_MS = 700, HITCH_MS = 150 };
+enum { FATAL_FRAME = 10, HANG_MS = 700, HANDLED_HANG_MS = 1050, HITCH_MS = 150 };
 
 static void crash(long frame) {
     if (frame != FATAL_FRAME) return;
@@ -24,6 +24,18 @@ static void hang(long frame) {
     raise(SIGTERM);
 }
 
+static void exit_cleanly(int signal_number) {
+    (void)signal_number;
+    _exit(0);
+}
+
+static void handled(long frame) {
+    if (frame != FATAL_FRAME) return;
+    REQUIRE(signal(SIGTERM, exit_cleanly) != SIG_ERR);
+    sleep_ms(HANDLED_HANG_MS);
+    raise(SIGTERM);
+}
+
 static void hitch(long frame) {
     if (frame % 10 == 5) sleep_ms(HITCH_MS);
 }
@@ -35,8 +47,13 @@ static void spin(long frame) {
 }
 
 int main(int argc, char **argv) {
-    static const scenario troubles[] = {{"crash", crash}, {"quit", quit}, {"hang", hang},
-                                        {"hitch", hitch}, {"spin", spin}, {0}};
+    static const scenario troubles[] = {{"crash", crash},
+                                        {"quit", quit},
+                                        {"hang", hang},
+                                        {"hitch", hitch},
+                                        {"spin", spin},
+                                        {"handled", handled},
+                                        {0}};
     REQUIRE(argc > 2);
     long frames = strtol(argv[1], NULL, 10);
     useconds_t frame_us = (useconds_t)strtol(argv[2], NULL, 10);

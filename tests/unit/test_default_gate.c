@@ -10,15 +10,16 @@ typedef struct {
     size_t runs, sets;
     double noise;               // between runs, as a share of the frame time at most
     uint32_t hitch_odds[SIDES]; // one frame in so many is a hitch
+    uint32_t longest_hitch_ms;  // if they vary in length; most are then far shorter
 } scenario;
 
-static portion simulate_run(dice *luck, double noise, uint32_t hitch_odds) {
+static portion simulate_run(dice *luck, const scenario *given, side which) {
     portion made = {0};
-    double level = FRAME_NS * (1 + noise * (roll(luck, 2001) / 1000.0 - 1));
+    double level = FRAME_NS * (1 + given->noise * (roll(luck, 2001) / 1000.0 - 1));
     for (int i = 0; i < FRAMES; i++) {
         int64_t frame = (int64_t)level + roll(luck, FRAME_NS / 100);
-        if (one_in(luck, hitch_odds)) {
-            frame += HITCH_NS;
+        if (one_in(luck, given->hitch_odds[which])) {
+            frame += HITCH_NS + (int64_t)given->longest_hitch_ms * 1000000 / (1 + roll(luck, 20));
             ARRAY_PUSH(made.hitches, frame);
         }
         ARRAY_PUSH(made.frames, frame);
@@ -31,8 +32,7 @@ static comparison simulate_set(dice *luck, const scenario *given, const build_ru
     comparison all = {&runs->names.labels, &runs->names.paths, .has_frames = true};
     for (side which = BASE; which < SIDES; which++)
         for (size_t i = 0; i < given->runs; i++)
-            ARRAY_PUSH(all.sides[which].runs,
-                       simulate_run(luck, given->noise, given->hitch_odds[which]));
+            ARRAY_PUSH(all.sides[which].runs, simulate_run(luck, given, which));
     return all;
 }
 
@@ -59,7 +59,7 @@ static double share_ruled(ruling wanted, scenario given) {
         for (size_t i = 0; i < given.sets; i++)
             ARRAY_PUSH(list.each, simulate_set(&luck, &given, &runs));
         gate_report report = check_rules(&list, &rules);
-        assert_int_equal(report.judgements.count, 3 * given.sets);
+        assert_int_equal(report.judgements.count, 4 * given.sets);
         if (report.result == wanted) count++;
         gate_report_free(&report);
         for (size_t i = 0; i < given.sets; i++) free_set(&list.each.items[i]);
@@ -75,7 +75,7 @@ static double share_ruled(ruling wanted, scenario given) {
 TEST(an_unchanged_build_fails_at_most_once_in_twenty) {
     for (size_t runs = 4; runs <= 7; runs += 3)
         for (size_t sets = 1; sets <= 3; sets += 2) {
-            scenario noisy = {"5%", runs, sets, 0.2, {30, 30}};
+            scenario noisy = {"5%", runs, sets, 0.2, .hitch_odds = {30, 30}};
             assert_true(share_ruled(RULING_REGRESSION, noisy) <= 0.05);
             noisy.bound = "0%";
             double at_limit = share_ruled(RULING_REGRESSION, noisy);
@@ -83,21 +83,32 @@ TEST(an_unchanged_build_fails_at_most_once_in_twenty) {
         }
 }
 
+// The profile comes from the base's runs, which must not make those of the head look worse.
+TEST(long_hitches_that_come_by_chance_fail_it_no_more_often) {
+    for (size_t runs = 4; runs <= 10; runs += 3)
+        for (uint32_t odds = 5; odds <= 125; odds *= 5) {
+            scenario erratic = {"5%", runs, 1, 0.02, {odds, odds}, 20000};
+            assert_true(share_ruled(RULING_REGRESSION, erratic) <= 0.05);
+        }
+}
+
 TEST(a_few_chance_hitches_seldom_keep_it_from_passing) {
     static const uint32_t odds[] = {1000, 200, 50};
     for (size_t i = 0; i < COUNT_OF(odds); i++) {
-        scenario quiet = {"5%", 7, 1, 0.02, {odds[i], odds[i]}};
+        scenario quiet = {"5%", 7, 1, 0.02, .hitch_odds = {odds[i], odds[i]}};
         assert_true(share_ruled(RULING_PASS, quiet) >= 0.9);
     }
 }
 
 TEST(far_more_hitches_fail_it_even_if_the_mean_may_rise) {
-    assert_true(share_ruled(RULING_REGRESSION, (scenario){"50%", 7, 1, 0.02, {100, 10}}) >= 0.95);
+    assert_true(share_ruled(RULING_REGRESSION,
+                            (scenario){"50%", 7, 1, 0.02, .hitch_odds = {100, 10}}) >= 0.95);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_unchanged_build_fails_at_most_once_in_twenty),
+        cmocka_unit_test(long_hitches_that_come_by_chance_fail_it_no_more_often),
         cmocka_unit_test(a_few_chance_hitches_seldom_keep_it_from_passing),
         cmocka_unit_test(far_more_hitches_fail_it_even_if_the_mean_may_rise),
     };

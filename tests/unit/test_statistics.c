@@ -126,6 +126,24 @@ TEST(too_few_runs_decide_nothing_and_the_number_needed_is_told) {
     assert_int_equal(ruling_on(&five_percent, four, four, 13), RULING_PASS);
 }
 
+// However many runs there are, a fifth of them may be wild.
+TEST(a_minority_of_runs_far_beyond_a_limit_keeps_it_from_passing) {
+    const rule budget = {.limit = 200}, least = {.is_floor = true, .limit = 50};
+    for (size_t wild = 12; wild <= 13; wild++) {
+        run_values base = {.count = 60}, high = base, low = base;
+        for (size_t i = 0; i < base.count; i++) {
+            base.items[i] = 100;
+            high.items[i] = i < wild ? 250 : 100;
+            low.items[i] = i < wild ? 10 : 100;
+        }
+        ruling expected = wild == 12 ? RULING_PASS : RULING_INCONCLUSIVE;
+        assert_int_equal(ruling_on(&five_percent, base, high, 1), expected);
+        assert_int_equal(ruling_on(&budget, base, high, 1), expected);
+        assert_int_equal(ruling_on(&least, base, low, 1), expected);
+        assert_int_equal(ruling_on(&five_percent, high, high, 1), RULING_PASS);
+    }
+}
+
 // ---- Simulations, with fixed seeds
 
 typedef struct {
@@ -199,6 +217,7 @@ int main(void) {
         cmocka_unit_test(an_interval_misses_as_often_as_its_risk_allows),
         cmocka_unit_test(a_limit_itself_passes_and_anything_beyond_it_fails),
         cmocka_unit_test(too_few_runs_decide_nothing_and_the_number_needed_is_told),
+        cmocka_unit_test(a_minority_of_runs_far_beyond_a_limit_keeps_it_from_passing),
         cmocka_unit_test(a_build_at_its_limits_is_misjudged_no_more_often_than_promised),
         cmocka_unit_test(clear_cases_are_decided),
         cmocka_unit_test(an_outlier_decides_nothing_and_several_never_turn_a_verdict_round),
