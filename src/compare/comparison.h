@@ -2,7 +2,7 @@
 #ifndef JUDDER_COMPARE_COMPARISON_H
 #define JUDDER_COMPARE_COMPARISON_H
 
-#include "compare/problems.h"
+#include "compare/problems/problems.h"
 
 typedef struct {
     const char *path;

@@ -1,4 +1,4 @@
-#include "compare/problems.h"
+#include "compare/problems/problems.h"
 
 // A pattern that matches the runs of both builds would otherwise pass any slowdown.
 static void find_shared_runs(const build_runs *runs, problem_array *found) {

@@ -1,5 +1,5 @@
 // A program may be idle when it is stopped, or slow to shut down, and is then so in the base too.
-#include "compare/hangs.h"
+#include "compare/problems/hangs.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -7,8 +7,8 @@
 // - A run ended early if both its frames and its time fall short, by a tenth and by more than the
 //   runs' own spread. Where the base's runs all exit after one number of frames, a run needs that
 //   number, or else the same time.
-#ifndef JUDDER_COMPARE_PROBLEMS_H
-#define JUDDER_COMPARE_PROBLEMS_H
+#ifndef JUDDER_COMPARE_PROBLEMS_PROBLEMS_H
+#define JUDDER_COMPARE_PROBLEMS_PROBLEMS_H
 
 #include "compare/matching.h"
 

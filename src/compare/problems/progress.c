@@ -1,4 +1,4 @@
-#include "compare/progress.h"
+#include "compare/problems/progress.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // How far the runs of a side usually get, and how they usually end.
-#ifndef JUDDER_COMPARE_PROGRESS_H
-#define JUDDER_COMPARE_PROGRESS_H
+#ifndef JUDDER_COMPARE_PROBLEMS_PROGRESS_H
+#define JUDDER_COMPARE_PROBLEMS_PROGRESS_H
 
 #include "compare/matching.h"
 
