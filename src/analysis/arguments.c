@@ -2,7 +2,7 @@
 
 #include "analysis/zones.h"
 
-uint32_t instants_before(const trace_note *argument) {
+uint32_t instants_before(const trace_argument *argument) {
     if (argument->owner == OWNER_UNKNOWN) return 0;
     if (argument->owner == OWNER_HAS_LENGTH) return UINT32_MAX;
     return argument->owner - OWNER_AFTER_INSTANTS;
@@ -25,8 +25,8 @@ argument_claim find_claim(query *asking, const trace_zone *zone) {
     return claim;
 }
 
-bool is_claimed(const argument_claim *claim, const trace_note *argument) {
-    if (argument->track != claim->track || argument->time != claim->start ||
+bool is_claimed(const argument_claim *claim, const trace_argument *argument) {
+    if (argument->track != claim->track || argument->start != claim->start ||
         argument->depth != claim->depth)
         return false;
     uint32_t instants = instants_before(argument);
@@ -34,7 +34,7 @@ bool is_claimed(const argument_claim *claim, const trace_note *argument) {
            (instants >= claim->least && instants <= claim->most);
 }
 
-bool is_next_owner(const trace_note *argument, const trace_zone *zone, uint32_t *instants) {
+bool is_next_owner(const trace_argument *argument, const trace_zone *zone, uint32_t *instants) {
     if (zone->start == zone->end && *instants < instants_before(argument)) {
         ++*instants;
         return false;
@@ -42,9 +42,9 @@ bool is_next_owner(const trace_note *argument, const trace_zone *zone, uint32_t 
     return zone->depth == argument->depth;
 }
 
-bool find_owner(query *asking, const trace_note *argument, trace_zone *found) {
+bool find_owner(query *asking, const trace_argument *argument, trace_zone *found) {
     zone_filter filter = ANY_ZONE;
-    filter.starts = (time_range){argument->time, argument->time + 1};
+    filter.starts = (time_range){argument->start, argument->start + 1};
     zone_cursor cursor;
     zone_cursor_start(&cursor, asking, ONE_TRACK(argument->track), filter, WALK_FORWARD);
     bool exists = false;

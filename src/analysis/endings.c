@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/notes.h"
+#include "store/events/cursor.h"
 
 // Unfinished zones are cut innermost first, so the last ones of a track are its stack.
 static void add_open_zones(query *asking, uint32_t thread, thread_endings *found) {
@@ -25,14 +25,16 @@ static void add_earlier_time(query *asking, thread_endings *found) {
         if (!zone->start) jd_map_put(&places, jd_pair(zone->track, zone->depth), 1 + i);
     }
     const catalog *all = trace_catalog(asking->file);
-    note_cursor cursor;
-    note_cursor_start(&cursor, asking, TRACK_ARGUMENTS, (time_range){0, 1}, WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
-        if (strcmp(catalog_string(all, note->name), EARLIER_ARGUMENT) != 0) continue;
-        uint64_t place = jd_map_take(&places, jd_pair(note->track, note->depth));
-        if (place) found->zones.items[place - 1].open_for += (int64_t)(note->value % TIME_LIMIT);
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &argument_events, (time_range){0, 1}, WALK_FORWARD);
+    for (const trace_argument *earlier; (earlier = event_cursor_next(&cursor));) {
+        if (strcmp(catalog_string(all, earlier->key), EARLIER_ARGUMENT) != 0) continue;
+        uint64_t place = jd_map_take(&places, jd_pair(earlier->track, earlier->depth));
+        if (place)
+            found->zones.items[place - 1].open_for +=
+                (int64_t)((uint64_t)earlier->integer % TIME_LIMIT);
     }
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
     jd_map_free(&places);
 }
 
@@ -52,16 +54,16 @@ static void add_last_messages(query *asking, thread_endings *found) {
     enum { SEARCH_LIMIT = 100000 };
     ARRAY(late_message) late = {0};
     jd_map counts = {0};
-    note_cursor cursor;
-    note_cursor_start(&cursor, asking, TRACK_LOG, ALL_TIME, WALK_BACKWARD);
-    const trace_note *note;
-    for (size_t seen = 0; seen < SEARCH_LIMIT && (note = note_cursor_next(&cursor)); seen++) {
-        uint64_t count = jd_map_get(&counts, note->track);
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &message_events, ALL_TIME, WALK_BACKWARD);
+    const trace_message *next;
+    for (size_t seen = 0; seen < SEARCH_LIMIT && (next = event_cursor_next(&cursor)); seen++) {
+        uint64_t count = jd_map_get(&counts, next->thread);
         if (count == LAST_MESSAGES) continue;
-        jd_map_put(&counts, note->track, count + 1);
-        ARRAY_PUSH(late, (late_message){log_message_of(note), seen});
+        jd_map_put(&counts, next->thread, count + 1);
+        ARRAY_PUSH(late, (late_message){log_message_of(next), seen});
     }
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
     ARRAY_SORT(late, by_thread);
     for (size_t i = 0; i < late.count; i++) ARRAY_PUSH(found->log.messages, late.items[i].message);
     ARRAY_FREE(late);

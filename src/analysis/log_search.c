@@ -1,8 +1,7 @@
 #include "analysis/log_search.h"
 
-#include "analysis/notes.h"
 #include "analysis/text_search.h"
-#include "base/utf8.h"
+#include "store/events/cursor.h"
 
 static int by_time(const void *left, const void *right) {
     const log_message *a = left, *b = right;
@@ -17,10 +16,9 @@ static void keep_first(log_page *page, size_t limit) {
     }
 }
 
-log_message log_message_of(const trace_note *note) {
-    char *text = jd_alloc_uncleared(UTF8_MENDED_SIZE((size_t)note->text_size));
-    jd_utf8_mend(text, note->text, note->text_size);
-    return (log_message){note->time, note->track, note->tag, .text = text};
+log_message log_message_of(const trace_message *stored) {
+    return (log_message){stored->time, stored->thread, stored->level,
+                         .text = jd_copy_text(stored->text)};
 }
 
 // Counts down the filter's `skip`.
@@ -43,13 +41,12 @@ log_page search_log(query *asking, log_filter filter, size_t limit) {
 
     log_page page = {0};
     uint64_t serial = 0;
-    note_cursor cursor;
-    note_cursor_start(&cursor, asking, TRACK_LOG, filter.range, WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
-        if (jd_overlaps(cursor.walk.range, note->time, note->time) &&
-            note->tag >= filter.least_level &&
-            (!filter.threads || !note->track || jd_map_get(&threads, note->track))) {
-            log_message message = log_message_of(note);
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &message_events, filter.range, WALK_FORWARD);
+    for (const trace_message *next; (next = event_cursor_next(&cursor));) {
+        if (next->level >= filter.least_level &&
+            (!filter.threads || !next->thread || jd_map_get(&threads, next->thread))) {
+            log_message message = log_message_of(next);
             message.serial = serial++;
             add_if_wanted(&page, message, &filter);
         }
@@ -57,7 +54,7 @@ log_page search_log(query *asking, log_filter filter, size_t limit) {
         keep_first(&page, limit);
         cursor.walk.range.to = limit ? ARRAY_LAST(page.messages).time + 1 : filter.range.from;
     }
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
     keep_first(&page, limit);
     jd_map_free(&threads);
     return page;

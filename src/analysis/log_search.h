@@ -3,6 +3,7 @@
 #define JUDDER_ANALYSIS_LOG_SEARCH_H
 
 #include "analysis/range.h"
+#include "store/events/builtin.h"
 
 // A message has to pass all of these.
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
 } log_page;
 
 // With a copy of its text, for a page to own.
-log_message log_message_of(const trace_note *note);
+log_message log_message_of(const trace_message *stored);
 // The first `limit` messages that pass. Release them with log_page_free().
 log_page search_log(query *asking, log_filter filter, size_t limit);
 void log_page_free(log_page *page);

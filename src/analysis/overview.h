@@ -9,7 +9,7 @@ typedef struct {
     uint64_t frames;              // of the default set, in all processes
     uint64_t paused;              // nanoseconds that threads waited for the recorder
     uint64_t tracks[TRACK_KINDS]; // lanes not counted
-    uint64_t items[TRACK_KINDS];  // zones, samples or notes
+    uint64_t items[TRACK_KINDS];  // zones, samples or events
     uint32_t processes;
 } trace_overview;
 

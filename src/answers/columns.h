@@ -11,7 +11,7 @@ extern const typed_column message_columns[]; // of a log_message
 
 extern const trace_table zone_table, zone_summary_table, path_summary_table;
 
-// For computed columns: of the id of a track, and of a trace_note.
+// For computed columns: of the id of a track, and of a trace_argument.
 table_cell is_track_estimated(cell_reader *reader, const void *track);
 table_cell argument_value(cell_reader *reader, const void *note);
 

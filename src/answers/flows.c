@@ -1,39 +1,19 @@
 // The arrows from one zone to another.
-#include "analysis/notes.h"
+#include "store/events/cursor.h"
 #include "table/feature.h"
 
 enum { FLOW_LIMIT = 200 }; // more arrows than this would only hide the zones
 
-static const typed_column columns[] = {
-    {"name", COLUMN_STRING, FIELD(trace_note, name), "its name"},
-    {"from_track_id", COLUMN_TRACK, FIELD(trace_note, track), "the track that it leaves",
-     .key = KEY_TRACK},
-    {"from_ns", COLUMN_TIME, FIELD(trace_note, time), "when it leaves", .key = KEY_START},
-    {"to_track_id", COLUMN_TRACK, FIELD(trace_note, end_track), "the track that it reaches"},
-    {"to_ns", COLUMN_TIME, FIELD(trace_note, end), "when it arrives", .key = KEY_END},
-    {0},
-};
-
-static bool holds_flows(track_kind kind) { return kind == TRACK_FLOWS; }
-
-static const trace_table flow_table = {
-    .name = "flow",
-    .purpose = "Arrows from one zone to another",
-    .view = {.columns = columns},
-    .source = &stored_rows,
-    .reads = holds_flows,
-};
-
 // Stops at one more than the limit, so that a wide window costs no more than a narrow one.
 static bool give_flows(const question *asked, jd_error *error) {
     (void)error;
-    static const table_view view = {columns, .never_null = "name from_track_id to_track_id"};
-    ARRAY(trace_note) flows = {0};
-    note_cursor cursor;
-    note_cursor_start(&cursor, asked->asking, TRACK_FLOWS, asked->range, WALK_FORWARD);
-    for (const trace_note *flow; flows.count <= FLOW_LIMIT && (flow = note_cursor_next(&cursor));)
+    const table_view view = {flow_events.columns, .never_null = "name from_track_id to_track_id"};
+    ARRAY(trace_flow) flows = {0};
+    event_cursor cursor;
+    event_cursor_start(&cursor, asked->asking, &flow_events, asked->range, WALK_FORWARD);
+    for (const trace_flow *flow; flows.count <= FLOW_LIMIT && (flow = event_cursor_next(&cursor));)
         ARRAY_PUSH(flows, *flow);
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
 
     bool is_crowded = flows.count > FLOW_LIMIT;
     if (is_crowded) flows.count = 0;
@@ -47,4 +27,4 @@ static bool give_flows(const question *asked, jd_error *error) {
 
 static const answer flows_route = {"flows", give_flows, .takes_range = true};
 
-const feature flow_feature = {.tables = {&flow_table}, .routes = {&flows_route}};
+const feature flow_feature = {.events = {&flow_events}, .routes = {&flows_route}};

@@ -1,43 +1,18 @@
 // Logged messages, and bookmarks.
-#include "analysis/notes.h"
 #include "answers/columns.h"
+#include "base/utf8.h"
+#include "store/events/cursor.h"
 
 enum { LOG_PAGE_LIMIT = 10000, TOOLTIP_TEXT_SIZE = 1024 };
 
-// clang-format off
-#define MESSAGE_COLUMNS(row, thread, level)                                                        \
-    {"track_id", COLUMN_TRACK, FIELD(row, thread), "the thread that it is from", .key = KEY_TRACK},\
-    {"time_ns", COLUMN_TIME, FIELD(row, time), "when it was made", "time", KEY_START},             \
-    {"level", COLUMN_TEXT, FIELD(row, level), "'debug', 'info', 'warning' or 'error'", "level",    \
-     .name_of = level_name},                                                                       \
-    {"text", COLUMN_TEXT, FIELD(row, text), "what it says", "last messages"}
-// clang-format on
-
 const typed_column message_columns[] = {
-    MESSAGE_COLUMNS(log_message, thread, level), THREAD_COLUMNS(log_message, thread), {0}};
-static const typed_column note_columns[] = {MESSAGE_COLUMNS(trace_note, track, tag), {0}};
-
-static bool is_log(track_kind kind) { return kind == TRACK_LOG; }
-
-static const trace_table message_table = {
-    .name = "message",
-    .purpose = "Logged messages",
-    .view = {.columns = note_columns},
-    .source = &stored_rows,
-    .reads = is_log,
+    {"track_id", COLUMN_TRACK, FIELD(log_message, thread), .help = "the thread that it is from"},
+    {"time_ns", COLUMN_TIME, FIELD(log_message, time), "when it was made", .heading = "time"},
+    {"level", COLUMN_TEXT, FIELD(log_message, level), "its level", "level", .name_of = level_name},
+    {"text", COLUMN_TEXT, FIELD(log_message, text), "what it says", .heading = "last messages"},
+    THREAD_COLUMNS(log_message, thread),
+    {0},
 };
-
-static bool holds_bookmarks(track_kind kind) { return kind == TRACK_BOOKMARKS; }
-
-static const trace_table bookmark_table = {
-    .name = "bookmark",
-    .purpose = "Marked moments",
-    .view = {note_columns, .names = "track_id time_ns text"},
-    .source = &stored_rows,
-    .reads = holds_bookmarks,
-};
-
-// ---- Routes
 
 typedef struct {
     int level; // the least
@@ -89,19 +64,18 @@ static const answer log_route = {
 static bool give_message(const question *asked, jd_error *error) {
     (void)error;
     const log_options *options = asked->options;
-    note_cursor cursor;
-    note_cursor_start(&cursor, asked->asking, TRACK_LOG, asked->range, WALK_FORWARD);
-    const trace_note *found = note_cursor_next(&cursor);
-    while (found && found->tag < (uint32_t)options->level) found = note_cursor_next(&cursor);
+    event_cursor cursor;
+    event_cursor_start(&cursor, asked->asking, &message_events, asked->range, WALK_FORWARD);
+    const trace_message *found = event_cursor_next(&cursor);
+    while (found && found->level < (uint32_t)options->level) found = event_cursor_next(&cursor);
+    char text[UTF8_MENDED_SIZE(TOOLTIP_TEXT_SIZE)];
     log_message message = {0};
     if (found) {
-        trace_note cut = *found;
-        cut.text_size = LESSER(cut.text_size, TOOLTIP_TEXT_SIZE);
-        message = log_message_of(&cut);
+        jd_utf8_mend(text, found->text, LESSER(strlen(found->text), TOOLTIP_TEXT_SIZE));
+        message = (log_message){found->time, found->thread, found->level, .text = text};
     }
     put_object(asked, NULL, &reply_view, found ? &message : NULL);
-    free(message.text);
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
     return true;
 }
 
@@ -109,6 +83,6 @@ static const answer message_route = {"message", give_message,
                                      PARAMETERS(parameters, log_options, 0), .takes_range = true};
 
 const feature message_feature = {
-    .tables = {&message_table, &bookmark_table},
+    .events = {&message_events, &bookmark_events},
     .routes = {&log_route, &message_route},
 };

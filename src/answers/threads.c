@@ -43,26 +43,7 @@ static const trace_table thread_state_table = {
     .reads = holds_states,
 };
 
-static const typed_column system_columns[] = {
-    {"track_id", COLUMN_TRACK, FIELD(trace_note, track), "the thread that did it",
-     .key = KEY_TRACK},
-    {"time_ns", COLUMN_TIME, FIELD(trace_note, time), "when it did", .key = KEY_START},
-    {"system", COLUMN_STRING, FIELD(trace_note, name), "the name of the system"},
-    {"event", COLUMN_TEXT, FIELD(trace_note, tag), "'registered', 'unregistered', 'on' or 'off'",
-     .name_of = system_event_name},
-    {0},
-};
-
-static bool holds_systems(track_kind kind) { return kind == TRACK_SYSTEMS; }
-
-static const trace_table system_event_table = {
-    .name = "system_event",
-    .purpose = "When systems came, went and were switched",
-    .view = {.columns = system_columns},
-    .source = &stored_rows,
-    .reads = holds_systems,
-};
-
 const feature thread_feature = {
-    .tables = {&thread_state_table, &gap_table, &pause_table, &system_event_table},
+    .tables = {&thread_state_table, &gap_table, &pause_table},
+    .events = {&system_events},
 };

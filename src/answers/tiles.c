@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "analysis/notes.h"
 #include "analysis/zones.h"
 #include "base/utf8.h"
+#include "store/events/cursor.h"
 #include "table/feature.h"
 
 enum { HEAD_LENGTH_SIZE = 4, ALIGNMENT = 8, BOOKMARK_TEXT_SIZE = 256 };
@@ -132,14 +132,14 @@ typedef struct {
     char text[BOOKMARK_TEXT_SIZE];
 } bookmark_bucket;
 
-// Threads deliver their notes in turn, so they are not in order of time.
-static void add_bookmark(bookmark_bucket *into, const trace_note *note) {
-    if (!into->count++ || note->time < into->start) {
-        into->start = note->time;
-        into->text_size = LESSER(note->text_size, sizeof into->text);
-        if (into->text_size) memcpy(into->text, note->text, into->text_size);
+// Threads deliver their bookmarks in turn, so they are not in order of time.
+static void add_bookmark(bookmark_bucket *into, const trace_message *mark) {
+    if (!into->count++ || mark->time < into->start) {
+        into->start = mark->time;
+        into->text_size = LESSER(strlen(mark->text), sizeof into->text);
+        memcpy(into->text, mark->text, into->text_size);
     }
-    into->end = GREATER(into->end, note->time);
+    into->end = GREATER(into->end, mark->time);
 }
 
 // They are sent as zones of no length. Tiers hold no text, so these come from the blocks.
@@ -148,12 +148,12 @@ static void send_bookmarks(tile_builder *tile, uint32_t track) {
     time_range window = tile->grid.window;
     size_t bucket_count = (size_t)((window.to - window.from) >> tile->grid.shift);
     bookmark_bucket *buckets = jd_alloc(bucket_count, sizeof *buckets);
-    note_cursor cursor;
-    note_cursor_start(&cursor, tile->asking, TRACK_BOOKMARKS, window, WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));)
-        if (note->time >= window.from && note->time < window.to)
-            add_bookmark(&buckets[(note->time - window.from) >> tile->grid.shift], note);
-    note_cursor_end(&cursor);
+    event_cursor cursor;
+    event_cursor_start(&cursor, tile->asking, &bookmark_events, window, WALK_FORWARD);
+    for (const trace_message *mark; (mark = event_cursor_next(&cursor));)
+        if (mark->time >= window.from && mark->time < window.to)
+            add_bookmark(&buckets[(mark->time - window.from) >> tile->grid.shift], mark);
+    event_cursor_end(&cursor);
 
     runs_reset(&tile->found, TRACK_THREAD, tile->grid.shift);
     jd_begin_list(&tile->head, "labels");
@@ -177,7 +177,7 @@ static void send_bookmarks(tile_builder *tile, uint32_t track) {
 
 bool track_has_tiles(const catalog_track *track) {
     return track->exists && !track_kinds[track->kind].is_auxiliary &&
-           (track_kinds[track->kind].form != FORM_NOTES || track->kind == TRACK_BOOKMARKS ||
+           (track_kinds[track->kind].form != FORM_EVENTS || track->kind == TRACK_BOOKMARKS ||
             track->kind == TRACK_LOG);
 }
 

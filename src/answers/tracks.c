@@ -14,7 +14,9 @@ static const catalog_track *track_in(const cell_reader *reader, const void *row)
     return catalog_get_track(reader->all, id_in(row));
 }
 
-static const char *kind_name(uint32_t kind) { return track_kinds[kind].name; }
+static table_cell kind_name(cell_reader *reader, const void *row) {
+    return lasting_text_cell(catalog_kind_name(reader->all, id_in(row)));
+}
 
 static table_cell public_parent(cell_reader *reader, const void *row) {
     uint32_t parent = track_in(reader, row)->parent;
@@ -77,8 +79,8 @@ const typed_column track_columns[] = {
     {"id", COLUMN_TRACK, FIELD(id_row, id), "what other tables call track_id", .key = KEY_TRACK},
     {"parent_id", COLUMN_TRACK, WHOLE_ROW,
      "the track above; one of the same kind makes this a lane", .compute = public_parent},
-    {"kind", COLUMN_TEXT, OF_THIS(kind), "such as 'thread', 'async' or 'counter'",
-     .name_of = kind_name},
+    {"kind", COLUMN_TEXT, WHOLE_ROW, "such as 'thread', 'async' or 'counter'",
+     .compute = kind_name},
     {"name", COLUMN_STRING, OF_THIS(name), "its name", "thread", KEY_TRACK_NAME},
     {"group_name", COLUMN_STRING, OF_THIS(group), "the group of a thread", "group"},
     {"pid", COLUMN_ID, OF_PROCESS(id_row, id, pid), "the id of its process", "pid"},

@@ -5,10 +5,9 @@
 
 #include "analysis/arguments.h"
 #include "analysis/frames.h"
-#include "analysis/notes.h"
 #include "analysis/states.h"
 #include "answers/columns.h"
-#include "base/utf8.h"
+#include "store/events/cursor.h"
 
 enum { ARGUMENTS_LISTED = 64 };
 
@@ -85,38 +84,35 @@ static bool find_match(query *asking, const track_list *tracks, const site_set *
 // ---- Describing
 
 // As a string, since JavaScript would round a large integer and JSON has no NaN.
-static void put_argument(const question *asked, const trace_note *argument) {
+static void put_argument(const question *asked, const trace_argument *argument) {
     cell_reader reader = start_reading_cells(asked->asking, false);
     jd_printer number = {0};
-    char *mended = jd_alloc(1, UTF8_MENDED_SIZE(argument->text_size));
-    jd_utf8_mend(mended, argument->text, argument->text_size);
     table_cell value = argument_value(&reader, argument);
-    if (value.type == CELL_TEXT) value.text = mended;
     if (value.type == CELL_REAL && !isfinite(value.real)) {
         snprintf(reader.text, sizeof reader.text, "%g", value.real);
         value = jd_text_cell(reader.text);
     }
     jd_begin_object(asked->out, NULL);
-    jd_put_value(asked->out, "key", jd_text_cell(catalog_string(asked->all, argument->name)));
+    jd_put_value(asked->out, "key", jd_text_cell(catalog_string(asked->all, argument->key)));
     jd_put_value(asked->out, "text", jd_text_cell(jd_cell_text(&number, value, false)));
     jd_end(asked->out);
     jd_printer_free(&number);
-    free(mended);
 }
 
 static void put_arguments(const question *asked, const trace_zone *zone) {
     if (!trace_find_track(asked->asking->file, TRACK_ARGUMENTS)) return;
     argument_claim claim = find_claim(asked->asking, zone);
     size_t listed = 0;
-    note_cursor cursor;
-    note_cursor_start(&cursor, asked->asking, TRACK_ARGUMENTS,
-                      (time_range){zone->start, zone->start + 1}, WALK_FORWARD);
-    for (const trace_note *note; listed < ARGUMENTS_LISTED && (note = note_cursor_next(&cursor));) {
-        if (!is_claimed(&claim, note)) continue;
-        put_argument(asked, note);
+    event_cursor cursor;
+    event_cursor_start(&cursor, asked->asking, &argument_events,
+                       (time_range){zone->start, zone->start + 1}, WALK_FORWARD);
+    for (const trace_argument *next;
+         listed < ARGUMENTS_LISTED && (next = event_cursor_next(&cursor));) {
+        if (!is_claimed(&claim, next)) continue;
+        put_argument(asked, next);
         listed++;
     }
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
 }
 
 static void put_states(const question *asked, const trace_zone *zone) {

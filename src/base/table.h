@@ -24,7 +24,7 @@ typedef enum {
     CELL_PERCENT
 } cell_type;
 
-typedef struct {
+typedef struct table_cell {
     cell_type type;
     bool lasts; // its text stays valid for as long as its trace is open
     union {

@@ -39,6 +39,12 @@ static int run_query(trace *file, const char *text) {
     return EXIT_UNUSABLE;
 }
 
+static int list_schema(const catalog *all) {
+    jd_sink out = standard_sink();
+    put_schema(&out, all);
+    return EXIT_OK;
+}
+
 static bool check_options(char **words, int count, jd_error *error) {
     if (given.tables && count == 2) return jd_fail(error, "unexpected argument '%s'", words[1]);
     if (!given.tables && count < 2) return jd_fail(error, "sql is missing an argument");
@@ -58,14 +64,10 @@ static const flag flags[] = {
 static int run_sql(const command *self, char **words, int count) {
     jd_error error;
     if (!check_options(words, count, &error)) return refuse_usage(self, &error);
-    if (given.tables) {
-        jd_sink out = standard_sink();
-        put_schema(&out);
-        return EXIT_OK;
-    }
+    if (given.tables && !count) return list_schema(NULL);
     trace *file = open_trace(words[0], false);
     if (!file) return EXIT_UNUSABLE;
-    int status = run_query(file, words[1]);
+    int status = given.tables ? list_schema(trace_catalog(file)) : run_query(file, words[1]);
     close_trace(file);
     return status;
 }
@@ -73,7 +75,7 @@ static int run_sql(const command *self, char **words, int count) {
 const command sql_command = {
     .name = "sql",
     .purpose = "Answer a query in SQLite's dialect of SQL",
-    .usage = "(TRACE QUERY | --tables) [OPTIONS]",
+    .usage = "(TRACE QUERY | [TRACE] --tables) [OPTIONS]",
     .details = "The tables read the trace in place, and a query can only read. Times are "
                "nanoseconds from the start of the trace.",
     .examples = {{"The zones that took over 5 ms",

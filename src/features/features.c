@@ -2,6 +2,8 @@
 #include "ingest/records.h"
 #include "table/feature.h"
 
+#include <string.h>
+
 #define FEATURES(ROW)                                                                              \
     ROW(overview_feature)                                                                          \
     ROW(track_feature)                                                                             \
@@ -48,11 +50,38 @@ const clue_finder *nth_clue_finder(size_t index) {
     return NULL;
 }
 
-const trace_table *nth_table(size_t index) {
-    for (size_t i = 0; i < COUNT_OF(features); i++)
+static void add_plain_table(table_list *tables, const event_kind *kind) {
+    trace_table *plain = &tables->plain[tables->plain_count++];
+    *plain = (trace_table){
+        kind->name, kind->purpose, {.columns = kind->columns}, &stored_rows, .events = kind};
+    ARRAY_PUSH(tables->all, plain);
+}
+
+static bool has_table(const table_list *tables, const char *name) {
+    for (size_t i = 0; i < tables->all.count; i++)
+        if (strcmp(tables->all.items[i]->name, name) == 0) return true;
+    return false;
+}
+
+table_list list_tables(const catalog *all) {
+    size_t most = COUNT_OF(features) * FEATURE_PART_LIMIT + (all ? all->schemas.count : 0);
+    table_list tables = {.plain = jd_alloc(most, sizeof(trace_table))};
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
         for (const trace_table *const *each = features[i]->tables; *each; each++)
-            if (index-- == 0) return *each;
-    return NULL;
+            ARRAY_PUSH(tables.all, *each);
+        for (const event_kind *const *each = features[i]->events; *each; each++)
+            add_plain_table(&tables, *each);
+    }
+    for (size_t i = 0; all && i < all->schemas.count; i++) {
+        const event_kind *kind = &all->schemas.items[i]->kind;
+        if (!kind->is_internal && !has_table(&tables, kind->name)) add_plain_table(&tables, kind);
+    }
+    return tables;
+}
+
+void table_list_free(table_list *tables) {
+    ARRAY_FREE(tables->all);
+    free(tables->plain);
 }
 
 const answer *nth_command(size_t index) {

@@ -43,9 +43,9 @@ static void place(late_zones *state, const late_zone *zone) {
     const lane *on = &group->lanes.items[at];
     if (zone->key && on->track)
         writer_argument(state->writer,
-                        (trace_note){zone->start, zone->start, on->track,
-                                     .depth = (uint32_t)on->open.count - 1, .tag = ARGUMENT_INT,
-                                     .name = zone->key, .value = (uint64_t)zone->value});
+                        (trace_argument){zone->start, on->track, (uint32_t)on->open.count - 1,
+                                         .key = zone->key, .type = ARGUMENT_INT,
+                                         .integer = zone->value});
 }
 
 // ---- Holding back

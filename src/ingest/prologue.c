@@ -43,12 +43,13 @@ void ingest_end_prologue(ingest_stream *stream) {
         ingest_read_words(stream, &begin, 1, jd_block_base(zone->ticks));
         int64_t earlier = timebase_before_start(from->time, zone->ticks);
         if (earlier && !from->broken)
-            writer_note(from->writer, TRACK_ARGUMENTS,
-                        (trace_note){.track = stream->track,
-                                     .depth = depth,
-                                     .tag = ARGUMENT_INT,
-                                     .name = catalog_add_string(from->catalog, EARLIER_ARGUMENT),
-                                     .value = (uint64_t)earlier});
+            writer_event(
+                from->writer, &argument_events,
+                &(trace_argument){.track = stream->track,
+                                  .depth = depth,
+                                  .key = catalog_add_string(from->catalog, EARLIER_ARGUMENT),
+                                  .type = ARGUMENT_INT,
+                                  .integer = earlier});
     }
     if (open && open->deeper)
         catalog_diagnose(

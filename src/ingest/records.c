@@ -7,15 +7,6 @@
 
 #include "ingest/gpu_records.h"
 
-// A note of this moment on this thread, with the text that came before the record.
-static trace_note note_for(const record *event, bool with_text) {
-    jd_buffer *text = &event->stream->text;
-    trace_note note = {event->time, event->time, event->stream->track,
-                       .text = (const char *)text->items};
-    note.text_size = with_text ? (uint32_t)text->count : 0;
-    return note;
-}
-
 static void take_text(const record *event) {
     jd_buffer *text = &event->stream->text;
     uint64_t offset = event->payload[0], size = event->payload[1];
@@ -41,15 +32,19 @@ static int find_subject(const record *event) {
 static void take_argument(const record *event) {
     int depth = find_subject(event);
     if (depth < 0) return;
-    trace_note note = note_for(event, event->type == RECORD_STRING);
-    note.time = note.end = event->stream->open.items[depth].start;
-    note.depth = (uint32_t)depth;
-    note.tag = event->type == RECORD_INT      ? ARGUMENT_INT
-               : event->type == RECORD_DOUBLE ? ARGUMENT_DOUBLE
-                                              : ARGUMENT_TEXT;
-    note.name = string_in(event, 1);
-    note.value = event->type == RECORD_STRING ? 0 : event->payload[2];
-    writer_argument(event->from->writer, note);
+    trace_argument argument = {event->stream->open.items[depth].start, event->stream->track,
+                               (uint32_t)depth, .key = string_in(event, 1)};
+    if (event->type == RECORD_INT) {
+        argument.type = ARGUMENT_INT;
+        argument.integer = (int64_t)event->payload[2];
+    } else if (event->type == RECORD_DOUBLE) {
+        argument.type = ARGUMENT_DOUBLE;
+        memcpy(&argument.real, &event->payload[2], sizeof argument.real);
+    } else {
+        argument.type = ARGUMENT_TEXT;
+        argument.text = text_before(event);
+    }
+    writer_argument(event->from->writer, argument);
 }
 
 static void take_color(const record *event) {
@@ -102,21 +97,21 @@ static void take_counter(const record *event) {
 }
 
 static void take_system(const record *event) {
-    trace_note note = note_for(event, false);
-    note.name = string_in(event, 0);
-    note.tag = (uint32_t)event->payload[1];
-    writer_note(event->from->writer, TRACK_SYSTEMS, note);
-    if (!event->from->facts.has_past) system_usage_note(event->from->systems, note.name, note.tag);
+    trace_system_event row = {event->time, event->stream->track, string_in(event, 0),
+                              (uint32_t)event->payload[1]};
+    writer_event(event->from->writer, &system_events, &row);
+    if (!event->from->facts.has_past) system_usage_note(event->from->systems, row.name, row.event);
 }
 
 static void take_log(const record *event) {
-    trace_note note = note_for(event, true);
-    note.tag = (uint32_t)LESSER(event->payload[0], JUDDER_LEVEL_ERROR);
-    writer_note(event->from->writer, TRACK_LOG, note);
+    uint32_t level = (uint32_t)LESSER(event->payload[0], JUDDER_LEVEL_ERROR);
+    trace_message message = {event->time, event->stream->track, level, text_before(event)};
+    writer_event(event->from->writer, &message_events, &message);
 }
 
 static void take_bookmark(const record *event) {
-    writer_note(event->from->writer, TRACK_BOOKMARKS, note_for(event, true));
+    trace_message mark = {event->time, event->stream->track, .text = text_before(event)};
+    writer_event(event->from->writer, &bookmark_events, &mark);
 }
 
 static void take_span_begin(const record *event) {
@@ -143,12 +138,10 @@ static void take_flow(const record *event) {
         (from->facts.has_past && !timebase_ns(from->time, event->payload[2])))
         return;
     uint32_t origin = ingest_thread_of(from, (uint32_t)event->payload[1]);
-    trace_note note = note_for(event, false);
-    note.end_track = note.track;
-    note.track = from->threads.items[origin].own.track;
-    note.time = timebase_ns(from->time, event->payload[2]);
-    note.name = string_in(event, 0);
-    writer_note(from->writer, TRACK_FLOWS, note);
+    trace_flow flow = {timebase_ns(from->time, event->payload[2]), event->time,
+                       from->threads.items[origin].own.track, event->stream->track,
+                       string_in(event, 0)};
+    writer_event(from->writer, &flow_events, &flow);
 }
 
 static void take_end_again(const record *event) {

@@ -60,6 +60,11 @@ static inline uint32_t string_in(const record *event, int field) {
     return ingest_string(event->from, (uint32_t)event->payload[field]);
 }
 
+// The text that came before the record.
+static inline const char *text_before(const record *event) {
+    return writer_text(event->from->writer, event->stream->text.items, event->stream->text.count);
+}
+
 // The trace's time for a field that holds a reading of the program's judder_now_ns().
 static inline int64_t time_in(const record *event, int field) {
     return timebase_from_monotonic(event->from->time, (int64_t)event->payload[field]);

@@ -91,12 +91,14 @@ static void put_sql_table(FILE *to, const trace_table *shown) {
 
 void fill_table_page(FILE *to) {
     fputs("| Table or function | Has |\n| --- | --- |\n", to);
-    for (size_t i = 0; nth_table(i); i++) {
-        const trace_table *each = nth_table(i);
+    table_list tables = list_tables(NULL);
+    for (size_t i = 0; i < tables.all.count; i++) {
+        const trace_table *each = tables.all.items[i];
         fprintf(to, "| [`%s%s`](#%s) | ", each->name, each->parameters ? "()" : "", each->name);
         put_last_cell(to, each->purpose);
     }
-    for (size_t i = 0; nth_table(i); i++) put_sql_table(to, nth_table(i));
+    for (size_t i = 0; i < tables.all.count; i++) put_sql_table(to, tables.all.items[i]);
+    table_list_free(&tables);
 }
 
 // ---- Diagnostics

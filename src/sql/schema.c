@@ -32,7 +32,7 @@ static bool is_indexed(const schema_row *row) {
 
 // ---- For people
 
-static void put_description(jd_sink *out, const trace_table *shown) {
+static void put_description(jd_sink *out, const table_list *tables, const trace_table *shown) {
     jd_put_words(out, "%s", shown->name);
     for (const typed_column *at = shown->parameters; at && at->name; at++)
         jd_put_words(out, "%s%s%s", at == shown->parameters ? "(" : ", ", at->name,
@@ -40,9 +40,10 @@ static void put_description(jd_sink *out, const trace_table *shown) {
     jd_put_words(out, ": %s\n", shown->purpose);
 
     const trace_table *model = shown;
-    for (size_t i = 0; shown->parameters && model == shown && nth_table(i); i++)
-        if (!nth_table(i)->parameters && nth_table(i)->view.columns == shown->view.columns)
-            model = nth_table(i);
+    for (size_t i = 0; shown->parameters && model == shown && i < tables->all.count; i++)
+        if (!tables->all.items[i]->parameters &&
+            tables->all.items[i]->view.columns == shown->view.columns)
+            model = tables->all.items[i];
     schema_rows rows = {0};
     list_parameters(shown, &rows);
     if (model == shown) list_columns(shown, &rows);
@@ -73,20 +74,27 @@ static table_cell schema_cell(void *context, size_t index, size_t column) {
     return cells[column];
 }
 
-void put_schema(jd_sink *out) {
-    if (out->format == FORMAT_TEXT) {
-        for (size_t i = 0; nth_table(i); i++) put_description(out, nth_table(i));
-        jd_put_words(out, "Conditions on columns marked * are answered from the index.\n"
-                          "An argument that is NULL or left out sets no limit.\n");
-        return;
-    }
+static void put_columns(jd_sink *out, const table_list *tables) {
     schema_rows rows = {0};
-    for (size_t i = 0; nth_table(i); i++) {
-        list_columns(nth_table(i), &rows);
-        list_parameters(nth_table(i), &rows);
+    for (size_t i = 0; i < tables->all.count; i++) {
+        list_columns(tables->all.items[i], &rows);
+        list_parameters(tables->all.items[i], &rows);
     }
     jd_put_table(
         out, NULL,
         &(table){schema_columns, COUNT_OF(schema_columns), rows.count, schema_cell, rows.items});
     ARRAY_FREE(rows);
+}
+
+void put_schema(jd_sink *out, const catalog *all) {
+    table_list tables = list_tables(all);
+    if (out->format == FORMAT_TEXT) {
+        for (size_t i = 0; i < tables.all.count; i++)
+            put_description(out, &tables, tables.all.items[i]);
+        jd_put_words(out, "Conditions on columns marked * are answered from the index.\n"
+                          "An argument that is NULL or left out sets no limit.\n");
+    } else {
+        put_columns(out, &tables);
+    }
+    table_list_free(&tables);
 }

@@ -3,8 +3,10 @@
 #define JUDDER_SQL_SCHEMA_H
 
 #include "base/sink.h"
+#include "store/catalog.h"
 
 // JSON and CSV have a row for each column and each parameter.
-void put_schema(jd_sink *out);
+// With a catalog, it has the tables that only its trace has too.
+void put_schema(jd_sink *out, const catalog *all);
 
 #endif

@@ -11,6 +11,7 @@
 struct sql_statement {
     query asking;
     block_cache blocks;
+    table_list tables;
     sqlite3 *database;
     sqlite3_stmt *compiled;
     ARRAY(char *) names;
@@ -55,8 +56,10 @@ static int open_database(sql_statement *self) {
     enum { STEPS_PER_CHECK = 10000 }; // of SQLite's virtual machine: about 0.1 ms
     int status = sqlite3_open_v2(":memory:", &self->database,
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-    for (size_t i = 0; nth_table(i) && status == SQLITE_OK; i++)
-        status = adapter_add_table(self->database, nth_table(i), &self->asking, &self->blocks);
+    self->tables = list_tables(trace_catalog(self->asking.file));
+    for (size_t i = 0; i < self->tables.all.count && status == SQLITE_OK; i++)
+        status = adapter_add_table(self->database, self->tables.all.items[i], &self->asking,
+                                   &self->blocks);
     if (status != SQLITE_OK) return status;
     status = sqlite3_exec(self->database, "PRAGMA temp_store = MEMORY; PRAGMA query_only = ON",
                           NULL, NULL, NULL);
@@ -144,6 +147,7 @@ void sql_finish(sql_statement *self) {
     sqlite3_close(self->database);
     for (size_t i = 0; i < self->names.count; i++) free(self->names.items[i]);
     ARRAY_FREE(self->names);
+    table_list_free(&self->tables);
     ARRAY_FREE(self->text);
     block_cache_free(&self->blocks);
     query_end(&self->asking);

@@ -1,7 +1,8 @@
-// What all blocks share, and the codecs of samples and notes. Zones have block_zones.c.
+// What all blocks share, and the codec of samples. Zones have block_zones.c, and events
+// events/rows.c.
 #include "store/block.h"
 
-#include "store/catalog.h"
+#include "store/events/builtin.h"
 
 // Times and values lie apart, because each compresses better among its own.
 static void encode_samples(jd_buffer *out, const block *content) {
@@ -38,48 +39,6 @@ static bool decode_samples(block *out, jd_reader in) {
     return count && !in.failed;
 }
 
-static void encode_notes(jd_buffer *out, const block *content) {
-    jd_put_varint(out, content->notes.count);
-    int64_t time = 0;
-    for (size_t i = 0; i < content->notes.count; i++) {
-        const trace_note *note = &content->notes.items[i];
-        jd_put_signed(out, note->time - time);
-        time = note->time;
-        jd_put_signed(out, note->end - time);
-        jd_put_varint(out, note->track);
-        jd_put_varint(out, content->kind == TRACK_ARGUMENTS ? note->owner : note->end_track);
-        jd_put_varint(out, note->depth);
-        jd_put_varint(out, note->tag);
-        jd_put_varint(out, note->name);
-        jd_put_signed(out, (int64_t)note->value);
-        jd_put_sized(out, note->text, note->text_size);
-    }
-}
-
-static bool decode_notes(block *out, jd_reader in) {
-    size_t count = jd_get_upto(&in, BLOCK_ITEMS_LIMIT);
-    ARRAY_RESERVE(out->notes, count);
-    int64_t time = 0;
-    for (size_t i = 0; i < count; i++) {
-        trace_note *note = &out->notes.items[i];
-        note->time = time = get_time(&in, time);
-        note->end = get_time(&in, time);
-        note->track = jd_get_u32(&in);
-        uint32_t end_track_or_owner = jd_get_u32(&in);
-        note->end_track = out->kind == TRACK_ARGUMENTS ? 0 : end_track_or_owner;
-        note->owner = out->kind == TRACK_ARGUMENTS ? end_track_or_owner : 0;
-        note->depth = jd_get_u32(&in);
-        note->tag = jd_get_u32(&in);
-        note->name = jd_get_u32(&in);
-        note->value = (uint64_t)jd_get_signed(&in);
-        jd_reader text = jd_get_sized(&in);
-        note->text = (const char *)text.at;
-        note->text_size = (uint32_t)jd_left(&text);
-    }
-    out->notes.count = count;
-    return count && !in.failed;
-}
-
 uint64_t block_write(block_encoder *encoder, chunk_sink *sink, block *content) {
     jd_buffer *out = &encoder->head;
     out->count = 0;
@@ -89,21 +48,41 @@ uint64_t block_write(block_encoder *encoder, chunk_sink *sink, block *content) {
     switch (track_kinds[content->kind].form) {
     case FORM_ZONES: encode_zones(encoder, content); return sink_chunk(sink, CHUNK_BLOCK, out);
     case FORM_SAMPLES: encode_samples(out, content); break;
-    case FORM_NOTES: encode_notes(out, content); break;
+    case FORM_EVENTS: encode_events(&content->events, out); break;
     }
     return sink_packed_chunk(sink, CHUNK_BLOCK, out);
 }
 
-bool block_decode(block *out, chunk_reader *chunks, jd_reader payload, block_reading reading) {
-    out->inherited.count = out->edges.count = out->samples.count = out->notes.count = 0;
-    out->track = (uint32_t)jd_get_upto(&payload, TRACK_LIMIT - 1);
-    out->kind = (track_kind)jd_get_upto(&payload, TRACK_KINDS - 1);
-    out->before = jd_get_upto(&payload, TIME_LIMIT);
-    if (payload.failed || !out->track) return false;
+static bool decode_head(block *out, const catalog *all, jd_reader *in) {
+    out->track = (uint32_t)jd_get_upto(in, TRACK_LIMIT - 1);
+    out->kind = catalog_known_kind(all, jd_get_u32(in));
+    out->before = jd_get_upto(in, TIME_LIMIT);
+    return !in->failed && out->track && out->kind < TRACK_KINDS;
+}
+
+void block_restore_track(catalog *all, jd_reader payload) {
+    block head = {0};
+    if (!decode_head(&head, all, &payload)) return;
+    if (!catalog_get_track(all, head.track)->exists)
+        catalog_set_track(all, head.track, (catalog_track){.kind = head.kind});
+    if (track_kinds[head.kind].form != FORM_EVENTS || catalog_schema_of(all, head.track)) return;
+    jd_reader schema = schema_of_block(payload);
+    if (jd_left(&schema)) catalog_load_schema(all, head.track, schema);
+    else if (builtin_events(head.kind))
+        catalog_add_schema(all, head.track, builtin_events(head.kind));
+}
+
+bool block_decode(block *out, chunk_reader *chunks, const catalog *all, jd_reader payload,
+                  block_reading reading) {
+    out->inherited.count = out->edges.count = out->samples.count = 0;
+    rows_clear(&out->events);
+    if (!decode_head(out, all, &payload)) return false;
     switch (track_kinds[out->kind].form) {
     case FORM_ZONES: return decode_zones(out, chunks, payload, reading);
     case FORM_SAMPLES: return decode_samples(out, payload);
-    case FORM_NOTES: return decode_notes(out, payload);
+    case FORM_EVENTS:
+        out->events.schema = catalog_schema_of(all, out->track);
+        return out->events.schema && decode_events(&out->events, out->kind, payload);
     }
     return false;
 }
@@ -113,7 +92,7 @@ void block_free(block *content) {
     ARRAY_FREE(content->edges);
     for (size_t i = 0; i < COUNT_OF(content->columns); i++) ARRAY_FREE(content->columns[i]);
     ARRAY_FREE(content->samples);
-    ARRAY_FREE(content->notes);
+    rows_free(&content->events);
 }
 
 void block_encoder_free(block_encoder *encoder) {

@@ -5,10 +5,10 @@
 #ifndef JUDDER_STORE_BLOCK_H
 #define JUDDER_STORE_BLOCK_H
 
+#include "store/events/rows.h"
 #include "store/file/chunk.h"
-#include "store/model.h"
 
-enum { BLOCK_ITEMS_LIMIT = 1 << 17 }; // edges, samples or notes that a reader accepts in a block
+enum { BLOCK_ITEMS_LIMIT = 1 << 17 }; // edges, samples or events that a reader accepts in a block
 
 typedef struct {
     int64_t start;
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     uint32_t track;
     track_kind kind;
-    uint64_t before; // zones, samples or notes of the track in earlier blocks
+    uint64_t before; // zones, samples or events of the track in earlier blocks
 
     int64_t previous; // the time of the track's last edge before this block
     ARRAY(open_zone) inherited;
@@ -31,8 +31,7 @@ typedef struct {
 
     ARRAY(trace_sample) samples; // in order of time
 
-    // In a block that was read, their texts last until the source reads again.
-    ARRAY(trace_note) notes;
+    event_rows events;
 } block;
 
 typedef ARRAY(trace_zone) zone_array;
@@ -59,7 +58,10 @@ typedef enum {
 } block_reading;
 
 // Decodes the payload of a block chunk. Returns false if it is malformed.
-bool block_decode(block *out, chunk_reader *chunks, jd_reader payload, block_reading reading);
+bool block_decode(block *out, chunk_reader *chunks, const catalog *all, jd_reader payload,
+                  block_reading reading);
+// Gives a catalog that has lost the track of a block, or its schema, what the block says of them.
+void block_restore_track(catalog *all, jd_reader payload);
 // Lists the zones that end in a block, in that order.
 void block_zones(const block *content, zone_array *zones);
 void block_free(block *content);

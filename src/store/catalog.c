@@ -6,9 +6,12 @@
 
 #include "base/hash.h"
 #include "base/utf8.h"
+#include "store/events/builtin.h"
+#include "store/events/schema.h"
 
 enum {
-    ENTRY_STRING = 0, // the type of any other entry is its table plus 1
+    ENTRY_STRING = 0,
+    ENTRY_SCHEMA = 64, // the type of any other entry is its table plus 1
     WIDEST_ROW = 24,
     LONGEST_STRING = 4 << 20, // bytes; an imported name of 1 MiB may grow threefold by mending
     SAVE_BATCH = 1 << 20      // bytes
@@ -24,6 +27,8 @@ static const struct {
     [TABLE_TRACKS] = {FIELDS(catalog_track), TRACK_LIMIT},
     [TABLE_DIAGNOSTICS] = {FIELDS(catalog_diagnostic), 2 * DIAGNOSTIC_LIMIT},
     [TABLE_SOURCES] = {FIELDS(catalog_source), SOURCE_LIMIT},
+    [TABLE_STACKS] = {FIELDS(catalog_stack), STACK_LIMIT},
+    [TABLE_KINDS] = {FIELDS(catalog_kind), KIND_LIMIT},
 };
 
 _Static_assert(FIELDS(catalog_track) <= WIDEST_ROW, "a placeholder row must cover every table");
@@ -65,6 +70,14 @@ const catalog_source *catalog_get_source(const catalog *all, uint32_t id) {
     return row_of(all, TABLE_SOURCES, id);
 }
 
+const catalog_stack *catalog_get_stack(const catalog *all, uint32_t id) {
+    return row_of(all, TABLE_STACKS, id);
+}
+
+const catalog_kind *catalog_get_kind(const catalog *all, uint32_t kind) {
+    return row_of(all, TABLE_KINDS, kind + 1);
+}
+
 const char *catalog_site_name(const catalog *all, uint32_t id) {
     const catalog_site *site = catalog_get_site(all, id);
     return site->name || site->system ? catalog_string(all, site->name) : "(unknown)";
@@ -76,6 +89,56 @@ const char *catalog_site_system(const catalog *all, uint32_t id) {
 
 const char *catalog_track_name(const catalog *all, uint32_t id) {
     return catalog_string(all, catalog_get_track(all, id)->name);
+}
+
+const char *catalog_kind_name(const catalog *all, uint32_t track) {
+    const catalog_track *facts = catalog_get_track(all, track);
+    if (!facts->later_kind) return track_kinds[facts->kind].name;
+    return catalog_string(all, catalog_get_kind(all, facts->later_kind)->name);
+}
+
+const char *catalog_stack_text(const catalog *all, uint32_t id, jd_buffer *room) {
+    const char *names[DEPTH_LIMIT];
+    size_t depth = 0;
+    for (size_t size = 0; id && depth < DEPTH_LIMIT && size < STACK_TEXT_LIMIT; depth++) {
+        const catalog_stack *frame = catalog_get_stack(all, id);
+        names[depth] = catalog_site_name(all, frame->site);
+        size += strlen(names[depth]);
+        id = frame->caller;
+    }
+    room->count = 0;
+    while (depth-- > 0) jd_put_format(room, "%s%s", names[depth], depth ? ";" : "");
+    return room->count ? (const char *)room->items : "";
+}
+
+static const event_schema *schema_named(const catalog *all, const char *name) {
+    for (size_t i = 0; i < all->schemas.count; i++)
+        if (strcmp(all->schemas.items[i]->kind.name, name) == 0) return all->schemas.items[i];
+    return NULL;
+}
+
+// A forged file could give a schema to a track of zones.
+const event_schema *catalog_find_schema(const catalog *all, const char *name) {
+    const event_schema *schema = schema_named(all, name);
+    return schema && holds_events(catalog_get_track(all, schema->track)) ? schema : NULL;
+}
+
+const event_schema *catalog_schema_of(const catalog *all, uint32_t track) {
+    for (size_t i = 0; i < all->schemas.count; i++)
+        if (all->schemas.items[i]->track == track) return all->schemas.items[i];
+    return NULL;
+}
+
+track_kind catalog_known_kind(const catalog *all, uint32_t stored) {
+    if (stored < TRACK_KINDS) return (track_kind)stored;
+    const catalog_kind *described = catalog_get_kind(all, stored);
+    if (!described->name) return TRACK_KINDS;
+    switch (described->form) {
+    case FORM_ZONES: return described->is_estimated ? TRACK_OTHER_ESTIMATES : TRACK_OTHER_ZONES;
+    case FORM_SAMPLES: return described->of_integers ? TRACK_OTHER_INTEGERS : TRACK_OTHER_REALS;
+    case FORM_EVENTS: return TRACK_EVENTS;
+    default: return TRACK_KINDS;
+    }
 }
 
 thread_facts catalog_thread_facts(const catalog_track *track) {
@@ -205,12 +268,54 @@ uint32_t catalog_add_named_site(catalog *all, const char *name) {
     return catalog_add_site(all, (catalog_site){.name = catalog_add_string(all, name)});
 }
 
+uint32_t catalog_add_stack(catalog *all, uint32_t caller, uint32_t site) {
+    uint64_t key = jd_pair(caller, site);
+    uint32_t id = (uint32_t)jd_map_get(&all->stack_ids, key);
+    if (!id && (id = add_row(all, TABLE_STACKS, &(catalog_stack){caller, site})))
+        jd_map_put(&all->stack_ids, key, id);
+    return id;
+}
+
+void catalog_set_kind(catalog *all, uint32_t kind, catalog_kind described) {
+    set_row(all, TABLE_KINDS, kind + 1, &described);
+}
+
+// A reader has to meet this before the first track of the kind.
+static void describe_kind(catalog *all, uint32_t kind) {
+    const track_kind_info *info = &track_kinds[kind];
+    if (catalog_get_kind(all, kind)->name) return;
+    catalog_set_kind(all, kind,
+                     (catalog_kind){catalog_add_string(all, info->name), info->form,
+                                    info->of_integers, info->is_estimated});
+}
+
+const event_schema *catalog_load_schema(catalog *all, uint32_t track, jd_reader in) {
+    if (all->schemas.count == KIND_LIMIT || catalog_schema_of(all, track)) return NULL;
+    event_schema *schema = schema_decode(in, track);
+    if (!schema) return NULL;
+    if (schema_named(all, schema->kind.name)) {
+        schema_free(schema);
+        return NULL;
+    }
+    ARRAY_PUSH(all->schemas, schema);
+    return schema;
+}
+
+const event_schema *catalog_add_schema(catalog *all, uint32_t track, const event_kind *kind) {
+    jd_buffer bytes = {0};
+    schema_encode(kind, SCHEMA_WHOLE, &bytes);
+    const event_schema *schema = catalog_load_schema(all, track, jd_read(bytes.items, bytes.count));
+    ARRAY_FREE(bytes);
+    return schema;
+}
+
 uint32_t catalog_add_process(catalog *all, catalog_process process) {
     return add_row(all, TABLE_PROCESSES, &process);
 }
 
 uint32_t catalog_add_track(catalog *all, catalog_track track) {
     track.exists = 1;
+    describe_kind(all, track.kind);
     return add_row(all, TABLE_TRACKS, &track);
 }
 
@@ -224,6 +329,7 @@ void catalog_set_process(catalog *all, uint32_t id, catalog_process process) {
 
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track) {
     track.exists = 1;
+    describe_kind(all, track.kind);
     if (memcmp(catalog_get_track(all, id), &track, sizeof track) != 0)
         set_row(all, TABLE_TRACKS, id, &track);
 }
@@ -289,6 +395,10 @@ bool catalog_save(catalog *all, jd_buffer *out) {
         const char *text = catalog_string(all, (uint32_t)++all->strings_saved);
         save_entry(out, ENTRY_STRING, (uint32_t)all->strings_saved, text, strlen(text));
     }
+    for (; all->schemas_saved < all->schemas.count; all->schemas_saved++) {
+        const event_schema *schema = all->schemas.items[all->schemas_saved];
+        save_entry(out, ENTRY_SCHEMA, schema->track, schema->bytes.items, schema->bytes.count);
+    }
     for (; done < all->unsaved.count && out->count - start < SAVE_BATCH; done++) {
         catalog_table table = (catalog_table)(all->unsaved.items[done] >> 32);
         uint32_t id = (uint32_t)all->unsaved.items[done];
@@ -314,16 +424,30 @@ static bool load_string(catalog *all, uint32_t id, jd_reader text) {
     return true;
 }
 
+static bool load_track(catalog *all, uint32_t id, catalog_track *track) {
+    track_kind known = catalog_known_kind(all, track->kind);
+    if (known == TRACK_KINDS || track->parent >= id ||
+        track->later_kind + UINT64_C(1) >= KIND_LIMIT)
+        return false;
+    if (known != track->kind) track->later_kind = track->kind;
+    track->kind = known;
+    // A schema precedes its track, but format version 1 has none.
+    const event_kind *builtin = builtin_events(known);
+    if (builtin && !schema_named(all, builtin->name)) catalog_add_schema(all, id, builtin);
+    return true;
+}
+
 static bool load_row(catalog *all, catalog_table table, uint32_t id, jd_reader fields) {
     union {
         uint32_t fields[WIDEST_ROW];
         catalog_track track;
+        catalog_stack stack;
     } row = {0};
     for (uint32_t i = 0; i < shapes[table].width && jd_left(&fields); i++)
         row.fields[i] = jd_get_u32(&fields);
     if (fields.failed || id >= shapes[table].limit) return false;
-    if (table == TABLE_TRACKS && (row.track.kind >= TRACK_KINDS || row.track.parent >= id))
-        return false;
+    if (table == TABLE_TRACKS && !load_track(all, id, &row.track)) return false;
+    if (table == TABLE_STACKS && row.stack.caller >= id) return false;
     store_row(all, table, id, &row);
     return true;
 }
@@ -334,6 +458,9 @@ bool catalog_load(catalog *all, jd_reader in) {
         jd_reader data = jd_get_sized(&in);
         if (in.failed || !id) return false;
         if (type == ENTRY_STRING && !load_string(all, id, data)) return false;
+        if (type == ENTRY_SCHEMA && !catalog_schema_of(all, id) &&
+            !catalog_load_schema(all, id, data))
+            return false;
         if (type != ENTRY_STRING && type <= TABLES && !load_row(all, type - 1, id, data))
             return false;
     }
@@ -352,6 +479,8 @@ void catalog_copy(catalog *empty, const catalog *loaded) {
     COPY_ARRAY(empty->strings, loaded->strings);
     for (int table = 0; table < TABLES; table++)
         COPY_ARRAY(empty->tables[table], loaded->tables[table]);
+    for (size_t i = 0; i < loaded->schemas.count; i++)
+        catalog_add_schema(empty, loaded->schemas.items[i]->track, &loaded->schemas.items[i]->kind);
 }
 
 void catalog_free(catalog *all) {
@@ -359,7 +488,10 @@ void catalog_free(catalog *all) {
     ARRAY_FREE(all->strings);
     for (int table = 0; table < TABLES; table++) ARRAY_FREE(all->tables[table]);
     jd_map_free(&all->string_ids);
+    for (size_t i = 0; i < all->schemas.count; i++) schema_free(all->schemas.items[i]);
+    ARRAY_FREE(all->schemas);
     jd_map_free(&all->site_ids);
+    jd_map_free(&all->stack_ids);
     jd_map_free(&all->diagnostic_ids);
     thread_registry_free(&all->threads);
     ARRAY_FREE(all->unsaved);

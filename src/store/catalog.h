@@ -1,4 +1,4 @@
-// The catalog: the strings, call sites, processes, tracks and diagnostics that blocks refer to.
+// The catalog: the strings, call sites, stacks, processes, tracks and kinds that blocks refer to.
 // Ids count from 1. Id 0, and any id whose entry was lost to damage, reads as a placeholder.
 #ifndef JUDDER_STORE_CATALOG_H
 #define JUDDER_STORE_CATALOG_H
@@ -15,9 +15,14 @@ enum {
     SITE_LIMIT = 1 << 22,
     PROCESS_LIMIT = 1 << 20,
     TRACK_LIMIT = 1 << 20,
+    STACK_LIMIT = 1 << 22,
+    KIND_LIMIT = 256, // of tracks, and likewise of events
     SOURCE_LIMIT = 256,
     DIAGNOSTIC_LIMIT = 256
 };
+
+typedef struct event_kind event_kind;     // events/kind.h
+typedef struct event_schema event_schema; // events/schema.h
 
 // Every entry is a row of 32-bit fields, stored in order, so a new field goes at the end.
 
@@ -59,6 +64,8 @@ typedef struct {
 
     uint32_t level_khz;  // of a GPU's level
     uint32_t has_fences; // of a queue or a thread: 1 if it signals or waits
+
+    uint32_t later_kind; // if `kind` stands in for one that this release lacks, that one
 } catalog_track;
 
 typedef struct {
@@ -73,12 +80,26 @@ typedef struct {
     uint32_t remark;  // a string: why there are none, or what they lack
 } catalog_source;
 
+// The innermost frame of a stack.
+typedef struct {
+    uint32_t caller; // the stack around it, which has a lower id; or 0
+    uint32_t site;
+} catalog_stack;
+
+// What the tracks of a kind hold, for a reader that does not know it. Its id is 1 + the kind.
+typedef struct {
+    uint32_t name; // a string
+    uint32_t form, of_integers, is_estimated;
+} catalog_kind;
+
 typedef enum {
     TABLE_SITES,
     TABLE_PROCESSES,
     TABLE_TRACKS,
     TABLE_DIAGNOSTICS,
     TABLE_SOURCES,
+    TABLE_STACKS,
+    TABLE_KINDS,
     TABLES
 } catalog_table;
 
@@ -87,11 +108,12 @@ typedef struct {
     jd_buffer text;          // each string, with a zero byte after it
     ARRAY(uint32_t) strings; // offsets into `text`, plus 1
     ARRAY(uint32_t) tables[TABLES];
+    ARRAY(event_schema *) schemas; // each has a name and a track of its own
 
     // Only while writing.
-    jd_map string_ids, site_ids, diagnostic_ids;
+    jd_map string_ids, site_ids, stack_ids, diagnostic_ids;
     thread_registry threads;
-    size_t strings_saved;
+    size_t strings_saved, schemas_saved;
     ARRAY(uint64_t) unsaved; // a table above an id
     bool overflowed;         // something was refused for a limit
 } catalog;
@@ -105,10 +127,23 @@ const catalog_process *catalog_get_process(const catalog *all, uint32_t id);
 const catalog_track *catalog_get_track(const catalog *all, uint32_t id);
 const catalog_diagnostic *catalog_get_diagnostic(const catalog *all, uint32_t id);
 const catalog_source *catalog_get_source(const catalog *all, uint32_t id);
+const catalog_stack *catalog_get_stack(const catalog *all, uint32_t id);
+const catalog_kind *catalog_get_kind(const catalog *all, uint32_t kind);
 // A site's name, or a stand-in if the site is not known.
 const char *catalog_site_name(const catalog *all, uint32_t id);
 const char *catalog_site_system(const catalog *all, uint32_t id);
 const char *catalog_track_name(const catalog *all, uint32_t id);
+// The name of a track's kind, also if a later release has added that.
+const char *catalog_kind_name(const catalog *all, uint32_t track);
+
+enum { STACK_TEXT_LIMIT = 1 << 20 }; // bytes
+// The names of its frames, outermost first, with semicolons between them. It is made in `room`.
+// Outer frames are left out past DEPTH_LIMIT of them, or STACK_TEXT_LIMIT.
+const char *catalog_stack_text(const catalog *all, uint32_t id, jd_buffer *room);
+
+// Each gives NULL if there is none. A schema lasts as long as its catalog.
+const event_schema *catalog_find_schema(const catalog *all, const char *name);
+const event_schema *catalog_schema_of(const catalog *all, uint32_t track);
 
 enum { THREAD_LABEL_SIZE = 24 };
 // A thread's name or, made in `room`, "Thread" and its id.
@@ -117,7 +152,7 @@ const char *catalog_thread_label(const catalog *all, uint32_t track, char room[T
 // The track that a lane belongs to, or the track itself if it is no lane.
 uint32_t catalog_lane_owner(const catalog *all, uint32_t track);
 
-// These return 0 past a limit. Strings and sites are interned by content. Text that is not valid
+// These return 0 past a limit. Strings, sites and stacks are interned. Text that is not valid
 // UTF-8 is mended with U+FFFD, so every string of a catalog can be printed or put into JSON.
 uint32_t catalog_add_text(catalog *all, const char *text, size_t size);
 uint32_t catalog_add_string(catalog *all, const char *text);
@@ -127,11 +162,17 @@ uint32_t catalog_add_site(catalog *all, catalog_site site);
 uint32_t catalog_add_named_site(catalog *all, const char *name);
 // The id of a site that was added earlier, or 0.
 uint32_t catalog_find_site(const catalog *all, catalog_site site);
+uint32_t catalog_add_stack(catalog *all, uint32_t caller, uint32_t site);
 uint32_t catalog_add_process(catalog *all, catalog_process process);
 uint32_t catalog_add_track(catalog *all, catalog_track track);
 uint32_t catalog_add_source(catalog *all, catalog_source source);
 void catalog_set_process(catalog *all, uint32_t id, catalog_process process);
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track);
+void catalog_set_kind(catalog *all, uint32_t kind, catalog_kind described);
+// Makes a track the one of a kind of event. NULL if it or the name is taken, the kind is malformed,
+// or there are too many. The second takes what schema_encode() wrote.
+const event_schema *catalog_add_schema(catalog *all, uint32_t track, const event_kind *kind);
+const event_schema *catalog_load_schema(catalog *all, uint32_t track, jd_reader in);
 // Adds to the count of a diagnostic. Returns its id, by which catalog_recount() can add more.
 uint32_t catalog_diagnose(catalog *all, diagnostic_kind kind, uint64_t count, const char *format,
                           ...) JUDDER_PRINTF_(4, 5);
@@ -142,6 +183,10 @@ void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more);
 
 static inline bool holds_zones(const catalog_track *track) {
     return track->exists && track_kinds[track->kind].form == FORM_ZONES;
+}
+
+static inline bool holds_events(const catalog_track *track) {
+    return track_kinds[track->kind].form == FORM_EVENTS;
 }
 
 // The fields of a thread's track, as plain numbers.
@@ -162,6 +207,9 @@ int64_t catalog_load_time(uint32_t high, uint32_t low);
 static inline uint64_t diagnostic_count(const catalog_diagnostic *entry) {
     return jd_pair(entry->count_high, entry->count_low);
 }
+
+// The kind as which this release reads one that a file has, or TRACK_KINDS if it cannot.
+track_kind catalog_known_kind(const catalog *all, uint32_t stored);
 
 // Appends a chunk's worth of the entries added or changed since they were last saved.
 // Returns false if there are none.

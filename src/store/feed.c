@@ -88,7 +88,7 @@ static void extend_tail(trace_feed *feed, trace *next, chunk_reader *chunks) {
         chunk found;
         bool is_whole = chunk_read(chunks, at, &found) == CHUNK_GOOD;
         bool is_block = is_whole && found.kind == CHUNK_BLOCK;
-        if (is_block && block_decode(&content, chunks, found.payload, READ_WHOLE))
+        if (is_block && block_decode(&content, chunks, &next->catalog, found.payload, READ_WHOLE))
             ARRAY_PUSH(feed->tail,
                        (track_part){content.track, {{.offset = at}, extent_of_block(&content)}});
         else if (is_block || !is_whole) trace_note_damage(next, at);

@@ -1,7 +1,5 @@
 #include "store/model.h"
 
-#include "base/macros.h"
-
 const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_THREAD] = {"thread", FORM_ZONES, .is_public = true},
     [TRACK_ASYNC] = {"async", FORM_ZONES, .is_public = true},
@@ -9,11 +7,11 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_FRAMES] = {"frames", FORM_ZONES, .is_public = false},
     [TRACK_PAUSES] = {"pauses", FORM_ZONES, .is_public = false},
     [TRACK_GAPS] = {"gaps", FORM_ZONES, .is_public = false},
-    [TRACK_LOG] = {"log", FORM_NOTES, .is_public = false},
-    [TRACK_BOOKMARKS] = {"bookmarks", FORM_NOTES, .is_public = false},
-    [TRACK_ARGUMENTS] = {"arguments", FORM_NOTES, .is_public = false},
-    [TRACK_FLOWS] = {"flows", FORM_NOTES, .is_public = false},
-    [TRACK_SYSTEMS] = {"systems", FORM_NOTES, .is_public = false, .is_ambient = true},
+    [TRACK_LOG] = {"log", FORM_EVENTS, .is_public = false},
+    [TRACK_BOOKMARKS] = {"bookmarks", FORM_EVENTS, .is_public = false},
+    [TRACK_ARGUMENTS] = {"arguments", FORM_EVENTS, .is_public = false},
+    [TRACK_FLOWS] = {"flows", FORM_EVENTS, .is_public = false},
+    [TRACK_SYSTEMS] = {"systems", FORM_EVENTS, .is_public = false, .is_ambient = true},
     [TRACK_VALUES] = {"counter", FORM_SAMPLES, .is_public = true, .of_integers = true},
     [TRACK_GPU] = {"gpu", FORM_ZONES, .is_public = true, .replaces_zones = true},
     [TRACK_GPU_WORK] = {"gpu_work", FORM_ZONES, .is_public = true, .replaces_zones = true},
@@ -25,12 +23,17 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_STATES] = {"states", FORM_ZONES, .is_public = false, .is_ambient = true},
     [TRACK_RESIDENCY] = {"residency", FORM_ZONES, .is_public = false},
     [TRACK_LEVEL] = {"level", FORM_ZONES, .is_public = false, .is_auxiliary = true},
-    [TRACK_FENCES] = {"fences", FORM_NOTES, .is_public = false, .replaces_zones = true},
+    [TRACK_FENCES] = {"fences", FORM_EVENTS, .is_public = false, .replaces_zones = true},
     [TRACK_GPU_CLOCK] = {"gpu_clock", FORM_SAMPLES, .is_public = false, .of_integers = true,
                          .is_auxiliary = true},
     [TRACK_LOCKS] = {"lock", FORM_ZONES, .is_public = true, .is_part_of_thread = true,
                      .replaces_zones = true},
-    [TRACK_LOCK_WAITS] = {"lock_waits", FORM_NOTES, .is_public = false},
+    [TRACK_LOCK_WAITS] = {"lock_waits", FORM_EVENTS, .is_public = false},
+    [TRACK_EVENTS] = {"events", FORM_EVENTS, .is_public = false},
+    [TRACK_OTHER_ZONES] = {"other", FORM_ZONES, .is_public = true},
+    [TRACK_OTHER_ESTIMATES] = {"other", FORM_ZONES, .is_public = true, .is_estimated = true},
+    [TRACK_OTHER_REALS] = {"counter", FORM_SAMPLES, .is_public = true},
+    [TRACK_OTHER_INTEGERS] = {"counter", FORM_SAMPLES, .is_public = true, .of_integers = true},
 };
 
 const char *lock_role_name(lock_role role) {
@@ -38,22 +41,7 @@ const char *lock_role_name(lock_role role) {
     return names[role];
 }
 
-const char *wait_outcome_name(wait_outcome outcome) {
-    static const char *const names[] = {"acquired", "gave_up", "unfinished"};
-    return names[outcome];
-}
-
 const char *thread_state_name(thread_state state) {
     static const char *const names[THREAD_STATES] = {"running", "sleeping", "preempted"};
     return names[state];
-}
-
-const char *level_name(uint32_t level) {
-    static const char *const names[] = {"debug", "info", "warning", "error"};
-    return names[LESSER(level, COUNT_OF(names) - 1)];
-}
-
-const char *system_event_name(uint32_t event) {
-    static const char *const names[] = {"registered", "unregistered", "on", "off", "unknown"};
-    return names[LESSER(event, COUNT_OF(names) - 1)];
 }

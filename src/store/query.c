@@ -12,6 +12,7 @@ query query_start(trace *file, const cancellation *asker) {
 void query_end(query *asking) {
     chunk_reader_free(&asking->chunks);
     block_free(&asking->content);
+    ARRAY_FREE(asking->text);
 }
 
 bool query_is_cancelled(query *asking) {
@@ -96,11 +97,12 @@ bool query_block(query *asking, uint32_t track, const part *where, block_reading
                  block *out) {
     chunk found;
     asking->blocks_read++;
-    return sound(asking, where->place.offset,
-                 chunk_expect(&asking->chunks, where->place.offset, CHUNK_BLOCK, &found) &&
-                     block_decode(out, &asking->chunks, found.payload, reading) &&
-                     out->track == track &&
-                     out->kind == catalog_get_track(&asking->file->catalog, track)->kind);
+    return sound(
+        asking, where->place.offset,
+        chunk_expect(&asking->chunks, where->place.offset, CHUNK_BLOCK, &found) &&
+            block_decode(out, &asking->chunks, &asking->file->catalog, found.payload, reading) &&
+            out->track == track &&
+            out->kind == catalog_get_track(&asking->file->catalog, track)->kind);
 }
 
 // Decoded, these take ten times their size. The indexer stays well below the limit.
@@ -116,6 +118,19 @@ bool query_summary(query *asking, uint64_t offset, path_tree *into) {
            sound(asking, offset,
                  read_derived(asking, offset, CHUNK_SUMMARY, &found) &&
                      summary_merge(into, found.payload));
+}
+
+bool query_event_sums(query *asking, uint64_t offset, const event_schema *schema,
+                      event_value *sums) {
+    chunk found;
+    if (!offset || !sound(asking, offset, read_derived(asking, offset, CHUNK_SUMMARY, &found)))
+        return false;
+    event_row read;
+    for (size_t i = 0; i < schema->width; i++)
+        read.values[i].integer = jd_get_signed(&found.payload);
+    if (!sound(asking, offset, !found.payload.failed)) return false;
+    add_to_sums(schema, read.values, sums);
+    return true;
 }
 
 // ---- Runs

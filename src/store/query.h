@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     trace *file;
     chunk_reader chunks;
-    block content; // working space for whoever holds the query
+    block content;  // working space for whoever holds the query
+    jd_buffer text; // likewise
     cancellation asker;
     bool cancelled;
     bool ignore_derived; // use no summaries or tiers, and read every block: the reference result
@@ -42,6 +43,9 @@ bool query_block(query *asking, uint32_t track, const part *where, block_reading
                  block *out);
 // Adds a summary to a tree. An offset of 0 gives false too.
 bool query_summary(query *asking, uint64_t offset, path_tree *into);
+// The same for the summary of a track of events, as add_to_sums() has it.
+bool query_event_sums(query *asking, uint64_t offset, const event_schema *schema,
+                      event_value *sums);
 // These add to a list, as runs_add_block() does. The first gives false too if the row has no tier
 // that is fine enough.
 bool query_tier_runs(query *asking, const node_row *row, time_range window, run_list *into);

@@ -53,10 +53,9 @@ typedef struct {
 
 static bool index_block(scan *state, uint64_t offset, jd_reader payload) {
     block *content = &state->content;
-    if (!block_decode(content, &state->chunks, payload, READ_WHOLE)) return false;
     catalog *all = &state->file->catalog;
-    if (!catalog_get_track(all, content->track)->exists && (state->work & SCAN_CATALOG))
-        catalog_set_track(all, content->track, (catalog_track){.kind = content->kind});
+    if (state->work & SCAN_CATALOG) block_restore_track(all, payload);
+    if (!block_decode(content, &state->chunks, all, payload, READ_WHOLE)) return false;
     if (catalog_get_track(all, content->track)->kind != content->kind) return false;
     if (!state->index) state->index = start_scratch_index(state->file);
     indexer_add(state->index, offset, content);

@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
     block content;
     last_moment moment; // brought up to date only for an argument, and before the block is written
-    jd_buffer texts;    // of its notes, one after the other
     size_t buffer_bytes;
     bool is_listed;
 } open_block;
@@ -41,8 +40,8 @@ struct trace_writer {
     ARRAY(open_block *) blocks; // by track
     ARRAY(uint32_t) listed;     // the tracks that were added to since all blocks were last written
     size_t buffer_bytes;
-    uint32_t note_tracks[TRACK_KINDS];
-    jd_buffer bytes;
+    ARRAY(event_binding) bindings; // of the kinds that were written; the schema is NULL if refused
+    jd_buffer bytes, text;
 };
 
 trace_writer *writer_create(int file, writer_options options) {
@@ -80,10 +79,10 @@ static void sort_samples(trace_sample *samples, size_t count) {
     }
 }
 
-// The machine's own clocks belong to no process, and neither do the notes of all of them.
-static bool holds_events(const catalog_track *track) {
+// The machine's own clocks belong to no process, and neither do the events of all of them.
+static bool is_from_client(const catalog_track *track) {
     if (track_kinds[track->kind].is_ambient) return false;
-    return track->process || track_kinds[track->kind].form == FORM_NOTES;
+    return track->process || holds_events(track);
 }
 
 static void update_moment(open_block *open) {
@@ -108,15 +107,10 @@ static void update_moment(open_block *open) {
 
 static void write_block(trace_writer *writer, open_block *open) {
     block *content = &open->content;
-    if (!content->edges.count && !content->samples.count && !content->notes.count) return;
+    if (!content->edges.count && !content->samples.count && !content->events.count) return;
     update_moment(open);
     open->moment.edges_seen = 0;
     sort_samples(content->samples.items, content->samples.count);
-    const char *text = (const char *)open->texts.items;
-    for (size_t i = 0; i < content->notes.count; i++) {
-        content->notes.items[i].text = text;
-        text += content->notes.items[i].text_size;
-    }
 
     save_catalog(writer);
     uint64_t offset = block_write(&writer->encoder, &writer->sink, content);
@@ -124,13 +118,14 @@ static void write_block(trace_writer *writer, open_block *open) {
     content->before += count;
     if (content->kind == TRACK_THREAD) writer->state.zones += count;
     writer->has_other_zones |= track_kinds[content->kind].replaces_zones;
-    writer->has_events |= holds_events(catalog_get_track(&writer->catalog, content->track));
+    writer->has_events |= is_from_client(catalog_get_track(&writer->catalog, content->track));
 
     if (content->edges.count) {
         content->previous = ARRAY_LAST(content->edges).time;
         block_inherit(content, &writer->encoder);
     }
-    content->edges.count = content->samples.count = content->notes.count = open->texts.count = 0;
+    content->edges.count = content->samples.count = 0;
+    rows_clear(&content->events);
 }
 
 // The buffers are given back, or thousands of short-lived threads would each keep theirs.
@@ -140,8 +135,7 @@ static void write_all_blocks(trace_writer *writer) {
         write_block(writer, open);
         ARRAY_FREE(open->content.edges);
         ARRAY_FREE(open->content.samples);
-        ARRAY_FREE(open->content.notes);
-        ARRAY_FREE(open->texts);
+        rows_free(&open->content.events);
         if (!open->content.inherited.count) ARRAY_FREE(open->content.inherited);
         open->buffer_bytes = 0;
         open->is_listed = false;
@@ -166,9 +160,9 @@ static open_block *block_for(trace_writer *writer, uint32_t track) {
 
 static void after_adding(trace_writer *writer, open_block *open, bool is_full) {
     const block *content = &open->content;
-    size_t bytes = content->edges.capacity * sizeof(edge) +
-                   content->samples.capacity * sizeof(trace_sample) +
-                   content->notes.capacity * sizeof(trace_note) + open->texts.capacity;
+    size_t bytes =
+        content->edges.capacity * sizeof(edge) + content->samples.capacity * sizeof(trace_sample) +
+        content->events.values.capacity * sizeof(event_value) + content->events.texts.capacity;
     writer->buffer_bytes += bytes - open->buffer_bytes;
     open->buffer_bytes = bytes;
     if (is_full) write_block(writer, open);
@@ -216,36 +210,51 @@ void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample) {
     after_adding(writer, open, open->content.samples.count * 4 >= writer->block_items);
 }
 
-void writer_adopt_notes(trace_writer *writer, uint32_t track) {
-    writer->note_tracks[catalog_get_track(&writer->catalog, track)->kind] = track;
+static const event_schema *add_events_track(catalog *all, const event_kind *kind) {
+    catalog_track facts = {.kind = kind->track_kind ? kind->track_kind : TRACK_EVENTS};
+    uint32_t track = catalog_add_track(all, facts);
+    const event_schema *schema = track ? catalog_add_schema(all, track, kind) : NULL;
+    all->overflowed |= !schema;
+    return schema;
 }
 
-void writer_note(trace_writer *writer, track_kind kind, trace_note note) {
-    uint32_t *track = &writer->note_tracks[kind];
-    if (!*track) *track = catalog_add_track(&writer->catalog, (catalog_track){.kind = kind});
-    if (!*track) return;
-    open_block *open = block_for(writer, *track);
-    jd_buffer *texts = &open->texts;
-    ARRAY_RESERVE(*texts, texts->count + UTF8_MENDED_SIZE((size_t)note.text_size));
-    note.text_size =
-        (uint32_t)jd_utf8_mend((char *)texts->items + texts->count, note.text, note.text_size);
-    texts->count += note.text_size;
-    ARRAY_PUSH(open->content.notes, note);
+static const event_binding *binding_for(trace_writer *writer, const event_kind *kind) {
+    for (size_t i = 0; i < writer->bindings.count; i++)
+        if (writer->bindings.items[i].kind == kind) return &writer->bindings.items[i];
+    const event_schema *schema = catalog_find_schema(&writer->catalog, kind->name);
+    if (!schema) schema = add_events_track(&writer->catalog, kind);
+    ARRAY_PUSH(writer->bindings, (event_binding){.kind = kind});
+    if (schema) bind_events(&ARRAY_LAST(writer->bindings), kind, schema);
+    return &ARRAY_LAST(writer->bindings);
+}
+
+void writer_event(trace_writer *writer, const event_kind *kind, const void *row) {
+    const event_binding *binding = binding_for(writer, kind);
+    if (!binding->schema) return;
+    open_block *open = block_for(writer, binding->schema->track);
+    event_rows *rows = &open->content.events;
+    rows->schema = binding->schema;
+    rows_add(rows, binding, row);
     after_adding(writer, open,
-                 open->content.notes.count * 4 >= writer->block_items ||
-                     texts->count >= BLOCK_TEXT_BYTES);
+                 rows->count * 4 >= writer->block_items || rows->texts.count >= BLOCK_TEXT_BYTES);
 }
 
-void writer_argument(trace_writer *writer, trace_note argument) {
+const char *writer_text(trace_writer *writer, const void *bytes, size_t size) {
+    ARRAY_RESERVE(writer->text, UTF8_MENDED_SIZE(size));
+    jd_utf8_mend((char *)writer->text.items, bytes, size);
+    return (const char *)writer->text.items;
+}
+
+void writer_argument(trace_writer *writer, trace_argument argument) {
     open_block *open =
         argument.track < writer->blocks.count ? writer->blocks.items[argument.track] : NULL;
     if (open) {
         update_moment(open);
-        argument.owner = open->moment.time == argument.time
+        argument.owner = open->moment.time == argument.start
                              ? OWNER_AFTER_INSTANTS + open->moment.instants
                              : OWNER_HAS_LENGTH;
     }
-    writer_note(writer, TRACK_ARGUMENTS, argument);
+    writer_event(writer, &argument_events, &argument);
 }
 
 void writer_lose_zones(trace_writer *writer, uint64_t count) {
@@ -262,10 +271,13 @@ void writer_last_until(trace_writer *writer, int64_t time) {
 static void write_checkpoint(trace_writer *writer, int64_t duration) {
     if (writer->catalog.overflowed) {
         writer->catalog.overflowed = false;
-        catalog_diagnose(&writer->catalog, DIAGNOSTIC_CATALOG_FULL, 1,
-                         "the trace has more than %d call sites, %d tracks or %d MB of names; "
-                         "further sites and names are unknown, and further tracks are left out",
-                         SITE_LIMIT, TRACK_LIMIT, STRING_BYTES_LIMIT >> 20);
+        catalog_diagnose(
+            &writer->catalog, DIAGNOSTIC_CATALOG_FULL, 1,
+            "the trace has more than %d call sites, %d stacks, %d tracks, %d kinds of event or "
+            "%d MB of names; further sites, stacks and names are unknown, and further tracks and "
+            "kinds "
+            "are left out",
+            SITE_LIMIT, STACK_LIMIT, TRACK_LIMIT, KIND_LIMIT, STRING_BYTES_LIMIT >> 20);
     }
     save_catalog(writer);
     writer->stale_before = writer->state.duration;
@@ -313,7 +325,9 @@ writer_status writer_close(trace_writer *writer, int64_t duration) {
     }
     ARRAY_FREE(writer->blocks);
     ARRAY_FREE(writer->listed);
+    ARRAY_FREE(writer->bindings);
     ARRAY_FREE(writer->bytes);
+    ARRAY_FREE(writer->text);
     ARRAY_FREE(writer->state.roots);
     block_encoder_free(&writer->encoder);
     indexer_free(writer->index);

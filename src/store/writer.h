@@ -5,12 +5,12 @@
 #ifndef JUDDER_STORE_WRITER_H
 #define JUDDER_STORE_WRITER_H
 
-#include "store/catalog.h"
+#include "store/events/builtin.h"
 #include "store/index/indexer.h"
 
 // Zero means the default.
 typedef struct {
-    size_t block_items; // edges, samples or notes in a full block
+    size_t block_items; // edges, samples or events in a full block
     index_options index;
 } writer_options;
 
@@ -34,14 +34,14 @@ catalog *writer_catalog(trace_writer *writer);
 // The edges of a track must nest properly, at most DEPTH_LIMIT deep, and never go back in time.
 void writer_edges(trace_writer *writer, uint32_t track, const edge *edges, size_t count);
 void writer_zone(trace_writer *writer, uint32_t track, uint32_t site, int64_t start, int64_t end);
-// Samples and notes may come in any order.
+// Samples and events may come in any order.
 void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample);
-// Adds a note to the trace's one track of that kind.
-void writer_note(trace_writer *writer, track_kind kind, trace_note note);
+// Copies a struct of the kind, with its texts. The kind has to outlast the writer.
+void writer_event(trace_writer *writer, const event_kind *kind, const void *row);
 // Adds an argument to a zone that is open on its track, and fills in `owner`.
-void writer_argument(trace_writer *writer, trace_note argument);
-// Makes a track that is in the catalog already the one of its kind.
-void writer_adopt_notes(trace_writer *writer, uint32_t track);
+void writer_argument(trace_writer *writer, trace_argument argument);
+// Makes bytes of any sort the text of a row. It lasts until the next call.
+const char *writer_text(trace_writer *writer, const void *bytes, size_t size);
 void writer_lose_zones(trace_writer *writer, uint64_t count);
 void writer_suspect_leaks(trace_writer *writer);
 // The closed trace will last at least this long, as for work that outlives its program.

@@ -4,31 +4,33 @@
 
 enum { CACHE_BYTES = 32 << 20 }; // about a hundred full blocks of zones
 
-static void copy_items(cached_block *out, const void *items, size_t count, size_t size,
-                       size_t spare) {
+static void make_room(cached_block *out, size_t count, size_t size) {
     out->count = count;
-    out->bytes = sizeof *out + count * size + spare;
-    out->items = jd_alloc_uncleared(count * size + spare + 1);
+    out->bytes = sizeof *out + count * size;
+    out->items = jd_alloc_uncleared(count * size + 1);
+}
+
+static void copy_items(cached_block *out, const void *items, size_t count, size_t size) {
+    make_room(out, count, size);
     if (count) memcpy(out->items, items, count * size);
 }
 
-// Texts lie in the order in which their notes were written, which settles ties.
-static int by_time(const void *left, const void *right) {
-    const trace_note *a = left, *b = right;
-    return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->text, b->text);
+// Rows lie in the order in which they were written, which settles ties.
+static int by_start(const void *left, const void *right) {
+    const cached_event *a = left, *b = right;
+    return a->start != b->start ? ORDER(a->start, b->start) : ORDER(a->values, b->values);
 }
 
-static void copy_notes(cached_block *out, const trace_note *notes, size_t count) {
-    size_t text_bytes = 0;
-    for (size_t i = 0; i < count; i++) text_bytes += notes[i].text_size + 1;
-    copy_items(out, notes, count, sizeof *notes, text_bytes);
-    char *text = (char *)(out->notes + count);
-    for (size_t i = 0; i < count; i++) {
-        out->notes[i].text = memcpy(text, notes[i].text, notes[i].text_size);
-        text += notes[i].text_size;
-        *text++ = 0;
+static void take_events(cached_block *out, event_rows *rows) {
+    make_room(out, rows->count, sizeof *out->events);
+    for (size_t i = 0; i < rows->count; i++) {
+        const event_value *values = event_at(rows, i);
+        out->events[i] = (cached_event){values[rows->schema->start].integer, values};
     }
-    jd_sort(out->notes, count, sizeof *notes, by_time);
+    jd_sort(out->events, out->count, sizeof *out->events, by_start);
+    out->bytes += rows->values.capacity * sizeof(event_value) + rows->texts.capacity;
+    out->rows = *rows;
+    *rows = (event_rows){0};
 }
 
 static cached_block *read_block(block_cache *cache, track_walk *walk) {
@@ -41,18 +43,19 @@ static cached_block *read_block(block_cache *cache, track_walk *walk) {
     switch (track_kinds[content->kind].form) {
     case FORM_ZONES:
         block_zones(content, &cache->zones);
-        copy_items(out, cache->zones.items, cache->zones.count, sizeof *out->zones, 0);
+        copy_items(out, cache->zones.items, cache->zones.count, sizeof *out->zones);
         break;
     case FORM_SAMPLES:
-        copy_items(out, content->samples.items, content->samples.count, sizeof *out->samples, 0);
+        copy_items(out, content->samples.items, content->samples.count, sizeof *out->samples);
         break;
-    case FORM_NOTES: copy_notes(out, content->notes.items, content->notes.count); break;
+    case FORM_EVENTS: take_events(out, &content->events); break;
     }
     return out;
 }
 
 static void free_block(cached_block *entry) {
     free(entry->items);
+    rows_free(&entry->rows);
     free(entry);
 }
 

@@ -6,6 +6,11 @@
 #include "store/walk.h"
 
 typedef struct {
+    int64_t start;
+    const event_value *values;
+} cached_event;
+
+typedef struct {
     uint32_t track;
     uint64_t before; // items of the track in earlier blocks
     size_t count;
@@ -13,8 +18,9 @@ typedef struct {
         void *items;
         trace_zone *zones;     // in order of end
         trace_sample *samples; // in order of time
-        trace_note *notes;     // likewise. Their texts end with a zero byte.
+        cached_event *events;  // in order of start
     };
+    event_rows rows; // that those point at
 
     uint64_t offset;
     size_t bytes, users;

@@ -9,6 +9,7 @@ cell_type cell_type_of(const typed_column *column) {
         [COLUMN_REAL] = CELL_REAL,         [COLUMN_MEAN_DURATION] = CELL_MEAN_DURATION,
         [COLUMN_TEXT] = CELL_TEXT,         [COLUMN_STRING] = CELL_TEXT,
         [COLUMN_SITE_NAME] = CELL_TEXT,    [COLUMN_THREAD_NAME] = CELL_TEXT,
+        [COLUMN_CHOICE] = CELL_TEXT,       [COLUMN_STACK] = CELL_TEXT,
     };
     return types[column->type];
 }
@@ -42,6 +43,10 @@ static table_cell cell_of_integer(cell_reader *reader, const typed_column *colum
     case COLUMN_DURATION: return time_cell(value);
     case COLUMN_TEXT: return lasting_text_cell(column->name_of(id));
     case COLUMN_STRING: return lasting_text_cell(catalog_string(reader->all, id));
+    case COLUMN_CHOICE: return lasting_text_cell(column->choices[choice_of(column, id)]);
+    case COLUMN_STACK:
+        return id ? jd_text_cell(catalog_stack_text(reader->all, id, &reader->asking->text))
+                  : NULL_CELL;
     case COLUMN_SITE_NAME:
         return (table_cell){CELL_TEXT, .lasts = true, .text = catalog_site_name(reader->all, id)};
     case COLUMN_THREAD_NAME:

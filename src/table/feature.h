@@ -10,6 +10,7 @@ enum { FEATURE_PART_LIMIT = 8 };
 // Each list ends with NULL. Any part may be left out.
 typedef struct {
     const trace_table *tables[FEATURE_PART_LIMIT + 1];
+    const event_kind *events[FEATURE_PART_LIMIT + 1]; // each is a table too, with all its columns
     const answer *commands[FEATURE_PART_LIMIT + 1];
     const answer *routes[FEATURE_PART_LIMIT + 1];
     const struct record_reader *records; // see ingest/records.h
@@ -19,9 +20,18 @@ typedef struct {
     void (*describe_track)(const question *asked, uint32_t track);
 } feature;
 
-// Those of all features, in the order in which people see them. Past the last they give NULL.
+typedef struct {
+    ARRAY(const trace_table *) all;
+    trace_table *plain; // room for those that are made from a kind of event
+    size_t plain_count;
+} table_list;
+
+// Those of all features, in the order in which people see them. With a catalog, a plain table
+// follows for each further kind of event that it has.
+table_list list_tables(const catalog *all);
+void table_list_free(table_list *tables);
+// Past the last these give NULL.
 const feature *nth_feature(size_t index);
-const trace_table *nth_table(size_t index);
 const answer *nth_command(size_t index);
 const answer *nth_route(size_t index);
 

@@ -1,7 +1,7 @@
 // A table of a trace: a view, and a source of its rows that can use the index. SQL presents each as
 // a virtual table.
 //
-// Most have a row for each zone, sample or note on some kind of track, and `stored_rows` as their
+// Most have a row for each zone, sample or event on some kind of track, and `stored_rows` as their
 // source.
 #ifndef JUDDER_TABLE_SCAN_H
 #define JUDDER_TABLE_SCAN_H
@@ -10,7 +10,7 @@
 #include "table/filter.h"
 #include "table/view.h"
 
-enum { PARAMETER_LIMIT = 4, MADE_ROW_BYTES = 128 };
+enum { PARAMETER_LIMIT = 4 };
 
 typedef struct trace_table trace_table;
 
@@ -49,11 +49,11 @@ struct trace_table {
     bool (*reads)(track_kind kind);
     // These make it a table-valued function. The keys of its columns are then ignored.
     const typed_column *parameters;
-    // For `stored_rows`: makes a row of at most MADE_ROW_BYTES from each item. May be NULL.
-    void (*make_row)(const void *item, void *row);
+    // For `stored_rows`, in place of `reads`: the kind whose structs are its rows.
+    const event_kind *events;
 };
 
-// The items of the tracks that the table reads, as trace_zone, trace_note or track_sample.
+// The items of the tracks that the table reads, as trace_zone or track_sample; or its events.
 extern const row_source stored_rows;
 uint64_t count_stored_rows(const trace *file, const track_list *tracks);
 

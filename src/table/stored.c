@@ -1,5 +1,5 @@
-// The source of rows for tables of zones, samples and notes. It turns a filter into a walk down the
-// index, and searches each block that the walk leads to.
+// The source of rows for tables of zones, samples and events. It turns a filter into a walk down
+// the index, and searches each block that the walk leads to.
 #include <string.h>
 
 #include "analysis/zones.h"
@@ -14,7 +14,8 @@ typedef struct {
     cached_block *held;
     size_t next; // in `held`
     track_sample sample;
-    uint64_t made_row[MADE_ROW_BYTES / sizeof(uint64_t)];
+    event_binding binding;
+    event_row event;
 } stored_scan;
 
 static zone_filter filter_for_index(stored_scan *self) {
@@ -58,7 +59,7 @@ static bool start_stored(void *state, const table_scan *scan, jd_error *error) {
 static int64_t time_at(const stored_scan *self, size_t index) {
     return self->form == FORM_ZONES     ? self->held->zones[index].end
            : self->form == FORM_SAMPLES ? self->held->samples[index].time
-                                        : self->held->notes[index].time;
+                                        : self->held->events[index].start;
 }
 
 // The index of the first item of the block in hand that may be wanted.
@@ -106,10 +107,14 @@ static const track_sample *next_sample(stored_scan *self) {
     return &self->sample;
 }
 
-static const trace_note *next_note(stored_scan *self) {
+static const void *next_event(stored_scan *self) {
+    const event_schema *schema = self->held->rows.schema;
     while (has_timely_item(self)) {
-        const trace_note *note = &self->held->notes[self->next++];
-        if (filter_allows_track(&self->scan->filter, note->track)) return note;
+        const event_value *values = self->held->events[self->next++].values;
+        if (!filter_allows_track(&self->scan->filter, event_actor(schema, values))) continue;
+        if (!self->binding.schema) bind_events(&self->binding, self->scan->table->events, schema);
+        values_to_struct(&self->binding, values, &self->event);
+        return &self->event;
     }
     return NULL;
 }
@@ -120,7 +125,7 @@ static const void *next_in_block(stored_scan *self) {
     if (!self->held) return NULL;
     if (self->form == FORM_ZONES) return next_zone(self);
     if (self->form == FORM_SAMPLES) return next_sample(self);
-    return next_note(self);
+    return next_event(self);
 }
 
 static const void *next_stored(void *state, int64_t *id) {
@@ -134,9 +139,7 @@ static const void *next_stored(void *state, int64_t *id) {
         if (self->held) self->next = first_candidate(self);
     }
     *id = (int64_t)((self->held->before + self->next - 1) * TRACK_LIMIT + self->held->track);
-    if (!self->scan->table->make_row) return row;
-    self->scan->table->make_row(row, self->made_row);
-    return self->made_row;
+    return row;
 }
 
 static void end_stored(void *state) {

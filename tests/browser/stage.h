@@ -39,11 +39,12 @@ static inline uint32_t track(track_kind kind, const char *name, catalog_track re
     return catalog_add_track(all, rest);
 }
 
-static inline void add_note(track_kind kind, trace_note note, const char *text) {
-    note.end = note.time;
-    note.text = text;
-    note.text_size = (uint32_t)strlen(text);
-    writer_note(writer, kind, note);
+static inline void add_message(uint32_t thread, int64_t time, uint32_t level, const char *text) {
+    writer_event(writer, &message_events, &(trace_message){time, thread, level, text});
+}
+
+static inline void add_argument(trace_argument argument) {
+    writer_event(writer, &argument_events, &argument);
 }
 
 #endif

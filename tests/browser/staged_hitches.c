@@ -67,13 +67,6 @@ static void sample(uint32_t on, uint32_t caller, uint32_t callee, int64_t length
     writer_edges(writer, on, edges, COUNT_OF(edges));
 }
 
-static void note(track_kind kind, trace_note fields, const char *text) {
-    fields.end = GREATER(fields.end, fields.time);
-    fields.text = text;
-    fields.text_size = (uint32_t)strlen(text);
-    writer_note(writer, kind, fields);
-}
-
 static void physics(int frame) {
     mark("physics", EDGE_BEGIN);
     int contacts = frame == MORE_CONTACTS ? 104 : frame == 120 ? 24 : frame == 220 ? 20 : 4;
@@ -87,19 +80,19 @@ static int64_t delay_ai(int frame) {
     switch (frame) {
     case ASLEEP:
         leave_processor(STATE_SLEEPING, 24 * MS);
-        note(TRACK_ARGUMENTS,
-             (trace_note){now, .track = main_thread, .depth = 1, .tag = ARGUMENT_TEXT,
-                          .name = string("file")},
-             "navmesh.bin");
-        note(TRACK_LOG, (trace_note){now, .track = main_thread, .tag = JUDDER_LEVEL_WARNING},
-             "<b>cache</b> miss\033[2J");
+        writer_event(writer, &argument_events,
+                     &(trace_argument){now, main_thread, .depth = 1, .key = string("file"),
+                                       .type = ARGUMENT_TEXT, .text = "navmesh.bin"});
+        writer_event(
+            writer, &message_events,
+            &(trace_message){now, main_thread, JUDDER_LEVEL_WARNING, "<b>cache</b> miss\033[2J"});
         return 24 * MS;
     case LOCKED:
         leave_processor(STATE_SLEEPING, 22 * MS);
         writer_zone(writer, background, site("save"), now - MS, now + 23 * MS);
-        note(TRACK_LOCK_WAITS,
-             (trace_note){now, now + 22 * MS, main_thread, background, .name = string("world")},
-             "");
+        writer_event(writer, &lock_wait_events,
+                     &(lock_wait){now, now + 22 * MS, string("world"), main_thread, background,
+                                  .released = now + 22 * MS});
         return 22 * MS;
     case BESIDE_BACKGROUND:
         // It even ends just as `ai` does.
@@ -139,10 +132,10 @@ static void render(int frame) {
     late = frame == FENCED ? 16 * MS : 0;
     if (late) {
         writer_zone(writer, queue, site("shadows"), now, now + late);
-        trace_note fence = {now, .track = main_thread, .tag = FENCE_WAIT, .name = string("done")};
-        note(TRACK_FENCES, fence, "");
-        fence = (trace_note){now + late, .track = queue, .tag = FENCE_SIGNAL, .name = fence.name};
-        note(TRACK_FENCES, fence, "");
+        writer_event(writer, &fence_actions,
+                     &(fence_record){now, main_thread, FENCE_WAIT, .name = string("done")});
+        writer_event(writer, &fence_actions,
+                     &(fence_record){now + late, queue, FENCE_SIGNAL, .name = string("done")});
     }
     leaf("present", frame == MISSED_REFRESH ? 19 * MS / 2 : MS + late);
 }

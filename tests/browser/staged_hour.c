@@ -30,13 +30,11 @@ static void stage_needles(void) {
     writer_zone(writer, on, site("needle", RED), HOUR / 2, HOUR / 2 + 50 * MS);
     int64_t start = HOUR - SECOND + 7;
     writer_zone(writer, on, site("blink", GREEN), start, start + 3);
-    trace_note argument = {.time = start, .track = on, .name = string("id")};
-    argument.value = (UINT64_C(1) << 53) + 1;
-    add_note(TRACK_ARGUMENTS, argument, "");
-    argument.tag = ARGUMENT_TEXT;
-    argument.name = string("note");
-    add_note(TRACK_ARGUMENTS, argument, markup);
-    add_note(TRACK_BOOKMARKS, (trace_note){.time = HOUR / 4, .track = on}, "quarter past");
+    add_argument(
+        (trace_argument){start, on, .key = string("id"), .integer = (INT64_C(1) << 53) + 1});
+    add_argument(
+        (trace_argument){start, on, .key = string("note"), .type = ARGUMENT_TEXT, .text = markup});
+    writer_event(writer, &bookmark_events, &(trace_message){HOUR / 4, on, .text = "quarter past"});
 }
 
 // Frame 20000 takes five ticks, and the counter's spike comes with it.

@@ -41,9 +41,8 @@ static void stage_frames(uint32_t main_thread, uint32_t worker) {
         add_call(worker, site("jobs", "job", 0), start + MS, 2 * MS, 300 * US);
         writer_sample(writer, serial, (trace_sample){start, .integer = INT64_MAX - 9 + n});
     }
-    trace_note argument = {.time = 9 * FRAME, .track = main_thread, .name = string("mask")};
-    argument.value = INT64_MAX;
-    add_note(TRACK_ARGUMENTS, argument, "");
+    add_argument(
+        (trace_argument){9 * FRAME, main_thread, .key = string("mask"), .integer = INT64_MAX});
 }
 
 // 10 for 10 ms, 100 for 10 ms, and then 20: a mean of 27 over time, and of 43.3 over samples.
@@ -55,14 +54,12 @@ static void stage_counter(void) {
 }
 
 static void stage_log(uint32_t main_thread, uint32_t worker) {
-    add_note(TRACK_LOG, (trace_note){5 * MS, .track = main_thread, .tag = JUDDER_LEVEL_INFO},
-             "<img src=x onerror=alert(1)>");
-    add_note(TRACK_LOG, (trace_note){35 * MS, .track = worker, .tag = JUDDER_LEVEL_ERROR},
-             "=SUM(1,\"2\")");
+    add_message(main_thread, 5 * MS, JUDDER_LEVEL_INFO, "<img src=x onerror=alert(1)>");
+    add_message(worker, 35 * MS, JUDDER_LEVEL_ERROR, "=SUM(1,\"2\")");
     char text[32];
     for (int i = 0; i < CHATTER; i++) {
         snprintf(text, sizeof text, "Chatter %d", i);
-        add_note(TRACK_LOG, (trace_note){80 * MS + i * US, .track = worker}, text);
+        add_message(worker, 80 * MS + i * US, JUDDER_LEVEL_DEBUG, text);
     }
 }
 

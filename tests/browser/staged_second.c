@@ -51,8 +51,7 @@ static void stage_register(uint32_t thread) {
 }
 
 static void add_flow(uint32_t from, int64_t start, uint32_t to, int64_t end) {
-    writer_note(writer, TRACK_FLOWS,
-                (trace_note){start, end, .track = from, .end_track = to, .name = string("job")});
+    writer_event(writer, &flow_events, &(trace_flow){start, end, from, to, string("job")});
 }
 
 // The first has a job, with a flow to it, in every frame, and the others only in the first frame.
@@ -76,10 +75,6 @@ static void stage_loader(const char *name, const char *system) {
     uint32_t spans = track(TRACK_ASYNC, system, (catalog_track){.parent = on});
     writer_zone(writer, on, site(system, "read", 0), 0, FRAME);
     writer_zone(writer, spans, site(system, "asset", 0), 0, 2 * FRAME);
-}
-
-static void add_message(uint32_t thread, int64_t time, uint32_t level, const char *text) {
-    add_note(TRACK_LOG, (trace_note){time, .track = thread, .tag = level}, text);
 }
 
 int main(int argc, char **argv) {

@@ -28,8 +28,8 @@ static void step_and_read(int samples) {
 
 static void run_statement(const char *sql, int slow_ms) {
     writer_edges(writer, thread, &(edge){now, site("statement"), EDGE_BEGIN}, 1);
-    add_note(TRACK_ARGUMENTS,
-             (trace_note){now, .track = thread, .tag = ARGUMENT_TEXT, .name = string("sql")}, sql);
+    add_argument(
+        (trace_argument){now, thread, .key = string("sql"), .type = ARGUMENT_TEXT, .text = sql});
     now += 100 * US;
     step_and_read(slow_ms);
     writer_edges(writer, thread, &(edge){now, site("statement"), EDGE_END}, 1);

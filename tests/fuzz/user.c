@@ -119,9 +119,11 @@ static void view(sitting *self) {
     for (size_t i = 0; i < COUNT_OF(of_window); i++)
         ask(self, "api/%s?%s&name=simulate", of_window[i], is_picked(self, 2) ? whole : middle);
     // Starting SQLite takes longer than anything else here.
-    for (size_t i = 0; nth_table(i); i++)
-        if (!nth_table(i)->parameters && is_picked(self, 6))
-            ask(self, "api/sql?query=select+*+from+%s", nth_table(i)->name);
+    table_list tables = list_tables(trace_catalog(self->file));
+    for (size_t i = 0; i < tables.all.count; i++)
+        if (!tables.all.items[i]->parameters && is_picked(self, 6))
+            ask(self, "api/sql?query=select+*+from+%s", tables.all.items[i]->name);
+    table_list_free(&tables);
     ask(self, "api/sql?query=select+*+from+path_summary(9,%" PRId64 "),shortest_zone('step')",
         duration);
 

@@ -1,14 +1,14 @@
 // Each argument belongs to one zone, however many others share its track, start and depth.
 #include "analysis/arguments.h"
-#include "analysis/notes.h"
 #include "analysis/zones.h"
 #include "formats/cut/excerpt.h"
+#include "store/events/cursor.h"
 #include "support/property.h"
 #include "support/written.h"
 
 enum { STEPS = 200, MOST_DEPTH = 4, TRACK = 1 };
 
-typedef ARRAY(trace_note) note_list;
+typedef ARRAY(trace_argument) argument_list;
 
 // Most edges fall on the time of the one before. A zone has a line of its own, which is also the
 // value of its arguments.
@@ -32,10 +32,10 @@ static trace *write_ties(dice *luck) {
         if (one_in(luck, 30)) writer_flush(made.writer, time);
         if (!depth) continue;
         uint32_t chosen = roll(luck, depth);
-        writer_argument(made.writer,
-                        (trace_note){open[chosen].time, open[chosen].time, TRACK, .depth = chosen,
-                                     .name = name,
-                                     .value = catalog_get_site(all, open[chosen].site)->line});
+        writer_argument(
+            made.writer,
+            (trace_argument){open[chosen].time, TRACK, chosen, .key = name,
+                             .integer = catalog_get_site(all, open[chosen].site)->line});
     }
     return finish_writing(&made, time + 1);
 }
@@ -49,12 +49,13 @@ static zone_array list_zones(query *asking) {
     return zones;
 }
 
-static note_list list_arguments(query *asking) {
-    note_list arguments = {0};
-    note_cursor cursor;
-    note_cursor_start(&cursor, asking, TRACK_ARGUMENTS, ALL_TIME, WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));) ARRAY_PUSH(arguments, *note);
-    note_cursor_end(&cursor);
+static argument_list list_arguments(query *asking) {
+    argument_list arguments = {0};
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &argument_events, ALL_TIME, WALK_FORWARD);
+    for (const trace_argument *next; (next = event_cursor_next(&cursor));)
+        ARRAY_PUSH(arguments, *next);
+    event_cursor_end(&cursor);
     return arguments;
 }
 
@@ -63,10 +64,10 @@ static uint32_t line_of(const query *asking, const trace_zone *zone) {
 }
 
 static uint32_t line_of_owner(const query *asking, const zone_array *zones,
-                              const trace_note *argument) {
+                              const trace_argument *argument) {
     uint32_t instants = 0;
     for (size_t i = 0; i < zones->count; i++)
-        if (zones->items[i].start == argument->time &&
+        if (zones->items[i].start == argument->start &&
             is_next_owner(argument, &zones->items[i], &instants))
             return line_of(asking, &zones->items[i]);
     return 0;
@@ -76,20 +77,20 @@ static uint32_t line_of_owner(const query *asking, const zone_array *zones,
 static void assert_owners(trace *file, size_t counts[STEPS + 1]) {
     query asking = query_start(file, NULL);
     zone_array zones = list_zones(&asking);
-    note_list arguments = list_arguments(&asking);
+    argument_list arguments = list_arguments(&asking);
     for (size_t i = 0; i < zones.count; i++) {
         uint32_t line = line_of(&asking, &zones.items[i]);
         argument_claim claim = find_claim(&asking, &zones.items[i]);
         counts[line] = 1;
         for (size_t k = 0; k < arguments.count; k++) {
-            bool is_its = arguments.items[k].value == line;
+            bool is_its = arguments.items[k].integer == line;
             assert_int_equal(is_claimed(&claim, &arguments.items[k]), is_its);
             if (is_its) counts[line]++;
         }
     }
     for (size_t k = 0; k < arguments.count; k++)
         assert_int_equal(line_of_owner(&asking, &zones, &arguments.items[k]),
-                         arguments.items[k].value);
+                         arguments.items[k].integer);
     ARRAY_FREE(zones);
     ARRAY_FREE(arguments);
     query_end(&asking);

@@ -15,7 +15,7 @@ typedef struct {
 } specimen;
 
 static size_t items_of(const known_track *track) {
-    return track->zones.count + track->samples.count + track->notes.count;
+    return track->zones.count + track->samples.count + track->messages.count;
 }
 
 static specimen make_specimen(dice *luck) {
@@ -90,15 +90,15 @@ static size_t check_zones(query *asking, const specimen *made, uint32_t id, byte
     return count;
 }
 
-static void check_samples_or_notes(query *asking, const specimen *made, uint32_t id,
-                                   byte_range spoilt) {
+static void check_samples_or_events(query *asking, const specimen *made, uint32_t id,
+                                    byte_range spoilt) {
     size_t expected = 0, found = 0;
     for (size_t i = 0; i < made->homes[id].count; i++)
         expected += survives(made->homes[id].items[i], spoilt);
     track_walk walk;
     walk_start(&walk, asking, id, ALL_TIME, WALK_FORWARD);
     while (walk_read_block(&walk, &asking->content))
-        found += asking->content.samples.count + asking->content.notes.count;
+        found += asking->content.samples.count + asking->content.events.count;
     walk_end(&walk);
     assert_int_equal(found, expected);
 }
@@ -109,8 +109,8 @@ static void check_remains(trace *file, const specimen *made, byte_range spoilt) 
     uint64_t listed = 0, counted = 0;
     for (size_t i = 0; i < known->zone_tracks.count; i++)
         listed += check_zones(&asking, made, known->zone_tracks.items[i], spoilt);
-    check_samples_or_notes(&asking, made, known->counter, spoilt);
-    check_samples_or_notes(&asking, made, known->log, spoilt);
+    check_samples_or_events(&asking, made, known->counter, spoilt);
+    check_samples_or_events(&asking, made, known->log, spoilt);
 
     path_tree paths = {0};
     range_paths(&asking, &known->zone_tracks, ALL_TIME, &paths);

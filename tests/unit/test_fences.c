@@ -14,9 +14,9 @@ static fence_events random_events(dice *luck, gpu_stage *stage, fence_action act
         fence_event event = {roll_magnitude(luck, 60),
                              one_in(luck, 20) ? roll_bits(luck) : roll(luck, 60),
                              tracks[roll(luck, 3)], .name = roll(luck, 12)};
-        writer_note(stage->made.writer, TRACK_FENCES,
-                    (trace_note){event.time, event.time, event.track, .depth = event.name,
-                                 .tag = action, .name = event.name, .value = event.value});
+        writer_event(stage->made.writer, &fence_actions,
+                     &(fence_record){event.time, event.track, action, event.name,
+                                     .fence = event.name, .value = event.value});
         ARRAY_PUSH(events, event);
     }
     return events;

@@ -1,8 +1,8 @@
 // Mending takes the length from leaked zones, and changes nothing else but depths.
 #include "analysis/arguments.h"
-#include "analysis/notes.h"
 #include "analysis/zones.h"
 #include "formats/cut/excerpt.h"
+#include "store/events/cursor.h"
 #include "support/property.h"
 #include "support/written.h"
 
@@ -28,8 +28,8 @@ static void add_zone(stage *on, dice *luck, uint32_t depth, uint32_t mended_dept
     size_t index = on->expected.count;
     ARRAY_PUSH(on->expected, (trace_zone){on->now, on->now, .site = site, .depth = mended_depth,
                                           .unfinished = is_leaked});
-    writer_argument(on->writer, (trace_note){on->now, on->now, on->track, .depth = depth,
-                                             .tag = ARGUMENT_INT, .value = index});
+    writer_argument(on->writer, (trace_argument){on->now, on->track, depth, .type = ARGUMENT_INT,
+                                                 .integer = (int64_t)index});
     for (uint32_t left = depth < 6 ? roll(luck, 4) : 0; left > 0; left--)
         add_zone(on, luck, depth + 1, mended_depth + !is_leaked, one_in(luck, 3));
     // One that has no length already is left as it is, with what it holds.
@@ -41,19 +41,19 @@ static void add_zone(stage *on, dice *luck, uint32_t depth, uint32_t mended_dept
 static void check_zone(query *asking, const stage *on, const trace_zone *zone) {
     argument_claim claim = find_claim(asking, zone);
     size_t claimed = 0;
-    note_cursor cursor;
-    note_cursor_start(&cursor, asking, TRACK_ARGUMENTS, (time_range){zone->start, zone->start + 1},
-                      WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
-        if (!is_claimed(&claim, note)) continue;
-        const trace_zone *expected = &on->expected.items[note->value];
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &argument_events,
+                       (time_range){zone->start, zone->start + 1}, WALK_FORWARD);
+    for (const trace_argument *next; (next = event_cursor_next(&cursor));) {
+        if (!is_claimed(&claim, next)) continue;
+        const trace_zone *expected = &on->expected.items[next->integer];
         assert_int_equal(zone->start, expected->start);
         assert_int_equal(zone->end, expected->end);
         assert_int_equal(zone->depth, expected->depth);
         assert_int_equal(zone->unfinished, expected->unfinished);
         claimed++;
     }
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
     assert_int_equal(claimed, 1);
 }
 
@@ -70,18 +70,18 @@ static void leaked_zones_become_instants_and_keep_their_arguments(dice *luck) {
     jd_error error;
     trace *mended = mend_leaks(recorded, NULL, &error);
     assert_non_null(mended);
-    query for_zones = query_start(mended, NULL), for_notes = query_start(mended, NULL);
+    query for_zones = query_start(mended, NULL), for_arguments = query_start(mended, NULL);
     size_t count = 0;
     zone_cursor cursor;
     const track_list *thread = ONE_TRACK(on.track);
     zone_cursor_start(&cursor, &for_zones, thread, ANY_ZONE, WALK_FORWARD);
     for (const trace_zone *zone; (zone = zone_cursor_next(&cursor)); count++)
-        check_zone(&for_notes, &on, zone);
+        check_zone(&for_arguments, &on, zone);
     assert_int_equal(count, on.expected.count);
 
     zone_cursor_end(&cursor);
     query_end(&for_zones);
-    query_end(&for_notes);
+    query_end(&for_arguments);
     if (mended != recorded) trace_close(mended);
     trace_close(recorded);
     ARRAY_FREE(on.expected);

@@ -92,12 +92,12 @@ static void a_page_of_the_log_has_the_earliest_messages(dice *luck) {
         size_t limit = 1 + roll(luck, 40), passing = 0, earlier = 0, earlier_found = 0;
         log_page page = search_log(&known->asking, filter, limit);
         int64_t last = page.messages.count ? ARRAY_LAST(page.messages).time : 0;
-        for (size_t i = 0; i < log->notes.count; i++) {
-            const trace_note *note = &log->notes.items[i];
-            bool passes = note->time >= filter.range.from && note->time < filter.range.to &&
-                          note->tag >= filter.least_level;
+        for (size_t i = 0; i < log->messages.count; i++) {
+            const trace_message *message = &log->messages.items[i];
+            bool passes = message->time >= filter.range.from && message->time < filter.range.to &&
+                          message->level >= filter.least_level;
             passing += passes;
-            earlier += passes && note->time < last;
+            earlier += passes && message->time < last;
         }
         for (size_t i = 0; i < page.messages.count; i++) {
             assert_true(!i || page.messages.items[i - 1].time <= page.messages.items[i].time);

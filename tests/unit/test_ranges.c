@@ -72,7 +72,7 @@ static void the_overview_counts_everything(dice *luck) {
     assert_int_equal(found.tracks[TRACK_THREAD], known->threads.count);
     assert_int_equal(found.frames, known->tracks.items[known->frames].zones.count);
     assert_int_equal(found.items[TRACK_COUNTER], known->tracks.items[known->counter].samples.count);
-    assert_int_equal(found.items[TRACK_LOG], known->tracks.items[known->log].notes.count);
+    assert_int_equal(found.items[TRACK_LOG], known->tracks.items[known->log].messages.count);
     assert_int_equal(trace_get_facts(known->file).duration, known->duration);
     free(paths);
     random_trace_free(known);

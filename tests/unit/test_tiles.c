@@ -86,18 +86,18 @@ static void zone_tiles_match_merged_zones(dice *luck) {
     random_trace_free(known);
 }
 
-// ---- Samples and notes
+// ---- Samples and messages
 
 typedef ARRAY(trace_sample) sample_array;
 
 // A note counts as a sample of its tag. Those of one instant stay in the order written.
 static sample_array samples_in_order(const known_track *track) {
     sample_array sorted = {0};
-    for (size_t i = 0; i < track->samples.count + track->notes.count; i++) {
-        trace_sample next =
-            track->samples.count
-                ? track->samples.items[i]
-                : (trace_sample){track->notes.items[i].time, .value = track->notes.items[i].tag};
+    for (size_t i = 0; i < track->samples.count + track->messages.count; i++) {
+        trace_sample next = track->samples.count
+                                ? track->samples.items[i]
+                                : (trace_sample){track->messages.items[i].time,
+                                                 .value = track->messages.items[i].level};
         ARRAY_PUSH(sorted, next);
         size_t at = i;
         for (; at > 0 && sorted.items[at - 1].time > next.time; at--)
@@ -154,34 +154,10 @@ static void counter_and_note_tiles_match_merged_samples(dice *luck) {
     random_trace_free(known);
 }
 
-static void notes_read_back_as_written(dice *luck) {
-    random_trace *known = random_trace_make(luck, (trace_recipe){0});
-    const known_track *log = &known->tracks.items[known->log];
-    block *content = &known->asking.content;
-    size_t seen = 0;
-    track_walk walk;
-    walk_start(&walk, &known->asking, known->log, ALL_TIME, WALK_FORWARD);
-    while (walk_read_block(&walk, content))
-        for (size_t i = 0; i < content->notes.count; i++) {
-            assert_true(seen < log->notes.count);
-            const trace_note *actual = &content->notes.items[i], *note = &log->notes.items[seen++];
-            assert_true(actual->time == note->time && actual->end == note->end);
-            assert_true(actual->track == note->track && actual->end_track == note->end_track);
-            assert_true(actual->depth == note->depth && actual->tag == note->tag);
-            assert_true(actual->name == note->name && actual->value == note->value);
-            assert_int_equal(actual->text_size, note->text_size);
-            assert_memory_equal(actual->text, note->text, note->text_size);
-        }
-    walk_end(&walk);
-    assert_int_equal(seen, log->notes.count);
-    random_trace_free(known);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(zone_tiles_match_merged_zones, 60),
         PROPERTY(counter_and_note_tiles_match_merged_samples, 40),
-        PROPERTY(notes_read_back_as_written, 10),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

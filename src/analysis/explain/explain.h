@@ -61,7 +61,7 @@ typedef struct {
     int64_t time;
     uint32_t track;
     uint32_t zone, depth, key; // of an argument: its zone's site and depth, and a string
-    uint32_t owner;            // and as in its note
+    uint32_t owner;            // and its owner
     uint32_t level;            // of a message
     size_t rank;               // lower for those that bear more on the hitch
     jd_buffer text;

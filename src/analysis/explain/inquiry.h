@@ -152,9 +152,6 @@ track_list list_fellow_workers(inquiry *self, uint32_t worker);
 #define RANK_OF_BYSTANDER SIZE_MAX
 
 void find_notes(inquiry *self, explanation *answer);
-// Hands over each note of a kind that overlaps the range. `take` must not use the query.
-void visit_notes(query *asking, track_kind kind, time_range range,
-                 void (*take)(void *context, const trace_note *note), void *context);
 
 // ---- words.c
 

@@ -3,40 +3,36 @@
 
 #include "analysis/arguments.h"
 #include "analysis/explain/inquiry.h"
-#include "analysis/notes.h"
+#include "store/events/cursor.h"
 
 enum { NOTES_KEPT = 8 };
 
-void visit_notes(query *asking, track_kind kind, time_range range,
-                 void (*take)(void *context, const trace_note *note), void *context) {
-    note_cursor cursor;
-    note_cursor_start(&cursor, asking, kind, range, WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));)
-        if (jd_overlaps(range, note->time, note->end)) take(context, note);
-    note_cursor_end(&cursor);
-}
-
 // Keeps the notes of the lowest ranks, and of those the earliest. NULL if this is not among them.
-static frame_note *keep(frame_notes *notes, const trace_note *note, size_t rank) {
+static frame_note *keep(frame_notes *notes, int64_t time, uint32_t track, size_t rank) {
     size_t place = notes->count;
-    while (place &&
-           (notes->items[place - 1].rank > rank ||
-            (notes->items[place - 1].rank == rank && notes->items[place - 1].time > note->time)))
+    while (place && (notes->items[place - 1].rank > rank ||
+                     (notes->items[place - 1].rank == rank && notes->items[place - 1].time > time)))
         place--;
     if (place == NOTES_KEPT) return NULL;
     if (notes->count == NOTES_KEPT) free(notes->items[--notes->count].text.items);
     ARRAY_PUSH(*notes, (frame_note){0});
     memmove(notes->items + place + 1, notes->items + place,
             (notes->count - 1 - place) * sizeof *notes->items);
-    notes->items[place] = (frame_note){.time = note->time, .track = note->track, .rank = rank};
+    notes->items[place] = (frame_note){.time = time, .track = track, .rank = rank};
     return &notes->items[place];
 }
 
-static void take_text(void *notes, const trace_note *note) {
-    frame_note *kept = keep(notes, note, UINT32_MAX - note->tag);
-    if (!kept) return;
-    kept->level = note->tag;
-    jd_put_format(&kept->text, "%.*s", (int)note->text_size, note->text);
+static void find_texts(query *asking, const event_kind *kind, time_range range,
+                       frame_notes *notes) {
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, kind, range, WALK_FORWARD);
+    for (const trace_message *next; (next = event_cursor_next(&cursor));) {
+        frame_note *kept = keep(notes, next->time, next->thread, UINT32_MAX - next->level);
+        if (!kept) continue;
+        kept->level = next->level;
+        jd_put_format(&kept->text, "%s", next->text);
+    }
+    event_cursor_end(&cursor);
 }
 
 // ---- Arguments
@@ -59,24 +55,23 @@ static void add_zones_around(inquiry *self, const cause *found, zone_array *zone
     zone_cursor_end(&cursor);
 }
 
-static void take_argument(void *context, const trace_note *note) {
-    argument_search *search = context;
+static void take_argument(argument_search *search, const trace_argument *argument) {
     size_t rank = 0;
-    while (rank < search->claims.count && !is_claimed(&search->claims.items[rank], note)) rank++;
+    while (rank < search->claims.count && !is_claimed(&search->claims.items[rank], argument))
+        rank++;
     bool is_telling = rank < search->telling.count;
-    if (!is_telling &&
-        (note->track != search->answer->thread || note->time < search->answer->frame.time.from))
+    if (!is_telling && (argument->track != search->answer->thread ||
+                        argument->start < search->answer->frame.time.from))
         return;
-    frame_note *kept = keep(search->kept, note, is_telling ? rank : RANK_OF_BYSTANDER);
+    frame_note *kept =
+        keep(search->kept, argument->start, argument->track, is_telling ? rank : RANK_OF_BYSTANDER);
     if (!kept) return;
-    kept->key = note->name;
-    kept->depth = note->depth;
-    kept->owner = note->owner;
-    double real;
-    memcpy(&real, &note->value, sizeof real);
-    if (note->tag == ARGUMENT_INT) jd_put_format(&kept->text, "%" PRId64, (int64_t)note->value);
-    else if (note->tag == ARGUMENT_DOUBLE) jd_put_format(&kept->text, "%.15g", real);
-    else jd_put_format(&kept->text, "%.*s", (int)note->text_size, note->text);
+    kept->key = argument->key;
+    kept->depth = argument->depth;
+    kept->owner = argument->owner;
+    if (argument->type == ARGUMENT_INT) jd_put_format(&kept->text, "%" PRId64, argument->integer);
+    else if (argument->type == ARGUMENT_DOUBLE) jd_put_format(&kept->text, "%.15g", argument->real);
+    else jd_put_format(&kept->text, "%s", argument->text);
 }
 
 static void find_arguments(inquiry *self, explanation *answer) {
@@ -94,15 +89,19 @@ static void find_arguments(inquiry *self, explanation *answer) {
         ARRAY_PUSH(search.claims, find_claim(self->asking, &search.telling.items[i]));
     int64_t reach = 16 * LESSER(length_of_range(answer->frame.time), TIME_LIMIT / 16);
     range.from = GREATER(range.from, answer->frame.time.from - reach);
-    visit_notes(self->asking, TRACK_ARGUMENTS, range, take_argument, &search);
+    event_cursor cursor;
+    event_cursor_start(&cursor, self->asking, &argument_events, range, WALK_FORWARD);
+    for (const trace_argument *next; (next = event_cursor_next(&cursor));)
+        take_argument(&search, next);
+    event_cursor_end(&cursor);
     for (size_t i = 0; i < answer->arguments.count; i++) {
         frame_note *argument = &answer->arguments.items[i];
         trace_zone zone;
-        trace_note note = {.time = argument->time,
-                           .track = argument->track,
-                           .depth = argument->depth,
-                           .owner = argument->owner};
-        if (find_owner(self->asking, &note, &zone)) argument->zone = zone.site;
+        trace_argument stored = {.start = argument->time,
+                                 .track = argument->track,
+                                 .depth = argument->depth,
+                                 .owner = argument->owner};
+        if (find_owner(self->asking, &stored, &zone)) argument->zone = zone.site;
     }
     ARRAY_FREE(search.telling);
     ARRAY_FREE(search.claims);
@@ -110,6 +109,6 @@ static void find_arguments(inquiry *self, explanation *answer) {
 
 void find_notes(inquiry *self, explanation *answer) {
     find_arguments(self, answer);
-    visit_notes(self->asking, TRACK_LOG, answer->frame.time, take_text, &answer->messages);
-    visit_notes(self->asking, TRACK_BOOKMARKS, answer->frame.time, take_text, &answer->bookmarks);
+    find_texts(self->asking, &message_events, answer->frame.time, &answer->messages);
+    find_texts(self->asking, &bookmark_events, answer->frame.time, &answer->bookmarks);
 }

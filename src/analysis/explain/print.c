@@ -1,5 +1,6 @@
 // Explanations for programs: as JSON, and as a table of causes.
 #include "analysis/explain/inquiry.h"
+#include "store/events/builtin.h"
 
 enum { LINE_WIDTH = 100 };
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/explain/inquiry.h"
+#include "store/events/builtin.h"
 
 enum {
     GROUPS_IN_TEXT = 5,

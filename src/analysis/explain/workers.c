@@ -11,6 +11,7 @@
 // half of its excess.
 #include "analysis/explain/inquiry.h"
 #include "analysis/states.h"
+#include "store/events/cursor.h"
 
 // Among more busy threads than a crowd, one or another is always finishing something.
 enum { CANDIDATE_LIMIT = 256, CROWD = 32, FELLOW_LIMIT = 64, WAKE_UP_NS = 300000 };
@@ -31,14 +32,13 @@ typedef struct {
     jd_map receivers; // the threads that were sent work by the frame's
 } flow_search;
 
-static void take_flow(void *context, const trace_note *flow) {
-    flow_search *search = context;
+static void take_flow(flow_search *search, const trace_flow *flow) {
     uint32_t own = search->self->thread;
-    if (flow->track == own) jd_map_put(&search->receivers, flow->end_track, 1);
-    if (flow->end_track == own && jd_overlaps(search->ending, flow->end, flow->end) &&
-        jd_overlaps(search->ending, flow->time, flow->time) &&
-        is_other_thread(search->self, flow->track, search->self->around.frame.time))
-        search->sender = flow->track;
+    if (flow->from_track == own) jd_map_put(&search->receivers, flow->to_track, 1);
+    if (flow->to_track == own && jd_overlaps(search->ending, flow->end, flow->end) &&
+        jd_overlaps(search->ending, flow->start, flow->start) &&
+        is_other_thread(search->self, flow->from_track, search->self->around.frame.time))
+        search->sender = flow->from_track;
 }
 
 // ---- Coincidence
@@ -79,7 +79,11 @@ uint32_t find_awaited_thread(inquiry *self, const cause *waiter, time_range wait
     time_range closely = {wait.to - length / 20 - WAKE_UP_NS, wait.to + WAKE_UP_NS};
     flow_search flows = {self, loosely, 0, {0}};
     time_range since_frame = {self->around.frame.time.from, loosely.to};
-    visit_notes(self->asking, TRACK_FLOWS, since_frame, take_flow, &flows);
+    event_cursor cursor;
+    event_cursor_start(&cursor, self->asking, &flow_events, since_frame, WALK_FORWARD);
+    for (const trace_flow *flow; (flow = event_cursor_next(&cursor));)
+        if (jd_overlaps(since_frame, flow->start, flow->end)) take_flow(&flows, flow);
+    event_cursor_end(&cursor);
 
     uint32_t best = flows.sender, process = catalog_get_track(all, self->thread)->process;
     int64_t least_miss = flows.sender ? 0 : INT64_MAX;

@@ -119,7 +119,7 @@ static uint64_t count_events(const trace *file, const track_list *unused) {
     return holds ? holds->count / 2 : 0;
 }
 
-static const row_source event_rows = {sizeof(fence_scan), start_events, next_event,
+static const row_source fence_rows = {sizeof(fence_scan), start_events, next_event,
                                       .count = count_events};
 
 static const trace_table fence_wait_table = {
@@ -127,14 +127,14 @@ static const trace_table fence_wait_table = {
     .purpose = "Waits on fences, each with the signal that released it",
     .view = {columns, .names = "fence value waiter_track_id wait_ns signaler_track_id signal_value "
                                "signal_ns stall_ns fence_id"},
-    .source = &event_rows,
+    .source = &fence_rows,
 };
 
 static const trace_table fence_signal_table = {
     .name = "fence_signal",
     .purpose = "Signals of fences, awaited or not",
     .view = {columns, .names = "fence value track_id time_ns fence_id"},
-    .source = &event_rows,
+    .source = &fence_rows,
 };
 
 // ---- The command

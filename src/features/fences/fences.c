@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "analysis/notes.h"
 #include "analysis/tracks.h"
 #include "event/word.h"
+#include "store/events/cursor.h"
 
 // ---- Resolving
 
@@ -51,13 +51,14 @@ typedef ARRAY(resumption) resumptions;
 static void read_switches(trace *file, resumptions *resumed) {
     const catalog *all = trace_catalog(file);
     query asking = query_start(file, NULL);
-    note_cursor cursor;
-    note_cursor_start(&cursor, &asking, TRACK_SYSTEMS, ALL_TIME, WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));)
-        if (note->tag == SYSTEM_SWITCHED_ON && strcmp(catalog_string(all, note->name), "gpu") == 0)
+    event_cursor cursor;
+    event_cursor_start(&cursor, &asking, &system_events, ALL_TIME, WALK_FORWARD);
+    for (const trace_system_event *next; (next = event_cursor_next(&cursor));)
+        if (next->event == SYSTEM_SWITCHED_ON &&
+            strcmp(catalog_string(all, next->name), "gpu") == 0)
             ARRAY_PUSH(*resumed,
-                       (resumption){catalog_get_track(all, note->track)->process, note->time});
-    note_cursor_end(&cursor);
+                       (resumption){catalog_get_track(all, next->thread)->process, next->time});
+    event_cursor_end(&cursor);
     query_end(&asking);
 }
 
@@ -80,22 +81,22 @@ static uint32_t read_events(trace *file, fence_index *fences, resumptions *resum
     jd_map numbers = {0}; // from a process and its id for a fence to 1 + ours
     jd_map have_past = {0};
     query asking = query_start(file, NULL);
-    note_cursor cursor;
-    note_cursor_start(&cursor, &asking, TRACK_FENCES, ALL_TIME, WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
-        uint32_t process = catalog_get_track(all, note->track)->process;
-        if (note->tag == FENCE_WAIT_WITH_PAST && !jd_map_get(&have_past, process)) {
+    event_cursor cursor;
+    event_cursor_start(&cursor, &asking, &fence_actions, ALL_TIME, WALK_FORWARD);
+    for (const fence_record *next; (next = event_cursor_next(&cursor));) {
+        uint32_t process = catalog_get_track(all, next->track)->process;
+        if (next->action == FENCE_WAIT_WITH_PAST && !jd_map_get(&have_past, process)) {
             jd_map_put(&have_past, process, 1);
             ARRAY_PUSH(*resumed, (resumption){process, 0});
         }
-        uint64_t key = jd_pair(process, note->depth);
+        uint64_t key = jd_pair(process, next->fence);
         uint64_t number = jd_map_get(&numbers, key);
         if (!number) jd_map_put(&numbers, key, number = numbers.count + 1);
-        fence_events *into = note->tag == FENCE_SIGNAL ? &fences->signals : &fences->waits;
-        ARRAY_PUSH(*into, (fence_event){note->time, note->value, note->track, note->name,
+        fence_events *into = next->action == FENCE_SIGNAL ? &fences->signals : &fences->waits;
+        ARRAY_PUSH(*into, (fence_event){next->time, next->value, next->track, next->name,
                                         (uint32_t)number - 1, 0});
     }
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
     query_end(&asking);
     uint32_t count = (uint32_t)numbers.count;
     jd_map_free(&numbers);

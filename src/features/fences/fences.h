@@ -7,6 +7,7 @@
 #define JUDDER_FEATURES_FENCES_FENCES_H
 
 #include "analysis/zones.h"
+#include "store/events/builtin.h"
 
 // A signal or a wait.
 typedef struct {

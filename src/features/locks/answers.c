@@ -32,16 +32,12 @@ static const typed_column wait_columns[] = {
      "holder was in", .compute = holders_zone},
     {"released_ns", COLUMN_TIME, FIELD(lock_wait, released),
      "when that hold ended, or the wait if that was earlier", ONLY_WITH(lock_wait, holder)},
-    {"outcome", COLUMN_TEXT, FIELD(lock_wait, outcome), "'acquired', 'gave_up' or 'unfinished'",
-     "outcome", .name_of = wait_outcome_name},
+    {"outcome", COLUMN_CHOICE, FIELD(lock_wait, outcome), "'acquired', 'gave_up' or 'unfinished'",
+     "outcome", .choices = wait_outcomes},
     {0},
 };
 
 // ---- The table
-
-static void make_wait(const void *note, void *wait) { *(lock_wait *)wait = lock_wait_of(note); }
-
-static bool holds_waits(track_kind kind) { return kind == TRACK_LOCK_WAITS; }
 
 static const trace_table lock_wait_table = {
     .name = "lock_wait",
@@ -49,8 +45,7 @@ static const trace_table lock_wait_table = {
     .view = {wait_columns, .names = "lock waiter_track_id start_ns dur_ns end_ns holder_track_id "
                                     "released_ns outcome"},
     .source = &stored_rows,
-    .reads = holds_waits,
-    .make_row = make_wait,
+    .events = &lock_wait_events,
 };
 
 // ---- The command

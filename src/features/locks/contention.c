@@ -99,14 +99,12 @@ static const lock_use *find_holder(const sweep *along, const lock_waiter *waiter
 static void write_wait(contention *state, const lock_waiter *waiter, const lock_use *holder) {
     const lock_use *wait = &waiter->use;
     int64_t released = holder ? LESSER(holder->end, wait->end) : wait->end;
-    writer_note(state->writer, TRACK_LOCK_WAITS,
-                (trace_note){wait->start, wait->end, wait->thread, holder ? holder->thread : 0,
-                             .tag = waiter->outcome, .name = wait->name,
-                             .value = (uint64_t)(wait->end - released)});
+    writer_event(state->writer, &lock_wait_events,
+                 &(lock_wait){wait->start, wait->end, wait->name, wait->thread,
+                              holder ? holder->thread : 0, released, waiter->outcome});
     if (holder)
-        writer_note(
-            state->writer, TRACK_FLOWS,
-            (trace_note){released, wait->end, holder->thread, wait->thread, .name = wait->name});
+        writer_event(state->writer, &flow_events,
+                     &(trace_flow){released, wait->end, holder->thread, wait->thread, wait->name});
 }
 
 void contention_settle(contention *state, int64_t time, const lock_use_array *holding,

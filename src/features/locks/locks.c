@@ -2,29 +2,17 @@
 
 #include <string.h>
 
-#include "analysis/notes.h"
 #include "base/top.h"
+#include "store/events/cursor.h"
 
 // ---- Waits
 
-lock_wait lock_wait_of(const trace_note *note) {
-    int64_t end = GREATER(note->end, note->time);
-    int64_t handover = (int64_t)LESSER(note->value, (uint64_t)(end - note->time));
-    return (lock_wait){note->time,
-                       end,
-                       note->name,
-                       note->track,
-                       note->end_track,
-                       end - handover,
-                       (wait_outcome)LESSER(note->tag, WAIT_UNFINISHED)};
-}
-
 // Passes over a wait that ends just as the range begins.
-static bool next_wait(note_cursor *cursor, lock_wait *wait) {
-    for (const trace_note *note; (note = note_cursor_next(cursor));)
-        if ((*wait = lock_wait_of(note)).end > cursor->walk.range.from &&
-            wait->start < cursor->walk.range.to)
-            return true;
+static bool next_wait(event_cursor *cursor, lock_wait *wait) {
+    for (const lock_wait *next; (next = event_cursor_next(cursor));) {
+        *wait = *next;
+        if (wait->end > cursor->walk.range.from && wait->start <= wait->end) return true;
+    }
     return false;
 }
 
@@ -34,11 +22,11 @@ static int by_start(const void *left, const void *right) {
 }
 
 void find_lock_waits(query *asking, uint32_t thread, time_range range, lock_wait_array *out) {
-    note_cursor cursor;
-    note_cursor_start(&cursor, asking, TRACK_LOCK_WAITS, range, WALK_FORWARD);
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &lock_wait_events, range, WALK_FORWARD);
     for (lock_wait wait; next_wait(&cursor, &wait);)
         if (!thread || wait.thread == thread) ARRAY_PUSH(*out, wait);
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
     ARRAY_SORT(*out, by_start);
 }
 
@@ -100,14 +88,14 @@ static int by_gravity(const void *left, const void *right) {
 }
 
 static void add_waits(tally *sums, query *asking, time_range range, size_t worst) {
-    note_cursor cursor;
-    note_cursor_start(&cursor, asking, TRACK_LOCK_WAITS, range, WALK_FORWARD);
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &lock_wait_events, range, WALK_FORWARD);
     for (lock_wait wait; next_wait(&cursor, &wait);) {
         if (!jd_map_get(&sums->threads, wait.thread)) continue;
         add_wait(sums, &wait, range);
         TOP_OFFER(sums->result.worst, worst, by_gravity, wait);
     }
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
     ARRAY_SORT(sums->result.worst, by_gravity);
 }
 

@@ -3,22 +3,10 @@
 #define JUDDER_FEATURES_LOCKS_LOCKS_H
 
 #include "analysis/zones.h"
-
-typedef struct {
-    int64_t start, end; // whole, also where it reaches out of the range asked for
-    uint32_t name;      // of the lock: a string of the catalog
-    uint32_t thread;    // a track
-    // The thread with the longest hold within the wait or, if the wait never ended, the one that
-    // had the lock then. 0 if it is not known.
-    uint32_t holder;
-    int64_t released; // when that hold ended, or the wait if that was earlier
-    wait_outcome outcome;
-} lock_wait;
+#include "store/events/builtin.h"
 
 typedef ARRAY(lock_wait) lock_wait_array;
 
-// From a note of TRACK_LOCK_WAITS.
-lock_wait lock_wait_of(const trace_note *note);
 // Adds the waits that overlap the range, in order of start. A `thread` of 0 means all threads.
 void find_lock_waits(query *asking, uint32_t thread, time_range range, lock_wait_array *out);
 // The innermost zone that the holder was in when it released the lock. Returns false if none.

@@ -1,8 +1,8 @@
 #include "formats/cut/derived_frames.h"
 
-#include "analysis/notes.h"
 #include "analysis/zones.h"
 #include "formats/text.h"
+#include "store/events/cursor.h"
 
 typedef struct {
     uint32_t track;
@@ -41,15 +41,16 @@ static void find_zones(query *asking, const char *name, frame_list *found) {
 }
 
 // The text of an imported instant is its name, and then its arguments in braces.
-static void find_instants(query *asking, track_kind kind, const char *name, frame_list *found) {
-    note_cursor cursor;
-    note_cursor_start(&cursor, asking, kind, ALL_TIME, WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
-        text_view whole = {note->text, note->text_size}, rest = whole;
+static void find_instants(query *asking, const event_kind *kind, const char *name,
+                          frame_list *found) {
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, kind, ALL_TIME, WALK_FORWARD);
+    for (const trace_message *next; (next = event_cursor_next(&cursor));) {
+        text_view whole = text_of(next->text), rest = whole;
         if (matches(whole, name) || matches(text_split(&rest, " {"), name))
-            ARRAY_PUSH(*found, (found_frame){note->track, note->time, note->time});
+            ARRAY_PUSH(*found, (found_frame){next->thread, next->time, next->time});
     }
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
 }
 
 static int by_track_then_time(const void *left, const void *right) {
@@ -92,8 +93,8 @@ bool add_frames(query *asking, const char *name, trace_writer *copy, jd_error *e
     frame_list found = {0};
     find_zones(asking, name, &found);
     bool are_instants = !found.count;
-    if (are_instants) find_instants(asking, TRACK_LOG, name, &found);
-    if (are_instants) find_instants(asking, TRACK_BOOKMARKS, name, &found);
+    if (are_instants) find_instants(asking, &message_events, name, &found);
+    if (are_instants) find_instants(asking, &bookmark_events, name, &found);
     if (!found.count)
         return jd_fail(error,
                        "%s has no finished zone and no instant '%s' to take frames from; 'judder "

@@ -5,12 +5,13 @@
 
 #include "analysis/arguments.h"
 #include "analysis/counters.h"
-#include "analysis/notes.h"
 #include "analysis/zones.h"
 #include "formats/cut/derived_frames.h"
 #include "formats/cut/excerpt_catalog.h"
+#include "formats/cut/excerpt_events.h"
 #include "formats/cut/leaks.h"
 #include "os/files.h"
+#include "store/events/cursor.h"
 
 typedef struct {
     int64_t start;
@@ -182,70 +183,21 @@ static void carry_sample(copying *self, uint32_t id) {
     writer_sample(self->writer, id, latest);
 }
 
-// ---- Notes
+// ---- Arguments
+//
+// They follow their zones, which no rule of a schema can say.
 
 static int64_t moved(const copying *self, int64_t time) {
     return GREATER(LESSER(time, self->range.to), self->range.from) - self->range.from;
 }
 
-static void put_note(copying *self, track_kind kind, trace_note note) {
-    if (kind == TRACK_ARGUMENTS && self->leaks) leaks_mend_argument(self->leaks, &note);
-    note.time = moved(self, note.time);
-    note.end = moved(self, note.end);
-    if (kind == TRACK_ARGUMENTS &&
-        strcmp(catalog_string(self->names.from, note.name), EARLIER_ARGUMENT) == 0)
-        note.value += (uint64_t)self->range.from;
-    note.name = copy_string(&self->names, note.name);
-    writer_note(self->writer, kind, note);
-}
-
-static void clip_lock_wait(copying *self, trace_note wait) {
-    if (!jd_overlaps(self->range, wait.time, wait.end)) return;
-    if (wait.end > self->range.to) wait.tag = WAIT_UNFINISHED;
-    int64_t release = moved(self, wait.end - (int64_t)LESSER(wait.value, (uint64_t)wait.end));
-    wait.value = (uint64_t)(moved(self, wait.end) - release);
-    put_note(self, TRACK_LOCK_WAITS, wait);
-}
-
-static void copy_notes(copying *self, const block *content) {
-    for (size_t i = 0; i < content->notes.count; i++) {
-        const trace_note *note = &content->notes.items[i];
-        if (content->kind == TRACK_ARGUMENTS && note->time == self->range.from) continue;
-        if (content->kind == TRACK_LOCK_WAITS) clip_lock_wait(self, *note);
-        else if (LESSER(note->time, note->end) >= self->range.from &&
-                 GREATER(note->time, note->end) < self->range.to)
-            put_note(self, content->kind, *note);
-    }
-}
-
-// What was switched before the range holds in it, and a fence that had been signalled releases
-// waits in it. So the last word on each system and fence is put at the start.
-static void carry_notes(copying *self, track_kind kind) {
-    ARRAY(trace_note) kept = {0};
-    jd_map places = {0};
-    bool is_fence = kind == TRACK_FENCES;
-    note_cursor cursor;
-    note_cursor_start(&cursor, &self->asking, kind, (time_range){0, self->range.from},
-                      WALK_FORWARD);
-    for (const trace_note *found; (found = note_cursor_next(&cursor));) {
-        if (is_fence && found->tag != FENCE_SIGNAL) continue;
-        trace_note note = *found;
-        note.text_size = 0;
-        uint32_t process = catalog_get_track(self->names.from, note.track)->process;
-        uint64_t key = jd_pair(process, is_fence ? note.depth : note.name);
-        size_t place = jd_map_get(&places, key) - 1;
-        if (place >= kept.count) {
-            ARRAY_PUSH(kept, note);
-            jd_map_put(&places, key, kept.count);
-            continue;
-        }
-        trace_note *last = &kept.items[place];
-        if (is_fence ? note.value > last->value : note.time >= last->time) *last = note;
-    }
-    note_cursor_end(&cursor);
-    for (size_t i = 0; i < kept.count; i++) put_note(self, kind, kept.items[i]);
-    ARRAY_FREE(kept);
-    jd_map_free(&places);
+static void put_argument(copying *self, trace_argument argument) {
+    if (self->leaks) leaks_mend_argument(self->leaks, &argument);
+    argument.start = moved(self, argument.start);
+    if (strcmp(catalog_string(self->names.from, argument.key), EARLIER_ARGUMENT) == 0)
+        argument.integer = (int64_t)((uint64_t)argument.integer + (uint64_t)self->range.from);
+    argument.key = copy_string(&self->names, argument.key);
+    writer_event(self->writer, &argument_events, &argument);
 }
 
 static int by_start(const void *left, const void *right) {
@@ -254,19 +206,19 @@ static int by_start(const void *left, const void *right) {
     return ORDER(jd_pair(a->track, a->depth), jd_pair(b->track, b->depth));
 }
 
-// A clipped zone has a length in the original. `asking` is not the one that has the note.
-static void carry_argument(copying *self, query *asking, trace_note argument) {
-    clipped_zone key = {argument.time, argument.track, .depth = argument.depth};
+// A clipped zone has a length in the original.
+static void carry_argument(copying *self, trace_argument argument) {
+    clipped_zone key = {argument.start, argument.track, .depth = argument.depth};
     clipped_zone *zone =
         bsearch(&key, self->clipped.items, self->clipped.count, sizeof key, by_start);
     if (!zone) return;
     if (!zone->claim.track) {
         trace_zone whole = {zone->start, TIME_LIMIT, .track = zone->track, .depth = zone->depth};
-        zone->claim = find_claim(asking, &whole);
+        zone->claim = find_claim(&self->asking, &whole);
     }
     if (!is_claimed(&zone->claim, &argument)) return;
     argument.owner = zone->owner;
-    put_note(self, TRACK_ARGUMENTS, argument);
+    put_argument(self, argument);
 }
 
 // An argument has the time of its zone's start, which for a clipped zone is before the range.
@@ -274,37 +226,35 @@ static void carry_arguments(copying *self) {
     if (!trace_find_track(self->asking.file, TRACK_ARGUMENTS)) return;
     ARRAY_SORT(self->clipped, by_start);
     const clipped_zone *zones = self->clipped.items;
-    query for_zones = query_start(self->asking.file, NULL);
     for (size_t i = 0; i < self->clipped.count && zones[i].start < self->range.from; i++) {
         int64_t start = zones[i].start;
         if (i && zones[i - 1].start == start) continue;
-        note_cursor cursor;
-        note_cursor_start(&cursor, &self->asking, TRACK_ARGUMENTS, (time_range){start, start + 1},
-                          WALK_FORWARD);
-        for (const trace_note *note; (note = note_cursor_next(&cursor));)
-            carry_argument(self, &for_zones, *note);
-        note_cursor_end(&cursor);
+        event_cursor cursor;
+        event_cursor_start(&cursor, &self->asking, &argument_events, (time_range){start, start + 1},
+                           WALK_FORWARD);
+        for (const trace_argument *next; (next = event_cursor_next(&cursor));)
+            carry_argument(self, *next);
+        event_cursor_end(&cursor);
     }
-    query_end(&for_zones);
 }
 
-// Those of the zones that start with the range wait until the zones are copied, since zones that
-// are clipped to no length now count among those before their owners.
-static void copy_first_arguments(copying *self) {
-    time_range moment = {self->range.from, LESSER(self->range.from + 1, self->range.to)};
-    note_cursor cursor;
-    note_cursor_start(&cursor, &self->asking, TRACK_ARGUMENTS, moment, WALK_FORWARD);
-    for (const trace_note *note; (note = note_cursor_next(&cursor));) {
-        trace_note argument = *note;
-        if (argument.owner >= OWNER_AFTER_INSTANTS && argument.track < self->tracks.count) {
+// Zones that are clipped to no length now count among those before the owners that start with the
+// range. So this waits until the zones are copied.
+static void copy_arguments(copying *self) {
+    event_cursor cursor;
+    event_cursor_start(&cursor, &self->asking, &argument_events, self->range, WALK_FORWARD);
+    for (const trace_argument *next; (next = event_cursor_next(&cursor));) {
+        trace_argument argument = *next;
+        if (argument.start == self->range.from && argument.owner >= OWNER_AFTER_INSTANTS &&
+            argument.track < self->tracks.count) {
             const zone_copy *track = &self->tracks.items[argument.track];
             size_t added;
-            BISECT(added, track->shrunk.count, track->shrunk.items[added] <= instants_before(note));
+            BISECT(added, track->shrunk.count, track->shrunk.items[added] <= instants_before(next));
             argument.owner += (uint32_t)added;
         }
-        put_note(self, TRACK_ARGUMENTS, argument);
+        put_argument(self, argument);
     }
-    note_cursor_end(&cursor);
+    event_cursor_end(&cursor);
 }
 
 // ---- The whole
@@ -319,6 +269,7 @@ static void copy_blocks(copying *self, progress_function *progress) {
     enum { LONG_COPY_BLOCKS = 500 };
     track_part_array blocks = {0};
     for (uint32_t id = 1; id < self->tracks.count; id++) {
+        if (holds_events(catalog_get_track(self->names.from, id))) continue;
         zone_copy *track = &self->tracks.items[id];
         track->range = range_of_track(self, id);
         track->last = track->range.from;
@@ -339,7 +290,6 @@ static void copy_blocks(copying *self, progress_function *progress) {
         if (self->leaks) leaks_mend_block(self->leaks, content);
         if (content->edges.count) copy_zones(self, content);
         copy_samples(self, content);
-        copy_notes(self, content);
     }
     ARRAY_FREE(blocks);
 }
@@ -361,12 +311,14 @@ static void copy_range(copying *self, progress_function *progress) {
     ARRAY_COVER(self->tracks, catalog_end(self->names.from, TABLE_TRACKS) - 1);
     for (uint32_t id = 1; id < self->tracks.count; id++) {
         track_form form = track_kinds[catalog_get_track(self->names.from, id)->kind].form;
-        if (form == FORM_NOTES) writer_adopt_notes(self->writer, id);
         if (form == FORM_SAMPLES && self->range.from) carry_sample(self, id);
     }
-    carry_notes(self, TRACK_SYSTEMS);
-    carry_notes(self, TRACK_FENCES);
     copy_blocks(self, progress);
+    for (size_t i = 0; i < self->names.from->schemas.count; i++) {
+        const event_schema *schema = self->names.from->schemas.items[i];
+        if (strcmp(schema->kind.name, argument_events.name) != 0)
+            copy_events(&self->asking, schema, self->range, &self->names, self->writer);
+    }
     for (uint32_t id = 1; id < self->tracks.count; id++) {
         zone_copy *track = &self->tracks.items[id];
         cut_down_to(self, track, 0, track->last);
@@ -374,7 +326,7 @@ static void copy_range(copying *self, progress_function *progress) {
         ARRAY_FREE(track->open);
     }
     carry_arguments(self);
-    copy_first_arguments(self);
+    copy_arguments(self);
     for (uint32_t id = 1; id < self->tracks.count; id++) ARRAY_FREE(self->tracks.items[id].shrunk);
     bool is_whole = !self->range.from && self->range.to == TIME_LIMIT;
     if (is_whole || self->has_gap)

@@ -1,7 +1,7 @@
 // Copies a stretch of a trace into another, which starts at 0 and needs nothing of the first.
 //
 // It works on the three forms of track, so a new kind is kept without a word here. Tracks keep
-// their ids. Of names and sites, only those in use are taken along.
+// their ids. Of names, sites and stacks, only those in use are taken along.
 #ifndef JUDDER_FORMATS_CUT_EXCERPT_H
 #define JUDDER_FORMATS_CUT_EXCERPT_H
 

@@ -1,5 +1,6 @@
 #include "formats/cut/excerpt_catalog.h"
 
+#include "store/events/schema.h"
 #include "store/process_end.h"
 
 uint32_t copy_string(catalog_copier *self, uint32_t id) {
@@ -22,6 +23,23 @@ uint32_t copy_site(catalog_copier *self, uint32_t id) {
     return self->sites.items[id] = catalog_add_site(self->to, site);
 }
 
+uint32_t copy_stack(catalog_copier *self, uint32_t id) {
+    if (id >= catalog_end(self->from, TABLE_STACKS)) return 0;
+    ARRAY_COVER(self->stacks, id);
+    ARRAY(uint32_t) uncopied = {0}; // innermost first
+    for (uint32_t at = id; at && !self->stacks.items[at];
+         at = catalog_get_stack(self->from, at)->caller)
+        ARRAY_PUSH(uncopied, at);
+    while (uncopied.count) {
+        uint32_t at = uncopied.items[--uncopied.count];
+        const catalog_stack *frame = catalog_get_stack(self->from, at);
+        self->stacks.items[at] = catalog_add_stack(self->to, self->stacks.items[frame->caller],
+                                                   copy_site(self, frame->site));
+    }
+    ARRAY_FREE(uncopied);
+    return self->stacks.items[id];
+}
+
 // A thread's start or exit outside the range is not known to the excerpt.
 static void move_moment(int64_t time, time_range range, uint32_t *high, uint32_t *low) {
     catalog_store_time(time >= range.from && time <= range.to ? time - range.from : -1, high, low);
@@ -39,7 +57,14 @@ static void copy_track(catalog_copier *self, uint32_t id, time_range range) {
     thread_facts life = catalog_thread_facts(&track);
     move_moment(life.start, range, &track.start_high, &track.start_low);
     move_moment(life.exit, range, &track.exit_high, &track.exit_low);
+    if (track.later_kind) {
+        catalog_kind kind = *catalog_get_kind(self->from, track.later_kind);
+        kind.name = copy_string(self, kind.name);
+        catalog_set_kind(self->to, track.later_kind, kind);
+    }
     catalog_set_track(self->to, id, track);
+    const event_schema *schema = holds_events(&track) ? catalog_schema_of(self->from, id) : NULL;
+    if (schema) catalog_add_schema(self->to, id, &schema->kind);
 }
 
 static void copy_process(catalog_copier *self, uint32_t id, time_range range) {
@@ -69,4 +94,5 @@ void copy_tables(catalog_copier *self, time_range range) {
 void catalog_copier_free(catalog_copier *self) {
     ARRAY_FREE(self->strings);
     ARRAY_FREE(self->sites);
+    ARRAY_FREE(self->stacks);
 }

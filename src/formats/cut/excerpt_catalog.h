@@ -8,11 +8,12 @@
 typedef struct {
     const catalog *from;
     catalog *to;
-    ARRAY(uint32_t) strings, sites; // the new ids, by the old
+    ARRAY(uint32_t) strings, sites, stacks; // the new ids, by the old
 } catalog_copier;
 
 uint32_t copy_string(catalog_copier *self, uint32_t id);
 uint32_t copy_site(catalog_copier *self, uint32_t id);
+uint32_t copy_stack(catalog_copier *self, uint32_t id);
 // All processes, tracks and sources, under the same ids, and all that is wrong with the file.
 void copy_tables(catalog_copier *self, time_range range);
 void catalog_copier_free(catalog_copier *self);

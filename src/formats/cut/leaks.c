@@ -301,30 +301,30 @@ void leaks_mend_block(leak_list *leaks, block *content) {
         ARRAY_PUSH(content->edges, leaks->scratch.items[i]);
 }
 
-static bool began_before_owner(const cut_zone *zone, const trace_note *argument) {
-    if (zone->start != argument->time) return zone->start < argument->time;
+static bool began_before_owner(const cut_zone *zone, const trace_argument *argument) {
+    if (zone->start != argument->start) return zone->start < argument->start;
     return zone->depth < argument->depth &&
            (argument->owner == OWNER_UNKNOWN || zone->instants <= instants_before(argument));
 }
 
-static bool ended_before_owner(const cut_end *end, const trace_note *argument) {
-    if (end->time != argument->time) return end->time < argument->time;
+static bool ended_before_owner(const cut_end *end, const trace_argument *argument) {
+    if (end->time != argument->start) return end->time < argument->start;
     return argument->owner == OWNER_UNKNOWN || end->instants <= instants_before(argument);
 }
 
-static bool is_owner(const cut_zone *zone, const trace_note *argument) {
-    return zone->start == argument->time && zone->depth == argument->depth &&
+static bool is_owner(const cut_zone *zone, const trace_argument *argument) {
+    return zone->start == argument->start && zone->depth == argument->depth &&
            zone->instants <= instants_before(argument);
 }
 
 // The leaked zones around its owner no longer count for its depth. Those that start with the owner
 // have become zones of no length before it.
-void leaks_mend_argument(const leak_list *leaks, trace_note *argument) {
+void leaks_mend_argument(const leak_list *leaks, trace_argument *argument) {
     if (argument->track >= leaks->tracks.count) return;
     const track_leaks *track = &leaks->tracks.items[argument->track];
     const cut_zone *zones = track->zones.items;
     size_t earlier, before, ended;
-    BISECT(earlier, track->zones.count, zones[earlier].start < argument->time);
+    BISECT(earlier, track->zones.count, zones[earlier].start < argument->start);
     BISECT(before, track->zones.count, began_before_owner(&zones[before], argument));
     BISECT(ended, track->ends.count, ended_before_owner(&track->ends.items[ended], argument));
     if (before < track->zones.count && is_owner(&zones[before], argument) &&

@@ -8,6 +8,7 @@
 #define JUDDER_FORMATS_CUT_LEAKS_H
 
 #include "store/block.h"
+#include "store/events/builtin.h"
 #include "store/trace.h"
 
 typedef struct leak_list leak_list;
@@ -16,7 +17,7 @@ typedef struct leak_list leak_list;
 leak_list *leaks_find(trace *file);
 // Takes each block of that trace once, and those of one track in order.
 void leaks_mend_block(leak_list *leaks, block *content);
-void leaks_mend_argument(const leak_list *leaks, trace_note *argument);
+void leaks_mend_argument(const leak_list *leaks, trace_argument *argument);
 // Replaces what the diagnostics say of those zones. The new texts last as long as the list.
 void leaks_restate(leak_list *leaks, diagnostic_array *diagnostics);
 void leaks_free(leak_list *leaks);

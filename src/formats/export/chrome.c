@@ -176,26 +176,34 @@ static void put_flow_end(chrome_writer *self, const char *phase, const export_tr
     put_integer(self, ",\"cat\":\"flow\",\"bp\":\"e\",\"id\":", (int64_t)self->flows);
 }
 
-static void put_note(void *context, track_kind kind, const trace_note *note,
-                     const export_track *track, const export_track *end_track) {
+static void put_flow(void *context, const trace_flow *flow, const export_track *from,
+                     const export_track *to) {
     chrome_writer *self = context;
-    if (kind == TRACK_FLOWS) {
-        self->flows++;
-        put_flow_end(self, "s", track, note->time, note->name);
-        put_flow_end(self, "f", end_track, note->end, note->name);
-        return;
+    self->flows++;
+    put_flow_end(self, "s", from, flow->start, flow->name);
+    put_flow_end(self, "f", to, flow->end, flow->name);
+}
+
+static void put_instant(void *context, const export_track *track, const export_instant *instant) {
+    chrome_writer *self = context;
+    open_event(self, "i", track->pid, track->tid, instant->time);
+    put_text(self, ",\"name\":", instant->name);
+    put_text(self, ",\"cat\":", instant->category ? instant->category : "bookmark");
+    put_text(self, ",\"s\":", instant->category ? "t" : "g");
+    for (size_t i = 0; i < instant->field_count; i++) {
+        table_cell value = instant->values[i];
+        put_text(self, i ? "," : ",\"args\":{", instant->keys[i]);
+        jd_print_raw(&self->out, ":");
+        if (value.type == CELL_TEXT) put_text(self, "", value.text);
+        else if (value.type == CELL_REAL) put_double(self, value.real);
+        else jd_print_cell(&self->out, value, false);
     }
-    open_event(self, "i", track->pid, track->tid, note->time);
-    put_view(self, ",\"name\":", (text_view){note->text, note->text_size});
-    if (kind == TRACK_BOOKMARKS) jd_print_raw(&self->out, ",\"cat\":\"bookmark\",\"s\":\"g\"");
-    else
-        jd_print(&self->out, ",\"cat\":\"" LEVEL_CATEGORY "%s\",\"s\":\"t\"",
-                 level_name(note->tag));
+    if (instant->field_count) jd_print_raw(&self->out, "}");
 }
 
 bool export_chrome(const export_job *job, jd_error *error) {
-    static const export_visitor visitor = {put_process, put_track,  put_begin,
-                                           put_end,     put_sample, put_note};
+    static const export_visitor visitor = {put_process, put_track,   put_begin, put_end,
+                                           put_sample,  put_instant, put_flow};
     chrome_writer self = {.out = {.on_line = destination_line, .context = job->out},
                           .all = trace_catalog(job->asking->file)};
     jd_print(&self.out,

@@ -156,8 +156,16 @@ static void put_event(perfetto_writer *self, Perfetto__Event *event, uint32_t ty
     put_packet(self, &packet);
 }
 
+static void attach_annotations(perfetto_writer *self, Perfetto__Event *event) {
+    self->annotation_list.count = 0;
+    for (size_t i = 0; i < self->annotations.count; i++)
+        ARRAY_PUSH(self->annotation_list, &self->annotations.items[i]);
+    event->annotations = self->annotation_list.items;
+    event->n_annotations = self->annotation_list.count;
+}
+
 static void annotate(perfetto_writer *self, Perfetto__Event *event, jd_reader list) {
-    self->annotations.count = self->annotation_list.count = 0;
+    self->annotations.count = 0;
     for (argument next; argument_next(&list, &next);) {
         Perfetto__Annotation added = PERFETTO__ANNOTATION__INIT;
         SET(added, name_iid, intern_string(self, next.key, TOLD_KEY));
@@ -166,10 +174,7 @@ static void annotate(perfetto_writer *self, Perfetto__Event *event, jd_reader li
         else SET(added, text, field_of(next.text));
         ARRAY_PUSH(self->annotations, added);
     }
-    for (size_t i = 0; i < self->annotations.count; i++)
-        ARRAY_PUSH(self->annotation_list, &self->annotations.items[i]);
-    event->annotations = self->annotation_list.items;
-    event->n_annotations = self->annotation_list.count;
+    attach_annotations(self, event);
 }
 
 static void put_begin(void *context, const export_track *track, const export_zone *zone) {
@@ -201,43 +206,50 @@ static void put_sample(void *context, const export_track *track, trace_sample sa
 }
 
 // A flow runs between events there, and between moments here, so each end gets an instant.
-static void put_flow(perfetto_writer *self, const trace_note *note, const export_track *track,
-                     const export_track *end_track) {
+static void put_flow(void *context, const trace_flow *flow, const export_track *from,
+                     const export_track *to) {
+    perfetto_writer *self = context;
     Perfetto__Event event = PERFETTO__EVENT__INIT;
     ProtobufCBinaryData category = field_of(text_of(FLOW_CATEGORY));
     event.categories = &category;
     event.n_categories = 1;
-    SET(event, name, string_field(self, note->name));
+    SET(event, name, string_field(self, flow->name));
     self->flows++;
     event.flows = event.ending_flows = &self->flows;
     event.n_flows = 1;
-    put_event(self, &event, PERFETTO_INSTANT, track, note->time);
+    put_event(self, &event, PERFETTO_INSTANT, from, flow->start);
     event.n_flows = 0;
     event.n_ending_flows = 1;
-    put_event(self, &event, PERFETTO_INSTANT, end_track, note->end);
+    put_event(self, &event, PERFETTO_INSTANT, to, flow->end);
 }
 
-static void put_note(void *context, track_kind kind, const trace_note *note,
-                     const export_track *track, const export_track *end_track) {
+static void put_instant(void *context, const export_track *track, const export_instant *instant) {
     perfetto_writer *self = context;
-    if (kind == TRACK_FLOWS) {
-        put_flow(self, note, track, end_track);
-        return;
-    }
-    self->extras.count = 0;
-    if (kind == TRACK_BOOKMARKS) jd_put_format(&self->extras, BOOKMARK_CATEGORY);
-    else jd_put_format(&self->extras, LEVEL_CATEGORY "%s", level_name(note->tag));
-    ProtobufCBinaryData category = field_of(text_in(&self->extras));
+    ProtobufCBinaryData category =
+        field_of(text_of(instant->category ? instant->category : BOOKMARK_CATEGORY));
     Perfetto__Event event = PERFETTO__EVENT__INIT;
     event.categories = &category;
     event.n_categories = 1;
-    SET(event, name, field_of((text_view){note->text, note->text_size}));
-    put_event(self, &event, PERFETTO_INSTANT, track, note->time);
+    SET(event, name, field_of(text_of(instant->name)));
+    self->annotations.count = 0;
+    for (size_t i = 0; i < instant->field_count; i++) {
+        table_cell value = instant->values[i];
+        Perfetto__Annotation added = PERFETTO__ANNOTATION__INIT;
+        SET(added, name, field_of(text_of(instant->keys[i])));
+        if (value.type == CELL_TEXT) SET(added, text, field_of(text_of(value.text)));
+        else if (value.type == CELL_REAL) SET(added, real, value.real);
+        else if (value.type == CELL_BOOLEAN) SET(added, truth, value.integer != 0);
+        else if (value.type == CELL_UNSIGNED) SET(added, natural, (uint64_t)value.integer);
+        else SET(added, integer, value.integer);
+        ARRAY_PUSH(self->annotations, added);
+    }
+    attach_annotations(self, &event);
+    put_event(self, &event, PERFETTO_INSTANT, track, instant->time);
 }
 
 bool export_perfetto(const export_job *job, jd_error *error) {
-    static const export_visitor visitor = {put_process, put_track,  put_begin,
-                                           put_end,     put_sample, put_note};
+    static const export_visitor visitor = {put_process, put_track,   put_begin, put_end,
+                                           put_sample,  put_instant, put_flow};
     perfetto_writer self = {.out = job->out, .all = trace_catalog(job->asking->file)};
     Perfetto__Extras extras = PERFETTO__EXTRAS__INIT;
     SET(extras, duration_ns, trace_get_facts(job->asking->file).duration);

@@ -1,9 +1,13 @@
 #include "formats/export/walk.h"
 
+#include <stdio.h>
+
 #include "analysis/arguments.h"
+#include "formats/import/chrome/events.h"
 #include "formats/import/draft/sorter.h"
 #include "os/files.h"
-#include "store/walk.h"
+#include "store/events/cursor.h"
+#include "table/column.h"
 
 // Linux has no id above 2^22, and Perfetto takes none above 2^31.
 enum { FIRST_MADE_UP_ID = 1 << 30 };
@@ -118,7 +122,7 @@ static const export_track *track_at(export_walk *self, uint32_t id) {
 // ---- Listing events
 //
 // The key is a time, a track, and a serial number that is negative for arguments. So these come
-// just before the zones that they may belong to. Notes have a track of 0 there.
+// just before the zones that they may belong to. Other events have a track of 0 there.
 
 typedef struct {
     int64_t end;
@@ -171,30 +175,37 @@ static void list_zones(export_walk *self, const block *content, listing *so_far)
     }
 }
 
-static void list_note(export_walk *self, track_kind kind, trace_note note) {
-    text_view text = {note.text, note.text_size};
-    self->record.count = 0;
-    if (kind == TRACK_ARGUMENTS) {
-        jd_put_varint(&self->record, note.depth);
-        jd_put_varint(&self->record, note.owner);
-        argument_put(&self->record,
-                     (argument){.key = note.name,
-                                .type = (argument_type)LESSER(note.tag, ARGUMENT_TEXT),
-                                .integer = (int64_t)note.value,
-                                .text = text});
-        list(self, (sort_key){note.time, note.track, INT64_MIN + (int64_t)self->listed}, NULL, 0,
+static void list_arguments(export_walk *self) {
+    event_cursor cursor;
+    event_cursor_start(&cursor, self->job->asking, &argument_events, ALL_TIME, WALK_FORWARD);
+    for (const trace_argument *next; (next = event_cursor_next(&cursor));) {
+        argument packed = {next->key, next->type, .integer = next->integer,
+                           .text = text_of(next->text)};
+        if (next->type == ARGUMENT_DOUBLE) packed.real = next->real;
+        self->record.count = 0;
+        jd_put_varint(&self->record, next->depth);
+        jd_put_varint(&self->record, next->owner);
+        argument_put(&self->record, packed);
+        list(self, (sort_key){next->start, next->track, INT64_MIN + (int64_t)self->listed}, NULL, 0,
              text_in(&self->record));
-        return;
     }
-    note.depth = kind;
-    list(self, (sort_key){note.time, 0, (int64_t)self->listed}, &note, offsetof(trace_note, value),
-         text);
+    event_cursor_end(&cursor);
 }
 
-static bool is_listed(const export_walk *self, uint32_t id) {
-    uint32_t kind = catalog_get_track(self->all, id)->kind;
-    return self->stops[id].is_walked || kind == TRACK_ARGUMENTS || kind == TRACK_LOG ||
-           kind == TRACK_BOOKMARKS || kind == TRACK_FLOWS;
+// The record is the schema's track, the row, and then its texts.
+static void list_rows(export_walk *self, const event_schema *schema) {
+    event_cursor cursor;
+    event_cursor_start(&cursor, self->job->asking, &schema->kind, ALL_TIME, WALK_FORWARD);
+    for (const event_value *row; (row = event_cursor_next(&cursor));) {
+        self->record.count = 0;
+        jd_put_bytes(&self->record, row, schema->kind.row_size);
+        for (size_t i = 0; i < schema->width; i++)
+            if (schema->columns[i].type == COLUMN_TEXT)
+                jd_put_bytes(&self->record, row[i].text, strlen(row[i].text) + 1);
+        list(self, (sort_key){row[schema->start].integer, 0, (int64_t)self->listed}, &schema->track,
+             sizeof schema->track, text_in(&self->record));
+    }
+    event_cursor_end(&cursor);
 }
 
 static void list_events(export_walk *self) {
@@ -202,21 +213,28 @@ static void list_events(export_walk *self) {
     const block *content = &asking->content;
     uint32_t end = catalog_end(self->all, TABLE_TRACKS);
     for (uint32_t id = 1; id < end; id++)
-        if (is_listed(self, id) && trace_extent(asking->file, id))
+        if (self->stops[id].is_walked && trace_extent(asking->file, id))
             self->total += trace_extent(asking->file, id)->count;
+    self->total += trace_event_count(asking->file, &argument_events);
+    for (size_t i = 0; i < self->all->schemas.count; i++)
+        if (!self->all->schemas.items[i]->kind.is_internal)
+            self->total += trace_event_count(asking->file, &self->all->schemas.items[i]->kind);
+
+    list_arguments(self);
+    for (size_t i = 0; i < self->all->schemas.count; i++)
+        if (!self->all->schemas.items[i]->kind.is_internal)
+            list_rows(self, self->all->schemas.items[i]);
 
     listing so_far = {0};
     for (uint32_t id = 1; id < end; id++) {
         so_far.instants = 0;
         track_walk walk;
-        walk_start(&walk, asking, is_listed(self, id) ? id : 0, ALL_TIME, WALK_FORWARD);
+        walk_start(&walk, asking, self->stops[id].is_walked ? id : 0, ALL_TIME, WALK_FORWARD);
         while (walk_read_block(&walk, &asking->content)) {
             list_zones(self, content, &so_far);
             for (size_t i = 0; i < content->samples.count; i++)
                 list(self, (sort_key){content->samples.items[i].time, id, (int64_t)self->listed},
                      &content->samples.items[i].integer, sizeof(int64_t), (text_view){0});
-            for (size_t i = 0; i < content->notes.count; i++)
-                list_note(self, content->kind, content->notes.items[i]);
         }
         walk_end(&walk);
     }
@@ -231,10 +249,10 @@ static void end_zones(export_walk *self, stop *at, size_t depth) {
 
 static void add_waiting(waiting_arguments *waiting, text_view record) {
     jd_reader in = jd_read(record.at, record.size);
-    trace_note note = {.depth = jd_get_u32(&in)};
-    note.owner = jd_get_u32(&in);
+    trace_argument head = {.depth = jd_get_u32(&in)};
+    head.owner = jd_get_u32(&in);
     ARRAY_PUSH(waiting->list,
-               (waiting_argument){note.depth, instants_before(&note), note.owner == OWNER_UNKNOWN,
+               (waiting_argument){head.depth, instants_before(&head), head.owner == OWNER_UNKNOWN,
                                   waiting->bytes.count, jd_left(&in)});
     jd_put_bytes(&waiting->bytes, in.at, jd_left(&in));
     waiting->is_sorted = false;
@@ -293,14 +311,70 @@ static void begin_zone(export_walk *self, sort_key key, text_view record,
     self->visitor->begin(self->context, &at->is, &zone);
 }
 
-static void visit_note(export_walk *self, text_view record) {
-    trace_note note = {0};
-    memcpy(&note, record.at, offsetof(trace_note, value));
-    record = text_after(record, offsetof(trace_note, value));
-    note.text = record.at;
-    note.text_size = (uint32_t)record.size;
-    self->visitor->note(self->context, (track_kind)note.depth, &note, track_at(self, note.track),
-                        track_at(self, note.end_track));
+// Returns false if the schema is of another kind.
+static bool read_as(const event_kind *kind, const event_schema *schema, const event_row *stored,
+                    void *row) {
+    if (strcmp(kind->name, schema->kind.name) != 0) return false;
+    event_binding binding;
+    bind_events(&binding, kind, schema);
+    values_to_struct(&binding, stored->values, row);
+    return true;
+}
+
+// Other tools show these as they show the arguments of a zone. A track goes by its name.
+static void visit_plain(export_walk *self, const event_schema *schema, const event_row *row) {
+    export_instant instant = {row->values[schema->start].integer, schema->kind.name,
+                              .category = "event"};
+    cell_reader reader = start_reading_cells(self->job->asking, false);
+    char *copies[EVENT_COLUMN_LIMIT];
+    for (size_t i = 0; i < schema->width; i++) {
+        typed_column column = schema->columns[i];
+        if (column.type == COLUMN_TRACK) column.type = COLUMN_THREAD_NAME;
+        table_cell cell = read_cell(&reader, &column, row);
+        if (cell.type == CELL_NULL || i == schema->start || i == schema->actor) continue;
+        size_t field = instant.field_count++;
+        copies[field] = NULL;
+        if (cell.type == CELL_TEXT) cell.text = copies[field] = jd_copy_text(cell.text);
+        instant.keys[field] = column.name;
+        instant.values[field] = cell;
+    }
+    self->visitor->instant(self->context, track_at(self, event_actor(schema, row->values)),
+                           &instant);
+    for (size_t i = 0; i < instant.field_count; i++) free(copies[i]);
+}
+
+static void visit_row(export_walk *self, const event_schema *schema, const event_row *row) {
+    trace_flow flow;
+    trace_message said;
+    if (read_as(&flow_events, schema, row, &flow)) {
+        self->visitor->flow(self->context, &flow, track_at(self, flow.from_track),
+                            track_at(self, flow.to_track));
+    } else if (read_as(&bookmark_events, schema, row, &said)) {
+        self->visitor->instant(self->context, track_at(self, said.thread),
+                               &(export_instant){said.time, .name = said.text});
+    } else if (read_as(&message_events, schema, row, &said)) {
+        char category[32];
+        snprintf(category, sizeof category, LEVEL_CATEGORY "%s", level_name(said.level));
+        self->visitor->instant(self->context, track_at(self, said.thread),
+                               &(export_instant){said.time, said.text, .category = category});
+    } else {
+        visit_plain(self, schema, row);
+    }
+}
+
+static void visit_listed_row(export_walk *self, text_view record) {
+    uint32_t track;
+    memcpy(&track, record.at, sizeof track);
+    const event_schema *schema = catalog_schema_of(self->all, track);
+    event_row row;
+    memcpy(&row, record.at + sizeof track, schema->kind.row_size);
+    const char *text = record.at + sizeof track + schema->kind.row_size;
+    for (size_t i = 0; i < schema->width; i++) {
+        if (schema->columns[i].type != COLUMN_TEXT) continue;
+        row.values[i].text = text;
+        text += strlen(text) + 1;
+    }
+    visit_row(self, schema, &row);
 }
 
 static void visit_events(export_walk *self) {
@@ -319,7 +393,7 @@ static void visit_events(export_walk *self) {
         if (key.third < 0) {
             add_waiting(&waiting, record);
         } else if (!key.second) {
-            visit_note(self, record);
+            visit_listed_row(self, record);
         } else if (track_kinds[self->stops[key.second].is.facts->kind].form == FORM_ZONES) {
             begin_zone(self, key, record, &waiting);
         } else {

@@ -3,6 +3,7 @@
 #ifndef JUDDER_FORMATS_EXPORT_WALK_H
 #define JUDDER_FORMATS_EXPORT_WALK_H
 
+#include "base/table.h"
 #include "formats/export/export.h"
 #include "formats/import/draft/arguments.h"
 
@@ -22,6 +23,17 @@ typedef struct {
     jd_reader arguments; // only at its begin
 } export_zone;
 
+// A message, a bookmark, or an event of a kind that the exports have no form for.
+typedef struct {
+    int64_t time;
+    const char *name;
+    const char *category; // NULL for a bookmark
+    // Of such an event, its columns. They are not null.
+    size_t field_count;
+    const char *keys[EVENT_COLUMN_LIMIT];
+    table_cell values[EVENT_COLUMN_LIMIT];
+} export_instant;
+
 typedef struct {
     void (*process)(void *context, uint32_t pid, const char *name);
     void (*track)(void *context, const export_track *track);
@@ -29,9 +41,10 @@ typedef struct {
     void (*begin)(void *context, const export_track *track, const export_zone *zone);
     void (*end)(void *context, const export_track *track, const export_zone *zone);
     void (*sample)(void *context, const export_track *track, trace_sample sample);
-    // A message, a bookmark or a flow. A note of no track gets one whose id is 0.
-    void (*note)(void *context, track_kind kind, const trace_note *note, const export_track *track,
-                 const export_track *end_track);
+    // An event of no track gets one whose id is 0.
+    void (*instant)(void *context, const export_track *track, const export_instant *instant);
+    void (*flow)(void *context, const trace_flow *flow, const export_track *from,
+                 const export_track *to);
 } export_visitor;
 
 bool walk_for_export(const export_job *job, const export_visitor *visitor, void *context,

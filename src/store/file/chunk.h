@@ -9,7 +9,7 @@
 #include "base/bytes.h"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     FILE_HEADER_SIZE = 16,
     CHUNK_HEADER_SIZE = 18,
     CHUNK_LIMIT = 64 << 20,      // bytes of payload, stored or expanded

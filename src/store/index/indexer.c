@@ -28,6 +28,8 @@ typedef struct {
     ARRAY(part) parts;
     uint64_t items;
     open_summary summary;
+    const event_schema *summed; // of a track of events that has sums
+    event_row *sums;
     size_t stragglers;
     path_tree straggling;    // their paths
     run_list runs;           // in an epoch
@@ -87,6 +89,7 @@ static void free_summary(open_summary *summary) {
 
 static void free_row(open_row *row) {
     ARRAY_FREE(row->parts);
+    free(row->sums);
     free_summary(&row->summary);
     jd_paths_free(&row->straggling);
     runs_free(&row->runs);
@@ -125,6 +128,21 @@ static void carry_summary(open_summary *parent, open_summary *child, bool afford
         parent->given_up = child->tree.incomplete || parent->encoded.count > SUMMARY_LIMIT;
     }
     if (parent->given_up) ARRAY_FREE(parent->encoded);
+}
+
+static void add_event_sums(open_row *row, const event_schema *schema, const event_value *values) {
+    if (!row->sums) row->sums = jd_alloc(1, sizeof *row->sums);
+    row->summed = schema;
+    add_to_sums(schema, values, row->sums->values);
+}
+
+// They take the place of the summary of a track of events. Returns their offset.
+static uint64_t close_event_sums(indexer *index, const open_row *row, open_row *parent) {
+    add_event_sums(parent, row->summed, row->sums->values);
+    index->bytes.count = 0;
+    for (size_t i = 0; i < row->summed->width; i++)
+        jd_put_signed(&index->bytes, row->sums->values[i].integer);
+    return sink_chunk(index->sink, CHUNK_SUMMARY, &index->bytes);
 }
 
 // ---- Tiers
@@ -179,6 +197,7 @@ static void close_row(indexer *index, uint32_t level, open_row *row, bool alone_
     entry.summary =
         write_summary(index, &row->summary, index->options.zones_per_row * (alone_in_kind ? 1 : 2));
     if (alone_in_kind) closed->summaries[row->kind] = entry.summary;
+    if (row->sums) entry.summary = close_event_sums(index, row, parent);
     jd_paths_merge(&row->summary.tree, &row->straggling, NULL, NULL);
     jd_paths_merge(&open->straggling[row->kind], &row->straggling, NULL, NULL);
     above->carried -= parent->summary.encoded.count;
@@ -256,6 +275,9 @@ uint64_t indexer_add(indexer *index, uint64_t offset, const block *content) {
         index->epoch_paths += paths->count;
         row->summary.weight += added.holds.count + BLOCK_WEIGHT;
     }
+    const event_rows *events = &content->events;
+    for (size_t i = 0; i < events->count && events->schema->has_sums; i++)
+        add_event_sums(row, events->schema, event_at(events, i));
     index->latest = GREATER(index->latest, added.holds.last);
 
     // Twice the budget leaves room for the track to get busier before the epoch closes.

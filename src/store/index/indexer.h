@@ -7,7 +7,7 @@
 
 // Zero means the default. Tests make a deep index of a small trace with these.
 typedef struct {
-    size_t epoch_items;    // zones, samples and notes in an epoch
+    size_t epoch_items;    // zones, samples and events in an epoch
     size_t fan_out;        // children of a higher node
     size_t zones_per_row;  // that a summary has to cover before it is worth its size
     size_t tier_reduction; // items per run in an epoch's tier
@@ -21,7 +21,7 @@ typedef struct indexer indexer;
 typedef ARRAY(node_place) place_array;
 
 indexer *indexer_create(chunk_sink *sink, index_options options);
-// Returns how many zones, samples or notes the block has.
+// Returns how many zones, samples or events the block has.
 uint64_t indexer_add(indexer *index, uint64_t offset, const block *content);
 // Lists the nodes that have no parent yet, oldest first.
 void indexer_roots(const indexer *index, place_array *roots);

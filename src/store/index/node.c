@@ -17,16 +17,16 @@ static extent extent_of_zones(const block *content) {
 
 extent extent_of_block(const block *content) {
     if (content->edges.count) return extent_of_zones(content);
-    extent holds = {content->before, content->samples.count + content->notes.count, TIME_LIMIT, 0,
+    extent holds = {content->before, content->samples.count + content->events.count, TIME_LIMIT, 0,
                     0};
     if (content->samples.count) {
         holds.first = content->samples.items[0].time;
         holds.last = ARRAY_LAST(content->samples).time;
     }
-    for (size_t i = 0; i < content->notes.count; i++) {
-        const trace_note *note = &content->notes.items[i];
-        holds.first = LESSER(holds.first, LESSER(note->time, note->end));
-        holds.last = GREATER(holds.last, GREATER(note->time, note->end));
+    for (size_t i = 0; i < content->events.count; i++) {
+        time_range span = event_span(content->events.schema, event_at(&content->events, i));
+        holds.first = LESSER(holds.first, span.from);
+        holds.last = GREATER(holds.last, span.to);
     }
     holds.earliest = holds.first;
     return holds;
@@ -147,11 +147,22 @@ static bool is_next_summary(uint64_t offset, uint64_t *before) {
     return is_next;
 }
 
+// The kinds of a later release are read as TRACK_OTHER_ZONES and the like. The summaries of those
+// would then leave tracks out.
+static void decode_kind_summaries(node *out, jd_reader *in, node_place place) {
+    uint64_t kinds = jd_get_upto(in, KIND_LIMIT);
+    for (uint64_t kind = 0; kind < kinds; kind++) {
+        uint64_t offset = jd_get_upto(in, place.offset);
+        if (kind < TRACK_KINDS) out->summaries[kind] = offset;
+    }
+    if (kinds > TRACK_KINDS)
+        out->summaries[TRACK_OTHER_ZONES] = out->summaries[TRACK_OTHER_ESTIMATES] = 0;
+}
+
 bool node_decode(node *out, jd_reader in, node_place place) {
     uint64_t summary = place.begin;
     out->level = (uint32_t)jd_get_upto(&in, INDEX_LEVELS - 1);
-    for (uint64_t kind = 0, kinds = jd_get_upto(&in, TRACK_KINDS); kind < kinds; kind++)
-        out->summaries[kind] = jd_get_upto(&in, place.offset);
+    decode_kind_summaries(out, &in, place);
 
     for (uint32_t track = 0; jd_left(&in);) {
         node_row row = {.track = track += 1 + (uint32_t)jd_get_upto(&in, TRACK_LIMIT)};

@@ -20,7 +20,7 @@ typedef struct {
 
 // What a stretch of one track holds.
 typedef struct {
-    uint64_t before, count; // zones that end in it, samples or notes; and how many precede it
+    uint64_t before, count; // zones that end in it, samples or events; and how many precede it
     int64_t first, last;    // the times of its first and last edge
     // No later than the start of any zone that ends in it, nor than the time from which it charges
     // self time. So a query has nothing to learn from it unless it meets [earliest, last].

@@ -150,15 +150,16 @@ static void add_edges(run_list *list, const block *content, time_range window) {
 void runs_add_block(run_list *list, const block *content, time_range window) {
     size_t zones = (content->edges.count + content->inherited.count) / 2;
     ARRAY_RESERVE(list->runs,
-                  list->runs.count + zones + content->samples.count + content->notes.count);
+                  list->runs.count + zones + content->samples.count + content->events.count);
     if (content->edges.count) add_edges(list, content, window);
     for (size_t i = 0; i < content->samples.count; i++)
         add_sample(list, content->samples.items[i], window);
-    for (size_t i = 0; i < content->notes.count; i++)
-        add_sample(
-            list,
-            (trace_sample){content->notes.items[i].time, .value = content->notes.items[i].tag},
-            window);
+    const event_schema *schema = content->events.schema;
+    for (size_t i = 0; i < content->events.count; i++) {
+        const event_value *row = event_at(&content->events, i);
+        int64_t tag = schema->tag < schema->width ? row[schema->tag].integer : 0;
+        add_sample(list, (trace_sample){row[schema->start].integer, .value = (double)tag}, window);
+    }
 }
 
 void runs_add_list(run_list *list, const run_list *more, time_range window) {

@@ -20,7 +20,7 @@ typedef struct {
             uint16_t depth;
             bool unfinished; // any of them
         };
-        // Of samples, or of the tags of notes. `min` and `max` pass over NaN.
+        // Of samples, or of the first choice of events. `min` and `max` pass over NaN.
         struct {
             double min, max, last;
         };
@@ -48,7 +48,7 @@ void runs_add_list(run_list *list, const run_list *more, time_range window);
 bool runs_add_encoded(run_list *list, jd_reader in, time_range window);
 // Coarsens the list as little as it takes to have at most `budget` runs, or as far as it helps.
 void runs_fit(run_list *list, size_t budget);
-// Samples and notes that came late make runs out of their turn. This merges those into place.
+// Samples and events that came late make runs out of their turn. This merges those into place.
 void runs_put_in_order(run_list *list);
 // Gives back memory if there is room for far more than `needed` runs.
 void runs_trim(run_list *list, size_t needed);

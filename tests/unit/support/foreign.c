@@ -154,22 +154,35 @@ static void add_line(line_list *lines, const catalog *all, uint32_t track, const
     ARRAY_PUSH(*lines, (char *)line.items);
 }
 
-static void list_note(line_list *lines, const catalog *all, track_kind kind,
-                      const trace_note *note) {
-    const char *name = catalog_string(all, note->name);
-    if (kind == TRACK_FLOWS) {
+static void list_event(line_list *lines, const catalog *all, const event_kind *kind,
+                       const void *row) {
+    if (kind == &flow_events) {
+        const trace_flow *flow = row;
         jd_buffer end = {0};
-        name_track(&end, all, note->end_track);
-        add_line(lines, all, note->track, "flow %s %" PRId64 " to %s%" PRId64, name, note->time,
-                 end.items, note->end);
+        name_track(&end, all, flow->to_track);
+        add_line(lines, all, flow->from_track, "flow %s %" PRId64 " to %s%" PRId64,
+                 catalog_string(all, flow->name), flow->start, end.items, flow->end);
         ARRAY_FREE(end);
-    } else if (kind == TRACK_ARGUMENTS) {
-        add_line(lines, all, note->track, "argument %" PRId64 " %u %s %u %" PRIu64 " %.*s",
-                 note->time, note->depth, name, note->tag, note->value, note->text_size,
-                 note->text);
-    } else if (kind == TRACK_LOG || kind == TRACK_BOOKMARKS) {
-        add_line(lines, all, note->track, "%s %" PRId64 " %u %.*s", track_kinds[kind].name,
-                 note->time, note->tag, note->text_size, note->text);
+    } else if (kind == &argument_events) {
+        const trace_argument *one = row;
+        uint64_t bits = (uint64_t)one->integer;
+        if (one->type == ARGUMENT_DOUBLE) memcpy(&bits, &one->real, sizeof bits);
+        add_line(lines, all, one->track, "argument %" PRId64 " %u %s %u %" PRIu64 " %s", one->start,
+                 one->depth, catalog_string(all, one->key), one->type, bits, one->text);
+    } else if (kind == &message_events || kind == &bookmark_events) {
+        const trace_message *said = row;
+        add_line(lines, all, said->thread, "%s %" PRId64 " %u %s",
+                 track_kinds[kind->track_kind].name, said->time, said->level, said->text);
+    }
+}
+
+static void list_events(line_list *lines, const catalog *all, const block *content) {
+    event_binding binding;
+    bind_events(&binding, builtin_events(content->kind), content->events.schema);
+    for (size_t i = 0; i < content->events.count; i++) {
+        event_row row;
+        values_to_struct(&binding, event_at(&content->events, i), &row);
+        list_event(lines, all, binding.kind, &row);
     }
 }
 
@@ -190,8 +203,7 @@ static void list_block(line_list *lines, const catalog *all, const block *conten
     for (size_t i = 0; i < content->samples.count; i++)
         add_line(lines, all, content->track, "sample %" PRId64 " %a",
                  content->samples.items[i].time, content->samples.items[i].value);
-    for (size_t i = 0; i < content->notes.count; i++)
-        list_note(lines, all, content->kind, &content->notes.items[i]);
+    if (content->events.count) list_events(lines, all, content);
 }
 
 static int by_text(const void *a, const void *b) {

@@ -17,8 +17,8 @@ uint32_t stage_track_under(gpu_stage *self, uint32_t parent, track_kind kind) {
 
 void stage_fence(gpu_stage *self, fence_action action, uint32_t track, uint32_t fence,
                  uint64_t value, int64_t time) {
-    writer_note(self->made.writer, TRACK_FENCES,
-                (trace_note){time, time, track, .depth = fence, .tag = action, .value = value});
+    writer_event(self->made.writer, &fence_actions,
+                 &(fence_record){time, track, action, .fence = fence, .value = value});
 }
 
 void stage_read(gpu_stage *self) {

@@ -140,15 +140,11 @@ static void step_counter(stage *play, performer *who) {
 
 static void step_log(stage *play, performer *who) {
     static const char *const texts[] = {"", "level loaded", "h\xc3\xa9llo\nworld"};
-    trace_note note = {.track = 1, .end_track = 2, .depth = 3, .name = 4};
-    note.time = perhaps_late(play, who);
-    note.end = LESSER(note.time + roll_magnitude(play->luck, 8), who->clock);
-    note.tag = roll(play->luck, 4);
-    note.value = roll_bits(play->luck);
-    note.text = texts[roll(play->luck, COUNT_OF(texts))];
-    note.text_size = (uint32_t)strlen(note.text);
-    ARRAY_PUSH(track_of(play, who)->notes, note);
-    writer_note(play->writer, TRACK_LOG, note);
+    trace_message message = {perhaps_late(play, who), .thread = 1};
+    message.level = roll(play->luck, 4);
+    message.text = texts[roll(play->luck, COUNT_OF(texts))];
+    ARRAY_PUSH(track_of(play, who)->messages, message);
+    writer_event(play->writer, &message_events, &message);
 }
 
 static void step(stage *play, performer *who) {
@@ -305,7 +301,7 @@ void random_trace_free(random_trace *known) {
         ARRAY_FREE(known->tracks.items[i].zones);
         ARRAY_FREE(known->tracks.items[i].pauses);
         ARRAY_FREE(known->tracks.items[i].samples);
-        ARRAY_FREE(known->tracks.items[i].notes);
+        ARRAY_FREE(known->tracks.items[i].messages);
     }
     ARRAY_FREE(known->tracks);
     ARRAY_FREE(known->paths);

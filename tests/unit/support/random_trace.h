@@ -47,8 +47,8 @@ typedef struct {
     track_kind kind;
     ARRAY(known_zone) zones; // in the order in which they end
     ARRAY(known_pause) pauses;
-    ARRAY(trace_sample) samples; // in the order in which they were written; likewise the notes
-    ARRAY(trace_note) notes;
+    ARRAY(trace_sample) samples; // in the order in which they were written; likewise the next
+    ARRAY(trace_message) messages;
 } known_track;
 
 typedef struct {

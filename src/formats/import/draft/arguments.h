@@ -4,7 +4,7 @@
 #define JUDDER_FORMATS_IMPORT_DRAFT_ARGUMENTS_H
 
 #include "formats/text.h"
-#include "store/catalog.h"
+#include "store/events/builtin.h"
 
 typedef struct {
     uint32_t key; // a string of the catalog

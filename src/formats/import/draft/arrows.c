@@ -22,13 +22,10 @@ typedef struct {
 } drawing;
 
 static void add_arrow(drawing *self, const staged_event *from, const staged_event *to) {
-    trace_note arrow = {.time = from->end,
-                        .end = to->end,
-                        .track = from->track,
-                        .end_track = to->track,
-                        .name = from->label ? from->label : to->label};
-    sort_key key = {LESSER(arrow.time, arrow.end), from->order, to->order};
-    sorter_add(self->arrows, key, view_of(&arrow, offsetof(trace_note, value)), (text_view){0});
+    trace_flow arrow = {from->end, to->end, from->track, to->track,
+                        from->label ? from->label : to->label};
+    sort_key key = {LESSER(arrow.start, arrow.end), from->order, to->order};
+    sorter_add(self->arrows, key, view_of(&arrow, sizeof arrow), (text_view){0});
 }
 
 static void count_unmatched(drawing *self, const staged_event *point) {
@@ -97,9 +94,9 @@ void draw_arrows(draft *from, sorter *points) {
 
     // In order of time again, or every block of them would span the whole trace.
     while (sorter_next(self.arrows, &key, &record)) {
-        trace_note arrow = {0};
+        trace_flow arrow = {0};
         memcpy(&arrow, record.at, record.size);
-        writer_note(from->job->writer, TRACK_FLOWS, arrow);
+        writer_event(from->job->writer, &flow_events, &arrow);
     }
     close_sorter(from, self.arrows);
 }

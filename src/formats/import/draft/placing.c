@@ -75,16 +75,14 @@ static void place_flow(placing *self, const staged_event *point, uint32_t track)
 
 static void write_arguments(placing *self, const staged_event *zone, lane_place place) {
     jd_reader list = jd_read(zone->extra.at, zone->extra.size);
-    for (argument next; argument_next(&list, &next);)
-        writer_argument(self->writer, (trace_note){.time = zone->time,
-                                                   .end = zone->time,
-                                                   .track = place.track,
-                                                   .depth = place.depth,
-                                                   .tag = next.type,
-                                                   .name = next.key,
-                                                   .value = (uint64_t)next.integer,
-                                                   .text = next.text.at,
-                                                   .text_size = (uint32_t)next.text.size});
+    for (argument next; argument_next(&list, &next);) {
+        trace_argument row = {zone->time, place.track, place.depth, .key = next.key,
+                              .type = next.type};
+        if (next.type == ARGUMENT_INT) row.integer = next.integer;
+        else if (next.type == ARGUMENT_DOUBLE) row.real = next.real;
+        else row.text = writer_text(self->writer, next.text.at, next.text.size);
+        writer_argument(self->writer, row);
+    }
 }
 
 static void place_zone(placing *self, const staged_event *zone, uint32_t track, uint32_t kind) {
@@ -117,13 +115,10 @@ static void place_zone(placing *self, const staged_event *zone, uint32_t track, 
 // ---- The rest
 
 static void place_text(placing *self, const staged_event *event, uint32_t track) {
-    writer_note(self->writer, event->type == DRAFT_MESSAGE ? TRACK_LOG : TRACK_BOOKMARKS,
-                (trace_note){.time = event->time,
-                             .end = event->time,
-                             .track = track,
-                             .tag = event->detail,
-                             .text = event->extra.at,
-                             .text_size = (uint32_t)event->extra.size});
+    trace_message row = {event->time, track, event->detail,
+                         writer_text(self->writer, event->extra.at, event->extra.size)};
+    writer_event(self->writer, event->type == DRAFT_MESSAGE ? &message_events : &bookmark_events,
+                 &row);
 }
 
 static void place_state(placing *self, const staged_event *event, uint32_t thread) {

@@ -43,7 +43,7 @@ static void *enter(annotating *self, const ProtobufCMessageDescriptor *type,
 }
 
 // Returns what extend_key() does.
-static size_t index_key(annotating *self, size_t index) {
+static size_t key_of_element(annotating *self, size_t index) {
     size_t before = self->maker->key.count;
     if (before < ARGUMENT_KEY_LIMIT) jd_put_format(&self->maker->key, "[%zu]", index);
     return before;
@@ -62,7 +62,7 @@ static void add_nested(annotating *self, ProtobufCBinaryData bytes, size_t key_s
             add_nested(self, value->members[i],
                        extend_key(self->maker, text_of_field(value->keys[i])));
         for (size_t i = 0; i < value->n_elements; i++)
-            add_nested(self, value->elements[i], index_key(self, i));
+            add_nested(self, value->elements[i], key_of_element(self, i));
         self->depth--;
     }
     self->maker->key.count = key_size;
@@ -97,7 +97,8 @@ static void add_annotation(annotating *self, const Perfetto__Annotation *value, 
     text_view name = value->has_name_iid
                          ? interned_text(self->reader, self->from, INTERNED_KEY, value->name_iid)
                          : text_of_field(value->name);
-    size_t key_size = index == SIZE_MAX ? extend_key(self->maker, name) : index_key(self, index);
+    size_t key_size =
+        index == SIZE_MAX ? extend_key(self->maker, name) : key_of_element(self, index);
     add_scalar(self, value);
     self->depth++;
     if (value->has_nested) add_nested(self, value->nested, self->maker->key.count);

@@ -1,0 +1,39 @@
+// The rows of a block of events, and their codec.
+#ifndef JUDDER_STORE_EVENTS_ROWS_H
+#define JUDDER_STORE_EVENTS_ROWS_H
+
+#include "store/events/schema.h"
+
+// A zeroed one is empty.
+typedef struct {
+    const event_schema *schema;
+    size_t count;
+    ARRAY(event_value) values; // row after row, as they were written
+    // Valid UTF-8, each with a zero byte after it. While rows are added, the value of a text is its
+    // offset here. Decoding ends by making pointers of those.
+    jd_buffer texts;
+} event_rows;
+
+static inline const event_value *event_at(const event_rows *rows, size_t index) {
+    return rows->values.items + index * rows->schema->width;
+}
+
+// Copies the struct, and its texts. A text of NULL is empty.
+void rows_add(event_rows *rows, const event_binding *binding, const void *row);
+// Returns the offset of a mended copy.
+int64_t rows_add_text(event_rows *rows, const char *text, size_t size);
+// Adds the summed columns of a row to `sums`, which has one for each column.
+void add_to_sums(const event_schema *schema, const event_value *row, event_value *sums);
+void rows_clear(event_rows *rows);
+void rows_free(event_rows *rows);
+
+void encode_events(const event_rows *rows, jd_buffer *out);
+// Adds to empty rows that have their schema. Returns false if the bytes are malformed.
+bool decode_events(event_rows *rows, track_kind kind, jd_reader in);
+// The copy of its schema that the bytes start with. It is empty in notes.
+jd_reader schema_of_block(jd_reader in);
+
+// notes.c: the same for a block of format version 1, up to making the pointers.
+void decode_notes(event_rows *rows, track_kind kind, jd_reader *in);
+
+#endif

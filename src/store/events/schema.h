@@ -1,0 +1,55 @@
+// A schema: a kind of event as one file describes it. Its rows are arrays of event_value.
+#ifndef JUDDER_STORE_EVENTS_SCHEMA_H
+#define JUDDER_STORE_EVENTS_SCHEMA_H
+
+#include "store/events/kind.h"
+
+struct event_schema {
+    event_kind kind;   // which reads those arrays
+    uint32_t track;    // that holds the rows
+    size_t width;      // how many columns it has
+    size_t start, end; // the indices of those that bound a row, which may be the same
+    size_t actor;      // of the one with KEY_TRACK, or `width`
+    size_t tag;        // of the first COLUMN_CHOICE, or `width`
+    bool has_sums;
+
+    typed_column columns[EVENT_COLUMN_LIMIT + 1];
+    const char *choices[EVENT_CHOICE_LIMIT + EVENT_COLUMN_LIMIT];
+    jd_buffer bytes; // as it is stored. The texts point into these.
+};
+
+typedef enum { SCHEMA_WHOLE, SCHEMA_WITHOUT_HELP } schema_detail;
+
+void schema_encode(const event_kind *kind, schema_detail detail, jd_buffer *out);
+// NULL if it is malformed.
+event_schema *schema_decode(jd_reader in, uint32_t track);
+void schema_free(event_schema *schema);
+
+// From the earlier of a row's bounds to the later, both included.
+static inline time_range event_span(const event_schema *schema, const event_value *row) {
+    int64_t start = row[schema->start].integer, end = row[schema->end].integer;
+    return (time_range){LESSER(start, end), GREATER(start, end)};
+}
+
+// The track that a row is about, or 0.
+static inline uint32_t event_actor(const event_schema *schema, const event_value *row) {
+    return schema->actor < schema->width ? (uint32_t)row[schema->actor].integer : 0;
+}
+
+// A copy of a struct of the kind, with its texts. One call of free() releases both.
+void *event_copy(const event_kind *kind, const void *row);
+
+// Converts between the rows of a schema and the structs of a kind with its name.
+typedef struct {
+    const event_kind *kind;
+    const event_schema *schema;
+    const typed_column *columns[EVENT_COLUMN_LIMIT]; // the kind's for each of the schema's, or NULL
+    event_row blank;                                 // a struct with no values yet
+} event_binding;
+
+void bind_events(event_binding *binding, const event_kind *kind, const event_schema *schema);
+// Neither copies texts.
+void values_to_struct(const event_binding *binding, const event_value *values, void *row);
+void struct_to_values(const event_binding *binding, const void *row, event_value *values);
+
+#endif
