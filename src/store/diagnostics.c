@@ -5,21 +5,29 @@
 const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
     // Mistakes of instrumentation
     [DIAGNOSTIC_MISSING_END] =
-        {"missing_end", "A zone was never ended, as after a `longjmp` or on a path that skips its "
-                        "`JUDDER_END`. It has no duration. The message gives its line."},
+        {"missing_end",
+         "A zone was never ended, as after a `longjmp` or on a path that skips its "
+         "`JUDDER_END`. It has no duration. The message gives its line.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_SURPLUS_END] = {"surplus_end",
                                 "A zone or a span was ended twice, or an imported trace has an end "
-                                "with no begin. That end is ignored."},
+                                "with no begin. That end is ignored.",
+                                LOSES_NOTHING},
     [DIAGNOSTIC_UNFINISHED] =
-        {"unfinished", "A zone or a span was still open when its thread or the recording ended."},
+        {"unfinished", "A zone or a span was still open when its thread or the recording ended.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_STRAY_ARGUMENT] =
         {"stray_argument",
-         "An argument or a colour came after the end of its zone, or on another thread."},
+         "An argument or a colour came after the end of its zone, or on another thread.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_UNKNOWN_SYSTEM] =
         {"unknown_system",
-         "A system was switched by name, but nothing used it. The name is probably misspelt."},
-    [DIAGNOSTIC_DEADLOCK] = {"deadlock", "Threads were waiting for each other's locks when the "
-                                         "program died or the recording ended."},
+         "A system was switched by name, but nothing used it. The name is probably misspelt.",
+         LOSES_NOTHING},
+    [DIAGNOSTIC_DEADLOCK] = {"deadlock",
+                             "Threads were waiting for each other's locks when the "
+                             "program died or the recording ended.",
+                             LOSES_NOTHING},
 
     // Losses while recording
     [DIAGNOSTIC_LOST_ZONES] = {"lost_zones",
@@ -45,10 +53,12 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
                             "shown, and the trace is not `complete`.",
                             LOSES_EVENTS},
     [DIAGNOSTIC_CONNECTION_REFUSED] =
-        {"connection_refused", "A connection was not a Judder stream, or had the wrong token."},
+        {"connection_refused", "A connection was not a Judder stream, or had the wrong token.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_STARTED_EARLIER] =
         {"started_earlier",
-         "A remote program began before the trace did. Its earlier events are left out."},
+         "A remote program began before the trace did. Its earlier events are left out.",
+         LOSES_NOTHING},
 
     // Limits
     [DIAGNOSTIC_TOO_DEEP] = {"too_deep",
@@ -70,17 +80,22 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
                                    LOSES_EVENTS},
     [DIAGNOSTIC_TOO_MANY_COLORS] = {"too_many_colors",
                                     "There were too many pairs of call site and colour. Further "
-                                    "zones keep their site's colour."},
+                                    "zones keep their site's colour.",
+                                    LOSES_NOTHING},
     [DIAGNOSTIC_TOO_MANY_SYSTEMS] = {"too_many_systems",
-                                     "There were too many systems. Further ones are always on."},
+                                     "There were too many systems. Further ones are always on.",
+                                     LOSES_NOTHING},
     [DIAGNOSTIC_TOO_MANY_LOCKS] =
-        {"too_many_locks", "A thread held too many locks at once. Further holds are left out."},
+        {"too_many_locks", "A thread held too many locks at once. Further holds are left out.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_TOO_MANY_LEVELS] =
         {"too_many_levels",
-         "A GPU ran at too many frequencies. Time at further ones counts toward the nearest."},
+         "A GPU ran at too many frequencies. Time at further ones counts toward the nearest.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_TOO_MANY_GPUS] =
         {"too_many_gpus",
-         "A program reported the clocks of too many GPUs. Further ones are left out."},
+         "A program reported the clocks of too many GPUs. Further ones are left out.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_DICTIONARY_FULL] = {"dictionary_full",
                                     "A process had too many call sites and run-time names. Events "
                                     "with further ones were lost.",
@@ -92,55 +107,72 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
         {"catalog_full", "The file had no room for more call sites, strings, tracks or processes.",
          LOSES_EVENTS},
     [DIAGNOSTIC_TEXT_CUT] = {"text_cut",
-                             "A name, an argument or a message was too long, and was cut."},
+                             "A name, an argument or a message was too long, and was cut.",
+                             LOSES_NOTHING},
 
     // GPU results
     [DIAGNOSTIC_GPU_UNTIMED] =
-        {"gpu_untimed", "Zones or batches were not timed, because an adapter ran out of queries or "
-                        "the driver gave impossible timestamps. They count as lost zones."},
+        {"gpu_untimed",
+         "Zones or batches were not timed, because an adapter ran out of queries or "
+         "the driver gave impossible timestamps. They count as lost zones.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_GPU_BAD_CLOCK] =
         {"gpu_bad_clock",
-         "The driver's clock is faulty. The queue's results are kept, with a wider error bound."},
+         "The driver's clock is faulty. The queue's results are kept, with a wider error bound.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_GPU_BAD_TIME] =
         {"gpu_bad_time",
-         "A result ends before it begins, or lies far from where it can have run. It is left out."},
+         "A result ends before it begins, or lies far from where it can have run. It is left out.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_GPU_UNCALIBRATED] =
         {"gpu_uncalibrated",
-         "`judder_gpu_clock_ns` was called before the first calibration, and gave 0."},
+         "`judder_gpu_clock_ns` was called before the first calibration, and gave 0.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_GPU_NOT_A_QUEUE] =
         {"gpu_not_a_queue",
-         "Zones or work were reported for `JUDDER_GPU_HOST`, which stands for a thread."},
+         "Zones or work were reported for `JUDDER_GPU_HOST`, which stands for a thread.",
+         LOSES_NOTHING},
 
     // Native stacks
     [DIAGNOSTIC_SAMPLING_REFUSED] = {"sampling_refused",
-                                     "The kernel refused to sample. The message gives the remedy."},
+                                     "The kernel refused to sample. The message gives the remedy.",
+                                     LOSES_NOTHING},
     [DIAGNOSTIC_NO_FRAME_POINTERS] = {"no_frame_pointers",
                                       "The program has no frame pointers, or a library's lack of "
-                                      "them cut a twentieth of the stacks short."},
+                                      "them cut a twentieth of the stacks short.",
+                                      LOSES_NOTHING},
     [DIAGNOSTIC_LOST_SAMPLES] = {"lost_samples",
                                  "The kernel's buffers filled before the recorder read them.",
                                  LOSES_SAMPLES},
     [DIAGNOSTIC_MISSING_SYMBOLS] =
-        {"missing_symbols", "A file was replaced, was out of reach, or has debug information that "
-                            "cannot be read. Its samples have coarser names."},
+        {"missing_symbols",
+         "A file was replaced, was out of reach, or has debug information that "
+         "cannot be read. Its samples have coarser names.",
+         LOSES_NOTHING},
 
     // What an import mends or leaves out
-    [DIAGNOSTIC_OVERLAP] = {"overlap", "Zones cross each other. They go to lanes, unchanged."},
-    [DIAGNOSTIC_UNMATCHED_FLOW] = {"unmatched_flow", "A flow has only one end, and is left out."},
+    [DIAGNOSTIC_OVERLAP] = {"overlap", "Zones cross each other. They go to lanes, unchanged.",
+                            LOSES_NOTHING},
+    [DIAGNOSTIC_UNMATCHED_FLOW] = {"unmatched_flow", "A flow has only one end, and is left out.",
+                                   LOSES_NOTHING},
     [DIAGNOSTIC_RAW_BACKSLASH] =
-        {"raw_backslash",
-         "A string has a backslash that is not escaped. It is taken as it stands."},
-    [DIAGNOSTIC_RAW_QUOTE] =
-        {"raw_quote", "A string has a quote that is not escaped. It is taken as it stands."},
+        {"raw_backslash", "A string has a backslash that is not escaped. It is taken as it stands.",
+         LOSES_NOTHING},
+    [DIAGNOSTIC_RAW_QUOTE] = {"raw_quote",
+                              "A string has a quote that is not escaped. It is taken as it stands.",
+                              LOSES_NOTHING},
     [DIAGNOSTIC_NOT_UTF8] = {"not_utf8",
-                             "A name is in another encoding. Its stray bytes show as U+FFFD."},
+                             "A name is in another encoding. Its stray bytes show as U+FFFD.",
+                             LOSES_NOTHING},
     [DIAGNOSTIC_BAD_TIME] = {"bad_time", "An event has no usable time, and is left out.",
                              LOSES_EVENTS},
     [DIAGNOSTIC_BAD_DURATION] =
         {"bad_duration", "A zone's duration is negative or no number. The zone is left out.",
          LOSES_EVENTS},
-    [DIAGNOSTIC_BAD_VALUE] = {"bad_value", "A counter's value is no number, and is left out."},
-    [DIAGNOSTIC_BAD_LINE] = {"bad_line", "A line of text is no event, and is left out."},
+    [DIAGNOSTIC_BAD_VALUE] = {"bad_value", "A counter's value is no number, and is left out.",
+                              LOSES_NOTHING},
+    [DIAGNOSTIC_BAD_LINE] = {"bad_line", "A line of text is no event, and is left out.",
+                             LOSES_NOTHING},
     [DIAGNOSTIC_WRONG_TRACK] = {"wrong_track",
                                 "An event is on a track that cannot hold it, and is left out.",
                                 LOSES_EVENTS},
@@ -148,11 +180,14 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
         {"lost_state",
          "Packets depend on names or a clock that their producer lost. They are left out.",
          LOSES_EVENTS},
-    [DIAGNOSTIC_UNKNOWN_CLOCK] = {"unknown_clock", "Times are on a clock that no snapshot relates "
-                                                   "to the others. They are taken as they are."},
+    [DIAGNOSTIC_UNKNOWN_CLOCK] = {"unknown_clock",
+                                  "Times are on a clock that no snapshot relates "
+                                  "to the others. They are taken as they are.",
+                                  LOSES_NOTHING},
     [DIAGNOSTIC_SKIPPED_EVENTS] =
         {"skipped_events",
-         "The input has events of a sort that Judder does not show. There is a row for each sort."},
+         "The input has events of a sort that Judder does not show. There is a row for each sort.",
+         LOSES_NOTHING},
 };
 
 diagnostic_loss loss_of_diagnostic(const char *name) {
