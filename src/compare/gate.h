@@ -13,6 +13,15 @@
 // each run's frames, 16 at most. For a lower percentile they come from whole runs, or else from the
 // fifth of the frames around the median. If a budget is broken and the base is no better, they are
 // the costliest paths.
+//
+// The rule on added hitch time is kept if the estimate is above the limit by no more than the
+// base's own runs add, without their worst fifth. It shares one part of the risk with the rule on
+// the number of hitches. That one has all of it while no run adds over 50 ms. Otherwise each has
+// half, or with four runs a side the rule on time has all.
+//
+// A fifth of the head's runs may be wild, and always one. If more are far beyond a limit, the rule
+// is inconclusive. Far beyond is twice the allowed change from the base's worst run that is not
+// wild, or a tenth past a budget or a floor.
 #ifndef JUDDER_COMPARE_GATE_H
 #define JUDDER_COMPARE_GATE_H
 

@@ -2,6 +2,32 @@
 //
 // A block of zones starts with the zones that were open before it. A zone belongs to the block in
 // which it ends, since only there is all of it known.
+//
+// It is stored as its track, the track's kind, and the count of the track's items in earlier
+// blocks. A block of zones goes on with these fields, of which those before the columns answer a
+// range that ends before its first edge:
+//
+//     previous      the time of the track's last edge before this block
+//     count, 3 each the zones open then, outermost first: site, previous minus start, and the time
+//                   in ended children
+//     lead          the time of the first edge minus previous
+//     pause         the length of that edge if it is a pause, or else 0
+//     count, 2 each the ends here of those zones, innermost first: the time since the end before or
+//                   the first edge, and twice the site plus 1 for a cut
+//     4 columns     each is its expanded size and then bytes, a zstd frame if the sizes differ
+//
+// The columns hold every edge, as steps. The first has the steps. The second has the first byte of
+// each step's time since the edge before, and the third that of each leaf's duration. The fourth
+// has the other bytes of both, in the order in which they are needed.
+//
+//     0               the end of the innermost open zone
+//     1, kind, value  an end (1) or a cut (2) with its site, or a pause (3) with its length
+//     2 + 2 * site    a begin
+//     3 + 2 * site    a leaf: a begin and its end
+//
+// A block of samples has a count, each sample's time since the one before, and then each value.
+// That is an f64, or on a track of integers the svar difference from the one before. The blocks of
+// such a track may overlap in time.
 #ifndef JUDDER_STORE_BLOCK_H
 #define JUDDER_STORE_BLOCK_H
 

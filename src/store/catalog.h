@@ -1,5 +1,12 @@
 // The catalog: the strings, call sites, stacks, processes, tracks and kinds that blocks refer to.
 // Ids count from 1. Id 0, and any id whose entry was lost to damage, reads as a placeholder.
+//
+// A catalog chunk has the offset of the one before it, and then entries up to its end. It precedes
+// the blocks that use its ids. Each is written twice in a row, and offsets name the second copy.
+//
+// An entry is a type, an id and bytes. Type 0 is a string in UTF-8. A row of a catalog_table has
+// the table's number plus 1 as its type, and the fields of its struct as varints. It replaces an
+// earlier entry of that type and id.
 #ifndef JUDDER_STORE_CATALOG_H
 #define JUDDER_STORE_CATALOG_H
 

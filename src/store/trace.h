@@ -2,6 +2,15 @@
 // queries need it. Any number of threads may query one trace at once.
 //
 // A file that is cut short or damaged opens too, with what is left of it.
+//
+// Opening searches backward for the last sound checkpoint, and follows its chain of catalog chunks.
+// It checks every checksum of a file up to 32 MB, and indexes the blocks behind the frontier. With
+// no checkpoint, a broken chain, another index version or any damage, it scans the whole file.
+// Zones that are open where a file stops short are cut, up to 2,097,152 of them.
+//
+// A damaged block loses the items that end in it. A damaged catalog chunk has a second copy, a node
+// is rebuilt, and a summary or a tier is made up for by the level below. In a larger file damage is
+// found only when a query reads it, and the index goes on counting a lost block's zones.
 #ifndef JUDDER_STORE_TRACE_H
 #define JUDDER_STORE_TRACE_H
 

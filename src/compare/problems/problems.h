@@ -7,6 +7,13 @@
 // - A run ended early if both its frames and its time fall short, by a tenth and by more than the
 //   runs' own spread. Where the base's runs all exit after one number of frames, a run needs that
 //   number, or else the same time.
+//
+// A process hung after its frames if it went on for a second, for ten mean frames, and for over
+// twice as long as in any run of the base, unless it still ended no later than the base. A worker
+// hung if it began and ended no zone for over twice as long as in the base, or stayed ten times as
+// long in one that never ended. That has to last 100 ms, and a second or a tenth of the run, and
+// leave clearly fewer zones than the base has. A run of a fixed number of frames may be short by
+// one or by a fiftieth, but never by over a tenth.
 #ifndef JUDDER_COMPARE_PROBLEMS_PROBLEMS_H
 #define JUDDER_COMPARE_PROBLEMS_PROBLEMS_H
 

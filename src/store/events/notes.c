@@ -1,4 +1,8 @@
 // Reads the notes of format version 1 as events. A note had the same fields whatever its kind.
+//
+// A block of them has a count that is not 0. Each note then has its svar time minus that of the
+// note before, svar end minus time, track, end track, depth, tag, name, svar value and bytes of
+// text.
 #include <string.h>
 
 #include "base/utf8.h"

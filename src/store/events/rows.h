@@ -1,4 +1,12 @@
 // The rows of a block of events, and their codec.
+//
+// Such a block has a 0, a copy of its schema without the help texts as bytes, and a count of rows.
+// The values follow one column after another, with the starts first. A start is the svar difference
+// from the start before it, and any other time is that from its row's start. A real is an f64, a
+// text is bytes, and all else is an svar.
+//
+// The summary of a track of events has an svar for each column: its sum modulo 2^64 if it is
+// summed, or else 0. In a tier, events merge as samples of their first column of choices.
 #ifndef JUDDER_STORE_EVENTS_ROWS_H
 #define JUDDER_STORE_EVENTS_ROWS_H
 

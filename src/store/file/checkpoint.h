@@ -1,5 +1,9 @@
 // A checkpoint: all that a reader needs to open the file as it was when this was written.
 // The writer adds one at every flush, so a reader looks for the last.
+//
+// Its payload is the fields of the struct, in order. Those after `index_version` depend on that,
+// which is 1. The roots are a count, and for each the offset of the first chunk that it covers and
+// its own, oldest first.
 #ifndef JUDDER_STORE_FILE_CHECKPOINT_H
 #define JUDDER_STORE_FILE_CHECKPOINT_H
 

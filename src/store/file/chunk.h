@@ -1,6 +1,25 @@
-// The container: a header and then checksummed chunks, only ever appended.
-// docs/internals/formats.md has the layout. A reader can find the next chunk from any byte, so
-// damage costs only what it touches.
+// The container: a header and then checksummed chunks, only ever appended. A reader can find the
+// next chunk from any byte, so damage costs only what it touches.
+//
+// In this layout and those of the payloads, u8, u32 and f64 are little-endian. A field with no type
+// is an unsigned LEB128 varint, an svar is a zigzagged one, and bytes are a length and that many
+// bytes. Times are nanoseconds since the start of the trace. Offsets count from the start of the
+// file, and 0 is none. Checksums are zlib's CRC-32.
+//
+//     the file   0  8 bytes  89 4A 55 44 44 52 0D 0A
+//                8  u32      the format version
+//               12  u32      the checksum of bytes 0 to 11
+//     a chunk    0  4 bytes  D7 4A 64 9C
+//                4  u8       its chunk_kind
+//                5  u8       bit 0 if the payload is a zstd frame, which states its expanded size
+//                6  u32      the size of the payload as stored
+//               10  u32      its checksum
+//               14  u32      the checksum of bytes 0 to 13, seeded with the offset's lower half
+//               18           the payload, which the next chunk follows with no padding
+//
+// The seed makes a chunk sound only where it was written, so a copy of one inside a message is not
+// mistaken for it. A payload that would expand past CHUNK_EXPANSION_LIMIT is padded with a
+// skippable zstd frame.
 #ifndef JUDDER_STORE_FILE_CHUNK_H
 #define JUDDER_STORE_FILE_CHUNK_H
 

@@ -1,5 +1,10 @@
 // The locks by which a recorder tells others what it is doing to a trace file. They end with the
 // recorder, however it ends, and asking about them takes none.
+//
+// They are the byte locks of F_OFD_SETLK. If the path holds an earlier trace, the recorder reserves
+// that and writes to a file without a name, which it renames into place at the first flush with
+// events. A program holds an flock on its plain file or ring instead. Each kind of writer takes its
+// own lock and then asks about the other's, so one of two rivals always sees the other.
 #ifndef JUDDER_STORE_FILE_WRITE_LOCK_H
 #define JUDDER_STORE_FILE_WRITE_LOCK_H
 

@@ -3,6 +3,31 @@
 // A node of level 0, an epoch, covers about a million zones of all tracks. A higher one covers up
 // to 4 nodes of the level below. A node has a row for each track that occurs in it, which lists
 // the parts that hold that track and, where they pay, names a summary and a tier of runs.
+//
+// A node lies right behind the chunks that it covers. It starts with its level, a count of track
+// kinds, and for each kind the offset of a summary of all its tracks. The rows follow, in order of
+// track:
+//
+//     track          minus that of the row before, minus 1
+//     summary, tier  the offsets of the track's own, where they pay
+//     shift          the tier's buckets are 2^shift ns
+//     count          of the parts that follow: blocks in an epoch, and nodes above it
+//     stragglers     how many of an epoch's first parts its summaries leave out, because a
+//                    preempted thread delivered them late. Higher summaries include them.
+//
+// Each part is stored relative to the one before it in the row, or to zeros:
+//
+//     offset        minus the one before, minus 1
+//     span          above level 0 only: the offset minus that of the child's first chunk
+//     svar skipped  the track's items before this part, minus those up to the end of the last
+//     count         of its items
+//     svar first    the time of its first edge or item, minus `last` of the part before
+//     last          the time of its last one, minus `first`
+//     reach         `first` minus the earliest time that it bears on
+//
+// Because of the reach, a walk finds a zone that crosses many blocks with no side index. A reader
+// accepts 12 levels and 1,024 roots, and 2,097,152 parts in a node, at most one for each 18 bytes
+// that it covers.
 #ifndef JUDDER_STORE_INDEX_NODE_H
 #define JUDDER_STORE_INDEX_NODE_H
 

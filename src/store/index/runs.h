@@ -4,6 +4,19 @@
 // and start in the same one merge into a run; longer zones stay as they are. So there are at most
 // two runs per bucket and depth, and merging runs again gives what merging their zones would.
 // Samples merge in the same way, as zones of no length.
+//
+// A tier stores the runs of a node, at the finest resolution that fits. That of an epoch has at
+// most one run for every 40 zones, and each level up has a quarter as many. A tier is a count, and
+// then these fields for each run:
+//
+//     tag            always          4 * depth, plus 2 if any zone is unfinished, plus 1 if merged
+//     svar start     always          minus the end of the run before
+//     length         always          end minus start
+//     count          merged          of its zones or samples
+//     site           zones           of the longest
+//     idle, longest  merged zones    length minus the sum of the durations; the greatest duration
+//     f64 last       samples         the latest value. On a track of integers, all three are int64.
+//     f64 min, max   merged samples  not counting NaN
 #ifndef JUDDER_STORE_INDEX_RUNS_H
 #define JUDDER_STORE_INDEX_RUNS_H
 

@@ -1,5 +1,4 @@
-// Takes a trace file apart and alters it, by docs/internals/formats.md rather than by the store's
-// code.
+// Takes a trace file apart and alters it, by the layouts in the store's headers and not its code.
 #ifndef JUDDER_TESTS_CHUNKS_H
 #define JUDDER_TESTS_CHUNKS_H
 
