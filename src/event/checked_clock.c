@@ -5,6 +5,7 @@
 void jd_checked_clock_start(checked_clock *clock, double tick_ns, uint32_t valid_bits) {
     jd_clock_map_start(&clock->calibrated, tick_ns, valid_bits);
     jd_inferred_clock_start(&clock->inferred, clock->calibrated.nominal, clock->calibrated.mask);
+    clock->unsteady = (unsteady_clock){0};
     clock->has_other_epoch = false;
     clock->restart_seen = INT64_MIN;
     clock->owes_restart = false;
@@ -36,6 +37,7 @@ static clock_fault find_fault(checked_clock *clock, const timestamp_pair *pair,
     uint64_t mask = clock->calibrated.mask;
     if (!(pair->readings[0] & mask) || !(pair->readings[1] & mask) || pair->latest < pair->earliest)
         return CLOCK_BAD_TIMESTAMPS;
+    jd_unsteady_clock_observe(&clock->unsteady, &clock->inferred, pair);
 
     bool spans_restart = pair->earliest <= clock->restart_seen;
     bool is_believed = clock->calibrated.count && !clock->has_other_epoch && !spans_restart;
@@ -48,7 +50,11 @@ static clock_fault find_fault(checked_clock *clock, const timestamp_pair *pair,
     }
 
     inference result = jd_inferred_clock_find(&clock->inferred, pair, NULL, found);
-    if (result == INFERRED_NOTHING) return CLOCK_BAD_TIMESTAMPS;
+    if (result == INFERRED_NOTHING) {
+        *found = (mapped_pair){pair->earliest, pair->earliest, window_length(pair)};
+        bool can_place = jd_unsteady_clock_can_place(&clock->unsteady, &clock->inferred, pair);
+        return can_place ? CLOCK_RESTARTED : CLOCK_BAD_TIMESTAMPS;
+    }
     if (spans_restart) found->error = GREATER(found->error, window_length(pair));
     if (result == INFERRED_AFTER_RESTART) {
         // The calibrations may just not have come to it yet.
@@ -67,6 +73,10 @@ clock_fault jd_checked_clock_find(checked_clock *clock, const timestamp_pair *pa
         *found = (mapped_pair){pair->earliest, pair->earliest, window_length(pair)};
         return fault;
     }
+    counter_state state = jd_unsteady_clock_check(&clock->unsteady, &clock->inferred, pair, found);
+    // What the inferred clock makes of such a counter's rate is not so.
+    if (state == COUNTER_SLIPPED || (state == COUNTER_IN_DOUBT && fault == CLOCK_WRONG_PERIOD))
+        fault = CLOCK_RESTARTED;
     if (fault == CLOCK_SOUND && clock->owes_restart) fault = CLOCK_RESTARTED;
     clock->owes_restart = false;
     return fault;

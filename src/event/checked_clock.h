@@ -2,11 +2,12 @@
 //
 // Drivers calibrate in another epoch than they write timestamps in, restart the counter, state a
 // wrong period, and give 0 for a timestamp. So each pair is held against the window in which it
-// must have been written. Where the calibrations fail that test, the inferred clock answers.
+// must have been written. Where the calibrations fail that test, the inferred clock answers, and
+// where the counter does not even run steadily, the unsteady one.
 #ifndef JUDDER_EVENT_CHECKED_CLOCK_H
 #define JUDDER_EVENT_CHECKED_CLOCK_H
 
-#include "event/inferred_clock.h"
+#include "event/unsteady_clock.h"
 
 typedef enum {
     CLOCK_SOUND,
@@ -19,6 +20,7 @@ typedef enum {
 typedef struct {
     clock_map calibrated;
     inferred_clock inferred;
+    unsteady_clock unsteady;
     bool has_other_epoch;  // for good, since an offset that is small shows only now and then
     int64_t restart_seen;  // a pair whose window opens by then may be from either side of it
     bool owes_restart;     // no pair has reported the last one yet

@@ -78,6 +78,12 @@ static bool is_measured(clock_bounds tick_ns) {
     return tick_ns.high < tick_ns.low * MEASURED_RATIO;
 }
 
+bool jd_inferred_clock_rate(const inferred_clock *clock, unsigned steps, clock_bounds *tick_ns) {
+    const clock_epoch *recent = &clock->epochs[clock->recent];
+    *tick_ns = recent->tick_ns;
+    return recent->steps >= steps && is_measured(recent->tick_ns);
+}
+
 // The stated rate is believed once a measurement has borne it out, until a better one does not.
 static bool bears_out_nominal(const inferred_clock *clock, clock_bounds tick_ns) {
     return is_measured(tick_ns) && distance_from(tick_ns, clock->nominal) == 0;

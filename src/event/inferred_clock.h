@@ -59,5 +59,7 @@ void jd_inferred_clock_start(inferred_clock *clock, double nominal, uint64_t mas
 // answers go on from those, and no bound depends on them.
 inference jd_inferred_clock_find(inferred_clock *clock, const timestamp_pair *pair,
                                  const mapped_pair *known, mapped_pair *found);
+// Gives the length of a tick if the recent epoch has measured it, over at least so many pairs.
+bool jd_inferred_clock_rate(const inferred_clock *clock, unsigned steps, clock_bounds *tick_ns);
 
 #endif

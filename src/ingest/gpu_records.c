@@ -226,8 +226,8 @@ void take_gpu_loss(const record *event) {
                                   "see the clock error",
                                   false},
         [GPU_LOSS_RESTART] = {DIAGNOSTIC_GPU_BAD_CLOCK,
-                              "the counter restarted or jumped, so times near that are inferred "
-                              "from submissions and collections; see the clock error",
+                              "the counter stopped, restarted or jumped, so times near that are "
+                              "inferred from submissions and collections; see the clock error",
                               false},
         [GPU_LOSS_WRONG_PERIOD] = {DIAGNOSTIC_GPU_BAD_CLOCK,
                                    "a tick is not as long as the driver states, so its length "

@@ -125,6 +125,67 @@ static void a_restart_is_told_and_costs_one_pair_at_most(dice *luck) {
     assert_int_equal(answers.of[CLOCK_OTHER_EPOCH] + answers.of[CLOCK_WRONG_PERIOD], 0);
 }
 
+// ---- A counter that does not run on while its device is idle
+
+typedef struct {
+    device gpu;
+    bool restarts;  // at each wake-up; otherwise it stands still
+    int64_t linger; // for how long it goes on after the work
+    int64_t counted_ns, idle_from;
+} dozing_device;
+
+static timestamp_pair work_on(dozing_device *self, batch done, int64_t collected) {
+    int64_t idle = done.begin - self->idle_from;
+    self->counted_ns += LESSER(idle, self->linger);
+    if (self->restarts && idle > self->linger) self->counted_ns = 100 * US;
+    timestamp_pair pair = {.earliest = done.submitted, .latest = collected};
+    pair.readings[0] = (uint64_t)((double)self->counted_ns / self->gpu.tick_ns);
+    self->counted_ns += done.end - done.begin;
+    pair.readings[1] = (uint64_t)((double)self->counted_ns / self->gpu.tick_ns);
+    self->idle_from = done.end;
+    return pair;
+}
+
+static void check_length(dozing_device *self, timestamp_pair pair, int64_t length) {
+    if (self->gpu.has_calibration)
+        jd_checked_clock_calibrate(&self->gpu.clock, reading(&self->gpu, pair.latest, 0),
+                                   pair.latest, pair.latest);
+    mapped_pair found;
+    assert_int_not_equal(jd_checked_clock_find(&self->gpu.clock, &pair, &found),
+                         CLOCK_BAD_TIMESTAMPS);
+    assert_close(found.end - found.begin, length, 0.12 * (double)length + CLOCK_TOLERANCE_NS);
+    assert_true(found.begin >= pair.earliest - CLOCK_TOLERANCE_NS);
+    assert_true(found.end <= pair.latest + CLOCK_TOLERANCE_NS);
+}
+
+static void work_keeps_its_length_if_the_counter_dozes(dice *luck) {
+    dozing_device self = {.restarts = one_in(luck, 2), .counted_ns = 100000 * MS};
+    start_device(luck, &self.gpu, 64);
+    self.gpu.has_calibration = one_in(luck, 2);
+    self.linger = self.restarts || one_in(luck, 2) ? roll_between(luck, 200 * US, 3 * MS) : 0;
+    int64_t now = self.idle_from = 1000 * MS;
+    for (int probe = 0; probe < PROBES; probe++, now += 100 * US) {
+        batch empty = {now, now + 40 * US, now + 40 * US + roll_between(luck, 0, US)};
+        timestamp_pair pair = work_on(&self, empty, now + 90 * US);
+        jd_checked_clock_find(&self.gpu.clock, &pair, &(mapped_pair){0});
+    }
+
+    int64_t period = roll_between(luck, 10 * MS, 20 * MS);
+    int64_t work = roll_between(luck, MS, 5 * MS);
+    int64_t jitter = one_in(luck, 2) ? 0 : MS;
+    int64_t delay = period * roll_between(luck, 1, MOST_IN_FLIGHT);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        now += period;
+        int64_t length = work + roll_between(luck, 0, jitter);
+        batch done = {now, now + 20 * US, now + 20 * US + length};
+        // A batch, and then the zone that fills it.
+        timestamp_pair pair = work_on(&self, done, now + delay);
+        check_length(&self, pair, length);
+        pair.earliest -= 10 * US;
+        check_length(&self, pair, length);
+    }
+}
+
 TEST(a_zero_is_no_timestamp) {
     checked_clock clock;
     jd_checked_clock_start(&clock, 1, 64);
@@ -159,6 +220,7 @@ int main(void) {
         PROPERTY(a_sound_counter_is_never_blamed, 300),
         PROPERTY(calibrations_in_another_epoch_are_set_aside, 300),
         PROPERTY(a_restart_is_told_and_costs_one_pair_at_most, 300),
+        PROPERTY(work_keeps_its_length_if_the_counter_dozes, 300),
         cmocka_unit_test(a_zero_is_no_timestamp),
         PROPERTY(nonsense_gives_some_answer, 300),
     };
