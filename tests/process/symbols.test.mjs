@@ -229,25 +229,56 @@ for (const id of ['sha1', 'none']) {
       assertGenuine(trace);
     });
 
-    test('that has replaced a program which is gone, and the trace says so', async () => {
-      const path = copyOf(genuine);
+    test('that had its inode before', async () => {
+      const path = copyOf(impostor);
+      const waiting = `${path} waiting 12`;
       const steps = [
-        'echo ready',
+        waiting,
+        'echo between',
         'read go',
-        `${path} ${WORK.join(' ')}`,
-        `mv ${copyOf(impostor)} ${path}`,
-        'echo gone',
+        `cp ${genuine} ${path}`,
+        `exec ${waiting}`,
       ];
       const { trace, recorder } = startSampling(['--', 'sh', '-c', steps.join('; ')]);
-      await recorder.expect(/ready/);
-      recorder.kill('SIGSTOP');
-      recorder.write('\n');
-      await recorder.expect(/gone/);
-      recorder.kill('SIGCONT');
+      for (const awaited of [/ready/, /between/, /ready[^]*ready/]) {
+        await recorder.expect(awaited);
+        await flushedTwice(trace);
+        recorder.write('\n');
+      }
       await recorder.ended;
-      const names = namesOf(trace);
-      assert.ok(names.includes('[busy]') && !names.includes('impostor'), names.join());
-      assert.equal(diagnosticCounts(info(trace)).missing_symbols, 1);
+      const rows = sql(
+        trace,
+        `SELECT group_concat(DISTINCT z.name) AS names FROM zone z JOIN track t ON t.id = z.track_id
+         WHERE z.name IN ('churn', 'impostor') GROUP BY t.pid ORDER BY min(z.start_ns)`,
+      );
+      assert.deepEqual(rows, [{ names: 'impostor' }, { names: 'churn' }]);
     });
+
+    for (const [verb, title] of [
+      ['mv', 'replaced'],
+      ['cp', 'been written over'],
+    ])
+      test(`that has ${title} a program which is gone, and the trace says so`, async () => {
+        const path = copyOf(genuine);
+        const steps = [
+          'echo ready',
+          'read go',
+          `${path} ${WORK.join(' ')}`,
+          // The times of files are as coarse as a tick of the kernel.
+          'sleep 0.02',
+          `${verb} ${copyOf(impostor)} ${path}`,
+          'echo gone',
+        ];
+        const { trace, recorder } = startSampling(['--', 'sh', '-c', steps.join('; ')]);
+        await recorder.expect(/ready/);
+        recorder.kill('SIGSTOP');
+        recorder.write('\n');
+        await recorder.expect(/gone/);
+        recorder.kill('SIGCONT');
+        await recorder.ended;
+        const names = namesOf(trace);
+        assert.ok(names.includes('[busy]') && !names.includes('impostor'), names.join());
+        assert.equal(diagnosticCounts(info(trace)).missing_symbols, 1);
+      });
   });
 }

@@ -8,9 +8,11 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/bytes.h"
+#include "base/clock.h"
 
 bool is_in_file(const mapped_file *mapped) {
     return mapped->path[0] == '/' && strncmp(mapped->path, "//anon", strlen("//anon")) != 0;
@@ -73,4 +75,36 @@ int open_mapped_file(const mapped_file *mapped) {
         free(places[i].path);
     }
     return file;
+}
+
+// ---- Versions
+
+static int64_t calendar_ns(struct timespec time) {
+    enum { LATEST_YEAR = 2200 - 1970 }; // whatever a file says, it must fit
+    int64_t seconds = LESSER(GREATER(time.tv_sec, 0), INT64_C(366) * 86400 * LATEST_YEAR);
+    return seconds * SECONDS + time.tv_nsec;
+}
+
+file_version version_of(int file) {
+    struct stat status;
+    if (fstat(file, &status) != 0) return (file_version){0};
+    return (file_version){status.st_size, calendar_ns(status.st_mtim), calendar_ns(status.st_ctim)};
+}
+
+// `changed` also moves when the file is renamed or deleted, which leaves it as it is.
+bool is_written_over(int file, const file_identity *identity, const file_version *had) {
+    file_version has = version_of(file);
+    if (has.size != had->size) return true;
+    if (has.modified == had->modified) return false;
+    return !identity->build_id_size || !has_build_id(file, identity);
+}
+
+// A time in the future is from another machine's clock, and says nothing.
+bool is_newer_than_mapping(const file_version *version, const mapped_file *mapped) {
+    if (mapped->identity.build_id_size || !mapped->time) return false;
+    int64_t age = jd_monotonic_ns() - mapped->time;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t written = LESSER(version->modified, version->changed);
+    return written > calendar_ns(now) - age && written <= calendar_ns(now);
 }

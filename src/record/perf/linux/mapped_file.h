@@ -26,11 +26,24 @@ typedef struct {
     code_range range;
     const char *path; // or a name such as "[vdso]", or empty
     file_identity identity;
+    int64_t time; // when it was mapped at the latest, by jd_monotonic_ns(); 0 if it is not known
 } mapped_file;
+
+// Tells apart what one file has held, since it can be written over in place, as `cp` does.
+typedef struct {
+    int64_t size;
+    int64_t modified, changed; // by the calendar, in ns; a program can set only the first
+} file_version;
 
 // False for code that a program has generated, and for the kernel's own.
 bool is_in_file(const mapped_file *mapped);
 // Returns a descriptor, or -1 if the file cannot be reached any more.
 int open_mapped_file(const mapped_file *mapped);
+file_version version_of(int file);
+// Whether a file has been written to since it had that version. One with a build id has not, as
+// long as it has that id and its size.
+bool is_written_over(int file, const file_identity *identity, const file_version *had);
+// Whether that version came after the mapping, and so cannot be what was mapped.
+bool is_newer_than_mapping(const file_version *version, const mapped_file *mapped);
 
 #endif

@@ -35,24 +35,45 @@ void module_retry(module *code, const mapped_file *mapped) {
     if (!code->is_missing) return;
     code->file = open_mapped_file(mapped);
     if (code->file < 0) return;
+    code->version = version_of(code->file);
     code->is_missing = false;
     code->pid = mapped->pid;
     code->detail = wanted_detail(code);
     jd_map_free(&code->point_places);
 }
 
-module *module_open(const mapped_file *mapped, uint32_t id) {
+module *module_without_file(const mapped_file *mapped, uint32_t id) {
     module *code = jd_alloc(1, sizeof *code);
     code->id = id;
     code->file = -1;
+    code->identity = mapped->identity;
     code->path = path_of(mapped);
     const char *slash = strrchr(code->path, '/');
     code->name = slash ? slash + 1 : code->path;
     code->is_runtime = is_runtime(code->name);
     code->detail = is_our_vdso(mapped) ? DETAIL_SYMBOLS : DETAIL_LEVELS;
     code->is_missing = is_in_file(mapped);
+    return code;
+}
+
+module *module_open(const mapped_file *mapped, uint32_t id) {
+    module *code = module_without_file(mapped, id);
     module_retry(code, mapped);
     return code;
+}
+
+// Code in a memfd, as from a JIT compiler, never had a path, and may be added to all the time.
+static bool has_path(const module *code) {
+    return strncmp(code->path, "/memfd:", strlen("/memfd:")) != 0;
+}
+
+bool module_is_current(const module *code) {
+    if (code->file < 0 || !has_path(code)) return true;
+    return !code->is_outdated && !is_written_over(code->file, &code->identity, &code->version);
+}
+
+bool module_is_newer_than(const module *code, const mapped_file *mapped) {
+    return code->file >= 0 && has_path(code) && is_newer_than_mapping(&code->version, mapped);
 }
 
 // ---- Addresses
@@ -103,12 +124,20 @@ bool module_point(module *code, uint64_t offset, const lookup_context *context, 
     uint64_t place = jd_map_get(&code->point_places, offset);
     if (place) {
         *point = code->points.items[place - 1];
-        if (!is_worth_asking_again(*point, context)) return true;
+        if (!is_worth_asking_again(*point, context) || !module_is_current(code)) return true;
         jd_map_take(&code->point_places, offset);
     }
     code_description found = {0};
     *point = (code_point){.first_site = (uint32_t)code->sites.count};
-    if (!describe(code, offset, context, &found, &point->is_provisional)) return false;
+    if (!code->is_outdated && !describe(code, offset, context, &found, &point->is_provisional))
+        return false;
+    // This comes after the answer, which may have been read from what the file holds now.
+    if (!module_is_current(code)) {
+        code->is_outdated = true;
+        functions_free(&found.functions);
+        found = (code_description){0};
+        point->is_provisional = false;
+    }
     code->is_program |= found.is_in_program && !code->is_runtime;
     add_sites(code, &found.functions, context->catalog);
     functions_free(&found.functions);
@@ -122,9 +151,12 @@ bool module_point(module *code, uint64_t offset, const lookup_context *context, 
 // ---- Finishing
 
 static void diagnose(const module *code, catalog *all) {
-    // Code in a memfd, as from a JIT compiler, never had a path.
-    bool has_path = strncmp(code->path, "/memfd:", strlen("/memfd:")) != 0;
-    if (code->is_missing && has_path)
+    if (code->is_outdated)
+        catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
+                         "some samples in %.400s have no function names: the file was written over "
+                         "before the recorder had read it; write a new file and rename it instead",
+                         code->path);
+    else if (code->is_missing && has_path(code))
         catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
                          "samples in %.400s have no function names: the file was replaced or out "
                          "of reach when the recorder looked; leave it in place while it runs",

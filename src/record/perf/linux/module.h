@@ -36,9 +36,12 @@ typedef struct {
     // The rest is private.
     uint32_t id, pid;
     int file;
-    bool is_missing;     // its file could not be opened
-    detail_level detail; // the most that has not failed; DETAIL_LEVELS if there is nothing to read
-    jd_map point_places; // from an offset in the file to 1 + an index
+    file_identity identity;
+    file_version version; // of `file`, when it was opened
+    bool is_outdated;     // an address was wanted after the file had been written over
+    bool is_missing;      // its file could not be opened
+    detail_level detail;  // the most that has not failed; DETAIL_LEVELS if there is nothing to read
+    jd_map point_places;  // from an offset in the file to 1 + an index
     ARRAY(code_point) points;
 } module;
 
@@ -46,6 +49,11 @@ typedef struct {
 module *module_open(const mapped_file *mapped, uint32_t id);
 // Another mapping of the same file, by which to open it if the earlier ones did not lead to it.
 void module_retry(module *code, const mapped_file *mapped);
+// A module with no names, for a mapping whose file has been written over since.
+module *module_without_file(const mapped_file *mapped, uint32_t id);
+// Whether its file still holds what it did when it was opened.
+bool module_is_current(const module *code);
+bool module_is_newer_than(const module *code, const mapped_file *mapped);
 // Returns false while the address is being looked up, which can take seconds.
 bool module_point(module *code, uint64_t offset, const lookup_context *context, code_point *point);
 // Adds a diagnostic if samples in the module lack names that they should have. Then frees it.

@@ -309,7 +309,8 @@ static bool decode(const uint64_t *record, struct perf_event_header header, kern
         event->mapped = (mapped_file){.pid = event->pid,
                                       .range = {record[2], record[2] + record[3], record[4]},
                                       .path = (const char *)&record[9],
-                                      .identity = read_identity(record, header)};
+                                      .identity = read_identity(record, header),
+                                      .time = event->time};
         return true;
     case PERF_RECORD_LOST:
         event->kind = KERNEL_LOST;
@@ -351,6 +352,7 @@ void rings_collect(kernel_rings *rings, kernel_event_taker *preview, void *conte
             const uint64_t *record = (const void *)(backlog->items + fresh);
             struct perf_event_header header = header_of(record);
             kernel_event event = {0};
+            if (header.type == PERF_RECORD_MMAP2) event.time = time_of(rings, record);
             if (header.type == PERF_RECORD_SAMPLE) rings->samples++;
             if (header.type == PERF_RECORD_MMAP2 && decode(record, header, &event))
                 preview(context, &event);

@@ -63,7 +63,8 @@ void tell_of_code(uint32_t pid, int64_t time, kernel_event_taker *take, void *co
         mapped_file mapped = {.pid = pid,
                               .range = {each->start, each->end, each->offset},
                               .path = each->path,
-                              .identity = {.device = each->device, .inode = each->inode}};
+                              .identity = {.device = each->device, .inode = each->inode},
+                              .time = time};
         take(context, &(kernel_event){KERNEL_MAP, time, pid, pid, .mapped = mapped});
     }
     mappings_free(&all);

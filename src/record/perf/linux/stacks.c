@@ -10,7 +10,7 @@ enum { FRAME_LIMIT = 512 };
 // ---- Mappings
 
 // A library that is rebuilt and loaded again is another module under the same path.
-static module *module_of(stack_reader *reader, const mapped_file *mapped) {
+static uint64_t key_of(const mapped_file *mapped) {
     const file_identity *file = &mapped->identity;
     uint64_t parts[] = {jd_hash_bytes(mapped->path, strlen(mapped->path)),
                         jd_hash_bytes(file->build_id, file->build_id_size),
@@ -18,16 +18,33 @@ static module *module_of(stack_reader *reader, const mapped_file *mapped) {
                         file->inode,
                         file->generation,
                         !is_in_file(mapped) && mapped->range.start > UINT32_MAX};
-    uint64_t key = jd_hash_bytes(parts, sizeof parts);
+    return jd_hash_bytes(parts, sizeof parts);
+}
+
+static module *find_module(const stack_reader *reader, uint64_t key) {
     uint64_t place = jd_map_get(&reader->module_places, key);
-    if (place) {
-        module_retry(reader->modules.items[place - 1], mapped);
-        return reader->modules.items[place - 1];
-    }
-    module *code = module_open(mapped, (uint32_t)reader->modules.count);
+    return place ? reader->modules.items[place - 1] : NULL;
+}
+
+static module *add_module(stack_reader *reader, uint64_t key, module *code) {
     ARRAY_PUSH(reader->modules, code);
     jd_map_put(&reader->module_places, key, reader->modules.count);
     return code;
+}
+
+// A file that is written over keeps its inode, so its key leads to the latest of its modules.
+static module *module_of(stack_reader *reader, const mapped_file *mapped) {
+    uint64_t key = key_of(mapped);
+    module *code = find_module(reader, key);
+    if (code && module_is_current(code)) module_retry(code, mapped);
+    else code = add_module(reader, key, module_open(mapped, (uint32_t)reader->modules.count));
+    if (!module_is_newer_than(code, mapped)) return code;
+
+    uint64_t key_of_lost = jd_hash_word(key);
+    code = find_module(reader, key_of_lost);
+    if (code) return code;
+    code = module_without_file(mapped, (uint32_t)reader->modules.count);
+    return add_module(reader, key_of_lost, code);
 }
 
 void stacks_open(stack_reader *reader, const mapped_file *mapped) { module_of(reader, mapped); }
