@@ -16,7 +16,8 @@ list(PREPEND client_common
 set(client_posix src/base/os/posix.c src/client/os/posix.c src/client/os/posix_io.c)
 set(client_linux src/base/os/linux.c src/client/os/linux_segment.c src/client/os/linux_threads.c
                  src/client/os/linux_mappings.c src/client/os/linux_run.c src/client/os/elf.c
-                 src/client/os/elf_departures.c src/client/os/linux_sparse_file.c
+                 src/client/os/elf_departures.c src/client/os/elf_imports.c
+                 src/client/os/elf_jumps.c src/client/os/linux_sparse_file.c
                  src/client/os/linux_signal_frames.c)
 set(client_unix src/base/os/unix.c src/client/os/unix.c)
 set(client_windows src/base/os/windows.c src/client/os/windows.c src/client/os/windows_io.c)

@@ -76,6 +76,22 @@ static bool has_more_of_kind(const range_sum *sum, const node *index, const node
     return found > count;
 }
 
+static bool has_timed_unfinished(const path_tree *paths) {
+    for (uint32_t i = 1; i < paths->count; i++)
+        if (paths->nodes[i].stats.unfinished > paths->nodes[i].stats.untimed) return true;
+    return false;
+}
+
+// Summaries time unfinished zones too. Where that is not wanted, the blocks have to answer.
+static bool add_summary(range_sum *sum, uint64_t place) {
+    if (!sum->into->times_only_ended) return query_summary(sum->asking, place, sum->into);
+    path_tree paths = {0};
+    bool serves = query_summary(sum->asking, place, &paths) && !has_timed_unfinished(&paths);
+    if (serves) jd_paths_merge(sum->into, &paths, NULL, NULL);
+    jd_paths_free(&paths);
+    return serves;
+}
+
 // Takes from the node's summaries what it can, and drops the rows that they have answered for.
 static void use_summaries(range_sum *sum, const node *index, row_list *rows) {
     struct {
@@ -93,7 +109,7 @@ static void use_summaries(range_sum *sum, const node *index, row_list *rows) {
         kinds[kind].some_unwanted =
             has_more_of_kind(sum, index, kinds[kind].first, kinds[kind].wanted);
         kinds[kind].is_done = !kinds[kind].some_unwanted && !kinds[kind].some_uncovered &&
-                              query_summary(sum->asking, index->summaries[kind], sum->into);
+                              add_summary(sum, index->summaries[kind]);
     }
 
     size_t kept = 0;
@@ -102,8 +118,7 @@ static void use_summaries(range_sum *sum, const node *index, row_list *rows) {
         track_kind kind = kind_of(sum, row);
         // Answering for one track here would spoil the shared summaries further down for the rest.
         bool go_alone = (kinds[kind].some_unwanted || index->level == 0) && is_covered(sum, row);
-        if (!kinds[kind].is_done &&
-            !(go_alone && query_summary(sum->asking, row->summary, sum->into))) {
+        if (!kinds[kind].is_done && !(go_alone && add_summary(sum, row->summary))) {
             rows->items[kept++] = row;
             continue;
         }

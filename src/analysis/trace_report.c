@@ -34,7 +34,7 @@ typedef struct {
 
 static bool add_section(const report_job *job, const track_list *tracks,
                         const catalog_track *thread) {
-    path_tree calls = {0}, lap = {0};
+    path_tree calls = {.times_only_ended = true}, lap = {0};
     range_paths(job->asking, tracks, job->range, &calls);
     range_paths(job->asking, tracks, job->worst_lap, &lap);
     trace *file = job->asking->file;

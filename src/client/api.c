@@ -94,10 +94,12 @@ void judder_zone_color(judder_zone zone, uint32_t color) {
 
 // ---- Frames, counters, threads and messages
 
-void judder_frame_(judder_site_ *site) {
+NEVER_INLINE void judder_frame_(judder_site_ *site) {
     const runtime *host = recording(site);
     uint32_t id = host ? host->site(site, NULL, false) : 0;
-    if (id) host->frame(id, strcmp(site->name, "default") == 0);
+    if (!id) return;
+    WRITE_RECORD(host, RECORD_CALLER, NULL, (uintptr_t)CALLERS_STACK(), (uintptr_t)CALLERS_CODE());
+    host->frame(id, strcmp(site->name, "default") == 0);
 }
 
 void judder_counter_(judder_site_ *site, double value) {

@@ -13,7 +13,7 @@ judder_script_site judder_script_site_create(const char *name, const char *file,
                          .system = scripts.system,
                          .file = file,
                          .line = line,
-                         .flags = JUDDER_SITE_MANUAL_};
+                         .flags = JUDDER_SITE_MANUAL_ | SITE_OF_SCRIPT};
     return (judder_script_site){host->site(&site, NULL, false)};
 }
 

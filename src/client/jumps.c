@@ -16,9 +16,11 @@ static bool is_called_from(const call_mark *own, const call_mark *user) {
 
 bool jd_event_was_left(const call_mark *own, const call_mark *user, const signal_guard *guard) {
     if (is_called_from(own, user) || jd_os_may_be_in_handler(guard)) return false;
-    has_seen_jump = true;
+    jd_note_left_event();
     return true;
 }
+
+void jd_note_left_event(void) { has_seen_jump = true; }
 
 void jd_hold_jumps(jump_guard *guard) {
     guard->is_held = atomic_load_explicit(&has_seen_jump, memory_order_relaxed);

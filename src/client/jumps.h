@@ -24,6 +24,8 @@ static inline void jd_mark_call(call_mark *mark) { mark->own_address = (uintptr_
 // just interrupted. A wrong yes would corrupt the stream, so any doubt gives no. `user` is NULL for
 // the inline path. `own` and `guard` are the caller's, which has blocked signals.
 bool jd_event_was_left(const call_mark *own, const call_mark *user, const signal_guard *guard);
+// For a thread that has seen the jump itself.
+void jd_note_left_event(void);
 
 // Blocks signals in a process in which an event has been left.
 typedef struct {

@@ -77,6 +77,18 @@ typedef struct {
 } departure_watcher;
 // It has an effect once, on Linux, if the process has one thread and this copy is never unloaded.
 void jd_os_watch_departures(const departure_watcher *watcher);
+// What a setjmp has left in a buffer.
+typedef struct {
+    const void *buffer;
+    uintptr_t place; // tells apart the calls that have used one buffer
+} jump_target;
+// These may be called in a signal handler. `stack` is the stack pointer at the call.
+typedef struct {
+    void (*before_setjmp)(jump_target target, uintptr_t stack);
+    void (*before_longjmp)(jump_target target, uintptr_t stack);
+} jump_watcher;
+// It has an effect where jd_os_watch_departures() has, and on the modules that are loaded by now.
+void jd_os_watch_jumps(const jump_watcher *watcher);
 // Arranges for these to run around a fork.
 bool jd_os_watch_forks(void (*before)(void), void (*in_child)(void));
 // Arranges for `on_exit` to run on each thread that has called jd_os_watch_thread().

@@ -44,6 +44,9 @@ static void start_once(void) {
     // Without the hook a child would write into its parent's memory.
     bool can_record = jd_os_watch_forks(jd_process_before_fork, after_fork);
     if (can_record) jd_process_start();
+    // Now, and not when a capture starts, since a setjmp is often called once at the beginning.
+    if (can_record)
+        jd_os_watch_jumps(&(jump_watcher){jd_thread_before_setjmp, jd_thread_before_longjmp});
     was_recorded = jd_session() != 0;
     jd_systems_refresh();
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "client/dictionary.h"
+#include "client/jump_points.h"
 #include "client/jumps.h"
 #include "client/os.h"
 #include "client/process.h"
@@ -23,6 +24,7 @@ static THREAD_LOCAL struct {
     uint32_t open_in_interrupts;        // zones
     const call_mark *volatile claimant; // the innermost call of the library that holds a stream
     uintptr_t muted_below;              // on the stack, or 0
+    jump_points points;
 } self;
 
 // Stands in while a thread has no stream. It has no room, so nothing writes to it.
@@ -199,6 +201,44 @@ void jd_thread_frame(uint32_t site, bool is_lap) {
     release_stream(&held);
 }
 
+static bool is_in_event(void) { return self.started && !judder_thread_writer_; }
+
+// A coarse clock is given the time to move on, so that no later zone has these ticks.
+static uint64_t ticks_before_next_zone(void) {
+    enum { MOST_READINGS = 32 };
+    if (!jd_process.shared) return 0;
+    uint64_t ticks = jd_now();
+    for (int i = 0; i < MOST_READINGS && jd_now() == ticks; i++) continue;
+    return ticks;
+}
+
+void jd_thread_before_setjmp(jump_target target, uintptr_t stack) {
+    jump_point point = {target, stack, ticks_before_next_zone(), .is_in_event = is_in_event()};
+    jd_add_jump_point(&self.points, point);
+}
+
+// A jump from within an event to a point outside of any shows that the event never goes on.
+void jd_thread_before_longjmp(jump_target target, uintptr_t stack) {
+    const jump_point *point = jd_reach_jump_point(&self.points, target, stack);
+    if (!point || !self.own.shared) return;
+    uint64_t since = point->ticks;
+    if (!is_in_event() || point->is_in_event) {
+        jd_thread_record(RECORD_LONGJMP, &since, 1, NULL);
+        return;
+    }
+    // This one goes to the handler's stream, for the handler's own zones.
+    if (self.open_in_interrupts) jd_thread_record(RECORD_LONGJMP, &since, 1, NULL);
+    claim held = {.errors = jd_os_save_errors()};
+    jd_mark_call(&held.mark);
+    jd_os_block_signals(&held.signals);
+    jd_note_left_event();
+    recover_from_jump();
+    enter_claim(&held, &self.own);
+    jd_os_restore_signals(&held.signals);
+    if (ensure_open(&held)) jd_stream_record(&self.own, RECORD_LONGJMP, &since, 1, NULL);
+    release_stream(&held);
+}
+
 // The room keeps the body's events well below the caller's on the stack, so that the first event
 // after a jump out of the body is known for one.
 void jd_thread_run_muted(void (*body)(void *context), void *context) {
@@ -274,6 +314,7 @@ void jd_thread_exit(void *unused) {
         jd_stream_close(&self.interrupts);
         self.interrupts_busy = false;
         jd_stream_close(&self.own);
+        jd_free_jump_points(&self.points);
         jd_os_restore_signals(&guard);
     }
     release_stream(&held);

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "client/os.h"
 #include "client/stream.h"
 
 // See `runtime` for these five.
@@ -12,6 +13,10 @@ bool jd_thread_record(record_type type, const uint64_t *payload, uint32_t length
 uint32_t jd_thread_serial(void);
 void jd_thread_frame(uint32_t site, bool is_lap);
 void jd_thread_set_name(const char *name, const char *group);
+
+// See `jump_watcher` for these two.
+void jd_thread_before_setjmp(jump_target target, uintptr_t stack);
+void jd_thread_before_longjmp(jump_target target, uintptr_t stack);
 
 // Leaves `body` out of the thread's statistics, up to its return or a jump out of it.
 void jd_thread_run_muted(void (*body)(void *context), void *context);

@@ -3,6 +3,7 @@
 #include "analysis/counters.h"
 #include "analysis/frames.h"
 #include "analysis/hitches.h"
+#include "compare/unfinished.h"
 
 enum { SLICES = 8, MOST_CHOSEN_FRAMES = 16 };
 
@@ -31,7 +32,6 @@ static void add_costs(const portion_input *from, const path_tree *found, portion
         cost->calls += (double)path->stats.count;
         cost->longest = GREATER(cost->longest, (double)path->stats.max);
     }
-    free(twins);
 
     double frames = (double)GREATER(into->frames.count, 1);
     for (size_t i = into->costs.count; i-- > 1;) {
@@ -41,6 +41,15 @@ static void add_costs(const portion_input *from, const path_tree *found, portion
         *cost = (zone_cost){cost->total / frames, cost->self / frames, cost->calls / frames,
                             cost->longest};
     }
+    unfinished_time *unfinished = find_unfinished_time(found);
+    for (uint32_t i = 1; i < found->count; i++) {
+        zone_cost *cost = &into->costs.items[twins[i]];
+        cost->total -= unfinished[i].excess_total / frames;
+        cost->self -= unfinished[i].excess_self / frames;
+        cost->longest = GREATER(cost->longest, unfinished[i].longest);
+    }
+    free(unfinished);
+    free(twins);
 }
 
 // The zones in `ranges`, as costs of those frames.
@@ -49,7 +58,7 @@ static portion read_portion(const portion_input *from, const time_range *ranges,
     portion made = {0};
     for (size_t i = 0; i < count; i++) ARRAY_PUSH(made.frames, length_of_range(frames[i]));
     sort_durations(made.frames.items, count);
-    path_tree found = {0};
+    path_tree found = {.times_only_ended = !from->times_unfinished};
     for (size_t i = 0; i < range_count; i++) {
         range_paths(from->asking, &from->zones, ranges[i], &found);
         made.duration += length_of_range(ranges[i]);
@@ -149,7 +158,9 @@ static void read_unfinished(const portion_input *from, uint32_t set, run_portion
     if (!find_unfinished_frame(from->asking, set, &frame)) return;
     time_range range = {frame.start, frame.end};
     if (!is_stall(length_of_range(range))) return;
-    portion last = read_portion(from, &range, 1, &range, 1);
+    portion_input in_stall = *from;
+    in_stall.times_unfinished = true;
+    portion last = read_portion(&in_stall, &range, 1, &range, 1);
     portion *whole = &into->whole;
     whole->unfinished = last.duration;
     for (size_t path = 0; path < last.costs.count; path++) {

@@ -68,6 +68,7 @@ typedef struct {
     query *asking;
     side which;
     track_list zones, counters; // the tracks to read
+    bool times_unfinished;      // zones too, as in a stall that a process died in
 } portion_input;
 
 // From the first edge on any of them to the last. It ends before it starts if they are empty.

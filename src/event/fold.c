@@ -38,14 +38,16 @@ static inline void count_zone(path_stats *stats, int64_t start, int64_t end) {
                                                               : jd_wide_product(length, length));
 }
 
-static void count_unfinished(path_stats *stats, int64_t start, int64_t end) {
+static void count_unfinished(const path_tree *tree, path_stats *stats, int64_t start, int64_t end) {
     stats->unfinished++;
-    if (end > start) {
+    if (end > start && !tree->times_only_ended) {
         count_zone(stats, start, end);
         return;
     }
     stats->count++;
-    stats->untimed++;
+    if (end > start) stats->left_out++;
+    else stats->untimed++;
+    stats->left_out_sum += (uint64_t)(end - start);
     stats->first = LESSER(stats->first, start);
 }
 
@@ -118,7 +120,8 @@ ALWAYS_INLINE static inline void fold_loop(fold *state, const edge *edges, size_
         } else if (LIKELY(at->kind != EDGE_PAUSE)) {
             int64_t start = state->open[depth].start;
             if (!clipping || jd_overlaps(range, start, at->time)) {
-                if (UNLIKELY(at->kind == EDGE_CUT)) count_unfinished(stats, start, at->time);
+                if (UNLIKELY(at->kind == EDGE_CUT))
+                    count_unfinished(state->tree, stats, start, at->time);
                 else count_zone(stats, start, at->time);
             }
             node = state->open[--depth].node;

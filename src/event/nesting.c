@@ -17,11 +17,13 @@ void jd_nesting_start(nesting *state, const nesting_hooks *hooks, void *context)
     state->depth = 0;
     state->evicted_sites = 0;
     state->last = 0;
+    state->next_caller = (zone_caller){0};
+    state->callers = (known_callers){0};
 }
 
 int jd_nesting_find(const nesting *state, uint32_t site) {
     int depth = (int)state->depth - 1;
-    while (depth >= 0 && state->sites[depth] != site) depth--;
+    while (depth >= 0 && state->open[depth].site != site) depth--;
     return depth;
 }
 
@@ -36,12 +38,16 @@ static void blame(nesting *state, nesting_mistake mistake, uint32_t site, uint64
 
 static void cut_innermost(nesting *state, uint64_t ticks) {
     state->depth--;
-    deliver(state, EDGE_CUT, state->sites[state->depth], ticks);
+    deliver(state, EDGE_CUT, state->open[state->depth].site, ticks);
 }
 
 void jd_nesting_finish(nesting *state, uint64_t ticks) {
     state->evicted_sites = 0;
-    while (state->depth) cut_innermost(state, ticks);
+    while (state->depth) {
+        const nested_zone *zone = &state->open[state->depth - 1];
+        if (zone->was_left) blame(state, MISTAKE_MISSING_END, zone->site, 1);
+        cut_innermost(state, ticks);
+    }
 }
 
 // ---- Evictions
@@ -55,13 +61,13 @@ static evicted_zones *find_evicted(nesting *state, uint32_t site) {
 static bool is_crowded_by(const nesting *state, uint32_t site) {
     uint32_t repeats = 0;
     for (uint32_t depth = EVICTION_DEPTH; depth < state->depth; depth++)
-        repeats += state->sites[depth] == site;
+        repeats += state->open[depth].site == site;
     return repeats >= CROWDING_REPEATS;
 }
 
 static void evict(nesting *state, uint64_t ticks) {
     while (state->depth > EVICTION_DEPTH) {
-        uint32_t site = state->sites[state->depth - 1];
+        uint32_t site = state->open[state->depth - 1].site;
         evicted_zones *known = find_evicted(state, site);
         if (known) known->count++;
         else if (state->evicted_sites < EVICTED_SITE_LIMIT)
@@ -91,17 +97,25 @@ static void give_up_evicted(nesting *state) {
 
 static void cut_leaked_down_to(nesting *state, uint32_t depth, uint64_t ticks) {
     while (state->depth > depth) {
-        blame(state, MISTAKE_MISSING_END, state->sites[state->depth - 1], 1);
+        blame(state, MISTAKE_MISSING_END, state->open[state->depth - 1].site, 1);
         cut_innermost(state, ticks);
     }
+}
+
+static zone_stack stack_of(nesting *state) {
+    return (zone_stack){state->open, state->depth, state->hooks->site_flags, state->context};
 }
 
 static void begin_carefully(nesting *state, uint32_t site, uint64_t ticks) {
     if (state->depth == DEPTH_LIMIT ||
         (state->depth >= CROWDED_DEPTH && is_crowded_by(state, site)))
         evict(state, ticks);
-    state->sites[state->depth++] = site;
     deliver(state, EDGE_BEGIN, site, ticks);
+    state->open[state->depth++] = (nested_zone){state->last, site, false};
+    if (!state->next_caller.stack) return;
+    zone_stack open = stack_of(state);
+    jd_place_begin(&state->callers, &open, state->next_caller);
+    state->next_caller = (zone_caller){0};
 }
 
 static void end_carefully(nesting *state, uint32_t site, uint64_t ticks) {
@@ -121,24 +135,55 @@ static void end_carefully(nesting *state, uint32_t site, uint64_t ticks) {
     deliver(state, EDGE_END, site, ticks);
 }
 
+// ---- Records
+
+// The program may yet end a zone that is not scoped, so that stays open, with those around it.
+static void take_longjmp(nesting *state, int64_t since, uint64_t ticks) {
+    zone_stack open = stack_of(state);
+    while (state->depth && state->open[state->depth - 1].start > since) {
+        uint32_t site = state->open[state->depth - 1].site;
+        if (state->open[state->depth - 1].was_left) break;
+        if (!jd_is_scoped(&open, site)) break;
+        if (state->depth <= EVICTION_DEPTH) give_up_evicted(state);
+        state->depth--;
+        deliver(state, EDGE_END, site, ticks);
+    }
+    for (uint32_t depth = state->depth; depth && state->open[depth - 1].start > since; depth--)
+        state->open[depth - 1].was_left = true;
+}
+
+static void take_mark(nesting *state, uint64_t ticks) {
+    zone_stack open = stack_of(state);
+    jd_place_mark(&state->callers, &open, state->next_caller, (int64_t)ticks);
+}
+
 static bool take_record(nesting *state, const uint64_t *word, uint64_t ticks) {
-    if (jd_word_type(*word) == RECORD_JUMP) {
+    unsigned type = jd_word_type(*word);
+    uint32_t length = jd_word_length(*word);
+    if (type == RECORD_JUMP) {
         give_up_evicted(state);
         cut_leaked_down_to(state, 0, ticks);
     }
-    return state->hooks->record(state->context, jd_word_type(*word), ticks, word + 1,
-                                jd_word_length(*word));
+    if (type == RECORD_LONGJMP && length >= 1) take_longjmp(state, (int64_t)word[1], ticks);
+    if (type == RECORD_FRAME && state->next_caller.stack) take_mark(state, ticks);
+    if (type == RECORD_CALLER && length >= 2) state->next_caller = (zone_caller){word[1], word[2]};
+    else if (type != RECORD_PAUSE) state->next_caller = (zone_caller){0};
+    return state->hooks->record(state->context, type, ticks, word + 1, length);
 }
+
+// ---- Reading
 
 // The fast path: delivers the leading begins and matching ends. Returns how many there were.
 static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t count, uint64_t base) {
     edge batch[BATCH], *out = batch;
-    uint32_t depth = state->depth, *sites = state->sites;
+    uint32_t depth = state->depth;
+    nested_zone *open = state->open;
     uint32_t least_depth = state->evicted_sites ? EVICTION_DEPTH : 0;
     const uint64_t *at = words, *end = words + LESSER(count, BATCH);
     // Going back in time, as when the counters of two cores differ a little, is left to the slow
     // path.
     uint64_t last = (uint64_t)state->last;
+    if (state->next_caller.stack) return 0;
     if (base > INT64_MAX - UINT32_MAX || last > base + UINT32_MAX) return 0;
     uint32_t floor = last > base ? (uint32_t)(last - base) : 0;
 
@@ -146,8 +191,8 @@ static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t cou
         uint32_t tag = jd_word_tag(*at), site = jd_word_site(*at);
         bool is_begin = jd_word_kind(*at) == WORD_BEGIN && depth < CROWDED_DEPTH;
         // An end is of kind 0, so its tag is its site.
-        if (is_begin) sites[depth++] = site;
-        else if (depth > least_depth && sites[depth - 1] == tag) depth--;
+        if (is_begin) depth++;
+        else if (depth > least_depth && open[depth - 1].site == tag) depth--;
         else break;
         floor = jd_word_ticks(*at++);
         *out++ = (edge){(int64_t)(base + floor), site, is_begin ? EDGE_BEGIN : EDGE_END};
@@ -162,6 +207,7 @@ static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t cou
             out[1] = (edge){(int64_t)(base + begun), site, EDGE_BEGIN};
             floor = begun;
         }
+        if (is_begin) open[depth - 1] = (nested_zone){(int64_t)(base + floor), site, false};
     }
     if (out == batch) return 0;
     state->depth = depth;
@@ -186,6 +232,7 @@ bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64
         } else if (jd_word_kind(word) == WORD_BEGIN) {
             begin_carefully(state, jd_word_site(word), ticks);
         } else {
+            state->next_caller = (zone_caller){0};
             end_carefully(state, jd_word_site(word), ticks);
         }
     }

@@ -1,7 +1,8 @@
 // Turns one stream's event words into edges, mending what the program got wrong on the way.
 // The edges still have the segment's site ids, and ticks for times.
 //
-// A loop that leaks a zone, as by longjmp, writes the same words as a recursion on its way down.
+// A longjmp that the library has seen ends the scoped zones that it leaves, as an exception does.
+// A loop that leaks a zone in any other way writes the same words as a recursion on its way down.
 // Only the ends tell the two apart. So when the stack of open zones is nearly full, its inner half
 // is evicted: those zones are cut off to make room, and are remembered until their ends come, or
 // can no longer come. No later zone is lost either way.
@@ -10,9 +11,15 @@
 
 #include <stddef.h>
 
+#include "event/callers.h"
 #include "event/edge.h"
 
-enum { EVICTION_DEPTH = DEPTH_LIMIT / 2, EVICTED_SITE_LIMIT = 32 };
+enum {
+    EVICTION_DEPTH = DEPTH_LIMIT / 2,
+    EVICTED_SITE_LIMIT = 32,
+    // A site that is open so often when its thread ends in order is taken to leak.
+    PILED_REPEATS = 1000
+};
 
 typedef enum {
     MISTAKE_MISSING_END, // the zone was cut off, and its end cannot come any more
@@ -27,6 +34,7 @@ typedef struct {
     bool (*record)(void *context, unsigned type, uint64_t ticks, const uint64_t *payload,
                    uint32_t length);
     void (*mistake)(void *context, nesting_mistake mistake, uint32_t site, uint64_t count);
+    uint32_t (*site_flags)(void *context, uint32_t site);
 } nesting_hooks;
 
 typedef struct {
@@ -41,13 +49,15 @@ typedef struct {
     uint32_t evicted_sites; // 0 unless `depth` is at least EVICTION_DEPTH
     int64_t last;           // the time of the latest edge
     evicted_zones evicted[EVICTED_SITE_LIMIT];
-    uint32_t sites[DEPTH_LIMIT];
+    zone_caller next_caller; // of the begin or mark that follows, or zeroed
+    known_callers callers;
+    nested_zone open[DEPTH_LIMIT];
 } nesting;
 
 void jd_nesting_start(nesting *state, const nesting_hooks *hooks, void *context);
 // Reads whole events from a block. Returns false at a word that no client would write.
 bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64_t base);
-// Cuts off every open zone.
+// Cuts off every open zone. Those that are known to have been left count as mistakes.
 void jd_nesting_finish(nesting *state, uint64_t ticks);
 // The depth of the innermost open zone of a site, or -1.
 int jd_nesting_find(const nesting *state, uint32_t site);

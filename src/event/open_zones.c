@@ -29,8 +29,14 @@ static void end_zone(open_zones *open, uint32_t site) {
     open->deeper = 0;
 }
 
-static void follow_record(open_zones *open, uint64_t word) {
-    if (jd_word_type(word) == RECORD_JUMP) open->count = open->deeper = 0;
+// It is not known here which zones are scoped, so a longjmp is taken to end all that it leaves.
+static void follow_record(open_zones *open, const uint64_t *word, size_t words_left) {
+    if (jd_word_type(*word) == RECORD_JUMP) open->count = open->deeper = 0;
+    if (jd_word_type(*word) != RECORD_LONGJMP || !jd_word_length(*word) || words_left < 2) return;
+    while (open->count && open->zones[open->count - 1].ticks > word[1]) {
+        open->count--;
+        open->deeper = 0;
+    }
 }
 
 // Whether so many begins, each with its end right behind it, start at a word.
@@ -52,7 +58,7 @@ void jd_follow_zones(open_zones *open, const uint64_t *words, size_t count, uint
         if (jd_word_kind(word) == WORD_END) {
             end_zone(open, jd_word_site(word));
         } else if (jd_word_kind(word) != WORD_BEGIN) {
-            follow_record(open, word);
+            follow_record(open, &words[at], count - at);
             at += jd_word_length(word);
         } else if (open->count == OPEN_ZONE_LIMIT) {
             begin_deeper(open, jd_word_site(word));

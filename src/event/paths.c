@@ -21,6 +21,8 @@ void jd_stats_merge(path_stats *into, const path_stats *from) {
     into->count += from->count;
     into->unfinished += from->unfinished;
     into->untimed += from->untimed;
+    into->left_out += from->left_out;
+    into->left_out_sum += from->left_out_sum;
     into->sum += from->sum;
     into->min = LESSER(into->min, from->min);
     into->max = GREATER(into->max, from->max);
@@ -133,5 +135,5 @@ void jd_paths_clear(path_tree *tree) {
 
 void jd_paths_free(path_tree *tree) {
     if (tree->nodes) release(tree, tree->nodes, bytes_for(tree->capacity));
-    *tree = (path_tree){.allocate = tree->allocate};
+    *tree = (path_tree){.allocate = tree->allocate, .times_only_ended = tree->times_only_ended};
 }

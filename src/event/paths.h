@@ -29,6 +29,8 @@ typedef struct {
     uint64_t count, unfinished, sum, min, max;
     // The unfinished ones of no length, such as leaked zones. `min` leaves them out.
     uint64_t untimed;
+    // The other unfinished ones in a tree that `times_only_ended`, and the sum of their lengths.
+    uint64_t left_out, left_out_sum;
     wide squares;
     int64_t first; // the start of the earliest
 } path_stats;
@@ -36,7 +38,7 @@ typedef struct {
 #define NO_STATS ((path_stats){.min = UINT64_MAX, .first = INT64_MAX})
 
 static inline uint64_t jd_timed_calls(const path_stats *stats) {
-    return stats->count - stats->untimed;
+    return stats->count - stats->untimed - stats->left_out;
 }
 
 // Of all the zones as they are stored.
@@ -64,6 +66,8 @@ typedef struct {
     uint32_t *table;          // node numbers, hashed by parent and site; twice `capacity` long
     path_allocator *allocate; // NULL for the C library's
     bool incomplete;          // memory ran out, and some paths were charged to their parents
+    // Unfinished zones count as calls and in `self`, but not in what is summed over durations.
+    bool times_only_ended;
 } path_tree;
 
 // Makes sure that the root exists. Returns false if there is no memory for it.

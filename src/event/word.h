@@ -56,14 +56,18 @@ typedef enum {
     RECORD_GPU_LOSS = 30,      // queue, gpu_loss, count
     RECORD_GPU_FREQUENCY = 31, // the GPU's number, time, hertz and load as doubles
     RECORD_GPU_SETTLED = 32,   // queue, a time before which no more of its zones and batches begin
-    RECORD_CALLER = 33, // of the begin that follows: its stack pointer and its place in the code
+    RECORD_CALLER = 33, // of the begin or frame mark that follows: stack pointer, place in the code
     RECORD_JUMP = 34,   // none: a jump has left every zone that is open in this stream
+    RECORD_LONGJMP = 35, // ticks of its setjmp: it is leaving the zones that began after that
     RECORD_TYPES
 } record_type;
 
 _Static_assert(JUDDER_TAG_SET_ >> 16 == (WORD_RECORD << 14 | RECORD_VALUE_SET) &&
                    JUDDER_TAG_ADD_ >> 16 == (WORD_RECORD << 14 | RECORD_VALUE_ADD),
                "the inline path writes these");
+
+// Beside JUDDER_SITE_MANUAL_ in a site's flags. Its calls need not take room on the thread's stack.
+#define SITE_OF_SCRIPT 2u
 
 typedef enum {
     SYSTEM_REGISTERED,
@@ -92,7 +96,7 @@ enum { STACK_HEAD = 5, STACK_PIECE = 32 }; // words of a RECORD_STACK: before it
 
 // Whether the program asked for it, so that losing it is a loss.
 static inline bool jd_is_event(record_type type) {
-    return type != RECORD_CALLER && type != RECORD_JUMP;
+    return type != RECORD_CALLER && type != RECORD_JUMP && type != RECORD_LONGJMP;
 }
 
 static inline uint32_t jd_record_tag(record_type type, uint32_t length) {

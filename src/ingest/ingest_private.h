@@ -2,7 +2,6 @@
 #ifndef JUDDER_INGEST_INGEST_PRIVATE_H
 #define JUDDER_INGEST_INGEST_PRIVATE_H
 
-#include "event/callers.h"
 #include "event/nesting.h"
 #include "ingest/ingest.h"
 #include "ingest/intervals.h"
@@ -70,7 +69,6 @@ struct ingest_stream {
     int64_t last;
     loss_count lost;
     ARRAY(open_site) open;
-    placed_zones placed;
     open_zones *earlier; // until its words reach the start of the trace; then NULL
     jd_buffer text;      // for the next record
     nesting nest;        // last, because it is not cleared
@@ -108,8 +106,6 @@ void ingest_count_loss(ingest *from, loss_count *before, loss_count now, const c
 // Counts a diagnostic that reads: zone "NAME" (FILE:LINE) PROBLEM. Returns its id.
 uint32_t ingest_blame_zone(ingest *from, diagnostic_kind kind, uint32_t site, const char *problem);
 void ingest_take_mistake(void *stream, nesting_mistake mistake, uint32_t site, uint64_t count);
-// Takes the edge that follows a RECORD_CALLER, with its time converted and its site not.
-void ingest_place_begin(ingest_stream *stream, const edge *begin);
 // For a stream that is closing. If that `is_expected`, being open is no mistake.
 void ingest_blame_open_zones(ingest_stream *stream, bool is_expected);
 

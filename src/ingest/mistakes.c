@@ -42,27 +42,6 @@ void ingest_take_mistake(void *context, nesting_mistake mistake, uint32_t site, 
 
 // ---- Zones that are open at the end
 
-static bool is_scoped(const ingest *from, uint32_t site) {
-    site_key key;
-    return from->dictionary.site(from->dictionary.context, site, &key) &&
-           !(key.look >> 24 & JUDDER_SITE_MANUAL_);
-}
-
-void ingest_place_begin(ingest_stream *stream, const edge *begin) {
-    if (begin->kind != EDGE_BEGIN) return;
-    jd_place_begin(&stream->placed, (uint32_t)stream->open.count, begin->time,
-                   is_scoped(stream->from, begin->site));
-}
-
-static void blame_left_zones(ingest_stream *stream) {
-    for (uint32_t i = 0; i < stream->placed.count; i++) {
-        const placed_zone *zone = &stream->placed.zones[i];
-        if (zone->was_left && zone->depth < stream->open.count &&
-            stream->open.items[zone->depth].start == zone->start)
-            ingest_take_mistake(stream, MISTAKE_MISSING_END, stream->nest.sites[zone->depth], 1);
-    }
-}
-
 void ingest_blame_open_zones(ingest_stream *stream, bool is_expected) {
     static const char once[] = STILL_OPEN_PROBLEM,
                       repeated[] = "was still open, within itself, when its thread or the "
@@ -70,7 +49,6 @@ void ingest_blame_open_zones(ingest_stream *stream, bool is_expected) {
                                    "skipped end";
     ingest *from = stream->from;
     const nesting *nest = &stream->nest;
-    blame_left_zones(stream);
     jd_map counts = {0};
     for (size_t i = 0; i < stream->open.count; i++) {
         uint32_t site = stream->open.items[i].site;

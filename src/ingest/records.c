@@ -152,10 +152,6 @@ static void take_end_again(const record *event) {
     ingest_blame_zone(event->from, DIAGNOSTIC_SURPLUS_END, site, problem);
 }
 
-static void take_caller(const record *event) {
-    event->stream->placed.next = (zone_caller){event->payload[0], event->payload[1]};
-}
-
 static void add_side_zone(ingest_stream *stream, track_kind kind, const char *name,
                           uint64_t from_ticks, uint64_t to_ticks) {
     ingest *from = stream->from;
@@ -237,7 +233,6 @@ bool ingest_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_GPU_CLOCK] = {take_gpu_clock, 3},
         [RECORD_GPU_LOSS] = {take_gpu_loss, 3},
         [RECORD_GPU_SETTLED] = {take_gpu_settled, 2},
-        [RECORD_CALLER] = {take_caller, 2},
     };
     ingest *from = ((ingest_stream *)stream)->from;
     from->latest_ticks = GREATER(from->latest_ticks, ticks);

@@ -45,10 +45,16 @@ static void convert_sites(ingest_stream *stream, edge *edges, size_t count) {
 static void take_edges(void *context, edge *edges, size_t count) {
     ingest_stream *stream = context;
     convert_times(stream->from->time, edges, count, stream->last);
-    if (stream->placed.next.stack) ingest_place_begin(stream, &edges[0]);
     convert_sites(stream, edges, count);
     stream->last = edges[count - 1].time;
     writer_edges(stream->from->writer, stream->track, edges, count);
+}
+
+static uint32_t site_flags(void *context, uint32_t site) {
+    const ingest *from = ((ingest_stream *)context)->from;
+    site_key key;
+    bool is_known = from->dictionary.site(from->dictionary.context, site, &key);
+    return is_known ? key.look >> 24 : JUDDER_SITE_MANUAL_;
 }
 
 static side_track *track_of(ingest_stream *stream) {
@@ -76,7 +82,8 @@ static void note_start(ingest *from, uint32_t track, const stream_facts *opened)
 }
 
 ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
-    static const nesting_hooks hooks = {take_edges, ingest_take_record, ingest_take_mistake};
+    static const nesting_hooks hooks = {take_edges, ingest_take_record, ingest_take_mistake,
+                                        site_flags};
     // The nesting's stack is left untouched, so that with thousands of threads it costs no memory.
     ingest_stream *stream = jd_alloc_uncleared(sizeof *stream);
     memset(stream, 0, offsetof(ingest_stream, nest));

@@ -88,8 +88,9 @@ static void work_out_times(view_tree *tree, const zone_overhead *cost) {
         // Which calls held the cost is not known, so each loses an equal share.
         double removed = times->sum + (double)stats->self - times->self;
         parent->sum += removed;
-        times->sum = GREATER((double)stats->sum - removed, 0);
         double timed = (double)jd_timed_calls(stats);
+        if (stats->left_out) removed *= timed / (timed + (double)stats->left_out);
+        times->sum = GREATER((double)stats->sum - removed, 0);
         times->min = timed > 0 ? GREATER((double)stats->min - removed / timed, 0) : 0;
         times->max = timed > 0 ? GREATER((double)stats->max - removed / timed, 0) : 0;
     }

@@ -63,11 +63,14 @@ static table_cell path_cell(const layout *page, const report_row *row) {
     return (table_cell){CELL_PATH, .names = page->path, .name_count = count};
 }
 
+// The widest name sets the width of every line, so a chain of thousands would print megabytes.
+enum { DEEPEST_INDENT = 100 };
+
 static table_cell name_cell(const layout *page, const report_row *row) {
     if (page->for_people && jd_report_shape(page->options) == BY_PATH) return path_cell(page, row);
     table_cell cell = jd_text_cell(row->label.name);
-    cell.indent =
-        row->depth * (size_t)(page->options->indent.given ? page->options->indent.value : 2);
+    size_t step = (size_t)(page->options->indent.given ? page->options->indent.value : 2);
+    cell.indent = LESSER(row->depth, DEEPEST_INDENT) * step;
     return cell;
 }
 

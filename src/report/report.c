@@ -1,6 +1,7 @@
 // Turns a view into rows, and puts them in order.
 #include "report/report.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,10 +19,10 @@ static report_row make_row(const view_tree *view, uint32_t at, const call_tree *
     const view_times *times = &view->times[at];
     double percent = calls->root_total > 0 ? 100 / calls->root_total : 0;
     // In sums that could not be mended, a leaked call holds all that followed it.
-    double total = node->stats.untimed ? LESSER(times->total, times->sum) : times->total;
-    double self = node->stats.untimed ? LESSER(times->self, times->sum) : times->self;
-    double worst_lap =
-        node->stats.untimed ? LESSER(times->worst_lap, times->sum) : times->worst_lap;
+    double most = node->stats.untimed ? times->sum + (double)node->stats.left_out_sum : DBL_MAX;
+    double total = LESSER(times->total, most);
+    double self = LESSER(times->self, most);
+    double worst_lap = LESSER(times->worst_lap, most);
     uint64_t timed = jd_timed_calls(&node->stats);
     return (report_row){
         .label = calls->labels[node->site],

@@ -1,5 +1,6 @@
 // A thread recovers from longjmp: out of its zones, and out of a handler that interrupted the client.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import {
@@ -10,7 +11,7 @@ import {
   except,
   lineOf,
 } from '../support/checks.mjs';
-import { info, record, report, sql } from '../support/judder.mjs';
+import { info, judder, record, report, sql } from '../support/judder.mjs';
 import { program, tempFile } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
@@ -25,24 +26,96 @@ function runWith(env, argv) {
 }
 
 /** Runs it with no recorder, and gives the file that `variable` names. */
-function capture(variable, argv) {
+function capture(variable, argv, env) {
   const file = tempFile('capture');
-  runWith({ [variable]: file }, argv);
+  runWith({ [variable]: file, ...env }, argv);
   return file;
 }
 
-const statisticsOf = (argv) => JSON.parse(runWith({ JUDDER_STATS: '--json' }, argv).stderr);
+const statisticsOf = (argv, env) =>
+  JSON.parse(runWith({ JUDDER_STATS: '--json', ...env }, argv).stderr);
 
-describe('zones that longjmp has left', () => {
-  const loopOf = (times, outer = '') => ({
-    [`${outer}parse`]: times,
-    [`${outer}render`]: times,
-    [`${outer}render/tick`]: times,
+const loopOf = (times, outer = '') => ({
+  [`${outer}parse`]: times,
+  [`${outer}render`]: times,
+  [`${outer}render/tick`]: times,
+});
+
+const after = { after: 1000 };
+const withOneStack = except(['address', 'thread'], 'it objects to a jump between stacks');
+
+describe('a longjmp ends the scoped zones that it leaves', () => {
+  const levels = { level: 5, 'level/level': 5, 'level/level/level': 5 };
+  for (const [scenario, times, expected] of [
+    ['always', 10_000, { parse: 10_000 }],
+    ['once', 20, loopOf(20)],
+    ['once-on-thread', 20, loopOf(20)],
+    ['in-frames', 100, { frame: 100, ...loopOf(100, 'frame/') }],
+    ['dynamic', 30, { a: 10, b: 10, c: 10 }],
+    ['one-setjmp', 5, { parse: 5 }],
+    ['passed-on', 5, { ...levels, 'level/tick': 5, 'level/level/tick': 5 }],
+    ['ended-after-jump', 5, { attempt: 5, ...loopOf(5, 'attempt/') }],
+  ])
+    test(scenario, () => {
+      const trace = play(scenario, times);
+      assertClean(trace);
+      assert.deepEqual(callCounts(trace), { ...expected, ...after });
+    });
+
+  test('and leaves open the zone in which the program exits', () => {
+    const trace = play('once-and-exit', 20);
+    assert.deepEqual(callCounts(trace), { main: 1, ...loopOf(20, 'main/') });
+    assert.deepEqual(diagnosticCounts(info(trace)), { unfinished: 1 });
   });
+
+  for (const variable of ['JUDDER_OUTPUT', 'JUDDER_RING'])
+    test(`under ${variable}`, () => {
+      const file = capture(variable, argvOf('sometimes', 10_000));
+      assert.deepEqual(callCounts(file), { ...loopOf(10_000), ...after });
+      assert.equal(info(file).unfinished_zones, 0);
+    });
+
+  test('in the statistics inside the program', () => {
+    const { rows } = statisticsOf(argvOf('once', 20), { JUDDER_STATS: '--json --by tree' });
+    assert.equal(rows.length, 4);
+    assertHas(rowOf(rows, 'parse'), { count: 20, unfinished: 0 });
+  });
+
+  test('but not those of a fiber that it suspends', withOneStack, () => {
+    assert.deepEqual(diagnosticCounts(info(play('fiber', 10))), { unfinished: 1 });
+  });
+});
+
+describe('a zone whose JUDDER_END a longjmp skips', () => {
+  const expected = (times) => ({ attempt: times, render: times, 'render/tick': times, ...after });
+
+  for (const [times, env] of [
+    [1, {}],
+    [20, { UNSEEN: '1' }],
+  ])
+    test(`is leaked, ${times} times`, () => {
+      const trace = play('never-ended', times, { env });
+      assert.deepEqual(callCounts(trace), expected(times));
+      assert.deepEqual(diagnosticCounts(info(trace)), { missing_end: times });
+    });
+
+  test('makes no deep tree of the statistics', () => {
+    const { rows } = statisticsOf(argvOf('never-ended', 6000), {
+      JUDDER_STATS: '--json --by tree',
+    });
+    assert.equal(rows.length, 4);
+    assertHas(rowOf(rows, 'attempt'), { count: 6000, total_ns: 0, mean_ns: null });
+    assertHas(rowOf(rows, 'render'), { count: 6000, path: ['render'] });
+  });
+});
+
+describe('zones that an unseen jump has left', () => {
+  const env = { UNSEEN: '1' };
+  const leak = (scenario, times, options) => play(scenario, times, { env, ...options });
 
   for (const times of [1, 10_000])
     test(`${times} of them hold no later zone and no time, and are named`, () => {
-      const trace = play('always', times);
+      const trace = leak('always', times);
       assert.deepEqual(callCounts(trace), { parse: times, after: 1000 });
       const untimed = { unfinished: times, total_ns: 0, mean_ns: null, max_ns: null };
       assertHas(rowOf(report(trace), 'parse'), untimed);
@@ -53,13 +126,12 @@ describe('zones that longjmp has left', () => {
     });
 
   for (const [scenario, times, expected] of [
-    ['sometimes', 6, loopOf(6)],
     ['sometimes', 20_000, loopOf(20_000)],
     ['in-frames', 1000, { frame: 1000, ...loopOf(1000, 'frame/') }],
     ['in-one-zone', 20_000, { loop: 1, ...loopOf(20_000, 'loop/') }],
   ])
     test(`leave the calls that ended as they were: ${scenario}, ${times}`, () => {
-      const trace = play(scenario, times);
+      const trace = leak(scenario, times);
       assert.deepEqual(callCounts(trace), { ...expected, after: 1000 });
       assert.deepEqual(diagnosticCounts(info(trace)), { missing_end: times / 2 });
       const [ended] = sql(
@@ -74,7 +146,7 @@ describe('zones that longjmp has left', () => {
 
   test('keep their arguments, as do the zones after them', () => {
     const found = sql(
-      play('in-frames', 100),
+      leak('in-frames', 100),
       `SELECT z.name, count(*) AS zones, count(DISTINCT a.value) AS numbers
        FROM zone z JOIN argument a ON a.track_id = z.track_id AND a.zone_number = z.number
        GROUP BY 1 ORDER BY 1`,
@@ -87,30 +159,80 @@ describe('zones that longjmp has left', () => {
   });
 
   test('are known by a second call from the same place', () => {
-    assert.deepEqual(callCounts(play('always-and-exit', 2)), { parse: 2 });
+    assert.deepEqual(callCounts(leak('always-and-exit', 2)), { parse: 2 });
   });
 
   test('are known by the frames between them, in a program that is killed', () => {
-    assert.deepEqual(callCounts(play('until-killed', 100, { status: 137 })), loopOf(100));
+    assert.deepEqual(callCounts(leak('until-killed', 100, { status: 137 })), loopOf(100));
   });
 
   for (const variable of ['JUDDER_OUTPUT', 'JUDDER_RING'])
     test(`are mended under ${variable}`, () => {
-      const file = capture(variable, argvOf('sometimes', 10_000));
+      const file = capture(variable, argvOf('sometimes', 10_000), env);
       assert.deepEqual(callCounts(file), { ...loopOf(10_000), after: 1000 });
     });
 
   test('have no time in the statistics inside the program', () => {
     for (const times of [1, 20, 10_000]) {
-      const { rows, lost_zones } = statisticsOf(argvOf('always', times));
+      const { rows, lost_zones } = statisticsOf(argvOf('always', times), env);
       assertHas(rowOf(rows, 'parse'), { count: times, total_ns: 0, self_ns: 0, mean_ns: null });
       assert.deepEqual([rowOf(rows, 'after').count, lost_zones], [1000, 0]);
     }
-    const some = rowOf(statisticsOf(argvOf('in-frames', 100)).rows, 'parse');
+    const some = rowOf(statisticsOf(argvOf('in-frames', 100), env).rows, 'parse');
     assert.ok(Math.abs(some.total_ns - 50 * some.mean_ns) < 2);
   });
 
-  test('are not suspected of a recursion in which the program ends', () => {
+  test('make no deep tree of the statistics', () => {
+    const tree = { JUDDER_STATS: '--json --by tree', ...env };
+    assert.ok(statisticsOf(argvOf('sometimes', 10_000), tree).rows.length < 10);
+  });
+
+  test('are known by the frames after them, if there is just one', () => {
+    const trace = leak('once-and-exit', 20);
+    assert.deepEqual(callCounts(trace), { main: 1, ...loopOf(20, 'main/') });
+    assert.deepEqual(diagnosticCounts(info(trace)), { missing_end: 1, unfinished: 1 });
+  });
+
+  test('give no mean, maximum or rule their length, if nothing shows the leak', () => {
+    const trace = leak('once', 20);
+    const [{ total, ...ended }] = sql(
+      trace,
+      `SELECT sum(dur_ns) AS total, min(dur_ns) AS min_ns, max(dur_ns) AS max_ns
+       FROM zone WHERE name = 'parse' AND NOT unfinished`,
+    );
+    const row = rowOf(report(trace), 'parse');
+    assertHas(row, { count: 20, unfinished: 1, ...ended });
+    assert.ok(Math.abs(row.mean_ns - total / 19) < 0.01);
+
+    const rules = tempFile('rules');
+    writeFileSync(rules, 'zone parse budget 1s\nzone parse max budget 1s\n');
+    const checked = judder(['check', '--head', trace, '--rules', rules, '--json']);
+    const judged = JSON.parse(checked.stdout).rules.map(({ head }) => Math.round(head));
+    assert.deepEqual(judged, [total, ended.max_ns]);
+  });
+});
+
+describe('sound zones in which the program ends', () => {
+  test('have no mean in a report or in the statistics', () => {
+    const untimed = { count: 3, unfinished: 3, mean_ns: null, max_ns: null };
+    assertHas(rowOf(report(play('exit-in-recursion', 3)), 'level'), untimed);
+    assertHas(rowOf(statisticsOf(argvOf('exit-in-recursion', 3)).rows, 'level'), untimed);
+  });
+
+  test('count for a rule with the time so far, if no call of theirs has ended', () => {
+    const trace = play('exit-in-later-zone', 1);
+    const rules = tempFile('rules');
+    writeFileSync(rules, 'zone level max budget 1s\n');
+    const { stdout } = judder(['check', '--head', trace, '--rules', rules, '--json']);
+    const [{ dur_ns }] = sql(trace, "SELECT dur_ns FROM zone WHERE name = 'level'");
+    assert.equal(JSON.parse(stdout).rules[0].head, dur_ns);
+  });
+
+  test('are not suspected for frames that were marked before them too', () => {
+    assert.deepEqual(diagnosticCounts(info(play('exit-in-later-zone', 1))), { unfinished: 1 });
+  });
+
+  test('are not suspected for a recursion that marks frames', () => {
     for (const [scenario, status] of [
       ['crash-in-recursion', 134],
       ['exit-in-recursion', 0],

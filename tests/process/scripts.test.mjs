@@ -236,7 +236,7 @@ describe('Lua scripts', () => {
   test('may raise any number of errors through the zones of C functions', () => {
     const { trace } = record([program('lua_engine'), 'errors', '10000']);
     assert.deepEqual(callCounts(trace), { check: 10_000, next: 10_000 });
-    assertHas(info(trace), { unfinished_zones: 5000, lost_zones: 0 });
+    assertHas(info(trace), { unfinished_zones: 0, lost_zones: 0 });
   });
 
   test('find the coroutine library as Lua made it', () => {

@@ -23,7 +23,7 @@ static bool on_record(void *context, unsigned type, uint64_t ticks, const uint64
     (void)ticks, (void)payload, (void)length;
     listener *heard = context;
     heard->edges_at_record = heard->edges.count;
-    return type == RECORD_PAUSE;
+    return type == RECORD_PAUSE || type == RECORD_LONGJMP;
 }
 
 static void on_mistake(void *context, nesting_mistake mistake, uint32_t site, uint64_t count) {
@@ -31,8 +31,15 @@ static void on_mistake(void *context, nesting_mistake mistake, uint32_t site, ui
     ((listener *)context)->mistakes[mistake] += count;
 }
 
+enum { MANUAL = 1000 }; // a site
+
+static uint32_t flags_of(void *context, uint32_t site) {
+    (void)context;
+    return site == MANUAL ? JUDDER_SITE_MANUAL_ : 0;
+}
+
 static listener *start_listening(void) {
-    static const nesting_hooks hooks = {on_edges, on_record, on_mistake};
+    static const nesting_hooks hooks = {on_edges, on_record, on_mistake, flags_of};
     listener *heard = jd_alloc(1, sizeof *heard);
     jd_nesting_start(&heard->state, &hooks, heard);
     return heard;
@@ -186,6 +193,19 @@ TEST(a_record_comes_between_its_edges_and_its_payload_is_no_event) {
     stop_listening(heard);
 }
 
+TEST(a_longjmp_ends_the_scoped_zones_that_began_after_its_setjmp) {
+    listener *heard = start_listening();
+    uint64_t words[] = {zone_word(WORD_BEGIN, 1, 5), zone_word(WORD_BEGIN, MANUAL, 6),
+                        zone_word(WORD_BEGIN, 1, 7), record_word(RECORD_LONGJMP, 1) | 8, 5};
+    assert_true(jd_nesting_read(&heard->state, words, COUNT_OF(words), 0));
+    jd_nesting_finish(&heard->state, 9);
+    edge expected[] = {{5, 1, EDGE_BEGIN}, {6, MANUAL, EDGE_BEGIN}, {7, 1, EDGE_BEGIN},
+                       {8, 1, EDGE_END},   {9, MANUAL, EDGE_CUT},   {9, 1, EDGE_CUT}};
+    assert_edges(heard, expected, COUNT_OF(expected));
+    assert_int_equal(heard->mistakes[MISTAKE_MISSING_END], 1);
+    stop_listening(heard);
+}
+
 TEST(words_that_no_client_writes_are_refused) {
     const uint64_t words[] = {0, zone_word(3, 1, 0), record_word(RECORD_PAUSE, 1),
                               record_word(RECORD_LOG, 0)};
@@ -203,6 +223,7 @@ int main(void) {
         PROPERTY(a_recursion_of_any_depth_keeps_its_outer_calls, 10),
         PROPERTY(leaked_zones_cost_no_sound_one, 10),
         cmocka_unit_test(a_record_comes_between_its_edges_and_its_payload_is_no_event),
+        cmocka_unit_test(a_longjmp_ends_the_scoped_zones_that_began_after_its_setjmp),
         cmocka_unit_test(words_that_no_client_writes_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

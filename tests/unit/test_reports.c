@@ -106,7 +106,7 @@ static time_range worst_lap(const question *asked) {
 
 // Also gives the time in all outermost zones, and its part in the worst lap.
 static naive_rows expected_rows(const question *asked, naive_row *root) {
-    naive_stats *paths = naive_paths(asked->known, &asked->tracks, asked->range);
+    naive_stats *paths = naive_report_paths(asked->known, &asked->tracks, asked->range);
     naive_stats *lap = naive_paths(asked->known, &asked->tracks, worst_lap(asked));
     naive_rows rows = {0};
     for (uint32_t i = 1; i < asked->known->paths.count; i++) {

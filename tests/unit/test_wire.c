@@ -47,8 +47,13 @@ static void ignore_mistake(void *context, nesting_mistake mistake, uint32_t site
     (void)context, (void)mistake, (void)site, (void)count;
 }
 
+static uint32_t no_flags(void *context, uint32_t site) {
+    (void)context, (void)site;
+    return 0;
+}
+
 static void open_zones_are_those_of_the_nesting(dice *luck) {
-    static const nesting_hooks hooks = {ignore_edges, ignore_record, ignore_mistake};
+    static const nesting_hooks hooks = {ignore_edges, ignore_record, ignore_mistake, no_flags};
     static nesting reference;
     event_list events;
     open_zones open = {0};
@@ -58,7 +63,7 @@ static void open_zones_are_those_of_the_nesting(dice *luck) {
     jd_follow_zones(&open, events.words, events.count, 0);
     assert_int_equal(open.count, reference.depth);
     for (uint32_t i = 0; i < open.count; i++)
-        assert_int_equal(open.zones[i].site, reference.sites[i]);
+        assert_int_equal(open.zones[i].site, reference.open[i].site);
 }
 
 // ---- Streams

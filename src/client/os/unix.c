@@ -35,6 +35,8 @@ const struct runtime *jd_os_resident_runtime(void) { return NULL; }
 
 void jd_os_watch_departures(const departure_watcher *watcher) { (void)watcher; }
 
+void jd_os_watch_jumps(const jump_watcher *watcher) { (void)watcher; }
+
 bool jd_os_watch_exit(void (*on_status)(int status)) {
     (void)on_status;
     return false;

@@ -65,6 +65,8 @@ void jd_os_pass_on(const char *variable, const char *value) {
 
 void jd_os_watch_departures(const departure_watcher *watcher) { (void)watcher; }
 
+void jd_os_watch_jumps(const jump_watcher *watcher) { (void)watcher; }
+
 bool jd_os_watch_exit(void (*on_status)(int status)) {
     (void)on_status;
     return false;

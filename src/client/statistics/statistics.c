@@ -8,6 +8,7 @@
 #include "client/os.h"
 #include "client/process.h"
 #include "client/statistics/collectors.h"
+#include "client/statistics/lifting.h"
 
 // Every stream, and every exited thread that is kept.
 enum { SECTION_LIMIT = SEGMENT_STREAMS + RETIRED_LIMIT + 1 };
@@ -71,7 +72,8 @@ static bool add_sections(gathering *state, const lap *worst, report *out) {
         out->worst_lap_ns =
             (uint64_t)((double)(worst->to - worst->from - worst->excluded) * tick_ns + 0.5);
     }
-    for (const section *at = state->sections; at < state->sections + state->count; at++) {
+    for (section *at = state->sections; at < state->sections + state->count; at++) {
+        if (!jd_lift_out_of_leaks(&at->trees[0], &at->trees[1])) return false;
         report_input input = {
             .thread = state->options->per_thread ? at->thread.name : NULL,
             .tid = state->options->per_thread ? at->thread.tid : 0,

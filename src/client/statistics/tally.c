@@ -3,7 +3,6 @@
 #include "base/macros.h"
 #include "client/os.h"
 #include "client/process.h"
-#include "event/callers.h"
 #include "event/fold.h"
 #include "event/nesting.h"
 
@@ -13,12 +12,8 @@
 struct tally {
     path_tree earlier, recent, worst;
     int64_t recent_from, worst_from;
-    lap_state laps;          // as last seen
-    bool is_finishing;       // the cuts that come are of zones which may still be running
-    uint32_t depth_at_frame; // at the last mark
-    uint32_t deeper_frames; // marks that were deeper than the one before, since one was not as deep
-    uint32_t leaky_site;    // of the zone that was last found leaked
-    placed_zones placed;
+    lap_state laps;    // as last seen
+    bool is_finishing; // the cuts that come are of zones which may still be running
     nesting nest;
     fold folding;
 };
@@ -70,53 +65,23 @@ static void cut_recent(tally *sums, int64_t time) {
 
 // ---- Leaked zones
 //
-// What has been summed cannot be moved, so later zones stay below a leaked one. But it gets no
-// length, and a report then leaves its time out.
+// What has been summed cannot be moved here, so later zones stay below a leaked one. But it gets no
+// length, by which lifting.h knows it.
 
-static bool is_scoped(uint32_t site) {
-    return site < SEGMENT_SITES &&
-           !(jd_process.shared->sites[site].key.look >> 24 & JUDDER_SITE_MANUAL_);
-}
-
-// The sites of the open zones that are known to have been left. Returns how many there are.
-static uint32_t find_left_sites(const tally *sums, uint32_t sites[PLACED_ZONE_LIMIT]) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < sums->placed.count; i++) {
-        const placed_zone *zone = &sums->placed.zones[i];
-        if (zone->was_left && zone->depth < sums->folding.depth &&
-            sums->folding.open[zone->depth + 1].start == zone->start)
-            sites[count++] = sums->folding.open[zone->depth + 1].site;
+static bool site_leaks(const nesting *nest, uint32_t site) {
+    uint32_t repeats = 0;
+    for (uint32_t depth = 0; depth < nest->depth && repeats < PILED_REPEATS; depth++) {
+        if (nest->open[depth].site != site) continue;
+        if (nest->open[depth].was_left) return true;
+        repeats++;
     }
-    return count;
-}
-
-// A site that is open within itself has been leaked, unless it recurses.
-static bool is_piled_up(const tally *sums, uint32_t site) {
-    enum { PILED_REPEATS = 1000, DOUBTFUL_REPEATS = 3 };
-    bool is_suspect = site == sums->leaky_site || sums->deeper_frames >= DOUBTFUL_REPEATS;
-    uint32_t needed = is_suspect ? DOUBTFUL_REPEATS : PILED_REPEATS, repeats = 0;
-    if (sums->folding.depth < needed) return false;
-    for (uint32_t depth = 1; depth <= sums->folding.depth && repeats < needed; depth++)
-        repeats += sums->folding.open[depth].site == site;
-    return repeats == needed;
+    return repeats == PILED_REPEATS;
 }
 
 // `open` is the tally's fold or a copy of it, whose zones are about to be cut off at `time`.
 static void untime_leaked_zones(const tally *sums, fold *open, int64_t time) {
-    uint32_t left[PLACED_ZONE_LIMIT], left_count = find_left_sites(sums, left);
-    for (uint32_t depth = 1; depth <= open->depth; depth++) {
-        uint32_t site = open->open[depth].site;
-        bool is_leaked = is_piled_up(sums, site);
-        for (uint32_t i = 0; i < left_count && !is_leaked; i++) is_leaked = left[i] == site;
-        if (is_leaked) open->open[depth].start = time;
-    }
-}
-
-static void note_frame(tally *sums) {
-    if (sums->nest.depth > sums->depth_at_frame) sums->deeper_frames++;
-    if (sums->nest.depth < sums->depth_at_frame && !sums->nest.evicted_sites)
-        sums->deeper_frames = 0;
-    sums->depth_at_frame = sums->nest.depth;
+    for (uint32_t depth = 1; depth <= open->depth; depth++)
+        if (site_leaks(&sums->nest, open->open[depth].site)) open->open[depth].start = time;
 }
 
 // ---- The hooks of the nesting
@@ -126,8 +91,6 @@ static void take_edges(void *context, edge *edges, size_t count) {
     // A report or a cut may have charged time past an event that was being written just then.
     for (size_t i = 0; i < count && edges[i].time < sums->folding.last; i++)
         edges[i].time = sums->folding.last;
-    if (sums->placed.next.stack && edges[0].kind == EDGE_BEGIN)
-        jd_place_begin(&sums->placed, sums->folding.depth, edges[0].time, is_scoped(edges[0].site));
     for (int64_t cut; (cut = next_cut(sums)) <= edges[count - 1].time;) {
         size_t before = 0;
         while (edges[before].time < cut) before++;
@@ -137,19 +100,14 @@ static void take_edges(void *context, edge *edges, size_t count) {
         count -= before;
     }
     // The nesting delivers a cut by itself.
-    if (edges[0].kind == EDGE_CUT && !sums->is_finishing) {
+    if (edges[0].kind == EDGE_CUT && !sums->is_finishing)
         sums->folding.open[sums->folding.depth].start = edges[0].time;
-        sums->leaky_site = edges[0].site;
-    }
     fold_edges(sums, edges, count);
 }
 
 static bool tally_record(void *context, unsigned type, uint64_t ticks, const uint64_t *payload,
                          uint32_t length) {
     tally *sums = context;
-    if (type == RECORD_FRAME) note_frame(sums);
-    if (type == RECORD_CALLER && length >= 2)
-        sums->placed.next = (zone_caller){payload[0], payload[1]};
     if (type != RECORD_PAUSE || length < 1) return true;
     for (int64_t since = GREATER((int64_t)payload[0], sums->folding.last);
          since < (int64_t)ticks;) {
@@ -166,13 +124,20 @@ static void take_mistake(void *context, nesting_mistake mistake, uint32_t site, 
     (void)context, (void)mistake, (void)site, (void)count;
 }
 
+static uint32_t flags_of_site(void *context, uint32_t site) {
+    (void)context;
+    if (site >= SEGMENT_SITES) return JUDDER_SITE_MANUAL_;
+    return jd_process.shared->sites[site].key.look >> 24;
+}
+
 // ---- The tally
 
 tally *jd_tally_create(void) {
-    static const nesting_hooks hooks = {take_edges, tally_record, take_mistake};
+    static const nesting_hooks hooks = {take_edges, tally_record, take_mistake, flags_of_site};
     tally *sums = jd_os_map(sizeof *sums);
     if (!sums) return NULL;
     sums->earlier.allocate = sums->recent.allocate = sums->worst.allocate = jd_os_remap;
+    sums->recent.times_only_ended = sums->worst.times_only_ended = true;
     jd_nesting_start(&sums->nest, &hooks, sums);
     if (jd_fold_start(&sums->folding, &sums->recent, 0)) return sums;
     jd_tally_free(sums);
@@ -228,6 +193,7 @@ void jd_tally_absorb(tally *into, const tally *from) {
 
 static void add_open_zones(const tally *sums, int64_t now, path_tree *into) {
     const fold *folding = &sums->folding;
+    into->times_only_ended = true;
     fold *copy = folding->depth ? jd_os_map(sizeof *copy) : NULL;
     if (copy && jd_fold_start(copy, into, folding->last)) {
         for (uint32_t depth = 1; depth <= folding->depth; depth++)

@@ -8,9 +8,6 @@
 #include "store/process_end.h"
 #include "store/zone_mistakes.h"
 
-// How often a site has to be open within itself at a thread's end, to be in doubt and to be a pile.
-enum { DOUBTFUL_REPEATS = 3, PILED_REPEATS = 1000 };
-
 typedef struct {
     int64_t start;
     uint64_t begin; // how many zones of the track began before it
@@ -38,7 +35,6 @@ typedef struct {
 
 typedef struct {
     bool was_cut, leaks;
-    bool ends_within_itself;
     bool recurses; // a call has ended within another that ended too
     uint64_t mended, spared;
 } site_facts;
@@ -98,9 +94,7 @@ static void read_end(leak_list *leaks, track_reader *reader, track_leaks *track,
     }
     site_facts *site = &leaks->sites.items[ended->zone.site];
     if (ended->holds_own_call) site->recurses = true;
-    if (!ended->namesake) return;
-    reader->open.items[ended->namesake - 1].holds_own_call = true;
-    site->ends_within_itself = true;
+    if (ended->namesake) reader->open.items[ended->namesake - 1].holds_own_call = true;
 }
 
 // Returns false if a block is missing.
@@ -135,66 +129,34 @@ static process_end end_of(const catalog *all, uint32_t track) {
     return catalog_process_end(catalog_get_process(all, catalog_get_track(all, track)->process));
 }
 
-static bool marks_two_frames(query *asking, uint32_t thread, time_range during) {
-    const catalog *all = trace_catalog(asking->file);
-    const catalog_track *marker = catalog_get_track(all, thread);
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
-        const catalog_track *set = catalog_get_track(all, id);
-        if (set->kind != TRACK_FRAMES || set->process != marker->process || set->tid != marker->tid)
-            continue;
-        zone_filter filter = zones_overlapping(during);
-        filter.starts = during;
-        trace_zone frame;
-        if (find_zone(asking, ONE_TRACK(id), filter, &frame) && frame.end <= during.to) return true;
-    }
-    return false;
+// With no other evidence, only a huge pile is told from a recursion in which the program stopped.
+static bool is_leaked_pile(process_end end, const site_facts *site, uint64_t repeats) {
+    if (repeats < PILED_REPEATS || process_crashed(end) || end.kind == END_ABRUPT) return false;
+    return !site->recurses || (end.kind == END_EXIT && end.code == 0);
 }
 
-// A site that is open within itself at the end was either leaked, or stopped in a recursion. Frames
-// between its calls settle that. Otherwise a recursion is likelier, unless the program ended well
-// or the pile is huge, and no call of the site that ended has ever held another.
-static bool is_leaked_pile(query *asking, uint32_t thread, const site_facts *site, uint64_t repeats,
-                           time_range starts) {
-    if (repeats < DOUBTFUL_REPEATS) return false;
-    if (marks_two_frames(asking, thread, starts)) return true;
-    process_end end = end_of(trace_catalog(asking->file), thread);
-    if (process_crashed(end) || end.kind == END_ABRUPT) return false;
-    bool is_success = end.kind == END_EXIT && end.code == 0;
-    if (repeats >= PILED_REPEATS) return is_success || !site->recurses;
-    return is_success && site->ends_within_itself && !site->recurses;
-}
-
-static void judge_track(leak_list *leaks, query *asking, uint32_t id) {
+static void judge_track(leak_list *leaks, uint32_t id) {
     const track_leaks *track = &leaks->tracks.items[id];
-    jd_map repeats = {0}, innermost = {0};
-    // Those at the end come last, the innermost first.
+    jd_map repeats = {0};
     for (size_t i = 0; i < track->zones.count; i++) {
         const cut_zone *zone = &track->zones.items[i];
+        site_facts *site = &leaks->sites.items[zone->site];
         // Deeper ones may have been evicted from a sound recursion.
-        if (!zone->is_at_end && zone->depth < EVICTION_DEPTH)
-            leaks->sites.items[zone->site].leaks = true;
+        if (!zone->is_at_end && zone->depth < EVICTION_DEPTH) site->leaks = true;
         if (!zone->is_at_end) continue;
-        if (!jd_map_get(&innermost, zone->site)) jd_map_put(&innermost, zone->site, 1 + i);
-        jd_map_put(&repeats, zone->site, jd_map_get(&repeats, zone->site) + 1);
-    }
-    for (size_t i = track->zones.count; i-- > 0 && track->zones.items[i].is_at_end;) {
-        const cut_zone *outermost = &track->zones.items[i];
-        site_facts *site = &leaks->sites.items[outermost->site];
-        uint64_t count = jd_map_take(&repeats, outermost->site);
-        const cut_zone *last = &track->zones.items[jd_map_get(&innermost, outermost->site) - 1];
-        time_range starts = {outermost->start, last->start};
-        if (!site->leaks) site->leaks = is_leaked_pile(asking, id, site, count, starts);
+        uint64_t count = jd_map_get(&repeats, zone->site) + 1;
+        jd_map_put(&repeats, zone->site, count);
+        if (is_leaked_pile(end_of(leaks->all, id), site, count)) site->leaks = true;
     }
     jd_map_free(&repeats);
-    jd_map_free(&innermost);
 }
 
 static bool is_about(const trace_diagnostic *one, const char *kind, const char *subject) {
     return strcmp(one->kind, kind) == 0 && strncmp(one->message, subject, strlen(subject)) == 0;
 }
 
-// The recorder knows more than the trace shows: which evicted zones never ended, and where on the
-// stack some zones were.
+// The recorder knows more than the trace shows: which evicted zones never ended, and which zones a
+// jump or their place on the stack showed to have been left.
 static void heed_diagnostics(leak_list *leaks, trace *file) {
     diagnostic_array told = {0};
     trace_diagnostics(file, &told);
@@ -251,7 +213,7 @@ leak_list *leaks_find(trace *file) {
     for (uint32_t id = 1; is_sound && id < leaks->tracks.count; id++)
         if (catalog_get_track(leaks->all, id)->kind == TRACK_THREAD)
             is_sound = read_track(leaks, &asking, id);
-    for (uint32_t id = 1; id < leaks->tracks.count; id++) judge_track(leaks, &asking, id);
+    for (uint32_t id = 1; id < leaks->tracks.count; id++) judge_track(leaks, id);
     query_end(&asking);
     heed_diagnostics(leaks, file);
 

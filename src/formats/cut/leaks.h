@@ -1,9 +1,9 @@
-// Leaked zones: those that a thread left without ending them, as by longjmp.
+// Leaked zones: those whose ends never came, as after a skipped JUDDER_END or a jump that the
+// library did not see.
 //
-// Nothing marks the moment of a jump, and finding it would cost every zone time. So while events
-// come in, a leaked zone looks open, and all that follows nests in it. Only the whole trace shows
-// that its end never came. A copy then has it as an unfinished zone of no length, and what had
-// nested in it belongs to its parent.
+// While events come in, a leaked zone looks open, and all that follows nests in it. Only the whole
+// trace shows that its end never came. A copy then has it as an unfinished zone of no length, and
+// what had nested in it belongs to its parent.
 #ifndef JUDDER_FORMATS_CUT_LEAKS_H
 #define JUDDER_FORMATS_CUT_LEAKS_H
 

@@ -33,7 +33,8 @@ double naive_deviation(const naive_stats *stats) {
     return calls ? (double)sqrtl(stats->spread / (long double)calls) : 0;
 }
 
-naive_stats *naive_paths(const random_trace *known, const track_list *tracks, time_range range) {
+static naive_stats *sum_paths(const random_trace *known, const track_list *tracks, time_range range,
+                              bool times_only_ended) {
     naive_stats *paths = jd_alloc(known->paths.count, sizeof *paths);
     for (size_t i = 0; i < tracks->count; i++) {
         const known_track *track = &known->tracks.items[tracks->items[i]];
@@ -41,7 +42,7 @@ naive_stats *naive_paths(const random_trace *known, const track_list *tracks, ti
             const trace_zone *zone = &track->zones.items[k].is;
             uint32_t path = track->zones.items[k].path;
             int64_t inside = time_inside(range, zone->start, zone->end);
-            int64_t length = zone->end - zone->start;
+            int64_t length = times_only_ended && zone->unfinished ? 0 : zone->end - zone->start;
             paths[path].total += inside;
             paths[path].self += inside;
             paths[known->paths.items[path].parent].self -= inside;
@@ -60,6 +61,15 @@ naive_stats *naive_paths(const random_trace *known, const track_list *tracks, ti
         }
     }
     return paths;
+}
+
+naive_stats *naive_paths(const random_trace *known, const track_list *tracks, time_range range) {
+    return sum_paths(known, tracks, range, false);
+}
+
+naive_stats *naive_report_paths(const random_trace *known, const track_list *tracks,
+                                time_range range) {
+    return sum_paths(known, tracks, range, true);
 }
 
 void assert_same_zone(const trace_zone *actual, const trace_zone *expected) {

@@ -18,6 +18,9 @@ static inline int64_t naive_timed(const naive_stats *stats) {
 bool naive_overlaps(const trace_zone *zone, time_range range);
 // An entry for each of the trace's paths. The caller frees them.
 naive_stats *naive_paths(const random_trace *known, const track_list *tracks, time_range range);
+// The same, with every unfinished zone untimed.
+naive_stats *naive_report_paths(const random_trace *known, const track_list *tracks,
+                                time_range range);
 // Adds all but `total`, for which the caller has to mind recursion.
 void naive_merge(naive_stats *into, const naive_stats *from);
 double naive_deviation(const naive_stats *stats);
