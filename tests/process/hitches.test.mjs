@@ -4,8 +4,9 @@ import { describe, test } from 'node:test';
 
 import { stageRuns, zone } from '../support/builds.mjs';
 import { assertHas } from '../support/checks.mjs';
-import { judder, judderJson, record } from '../support/judder.mjs';
-import { program } from '../support/paths.mjs';
+import { judder, judderJson, record, recordCommand, sql } from '../support/judder.mjs';
+import { program, tempFile } from '../support/paths.mjs';
+import { start, until } from '../support/processes.mjs';
 import { MS } from '../support/serving.mjs';
 
 const stage = (options) => stageRuns({ scales: [1], ...options })[0];
@@ -181,9 +182,24 @@ describe('the time after the last mark', () => {
     assertHas(summaryOf(trace, '--frame-set=loading'), { max_ns: MS, unfinished_ns: null });
   });
 
-  test('ends when the process is killed, however long it then takes to go', () => {
-    const { unfinished_ns } = summaryOf(record([program('slow_death')]).trace);
-    assert.ok(unfinished_ns > 0 && unfinished_ns < 1000 * MS, `${unfinished_ns} ns`);
+  test('ends when the process is killed, however long it then takes to go', async () => {
+    const trace = tempFile();
+    const recorder = start(recordCommand(trace, [program('slow_death')]));
+    await recorder.expect(/held/);
+    // The first two flushes may have begun earlier. Between the others the recorder has looked.
+    const flushes = new Set();
+    await until(() => {
+      const { status, stdout } = judder(['info', trace, '--json']);
+      if (status === 0) flushes.add(JSON.parse(stdout).duration_ns);
+      return flushes.size === 4;
+    });
+    recorder.write('\n');
+    assert.equal((await recorder.ended).status, 0);
+
+    const { unfinished_ns } = summaryOf(trace);
+    const [{ last_mark }] = sql(trace, 'SELECT max(end_ns) AS last_mark FROM frame');
+    const died = last_mark + unfinished_ns;
+    assert.ok(unfinished_ns > 0 && died <= Math.max(...flushes), `${died}, ${[...flushes]}`);
   });
 
   test('of a real hang is its worst hitch', () => {

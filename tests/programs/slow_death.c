@@ -1,5 +1,5 @@
-// A child marks frames and is killed. Its parent then holds it for a second on its way out, as
-// freeing gigabytes or dumping a core would.
+// A child marks frames and is killed. Its parent then holds it on its way out, as freeing
+// gigabytes or dumping a core would. It prints "held", and lets go at a line of input.
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -29,7 +29,9 @@ int main(void) {
     REQUIRE(ptrace(PTRACE_SETOPTIONS, child, 0L, (long)PTRACE_O_TRACEEXIT) == 0);
     REQUIRE(ptrace(PTRACE_CONT, child, 0L, (long)SIGTERM) == 0);
     REQUIRE(wait_for(child) >> 16 == PTRACE_EVENT_EXIT);
-    sleep_ms(1000);
+    puts("held");
+    fflush(stdout);
+    REQUIRE(getchar() == '\n');
     REQUIRE(ptrace(PTRACE_CONT, child, 0L, 0L) == 0);
     REQUIRE(WIFSIGNALED(wait_for(child)));
 }
