@@ -17,6 +17,20 @@ static uint32_t add_label(catalog *labels, const char *name, const char *system)
     return catalog_add_site(labels, label);
 }
 
+// `twins` has the shared path of each one found.
+static void discount_unfinished(const path_tree *found, const uint32_t *twins, double frames,
+                                portion *into) {
+    unfinished_time *unfinished = find_unfinished_time(found);
+    for (uint32_t i = 1; i < found->count; i++) {
+        ARRAY_COVER(into->costs, twins[i]);
+        zone_cost *cost = &into->costs.items[twins[i]];
+        cost->total -= unfinished[i].excess_total / frames;
+        cost->self -= unfinished[i].excess_self / frames;
+        cost->longest = GREATER(cost->longest, unfinished[i].longest);
+    }
+    free(unfinished);
+}
+
 static void add_costs(const portion_input *from, const path_tree *found, portion *into) {
     const catalog *own = trace_catalog(from->asking->file);
     path_tree *shared = &from->names->paths;
@@ -41,14 +55,7 @@ static void add_costs(const portion_input *from, const path_tree *found, portion
         *cost = (zone_cost){cost->total / frames, cost->self / frames, cost->calls / frames,
                             cost->longest};
     }
-    unfinished_time *unfinished = find_unfinished_time(found);
-    for (uint32_t i = 1; i < found->count; i++) {
-        zone_cost *cost = &into->costs.items[twins[i]];
-        cost->total -= unfinished[i].excess_total / frames;
-        cost->self -= unfinished[i].excess_self / frames;
-        cost->longest = GREATER(cost->longest, unfinished[i].longest);
-    }
-    free(unfinished);
+    discount_unfinished(found, twins, frames, into);
     free(twins);
 }
 

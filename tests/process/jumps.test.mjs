@@ -277,8 +277,11 @@ function assertRecovered(trace, guards, afterwards) {
 describe('jumps out of a signal handler', withSignals, () => {
   const TIMES = 200;
   const scenarios = 'timeouts nodefer left-blocked signal-stack handler-zone on-thread';
-  for (const scenario of scenarios.split(' '))
+  for (const scenario of scenarios.split(' ')) {
     test(scenario, () => assertRecovered(play(scenario, TIMES), TIMES, 1000));
+    test(`${scenario}, unseen`, () =>
+      assertRecovered(play(scenario, TIMES, { env: { UNSEEN: '1' } }), TIMES, 1000));
+  }
 
   test('with no zone around them', () => assertRecovered(play('unguarded', TIMES), 0, 1000));
 

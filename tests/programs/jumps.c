@@ -228,11 +228,17 @@ static void play_exit_in_later_zone(long times) {
 static sigjmp_buf on_timeout;
 static volatile sig_atomic_t handler_has_zone;
 
+static void leave_handler(void) {
+    // The C library's longjmp restores a saved signal mask too.
+    if (unseen_longjmp) unseen_longjmp(on_timeout, 1);
+    siglongjmp(on_timeout, 1);
+}
+
 static void jump(int number) {
     (void)number;
-    if (!handler_has_zone) siglongjmp(on_timeout, 1);
+    if (!handler_has_zone) leave_handler();
     JUDDER_ZONE("handler");
-    siglongjmp(on_timeout, 1);
+    leave_handler();
 }
 
 static void handle_alarms(int flags) {
