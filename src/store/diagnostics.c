@@ -6,8 +6,8 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
     // Mistakes of instrumentation
     [DIAGNOSTIC_MISSING_END] =
         {"missing_end",
-         "A zone was never ended, as after a `longjmp` or on a path that skips its "
-         "`JUDDER_END`. It has no duration. The message gives its line.",
+         "A zone was never ended, as on a path that skips its `JUDDER_END`, or after a jump that "
+         "the client could not see. It has no duration. The message gives its line.",
          LOSES_NOTHING},
     [DIAGNOSTIC_SURPLUS_END] = {"surplus_end",
                                 "A zone or a span was ended twice, or an imported trace has an end "

@@ -4,6 +4,18 @@
 // While events come in, a leaked zone looks open, and all that follows nests in it. Only the whole
 // trace shows that its end never came. A copy then has it as an unfinished zone of no length, and
 // what had nested in it belongs to its parent.
+//
+// A zone counts as leaked once one around it has ended. With none around it, it is still open when
+// its thread ends, as are the zones in which a program exits or crashes. It then counts as leaked
+// if one of these holds for its call site:
+//
+// - Another of its zones has been leaked, or a longjmp that the client saw has left it.
+// - It is scoped, and its first or second use was followed by such a use of a site further out on
+//   the stack, or by the same call again.
+// - It stayed open over two frame marks, which the same call had made before at the same height of
+//   the stack with fewer zones open. For a JUDDER_BEGIN, three have to be open.
+// - It is open 1,000 times, and the program exited with 0, or did not crash and had never finished
+//   a recursion of it.
 #ifndef JUDDER_FORMATS_CUT_LEAKS_H
 #define JUDDER_FORMATS_CUT_LEAKS_H
 
