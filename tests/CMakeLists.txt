@@ -4,6 +4,7 @@
 # browser/   Node tests that drive the viewer in Chromium
 # fuzz/      the fuzz targets, which replay their inputs in data/fuzz
 # install/   the packages, and each way of adding the client to a project
+# recipe/    the example "Add a kind of event" of CONTRIBUTING.md, which process/new-kind runs
 # ports/     the client, built for other systems
 #
 # The directory's name is the CTest label: ctest --test-dir build -L process
@@ -42,6 +43,7 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt)
 endif()
 
 find_program(JUDDER_NODE node REQUIRED)
+add_subdirectory(recipe)
 set(labels process browser)
 if(NOT JUDDER_SANITIZE) # with which other projects could not link the libraries
   list(APPEND labels install)

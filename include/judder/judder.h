@@ -211,6 +211,13 @@ typedef void judder_stats_visitor(void *context, const judder_stats_row *row);
 // printed what was wrong.
 JUDDER_API_ int judder_stats_visit(const char *options, judder_stats_visitor *visit, void *context);
 
+// ---- Not for programs
+//
+// What the macro for a further kind of event expands to. The recorder gives the text and the values
+// to its feature of that name.
+JUDDER_API_ void judder_event_(const char *name, const char *text, uint64_t first, uint64_t second,
+                               uint64_t third, uint64_t fourth);
+
 #ifdef __cplusplus
 }
 #endif

@@ -54,6 +54,7 @@ JUDDER_UNUSED_ static inline int judder_zero_(void) { return 0; }
 #define judder_log(...) JUDDER_SKIP_(judder_log(__VA_ARGS__))
 #define judder_log_text(...) JUDDER_SKIP_(judder_log_text(__VA_ARGS__))
 #define judder_bookmark(...) JUDDER_SKIP_(judder_bookmark(__VA_ARGS__))
+#define judder_event_(...) JUDDER_SKIP_(judder_event_(__VA_ARGS__))
 #define judder_now_ns() INT64_C(0)
 #define judder_span_begin(...) (JUDDER_SKIP_(judder_span_begin(__VA_ARGS__)), judder_no_span_())
 #define judder_thread_span_begin(...) judder_span_begin(__VA_ARGS__)

@@ -39,7 +39,7 @@ static void add_earlier_time(query *asking, thread_endings *found) {
 }
 
 typedef struct {
-    log_message message;
+    trace_message message;
     size_t from_end; // which settles the order of those with one time
 } late_message;
 
@@ -61,11 +61,12 @@ static void add_last_messages(query *asking, thread_endings *found) {
         uint64_t count = jd_map_get(&counts, next->thread);
         if (count == LAST_MESSAGES) continue;
         jd_map_put(&counts, next->thread, count + 1);
-        ARRAY_PUSH(late, (late_message){log_message_of(next), seen});
+        ARRAY_PUSH(late, (late_message){*next, seen});
+        ARRAY_LAST(late).message.text = jd_copy_text(next->text);
     }
     event_cursor_end(&cursor);
     ARRAY_SORT(late, by_thread);
-    for (size_t i = 0; i < late.count; i++) ARRAY_PUSH(found->log.messages, late.items[i].message);
+    for (size_t i = 0; i < late.count; i++) ARRAY_PUSH(found->messages, late.items[i].message);
     ARRAY_FREE(late);
     jd_map_free(&counts);
 }
@@ -80,5 +81,7 @@ thread_endings find_endings(query *asking, const track_list *threads) {
 
 void endings_free(thread_endings *endings) {
     ARRAY_FREE(endings->zones);
-    log_page_free(&endings->log);
+    for (size_t i = 0; i < endings->messages.count; i++)
+        free((char *)endings->messages.items[i].text);
+    ARRAY_FREE(endings->messages);
 }

@@ -2,8 +2,8 @@
 #ifndef JUDDER_ANALYSIS_ENDINGS_H
 #define JUDDER_ANALYSIS_ENDINGS_H
 
-#include "analysis/log_search.h"
 #include "analysis/zones.h"
+#include "store/events/builtin.h"
 
 enum { LAST_MESSAGES = 5 }; // of a thread
 
@@ -15,7 +15,7 @@ typedef struct {
 // Both go thread by thread: the outermost zone first, and the earliest message.
 typedef struct {
     ARRAY(open_at_end) zones;
-    log_page log;
+    ARRAY(trace_message) messages; // which own their texts
 } thread_endings;
 
 // Messages are looked for among the last 100,000 of the trace.

@@ -2,18 +2,17 @@
 #ifndef JUDDER_ANSWERS_COLUMNS_H
 #define JUDDER_ANSWERS_COLUMNS_H
 
-#include "analysis/log_search.h"
+#include "store/events/builtin.h"
 #include "table/feature.h"
 
-extern const typed_column zone_columns[];    // of a trace_zone
-extern const typed_column track_columns[];   // of the id of a track
-extern const typed_column message_columns[]; // of a log_message
+extern const typed_column zone_columns[];  // of a trace_zone
+extern const typed_column track_columns[]; // of the id of a track
 
 extern const trace_table zone_table, zone_summary_table, path_summary_table;
 
 // For computed columns: of the id of a track, and of a trace_argument.
 table_cell is_track_estimated(cell_reader *reader, const void *track);
-table_cell argument_value(cell_reader *reader, const void *note);
+table_cell argument_value(cell_reader *reader, const void *argument);
 
 enum { ROWS_IN_OVERVIEW = 64 }; // of each list in the text of `judder info`
 

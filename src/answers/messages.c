@@ -1,18 +1,8 @@
 // Logged messages, and bookmarks.
-#include "answers/columns.h"
+#include "answers/events.h"
 #include "base/utf8.h"
-#include "store/events/cursor.h"
 
-enum { LOG_PAGE_LIMIT = 10000, TOOLTIP_TEXT_SIZE = 1024 };
-
-const typed_column message_columns[] = {
-    {"track_id", COLUMN_TRACK, FIELD(log_message, thread), .help = "the thread that it is from"},
-    {"time_ns", COLUMN_TIME, FIELD(log_message, time), "when it was made", .heading = "time"},
-    {"level", COLUMN_TEXT, FIELD(log_message, level), "its level", "level", .name_of = level_name},
-    {"text", COLUMN_TEXT, FIELD(log_message, text), "what it says", .heading = "last messages"},
-    THREAD_COLUMNS(log_message, thread),
-    {0},
-};
+enum { TOOLTIP_TEXT_SIZE = 1024 };
 
 typedef struct {
     int level; // the least
@@ -28,25 +18,20 @@ static const flag parameters[] = {
     {0},
 };
 
-static const table_view reply_view = {message_columns, "time_ns track_id level text",
-                                      .never_null = "track_id"};
+static table_view reply_view(void) {
+    return (table_view){message_events.columns, "time_ns track_id level text",
+                        .never_null = "track_id"};
+}
 
 static bool give_log(const question *asked, jd_error *error) {
     (void)error;
     const log_options *options = asked->options;
-    log_filter filter = {asked->range, &asked->tracks, (uint32_t)options->level, options->text,
-                         (uint32_t)options->skip.value};
-    log_page page = search_log(asked->asking, filter, LOG_PAGE_LIMIT);
-    table_writer writer;
+    event_filter filter = {asked->range, &asked->tracks, (uint32_t)options->level, options->text,
+                           (uint64_t)options->skip.value};
+    table_view view = reply_view();
     jd_begin_object(asked->out, NULL);
-    begin_table(&writer, asked->asking, asked->out, "messages", &reply_view);
-    size_t count = 0;
-    for (; count < page.messages.count && has_room(asked); count++)
-        put_row(&writer, &page.messages.items[count], sizeof(log_message));
-    end_table(&writer);
-    jd_put_value(asked->out, "more", boolean_cell(page.has_more || count < page.messages.count));
+    put_event_page(asked, "messages", &message_events, &view, filter);
     jd_end(asked->out);
-    log_page_free(&page);
     return true;
 }
 
@@ -69,12 +54,13 @@ static bool give_message(const question *asked, jd_error *error) {
     const trace_message *found = event_cursor_next(&cursor);
     while (found && found->level < (uint32_t)options->level) found = event_cursor_next(&cursor);
     char text[UTF8_MENDED_SIZE(TOOLTIP_TEXT_SIZE)];
-    log_message message = {0};
+    trace_message message = {0};
     if (found) {
         jd_utf8_mend(text, found->text, LESSER(strlen(found->text), TOOLTIP_TEXT_SIZE));
-        message = (log_message){found->time, found->thread, found->level, .text = text};
+        message = (trace_message){found->time, found->thread, found->level, .text = text};
     }
-    put_object(asked, NULL, &reply_view, found ? &message : NULL);
+    table_view view = reply_view();
+    put_object(asked, NULL, &view, found ? &message : NULL);
     event_cursor_end(&cursor);
     return true;
 }

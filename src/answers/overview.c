@@ -144,6 +144,15 @@ static track_list list_threads(const catalog *all) {
     return threads;
 }
 
+static const typed_column message_columns[] = {
+    {"time_ns", COLUMN_TIME, FIELD(trace_message, time), "when it was made", .heading = "time"},
+    {"level", COLUMN_TEXT, FIELD(trace_message, level), "its level", "level",
+     .name_of = level_name},
+    {"text", COLUMN_TEXT, FIELD(trace_message, text), "what it says", .heading = "last messages"},
+    THREAD_COLUMNS(trace_message, thread),
+    {0},
+};
+
 // The text has the messages only where something went wrong.
 static void put_last_moments(const question *asked, const track_list *threads, bool is_complete) {
     static const table_view zone_view = {open_zone_columns, .never_null = "system", .title = "",
@@ -153,7 +162,7 @@ static void put_last_moments(const question *asked, const track_list *threads, b
     thread_endings found = find_endings(asked->asking, threads);
     PUT_ARRAY(asked, "open_zones", &zone_view, found.zones);
     if (asked->out->format != FORMAT_TEXT || found.zones.count || !is_complete)
-        PUT_ARRAY(asked, "last_messages", &message_view, found.log.messages);
+        PUT_ARRAY(asked, "last_messages", &message_view, found.messages);
     endings_free(&found);
 }
 

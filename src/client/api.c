@@ -140,6 +140,14 @@ void judder_bookmark(const char *text) {
     if (host) host->record(RECORD_BOOKMARK, NULL, 0, or_empty(text));
 }
 
+void judder_event_(const char *name, const char *text, uint64_t first, uint64_t second,
+                   uint64_t third, uint64_t fourth) {
+    const runtime *host = recording(NULL);
+    if (host)
+        WRITE_RECORD(host, RECORD_NAMED, or_empty(text), host->string(name), first, second, third,
+                     fourth);
+}
+
 int64_t judder_now_ns(void) { return jd_monotonic_ns(); }
 
 // ---- Spans and flows

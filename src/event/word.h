@@ -59,6 +59,7 @@ typedef enum {
     RECORD_CALLER = 33, // of the begin or frame mark that follows: stack pointer, place in the code
     RECORD_JUMP = 34,   // none: a jump has left every zone that is open in this stream
     RECORD_LONGJMP = 35, // ticks of its setjmp: it is leaving the zones that began after that
+    RECORD_NAMED = 36,   // the name string of the feature that reads it, four values; has text
     RECORD_TYPES
 } record_type;
 

@@ -24,6 +24,7 @@
     ROW(frequency_feature)                                                                         \
     ROW(sampling_feature)                                                                          \
     ROW(message_feature)                                                                           \
+    ROW(event_feature)                                                                             \
     ROW(thread_feature)                                                                            \
     ROW(compare_feature)                                                                           \
     ROW(sql_feature)

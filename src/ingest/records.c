@@ -196,12 +196,19 @@ static void take_gap(const record *event) {
                     (loss_count){event->payload[1], event->payload[2]});
 }
 
+static bool is_for(const record_reader *reader, const record *event) {
+    if (!reader->types[event->type].take) return false;
+    if (event->type != RECORD_NAMED) return true;
+    return event->length &&
+           strcmp(catalog_string(event->from->catalog, string_in(event, 0)), reader->name) == 0;
+}
+
 // Finds the feature that takes the record's type, and gives the record its state.
 static record_taker find_taker(record *event) {
     ingest *from = event->from;
     for (size_t i = 0; i < from->features.count; i++) {
         feature_reading *each = &from->features.items[i];
-        if (!each->reader->types[event->type].take) continue;
+        if (!is_for(each->reader, event)) continue;
         if (!each->state && each->reader->start) each->state = each->reader->start(from->writer);
         event->state = each->state;
         return each->reader->types[event->type];

@@ -25,6 +25,7 @@ typedef struct {
 // `start` has been. Threads go by their index in the ingest.
 typedef struct record_reader {
     record_taker types[RECORD_TYPES];
+    const char *name; // of the records of the type RECORD_NAMED that it takes
     // Makes the state, before the first record.
     void *(*start)(trace_writer *writer);
     // The profiler has held a thread up.

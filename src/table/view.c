@@ -125,9 +125,14 @@ void put_row(table_writer *writer, const void *row, size_t size) {
 }
 
 // Even with no row, CSV gets its header.
-void end_table(table_writer *writer) {
+void flush_table(table_writer *writer) {
     size_t count = writer->held.count ? writer->held.count / writer->row_size : 0;
     put_rows(writer, writer->held.items, count, writer->row_size);
+    writer->held.count = 0;
+}
+
+void end_table(table_writer *writer) {
+    flush_table(writer);
     jd_end(writer->out);
     ARRAY_FREE(writer->held);
 }

@@ -47,8 +47,10 @@ typedef struct {
 // In JSON the table is a list under `key`. The view has to last until the end.
 void begin_table(table_writer *writer, query *asking, jd_sink *out, const char *key,
                  const table_view *view);
-// What a row points at has to last until the end too.
+// What a row points at has to last until the end too, or until the next flush.
 void put_row(table_writer *writer, const void *row, size_t size);
+// Lets go of the rows so far. Text aligns them by themselves, under a heading of their own.
+void flush_table(table_writer *writer);
 void end_table(table_writer *writer);
 
 // The three at once, for an array.

@@ -8,7 +8,7 @@
 #include "event/ring.h"
 #include "event/wire.h"
 #include "event/word.h"
-#include "store/catalog.h"
+#include "store/events/builtin.h"
 #include "store/index/node.h"
 
 static jd_buffer file, payload;
@@ -93,7 +93,8 @@ static void catalog_id(void) {
 static void catalog_size(void) {
     enum { STRING_BYTES = 1 << 20 };
     PUT(&payload, 0, 0, STRING_LIMIT - 1, 0, TABLE_SITES + 1, SITE_LIMIT - 1, 0,
-        TABLE_PROCESSES + 1, PROCESS_LIMIT - 1, 0, TABLE_TRACKS + 1, TRACK_LIMIT - 1, 1, 1);
+        TABLE_PROCESSES + 1, PROCESS_LIMIT - 1, 0, TABLE_TRACKS + 1, TRACK_LIMIT - 1, 1, 1,
+        TABLE_STACKS + 1, STACK_LIMIT - 1, 0);
     put_chunk(CHUNK_CATALOG);
     for (uint32_t id = 1; id <= STRING_BYTES_LIMIT / STRING_BYTES + 9; id++) {
         PUT(&payload, 0, 0, id, STRING_BYTES);
@@ -112,6 +113,68 @@ static void block_count(void) {
 static void column_size(void) {
     PUT(&payload, 1, TRACK_THREAD, 0, 0, 0, 0, 0, 0, UINT64_C(1) << 40, 1, 0);
     put_chunk(CHUNK_BLOCK);
+}
+
+// A block of events carries a copy of its schema.
+static void start_events(const event_kind *kind) {
+    jd_buffer schema = {0};
+    schema_encode(kind, SCHEMA_WITHOUT_HELP, &schema);
+    PUT(&payload, 1, TRACK_EVENTS, 0, 0);
+    jd_put_sized(&payload, schema.items, schema.count);
+    ARRAY_FREE(schema);
+}
+
+static void event_count(void) {
+    start_events(&message_events);
+    PUT(&payload, BLOCK_ITEMS_LIMIT, 0, 0, 0, 0);
+    put_chunk(CHUNK_BLOCK);
+}
+
+static void schema_name(void) {
+    event_kind kind = message_events;
+    kind.name = "x\"; DROP TABLE zone";
+    start_events(&kind);
+    PUT(&payload, 1, 0, 0, 0, 0);
+    put_chunk(CHUNK_BLOCK);
+}
+
+static void stack_cycle(void) {
+    PUT(&payload, 0, TABLE_STACKS + 1, 1, 2, 1, 1);
+    put_checkpoint(put_chunk(CHUNK_CATALOG), NULL, 0);
+}
+
+// This one is sound: zones and samples of two kinds that no release has yet.
+static void later_kinds(void) {
+    enum { FIBER = 200, HEAP };
+    catalog all = {0};
+    catalog_set_kind(
+        &all, FIBER,
+        (catalog_kind){catalog_add_string(&all, "fiber"), FORM_ZONES, .is_estimated = 1});
+    catalog_set_kind(
+        &all, HEAP,
+        (catalog_kind){catalog_add_string(&all, "heap"), FORM_SAMPLES, .of_integers = 1});
+    uint32_t fiber = catalog_add_track(&all, (catalog_track){.kind = FIBER});
+    uint32_t heap = catalog_add_track(&all, (catalog_track){.kind = HEAP});
+    uint32_t site = catalog_add_named_site(&all, "job");
+    PUT(&payload, 0);
+    catalog_save(&all, &payload);
+    uint64_t catalog_at = put_chunk(CHUNK_CATALOG), first_block = sink.offset;
+    catalog_free(&all);
+
+    block zones = {0};
+    block_encoder encoder = {0};
+    ARRAY_PUSH(zones.edges, (edge){100, site, EDGE_BEGIN});
+    ARRAY_PUSH(zones.edges, (edge){300, site, EDGE_END});
+    PUT(&encoder.head, fiber, FIBER, 0);
+    encode_zones(&encoder, &zones);
+    sink_chunk(&sink, CHUNK_BLOCK, &encoder.head);
+    block_encoder_free(&encoder);
+    block_free(&zones);
+    PUT(&payload, heap, HEAP, 0, 1, 500);
+    jd_put_signed(&payload, 7);
+    put_chunk(CHUNK_BLOCK);
+    PUT(&payload, 1, 1000, 0, 0, catalog_at, INDEX_VERSION, first_block, 0);
+    put_chunk(CHUNK_CHECKPOINT);
 }
 
 static void index_rows(void) {
@@ -266,6 +329,10 @@ int main(int count, char **words) {
         ROW(start_trace, catalog_size),
         ROW(start_trace, block_count),
         ROW(start_trace, column_size),
+        ROW(start_trace, event_count),
+        ROW(start_trace, schema_name),
+        ROW(start_trace, stack_cycle),
+        ROW(start_trace, later_kinds),
         ROW(start_trace, index_rows),
         ROW(start_trace, missing_nodes),
         ROW(start_trace, open_zones_of_tracks),

@@ -77,6 +77,18 @@ size_t mutate_ring(uint8_t *data, size_t size, size_t room) {
     return size;
 }
 
+// Alters the bytes `inner`, whose length lies at `start`.
+static size_t mutate_sized(uint8_t *data, size_t size, size_t room, const uint8_t *start,
+                           jd_reader inner, mutator *mutate) {
+    jd_buffer content = mutated(inner, mutate), field = {0};
+    jd_put_sized(&field, content.items, content.count);
+    size = splice(data, size, room, (size_t)(start - data), (size_t)(inner.end - data),
+                  jd_read(field.items, field.count));
+    ARRAY_FREE(content);
+    ARRAY_FREE(field);
+    return size;
+}
+
 // Goes down into one field that has a length, or else alters the message itself.
 size_t mutate_protobuf(uint8_t *data, size_t size, size_t room) {
     enum { VARINT = 0, FIXED_64 = 1, SIZED = 2 };
@@ -92,13 +104,26 @@ size_t mutate_protobuf(uint8_t *data, size_t size, size_t room) {
         if (!in.failed && !below(++seen)) start = at, inner = field;
     }
     if (!start || !below(size > 200 ? 16 : 4)) return mutate_varints(data, size, room);
-    jd_buffer content = mutated(inner, mutate_protobuf), field = {0};
-    jd_put_sized(&field, content.items, content.count);
-    size = splice(data, size, room, (size_t)(start - data), (size_t)(inner.end - data),
-                  jd_read(field.items, field.count));
-    ARRAY_FREE(content);
-    ARRAY_FREE(field);
-    return size;
+    return mutate_sized(data, size, room, start, inner, mutate_protobuf);
+}
+
+// Alters one entry of a catalog chunk and keeps its length right, which a schema needs to be read.
+static size_t mutate_catalog(uint8_t *data, size_t size, size_t room) {
+    const uint8_t *start = NULL;
+    jd_reader in = jd_read(data, size), inner = in;
+    jd_get_varint(&in);
+    for (size_t seen = 0; jd_left(&in);) {
+        jd_get_varint(&in); // its type
+        jd_get_varint(&in); // its id
+        const uint8_t *at = in.at;
+        jd_reader entry = jd_get_sized(&in);
+        seen += jd_left(&entry) + 1;
+        if (in.failed || below(seen) > jd_left(&entry)) continue;
+        start = at;
+        inner = entry;
+    }
+    if (!start || !below(4)) return mutate_varints(data, size, room);
+    return mutate_sized(data, size, room, start, inner, mutate_varints);
 }
 
 // ---- Files that are a header and then checksummed pieces
@@ -121,10 +146,10 @@ static jd_reader payload_of(const piece *one) {
     return jd_read(one->payload.items, one->payload.count);
 }
 
-static void mutate_piece(piece_array *all, piece *one) {
+static void mutate_piece(piece_array *all, piece *one, mutator *mutate) {
     const piece *other = &all->items[below(all->count)];
     piece result = {one->type, {0}};
-    if (below(10)) result.payload = mutated(payload_of(one), mutate_varints);
+    if (below(10)) result.payload = mutated(payload_of(one), mutate);
     else if (below(2)) result = piece_of(other->type, payload_of(other));
     else result = piece_of((uint32_t)below(16), payload_of(one));
     ARRAY_FREE(one->payload);
@@ -152,7 +177,7 @@ size_t mutate_packets(uint8_t *data, size_t size, size_t room) {
         if (at < PACKET_HEAD_BYTES + all.items[picked].payload.count) break;
         at -= PACKET_HEAD_BYTES + all.items[picked].payload.count;
     }
-    mutate_piece(&all, &all.items[picked]);
+    mutate_piece(&all, &all.items[picked], mutate_varints);
 
     uint8_t *at = jd_put_preface(data);
     for (const piece *one = all.items; one < all.items + all.count; one++) {
@@ -189,7 +214,7 @@ size_t mutate_chunks(uint8_t *data, size_t size, size_t room) {
     size_t picked = below(all.count);
     piece *one = &all.items[picked - (picked && all.items[picked].type == CHUNK_SLACK)];
     size_t before = one->payload.count;
-    mutate_piece(&all, one);
+    mutate_piece(&all, one, one->type == CHUNK_CATALOG ? mutate_catalog : mutate_varints);
     if (one < &ARRAY_LAST(all) && one[1].type == CHUNK_SLACK &&
         one[1].payload.count + before >= one->payload.count) {
         size_t slack = one[1].payload.count + before - one->payload.count;

@@ -108,10 +108,10 @@ static void ask_of_track(sitting *self, uint32_t id, track_kind kind, const char
 
 static void view(sitting *self) {
     enum { TRACKS_LOOKED_AT = 40 };
-    static const char *const of_window[] = {"trace",   "diagnostics", "occupied", "flows",
-                                            "fences",  "message",     "report",   "colors",
-                                            "extreme", "histogram",   "counters", "frequency",
-                                            "log",     "compare",     "registers"};
+    static const char *const of_window[] = {"trace",   "diagnostics", "occupied",  "flows",
+                                            "fences",  "message",     "report",    "colors",
+                                            "extreme", "histogram",   "counters",  "frequency",
+                                            "log",     "compare",     "registers", "event_kinds"};
     int64_t duration = trace_get_facts(self->file).duration;
     char whole[64], middle[64];
     snprintf(whole, sizeof whole, "from=0&to=%" PRId64, duration + 1);
@@ -128,6 +128,9 @@ static void view(sitting *self) {
         duration);
 
     const catalog *all = trace_catalog(self->file);
+    for (size_t i = 0; i < all->schemas.count; i++)
+        ask(self, "api/events?kind=%s&text=%s&%s", all->schemas.items[i]->kind.name,
+            is_picked(self, 2) ? "e" : "", is_picked(self, 2) ? whole : middle);
     for (uint32_t id = 1, seen = 0; id < catalog_end(all, TABLE_TRACKS) && seen < TRACKS_LOOKED_AT;
          id++) {
         if (!trace_extent(self->file, id)) continue;

@@ -85,9 +85,9 @@ test('every source file that the manual names is there', () => {
   );
 });
 
-test('the answer and the importer in CONTRIBUTING.md compile', () => {
+test('the examples in CONTRIBUTING.md compile', () => {
   const examples = [...read('CONTRIBUTING.md').matchAll(/^```c\n([^]*?)^```/gm)];
-  assert.equal(examples.length, 2);
+  assert.equal(examples.length, 3);
   const flags = '-std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -Iinclude -Isrc -fsyntax-only -x c -';
   for (const [, input] of examples) {
     const { status, stderr } = run(['cc', ...flags.split(' ')], { cwd: root, input });

@@ -6,6 +6,7 @@ import test from 'node:test';
 
 import { sides, stageRuns } from '../support/builds.mjs';
 import { listCommands, manPage } from '../support/help.mjs';
+import { stageEvents } from '../support/events.mjs';
 import { judder, judderJson, record, sql } from '../support/judder.mjs';
 import { build, program, root, tempFile } from '../support/paths.mjs';
 import { assertPinned, releaseData } from '../support/pinned.mjs';
@@ -55,6 +56,8 @@ const outputs = {
   ],
   fences: [[fenced]],
   locks: [[varied]],
+  events: [[stageEvents()]],
+  'events --kind message': [[varied]],
   compare: [builds],
   check: [builds],
   'sql --tables': [[]],
@@ -122,7 +125,7 @@ const diagnostics = readFileSync(join(build, 'pages/diagnostics.md'), 'utf8').ma
 /** These reply as the commands of their names do, whose inner keys are listed already. */
 const COMMAND_ROUTES = ['report', 'explain', 'compare'];
 /** These are for the page alone, and free to change. */
-const PAGE_ROUTES = ['highlight', 'hitches'];
+const PAGE_ROUTES = ['event_kinds', 'events', 'highlight', 'hitches'];
 const answers = await askEveryRoute(hitches);
 const promised = answers.filter(({ route }) => !PAGE_ROUTES.includes(route));
 const replyLines = promised.flatMap(({ route, reply }) =>

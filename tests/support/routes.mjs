@@ -58,6 +58,8 @@ async function requestsOf(json) {
     counters: [{ ...range, tracks: idOf('heap') }],
     frequency: [range],
     log: [{ ...scope, level: 'info', text: 'old', skip: 0 }],
+    event_kinds: [range],
+    events: [{ ...range, kind: 'message', text: 'old', skip: 0 }],
     compare: [{ by: 'zone', warm_up: 0 }],
     sql: [{ query: 'SELECT 1' }],
   };

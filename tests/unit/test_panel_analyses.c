@@ -1,7 +1,7 @@
 // Histograms, counter statistics and the search of the log, against loops over plain lists.
 #include "analysis/counters.h"
+#include "analysis/event_search.h"
 #include "analysis/histogram.h"
-#include "analysis/log_search.h"
 #include "support/naive.h"
 
 // Fills `bins` by the edges of `shape`, and returns how many zones there are.
@@ -88,25 +88,25 @@ static void a_page_of_the_log_has_the_earliest_messages(dice *luck) {
     random_trace *known = random_trace_make(luck, (trace_recipe){0});
     const known_track *log = &known->tracks.items[known->log];
     for (int round = 0; round < 8; round++) {
-        log_filter filter = {.range = random_range(known, luck), .least_level = roll(luck, 3)};
+        event_filter filter = {.range = random_range(known, luck), .least_choice = roll(luck, 3)};
         size_t limit = 1 + roll(luck, 40), passing = 0, earlier = 0, earlier_found = 0;
-        log_page page = search_log(&known->asking, filter, limit);
-        int64_t last = page.messages.count ? ARRAY_LAST(page.messages).time : 0;
+        event_page page = search_events(&known->asking, &message_events, filter, limit);
+        int64_t last = page.events.count ? ARRAY_LAST(page.events).start : 0;
         for (size_t i = 0; i < log->messages.count; i++) {
             const trace_message *message = &log->messages.items[i];
             bool passes = message->time >= filter.range.from && message->time < filter.range.to &&
-                          message->level >= filter.least_level;
+                          message->level >= filter.least_choice;
             passing += passes;
             earlier += passes && message->time < last;
         }
-        for (size_t i = 0; i < page.messages.count; i++) {
-            assert_true(!i || page.messages.items[i - 1].time <= page.messages.items[i].time);
-            earlier_found += page.messages.items[i].time < last;
+        for (size_t i = 0; i < page.events.count; i++) {
+            assert_true(!i || page.events.items[i - 1].start <= page.events.items[i].start);
+            earlier_found += page.events.items[i].start < last;
         }
-        assert_int_equal(page.messages.count, LESSER(passing, limit));
+        assert_int_equal(page.events.count, LESSER(passing, limit));
         assert_int_equal(earlier_found, earlier);
         assert_int_equal(page.has_more, passing > limit);
-        log_page_free(&page);
+        event_page_free(&page);
     }
     random_trace_free(known);
 }

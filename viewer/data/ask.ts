@@ -7,7 +7,14 @@ import type { Replies } from './replies';
 /** A browser opens six connections to a server, and tiles have four of them. */
 const REQUESTS_AT_ONCE = 2;
 /** Their numbers are values of the program. The others have only times and counts. */
-const EXACT_ROUTES: readonly (keyof Replies)[] = ['registers', 'series', 'counters', 'sql'];
+const EXACT_ROUTES: readonly (keyof Replies)[] = [
+  'registers',
+  'series',
+  'counters',
+  'event_kinds',
+  'events',
+  'sql',
+];
 
 let running = 0;
 const waiting: (() => void)[] = [];

@@ -106,6 +106,19 @@ export interface Hitch {
   readonly dur_ns: number;
 }
 
+export interface EventKinds {
+  readonly kinds: readonly { kind: string; count: number; purpose: string }[];
+  readonly sums: readonly { kind: string; column: string; sum: Exact | null }[];
+}
+
+export interface EventColumn {
+  readonly name: string;
+  /** An event starts at its "start", and is about its "actor", which is a track. */
+  readonly form: 'start' | 'time' | 'duration' | 'actor' | 'track' | 'count' | 'number' | 'text';
+}
+
+export type EventRow = Readonly<Record<string, Value | boolean>>;
+
 export interface Replies {
   explain: Explanations;
   hitches: { hitches: Hitch[] };
@@ -119,5 +132,7 @@ export interface Replies {
   counters: { counters: Counter[] };
   frequency: { levels: LevelSummary[] };
   log: { messages: Message[]; more: boolean };
+  event_kinds: EventKinds;
+  events: { columns: EventColumn[]; events: EventRow[]; more: boolean };
   sql: { columns: string[]; rows: Value[][]; more: boolean };
 }

@@ -10,6 +10,7 @@ import { followDrag } from '../views/drag';
 import { Counters } from './counters';
 import { Details } from './details';
 import { Diagnostics } from './diagnostics';
+import { Events } from './events';
 import { Explain, hasFrames } from './explain';
 import { Flame } from './flame';
 import { Frequency, hasFrequencies } from './frequency';
@@ -29,6 +30,7 @@ const PANELS: Readonly<Record<string, FunctionComponent<PanelProps>>> = {
   Counters,
   Frequency,
   Log,
+  Events,
   SQL: Sql,
   Diagnostics,
 };

@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 
 import { LEVELS, type Message } from '../data/api';
 import { ask } from '../data/ask';
-import { formatCounted, formatTime } from '../lib/format';
+import { formatTime } from '../lib/format';
 import { useAnswer } from '../views/answer';
 import { Choice } from '../views/choice';
 import { Answered, Filter } from './controls';
+import { Pager, usePages } from './pages';
 import { textColumn, type Column } from './rows';
 import { trackName, zoneInputs, type PanelProps } from './scope';
 import { Table } from './table';
@@ -17,18 +18,6 @@ const THRESHOLDS = ['All', 'Info', 'Warnings', 'Errors'] as const;
 /** A message that its row may not show whole. */
 const LONG = /\n.|.{100}/;
 
-/** Messages can share a time, so `skip` counts those at `from` that are on earlier pages. */
-interface PageStart {
-  readonly from: number;
-  readonly skip: number;
-}
-
-function startAfter(start: PageStart, messages: readonly Message[]): PageStart {
-  const from = messages.at(-1)?.time_ns ?? start.from;
-  const shown = messages.filter(({ time_ns }) => time_ns === from).length;
-  return { from, skip: from === start.from ? start.skip + shown : shown };
-}
-
 export function Log({ scope }: PanelProps): JSX.Element {
   const { app, range, zoneTracks } = scope;
   const [text, setText] = useState('');
@@ -36,18 +25,14 @@ export function Log({ scope }: PanelProps): JSX.Element {
   const [threshold, setThreshold] = useState<(typeof THRESHOLDS)[number]>('All');
   const level = LEVELS[THRESHOLDS.indexOf(threshold)];
 
-  // When each page after the first starts. Another search starts again from its first page.
-  const search = useMemo(() => ({}), [...zoneInputs(scope), text, level]);
-  const [paging, setPaging] = useState({ search, starts: [] as PageStart[] });
-  const starts = paging.search === search ? paging.starts : [];
-  const start = starts.at(-1) ?? { from: range?.from ?? 0, skip: 0 };
+  const pages = usePages([...zoneInputs(scope), text, level], range?.from ?? 0);
+  const { start } = pages;
   const to = range?.to ?? app.trace.duration_ns + 1;
   const answer = useAnswer(
     (signal) => ask(app.api, 'log', { ...start, to, tracks: zoneTracks, level, text }, signal),
-    [search, start.from, start.skip],
+    [pages.search, start.from, start.skip],
   );
   const { reply } = answer;
-  const next = reply?.more && startAfter(start, reply.messages);
 
   const columns: Column<Message>[] = [
     {
@@ -64,34 +49,24 @@ export function Log({ scope }: PanelProps): JSX.Element {
     textColumn('Thread', (row) => trackName(app, row.track_id), 110),
     textColumn('Message', (row) => row.text, 240, 8),
   ];
-  const turn = (label: string, pages: PageStart[] | undefined) => (
-    <button
-      disabled={!pages || answer.isBusy}
-      onClick={() => {
-        if (pages) setPaging({ search, starts: pages });
-      }}
-    >
-      {label}
-    </button>
-  );
-  const isPaged = starts.length > 0 || reply?.more;
 
   return (
     <div class="pane">
       <div class="tools">
         <Filter label="Search the log" text={text} onChange={setText} />
         <Choice label="Level" options={THRESHOLDS} chosen={threshold} onChoose={setThreshold} />
-        <small>
-          {reply && formatCounted(reply.messages.length, 'message')}
-          {isPaged && ` on page ${starts.length + 1}`}
-        </small>
-        {isPaged && turn('Earlier', starts.length ? starts.slice(0, -1) : undefined)}
-        {isPaged && turn('Later', next ? [...starts, next] : undefined)}
+        <Pager
+          pages={pages}
+          noun="message"
+          times={reply?.messages.map((one) => one.time_ns)}
+          hasMore={reply?.more}
+          isBusy={answer.isBusy}
+        />
       </div>
       <Answered answer={answer}>
         {({ messages }) => (
           <Table
-            key={starts.length}
+            key={pages.starts.length}
             label="Log"
             columns={columns}
             rows={messages}

@@ -18,10 +18,10 @@ const void *event_cursor_next(event_cursor *cursor) {
         while (cursor->rows_left) {
             size_t left = cursor->rows_left--;
             size_t place = walk->direction == WALK_FORWARD ? rows->count - left : left - 1;
-            const event_value *values = event_at(rows, place);
-            time_range span = event_span(rows->schema, values);
+            cursor->values = event_at(rows, place);
+            time_range span = event_span(rows->schema, cursor->values);
             if (span.from >= walk->range.to || span.to < walk->range.from) continue;
-            values_to_struct(&cursor->binding, values, &cursor->row);
+            values_to_struct(&cursor->binding, cursor->values, &cursor->row);
             return &cursor->row;
         }
         if (!walk_read_block(walk, &cursor->content)) return NULL;

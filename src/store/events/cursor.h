@@ -10,7 +10,8 @@ typedef struct {
     track_walk walk; // its range may be narrowed between calls
     event_binding binding;
     block content;
-    size_t rows_left; // of that
+    size_t rows_left;          // of that
+    const event_value *values; // of the last row, as `binding.schema` has them
     event_row row;
 } event_cursor;
 

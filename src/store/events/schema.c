@@ -167,11 +167,15 @@ static const char **text_field(const typed_column *column, const void *row) {
     return is_text ? (const char **)((const char *)row + column->field.offset) : NULL;
 }
 
-void *event_copy(const event_kind *kind, const void *row) {
+size_t event_size(const event_kind *kind, const void *row) {
     size_t size = kind->row_size;
     for (const typed_column *column = kind->columns; column->name; column++)
         if (text_field(column, row)) size += strlen(*text_field(column, row)) + 1;
-    char *copy = memcpy(jd_alloc_uncleared(size), row, kind->row_size);
+    return size;
+}
+
+void *event_copy(const event_kind *kind, const void *row) {
+    char *copy = memcpy(jd_alloc_uncleared(event_size(kind, row)), row, kind->row_size);
     char *room = copy + kind->row_size;
     for (const typed_column *column = kind->columns; column->name; column++) {
         const char **text = text_field(column, copy);

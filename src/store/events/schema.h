@@ -47,7 +47,14 @@ static inline uint32_t event_actor(const event_schema *schema, const event_value
     return schema->actor < schema->width ? (uint32_t)row[schema->actor].integer : 0;
 }
 
-// A copy of a struct of the kind, with its texts. One call of free() releases both.
+// The value of a row's first COLUMN_CHOICE, or 0.
+static inline int64_t event_tag(const event_schema *schema, const event_value *row) {
+    return schema->tag < schema->width ? row[schema->tag].integer : 0;
+}
+
+// The bytes of a struct of the kind, with its texts.
+size_t event_size(const event_kind *kind, const void *row);
+// A copy of both, which one call of free() releases.
 void *event_copy(const event_kind *kind, const void *row);
 
 // Converts between the rows of a schema and the structs of a kind with its name.

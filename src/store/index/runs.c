@@ -157,7 +157,7 @@ void runs_add_block(run_list *list, const block *content, time_range window) {
     const event_schema *schema = content->events.schema;
     for (size_t i = 0; i < content->events.count; i++) {
         const event_value *row = event_at(&content->events, i);
-        int64_t tag = schema->tag < schema->width ? row[schema->tag].integer : 0;
+        int64_t tag = event_tag(schema, row);
         add_sample(list, (trace_sample){row[schema->start].integer, .value = (double)tag}, window);
     }
 }
