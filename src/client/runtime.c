@@ -44,14 +44,15 @@ static void start_once(void) {
     // Without the hook a child would write into its parent's memory.
     bool can_record = jd_os_watch_forks(jd_process_before_fork, after_fork);
     if (can_record) jd_process_start();
-    // Now, and not when a capture starts, since a setjmp is often called once at the beginning.
-    if (can_record)
-        jd_os_watch_jumps(&(jump_watcher){jd_thread_before_setjmp, jd_thread_before_longjmp});
     was_recorded = jd_session() != 0;
     jd_systems_refresh();
 
     const char *systems = jd_environment("JUDDER_SYSTEMS"),
                *statistics = jd_environment("JUDDER_STATS");
+    // A program that nobody profiles keeps its imports as they are. It cannot be done later, since
+    // setjmp is often called once at the beginning.
+    if (can_record && (was_recorded || statistics || jd_capture_is_in_environment()))
+        jd_os_watch_jumps(&(jump_watcher){jd_thread_before_setjmp, jd_thread_before_longjmp});
     if (can_record) jd_capture_from_environment();
     if (systems) jd_systems_set(systems);
     if (statistics) jd_console_print_at_exit(statistics);

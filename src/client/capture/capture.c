@@ -270,6 +270,10 @@ static void start_file_from_environment(const char *path) {
     start_file_in_run(found, path, jd_os_resident_runtime() ? INT64_MAX : LATER_PATIENCE_NS);
 }
 
+bool jd_capture_is_in_environment(void) {
+    return jd_setting("JUDDER_CONNECT") || jd_setting("JUDDER_OUTPUT") || jd_setting("JUDDER_RING");
+}
+
 void jd_capture_from_environment(void) {
     const char *address = jd_setting("JUDDER_CONNECT"), *file = jd_setting("JUDDER_OUTPUT"),
                *ring = jd_setting("JUDDER_RING");

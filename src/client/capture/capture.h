@@ -10,6 +10,7 @@ bool jd_capture_start(reader_kind kind, const char *place, const char *token, ui
 void jd_capture_stop(void);
 void jd_capture_set_policy(int64_t budget_ns, int64_t interval_ns, uint64_t quota_bytes);
 
+bool jd_capture_is_in_environment(void);
 void jd_capture_from_environment(void);
 // Completes the file, the stream or the ring. Returns false if a thread of the library is stuck.
 bool jd_capture_exit(void);
