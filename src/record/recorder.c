@@ -1,6 +1,7 @@
 #include "record/recorder.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "os/files.h"
 #include "record/attach.h"
@@ -58,7 +59,8 @@ static void finish_segment(recorder *state, size_t index, bool has_exited) {
     drain_finish(one->reader, has_exited);
     process_watch_release(one->process, &one->shared->header);
     unmap_segment(one->shared);
-    *one = state->running.items[--state->running.count];
+    state->running.count--;
+    memmove(one, one + 1, (state->running.count - index) * sizeof *one);
 }
 
 static void finish_all(recorder *state) {
@@ -164,13 +166,18 @@ static void flush_if_due(recorder *state) {
 }
 
 // Returns the count of words read.
+// In order of arrival, so that the trace lists brief processes in that order too.
 static size_t drain_all(recorder *state) {
     size_t words = 0;
-    for (size_t i = state->running.count; i-- > 0;) {
+    for (size_t i = 0; i < state->running.count;) {
         const recorded_segment *one = &state->running.items[i];
         bool has_exited = process_watch_has_ended(&state->endings, one->process);
-        if (has_exited || drain_is_broken(one->reader)) finish_segment(state, i, has_exited);
-        else words += drain_pass(one->reader);
+        if (has_exited || drain_is_broken(one->reader)) {
+            finish_segment(state, i, has_exited);
+        } else {
+            words += drain_pass(one->reader);
+            i++;
+        }
         flush_if_due(state);
     }
     flush_if_due(state);
