@@ -44,10 +44,12 @@ typedef struct record_reader {
 const record_reader *nth_record_reader(size_t index);
 
 // A loop over the readers of an ingest that have started, and have this function.
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is declared here
 #define FOR_READERS_WITH(function, each, from)                                                     \
     for (const feature_reading *each = (from)->features.items;                                     \
          each < (from)->features.items + (from)->features.count; each++)                           \
         if (each->state && each->reader->function)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline ingest_thread *thread_of(const ingest_stream *stream) {
     return &stream->from->threads.items[stream->thread];
