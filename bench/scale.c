@@ -57,6 +57,9 @@ static const struct {
       {"a zone's series", {"registers", "--series", "job"}},
       {"a value's series", {"registers", "--series", "number"}},
       {"locks", {"locks"}},
+      {"a join by thread",
+       {"sql", "SELECT sum(r.calls) FROM track t CROSS JOIN time_register r ON r.track_id = t.id "
+               "AND r.frame = 50 WHERE t.kind = 'thread'"}},
       {"info", {"info"}},
       {"SQL", {"sql", "SELECT sum(dur_ns) FROM zone"}}}},
 };

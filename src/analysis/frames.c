@@ -25,9 +25,9 @@ uint32_t find_frame_set(const trace *file, const char *name) {
 uint32_t find_frame_set_in(const trace *file, const char *name, const char *process) {
     const catalog *all = trace_catalog(file);
     uint32_t first = 0, best = 0;
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+    for (uint32_t id = trace_find_track(file, TRACK_FRAMES); id;
+         id = trace_next_of_kind(file, id)) {
         const catalog_track *track = catalog_get_track(all, id);
-        if (track->kind != TRACK_FRAMES) continue;
         if (process && !is_called(all, track->process, process)) continue;
         if (!first) first = id;
         if (strcmp(catalog_string(all, track->name), name ? name : "default") == 0 &&
@@ -41,11 +41,11 @@ uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track) {
     const catalog *all = trace_catalog(file);
     uint32_t process = catalog_get_track(all, track)->process;
     const catalog_track *given = catalog_get_track(all, set);
-    for (uint32_t id = 1; set && given->process != process && id < catalog_end(all, TABLE_TRACKS);
-         id++) {
+    if (!set || given->process == process) return set;
+    for (uint32_t id = trace_find_track(file, TRACK_FRAMES); id;
+         id = trace_next_of_kind(file, id)) {
         const catalog_track *other = catalog_get_track(all, id);
-        if (other->kind == TRACK_FRAMES && other->process == process && other->name == given->name)
-            return id;
+        if (other->process == process && other->name == given->name) return id;
     }
     return set;
 }
@@ -85,11 +85,11 @@ static int64_t last_sign_of_life(const trace *file, uint32_t process) {
 static bool is_left_behind(query *asking, uint32_t set, const trace_zone *last) {
     const catalog *all = trace_catalog(asking->file);
     const catalog_track *own = catalog_get_track(all, set);
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+    for (uint32_t id = trace_find_track(asking->file, TRACK_FRAMES); id;
+         id = trace_next_of_kind(asking->file, id)) {
         const catalog_track *other = catalog_get_track(all, id);
         const extent *holds = trace_extent(asking->file, id);
-        if (other->kind != TRACK_FRAMES || other->process != own->process ||
-            other->tid != own->tid || !holds || holds->count < 2)
+        if (other->process != own->process || other->tid != own->tid || !holds || holds->count < 2)
             continue;
         if (holds->last - last->end > 2 * (last->end - last->start)) return true;
     }

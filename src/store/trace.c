@@ -123,7 +123,19 @@ static void count_missing_zones(trace *file) {
     if (present < file->latest.zones) file->latest.lost_zones += file->latest.zones - present;
 }
 
+void trace_link_tracks(trace *file) {
+    uint32_t end = catalog_end(&file->catalog, TABLE_TRACKS);
+    ARRAY_COVER(file->next_of_kind, end);
+    for (uint32_t id = end - 1; id > 0; id--) {
+        const catalog_track *track = catalog_get_track(&file->catalog, id);
+        if (!track->exists) continue;
+        file->next_of_kind.items[id] = file->first_of_kind[track->kind];
+        file->first_of_kind[track->kind] = id;
+    }
+}
+
 void trace_build_top(trace *file, bool with_roots, uint64_t rest, track_ends *ends) {
+    trace_link_tracks(file);
     place_array roots = {0};
     for (size_t i = 0; with_roots && i < file->latest.roots.count; i++)
         ARRAY_PUSH(roots, file->latest.roots.items[i]);
@@ -226,6 +238,7 @@ void trace_close(trace *file) { // NOLINT(misc-no-recursion): a lender has none 
     jd_map_free(&file->damaged);
     sink_free(&file->scratch);
     node_free(&file->top);
+    ARRAY_FREE(file->next_of_kind);
     ARRAY_FREE(file->latest.roots);
     if (file->catalog_owner) trace_close(file->catalog_owner);
     else catalog_free(&file->catalog);
@@ -262,12 +275,10 @@ const extent *trace_extent(const trace *file, uint32_t track) {
     return row ? &row->holds : NULL;
 }
 
-uint32_t trace_find_track(const trace *file, track_kind kind) {
-    for (uint32_t id = 1; id < catalog_end(&file->catalog, TABLE_TRACKS); id++) {
-        const catalog_track *track = catalog_get_track(&file->catalog, id);
-        if (track->exists && track->kind == kind) return id;
-    }
-    return 0;
+uint32_t trace_find_track(const trace *file, track_kind kind) { return file->first_of_kind[kind]; }
+
+uint32_t trace_next_of_kind(const trace *file, uint32_t track) {
+    return file->next_of_kind.items[track];
 }
 
 size_t trace_diagnostics(trace *file, diagnostic_array *out) {

@@ -61,6 +61,8 @@ trace_facts trace_get_facts(trace *file);
 const extent *trace_extent(const trace *file, uint32_t track);
 // The first track of a kind, or 0.
 uint32_t trace_find_track(const trace *file, track_kind kind);
+// The one after such a track that has the same kind, or 0.
+uint32_t trace_next_of_kind(const trace *file, uint32_t track);
 
 // Something that takes a pass over the file to work out.
 typedef struct {

@@ -23,6 +23,9 @@ struct trace {
     uint64_t checkpoint_at;
     node top; // above every root, so that all walks start in one place
 
+    uint32_t first_of_kind[TRACK_KINDS];
+    ARRAY(uint32_t) next_of_kind; // by track
+
     trace_cache cache;
 
     // Of an edition of a feed. It is a user of the two traces, if it has them.
@@ -65,6 +68,9 @@ bool trace_load_catalog(trace *file, chunk_reader *chunks, uint64_t known);
 // Puts the top above the checkpoint's roots, if they are wanted, and above `rest`, a root in the
 // scratch file or 0. Cuts the open zones of a trace that is not whole.
 void trace_build_top(trace *file, bool with_roots, uint64_t rest, track_ends *ends);
+
+// Once the catalog is complete. trace_build_top() does it too.
+void trace_link_tracks(trace *file);
 
 chunk_reader trace_chunk_reader(trace *file);
 void trace_note_damage(trace *file, uint64_t offset);
