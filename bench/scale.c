@@ -55,7 +55,7 @@ static const struct {
      {{"report --per-thread", {"report", "--per-thread"}},
       {"registers", {"registers"}},
       {"a zone's series", {"registers", "--series", "job"}},
-      {"a value's series", {"registers", "--series", "number"}},
+      {"a value's series", {"registers", "--series", "number", "--points", "50"}},
       {"locks", {"locks"}},
       {"a join by thread",
        {"sql", "SELECT sum(r.calls) FROM track t CROSS JOIN time_register r ON r.track_id = t.id "

@@ -4,10 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
-static void *or_exit(void *memory) {
-    if (memory) return memory;
+void jd_out_of_memory(void) {
     fputs("judder: out of memory\n", stderr);
     _Exit(2);
+}
+
+static void *or_exit(void *memory) {
+    if (!memory) jd_out_of_memory();
+    return memory;
 }
 
 void *jd_alloc(size_t count, size_t size) { return or_exit(calloc(GREATER(count, 1), size)); }

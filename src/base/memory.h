@@ -9,6 +9,7 @@
 
 #include "base/macros.h"
 
+_Noreturn void jd_out_of_memory(void);
 // Returns zeroed memory.
 void *jd_alloc(size_t count, size_t size);
 void *jd_alloc_uncleared(size_t size);

@@ -1,5 +1,6 @@
 #include "analysis/explain/inquiry.h"
 #include "ingest/records.h"
+#include "store/events/derived.h"
 #include "table/feature.h"
 
 #include <string.h>
@@ -42,6 +43,12 @@ const feature *nth_feature(size_t index) {
 const record_reader *nth_record_reader(size_t index) {
     for (size_t i = 0; i < COUNT_OF(features); i++)
         if (features[i]->records && index-- == 0) return features[i]->records;
+    return NULL;
+}
+
+const derivation *nth_derivation(size_t index) {
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (features[i]->derives && index-- == 0) return features[i]->derives;
     return NULL;
 }
 

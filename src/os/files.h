@@ -22,6 +22,10 @@ typedef enum {
 int file_open(const char *path, open_mode mode);
 // For reading. Returns NULL and sets errno if it fails.
 FILE *file_open_stream(const char *path);
+// Opens the file of a descriptor once more, if it is a regular one.
+int file_reopen_to_read(int file);
+// Makes one that has no name and lies in memory.
+int memory_file(void);
 int file_duplicate(int file);
 // Makes the descriptor `file` stand for the file of `target`.
 void file_redirect(int file, int target);

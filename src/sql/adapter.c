@@ -83,11 +83,8 @@ static void survey(virtual_table *self) {
         if (track->exists && described->reads((track_kind)track->kind))
             ARRAY_PUSH(self->tracks, id);
     }
-    const event_schema *schema =
-        described->events ? catalog_find_schema(all, described->events->name) : NULL;
-    if (schema) ARRAY_PUSH(self->tracks, schema->track);
     self->blank.all_tracks = &self->tracks;
-    self->size = measure_table(file, described, &self->tracks);
+    self->size = measure_table(self->blank.asking, described, &self->tracks);
 }
 
 static int offer_plan(sqlite3_vtab *base, sqlite3_index_info *request) {

@@ -1,10 +1,15 @@
 #include "sql/plan.h"
 
 #include "analysis/frames.h"
+#include "store/events/cursor.h"
+#include "store/events/derived.h"
 
-table_size measure_table(const trace *file, const trace_table *described,
-                         const track_list *tracks) {
-    uint64_t rows = described->source->count ? described->source->count(file, tracks) : 200;
+table_size measure_table(query *asking, const trace_table *described, const track_list *tracks) {
+    const trace *file = asking->file;
+    const event_kind *events = described->events;
+    uint64_t rows = 200;
+    if (events) rows = trace_event_count(query_for_events(asking, events)->file, events);
+    else if (described->source->count) rows = described->source->count(file, tracks);
     // A range of time in a join is most often a frame.
     uint64_t frames = frame_count(file, find_frame_set(file, NULL));
     return (table_size){(double)GREATER(rows, 1), (double)GREATER(tracks->count, 1),

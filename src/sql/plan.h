@@ -27,7 +27,7 @@ typedef struct {
     double windows; // how many times a typical range of time goes into the trace
 } table_size;
 
-table_size measure_table(const trace *file, const trace_table *described, const track_list *tracks);
+table_size measure_table(query *asking, const trace_table *described, const track_list *tracks);
 // Does the work of xBestIndex, but for `idxNum`, and returns its status.
 int choose_plan(const trace_table *described, const column_choice *columns, table_size size,
                 sqlite3_index_info *request, sql_plan *plan);

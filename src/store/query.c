@@ -9,7 +9,9 @@ query query_start(trace *file, const cancellation *asker) {
                    .asker = asker ? *asker : (cancellation){0}};
 }
 
-void query_end(query *asking) {
+void query_end(query *asking) { // NOLINT(misc-no-recursion): that of derived events has none itself
+    if (asking->of_derived) query_end(asking->of_derived);
+    free(asking->of_derived);
     chunk_reader_free(&asking->chunks);
     block_free(&asking->content);
     ARRAY_FREE(asking->text);

@@ -12,7 +12,7 @@ typedef struct {
     void *context;
 } cancellation;
 
-typedef struct {
+typedef struct query {
     trace *file;
     chunk_reader chunks;
     block content;  // working space for whoever holds the query
@@ -21,6 +21,8 @@ typedef struct {
     bool cancelled;
     bool ignore_derived; // use no summaries or tiers, and read every block: the reference result
     uint64_t blocks_read;
+    struct query *of_derived; // see events/derived.h
+    bool is_of_derived;
 } query;
 
 // `asker` may be NULL.

@@ -201,7 +201,7 @@ trace *trace_create(int descriptor, const char *path) {
     file->path = jd_copy_text(path);
     file->scratch_file = -1;
     mutex_init(&file->cache.lock);
-    mutex_init(&file->memo_lock);
+    mutex_init(&file->derived_lock);
     mutex_init(&file->scratch_lock);
     mutex_init(&file->damage_lock);
     return file;
@@ -232,7 +232,7 @@ void trace_close(trace *file) { // NOLINT(misc-no-recursion): a lender has none 
     if (atomic_fetch_sub(&file->users, 1) > 1) return;
     file_close(file->file);
     file_close(file->scratch_file);
-    trace_forget_memos(file);
+    if (file->derived) trace_close(file->derived);
     cache_free(&file->cache);
     jd_map_free(&file->rebuilt);
     jd_map_free(&file->damaged);
@@ -244,7 +244,7 @@ void trace_close(trace *file) { // NOLINT(misc-no-recursion): a lender has none 
     else catalog_free(&file->catalog);
     if (file->lender) trace_close(file->lender);
 
-    mutex_destroy(&file->memo_lock);
+    mutex_destroy(&file->derived_lock);
     mutex_destroy(&file->scratch_lock);
     mutex_destroy(&file->damage_lock);
     free(file->damage_message);

@@ -64,17 +64,6 @@ uint32_t trace_find_track(const trace *file, track_kind kind);
 // The one after such a track that has the same kind, or 0.
 uint32_t trace_next_of_kind(const trace *file, uint32_t track);
 
-// Something that takes a pass over the file to work out.
-typedef struct {
-    void *(*make)(trace *file); // must not call trace_remember()
-    void (*release)(void *result);
-} trace_memo;
-
-// Makes it for the first caller, and keeps it until the trace is closed. `memo` must be static.
-// An edition of a growing trace may get a recent edition's, so that such passes take a tenth of the
-// time at most. So the result must not point into its trace.
-const void *trace_remember(trace *file, const trace_memo *memo);
-
 // Lists what the recorder noted, and then what is wrong with the file as far as it has been read.
 // Returns how many are of the first sort. The texts last as long as the trace.
 size_t trace_diagnostics(trace *file, diagnostic_array *out);

@@ -7,9 +7,6 @@
 #include "store/file/checkpoint.h"
 #include "store/trace.h"
 
-typedef struct kept_memo kept_memo;
-typedef ARRAY(kept_memo *) memo_list;
-
 struct trace {
     _Atomic size_t users;
     char *path;
@@ -34,9 +31,9 @@ struct trace {
     trace *lender;        // whose cache has what is read from the file, for all editions
     trace *catalog_owner; // of whose catalog this one is a shallow copy
 
-    os_mutex memo_lock;
-    memo_list memos;
-    memo_list lent_memos; // of a lender: the newest that any edition has made
+    os_mutex derived_lock;
+    trace *derived;         // see events/derived.h. It is a user of that.
+    int64_t derived_expiry; // of a lender's, on the monotonic clock
 
     // Held while a part of the index is rebuilt.
     os_mutex scratch_lock;
@@ -74,7 +71,6 @@ void trace_link_tracks(trace *file);
 
 chunk_reader trace_chunk_reader(trace *file);
 void trace_note_damage(trace *file, uint64_t offset);
-void trace_forget_memos(trace *file);
 
 // ---- repair.c
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "store/events/derived.h"
 #include "store/file/checkpoint.h"
 
 enum {
@@ -313,6 +314,10 @@ writer_status writer_get_status(const trace_writer *writer) {
 }
 
 writer_status writer_close(trace_writer *writer, int64_t duration) {
+    if (has_events_to_derive(&writer->catalog)) {
+        writer_flush(writer, duration);
+        if (!writer->sink.error) add_derived_events(writer, writer->sink.file);
+    }
     write_all_blocks(writer);
     indexer_finish(writer->index);
     writer->state.is_last = true;

@@ -33,11 +33,16 @@ static void take_events(cached_block *out, event_rows *rows) {
     *rows = (event_rows){0};
 }
 
+// Derived events may lie in a second trace, whose offsets say nothing of the first.
+static uint64_t key_of(const track_walk *walk) {
+    return 2 * walk->at->place.offset + (walk->asking->is_of_derived ? 1 : 0);
+}
+
 static cached_block *read_block(block_cache *cache, track_walk *walk) {
     block *content = &walk->asking->content;
     if (!walk_read(walk, READ_WHOLE, content)) return NULL;
     cached_block *out = jd_alloc(1, sizeof *out);
-    out->offset = walk->at->place.offset;
+    out->key = key_of(walk);
     out->track = content->track;
     out->before = content->before;
     switch (track_kinds[content->kind].form) {
@@ -65,22 +70,22 @@ static void evict(block_cache *cache) {
         cached_block *entry = cache->blocks.items[slot];
         if (entry->users) continue;
         cache->blocks.items[slot] = cache->blocks.items[--cache->blocks.count];
-        jd_map_put(&cache->by_offset, cache->blocks.items[slot]->offset, slot + 1);
-        jd_map_take(&cache->by_offset, entry->offset);
+        jd_map_put(&cache->by_key, cache->blocks.items[slot]->key, slot + 1);
+        jd_map_take(&cache->by_key, entry->key);
         cache->bytes -= entry->bytes;
         free_block(entry);
     }
 }
 
 cached_block *block_cache_get(block_cache *cache, track_walk *walk) {
-    uint64_t slot = jd_map_get(&cache->by_offset, walk->at->place.offset);
+    uint64_t slot = jd_map_get(&cache->by_key, key_of(walk));
     cached_block *entry = slot ? cache->blocks.items[slot - 1] : read_block(cache, walk);
     // A damaged index can name one block under two tracks.
     if (!entry || entry->track != walk->track) return NULL;
     entry->users++;
     if (slot) return entry;
     ARRAY_PUSH(cache->blocks, entry);
-    jd_map_put(&cache->by_offset, entry->offset, cache->blocks.count);
+    jd_map_put(&cache->by_key, entry->key, cache->blocks.count);
     cache->bytes += entry->bytes;
     evict(cache);
     return entry;
@@ -94,5 +99,5 @@ void block_cache_free(block_cache *cache) {
     for (size_t i = 0; i < cache->blocks.count; i++) free_block(cache->blocks.items[i]);
     ARRAY_FREE(cache->blocks);
     ARRAY_FREE(cache->zones);
-    jd_map_free(&cache->by_offset);
+    jd_map_free(&cache->by_key);
 }

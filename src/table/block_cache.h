@@ -22,14 +22,14 @@ typedef struct {
     };
     event_rows rows; // that those point at
 
-    uint64_t offset;
+    uint64_t key;
     size_t bytes, users;
 } cached_block;
 
 // A zeroed cache is empty.
 typedef struct {
     ARRAY(cached_block *) blocks;
-    jd_map by_offset; // to 1 + an index
+    jd_map by_key; // to 1 + an index
     size_t bytes, hand;
     zone_array zones; // working space
 } block_cache;

@@ -14,6 +14,7 @@ typedef struct {
     const answer *commands[FEATURE_PART_LIMIT + 1];
     const answer *routes[FEATURE_PART_LIMIT + 1];
     const struct record_reader *records; // see ingest/records.h
+    const struct derivation *derives;    // see store/events/derived.h
     const struct clue_finder *clues;     // see analysis/explain/inquiry.h
     const struct tile_form *tiles;       // see answers/tiles.h
     // Adds values to the object that `api/trace` has for a track, of whichever kind.

@@ -1,13 +1,12 @@
 // The tracks and call sites that one pass over a table has to read.
 #include "table/scan.h"
 
-// Frames, pauses and events lie on tracks that SQL does not show. The `track_id` of a pause or a
-// gap is the thread above its track, and each event names its own.
+// Frames and pauses lie on tracks that SQL does not show. The `track_id` of a pause or a gap is the
+// thread above its track.
 static bool is_wanted(const catalog *all, const row_filter *filter, uint32_t id) {
     const catalog_track *track = catalog_get_track(all, id);
     const track_kind_info *kind = &track_kinds[track->kind];
-    return (kind->form == FORM_EVENTS ||
-            filter_allows_track(filter, kind->is_public ? id : track->parent)) &&
+    return filter_allows_track(filter, kind->is_public ? id : track->parent) &&
            filter_allows_text(filter, KEY_TRACK_NAME, catalog_string(all, track->name)) &&
            filter_allows_text(filter, KEY_TRACK_SYSTEM, catalog_string(all, track->system));
 }
@@ -16,7 +15,7 @@ void scan_tracks(const table_scan *scan, track_list *out) {
     const catalog *all = trace_catalog(scan->asking->file);
     time_range ids = scan->filter.ranges[KEY_TRACK];
     // A join asks for one track again and again, and should not pay for the thousand others.
-    if (!scan->table->events && ids.to == ids.from + 1 && ids.from < TRACK_LIMIT) {
+    if (ids.to == ids.from + 1 && ids.from < TRACK_LIMIT) {
         const catalog_track *track = catalog_get_track(all, (uint32_t)ids.from);
         if (track->exists && track_kinds[track->kind].is_public &&
             scan->table->reads((track_kind)track->kind)) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/zones.h"
+#include "store/events/derived.h"
 #include "table/scan.h"
 
 typedef struct {
@@ -43,13 +44,15 @@ static bool start_stored(void *state, const table_scan *scan, jd_error *error) {
     (void)error;
     stored_scan *self = state;
     self->scan = scan;
-    scan_tracks(scan, &self->tracks);
-    if (self->tracks.count) {
-        const catalog *all = trace_catalog(scan->asking->file);
+    const event_kind *events = scan->table->events;
+    query *asking = events ? query_for_events(scan->asking, events) : scan->asking;
+    const catalog *all = trace_catalog(asking->file);
+    const event_schema *schema = events ? catalog_find_schema(all, events->name) : NULL;
+    if (schema) ARRAY_PUSH(self->tracks, schema->track);
+    if (!events) scan_tracks(scan, &self->tracks);
+    if (self->tracks.count)
         self->form = track_kinds[catalog_get_track(all, self->tracks.items[0])->kind].form;
-    }
-    zone_cursor_start(&self->cursor, scan->asking, &self->tracks, filter_for_index(self),
-                      WALK_FORWARD);
+    zone_cursor_start(&self->cursor, asking, &self->tracks, filter_for_index(self), WALK_FORWARD);
     return true;
 }
 

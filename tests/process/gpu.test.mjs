@@ -1,12 +1,12 @@
 // The manual GPU API, from tests/programs/gpu.c through the recorder to SQL and the commands.
 import assert from 'node:assert/strict';
-import { statSync, truncateSync } from 'node:fs';
+import { readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import { assertClean, assertHas, callCounts, diagnosticCounts } from '../support/checks.mjs';
 import { info, judder, judderJson, record, sql } from '../support/judder.mjs';
 import { judderPath, program, tempFile } from '../support/paths.mjs';
-import { start } from '../support/processes.mjs';
+import { run, start } from '../support/processes.mjs';
 import { stageSecond } from '../support/serving.mjs';
 
 const play = (scenario, number = 0, options = {}) =>
@@ -60,6 +60,29 @@ describe('fences', () => {
                    where t.name = 'Compute' and time_ns >= (select max(signal_ns) from fence_wait
                                                             where fence = 'skips')`;
     assert.deepEqual(rows(trace, query), [[5], [9]]);
+  });
+
+  test('a trace that was not closed, or went through a pipe, has the same waits and signals', () => {
+    const unclosed = tempFile('unclosed.judder');
+    writeFileSync(unclosed, readFileSync(trace).subarray(0, -1));
+    const piped = tempFile('piped.judder');
+    const script = '"$0" convert "$1" - --format judder --to 1000s | cat > "$2"';
+    assert.equal(run(['sh', '-c', script, judderPath, trace, piped]).status, 0);
+    for (const query of ['select * from fence_wait', 'select * from fence_signal']) {
+      assert.deepEqual(rows(unclosed, query), rows(trace, query));
+      assert.deepEqual(rows(piped, query), rows(trace, query));
+    }
+  });
+
+  test('a cut resolves its own waits', () => {
+    const [[signalled]] = rows(trace, `select signal_ns from fence_wait where fence = 'shared'`);
+    const cut = tempFile('cut.judder');
+    judder(['convert', trace, cut, '--to', `${signalled}ns`]);
+    const query = 'select fence, count(*), count(signal_ns) from fence_wait group by fence';
+    assert.deepEqual(rows(cut, query), [
+      ['shared', 3, 0],
+      ['skips', 2, 1],
+    ]);
   });
 
   test('judder fences lists the longest first, with the work before each signal', () => {

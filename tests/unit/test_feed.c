@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "features/fences/fences.h"
 #include "store/feed.h"
 #include "store/file/write_lock.h"
 #include "store/trace_private.h"
@@ -166,47 +166,41 @@ static void another_recording_in_the_file_is_not_taken_for_this_one(dice *luck) 
     random_trace_free(known);
 }
 
-static int memos_made, memos_released;
-
-// It takes so long that it is reused for a second.
-static void *make_memo(trace *file) {
-    usleep(memos_made++ ? 0 : 100000);
-    uint32_t *edition = jd_alloc(1, sizeof *edition);
-    *edition = trace_get_facts(file).edition;
-    return edition;
+static trace *edition_with_a_further_wait(growing_file *growing, trace_writer *writer,
+                                          uint32_t track) {
+    writer_event(writer, &fence_actions, &(fence_record){1, track, .action = FENCE_WAIT});
+    writer_flush(writer, 1);
+    return next_edition(growing->feed);
 }
 
-static void release_memo(void *edition) {
-    memos_released++;
-    free(edition);
-}
-
-static uint32_t edition_of_memo(trace *edition) {
-    static const trace_memo memo = {make_memo, release_memo};
-    uint32_t made_for = *(const uint32_t *)trace_remember(edition, &memo);
+// It closes the edition.
+static uint64_t count_waits(trace *edition) {
+    query asking = query_start(edition, NULL);
+    uint64_t count = sum_events(&asking, &fence_wait_events, ALL_TIME, &(fence_wait){0});
+    query_end(&asking);
     trace_close(edition);
-    return made_for;
+    return count;
 }
 
-TEST(a_costly_memo_serves_later_editions_for_a_while_but_not_the_last) {
+TEST(derived_events_serve_later_editions_for_a_while_but_not_the_last) {
     growing_file growing = reserve();
     claim(&growing);
     trace_writer *writer = writer_create(growing.file, (writer_options){0});
-    writer_flush(writer, 1);
-    trace *first = next_edition(growing.feed);
-    writer_flush(writer, 2);
-    trace *second = next_edition(growing.feed);
-    writer_close(writer, 3);
-    trace *last = next_edition(growing.feed);
+    uint32_t queue = catalog_add_track(writer_catalog(writer), (catalog_track){.kind = TRACK_GPU});
+    trace *first = edition_with_a_further_wait(&growing, writer, queue);
+    trace *lender = first->lender;
+    assert_int_equal(count_waits(first), 1);
+    lender->derived_expiry = INT64_MAX;
+    assert_int_equal(count_waits(edition_with_a_further_wait(&growing, writer, queue)), 1);
+    lender->derived_expiry = 0;
+    assert_int_equal(count_waits(edition_with_a_further_wait(&growing, writer, queue)), 3);
 
-    int64_t start = jd_monotonic_ns();
-    assert_int_equal(edition_of_memo(first), 1);
-    uint32_t reused = edition_of_memo(second);
-    assert_true(reused == 1 || jd_monotonic_ns() - start > 1000000000);
-    assert_int_equal(edition_of_memo(last), 3);
+    lender->derived_expiry = INT64_MAX;
+    trace_close(edition_with_a_further_wait(&growing, writer, queue));
+    writer_close(writer, 3);
+    assert_int_equal(count_waits(next_edition(growing.feed)), 4);
     close(growing.file);
     trace_close(feed_end(growing.feed));
-    assert_int_equal(memos_released, memos_made);
 }
 
 int main(void) {
@@ -214,7 +208,7 @@ int main(void) {
         PROPERTY(editions_answer_like_the_file_at_their_checkpoint, 16),
         PROPERTY(an_edition_never_changes_under_its_queries, 2),
         PROPERTY(another_recording_in_the_file_is_not_taken_for_this_one, 1),
-        cmocka_unit_test(a_costly_memo_serves_later_editions_for_a_while_but_not_the_last),
+        cmocka_unit_test(derived_events_serve_later_editions_for_a_while_but_not_the_last),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

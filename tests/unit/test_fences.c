@@ -6,6 +6,26 @@
 
 // ---- Resolving
 
+typedef ARRAY(fence_event) fence_events;
+typedef ARRAY(fence_wait) fence_waits;
+
+static fence_waits waits_in(query *asking, time_range range) {
+    fence_waits found = {0};
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &fence_wait_events, range, WALK_FORWARD);
+    for (const fence_wait *wait; (wait = event_cursor_next(&cursor));) ARRAY_PUSH(found, *wait);
+    event_cursor_end(&cursor);
+    return found;
+}
+
+static fence_wait nth_wait(query *asking, size_t place) {
+    fence_waits all = waits_in(asking, ALL_TIME);
+    assert_true(place < all.count);
+    fence_wait found = place < all.count ? all.items[place] : (fence_wait){0};
+    ARRAY_FREE(all);
+    return found;
+}
+
 // Values go down as well as up, and the ids of fences double as their names.
 static fence_events random_events(dice *luck, gpu_stage *stage, fence_action action) {
     const uint32_t tracks[] = {stage->thread, stage->graphics, stage->compute};
@@ -22,25 +42,85 @@ static fence_events random_events(dice *luck, gpu_stage *stage, fence_action act
     return events;
 }
 
+static void check_waits(query *asking, size_t count, const fence_events *signals) {
+    fence_waits found = waits_in(asking, ALL_TIME);
+    assert_int_equal(found.count, count);
+    for (size_t i = 0; i < found.count; i++) {
+        const fence_event *wait = &found.items[i].event, *signal = &found.items[i].signal;
+        int64_t first = INT64_MAX;
+        for (size_t k = 0; k < signals->count; k++)
+            if (signals->items[k].name == wait->name && signals->items[k].value >= wait->value)
+                first = LESSER(first, signals->items[k].time);
+        assert_int_equal(signal->track ? signal->time : INT64_MAX, first);
+        assert_true(!signal->track || signal->value >= wait->value);
+        assert_int_equal(stall_of(&found.items[i]),
+                         signal->track ? GREATER(first - wait->time, 0) : 0);
+        assert_true(!i || found.items[i - 1].event.time <= wait->time);
+    }
+    ARRAY_FREE(found);
+}
+
+// A file that was never closed has them resolved in memory, and one that was has them stored.
 static void a_wait_gets_the_first_signal_that_reaches_its_value(dice *luck) {
     gpu_stage stage = stage_begin();
     fence_events waits = random_events(luck, &stage, FENCE_WAIT),
                  signals = random_events(luck, &stage, FENCE_SIGNAL);
+    writer_flush(stage.made.writer, 0);
+    trace *unclosed = open_so_far(&stage.made);
+    query early = query_start(unclosed, NULL);
+    check_waits(&early, waits.count, &signals);
+    query_end(&early);
+    trace_close(unclosed);
+
     stage_read(&stage);
-    const fence_index *fences = trace_fences(stage.asking.file);
-    assert_int_equal(fences->waits.count, waits.count);
-    for (size_t i = 0; i < waits.count; i++) {
-        const fence_event *wait = &fences->waits.items[i], *found = releasing_signal(fences, wait);
-        int64_t first = INT64_MAX;
-        for (size_t k = 0; k < signals.count; k++)
-            if (signals.items[k].name == wait->name && signals.items[k].value >= wait->value)
-                first = LESSER(first, signals.items[k].time);
-        assert_int_equal(found ? found->time : INT64_MAX, first);
-        assert_true(!found || (found->name == wait->name && found->value >= wait->value));
-        assert_int_equal(stall_of(fences, wait), found ? GREATER(first - wait->time, 0) : 0);
-    }
+    check_waits(&stage.asking, waits.count, &signals);
+    assert_int_equal(trace_event_count(stage.asking.file, &fence_wait_events), waits.count);
+    assert_null(stage.asking.of_derived);
     ARRAY_FREE(waits);
     ARRAY_FREE(signals);
+    stage_end(&stage);
+}
+
+// Enough of them to be resolved in several windows, around a stall that lasts throughout.
+TEST(a_range_reads_only_its_own_waits) {
+    enum { COUNT = 70000 };
+    gpu_stage stage = stage_begin();
+    stage_fence(&stage, FENCE_WAIT, stage.thread, 2, 1, 0);
+    for (int64_t i = 0; i < COUNT; i++) {
+        stage_fence(&stage, FENCE_WAIT, stage.graphics, 1, (uint64_t)i, 100 * i);
+        stage_fence(&stage, FENCE_SIGNAL, stage.compute, 1, (uint64_t)i, 100 * i + 10);
+    }
+    stage_fence(&stage, FENCE_SIGNAL, stage.compute, 2, 1, INT64_C(100) * COUNT);
+    stage_read(&stage);
+    assert_int_equal(trace_event_count(stage.asking.file, &fence_wait_events), COUNT + 1);
+    assert_int_equal(trace_event_count(stage.asking.file, &fence_signal_events), COUNT + 1);
+    fence_waits found = waits_in(&stage.asking, (time_range){5000000, 5000050});
+    assert_int_equal(found.count, 2);
+    assert_int_equal(stage.asking.blocks_read, 2);
+    ARRAY_FREE(found);
+    stage_end(&stage);
+}
+
+static bool gives_up(void *context) { return (*(int *)context)-- <= 0; }
+
+TEST(resolving_can_be_cancelled_and_leaves_nothing_behind) {
+    enum { COUNT = 500 };
+    gpu_stage stage = stage_begin();
+    for (int64_t i = 0; i < COUNT; i++) stage_fence(&stage, FENCE_WAIT, stage.graphics, 1, 1, i);
+    stage_fence(&stage, FENCE_SIGNAL, stage.compute, 1, 1, COUNT);
+    writer_flush(stage.made.writer, 0);
+    trace *unclosed = open_so_far(&stage.made);
+    int patience = 10;
+    query hasty = query_start(unclosed, &(cancellation){gives_up, &patience});
+    assert_null(waits_in(&hasty, ALL_TIME).items);
+    assert_true(hasty.blocks_read <= 10);
+    query_end(&hasty);
+
+    query patient = query_start(unclosed, NULL);
+    assert_int_equal(nth_wait(&patient, COUNT - 1).end, COUNT);
+    query_end(&patient);
+    trace_close(unclosed);
+    stage_read(&stage);
     stage_end(&stage);
 }
 
@@ -52,7 +132,7 @@ TEST(processes_do_not_share_fences) {
     stage_fence(&stage, FENCE_WAIT, stage.graphics, 1, 1, 10);
     stage_fence(&stage, FENCE_SIGNAL, queue, 1, 1, 20);
     stage_read(&stage);
-    assert_int_equal(trace_fences(stage.asking.file)->waits.items[0].release, 0);
+    assert_int_equal(nth_wait(&stage.asking, 0).signal.track, 0);
     stage_end(&stage);
 }
 
@@ -67,15 +147,14 @@ TEST(marks_follow_the_width_and_hide_no_stall) {
                     100 * i + (i == 1234 ? 90 : 10));
     }
     stage_read(&stage);
-    const fence_index *fences = trace_fences(stage.asking.file);
     fence_marks marks = {0};
-    list_fence_marks(fences, (time_range){0, INT64_C(100) * COUNT}, &marks);
+    list_fence_marks(&stage.asking, (time_range){0, INT64_C(100) * COUNT}, &marks);
     assert_in_range(marks.count, MARK_BUCKETS, 2 * MARK_BUCKETS);
     int64_t count = 0, stalled = 0, worst = 0;
     for (size_t i = 0; i < marks.count; i++) {
         count += (int64_t)marks.items[i].count;
         stalled += marks.items[i].stalled;
-        worst = GREATER(worst, stall_of(fences, marks.items[i].event));
+        worst = GREATER(worst, stall_of(&marks.items[i].shown));
     }
     assert_int_equal(count, 2 * COUNT);
     assert_int_equal(stalled, 10 * COUNT + 80);
@@ -83,9 +162,9 @@ TEST(marks_follow_the_width_and_hide_no_stall) {
 
     // A view from inside a stall.
     marks.count = 0;
-    list_fence_marks(fences, (time_range){123450, 123460}, &marks);
+    list_fence_marks(&stage.asking, (time_range){123450, 123460}, &marks);
     assert_int_equal(marks.count, 1);
-    assert_int_equal(marks.items[0].event->value, 1234);
+    assert_int_equal(marks.items[0].shown.event.value, 1234);
     ARRAY_FREE(marks);
     stage_end(&stage);
 }
@@ -130,6 +209,18 @@ TEST(arrows_belong_to_the_zones_next_to_their_ends) {
     assert_int_equal(arrows_of(&stage, stage.graphics, 0, 54, 70, &arrows), 1);
     assert_int_equal(arrows.items[0].from.start, 20);
     assert_int_equal(arrows.items[0].to.track, 0);
+    ARRAY_FREE(arrows);
+    stage_end(&stage);
+}
+
+TEST(a_signal_has_an_arrow_to_a_wait_long_after_it) {
+    gpu_stage stage = stage_begin();
+    stage_fence(&stage, FENCE_SIGNAL, stage.thread, 1, 1, 15);
+    for (int64_t i = 1; i <= 100; i++)
+        stage_fence(&stage, FENCE_WAIT, stage.graphics, 1, 1, 1000 * i);
+    stage_read(&stage);
+    fence_arrows arrows = {0};
+    assert_int_equal(arrows_of(&stage, stage.thread, 0, 10, 20, &arrows), 100);
     ARRAY_FREE(arrows);
     stage_end(&stage);
 }
@@ -230,8 +321,9 @@ TEST(a_wait_from_before_the_trace_takes_no_signal_that_goes_past_it) {
     stage_fence(&stage, FENCE_SIGNAL, stage.compute, 1, 8, 20);
     stage_fence(&stage, FENCE_SIGNAL, stage.compute, 1, 10, 30);
     stage_read(&stage);
-    const fence_event *waits = trace_fences(stage.asking.file)->waits.items;
-    for (uint32_t i = 0; i < 3; i++) assert_int_equal(waits[i].release, i);
+    assert_int_equal(nth_wait(&stage.asking, 0).signal.track, 0);
+    assert_int_equal(nth_wait(&stage.asking, 1).signal.time, 20);
+    assert_int_equal(nth_wait(&stage.asking, 2).signal.time, 30);
     stage_end(&stage);
 }
 
@@ -249,6 +341,9 @@ TEST(the_first_bound_holds_for_a_frame_long_before_it) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(a_wait_gets_the_first_signal_that_reaches_its_value, 100),
+        cmocka_unit_test(a_range_reads_only_its_own_waits),
+        cmocka_unit_test(resolving_can_be_cancelled_and_leaves_nothing_behind),
+        cmocka_unit_test(a_signal_has_an_arrow_to_a_wait_long_after_it),
         cmocka_unit_test(processes_do_not_share_fences),
         cmocka_unit_test(marks_follow_the_width_and_hide_no_stall),
         cmocka_unit_test(arrows_belong_to_the_zones_next_to_their_ends),

@@ -5,17 +5,9 @@
 #include "base/top.h"
 #include "features/fences/views.h"
 
-// A wait with the signal that released it, or a signal alone in the place of the wait.
-typedef struct {
-    fence_event event, signal;
-    bool is_released;
-    int64_t stall;
-} resolved_wait;
-
-static resolved_wait resolve(const fence_index *fences, const fence_event *wait) {
-    const fence_event *signal = releasing_signal(fences, wait);
-    return (resolved_wait){*wait, signal ? *signal : (fence_event){0}, signal != NULL,
-                           stall_of(fences, wait)};
+static table_cell stall_length(cell_reader *reader, const void *wait) {
+    (void)reader;
+    return time_cell(stall_of(wait));
 }
 
 static table_cell fence_id(cell_reader *reader, const void *fence) {
@@ -44,102 +36,62 @@ static table_cell work_duration(cell_reader *reader, const void *signal) {
     return work.track ? zone_duration(reader, &work) : NULL_CELL;
 }
 
-#define IF_RELEASED ONLY_WITH(resolved_wait, is_released)
+#define IF_RELEASED ONLY_WITH(fence_wait, signal.track)
 
+// Those of `event` alone also suit a fence_signal.
 static const typed_column columns[] = {
-    {"fence", COLUMN_STRING, FIELD(resolved_wait, event.name), "the name of its fence", "fence"},
-    {"fence_id", COLUMN_INTEGER, FIELD(resolved_wait, event.fence),
-     "tells apart fences of one name", .compute = fence_id},
-    {"value", COLUMN_UNSIGNED, FIELD(resolved_wait, event.value), "the value awaited, or set",
+    {"fence", COLUMN_STRING, FIELD(fence_wait, event.name), "the name of its fence", "fence"},
+    {"fence_id", COLUMN_INTEGER, FIELD(fence_wait, event.fence), "tells apart fences of one name",
+     .compute = fence_id},
+    {"value", COLUMN_UNSIGNED, FIELD(fence_wait, event.value), "the value awaited, or set",
      "value"},
-    {"track_id", COLUMN_TRACK, FIELD(resolved_wait, event.track),
+    {"track_id", COLUMN_TRACK, FIELD(fence_wait, event.track),
      "the queue or the thread that signalled", .key = KEY_TRACK},
-    {"time_ns", COLUMN_TIME, FIELD(resolved_wait, event.time), "when", .key = KEY_START},
-    {"waiter_track_id", COLUMN_TRACK, FIELD(resolved_wait, event.track),
+    {"time_ns", COLUMN_TIME, FIELD(fence_wait, event.time), "when", .key = KEY_START},
+    {"waiter_track_id", COLUMN_TRACK, FIELD(fence_wait, event.track),
      "the queue or the thread that waited", .key = KEY_TRACK},
-    {"waiter", COLUMN_THREAD_NAME, FIELD(resolved_wait, event.track), "its name", "waiter"},
-    {"wait_ns", COLUMN_TIME, FIELD(resolved_wait, event.time), "when that was ready to go on", "at",
+    {"waiter", COLUMN_THREAD_NAME, FIELD(fence_wait, event.track), "its name", "waiter"},
+    {"wait_ns", COLUMN_TIME, FIELD(fence_wait, event.time), "when that was ready to go on", "at",
      KEY_START},
-    {"stall_ns", COLUMN_DURATION, FIELD(resolved_wait, stall),
-     "signal_ns - wait_ns, but at least 0", "stall", IF_RELEASED},
-    {"signaler_track_id", COLUMN_TRACK, FIELD(resolved_wait, signal.track),
+    {"stall_ns", COLUMN_DURATION, WHOLE_ROW, "signal_ns - wait_ns, but at least 0", "stall",
+     IF_RELEASED, .compute = stall_length},
+    {"signaler_track_id", COLUMN_TRACK, FIELD(fence_wait, signal.track),
      "who released it; NULL if nothing did"},
-    {"signaler", COLUMN_THREAD_NAME, FIELD(resolved_wait, signal.track), "its name", "signaller"},
-    {"signal_value", COLUMN_UNSIGNED, FIELD(resolved_wait, signal.value),
-     "the value of that signal", IF_RELEASED},
-    {"signal_ns", COLUMN_TIME, FIELD(resolved_wait, signal.time), "its time", IF_RELEASED},
-    {"work", COLUMN_TEXT, FIELD(resolved_wait, signal), "what the signaller had been doing",
+    {"signaler", COLUMN_THREAD_NAME, FIELD(fence_wait, signal.track), "its name", "signaller"},
+    {"signal_value", COLUMN_UNSIGNED, FIELD(fence_wait, signal.value), "the value of that signal",
+     IF_RELEASED},
+    {"signal_ns", COLUMN_TIME, FIELD(fence_wait, signal.time), "its time", IF_RELEASED},
+    {"work", COLUMN_TEXT, FIELD(fence_wait, signal), "what the signaller had been doing",
      "work before the signal", IF_RELEASED, .compute = work_name},
-    {"work_start_ns", COLUMN_TIME, FIELD(resolved_wait, signal), "when that began", IF_RELEASED,
+    {"work_start_ns", COLUMN_TIME, FIELD(fence_wait, signal), "when that began", IF_RELEASED,
      .compute = work_start},
-    {"work_dur_ns", COLUMN_DURATION, FIELD(resolved_wait, signal), "how long it took", "took",
+    {"work_dur_ns", COLUMN_DURATION, FIELD(fence_wait, signal), "how long it took", "took",
      IF_RELEASED, .compute = work_duration},
     {0},
 };
 
 // ---- Tables
 
-typedef struct {
-    const table_scan *scan;
-    const fence_index *fences;
-    const fence_events *events;
-    size_t next;
-    resolved_wait row;
-} fence_scan;
-
-static const trace_table fence_wait_table;
-
-static bool start_events(void *state, const table_scan *scan, jd_error *error) {
-    (void)error;
-    const fence_index *fences = trace_fences(scan->asking->file);
-    const fence_events *events =
-        scan->table == &fence_wait_table ? &fences->waits : &fences->signals;
-    size_t first = first_fence_event(events, scan->filter.ranges[KEY_START].from);
-    *(fence_scan *)state = (fence_scan){scan, fences, events, .next = first};
-    return true;
-}
-
-static const void *next_event(void *state, int64_t *id) {
-    fence_scan *self = state;
-    const row_filter *filter = &self->scan->filter;
-    while (self->next < self->events->count) {
-        *id = (int64_t)self->next;
-        const fence_event *event = &self->events->items[self->next++];
-        if (event->time >= filter->ranges[KEY_START].to) break;
-        if (!filter_allows_track(filter, event->track)) continue;
-        self->row = resolve(self->fences, event);
-        return &self->row;
-    }
-    return NULL;
-}
-
-static uint64_t count_events(const trace *file, const track_list *unused) {
-    (void)unused;
-    const extent *holds = trace_extent(file, trace_find_track(file, TRACK_FENCES));
-    return holds ? holds->count / 2 : 0;
-}
-
-static const row_source fence_rows = {sizeof(fence_scan), start_events, next_event,
-                                      .count = count_events};
-
 static const trace_table fence_wait_table = {
     .name = "fence_wait",
     .purpose = "Waits on fences, each with the signal that released it",
     .view = {columns, .names = "fence value waiter_track_id wait_ns signaler_track_id signal_value "
                                "signal_ns stall_ns fence_id"},
-    .source = &fence_rows,
+    .source = &stored_rows,
+    .events = &fence_wait_events,
 };
 
 static const trace_table fence_signal_table = {
     .name = "fence_signal",
     .purpose = "Signals of fences, awaited or not",
     .view = {columns, .names = "fence value track_id time_ns fence_id"},
-    .source = &fence_rows,
+    .source = &stored_rows,
+    .events = &fence_signal_events,
 };
 
 // ---- The command
 
-typedef ARRAY(resolved_wait) wait_list;
+typedef ARRAY(fence_wait) wait_list;
 
 typedef struct {
     wait_list stalls, unreleased;
@@ -148,24 +100,26 @@ typedef struct {
 } fence_report;
 
 static int longest_first(const void *left, const void *right) {
-    const resolved_wait *a = left, *b = right;
-    if (a->stall != b->stall) return ORDER(b->stall, a->stall);
-    return a->event.time != b->event.time ? ORDER(a->event.time, b->event.time)
-                                          : ORDER(a->event.track, b->event.track);
+    const fence_wait *a = left, *b = right;
+    if (stall_of(a) != stall_of(b)) return ORDER(stall_of(b), stall_of(a));
+    if (a->event.time != b->event.time) return ORDER(a->event.time, b->event.time);
+    return ORDER(jd_pair(a->event.track, a->event.fence), jd_pair(b->event.track, b->event.fence));
 }
 
 static fence_report gather(query *asking, time_range range, size_t limit) {
-    const fence_index *fences = trace_fences(asking->file);
     fence_report report = {.wait_count = 0};
-    for (size_t i = 0; i < fences->waits.count; i++) {
-        resolved_wait found = resolve(fences, &fences->waits.items[i]);
-        if (!jd_overlaps(range, found.event.time, found.event.time + found.stall)) continue;
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &fence_wait_events, range, WALK_FORWARD);
+    for (const fence_wait *wait; (wait = event_cursor_next(&cursor));) {
+        if (!jd_overlaps(range, wait->event.time, wait->end)) continue;
         report.wait_count++;
-        if (found.stall) report.stall_count++;
-        if (!found.is_released && report.unreleased_count++ < limit)
-            ARRAY_PUSH(report.unreleased, found);
-        if (found.stall) TOP_OFFER(report.stalls, limit, longest_first, found);
+        if (!wait->signal.track && report.unreleased_count++ < limit)
+            ARRAY_PUSH(report.unreleased, *wait);
+        if (!stall_of(wait)) continue;
+        report.stall_count++;
+        TOP_OFFER(report.stalls, limit, longest_first, *wait);
     }
+    event_cursor_end(&cursor);
     ARRAY_SORT(report.stalls, longest_first);
     return report;
 }
@@ -244,18 +198,16 @@ static bool give_marks(const question *asked, jd_error *error) {
     static const table_view view = {columns, "track_id fence value signaler_track_id stall_ns",
                                     .never_null = "track_id fence"};
     jd_sink *out = asked->out;
-    const fence_index *fences = trace_fences(asked->asking->file);
     fence_marks marks = {0};
-    list_fence_marks(fences, asked->range, &marks);
+    list_fence_marks(asked->asking, asked->range, &marks);
     table_writer fields;
     prepare_table(&fields, asked->asking, out, &view);
     jd_begin_object(out, NULL);
     jd_begin_list(out, "marks");
     for (size_t i = 0; i < marks.count; i++) {
         const fence_mark *mark = &marks.items[i];
-        resolved_wait row = resolve(fences, mark->event);
         jd_begin_object(out, NULL);
-        put_fields(&fields, &row);
+        put_fields(&fields, &mark->shown);
         jd_put_value(out, "kind", jd_text_cell(mark->action == FENCE_WAIT ? "wait" : "signal"));
         jd_put_value(out, "count", count_cell(mark->count));
         jd_put_value(out, "from_ns", time_cell(mark->covers.from));
@@ -310,10 +262,11 @@ static bool give_arrows(const question *asked, jd_error *error) {
     for (size_t i = 0; i < arrows.count; i++) {
         const fence_arrow *arrow = &arrows.items[i];
         jd_begin_object(out, NULL);
-        put_arrow_end(asked, "signal", arrow->signal, &arrow->from);
-        put_arrow_end(asked, "wait", arrow->wait, &arrow->to);
-        jd_put_value(out, "fence", jd_text_cell(catalog_string(asked->all, arrow->wait->name)));
-        jd_put_value(out, "value", jd_number_cell(CELL_UNSIGNED, arrow->wait->value));
+        put_arrow_end(asked, "signal", &arrow->wait.signal, &arrow->from);
+        put_arrow_end(asked, "wait", &arrow->wait.event, &arrow->to);
+        jd_put_value(out, "fence",
+                     jd_text_cell(catalog_string(asked->all, arrow->wait.event.name)));
+        jd_put_value(out, "value", jd_number_cell(CELL_UNSIGNED, arrow->wait.event.value));
         jd_end(out);
     }
     jd_end(out);
@@ -336,6 +289,7 @@ extern const struct clue_finder fence_clues;
 
 const feature fence_feature = {
     .records = &fence_reader,
+    .derives = &fence_resolution,
     .clues = &fence_clues,
     .describe_track = describe_track,
     .tables = {&fence_wait_table, &fence_signal_table},

@@ -5,49 +5,46 @@ enum { FENCE_CHAIN_LIMIT = 4 };
 
 const clue_kind fence_clue = {"fence", .explains_sleep = true, .is_anywhere = true};
 
-// The wait that stalled for most of those times, or NULL. `sum` is of all waits.
-static const fence_event *worst_stall_in(const fence_index *fences, uint32_t track,
-                                         const stretch_array *own, int64_t *sum) {
-    const fence_event *worst = NULL;
-    int64_t longest = 0;
-    time_range hull = hull_of(own);
-    *sum = 0;
-    for (size_t i = first_fence_event(&fences->waits, hull.from - fences->longest_stall);
-         i < fences->waits.count && fences->waits.items[i].time < hull.to; i++) {
-        const fence_event *wait = &fences->waits.items[i];
-        if (wait->track != track) continue;
-        int64_t overlap =
-            overlap_with(own, (time_range){wait->time, wait->time + stall_of(fences, wait)});
-        *sum += overlap;
-        if (overlap > longest) worst = wait, longest = overlap;
+// How much of those times a track stalled for. `worst` becomes the wait that stalled for most.
+static int64_t weigh_stalls(query *asking, uint32_t track, const stretch_array *own,
+                            fence_wait *worst) {
+    int64_t sum = 0, longest = 0;
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &fence_wait_events, hull_of(own), WALK_FORWARD);
+    for (const fence_wait *wait; (wait = event_cursor_next(&cursor));) {
+        if (wait->event.track != track || !stall_of(wait)) continue;
+        int64_t overlap = overlap_with(own, (time_range){wait->event.time, wait->end});
+        sum = LESSER(sum + overlap, TIME_LIMIT);
+        if (overlap <= longest) continue;
+        longest = overlap;
+        *worst = *wait;
     }
-    return worst;
+    event_cursor_end(&cursor);
+    return sum;
 }
 
-void put_fence_chain(inquiry *self, clue *told, const fence_event *wait) {
-    const fence_index *fences = trace_fences(self->asking->file);
+void put_fence_chain(inquiry *self, clue *told, fence_wait wait) {
     const catalog *all = self->catalog;
-    told->name = wait->name;
-    told->track = releasing_signal(fences, wait)->track;
+    told->name = wait.event.name;
+    told->track = wait.signal.track;
     for (int links = 1;; links++) {
-        const fence_event *signal = releasing_signal(fences, wait);
-        time_range stall = {wait->time, signal->time};
+        uint32_t signaller = wait.signal.track;
+        time_range stall = {wait.event.time, wait.end};
         jd_put_format(&told->text, " for the fence \"%s\", which ",
-                      catalog_string(all, wait->name));
-        put_track_name(&told->text, all, signal->track);
+                      catalog_string(all, wait.event.name));
+        put_track_name(&told->text, all, signaller);
         jd_put_format(&told->text, " signalled");
 
-        wait = links < FENCE_CHAIN_LIMIT ? find_worst_stall(fences, signal->track, stall) : NULL;
-        if (wait && LESSER(wait->time + stall_of(fences, wait), stall.to) -
-                            GREATER(wait->time, stall.from) >
-                        length_of_range(stall) / 2) {
-            jd_put_format(&told->text, " after waiting %s", DURATION(stall_of(fences, wait)));
+        if (links < FENCE_CHAIN_LIMIT && find_worst_stall(self->asking, signaller, stall, &wait) &&
+            LESSER(wait.end, stall.to) - GREATER(wait.event.time, stall.from) >
+                length_of_range(stall) / 2) {
+            jd_put_format(&told->text, " after waiting %s", DURATION(stall_of(&wait)));
             continue;
         }
         stretch only = {.time = stall};
-        track_kind kind = (track_kind)catalog_get_track(all, signal->track)->kind;
+        track_kind kind = (track_kind)catalog_get_track(all, signaller)->kind;
         activity doings =
-            weigh_activity(self, signal->track, kind, &(path_times){.here = {&only, 1, 1}});
+            weigh_activity(self, signaller, kind, &(path_times){.here = {&only, 1, 1}});
         int64_t weight;
         uint32_t path = heaviest_subtree(&doings.paths, &doings.excess, &weight);
         if (path) jd_put_format(&told->text, " after %s in ", DURATION(weight));
@@ -59,11 +56,10 @@ void put_fence_chain(inquiry *self, clue *told, const fence_event *wait) {
 }
 
 static void find_fence(inquiry *self, cause *found, const path_times *times) {
-    const fence_index *fences = trace_fences(self->asking->file);
-    int64_t here, usual;
-    const fence_event *wait = worst_stall_in(fences, found->thread, &times->here, &here);
-    worst_stall_in(fences, found->thread, &times->usual, &usual);
-    clue *told = wait ? account_for(found, &fence_clue, here - usual) : NULL;
+    fence_wait wait = {0}, usual_wait;
+    int64_t here = weigh_stalls(self->asking, found->thread, &times->here, &wait);
+    int64_t usual = weigh_stalls(self->asking, found->thread, &times->usual, &usual_wait);
+    clue *told = account_for(found, &fence_clue, here - usual);
     if (!told) return;
     jd_put_format(&told->text, " was a wait");
     put_fence_chain(self, told, wait);

@@ -8,6 +8,6 @@
 extern const clue_kind fence_clue;
 
 // Names the fence and its signaller, and goes on for as long as that was mostly stalled itself.
-void put_fence_chain(inquiry *self, clue *told, const fence_event *wait);
+void put_fence_chain(inquiry *self, clue *told, fence_wait wait);
 
 #endif

@@ -2,49 +2,48 @@
 //
 // A wait resolves to the first signal of its fence, in time, whose value is at least the awaited
 // one, unless a signal that the recording missed may have released it. Either half may lie anywhere
-// in the file, so all are resolved at once, on first use, and kept with the trace.
+// in the file, so resolve.c derives the kinds of event below from all of them at once.
 #ifndef JUDDER_FEATURES_FENCES_FENCES_H
 #define JUDDER_FEATURES_FENCES_FENCES_H
 
 #include "analysis/zones.h"
 #include "store/events/builtin.h"
+#include "store/events/cursor.h"
 
 // A signal or a wait.
 typedef struct {
     int64_t time;
     uint64_t value;
-    uint32_t track;   // a queue or a thread
-    uint32_t name;    // of the fence: a string of the catalog
-    uint32_t fence;   // tells fences apart; from 0
-    uint32_t release; // of a wait: 1 + the index of its signal, or 0 if it was never released
+    uint32_t track; // a queue or a thread
+    uint32_t name;  // of the fence: a string of the catalog
+    uint32_t fence; // tells fences apart; from 0
 } fence_event;
 
-typedef ARRAY(fence_event) fence_events;
+typedef struct {
+    fence_event event;
+    int64_t last_wait; // the time of the last wait that it released, or its own if that is later
+} fence_signal;
 
 typedef struct {
-    fence_events signals, waits; // each in order of time
-    int64_t longest_stall;
-} fence_index;
+    fence_event event;
+    int64_t end; // of its stall
+    // Its time, value and track. The track is 0 if the wait was never released.
+    fence_event signal;
+} fence_wait;
 
-// Lasts as long as the trace. It is empty if the trace has no fences.
-const fence_index *trace_fences(trace *file);
-
-// NULL if the wait was never released.
-static inline const fence_event *releasing_signal(const fence_index *fences,
-                                                  const fence_event *wait) {
-    return wait->release ? &fences->signals.items[wait->release - 1] : NULL;
-}
+// Each is in order of time. The third has only the first wait of each track.
+extern const event_kind fence_signal_events, fence_wait_events, first_wait_events;
+extern const struct derivation fence_resolution;
 
 // 0 if the signal came first, or never.
-static inline int64_t stall_of(const fence_index *fences, const fence_event *wait) {
-    const fence_event *signal = releasing_signal(fences, wait);
-    return signal && signal->time > wait->time ? signal->time - wait->time : 0;
+static inline int64_t stall_of(const fence_wait *wait) {
+    return GREATER(wait->end - wait->event.time, 0);
 }
 
-// The index of the first event at or after a time.
-size_t first_fence_event(const fence_events *events, int64_t time);
-// Of the waits on a track, the one that stalled for most of the range. NULL if none stalled there.
-const fence_event *find_worst_stall(const fence_index *fences, uint32_t track, time_range range);
+// Of the waits on a track, the one that stalled for most of the range. Returns false if none
+// stalled there.
+bool find_worst_stall(query *asking, uint32_t track, time_range range, fence_wait *worst);
+bool ever_waits(query *asking, uint32_t track);
 
 // A zone that was not found has a track of 0.
 typedef struct {

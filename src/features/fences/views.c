@@ -4,43 +4,45 @@
 
 // ---- Marks
 
-static int64_t gravity(const fence_index *fences, const fence_event *wait) {
-    return wait->release ? stall_of(fences, wait) : INT64_MAX;
+static int64_t gravity(const fence_wait *wait) {
+    return wait->signal.track ? stall_of(wait) : INT64_MAX;
 }
 
 // Buckets are aligned, so that marks stay as they are while the view pans.
-static void add_marks(const fence_index *fences, fence_action action, time_range window, int shift,
+static void add_marks(query *asking, fence_action action, time_range window, int shift,
                       fence_marks *out) {
-    const fence_events *events = action == FENCE_WAIT ? &fences->waits : &fences->signals;
     int64_t from = window.from >> shift << shift;
     jd_map latest = {0}; // from a track to 1 + the index of its last mark
-    for (size_t i = first_fence_event(events, from - fences->longest_stall);
-         i < events->count && events->items[i].time < window.to; i++) {
-        const fence_event *event = &events->items[i];
-        int64_t stall = stall_of(fences, event), time = event->time;
-        if (time + stall < from) continue;
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking,
+                       action == FENCE_WAIT ? &fence_wait_events : &fence_signal_events,
+                       (time_range){from, window.to}, WALK_FORWARD);
+    for (const fence_event *event; (event = event_cursor_next(&cursor));) {
+        int64_t time = event->time;
+        fence_wait next =
+            action == FENCE_WAIT ? *(const fence_wait *)event : (fence_wait){*event, .end = time};
         uint64_t known = jd_map_get(&latest, event->track);
         if (!known || GREATER(out->items[known - 1].covers.from, from - 1) >> shift !=
                           GREATER(time, from - 1) >> shift) {
-            ARRAY_PUSH(*out, (fence_mark){action, 0, {time, time}, 0, event});
+            ARRAY_PUSH(*out, (fence_mark){action, 0, {time, time}, 0, next});
             jd_map_put(&latest, event->track, known = out->count);
         }
         fence_mark *mark = &out->items[known - 1];
         mark->count++;
         // Waits for several fences at once stall side by side.
-        mark->stalled += GREATER(time + stall - GREATER(mark->covers.to, time), 0);
-        mark->covers.to = GREATER(mark->covers.to, time + stall);
-        if (action == FENCE_WAIT && gravity(fences, event) > gravity(fences, mark->event))
-            mark->event = event;
+        mark->stalled += GREATER(next.end - GREATER(mark->covers.to, time), 0);
+        mark->covers.to = GREATER(mark->covers.to, next.end);
+        if (gravity(&next) > gravity(&mark->shown)) mark->shown = next;
     }
+    event_cursor_end(&cursor);
     jd_map_free(&latest);
 }
 
-void list_fence_marks(const fence_index *fences, time_range window, fence_marks *out) {
+void list_fence_marks(query *asking, time_range window, fence_marks *out) {
     int shift = 0;
     while ((window.to - window.from) >> shift > MARK_BUCKETS) shift++;
-    add_marks(fences, FENCE_WAIT, window, shift, out);
-    add_marks(fences, FENCE_SIGNAL, window, shift, out);
+    add_marks(asking, FENCE_WAIT, window, shift, out);
+    add_marks(asking, FENCE_SIGNAL, window, shift, out);
 }
 
 // ---- Arrows
@@ -63,9 +65,19 @@ static time_range reach_among(query *asking, const track_list *tracks, const tra
     return reach;
 }
 
+// The time of the last wait that a track's signals in a range released, or 0.
+static int64_t last_wait_for(query *asking, uint32_t track, time_range range) {
+    int64_t last = 0;
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &fence_signal_events, range, WALK_FORWARD);
+    for (const fence_signal *signal; (signal = event_cursor_next(&cursor));)
+        if (signal->event.track == track) last = GREATER(last, signal->last_wait);
+    event_cursor_end(&cursor);
+    return last;
+}
+
 uint64_t list_fence_arrows(query *asking, const trace_zone *zone, fence_arrows *out) {
     const catalog *all = trace_catalog(asking->file);
-    const fence_index *fences = trace_fences(asking->file);
     uint32_t actor = catalog_lane_owner(all, zone->track);
     const catalog_track *owner = catalog_get_track(all, actor);
     if (owner->kind == TRACK_GPU_WORK) actor = owner->parent;
@@ -77,18 +89,23 @@ uint64_t list_fence_arrows(query *asking, const trace_zone *zone, fence_arrows *
                                                         : (time_range){zone->start, zone->end};
     ARRAY_FREE(neighbours);
 
+    int64_t last = last_wait_for(asking, actor, (time_range){zone->start + 1, reach.to + 1});
     uint64_t count = 0;
-    for (size_t i = 0; i < fences->waits.count; i++) {
-        const fence_event *wait = &fences->waits.items[i], *signal = releasing_signal(fences, wait);
-        if (!signal) continue;
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &fence_wait_events,
+                       (time_range){reach.from, GREATER(zone->end, last + 1)}, WALK_FORWARD);
+    for (const fence_wait *next; (next = event_cursor_next(&cursor));) {
+        const fence_event *wait = &next->event, *signal = &next->signal;
+        if (!signal->track) continue;
         bool made = wait->track == actor && wait->time >= reach.from && wait->time < zone->end,
              released =
                  signal->track == actor && signal->time > zone->start && signal->time <= reach.to;
         if (!(made || released) || count++ >= ARROW_LIMIT) continue;
-        fence_arrow arrow = {.signal = signal, .wait = wait};
+        fence_arrow arrow = {.wait = *next};
         find_fence_anchor(asking, signal, FENCE_SIGNAL, &arrow.from);
         find_fence_anchor(asking, wait, FENCE_WAIT, &arrow.to);
         ARRAY_PUSH(*out, arrow);
     }
+    event_cursor_end(&cursor);
     return count;
 }

@@ -13,18 +13,18 @@ enum {
 typedef struct {
     fence_action action;
     uint64_t count;
-    time_range covers;        // from the first of them to the last, or to the end of a stall
-    int64_t stalled;          // in all
-    const fence_event *event; // the first signal; the worst wait, which is one without a signal
+    time_range covers; // from the first of them to the last, or to the end of a stall
+    int64_t stalled;   // in all
+    fence_wait shown;  // the worst wait, which is one without a signal; or the first signal
 } fence_mark;
 
 typedef ARRAY(fence_mark) fence_marks;
 
 // Also lists those that stall into the window from before it.
-void list_fence_marks(const fence_index *fences, time_range window, fence_marks *out);
+void list_fence_marks(query *asking, time_range window, fence_marks *out);
 
 typedef struct {
-    const fence_event *signal, *wait;
+    fence_wait wait;
     trace_zone from, to; // the anchors; one that was not found has a track of 0
 } fence_arrow;
 

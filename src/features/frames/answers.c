@@ -25,10 +25,8 @@ static table_cell verdict_name(cell_reader *reader, const void *field) {
 }
 
 static table_cell stalling_fence(cell_reader *reader, const void *field) {
-    const judged_frame *row = field;
-    time_range frame = {row->frame.start, row->frame.end};
-    const fence_event *wait = verdict_stall(reader->asking->file, &row->found, frame);
-    return wait ? jd_text_cell(catalog_string(reader->all, wait->name)) : NULL_CELL;
+    const fence_event *wait = field;
+    return wait->track ? jd_text_cell(catalog_string(reader->all, wait->name)) : NULL_CELL;
 }
 
 #define IF_JUDGED ONLY_WITH(judged_frame, is_judged)
@@ -56,8 +54,8 @@ static const typed_column frame_columns[] = {
      "for how much it stalled on fences", "stalled", IF_JUDGED},
     {"blocked_ns", COLUMN_DURATION, FIELD(judged_frame, found.blocked),
      "for how much the frame's thread waited on fences", "blocked", IF_JUDGED},
-    {"fence", COLUMN_TEXT, WHOLE_ROW, "the fence that held it up most", "on fence", IF_JUDGED,
-     .compute = stalling_fence},
+    {"fence", COLUMN_TEXT, FIELD(judged_frame, found.worst.event), "the fence that held it up most",
+     "on fence", IF_JUDGED, .compute = stalling_fence},
     {"clock_error_ns", COLUMN_DURATION, FIELD(judged_frame, found.clock_error),
      "the greatest error bound of any queue's clock", IF_JUDGED},
     {0},

@@ -31,21 +31,20 @@ static void find_gpu_verdict(inquiry *self, uint32_t set, explanation *answer, i
     frame_verdict found = judge_frame(judge, answer->frame.time);
     judge_free(judge);
     bool is_told = answer->causes.count && has_clue(&answer->causes.items[0].clues, &fence_clue);
-    const fence_event *wait = verdict_stall(self->asking->file, &found, answer->frame.time);
-    if (found.is != VERDICT_GPU && (found.is != VERDICT_FENCE || !wait || is_told)) return;
+    uint32_t waiter = found.worst.event.track;
+    if (found.is != VERDICT_GPU && (found.is != VERDICT_FENCE || !waiter || is_told)) return;
 
     clue *told = add_clue(&answer->clues, &gpu_clue, excess);
     jd_put_format(&told->text, found.is == VERDICT_GPU ? "The frame was GPU-bound: "
                                                        : "The frame was held up by a fence: ");
-    put_track_name(&told->text, self->catalog, found.is == VERDICT_GPU ? found.queue : wait->track);
+    put_track_name(&told->text, self->catalog, found.is == VERDICT_GPU ? found.queue : waiter);
     if (found.is == VERDICT_GPU) {
         told->track = found.queue;
         jd_put_format(&told->text, " was busy for %s", DURATION(found.busy));
         put_slowest_pass(self, told, found.queue);
     } else {
-        jd_put_format(&told->text, " waited %s",
-                      DURATION(stall_of(trace_fences(self->asking->file), wait)));
-        put_fence_chain(self, told, wait);
+        jd_put_format(&told->text, " waited %s", DURATION(stall_of(&found.worst)));
+        put_fence_chain(self, told, found.worst);
     }
 }
 

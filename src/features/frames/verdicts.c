@@ -5,6 +5,7 @@
 #include "analysis/counters.h"
 #include "analysis/tracks.h"
 #include "base/clock.h"
+#include "store/events/derived.h"
 
 enum {
     // Even a queue that is the bottleneck has gaps between its batches, and time that no query
@@ -14,7 +15,7 @@ enum {
     HARMLESS_PERCENT = 5,
     // Up to an error of so many frames, a queue may be found full wherever its work really lay.
     FURTHEST_SHIFT = 16,
-    FRAMES_AHEAD = 512 // are read along with the one that is asked for
+    FRAMES_AHEAD = 512 // at most so many are read along with the one that is asked for
 };
 
 // A trace that was not closed may lack the work of this much of its end.
@@ -23,25 +24,30 @@ enum {
 // Sorted and disjoint, once merged.
 typedef ARRAY(time_range) span_list;
 
+// Of one track, without those that lie within an earlier one. So their starts and ends both rise.
+typedef ARRAY(fence_wait) stall_list;
+
 typedef struct {
     uint32_t track, clock;
     track_list work; // the tracks that say when it was busy
     track_list gaps; // and those that say when that is not known
     // For the stretch that has been read.
-    span_list busy, occupied;   // the second is busy or stalled
+    span_list busy, occupied; // the second is busy or stalled
+    stall_list stalls;
     ARRAY(trace_sample) errors; // in order of time
     int64_t margin;             // by which its work has been read beyond that stretch
 } judged_queue;
 
 struct frame_judge {
     query *asking;
-    const fence_index *fences;
     ARRAY(judged_queue) queues;
     uint32_t thread;
     bool thread_ever_waits;
     int64_t work_known_until;
 
     time_range read;
+    int64_t frames_ahead;
+    stall_list stalls;            // of the thread
     span_list blocked, abandoned; // the second has a nanosecond for each wait without a signal
     span_list untimed;            // the gaps of all queues
 };
@@ -96,7 +102,7 @@ static void add_outermost(query *asking, const track_list *tracks, time_range ra
 }
 
 static void read_work(query *asking, judged_queue *queue, time_range range) {
-    queue->busy.count = queue->occupied.count = 0;
+    queue->busy.count = queue->occupied.count = queue->stalls.count = 0;
     add_outermost(asking, &queue->work, range, &queue->busy);
     for (size_t i = 0; i < queue->busy.count; i++)
         ARRAY_PUSH(queue->occupied, queue->busy.items[i]);
@@ -137,21 +143,43 @@ static int64_t error_during(const judged_queue *queue, time_range frame) {
     return most;
 }
 
-static void read_stalls(frame_judge *judge, time_range range) {
-    const fence_events *waits = &judge->fences->waits;
-    judge->blocked.count = judge->abandoned.count = 0;
-    for (size_t i = first_fence_event(waits, range.from - judge->fences->longest_stall);
-         i < waits->count && waits->items[i].time < range.to; i++) {
-        const fence_event *wait = &waits->items[i];
-        time_range stall = {wait->time, wait->time + stall_of(judge->fences, wait)};
-        if (wait->track == judge->thread && !wait->release)
-            ARRAY_PUSH(judge->abandoned, (time_range){wait->time, wait->time + 1});
-        if (stall.to == stall.from || stall.to <= range.from) continue;
-        if (wait->track == judge->thread) ARRAY_PUSH(judge->blocked, stall);
-        for (size_t k = 0; k < judge->queues.count; k++)
-            if (wait->track == judge->queues.items[k].track)
-                ARRAY_PUSH(judge->queues.items[k].occupied, stall);
+static void add_stall(stall_list *stalls, span_list *spans, const fence_wait *wait) {
+    if (!stall_of(wait) || (stalls->count && wait->end <= ARRAY_LAST(*stalls).end)) return;
+    ARRAY_PUSH(*stalls, *wait);
+    ARRAY_PUSH(*spans, (time_range){wait->event.time, wait->end});
+}
+
+static fence_wait worst_stall_in(const stall_list *stalls, time_range frame) {
+    fence_wait worst = {0};
+    int64_t most = 0;
+    size_t at;
+    BISECT(at, stalls->count, stalls->items[at].end <= frame.from);
+    for (; at < stalls->count && stalls->items[at].event.time < frame.to; at++) {
+        const fence_wait *wait = &stalls->items[at];
+        int64_t inside = LESSER(wait->end, frame.to) - GREATER(wait->event.time, frame.from);
+        if (inside <= most) continue;
+        most = inside;
+        worst = *wait;
     }
+    return worst;
+}
+
+static void read_stalls(frame_judge *judge, time_range range) {
+    judge->blocked.count = judge->abandoned.count = judge->stalls.count = 0;
+    event_cursor cursor;
+    event_cursor_start(&cursor, judge->asking, &fence_wait_events, range, WALK_FORWARD);
+    for (const fence_wait *wait; (wait = event_cursor_next(&cursor));) {
+        bool is_of_thread = wait->event.track == judge->thread;
+        if (is_of_thread && !wait->signal.track)
+            ARRAY_PUSH(judge->abandoned, (time_range){wait->event.time, wait->event.time + 1});
+        if (is_of_thread) add_stall(&judge->stalls, &judge->blocked, wait);
+        for (size_t k = 0; k < judge->queues.count; k++) {
+            judged_queue *queue = &judge->queues.items[k];
+            if (wait->event.track == queue->track)
+                add_stall(&queue->stalls, &queue->occupied, wait);
+        }
+    }
+    event_cursor_end(&cursor);
     merge_spans(&judge->blocked);
     merge_spans(&judge->abandoned);
     for (size_t k = 0; k < judge->queues.count; k++) merge_spans(&judge->queues.items[k].occupied);
@@ -159,7 +187,10 @@ static void read_stalls(frame_judge *judge, time_range range) {
 
 static void read_from(frame_judge *judge, time_range frame) {
     const int64_t longest_frame = 20000000; // for this purpose, so that a hitch reads no more
-    int64_t ahead = FRAMES_AHEAD * LESSER(frame.to - frame.from, longest_frame);
+    // It reads further ahead the longer frames are asked for in order.
+    bool goes_on = frame.from >= judge->read.from && frame.from <= judge->read.to && judge->read.to;
+    judge->frames_ahead = goes_on ? LESSER(2 * judge->frames_ahead + 1, FRAMES_AHEAD) : 0;
+    int64_t ahead = judge->frames_ahead * LESSER(frame.to - frame.from, longest_frame);
     judge->read = (time_range){frame.from, frame.to + ahead};
     judge->untimed.count = 0;
     for (size_t i = 0; i < judge->queues.count; i++) {
@@ -223,7 +254,9 @@ static int64_t find_end_of_known_work(const frame_judge *judge) {
             if (holds) latest = GREATER(latest, holds->last);
         }
     }
-    return latest;
+    // The waits may be those of an earlier edition.
+    trace *with_waits = query_for_events(judge->asking, &fence_wait_events)->file;
+    return LESSER(latest, trace_get_facts(with_waits).duration);
 }
 
 frame_judge *judge_create(query *asking, uint32_t set) {
@@ -235,11 +268,9 @@ frame_judge *judge_create(query *asking, uint32_t set) {
         free(judge);
         return NULL;
     }
-    judge->fences = trace_fences(asking->file);
     judge->work_known_until = find_end_of_known_work(judge);
     judge->thread = find_marking_thread(all, set);
-    for (size_t i = 0; i < judge->fences->waits.count && !judge->thread_ever_waits; i++)
-        judge->thread_ever_waits = judge->fences->waits.items[i].track == judge->thread;
+    judge->thread_ever_waits = ever_waits(asking, judge->thread);
     return judge;
 }
 
@@ -251,9 +282,11 @@ void judge_free(frame_judge *judge) {
         ARRAY_FREE(queue->gaps);
         ARRAY_FREE(queue->busy);
         ARRAY_FREE(queue->occupied);
+        ARRAY_FREE(queue->stalls);
         ARRAY_FREE(queue->errors);
     }
     ARRAY_FREE(judge->queues);
+    ARRAY_FREE(judge->stalls);
     ARRAY_FREE(judge->blocked);
     ARRAY_FREE(judge->abandoned);
     ARRAY_FREE(judge->untimed);
@@ -357,10 +390,7 @@ frame_verdict judge_frame(frame_judge *judge, time_range frame) {
     bool may_lack_work = !is_full && is_partly_known;
     bool holds = is_certain(judge, &found, length) || (is_full && is_surely_full(deciding, frame));
     if (may_have_waited || may_lack_work || !holds) found.is = VERDICT_UNKNOWN;
+    bool of_queue = deciding && found.is == VERDICT_FENCE && found.stalled;
+    found.worst = worst_stall_in(of_queue ? &deciding->stalls : &judge->stalls, frame);
     return found;
-}
-
-const fence_event *verdict_stall(trace *file, const frame_verdict *found, time_range frame) {
-    bool of_queue = found->is == VERDICT_FENCE && found->stalled;
-    return find_worst_stall(trace_fences(file), of_queue ? found->queue : found->thread, frame);
 }

@@ -42,6 +42,9 @@ typedef struct {
     uint32_t thread;       // the one that marks the frames, or 0 if that is not known
     int64_t blocked;       // of that thread, on fences
     int64_t clock_error;   // the greatest bound of any queue; 0 if none has one
+    // The wait that held the frame up most: on the queue of a VERDICT_FENCE if that stalled, and
+    // else on the thread. Its track is 0 if there is none.
+    fence_wait worst;
 } frame_verdict;
 
 typedef struct frame_judge frame_judge;
@@ -50,9 +53,6 @@ typedef struct frame_judge frame_judge;
 frame_judge *judge_create(query *asking, uint32_t set);
 // Fastest for frames in order.
 frame_verdict judge_frame(frame_judge *judge, time_range frame);
-// The wait that held the frame up most: on the queue of a VERDICT_FENCE if that stalled, and else
-// on the thread. NULL if there is none.
-const fence_event *verdict_stall(trace *file, const frame_verdict *found, time_range frame);
 void judge_free(frame_judge *judge); // takes NULL
 
 #endif

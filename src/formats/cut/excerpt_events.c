@@ -99,6 +99,7 @@ static bool is_kept(const event_copier *self, const event_value *row) {
 
 void copy_events(query *asking, const event_schema *schema, time_range range, catalog_copier *names,
                  trace_writer *writer) {
+    if (schema->kind.cut == CUT_DERIVES) return;
     event_copier self = {schema, range, names, writer};
     if (schema->kind.cut == CUT_CARRIES) carry_events(&self, asking);
     event_cursor cursor;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,15 @@ int file_open(const char *path, open_mode mode) {
 }
 
 FILE *file_open_stream(const char *path) { return fopen(path, "rbe"); }
+
+int file_reopen_to_read(int file) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    errno = ESPIPE;
+    return facts_of_file(file).is_regular ? file_open(path, OPEN_TO_READ) : -1;
+}
+
+int memory_file(void) { return memfd_create("judder-scratch", MFD_CLOEXEC); }
 
 int file_duplicate(int file) { return fcntl(file, F_DUPFD_CLOEXEC, 0); }
 

@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "store/events/derived.h"
+
 void event_cursor_start(event_cursor *cursor, query *asking, const event_kind *kind,
                         time_range range, walk_direction direction) {
+    asking = query_for_events(asking, kind);
     const event_schema *schema = catalog_find_schema(trace_catalog(asking->file), kind->name);
     walk_start(&cursor->walk, asking, schema ? schema->track : 0, range, direction);
     if (schema) bind_events(&cursor->binding, kind, schema);
@@ -64,6 +67,7 @@ static uint64_t sum_block(const event_rows *rows, time_range range, event_value 
 }
 
 uint64_t sum_events(query *asking, const event_kind *kind, time_range range, void *sums) {
+    asking = query_for_events(asking, kind);
     const event_schema *schema = catalog_find_schema(trace_catalog(asking->file), kind->name);
     memset(sums, 0, kind->row_size);
     if (!schema) return 0;

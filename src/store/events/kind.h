@@ -32,6 +32,7 @@ typedef enum {
     CUT_KEEPS_WHOLE, // those that lie wholly in its range
     CUT_CLIPS,       // those that overlap it, with their times clipped to it
     CUT_CARRIES,     // as the first, and at its start the last earlier row about each thing
+    CUT_DERIVES,     // none, since it works them out anew; see derived.h
     CUT_RULES
 } cut_rule;
 

@@ -2,10 +2,10 @@
 //
 // In the catalog it is an entry of type 64, whose id is the track of its events, and which precedes
 // that track. Its texts are ASCII, and each ends with a zero byte. It has a name, a purpose, the
-// rule for a cut (0 keeps whole rows, 1 clips, 2 carries), and 1 if the kind is internal. Columns
-// follow, up to an empty name. Each has a name, a help text, a type, a key (0 none, 1 track, 2
-// start, 3 end), 1 if it is summed, its role in a cut as store/column.h numbers it, and its choices
-// up to an empty one.
+// rule for a cut (0 keeps whole rows, 1 clips, 2 carries, 3 derives anew), and 1 if the kind is
+// internal. Columns follow, up to an empty name. Each has a name, a help text, a type, a key (0
+// none, 1 track, 2 start, 3 end), 1 if it is summed, its role in a cut as store/column.h numbers
+// it, and its choices up to an empty one.
 //
 // The types are 0 integer, 1 unsigned, 2 id, 3 count, 4 boolean, 5 time, 6 duration, 7 real, 8
 // text, 9 choice, 10 track, 11 string, 12 stack and 13 call site. A reader takes a later type for
