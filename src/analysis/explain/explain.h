@@ -64,6 +64,7 @@ typedef struct {
     uint32_t owner;            // and its owner
     uint32_t level;            // of a message
     size_t rank;               // lower for those that bear more on the hitch
+    size_t serial;             // in the order of the file
     jd_buffer text;
 } frame_note;
 

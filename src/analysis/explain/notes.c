@@ -3,36 +3,37 @@
 
 #include "analysis/arguments.h"
 #include "analysis/explain/inquiry.h"
+#include "base/top.h"
 #include "store/events/cursor.h"
 
 enum { NOTES_KEPT = 8 };
 
-// Keeps the notes of the lowest ranks, and of those the earliest. NULL if this is not among them.
-static frame_note *keep(frame_notes *notes, int64_t time, uint32_t track, size_t rank) {
-    size_t place = notes->count;
-    while (place && (notes->items[place - 1].rank > rank ||
-                     (notes->items[place - 1].rank == rank && notes->items[place - 1].time > time)))
-        place--;
-    if (place == NOTES_KEPT) return NULL;
-    if (notes->count == NOTES_KEPT) free(notes->items[--notes->count].text.items);
-    ARRAY_PUSH(*notes, (frame_note){0});
-    memmove(notes->items + place + 1, notes->items + place,
-            (notes->count - 1 - place) * sizeof *notes->items);
-    notes->items[place] = (frame_note){.time = time, .track = track, .rank = rank};
-    return &notes->items[place];
+static int by_rank(const void *left, const void *right) {
+    const frame_note *a = left, *b = right;
+    if (a->rank != b->rank) return ORDER(a->rank, b->rank);
+    return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->serial, b->serial);
+}
+
+// Takes over the note's text.
+static void offer(frame_notes *notes, frame_note note) {
+    bool is_full = notes->count == NOTES_KEPT;
+    TOP_OFFER(*notes, NOTES_KEPT, by_rank, note);
+    if (is_full) ARRAY_FREE(notes->items[NOTES_KEPT].text);
 }
 
 static void find_texts(query *asking, const event_kind *kind, time_range range,
                        frame_notes *notes) {
     event_cursor cursor;
     event_cursor_start(&cursor, asking, kind, range, WALK_FORWARD);
+    size_t serial = 0;
     for (const trace_message *next; (next = event_cursor_next(&cursor));) {
-        frame_note *kept = keep(notes, next->time, next->thread, UINT32_MAX - next->level);
-        if (!kept) continue;
-        kept->level = next->level;
-        jd_put_format(&kept->text, "%s", next->text);
+        frame_note note = {next->time, next->thread, .level = next->level,
+                           .rank = UINT32_MAX - next->level, .serial = serial++};
+        jd_put_format(&note.text, "%s", next->text);
+        offer(notes, note);
     }
     event_cursor_end(&cursor);
+    ARRAY_SORT(*notes, by_rank);
 }
 
 // ---- Arguments
@@ -42,6 +43,7 @@ typedef struct {
     zone_array telling; // each cause's longest call and the zones around it, innermost first
     ARRAY(argument_claim) claims; // of those
     frame_notes *kept;
+    size_t serial;
 } argument_search;
 
 static void add_zones_around(inquiry *self, const cause *found, zone_array *zones) {
@@ -63,15 +65,14 @@ static void take_argument(argument_search *search, const trace_argument *argumen
     if (!is_telling && (argument->track != search->answer->thread ||
                         argument->start < search->answer->frame.time.from))
         return;
-    frame_note *kept =
-        keep(search->kept, argument->start, argument->track, is_telling ? rank : RANK_OF_BYSTANDER);
-    if (!kept) return;
-    kept->key = argument->key;
-    kept->depth = argument->depth;
-    kept->owner = argument->owner;
-    if (argument->type == ARGUMENT_INT) jd_put_format(&kept->text, "%" PRId64, argument->integer);
-    else if (argument->type == ARGUMENT_DOUBLE) jd_put_format(&kept->text, "%.15g", argument->real);
-    else jd_put_format(&kept->text, "%s", argument->text);
+    frame_note note = {argument->start,           argument->track,
+                       .depth = argument->depth,  .key = argument->key,
+                       .owner = argument->owner,  .rank = is_telling ? rank : RANK_OF_BYSTANDER,
+                       .serial = search->serial++};
+    if (argument->type == ARGUMENT_INT) jd_put_format(&note.text, "%" PRId64, argument->integer);
+    else if (argument->type == ARGUMENT_DOUBLE) jd_put_format(&note.text, "%.15g", argument->real);
+    else jd_put_format(&note.text, "%s", argument->text);
+    offer(search->kept, note);
 }
 
 static void find_arguments(inquiry *self, explanation *answer) {
@@ -94,6 +95,7 @@ static void find_arguments(inquiry *self, explanation *answer) {
     for (const trace_argument *next; (next = event_cursor_next(&cursor));)
         take_argument(&search, next);
     event_cursor_end(&cursor);
+    ARRAY_SORT(answer->arguments, by_rank);
     for (size_t i = 0; i < answer->arguments.count; i++) {
         frame_note *argument = &answer->arguments.items[i];
         trace_zone zone;
