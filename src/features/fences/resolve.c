@@ -43,10 +43,10 @@ static fence_event event_of(resolver *self, const fence_record *row) {
     uint64_t key = jd_pair(process_of(self, row->track), row->fence);
     uint64_t number = jd_map_get(&self->numbers, key);
     if (!number) {
-        ARRAY_PUSH(self->fences, (staircase){0});
-        number = self->fences.count;
+        number = self->fences.count + 1;
         jd_map_put(&self->numbers, key, number);
     }
+    ARRAY_COVER(self->fences, number - 1);
     return (fence_event){row->time, row->value, row->track, row->name, (uint32_t)number - 1};
 }
 
