@@ -36,11 +36,6 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_OTHER_INTEGERS] = {"counter", FORM_SAMPLES, .is_public = true, .of_integers = true},
 };
 
-const char *lock_role_name(lock_role role) {
-    static const char *const names[LOCK_ROLES] = {"lock", "shared lock", "lock wait"};
-    return names[role];
-}
-
 const char *thread_state_name(thread_state state) {
     static const char *const names[THREAD_STATES] = {"running", "sleeping", "preempted"};
     return names[state];

@@ -84,10 +84,6 @@ typedef struct {
 // A zone of a thread's states has the state's name.
 typedef enum { STATE_RUNNING, STATE_SLEEPING, STATE_PREEMPTED, THREAD_STATES } thread_state;
 
-// A zone of a thread's locks has the name of its role as its system.
-typedef enum { LOCK_HELD, LOCK_SHARED, LOCK_AWAITED, LOCK_ROLES } lock_role;
-
-const char *lock_role_name(lock_role role);
 const char *thread_state_name(thread_state state);
 
 #endif

@@ -17,10 +17,11 @@ import { trackName, type PanelProps } from './scope';
 import { Table } from './table';
 
 const CHARACTER_WIDTH = 7.5;
+const ROWS_MEASURED = 200;
 
 const titleOf = (name: string) => name.replace(/(.)_(ns|id)$/, '$1').replaceAll('_', ' ');
 
-function columnOf(app: App, { name, form }: EventColumn): Column<EventRow> {
+function columnOf(app: App, { name, form }: EventColumn, rows: EventRow[]): Column<EventRow> {
   const isTrack = form === 'track' || form === 'actor';
   const value = (row: EventRow): Value => {
     const cell = row[name];
@@ -35,7 +36,9 @@ function columnOf(app: App, { name, form }: EventColumn): Column<EventRow> {
     return form === 'count' ? formatExact(cell) : cell.toString();
   };
   const title = titleOf(name);
-  const width = Math.max(124, Math.ceil((title.length + 4) * CHARACTER_WIDTH));
+  const lengths = rows.slice(0, ROWS_MEASURED).map((row) => show(row).length);
+  const width =
+    Math.ceil(Math.min(Math.max(title.length + 2, ...lengths), 40) * CHARACTER_WIDTH) + 16;
   const grow = form === 'text' ? 4 : isTrack ? 1 : undefined;
   return { title, key: name, width, grow, value, show };
 }
@@ -93,7 +96,7 @@ function Kinds({ scope, found }: PanelProps & { found: EventKinds }): JSX.Elemen
           <Table
             key={[pages.starts.length, ...columns.map((one) => one.name)].join()}
             label="Events"
-            columns={columns.map((one) => columnOf(app, one))}
+            columns={columns.map((one) => columnOf(app, one, events))}
             rows={events}
             blank="No such event starts here."
             order={{ key: nameOf('start'), isDescending: false }}

@@ -1,6 +1,7 @@
 #include "features/locks/ingest.h"
 
 #include "features/locks/contention.h"
+#include "features/locks/locks.h"
 #include "store/lanes.h"
 
 // Locks need not be released in the order of their taking, so each has a lane while it is held.
@@ -45,7 +46,7 @@ static uint32_t site_for(lock_book *book, lock_role role, uint32_t name) {
 
     catalog *all = writer_catalog(book->writer);
     catalog_site site = {.name = name, .color = colors[role]};
-    site.system = catalog_add_string(all, lock_role_name(role));
+    site.system = catalog_add_string(all, lock_systems[role]);
     if (role == LOCK_AWAITED)
         site.name = catalog_add_format(all, "wait for %s", catalog_string(all, name));
     uint32_t id = catalog_add_site(all, site);

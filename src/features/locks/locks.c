@@ -5,6 +5,8 @@
 #include "base/top.h"
 #include "store/events/cursor.h"
 
+const char *const lock_systems[LOCK_ROLES] = {"lock", "shared lock", "lock wait"};
+
 // ---- Waits
 
 // Passes over a wait that ends just as the range begins.
@@ -113,7 +115,7 @@ static void add_holds(tally *sums, query *asking, time_range range) {
         const catalog_site *site = catalog_get_site(all, paths.nodes[i].site);
         const path_stats *stats = &paths.nodes[i].stats;
         if ((!stats->count && !stats->self) ||
-            strcmp(catalog_string(all, site->system), lock_role_name(LOCK_AWAITED)) == 0)
+            strcmp(catalog_string(all, site->system), lock_systems[LOCK_AWAITED]) == 0)
             continue;
         lock_summary *lock = summary_of(sums, site->name);
         lock->holds += stats->count;

@@ -5,6 +5,11 @@
 #include "analysis/zones.h"
 #include "store/events/builtin.h"
 
+// What a zone of a thread's locks stands for. People see it as the zone's system.
+typedef enum { LOCK_HELD, LOCK_SHARED, LOCK_AWAITED, LOCK_ROLES } lock_role;
+
+extern const char *const lock_systems[LOCK_ROLES];
+
 typedef ARRAY(lock_wait) lock_wait_array;
 
 // Adds the waits that overlap the range, in order of start. A `thread` of 0 means all threads.

@@ -71,11 +71,13 @@ static void carry_events(const event_copier *self, query *asking) {
     for (const event_value *row; (row = event_cursor_next(&cursor));) {
         uint64_t subject, rank;
         if (!judge_earlier(self, row, &subject, &rank)) continue;
-        if (!jd_map_get(&places, subject)) {
+        size_t place = jd_map_get(&places, subject) - 1;
+        if (place >= kept.count) {
+            place = kept.count;
             ARRAY_PUSH(kept, (carried_event){0});
             jd_map_put(&places, subject, kept.count);
         }
-        carried_event *last = &kept.items[jd_map_get(&places, subject) - 1];
+        carried_event *last = &kept.items[place];
         if (rank < last->rank) continue;
         free(last->values);
         *last = (carried_event){rank, event_copy(&self->schema->kind, row)};

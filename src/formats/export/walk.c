@@ -326,14 +326,13 @@ static void visit_plain(export_walk *self, const event_schema *schema, const eve
     export_instant instant = {row->values[schema->start].integer, schema->kind.name,
                               .category = "event"};
     cell_reader reader = start_reading_cells(self->job->asking, false);
-    char *copies[EVENT_COLUMN_LIMIT];
+    char *copies[EVENT_COLUMN_LIMIT] = {0}; // a cell lasts only until the next is read
     for (size_t i = 0; i < schema->width; i++) {
         typed_column column = schema->columns[i];
         if (column.type == COLUMN_TRACK) column.type = COLUMN_THREAD_NAME;
         table_cell cell = read_cell(&reader, &column, row);
         if (cell.type == CELL_NULL || i == schema->start || i == schema->actor) continue;
         size_t field = instant.field_count++;
-        copies[field] = NULL;
         if (cell.type == CELL_TEXT) cell.text = copies[field] = jd_copy_text(cell.text);
         instant.keys[field] = column.name;
         instant.values[field] = cell;
