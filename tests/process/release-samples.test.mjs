@@ -13,7 +13,7 @@ import { program, tempFile } from '../support/paths.mjs';
 import { releaseData } from '../support/pinned.mjs';
 import { run } from '../support/processes.mjs';
 
-const releases = readdirSync(releaseData).filter((name) => /^\d+\.\d+$/.test(name));
+const releases = readdirSync(releaseData).filter((name) => /^(\d+\.\d+|format-\d+)$/.test(name));
 assert.ok(releases.includes('1.0'));
 
 for (const release of releases) {
