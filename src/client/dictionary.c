@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/strings.h"
-#include "client/capture/flight.h"
+#include "client/capture/ring_room.h"
 #include "client/process.h"
 
 enum { BUCKETS = 1 << 17, FIRST_STRING = sizeof(segment_string) + 4 };
@@ -62,7 +62,7 @@ static segment_string *string_at(uint32_t id) { return (void *)&jd_process.share
 static void copy_string(ring_header *ring, uint32_t id) {
     const segment_string *entry = string_at(id);
     if (!ring || id + sizeof *entry + entry->size > ring->string_bytes) return;
-    jd_flight_reserve(RING_PART_STRINGS, id + sizeof *entry + entry->size);
+    jd_ring_reserve(RING_PART_STRINGS, id + sizeof *entry + entry->size);
     segment_string *copy = (void *)((char *)ring + jd_ring_strings_offset(ring) + id);
     memcpy(copy->text, entry->text, entry->size);
     copy->size = entry->size;
@@ -70,7 +70,7 @@ static void copy_string(ring_header *ring, uint32_t id) {
 
 static void copy_site(ring_header *ring, uint32_t id) {
     if (!ring || id >= ring->site_bytes / sizeof(segment_site)) return;
-    jd_flight_reserve(RING_PART_SITES, (id + 1) * sizeof(segment_site));
+    jd_ring_reserve(RING_PART_SITES, (id + 1) * sizeof(segment_site));
     segment_site *copies = (void *)((char *)ring + jd_ring_sites_offset(ring));
     copies[id].key = jd_process.shared->sites[id].key;
 }

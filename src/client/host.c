@@ -1,6 +1,7 @@
 #include "client/host.h"
 
 #include "client/os.h"
+#include "client/os/constructor.h"
 
 const runtime *jd_host(void) {
     static _Atomic(const runtime *) chosen;
@@ -13,4 +14,5 @@ const runtime *jd_host(void) {
 
 // Any call starts the runtime. Doing it here as well keeps that work out of the program's first
 // zone, which might be in a signal handler or behind a sandbox.
-void jd_on_load(void) { jd_host()->start(); }
+RUN_AT_LOAD(start_at_load);
+static void start_at_load(void) { jd_host()->start(); }

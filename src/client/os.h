@@ -67,7 +67,11 @@ bool jd_os_may_continue_run(const char *earlier, const char *own);
 // Sets a variable for the programs that this one starts, if that is safe.
 void jd_os_pass_on(const char *variable, const char *value);
 
-// Arranges for `on_status` to run within exit(), before or after jd_on_unload(). Returns false if
+// Arranges for `on_unload` to run at exit, after the program's own destructors, or when this copy
+// of the library is unloaded. With `is_alone` Windows has ended the other threads, whatever they
+// held.
+void jd_os_watch_unload(void (*on_unload)(bool is_alone));
+// Arranges for `on_status` to run within exit(), before or after `on_unload`. Returns false if
 // the C library cannot. It is for a copy of the library that is never unloaded.
 bool jd_os_watch_exit(void (*on_status)(int status));
 // These may be called in a signal handler, and in the child of a vfork.
@@ -98,10 +102,6 @@ void jd_os_watch_thread(void);
 // The runtime of the executable or else of the shared library, which are never unloaded. NULL if
 // neither has one.
 const struct runtime *jd_os_resident_runtime(void);
-// The system's files call these when this copy of the library is loaded, and at exit or when it is
-// unloaded: the first before the program's own constructors, the second after its destructors.
-void jd_on_load(void);
-void jd_on_unload(void);
 
 // ---- The calling thread
 

@@ -2,7 +2,6 @@
 #ifndef JUDDER_CLIENT_PROCESS_H
 #define JUDDER_CLIENT_PROCESS_H
 
-#include "base/error.h"
 #include "client/os.h"
 #include "event/ring.h"
 
@@ -36,13 +35,6 @@ static inline uint32_t jd_session(void) {
 
 static inline uint64_t jd_now(void) { return jd_ticks(jd_process.clock); }
 
-// Opens the attach area, or hands a segment to the `judder record` that started the program.
-void jd_process_start(void);
-void jd_process_before_fork(void);
-void jd_process_after_fork(void);
-
-// Makes sure of a segment. Returns false if there is no memory for one.
-bool jd_process_ensure_segment(void);
 // The mean length of a tick so far, in nanoseconds. It waits until a millisecond has passed.
 double jd_process_tick_ns(void);
 
@@ -50,15 +42,8 @@ double jd_process_tick_ns(void);
 // has the lock already: one that has come back by way of its allocator's zones.
 bool jd_process_lock(signal_guard *guard);
 void jd_process_unlock(const signal_guard *guard);
-
-// These need that lock.
-void jd_process_answer_recorder(void);
-// Makes sure of a segment, and keeps other readers from it. Returns false if there is one.
-bool jd_process_reserve(reader_kind reader, jd_error *error);
-
-// These are for the reader that has reserved the segment.
-void jd_process_begin_session(void);
-void jd_process_release(void);
+// In the child, where another thread that held it is gone.
+void jd_process_unlock_after_fork(void);
 
 static inline void jd_count_loss(loss *lost, bool is_zone) {
     atomic_fetch_add_explicit(is_zone ? &lost->zones : &lost->events, 1, memory_order_relaxed);

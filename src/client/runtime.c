@@ -4,8 +4,10 @@
 #include "client/capture/capture.h"
 #include "client/capture/snapshot.h"
 #include "client/dictionary.h"
+#include "client/gates.h"
 #include "client/output.h"
 #include "client/process.h"
+#include "client/readers.h"
 #include "client/statistics/collectors.h"
 #include "client/statistics/console.h"
 #include "client/systems.h"
@@ -25,7 +27,7 @@ static void after_fork(void) {
     jd_collectors_after_fork();
     jd_capture_after_fork();
     jd_process_after_fork();
-    jd_systems_reset_gates();
+    jd_gates_reset();
     jd_os_allow_cancellation(was_cancellable);
     jd_os_restore_errors(errors);
 }
@@ -36,16 +38,33 @@ static void note_status(int status) {
     if (has_unloaded) jd_capture_exit();
 }
 
+static void finish_runtime(bool is_alone) {
+    if (!main_gate) return;
+    if (is_alone) { // statistics would need locks that may be held for good
+        jd_capture_exit();
+        return;
+    }
+    jd_thread_describe();
+    // A recorder knows the systems of all its processes, and does the warning itself.
+    if (!was_recorded && !is_forked && !jd_console_prints_data_at_exit())
+        jd_systems_warn_of_unknown();
+    jd_console_exit(is_forked);
+    jd_report_exit(EXIT_REPORT_ORDERLY);
+    has_unloaded = true;
+    if (!awaits_status && jd_capture_exit()) jd_os_leave_mappings(jd_process.shared);
+}
+
 static void start_once(void) {
     bool was_cancellable = jd_os_allow_cancellation(false);
     if (jd_os_resident_runtime() == &jd_own_runtime) awaits_status = jd_os_watch_exit(note_status);
     else jd_os_start_mappings();
+    jd_os_watch_unload(finish_runtime);
     jd_os_note_process_name();
     // Without the hook a child would write into its parent's memory.
     bool can_record = jd_os_watch_forks(jd_process_before_fork, after_fork);
     if (can_record) jd_process_start();
     was_recorded = jd_session() != 0;
-    jd_systems_refresh();
+    jd_gates_refresh();
 
     const char *systems = jd_environment("JUDDER_SYSTEMS"),
                *statistics = jd_environment("JUDDER_STATS");
@@ -66,7 +85,7 @@ static void answer_diversion(void) {
     if (!jd_process_lock(&guard)) return;
     os_errors errors = jd_os_save_errors();
     jd_capture_wake();
-    jd_systems_reset_gates();
+    jd_gates_reset();
     jd_process_answer_recorder();
     jd_os_restore_errors(errors);
     jd_process_unlock(&guard);
@@ -84,18 +103,6 @@ static const char *start(void) {
     }
     if (UNLIKELY(*AS_ATOMIC(char, gate) == GATE_UNKNOWN)) answer_diversion();
     return gate;
-}
-
-void jd_on_unload(void) {
-    if (!main_gate) return;
-    jd_thread_describe();
-    // A recorder knows the systems of all its processes, and does the warning itself.
-    if (!was_recorded && !is_forked && !jd_console_prints_data_at_exit())
-        jd_systems_warn_of_unknown();
-    jd_console_exit(is_forked);
-    jd_report_exit(EXIT_REPORT_ORDERLY);
-    has_unloaded = true;
-    if (!awaits_status && jd_capture_exit()) jd_os_leave_mappings(jd_process.shared);
 }
 
 static void mark_frame(uint32_t site, bool is_lap) {

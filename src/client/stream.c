@@ -4,11 +4,11 @@
 
 #include "base/macros.h"
 #include "client/dictionary.h"
+#include "client/gates.h"
 #include "client/jumps.h"
 #include "client/os.h"
 #include "client/process.h"
 #include "client/statistics/collectors.h"
-#include "client/systems.h"
 
 enum {
     SMALL_BLOCKS_FIRST = 8, // a thread proves itself busy before it may pin a large block
@@ -184,7 +184,7 @@ static uint32_t await_block(stream *out, jump_guard *guard, bool *has_paused) {
         id = take_block(out);
     if (id || (out->session && out->session == jd_session())) return id;
     out->session = 0;
-    jd_systems_refresh(); // the reader may have only just left
+    jd_gates_refresh(); // the reader may have only just left
     give_blocks_back(out);
     return take_block(out);
 }
@@ -395,7 +395,7 @@ void jd_stream_follow_session(stream *out) {
     }
     join_session(out);
     set_inline_limit(out);
-    jd_systems_refresh();
+    jd_gates_refresh();
     jd_os_restore_signals(&guard);
 }
 

@@ -1,4 +1,4 @@
-// The table of systems, and the gates that their call sites read.
+// The table of systems, by name. It tells the recording when one is switched.
 // It takes no lock and allocates nothing, so a signal handler may interrupt it and call it.
 #ifndef JUDDER_CLIENT_SYSTEMS_H
 #define JUDDER_CLIENT_SYSTEMS_H
@@ -11,12 +11,6 @@ bool jd_system_change(const char *system, system_event change);
 bool jd_system_is_on(const char *system);
 void jd_systems_set(const char *list);
 
-// Opens or shuts the gates if a reader or statistics have come or gone.
-void jd_systems_refresh(void);
-// The same, also for gates that a recorder has diverted, and for those of a new attach area.
-void jd_systems_reset_gates(void);
-// Whether, as of the last refresh, anything records.
-bool jd_systems_are_live(void);
 // Warns of each system that was switched by name and never registered.
 void jd_systems_warn_of_unknown(void);
 

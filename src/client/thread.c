@@ -3,13 +3,13 @@
 #include <stdio.h>
 
 #include "client/dictionary.h"
+#include "client/gates.h"
 #include "client/jump_points.h"
 #include "client/jumps.h"
 #include "client/os.h"
 #include "client/process.h"
 #include "client/statistics/collectors.h"
 #include "client/statistics/laps.h"
-#include "client/systems.h"
 
 THREAD_LOCAL judder_writer_ *volatile judder_thread_writer_;
 
@@ -143,8 +143,8 @@ static bool ensure_open(const claim *held) {
     if (!out) return false;
     if (out == &self.own && self.muted_below && (uintptr_t)held > self.muted_below) unmute();
     if (out->shared) return is_writable(out);
-    if (!jd_session()) jd_systems_refresh();
-    if (!jd_systems_are_live()) return false;
+    if (!jd_session()) jd_gates_refresh();
+    if (!jd_gates_are_live()) return false;
     signal_guard guard;
     jd_os_block_signals(&guard);
     bool is_open = open_own_stream(out);
@@ -154,7 +154,7 @@ static bool ensure_open(const claim *held) {
 
 // An event that got past its gate just as statistics stopped is no loss.
 static void count_unplaced(bool is_zone) {
-    if (jd_systems_are_live()) jd_count_unplaced(is_zone);
+    if (jd_gates_are_live()) jd_count_unplaced(is_zone);
 }
 
 static void count_interrupt_edge(uint32_t tag) {
@@ -260,7 +260,7 @@ void jd_thread_run_muted(void (*body)(void *context), void *context) {
 
 // The stack is asked for first, since an allocator may have zones of its own.
 void jd_thread_describe(void) {
-    if (!self.own.shared || !jd_systems_are_live()) return;
+    if (!self.own.shared || !jd_gates_are_live()) return;
     os_errors errors = jd_os_save_errors();
     uint32_t stack_kib = self.own.shared->stack_kib ? 0 : jd_os_stack_kib();
     jd_os_restore_errors(errors);

@@ -112,13 +112,10 @@ static int coroutine_wrap(lua_State *L) {
     return 1;
 }
 
-const char *jd_lua_coroutine_function_name(lua_CFunction function) {
-    return function == call_wrapped ? "coroutine.resume" : NULL;
-}
-
 void jd_lua_follow_coroutines(lua_State *L, vm *state) {
     static const luaL_Reg replacements[] = {
         {"create", coroutine_create}, {"resume", coroutine_resume}, {"wrap", coroutine_wrap}, {0}};
+    state->wrapped_coroutine = call_wrapped;
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     if (lua_getfield(L, -1, "coroutine") == LUA_TTABLE) {
         lua_pushlightuserdata(L, state);

@@ -118,10 +118,10 @@ static bool name_from_modules(lua_State *L, char name[NAME_SIZE]) {
 
 // ---- Sites
 
-static const char *name_function(lua_State *L, lua_Debug *frame, char room[NAME_SIZE]) {
+static const char *name_function(const vm *state, lua_State *L, lua_Debug *frame,
+                                 char room[NAME_SIZE]) {
     lua_CFunction native = lua_tocfunction(L, -1);
-    const char *replaced = jd_lua_coroutine_function_name(native);
-    if (replaced) return replaced;
+    if (native == state->wrapped_coroutine) return "coroutine.resume";
     if (!native && frame->linedefined == 0) return "main chunk";
     if ((!native && name_from_definition(frame, room)) || name_from_modules(L, room)) return room;
     if (lua_getinfo(L, "n", frame) && frame->name) return frame->name;
@@ -179,7 +179,7 @@ judder_script_site jd_lua_site_of(vm *state, lua_State *L, lua_Debug *frame, boo
     struct known_site *slot = slot_for(&state->sites, key);
     if (!slot->key) {
         char room[NAME_SIZE];
-        const char *name = name_function(L, frame, room);
+        const char *name = name_function(state, L, frame, room);
         uint32_t line = frame->linedefined > 0 ? (uint32_t)frame->linedefined : 0;
         *slot =
             (struct known_site){key, judder_script_site_create(name, jd_lua_file_of(frame), line)};

@@ -7,16 +7,6 @@
 
 enum { DEFAULT_HERTZ = 1000, LEAST_HERTZ = 50, MOST_HERTZ = 20000, SECOND_NS = 1000000000 };
 
-static const char vm_key; // of the registry
-
-vm *jd_lua_vm_of(lua_State *L) {
-    if (!lua_checkstack(L, 1)) return NULL;
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &vm_key);
-    vm *state = lua_touserdata(L, -1);
-    lua_pop(L, 1);
-    return state;
-}
-
 // ---- The module
 
 static int mark_frame(lua_State *L) {
@@ -74,8 +64,8 @@ static vm *add_vm(lua_State *L) {
     lua_pushcfunction(L, close_vm);
     lua_setfield(L, -2, "__gc");
     lua_setmetatable(L, -2);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &vm_key);
-    jd_lua_prepare_sampler(L);
+    jd_lua_register_vm(L);
+    jd_lua_prepare_sampler(L, state);
     jd_lua_follow_coroutines(L, state);
     add_module(L, state);
     return state;

@@ -27,7 +27,7 @@ static void tick(ticker *own, int64_t elapsed_ns) {
         if (at->owner == own) {
             vm *state = at->state;
             if (state->period_ns < period_ns) period_ns = state->period_ns;
-            if (counts) jd_lua_tick(state, now_ns, elapsed_ns);
+            if (counts) state->on_tick(state, now_ns, elapsed_ns);
         }
         at->visitors--;
     }

@@ -16,7 +16,7 @@ static void on_hook(lua_State *L, lua_Debug *event);
 
 static _Atomic size_t countdown_offset; // 0 if it was not found
 
-void jd_lua_prepare_sampler(lua_State *L) {
+static void find_countdown(lua_State *L) {
     enum { MARK = 0x4a756464, STATE_BYTES = 256 };
     if (countdown_offset) return;
     lua_State *probe = lua_newthread(L);
@@ -76,7 +76,7 @@ static void disarm(vm *state) {
 // thread would never get out of the signal handler. Deep stacks are thus sampled more rarely.
 enum { DEEP_STACK = 1000, SPARED_PER_SPENT = 20 };
 
-void jd_lua_tick(vm *state, int64_t now_ns, int64_t elapsed_ns) {
+static void on_tick(vm *state, int64_t now_ns, int64_t elapsed_ns) {
     if (state->is_sampling) return;
     const activation *top = state->running;
     lua_Debug frame;
@@ -92,6 +92,11 @@ void jd_lua_tick(vm *state, int64_t now_ns, int64_t elapsed_ns) {
     state->ticked_ns = state->armed ? state->ticked_ns + elapsed_ns : 0;
     state->ticked_at = now_ns;
     if (is_deep) state->spared_until = now_ns + SPARED_PER_SPENT * (judder_now_ns() - now_ns);
+}
+
+void jd_lua_prepare_sampler(lua_State *L, vm *state) {
+    find_countdown(L);
+    state->on_tick = on_tick;
 }
 
 void jd_lua_mend_inherited_hook(vm *state, lua_State *thread) {

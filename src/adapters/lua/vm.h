@@ -34,11 +34,14 @@ typedef struct {
 } site_cache;
 
 // One Lua state. It lies in a userdata of that state.
-typedef struct {
+typedef struct vm {
     char track[64];
     int64_t period_ns;
     bool avoids_perf_events;
     struct state_slot *state_slot; // how tickers find it; NULL once the state is closing
+    // What its ticker calls, in a signal handler.
+    void (*on_tick)(struct vm *state, int64_t now_ns, int64_t elapsed_ns);
+    lua_CFunction wrapped_coroutine; // what coroutine.wrap() makes closures of
     site_cache sites;
     bool has_zones; // some script has opened one
 
@@ -63,9 +66,7 @@ void jd_lua_abandon(vm *state);
 
 // ---- sampler.c
 
-void jd_lua_prepare_sampler(lua_State *L);
-// In a signal handler.
-void jd_lua_tick(vm *state, int64_t now_ns, int64_t elapsed_ns);
+void jd_lua_prepare_sampler(lua_State *L, vm *state);
 // Submits the sample that is due, with the stack of `top`.
 void jd_lua_sample_now(vm *state, const activation *top);
 // A new thread has its maker's hook, which must be the host's and not the sampler's.
@@ -82,8 +83,6 @@ const char *jd_lua_file_of(const lua_Debug *frame);
 
 // Replaces the functions of the coroutine library that make and resume threads.
 void jd_lua_follow_coroutines(lua_State *L, vm *state);
-// The name of one of the replacements, or NULL.
-const char *jd_lua_coroutine_function_name(lua_CFunction function);
 
 // ---- zones.c
 
@@ -93,8 +92,10 @@ void jd_lua_push_zone_function(lua_State *L, vm *state);
 void jd_lua_resume_zones(lua_State *coroutine);
 void jd_lua_suspend_zones(lua_State *coroutine);
 
-// ---- open.c
+// ---- registry.c
 
+// Pops the vm's userdata.
+void jd_lua_register_vm(lua_State *L);
 // NULL if the state was never opened.
 vm *jd_lua_vm_of(lua_State *L);
 

@@ -12,6 +12,7 @@
 #include "client/capture/snapshot.h"
 #include "client/output.h"
 #include "client/process.h"
+#include "client/readers.h"
 #include "event/wire.h"
 
 enum { DEFAULT_RING_BYTES = 16 << 20 };
@@ -99,6 +100,7 @@ static bool start_ring(jd_error *error) {
     // There may be any number of side rings, and all their processes may be killed at once.
     bool started =
         is_ours && jd_flight_start(&file, path_in_use, running.ring_bytes, !has_main_path(), error);
+    if (started) jd_process_begin_session();
     if (is_ours && !started) jd_os_cut_file(&file, 0);
     jd_os_close_file(&file);
     if (started) jd_snapshots_start(path_in_use);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "client/capture/ring_room.h"
 #include "client/dictionary.h"
 #include "client/process.h"
 
@@ -18,7 +19,6 @@ static struct {
     _Atomic uint32_t holders;
     uint32_t slot_count;
     size_t file_bytes;
-    _Atomic uint64_t reserved[RING_PARTS]; // the bytes of each that have room on the disk
 
     _Atomic uint64_t reading_due; // ticks
     uint64_t reading_interval;
@@ -45,41 +45,6 @@ static void read_clocks_if_due(ring_header *ring, uint64_t now) {
     jd_os_restore_signals(&guard);
 }
 
-// ---- Room on the disk
-
-static uint64_t start_of_part(const ring_header *ring, ring_part part) {
-    if (part == RING_PART_SLOTS) return jd_slot_offset(0);
-    if (part == RING_PART_SITES) return jd_ring_sites_offset(ring);
-    return part == RING_PART_STRINGS ? jd_ring_strings_offset(ring) : jd_ring_bytes(ring);
-}
-
-// Two threads may reserve the same pages, and neither goes on before its own have room.
-void jd_flight_reserve(ring_part part, uint64_t bytes) {
-    enum { STEP_BYTES = 4 * RING_SLOT_BYTES };
-    uint64_t known = flight.reserved[part];
-    if (bytes <= known) return;
-    ring_header *ring = jd_process.ring;
-    uint64_t start = start_of_part(ring, part), size = start_of_part(ring, part + 1) - start;
-    uint64_t wanted = LESSER((bytes / STEP_BYTES + 1) * STEP_BYTES, size);
-    if (!jd_os_reserve_pages((char *)ring + start + known, (size_t)(wanted - known)))
-        jd_report_trouble(TROUBLE_DISK_FULL);
-    while (known < wanted && !atomic_compare_exchange_weak(&flight.reserved[part], &known, wanted))
-        continue;
-}
-
-static bool has_room_at(const ring_header *ring, uint64_t offset) {
-    for (ring_part part = RING_PARTS; part-- > 0;)
-        if (offset >= start_of_part(ring, part))
-            return offset - start_of_part(ring, part) < flight.reserved[part];
-    return true;
-}
-
-static ring_header *map_ring(const os_handle *file, size_t size, bool may_be_sparse) {
-    ring_header *sparse = may_be_sparse ? jd_os_map_sparse_file(file, size) : NULL;
-    for (ring_part part = 0; part < RING_PARTS; part++) flight.reserved[part] = sparse ? 0 : size;
-    return sparse ? sparse : jd_os_map_file(file, size);
-}
-
 // ---- The ring
 
 static size_t circle_bytes(uint32_t slot_count) {
@@ -96,7 +61,7 @@ bool jd_flight_start(const os_handle *file, const char *path, size_t size, bool 
     // The magic comes first. A program killed while it reserves the room would otherwise leave a
     // file that its next run takes for someone else's.
     bool is_marked = jd_os_write_file(file, 0, RING_MAGIC, RING_MAGIC_BYTES);
-    ring_header *ring = is_marked ? map_ring(file, size, may_be_sparse) : NULL;
+    ring_header *ring = is_marked ? jd_ring_map(file, size, may_be_sparse) : NULL;
     if (!ring) return jd_fail(error, "cannot write %s: %s", path, jd_os_last_error());
     flight.circle = jd_os_map(circle_bytes(slot_count));
     if (!flight.circle) {
@@ -126,7 +91,6 @@ bool jd_flight_start(const os_handle *file, const char *path, size_t size, bool 
 
     jd_process.ring = ring;
     jd_dictionary_copy_to_ring();
-    jd_process_begin_session();
     return true;
 }
 
@@ -148,7 +112,7 @@ void jd_flight_reopen(void) {
 bool jd_flight_read(void *unused, uint64_t offset, void *into, size_t size) {
     (void)unused;
     const ring_header *ring = jd_process.ring;
-    if (has_room_at(ring, offset)) jd_copy_racing(into, (const char *)ring + offset, size);
+    if (jd_ring_has_room_at(ring, offset)) jd_copy_racing(into, (const char *)ring + offset, size);
     else memset(into, 0, size);
     return true;
 }
@@ -175,7 +139,7 @@ static ring_slot *swap_for_oldest(const ring_slot *sealed) {
     uint32_t id = sealed ? swap_under_hand(id_of(sealed)) : 0;
     while (!id && !(id = jd_list_pop(&flight.spares, flight.spare_links, 1, flight.slot_count)))
         id = swap_under_hand(0);
-    jd_flight_reserve(RING_PART_SLOTS, (uint64_t)id * RING_SLOT_BYTES);
+    jd_ring_reserve(RING_PART_SLOTS, (uint64_t)id * RING_SLOT_BYTES);
     return (void *)((char *)jd_process.ring + jd_slot_offset(id - 1));
 }
 

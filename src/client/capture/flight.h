@@ -6,8 +6,8 @@
 #include "client/os_io.h"
 #include "event/ring.h"
 
-// Lays a ring out in an empty file, and begins its session. The caller has the process's lock, and
-// has reserved its segment. `size` is a multiple of the size of a slot.
+// Lays a ring out in an empty file. The caller has the process's lock, has reserved its segment,
+// and begins the session afterwards. `size` is a multiple of the size of a slot.
 // With `may_be_sparse` it takes room on the disk only as it fills, if the system allows.
 bool jd_flight_start(const os_handle *file, const char *path, size_t size, bool may_be_sparse,
                      jd_error *error);
@@ -16,9 +16,6 @@ void jd_flight_close(uint32_t least_report);
 // Takes that back, after an exec that has failed.
 void jd_flight_reopen(void);
 
-typedef enum { RING_PART_SLOTS, RING_PART_SITES, RING_PART_STRINGS, RING_PARTS } ring_part;
-// Has to precede a store to the first `bytes` of a part.
-void jd_flight_reserve(ring_part part, uint64_t bytes);
 // Reads part of the ring, to which threads may be writing, as a ring_copier does.
 bool jd_flight_read(void *unused, uint64_t offset, void *into, size_t size);
 // Lets go of the ring of the parent of a fork.

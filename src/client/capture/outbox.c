@@ -6,8 +6,9 @@
 #include "base/macros.h"
 #include "base/strings.h"
 #include "client/dictionary.h"
+#include "client/gates.h"
 #include "client/process.h"
-#include "client/systems.h"
+#include "client/readers.h"
 
 enum {
     OFFER_BYTES = 128 << 10, // small enough to be sent from the cache
@@ -216,5 +217,5 @@ void jd_outbox_close(outbox *box) {
     if (!box->is_open) return;
     box->is_open = false;
     jd_pump_stop(&box->reader);
-    jd_systems_refresh();
+    jd_gates_refresh();
 }

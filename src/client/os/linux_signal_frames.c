@@ -78,7 +78,7 @@ static bool is_readable(uintptr_t address) {
 // the top of its own. An emulator may find every address readable, and then nothing is searched.
 static uintptr_t find_top_of_stack(void) {
     if (is_readable(sizeof(uint64_t))) return 1;
-    bool is_first = jd_os_thread_id() == jd_os_process_id();
+    bool is_first = jd_os_thread_id() == (uint32_t)getpid();
     return is_first ? getauxval(AT_RANDOM) : (uintptr_t)pthread_self();
 }
 

@@ -29,6 +29,7 @@ void jd_os_unmap(void *memory, size_t size) {
 
 static pthread_key_t thread_key;
 static atomic_bool has_thread_key;
+static void (*_Atomic unload_watcher)(bool is_alone);
 
 uint32_t jd_os_process_id(void) { return (uint32_t)getpid(); }
 
@@ -50,13 +51,12 @@ void jd_os_watch_thread(void) {
     if (has_thread_key) pthread_setspecific(thread_key, &thread_key);
 }
 
-// 101 is the lowest priority that a program may use.
-__attribute__((constructor(101))) static void load(void) { jd_on_load(); }
+void jd_os_watch_unload(void (*on_unload)(bool is_alone)) { unload_watcher = on_unload; }
 
 // If this copy of the library is inside a plugin that is being unloaded, threads must not call
 // into it when they exit. The C library withdraws the fork hook by itself.
 __attribute__((destructor(101))) static void unload(void) {
-    jd_on_unload();
+    if (unload_watcher) unload_watcher(false);
     if (atomic_exchange(&has_thread_key, false)) pthread_key_delete(thread_key);
 }
 

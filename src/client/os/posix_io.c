@@ -13,7 +13,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -50,13 +49,6 @@ int jd_os_descriptor(const os_handle *handle) {
         return (int)handle->number;
     errno = EBADF;
     return -1;
-}
-
-bool jd_os_allows_file_size(uint64_t size) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= size) return true;
-    errno = EFBIG;
-    return false;
 }
 
 const char *jd_os_last_error(void) {

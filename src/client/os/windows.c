@@ -8,7 +8,6 @@
 #include <wchar.h>
 
 #include "base/macros.h"
-#include "client/capture/capture.h"
 #include "client/os.h"
 #include "client/runtime.h"
 
@@ -88,20 +87,23 @@ bool jd_os_watch_threads(void (*on_exit)(void *)) {
 
 void jd_os_watch_thread(void) { TlsSetValue(is_watched, &is_watched); }
 
+static void (*_Atomic unload_watcher)(bool is_alone);
 static atomic_bool has_finished;
 
+void jd_os_watch_unload(void (*on_unload)(bool is_alone)) { unload_watcher = on_unload; }
+
 static void finish(void) {
-    if (!atomic_exchange(&has_finished, true)) jd_on_unload();
+    if (!atomic_exchange(&has_finished, true) && unload_watcher) unload_watcher(false);
 }
 
 // A callback of the loader, since one of FlsAlloc() would also run whenever a fiber is deleted.
-// After a bare ExitProcess() other threads are gone with whatever locks they held, which rules
-// statistics out.
+// After a bare ExitProcess() it finds the other threads gone.
 static void NTAPI on_loader_event(void *module, DWORD reason, void *reserved) {
     (void)module, (void)reserved;
     if (reason == DLL_THREAD_DETACH && on_thread_exit && TlsGetValue(is_watched))
         on_thread_exit(NULL);
-    if (reason == DLL_PROCESS_DETACH && !atomic_exchange(&has_finished, true)) jd_capture_exit();
+    if (reason == DLL_PROCESS_DETACH && !atomic_exchange(&has_finished, true) && unload_watcher)
+        unload_watcher(true);
 }
 
 static void (*find_function(const wchar_t *module, const char *name))(void) {
@@ -124,14 +126,11 @@ static void finish_at_exit(HMODULE own) {
 // The runtime's own entries in these tables come later in the alphabet.
 #ifdef _MSC_VER
 #pragma section(".CRT$XLB", read)
-#pragma section(".CRT$XCB", read)
-#pragma comment(linker, "/include:_tls_used /include:jd_loader_callback /include:jd_constructor")
+#pragma comment(linker, "/include:_tls_used /include:jd_loader_callback")
 __declspec(allocate(".CRT$XLB")) const PIMAGE_TLS_CALLBACK jd_loader_callback = on_loader_event;
-__declspec(allocate(".CRT$XCB")) void (*const jd_constructor)(void) = jd_on_load;
 #else
 __attribute__((section(".CRT$XLB"), used)) const PIMAGE_TLS_CALLBACK jd_loader_callback =
     on_loader_event;
-__attribute__((constructor(101))) static void construct(void) { jd_on_load(); }
 #endif
 
 // Each copy of the library leaves its runtime's address under a name that only this process uses,

@@ -7,11 +7,12 @@
 #include "base/macros.h"
 #include "base/strings.h"
 #include "base/units.h"
+#include "client/gates.h"
 #include "client/output.h"
 #include "client/process.h"
+#include "client/readers.h"
 #include "client/statistics/collectors.h"
 #include "client/statistics/statistics.h"
-#include "client/systems.h"
 #include "client/thread.h"
 
 enum { LINE_LIMIT = 4096, WORD_LIMIT = 256 };
@@ -160,7 +161,7 @@ static bool start_statistics(jd_printer *out) {
         return complain(out, &error);
     }
     jd_collectors_start();
-    jd_systems_refresh();
+    jd_gates_refresh();
     return true;
 }
 
@@ -169,7 +170,7 @@ static bool carry_out(const request *asked, reply *to) {
     if (asked->action == CLEAR || asked->action == RESTART) jd_collectors_clear();
     if (asked->action == STOP) {
         jd_collectors_stop();
-        jd_systems_refresh();
+        jd_gates_refresh();
     }
     if (asked->action == START || asked->action == RESTART) return start_statistics(&to->out);
     return asked->action != REPORT || answer(&asked->options, to);

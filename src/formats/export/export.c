@@ -6,7 +6,6 @@
 #include "formats/cut/excerpt.h"
 #include "os/files.h"
 #include "os/text.h"
-#include "store/process_end.h"
 
 static bool copy_file(trace *file, destination *out, jd_error *error) {
     enum { STEP = 1 << 20 };
@@ -35,14 +34,6 @@ static bool export_judder(const export_job *job, jd_error *error) {
     bool is_written = mended && copy_file(mended, job->out, error);
     if (mended) trace_close(mended);
     return is_written;
-}
-
-bool is_partial(const export_job *job) {
-    const catalog *all = trace_catalog(job->asking->file);
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_PROCESSES); id++)
-        if (process_crashed(catalog_process_end(catalog_get_process(all, id)))) return true;
-    trace_facts facts = trace_get_facts(job->asking->file);
-    return !facts.complete || facts.lost_zones;
 }
 
 const export_format export_formats[] = {

@@ -1,7 +1,6 @@
 #include "formats/import/import.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "formats/cut/excerpt.h"
@@ -11,16 +10,6 @@
 static const input_format *const formats[] = {
     &wire_format, &ring_format, &perfetto_format, &chrome_format, &ftrace_format, NULL,
 };
-
-void import_warn(import_job *job, diagnostic_kind kind, uint64_t count, const char *format, ...) {
-    jd_error text;
-    va_list arguments;
-    va_start(arguments, format);
-    jd_fail_va(&text, format, arguments);
-    va_end(arguments);
-    catalog_diagnose(writer_catalog(job->writer), kind, count, "%s", text.message);
-    if (job->options->warn) job->options->warn(text.message);
-}
 
 static void refuse_unknown(input_stream *input, jd_error *error) {
     jd_reader head = bytes_peek(input, 1);

@@ -1,4 +1,4 @@
-// Takes in the names and events of a draft, and runs its stages.
+// Takes in the names and events of a draft.
 #include "formats/import/draft/draft_private.h"
 
 #include <inttypes.h>
@@ -218,7 +218,7 @@ void draft_add(draft *self, const draft_event *event) {
     stage(self->timeline, key, &staged);
 }
 
-// ---- Finishing
+// ---- For the stages
 
 void close_sorter(draft *self, sorter *finished) {
     int failure = sorter_close(finished);
@@ -229,31 +229,4 @@ void close_sorter(draft *self, sorter *finished) {
 
 void show_stage(draft *self, const char *activity, uint64_t done, const sorter *of) {
     show_step(self->job->options->progress, activity, done, sorter_count(of));
-}
-
-bool draft_finish(draft *self, jd_error *error) {
-    if (!draft_covers_any(self)) self->first = self->last = 0;
-    if (bytes_get_state(self->job->input, error) == BYTES_FAILED) {
-        self->is_refused = true;
-        self->refusal = *error;
-    }
-    jd_map_free(&self->names);
-    jd_map_free(&self->sites);
-    if (!self->is_refused) pair_halves(self);
-    close_sorter(self, self->halves);
-    if (!self->is_refused) place_events(self);
-    else sorter_close(self->timeline);
-
-    bool is_written = !self->is_refused;
-    if (is_written) report_repairs(self);
-    else *error = self->refusal;
-    ARRAY_FREE(self->skips);
-    ARRAY_FREE(self->processes);
-    ARRAY_FREE(self->tracks);
-    ARRAY_FREE(self->scratch);
-    jd_map_free(&self->skip_places);
-    jd_map_free(&self->process_keys);
-    jd_map_free(&self->track_keys);
-    free(self);
-    return is_written;
 }

@@ -3,52 +3,12 @@
 // Clocks are converted to that of the first event, by the latest snapshot before each. Packets may
 // be compressed with deflate or zstd. Tracks that are not threads and have one name are merged.
 #include <inttypes.h>
-#include <stdalign.h>
 
 #include "formats/import/chrome/events.h"
 #include "formats/import/perfetto/reader.h"
 
-enum { ARENA_BLOCK = 64 << 10, ARENA_LIMIT = 192 << 20 };
 // However small, a packet and a decompressor take as long as so many bytes of expansion.
 enum { PACKET_COST = 32, DECOMPRESSOR_COST = 16 << 10 };
-
-// ---- Messages
-
-static void *arena_allocate(void *context, size_t size) {
-    message_arena *arena = context;
-    size = (size / alignof(max_align_t) + 1) * alignof(max_align_t);
-    if ((arena->total += size) > ARENA_LIMIT) return NULL;
-    if (arena->used + size > arena->block_size) {
-        arena->block_size = GREATER(size, ARENA_BLOCK);
-        arena->used = 0;
-        ARRAY_PUSH(arena->blocks, jd_alloc_uncleared(arena->block_size));
-    }
-    arena->used += size;
-    return ARRAY_LAST(arena->blocks) + arena->used - size;
-}
-
-static void arena_keep(void *context, void *memory) { (void)context, (void)memory; }
-
-// Keeps the first `kept` blocks, which is 0 or 1.
-static void arena_clear(message_arena *arena, size_t kept) {
-    while (arena->blocks.count > kept) free(arena->blocks.items[--arena->blocks.count]);
-    arena->block_size = arena->blocks.count * ARENA_BLOCK;
-    arena->used = arena->total = 0;
-}
-
-void *unpack_message(perfetto_reader *self, const ProtobufCMessageDescriptor *type,
-                     ProtobufCBinaryData bytes) {
-    void *message = protobuf_c_message_unpack(type, &self->arena->allocator, bytes.len, bytes.data);
-    if (self->arena->total > ARENA_LIMIT)
-        draft_refuse(self->into, "has a packet at byte %" PRIu64 " that unpacks to more than %d MB",
-                     bytes_offset(self->input), ARENA_LIMIT >> 20);
-    else if (!message) draft_repair(self->into, REPAIR_DAMAGE);
-    return message;
-}
-
-bool account_expansion(perfetto_reader *self, size_t size) {
-    return draft_allows_expansion(self->into, self->expanded += size);
-}
 
 // ---- Packets
 
@@ -170,7 +130,8 @@ static bool has_bytes(input_stream *input) {
 }
 
 static void read_packets(perfetto_reader *self, input_stream *input) {
-    message_arena arena = {.allocator = {arena_allocate, arena_keep, &arena}}, *outer = self->arena;
+    message_arena arena, *outer = self->arena;
+    arena_start(&arena);
     self->arena = &arena;
     while (!draft_is_refused(self->into) && has_bytes(input)) {
         uint64_t start = bytes_offset(input);

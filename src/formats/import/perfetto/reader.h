@@ -77,15 +77,18 @@ static inline text_view text_of_field(ProtobufCBinaryData field) {
     return (text_view){(const char *)field.data, field.len};
 }
 
-// ---- perfetto_import.c
+// ---- messages.c
 
+void arena_start(message_arena *arena);
+// Keeps the first `kept` blocks, which is 0 or 1.
+void arena_clear(message_arena *arena, size_t kept);
 // Returns NULL if the bytes are malformed. The message lasts as long as its packet.
 void *unpack_message(perfetto_reader *self, const ProtobufCMessageDescriptor *type,
                      ProtobufCBinaryData bytes);
 // Counts bytes that the input stands for, and refuses it once they are out of all proportion.
 bool account_expansion(perfetto_reader *self, size_t size);
 
-// ---- perfetto_sequences.c
+// ---- sequences.c
 
 typedef enum {
     INTERNED_CATEGORY,
@@ -106,7 +109,7 @@ double step_counter(perfetto_reader *self, sequence *from, uint32_t track, doubl
 catalog_site site_of_location(perfetto_reader *self, const Perfetto__Location *location);
 void free_sequences(perfetto_reader *self);
 
-// ---- perfetto_clocks.c
+// ---- clocks.c
 
 void take_snapshot(perfetto_reader *self, sequence *from, const Perfetto__Snapshot *snapshot);
 // Moves an incremental clock on. Afterwards `clock` is a global one, and `time` is on it.
@@ -115,7 +118,7 @@ void read_packet_time(sequence *from, const Perfetto__Packet *packet, uint32_t *
 // Converts to the clock of the trace, which is the first that is converted from.
 bool to_trace_time(perfetto_reader *self, uint32_t clock, uint64_t time, int64_t *result);
 
-// ---- perfetto_tracks.c
+// ---- tracks.c
 
 uint32_t track_of_uuid(perfetto_reader *self, uint64_t uuid);
 // Valid until another track is added.
@@ -126,7 +129,7 @@ void take_descriptors(perfetto_reader *self, sequence *from, const Perfetto__Pac
 // Settles where each track belongs, once all descriptors are in.
 void finish_tracks(perfetto_reader *self);
 
-// ---- perfetto_events.c, perfetto_annotations.c and perfetto_kernel.c
+// ---- events.c, annotations.c and kernel.c
 
 void take_track_event(perfetto_reader *self, sequence *from, const Perfetto__Event *event,
                       int64_t time);
