@@ -18,6 +18,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" JUDDER_IS_TOP
 if(JUDDER_IS_TOP_LEVEL)
   option(JUDDER_TOOL "Build the judder executable and the examples" ON)
   option(JUDDER_TESTS "Build the tests" OFF)
+  option(JUDDER_ASSERTS "Check invariants at run time" ${JUDDER_TESTS})
   option(JUDDER_BENCH "Build the benchmarks" OFF)
   option(JUDDER_WERROR "Make warnings errors" OFF)
   set(JUDDER_SANITIZE "" CACHE STRING "The value for -fsanitize=, if any")
@@ -33,6 +34,9 @@ if(NOT MSVC AND (JUDDER_IS_TOP_LEVEL OR JUDDER_WERROR))
                       $<$<BOOL:${JUDDER_WERROR}>:-Werror>
                       # Traces name source files, and should not depend on where the checkout is.
                       -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endif()
+if(JUDDER_IS_TOP_LEVEL AND JUDDER_ASSERTS)
+  add_compile_definitions(JUDDER_ASSERTS)
 endif()
 if(JUDDER_SANITIZE)
   add_compile_options(-fsanitize=${JUDDER_SANITIZE} -fno-sanitize-recover=all

@@ -9,6 +9,7 @@
 #   TIME     seconds for each fuzz target
 #   PREFIX   where to install, under DESTDIR if that is set
 
+# Only `test` builds with asserts, so going from it to another target compiles everything again.
 BUILD ?= build
 PREFIX ?= /usr/local
 TIME = 600
@@ -17,7 +18,7 @@ TIME = 600
 
 all:
 	@scripts/setup build
-	@scripts/build $(BUILD) $(OPTIONS)
+	@scripts/build $(BUILD) -DJUDDER_ASSERTS=OFF $(OPTIONS)
 
 install: all
 	@scripts/install $(BUILD) "$(PREFIX)"
@@ -36,12 +37,12 @@ demo: all
 
 test:
 	@scripts/setup build test
-	@scripts/build $(BUILD) -DJUDDER_TESTS=ON $(OPTIONS)
+	@scripts/build $(BUILD) -DJUDDER_TESTS=ON -DJUDDER_ASSERTS=ON $(OPTIONS)
 	cd $(BUILD) && ctest --output-on-failure --no-tests=error -j $$(nproc) $(TESTS)
 
 bench:
 	@scripts/setup build bench
-	@scripts/build $(BUILD) -DJUDDER_BENCH=ON $(OPTIONS)
+	@scripts/build $(BUILD) -DJUDDER_BENCH=ON -DJUDDER_ASSERTS=OFF $(OPTIONS)
 	$(BUILD)/bench/bench $(BENCH)
 
 fuzz:

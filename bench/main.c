@@ -64,6 +64,11 @@ int main(int argc, char **argv) {
     if (options.rounds.value < 1 || options.rounds.value > 1000)
         return print_usage("--rounds goes from 1 to 1000");
 
+#ifdef JUDDER_ASSERTS
+    fputs("bench: this build checks invariants, which costs time; 'make bench' makes one that does "
+          "not\n",
+          stderr);
+#endif
     bool is_chosen[COUNT_OF(sections)] = {0};
     for (int word = 1; word <= count; word++) {
         size_t i = 0;

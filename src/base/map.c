@@ -1,5 +1,6 @@
 #include "base/map.h"
 
+#include "base/assert.h"
 #include "base/hash.h"
 #include "base/memory.h"
 
@@ -24,6 +25,7 @@ static void enlarge(jd_map *map) {
 }
 
 void jd_map_put(jd_map *map, uint64_t key, uint64_t value) {
+    JD_ASSERT(value != 0);
     if (map->count * 4 >= map->capacity * 3) enlarge(map);
     jd_map_slot *slot = probe(map, key);
     map->count += !slot->value;

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/assert.h"
+
 void jd_out_of_memory(void) {
     fputs("judder: out of memory\n", stderr);
     _Exit(2);
@@ -30,6 +32,7 @@ void *jd_grow(void *items, size_t *capacity, size_t needed, size_t size) {
 }
 
 void *jd_extend(void *items, size_t *count, size_t *capacity, size_t needed, size_t size) {
+    JD_ASSERT(needed >= *count);
     if (needed > *capacity) items = jd_grow(items, capacity, needed, size);
     memset((char *)items + *count * size, 0, (needed - *count) * size);
     *count = needed;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/assert.h"
+
 // ---- JSON
 
 static uint32_t bit_of_innermost(const jd_sink *out) { return UINT32_C(1) << out->depth; }
@@ -15,6 +17,7 @@ static void break_line(jd_sink *out) {
 static void begin_member(jd_sink *out, const char *key, bool is_group) {
     if (!out->depth) return;
     uint32_t innermost = bit_of_innermost(out);
+    JD_ASSERT(out->lists & innermost ? !key : key != NULL);
     bool gets_line = is_group && (out->lists & innermost);
     if (out->filled & innermost) jd_print_raw(out->printer, gets_line ? "," : ", ");
     out->filled |= innermost;
@@ -32,6 +35,7 @@ static void end_member(jd_sink *out) {
 }
 
 static void begin_group(jd_sink *out, const char *key, bool is_list) {
+    JD_ASSERT(out->depth < 31);
     if (out->format != FORMAT_JSON) return;
     begin_member(out, key, true);
     jd_print_raw(out->printer, is_list ? "[" : "{");
@@ -47,6 +51,7 @@ void jd_begin_object(jd_sink *out, const char *key) { begin_group(out, key, fals
 void jd_begin_list(jd_sink *out, const char *key) { begin_group(out, key, true); }
 
 void jd_end(jd_sink *out) {
+    JD_ASSERT(out->format != FORMAT_JSON || out->depth > 0);
     if (out->format != FORMAT_JSON) return;
     uint32_t innermost = bit_of_innermost(out);
     if (out->tall & innermost) jd_print(out->printer, "\n");

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/macros.h"
 
 size_t jd_utf8_decode(const char *text, size_t size, uint32_t *character) {
+    JD_ASSERT(size > 0);
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
     *character = bytes[0];

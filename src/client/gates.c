@@ -1,5 +1,6 @@
 #include "client/gates.h"
 
+#include "base/assert.h"
 #include "client/process.h"
 #include "client/statistics/laps.h"
 
@@ -18,6 +19,7 @@ bool jd_is_switched_on(uint32_t id) {
 
 // Checking again after the store means that a slower thread cannot leave a stale value behind.
 void jd_gate_update(uint32_t id) {
+    JD_ASSERT(id <= SYSTEM_LIMIT);
     _Atomic char *gate = &jd_process.area->gates[id];
     for (char value; *gate != (value = (char)(jd_is_switched_on(id) ? open_gate : 0));)
         *gate = value;

@@ -1,5 +1,6 @@
 #include "client/process.h"
 
+#include "base/assert.h"
 #include "client/lock.h"
 
 static attach_area private_area;
@@ -18,17 +19,21 @@ bool jd_process_lock(signal_guard *guard) {
 }
 
 void jd_process_unlock(const signal_guard *guard) {
+    JD_ASSERT(holds_lock);
     holds_lock = false;
     jd_unlock(&lock);
     jd_os_allow_cancellation(was_cancellable);
     jd_os_restore_signals(guard);
 }
 
+bool jd_process_is_locked_by_caller(void) { return holds_lock; }
+
 void jd_process_unlock_after_fork(void) {
     if (!holds_lock) jd_unlock(&lock);
 }
 
 void jd_count_unplaced(bool is_zone) {
+    JD_ASSERT(jd_process.shared != NULL);
     ring_header *ring = jd_process.ring;
     jd_count_loss(&jd_process.shared->header.lost, is_zone);
     jd_process.unplaced_zones += is_zone;

@@ -42,6 +42,7 @@ double jd_process_tick_ns(void);
 // has the lock already: one that has come back by way of its allocator's zones.
 bool jd_process_lock(signal_guard *guard);
 void jd_process_unlock(const signal_guard *guard);
+bool jd_process_is_locked_by_caller(void);
 // In the child, where another thread that held it is gone.
 void jd_process_unlock_after_fork(void);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/macros.h"
 #include "base/strings.h"
 #include "client/calibrate.h"
@@ -71,6 +72,8 @@ static reader_kind current_reader(void) {
 }
 
 bool jd_process_reserve(reader_kind reader, jd_error *error) {
+    JD_ASSERT(jd_process_is_locked_by_caller());
+    JD_ASSERT(reader > READER_LAUNCHER);
     static const char *const takers[] = {[READER_ATTACHED] = "'judder record --pid'",
                                          [READER_LAUNCHER] = "'judder record'",
                                          [READER_FILE] = "a file",
@@ -87,6 +90,7 @@ bool jd_process_reserve(reader_kind reader, jd_error *error) {
 }
 
 void jd_process_begin_session(void) {
+    JD_ASSERT(jd_process.shared != NULL);
     segment *shared = jd_process.shared;
     shared->header.process.first_span = jd_process.spans + 1;
     jd_process.stalled_at = 0;
@@ -115,6 +119,7 @@ static attach_answer admit_recorder(const attach_area *area) {
 }
 
 void jd_process_answer_recorder(void) {
+    JD_ASSERT(jd_process_is_locked_by_caller());
     attach_area *area = jd_process.area;
     uint32_t asked = area->asked;
     if (asked == area->answered) return;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/macros.h"
 #include "client/dictionary.h"
 #include "client/gates.h"
@@ -321,6 +322,7 @@ static bool catch_up(stream *out) {
 // The time it takes to get a block stays outside the zone. A begin is stamped after it. An end goes
 // into the spare word of the full block, and the next block is taken after that.
 bool jd_stream_edge(stream *out, uint32_t tag) {
+    JD_ASSERT(out->shared != NULL);
     if (!catch_up(out)) return hold_edge(out, tag, jd_now());
     if (!(tag & JUDDER_TAG_BEGIN_) && out->writer->cursor == out->limit && out->block) {
         uint64_t ticks = jd_now();
@@ -347,6 +349,7 @@ static bool put_text(stream *out, const char *text) {
 
 bool jd_stream_record(stream *out, record_type type, const uint64_t *payload, uint32_t length,
                       const char *text) {
+    JD_ASSERT(out->shared != NULL);
     if (catch_up(out) && (!text || put_text(out, text)) &&
         put(out, jd_record_tag(type, length), payload, length))
         return true;
@@ -411,6 +414,7 @@ static void clear_stream(segment_stream *shared) {
 }
 
 bool jd_stream_open(stream *out, uint32_t thread, uint32_t flags) {
+    JD_ASSERT(out->shared == NULL);
     uint32_t id = take_stream();
     if (!id) return false;
     jd_process.open_streams++;

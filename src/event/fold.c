@@ -1,5 +1,6 @@
 #include "event/fold.h"
 
+#include "base/assert.h"
 #include "base/macros.h"
 
 bool jd_fold_start(fold *state, path_tree *tree, int64_t since) {
@@ -11,6 +12,7 @@ bool jd_fold_start(fold *state, path_tree *tree, int64_t since) {
 }
 
 void jd_fold_inherit(fold *state, uint32_t site, int64_t start) {
+    JD_ASSERT(state->depth < DEPTH_LIMIT);
     uint32_t node = jd_paths_child(state->tree, state->open[state->depth].node, site);
     state->depth++;
     state->open[state->depth].node = node;
@@ -135,6 +137,7 @@ ALWAYS_INLINE static inline void fold_loop(fold *state, const edge *edges, size_
 }
 
 void jd_fold_edges(fold *state, const edge *edges, size_t count, time_range range) {
+    JD_ASSERT(state->depth <= DEPTH_LIMIT);
     if (!count) return;
     if (state->last > range.from && edges[count - 1].time < range.to)
         fold_loop(state, edges, count, range, false);

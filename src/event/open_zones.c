@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/compiler.h"
 
 #define STRIDE ((size_t)4) // leaves that are passed over with one branch
@@ -70,6 +71,7 @@ void jd_follow_zones(open_zones *open, const uint64_t *words, size_t count, uint
 }
 
 void jd_restore_zones(open_zones *open, const begun_zone *zones, uint32_t count, uint32_t deeper) {
+    JD_ASSERT(count <= OPEN_ZONE_LIMIT);
     open->count = count;
     open->deeper = deeper;
     memset(open->deeper_sites, 0xff, sizeof open->deeper_sites);

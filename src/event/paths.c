@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/hash.h"
 #include "base/macros.h"
 
@@ -96,6 +97,7 @@ bool jd_paths_ready(path_tree *tree) {
 }
 
 uint32_t jd_paths_child(path_tree *tree, uint32_t parent, uint32_t site) {
+    JD_ASSERT(parent < tree->count);
     uint32_t child = *slot_of(tree, parent, site);
     if (!child) {
         if (tree->count == tree->capacity && !enlarge(tree)) return parent;
@@ -109,6 +111,7 @@ uint32_t jd_paths_child(path_tree *tree, uint32_t parent, uint32_t site) {
 
 void jd_paths_merge(path_tree *into, const path_tree *from,
                     uint32_t (*rename)(void *context, uint32_t site), void *context) {
+    JD_ASSERT(into != from);
     into->incomplete |= from->incomplete;
     if (!from->count || !jd_paths_ready(into)) return;
     size_t size = from->count * sizeof(uint32_t);

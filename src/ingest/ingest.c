@@ -1,6 +1,7 @@
 // An ingest's life, and the way from its segment's ids to the trace's.
 #include <inttypes.h>
 
+#include "base/assert.h"
 #include "base/hash.h"
 #include "ingest/records.h"
 
@@ -57,6 +58,7 @@ size_t ingest_backlog(const ingest *from) {
 size_t ingest_open_zones(const ingest *from) { return from->open_zones; }
 
 uint32_t ingest_finish(ingest *from, int64_t time) {
+    JD_ASSERT(from->open_streams == 0);
     intervals_finish(from->intervals, time, from->facts.has_past);
     late_zones_finish(&from->gpu_zones);
     queue_doubts_finish(&from->gpu_doubts, from->writer, time);

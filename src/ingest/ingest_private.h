@@ -36,6 +36,7 @@ struct ingest {
     loss_count lost;
     uint32_t trouble;
     uint64_t latest_ticks;
+    size_t open_streams;
     size_t open_zones;    // of all streams
     uint32_t clock_error; // as in catalog_process
 

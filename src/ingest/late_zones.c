@@ -1,5 +1,6 @@
 #include "ingest/late_zones.h"
 
+#include "base/assert.h"
 #include "store/lanes.h"
 
 typedef struct late_track {
@@ -87,6 +88,7 @@ static void release(late_zones *state, int64_t ripe, bool is_crowded) {
 }
 
 void late_zones_add(late_zones *state, late_zone zone) {
+    JD_ASSERT(zone.start <= zone.end);
     if (zone.track) ARRAY_PUSH(state->held, zone);
     if (state->held.count >= LATE_HELD_LIMIT) release(state, -1, true);
 }

@@ -88,6 +88,7 @@ ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
     ingest_stream *stream = jd_alloc_uncleared(sizeof *stream);
     memset(stream, 0, offsetof(ingest_stream, nest));
     stream->from = from;
+    from->open_streams++;
     stream->thread = ingest_thread_with_id(from, opened->thread, opened->tid);
     stream->flags = opened->flags;
     if (from->facts.may_start_early) stream->earlier = jd_alloc(1, sizeof *stream->earlier);
@@ -150,6 +151,7 @@ void ingest_guess_thread(ingest_stream *stream, const char *name, uint32_t stack
 
 void ingest_close_stream(ingest_stream *stream, const stream_ending *ending) {
     ingest *from = stream->from;
+    from->open_streams--;
     uint64_t ticks = ending->ticks;
     ingest_end_prologue(stream);
     if (ending->dropping_since && !from->broken)

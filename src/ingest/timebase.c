@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/assert.h"
 #include "os/threads.h"
 #include "store/model.h"
 
@@ -18,10 +19,12 @@ static uint64_t lead_in_ticks(const timebase *base) {
 }
 
 uint64_t timebase_ticks_now(const timebase *base) {
+    JD_ASSERT(!base->is_given);
     return jd_ticks(base->clock) + lead_in_ticks(base);
 }
 
 int64_t timebase_ns_now(const timebase *base) {
+    JD_ASSERT(!base->is_given);
     return jd_monotonic_ns() + base->lead - base->origin;
 }
 
@@ -73,6 +76,7 @@ void timebase_start_given(timebase *base, jd_clock clock, int64_t origin) {
 }
 
 void timebase_give(timebase *base, clock_pair reading) {
+    JD_ASSERT(base->is_given);
     enum { SLOWEST_TICK_NS = 1000000 };
     if (reading.ns < 0 || reading.ns >= TIME_LIMIT || reading.ticks >= INT64_MAX) return;
     knot next = {reading.ticks, reading.ns - base->origin};
@@ -98,12 +102,14 @@ static int64_t extrapolate(timebase *base, knot from, uint64_t ticks) {
 
 // The first, for ticks that are before all.
 static size_t knot_before(const timebase *base, uint64_t ticks) {
+    JD_ASSERT(base->knots.count > 0);
     size_t at;
     BISECT(at, base->knots.count - 1, base->knots.items[at + 1].ticks <= ticks);
     return at;
 }
 
 static time_piece piece_between(knot from, knot to) {
+    JD_ASSERT(from.ticks < to.ticks);
     uint64_t span = to.ticks - from.ticks;
     return (time_piece){from, span, ratio_of((uint64_t)(to.ns - from.ns), span)};
 }
@@ -136,6 +142,7 @@ static time_piece find_given(timebase *base, uint64_t ticks) {
 }
 
 void timebase_start_at(timebase *base, uint64_t ticks) {
+    JD_ASSERT(base->is_given);
     int64_t shift = signed_ns(base, ticks);
     base->origin += shift;
     for (size_t i = 0; i < base->knots.count; i++) base->knots.items[i].ns -= shift;

@@ -78,16 +78,16 @@ sql_progress put_result(jd_sink *out, sql_statement *statement, bool (*should_st
 // Returns false if the row alone is too large for a reply.
 static bool put_row_as_list(jd_sink *out, sql_statement *statement, jd_error *error) {
     jd_begin_list(out, NULL);
-    for (size_t column = 0; column < sql_column_count(statement); column++) {
+    bool fits = true;
+    for (size_t column = 0; fits && column < sql_column_count(statement); column++) {
         table_cell value = sql_column_value(statement, column);
-        if (value.type == CELL_TEXT &&
-            out->printer->length + strlen(value.text) > REPLY_BYTES_LIMIT)
-            return jd_fail(error, "a row has more than %d MB; 'judder sql' can print it",
-                           REPLY_BYTES_LIMIT >> 20);
-        jd_put_value(out, NULL, value);
+        fits = value.type != CELL_TEXT ||
+               out->printer->length + strlen(value.text) <= REPLY_BYTES_LIMIT;
+        if (fits) jd_put_value(out, NULL, value);
     }
     jd_end(out);
-    return true;
+    return fits || jd_fail(error, "a row has more than %d MB; 'judder sql' can print it",
+                           REPLY_BYTES_LIMIT >> 20);
 }
 
 static bool give_rows(const question *asked, jd_error *error) {

@@ -1,5 +1,7 @@
 #include "store/cache.h"
 
+#include "base/assert.h"
+
 enum { CACHE_BYTES = 48 << 20 };
 
 static size_t bytes_of(const cache_entry *entry) {
@@ -70,12 +72,14 @@ cache_entry *cache_add(trace_cache *cache, cache_entry fresh) {
 void cache_release(cache_entry *entry) {
     trace_cache *cache = entry->home;
     mutex_lock(&cache->lock);
+    JD_ASSERT(entry->users > 0);
     entry->users--;
     mutex_unlock(&cache->lock);
 }
 
 void cache_free(trace_cache *cache) {
     for (size_t i = 0; i < cache->entries.count; i++) {
+        JD_ASSERT(cache->entries.items[i]->users == 0);
         free_content(cache->entries.items[i]);
         free(cache->entries.items[i]);
     }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/utf8.h"
 #include "store/events/derived.h"
 #include "store/file/checkpoint.h"
@@ -147,6 +148,7 @@ static void write_all_blocks(trace_writer *writer) {
 // ---- Adding
 
 static open_block *block_for(trace_writer *writer, uint32_t track) {
+    JD_ASSERT(track > 0 && track < catalog_end(&writer->catalog, TABLE_TRACKS));
     ARRAY_COVER(writer->blocks, track);
     open_block **open = &writer->blocks.items[track];
     if (!*open) {
@@ -183,7 +185,14 @@ static size_t count_stragglers(const trace_writer *writer, const block *content,
     return late < count && waiting + late <= STRAGGLER_EDGES ? late : SIZE_MAX;
 }
 
+static bool are_in_order(const edge *edges, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (edges[i].time < edges[i - 1].time) return false;
+    return true;
+}
+
 void writer_edges(trace_writer *writer, uint32_t track, const edge *edges, size_t count) {
+    JD_ASSERT(!track || are_in_order(edges, count));
     while (track && count) {
         open_block *open = block_for(writer, track);
         block *content = &open->content;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/assert.h"
+
 enum { CACHE_BYTES = 32 << 20 }; // about a hundred full blocks of zones
 
 static void make_room(cached_block *out, size_t count, size_t size) {
@@ -59,6 +61,7 @@ static cached_block *read_block(block_cache *cache, track_walk *walk) {
 }
 
 static void free_block(cached_block *entry) {
+    JD_ASSERT(entry->users == 0);
     free(entry->items);
     rows_free(&entry->rows);
     free(entry);
@@ -92,6 +95,7 @@ cached_block *block_cache_get(block_cache *cache, track_walk *walk) {
 }
 
 void block_cache_release(cached_block *held) {
+    JD_ASSERT(!held || held->users > 0);
     if (held) held->users--;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/assert.h"
+
 // ---- Choosing columns
 
 static const char *next_name(const char *name) {
@@ -21,14 +23,19 @@ static bool lists_name(const char *list, const char *name) {
 }
 
 // A name that none of the columns has gives NULL.
+static void add_column(column_choice *chosen, const typed_column *column) {
+    JD_ASSERT(chosen->count < VIEW_COLUMN_LIMIT);
+    chosen->items[chosen->count++] = column;
+}
+
 static column_choice choose_by_names(const typed_column *columns, const char *names) {
     column_choice chosen = {.count = 0};
     for (const typed_column *column = columns; !names && column->name; column++)
-        chosen.items[chosen.count++] = column;
+        add_column(&chosen, column);
     for (; names && *names; names = next_name(names)) {
         const typed_column *column = columns;
         while (column->name && !starts_with_name(names, column->name)) column++;
-        chosen.items[chosen.count++] = column->name ? column : NULL;
+        add_column(&chosen, column->name ? column : NULL);
     }
     return chosen;
 }
@@ -38,6 +45,7 @@ column_choice choose_columns(const table_view *view) {
 }
 
 void prepare_table(table_writer *writer, query *asking, jd_sink *out, const table_view *view) {
+    JD_ASSERT(view->columns != NULL);
     bool is_joint = out->format == FORMAT_CSV && view->csv_names;
     *writer = (table_writer){
         .out = out,
@@ -119,6 +127,7 @@ void begin_table(table_writer *writer, query *asking, jd_sink *out, const char *
 }
 
 void put_row(table_writer *writer, const void *row, size_t size) {
+    JD_ASSERT(!writer->held.count || size == writer->row_size);
     writer->row_size = size;
     if (writer->out->format == FORMAT_TEXT) jd_put_bytes(&writer->held, row, size);
     else put_rows(writer, row, 1, size);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/macros.h"
 #include "client/capture/ring_room.h"
 #include "client/dictionary.h"
@@ -53,6 +54,8 @@ static size_t circle_bytes(uint32_t slot_count) {
 
 bool jd_flight_start(const os_handle *file, const char *path, size_t size, bool may_be_sparse,
                      jd_error *error) {
+    JD_ASSERT(jd_process_is_locked_by_caller());
+    JD_ASSERT(size % RING_SLOT_BYTES == 0);
     enum { READING_INTERVAL_NS = 500000000 };
 
     uint32_t names = (uint32_t)(size / 16 / RING_SLOT_BYTES * RING_SLOT_BYTES);
@@ -174,6 +177,7 @@ void jd_flight_describe(flight_thread *own, const segment_stream *stream) {
 }
 
 void jd_flight_advance(flight_thread *own, const segment_stream *stream, uint64_t now) {
+    JD_ASSERT(own->open != NULL);
     ring_header *ring = jd_process.ring;
     ring_slot *full = own->slot;
     if (full) {

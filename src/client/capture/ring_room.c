@@ -1,5 +1,6 @@
 #include "client/capture/ring_room.h"
 
+#include "base/assert.h"
 #include "base/macros.h"
 #include "client/process.h"
 
@@ -13,6 +14,7 @@ static uint64_t start_of_part(const ring_header *ring, ring_part part) {
 
 // Two threads may reserve the same pages, and neither goes on before its own have room.
 void jd_ring_reserve(ring_part part, uint64_t bytes) {
+    JD_ASSERT(part < RING_PARTS);
     enum { STEP_BYTES = 4 * RING_SLOT_BYTES };
     uint64_t known = reserved[part];
     if (bytes <= known) return;

@@ -1,5 +1,6 @@
 #include "client/statistics/tally.h"
 
+#include "base/assert.h"
 #include "base/macros.h"
 #include "client/os.h"
 #include "client/process.h"
@@ -185,6 +186,7 @@ void jd_tally_exclude(tally *sums, int64_t from, int64_t to) {
 }
 
 void jd_tally_absorb(tally *into, const tally *from) {
+    JD_ASSERT(from->folding.depth == 0);
     jd_paths_merge(&into->earlier, &from->earlier, NULL, NULL);
     jd_paths_merge(&into->recent, &from->recent, NULL, NULL);
     if (into->worst_from == from->worst_from)

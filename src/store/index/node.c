@@ -1,5 +1,6 @@
 #include "store/index/node.h"
 
+#include "base/assert.h"
 #include "store/catalog.h"
 
 enum { NODE_PARTS_LIMIT = 1 << 21 };
@@ -53,6 +54,7 @@ static void finish_row(node *index, node_row row) {
 }
 
 void node_add_row(node *index, node_row row, const part *parts, size_t count) {
+    JD_ASSERT(count > 0);
     for (size_t i = 0; i < count; i++) ARRAY_PUSH(index->parts, parts[i]);
     row.part_count = count;
     finish_row(index, row);
@@ -65,6 +67,7 @@ static int by_track_then_offset(const void *left, const void *right) {
 }
 
 void node_add_rows(node *index, track_part_array *parts) {
+    JD_ASSERT(index->rows.count == 0);
     ARRAY_SORT(*parts, by_track_then_offset);
     for (size_t first = 0, end = 0; first < parts->count; first = end) {
         uint32_t track = parts->items[first].track;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/assert.h"
+
 enum { MAX_SHIFT = 62 };
 
 void runs_reset(run_list *list, track_kind kind, int shift) {
@@ -163,6 +165,7 @@ void runs_add_block(run_list *list, const block *content, time_range window) {
 }
 
 void runs_add_list(run_list *list, const run_list *more, time_range window) {
+    JD_ASSERT(more != list);
     ARRAY_RESERVE(list->runs, list->runs.count + more->runs.count);
     for (size_t i = 0; i < more->runs.count; i++) {
         if (list->of_zones) add_within(list, &more->runs.items[i], true, window);
