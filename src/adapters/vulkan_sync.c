@@ -20,7 +20,10 @@ static void name_sync(judder_vk *vk, named_sync sync, const char *name) {
     if (name && vk->sync_count == vk->sync_capacity) {
         size_t capacity = 2 * vk->sync_capacity + 16;
         named_sync *more = realloc(vk->syncs, capacity * sizeof *more);
-        if (more) vk->syncs = more, vk->sync_capacity = capacity;
+        if (more) {
+            vk->syncs = more;
+            vk->sync_capacity = capacity;
+        }
     }
     if (name && vk->sync_count < vk->sync_capacity) {
         sync.fence = judder_gpu_fence_create(name);
@@ -84,7 +87,10 @@ static bool reserve_steps(query_slot *batch, uint32_t semaphores) {
     batch->step_count = 0;
     if (semaphores < batch->step_capacity) return true;
     sync_step *more = realloc(batch->steps, (semaphores + (size_t)1) * sizeof *more);
-    if (more) batch->steps = more, batch->step_capacity = semaphores + 1;
+    if (more) {
+        batch->steps = more;
+        batch->step_capacity = semaphores + 1;
+    }
     return more != NULL;
 }
 

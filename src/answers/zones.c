@@ -106,7 +106,8 @@ static void end_search(void *state) {
 }
 
 static uint64_t count_found(const trace *file, const track_list *tracks) {
-    (void)file, (void)tracks;
+    (void)file;
+    (void)tracks;
     return 1;
 }
 

@@ -28,7 +28,7 @@ void jd_map_put(jd_map *map, uint64_t key, uint64_t value) {
     JD_ASSERT(value != 0);
     if (map->count * 4 >= map->capacity * 3) enlarge(map);
     jd_map_slot *slot = probe(map, key);
-    map->count += !slot->value;
+    if (!slot->value) map->count++;
     *slot = (jd_map_slot){key, value};
 }
 

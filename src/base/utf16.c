@@ -4,13 +4,13 @@
 
 // Blanks alone do not count: a row of empty Perfetto packets looks like empty lines.
 static bool is_widened_ascii(jd_reader head, size_t low_byte) {
-    bool has_ink = false;
+    bool has_printable = false;
     for (size_t at = 0; at + 2 <= LESSER(jd_left(&head), UTF16_TELLING_BYTES); at += 2) {
         uint8_t letter = head.at[at + low_byte];
-        if (head.at[at + !low_byte] || letter < '\t') return false;
-        has_ink |= letter >= ' ';
+        if (head.at[at + 1 - low_byte] || letter < '\t') return false;
+        has_printable |= letter >= ' ';
     }
-    return has_ink;
+    return has_printable;
 }
 
 const char *utf16_encoding(jd_reader head) {

@@ -94,7 +94,8 @@ static int run_with_rules(const command *self, rule_array *rules) {
 }
 
 static int run_check(const command *self, char **words, int count) {
-    (void)words, (void)count;
+    (void)words;
+    (void)count;
     rule_array rules = {0};
     int status = run_with_rules(self, &rules);
     rules_free(&rules);

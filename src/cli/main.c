@@ -62,7 +62,7 @@ static int dispatch(char **words, int count) {
     } else if (wants_help && (count == 1 || asks_for_help(words[1]) || *words[1] == '-')) {
         print_overview(stdout);
     } else {
-        const command *chosen = find_command(words[wants_help]);
+        const command *chosen = find_command(wants_help ? words[1] : words[0]);
         if (!chosen) return EXIT_UNUSABLE;
         if (!wants_help) return run_command(chosen, words + 1, count - 1);
         print_help(chosen);

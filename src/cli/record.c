@@ -23,8 +23,11 @@ typedef struct {
 static record_flags given = {.path = "trace.judder"};
 
 static bool choose_subject(char **words, record_options *options, jd_error *error) {
-    if ((words[0] != NULL) + given.pid.given + (given.listen != NULL) != 1)
-        return jd_fail(error, "give one of a program to run, --pid and --listen");
+    int subjects = 0;
+    if (words[0]) subjects++;
+    if (given.pid.given) subjects++;
+    if (given.listen) subjects++;
+    if (subjects != 1) return jd_fail(error, "give one of a program to run, --pid and --listen");
     if (given.pid.given && (given.pid.value < 1 || given.pid.value > INT32_MAX))
         return jd_fail(error, "--pid takes the id of a process");
     if (!given.listen && (given.once || given.token))

@@ -40,7 +40,7 @@ static const flag flags[] = {
 
 static int run_snapshot(const command *self, char **words, int count) {
     jd_error error = {"give a ring's file or --pid"};
-    if (count + given.pid.given != 1) return refuse_usage(self, &error);
+    if (count != (given.pid.given ? 0 : 1)) return refuse_usage(self, &error);
     char ring[PATH_SIZE], output[PATH_SIZE];
     if (count ? !name_ring(words[0], ring, &error) : !find_ring_file(given.pid.value, ring, &error))
         return refuse(&error);

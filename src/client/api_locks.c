@@ -60,5 +60,5 @@ void judder_lock_acquired_shared(judder_lock *lock) {
 
 void judder_lock_releasing(judder_lock *lock) {
     mark(lock, RECORD_LOCK_RELEASING);
-    ongoing.holds -= ongoing.holds > 0;
+    if (ongoing.holds > 0) ongoing.holds--;
 }

@@ -11,7 +11,7 @@ typedef struct {
     segment_stream stream;
     uint64_t words[2 * ZONES + 1];
     uint32_t inner[ROUNDS], outer[ROUNDS]; // in 1/256 ticks
-} trial;
+} calibration_run;
 
 // The fast path of judder_open_() and judder_close_(), or what their slow path comes down to. The
 // macros themselves would fall back on a runtime that is still starting.
@@ -38,10 +38,10 @@ static uint32_t median(uint32_t *values, int count) {
 }
 
 static void run_rounds(void *context) {
-    trial *test = context;
+    calibration_run *test = context;
     judder_writer_ *writer = &test->stream.writer;
     for (int round = 0; round < ROUNDS; round++) {
-        writer->cursor = offsetof(trial, words);
+        writer->cursor = offsetof(calibration_run, words);
         writer->era = (uint32_t)(jd_now() >> 32);
         run_zones();
         uint32_t inside = 0;
@@ -54,10 +54,10 @@ static void run_rounds(void *context) {
 }
 
 void jd_calibrate(void) {
-    trial test = {0};
+    calibration_run test = {0};
     stream scratch = {.shared = &test.stream,
                       .writer = &test.stream.writer,
-                      .limit = offsetof(trial, words) + sizeof test.words};
+                      .limit = offsetof(calibration_run, words) + sizeof test.words};
 
     test.stream.writer.limit = jd_process.clock != JD_CLOCK_MONOTONIC ? scratch.limit : 0;
     jd_thread_borrow(&scratch, run_rounds, &test);

@@ -36,7 +36,7 @@ void jd_count_unplaced(bool is_zone) {
     JD_ASSERT(jd_process.shared != NULL);
     ring_header *ring = jd_process.ring;
     jd_count_loss(&jd_process.shared->header.lost, is_zone);
-    jd_process.unplaced_zones += is_zone;
+    if (is_zone) jd_process.unplaced_zones++;
     if (ring) jd_count_loss(&ring->lost, is_zone);
 }
 

@@ -98,7 +98,7 @@ void jd_process_begin_session(void) {
     jd_process.reader_is_held_up = false;
     jd_free_unread_blocks(shared);
     shared->header.opened = (uint64_t)++sessions << 32;
-    jd_summon_writers(shared);
+    jd_divert_writers(shared);
     jd_gates_refresh();
 }
 

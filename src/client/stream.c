@@ -148,7 +148,7 @@ static void enter_block(stream *out, uint32_t id, uint64_t began) {
                               (uint64_t)id << 32 | jd_committed_words(out->writer, out->block),
                               memory_order_release);
     else atomic_store_explicit(&out->shared->first_block, id, memory_order_release);
-    out->blocks_taken += out->blocks_taken < SMALL_BLOCKS_FIRST;
+    if (out->blocks_taken < SMALL_BLOCKS_FIRST) out->blocks_taken++;
     start_writing(out, block, jd_block_words(id), began);
     atomic_signal_fence(memory_order_seq_cst);
     out->entering = 0;

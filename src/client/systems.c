@@ -102,7 +102,7 @@ void jd_systems_set(const char *list) {
     const char *item;
     for (size_t size; next_item(&list, &item, &size);) {
         bool is_off = *item == '-';
-        uint32_t id = size > is_off ? find(item + is_off, size - is_off, true) : 0;
+        uint32_t id = is_off ? find(item + 1, size - 1, true) : find(item, size, true);
         leaves_only_listed |= id && !is_off;
         is_listed[id] = true;
         change(id, is_off ? SYSTEM_SWITCHED_OFF : SYSTEM_SWITCHED_ON);

@@ -57,7 +57,7 @@ static inline void jd_divert_gates(attach_area *area) {
 
 // A thread with room in its block would go on writing inline.
 static inline void jd_divert_events(attach_area *area, segment *shared) {
-    jd_summon_writers(shared);
+    jd_divert_writers(shared);
     jd_divert_gates(area);
 }
 

@@ -96,7 +96,7 @@ void jd_end_session(segment *shared, uint32_t session) {
         continue;
 }
 
-void jd_summon_writers(segment *shared) {
+void jd_divert_writers(segment *shared) {
     for (uint32_t i = 0; i < jd_streams_used(shared); i++)
         atomic_store(AS_ATOMIC(uint64_t, &shared->streams[i].writer.limit), 0);
 }

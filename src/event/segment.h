@@ -230,7 +230,7 @@ uint32_t jd_streams_used(const segment *shared);
 // Does nothing if another session has begun.
 void jd_end_session(segment *shared, uint32_t session);
 // Sends the next event of every thread through the library, where it notices a new session.
-void jd_summon_writers(segment *shared);
+void jd_divert_writers(segment *shared);
 // Shows that the reader is alive, and wakes up to so many threads that wait for it.
 void jd_beat(segment *shared, int sleepers);
 

@@ -94,7 +94,8 @@ bool text_to_integer(text_view text, int64_t *result) {
         if (!is_digit(text.at[i])) return false;
         size = size * 10 + (uint64_t)(text.at[i] - '0');
     }
-    if (size > (uint64_t)INT64_MAX + is_negative) return false;
+    uint64_t largest = is_negative ? (uint64_t)INT64_MAX + 1 : INT64_MAX;
+    if (size > largest) return false;
     *result = (int64_t)(is_negative ? 0 - size : size);
     return true;
 }

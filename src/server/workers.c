@@ -12,29 +12,29 @@ enum { FEWEST_WORKERS = 4, MOST_WORKERS = 16 };
 #define ASK_EVERY (20 * MILLISECONDS)
 
 // It lives on the stack of the thread that waits.
-typedef struct ticket {
+typedef struct queued_job {
     job work;
-    struct ticket *next;
+    struct queued_job *next;
     atomic_bool abandoned;
     bool done;
-} ticket;
+} queued_job;
 
 struct worker_pool {
     os_thread threads[MOST_WORKERS];
     size_t count;
-    os_mutex lock; // over the rest, and each ticket's `next` and `done`
+    os_mutex lock; // over the rest, and each job's `next` and `done`
     os_condition job_queued, job_done;
-    ticket *first;
+    queued_job *first;
     bool stopping;
 };
 
-static bool is_cancelled(void *context) { return ((ticket *)context)->abandoned; }
+static bool is_cancelled(void *context) { return ((queued_job *)context)->abandoned; }
 
 static void *work_until_stopped(void *context) {
     worker_pool *pool = context;
     mutex_lock(&pool->lock);
     while (!pool->stopping) {
-        ticket *taken = pool->first;
+        queued_job *taken = pool->first;
         if (!taken) {
             condition_wait(&pool->job_queued, &pool->lock);
             continue;
@@ -71,9 +71,9 @@ worker_pool *workers_start(jd_error *error) {
 }
 
 bool workers_run(worker_pool *pool, job work) {
-    ticket own = {.work = work};
+    queued_job own = {.work = work};
     mutex_lock(&pool->lock);
-    ticket **end = &pool->first;
+    queued_job **end = &pool->first;
     while (*end) end = &(*end)->next;
     *end = &own;
     condition_wake_one(&pool->job_queued);
@@ -86,7 +86,7 @@ bool workers_run(worker_pool *pool, job work) {
         mutex_lock(&pool->lock);
     }
     mutex_unlock(&pool->lock);
-    return !own.abandoned; // NOLINT: the worker that did the job took its ticket off the queue
+    return !own.abandoned; // NOLINT: the worker that did the job took it off the queue
 }
 
 void workers_stop(worker_pool *pool) {

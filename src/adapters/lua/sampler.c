@@ -115,10 +115,14 @@ static void submit(vm *state, const activation *top, int first_level) {
     bool has_script = false;
     lua_Debug frame;
     for (int level = first_level; top && depth <= FRAME_LIMIT;) {
-        if (!lua_getstack(top->thread, level++, &frame)) top = top->resumer, level = 0;
-        else if (depth == FRAME_LIMIT)
+        if (!lua_getstack(top->thread, level++, &frame)) {
+            top = top->resumer;
+            level = 0;
+        } else if (depth == FRAME_LIMIT) {
             stack[depth++] = judder_script_site_create("(outer frames)", NULL, 0);
-        else stack[depth++] = jd_lua_site_of(state, top->thread, &frame, &has_script);
+        } else {
+            stack[depth++] = jd_lua_site_of(state, top->thread, &frame, &has_script);
+        }
     }
     if (has_script)
         judder_script_sample(state->track, stack, depth, state->ticked_at, state->ticked_ns);

@@ -144,7 +144,8 @@ static void open_zone(lua_State *L, const char *name) {
 }
 
 static int return_results(lua_State *L, int status, lua_KContext context) {
-    (void)status, (void)context;
+    (void)status;
+    (void)context;
     return lua_gettop(L) - 1;
 }
 

@@ -48,7 +48,10 @@ static bool find_zone_at(inquiry *self, uint32_t track, int64_t start, uint32_t 
     bool exists = false;
     // Zones of no length may start at the same moment, and end first.
     for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
-        if (zone->depth == depth) *found = *zone, exists = true;
+        if (zone->depth == depth) {
+            *found = *zone;
+            exists = true;
+        }
     zone_cursor_end(&cursor);
     return exists;
 }
@@ -74,7 +77,10 @@ static void find_longest_call(inquiry *self, cause *found, const stretch_array *
         const stretch *at = &own->items[i];
         bool goes_on = i && at->path && at->zone_start == at[-1].zone_start;
         sum = (goes_on ? sum : 0) + length_of_range(at->time);
-        if (sum > facts->longest_self) longest = at, facts->longest_self = sum;
+        if (sum > facts->longest_self) {
+            longest = at;
+            facts->longest_self = sum;
+        }
     }
     if (!longest) return;
     found->zone = (trace_zone){.start = longest->time.from, .end = longest->time.to};

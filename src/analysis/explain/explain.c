@@ -47,7 +47,10 @@ static uint32_t guess_frame_thread(query *asking, uint32_t set) {
                                 WALK_FORWARD, &next);
             delay += LESSER(next.start, frame.to) - frame.from;
         }
-        if (delay < least) best = id, least = delay;
+        if (delay < least) {
+            best = id;
+            least = delay;
+        }
     }
     return best;
 }

@@ -31,4 +31,7 @@ void jd_futex_wait(_Atomic uint32_t *word, uint32_t seen, long timeout_ns) {
         nanosleep(&(struct timespec){0, timeout_ns / LOOKS}, NULL);
 }
 
-void jd_futex_wake(_Atomic uint32_t *word, int sleepers) { (void)word, (void)sleepers; }
+void jd_futex_wake(_Atomic uint32_t *word, int sleepers) {
+    (void)word;
+    (void)sleepers;
+}

@@ -78,7 +78,8 @@ void jd_futex_wait(_Atomic uint32_t *word, uint32_t seen, long timeout_ns) {
 // At exit a thread may have been ended while it held the lock, so this does not wait for it. At
 // worst a sleeper misses the call, and sleeps its time out.
 void jd_futex_wake(_Atomic uint32_t *word, int sleepers) {
-    (void)word, (void)sleepers;
+    (void)word;
+    (void)sleepers;
     if (TryAcquireSRWLockExclusive(&futex_lock)) ReleaseSRWLockExclusive(&futex_lock);
     WakeAllConditionVariable(&futex_change);
 }

@@ -14,7 +14,7 @@
 #define THREAD_PATIENCE (10000 * MILLISECONDS)
 // On Windows, a thread that a DLL starts as it is loaded does not run until that is over.
 #define HELLO_PATIENCE (100 * MILLISECONDS)
-#define LONELINESS_INTERVAL (250 * MILLISECONDS)
+#define LAST_THREAD_CHECK_INTERVAL (250 * MILLISECONDS)
 
 enum { NAP_MS = 1, IDLE_NAP_MS = 8, BUSY_WORDS = 1 << 12, BEHIND_WORDS = 1 << 18 };
 
@@ -186,7 +186,7 @@ static void forward(void) {
         else jd_link_tend(&own.link);
         if (own.output.path && !own.output.file.is_open) break;
         nap(words);
-        if (jd_monotonic_ns() - looked_at < LONELINESS_INTERVAL) continue;
+        if (jd_monotonic_ns() - looked_at < LAST_THREAD_CHECK_INTERVAL) continue;
         if (jd_os_is_last_thread()) own.told = EXIT;
         looked_at = jd_monotonic_ns();
     }

@@ -69,7 +69,10 @@ static bool save_numbered(void) {
     for (int number = 1; number <= NUMBER_LIMIT; number++) {
         snprintf(path, sizeof path, "%s.snapshot-%d", ring_path, number);
         int64_t size = jd_os_file_size(path);
-        if (size >= 0) total += (uint64_t)size, last = number;
+        if (size >= 0) {
+            total += (uint64_t)size;
+            last = number;
+        }
     }
     snprintf(path, sizeof path, "%s.snapshot-%d", ring_path, last + 1);
     bool has_room = total <= quota_bytes && last < NUMBER_LIMIT, saved = has_room && save_as(path);

@@ -8,7 +8,8 @@ bool jd_os_find_recorder(jd_clock *clock) {
 }
 
 segment *jd_os_share_segment(void (*prepare)(segment *), segment *replace) {
-    (void)prepare, (void)replace;
+    (void)prepare;
+    (void)replace;
     return NULL;
 }
 
@@ -39,13 +40,18 @@ bool jd_os_reader_is_dead(void) { return false; }
 bool jd_os_reader_is_runnable(void) { return false; }
 
 void *jd_os_map_sparse_file(const os_handle *file, size_t size) {
-    (void)file, (void)size;
+    (void)file;
+    (void)size;
     return NULL;
 }
 
 bool jd_os_reserve_pages(void *memory, size_t size) {
-    (void)memory, (void)size;
+    (void)memory;
+    (void)size;
     return true;
 }
 
-void jd_os_populate(void *pages, size_t size) { (void)pages, (void)size; }
+void jd_os_populate(void *pages, size_t size) {
+    (void)pages;
+    (void)size;
+}

@@ -81,7 +81,9 @@ file_opening jd_os_open_file(const char *path, bool is_for_mapping, os_handle *f
 
 // Opening a pipe fails if it has no reader.
 void jd_os_await_pipe_reader(const char *path, int64_t patience_ns, os_handle *pipe) {
-    (void)path, (void)patience_ns, (void)pipe;
+    (void)path;
+    (void)patience_ns;
+    (void)pipe;
 }
 
 bool jd_os_is_device_path(const char *path) { return strncmp(path, "\\\\.\\", 4) == 0; }
@@ -94,7 +96,10 @@ bool jd_os_cut_file(const os_handle *file, uint64_t size) {
 }
 
 // A new file has those of its folder.
-void jd_os_copy_permissions(const char *from, const os_handle *to) { (void)from, (void)to; }
+void jd_os_copy_permissions(const char *from, const os_handle *to) {
+    (void)from;
+    (void)to;
+}
 
 bool jd_os_seek_to_end(const os_handle *file) {
     return SetFilePointerEx((HANDLE)file->number, (LARGE_INTEGER){0}, NULL, FILE_END);

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     collected_thread thread;
     tally *sums;
-} retired_tap;
+} retired_collector;
 
 // The lock is for all that concerns more than one collector, and is taken before a collector's.
 // Both are held with signals blocked: a handler may call exit(), and the report at exit needs every
@@ -33,7 +33,7 @@ static struct {
     uint64_t lost;         // zones that exited threads dropped
     uint64_t unplaced_before; // the header's count of lost zones when last cleared
     size_t retired_count;
-    retired_tap retired[RETIRED_LIMIT + 1];
+    retired_collector retired[RETIRED_LIMIT + 1];
     collector collectors[SEGMENT_STREAMS + 1];
 } all;
 
@@ -56,7 +56,7 @@ static void unlock_all(const signal_guard *guard) {
 
 // Takes the words that have been committed since the last call, with the collector's lock held.
 // `laps` must have been read before this call, so that no event before a mark can be missing.
-static bool catch_up_tap(collector *on, const lap_state *laps) {
+static bool catch_up_collector(collector *on, const lap_state *laps) {
     uint32_t from = on->read;
     const segment_block *block = on->block;
     if (block) on->read = (uint32_t)jd_committed_words(on->writer, block);
@@ -109,7 +109,7 @@ bool jd_collector_leave_block(uint32_t id) {
     jd_lock(&on->lock);
     if (on->is_counting) {
         lap_state laps = jd_laps_read();
-        summed = catch_up_tap(on, &laps);
+        summed = catch_up_collector(on, &laps);
     }
     on->block = NULL;
     on->read = 0;
@@ -141,7 +141,7 @@ static void retire(tally *sums, collected_thread thread, const lap_state *laps) 
     if (all.retired_count == RETIRED_LIMIT)
         thread = (collected_thread){0, 0, "other exited threads", ""};
     if (all.retired_count <= RETIRED_LIMIT) {
-        all.retired[all.retired_count++] = (retired_tap){thread, sums};
+        all.retired[all.retired_count++] = (retired_collector){thread, sums};
         return;
     }
     jd_tally_add(all.retired[RETIRED_LIMIT].sums, laps, NULL, 0, 0);
@@ -155,7 +155,7 @@ void jd_collector_close(uint32_t id) {
     lock_all(&guard);
     jd_lock(&on->lock);
     lap_state laps = jd_laps_read();
-    catch_up_tap(on, &laps);
+    catch_up_collector(on, &laps);
     if (on->sums) {
         jd_tally_cut(on->sums, (int64_t)stream_of(on)->closed_at);
         jd_tally_add(on->sums, &laps, NULL, 0, 0);
@@ -180,7 +180,7 @@ static void change_mutes(uint32_t id, bool mute) {
     lock_all(&guard);
     jd_lock(&on->lock);
     lap_state laps = jd_laps_read();
-    catch_up_tap(on, &laps);
+    catch_up_collector(on, &laps);
     if (mute && !on->mutes++) on->muted_at = asked_at;
     if (!mute && on->mutes && !--on->mutes) {
         int64_t now = (int64_t)jd_now();
@@ -201,22 +201,22 @@ typedef struct {
     int64_t now;
     lap_state laps;
     collected_sums *reading;
-} round_of_collectors;
+} collector_pass;
 
 // A muted thread's time stands still.
 static int64_t time_of(const collector *on, int64_t now) {
     return on->mutes && on->muted_at < now ? on->muted_at : now;
 }
 
-static void visit_collectors(round_of_collectors *visit,
-                             void (*act)(collector *on, round_of_collectors *visit)) {
+static void visit_collectors(collector_pass *visit,
+                             void (*act)(collector *on, collector_pass *visit)) {
     all.is_in_use = true;
     visit->laps = jd_laps_read();
     for (uint32_t id = 1; id <= atomic_load(&highest_id); id++) {
         collector *on = &all.collectors[id];
         jd_lock(&on->lock);
         if (on->is_open) {
-            catch_up_tap(on, &visit->laps);
+            catch_up_collector(on, &visit->laps);
             act(on, visit);
         }
         jd_unlock(&on->lock);
@@ -225,21 +225,21 @@ static void visit_collectors(round_of_collectors *visit,
         jd_tally_add(all.retired[i].sums, &visit->laps, NULL, 0, 0);
 }
 
-static void start_tap(collector *on, round_of_collectors *visit) {
+static void start_collector(collector *on, collector_pass *visit) {
     (void)visit;
     on->is_counting = true;
 }
 
-static void cut_tap(collector *on, round_of_collectors *visit) {
+static void cut_collector(collector *on, collector_pass *visit) {
     if (on->sums) jd_tally_cut(on->sums, time_of(on, visit->now));
     on->is_counting = false;
 }
 
-static void settle_tap(collector *on, round_of_collectors *visit) {
+static void settle_collector(collector *on, collector_pass *visit) {
     if (on->sums) jd_tally_add(on->sums, &visit->laps, NULL, 0, 0);
 }
 
-static void clear_tap(collector *on, round_of_collectors *visit) {
+static void clear_collector(collector *on, collector_pass *visit) {
     if (on->sums) jd_tally_clear(on->sums, visit->now);
     on->lost_before = stream_of(on)->lost.zones;
 }
@@ -257,7 +257,7 @@ void jd_collectors_start(void) {
     if (!jd_laps_are_running()) {
         all.has_ever_run = true;
         jd_laps_start((int64_t)jd_now());
-        visit_collectors(&(round_of_collectors){0}, start_tap);
+        visit_collectors(&(collector_pass){0}, start_collector);
     }
     unlock_all(&guard);
 }
@@ -267,10 +267,10 @@ void jd_collectors_stop(void) {
     signal_guard guard;
     lock_all(&guard);
     if (jd_laps_are_running()) {
-        visit_collectors(&(round_of_collectors){.now = (int64_t)jd_now()}, cut_tap);
+        visit_collectors(&(collector_pass){.now = (int64_t)jd_now()}, cut_collector);
         jd_laps_stop((int64_t)jd_now());
         // A thread may have opened its stream in between.
-        visit_collectors(&(round_of_collectors){.now = (int64_t)jd_now()}, cut_tap);
+        visit_collectors(&(collector_pass){.now = (int64_t)jd_now()}, cut_collector);
     }
     unlock_all(&guard);
 }
@@ -280,7 +280,7 @@ void jd_collectors_clear(void) {
     lock_all(&guard);
     int64_t now = (int64_t)jd_now();
     jd_laps_clear(now);
-    visit_collectors(&(round_of_collectors){.now = now}, clear_tap);
+    visit_collectors(&(collector_pass){.now = now}, clear_collector);
     forget_retired();
     unlock_all(&guard);
 }
@@ -301,7 +301,7 @@ static void read_tally(const tally *sums, collected_thread thread, int64_t now,
     if (trees) jd_tally_read(sums, now, worst, &trees[0], &trees[1]);
 }
 
-static void choose_worst_lap(round_of_collectors *visit) {
+static void choose_worst_lap(collector_pass *visit) {
     lap running = visit->laps.running;
     running.to = visit->now;
     running.is_frame = false;
@@ -311,9 +311,9 @@ static void choose_worst_lap(round_of_collectors *visit) {
         visit->reading->worst_lap = is_worst ? running : visit->laps.worst;
 }
 
-static void read_tap(collector *on, round_of_collectors *visit) {
+static void read_collector(collector *on, collector_pass *visit) {
     choose_worst_lap(visit);
-    settle_tap(on, visit);
+    settle_collector(on, visit);
     if (on->sums) read_tally(on->sums, thread_of(on), time_of(on, visit->now), visit->reading);
     visit->reading->lost_zones += stream_of(on)->lost.zones - on->lost_before;
 }
@@ -321,8 +321,8 @@ static void read_tap(collector *on, round_of_collectors *visit) {
 void jd_collectors_read(collected_sums *reading) {
     signal_guard guard;
     lock_all(&guard);
-    round_of_collectors visit = {.now = (int64_t)jd_now(), .reading = reading};
-    visit_collectors(&visit, read_tap);
+    collector_pass visit = {.now = (int64_t)jd_now(), .reading = reading};
+    visit_collectors(&visit, read_collector);
     choose_worst_lap(&visit);
     for (size_t i = 0; i < all.retired_count; i++)
         read_tally(all.retired[i].sums, all.retired[i].thread, visit.now, reading);

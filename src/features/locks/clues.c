@@ -41,7 +41,10 @@ static void find_lock(inquiry *self, cause *found, const path_times *times) {
     for (size_t i = 0; i < waits.count; i++) {
         const lock_wait *wait = &waits.items[i];
         int64_t overlap = overlap_with(&times->here, (time_range){wait->start, wait->end});
-        if (overlap > longest) worst = wait, longest = overlap;
+        if (overlap > longest) {
+            worst = wait;
+            longest = overlap;
+        }
     }
     if (worst) find_lock_waits(self->asking, found->thread, hull_of(&times->usual), &usual);
     clue *told = worst ? account_for(found, &lock_clue,

@@ -44,7 +44,10 @@ static int without_leaks(int file, const char *name, const import_options *optio
 static int run_importer(const input_format *format, input_stream *input,
                         const import_options *options, jd_error *error) {
     int file = temporary_file();
-    if (file < 0) return temporary_failure(error, bytes_name(input), errno), -1;
+    if (file < 0) {
+        temporary_failure(error, bytes_name(input), errno);
+        return -1;
+    }
     import_job job = {input, options, writer_create(file, (writer_options){0}), 0};
     bool imported = format->import(&job, error);
 

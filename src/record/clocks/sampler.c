@@ -44,24 +44,24 @@ typedef struct {
     os_condition changed;
     reading_array waiting;
     bool is_started, is_stopping, is_over;
-} ingest_reader;
+} clock_reader;
 
 struct clock_sampler {
     trace_writer *writer;
     int64_t origin;
-    ingest_reader *readers[COUNT_OF(sources)];
+    clock_reader *readers[COUNT_OF(sources)];
     reading_array taken;
 };
 
 // The lock must be held. Returns `*flag`.
-static bool wait_for(ingest_reader *reader, const bool *flag, int64_t deadline) {
+static bool wait_for(clock_reader *reader, const bool *flag, int64_t deadline) {
     while (!*flag && condition_wait_until(&reader->changed, &reader->lock, deadline)) continue;
     return *flag;
 }
 
 // ---- A source's thread
 
-static void read_devices(ingest_reader *reader) {
+static void read_devices(clock_reader *reader) {
     for (size_t i = 0; i < reader->found.devices.count; i++) {
         clock_device *device = &reader->found.devices.items[i];
         int64_t now = jd_monotonic_ns();
@@ -73,7 +73,7 @@ static void read_devices(ingest_reader *reader) {
 }
 
 static void *read_until_stopped(void *context) {
-    ingest_reader *reader = context;
+    clock_reader *reader = context;
     if (reader->source->start) reader->source->start(&reader->found);
     mutex_lock(&reader->lock);
     reader->is_started = true;
@@ -93,7 +93,7 @@ static void *read_until_stopped(void *context) {
     return NULL;
 }
 
-static void start_thread(ingest_reader *reader) {
+static void start_thread(clock_reader *reader) {
     int cause = thread_start(&reader->thread, read_until_stopped, reader);
     reader->has_thread = !cause;
     if (cause) jd_fail(&reader->found.remark, "cannot start a thread: %s", strerror(cause));
@@ -101,8 +101,8 @@ static void start_thread(ingest_reader *reader) {
 
 // ---- The recorder's side
 
-static ingest_reader *start_reader(const clock_source *source, clock_options options) {
-    ingest_reader *reader = jd_alloc(1, sizeof *reader);
+static clock_reader *start_reader(const clock_source *source, clock_options options) {
+    clock_reader *reader = jd_alloc(1, sizeof *reader);
     reader->source = source;
     reader->period =
         SECONDS * source->slowdown / (options.rate ? options.rate : CLOCK_RATE_DEFAULT);
@@ -123,7 +123,7 @@ clock_sampler *clock_sampler_start(trace_writer *writer, clock_options options, 
     return sampler;
 }
 
-static void write_reading(clock_sampler *sampler, ingest_reader *reader, timed_reading reading) {
+static void write_reading(clock_sampler *sampler, clock_reader *reader, timed_reading reading) {
     ARRAY_COVER(reader->states, reading.device);
     device_state *state = &reader->states.items[reading.device];
     const clock_device *device = &reader->found.devices.items[reading.device];
@@ -139,7 +139,7 @@ static void write_reading(clock_sampler *sampler, ingest_reader *reader, timed_r
     state->has_clock |= reading.value.hertz <= FREQUENCY_LIMIT;
 }
 
-static void collect(clock_sampler *sampler, ingest_reader *reader) {
+static void collect(clock_sampler *sampler, clock_reader *reader) {
     mutex_lock(&reader->lock);
     reading_array taken = reader->waiting;
     reader->waiting = sampler->taken;
@@ -153,7 +153,7 @@ void clock_sampler_collect(clock_sampler *sampler) {
     for (size_t i = 0; i < COUNT_OF(sources); i++) collect(sampler, sampler->readers[i]);
 }
 
-static void free_reader(ingest_reader *reader) {
+static void free_reader(clock_reader *reader) {
     if (reader->has_thread) thread_join(reader->thread);
     for (size_t i = 0; i < reader->found.devices.count; i++)
         for (int k = 0; k < DEVICE_FILES; k++) file_close(reader->found.devices.items[i].files[k]);
@@ -164,7 +164,7 @@ static void free_reader(ingest_reader *reader) {
     free(reader);
 }
 
-static void finish_reader(clock_sampler *sampler, ingest_reader *reader, int64_t deadline) {
+static void finish_reader(clock_sampler *sampler, clock_reader *reader, int64_t deadline) {
     mutex_lock(&reader->lock);
     bool is_over = !reader->has_thread || wait_for(reader, &reader->is_over, deadline);
     jd_error remark = {"its driver had not started when the recording ended"};
@@ -178,8 +178,8 @@ static void finish_reader(clock_sampler *sampler, ingest_reader *reader, int64_t
     for (size_t i = 0; i < reader->states.count; i++) {
         const device_state *state = &reader->states.items[i];
         meter_close(state->meter, state->read_at);
-        outcome.devices += state->has_clock;
-        if (!state->has_clock)
+        if (state->has_clock) outcome.devices++;
+        else
             jd_fail(&remark, "%s never told its clock: it was powered down, or cannot be read",
                     reader->found.devices.items[i].name);
     }
@@ -192,7 +192,7 @@ static void finish_reader(clock_sampler *sampler, ingest_reader *reader, int64_t
 
 void clock_sampler_stop(clock_sampler *sampler) {
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        ingest_reader *reader = sampler->readers[i];
+        clock_reader *reader = sampler->readers[i];
         mutex_lock(&reader->lock);
         reader->is_stopping = true;
         condition_wake_all(&reader->changed);

@@ -119,7 +119,10 @@ bool listener_accept(listener *self, arrival *out) {
         if (i == self->greeting.count) {
             int link = accept4(self->socket, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
             if (link < 0) return false;
-            if (i == GREETING_LIMIT) hang_up(self, 0), i--;
+            if (i == GREETING_LIMIT) {
+                hang_up(self, 0);
+                i--;
+            }
             ARRAY_PUSH(self->greeting, link);
         }
         greeting state = read_greeting(self, self->greeting.items[i], out);

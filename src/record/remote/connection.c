@@ -28,7 +28,7 @@ static void consume(connection *link, size_t size) {
     link->shared->queued -= size;
 }
 
-static void hang_up(connection *link) {
+static void close_connection(connection *link) {
     socket_close(link->socket);
     link->socket = -1;
 }
@@ -75,7 +75,7 @@ static void receive(connection *link) {
     static uint8_t piece[SPOOL_PIECE];
     for (int turn = 0; turn < PIECES_IN_TURN && connection_has_room(link); turn++) {
         ptrdiff_t count = socket_receive(link->socket, piece, sizeof piece);
-        if (count == SOCKET_FAILED) hang_up(link);
+        if (count == SOCKET_FAILED) close_connection(link);
         if (count < 0) return;
         spool_add(&link->queue, piece, (size_t)count);
         link->shared->queued += (size_t)count;
@@ -84,7 +84,7 @@ static void receive(connection *link) {
 
 // ---- The greeting
 
-static void turn_away(connection *link, const char *reason) {
+static void refuse_connection(connection *link, const char *reason) {
     uint8_t bytes[PACKET_HEAD_BYTES + 256];
     uint8_t *end =
         jd_put_field_of_bytes(bytes + PACKET_HEAD_BYTES, reason, jd_length_upto(reason, 250));
@@ -123,18 +123,23 @@ static void greet(connection *link) {
     if (!jd_left(&in) && state == HELLO_PARTIAL) {
         link->is_over = true; // somebody has only looked whether the port is open
     } else if (state == HELLO_PARTIAL || state == HELLO_FOREIGN) {
-        turn_away(link, "what it sent is not the start of a wire stream");
+        refuse_connection(link, "what it sent is not the start of a wire stream");
     } else if (state == HELLO_UNUSABLE) {
         jd_fail(&reason, "its stream %.200s", why.message);
-        turn_away(link, reason.message);
+        refuse_connection(link, reason.message);
     } else if (link->shared->token && !is_token(link->hello.token, link->shared->token)) {
-        turn_away(link, "its token is wrong or missing; give both sides the same JUDDER_TOKEN");
+        refuse_connection(link,
+                          "its token is wrong or missing; give both sides the same JUDDER_TOKEN");
     } else {
         consume(link, (size_t)(in.at - start));
         link->is_greeted = true;
         link->hello.facts.why_dropped = "while no recorder was there, or it could not keep up";
-        if (shares_clock(link)) welcome(link);
-        else alignment_add(&link->clocks, link->earliest, link->hello.sent_at, now), ping(link);
+        if (shares_clock(link)) {
+            welcome(link);
+        } else {
+            alignment_add(&link->clocks, link->earliest, link->hello.sent_at, now);
+            ping(link);
+        }
     }
 }
 
@@ -230,7 +235,7 @@ void connection_finish(connection *link) {
     process_end_kind if_cut = link->is_damaged    ? END_UNKNOWN
                               : link->socket >= 0 ? END_RUNNING
                                                   : END_ABRUPT;
-    hang_up(link);
+    close_connection(link);
     if (link->reader) {
         int64_t end = wire_reader_finish(link->reader, if_cut);
         link->shared->latest = GREATER(link->shared->latest, end);

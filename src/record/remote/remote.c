@@ -8,7 +8,7 @@
 // that were started before the recorder try ten times a second.
 #define GATHERING (400 * MILLISECONDS)
 
-enum { CONNECTION_LIMIT = 1024, STRANGER_LIMIT = 64 };
+enum { CONNECTION_LIMIT = 1024, UNGREETED_LIMIT = 64 };
 
 // ---- Listening
 
@@ -45,7 +45,7 @@ static void drop(remote_server *server, size_t index) {
 // Connections that say nothing must not keep programs out.
 static void make_room(remote_server *server) {
     size_t first = 0;
-    if (server->links.count - remote_programs_present(server) < STRANGER_LIMIT) return;
+    if (server->links.count - remote_programs_present(server) < UNGREETED_LIMIT) return;
     while (server->links.items[first]->is_greeted) first++;
     drop(server, first);
 }
@@ -58,7 +58,7 @@ static void serve(remote_server *server, connection *link, bool *is_behind) {
 }
 
 static void accept_connections(remote_server *server, bool *is_behind) {
-    for (int turn = 0; turn < STRANGER_LIMIT && server->links.count < CONNECTION_LIMIT; turn++) {
+    for (int turn = 0; turn < UNGREETED_LIMIT && server->links.count < CONNECTION_LIMIT; turn++) {
         char peer[SOCKET_HOST_SIZE];
         int64_t now = jd_monotonic_ns();
         int accepted = socket_accept(server->socket, peer);
@@ -108,7 +108,8 @@ void remote_list_sockets(const remote_server *server, descriptor_list *list) {
 
 size_t remote_programs_present(const remote_server *server) {
     size_t count = 0;
-    for (size_t i = 0; i < server->links.count; i++) count += server->links.items[i]->is_greeted;
+    for (size_t i = 0; i < server->links.count; i++)
+        if (server->links.items[i]->is_greeted) count++;
     return count;
 }
 

@@ -143,7 +143,7 @@ static bool judge(chrome_reader *self) {
         const char *line = find_last_byte(self->window, (size_t)(in->at - self->window), '\n');
         if (line && line[1] == '{') in->at = line + 1;
         else if (in->at - self->window > 2 && memcmp(in->at - 2, "{\"", 2) == 0) in->at -= 2;
-        in->at += in->at == self->window;
+        if (in->at == self->window) in->at++;
         note_damage(self);
         break;
     }
@@ -290,8 +290,9 @@ static bool skip_value(chrome_reader *self) {
     int depth = 0;
     for (char next; (next = next_mark(self));) {
         if (strchr("{[]}:", next)) {
-            depth += (next == '{' || next == '[') - (next == '}' || next == ']');
-            self->in.at += depth >= 0;
+            if (next == '{' || next == '[') depth++;
+            if (next == '}' || next == ']') depth--;
+            if (depth >= 0) self->in.at++;
             if (depth > IMPORT_NESTING_LIMIT) json_fail(&self->in, JSON_TOO_DEEP);
         } else {
             do json_value(&self->in);
@@ -347,7 +348,8 @@ static bool read_member(chrome_reader *self) {
         read_system_trace(self);
         return true;
     }
-    json_scanner inside = {.at = self->in.at + (next == '['), .end = self->in.end};
+    json_scanner inside = {.at = self->in.at, .end = self->in.end};
+    if (next == '[') inside.at++;
     if (has_samples && json_peek(&inside) == '{') draft_skip(self->into, text_of("samples"));
     return skip_value(self);
 }

@@ -65,7 +65,7 @@ static bool read_hex(const char *at, uint32_t *code) {
 }
 
 static char *put_utf8(char *out, uint32_t code) {
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
     *out++ = (char)(more ? 0xff80U >> more | code >> 6 * more : code);
     while (more--) *out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
     return out;
@@ -172,7 +172,7 @@ static inline text_view scan_string(json_scanner *in, bool is_key) {
 
 void json_enter(json_scanner *in) {
     if (++in->depth > IMPORT_NESTING_LIMIT) json_fail(in, JSON_TOO_DEEP);
-    in->at += !in->fault;
+    if (!in->fault) in->at++;
 }
 
 // Returns the byte after any commas, or 0 if that was `closer`.

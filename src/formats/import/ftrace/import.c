@@ -250,7 +250,7 @@ static bool import_ftrace(import_job *job, jd_error *error) {
         if (in_page && text_starts(text_trimmed(line), "# tracer:")) has_text = in_text = true;
         bool is_taken = !in_text || ftrace_take_line(into, events, line);
         if (!is_taken && is_ended) draft_repair(into, REPAIR_LINE);
-        bytes_skip(job->input, line.size + is_ended);
+        bytes_skip(job->input, is_ended ? line.size + 1 : line.size);
         if (!is_taken && !is_ended) draft_cut_short(into, bytes_offset(job->input));
     }
     if (!has_text)

@@ -30,8 +30,13 @@ static const Perfetto__Clock *choose_anchor(perfetto_reader *self,
     int best = 0;
     for (size_t i = 0; i < snapshot->n_clocks; i++) {
         uint32_t id = snapshot->clocks[i]->id;
-        int merit = is_own(id) ? 0 : 1 + (id == self->trace_clock) + 2 * is_known(self, id);
-        if (merit > best) best = merit, anchor = snapshot->clocks[i];
+        if (is_own(id)) continue;
+        int rank = is_known(self, id) ? 3 : 1;
+        if (id == self->trace_clock) rank++;
+        if (rank > best) {
+            best = rank;
+            anchor = snapshot->clocks[i];
+        }
     }
     return anchor;
 }
