@@ -148,7 +148,7 @@ static void a_cut_follows_the_rule_of_the_kind(dice *luck) {
         int64_t first = LESSER(row->start, row->end), last = GREATER(row->start, row->end);
         bool is_kept = kind.cut == CUT_CLIPS ? jd_overlaps(range, first, last)
                                              : first >= range.from && last < range.to;
-        if (is_kept) assert_next_copy(&cursor, whole, range, row);
+        if (is_kept && kind.cut != CUT_DERIVES) assert_next_copy(&cursor, whole, range, row);
     }
     assert_null(event_cursor_next(&cursor));
     event_cursor_end(&cursor);
