@@ -177,7 +177,7 @@ frame_summary summarise_frames(query *asking, uint32_t set, time_range range, in
     for (const trace_zone *frame; (frame = zone_cursor_next(&cursor));) {
         ARRAY_PUSH(lengths, length_of(frame));
         total += (double)length_of(frame);
-        summary.over_budget += length_of(frame) > budget;
+        if (length_of(frame) > budget) summary.over_budget++;
         TOP_OFFER(summary.worst, worst, longest_first, *frame);
     }
     zone_cursor_end(&cursor);

@@ -11,7 +11,7 @@ trace_overview survey_trace(query *asking, const track_list *tracks) {
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
         const catalog_track *track = catalog_get_track(all, id);
         const extent *holds = trace_extent(file, id);
-        found.tracks[track->kind] += track->exists && catalog_lane_owner(all, id) == id;
+        if (track->exists && catalog_lane_owner(all, id) == id) found.tracks[track->kind]++;
         found.items[track->kind] += holds ? holds->count : 0;
         if (track->kind == TRACK_FRAMES && track->name == main_set)
             found.frames += frame_count(file, id);

@@ -8,8 +8,12 @@
 bool jd_parse_address(const char *text, host_and_port *out) {
     const char *colon = strrchr(text, ':'), *host = colon ? text : "127.0.0.1";
     size_t size = colon ? (size_t)(colon - text) : strlen(host);
-    if (size > 2 && host[0] == '[' && host[size - 1] == ']') host++, size -= 2;
-    else if (memchr(host, ':', size)) return false;
+    if (size > 2 && host[0] == '[' && host[size - 1] == ']') {
+        host++;
+        size -= 2;
+    } else if (memchr(host, ':', size)) {
+        return false;
+    }
     uint64_t port;
     if (!size || size >= sizeof out->host ||
         !jd_parse_count(colon ? colon + 1 : text, UINT16_MAX, &port))

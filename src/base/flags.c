@@ -15,7 +15,8 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     for (size_t k = 0; k <= b_length; k++) cost[0][k] = k;
     for (size_t i = 1; i <= a_length; i++)
         for (size_t k = 1; k <= b_length; k++) {
-            size_t least = cost[i - 1][k - 1] + ((a[i - 1] | ' ') != (b[k - 1] | ' '));
+            size_t least = cost[i - 1][k - 1];
+            if ((a[i - 1] | ' ') != (b[k - 1] | ' ')) least++;
             least = LESSER(least, 1 + LESSER(cost[i - 1][k], cost[i][k - 1]));
             if (i > 1 && k > 1 && a[i - 1] == b[k - 2] && a[i - 2] == b[k - 1])
                 least = LESSER(least, 1 + cost[i - 2][k - 2]);
@@ -51,7 +52,7 @@ static bool set_choice(const flag *row, int *field, const char *value, jd_error 
             return true;
         }
         jd_consider(&nearest, choice, length);
-        choice += length + (choice[length] != 0);
+        choice += choice[length] ? length + 1 : length;
     }
     return jd_fail(error, "%s takes %s, not '%s'%s", row->name, row->value_name, value,
                    nearest.hint);

@@ -78,14 +78,15 @@ bool jd_parse_duration(const char *text, int64_t *ns) {
     uint64_t whole;
     const char *point = read_digits(text, most, &whole);
     if (!point) return false;
-    const char *fraction = point + (*point == '.'), *unit = fraction;
+    const char *fraction = *point == '.' ? point + 1 : point, *unit = fraction;
     while (is_digit(*unit)) unit++;
     if (point == text && unit == fraction) return false;
 
     *ns = 0;
     if (strcmp(text, "0") == 0) return true;
     for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (strcmp(unit + (*unit == ' '), units[i].name) != 0 || whole > most / units[i].ns)
+        if (strcmp(*unit == ' ' ? unit + 1 : unit, units[i].name) != 0 ||
+            whole > most / units[i].ns)
             continue;
         // From the last digit to the first, so that only the final result is rounded down.
         uint64_t part = 0;
@@ -107,7 +108,7 @@ bool jd_parse_size(const char *text, uint64_t *bytes) {
     const char *unit = *text ? strchr(units, *text) : NULL;
     int shift = unit ? 10 * (1 + (int)(unit - units) / 2) : 0;
     if (unit) text += text[1] == 'i' ? 2 : 1;
-    text += *text == 'B' || *text == 'b';
+    if (*text == 'B' || *text == 'b') text++;
     if (*text || !jd_parse_count(digits, UINT64_MAX >> shift, &count)) return false;
     *bytes = count << shift;
     return true;

@@ -49,12 +49,12 @@ void judder_lock_gave_up(judder_lock *lock) {
 }
 
 void judder_lock_acquired(judder_lock *lock) {
-    ongoing.holds += mark(lock, RECORD_LOCK_ACQUIRED);
+    if (mark(lock, RECORD_LOCK_ACQUIRED)) ongoing.holds++;
     ongoing.is_waiting = false;
 }
 
 void judder_lock_acquired_shared(judder_lock *lock) {
-    ongoing.holds += mark(lock, RECORD_LOCK_SHARED);
+    if (mark(lock, RECORD_LOCK_SHARED)) ongoing.holds++;
     ongoing.is_waiting = false;
 }
 

@@ -108,7 +108,7 @@ static table rule_table(rule_cells *from) {
 static size_t count_rulings(const gate_report *report, ruling result) {
     size_t count = 0;
     for (size_t i = 0; i < report->judgements.count; i++)
-        count += report->judgements.items[i].test.result == result;
+        if (report->judgements.items[i].test.result == result) count++;
     return count;
 }
 

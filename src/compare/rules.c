@@ -56,7 +56,7 @@ static bool add_word(parser *in, const char **at, const char *end) {
     }
     ARRAY_PUSH(text, 0);
     bool is_closed = is_quoted && next < end;
-    *at = next + is_closed;
+    *at = is_closed ? next + 1 : next;
     in->words[in->count++] = (word){(char *)text.items, start, (size_t)(*at - start)};
     return check_text(start, *at, in->error) &&
            (is_closed == is_quoted || jd_fail(in->error, "a quote is never closed"));
@@ -79,7 +79,7 @@ static const char *peek(const parser *in) {
 static bool accept_word(parser *in, const char *keyword) {
     bool matches =
         in->next < in->count && equal_in_any_ascii_case(peek(in), keyword, strlen(keyword) + 1);
-    in->next += matches;
+    if (matches) in->next++;
     return matches;
 }
 
@@ -134,7 +134,7 @@ static bool apply_unit(const char *digits, size_t length, const char *unit, amou
 
 // A number with its sign and its unit, which may be the next word. Returns the words that it takes.
 static size_t peek_amount(const parser *in, amount *out) {
-    const char *text = peek(in), *digits = text + (*text == '+' || *text == '-');
+    const char *text = peek(in), *digits = *text == '+' || *text == '-' ? text + 1 : text;
     size_t length = strspn(digits, "0123456789.e+-"), taken = 0;
     if (*digits == '+' || *digits == '-') return 0;
     if (!digits[length] && in->next + 1 < in->count &&
@@ -349,7 +349,8 @@ bool parse_rules(const void *bytes, size_t size, const char *name, rule_array *r
         is_sound = is_whole || stop + 1 < end
                        ? parse_line(at, stop, line, rules, &cause)
                        : jd_fail(&cause, "this is not UTF-16 text; save the file as UTF-8");
-        at = stop + 1 + (stop[0] == '\r' && stop[1] == '\n' && stop + 2 < end);
+        at = stop + 1;
+        if (stop[0] == '\r' && stop[1] == '\n' && stop + 2 < end) at++;
     }
     ARRAY_FREE(text);
     if (!is_sound) return jd_fail(error, "%s:%zu: %s", name, line, cause.message);

@@ -54,7 +54,7 @@ static bool tops_a_pile(const zone_stack *open, uint32_t floor, uint32_t depth) 
     if (open->site_flags(open->context, open->zones[depth].site) & SITE_OF_SCRIPT) return false;
     uint32_t repeats = 1;
     for (uint32_t below = depth; below > floor && depth - below < FARTHEST; below--)
-        repeats += open->zones[below - 1].site == open->zones[depth].site;
+        if (open->zones[below - 1].site == open->zones[depth].site) repeats++;
     return repeats >= LEAST_PILE;
 }
 

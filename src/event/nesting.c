@@ -61,7 +61,7 @@ static evicted_zones *find_evicted(nesting *state, uint32_t site) {
 static bool is_crowded_by(const nesting *state, uint32_t site) {
     uint32_t repeats = 0;
     for (uint32_t depth = EVICTION_DEPTH; depth < state->depth; depth++)
-        repeats += state->open[depth].site == site;
+        if (state->open[depth].site == site) repeats++;
     return repeats >= CROWDING_REPEATS;
 }
 

@@ -44,7 +44,7 @@ static bool parse_decimal(text_view text, decimal *out) {
         char letter = text.at[at];
         if (is_digit(letter)) {
             count++;
-            number.exponent -= in_fraction;
+            if (in_fraction) number.exponent--;
             if (number.digits < full) number.digits = number.digits * 10 + (uint64_t)(letter - '0');
             else if (!dropped++) number.rounds_up = letter >= '5';
         } else if (letter == '.' && !in_fraction) {
@@ -80,7 +80,7 @@ bool text_to_scaled(text_view text, int shift, int64_t *result) {
         number.rounds_up = size % 10 >= 5;
         size /= 10;
     }
-    size += number.rounds_up;
+    if (number.rounds_up) size++;
     if (size > TIME_RANGE) return false;
     *result = number.is_negative ? -(int64_t)size : (int64_t)size;
     return true;

@@ -60,7 +60,7 @@ static void take_color(const record *event) {
     uint32_t colored = from->colored_sites < COLORED_SITE_LIMIT
                            ? catalog_add_site(from->catalog, site)
                            : catalog_find_site(from->catalog, site);
-    from->colored_sites += colored >= known_end;
+    if (colored >= known_end) from->colored_sites++;
     if (colored) *shown = colored;
     else
         catalog_diagnose(from->catalog, DIAGNOSTIC_TOO_MANY_COLORS, 1,

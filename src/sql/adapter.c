@@ -54,7 +54,9 @@ static int declare_columns(sqlite3 *database, const trace_table *described) {
 
 static int connect_table(sqlite3 *database, void *context, int word_count, const char *const *words,
                          sqlite3_vtab **out, char **message) {
-    (void)word_count, (void)words, (void)message;
+    (void)word_count;
+    (void)words;
+    (void)message;
     const table_scan *blank = context;
     int status = declare_columns(database, blank->table);
     if (status != SQLITE_OK) return status;
@@ -140,7 +142,8 @@ static int fail(sqlite3_vtab *base, const jd_error *error) {
 
 static int start_pass(sqlite3_vtab_cursor *base, int plan, const char *description, int value_count,
                       sqlite3_value **values) {
-    (void)description, (void)value_count;
+    (void)description;
+    (void)value_count;
     virtual_cursor *cursor = (virtual_cursor *)base;
     const virtual_table *owner = (const virtual_table *)base->pVtab;
     const row_source *source = cursor->scan.table->source;

@@ -34,7 +34,9 @@ static bool only_describes(const char *pragma) {
 // SQLite asks this about each thing that a statement would do, as it compiles it.
 static int authorise(void *context, int action, const char *first, const char *second,
                      const char *database, const char *view) {
-    (void)context, (void)database, (void)view;
+    (void)context;
+    (void)database;
+    (void)view;
     switch (action) {
     case SQLITE_READ:
     case SQLITE_SELECT:

@@ -30,7 +30,7 @@ static bool read_file_line(const char *path, int number, char line[LINE_SIZE]) {
     if (!file) return false;
     bool has_line;
     while ((has_line = fgets(line, LINE_SIZE, file)) && number > 1)
-        number -= strchr(line, '\n') != NULL;
+        if (strchr(line, '\n')) number--;
     fclose(file);
     return has_line;
 }
@@ -80,7 +80,7 @@ static bool name_from_definition(const lua_Debug *frame, char name[NAME_SIZE]) {
     }
 
     // Modules call themselves M, which would merge the functions of them all in a report.
-    const char *module = base_name_of(frame), *m = start + (*start == '_');
+    const char *module = base_name_of(frame), *m = *start == '_' ? start + 1 : start;
     bool is_of_module = frame->source[0] == '@' && m[0] == 'M' && (m[1] == '.' || m[1] == ':');
     if (is_of_module) start = m + 1;
     snprintf(name, NAME_SIZE, "%.*s%.*s", is_of_module ? (int)strcspn(module, ".") : 0, module,

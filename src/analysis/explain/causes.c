@@ -146,7 +146,7 @@ static work_by_path weigh_work(inquiry *self, const track_list *pool, const stre
             int64_t time = overlap_with(waits, doings.items[i].time);
             if (!time || (member && !on_path->time)) continue;
             on_path->time += time;
-            on_path->threads += on_path->last_thread != thread;
+            if (on_path->last_thread != thread) on_path->threads++;
             on_path->last_thread = thread;
         }
         ARRAY_FREE(doings);

@@ -51,7 +51,7 @@ static path_row compare_path(const neighbourhood *around, usage here, const fram
     for (size_t i = 0; i < around->count; i++) {
         selves[i] = usage_of(&others[i], path).self;
         calls[i] = usage_of(&others[i], path).calls;
-        row.ran_in += calls[i] > 0;
+        if (calls[i] > 0) row.ran_in++;
     }
     row.usage.typical_self = median_of_few(selves, around->count);
     row.usage.typical_calls =

@@ -29,7 +29,8 @@ void put_heading(jd_buffer *text, const rated_frame *frame) {
 
 static size_t count_groups(const explanations *found) {
     size_t groups = 0;
-    for (size_t i = 0; i < found->answers.count; i++) groups += found->answers.items[i].group == i;
+    for (size_t i = 0; i < found->answers.count; i++)
+        if (found->answers.items[i].group == i) groups++;
     return groups;
 }
 

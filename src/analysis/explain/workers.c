@@ -99,7 +99,10 @@ uint32_t find_awaited_thread(inquiry *self, const cause *waiter, time_range wait
                                      was_sent_work);
         // One that was sent work goes before any that was not.
         int64_t miss = llabs(wait.to - end) + (was_sent_work ? 0 : length);
-        if (end >= 0 && miss < least_miss) best = id, least_miss = miss;
+        if (end >= 0 && miss < least_miss) {
+            best = id;
+            least_miss = miss;
+        }
     }
     bool has_flow = flows.sender || jd_map_get(&flows.receivers, best);
     jd_map_free(&flows.receivers);

@@ -46,16 +46,21 @@ static int split_words(char *text, char **words, jd_error *error) {
     static const char blanks[] = " \t\r\n";
     int count = 0;
     for (char *in = text + strspn(text, blanks); *in; in += strspn(in, blanks)) {
-        if (count == WORD_LIMIT)
-            return jd_fail(error, "the line has more than %d words", WORD_LIMIT) - 1;
+        if (count == WORD_LIMIT) {
+            jd_fail(error, "the line has more than %d words", WORD_LIMIT);
+            return -1;
+        }
         char *out = words[count++] = in, quote = 0;
         for (; *in && (quote || !strchr(blanks, *in)); in++) {
             if (*in == quote) quote = 0;
             else if (!quote && (*in == '"' || *in == '\'')) quote = *in;
             else *out++ = *in;
         }
-        if (quote) return jd_fail(error, "a quotation mark is not closed") - 1;
-        in += *in != 0;
+        if (quote) {
+            jd_fail(error, "a quotation mark is not closed");
+            return -1;
+        }
+        if (*in) in++;
         *out = 0;
     }
     return count;

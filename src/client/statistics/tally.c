@@ -122,7 +122,10 @@ static bool tally_record(void *context, unsigned type, uint64_t ticks, const uin
 // A missing end shows as a cut. Surplus ones are usual here: they belong to zones that began before
 // the start.
 static void take_mistake(void *context, nesting_mistake mistake, uint32_t site, uint64_t count) {
-    (void)context, (void)mistake, (void)site, (void)count;
+    (void)context;
+    (void)mistake;
+    (void)site;
+    (void)count;
 }
 
 static uint32_t flags_of_site(void *context, uint32_t site) {

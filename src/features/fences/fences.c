@@ -111,7 +111,7 @@ static trace_zone last_outermost(query *asking, uint32_t queue, track_kind kind,
 
 bool find_fence_anchor(query *asking, const fence_event *event, fence_action action,
                        trace_zone *found) {
-    int64_t from = event->time - (action == FENCE_SIGNAL);
+    int64_t from = action == FENCE_SIGNAL ? event->time - 1 : event->time;
     *found = best_zone(asking, event->track, (time_range){from, from + 1}, is_deeper);
     return found->track != 0;
 }

@@ -190,7 +190,10 @@ static const lock_use *final_holder(const lock_use *wait, const lock_use_array *
         int rank = hold->thread == wait->thread                ? 1
                    : jd_map_get(waiting_threads, hold->thread) ? 3
                                                                : 2;
-        if (rank > best_rank) best = hold, best_rank = rank;
+        if (rank > best_rank) {
+            best = hold;
+            best_rank = rank;
+        }
     }
     return best;
 }

@@ -78,7 +78,10 @@ static void add_wait(tally *sums, const lock_wait *wait, time_range range) {
     uint64_t key = jd_pair(wait->name, wait->holder), known = jd_map_get(&sums->blame, key);
     int64_t blame = add_time(known ? (int64_t)known - 1 : 0, waited);
     jd_map_put(&sums->blame, key, 1 + (uint64_t)blame);
-    if (blame > lock->waited_for) lock->holder = wait->holder, lock->waited_for = blame;
+    if (blame > lock->waited_for) {
+        lock->holder = wait->holder;
+        lock->waited_for = blame;
+    }
 }
 
 static int by_gravity(const void *left, const void *right) {

@@ -336,7 +336,10 @@ static void copy_range(copying *self, progress_function *progress) {
 static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks, jd_error *error) {
     int64_t duration = trace_get_facts(file).duration;
     int target = temporary_file();
-    if (target < 0) return temporary_failure(error, trace_path(file), errno), NULL;
+    if (target < 0) {
+        temporary_failure(error, trace_path(file), errno);
+        return NULL;
+    }
     copying self = {.asking = query_start(file, NULL),
                     .writer = writer_create(target, (writer_options){0}),
                     .leaks = leaks,

@@ -269,7 +269,7 @@ uint64_t indexer_add(indexer *index, uint64_t offset, const block *content) {
                          row->stragglers + 1 == row->parts.count &&
                          added.holds.last < index->epoch_start;
         path_tree *paths = straggles ? &row->straggling : &row->summary.tree;
-        row->stragglers += straggles;
+        if (straggles) row->stragglers++;
         index->epoch_paths -= paths->count;
         fold_block(&index->folding, paths, content, ALL_TIME);
         index->epoch_paths += paths->count;

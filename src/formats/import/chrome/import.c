@@ -298,8 +298,8 @@ static bool skip_value(chrome_reader *self) {
             do json_value(&self->in);
             while (widens(self));
         }
-        if (self->in.fault == JSON_SYNTAX) self->in.at += self->in.at == self->window;
-        else if (self->in.fault) judge(self);
+        if (self->in.fault == JSON_SYNTAX && self->in.at == self->window) self->in.at++;
+        if (self->in.fault && self->in.fault != JSON_SYNTAX) judge(self);
         if (depth <= 0) return true;
     }
     return false;
@@ -329,7 +329,7 @@ static void read_system_trace(chrome_reader *self) {
         }
     }
     if (*self->in.at == '"') take_system_line(self, events, &line);
-    self->in.at += *self->in.at == '"';
+    if (*self->in.at == '"') self->in.at++;
     self->has_list = true;
     kernel_finish(events);
     ARRAY_FREE(line);

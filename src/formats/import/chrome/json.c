@@ -95,7 +95,8 @@ static inline bool may_follow_string(char next) {
 
 // What follows a quote looks like `,"key`.
 static bool precedes_key(const char *quote) {
-    const char *comma = after_space(quote + 1), *key = after_space(comma + (*comma == ','));
+    const char *comma = after_space(quote + 1),
+               *key = after_space(*comma == ',' ? comma + 1 : comma);
     return *comma == ',' && key[0] == '"' && is_letter(key[1]);
 }
 
@@ -201,7 +202,7 @@ __attribute__((noinline)) static bool scan_member(json_scanner *in, text_view *k
 
 // Most members are `,"key":` with no more to it.
 bool json_member(json_scanner *in, text_view *key) {
-    const char *quote = in->at + (*in->at == ',');
+    const char *quote = *in->at == ',' ? in->at + 1 : in->at;
     if (UNLIKELY(*quote != '"' || in->fault)) return scan_member(in, key);
     const char *end = find_special(quote + 1);
     if (UNLIKELY(memcmp(end, "\":", 2) != 0)) return scan_member(in, key);

@@ -377,7 +377,7 @@ static void sweep(sampler *self, int64_t time) {
     for (size_t tried = 0, released = 0;
          tried < self->threads.count && released < RELEASES_PER_SWEEP; tried++) {
         self->next_release = (self->next_release + 1) % self->threads.count;
-        released += state_track_release(&self->threads.items[self->next_release]->states);
+        if (state_track_release(&self->threads.items[self->next_release]->states)) released++;
     }
     self->registry_changes = self->registry->changes;
     self->swept_at = time;

@@ -133,7 +133,7 @@ static stack_outcome unwind(stack_reader *reader, const address_space *space,
     for (reader->frames.count = 0; space->count && reader->frames.count < FRAME_LIMIT;) {
         // A return address may lie past the end of the function that made the call.
         bool is_caller = reader->frames.count > 0;
-        uint64_t address = at.pc - is_caller;
+        uint64_t address = is_caller ? at.pc - 1 : at.pc;
         const code_mapping *found =
             bsearch(&address, space->items, space->count, sizeof *found, locate);
         if (!found) break;
@@ -182,8 +182,8 @@ const site_list *stacks_read(stack_reader *reader, const address_space *space,
     // The outermost function is surely the program's own, and as a caller it would have a frame.
     if (outcome == STACK_WHOLE && count > 1) {
         const stack_frame *outermost = &reader->frames.items[count - 1];
-        outermost->code->framed += outermost->point.frame.rule == FRAME_FROM_FP;
-        outermost->code->frameless += outermost->point.frame.rule == FRAME_FROM_SP;
+        if (outermost->point.frame.rule == FRAME_FROM_FP) outermost->code->framed++;
+        if (outermost->point.frame.rule == FRAME_FROM_SP) outermost->code->frameless++;
     }
     while (count--) {
         const stack_frame *frame = &reader->frames.items[count];
