@@ -29,6 +29,8 @@ static const struct {
     [TABLE_SOURCES] = {FIELDS(catalog_source), SOURCE_LIMIT},
     [TABLE_STACKS] = {FIELDS(catalog_stack), STACK_LIMIT},
     [TABLE_KINDS] = {FIELDS(catalog_kind), KIND_LIMIT},
+    [TABLE_MODULES] = {FIELDS(catalog_module), MODULE_LIMIT},
+    [TABLE_LOCATIONS] = {FIELDS(catalog_location), LOCATION_LIMIT},
 };
 
 _Static_assert(FIELDS(catalog_track) <= WIDEST_ROW, "a placeholder row must cover every table");
@@ -74,6 +76,18 @@ const catalog_stack *catalog_get_stack(const catalog *all, uint32_t id) {
     return row_of(all, TABLE_STACKS, id);
 }
 
+const catalog_module *catalog_get_module(const catalog *all, uint32_t id) {
+    return row_of(all, TABLE_MODULES, id);
+}
+
+const catalog_location *catalog_get_location(const catalog *all, uint32_t id) {
+    return row_of(all, TABLE_LOCATIONS, id);
+}
+
+const catalog_location *catalog_stack_location(const catalog *all, uint32_t stack) {
+    return catalog_get_location(all, catalog_get_stack(all, stack)->location);
+}
+
 const catalog_kind *catalog_get_kind(const catalog *all, uint32_t kind) {
     return row_of(all, TABLE_KINDS, kind + 1);
 }
@@ -101,10 +115,9 @@ const char *catalog_stack_text(const catalog *all, uint32_t id, jd_buffer *room)
     const char *names[DEPTH_LIMIT];
     size_t depth = 0;
     for (size_t size = 0; id && depth < DEPTH_LIMIT && size < STACK_TEXT_LIMIT; depth++) {
-        const catalog_stack *frame = catalog_get_stack(all, id);
-        names[depth] = catalog_site_name(all, frame->site);
+        names[depth] = catalog_site_name(all, catalog_stack_location(all, id)->site);
         size += strlen(names[depth]);
-        id = frame->caller;
+        id = catalog_get_stack(all, id)->caller;
     }
     room->count = 0;
     while (depth-- > 0) jd_put_format(room, "%s%s", names[depth], depth ? ";" : "");
@@ -242,38 +255,52 @@ uint32_t catalog_add_format(catalog *all, const char *format, ...) {
     return id;
 }
 
-// Leaves `*key` where the site is, or where it would go.
-static uint32_t look_up_site(const catalog *all, const catalog_site *site, uint64_t *key) {
+// Leaves `*key` where the row is, or where it would go.
+static uint32_t look_up_row(const catalog *all, catalog_table table, const void *row,
+                            uint64_t *key) {
+    size_t size = shapes[table].width * sizeof(uint32_t);
     uint32_t id;
-    *key = jd_hash_bytes(site, sizeof *site);
-    while ((id = (uint32_t)jd_map_get(&all->site_ids, *key)) &&
-           memcmp(catalog_get_site(all, id), site, sizeof *site) != 0)
+    *key = jd_hash_bytes(row, size);
+    while ((id = (uint32_t)jd_map_get(&all->interned[table], *key)) &&
+           memcmp(row_of(all, table, id), row, size) != 0)
         ++*key;
+    return id;
+}
+
+static uint32_t intern_row(catalog *all, catalog_table table, const void *row) {
+    uint64_t key;
+    uint32_t id = look_up_row(all, table, row, &key);
+    if (!id && (id = add_row(all, table, row))) jd_map_put(&all->interned[table], key, id);
     return id;
 }
 
 uint32_t catalog_find_site(const catalog *all, catalog_site site) {
     uint64_t key;
-    return look_up_site(all, &site, &key);
+    return look_up_row(all, TABLE_SITES, &site, &key);
 }
 
 uint32_t catalog_add_site(catalog *all, catalog_site site) {
-    uint64_t key;
-    uint32_t id = look_up_site(all, &site, &key);
-    if (!id && (id = add_row(all, TABLE_SITES, &site))) jd_map_put(&all->site_ids, key, id);
-    return id;
+    return intern_row(all, TABLE_SITES, &site);
 }
 
 uint32_t catalog_add_named_site(catalog *all, const char *name) {
     return catalog_add_site(all, (catalog_site){.name = catalog_add_string(all, name)});
 }
 
-uint32_t catalog_add_stack(catalog *all, uint32_t caller, uint32_t site) {
-    uint64_t key = jd_pair(caller, site);
-    uint32_t id = (uint32_t)jd_map_get(&all->stack_ids, key);
-    if (!id && (id = add_row(all, TABLE_STACKS, &(catalog_stack){caller, site})))
-        jd_map_put(&all->stack_ids, key, id);
-    return id;
+uint32_t catalog_add_module(catalog *all, catalog_module module) {
+    return intern_row(all, TABLE_MODULES, &module);
+}
+
+uint32_t catalog_add_location(catalog *all, catalog_location location) {
+    return intern_row(all, TABLE_LOCATIONS, &location);
+}
+
+uint32_t catalog_add_named_location(catalog *all, const char *name) {
+    return catalog_add_location(all, (catalog_location){.site = catalog_add_named_site(all, name)});
+}
+
+uint32_t catalog_add_stack(catalog *all, uint32_t caller, uint32_t location) {
+    return intern_row(all, TABLE_STACKS, &(catalog_stack){caller, location});
 }
 
 void catalog_set_kind(catalog *all, uint32_t kind, catalog_kind described) {
@@ -486,12 +513,13 @@ void catalog_copy(catalog *empty, const catalog *loaded) {
 void catalog_free(catalog *all) {
     ARRAY_FREE(all->text);
     ARRAY_FREE(all->strings);
-    for (int table = 0; table < TABLES; table++) ARRAY_FREE(all->tables[table]);
+    for (int table = 0; table < TABLES; table++) {
+        ARRAY_FREE(all->tables[table]);
+        jd_map_free(&all->interned[table]);
+    }
     jd_map_free(&all->string_ids);
     for (size_t i = 0; i < all->schemas.count; i++) schema_free(all->schemas.items[i]);
     ARRAY_FREE(all->schemas);
-    jd_map_free(&all->site_ids);
-    jd_map_free(&all->stack_ids);
     jd_map_free(&all->diagnostic_ids);
     thread_registry_free(&all->threads);
     ARRAY_FREE(all->unsaved);

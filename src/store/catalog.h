@@ -22,7 +22,9 @@ enum {
     SITE_LIMIT = 1 << 22,
     PROCESS_LIMIT = 1 << 20,
     TRACK_LIMIT = 1 << 20,
-    STACK_LIMIT = 1 << 22,
+    MODULE_LIMIT = 1 << 16,
+    LOCATION_LIMIT = 1 << 21,
+    STACK_LIMIT = 1 << 23,
     KIND_LIMIT = 256, // of tracks, and likewise of events
     SOURCE_LIMIT = 256,
     DIAGNOSTIC_LIMIT = 256
@@ -87,10 +89,27 @@ typedef struct {
     uint32_t remark;  // a string: why there are none, or what they lack
 } catalog_source;
 
+// An executable or a library, or other code such as "[vdso]".
+typedef struct {
+    uint32_t path, build_id; // strings; the second is in hexadecimal, or empty
+    uint32_t is_program;     // and no library
+} catalog_module;
+
+// A place in a function. An address has one for its function, and one for each call inlined there.
+typedef struct {
+    uint32_t site; // the function: its system is the module's name, and its line is its first
+    uint32_t file; // a string
+    uint32_t line; // that runs, or that makes the call; 0 if it is not known
+    uint32_t is_inlined;
+    uint32_t module; // 0 for a stand-in, such as "[unknown callers]"
+    // As the module's linker gave it. In a caller it is the last byte of the call.
+    uint32_t address_high, address_low;
+} catalog_location;
+
 // The innermost frame of a stack.
 typedef struct {
     uint32_t caller; // the stack around it, which has a lower id; or 0
-    uint32_t site;
+    uint32_t location;
 } catalog_stack;
 
 // What the tracks of a kind hold, for a reader that does not know it. Its id is 1 + the kind.
@@ -107,6 +126,8 @@ typedef enum {
     TABLE_SOURCES,
     TABLE_STACKS,
     TABLE_KINDS,
+    TABLE_MODULES,
+    TABLE_LOCATIONS,
     TABLES
 } catalog_table;
 
@@ -118,7 +139,8 @@ typedef struct {
     ARRAY(event_schema *) schemas; // each has a name and a track of its own
 
     // Only while writing.
-    jd_map string_ids, site_ids, stack_ids, diagnostic_ids;
+    jd_map string_ids, diagnostic_ids;
+    jd_map interned[TABLES]; // from a hash of a row to its id
     thread_registry threads;
     size_t strings_saved, schemas_saved;
     ARRAY(uint64_t) unsaved; // a table above an id
@@ -134,7 +156,11 @@ const catalog_process *catalog_get_process(const catalog *all, uint32_t id);
 const catalog_track *catalog_get_track(const catalog *all, uint32_t id);
 const catalog_diagnostic *catalog_get_diagnostic(const catalog *all, uint32_t id);
 const catalog_source *catalog_get_source(const catalog *all, uint32_t id);
+const catalog_module *catalog_get_module(const catalog *all, uint32_t id);
+const catalog_location *catalog_get_location(const catalog *all, uint32_t id);
 const catalog_stack *catalog_get_stack(const catalog *all, uint32_t id);
+// That of a stack's innermost frame.
+const catalog_location *catalog_stack_location(const catalog *all, uint32_t stack);
 const catalog_kind *catalog_get_kind(const catalog *all, uint32_t kind);
 // A site's name, or a stand-in if the site is not known.
 const char *catalog_site_name(const catalog *all, uint32_t id);
@@ -159,8 +185,8 @@ const char *catalog_thread_label(const catalog *all, uint32_t track, char room[T
 // The track that a lane belongs to, or the track itself if it is no lane.
 uint32_t catalog_lane_owner(const catalog *all, uint32_t track);
 
-// These return 0 past a limit. Strings, sites and stacks are interned. Text that is not valid
-// UTF-8 is mended with U+FFFD, so every string of a catalog can be printed or put into JSON.
+// These return 0 past a limit. Strings, sites, modules, locations and stacks are interned. Text
+// that is not valid UTF-8 is mended with U+FFFD, so every string can be printed or put into JSON.
 uint32_t catalog_add_text(catalog *all, const char *text, size_t size);
 uint32_t catalog_add_string(catalog *all, const char *text);
 uint32_t catalog_add_format(catalog *all, const char *format, ...) JUDDER_PRINTF_(2, 3);
@@ -169,7 +195,11 @@ uint32_t catalog_add_site(catalog *all, catalog_site site);
 uint32_t catalog_add_named_site(catalog *all, const char *name);
 // The id of a site that was added earlier, or 0.
 uint32_t catalog_find_site(const catalog *all, catalog_site site);
-uint32_t catalog_add_stack(catalog *all, uint32_t caller, uint32_t site);
+uint32_t catalog_add_module(catalog *all, catalog_module module);
+uint32_t catalog_add_location(catalog *all, catalog_location location);
+// A location that has nothing but the name of its site.
+uint32_t catalog_add_named_location(catalog *all, const char *name);
+uint32_t catalog_add_stack(catalog *all, uint32_t caller, uint32_t location);
 uint32_t catalog_add_process(catalog *all, catalog_process process);
 uint32_t catalog_add_track(catalog *all, catalog_track track);
 uint32_t catalog_add_source(catalog *all, catalog_source source);
@@ -210,6 +240,10 @@ thread_facts catalog_thread_facts(const catalog_track *track);
 // A moment takes two fields. A time of -1 is not known.
 void catalog_store_time(int64_t time, uint32_t *high, uint32_t *low);
 int64_t catalog_load_time(uint32_t high, uint32_t low);
+
+static inline uint64_t location_address(const catalog_location *location) {
+    return jd_pair(location->address_high, location->address_low);
+}
 
 static inline uint64_t diagnostic_count(const catalog_diagnostic *entry) {
     return jd_pair(entry->count_high, entry->count_low);

@@ -41,7 +41,8 @@ int main(int argc, char **argv) {
     uint32_t thread = track(TRACK_THREAD, "Main", (catalog_track){.tid = 1});
     uint32_t outer = catalog_add_named_site(all, "main");
     uint32_t inner = catalog_add_named_site(all, "fetch");
-    uint32_t stack = catalog_add_stack(all, catalog_add_stack(all, 0, outer), inner);
+    uint32_t stack = catalog_add_stack(all, 0, catalog_add_named_location(all, "main"));
+    stack = catalog_add_stack(all, stack, catalog_add_named_location(all, "fetch"));
     writer_zone(writer, thread, outer, 0, 100 * MS);
     writer_event(writer, &downloads,
                  &(download){10 * MS, 30 * MS, 15 * MS, 2 * MS, thread, string("assets"), stack,

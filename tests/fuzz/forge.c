@@ -94,7 +94,8 @@ static void catalog_size(void) {
     enum { STRING_BYTES = 1 << 20 };
     PUT(&payload, 0, 0, STRING_LIMIT - 1, 0, TABLE_SITES + 1, SITE_LIMIT - 1, 0,
         TABLE_PROCESSES + 1, PROCESS_LIMIT - 1, 0, TABLE_TRACKS + 1, TRACK_LIMIT - 1, 1, 1,
-        TABLE_STACKS + 1, STACK_LIMIT - 1, 0);
+        TABLE_STACKS + 1, STACK_LIMIT - 1, 0, TABLE_MODULES + 1, MODULE_LIMIT - 1, 0,
+        TABLE_LOCATIONS + 1, LOCATION_LIMIT - 1, 0);
     put_chunk(CHUNK_CATALOG);
     for (uint32_t id = 1; id <= STRING_BYTES_LIMIT / STRING_BYTES + 9; id++) {
         PUT(&payload, 0, 0, id, STRING_BYTES);

@@ -1,6 +1,5 @@
 // What `explain` says of the functions that were sampled during a cause.
 #include "analysis/explain/inquiry.h"
-#include "table/feature.h"
 
 static const clue_kind script_clue = {"script", .is_estimate = true, .parts_groups = true};
 static const clue_kind native_clue = {"native", .is_estimate = true};
@@ -46,9 +45,4 @@ static void find_sampled(inquiry *self, cause *found, const path_times *times) {
         find_function(self, found, times, TRACK_NATIVE);
 }
 
-extern const struct record_reader script_reader;
-
-const feature sampling_feature = {
-    .records = &script_reader,
-    .clues = &(const clue_finder){.find_work = find_sampled},
-};
+const clue_finder sampling_clues = {.find_work = find_sampled};

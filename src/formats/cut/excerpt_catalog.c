@@ -23,6 +23,22 @@ uint32_t copy_site(catalog_copier *self, uint32_t id) {
     return self->sites.items[id] = catalog_add_site(self->to, site);
 }
 
+uint32_t copy_module(catalog_copier *self, uint32_t id) {
+    if (!id) return 0;
+    catalog_module module = *catalog_get_module(self->from, id);
+    module.path = copy_string(self, module.path);
+    module.build_id = copy_string(self, module.build_id);
+    return catalog_add_module(self->to, module);
+}
+
+uint32_t copy_location(catalog_copier *self, uint32_t id) {
+    catalog_location location = *catalog_get_location(self->from, id);
+    location.site = copy_site(self, location.site);
+    location.file = copy_string(self, location.file);
+    location.module = copy_module(self, location.module);
+    return catalog_add_location(self->to, location);
+}
+
 uint32_t copy_stack(catalog_copier *self, uint32_t id) {
     if (id >= catalog_end(self->from, TABLE_STACKS)) return 0;
     ARRAY_COVER(self->stacks, id);
@@ -34,7 +50,7 @@ uint32_t copy_stack(catalog_copier *self, uint32_t id) {
         uint32_t at = uncopied.items[--uncopied.count];
         const catalog_stack *frame = catalog_get_stack(self->from, at);
         self->stacks.items[at] = catalog_add_stack(self->to, self->stacks.items[frame->caller],
-                                                   copy_site(self, frame->site));
+                                                   copy_location(self, frame->location));
     }
     ARRAY_FREE(uncopied);
     return self->stacks.items[id];

@@ -13,6 +13,8 @@ typedef struct {
 
 uint32_t copy_string(catalog_copier *self, uint32_t id);
 uint32_t copy_site(catalog_copier *self, uint32_t id);
+uint32_t copy_module(catalog_copier *self, uint32_t id);
+uint32_t copy_location(catalog_copier *self, uint32_t id);
 uint32_t copy_stack(catalog_copier *self, uint32_t id);
 // All processes, tracks and sources, under the same ids, and all that is wrong with the file.
 void copy_tables(catalog_copier *self, time_range range);

@@ -119,8 +119,8 @@ header_state judge_file_header(jd_reader head, uint32_t *version) {
     if (!has_magic && stored_checksum != checksum(0, bytes, 12)) return HEADER_FOREIGN;
     if (*version <= FORMAT_VERSION) return HEADER_DAMAGED;
     // A higher version is a flipped bit only if the checksum vouches for a known one in its place.
-    for (uint8_t known = 1; known <= FORMAT_VERSION; known++) {
-        memcpy(bytes + sizeof file_magic, (uint8_t[4]){known}, 4);
+    for (int known = 1; known <= FORMAT_VERSION; known++) {
+        memcpy(bytes + sizeof file_magic, (uint8_t[4]){(uint8_t)known}, 4);
         if (stored_checksum == checksum(0, bytes, 12)) return HEADER_DAMAGED;
     }
     return HEADER_NEWER;

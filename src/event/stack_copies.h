@@ -1,0 +1,87 @@
+// The memory through which the hook library in a program tells the recorder what only the program
+// itself can see. One area serves all processes of a recording. The recorder trusts nothing in it.
+//
+// A thread copies its own stack from a signal handler, and leaves the unwinding to the recorder:
+//
+//     FREE --program claims it--> WRITING --program fills it--> READY --recorder reads it--> FREE
+//
+// A program that finds no free slot goes without. Times are of CLOCK_MONOTONIC, and ids are the
+// recorder's too: a process in another PID or time namespace does not use the area.
+#ifndef JUDDER_EVENT_STACK_COPIES_H
+#define JUDDER_EVENT_STACK_COPIES_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+// The path of the area, which the program opens, maps and closes.
+#define STACK_COPIES_VARIABLE "JUDDER_STACK_COPIES"
+
+enum {
+    STACK_COPIES_MAGIC = 0x6b617473, // the library and the recorder come from one build
+    COPY_SLOTS = 64,
+    COPY_BYTES = 512 << 10, // from the stack pointer up. Pages that no copy needs stay untouched.
+    COPY_REGISTERS = 32,
+    WAKE_NOTES = 4096,
+    AWAITED_MARKS = 4096
+};
+
+typedef enum { SLOT_FREE, SLOT_WRITING, SLOT_READY } slot_state;
+
+typedef enum {
+    COPY_TIMER,  // the thread has run for a period of its own CPU clock
+    COPY_SIGNAL, // it got a signal that kills by default, before the program's own handler runs
+    // These two have no registers and no stack.
+    COPY_SURVIVED, // that handler has returned, and stays in place
+    // The recorder should list the process's threads and code now: it has just begun, or is about
+    // to exit, to become another program, or to remove a file after loading a library.
+    COPY_CATCH_UP
+} copy_reason;
+
+typedef struct {
+    _Atomic uint32_t state; // a slot_state
+    _Atomic uint32_t reads; // the recorder adds 1 as it frees the slot, so a program can wait
+    uint32_t reason;        // a copy_reason
+    uint32_t pid, tid;
+    uint32_t signal;
+    uint64_t fault_address;
+    int64_t time;
+    // Of COPY_TIMER: what the thread has used since its last copy that found a slot.
+    int64_t cpu_ns;
+    uint64_t page_faults;
+    uint64_t is_after_system_call; // the timer went off in one, which has just returned
+
+    uint64_t pc;
+    uint64_t registers[COPY_REGISTERS]; // by DWARF's numbers: 16 on x86-64, and 32 on arm64
+    uint64_t stack_start;               // the address that the first word had
+    uint64_t word_count;
+    uint64_t words[COPY_BYTES / 8];
+} stack_copy;
+
+// A thread is about to do something that may end another's wait.
+typedef struct {
+    _Atomic uint64_t serial; // 0 while it is being written, and then 1 + its number
+    int64_t time;
+    uint32_t pid, tid;
+    // The condition, semaphore or other object that has a futex in it; or with a size of 0, the
+    // descriptor that is written to.
+    uint64_t object, size;
+} wake_note;
+
+typedef struct {
+    uint32_t magic;
+    uint32_t recorder_pid;
+    uint64_t pid_namespace, time_namespace; // the inodes of the recorder's, or 0
+    int64_t period; // ns of a thread's CPU clock between two copies; 0 for no timers and no notes
+
+    // How many threads wait on futexes whose addresses have each mark. An object with no mark needs
+    // no note, which keeps a signal to nobody as cheap as it is.
+    _Atomic uint32_t awaited[AWAITED_MARKS];
+    _Atomic uint64_t notes_begun; // a note lies at its number modulo WAKE_NOTES
+    wake_note notes[WAKE_NOTES];
+    stack_copy slots[COPY_SLOTS];
+} stack_copies;
+
+// An object of up to 64 bytes has the mark of its first byte, and that of its last.
+static inline uint32_t awaited_mark(uint64_t address) { return address / 64 % AWAITED_MARKS; }
+
+#endif
