@@ -123,6 +123,17 @@ test('metadata names and orders tracks wherever it stands, and streams become GP
   ]);
 });
 
+test('the numbers that describe a track may be spelt as reals or as text', () => {
+  for (const spell of [(n) => `${n}.0`, (n) => `"${n}"`]) {
+    const input = saved(`[
+      {"ph":"X","cat":"kernel","ts":0,"dur":1,"pid":1,"args":{"stream":1,"device":${spell(3)}}},
+      {"ph":"M","name":"judder_track","pid":2,"args":{"kind":"thread","pid":${spell(8)},"tid":${spell(9)}}},
+      {"ph":"X","ts":0,"dur":1,"pid":2}]`);
+    assert.deepEqual(rowsOf(input, "SELECT group_name FROM track WHERE kind = 'gpu'"), [['GPU 3']]);
+    assert.deepEqual(rowsOf(input, "SELECT pid, tid FROM track WHERE kind = 'thread'"), [[8, 9]]);
+  }
+});
+
 test('arguments keep their types and every digit', () => {
   const args = '{"a":{"b":-9223372036854775808,"c":[1, "x y"]},"d":18446744073709551615,"e":1e-2}';
   const input = saved(`[{"args":${args},"ph":"X","ts":0,"dur":1}]`);

@@ -1,6 +1,7 @@
 #include "formats/import/chrome/events.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include <judder/judder.h>
@@ -18,6 +19,17 @@ static bool is_declared_as(draft *into, uint32_t track, track_kind kind) {
 
 static bool find(draft *into, const chrome_event *event, const char *key, argument *found) {
     return argument_find(event->arguments, draft_catalog(into), key, found);
+}
+
+// Tools that rewrite JSON may spell a whole number as 3.0 or "3".
+static int64_t number_in(draft *into, const chrome_event *event, const char *key,
+                         int64_t otherwise) {
+    argument found;
+    if (!find(into, event, key, &found)) return otherwise;
+    if (found.type == ARGUMENT_INT) return found.integer;
+    if (found.type == ARGUMENT_DOUBLE)
+        return fabs(found.real) < 0x1p63 ? (int64_t)found.real : otherwise;
+    return text_to_scaled(found.text, 0, &found.integer) ? found.integer : otherwise;
 }
 
 static draft_event like(const chrome_event *event, draft_event_type type) {
@@ -44,15 +56,14 @@ static void notice_gpu(draft *into, const chrome_event *event) {
     draft_track *track = draft_track_at(into, event->thread);
     if (track->facts.kind != TRACK_THREAD || track->is_declared) return;
     bool is_gpu = text_is(event->category, "gpu_user_annotation");
-    argument device = {0};
+    argument stream;
     for (size_t i = 0; i < COUNT_OF(categories) && !is_gpu; i++)
-        is_gpu = text_is(event->category, categories[i]) && find(into, event, "stream", &device);
+        is_gpu = text_is(event->category, categories[i]) && find(into, event, "stream", &stream);
     if (!is_gpu) return;
 
     char group[32];
-    bool has_device = find(into, event, "device", &device) && device.type == ARGUMENT_INT;
-    snprintf(group, sizeof group, "GPU %" PRId64,
-             has_device ? device.integer : draft_process_at(into, track->facts.process)->pid);
+    uint32_t pid = draft_process_at(into, track->facts.process)->pid;
+    snprintf(group, sizeof group, "GPU %" PRId64, number_in(into, event, "device", pid));
     track->facts.kind = TRACK_GPU;
     track->facts.group = draft_name(into, text_of(group));
 }
@@ -167,17 +178,11 @@ static uint32_t name_in(draft *into, const chrome_event *event, const char *key)
     return draft_name(into, id_text(digits, found.integer));
 }
 
-static int64_t number_in(draft *into, const chrome_event *event, const char *key) {
-    argument found;
-    if (!find(into, event, key, &found) || found.type == ARGUMENT_INT) return found.integer;
-    return text_to_scaled(found.text, 0, &found.integer) ? found.integer : 0;
-}
-
 static void declare_track(draft *into, const chrome_event *event) {
     argument kind, text;
     if (!find(into, event, "kind", &kind)) return;
     catalog_track facts = {.process = facts_of(into, event->thread)->process,
-                           .tid = (uint32_t)number_in(into, event, "tid")};
+                           .tid = (uint32_t)number_in(into, event, "tid", 0)};
     const struct {
         const char *key;
         uint32_t *field;
@@ -191,7 +196,7 @@ static void declare_track(draft *into, const chrome_event *event) {
     if (find(into, event, "parent", &text))
         facts.parent = draft_thread(into, facts.process, text.text);
     if (!find(into, event, "pid", &text)) facts.process = 0;
-    else draft_process_at(into, facts.process)->pid = (uint32_t)text.integer;
+    else draft_process_at(into, facts.process)->pid = (uint32_t)number_in(into, event, "pid", 0);
     draft_track_at(into, event->thread)->facts = facts;
     draft_declare(into, event->thread, kind.text);
 }
@@ -203,19 +208,19 @@ static void take_metadata(draft *into, const chrome_event *event) {
         uint32_t name = name_in(into, event, "name");
         if (name && !thread->is_declared) thread->facts.name = name;
     } else if (text_is(event->name, "thread_sort_index")) {
-        if (!thread->is_declared) thread->rank = number_in(into, event, "sort_index");
+        if (!thread->is_declared) thread->rank = number_in(into, event, "sort_index", 0);
     } else if (text_is(event->name, "process_name")) {
         uint32_t name = name_in(into, event, "name");
         if (name) process->name = name;
     } else if (text_is(event->name, "process_labels")) {
         process->label = name_in(into, event, "labels");
     } else if (text_is(event->name, "process_sort_index")) {
-        process->rank = number_in(into, event, "sort_index");
+        process->rank = number_in(into, event, "sort_index", 0);
     } else if (text_is(event->name, TRACK_METADATA)) {
         declare_track(into, event);
     } else if (text_is(event->name, TRACE_METADATA)) {
-        draft_declare_span(into, event->time, number_in(into, event, "duration_ns"));
-        if (number_in(into, event, "is_partial")) draft_declare_partial(into);
+        draft_declare_span(into, event->time, number_in(into, event, "duration_ns", 0));
+        if (number_in(into, event, "is_partial", 0)) draft_declare_partial(into);
     }
 }
 
