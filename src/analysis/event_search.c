@@ -18,26 +18,35 @@ static void keep_first(event_page *page, size_t limit) {
     }
 }
 
-static bool has_text(const event_cursor *cursor, const char *wanted) {
-    const catalog *all = trace_catalog(cursor->walk.asking->file);
+// The ids are those of the trace that was asked, also where the cursor reads derived events.
+static const char *text_in_column(query *asking, column_type type, event_value value) {
+    const catalog *all = trace_catalog(asking->file);
+    uint32_t id = (uint32_t)value.integer;
+    switch (type) {
+    case COLUMN_TEXT: return value.text;
+    case COLUMN_STRING: return catalog_string(all, id);
+    case COLUMN_SITE_NAME: return catalog_site_name(all, id);
+    case COLUMN_STACK: return id ? catalog_stack_text(all, id, &asking->text) : "";
+    default: return "";
+    }
+}
+
+static bool has_text(query *asking, const event_cursor *cursor, const char *wanted) {
     const event_schema *schema = cursor->binding.schema;
     for (size_t i = 0; i < schema->width; i++) {
-        column_type type = schema->columns[i].type;
-        if (type != COLUMN_TEXT && type != COLUMN_STRING) continue;
-        event_value value = cursor->values[i];
-        const char *text =
-            type == COLUMN_TEXT ? value.text : catalog_string(all, (uint32_t)value.integer);
+        const char *text = text_in_column(asking, schema->columns[i].type, cursor->values[i]);
         if (contains_in_any_case(text, wanted)) return true;
     }
     return false;
 }
 
-static bool passes(const event_cursor *cursor, const event_filter *filter, const jd_map *tracks) {
+static bool passes(query *asking, const event_cursor *cursor, const event_filter *filter,
+                   const jd_map *tracks) {
     const event_schema *schema = cursor->binding.schema;
     uint32_t track = event_actor(schema, cursor->values);
     if (filter->tracks && track && !jd_map_get(tracks, track)) return false;
     if ((uint64_t)event_tag(schema, cursor->values) < filter->least_choice) return false;
-    return !filter->text || !*filter->text || has_text(cursor, filter->text);
+    return !filter->text || !*filter->text || has_text(asking, cursor, filter->text);
 }
 
 // Threads deliver their events in batches, so a later block may still hold an earlier event.
@@ -53,7 +62,8 @@ event_page search_events(query *asking, const event_kind *kind, event_filter fil
     event_cursor_start(&cursor, asking, kind, filter.range, WALK_FORWARD);
     for (const void *row; (row = event_cursor_next(&cursor));) {
         int64_t start = cursor.values[cursor.binding.schema->start].integer;
-        if (!jd_overlaps(cursor.walk.range, start, start) || !passes(&cursor, &filter, &tracks))
+        if (!jd_overlaps(cursor.walk.range, start, start) ||
+            !passes(asking, &cursor, &filter, &tracks))
             continue;
         if (filter.skip && start == filter.range.from) {
             filter.skip--;

@@ -12,7 +12,7 @@ typedef struct {
     time_range range;         // in which it starts
     const track_list *tracks; // NULL for all. An event with no track always passes.
     uint32_t least_choice;    // of its first COLUMN_CHOICE, such as the level of a message
-    const char *text;         // that a text or a string of it contains, in any case; or NULL
+    const char *text;         // that a text, a name or a stack of it contains, in any case; or NULL
     uint64_t skip; // so many that pass the rest, at the very start of the range, are left out
 } event_filter;
 

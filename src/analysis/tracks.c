@@ -25,7 +25,8 @@ static bool choose_kind(const char *name, size_t length, bool chosen[TRACK_KINDS
     for (int kind = 0; kind < TRACK_KINDS; kind++) {
         const track_kind_info *info = &track_kinds[kind];
         if (!info->is_public || info->form != FORM_ZONES) continue;
-        jd_put_format(&known, "%s%s", known.count ? ", " : "", info->name);
+        bool is_listed = kind && strcmp(info->name, info[-1].name) == 0;
+        if (!is_listed) jd_put_format(&known, "%s%s", known.count ? ", " : "", info->name);
         jd_consider(&nearest, info->name, strlen(info->name));
         if (strcmp(info->name, typed) == 0) found = chosen[kind] = true;
     }

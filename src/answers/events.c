@@ -4,23 +4,38 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "store/events/derived.h"
+
 typedef struct {
     const char *kind, *text;
     optional_number limit, skip;
 } event_options;
 
-// A kind of this release's own that the trace lacks is an empty table, and no mistake.
-static const event_kind *find_chosen(const question *asked, jd_error *error) {
+// Whether a file holds these depends on how it was written, so they are found through their tables.
+static bool is_worked_out(const event_kind *kind) {
+    return kind->cut == CUT_DERIVES && kind->is_internal;
+}
+
+// An internal kind is shown as SQL shows it, and any other with all the columns of the trace. A
+// kind of this release's own that the trace lacks is an empty table, and no mistake.
+static const event_kind *find_chosen(const question *asked, table_view *view, jd_error *error) {
     const event_options *options = asked->options;
-    const event_schema *schema = catalog_find_schema(asked->all, options->kind);
-    if (schema) return &schema->kind;
     const event_kind *found = NULL;
     table_list tables = list_tables(NULL);
     for (size_t i = 0; i < tables.all.count; i++) {
-        const event_kind *kind = tables.all.items[i]->events;
-        if (kind && strcmp(kind->name, options->kind) == 0) found = kind;
+        const trace_table *each = tables.all.items[i];
+        if (!each->events || strcmp(each->events->name, options->kind) != 0) continue;
+        found = each->events;
+        *view = each->view;
     }
     table_list_free(&tables);
+    if (found && found->is_internal) return found;
+
+    const event_schema *schema = catalog_find_schema(asked->all, options->kind);
+    if (schema && !is_worked_out(&schema->kind)) {
+        found = &schema->kind;
+        *view = (table_view){.columns = found->columns};
+    }
     if (!found)
         jd_fail(error,
                 "%s has no events of the kind '%s'; 'judder events' without --kind lists its kinds",
@@ -59,13 +74,31 @@ static const typed_column sum_columns[] = {
     {0},
 };
 
+typedef ARRAY(const event_kind *) kind_list;
+
+static kind_list list_kinds(const catalog *all) {
+    kind_list kinds = {0};
+    for (size_t i = 0; i < all->schemas.count; i++)
+        if (!is_worked_out(&all->schemas.items[i]->kind))
+            ARRAY_PUSH(kinds, &all->schemas.items[i]->kind);
+    if (!has_events_to_derive(all)) return kinds;
+    table_list tables = list_tables(NULL);
+    for (size_t i = 0; i < tables.all.count; i++) {
+        const event_kind *kind = tables.all.items[i]->events;
+        if (kind && is_worked_out(kind)) ARRAY_PUSH(kinds, kind);
+    }
+    table_list_free(&tables);
+    return kinds;
+}
+
 static bool give_kinds(const question *asked, jd_error *error) {
     (void)error;
     ARRAY(kind_row) kinds = {0};
     ARRAY(sum_row) sums = {0};
     cell_reader reader = start_reading_cells(asked->asking, false);
-    for (size_t i = 0; i < asked->all->schemas.count; i++) {
-        const event_kind *kind = &asked->all->schemas.items[i]->kind;
+    kind_list listed = list_kinds(asked->all);
+    for (size_t i = 0; i < listed.count; i++) {
+        const event_kind *kind = listed.items[i];
         event_row totals;
         uint64_t count = sum_events(asked->asking, kind, asked->range, &totals);
         ARRAY_PUSH(kinds, (kind_row){kind->name, kind->purpose, count});
@@ -81,6 +114,7 @@ static bool give_kinds(const question *asked, jd_error *error) {
     PUT_ARRAY(asked, "kinds", &kind_view, kinds);
     PUT_ARRAY(asked, "sums", &sum_view, sums);
     jd_end(asked->out);
+    ARRAY_FREE(listed);
     ARRAY_FREE(kinds);
     ARRAY_FREE(sums);
     return true;
@@ -99,10 +133,11 @@ static bool ends_with(const char *name, const char *ending) {
 }
 
 // Text has a track's name in place of its id, and a time with its unit.
-static void make_readable(const event_kind *kind, readable_columns *out) {
-    for (size_t i = 0; i < EVENT_COLUMN_LIMIT && kind->columns[i].name; i++) {
+static table_view make_readable(const table_view *view, readable_columns *out) {
+    column_choice chosen = choose_columns(view);
+    for (size_t i = 0; i < chosen.count; i++) {
         typed_column *column = &out->columns[i];
-        *column = kind->columns[i];
+        *column = *chosen.items[i];
         bool is_track = column->type == COLUMN_TRACK;
         size_t length = strlen(column->name);
         if (ends_with(column->name, is_track ? "_id" : "_ns")) length -= strlen("_ns");
@@ -110,6 +145,7 @@ static void make_readable(const event_kind *kind, readable_columns *out) {
         column->heading = out->headings[i];
         if (is_track) column->type = COLUMN_THREAD_NAME;
     }
+    return (table_view){.columns = out->columns};
 }
 
 // A page at a time, so that its memory does not grow with the trace.
@@ -142,12 +178,12 @@ static void put_events(const question *asked, const event_kind *kind, const tabl
 static bool give_events(const question *asked, jd_error *error) {
     const event_options *options = asked->options;
     if (!options->kind) return give_kinds(asked, error);
-    const event_kind *kind = find_chosen(asked, error);
+    table_view view;
+    const event_kind *kind = find_chosen(asked, &view, error);
     if (!kind) return false;
     readable_columns readable = {0};
-    make_readable(kind, &readable);
-    table_view view = {asked->out->format == FORMAT_TEXT ? readable.columns : kind->columns,
-                       .is_main = true};
+    if (asked->out->format == FORMAT_TEXT) view = make_readable(&view, &readable);
+    view.is_main = true;
     put_events(asked, kind, &view);
     return true;
 }
@@ -211,11 +247,14 @@ static const char *form_of(const typed_column *column) {
 
 static bool give_page(const question *asked, jd_error *error) {
     const event_options *options = asked->options;
-    const event_kind *kind = find_chosen(asked, error);
+    table_view view;
+    const event_kind *kind = find_chosen(asked, &view, error);
     if (!kind) return false;
     jd_begin_object(asked->out, NULL);
     jd_begin_list(asked->out, "columns");
-    for (const typed_column *column = kind->columns; column->name; column++) {
+    column_choice chosen = choose_columns(&view);
+    for (size_t i = 0; i < chosen.count; i++) {
+        const typed_column *column = chosen.items[i];
         jd_begin_object(asked->out, NULL);
         jd_put_value(asked->out, "name", jd_text_cell(column->name));
         jd_put_value(asked->out, "form", jd_text_cell(form_of(column)));
@@ -224,7 +263,7 @@ static bool give_page(const question *asked, jd_error *error) {
     jd_end(asked->out);
     event_filter filter = {asked->range, .text = options->text,
                            .skip = (uint64_t)options->skip.value};
-    put_event_page(asked, "events", kind, &(table_view){.columns = kind->columns}, filter);
+    put_event_page(asked, "events", kind, &view, filter);
     jd_end(asked->out);
     return true;
 }

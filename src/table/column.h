@@ -11,7 +11,7 @@ struct cell_reader {
     const catalog *all;
     bool for_people;
     char text[64];       // for the cell in hand
-    block_cache *blocks; // in SQL, those of the statement
+    block_cache *blocks; // those of the SQL statement, or of the table that is being written
 };
 
 static inline cell_reader start_reading_cells(query *asking, bool for_people) {

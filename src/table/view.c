@@ -123,6 +123,7 @@ static void put_rows(table_writer *writer, const void *rows, size_t count, size_
 void begin_table(table_writer *writer, query *asking, jd_sink *out, const char *key,
                  const table_view *view) {
     prepare_table(writer, asking, out, view);
+    writer->reader.blocks = &writer->blocks;
     jd_begin_list(out, key);
 }
 
@@ -144,6 +145,7 @@ void end_table(table_writer *writer) {
     flush_table(writer);
     jd_end(writer->out);
     ARRAY_FREE(writer->held);
+    block_cache_free(&writer->blocks);
 }
 
 void put_table(query *asking, jd_sink *out, const char *key, const table_view *view,

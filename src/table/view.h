@@ -36,6 +36,7 @@ typedef struct {
     jd_sink *out;
     const table_view *view;
     cell_reader reader;
+    block_cache blocks; // for the reader
     column_choice chosen;
     table_column labels[VIEW_COLUMN_LIMIT];
     bool is_never_null[VIEW_COLUMN_LIMIT];

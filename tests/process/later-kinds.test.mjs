@@ -101,6 +101,9 @@ test('events searches their texts, and keeps those away from the terminal', () =
     judderJson([...list, '--text', 'ASSETS']).events.map(({ bytes }) => bytes),
     [4096],
   );
+  for (const text of ['main;', 'Unknown']) {
+    assert.equal(judderJson([...list, '--text', text]).events.length, 1, text);
+  }
   assert.ok(!judder(list).stdout.includes('\x1b'));
   assert.match(judder([...list, '--csv']).stdout, /^track_id,start_ns,end_ns,/);
   assert.deepEqual(judderJson(['events', trace, '--kind', 'flow']), { events: [], more: false });
@@ -122,4 +125,5 @@ test('later kinds of track are plain zones and counters, in a cut too', () => {
     assert.deepEqual(sql(file, 'SELECT value FROM counter'), [{ value: 7 }]);
     assert.equal(report(file, '--kind', 'other')[0].total_ns, 200);
   }
+  assert.match(judder(['report', whole, '--kind', 'x']).stderr, /, lock, other\n/);
 });
