@@ -9,7 +9,8 @@ include(cmake/perfetto.cmake)
 
 file(GLOB_RECURSE JUDDER_CORE_SOURCES CONFIGURE_DEPENDS
      src/os/*.c
-     src/event/*.c src/report/*.c src/store/*.c src/ingest/*.c src/record/*.c src/analysis/*.c
+     src/event/*.c src/report/*.c src/unwind/*.c
+     src/store/*.c src/ingest/*.c src/record/*.c src/analysis/*.c
      src/formats/*.c src/table/*.c src/answers/*.c src/features/*.c src/compare/*.c src/sql/*.c)
 file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.c)
 list(APPEND JUDDER_CORE_SOURCES ${base_sources} src/base/os/posix.c src/base/os/linux.c)
