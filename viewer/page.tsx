@@ -39,7 +39,7 @@ function Pane({ app }: { app: App }): JSX.Element {
     >
       {desk.apps.length > 1 && (
         <div class="trace-title">
-          <Title trace={app.trace} />
+          <Title app={app} />
           <LiveStatus app={app} />
         </div>
       )}

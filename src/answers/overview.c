@@ -189,6 +189,8 @@ static bool give_info(const question *asked, jd_error *error) {
     put_record(asked->asking, asked->out, &(table_view){total_columns, .is_main = true}, &found);
     PUT_ARRAY(asked, "thread_list", &thread_view, threads);
     put_processes(asked, "process_list");
+    for (size_t i = 0; nth_feature(i); i++)
+        if (nth_feature(i)->add_to_info) nth_feature(i)->add_to_info(asked);
     // Finding the open zones takes a block of each thread.
     if (!found.seen.unfinished && !kinds->count) threads.count = 0;
     put_last_moments(asked, &threads, found.file.complete);
@@ -213,8 +215,9 @@ static const answer info_command = {
     PARAMETERS(parameters, text_list, .count = 0),
     .purpose = "Show what a trace holds, and what went wrong while recording it",
     .details = "It gives the totals, the threads, processes and GPU queues, and the diagnostics: "
-               "mistakes of instrumentation, losses and damage. After a crash it shows the zones "
-               "that each thread was in, and its last messages.",
+               "mistakes of instrumentation, losses and damage. After a crash it shows its stack, "
+               "the zones "
+               "that each thread was in, and their last messages.",
     .examples = {{"What is in a trace", "run.judder"},
                  {"The same for a script, with every checksum checked",
                   "run.judder --verify --json"}},

@@ -198,6 +198,8 @@ static bool give_trace(const question *asked, jd_error *error) {
     jd_put_value(out, "complete", boolean_cell(facts.complete));
     jd_put_value(out, "has_flows", boolean_cell(trace_find_track(file, TRACK_FLOWS)));
     jd_put_value(out, "frame_track_id", integer_cell(asked->frame_set));
+    for (size_t i = 0; nth_feature(i); i++)
+        if (nth_feature(i)->describe_trace) nth_feature(i)->describe_trace(asked);
     put_endings(asked, "endings");
     put_tracks(asked);
     jd_end(out);

@@ -1,5 +1,6 @@
 #include "cli/question.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "analysis/tracks.h"
@@ -11,6 +12,7 @@ typedef struct {
     void *options;
     text_list threads;
     bool verify;
+    char usage[64];
 } answering_command;
 
 static const flag thread_flags[] = {
@@ -30,12 +32,14 @@ static const flag verify_flags[] = {
     {0},
 };
 
-static bool put_question(const answering_command *self, query *asking, jd_error *error) {
+static bool put_question(const answering_command *self, query *asking, const char *operand,
+                         jd_error *error) {
     jd_sink out = standard_sink();
     question asked = {asking,
                       trace_catalog(asking->file),
                       &out,
                       self->options,
+                      .operand = operand,
                       .frame = range_choices.frame,
                       .is_set_chosen = range_choices.frame_set || range_choices.process};
     bool is_answered =
@@ -56,7 +60,7 @@ static int run_answer(const command *shown, char **words, int count) {
     trace *file = open_trace(words[0], self->verify);
     if (!file) return EXIT_UNUSABLE;
     query asking = query_start(file, NULL);
-    bool is_answered = put_question(self, &asking, &error);
+    bool is_answered = put_question(self, &asking, words[1], &error);
     query_end(&asking);
     close_trace(file);
     return is_answered ? EXIT_OK : refuse(&error);
@@ -68,6 +72,11 @@ const command *command_for(const answer *which) {
     self->options = default_options(which);
     self->shown = (command){which->name,      which->purpose,  "TRACE [OPTIONS]", which->details,
                             .least_words = 1, .most_words = 1, .run = run_answer};
+    if (which->operand) {
+        snprintf(self->usage, sizeof self->usage, "TRACE %s [OPTIONS]", which->operand);
+        self->shown.usage = self->usage;
+        self->shown.least_words = self->shown.most_words = 2;
+    }
     memcpy(self->shown.examples, which->examples, sizeof which->examples);
 
     flag_group *group = self->shown.groups;

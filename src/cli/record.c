@@ -80,6 +80,7 @@ static bool check_output(jd_error *error) {
 static bool check_view(jd_error *error) {
     if (!given.view && (given.serving.port.given || given.serving.no_open))
         return jd_fail(error, "--port and --no-open need --view");
+    if (!given.view && given.serving.source) return jd_fail(error, "--source needs --view");
     return check_serving_options(&given.serving, error);
 }
 

@@ -5,8 +5,14 @@
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "features/sampling/crashes.h"
+#include "os/files.h"
 #include "os/terminal.h"
 #include "store/process_end.h"
+
+enum { MOST_TOLD = 5 }; // endings, and likewise crashes
+
+static bool has_crashes;
 
 static const char LINKING_ADVICE[] =
     "Is it linked with libjudder and built without JUDDER_DISABLE? A wrapper has to pass on "
@@ -53,7 +59,7 @@ static bool is_worth_telling(process_end end, uint32_t process_count) {
 }
 
 void tell_endings(const catalog *all) {
-    enum { MOST_TOLD = 5 };
+    has_crashes = catalog_find_schema(all, crash_events.name) != NULL;
     draw_status("");
     uint32_t count = catalog_end(all, TABLE_PROCESSES) - 1, told = 0, successes = 0;
     for (uint32_t id = 1; id <= count; id++) {
@@ -69,6 +75,25 @@ void tell_endings(const catalog *all) {
         warn("%u more processes failed; 'judder info' lists them", told - MOST_TOLD);
     if (count > 1 && is_terminal(stderr))
         warn("%u of %u processes exited with status 0", successes, count);
+}
+
+// Crashes are events, which only the closed file gives back.
+static void tell_crashes(const char *path) {
+    jd_error error;
+    trace *file = facts_of_path(path).is_regular
+                      ? trace_open(path, (trace_options){.lazy = true}, &error)
+                      : NULL;
+    if (!file) return;
+    query asking = query_start(file, NULL);
+    crash_list crashes = list_crashes(&asking, MOST_TOLD);
+    for (size_t i = 0; i < crashes.count; i++) {
+        char *sentence = describe_crash(trace_catalog(file), &crashes.items[i]);
+        warn("%s; 'judder info %s' has the stack", sentence, path);
+        free(sentence);
+    }
+    ARRAY_FREE(crashes);
+    query_end(&asking);
+    trace_close(file);
 }
 
 static void explain_absence(const record_options *options, const char *name,
@@ -106,6 +131,7 @@ void print_summary(const record_options *options, const record_result *result) {
              strerror(file->error));
         return;
     }
+    if (has_crashes) tell_crashes(path);
     if (result->warning.message[0]) warn("%s", result->warning.message);
     const char *on_stacks = result->sampled.warning.message;
     if (*on_stacks) warn("%s", on_stacks);

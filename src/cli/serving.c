@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "features/sampling/source_file.h"
 #include "os/processes.h"
 #include "os/threads.h"
 
@@ -11,6 +12,7 @@ const flag serving_flags[] = {
      .help = "serve the page on this port of 127.0.0.1 (default: a free one)"},
     {"--no-open", FLAG_SWITCH, offsetof(serving_options, no_open), NULL,
      .help = "only print the URL, and open no browser"},
+    {"--source", FLAG_TEXT, offsetof(serving_options, source), "DIR", .help = SOURCE_FLAG_HELP},
     {0},
 };
 
@@ -38,9 +40,11 @@ static void start_server(void *context) {
 
 bool serving_start(serving *page, trace_feed *const *feeds, size_t count,
                    const serving_options *options, jd_error *error) {
+    *page = (serving){0};
+    if (!choose_source_directory(options->source, error)) return false;
     server_launch launch = {feeds, count, (uint16_t)options->port.value, error, NULL};
     run_without_signals(start_server, &launch); // they are for the caller's thread alone
-    *page = (serving){.running = launch.running};
+    page->running = launch.running;
     if (!page->running) return false;
     jd_print(standard_output(), "%s\n", server_url(page->running));
     page->has_url = fflush(stdout) == 0;

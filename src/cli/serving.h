@@ -9,6 +9,7 @@
 typedef struct {
     optional_number port;
     bool no_open;
+    const char *source;
 } serving_options;
 
 extern const flag serving_flags[];

@@ -22,6 +22,9 @@ typedef enum {
 int file_open(const char *path, open_mode mode);
 // For reading. Returns NULL and sets errno if it fails.
 FILE *file_open_stream(const char *path);
+// Opens a regular file to read, if it lies under the directory once all links are followed. Any
+// other is not even opened, and sets errno to EXDEV or ESPIPE. `directory` is from path_resolve().
+int file_open_under(const char *directory, const char *relative_path);
 // Opens the file of a descriptor once more, if it is a regular one.
 int file_reopen_to_read(int file);
 // Makes one that has no name and lies in memory.
@@ -65,9 +68,12 @@ typedef struct {
     bool is_regular, is_directory;
     bool is_terminal; // known only of an open file
     uint64_t size;
+    int64_t modified;       // as calendar_now() counts
     uint64_t device, inode; // together they tell it from every other file
 } file_facts;
 
+// In nanoseconds since 1970, in UTC.
+int64_t calendar_now(void);
 file_facts facts_of_file(int file);
 // It follows symbolic links.
 file_facts facts_of_path(const char *path);

@@ -1,4 +1,5 @@
 #include "record/recorder.h"
+#include "os/files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -311,6 +312,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
     if (started) {
         state.remote.shared.writer = state.writer =
             writer_create(state.output.file, (writer_options){0});
+        catalog_set_calendar_time(writer_catalog(state.writer), calendar_now());
         // The processes that connect are none of this machine's, and say for themselves how they
         // end.
         process_watch_start(&state.endings, options->listen ? NULL : writer_catalog(state.writer),

@@ -31,6 +31,7 @@ static const struct {
     [TABLE_KINDS] = {FIELDS(catalog_kind), KIND_LIMIT},
     [TABLE_MODULES] = {FIELDS(catalog_module), MODULE_LIMIT},
     [TABLE_LOCATIONS] = {FIELDS(catalog_location), LOCATION_LIMIT},
+    [TABLE_RECORDINGS] = {FIELDS(catalog_recording), 2},
 };
 
 _Static_assert(FIELDS(catalog_track) <= WIDEST_ROW, "a placeholder row must cover every table");
@@ -90,6 +91,11 @@ const catalog_location *catalog_stack_location(const catalog *all, uint32_t stac
 
 const catalog_kind *catalog_get_kind(const catalog *all, uint32_t kind) {
     return row_of(all, TABLE_KINDS, kind + 1);
+}
+
+int64_t catalog_calendar_time(const catalog *all) {
+    const catalog_recording *recording = row_of(all, TABLE_RECORDINGS, 1);
+    return catalog_load_time(recording->began_high, recording->began_low);
 }
 
 const char *catalog_site_name(const catalog *all, uint32_t id) {
@@ -352,6 +358,12 @@ uint32_t catalog_add_source(catalog *all, catalog_source source) {
 
 void catalog_set_process(catalog *all, uint32_t id, catalog_process process) {
     set_row(all, TABLE_PROCESSES, id, &process);
+}
+
+void catalog_set_calendar_time(catalog *all, int64_t time) {
+    catalog_recording recording;
+    catalog_store_time(time, &recording.began_high, &recording.began_low);
+    if (time >= 0) set_row(all, TABLE_RECORDINGS, 1, &recording);
 }
 
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track) {

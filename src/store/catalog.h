@@ -118,6 +118,11 @@ typedef struct {
     uint32_t form, of_integers, is_estimated;
 } catalog_kind;
 
+// Only id 1 is used. A cut has that of the recording which it is from.
+typedef struct {
+    uint32_t began_high, began_low; // 1 + the nanoseconds since 1970, in UTC
+} catalog_recording;
+
 typedef enum {
     TABLE_SITES,
     TABLE_PROCESSES,
@@ -128,6 +133,7 @@ typedef enum {
     TABLE_KINDS,
     TABLE_MODULES,
     TABLE_LOCATIONS,
+    TABLE_RECORDINGS,
     TABLES
 } catalog_table;
 
@@ -162,6 +168,8 @@ const catalog_stack *catalog_get_stack(const catalog *all, uint32_t id);
 // That of a stack's innermost frame.
 const catalog_location *catalog_stack_location(const catalog *all, uint32_t stack);
 const catalog_kind *catalog_get_kind(const catalog *all, uint32_t kind);
+// When the recording began, in nanoseconds since 1970, or -1 if the trace does not say.
+int64_t catalog_calendar_time(const catalog *all);
 // A site's name, or a stand-in if the site is not known.
 const char *catalog_site_name(const catalog *all, uint32_t id);
 const char *catalog_site_system(const catalog *all, uint32_t id);
@@ -206,6 +214,7 @@ uint32_t catalog_add_source(catalog *all, catalog_source source);
 void catalog_set_process(catalog *all, uint32_t id, catalog_process process);
 void catalog_set_track(catalog *all, uint32_t id, catalog_track track);
 void catalog_set_kind(catalog *all, uint32_t kind, catalog_kind described);
+void catalog_set_calendar_time(catalog *all, int64_t time);
 // Makes a track the one of a kind of event. NULL if it or the name is taken, the kind is malformed,
 // or there are too many. The second takes what schema_encode() wrote.
 const event_schema *catalog_add_schema(catalog *all, uint32_t track, const event_kind *kind);

@@ -19,6 +19,9 @@ typedef struct {
     bool is_set_chosen;    // and not the default
     track_list tracks;     // in order of id
 
+    // Only the command line has this.
+    const char *operand; // the word after the trace, if the answer takes one
+
     // Only the server has these.
     query *second;    // of the other trace, if the answer needs two
     jd_buffer *bytes; // takes the place of the sink, if the answer is binary
@@ -49,7 +52,8 @@ typedef struct {
 
     // Of a command.
     const char *purpose;
-    const char *details;                         // a paragraph
+    const char *operand; // the name of a word that follows the trace, or NULL
+    const char *details; // a paragraph
     command_example examples[MOST_EXAMPLES + 1]; // up to a zeroed one
     bool takes_process, offers_verify;
 

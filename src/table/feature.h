@@ -19,6 +19,9 @@ typedef struct {
     const struct tile_form *tiles;       // see answers/tiles.h
     // Adds values to the object that `api/trace` has for a track, of whichever kind.
     void (*describe_track)(const question *asked, uint32_t track);
+    // These add values to the reply of `api/trace`, and tables to that of `judder info`.
+    void (*describe_trace)(const question *asked);
+    void (*add_to_info)(const question *asked);
 } feature;
 
 typedef struct {

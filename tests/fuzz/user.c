@@ -86,6 +86,10 @@ static void ask_of_track(sitting *self, uint32_t id, track_kind kind, const char
     }
     if (kind == TRACK_THREAD || kind == TRACK_VALUES)
         ask(self, "api/series?track=%u&frame=0&frames=9&points=4&site=2", id);
+    if (kind == TRACK_THREAD) {
+        ask(self, "api/wait?track=%u&%s", id, window);
+        ask(self, "api/zone_stack?track=%u&%s&name=main", id, window);
+    }
     if (!track_kinds[kind].is_public || track_kinds[kind].form != FORM_ZONES) return;
 
     query asking = query_start(self->file, NULL);
@@ -118,6 +122,9 @@ static void view(sitting *self) {
     snprintf(middle, sizeof middle, "from=%" PRId64 "&to=%" PRId64, duration / 3, duration / 2 + 1);
     for (size_t i = 0; i < COUNT_OF(of_window); i++)
         ask(self, "api/%s?%s&name=simulate", of_window[i], is_picked(self, 2) ? whole : middle);
+    ask(self, "api/flame?of=both&direction=%s&%s", is_picked(self, 2) ? "up" : "down", middle);
+    ask(self, "api/flame?of=zones&direction=up");
+    ask(self, "api/source?function=%s&%s", is_picked(self, 2) ? "simulate" : "main", whole);
     // Starting SQLite takes longer than anything else here.
     table_list tables = list_tables(trace_catalog(self->file));
     for (size_t i = 0; i < tables.all.count; i++)

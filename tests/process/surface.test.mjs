@@ -13,6 +13,7 @@ import { assertPinned, releaseData } from '../support/pinned.mjs';
 import { run } from '../support/processes.mjs';
 import { puppet } from '../support/puppet.mjs';
 import { askEveryRoute } from '../support/routes.mjs';
+import { stageStacks } from '../support/stacks.mjs';
 
 const read = (...path) => readFileSync(join(root, ...path), 'utf8');
 const distinct = (names) => [...new Set(names)].sort();
@@ -38,13 +39,14 @@ writeFileSync(
 const fenced = record([program('gpu'), 'fences', '0']).trace;
 const hitches = tempFile();
 assert.equal(run([program('staged_hitches'), hitches]).status, 0);
+const stacks = stageStacks();
 const counters = () => ({ heap: 1e6 });
 const base = stageRuns({ counters });
 const builds = sides(base, stageRuns({ scales: [2, 2, 2, 2] }));
 
 /** For each shape of output, the command lines that between them fill all of its lists. */
 const outputs = {
-  info: [[varied], [leftOpen]],
+  info: [[varied], [leftOpen], [stacks]],
   report: [[varied, '--by=tree', '--per-thread', '--columns=extended', '--compensate']],
   frames: [[varied]],
   'frames --all': [[varied]],
@@ -56,6 +58,7 @@ const outputs = {
   ],
   fences: [[fenced]],
   locks: [[varied]],
+  source: [[stacks, 'load_save']],
   events: [[stageEvents()]],
   'events --kind message': [[varied]],
   compare: [builds],
@@ -123,9 +126,18 @@ const diagnostics = readFileSync(join(build, 'pages/diagnostics.md'), 'utf8').ma
 );
 
 /** These reply as the commands of their names do, whose inner keys are listed already. */
-const COMMAND_ROUTES = ['report', 'explain', 'compare'];
+const COMMAND_ROUTES = ['report', 'explain', 'source', 'compare'];
 /** These are for the page alone, and free to change. */
-const PAGE_ROUTES = ['event_kinds', 'events', 'highlight', 'hitches'];
+const PAGE_ROUTES = [
+  'crashes',
+  'event_kinds',
+  'events',
+  'flame',
+  'highlight',
+  'hitches',
+  'wait',
+  'zone_stack',
+];
 const answers = await askEveryRoute(hitches);
 const promised = answers.filter(({ route }) => !PAGE_ROUTES.includes(route));
 const replyLines = promised.flatMap(({ route, reply }) =>

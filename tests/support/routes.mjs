@@ -22,6 +22,7 @@ async function requestsOf(json) {
   const timer = { ...scope, name: 'load', system: 'io' };
   const frames = { frame_track, frame: 0, frames: 2, points: 2 };
   const { track, from, dur, depth } = placeOf('shadows');
+  const [{ file, line }] = sql(sample, `SELECT file, line FROM zone WHERE name = 'load'`);
   return {
     traces: [{}],
     settings: [{}],
@@ -60,6 +61,11 @@ async function requestsOf(json) {
     log: [{ ...scope, level: 'info', text: 'old', skip: 0 }],
     event_kinds: [range],
     events: [{ ...range, kind: 'message', text: 'old', skip: 0 }],
+    source: [{ ...scope, function: 'load', file, line }],
+    flame: [{ ...scope, of: 'zones', direction: 'up' }],
+    wait: [{ ...range, track, state: 'sleeping' }],
+    zone_stack: [{ ...range, track, depth, name: 'load' }],
+    crashes: [{}],
     compare: [{ by: 'zone', warm_up: 0 }],
     sql: [{ query: 'SELECT 1' }],
   };

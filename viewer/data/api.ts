@@ -47,6 +47,10 @@ export interface Trace {
   readonly complete: boolean;
   readonly frame_track_id: number;
   readonly has_flows: boolean;
+  /** Of native stacks. A trace of release 1.0 has only the zones that were made of them. */
+  readonly has_samples: boolean;
+  readonly has_waits: boolean;
+  readonly has_crashes: boolean;
   readonly endings: readonly Ending[];
   readonly tracks: readonly Track[];
 }

@@ -1,6 +1,9 @@
 // The reply of api/explain, which is the JSON of `judder explain`.
 
+import type { Code } from './stacks';
+
 export interface Evidence {
+  readonly code?: Code | null;
   readonly kind: string;
   readonly excess_ns: number;
   readonly track_id: number | null;
@@ -9,6 +12,8 @@ export interface Evidence {
 }
 
 export interface Cause {
+  /** The innermost frame in the program's own code, if the trace has stacks. */
+  readonly code?: Code | null;
   readonly path: readonly string[];
   readonly excess_ns: number;
   readonly minor: boolean;

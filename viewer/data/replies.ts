@@ -4,6 +4,7 @@ import type { Message } from './api';
 import type { ChangesReply } from './changes';
 import type { Exact, Value } from './exact';
 import type { Explanations } from './explanations';
+import type { Crash, FlameReply, SourceReply, Stack, Wait } from './stacks';
 
 /** The server's limits on a report. */
 export const ROW_LIMIT = 50_000;
@@ -134,5 +135,10 @@ export interface Replies {
   log: { messages: Message[]; more: boolean };
   event_kinds: EventKinds;
   events: { columns: EventColumn[]; events: EventRow[]; more: boolean };
+  source: SourceReply;
+  flame: FlameReply;
+  wait: Wait | null;
+  zone_stack: Stack;
+  crashes: { crashes: Crash[] };
   sql: { columns: string[]; rows: Value[][]; more: boolean };
 }

@@ -64,3 +64,8 @@ export function formatValue(value: number | bigint, unit: string): string {
   if (size >= 1e15 || (size > 0 && size < 1e-4)) number = value.toExponential(3);
   return unit ? `${number} ${unit}` : number;
 }
+
+/** The last name of a path, from any system. */
+export function baseName(path: string): string {
+  return path.replace(/.*[\\/]/, '');
+}

@@ -1,5 +1,7 @@
 // The rows of a report, as a tree.
 
+import type { Api } from '../data/api';
+import { ask } from '../data/ask';
 import { DEPTH_LIMIT, ROW_LIMIT, type ReportRow } from '../data/replies';
 import { formatCount } from '../lib/format';
 
@@ -12,6 +14,12 @@ export interface Call extends ReportRow {
 
 export function idOfTimer({ name, system }: { name: string; system: string }): string {
   return `${name}\0${system}\0`;
+}
+
+/** Those that the program gave, by the id of a timer. */
+export async function loadColors(api: Api, signal: AbortSignal): Promise<Map<string, number>> {
+  const { colors } = await ask(api, 'colors', {}, signal);
+  return new Map(colors.map((timer) => [idOfTimer(timer), timer.color]));
 }
 
 /** Gives the roots. Rows with no path are all roots. */

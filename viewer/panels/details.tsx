@@ -1,39 +1,21 @@
-// All that is known about the selected zone or thread. What no route gives comes by SQL.
+// All that is known about the selected zone, thread or stop. What no route gives comes by SQL.
 
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 
 import type { Api, Zone } from '../data/api';
 import { ask } from '../data/ask';
 import type { Value } from '../data/exact';
 import { formatCount, formatDuration, formatTime, formatValue } from '../lib/format';
 import type { App } from '../state/app';
-import type { SelectedZone } from '../state/selection';
+import { rangeOfZone, type SelectedZone } from '../state/selection';
 import { useAnswer } from '../views/answer';
 import { Answered, Blank, Link } from './controls';
+import { Facts, type Fact } from './facts';
 import { loadLockWaits, type LockWait } from './lock-waits';
 import { findTrack, trackName, type PanelProps } from './scope';
+import { SourceButton, SourceLink, StackFacts } from './stack';
+import { CrashDetails, WaitDetails } from './stop-details';
 import { TimerActions } from './timer-inspector';
-
-/** A fact with no value is left out. */
-type Fact = readonly [name: ComponentChildren, value: ComponentChildren];
-
-function Facts(props: { title: string; facts: readonly Fact[] }): JSX.Element | null {
-  const known = props.facts.filter(([, value]) => value !== null && value !== false);
-  if (!known.length) return null;
-  return (
-    <section aria-label={props.title}>
-      <h3>{props.title}</h3>
-      <dl>
-        {known.map(([name, value]) => (
-          <>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </>
-        ))}
-      </dl>
-    </section>
-  );
-}
 
 // ---- A zone
 
@@ -56,12 +38,23 @@ async function loadParents(api: Api, zone: SelectedZone, number: number, signal:
   }));
 }
 
+function loadStack(app: App, zone: SelectedZone, signal: AbortSignal) {
+  const { track, depth, name } = zone;
+  if (!app.trace.has_samples || findTrack(app, track)?.kind !== 'native' || !zone.duration)
+    return undefined;
+  return ask(app.api, 'zone_stack', { ...rangeOfZone(zone), track, depth, name }, signal);
+}
+
 async function loadZone(app: App, zone: SelectedZone, signal: AbortSignal) {
   const { api } = app;
   const { track, start, duration: longest, depth } = zone;
   const found = await api.zone(track, { start, end: start + longest, longest, depth }, signal);
   const parents = found && depth ? await loadParents(api, zone, found.number, signal) : [];
-  return found && { ...found, depth, parents, waits: await loadLockWaits(app, zone, signal) };
+  if (!found) return null;
+  const waits = await loadLockWaits(app, zone, signal);
+  const stack = await loadStack(app, zone, signal);
+  const code = stack?.stack.at(0) ?? { function: found.name, file: found.file, line: found.line };
+  return { ...found, depth, parents, waits, stack, code };
 }
 
 function stateFacts({ dur_ns, running_ns, sleeping_ns, preempted_ns }: Zone): Fact[] {
@@ -116,6 +109,7 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
           app.selection.revealZone(zone);
         })}
         <TimerActions scope={scope} timer={zone} />
+        {answer.reply && <SourceButton app={app} code={answer.reply.code} />}
       </div>
       <Answered answer={answer}>
         {(found) =>
@@ -144,9 +138,17 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
                 facts={[
                   ['System', found.system || null],
                   ['Function', found.function || null],
-                  ['File', found.line ? `${found.file}:${found.line}` : found.file || null],
+                  [
+                    'File',
+                    found.file !== '' && (
+                      <SourceLink app={app} code={found.code}>
+                        {found.line ? `${found.file}:${found.line}` : found.file}
+                      </SourceLink>
+                    ),
+                  ],
                 ]}
               />
+              {found.stack && <StackFacts app={app} of={found.stack} />}
               <Facts title="Arguments" facts={found.arguments.map((one) => [one.key, one.text])} />
               <Facts title="Parents" facts={found.parents.map(parentFact)} />
             </div>
@@ -217,6 +219,8 @@ function ThreadDetails({ scope: { app }, id }: PanelProps & { id: number }): JSX
 
 export function Details({ scope }: PanelProps): JSX.Element {
   if (scope.zone) return <ZoneDetails scope={scope} zone={scope.zone} />;
+  if (scope.stop === 'crashes') return <CrashDetails app={scope.app} />;
+  if (scope.stop) return <WaitDetails app={scope.app} wait={scope.stop} />;
   if (scope.thread) return <ThreadDetails scope={scope} id={scope.thread} />;
   return <Blank>Click a zone, or the name of a thread.</Blank>;
 }

@@ -18,6 +18,7 @@ import { useKept } from './hooks';
 import { Log } from './log';
 import { Registers } from './registers';
 import { describeScope, scopeOf, type PanelProps, type Scope } from './scope';
+import { Source } from './source';
 import { Sql } from './sql';
 import { Timers } from './timers';
 
@@ -25,6 +26,7 @@ const PANELS: Readonly<Record<string, FunctionComponent<PanelProps>>> = {
   Timers,
   Explain,
   'Flame graph': Flame,
+  Source,
   Registers,
   Details,
   Counters,

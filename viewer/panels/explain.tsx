@@ -10,11 +10,14 @@ import type {
   Explanations,
   FrameNote,
 } from '../data/explanations';
+import type { Code } from '../data/stacks';
 import { formatDuration } from '../lib/format';
 import type { App } from '../state/app';
 import { useAnswer } from '../views/answer';
+import { placeOf } from '../views/waits';
 import { Answered, Blank, Link } from './controls';
 import type { PanelProps } from './scope';
+import { SourceLink } from './stack';
 
 export function hasFrames(app: App): boolean {
   return app.frameSet !== 0;
@@ -47,6 +50,14 @@ function signed(ns: number): string {
   return `${ns < 0 ? '−' : '+'}${formatDuration(Math.abs(ns))}`;
 }
 
+function CodeLink({ app, code }: { app: App; code: Code }): JSX.Element {
+  return (
+    <SourceLink app={app} code={code}>
+      {placeOf(code) || code.function}
+    </SourceLink>
+  );
+}
+
 function Clue({ app, clue, time }: { app: App; clue: Evidence; time: number }): JSX.Element {
   const { track_id: track, kind } = clue;
   const goTo = () => {
@@ -54,7 +65,7 @@ function Clue({ app, clue, time }: { app: App; clue: Evidence; time: number }): 
   };
   return (
     <p>
-      {worded(clue.text)}{' '}
+      {worded(clue.text)} {clue.code && <CodeLink app={app} code={clue.code} />}{' '}
       {track !== null && kind !== 'awaited' && <Link onClick={goTo}>Go to {clue.track}</Link>}
     </p>
   );
@@ -62,6 +73,9 @@ function Clue({ app, clue, time }: { app: App; clue: Evidence; time: number }): 
 
 function CauseLine({ app, cause }: { app: App; cause: Cause }): JSX.Element {
   const { start_ns, dur_ns, file, line } = cause.longest;
+  const zone = cause.path.at(-1);
+  const code =
+    cause.code ?? (zone !== undefined && file !== null && { function: zone, file, line });
   const show = () => {
     reveal(app, cause);
   };
@@ -69,7 +83,12 @@ function CauseLine({ app, cause }: { app: App; cause: Cause }): JSX.Element {
     <Line label={signed(cause.excess_ns)} tone={cause.minor ? undefined : 'excess'}>
       <p class={cause.minor ? 'minor' : 'finding'}>
         {worded(cause.text)} <Link onClick={show}>Show</Link>{' '}
-        {file && <small title={file}>{`${file.replace(/.*[\\/]/, '')}:${line ?? 0}`}</small>}
+        {code && (
+          <small>
+            {cause.code?.line && `${cause.code.function} `}
+            <CodeLink app={app} code={code} />
+          </small>
+        )}
       </p>
       {!cause.minor &&
         cause.evidence.map((clue) => <Clue app={app} clue={clue} time={start_ns + dur_ns / 2} />)}

@@ -1,18 +1,26 @@
-// The call tree as a flame graph.
+// The Flame graph panel: what it shows, and the tree of zones from the top down.
 
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 
 import { ask } from '../data/ask';
 import { durationPaint, paintFor, type Coloring, type Paint } from '../lib/color';
 import { formatCounted, formatDuration } from '../lib/format';
 import { useAnswer } from '../views/answer';
-import { buildTree, describeCut, idOfTimer, type Call } from './call-tree';
+import { Choice } from '../views/choice';
+import { buildTree, describeCut, idOfTimer, loadColors, type Call } from './call-tree';
 import { Answered, Filter } from './controls';
 import { FlameGraph, FlameTools, useAttention, type Look } from './flame-graph';
+import { useKept } from './hooks';
 import { useLayer } from './layers';
 import { zoneInputs, zonesIn, type PanelProps, type Scope } from './scope';
+import { SourceButton } from './stack';
+import { StackFlame } from './stack-flame';
+import { useThreads } from './threads';
 import { TimerActions } from './timer-inspector';
+
+const MEASURES = ['work', 'waits', 'both'] as const;
+const MEASURE_TITLES = { work: 'Work', waits: 'Waits', both: 'Both' };
 
 /** As on the timeline. */
 function paintOfCall(call: Call, coloring: Coloring, programColor: number | undefined): Paint {
@@ -36,17 +44,19 @@ function lookFor(coloring: Coloring, colors: ReadonlyMap<string, number> | undef
 }
 
 async function loadPaths(scope: Scope, signal: AbortSignal) {
-  const [{ rows }, given] = await Promise.all([
+  const [{ rows }, colors] = await Promise.all([
     ask(scope.app.api, 'report', { ...zonesIn(scope), by: 'tree' }, signal),
-    ask(scope.app.api, 'colors', {}, signal),
+    loadColors(scope.app.api, signal),
   ]);
-  const colors = new Map(given.colors.map((timer) => [idOfTimer(timer), timer.color]));
   return { roots: buildTree(rows), colors, cut: describeCut(rows) };
 }
 
-export function Flame(props: PanelProps): JSX.Element {
-  const [scope, layerTools] = useLayer(props.scope);
-  const [filter, setFilter] = useState('');
+function ZoneFlame(props: {
+  scope: Scope;
+  filter: string;
+  children: ComponentChildren;
+}): JSX.Element {
+  const { scope, filter } = props;
   const answer = useAnswer((signal) => loadPaths(scope, signal), zoneInputs(scope));
   const { coloring } = scope.settings;
   const look = useMemo(() => lookFor(coloring, answer.reply?.colors), [coloring, answer.reply]);
@@ -56,11 +66,11 @@ export function Flame(props: PanelProps): JSX.Element {
   return (
     <div class="pane">
       <div class="tools">
-        <Filter label="Find in the graph" text={filter} onChange={setFilter} />
-        {layerTools}
+        {props.children}
         <FlameTools attention={attention} describe={describeCall} />
         <small>{answer.reply?.cut}</small>
         {focus && <TimerActions scope={scope} timer={focus} />}
+        {focus && <SourceButton app={scope.app} code={{ function: focus.name }} />}
       </div>
       <Answered answer={answer}>
         {({ roots }) => (
@@ -75,5 +85,59 @@ export function Flame(props: PanelProps): JSX.Element {
         )}
       </Answered>
     </div>
+  );
+}
+
+export function Flame({ scope: whole }: PanelProps): JSX.Element {
+  const { has_samples, has_waits } = whole.app.trace;
+  const hasStacks = has_samples || has_waits;
+  const { scope, layer, layerChoice, layerNote } = useLayer(whole, hasStacks);
+  const [filter, setFilter] = useState('');
+  const [measure, setMeasure] = useKept<(typeof MEASURES)[number]>('measure', 'work');
+  const [isBottomUp, setBottomUp] = useKept('bottom-up', false);
+  const [threads, threadTool] = useThreads(whole, measure !== 'work');
+  const showsStacks = hasStacks && layer === 'Native';
+  const tools = (
+    <>
+      <Filter label="Find in the graph" text={filter} onChange={setFilter} />
+      {layerChoice}
+      <button
+        title="Start at the innermost frames, with their callers below them"
+        aria-pressed={isBottomUp}
+        onClick={() => {
+          setBottomUp(!isBottomUp);
+        }}
+      >
+        Bottom-up
+      </button>
+      {showsStacks && (
+        <Choice
+          label="Time"
+          options={MEASURES}
+          titles={MEASURE_TITLES}
+          chosen={measure}
+          onChoose={setMeasure}
+        />
+      )}
+      {showsStacks && threadTool}
+      {layerNote}
+    </>
+  );
+  if (!showsStacks && !isBottomUp)
+    return (
+      <ZoneFlame scope={scope} filter={filter}>
+        {tools}
+      </ZoneFlame>
+    );
+  return (
+    <StackFlame
+      scope={scope}
+      tracks={showsStacks ? threads : scope.zoneTracks}
+      measure={showsStacks ? measure : 'zones'}
+      isBottomUp={isBottomUp}
+      filter={filter}
+    >
+      {tools}
+    </StackFlame>
   );
 }

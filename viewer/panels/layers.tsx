@@ -22,8 +22,18 @@ function layerOf(app: App, track: number): Layer {
   return LAYER_OF_KIND[findTrack(app, track)?.kind ?? ''] ?? 'Zones';
 }
 
-/** Narrows the scope to a layer, which follows the selected zone, and gives the tools for that. */
-export function useLayer(whole: Scope): [Scope, JSX.Element] {
+interface Layered {
+  readonly scope: Scope;
+  readonly layer: Layer;
+  readonly layerChoice: JSX.Element | false;
+  readonly layerNote: JSX.Element | false;
+}
+
+/**
+ * Narrows the scope to a layer, which follows the selected zone, and gives the tools for that.
+ * `offersNative` adds that layer even if it has no zones.
+ */
+export function useLayer(whole: Scope, offersNative = false): Layered {
   const { app, zone, zoneTracks } = whole;
   const [wanted, setWanted] = useKept<Layer>('layer', 'Zones');
   useLayoutEffect(() => {
@@ -32,21 +42,25 @@ export function useLayer(whole: Scope): [Scope, JSX.Element] {
 
   const layers = useMemo(() => {
     const filled = zoneTracks.filter((id) => findTrack(app, id)?.count);
-    return LAYERS.filter((layer) => filled.some((id) => layerOf(app, id) === layer));
-  }, [app.trace, zoneTracks]);
+    return LAYERS.filter(
+      (layer) =>
+        (layer === 'Native' && offersNative) || filled.some((id) => layerOf(app, id) === layer),
+    );
+  }, [app.trace, zoneTracks, offersNative]);
   const chosen = layers.includes(wanted) ? wanted : (layers.at(0) ?? 'Zones');
   const tracks = useMemo(
     () => zoneTracks.filter((id) => layerOf(app, id) === chosen),
     [zoneTracks, chosen],
   );
 
-  return [
-    { ...whole, zoneTracks: tracks },
-    <>
-      {layers.length > 1 && (
-        <Choice label="Layer" options={layers} chosen={chosen} onChoose={setWanted} />
-      )}
-      {tracks.some((id) => findTrack(app, id)?.estimated) && <small>Estimated from samples</small>}
-    </>,
-  ];
+  return {
+    scope: { ...whole, zoneTracks: tracks },
+    layer: chosen,
+    layerChoice: layers.length > 1 && (
+      <Choice label="Layer" options={layers} chosen={chosen} onChoose={setWanted} />
+    ),
+    layerNote: tracks.some((id) => findTrack(app, id)?.estimated) && (
+      <small>Estimated from samples</small>
+    ),
+  };
 }

@@ -3,11 +3,12 @@
 import type { Diagnostic, Parameters, Trace, Track } from '../data/api';
 import { ask } from '../data/ask';
 import type { Timer } from '../data/replies';
+import type { Code } from '../data/stacks';
 import { formatDuration, formatTime } from '../lib/format';
 import { lengthOf, type TimeRange } from '../lib/spaces';
 import type { App } from '../state/app';
 import type { Desk } from '../state/desk';
-import type { SelectedFrame, SelectedZone } from '../state/selection';
+import type { SelectedFrame, SelectedZone, Selection } from '../state/selection';
 import type { Settings } from '../state/settings';
 import { nameOf } from '../state/tracks';
 
@@ -17,6 +18,8 @@ export interface Scope {
   readonly frame: SelectedFrame | undefined;
   readonly zone: SelectedZone | undefined;
   readonly thread: number | undefined;
+  readonly stop: Selection['stop'];
+  readonly code: Code | undefined;
   readonly highlight: string | undefined;
   readonly zoneTracks: readonly number[];
   readonly counterTracks: readonly number[];
@@ -34,8 +37,9 @@ export interface PanelProps {
 }
 
 export function scopeOf(app: App): Scope {
-  const { range, frame, zone, thread, highlight, zoneTracks, counterTracks } = app.selection;
-  const selected = { range, frame, zone, thread, highlight, zoneTracks, counterTracks };
+  const { range, frame, zone, thread, stop, code, highlight, zoneTracks, counterTracks } =
+    app.selection;
+  const selected = { range, frame, zone, thread, stop, code, highlight, zoneTracks, counterTracks };
   const { frameSet, connection, desk } = app;
   const { diagnostics } = connection;
   const shown = { hiddenLevels: app.levelFilter.hidden, edition: app.live.panelEdition };

@@ -28,6 +28,8 @@ interface Props<Row> {
   readonly childrenOf?: (row: Row) => readonly Row[];
   /** The id of a row to select and bring into view, whenever it changes. */
   readonly selected?: unknown;
+  /** The row that is selected at first gets the middle of the view. */
+  readonly startsCentred?: boolean;
   /** For a click, and for an arrow key. */
   readonly onSelect?: (row: Row) => void;
   /** For a double click, and for Enter. */
@@ -109,6 +111,11 @@ export function Table<Row>(props: Props<Row>): JSX.Element {
     const top = index * ROW_HEIGHT;
     box.scrollTop = clamp(box.scrollTop, top + 2 * ROW_HEIGHT - box.clientHeight, top);
   }
+  useLayoutEffect(() => {
+    const box = scroller.current;
+    if (box && props.startsCentred)
+      box.scrollTop = (indexOf(props.selected) + 1) * ROW_HEIGHT - box.clientHeight / 2;
+  }, []);
   useLayoutEffect(() => {
     setSelected(props.selected);
     if (props.selected !== undefined) reveal(indexOf(props.selected));

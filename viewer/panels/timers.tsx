@@ -48,7 +48,7 @@ function group({ timers, systems }: Awaited<ReturnType<typeof loadTimers>>, filt
 }
 
 export function Timers(props: PanelProps): JSX.Element {
-  const [scope, layerTools] = useLayer(props.scope);
+  const { scope, layerChoice, layerNote } = useLayer(props.scope);
   const [filter, setFilter] = useState('');
   const [grouping, setGrouping] = useKept<(typeof GROUPINGS)[number]>('grouping', 'Flat');
   const [chosen, setChosen] = useState<Timer | undefined>(scope.zone);
@@ -69,7 +69,8 @@ export function Timers(props: PanelProps): JSX.Element {
         <div class="tools">
           <Filter label="Filter timers" text={filter} onChange={setFilter} />
           <Choice label="Grouping" options={GROUPINGS} chosen={grouping} onChoose={setGrouping} />
-          {layerTools}
+          {layerChoice}
+          {layerNote}
           <small>{reply && describeCut(reply.timers)}</small>
         </div>
         <Answered answer={answer}>

@@ -2,6 +2,7 @@
 // methods.
 
 import type { Api, Trace, Track } from '../data/api';
+import type { Code } from '../data/stacks';
 import { clamp } from '../lib/math';
 import { lengthOf, TimeAxis, widen, type Point, type Size, type TimeRange } from '../lib/spaces';
 import type { Place } from './address';
@@ -13,7 +14,7 @@ import { depthBottom, depthTop, Layout, type PlacedRow } from './layout';
 import { LevelFilter } from './levels';
 import { Live } from './live';
 import { Navigator } from './navigator';
-import { rangeOfZone, Selection, type Stage } from './selection';
+import { rangeOfZone, Selection, type SelectedWait, type Stage } from './selection';
 import { Supply } from './supply';
 import { holdsProgramZones, isFamily, TrackTree, type Item } from './tracks';
 
@@ -251,6 +252,17 @@ export class App implements Stage {
       .filter((each) => shown.has(each));
     const at = siblings.indexOf(mover) + side;
     if (at in siblings) arrangement.place(mover, side, siblings[at]);
+  }
+
+  showSource(code: Code): void {
+    this.selection.selectCode(code);
+    this.desk.showPanel('Source');
+  }
+
+  showStop(stop: SelectedWait | 'crashes'): void {
+    this.desk.focus(this);
+    this.selection.selectStop(stop);
+    this.desk.showPanel('Details');
   }
 
   // ---- Jumps, which the back button undoes

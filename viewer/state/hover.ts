@@ -8,6 +8,7 @@ import { widen, type TimeAxis } from '../lib/spaces';
 import type { App, Pointer } from './app';
 import { depthAt, rowAt, type PlacedRow } from './layout';
 import { ROW_PADDING } from './rows';
+import type { SelectedWait } from './selection';
 
 /** How far the pointer may miss something thin, in pixels. */
 const REACH = 3;
@@ -114,4 +115,12 @@ function hoverOnStrip(app: App, { x }: Pointer): Hover | undefined {
 export function findHover(app: App): Hover | undefined {
   const { pointer } = app;
   return pointer && (pointer.over === 'plot' ? hoverOnPlot : hoverOnStrip)(app, pointer);
+}
+
+/** The stretch off the processor that the pointer is over, in a thread's band of states. */
+export function waitUnder(hover: Hover | undefined): SelectedWait | undefined {
+  if (hover?.form !== 'zones' || hover.track.kind !== 'states') return undefined;
+  const { start: from, end: to, label } = hover.run;
+  const isWait = ['sleeping', 'preempted'].includes(label.name) && from < to;
+  return isWait ? { track: hover.track.id, from, to, state: label.name } : undefined;
 }

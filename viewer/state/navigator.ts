@@ -5,7 +5,7 @@ import type { ZoneRun } from '../data/tile';
 import { clamp } from '../lib/math';
 import { lengthOf, type TimeRange } from '../lib/spaces';
 import type { App } from './app';
-import type { Hover } from './hover';
+import { waitUnder, type Hover } from './hover';
 import { rangeOfZone, type SelectedZone } from './selection';
 import { holdsProgramZones } from './tracks';
 
@@ -38,11 +38,14 @@ export class Navigator {
     return !this.waiting;
   }
 
-  /** Selects the zone or frame under the pointer; of merged ones, the longest. */
+  /** Selects the zone, wait or frame under the pointer; of merged ones, the longest. */
   pick(hover: Hover | undefined): void {
     const { app } = this;
     this.enqueue(async () => {
-      if (hover?.form === 'zones' && hover.track.kind === 'frames') {
+      const wait = waitUnder(hover);
+      if (wait) {
+        app.showStop(wait);
+      } else if (hover?.form === 'zones' && hover.track.kind === 'frames') {
         const { range, number } = await this.longestFrame(hover.track, hover.run);
         app.jump(() => {
           app.selection.selectRange(range, { set: hover.track.id, number });

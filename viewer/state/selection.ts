@@ -3,6 +3,7 @@
 // A field keeps its identity until it changes, so it can be the dependency of a hook.
 
 import type { Api } from '../data/api';
+import type { Code } from '../data/stacks';
 import { lengthOf, type TimeRange } from '../lib/spaces';
 
 export interface SelectedZone {
@@ -18,6 +19,12 @@ export interface SelectedFrame {
   /** The id of its set's track. */
   readonly set: number;
   readonly number: number;
+}
+
+/** A stretch of a thread's states, as api/wait takes it. */
+export interface SelectedWait extends TimeRange {
+  readonly track: number;
+  readonly state: string;
 }
 
 /** What a selection needs of the timeline that shows it. */
@@ -52,6 +59,10 @@ export class Selection {
   readonly zone: SelectedZone | undefined;
   /** The id of a thread's track. */
   readonly thread: number | undefined;
+  /** Where a thread stopped: in one wait, or in the crashes of the trace. */
+  readonly stop: SelectedWait | 'crashes' | undefined;
+  /** What the Source panel shows. */
+  readonly code: Code | undefined;
   /** The name whose zones all stand out. */
   readonly highlight: string | undefined;
   /** The ids of the tracks that are switched on, lanes included, whether or not scrolled to. */
@@ -69,13 +80,21 @@ export class Selection {
     );
   }
 
-  /** A zone and a thread are never selected together. */
+  /** Only one of a zone, a thread and a stop is selected at a time. */
   selectZone(zone: SelectedZone | undefined): void {
-    this.change({ zone, thread: undefined });
+    this.change({ zone, thread: undefined, stop: undefined });
   }
 
   selectThread(thread: number | undefined): void {
-    this.change({ thread, zone: undefined });
+    this.change({ thread, zone: undefined, stop: undefined });
+  }
+
+  selectStop(stop: SelectedWait | 'crashes'): void {
+    this.change({ stop, zone: undefined, thread: undefined });
+  }
+
+  selectCode(code: Code): void {
+    this.change({ code });
   }
 
   highlightName(highlight: string | undefined): void {

@@ -4,6 +4,7 @@ import type { JSX } from 'preact';
 
 import type { Ending } from '../data/api';
 import { formatCount } from '../lib/format';
+import type { App } from '../state/app';
 
 const MOST_LISTED = 30;
 
@@ -16,7 +17,7 @@ function headline(endings: readonly Ending[], failures: readonly Ending[]): stri
   return `${formatCount(endings.length)} processes, ${isAlike ? `each ${first.text}` : 'none failed'}`;
 }
 
-export function Endings({ endings }: { endings: readonly Ending[] }): JSX.Element | null {
+function Headline({ endings }: { endings: readonly Ending[] }): JSX.Element | null {
   if (endings.length === 0) return null;
   const failures = endings.filter(({ failed }) => failed);
   const lines = [...failures, ...endings.filter(({ failed }) => !failed)]
@@ -27,5 +28,25 @@ export function Endings({ endings }: { endings: readonly Ending[] }): JSX.Elemen
     <span class={failures.length > 0 ? 'endings failed' : 'endings'} title={lines.join('\n')}>
       {headline(endings, failures)}
     </span>
+  );
+}
+
+/** A program may survive its own crash, or be still running, so there need be no ending. */
+export function Endings({ app }: { app: App }): JSX.Element {
+  const { endings, has_crashes } = app.trace;
+  return (
+    <>
+      <Headline endings={endings} />
+      {has_crashes && (
+        <button
+          class="crash-link"
+          onClick={() => {
+            app.showStop('crashes');
+          }}
+        >
+          Show the crash
+        </button>
+      )}
+    </>
   );
 }

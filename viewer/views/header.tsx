@@ -4,6 +4,7 @@ import { useMemo } from 'preact/hooks';
 import type { Trace } from '../data/api';
 import { DURATION_SCALE } from '../lib/color';
 import { formatCounted, formatDuration } from '../lib/format';
+import type { App } from '../state/app';
 import type { Desk, Sheet } from '../state/desk';
 import { Endings } from './endings';
 import { Find } from './find';
@@ -24,12 +25,13 @@ function summarise({ duration_ns, tracks }: Trace): string {
   ].join(' · ');
 }
 
-export function Title({ trace }: { trace: Trace }): JSX.Element {
+export function Title({ app }: { app: App }): JSX.Element {
+  const { trace } = app;
   const summary = useMemo(() => summarise(trace), [trace]);
   return (
     <>
       <h1>{trace.name}</h1>
-      <Endings endings={trace.endings} />
+      <Endings app={app} />
       <p>{summary}</p>
     </>
   );
@@ -80,7 +82,7 @@ export function Header({ desk }: { desk: Desk }): JSX.Element {
       </div>
       {desk.apps.length === 1 && <LiveStatus app={focused} />}
       {desk.apps.length > 1 && <Show desk={desk} />}
-      {desk.apps.length > 1 ? <p /> : <Title trace={focused.trace} />}
+      {desk.apps.length > 1 ? <p /> : <Title app={focused} />}
       {hasTimeline && settings.current.coloring === 'duration' && !finder.isOpen && (
         <DurationLegend />
       )}

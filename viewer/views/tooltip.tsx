@@ -12,19 +12,24 @@ import {
   type Track,
   type Zone,
 } from '../data/api';
+import type { Wait } from '../data/stacks';
 import { paintOfRun, type SampleRun, type ZoneRun } from '../data/tile';
 import { formatCounted, formatDuration, formatTime, formatValue } from '../lib/format';
 import { clamp } from '../lib/math';
 import type { Point } from '../lib/spaces';
 import type { App } from '../state/app';
-import type { Hover } from '../state/hover';
+import { waitUnder, type Hover } from '../state/hover';
 import { holdsProgramZones, nameOf } from '../state/tracks';
 import { describeFence } from './fences';
 import { describeBar } from './levels';
+import { fieldsOfWait, placeOf, roleInWait, titleOfWait } from './waits';
 
 /** A pointer that only passes over a zone asks the server nothing. */
 const REST_MS = 40;
 const POINTER_GAP = 14;
+const FRAMES_SHOWN = 8;
+
+type Details = Zone | Message | Wait;
 
 type Field = readonly [name: string, value: string];
 
@@ -32,6 +37,7 @@ export interface Content {
   readonly title: string;
   readonly fields: readonly (Field | false)[];
   readonly args?: readonly Field[];
+  readonly stack?: readonly Field[];
   readonly source?: string;
 }
 
@@ -103,6 +109,23 @@ function describeStates(run: ZoneRun): Content {
   };
 }
 
+/** The frames start at most two inside the program's own code. */
+function describeWait(app: App, run: ZoneRun, wait: Wait): Content {
+  const other = app.tree.familyOf(wait.by_track_id ?? 0)?.track;
+  const first = Math.max((wait.own_level ?? 0) - 2, 0);
+  const frames = wait.stack.slice(first, first + FRAMES_SHOWN);
+  return {
+    title: titleOfWait(wait),
+    fields: [
+      ...fieldsOfWait(wait),
+      other !== undefined && [roleInWait(wait), nameOf(other)],
+      run.count > 1 && ['Longest of', formatCounted(run.count, 'state')],
+    ],
+    stack: frames.map((frame) => [frame.function, placeOf(frame)]),
+    source: frames.length < wait.stack.length ? 'Click for the whole stack' : undefined,
+  };
+}
+
 function describeMerged(run: ZoneRun): Content {
   return {
     title: formatCounted(run.count, 'zone'),
@@ -137,7 +160,11 @@ function describeZone(track: Track, run: ZoneRun, zone: Zone | undefined): Conte
   };
 }
 
-function describe(app: App, hover: Hover, details: Zone | Message | undefined): Content {
+function describe(app: App, hover: Hover, details: Details | undefined): Content {
+  if (details && 'stack' in details)
+    return hover.form === 'zones'
+      ? describeWait(app, hover.run, details)
+      : describe(app, hover, undefined);
   const [zone, message] = details && 'level' in details ? [undefined, details] : [details];
   if (hover.form === 'fences') return describeFence(app, hover.run);
   if (hover.form === 'bars') return describeBar(app, hover.track, hover.run);
@@ -159,7 +186,10 @@ function colorOf({ desk }: App, hover: Hover): string | undefined {
 }
 
 /** The request for what the tooltip has to say and the tile does not. */
-function lookUp({ form, track, run }: Hover): [route: string, Parameters] | undefined {
+function lookUp(hover: Hover): [route: string, Parameters] | undefined {
+  const { form, track, run } = hover;
+  const wait = waitUnder(hover);
+  if (track.kind === 'states') return wait && ['wait', { ...wait }];
   if (form === 'bars' || form === 'fences') return undefined;
   if (form === 'samples') {
     const gravest = {
@@ -174,15 +204,15 @@ function lookUp({ form, track, run }: Hover): [route: string, Parameters] | unde
   return isWanted ? ['zone', longestOf(track.id, run)] : undefined;
 }
 
-function useDetails(api: Api, hover: Hover): Zone | Message | undefined {
+function useDetails(api: Api, hover: Hover): Details | undefined {
   const wanted = lookUp(hover);
   const key = JSON.stringify(wanted);
-  const [found, setFound] = useState<{ key: string; details: Zone | Message | null }>();
+  const [found, setFound] = useState<{ key: string; details: Details | null }>();
   useEffect(() => {
     if (!wanted) return undefined;
     const controller = new AbortController();
     const timer = setTimeout(() => {
-      api.json<Zone | Message | null>(...wanted, controller.signal).then(
+      api.json<Details | null>(...wanted, controller.signal).then(
         (details) => {
           setFound({ key, details });
         },
@@ -220,7 +250,7 @@ function Fields({ fields }: { fields: readonly Field[] }): JSX.Element {
 }
 
 export function Tooltip({ app, hover, at }: { app: App; hover: Hover; at: Point }): JSX.Element {
-  const { title, fields, args, source } = describe(app, hover, useDetails(app.api, hover));
+  const { title, fields, args, stack, source } = describe(app, hover, useDetails(app.api, hover));
   const color = colorOf(app, hover);
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -237,6 +267,15 @@ export function Tooltip({ app, hover, at }: { app: App; hover: Hover; at: Point 
       </h3>
       <Fields fields={fields.filter((field) => field !== false)} />
       {args?.length ? <Fields fields={args} /> : null}
+      {stack?.length ? (
+        <ol>
+          {stack.map(([name, place]) => (
+            <li>
+              {name} <small>{place}</small>
+            </li>
+          ))}
+        </ol>
+      ) : null}
       {source && <footer>{source}</footer>}
     </div>
   );

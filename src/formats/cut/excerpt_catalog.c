@@ -95,6 +95,7 @@ static void copy_process(catalog_copier *self, uint32_t id, time_range range) {
 }
 
 void copy_tables(catalog_copier *self, time_range range) {
+    catalog_set_calendar_time(self->to, catalog_calendar_time(self->from));
     for (uint32_t id = 1; id < catalog_end(self->from, TABLE_PROCESSES); id++)
         copy_process(self, id, range);
     for (uint32_t id = 1; id < catalog_end(self->from, TABLE_TRACKS); id++)

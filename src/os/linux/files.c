@@ -5,9 +5,11 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/bytes.h"
+#include "base/clock.h"
 
 static int errno_of(int result) { return result == 0 ? 0 : errno; }
 
@@ -27,6 +29,34 @@ int file_reopen_to_read(int file) {
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     errno = ESPIPE;
     return facts_of_file(file).is_regular ? file_open(path, OPEN_TO_READ) : -1;
+}
+
+// It asks where the open file lies, so a link that changes meanwhile cannot lead out.
+static bool lies_under(int file, const char *directory) {
+    char link[64];
+    char path[PATH_SIZE];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    ssize_t length = readlink(link, path, sizeof path);
+    size_t prefix = strcmp(directory, "/") == 0 ? 0 : strlen(directory);
+    return length > (ssize_t)prefix && memcmp(path, directory, prefix) == 0 && path[prefix] == '/';
+}
+
+int file_open_under(const char *directory, const char *relative_path) {
+    char *path = jd_make_text("%s/%s", directory, relative_path);
+    int place = open(path, O_PATH | O_CLOEXEC);
+    int failure = errno;
+    free(path);
+    int file = -1;
+    if (place >= 0) {
+        failure = EXDEV;
+        if (lies_under(place, directory)) {
+            file = file_reopen_to_read(place);
+            failure = errno;
+        }
+        close(place);
+    }
+    errno = failure;
+    return file;
 }
 
 int memory_file(void) { return memfd_create("judder-scratch", MFD_CLOEXEC); }
@@ -147,11 +177,24 @@ int file_save(const char *path, const void *data, size_t size) {
 
 // ---- Asking
 
+// A file can be given a time that nanoseconds in 64 bits do not reach.
+static int64_t nanoseconds_of(struct timespec time) {
+    int64_t seconds = LESSER(GREATER(time.tv_sec, 0), INT64_MAX / SECONDS - 1);
+    return seconds * SECONDS + time.tv_nsec;
+}
+
+int64_t calendar_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return nanoseconds_of(now);
+}
+
 static file_facts facts_of_status(const struct stat *status) {
     return (file_facts){.exists = true,
                         .is_regular = S_ISREG(status->st_mode),
                         .is_directory = S_ISDIR(status->st_mode),
                         .size = (uint64_t)status->st_size,
+                        .modified = nanoseconds_of(status->st_mtim),
                         .device = status->st_dev,
                         .inode = status->st_ino};
 }

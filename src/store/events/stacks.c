@@ -39,6 +39,10 @@ static const typed_column sample_columns[] = {
 const event_kind stack_sample_events = {"stack_sample", "Samples of what threads ran",
                                         sample_columns, sizeof(stack_sample), .is_internal = true};
 
+const char *const wait_kind_names[WAIT_KINDS + 1] = {
+    "unknown", "lock", "condition", "join",       "sleep", "poll",
+    "file",    "pipe", "socket",    "page_fault", "call",  "processor"};
+
 static const typed_column wait_columns[] = {
     {"track_id", COLUMN_TRACK, FIELD(thread_wait, thread), "the thread that waited",
      .key = KEY_TRACK},
@@ -50,8 +54,7 @@ static const typed_column wait_columns[] = {
     {"kind", COLUMN_CHOICE, FIELD(thread_wait, kind),
      "'lock', 'condition', 'join', 'sleep', 'poll', 'file', 'pipe', 'socket', 'page_fault', "
      "'call', 'processor' or 'unknown'",
-     .choices = CHOICES("unknown", "lock", "condition", "join", "sleep", "poll", "file", "pipe",
-                        "socket", "page_fault", "call", "processor")},
+     .choices = wait_kind_names},
     {"call", COLUMN_STRING, FIELD(thread_wait, call), .help = "the system call"},
     {"object", COLUMN_STRING, FIELD(thread_wait, object),
      .help = "the file or socket, or another program that had the processor"},

@@ -33,6 +33,8 @@ typedef enum {
     WAIT_KINDS
 } wait_kind;
 
+extern const char *const wait_kind_names[WAIT_KINDS + 1]; // up to NULL
+
 // A stretch off the processor. All of a millisecond or more are stored, and a sample of the rest.
 typedef struct {
     int64_t start, end;
