@@ -37,6 +37,18 @@ void flame_chart_add(flame_chart *chart, int64_t time, int64_t period, const uin
     chart->slack = period / 2;
 }
 
+void flame_chart_add_sample(flame_chart *chart, const stack_sample *sample) {
+    catalog *all = writer_catalog(chart->writer);
+    uint32_t sites[DEPTH_LIMIT], *outermost = sites + DEPTH_LIMIT;
+    if (sample->mode == MODE_KERNEL) *--outermost = catalog_add_named_site(all, "[kernel]");
+    else if (!sample->stack) *--outermost = catalog_add_named_site(all, "[unknown]");
+    for (uint32_t at = sample->stack; at && outermost > sites;
+         at = catalog_get_stack(all, at)->caller)
+        *--outermost = catalog_stack_location(all, at)->site;
+    flame_chart_add(chart, sample->time, sample->weight, outermost,
+                    (size_t)(sites + DEPTH_LIMIT - outermost));
+}
+
 void flame_chart_finish(flame_chart *chart) {
     end_down_to(chart, 0);
     ARRAY_FREE(chart->open);

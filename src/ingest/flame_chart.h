@@ -6,6 +6,7 @@
 #ifndef JUDDER_INGEST_FLAME_CHART_H
 #define JUDDER_INGEST_FLAME_CHART_H
 
+#include "store/events/stacks.h"
 #include "store/writer.h"
 
 // Set `writer` and `track`, and leave the rest zero.
@@ -21,6 +22,8 @@ typedef struct {
 // reaches back before the one before it. One with no sites says that nothing ran until `time`.
 void flame_chart_add(flame_chart *chart, int64_t time, int64_t period, const uint32_t *sites,
                      size_t depth);
+// The same for a native sample. Its time in the kernel is a zone "[kernel]" inside its stack.
+void flame_chart_add_sample(flame_chart *chart, const stack_sample *sample);
 // Ends the open zones if no sample that starts at `time` or later can follow on. That keeps them
 // from showing as unfinished in a file that is still being written.
 void flame_chart_settle(flame_chart *chart, int64_t time);

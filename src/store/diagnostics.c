@@ -135,11 +135,12 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
 
     // Native stacks
     [DIAGNOSTIC_SAMPLING_REFUSED] = {"sampling_refused",
-                                     "The kernel refused to sample. The message gives the remedy.",
+                                     "The kernel refused samples or the stacks of waits. The message "
+"gives the remedy.",
                                      LOSES_NOTHING},
     [DIAGNOSTIC_NO_FRAME_POINTERS] = {"no_frame_pointers",
-                                      "The program has no frame pointers, or a library's lack of "
-                                      "them cut a twentieth of the stacks short.",
+                                      "A twentieth of the stacks end early in a module that lacks "
+                                      "unwind tables or frame pointers.",
                                       LOSES_NOTHING},
     [DIAGNOSTIC_LOST_SAMPLES] = {"lost_samples",
                                  "The kernel's buffers filled before the recorder read them.",

@@ -117,7 +117,7 @@ describe('native stacks', perf, () => {
     assert.deepEqual(found, { function: `${name}(long) const`, line, name: 'Plugged' });
   });
 
-  test('take names from a separate debug file, and else name the module', () => {
+  test('take names from a separate debug file, and else from the module and an address', () => {
     const stripped = tempFile('stripped');
     const debug = `${stripped}.debug`;
     run(['objcopy', '--only-keep-debug', program('busy'), debug]);
@@ -129,19 +129,17 @@ describe('native stacks', perf, () => {
     assert.ok(names().includes('churn'));
     writeFileSync(debug, 'no longer an ELF file');
     const bare = names();
-    assert.ok(!bare.includes('churn') && bare.includes('[stripped]'), bare.join());
+    const address = run(['nm', program('busy')]).stdout.match(/^0*(\w+) t churn/m)[1];
+    assert.ok(!bare.includes('churn') && bare.includes(`stripped+0x${address}`), bare.join());
   });
 
-  test('are whole with frame pointers, and say when those are missing', unwinds, () => {
-    const whole = recordSamples([program('busy'), 'deep', '60']);
-    assert.ok(nativeTimes(whole.trace)[`main/${'descend/'.repeat(21)}churn`] > 0);
-    assertClean(whole.trace);
-
-    const cut = recordSamples([program('busy_frameless'), 'deep', '60']);
-    assert.match(cut.stderr, /^judder: busy_frameless has no frame pointers.*-fno-omit-frame.*\n$/);
-    assert.match(cut.stderr, /\([1-9]\d* of \d+ samples\)/);
-    assert.deepEqual(diagnosticCounts(info(cut.trace)), { no_frame_pointers: 1 });
-    assert.ok(nativeTimes(cut.trace)['[unknown callers]/descend'] > 0);
+  test('are whole with or without frame pointers', unwinds, () => {
+    for (const name of ['busy', 'busy_frameless']) {
+      const { trace, stderr } = recordSamples([program(name), 'deep', '60']);
+      assert.equal(stderr, '');
+      assert.ok(nativeTimes(trace)[`main/${'descend/'.repeat(21)}churn`] > 0);
+      assertClean(trace);
+    }
   });
 
   test('share their thread’s track with the client, whichever saw it first', () => {
@@ -205,7 +203,7 @@ describe('where the kernel refuses', () => {
   test('--sample is a warning and a diagnostic, and the zones are recorded', () => {
     const { trace, status, stderr } = recordSamples(argv, { under: [program('no_perf')] });
     assert.equal(status, 0);
-    assert.match(stderr, /^judder: no stacks were sampled: the kernel refused [^\n]*\n$/);
+    assert.match(stderr, /^judder: only the stacks of waits were sampled: the kernel [^\n]*\n$/);
     const { zones, diagnostics } = info(trace);
     assert.deepEqual([zones, diagnostics.map(({ kind }) => kind)], [2, ['sampling_refused']]);
     assert.match(diagnostics[0].message, advice);

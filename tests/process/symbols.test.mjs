@@ -1,6 +1,14 @@
 // The names of samples: from every sort of debug information, and only from the file that ran.
 import assert from 'node:assert/strict';
-import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, test } from 'node:test';
 
@@ -14,6 +22,11 @@ import { run, start, until } from '../support/processes.mjs';
 const SOURCE = 'tests/programs/sampled/busy.c';
 const WORK = ['split', '12'];
 const perf = needsPerf();
+
+const threadStates = (pid) =>
+  readdirSync(`/proc/${pid}/task`).map(
+    (tid) => readFileSync(`/proc/${pid}/task/${tid}/stat`, 'utf8').match(/\) (.)/)[1],
+  );
 
 function succeed(argv, options) {
   const { status, stdout, stderr } = run(argv, options);
@@ -32,6 +45,7 @@ function build(command) {
 
 const dwoOf = (executable) => `${executable}.dwo`;
 const sitesOf = (trace) => sql(trace, 'SELECT DISTINCT name, file, line FROM zone');
+const isAddress = (name) => /^busy\+0x[\da-f]+$/.test(name);
 const namesOf = (trace) => sitesOf(trace).map(({ name }) => name);
 
 function recordWork(argv) {
@@ -149,7 +163,7 @@ describe('debug information', perf, () => {
     assert.ok(namesOf(recordWork([executable])).includes('churn'));
     succeed(['objcopy', '--redefine-sym', 'churn=impostor', debug]);
     const names = namesOf(recordWork([executable]));
-    assert.ok(names.includes('[busy]') && !names.includes('impostor'), names.join());
+    assert.ok(names.some(isAddress) && !names.includes('impostor'), names.join());
   });
 
   test('that cannot be read in time costs only the files and lines', async () => {
@@ -272,6 +286,7 @@ for (const id of ['sha1', 'none']) {
         const { trace, recorder } = startSampling(['--', 'sh', '-c', steps.join('; ')]);
         await recorder.expect(/ready/);
         recorder.kill('SIGSTOP');
+        await until(() => threadStates(recorder.pid).every((state) => state === 'T'));
         recorder.write('\n');
         await recorder.expect(/gone/);
         recorder.kill('SIGCONT');

@@ -1,77 +1,61 @@
-// The sampler's order of work. This file stands in for rings.c and symbolizer.c, so that events
-// and answers come exactly when a test says.
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "analysis/zones.h"
-#include "base/os.h"
-#include "record/perf/linux/kernel_time.h"
-#include "record/perf/linux/rings.h"
-#include "record/perf/linux/symbolizer.h"
+// The sampler's order of work, and the accounts of time in the kernel. This file stands in for
+// observer.c and symbolizer.c, so that observations and answers come exactly when a test says.
+#include "record/perf/linux/observer.h"
+#include "record/perf/linux/work.h"
 #include "record/perf/sampler.h"
+#include "record/symbols/linux/symbolizer.h"
 #include "support/property.h"
 #include "support/written.h"
 
-enum { PID = 77, CODE_START = 4096, QUEUE_ROOM = 8, PEEK_LIMIT = 1000 };
+enum { PID = 77, MS = 1000000 };
 
 static struct {
-    kernel_event queue[QUEUE_ROOM]; // in order of time
-    size_t count, peeks;
-    bool is_crowded, is_dwarf_read, is_user_only;
+    observation_array ready;
+    bool is_crowded, is_dwarf_read;
 } stage;
 
-// ---- The rings
+// ---- The observer
 
-kernel_rings *rings_create(int64_t period) {
-    (void)period;
-    return (kernel_rings *)&stage;
+observer *observer_create(observer_options options) {
+    (void)options;
+    return (observer *)&stage;
 }
 
-int rings_watch(kernel_rings *rings, uint32_t tid) {
-    (void)rings, (void)tid;
+int64_t observer_expect_child(observer *self, bool has_hooks) {
+    (void)self, (void)has_hooks;
     return 0;
 }
 
-uint32_t rings_processors(const kernel_rings *rings) {
-    (void)rings;
-    return 2;
+observer_start_result observer_start(observer *self, uint32_t pid, stack_copies *hooks) {
+    (void)self, (void)pid, (void)hooks;
+    return (observer_start_result){.processors = 2};
 }
 
-bool rings_are_user_only(const kernel_rings *rings) {
-    (void)rings;
-    return stage.is_user_only;
+int64_t observer_take(observer *self, observation_array *empty) {
+    (void)self;
+    ARRAY_FREE(*empty);
+    *empty = stage.ready;
+    stage.ready = (observation_array){0};
+    return 0;
 }
 
-void rings_explain_refusal(int failure, jd_error *reason) { jd_fail(reason, "%d", failure); }
-
-void rings_collect(kernel_rings *rings, kernel_event_taker *preview, void *context) {
-    (void)rings, (void)preview, (void)context;
-}
-
-bool rings_are_crowded(const kernel_rings *rings) {
-    (void)rings;
+bool observer_is_crowded(observer *self) {
+    (void)self;
     return stage.is_crowded;
 }
 
-uint64_t rings_samples(const kernel_rings *rings) {
-    (void)rings;
+int64_t observer_sampled_time(observer *self) {
+    (void)self;
     return 0;
 }
 
-bool rings_peek(kernel_rings *rings, int64_t until, kernel_event *event) {
-    (void)rings;
-    if (++stage.peeks > PEEK_LIMIT) fail_msg("the sampler does not get past an event");
-    *event = stage.queue[0];
-    return stage.count && event->time < until;
+bool observer_stop(observer *self) {
+    (void)self;
+    ARRAY_PUSH(stage.ready, (observation){SEEN_EXIT, {PID, PID}, .time = 100 * MS});
+    return false;
 }
 
-void rings_advance(kernel_rings *rings) {
-    (void)rings;
-    stage.count--;
-    memmove(stage.queue, stage.queue + 1, stage.count * sizeof *stage.queue);
-}
-
-void rings_free(kernel_rings *rings) { (void)rings; }
+void observer_free(observer *self) { (void)self; }
 
 // ---- The symbolizer
 
@@ -86,47 +70,38 @@ bool symbolizer_is_busy(symbolizer *self, detail_level detail) {
 }
 
 answer_state symbolizer_ask(symbolizer *self, const code_question *question,
-                            code_description *answer) {
+                            function_list *answer) {
     if (symbolizer_is_busy(self, question->detail)) return ANSWER_PENDING;
-    named_function function = {jd_copy_text("work"), jd_copy_text("work"),
-                               jd_copy_text(question->detail == DETAIL_DWARF ? "work.c" : ""), 0};
-    ARRAY_PUSH(answer->functions, function);
+    const char *file = question->detail == DETAIL_DWARF ? "work.c" : "";
+    ARRAY_PUSH(*answer, (named_function){jd_copy_text("work"),
+                                         jd_copy_text("work"),
+                                         {jd_copy_text(file), 0},
+                                         {jd_copy_text(file), 0}});
     return ANSWER_READY;
 }
 
 void symbolizer_stop(symbolizer *self) { (void)self; }
 
-// ---- Tests
+// ---- Names
 
-static void arrive(kernel_event event) {
-    event.pid = event.tid = PID;
-    size_t at = stage.count++;
-    for (; at && stage.queue[at - 1].time > event.time; at--) stage.queue[at] = stage.queue[at - 1];
-    stage.queue[at] = event;
+static char nothing[] = "";
+static const module code = {.path = nothing, .name = "game", .build_id = nothing};
+
+// Each digit is a function, outermost first, and the letter after it a place in that.
+static call_stack stack_of(const char *text) {
+    call_stack stack = {.is_whole = true};
+    for (size_t at = strlen(text); at; at -= 2) {
+        uint64_t function = (uint64_t)text[at - 2] << 8;
+        ARRAY_PUSH(stack.frames,
+                   (code_address){&code, function + (uint64_t)text[at - 1], function});
+    }
+    return stack;
 }
 
 static void arrive_sample(int64_t time) {
-    static const uint64_t address = CODE_START;
-    arrive((kernel_event){KERNEL_SAMPLE, time, .stack = {.chain = &address, .chain_length = 1}});
-}
-
-// It leaves the sampler waiting for DWARF, with a sample at 2 ms.
-static sampler *start_waiting(trace_writer *writer) {
-    memset(&stage, 0, sizeof stage);
-    sampler *self = sampler_create((sampler_options){.rate = 1000});
-    sampler_expect_child(self);
-    sampler_start(self, writer, 0, PID);
-    struct stat own;
-    assert_int_equal(stat("/proc/self/exe", &own), 0);
-    mapped_file code = {.pid = (uint32_t)getpid(),
-                        .range = {CODE_START, CODE_START + 16, 0},
-                        .path = "/proc/self/exe",
-                        .identity = {.device = own.st_dev, .inode = own.st_ino}};
-    arrive((kernel_event){KERNEL_MAP, 1, .mapped = code});
-    arrive_sample(2000000);
-    sampler_read(self, 3000000);
-    assert_int_equal(stage.count, 1);
-    return self;
+    ARRAY_PUSH(
+        stage.ready,
+        (observation){SEEN_SAMPLE, {PID, PID}, time, .sample.weight = MS, .stack = stack_of("1a")});
 }
 
 static bool has_site_in(const catalog *all, const char *file) {
@@ -137,65 +112,89 @@ static bool has_site_in(const catalog *all, const char *file) {
     return false;
 }
 
-// Each processor has a ring, so an event can be collected after a later one.
-TEST(an_earlier_event_may_arrive_while_a_sample_waits) {
-    written_trace made = start_writing((writer_options){0});
-    sampler *self = start_waiting(made.writer);
-    arrive((kernel_event){KERNEL_STATE, 1000000, .state = STATE_RUNNING});
-    stage.is_dwarf_read = true;
-    assert_int_equal(sampler_finish(self).samples, 1);
-    trace_close(finish_writing(&made, jd_monotonic_ns()));
-}
-
 TEST(samples_take_the_names_of_symbols_before_any_would_be_lost) {
     written_trace made = start_writing((writer_options){0});
     const catalog *all = writer_catalog(made.writer);
-    sampler *self = start_waiting(made.writer);
+    sampler *self = sampler_create((sampler_options){.rate = 1000});
+    sampler_start(self, made.writer, 0, PID, NULL);
+    arrive_sample(2 * MS);
+    sampler_read(self, 3 * MS);
+    assert_false(has_site_in(all, ""));
     stage.is_crowded = true;
-    sampler_read(self, 3000000);
-    assert_int_equal(stage.count, 0);
-    assert_true(has_site_in(all, ""));
+    // Each call works for a slice of time, which a busy machine may use up.
+    while (!has_site_in(all, "")) sampler_read(self, 3 * MS);
 
     // The address keeps that name for as long as DWARF is being read, and no longer.
     stage.is_crowded = false;
-    arrive_sample(4000000);
-    sampler_read(self, 5000000);
-    assert_int_equal(stage.count, 0);
+    arrive_sample(4 * MS);
+    sampler_read(self, 5 * MS);
+    assert_false(has_site_in(all, "work.c"));
     stage.is_dwarf_read = true;
-    arrive_sample(6000000);
+    arrive_sample(6 * MS);
+    sampler_stop(self);
     assert_int_equal(sampler_finish(self).samples, 3);
     assert_true(has_site_in(all, "work.c"));
-    trace_close(finish_writing(&made, jd_monotonic_ns()));
+    trace_close(finish_writing(&made, 100 * MS));
 }
 
-static int64_t time_in_kernel(trace *file) {
-    query asking = query_start(file, NULL);
-    site_set sites = sites_named(trace_catalog(file), "[kernel]", NULL);
-    uint32_t track = trace_find_track(file, TRACK_NATIVE);
-    int64_t total = (int64_t)range_stats(&asking, ONE_TRACK(track), ALL_TIME, &sites).sum;
-    ARRAY_FREE(sites);
-    query_end(&asking);
-    return total;
-}
+// ---- Time in the kernel
 
-TEST(running_time_without_samples_is_the_kernels_where_that_is_not_sampled) {
-    const int64_t ms = 1000000;
-    for (int is_user_only = 0; is_user_only <= 1; is_user_only++) {
-        written_trace made = start_writing((writer_options){0});
-        sampler *self = start_waiting(made.writer);
-        stage.is_dwarf_read = true;
-        stage.is_user_only = is_user_only;
-        arrive_sample(3 * ms + ms / 4); // merely late
-        arrive_sample(9 * ms + ms / 4); // after five that are missing
-        arrive((kernel_event){KERNEL_STATE, 10 * ms, .state = STATE_SLEEPING});
-        arrive((kernel_event){KERNEL_STATE, 50 * ms, .state = STATE_RUNNING});
-        arrive((kernel_event){KERNEL_STATE, 57 * ms, .state = STATE_PREEMPTED});
-        arrive((kernel_event){KERNEL_EXIT, .time = 90 * ms});
-        sampler_finish(self);
-        trace *file = finish_writing(&made, jd_monotonic_ns());
-        assert_int_equal(time_in_kernel(file), is_user_only ? (5 + 7) * ms : 0);
-        trace_close(file);
+// Such as "1a2_ 5, 1a3b 7": each stack that has time in the kernel, with its milliseconds.
+static void assert_kernel_time(thread_work *work, int64_t end, const char *expected) {
+    work_finish(work, end);
+    jd_buffer text = {0};
+    jd_put_format(&text, "%s", "");
+    for (size_t i = 0; i < work->seen->count; i++) {
+        observation *seen = &work->seen->items[i];
+        if (seen->sample.mode == MODE_KERNEL && text.count) jd_put_format(&text, ", ");
+        for (size_t k = seen->stack.frames.count; seen->sample.mode == MODE_KERNEL && k-- > 0;) {
+            uint64_t address = seen->stack.frames.items[k].address;
+            jd_put_format(&text, "%c%c", (int)(address >> 8),
+                          address % 256 ? (int)(address % 256) : '_');
+        }
+        if (seen->sample.mode == MODE_KERNEL)
+            jd_put_format(&text, " %d", (int)(seen->sample.weight / MS));
+        observation_free(seen);
     }
+    assert_string_equal((const char *)text.items, expected);
+    ARRAY_FREE(*work->seen);
+    ARRAY_FREE(text);
+}
+
+static thread_work start_work(observation_array *seen, const char *stack) {
+    thread_work work = {.seen = seen, .in_kernel.period = MS};
+    work_run(&work, 0, 0);
+    work_sample(&work, MS, MS, MODE_USER, stack_of(stack));
+    return work;
+}
+
+TEST(time_without_samples_goes_to_the_calls_that_last_through_it) {
+    thread_work work = start_work(&(observation_array){0}, "1a2a3a");
+    work_sample(&work, 2 * MS + MS / 4, MS, MODE_USER, stack_of("1a2a3a")); // merely late
+    work_sample(&work, 8 * MS + MS / 4, MS, MODE_USER, stack_of("1a2b4a"));
+    work_stop(&work, 15 * MS + MS / 4, STATE_SLEEPING);
+    call_stack asleep = stack_of("1a2b5a");
+    work_wait(&work, &asleep);
+    ARRAY_FREE(asleep.frames);
+    assert_kernel_time(&work, 90 * MS, "1a2_ 5, 1a2b 7");
+}
+
+TEST(a_long_call_has_all_of_its_turns_and_none_from_before_a_sleep) {
+    thread_work work = start_work(&(observation_array){0}, "1a2a");
+    work_stop(&work, 4 * MS, STATE_SLEEPING);
+    work_run(&work, 10 * MS, 0);
+    work_stop(&work, 16 * MS, STATE_PREEMPTED);
+    work_run(&work, 20 * MS, 1);
+    work_enter_kernel(&work, 40 * MS + MS / 2, stack_of("1b3a4a"));
+    work_sample(&work, 41 * MS, MS, MODE_USER, stack_of("1c"));
+    assert_kernel_time(&work, 41 * MS, "1_ 3, 1b3a4a 6, 1b3a4a 20");
+}
+
+TEST(what_follows_the_return_from_a_call_is_not_that_calls) {
+    thread_work work = start_work(&(observation_array){0}, "1a2a");
+    work_enter_kernel(&work, 4 * MS + MS / 2, stack_of("1a2b3a"));
+    work_sample(&work, 8 * MS, MS, MODE_USER, stack_of("1b5a"));
+    assert_kernel_time(&work, 8 * MS, "1a2b3a 3, 1_ 3");
 }
 
 // A thread takes turns of any length on a few processors, each with its own timer.
@@ -229,9 +228,10 @@ static void samples_and_kernel_time_add_up_to_the_running_time(dice *luck) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_earlier_event_may_arrive_while_a_sample_waits),
         cmocka_unit_test(samples_take_the_names_of_symbols_before_any_would_be_lost),
-        cmocka_unit_test(running_time_without_samples_is_the_kernels_where_that_is_not_sampled),
+        cmocka_unit_test(time_without_samples_goes_to_the_calls_that_last_through_it),
+        cmocka_unit_test(a_long_call_has_all_of_its_turns_and_none_from_before_a_sleep),
+        cmocka_unit_test(what_follows_the_return_from_a_call_is_not_that_calls),
         PROPERTY(samples_and_kernel_time_add_up_to_the_running_time, 50),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

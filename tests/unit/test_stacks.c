@@ -3,8 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "record/perf/linux/running.h"
-#include "record/perf/linux/stacks.h"
+#include "record/symbols/linux/names.h"
 #include "support/property.h"
 
 TEST(signatures_shorten_to_names) {
@@ -33,8 +32,7 @@ TEST(signatures_shorten_to_names) {
 // Libraries come and go at the same addresses, and the kernel tells only of the coming.
 static void the_latest_mapping_of_an_address_counts(dice *luck) {
     enum { ADDRESSES = 64 };
-    catalog all = {0};
-    stack_reader reader = {.lookup.catalog = &all};
+    module_list modules = {0};
     address_space space = {0};
     struct {
         char name[16];
@@ -44,60 +42,48 @@ static void the_latest_mapping_of_an_address_counts(dice *luck) {
         code_range range = {.start = roll(luck, ADDRESSES), .offset = roll(luck, 1000)};
         range.end = range.start + 1 + roll(luck, ADDRESSES - range.start);
         for (uint64_t at = range.start; at < range.end; at++) {
-            snprintf(expected[at].name, sizeof expected[at].name, "[module %d]", i);
+            snprintf(expected[at].name, sizeof expected[at].name, "/gone/%d", i);
             expected[at].offset = range.offset + at - range.start;
         }
-        stacks_map(&reader, &space,
-                   &(mapped_file){.range = range, .path = expected[range.start].name});
-    }
-    for (size_t i = 0; i < space.count; i++) {
-        code_range range = space.items[i].range;
-        assert_int_equal(range.offset, expected[range.start].offset);
+        map_code(&modules, &space,
+                 &(mapped_file){.range = range, .path = expected[range.start].name});
     }
     for (uint64_t at = 0; at < ADDRESSES; at++) {
-        const site_list *sites =
-            stacks_read(&reader, &space, &(raw_stack){.chain = &at, .chain_length = 1});
-        assert_string_equal(catalog_site_name(&all, ARRAY_LAST(*sites)),
-                            expected[at].name[0] ? expected[at].name : "[unknown]");
+        const code_mapping *found = find_mapping(&space, at);
+        assert_string_equal(found ? found->code->path : "", expected[at].name);
+        if (found) assert_int_equal(at - found->bias, expected[at].offset);
     }
     ARRAY_FREE(space);
-    stacks_finish(&reader, &(jd_error){0});
-    catalog_free(&all);
+    modules_free(&modules);
 }
-
-#ifdef __x86_64__
-typedef struct {
-    stack_reader *reader;
-    address_space *space;
-} mapping_taker;
-
-static void take_mapping(void *context, const kernel_event *event) {
-    const mapping_taker *into = context;
-    stacks_map(into->reader, into->space, &event->mapped);
-}
-#endif
 
 // A stub has no frame, so the return address on top of the stack is all that tells its caller.
 TEST(a_stub_has_the_name_of_its_target_and_keeps_its_caller) {
 #ifdef __x86_64__
     uint64_t stub, caller;
     __asm__("lea getppid@PLT(%%rip), %0; lea 0(%%rip), %1" : "=r"(stub), "=r"(caller));
-    catalog all = {0};
-    stack_reader reader = {.lookup = {.catalog = &all, .symbols = symbolizer_start(100 * SECONDS)}};
+    module_list modules = {0};
     address_space space = {0};
-    tell_of_code((uint32_t)getpid(), 0, take_mapping, &(mapping_taker){&reader, &space});
+    map_present_code(&modules, &space, (uint32_t)getpid());
+    raw_stack raw = {.top = {stub, .known = 1u << UNWIND_SP}, 4096, &caller, .word_count = 1};
+    raw.top.values[UNWIND_SP] = raw.start;
+    known_callers callers = {0};
+    call_stack stack = unwind_stack(&raw, (uint32_t)getpid(), &space, &callers);
 
-    raw_stack stack = {
-        .chain = &stub, .chain_length = 1, .sp = 4096, .words = &caller, .word_count = 1};
-    const site_list *sites;
-    while (!(sites = stacks_read(&reader, &space, &stack))) usleep(1000);
-    assert_true(sites->count >= 2);
-    assert_string_equal(catalog_site_name(&all, ARRAY_LAST(*sites)), "getppid@plt");
-    assert_string_equal(catalog_site_name(&all, sites->items[sites->count - 2]), __func__);
-    symbolizer_stop(reader.lookup.symbols);
-    ARRAY_FREE(space);
-    stacks_finish(&reader, &(jd_error){0});
+    catalog all = {0};
+    stack_namer namer = {.catalog = &all, .symbols = symbolizer_start(100 * SECONDS)};
+    uint32_t id;
+    while (!name_stack(&namer, &stack, &id)) usleep(1000);
+    assert_string_equal(catalog_site_name(&all, catalog_stack_location(&all, id)->site),
+                        "getppid@plt");
+    id = catalog_get_stack(&all, id)->caller;
+    assert_string_equal(catalog_site_name(&all, catalog_stack_location(&all, id)->site), __func__);
+    symbolizer_stop(namer.symbols);
+    stack_namer_finish(&namer, &(jd_error){0});
     catalog_free(&all);
+    ARRAY_FREE(stack.frames);
+    ARRAY_FREE(space);
+    modules_free(&modules);
 #else
     skip(); // only the stubs of x86-64 are read
 #endif

@@ -236,7 +236,7 @@ static void follow_waits(inquiry *self, cause *waiter, const stretch_array *own,
         int64_t most = LESSER(overlap_with(&waits, ALL_TIME), waiter->excess);
         int64_t blamed = most > 0 ? blame_worker(self, worker, waiter, &waits, most, answer) : 0;
         waiter->excess -= blamed;
-        if (!has_clue(&waiter->clues, &worker_clue))
+        if (!find_clue(&waiter->clues, &worker_clue))
             tell_of_worker(self, waiter, worker, &waits, blamed);
         ARRAY_FREE(waits);
     }

@@ -1,5 +1,7 @@
 // What the rest of the trace says of one cause.
 #include "analysis/explain/inquiry.h"
+#include "store/events/cursor.h"
+#include "store/events/stacks.h"
 
 // Less than this is a sliver of one sample, and says nothing of what ran.
 enum { LEAST_SAMPLED_NS = 100000 };
@@ -21,10 +23,10 @@ clue *add_first_clue(clue_array *clues, const clue_kind *kind, int64_t excess) {
     return clues->items;
 }
 
-bool has_clue(const clue_array *clues, const clue_kind *kind) {
+clue *find_clue(const clue_array *clues, const clue_kind *kind) {
     for (size_t i = 0; i < clues->count; i++)
-        if (clues->items[i].kind == kind) return true;
-    return false;
+        if (clues->items[i].kind == kind) return &clues->items[i];
+    return NULL;
 }
 
 clue *account_for(cause *found, const clue_kind *kind, int64_t share) {
@@ -68,11 +70,15 @@ void find_wait_clues(inquiry *self, cause *found, const path_times *times) {
 
 // ---- The scheduler
 
-void find_thread_clues(inquiry *self, cause *found, const path_times *times) {
-    // Whoever waits is asleep or spinning, which is no news.
-    if (found->clues.count && found->thread == self->thread) return;
+// Whoever waits is asleep or spinning, which is no news.
+static bool is_explained(const inquiry *self, const cause *found) {
     for (size_t i = 0; i < found->clues.count; i++)
-        if (found->clues.items[i].kind->explains_sleep) return;
+        if (found->thread == self->thread || found->clues.items[i].kind->explains_sleep)
+            return true;
+    return false;
+}
+
+static void find_states(inquiry *self, cause *found, const path_times *times) {
     int64_t states[THREAD_STATES];
     weigh_states(self, found->thread, times, states);
     clue *told = account_for(found, &preempted_clue, states[STATE_PREEMPTED]);
@@ -80,6 +86,27 @@ void find_thread_clues(inquiry *self, cause *found, const path_times *times) {
         jd_put_format(&told->text, " was off the CPU: the thread was preempted by other work.");
     told = account_for(found, &sleeping_clue, states[STATE_SLEEPING]);
     if (told) jd_put_format(&told->text, " was off the CPU: the thread was asleep or blocked.");
+}
+
+// A process that has no clock was recorded by another tool. A zone that was called more often, or
+// for once, has said why it took longer.
+static const char *advise(const inquiry *self, const cause *found) {
+    uint32_t process = catalog_get_track(self->catalog, found->thread)->process;
+    if (found->code.function || !catalog_get_process(self->catalog, process)->clock ||
+        trace_event_count(self->asking->file, &stack_sample_events))
+        return NULL;
+    if (find_clue(&found->clues, &sleeping_clue))
+        return "With 'judder record --sample 1000', this would say which line waited, and for "
+               "what.";
+    if (found->clues.count || found->kind == MORE_CALLS || found->kind == RARE_PATH) return NULL;
+    return "With 'judder record --sample 1000', this would say which line took the time.";
+}
+
+void find_thread_clues(inquiry *self, cause *found, const path_times *times) {
+    bool has_reason = is_explained(self, found);
+    if (!has_reason) find_states(self, found, times);
     for (size_t i = 0; nth_clue_finder(i); i++)
-        if (nth_clue_finder(i)->find_work) nth_clue_finder(i)->find_work(self, found, times);
+        if (nth_clue_finder(i)->find_code)
+            nth_clue_finder(i)->find_code(self, found, times, has_reason);
+    found->advice = advise(self, found);
 }

@@ -78,10 +78,10 @@ static uint64_t mark_of(const clue_kind *kind, uint32_t name) {
 
 // A lock, a fence or a busy machine is one cause in whichever zone it strikes.
 static uint64_t signature_of(const explanation *answer) {
-    if (has_clue(&answer->clues, &preempted_clue)) return mark_of(&preempted_clue, 0);
+    if (find_clue(&answer->clues, &preempted_clue)) return mark_of(&preempted_clue, 0);
     if (!answer->causes.count) return 0;
     const cause *first = &answer->causes.items[0];
-    uint64_t signature = first->kind;
+    uint64_t signature = jd_pair(first->code.function, first->kind);
     for (size_t i = 0; i < first->path.count; i++)
         signature = jd_hash_word(signature + first->path.items[i]);
     for (size_t i = 0; i < first->clues.count; i++) {

@@ -8,8 +8,8 @@
 // over the rest of the trace, and so are those of a neighbour in which it was typical. A difference
 // of a quarter of the excess or more is evidence.
 //
-// Hitches share a cause if their first causes have the same path, kind and script function, and
-// both slept or neither did. A lock, a fence or preemption that accounts for three quarters of the
+// Hitches share a cause if their first causes have the same path, kind and function, and both
+// slept or neither did. A lock, a fence or preemption that accounts for three quarters of the
 // first cause is one cause in whichever zone it strikes.
 #ifndef JUDDER_ANALYSIS_EXPLAIN_EXPLAIN_H
 #define JUDDER_ANALYSIS_EXPLAIN_EXPLAIN_H
@@ -28,12 +28,19 @@ typedef struct {
     bool is_listed_apart; // of a frame: the text lists it with its excess, as it does a cause
 } clue_kind;
 
+// A zeroed one is not known.
+typedef struct {
+    uint32_t function, file; // strings of the catalog
+    uint32_t line;
+} code_place;
+
 // Something else in the trace that accounts for part of an excess.
 typedef struct {
     const clue_kind *kind;
     int64_t excess;
     uint32_t name;  // of the lock, fence or function: a string of the catalog, or 0
     uint32_t track; // the holder, signaller or other party, or 0
+    code_place code;
     jd_buffer text;
 } clue;
 
@@ -52,7 +59,9 @@ typedef struct {
     excess_kind kind;
     int64_t excess;
     path_usage usage;
-    trace_zone zone; // the call with the most self time, or with a track of 0 the longest gap
+    trace_zone zone;    // the call with the most self time, or with a track of 0 the longest gap
+    code_place code;    // the innermost of the program's own that has most of the excess
+    const char *advice; // a sentence on how to record what it lacks, or NULL
     jd_buffer text;
     clue_array clues;
 } cause;

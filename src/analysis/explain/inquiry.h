@@ -67,8 +67,11 @@ typedef ARRAY(stretch) stretch_array; // in order of time
 stretch_array read_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths);
 stretch_array stretches_of_path(inquiry *self, uint32_t track, time_range range, path_tree *paths,
                                 uint32_t path);
+stretch_array stretches_of_cause(inquiry *self, const cause *found, time_range range);
 // How much of the range they cover.
 int64_t overlap_with(const stretch_array *stretches, time_range range);
+// The same for the period of a sample, which was seen only at its end.
+int64_t share_of_sample(const stretch_array *during, time_range sample);
 // From the start of the first to the end of the last.
 time_range hull_of(const stretch_array *stretches);
 
@@ -102,8 +105,8 @@ void free_clues(clue_array *clues);
 typedef struct clue_finder {
     // What the thread waited for during a cause's own time.
     void (*find_wait)(inquiry *self, cause *found, const path_times *times);
-    // What it ran then. This is asked only where no wait accounts for the cause.
-    void (*find_work)(inquiry *self, cause *found, const path_times *times);
+    // Which code it was in then. Where a wait accounts for the cause, that needs no further clue.
+    void (*find_code)(inquiry *self, cause *found, const path_times *times, bool is_explained);
     // What held up a frame as a whole, once its causes are ranked.
     void (*find_in_frame)(inquiry *self, uint32_t set, explanation *answer, int64_t excess);
 } clue_finder;
@@ -118,12 +121,13 @@ extern const clue_kind preempted_clue, sleeping_clue;
 // Clues are told in the order of the list.
 clue *add_clue(clue_array *clues, const clue_kind *kind, int64_t excess);
 clue *add_first_clue(clue_array *clues, const clue_kind *kind, int64_t excess);
-bool has_clue(const clue_array *clues, const clue_kind *kind);
+// NULL if there is none of that kind.
+clue *find_clue(const clue_array *clues, const clue_kind *kind);
 // Starts a sentence with "All of that" or "12.0 ms of that". NULL if the part is too small for one.
 clue *account_for(cause *found, const clue_kind *kind, int64_t share);
 // The profiler's own pauses and gaps, and the waits of features.
 void find_wait_clues(inquiry *self, cause *found, const path_times *times);
-// The scheduler, and the work of features.
+// The scheduler, and the code that features know of.
 void find_thread_clues(inquiry *self, cause *found, const path_times *times);
 
 // ---- frame_clues.c
@@ -186,7 +190,8 @@ typedef struct {
     jd_printer *out;
     const catalog *catalog;
     size_t width;
-    jd_buffer text; // the paragraph in hand
+    jd_buffer text;     // the paragraph in hand
+    const char *advice; // the first that a leading cause has had
 } page;
 
 void put_heading(jd_buffer *text, const rated_frame *frame);

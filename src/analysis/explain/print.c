@@ -55,6 +55,18 @@ static void put_track(listing *list, uint32_t track) {
     put_sentence(list, "track");
 }
 
+static void put_code(listing *list, code_place code) {
+    if (!code.function) {
+        put_field(list, "code", NULL);
+        return;
+    }
+    jd_begin_object(list->out, "code");
+    put_string(list, "function", code.function);
+    put_string(list, "file", code.file);
+    put_id(list, "line", code.line);
+    jd_end(list->out);
+}
+
 static table_cell path_of_cause(listing *list, const cause *found) {
     list->names.count = 0;
     for (size_t i = 0; i < found->path.count; i++)
@@ -71,6 +83,7 @@ static void put_clues(listing *list, const clue_array *clues) {
         put_number(list, "excess_ns", told->excess);
         put_string(list, "name", told->name);
         put_track(list, told->track);
+        put_code(list, told->code);
         put_field(list, "text", text_of(&told->text));
         jd_end(list->out);
     }
@@ -98,6 +111,8 @@ static void put_cause(listing *list, const explanation *answer, const cause *fou
     put_id(list, "line", site->line);
     jd_end(list->out);
 
+    put_code(list, found->code);
+    put_field(list, "advice", found->advice);
     put_field(list, "text", text_of(&found->text));
     put_clues(list, &found->clues);
     jd_end(list->out);
@@ -203,7 +218,7 @@ static void put_as_csv(listing *list, const explanations *found) {
 void put_explanations(jd_sink *out, const catalog *all, const explanations *found) {
     if (out->format == FORMAT_TEXT) {
         page sheet = {
-            out->printer, all, out->width ? LESSER(out->width, LINE_WIDTH) : SIZE_MAX, {0}};
+            out->printer, all, out->width ? LESSER(out->width, LINE_WIDTH) : SIZE_MAX, {0}, NULL};
         print_as_text(&sheet, found);
         ARRAY_FREE(sheet.text);
         return;

@@ -74,6 +74,16 @@ stretch_array stretches_of_path(inquiry *self, uint32_t track, time_range range,
     return all;
 }
 
+stretch_array stretches_of_cause(inquiry *self, const cause *found, time_range range) {
+    path_tree paths = {0};
+    uint32_t path = 0;
+    for (size_t i = 0; i < found->path.count && jd_paths_ready(&paths); i++)
+        path = jd_paths_child(&paths, path, found->path.items[i]);
+    stretch_array own = stretches_of_path(self, found->thread, range, &paths, path);
+    jd_paths_free(&paths);
+    return own;
+}
+
 int64_t overlap_with(const stretch_array *stretches, time_range range) {
     size_t at;
     BISECT(at, stretches->count, stretches->items[at].time.to <= range.from);
@@ -94,7 +104,7 @@ time_range hull_of(const stretch_array *stretches) {
 // go. Shared out among them, it would give each the functions of all. But it was taken at its end,
 // so it counts whole for the zone that was open then. One that is a large part of the whole would
 // make that a gamble, and the end of the last is cut off.
-static int64_t share_of_sample(const stretch_array *during, time_range sample) {
+int64_t share_of_sample(const stretch_array *during, time_range sample) {
     time_range hull = hull_of(during);
     int64_t length = length_of_range(sample);
     if (length > length_of_range(hull) / 8 || sample.to == hull.to)

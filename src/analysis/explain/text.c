@@ -215,10 +215,7 @@ static void print_answer(page *sheet, const explanations *found, size_t index) {
         print_excess(sheet, each->excess, &each->text);
         for (size_t k = 0; k < each->clues.count; k++)
             print_line(sheet, "", &each->clues.items[k].text);
-        if (!i && each->kind == NO_ZONE && !each->clues.count)
-            jd_put_format(&sheet->text,
-                          "A zone there would say more, as would 'record --sample 1000'.");
-        end_paragraph(sheet, "");
+        if (!i && !sheet->advice) sheet->advice = each->advice;
     }
     for (size_t i = 0; i < answer->clues.count; i++) {
         const clue *told = &answer->clues.items[i];
@@ -240,11 +237,7 @@ static void print_answer(page *sheet, const explanations *found, size_t index) {
     print_variants(sheet, found, index);
 }
 
-void print_as_text(page *sheet, const explanations *found) {
-    if (!found->is_of_one_frame) put_summary(&sheet->text, found);
-    end_paragraph(sheet, NULL);
-    print_line(sheet, NULL, &found->tail);
-    print_line(sheet, NULL, &found->elsewhere);
+static void print_groups(page *sheet, const explanations *found) {
     size_t groups = count_groups(found), told = 0;
     for (size_t i = 0; i < found->answers.count && told < GROUPS_IN_TEXT; i++) {
         if (found->answers.items[i].group != i) continue;
@@ -263,5 +256,17 @@ void print_as_text(page *sheet, const explanations *found) {
                                            : ",",
                           found->answers.items[i].frame.number);
     jd_put_format(&sheet->text, "; --frame N explains any one.");
+    end_paragraph(sheet, NULL);
+}
+
+void print_as_text(page *sheet, const explanations *found) {
+    if (!found->is_of_one_frame) put_summary(&sheet->text, found);
+    end_paragraph(sheet, NULL);
+    print_line(sheet, NULL, &found->tail);
+    print_line(sheet, NULL, &found->elsewhere);
+    print_groups(sheet, found);
+    if (!sheet->advice) return;
+    jd_print(sheet->out, "\n");
+    jd_put_format(&sheet->text, "%s", sheet->advice);
     end_paragraph(sheet, NULL);
 }

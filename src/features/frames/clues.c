@@ -30,7 +30,7 @@ static void find_gpu_verdict(inquiry *self, uint32_t set, explanation *answer, i
     if (!judge) return;
     frame_verdict found = judge_frame(judge, answer->frame.time);
     judge_free(judge);
-    bool is_told = answer->causes.count && has_clue(&answer->causes.items[0].clues, &fence_clue);
+    bool is_told = answer->causes.count && find_clue(&answer->causes.items[0].clues, &fence_clue);
     uint32_t waiter = found.worst.event.track;
     if (found.is != VERDICT_GPU && (found.is != VERDICT_FENCE || !waiter || is_told)) return;
 

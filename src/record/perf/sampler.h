@@ -1,12 +1,13 @@
-// Records what the kernel knows of the recorded processes: when each thread ran, and on request its
-// call stacks. Where the kernel refuses, the trace says so and the sampler does nothing.
+// Records what the system knows of the recorded processes: when each thread ran and where it
+// crashed, and on request the stacks in which it worked and waited.
 //
-// A thread gets its states once it has a track, from a client or from its first sample. So a shell
-// that only starts the program leaves no mark.
+// A thread gets its states once it has a track, from a client or from its first sample or wait. So
+// a shell that only starts the program leaves no mark.
 #ifndef JUDDER_RECORD_PERF_SAMPLER_H
 #define JUDDER_RECORD_PERF_SAMPLER_H
 
 #include "base/error.h"
+#include "event/stack_copies.h"
 #include "store/writer.h"
 
 enum { SAMPLE_RATE_LIMIT = 10000 };
@@ -17,7 +18,7 @@ typedef struct {
 } sampler_options;
 
 typedef struct {
-    uint64_t samples; // with those that the zones of the kernel stand for
+    uint64_t samples; // and waits
     int64_t waited;   // ns that the last names took, which are no part of the recording
     jd_error warning; // of why stacks are missing or cut short; or empty
 } sampler_result;
@@ -26,17 +27,22 @@ typedef struct sampler sampler;
 
 // With a rate it starts processes, so call it before the recorder becomes a subreaper.
 sampler *sampler_create(sampler_options options);
-// Call it on the thread that is about to start the program, so as to miss nothing of it.
-void sampler_expect_child(sampler *self);
+// Call it on the thread that is about to start the program, so as to miss nothing of it. Returns
+// the period that the timers of the hook library should have, or 0.
+int64_t sampler_expect_child(sampler *self, bool has_hooks);
 // `pid` is that program or, if none was expected, one that is running. `origin` is the start of the
-// trace, on the monotonic clock.
-void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid);
+// trace, on the monotonic clock. `hooks` may be NULL, and has to last until the sampler stops.
+void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid,
+                   stack_copies *hooks);
 // Whether it has sampled more than a wrapper would run for before it fails.
 bool sampler_has_stacks(const sampler *self);
 // Writes what happened before `until`, on the monotonic clock. The clients' threads that had begun
 // by then have to be in the registry.
 void sampler_read(sampler *self, int64_t until);
-// Reads the rest, ends every open stretch, and frees the sampler. It need not have started.
+// Reads the rest, and ends every open stretch.
+void sampler_stop(sampler *self);
+// Writes the crashes, once the catalog says how each process ended, and frees the sampler. It need
+// not have started.
 sampler_result sampler_finish(sampler *self);
 
 #endif

@@ -13,6 +13,15 @@ static bool misses_sample(const kernel_time *account, int64_t ran) {
     return ran >= account->period + account->period / 2;
 }
 
+// In whole periods, which keeps in step with the timer.
+time_range kernel_time_so_far(kernel_time *account, int64_t time) {
+    int64_t missed = (time - account->since - account->period / 4) / account->period;
+    if (!account->is_running || missed <= 0) return (time_range){0};
+    time_range found = {account->since, account->since + missed * account->period};
+    account->since = found.to;
+    return found;
+}
+
 time_range kernel_time_sample(kernel_time *account, int64_t time) {
     int64_t ran = account->is_running ? time - account->since : account->period;
     time_range found = {0};

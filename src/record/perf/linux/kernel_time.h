@@ -19,7 +19,9 @@ typedef struct {
 } kernel_time;
 
 void kernel_time_run(kernel_time *account, int64_t time, uint32_t processor);
-// These two give the stretch that counts as the kernel's, which is mostly empty.
+// These give the stretch that counts as the kernel's, which is mostly empty. The first is for a
+// moment at which the thread runs on.
+time_range kernel_time_so_far(kernel_time *account, int64_t time);
 time_range kernel_time_sample(kernel_time *account, int64_t time);
 time_range kernel_time_stop(kernel_time *account, int64_t time);
 

@@ -7,12 +7,15 @@
 #include <linux/fs.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/bytes.h"
 #include "base/clock.h"
+#include "record/mappings.h"
+#include "record/perf/linux/proc.h"
 
 bool is_in_file(const mapped_file *mapped) {
     return mapped->path[0] == '/' && strncmp(mapped->path, "//anon", strlen("//anon")) != 0;
@@ -75,6 +78,52 @@ int open_mapped_file(const mapped_file *mapped) {
         free(places[i].path);
     }
     return file;
+}
+
+// ---- Copies
+
+static void copy_mapping(uint32_t pid, const mapping *part, int copy) {
+    enum { CHUNK_BYTES = 64 << 10, FILE_BYTES_LIMIT = 256 << 20 };
+    char chunk[CHUNK_BYTES];
+    for (uint64_t at = 0; at < part->end - part->start && part->offset + at < FILE_BYTES_LIMIT;) {
+        size_t size = LESSER(sizeof chunk, part->end - part->start - at);
+        size = read_memory(pid, part->start + at, chunk, size);
+        if (!size || pwrite(copy, chunk, size, (off_t)(part->offset + at)) < 0) return;
+        at += size;
+    }
+}
+
+static bool starts_with_elf_header(uint32_t pid, const mapping *part) {
+    char magic[SELFMAG];
+    return !part->offset && read_memory(pid, part->start, magic, SELFMAG) == SELFMAG &&
+           memcmp(magic, ELFMAG, SELFMAG) == 0;
+}
+
+static bool is_of_same_file(const mapping *a, const mapping *b) {
+    return a->inode == b->inode && a->device == b->device;
+}
+
+int copy_mapped_file(const mapped_file *mapped) {
+    mapping_array all = read_mappings(mapped->pid);
+    size_t first = 0;
+    while (first < all.count && all.items[first].end <= mapped->range.start) first++;
+    int copy = -1;
+    // Another file may have taken its place in memory since.
+    if (first < all.count &&
+        strncmp(all.items[first].path, mapped->path, strlen(mapped->path)) == 0) {
+        while (first && is_of_same_file(&all.items[first - 1], &all.items[first])) first--;
+        if (starts_with_elf_header(mapped->pid, &all.items[first]))
+            copy = memfd_create("module", MFD_CLOEXEC);
+    }
+    // From the last to the first, since the loader writes to pages that a later part shares.
+    for (size_t i = all.count; copy >= 0 && i-- > first;)
+        if (is_of_same_file(&all.items[i], &all.items[first]))
+            copy_mapping(mapped->pid, &all.items[i], copy);
+    mappings_free(&all);
+    if (copy < 0 || !mapped->identity.build_id_size || has_build_id(copy, &mapped->identity))
+        return copy;
+    close(copy);
+    return -1;
 }
 
 // ---- Versions

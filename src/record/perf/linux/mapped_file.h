@@ -39,6 +39,9 @@ typedef struct {
 bool is_in_file(const mapped_file *mapped);
 // Returns a descriptor, or -1 if the file cannot be reached any more.
 int open_mapped_file(const mapped_file *mapped);
+// The same for a file in memory that holds what the process has mapped of an ELF file. That has
+// the tables for unwinding and the exported names, but no debug information.
+int copy_mapped_file(const mapped_file *mapped);
 file_version version_of(int file);
 // Whether a file has been written to since it had that version. One with a build id has not, as
 // long as it has that id and its size.

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -9,33 +10,44 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/bytes.h"
 #include "base/os.h"
 #include "record/namespaces.h"
 
-#ifdef __x86_64__
-#include <asm/perf_regs.h>
-// A sample has them in the order of their numbers.
-#define STACK_REGISTERS (1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP)
+enum { PC = -1 };
+
+// A sample has the registers in the order of the kernel's numbers. These are DWARF's for them.
+#if defined __x86_64__
+static const int sampled_registers[] = {0, 3, 2, 1, 4, 5, 6, 7, PC, 8, 9, 10, 11, 12, 13, 14, 15};
+#define REGISTER_MASK UINT64_C(0xff01ff)
+#elif defined __aarch64__
+static const int sampled_registers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                        11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, PC};
+#define REGISTER_MASK UINT64_C(0x1ffffffff)
 #else
-#define STACK_REGISTERS 0
+static const int sampled_registers[] = {PC};
+#define REGISTER_MASK 0
 #endif
 
 enum {
-    STACK_BYTES = 8192,
+    // A sample takes all of its room in the ring, however little of that its stack fills.
+    LONGEST_STACK_BYTES = (64 << 10) - 8,
+    HOOKED_STACK_BYTES = 32 << 10,
+    SHORTEST_STACK_BYTES = 8 << 10,
     // Rings count as locked memory, so they are halved until the kernel grants them.
     SWITCH_RING_BYTES = 512 << 10,
-    SAMPLE_RING_BYTES = 4 << 20,
+    SAMPLE_RING_BYTES = 8 << 20,
     SMALLEST_RING_BYTES = 32 << 10,
     ALL_RINGS_BYTES = 32 << 20,
-    BACKLOG_BYTES = 128 << 20
+    RING_SPAN_NS = 16000000 // of samples that a ring should hold
 };
+
+// One event has the ring and tells of threads and code. The others write to it too.
+typedef enum { EVENT_THREADS, EVENT_CLOCK, EVENT_FAULTS, EVENT_ROLES } event_role;
 
 typedef struct {
     int cpu, file;
     struct perf_event_mmap_page *control; // its words follow on the next page
-    jd_buffer backlog;                    // the records that have been copied out
-    size_t taken;                         // bytes of those
     int64_t last_time;
 } ring;
 
@@ -45,56 +57,65 @@ struct kernel_rings {
     bool is_user_only;    // time in system calls and page faults goes unsampled
     bool lacks_build_ids; // before Linux 5.12
     size_t page_bytes, ring_bytes;
+    uint32_t stack_bytes;
     ARRAY(ring) by_cpu;
     ARRAY(int) files;
-    uint64_t samples;
-    ring *current; // that has the event which was peeked at
+    ring *current;                   // that has the event which was peeked at
+    uint64_t joined[(64 << 10) / 8]; // its record, if that goes round the end of the ring
 };
 
 // ---- Opening
 
-kernel_rings *rings_create(int64_t period) {
+kernel_rings *rings_create(int64_t period, bool has_hooks) {
     kernel_rings *rings = jd_alloc(1, sizeof *rings);
     rings->period = period;
     rings->clock_offset = recorder_clock_offset();
     rings->is_user_only = !period;
     rings->page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    rings->stack_bytes = has_hooks ? HOOKED_STACK_BYTES : LONGEST_STACK_BYTES;
     return rings;
 }
 
-static int open_event(kernel_rings *rings, uint32_t tid, int cpu) {
+static void ask_for_threads(const kernel_rings *rings, struct perf_event_attr *wish) {
+    wish->config = PERF_COUNT_SW_DUMMY;
+    wish->context_switch = 1;
+    wish->task = 1;
+    wish->comm = 1;
+    wish->comm_exec = 1;
+    wish->mmap = wish->mmap2 = rings->period != 0;
+    wish->build_id = rings->period && !rings->lacks_build_ids;
+}
+
+// Only a page fault has an address, which tells the two kinds of sample apart.
+static void ask_for_samples(const kernel_rings *rings, event_role role,
+                            struct perf_event_attr *wish) {
+    bool is_clock = role == EVENT_CLOCK;
+    wish->config = is_clock ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_PAGE_FAULTS;
+    wish->sample_period = is_clock ? (uint64_t)rings->period : FAULTS_PER_SAMPLE;
+    wish->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_CALLCHAIN;
+    wish->exclude_callchain_kernel = 1;
+    if (!REGISTER_MASK) return;
+    wish->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    wish->sample_regs_user = REGISTER_MASK;
+    wish->sample_stack_user = is_clock ? rings->stack_bytes : SHORTEST_STACK_BYTES;
+}
+
+static int open_event(kernel_rings *rings, event_role role, uint32_t tid, int cpu) {
     struct perf_event_attr wish = {
         .size = sizeof wish,
         .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_DUMMY,
         .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
         .disabled = !tid,
         .enable_on_exec = !tid,
         .inherit = 1,
         .exclude_kernel = rings->is_user_only,
         .exclude_hv = 1,
-        .context_switch = 1,
-        .task = 1,
-        .comm = 1,
-        .comm_exec = 1,
         .sample_id_all = 1,
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
     };
-    if (rings->period) {
-        wish.config = PERF_COUNT_SW_CPU_CLOCK;
-        wish.sample_period = (uint64_t)rings->period;
-        wish.sample_type |= PERF_SAMPLE_CALLCHAIN;
-        wish.exclude_callchain_kernel = 1;
-        wish.mmap = 1;
-        wish.mmap2 = 1;
-        wish.build_id = !rings->lacks_build_ids;
-    }
-    if (rings->period && STACK_REGISTERS != 0) {
-        wish.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-        wish.sample_regs_user = STACK_REGISTERS;
-        wish.sample_stack_user = STACK_BYTES;
-    }
+    if (role == EVENT_THREADS) ask_for_threads(rings, &wish);
+    else ask_for_samples(rings, role, &wish);
     int file = (int)syscall(SYS_perf_event_open, &wish, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
     if (file >= 0) ARRAY_PUSH(rings->files, file);
     return file;
@@ -124,14 +145,14 @@ static bool map_rings(kernel_rings *rings) {
 // An event that children inherit can have a ring only if it keeps to one processor.
 static int open_rings(kernel_rings *rings, uint32_t tid) {
     for (int cpu = 0, count = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
-        int file = open_event(rings, tid, cpu);
+        int file = open_event(rings, EVENT_THREADS, tid, cpu);
         if (file < 0 && errno == EINVAL && !rings->lacks_build_ids) {
             rings->lacks_build_ids = true;
-            file = open_event(rings, tid, cpu);
+            file = open_event(rings, EVENT_THREADS, tid, cpu);
         }
         if (file < 0 && errno == EACCES && !rings->is_user_only) {
             rings->is_user_only = true;
-            file = open_event(rings, tid, cpu);
+            file = open_event(rings, EVENT_THREADS, tid, cpu);
         }
         if (file >= 0) ARRAY_PUSH(rings->by_cpu, (ring){.cpu = cpu, .file = file});
         else if (errno != ENODEV) return errno;
@@ -145,17 +166,27 @@ static int open_rings(kernel_rings *rings, uint32_t tid) {
     return ENOBUFS;
 }
 
+static void fit_stacks_to_rings(kernel_rings *rings) {
+    while (rings->period && rings->stack_bytes >= 2 * SHORTEST_STACK_BYTES &&
+           (int64_t)(rings->ring_bytes / rings->stack_bytes) * rings->period < RING_SPAN_NS)
+        rings->stack_bytes = rings->stack_bytes / 16 * 8;
+}
+
 int rings_watch(kernel_rings *rings, uint32_t tid) {
+    event_role first = EVENT_THREADS, end = rings->period ? EVENT_ROLES : EVENT_CLOCK;
     if (!rings->by_cpu.count) {
         int failure = open_rings(rings, tid);
         if (failure) rings->by_cpu.count = 0;
-        return failure;
+        if (failure) return failure;
+        fit_stacks_to_rings(rings);
+        first = EVENT_CLOCK;
     }
-    for (size_t i = 0; i < rings->by_cpu.count; i++) {
-        int file = open_event(rings, tid, rings->by_cpu.items[i].cpu);
-        if (file < 0 || ioctl(file, PERF_EVENT_IOC_SET_OUTPUT, rings->by_cpu.items[i].file) != 0)
-            return errno;
-    }
+    for (const ring *each = rings->by_cpu.items; each < rings->by_cpu.items + rings->by_cpu.count;
+         each++)
+        for (event_role role = first; role < end; role++) {
+            int file = open_event(rings, role, tid, each->cpu);
+            if (file < 0 || ioctl(file, PERF_EVENT_IOC_SET_OUTPUT, each->file) != 0) return errno;
+        }
     return 0;
 }
 
@@ -199,7 +230,6 @@ void rings_free(kernel_rings *rings) {
     if (!rings) return;
     unmap_rings(rings);
     for (size_t i = 0; i < rings->files.count; i++) close(rings->files.items[i]);
-    for (size_t i = 0; i < rings->by_cpu.count; i++) ARRAY_FREE(rings->by_cpu.items[i].backlog);
     ARRAY_FREE(rings->files);
     ARRAY_FREE(rings->by_cpu);
     free(rings);
@@ -216,41 +246,61 @@ static struct perf_event_header header_of(const uint64_t *record) {
     return header;
 }
 
-static const uint64_t *next_record(const ring *from) {
-    return (const void *)(from->backlog.items + from->taken);
+static const uint64_t *word_at(const kernel_rings *rings, const ring *from, size_t index) {
+    const char *data = (const char *)from->control + rings->page_bytes;
+    return (const void *)(data +
+                          ((from->control->data_tail + 8 * index) & (rings->ring_bytes - 1)));
+}
+
+static bool is_empty(const ring *from) {
+    return __atomic_load_n(&from->control->data_head, __ATOMIC_ACQUIRE) == from->control->data_tail;
 }
 
 static size_t place_of_ids(struct perf_event_header header) {
     return header.type == PERF_RECORD_SAMPLE ? 1 : header.size / 8 - 2;
 }
 
-static int64_t time_of(const kernel_rings *rings, const uint64_t *record) {
-    return (int64_t)record[place_of_ids(header_of(record)) + 1] + rings->clock_offset;
+static int64_t next_time(const kernel_rings *rings, const ring *from) {
+    size_t place = place_of_ids(header_of(word_at(rings, from, 0))) + 1;
+    return (int64_t)*word_at(rings, from, place) + rings->clock_offset;
+}
+
+static const uint64_t *next_record(kernel_rings *rings, const ring *from) {
+    const uint64_t *record = word_at(rings, from, 0);
+    size_t count = header_of(record).size / 8;
+    if (word_at(rings, from, count - 1) >= record) return record;
+    for (size_t i = 0; i < count; i++) rings->joined[i] = *word_at(rings, from, i);
+    return rings->joined;
 }
 
 static ring *earliest_ring(kernel_rings *rings, int64_t until) {
     ring *earliest = NULL;
     for (size_t i = 0; i < rings->by_cpu.count; i++) {
         ring *each = &rings->by_cpu.items[i];
-        if (each->taken == each->backlog.count || time_of(rings, next_record(each)) >= until)
-            continue;
+        if (is_empty(each) || next_time(rings, each) >= until) continue;
         earliest = each;
-        until = time_of(rings, next_record(each));
+        until = next_time(rings, each);
     }
     return earliest;
 }
 
-static raw_stack read_stack(const uint64_t *word) {
+// The chain behind its length, the registers behind their kind, and the stack between the size of
+// its room and its own.
+static raw_stack read_sampled_stack(const uint64_t *word) {
     raw_stack stack = {.chain_length = word[0], .chain = word + 1};
     word += 1 + stack.chain_length;
     // Marks of where the kernel's part and the user's begin.
     for (; stack.chain_length && *stack.chain >= PERF_CONTEXT_MAX; stack.chain++)
         stack.chain_length--;
-    if (!STACK_REGISTERS || word[0] != PERF_SAMPLE_REGS_ABI_64 || !word[3]) return stack;
-    stack.fp = word[1];
-    stack.sp = word[2];
-    stack.words = word + 4;
-    stack.word_count = stack.words[word[3] / 8] / 8;
+    if (!REGISTER_MASK || *word++ != PERF_SAMPLE_REGS_ABI_64) return stack;
+    for (size_t i = 0; i < COUNT_OF(sampled_registers); i++, word++) {
+        if (sampled_registers[i] == PC) stack.top.pc = *word;
+        else stack.top.values[sampled_registers[i]] = *word;
+    }
+    stack.top.known = ALL_REGISTERS;
+    stack.start = stack.top.values[UNWIND_SP];
+    stack.words = word + 1;
+    stack.word_count = *word ? stack.words[*word / 8] / 8 : 0;
     return stack;
 }
 
@@ -290,9 +340,11 @@ static bool decode(const uint64_t *record, struct perf_event_header header, kern
                                                                            : STATE_SLEEPING;
         return true;
     case PERF_RECORD_SAMPLE:
-        event->kind = KERNEL_SAMPLE;
-        event->stack = read_stack(record + 3);
-        return event->stack.chain_length > 0;
+        event->kind = record[3] ? KERNEL_PAGE_FAULTS : KERNEL_SAMPLE;
+        event->sample.stack = read_sampled_stack(record + 4);
+        event->sample.is_in_kernel =
+            (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+        return event->sample.stack.chain_length > 0;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
         event->kind = header.type == PERF_RECORD_FORK ? KERNEL_FORK : KERNEL_EXIT;
@@ -320,61 +372,10 @@ static bool decode(const uint64_t *record, struct perf_event_header header, kern
     }
 }
 
-static size_t backlog_room(const kernel_rings *rings) {
-    return BACKLOG_BYTES / rings->by_cpu.count;
-}
-
-static void copy_out(const kernel_rings *rings, ring *from) {
-    const char *data = (const char *)from->control + rings->page_bytes;
-    uint64_t head = __atomic_load_n(&from->control->data_head, __ATOMIC_ACQUIRE);
-    for (uint64_t tail = from->control->data_tail; tail != head;) {
-        size_t at = tail & (rings->ring_bytes - 1);
-        size_t size = LESSER(head - tail, rings->ring_bytes - at);
-        jd_put_bytes(&from->backlog, data + at, size);
-        tail += size;
-    }
-    __atomic_store_n(&from->control->data_tail, head, __ATOMIC_RELEASE);
-}
-
-void rings_collect(kernel_rings *rings, kernel_event_taker *preview, void *context) {
-    for (size_t i = 0; i < rings->by_cpu.count; i++) {
-        ring *each = &rings->by_cpu.items[i];
-        jd_buffer *backlog = &each->backlog;
-        if (each->taken && each->taken >= backlog->count / 2) {
-            backlog->count -= each->taken;
-            memmove(backlog->items, backlog->items + each->taken, backlog->count);
-            each->taken = 0;
-        }
-        if (backlog->count - each->taken > backlog_room(rings)) continue;
-        size_t fresh = backlog->count;
-        copy_out(rings, each);
-        while (fresh < backlog->count) {
-            const uint64_t *record = (const void *)(backlog->items + fresh);
-            struct perf_event_header header = header_of(record);
-            kernel_event event = {0};
-            if (header.type == PERF_RECORD_MMAP2) event.time = time_of(rings, record);
-            if (header.type == PERF_RECORD_SAMPLE) rings->samples++;
-            if (header.type == PERF_RECORD_MMAP2 && decode(record, header, &event))
-                preview(context, &event);
-            fresh += header.size;
-        }
-    }
-}
-
-bool rings_are_crowded(const kernel_rings *rings) {
-    for (size_t i = 0; i < rings->by_cpu.count; i++) {
-        const ring *each = &rings->by_cpu.items[i];
-        if (each->backlog.count - each->taken > backlog_room(rings) / 2) return true;
-    }
-    return false;
-}
-
-uint64_t rings_samples(const kernel_rings *rings) { return rings->samples; }
-
 bool rings_peek(kernel_rings *rings, int64_t until, kernel_event *event) {
     for (; (rings->current = earliest_ring(rings, until)); rings_advance(rings)) {
-        const uint64_t *record = next_record(rings->current);
-        *event = (kernel_event){.time = time_of(rings, record),
+        const uint64_t *record = next_record(rings, rings->current);
+        *event = (kernel_event){.time = next_time(rings, rings->current),
                                 .processor = (uint32_t)rings->current->cpu};
         if (!decode(record, header_of(record), event)) continue;
         if (event->kind == KERNEL_LOST) event->lost.since = rings->current->last_time;
@@ -384,7 +385,8 @@ bool rings_peek(kernel_rings *rings, int64_t until, kernel_event *event) {
 }
 
 void rings_advance(kernel_rings *rings) {
-    const uint64_t *record = next_record(rings->current);
-    rings->current->last_time = time_of(rings, record);
-    rings->current->taken += header_of(record).size;
+    ring *from = rings->current;
+    uint64_t next = from->control->data_tail + header_of(word_at(rings, from, 0)).size;
+    from->last_time = next_time(rings, from);
+    __atomic_store_n(&from->control->data_tail, next, __ATOMIC_RELEASE);
 }

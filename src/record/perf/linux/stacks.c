@@ -1,225 +1,226 @@
 #include "record/perf/linux/stacks.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/hash.h"
+#include "record/perf/linux/proc.h"
 
-enum { FRAME_LIMIT = 512 };
-
-// ---- Mappings
-
-// A library that is rebuilt and loaded again is another module under the same path.
-static uint64_t key_of(const mapped_file *mapped) {
-    const file_identity *file = &mapped->identity;
-    uint64_t parts[] = {jd_hash_bytes(mapped->path, strlen(mapped->path)),
-                        jd_hash_bytes(file->build_id, file->build_id_size),
-                        file->device,
-                        file->inode,
-                        file->generation,
-                        !is_in_file(mapped) && mapped->range.start > UINT32_MAX};
-    return jd_hash_bytes(parts, sizeof parts);
-}
-
-static module *find_module(const stack_reader *reader, uint64_t key) {
-    uint64_t place = jd_map_get(&reader->module_places, key);
-    return place ? reader->modules.items[place - 1] : NULL;
-}
-
-static module *add_module(stack_reader *reader, uint64_t key, module *code) {
-    ARRAY_PUSH(reader->modules, code);
-    jd_map_put(&reader->module_places, key, reader->modules.count);
-    return code;
-}
-
-// A file that is written over keeps its inode, so its key leads to the latest of its modules.
-static module *module_of(stack_reader *reader, const mapped_file *mapped) {
-    uint64_t key = key_of(mapped);
-    module *code = find_module(reader, key);
-    if (code && module_is_current(code)) module_retry(code, mapped);
-    else code = add_module(reader, key, module_open(mapped, (uint32_t)reader->modules.count));
-    if (!module_is_newer_than(code, mapped)) return code;
-
-    uint64_t key_of_lost = jd_hash_word(key);
-    code = find_module(reader, key_of_lost);
-    if (code) return code;
-    code = module_without_file(mapped, (uint32_t)reader->modules.count);
-    return add_module(reader, key_of_lost, code);
-}
-
-void stacks_open(stack_reader *reader, const mapped_file *mapped) { module_of(reader, mapped); }
-
-void stacks_map(stack_reader *reader, address_space *space, const mapped_file *mapped) {
-    code_range range = mapped->range;
-    address_space next = {0};
-    for (size_t i = 0; i < space->count; i++) {
-        code_mapping below = space->items[i];
-        below.range.end = LESSER(below.range.end, range.start);
-        if (below.range.start < below.range.end) ARRAY_PUSH(next, below);
-    }
-    ARRAY_PUSH(next, (code_mapping){range, module_of(reader, mapped)});
-    for (size_t i = 0; i < space->count; i++) {
-        code_mapping above = space->items[i];
-        uint64_t covered = GREATER(above.range.start, range.end) - above.range.start;
-        above.range.start += covered;
-        above.range.offset += covered;
-        if (above.range.start < above.range.end) ARRAY_PUSH(next, above);
-    }
-    ARRAY_FREE(*space);
-    *space = next;
-}
-
-static int locate(const void *address, const void *mapping) {
-    const code_range *range = &((const code_mapping *)mapping)->range;
-    uint64_t at = *(const uint64_t *)address;
-    return at < range->start ? -1 : at >= range->end;
-}
-
-// ---- Unwinding
+enum {
+    FRAME_LIMIT = 1000,
+    PAGE_BYTES = 4096,
+    SHALLOW_BYTES = 8192, // every sample has so much
+    KNOWN_CALLER_LIMIT = 1 << 14
+};
 
 typedef struct {
-    const raw_stack *stack;
-    uint64_t pc;
-    uint64_t sp, fp; // 0 once they are not known
-    size_t link; // the place in the kernel's chain of the address beside `fp`, or 0 if it has none
-} cursor;
+    const raw_stack *raw;
+    uint32_t tid;
+    const address_space *space;
+    unwind_target target;
+    unwind_cursor cursor;
+    unwound_frame frame; // the last
+    call_stack stack;
+    uint64_t keys[FRAME_LIMIT]; // of its frames
 
-static bool read_word(const raw_stack *stack, uint64_t address, uint64_t *word) {
-    uint64_t offset = address - stack->sp;
-    if (offset % 8 || offset / 8 >= stack->word_count) return false;
-    *word = stack->words[offset / 8];
+    // Of a blocked thread's stack.
+    uint64_t page_start, page[PAGE_BYTES / 8];
+    bool has_page;
+} stack_walk;
+
+// ---- What the unwinder asks
+
+static bool find_code(void *context, uint64_t address, unwind_table **table, uint64_t *bias) {
+    const stack_walk *walk = context;
+    const code_mapping *found = find_mapping(walk->space, address);
+    if (!found) return false;
+    *table = module_unwind_table(found->code);
+    *bias = found->bias;
     return true;
 }
 
-static bool step_by_size(cursor *at, frame_layout frame) {
-    uint64_t end = at->sp + frame.size, fp;
-    if (!at->sp || !read_word(at->stack, end - 8, &at->pc)) return false;
-    if (frame.saved_fp && read_word(at->stack, end - frame.saved_fp, &fp) && fp != at->fp) {
-        at->fp = fp;
-        at->link = 0;
-    }
-    at->sp = end;
+static bool read_copied_word(void *context, uint64_t address, uint64_t *word) {
+    const raw_stack *raw = ((const stack_walk *)context)->raw;
+    uint64_t offset = address - raw->start;
+    if (offset % 8 || offset / 8 >= raw->word_count) return false;
+    *word = raw->words[offset / 8];
     return true;
 }
 
-static bool step_by_pointer(cursor *at) {
-    uint64_t fp = at->fp;
-    if (fp >= at->sp && read_word(at->stack, fp + 8, &at->pc) &&
-        read_word(at->stack, fp, &at->fp)) {
-        at->sp = fp + 16;
-    } else if (at->link && at->link < at->stack->chain_length) {
-        at->pc = at->stack->chain[at->link];
-        at->sp = at->fp = 0;
-    } else {
-        return false;
+static bool read_blocked_word(void *context, uint64_t address, uint64_t *word) {
+    stack_walk *walk = context;
+    uint64_t start = address - address % PAGE_BYTES;
+    if (!walk->has_page || walk->page_start != start) {
+        walk->page_start = start;
+        walk->has_page = read_memory(walk->tid, start, walk->page, PAGE_BYTES) != 0;
     }
-    if (at->link) at->link++;
-    return true;
+    *word = walk->has_page ? walk->page[address % PAGE_BYTES / 8] : 0;
+    return walk->has_page && address % 8 == 0;
 }
 
-static const char *name_of(const stack_reader *reader, const stack_frame *frame) {
-    return catalog_site_name(reader->lookup.catalog,
-                             frame->code->sites.items[frame->point.first_site]);
+static bool read_code(void *context, uint64_t address, void *bytes, size_t size) {
+    return read_memory(((const stack_walk *)context)->tid, address, bytes, size) == size;
 }
 
-typedef enum { STACK_WHOLE, STACK_CUT, STACK_NOT_YET } stack_outcome;
+// ---- Steps
 
-// Fills `frames`, innermost first. What calls main() or a thread's function is left out: it is the
-// same for every stack, and is not always found.
-static stack_outcome unwind(stack_reader *reader, const address_space *space,
-                            const raw_stack *stack) {
-    cursor at = {stack, stack->chain[0], stack->sp, stack->fp, 1};
-    module *to_blame = NULL;
-    for (reader->frames.count = 0; space->count && reader->frames.count < FRAME_LIMIT;) {
-        // A return address may lie past the end of the function that made the call.
-        bool is_caller = reader->frames.count > 0;
-        uint64_t address = is_caller ? at.pc - 1 : at.pc;
-        const code_mapping *found =
-            bsearch(&address, space->items, space->count, sizeof *found, locate);
-        if (!found) break;
-        module *code = found->code;
-        uint64_t offset = address - found->range.start + found->range.offset;
-        stack_frame frame = {.code = code};
-        if (!module_point(code, offset, &reader->lookup, &frame.point)) return STACK_NOT_YET;
-        const char *name = name_of(reader, &frame);
-        if (is_caller &&
-            (frame.point.frame.rule == FRAME_OUTERMOST || strcmp(name, "start_thread") == 0))
-            return STACK_WHOLE;
-        ARRAY_PUSH(reader->frames, frame);
-        if (code->is_program && strcmp(name, "main") == 0) return STACK_WHOLE;
+static bool is_full(const stack_walk *walk) { return walk->stack.frames.count == FRAME_LIMIT; }
 
-        size_t link = at.link;
-        bool has_size = frame.point.frame.rule == FRAME_FROM_SP;
-        bool stepped = has_size ? step_by_size(&at, frame.point.frame) : step_by_pointer(&at);
-        if (link && !at.link) to_blame = code;
-        if (stepped) continue;
-        // The kernel's chain ends in the C library's call of the program.
-        if (code->is_runtime && at.link && is_caller) return STACK_WHOLE;
-        if (has_size) to_blame = code;
-        break;
+static unwind_outcome step(stack_walk *walk) {
+    unwound_frame *frame = &walk->frame;
+    unwind_outcome outcome = jd_unwind_step(&walk->cursor, &walk->target, frame);
+    if (outcome == UNWIND_LACKS_REGISTER && !walk->raw->words &&
+        jd_unwind_complete(&walk->cursor, &walk->target))
+        outcome = jd_unwind_step(&walk->cursor, &walk->target, frame);
+    const code_mapping *found =
+        outcome == UNWIND_NO_CODE ? NULL : find_mapping(walk->space, frame->address);
+    if (!found) {
+        walk->stack.has_unmapped_code = true;
+        return outcome;
     }
-    if (to_blame) to_blame->cuts++;
-    return STACK_CUT;
+    walk->stack.is_in_handler |= frame->is_signal_frame;
+    walk->keys[walk->stack.frames.count] =
+        jd_hash_word(jd_hash_word(frame->end) + frame->function) | 1;
+    ARRAY_PUSH(walk->stack.frames,
+               (code_address){found->code, frame->address - found->bias,
+                              frame->function ? frame->function - found->bias : 0});
+    return outcome;
 }
 
-static size_t count_own_frames(const stack_reader *reader) {
-    size_t count = reader->frames.count;
-    while (count && reader->frames.items[count - 1].code->is_runtime) count--;
-    return count ? count : reader->frames.count;
-}
+// ---- The kernel's chain
 
-const site_list *stacks_read(stack_reader *reader, const address_space *space,
-                             const raw_stack *stack) {
-    stack_outcome outcome = unwind(reader, space, stack);
-    if (outcome == STACK_NOT_YET) return NULL;
-    reader->samples++;
-    reader->sites.count = 0;
-    size_t count = outcome == STACK_WHOLE ? count_own_frames(reader) : reader->frames.count;
-    if (outcome == STACK_CUT)
-        ARRAY_PUSH(reader->sites,
-                   catalog_add_named_site(reader->lookup.catalog,
-                                          count ? "[unknown callers]" : "[unknown]"));
-    // The outermost function is surely the program's own, and as a caller it would have a frame.
-    if (outcome == STACK_WHOLE && count > 1) {
-        const stack_frame *outermost = &reader->frames.items[count - 1];
-        if (outermost->point.frame.rule == FRAME_FROM_FP) outermost->code->framed++;
-        if (outermost->point.frame.rule == FRAME_FROM_SP) outermost->code->frameless++;
+// The place in the chain of the return address that lies beside the cursor's frame pointer, or 0.
+static size_t find_link(stack_walk *walk) {
+    uint64_t pointer = walk->raw->top.values[UNWIND_FP];
+    for (size_t link = 1; link < walk->raw->chain_length; link++) {
+        if (pointer == walk->cursor.values[UNWIND_FP]) return link;
+        if (!read_copied_word(walk, pointer, &pointer)) break;
     }
-    while (count--) {
-        const stack_frame *frame = &reader->frames.items[count];
-        const uint32_t *sites = frame->code->sites.items + frame->point.first_site;
-        // Calls within a library that has no symbols would be a tower of one name.
-        if (reader->sites.count && ARRAY_LAST(reader->sites) == *sites &&
-            name_of(reader, frame)[0] == '[')
-            continue;
-        for (uint32_t i = 0; i < frame->point.site_count; i++) ARRAY_PUSH(reader->sites, sites[i]);
-    }
-    return &reader->sites;
+    return 0;
 }
 
-void stacks_finish(stack_reader *reader, jd_error *warning) {
-    for (size_t i = 0; i < reader->modules.count; i++) {
-        module *code = reader->modules.items[i];
-        // A wrapper or a library of the system is not the user's to rebuild, and is named only once
-        // it costs a twentieth of the stacks.
-        bool is_users = code->is_program && strncmp(code->path, "/usr/", 5) != 0 &&
-                        strncmp(code->path, "/bin/", 5) != 0;
-        if ((is_users && code->frameless > code->framed + reader->samples / 20) ||
-            (code->cuts > 10 && code->cuts > reader->samples / 20)) {
-            jd_error text;
-            jd_fail(&text,
-                    "%.200s has no frame pointers, so a stack that is deeper than 8 kB loses its "
-                    "outer callers (%" PRIu64 " of %" PRIu64
-                    " samples); build it with -fno-omit-frame-pointer",
-                    code->name, code->cuts, reader->samples);
-            catalog_diagnose(reader->lookup.catalog, DIAGNOSTIC_NO_FRAME_POINTERS, 1, "%s",
-                             text.message);
-            if (!warning->message[0]) *warning = text;
+// The chain skips the caller of a function that has no frame pointer, so it counts up to the first
+// such. The C library's call of a thread's function is one, and the chain ends there.
+static void follow_chain(stack_walk *walk, size_t link) {
+    const raw_stack *raw = walk->raw;
+    for (; link < raw->chain_length && !is_full(walk); link++) {
+        // The registers point past the copy, so that the step only describes the frame.
+        uint64_t beyond = raw->start + 8 * raw->word_count;
+        walk->cursor =
+            (unwind_cursor){raw->chain[link], .known = ALL_REGISTERS, .is_in_call = link > 0};
+        for (size_t i = 0; i < UNWIND_REGISTERS; i++) walk->cursor.values[i] = beyond;
+        size_t count = walk->stack.frames.count;
+        step(walk);
+        if (walk->stack.frames.count == count) return;
+        if (walk->frame.has_frame_pointer || !raw->top.known) continue;
+        walk->stack.is_whole =
+            link + 1 == raw->chain_length && ARRAY_LAST(walk->stack.frames).code->is_runtime;
+        return;
+    }
+}
+
+// ---- Known callers
+
+static void learn_callers(const stack_walk *walk, size_t count, known_callers *callers) {
+    if (callers->all.count > KNOWN_CALLER_LIMIT) {
+        callers->all.count = 0;
+        jd_map_free(&callers->places);
+    }
+    for (size_t i = 0; i + 1 < count; i++) {
+        uint64_t place = jd_map_get(&callers->places, walk->keys[i]);
+        if (!place) {
+            ARRAY_PUSH(callers->all, (known_caller){0});
+            place = callers->all.count;
+            jd_map_put(&callers->places, walk->keys[i], place);
         }
-        module_finish(code, reader->lookup.catalog);
+        bool is_outermost = i + 2 == walk->stack.frames.count;
+        callers->all.items[place - 1] =
+            (known_caller){walk->stack.frames.items[i + 1], is_outermost ? 0 : walk->keys[i + 1]};
     }
-    ARRAY_FREE(reader->modules);
-    ARRAY_FREE(reader->frames);
-    ARRAY_FREE(reader->sites);
-    jd_map_free(&reader->module_places);
+}
+
+// Puts them in the place of all but the first `count` frames, if they lead to the thread's start.
+static bool recall_callers(stack_walk *walk, size_t count, const known_callers *callers) {
+    ARRAY(code_address) outer = {0};
+    uint64_t key = walk->keys[count - 1];
+    for (uint64_t place;
+         key && count + outer.count < FRAME_LIMIT && (place = jd_map_get(&callers->places, key));) {
+        ARRAY_PUSH(outer, callers->all.items[place - 1].address);
+        key = callers->all.items[place - 1].key;
+    }
+    if (!key) {
+        walk->stack.frames.count = count;
+        for (size_t i = 0; i < outer.count; i++) ARRAY_PUSH(walk->stack.frames, outer.items[i]);
+    }
+    ARRAY_FREE(outer);
+    return !key;
+}
+
+void known_callers_free(known_callers *callers) {
+    jd_map_free(&callers->places);
+    ARRAY_FREE(callers->all);
+}
+
+// ---- Whole stacks
+
+static void go_past_copy(stack_walk *walk, known_callers *callers) {
+    size_t copied = walk->stack.frames.count;
+    size_t link = walk->frame.has_frame_pointer ? find_link(walk) : 0;
+    callers->is_needed = true;
+    if (link) follow_chain(walk, link);
+    if (walk->stack.is_whole || !recall_callers(walk, copied, callers)) return;
+    walk->stack.is_whole = true;
+    learn_callers(walk, copied, callers);
+}
+
+call_stack unwind_stack(const raw_stack *raw, uint32_t tid, const address_space *space,
+                        known_callers *callers) {
+    stack_walk walk; // its arrays are too large to clear for every sample
+    memset(&walk, 0, offsetof(stack_walk, keys));
+    walk.raw = raw;
+    walk.tid = tid;
+    walk.space = space;
+    walk.target = (unwind_target){
+        &walk, find_code, raw->words || !raw->top.known ? read_copied_word : read_blocked_word,
+        read_code};
+    walk.cursor = raw->top;
+    walk.has_page = false;
+    if (!raw->top.known) {
+        follow_chain(&walk, 0);
+        return walk.stack;
+    }
+    unwind_outcome outcome = UNWIND_STEPPED;
+    while (outcome == UNWIND_STEPPED && !is_full(&walk)) outcome = step(&walk);
+    if (outcome == UNWIND_OUT_OF_STACK && walk.stack.frames.count) go_past_copy(&walk, callers);
+    if (outcome != UNWIND_OUTERMOST) return walk.stack;
+
+    walk.stack.is_whole = true;
+    uint64_t depth = walk.cursor.values[UNWIND_SP] - raw->top.values[UNWIND_SP];
+    callers->is_needed |= depth > SHALLOW_BYTES;
+    if (callers->is_needed) learn_callers(&walk, walk.stack.frames.count, callers);
+    return walk.stack;
+}
+
+static call_stack outer_part(const call_stack *stack, size_t count) {
+    call_stack part = {.is_whole = stack->is_whole && count};
+    ARRAY_RESERVE(part.frames, count);
+    for (size_t i = stack->frames.count - count; i < stack->frames.count; i++)
+        ARRAY_PUSH(part.frames, stack->frames.items[i]);
+    return part;
+}
+
+call_stack copy_of_stack(const call_stack *stack) { return outer_part(stack, stack->frames.count); }
+
+call_stack common_part(const call_stack *before, const call_stack *after) {
+    if (!before->is_whole || !after->is_whole) return (call_stack){0};
+    for (size_t count = 0; count < LESSER(before->frames.count, after->frames.count); count++) {
+        const code_address *a = &before->frames.items[before->frames.count - 1 - count];
+        const code_address *b = &after->frames.items[after->frames.count - 1 - count];
+        if (a->code != b->code || a->function != b->function) return outer_part(before, count);
+        if (a->address == b->address) continue;
+        // The function went on from one place to another, so only it is known, and not the line.
+        call_stack part = outer_part(before, count + 1);
+        if (a->function) part.frames.items[0].address = a->function;
+        return part;
+    }
+    return outer_part(before, LESSER(before->frames.count, after->frames.count));
 }

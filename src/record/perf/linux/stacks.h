@@ -1,47 +1,61 @@
-// Turns sampled stacks into call sites.
+// Unwinds the stacks of other processes into addresses in modules.
 //
-// The kernel follows frame pointers, and so skips the caller of each function that has none: a
-// leaf, or most of a system library. So the top of the stack, which comes with each sample, is
-// unwound by the modules' own tables, and the kernel's chain takes over below it.
+// A sample has only the top of its stack. Past that there are two ways on. The kernel has followed
+// the frame pointers, if there are any. And a thread's deeper copies, from its timer or from a
+// wait, have shown who called each function whose frame lay at the same address.
 #ifndef JUDDER_RECORD_PERF_LINUX_STACKS_H
 #define JUDDER_RECORD_PERF_LINUX_STACKS_H
 
-#include "record/perf/linux/module.h"
-#include "record/perf/linux/rings.h"
+#include "record/perf/linux/modules.h"
+#include "unwind/unwind.h"
+
+// For `known` of a cursor. Those past the processor's own are never asked for.
+#define ALL_REGISTERS UINT32_MAX
+
+// A thread's stack at one moment.
+typedef struct {
+    unwind_cursor top;
+    // A copy of it from `start` up. With none the thread is blocked, and its memory is read.
+    uint64_t start;
+    const uint64_t *words;
+    size_t word_count;
+    // What the kernel found by following frame pointers: the instruction, then return addresses.
+    const uint64_t *chain;
+    size_t chain_length;
+} raw_stack;
+
+// The addresses are those that the linker gave.
+typedef struct {
+    const module *code;
+    uint64_t address;
+    uint64_t function; // where that starts, or 0
+} code_address;
+
+// It owns its frames. A zeroed one is not known.
+typedef struct {
+    ARRAY(code_address) frames; // innermost first
+    bool is_whole;              // it reaches the start of its thread
+    bool is_in_handler;         // of a signal
+    bool has_unmapped_code;     // it lacks a frame in code that the process is not known to have
+} call_stack;
 
 typedef struct {
-    code_range range;
-    module *code;
-} code_mapping;
+    code_address address;
+    uint64_t key; // of its frame, or 0 if it is the outermost
+} known_caller;
 
-// The code of one process, in order of address. A zeroed one is empty.
-typedef ARRAY(code_mapping) address_space;
-
+// Of one thread. A zeroed one is empty.
 typedef struct {
-    module *code;
-    code_point point;
-} stack_frame;
+    bool is_needed; // its stack has been deeper than a copy
+    jd_map places;  // from the key of a frame to 1 + an index
+    ARRAY(known_caller) all;
+} known_callers;
 
-// Set `lookup` and zero the rest.
-typedef struct {
-    lookup_context lookup;
-    ARRAY(module *) modules;
-    jd_map module_places; // from a file's identity to 1 + an index
-    uint64_t samples;
-    ARRAY(stack_frame) frames;
-    site_list sites;
-} stack_reader;
-
-// Opens a file for a later stacks_map(), by when it may be out of reach.
-void stacks_open(stack_reader *reader, const mapped_file *mapped);
-// Puts a file's code in the place of whatever lay there.
-void stacks_map(stack_reader *reader, address_space *space, const mapped_file *mapped);
-// The sites of a stack, outermost first. They last until the next call. NULL means that an address
-// is being looked up: ask again later.
-const site_list *stacks_read(stack_reader *reader, const address_space *space,
-                             const raw_stack *stack);
-// Adds diagnostics for modules that lack names or frame pointers, and frees the reader. `warning`
-// gets the first about frame pointers.
-void stacks_finish(stack_reader *reader, jd_error *warning);
+call_stack unwind_stack(const raw_stack *raw, uint32_t tid, const address_space *space,
+                        known_callers *callers);
+call_stack copy_of_stack(const call_stack *stack);
+// The calls that were under way in both, which were so in between too unless they were made again.
+call_stack common_part(const call_stack *before, const call_stack *after);
+void known_callers_free(known_callers *callers);
 
 #endif

@@ -1,6 +1,5 @@
-#include "record/perf/linux/code_file.h"
+#include "record/symbols/linux/code_file.h"
 
-#include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -16,14 +15,10 @@
 
 // A mapping would fault if a rebuild cut the file, so only files too large to read are mapped.
 enum { MAPPED_FILE_BYTES = 32 << 20 };
-// DWARF's numbers for the registers of x86-64.
-enum { REGISTER_FP = 6, REGISTER_SP = 7 };
 
 struct code_file {
     Elf *elf;
-    Dwarf_CFI *frames;
     symbols *names;
-    bool is_program;
 };
 
 // ---- Files
@@ -108,7 +103,7 @@ static Elf *find_debug_file(Elf *code, const char *path, uint32_t pid) {
     return debug ? debug : find_debug_file_under("", path, &wanted);
 }
 
-// ---- Opening
+// ---- Reading
 
 code_file *code_file_open(int file, const char *path, uint32_t pid, detail_level detail) {
     code_file *code = jd_alloc(1, sizeof *code);
@@ -121,58 +116,15 @@ code_file *code_file_open(int file, const char *path, uint32_t pid, detail_level
     Elf *debug = is_raw ? NULL : find_debug_file(code->elf, path, pid);
     symbol_options options = {.reads_dwarf = detail == DETAIL_DWARF, .demangles = !is_raw};
     code->names = symbols_load(code->elf, debug, options);
-    if (!is_raw && header.e_machine == EM_X86_64) code->frames = dwarf_getcfi_elf(code->elf);
-    code->is_program = header.e_type == ET_EXEC;
-    GElf_Phdr part;
-    for (int i = 0; gelf_getphdr(code->elf, i, &part); i++)
-        code->is_program |= part.p_type == PT_INTERP;
     return code;
 }
 
-// ---- Addresses
-
-// The address that the linker gave to an offset in the file, or 0.
-static uint64_t address_of(Elf *elf, uint64_t offset) {
-    GElf_Phdr part;
-    for (int i = 0; gelf_getphdr(elf, i, &part); i++)
-        if (part.p_type == PT_LOAD && offset - part.p_offset < part.p_filesz)
-            return part.p_vaddr + offset - part.p_offset;
-    return 0;
-}
-
-// Compilers use these few of the rules that .eh_frame can state. Any other stays unknown.
-static frame_layout read_layout(Dwarf_Frame *frame) {
-    Dwarf_Op room[3], *steps;
-    size_t count;
-    int return_register = dwarf_frame_info(frame, NULL, NULL, NULL);
-    if (dwarf_frame_register(frame, return_register, room, &steps, &count) == 0 && !count && steps)
-        return (frame_layout){.rule = FRAME_OUTERMOST};
-    if (dwarf_frame_cfa(frame, &steps, &count) != 0 || count != 1 || steps->atom != DW_OP_bregx)
-        return (frame_layout){.rule = FRAME_UNKNOWN};
-    if (steps->number == REGISTER_FP) return (frame_layout){.rule = FRAME_FROM_FP};
-    if (steps->number != REGISTER_SP) return (frame_layout){.rule = FRAME_UNKNOWN};
-
-    frame_layout layout = {.rule = FRAME_FROM_SP, .size = (uint32_t)steps->number2};
-    if (dwarf_frame_register(frame, REGISTER_FP, room, &steps, &count) == 0 && count == 2 &&
-        steps[0].atom == DW_OP_call_frame_cfa && steps[1].atom == DW_OP_plus_uconst)
-        layout.saved_fp = (uint32_t)-steps[1].number;
-    return layout;
-}
-
-code_description code_file_describe(code_file *code, uint64_t offset) {
-    code_description found = {.is_in_program = code->is_program};
-    uint64_t address = code->names ? address_of(code->elf, offset) : 0;
-    if (!address) return found;
-    symbols_find(code->names, address, &found.functions);
-
+function_list code_file_describe(code_file *code, uint64_t address) {
+    function_list found = {0};
+    if (!code->names) return found;
+    symbols_find(code->names, address, &found);
     stub_target target;
-    Dwarf_Frame *frame;
-    if (!found.functions.count && find_stub(code->elf, address, &target)) {
-        symbols_name_stub(code->names, target, &found.functions);
-        found.frame = (frame_layout){.rule = FRAME_FROM_SP, .size = sizeof(uint64_t)};
-    } else if (code->frames && dwarf_cfi_addrframe(code->frames, address, &frame) == 0) {
-        found.frame = read_layout(frame);
-        free(frame);
-    }
+    if (!found.count && find_stub(code->elf, address, &target))
+        symbols_name_stub(code->names, target, &found);
     return found;
 }

@@ -1,19 +1,24 @@
 // Names the code of one ELF file, from its symbols and its DWARF.
 //
 // It uses libdw's lower half alone, which reads the files it is given and never asks a server.
-#ifndef JUDDER_RECORD_PERF_LINUX_SYMBOLS_H
-#define JUDDER_RECORD_PERF_LINUX_SYMBOLS_H
+#ifndef JUDDER_RECORD_SYMBOLS_LINUX_SYMBOLS_H
+#define JUDDER_RECORD_SYMBOLS_LINUX_SYMBOLS_H
 
 #include <elfutils/libdw.h>
 
 #include "base/memory.h"
-#include "record/perf/linux/stubs.h"
+#include "record/symbols/linux/stubs.h"
+
+typedef struct {
+    char *file;    // or empty
+    uint32_t line; // or 0
+} source_place;
 
 // It owns its texts.
 typedef struct {
     char *name, *signature;
-    char *file;    // where it is defined, or empty
-    uint32_t line; // or 0
+    source_place start; // where it is defined
+    source_place place; // where it is at the address: what runs, or the call of the next function
 } named_function;
 
 // The function at an address, and then each call that was inlined there, outermost first.

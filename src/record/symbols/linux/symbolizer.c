@@ -1,4 +1,4 @@
-#include "record/perf/linux/symbolizer.h"
+#include "record/symbols/linux/symbolizer.h"
 
 #include <poll.h>
 #include <stdalign.h>
@@ -10,7 +10,7 @@
 
 #include "base/bytes.h"
 #include "base/map.h"
-#include "record/perf/linux/symbolizer_worker.h"
+#include "record/symbols/linux/symbolizer_worker.h"
 
 enum { FIRST_WAIT_MS = 2 };
 enum { DWARF_LINK, SYMBOLS_LINK, LINKS };
@@ -62,7 +62,7 @@ void symbolizer_stop(symbolizer *self) {
 // ---- Questions
 
 static bool send_question(const worker_link *link, const code_question *question) {
-    question_packet fields = {question->offset, question->file_id, question->pid, question->detail,
+    question_packet fields = {question->address, question->file_id, question->pid, question->detail,
                               ""};
     snprintf(fields.path, sizeof fields.path, "%s", question->path);
     struct iovec data = {&fields, offsetof(question_packet, path) + strlen(fields.path) + 1};
@@ -99,25 +99,27 @@ static char *get_text(jd_reader *in) {
     return jd_make_text("%.*s", (int)jd_left(&text), jd_left(&text) ? (const char *)text.at : "");
 }
 
-static code_description read_answer(const worker_link *link) {
+static source_place get_place(jd_reader *in) {
+    uint32_t line = jd_get_u32(in);
+    return (source_place){get_text(in), line};
+}
+
+static function_list read_answer(const worker_link *link) {
     jd_reader in = {link->reply + 1, link->reply + link->reply_size, false};
-    code_description found = {.is_in_program = jd_get_varint(&in) != 0};
-    found.frame.rule = (frame_rule)jd_get_upto(&in, FRAME_OUTERMOST);
-    found.frame.size = jd_get_u32(&in);
-    found.frame.saved_fp = jd_get_u32(&in);
+    function_list found = {0};
     while (jd_left(&in)) {
-        named_function function = {.line = jd_get_u32(&in)};
-        function.name = get_text(&in);
+        named_function function = {.name = get_text(&in)};
         function.signature = get_text(&in);
-        function.file = get_text(&in);
-        ARRAY_PUSH(found.functions, function);
+        function.start = get_place(&in);
+        function.place = get_place(&in);
+        ARRAY_PUSH(found, function);
     }
     return found;
 }
 
 static bool has_answer(const worker_link *link, const code_question *question) {
     return link->reply_size && failure_key(&link->asked) == failure_key(question) &&
-           link->asked.offset == question->offset;
+           link->asked.address == question->address;
 }
 
 static worker_link *link_for(symbolizer *self, detail_level detail) {
@@ -137,7 +139,7 @@ static void drop_stale_replies(worker_link *link) {
 }
 
 answer_state symbolizer_ask(symbolizer *self, const code_question *question,
-                            code_description *answer) {
+                            function_list *answer) {
     worker_link *link = link_for(self, question->detail);
     receive_reply(self, link, 0);
     if (jd_map_get(&self->failures, failure_key(question))) return ANSWER_FAILED;

@@ -1,4 +1,4 @@
-#include "record/perf/linux/stubs.h"
+#include "record/symbols/linux/stubs.h"
 
 #include <gelf.h>
 #include <string.h>

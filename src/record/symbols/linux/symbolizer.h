@@ -7,10 +7,10 @@
 // A worker keeps the files that it has read. When it dies, or takes too long over a question, the
 // supervisor reports that and forks another. There are two such pairs: one for DWARF, which can be
 // slow, and one for the lower levels of detail, which never have to wait for it.
-#ifndef JUDDER_RECORD_PERF_LINUX_SYMBOLIZER_H
-#define JUDDER_RECORD_PERF_LINUX_SYMBOLIZER_H
+#ifndef JUDDER_RECORD_SYMBOLS_LINUX_SYMBOLIZER_H
+#define JUDDER_RECORD_SYMBOLS_LINUX_SYMBOLIZER_H
 
-#include "record/perf/linux/code_file.h"
+#include "record/symbols/linux/code_file.h"
 
 typedef struct symbolizer symbolizer;
 
@@ -20,7 +20,7 @@ typedef struct {
     const char *path;
     uint32_t pid;
     detail_level detail;
-    uint64_t offset;
+    uint64_t address; // as the linker gave it
 } code_question;
 
 typedef enum {
@@ -33,9 +33,8 @@ typedef enum {
 // neither sampled nor taken for descendants of the program. A worker gets `patience_ns` for a
 // question, and more for a large file. If they cannot be started, every question fails.
 symbolizer *symbolizer_start(int64_t patience_ns);
-// Waits for 2 ms at most. The caller frees the functions of an answer that is ready.
-answer_state symbolizer_ask(symbolizer *self, const code_question *question,
-                            code_description *answer);
+// Waits for 2 ms at most. The caller frees an answer that is ready.
+answer_state symbolizer_ask(symbolizer *self, const code_question *question, function_list *answer);
 // Whether a question at that level would have to wait for an earlier one.
 bool symbolizer_is_busy(symbolizer *self, detail_level detail);
 // The processes exit by themselves.

@@ -1,4 +1,4 @@
-#include "record/perf/linux/symbolizer_worker.h"
+#include "record/symbols/linux/symbolizer_worker.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -66,21 +66,21 @@ static void put_text(jd_buffer *out, const char *text) {
     jd_put_sized(out, text, strnlen(text, REPLY_TEXT_BYTES));
 }
 
-static void send_answer(const code_description *found) {
-    enum { FUNCTION_BYTES = 4 * REPLY_TEXT_BYTES }; // more than one can take
+static void put_place(jd_buffer *out, source_place place) {
+    jd_put_varint(out, place.line);
+    put_text(out, place.file);
+}
+
+static void send_answer(const function_list *found) {
+    enum { FUNCTION_BYTES = 5 * REPLY_TEXT_BYTES }; // more than one can take
     jd_buffer reply = {0};
     jd_put_varint(&reply, REPLY_ANSWER);
-    jd_put_varint(&reply, found->is_in_program);
-    jd_put_varint(&reply, found->frame.rule);
-    jd_put_varint(&reply, found->frame.size);
-    jd_put_varint(&reply, found->frame.saved_fp);
-    for (size_t i = 0; i < found->functions.count; i++) {
-        if (reply.count + FUNCTION_BYTES > REPLY_BYTES) break;
-        const named_function *function = &found->functions.items[i];
-        jd_put_varint(&reply, function->line);
+    for (size_t i = 0; i < found->count && reply.count + FUNCTION_BYTES <= REPLY_BYTES; i++) {
+        const named_function *function = &found->items[i];
         put_text(&reply, function->name);
         put_text(&reply, function->signature);
-        put_text(&reply, function->file);
+        put_place(&reply, function->start);
+        put_place(&reply, function->place);
     }
     if (send(LINK, reply.items, reply.count, MSG_NOSIGNAL) < 0) _exit(EXIT_FAILURE);
     ARRAY_FREE(reply);
@@ -104,10 +104,10 @@ static _Noreturn void work(int64_t patience_ns) {
         } else if (file >= 0) {
             close(file);
         }
-        code_description found = code_file_describe(files.items[place], question.offset);
+        function_list found = code_file_describe(files.items[place], question.address);
         die_in(0);
         send_answer(&found);
-        functions_free(&found.functions);
+        functions_free(&found);
     }
     _exit(EXIT_SUCCESS);
 }

@@ -1,4 +1,4 @@
-#include "record/perf/linux/symbols.h"
+#include "record/symbols/linux/symbols.h"
 
 #include <dwarf.h>
 #include <gelf.h>
@@ -137,15 +137,23 @@ static void cut_suffix(char *symbol) {
     }
 }
 
-static void add_named(const symbols *names, const char *symbol, const char *file, uint32_t line,
-                      function_list *out) {
+typedef struct {
+    const char *file;
+    uint32_t line;
+} dwarf_place;
+
+static const dwarf_place nowhere = {"", 0};
+
+static void add_named(const symbols *names, const char *symbol, dwarf_place start,
+                      dwarf_place place, function_list *out) {
     if (!*symbol) return;
     char *plain = jd_copy_text(symbol);
     cut_suffix(plain);
     int status;
     bool is_mangled = names->demangles && strncmp(plain, "_Z", 2) == 0;
     char *demangled = is_mangled ? __cxa_demangle(plain, NULL, NULL, &status) : NULL;
-    named_function function = {.file = jd_copy_text(file), .line = line};
+    named_function function = {.start = {jd_copy_text(start.file), start.line},
+                               .place = {jd_copy_text(place.file), place.line}};
     function.signature = jd_copy_text(demangled ? demangled : plain);
     function.name = jd_copy_text(demangled ? shorten_signature(demangled) : plain);
     ARRAY_PUSH(*out, function);
@@ -157,7 +165,8 @@ void functions_free(function_list *functions) {
     for (size_t i = 0; i < functions->count; i++) {
         free(functions->items[i].name);
         free(functions->items[i].signature);
-        free(functions->items[i].file);
+        free(functions->items[i].start.file);
+        free(functions->items[i].place.file);
     }
     ARRAY_FREE(*functions);
 }
@@ -169,13 +178,13 @@ static const char *text_attribute(Dwarf_Die *entry, unsigned name) {
 
 // In libdw 0.188, dwarf_decl_file() aborts on a split unit. It also takes file 0 for none, which
 // from DWARF 5 on is the unit's main file. The index is into the table of the attribute's own unit.
-static const char *file_of(Dwarf_Die *function) {
+static const char *file_of(Dwarf_Die *function, unsigned name) {
     Dwarf_Attribute attribute;
     Dwarf_Word index;
     Dwarf_Die unit;
     Dwarf_Half version;
     Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &index) != 0 ||
+    if (dwarf_formudata(dwarf_attr_integrate(function, name, &attribute), &index) != 0 ||
         !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
         (!index && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return "";
@@ -183,16 +192,28 @@ static const char *file_of(Dwarf_Die *function) {
     return file ? file : "";
 }
 
+static dwarf_place place_of(Dwarf_Die *function, unsigned file_name, unsigned line_name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word line = 0;
+    dwarf_formudata(dwarf_attr_integrate(function, line_name, &attribute), &line);
+    return (dwarf_place){file_of(function, file_name), (uint32_t)line};
+}
+
+static dwarf_place place_of_address(Dwarf_Die *unit, uint64_t address) {
+    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    int line = 0;
+    return file && dwarf_lineno(row, &line) == 0 ? (dwarf_place){file, (uint32_t)line} : nowhere;
+}
+
 // `symbol` is NULL for an inlined call, which has none. A C++ function that is local to its file
 // has its full name nowhere else.
 static void add_described(const symbols *names, Dwarf_Die *function, const char *symbol,
-                          function_list *out) {
+                          dwarf_place place, function_list *out) {
     const char *name = text_attribute(function, DW_AT_linkage_name);
     if (!name) name = symbol ? symbol : text_attribute(function, DW_AT_name);
-    if (!name) return;
-    int line = 0;
-    dwarf_decl_line(function, &line);
-    add_named(names, name, file_of(function), (uint32_t)line, out);
+    if (name)
+        add_named(names, name, place_of(function, DW_AT_decl_file, DW_AT_decl_line), place, out);
 }
 
 // ---- Finding
@@ -215,12 +236,11 @@ static void read_functions(compile_unit *unit) {
     unit->is_read = true;
 }
 
-static const code_span *find_function(symbols *names, uint64_t address) {
+static compile_unit *find_unit(symbols *names, uint64_t address) {
     const code_span *span = find_span(&names->unit_spans, address);
-    if (!span) return NULL;
-    compile_unit *unit = &names->units.items[span->unit];
-    if (!unit->is_read) read_functions(unit);
-    return find_span(&unit->functions, address);
+    compile_unit *unit = span ? &names->units.items[span->unit] : NULL;
+    if (unit && !unit->is_read) read_functions(unit);
+    return unit;
 }
 
 // Moves on to the block or inlined call inside `scope` that has the address.
@@ -232,22 +252,30 @@ static bool step_inward(Dwarf_Die *scope, uint64_t address) {
 
 void symbols_find(symbols *names, uint64_t address, function_list *out) {
     const code_span *symbol = find_span(&names->symbols, address);
-    const code_span *function = find_function(names, address);
+    const char *name = symbol ? symbol->name : NULL;
+    compile_unit *unit = find_unit(names, address);
+    const code_span *function = unit ? find_span(&unit->functions, address) : NULL;
+    dwarf_place innermost = unit ? place_of_address(&unit->entry, address) : nowhere;
     if (!function) {
-        if (symbol) add_named(names, symbol->name, "", 0, out);
+        if (name) add_named(names, name, nowhere, innermost, out);
         return;
     }
-    Dwarf_Die scope = function->function;
-    add_described(names, &scope, symbol ? symbol->name : NULL, out);
-    while (step_inward(&scope, address))
-        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine) add_described(names, &scope, NULL, out);
+    Dwarf_Die caller = function->function, scope = caller;
+    while (step_inward(&scope, address)) {
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine) continue;
+        add_described(names, &caller, name, place_of(&scope, DW_AT_call_file, DW_AT_call_line),
+                      out);
+        caller = scope;
+        name = NULL;
+    }
+    add_described(names, &caller, name, innermost, out);
 }
 
 void symbols_name_stub(const symbols *names, stub_target target, function_list *out) {
     const code_span *resolver = find_span(&names->symbols, target.resolver);
     if (!target.symbol && !resolver) return;
     size_t place = out->count;
-    add_named(names, target.symbol ? target.symbol : resolver->name, "", 0, out);
+    add_named(names, target.symbol ? target.symbol : resolver->name, nowhere, nowhere, out);
     if (out->count == place) return;
     char *name = out->items[place].name;
     out->items[place].name = jd_make_text("%s@plt", name);

@@ -1,6 +1,6 @@
 // The stubs through which x86-64 code calls functions of other files. They have no symbols.
-#ifndef JUDDER_RECORD_PERF_LINUX_STUBS_H
-#define JUDDER_RECORD_PERF_LINUX_STUBS_H
+#ifndef JUDDER_RECORD_SYMBOLS_LINUX_STUBS_H
+#define JUDDER_RECORD_SYMBOLS_LINUX_STUBS_H
 
 #include <libelf.h>
 #include <stdbool.h>
@@ -12,8 +12,7 @@ typedef struct {
     uint64_t resolver;  // the address of the function that picks a version for the processor
 } stub_target;
 
-// Returns false unless the address lies in a stub that has yet to jump. Until it does, the stack is
-// as the caller left it.
+// Returns false unless the address lies in a stub that has yet to jump.
 bool find_stub(Elf *code, uint64_t address, stub_target *target);
 
 #endif

@@ -1,0 +1,239 @@
+#include "features/sampling/stack_excess.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "features/sampling/own_code.h"
+#include "store/events/cursor.h"
+
+// A sample or a wait. Those of usual frames count against the rest.
+typedef struct {
+    uint32_t stack;
+    uint32_t own;  // its part in the program's own code, or all of it if it has none
+    uint32_t path; // of the functions of that
+    int64_t time, page_faults;
+    bool is_in_kernel;
+    thread_wait wait;
+} share;
+
+typedef ARRAY(share) share_array;
+
+// ---- Reading
+
+static void add_samples(inquiry *self, uint32_t thread, const stretch_array *during, int64_t parts,
+                        share_array *shares) {
+    // A sample is stored at its end. That of a long system call may lie past a cause that it is of.
+    time_range hull = hull_of(during);
+    hull.to += LESSER(length_of_range(hull), 5 * MILLISECONDS) + 1;
+    event_cursor cursor;
+    event_cursor_start(&cursor, self->asking, &stack_sample_events, hull, WALK_FORWARD);
+    for (const stack_sample *sample; (sample = event_cursor_next(&cursor));) {
+        if (sample->thread != thread || sample->weight <= 0 || sample->weight >= TIME_LIMIT)
+            continue;
+        time_range span = {sample->time - sample->weight, sample->time};
+        bool is_in_kernel = sample->mode == MODE_KERNEL;
+        int64_t time = is_in_kernel ? overlap_with(during, span) : share_of_sample(during, span);
+        if (time)
+            ARRAY_PUSH(*shares, (share){sample->stack, .time = time / parts,
+                                        .page_faults = (uint32_t)sample->page_faults / parts,
+                                        .is_in_kernel = is_in_kernel});
+    }
+    event_cursor_end(&cursor);
+}
+
+static void add_waits(inquiry *self, uint32_t thread, const stretch_array *during, int64_t parts,
+                      bool is_for_processor, share_array *shares) {
+    event_cursor cursor;
+    event_cursor_start(&cursor, self->asking, &wait_events, hull_of(during), WALK_FORWARD);
+    for (const thread_wait *wait; (wait = event_cursor_next(&cursor));) {
+        if (wait->thread != thread || (wait->kind == WAIT_PROCESSOR) != is_for_processor) continue;
+        int64_t time = overlap_with(during, (time_range){wait->start, wait->end});
+        int64_t omitted = LESSER(GREATER(wait->omitted, 0), length_of_range(hull_of(during)));
+        if (time > 0)
+            ARRAY_PUSH(*shares,
+                       (share){wait->stack, .time = (time + omitted) / parts, .wait = *wait});
+    }
+    event_cursor_end(&cursor);
+}
+
+static void add_shares(inquiry *self, uint32_t thread, time_sort sort, const stretch_array *during,
+                       int64_t parts, share_array *shares) {
+    if (!during->count) return;
+    if (sort == OF_WORK) add_samples(self, thread, during, parts, shares);
+    else add_waits(self, thread, during, parts, false, shares);
+}
+
+// ---- The tree of functions
+
+typedef ARRAY(uint32_t) stack_list;
+
+// Lists the parts of a stack that end in each own frame, innermost first.
+static void list_own_frames(const catalog *all, uint32_t own, stack_list *parts) {
+    bool has_own = is_own_code(all, catalog_stack_location(all, own));
+    parts->count = 0;
+    for (size_t depth = 0; own && depth < DEPTH_LIMIT; depth++) {
+        if (!has_own || is_own_code(all, catalog_stack_location(all, own))) ARRAY_PUSH(*parts, own);
+        own = catalog_get_stack(all, own)->caller;
+    }
+}
+
+static void place_shares(const catalog *all, share_array *shares, path_tree *paths) {
+    jd_map placed = {0}; // from a stack to its `own` and `path`
+    stack_list parts = {0};
+    for (share *each = shares->items; each && each < shares->items + shares->count; each++) {
+        uint64_t known = jd_map_get(&placed, each->stack);
+        each->own = (uint32_t)(known >> 32);
+        each->path = (uint32_t)known;
+        if (known || !each->stack) continue;
+        each->own = own_part_of_stack(all, each->stack);
+        if (!each->own) each->own = each->stack;
+        list_own_frames(all, each->own, &parts);
+        for (size_t i = parts.count; i-- > 0;)
+            each->path = jd_paths_child(paths, each->path,
+                                        catalog_stack_location(all, parts.items[i])->site);
+        jd_map_put(&placed, each->stack, jd_pair(each->own, each->path));
+    }
+    ARRAY_FREE(parts);
+    jd_map_free(&placed);
+}
+
+static size_t depth_of(const path_tree *paths, uint32_t path) {
+    size_t depth = 0;
+    for (; path; path = paths->nodes[path].parent) depth++;
+    return depth;
+}
+
+// How many calls lead from `outer` to `path`, or -1 if that does not lie under it.
+static int64_t calls_between(const path_tree *paths, uint32_t outer, uint32_t path) {
+    int64_t calls = 0;
+    for (; path > outer; path = paths->nodes[path].parent) calls++;
+    return path == outer ? calls : -1;
+}
+
+// A frame that is paced sleeps less for a hitch, so a caller may have less excess than its callee.
+static uint32_t choose_path(const path_tree *paths, const share_array *shares, int64_t *excess) {
+    int64_t *sums = jd_alloc(paths->count, sizeof *sums);
+    for (size_t i = 0; i < shares->count; i++) sums[shares->items[i].path] += shares->items[i].time;
+    uint32_t greatest = 0;
+    for (uint32_t path = paths->count; path-- > 1;) {
+        sums[paths->nodes[path].parent] += sums[path];
+        if (!greatest || sums[path] > sums[greatest]) greatest = path;
+    }
+    uint32_t chosen = greatest;
+    for (uint32_t path = greatest + 1; greatest && path < paths->count; path++) {
+        if (sums[path] <= sums[greatest] / 2 || calls_between(paths, greatest, path) < 0) continue;
+        if (depth_of(paths, path) > depth_of(paths, chosen)) chosen = path;
+    }
+    *excess = chosen ? GREATER(sums[chosen], 0) : 0;
+    free(sums);
+    return chosen;
+}
+
+// ---- What the chosen function did
+
+typedef struct {
+    int64_t sum, longest;
+    size_t standing; // what the caller gave with the longest
+} tally_row;
+
+// Adds up time by a key, and keeps the share that stands for the heaviest.
+typedef struct {
+    jd_map places; // from a key to 1 + an index
+    ARRAY(tally_row) rows;
+} tally;
+
+static void count_in(tally *counts, uint64_t key, int64_t time, size_t standing) {
+    uint64_t place = jd_map_get(&counts->places, key);
+    if (!place) {
+        ARRAY_PUSH(counts->rows, (tally_row){0, 0, standing});
+        place = counts->rows.count;
+        jd_map_put(&counts->places, key, place);
+    }
+    tally_row *row = &counts->rows.items[place - 1];
+    row->sum += time;
+    if (time > row->longest) *row = (tally_row){row->sum, time, standing};
+}
+
+// This frees it.
+static tally_row heaviest_of(tally *counts) {
+    tally_row heaviest = {0};
+    for (size_t i = 0; i < counts->rows.count; i++)
+        if (counts->rows.items[i].sum > heaviest.sum) heaviest = counts->rows.items[i];
+    ARRAY_FREE(counts->rows);
+    jd_map_free(&counts->places);
+    return heaviest;
+}
+
+// What the own code has called.
+static uint32_t foreign_callee(const catalog *all, const share *of) {
+    uint32_t callee = 0;
+    for (uint32_t at = of->stack; at && at != of->own; at = catalog_get_stack(all, at)->caller)
+        callee = at;
+    return callee;
+}
+
+static uint64_t sort_of_wait(const thread_wait *wait) {
+    uint32_t parts[] = {wait->kind, wait->call, wait->object, wait->ended_by};
+    return jd_hash_bytes(parts, sizeof parts);
+}
+
+static void describe(const catalog *all, const path_tree *paths, const share_array *shares,
+                     uint32_t chosen, stack_excess *found) {
+    tally lines = {0}, callees = {0}, waits = {0};
+    stack_list parts = {0};
+    for (size_t i = 0; i < shares->count; i++) {
+        const share *each = &shares->items[i];
+        int64_t calls = calls_between(paths, chosen, each->path);
+        if (calls < 0) continue;
+        list_own_frames(all, each->own, &parts);
+        if ((size_t)calls >= parts.count) continue;
+        uint32_t at = parts.items[calls], callee = foreign_callee(all, each);
+        count_in(&lines, catalog_stack_location(all, at)->line, each->time, at);
+        if (callee)
+            count_in(&callees, catalog_stack_location(all, callee)->site, each->time, callee);
+        count_in(&waits, sort_of_wait(&each->wait), each->time, i);
+        found->page_faults += each->page_faults;
+        if (each->is_in_kernel) found->in_kernel += each->time;
+    }
+    ARRAY_FREE(parts);
+    found->stack = (uint32_t)heaviest_of(&lines).standing;
+    tally_row callee = heaviest_of(&callees);
+    found->callee = (uint32_t)callee.standing;
+    found->in_callee = callee.sum;
+    found->wait = shares->items[heaviest_of(&waits).standing].wait;
+}
+
+stack_excess find_stack_excess(inquiry *self, uint32_t thread, time_sort sort,
+                               const stretch_array *here, const stretch_array *usual,
+                               size_t usual_count) {
+    share_array shares = {0};
+    add_shares(self, thread, sort, here, 1, &shares);
+    for (size_t i = 0; shares.count && i < usual_count; i++)
+        add_shares(self, thread, sort, &usual[i], -(int64_t)usual_count, &shares);
+    path_tree paths = {0};
+    stack_excess found = {0};
+    if (shares.count && jd_paths_ready(&paths)) {
+        place_shares(self->catalog, &shares, &paths);
+        uint32_t chosen = choose_path(&paths, &shares, &found.excess);
+        if (found.excess) describe(self->catalog, &paths, &shares, chosen, &found);
+    }
+    jd_paths_free(&paths);
+    ARRAY_FREE(shares);
+    return found;
+}
+
+thread_wait find_preemption(inquiry *self, uint32_t thread, const stretch_array *here,
+                            int64_t *sum) {
+    share_array shares = {0};
+    if (here->count) add_waits(self, thread, here, 1, true, &shares);
+    tally rivals = {0};
+    for (size_t i = 0; i < shares.count; i++) {
+        const thread_wait *wait = &shares.items[i].wait;
+        if (wait->object || wait->ended_by)
+            count_in(&rivals, sort_of_wait(wait), shares.items[i].time, i);
+    }
+    tally_row heaviest = heaviest_of(&rivals);
+    thread_wait found = heaviest.sum ? shares.items[heaviest.standing].wait : (thread_wait){0};
+    *sum = heaviest.sum;
+    ARRAY_FREE(shares);
+    return found;
+}

@@ -1,0 +1,230 @@
+#include "record/symbols/linux/names.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// The locations of one address, outermost first. There is at least one.
+typedef struct {
+    uint32_t first, count;
+    bool is_provisional; // there was no time to wait for DWARF
+} named_address;
+
+struct module_names {
+    const module *code;
+    uint32_t id;         // in the catalog
+    detail_level detail; // the most that has not failed; DETAIL_LEVELS if there is nothing to read
+    bool is_outdated;    // an address was wanted after the file had been written over
+    uint64_t cuts;       // stacks that end in it, short of their threads' start
+    jd_map places;       // from an address to 1 + an index
+    ARRAY(named_address) addresses;
+    ARRAY(uint32_t) locations;
+};
+
+// ---- Modules
+
+// The C library's DWARF is large and compressed, and its inner workings are nobody's concern.
+static detail_level wanted_detail(const module *code) {
+    if (code->origin == MODULE_VDSO) return DETAIL_SYMBOLS;
+    if (code->file < 0) return DETAIL_LEVELS;
+    return code->is_runtime ? DETAIL_SYMBOLS : DETAIL_DWARF;
+}
+
+static module_names *names_of(stack_namer *namer, const module *code) {
+    ARRAY_COVER(namer->modules, code->id);
+    module_names **names = &namer->modules.items[code->id];
+    if (*names) return *names;
+    catalog_module entry = {catalog_add_string(namer->catalog, code->path),
+                            catalog_add_string(namer->catalog, code->build_id), code->is_program};
+    *names = jd_alloc(1, sizeof **names);
+    **names = (module_names){code, catalog_add_module(namer->catalog, entry),
+                             .detail = wanted_detail(code)};
+    return *names;
+}
+
+// ---- Addresses
+
+// Goes down the levels of detail until one answers. With none left, `found` stays empty.
+static bool look_up(const stack_namer *namer, module_names *names, uint64_t address,
+                    function_list *found, bool *is_provisional) {
+    const module *code = names->code;
+    for (detail_level detail = names->detail; detail < DETAIL_LEVELS; detail++) {
+        code_question question = {code->id, code->file, code->path, code->pid, detail, address};
+        answer_state state = symbolizer_ask(namer->symbols, &question, found);
+        if (state == ANSWER_READY) return true;
+        if (state == ANSWER_FAILED && detail == names->detail) names->detail++;
+        if (state == ANSWER_FAILED) continue;
+        if (detail != DETAIL_DWARF || !namer->is_hurried) return false;
+        *is_provisional = true;
+    }
+    return true;
+}
+
+// The table for unwinding tells the functions of stripped code apart.
+static uint32_t name_of_nameless(catalog *all, const code_address *at) {
+    const char *name = at->code->name;
+    if (at->function) return catalog_add_format(all, "%s+0x%" PRIx64, name, at->function);
+    return catalog_add_format(all, name[0] == '[' ? "%s" : "[%s]", name);
+}
+
+static void add_locations(catalog *all, module_names *names, const code_address *at,
+                          const function_list *functions) {
+    catalog_site site = {.system = catalog_add_string(all, at->code->name)};
+    catalog_location location = {.module = names->id,
+                                 .address_high = (uint32_t)(at->address >> 32),
+                                 .address_low = (uint32_t)at->address};
+    if (!functions->count) {
+        site.name = name_of_nameless(all, at);
+        location.site = catalog_add_site(all, site);
+        ARRAY_PUSH(names->locations, catalog_add_location(all, location));
+    }
+    for (size_t i = 0; i < functions->count; i++) {
+        const named_function *function = &functions->items[i];
+        site.name = catalog_add_string(all, function->name);
+        site.function = catalog_add_string(all, function->signature);
+        site.file = catalog_add_string(all, function->start.file);
+        site.line = function->start.line;
+        location.site = catalog_add_site(all, site);
+        location.file = catalog_add_string(all, function->place.file);
+        location.line = function->place.line;
+        location.is_inlined = i > 0;
+        ARRAY_PUSH(names->locations, catalog_add_location(all, location));
+    }
+}
+
+static bool is_worth_asking_again(const stack_namer *namer, const named_address *named) {
+    return named->is_provisional && !namer->is_hurried &&
+           !symbolizer_is_busy(namer->symbols, DETAIL_DWARF);
+}
+
+// NULL while it is being looked up.
+static const named_address *name_address(stack_namer *namer, module_names *names,
+                                         const code_address *at) {
+    uint64_t place = jd_map_get(&names->places, at->address);
+    if (place) {
+        const named_address *known = &names->addresses.items[place - 1];
+        if (!is_worth_asking_again(namer, known) || !module_is_current(at->code)) return known;
+        jd_map_take(&names->places, at->address);
+    }
+    function_list found = {0};
+    named_address named = {.first = (uint32_t)names->locations.count};
+    if (!names->is_outdated && !look_up(namer, names, at->address, &found, &named.is_provisional))
+        return NULL;
+    // This comes after the answer, which may have been read from what the file holds now.
+    if (!module_is_current(at->code)) {
+        names->is_outdated = true;
+        functions_free(&found);
+        named.is_provisional = false;
+    }
+    add_locations(namer->catalog, names, at, &found);
+    functions_free(&found);
+    named.count = (uint32_t)names->locations.count - named.first;
+    ARRAY_PUSH(names->addresses, named);
+    jd_map_put(&names->places, at->address, names->addresses.count);
+    return &ARRAY_LAST(names->addresses);
+}
+
+// ---- Stacks
+
+static bool has_name(const catalog *all, uint32_t location, const char *name) {
+    return strcmp(catalog_site_name(all, catalog_get_location(all, location)->site), name) == 0;
+}
+
+// The outermost frame is the system's, also in a static program.
+static size_t count_telling_frames(const call_stack *stack) {
+    if (!stack->is_whole) return stack->frames.count;
+    size_t count = stack->frames.count - 1;
+    while (count && stack->frames.items[count - 1].code->is_runtime) count--;
+    return count ? count : stack->frames.count;
+}
+
+typedef enum { STACK_WHOLE, STACK_CUT, STACK_NOT_YET } stack_outcome;
+
+static stack_outcome list_locations(stack_namer *namer, const call_stack *stack) {
+    const catalog *all = namer->catalog;
+    namer->locations.count = 0;
+    for (size_t i = 0, count = count_telling_frames(stack); i < count; i++) {
+        const code_address *at = &stack->frames.items[i];
+        module_names *names = names_of(namer, at->code);
+        const named_address *named = name_address(namer, names, at);
+        if (!named) return STACK_NOT_YET;
+        const uint32_t *locations = names->locations.items + named->first;
+        if (i && has_name(all, *locations, "start_thread")) return STACK_WHOLE;
+        for (size_t k = named->count; k-- > 0;) ARRAY_PUSH(namer->locations, locations[k]);
+        if (at->code->is_program && has_name(all, *locations, "main")) return STACK_WHOLE;
+    }
+    return stack->is_whole ? STACK_WHOLE : STACK_CUT;
+}
+
+bool name_stack(stack_namer *namer, const call_stack *stack, uint32_t *id) {
+    *id = 0;
+    if (!stack->frames.count) return true;
+    stack_outcome outcome = list_locations(namer, stack);
+    if (outcome == STACK_NOT_YET) return false;
+    namer->stacks++;
+    if (outcome == STACK_CUT) {
+        names_of(namer, ARRAY_LAST(stack->frames).code)->cuts++;
+        ARRAY_PUSH(namer->locations,
+                   catalog_add_named_location(namer->catalog, "[unknown callers]"));
+    }
+    // Once the catalog is full, a new stack ends at the last caller that it has.
+    for (size_t i = namer->locations.count; i-- > 0;) {
+        uint32_t inner = catalog_add_stack(namer->catalog, *id, namer->locations.items[i]);
+        if (!inner) break;
+        *id = inner;
+    }
+    return true;
+}
+
+// ---- Finishing
+
+static void diagnose_names(const module_names *names, catalog *all) {
+    const module *code = names->code;
+    bool lacks_file = code->origin == MODULE_MISSING || code->origin == MODULE_IN_MEMORY;
+    if (names->is_outdated)
+        catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
+                         "some samples in %.400s have no function names: the file was written over "
+                         "before the recorder had read it; write a new file and rename it instead",
+                         code->path);
+    else if (lacks_file && module_has_path(code))
+        catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
+                         "samples in %.400s lack function names: the file was replaced or out "
+                         "of reach when the recorder looked; leave it in place while it runs",
+                         code->path);
+    else if (code->file >= 0 && names->detail > wanted_detail(code))
+        catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
+                         "samples in %.400s lack %s: reading its debug information crashed or took "
+                         "too long; rebuild it, or strip that with 'strip -g'",
+                         code->path,
+                         names->detail == DETAIL_SYMBOLS ? "source files and inlined calls"
+                                                         : "some function names");
+}
+
+// What came with the system is not the user's to rebuild.
+static void diagnose_cuts(const stack_namer *namer, const module_names *names, jd_error *warning) {
+    const module *code = names->code;
+    if (names->cuts <= 10 || names->cuts <= namer->stacks / 20 || code->origin != MODULE_IN_FILE ||
+        strncmp(code->path, "/usr/", strlen("/usr/")) == 0)
+        return;
+    jd_error text;
+    jd_fail(&text,
+            "%" PRIu64 " of %" PRIu64 " stacks lose their outer callers in %.200s; build it with "
+            "-fasynchronous-unwind-tables and -fno-omit-frame-pointer",
+            names->cuts, namer->stacks, code->name);
+    catalog_diagnose(namer->catalog, DIAGNOSTIC_NO_FRAME_POINTERS, 1, "%s", text.message);
+    if (!warning->message[0]) *warning = text;
+}
+
+void stack_namer_finish(stack_namer *namer, jd_error *warning) {
+    for (size_t i = 0; i < namer->modules.count; i++) {
+        module_names *names = namer->modules.items[i];
+        if (!names) continue;
+        diagnose_names(names, namer->catalog);
+        diagnose_cuts(namer, names, warning);
+        jd_map_free(&names->places);
+        ARRAY_FREE(names->addresses);
+        ARRAY_FREE(names->locations);
+        free(names);
+    }
+    ARRAY_FREE(namer->modules);
+    ARRAY_FREE(namer->locations);
+}
