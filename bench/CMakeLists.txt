@@ -50,7 +50,8 @@ set_target_properties(busy planted PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
 
 add_executable(bench main.c harness.c sampling.c explaining.c
                recording.c capture.c inside.c scripts.c locks.c fences.c queries.c import.c gate.c
-               tiles.c page.c live.c frequency.c tracy.c scale.c)
+               tiles.c page.c live.c frequency.c tracy.c scale.c
+               unwinding.c ${PROJECT_SOURCE_DIR}/tests/programs/unwound/own_process.c)
 target_link_libraries(bench PRIVATE judder_server)
 target_compile_definitions(bench PRIVATE _GNU_SOURCE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 

@@ -17,6 +17,7 @@ static const struct {
     {"inside", "Statistics, systems and registers inside the program", bench_inside},
     {"scripts", "Sampling scripts", bench_scripts},
     {"sampling", "Sampling native stacks", bench_sampling},
+    {"unwinding", "Unwinding a stack, beside libdw", bench_unwinding},
     {"locks", "An uncontended lock", bench_locks},
     {"fences", "A million waits and a million signals, as a whole process", bench_fences},
     {"scale", "Ten times the events or threads: the processor time of a query, as a whole process",

@@ -26,6 +26,7 @@ static void describe_transfer(uint32_t word, uint64_t address, instruction *foun
         static const instruction_effect effects[] = {DOES_JUMP, DOES_CALL, DOES_RETURN, DOES_TRAP};
         if ((word & 0xfe9f0000) == 0xd61f0000) // br, blr, ret, and those that authenticate
             found->effect = effects[bits_of(word, 21, 2)];
+        found->is_of_stub = word == 0xd61f0220;                   // br x17
         if (word >> 16 == 0 || (word & 0xffe0001f) == 0xd4200000) // udf, brk
             found->effect = DOES_TRAP;
         return;
@@ -84,6 +85,7 @@ static void describe_stub(uint32_t word, uint32_t next, uint64_t address, instru
     if ((word & 0x9f00001f) != 0x90000010 || (next & 0xffc003ff) != 0xf9400211) return;
     int64_t pages = 4 * signed_bits_of(word, 5, 19) + bits_of(word, 29, 2);
     found->effect = DOES_JUMP;
+    found->is_of_stub = true;
     found->slot = (address / 4096 + (uint64_t)pages) * 4096 + 8 * (uint64_t)bits_of(next, 10, 12);
 }
 

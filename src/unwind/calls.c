@@ -1,5 +1,7 @@
 #include "unwind/calls.h"
 
+#include <string.h>
+
 #include "base/macros.h"
 #include "unwind/step.h"
 
@@ -36,6 +38,19 @@ bool jd_read_instruction(code_reader *reader, uint64_t address, instruction *fou
     return decode(jd_read(reader->bytes + offset, reader->size - offset), address, found);
 }
 
+uint64_t jd_skip_probes(code_reader *reader, uint64_t start) {
+    bool moves = false;
+    instruction found;
+    for (uint64_t at = start; at - start < 48 && jd_read_instruction(reader, at, &found);) {
+        at += found.size;
+        if (found.effect == DOES_MOVE_SP) moves = true;
+        else if (found.effect == DOES_BRANCH && moves && found.target - start < at - start)
+            return at;
+        else if (found.effect != DOES_OTHER) break;
+    }
+    return 0;
+}
+
 code_extent jd_find_extent(const unwind_target *target, uint64_t address) {
     unwind_table *table;
     uint64_t bias;
@@ -44,6 +59,15 @@ code_extent jd_find_extent(const unwind_target *target, uint64_t address) {
         jd_unwind_find_entry(table, address - bias, &entry))
         return (code_extent){entry.start + bias, entry.end + bias, true};
     return (code_extent){address, address + 1, false};
+}
+
+bool jd_find_rule_at(const unwind_target *target, uint64_t address, unwind_rule *rule) {
+    unwind_table *table;
+    uint64_t bias;
+    frame_entry entry;
+    return target->find_code(target->context, address, &table, &bias) && table &&
+           jd_unwind_find_entry(table, address - bias, &entry) &&
+           jd_unwind_find_rule(table, &entry, address - bias, rule);
 }
 
 // ---- Where a call can lead
@@ -56,14 +80,8 @@ typedef struct {
 
 // A jump is a tail call only where its function has given up its frame.
 static bool has_no_frame(const unwind_target *target, uint64_t address) {
-    unwind_table *table;
-    uint64_t bias;
-    frame_entry entry;
     unwind_rule rule;
-    if (!target->find_code(target->context, address, &table, &bias) || !table ||
-        !jd_unwind_find_entry(table, address - bias, &entry) ||
-        !jd_unwind_find_rule(table, &entry, address - bias, &rule))
-        return true;
+    if (!jd_find_rule_at(target, address, &rule)) return true;
     return !rule.end_expression && rule.end_register == UNWIND_SP &&
            rule.end_offset == (UNWIND_IS_ARM64 ? 0 : 8);
 }
@@ -79,13 +97,10 @@ static call_fit judge_stub(jump_search *search, uint64_t slot, unsigned depth) {
     return judge_destination(search, bound, depth);
 }
 
-static bool find_stub_slot(code_reader *reader, uint64_t address, uint64_t *slot) {
-    instruction first;
-    if (!jd_read_instruction(reader, address, &first)) return false;
-    bool may_be_landing_pad = first.effect == DOES_OTHER && first.size == 4; // endbr64, bti
-    if (may_be_landing_pad && !jd_read_instruction(reader, address + 4, &first)) return false;
-    *slot = first.slot;
-    return first.effect == DOES_JUMP && first.slot;
+static bool read_first_instruction(code_reader *reader, uint64_t function, instruction *first) {
+    if (!jd_read_instruction(reader, function, first)) return false;
+    bool may_be_landing_pad = first->effect == DOES_OTHER && first->size == 4; // endbr64, bti
+    return !may_be_landing_pad || jd_read_instruction(reader, function + 4, first);
 }
 
 static call_fit judge_destination(jump_search *search, uint64_t address, unsigned depth) {
@@ -94,16 +109,16 @@ static call_fit judge_destination(jump_search *search, uint64_t address, unsigne
     if (!jd_is_code(target, address)) return CALL_ELSEWHERE;
     if (depth > JUMP_DEPTH_LIMIT) return CALL_POSSIBLE;
     code_reader reader = {.target = target};
-    uint64_t slot;
+    instruction found;
     // The callee may be that very stub.
     bool is_near = !search->callee.has_entry && search->callee.start - address < 32;
-    if (!is_near && find_stub_slot(&reader, address, &slot))
-        return judge_stub(search, slot, depth + 1);
+    if (!is_near && read_first_instruction(&reader, address, &found) && found.effect == DOES_JUMP &&
+        found.slot)
+        return judge_stub(search, found.slot, depth + 1);
     code_extent function = jd_find_extent(target, address);
     if (!function.has_entry) return CALL_POSSIBLE;
 
     call_fit best = CALL_ELSEWHERE;
-    instruction found;
     for (uint64_t at = function.start; at < function.end && best != CALL_CERTAIN;
          at += found.size) {
         if (!search->instructions_left || !jd_read_instruction(&reader, at, &found))
@@ -158,4 +173,17 @@ call_fit jd_judge_call(const unwind_target *target, uint64_t return_address, cod
     instruction call;
     call_fit fit = read_call(target, return_address, &call);
     return fit == CALL_POSSIBLE ? jd_judge_instruction(target, &call, callee) : fit;
+}
+
+// It starts by taking the next context from a register: `mov x0, x19`, or `mov %rbx, %rsp`.
+bool jd_is_fiber_start(const unwind_target *target, uint64_t address) {
+    enum { LANDING_PAD_BYTES = 4 };
+    const char *wanted = UNWIND_IS_ARM64 ? "\xe0\x03\x13\xaa" : "\x48\x89\xdc";
+    code_extent function = jd_find_extent(target, address);
+    char code[8];
+    if (!function.has_entry || function.start != address ||
+        !read_bytes(target, address, code, sizeof code))
+        return false;
+    return memcmp(code, wanted, strlen(wanted)) == 0 ||
+           memcmp(code + LANDING_PAD_BYTES, wanted, strlen(wanted)) == 0;
 }

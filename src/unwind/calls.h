@@ -4,6 +4,7 @@
 #define JUDDER_UNWIND_CALLS_H
 
 #include "unwind/instruction.h"
+#include "unwind/rule.h"
 
 // Set `target`, and zero the rest.
 typedef struct {
@@ -15,6 +16,9 @@ typedef struct {
 
 bool jd_read_instruction(code_reader *reader, uint64_t address, instruction *found);
 
+// Reads the loop that follows DOES_SET_PROBE_END. Returns its end, or 0 if there is none.
+uint64_t jd_skip_probes(code_reader *reader, uint64_t start);
+
 // Longer functions are not read to their end.
 enum { FUNCTION_BYTES_LIMIT = 256 << 10 };
 
@@ -25,6 +29,7 @@ typedef struct {
 } code_extent;
 
 code_extent jd_find_extent(const unwind_target *target, uint64_t address);
+bool jd_find_rule_at(const unwind_target *target, uint64_t address, unwind_rule *rule);
 
 // In order of how well a return address fits.
 typedef enum {
@@ -41,5 +46,7 @@ call_fit jd_judge_instruction(const unwind_target *target, const instruction *ca
                               code_extent callee);
 // Returns false if no call ends there, or if that cannot be read.
 bool jd_find_call(const unwind_target *target, uint64_t return_address, instruction *call);
+// Whether this is the code to which the C library's makecontext() has a fiber return.
+bool jd_is_fiber_start(const unwind_target *target, uint64_t address);
 
 #endif

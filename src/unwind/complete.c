@@ -20,24 +20,14 @@ typedef struct {
     uint64_t least, most;
 } frame_size;
 
-static bool ends_prologue(const instruction *found) {
+static bool transfers(const instruction *found) {
     return found->effect == DOES_CALL || found->effect == DOES_JUMP ||
-           found->effect == DOES_BRANCH || found->effect == DOES_RETURN ||
-           (found->effect == DOES_MOVE_SP && found->amount > 0);
+           found->effect == DOES_BRANCH || found->effect == DOES_RETURN;
 }
 
-// Reads the loop that touches each page of a large frame. Returns its end, or 0 if there is none.
-static uint64_t skip_probes(code_reader *reader, uint64_t start) {
-    bool moves = false;
-    instruction found;
-    for (uint64_t at = start; at - start < 48 && jd_read_instruction(reader, at, &found);) {
-        at += found.size;
-        if (found.effect == DOES_MOVE_SP) moves = true;
-        else if (found.effect == DOES_BRANCH && moves && found.target - start < at - start)
-            return at;
-        else if (found.effect != DOES_OTHER) break;
-    }
-    return 0;
+static bool shrinks_frame(const instruction *found) {
+    return found->effect == DOES_SET_SP_FROM_FP ||
+           (found->effect == DOES_MOVE_SP && found->amount > 0);
 }
 
 static frame_size measure_frame(const unwind_target *target, code_extent function, uint64_t pc) {
@@ -45,6 +35,7 @@ static frame_size measure_frame(const unwind_target *target, code_extent functio
     code_reader reader = {.target = target};
     uint64_t least = 0, slack = 0;
     bool is_bounded = function.end - function.start <= FUNCTION_BYTES_LIMIT;
+    bool may_be_in_epilogue = false;
     uint64_t end = is_bounded ? function.end : function.start + FUNCTION_BYTES_LIMIT;
     for (uint64_t at = function.start; at < end;) {
         instruction found;
@@ -52,7 +43,10 @@ static frame_size measure_frame(const unwind_target *target, code_extent functio
             is_bounded = false;
             break;
         }
-        if (part == IN_PROLOGUE && (at == pc || ends_prologue(&found))) part = IN_BODY;
+        if (at < pc && transfers(&found)) may_be_in_epilogue = false;
+        if (at < pc && shrinks_frame(&found)) may_be_in_epilogue = true;
+        if (part == IN_PROLOGUE && (at == pc || transfers(&found) || shrinks_frame(&found)))
+            part = IN_BODY;
         at += found.size;
         uint64_t growth = found.amount < 0 ? 0 - (uint64_t)found.amount : 0;
         if (found.effect == DOES_SET_SP) is_bounded = false;
@@ -65,13 +59,18 @@ static frame_size measure_frame(const unwind_target *target, code_extent functio
             if (part == IN_BODY) slack += growth;                      // the arguments of some call
             if (part == IN_BODY && growth >= 4096) is_bounded = false; // perhaps in a loop
         } else if (found.effect == DOES_SET_PROBE_END && part == IN_PROLOGUE) {
-            uint64_t after = skip_probes(&reader, at);
-            if (!after || pc - at < after - at) continue;
-            least += growth;
-            at = after;
+            uint64_t after = jd_skip_probes(&reader, at);
+            if (!after) continue;
+            if (pc >= at && pc < after) {
+                part = IN_BODY;
+            } else {
+                least += growth;
+                at = after;
+            }
         }
     }
     if (!is_bounded || part == BEFORE_PROLOGUE) slack = SEARCH_BYTES_LIMIT;
+    if (may_be_in_epilogue) return (frame_size){0, LESSER(least + slack, SEARCH_BYTES_LIMIT)};
     return (frame_size){least, least + LESSER(slack, SEARCH_BYTES_LIMIT)};
 }
 
@@ -85,16 +84,16 @@ typedef struct {
 typedef struct {
     unwind_cursor caller;
     call_fit fit;   // of the caller's call
-    bool is_sound;  // each call fits, as far as the stack can be read
+    bool is_sound;  // each call fits, as far as the walk goes
     bool is_whole;  // and that is to the start of the thread
+    bool is_cut;    // or to the end of what can be read
     size_t callers; // that were passed
 } trial;
 
-static bool is_made_by_no_call(const unwind_target *target, unwind_cursor cursor) {
+static bool is_trampoline(const unwind_target *target, unwind_cursor cursor) {
+    if (jd_is_fiber_start(target, cursor.pc)) return true;
     unwound_frame frame;
-    unwind_outcome outcome = jd_unwind_step(&cursor, target, &frame);
-    if (outcome == UNWIND_OUTERMOST) return frame.address == frame.function;
-    return outcome == UNWIND_STEPPED && frame.is_signal_frame;
+    return jd_unwind_step(&cursor, target, &frame) == UNWIND_STEPPED && frame.is_signal_frame;
 }
 
 static trial try_cursor(trials *all, unwind_cursor cursor) {
@@ -106,10 +105,11 @@ static trial try_cursor(trials *all, unwind_cursor cursor) {
         unwind_outcome outcome = jd_unwind_step_by_rule(&cursor, target, &frame, &details);
         if (details.has_no_rule) outcome = jd_unwind_step(&cursor, target, &frame);
         if (outcome != UNWIND_STEPPED) {
+            result.is_sound = result.callers && outcome != UNWIND_NO_CODE;
             // A zero proves little, since stacks are full of them.
             result.is_whole =
-                result.callers && outcome == UNWIND_OUTERMOST && !details.returns_to_zero;
-            result.is_sound = result.callers && outcome != UNWIND_NO_CODE;
+                result.is_sound && outcome == UNWIND_OUTERMOST && !details.returns_to_zero;
+            result.is_cut = result.is_sound && outcome == UNWIND_OUT_OF_STACK;
             break;
         }
         if (!jd_is_code(target, cursor.pc) && !frame.is_signal_frame) break;
@@ -117,7 +117,7 @@ static trial try_cursor(trials *all, unwind_cursor cursor) {
         call_fit fit = CALL_POSSIBLE;
         if (!frame.is_signal_frame)
             fit = jd_judge_call(target, cursor.pc, jd_find_extent(target, frame.address));
-        if (fit == CALL_ABSENT && is_made_by_no_call(target, cursor)) fit = CALL_POSSIBLE;
+        if (fit == CALL_ABSENT && is_trampoline(target, cursor)) fit = CALL_POSSIBLE;
         if (fit < CALL_UNREAD) break;
         if (result.callers) continue;
         result.caller = cursor;
@@ -151,14 +151,15 @@ static bool complete_frame_base(unwind_cursor *cursor, const unwind_target *targ
         trial next = try_cursor(&all, tried);
         if (!all.steps_left) return false;
         bool is_exact = size.least == size.most;
-        if (!(is_exact ? next.is_sound : next.is_whole) || next.fit < CALL_POSSIBLE) continue;
+        if (!(is_exact ? next.is_sound : next.is_whole || next.is_cut)) continue;
+        if (!chosen && !is_exact && (!next.is_whole || next.fit == CALL_UNREAD)) return false;
         if (!chosen) {
             chosen = sp + distance;
             first = next;
             continue;
         }
         // A second value fits. If it only skips frames of the first, a direct call decides for the
-        // first. The start of a thread is known to call none of the program's functions itself.
+        // first. So does being called by the outermost frame, which calls only the C library.
         if (!passes_through(&first.caller, target, &next.caller)) return false;
         if (first.fit != CALL_CERTAIN && next.callers > 1) return false;
     }

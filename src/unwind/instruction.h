@@ -28,6 +28,7 @@ typedef struct {
     int64_t amount;
     uint64_t target; // of a call, a jump or a branch; 0 if that is indirect
     uint64_t slot;   // where an indirect one reads its target, if that place is fixed
+    bool is_of_stub; // an indirect jump of the kind that leads from a PLT to a function
     // The registers that DOES_MOVE_SP loads, from adjacent words at `load_offset` above the old sp.
     uint8_t loaded[2], loaded_count;
     int64_t load_offset;

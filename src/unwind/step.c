@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "unwind/calls.h"
 
 enum { RED_ZONE = UNWIND_IS_ARM64 ? 0 : 128 }; // bytes below the stack pointer that signals spare
 
@@ -87,7 +88,11 @@ static unwind_outcome follow_rule(expression_inputs *inputs, const unwind_rule *
     if (frame->is_signal_frame ? cursor->signal_frames >= SIGNAL_FRAME_LIMIT
                                : !leads_up(cursor, sp))
         return UNWIND_LOST;
-    outcome = recover(inputs, rule, return_column, frame, &pc);
+    // A rule that reads nothing from its frame could go on for ever, so the stack has to be there.
+    bool reads_frame = rule->values[return_column].kind == VALUE_AT_OFFSET && sp == frame->end;
+    if (!reads_frame && cursor->is_in_call)
+        outcome = take_word(inputs->target, cursor->values[UNWIND_SP], &pc);
+    if (outcome == UNWIND_STEPPED) outcome = recover(inputs, rule, return_column, frame, &pc);
     if (outcome != UNWIND_STEPPED) return outcome;
     if (rule->is_return_signed || pc >> 48) pc = jd_unwind_strip_signature(inputs->target, pc);
 
@@ -267,10 +272,17 @@ static NEVER_INLINE unwind_outcome step_uncached(unwind_cursor *cursor, const un
         details->has_no_rule = true;
         return UNWIND_LOST;
     }
+    // A fiber returns to the start of a function, which may follow this one with no gap.
+    bool is_last_byte = address + 1 == entry.end;
+    if (is_last_byte && cursor->is_in_call && jd_is_fiber_start(target, cursor->pc)) {
+        *frame = (unwound_frame){.address = cursor->pc, .function = cursor->pc};
+        return UNWIND_OUTERMOST;
+    }
     usual_rule usual;
     uint32_t key;
     if (make_usual(&entry, &rule, address, &usual)) {
-        if (find_key(table, address, &key)) remember_rule(table, key, &usual);
+        if ((cursor->is_in_call || !is_last_byte) && find_key(table, address, &key))
+            remember_rule(table, key, &usual);
         return follow_usual(&usual, cursor, target, frame, details);
     }
     frame->function = entry.start + bias;

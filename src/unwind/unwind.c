@@ -84,8 +84,19 @@ static bool return_at_once(const unwind_cursor *cursor, const unwind_target *tar
     return true;
 }
 
-// On arm64 the record may lie anywhere in its frame, so the caller's stack pointer is a least
-// value.
+// On arm64 a frame's record may lie anywhere in it, so the callee's does not show the caller's
+// stack pointer. The caller's rule says how far that is from its own record.
+static void settle_stack_pointer(unwind_cursor *caller, const unwind_target *target) {
+    unwind_rule rule;
+    caller->is_sp_too_low = !jd_find_rule_at(target, caller->pc - 1, &rule);
+    if (caller->is_sp_too_low || rule.end_expression || rule.end_register != UNWIND_SP ||
+        rule.values[UNWIND_FP].kind != VALUE_AT_OFFSET)
+        return;
+    int64_t height = (int64_t)rule.end_offset + rule.values[UNWIND_FP].number;
+    uint64_t sp = caller->values[UNWIND_FP] - (uint64_t)height;
+    if (sp - caller->values[UNWIND_SP] <= FRAME_BYTES_LIMIT) caller->values[UNWIND_SP] = sp;
+}
+
 static bool follow_frame_pointer(const unwind_cursor *cursor, const unwind_target *target,
                                  unwind_cursor *caller) {
     uint64_t fp = cursor->values[UNWIND_FP], pc;
@@ -96,6 +107,7 @@ static bool follow_frame_pointer(const unwind_cursor *cursor, const unwind_targe
     if (!read_stack(target, fp, &caller->values[UNWIND_FP]) || !read_stack(target, fp + 8, &pc))
         return false;
     jd_return_to(caller, jd_unwind_strip_signature(target, pc), fp + 16);
+    if (UNWIND_IS_ARM64) settle_stack_pointer(caller, target);
     return true;
 }
 
@@ -140,6 +152,15 @@ static void apply_to_stack(unwind_cursor *state, const unwind_cursor *start,
     }
 }
 
+// On its way to the loader, a PLT pushes up to two words that say which function to bind.
+static void pass_binding_words(unwind_cursor *state, const unwind_cursor *start,
+                               const unwind_target *target) {
+    uint64_t *sp = &state->values[UNWIND_SP], word;
+    *sp = GREATER(*sp, start->values[UNWIND_SP]);
+    for (int i = 0; !UNWIND_IS_ARM64 && i < 2; i++)
+        if (read_stack(target, *sp, &word) && !jd_is_code(target, word)) *sp += 8;
+}
+
 // Every path out of a function leaves the stack alike, so any one of them shows where the frame
 // ends. This is how the code of a JIT that keeps no frame pointer is left, such as Mesa's.
 static bool run_to_return(const unwind_cursor *cursor, const unwind_target *target, unsigned limit,
@@ -148,6 +169,8 @@ static bool run_to_return(const unwind_cursor *cursor, const unwind_target *targ
     unwind_cursor state = *cursor;
     state.known &=
         jd_register_bit(UNWIND_SP) | jd_register_bit(UNWIND_FP) | jd_register_bit(UNWIND_RETURN);
+    if (cursor->is_sp_too_low) state.known &= ~jd_register_bit(UNWIND_SP);
+    state.is_sp_too_low = false;
     unwind_cursor way_out = {0}; // at the furthest branch that was not taken
     uint64_t furthest = 0;
     for (instruction found; limit; limit--) {
@@ -156,8 +179,14 @@ static bool run_to_return(const unwind_cursor *cursor, const unwind_target *targ
         furthest = GREATER(furthest, at);
         state.pc += found.size;
         apply_to_stack(&state, cursor, target, &found);
-        if (found.effect == DOES_RETURN || (found.effect == DOES_JUMP && found.slot))
+        if (found.is_of_stub) pass_binding_words(&state, cursor, target);
+        if (found.effect == DOES_RETURN || found.is_of_stub)
             return jd_is_known(&state, UNWIND_SP) && return_at_once(&state, target, caller);
+        uint64_t after = found.effect == DOES_SET_PROBE_END ? jd_skip_probes(&reader, state.pc) : 0;
+        if (after) {
+            state.values[UNWIND_SP] += (uint64_t)found.amount;
+            state.pc = after;
+        }
         if (found.effect == DOES_BRANCH && found.target > way_out.pc) {
             way_out = state;
             way_out.pc = found.target;
@@ -178,6 +207,7 @@ static bool is_likely_caller(const unwind_cursor *cursor, const unwind_target *t
     call_fit fit = jd_judge_call(target, caller->pc, (code_extent){address, address + 1, false});
     if (fit != CALL_ABSENT) return fit != CALL_ELSEWHERE;
     // A signal handler and a fiber return to where there is no call.
+    if (jd_is_fiber_start(target, caller->pc)) return true;
     code_extent next = jd_find_extent(target, caller->pc);
     unwind_cursor trial = *caller;
     unwound_frame frame;

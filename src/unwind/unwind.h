@@ -25,6 +25,7 @@ typedef struct {
     uint32_t known;        // a bit for each value
     bool is_in_call;       // `pc` is a return address. False at the start, and past a signal frame.
     uint8_t signal_frames; // passed so far; they alone may lead down the stack, so they are counted
+    bool is_sp_too_low;    // perhaps: on arm64, between two frames that have no rule
 } unwind_cursor;
 
 // One module's call frame information, and its cache of rules. See table.h.

@@ -142,6 +142,7 @@ static void describe_flow(const encoding *parts, uint64_t next, instruction *fou
         if (parts->extension == 2) found->effect = DOES_CALL;
         if (parts->extension == 4) found->effect = DOES_JUMP;
         if (parts->base == BASE_RIP) found->slot = next + (uint64_t)parts->displacement;
+        found->is_of_stub = found->effect == DOES_JUMP && found->slot;
         return;
     } else if (opcode >> 4 == 7 || (opcode >= 0xe0 && opcode <= 0xe3)) found->effect = DOES_BRANCH;
     else if (opcode == 0xe8) found->effect = DOES_CALL;

@@ -2,7 +2,7 @@
 # build it replays the inputs, as a test for each target.
 
 set(data ${PROJECT_SOURCE_DIR}/tests/data/fuzz)
-add_executable(fuzz targets.c user.c mutators.c)
+add_executable(fuzz targets.c unwinding.c user.c mutators.c)
 target_link_libraries(fuzz PRIVATE judder_commands judder::judder)
 target_compile_definitions(fuzz PRIVATE _GNU_SOURCE FUZZ_INPUTS="${data}")
 if(JUDDER_SANITIZE MATCHES fuzzer)

@@ -21,6 +21,10 @@ mutator LLVMFuzzerMutate;
 void seed_mutators(unsigned seed);
 mutator mutate_chunks, mutate_packets, mutate_ring, mutate_protobuf, mutate_text;
 
+// ---- unwinding.c
+
+void run_unwind(const uint8_t *data, size_t size);
+
 // ---- user.c: what a user would do. A broken expectation ends the process, as a finding.
 
 // All of it takes a hundred times as long as a parser, so while fuzzing each input gets a share.

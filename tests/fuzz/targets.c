@@ -163,7 +163,7 @@ static const target targets[] = {
     {"ring", run_import, mutate_ring},         {"chrome", run_import, mutate_text},
     {"perfetto", run_import, mutate_protobuf}, {"ftrace", run_import, mutate_text},
     {"rules", run_rules, mutate_text},         {"console", run_console, mutate_text},
-    {"http", run_http, mutate_text},
+    {"http", run_http, mutate_text},           {"unwind", run_unwind, LLVMFuzzerMutate},
 };
 
 static const target *chosen;
