@@ -25,8 +25,7 @@ uint32_t find_frame_set(const trace *file, const char *name) {
 uint32_t find_frame_set_in(const trace *file, const char *name, const char *process) {
     const catalog *all = trace_catalog(file);
     uint32_t first = 0, best = 0;
-    for (uint32_t id = trace_find_track(file, TRACK_FRAMES); id;
-         id = trace_next_of_kind(file, id)) {
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_FRAMES, id));) {
         const catalog_track *track = catalog_get_track(all, id);
         if (process && !is_called(all, track->process, process)) continue;
         if (!first) first = id;
@@ -42,8 +41,7 @@ uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track) {
     uint32_t process = catalog_get_track(all, track)->process;
     const catalog_track *given = catalog_get_track(all, set);
     if (!set || given->process == process) return set;
-    for (uint32_t id = trace_find_track(file, TRACK_FRAMES); id;
-         id = trace_next_of_kind(file, id)) {
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_FRAMES, id));) {
         const catalog_track *other = catalog_get_track(all, id);
         if (other->process == process && other->name == given->name) return id;
     }
@@ -52,11 +50,9 @@ uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track) {
 
 uint32_t find_marking_thread(const catalog *all, uint32_t set) {
     const catalog_track *frames = catalog_get_track(all, set);
-    for (uint32_t id = 1; frames->tid && id < catalog_end(all, TABLE_TRACKS); id++) {
+    for (uint32_t id = 0; frames->tid && (id = catalog_next_track(all, TRACK_THREAD, id));) {
         const catalog_track *track = catalog_get_track(all, id);
-        if (track->kind == TRACK_THREAD && track->process == frames->process &&
-            track->tid == frames->tid)
-            return id;
+        if (track->process == frames->process && track->tid == frames->tid) return id;
     }
     return 0;
 }
@@ -85,8 +81,7 @@ static int64_t last_sign_of_life(const trace *file, uint32_t process) {
 static bool is_left_behind(query *asking, uint32_t set, const trace_zone *last) {
     const catalog *all = trace_catalog(asking->file);
     const catalog_track *own = catalog_get_track(all, set);
-    for (uint32_t id = trace_find_track(asking->file, TRACK_FRAMES); id;
-         id = trace_next_of_kind(asking->file, id)) {
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_FRAMES, id));) {
         const catalog_track *other = catalog_get_track(all, id);
         const extent *holds = trace_extent(asking->file, id);
         if (other->process != own->process || other->tid != own->tid || !holds || holds->count < 2)

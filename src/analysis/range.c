@@ -22,7 +22,7 @@ typedef struct {
 typedef ARRAY(const node_row *) row_list;
 
 static track_kind kind_of(const range_sum *sum, const node_row *row) {
-    return (track_kind)catalog_get_track(trace_catalog(sum->asking->file), row->track)->kind;
+    return catalog_track_kind(trace_catalog(sum->asking->file), row->track);
 }
 
 static bool is_covered(const range_sum *sum, const node_row *row) {
@@ -37,7 +37,8 @@ static void trim_lead(range_sum *sum, const node *index, const node_row *row) {
     part first = row_parts(index, row)[row->stragglers];
     for (uint32_t level = index->level, steps = 0; level > 0; steps++) {
         const node *child = query_node(sum->asking, first.place, level);
-        const node_row *below = steps < WALK_DEPTH ? node_find_row(child, row->track) : NULL;
+        const node_row *below =
+            steps < WALK_DEPTH ? node_find_row(child, row->track, ALL_TIME) : NULL;
         if (below) first = row_parts(child, below)[0];
         level = child->level;
         query_release(sum->asking, child);
@@ -71,7 +72,7 @@ static bool has_more_of_kind(const range_sum *sum, const node *index, const node
                              size_t count) {
     size_t first = (size_t)(row - index->rows.items), found = 0;
     for (size_t i = 0; i < index->rows.count && found <= count; i++)
-        if (kind_of(sum, &index->rows.items[(first + i) % index->rows.count]) == kind_of(sum, row))
+        if (kind_of(sum, node_row_at(index, (first + i) % index->rows.count)) == kind_of(sum, row))
             found++;
     return found > count;
 }
@@ -97,19 +98,22 @@ static void use_summaries(range_sum *sum, const node *index, row_list *rows) {
     struct {
         const node_row *first;
         size_t wanted;
-        bool some_unwanted, some_uncovered, is_done;
+        bool has_own_summary, some_unwanted, some_uncovered, is_done;
     } kinds[TRACK_KINDS] = {0};
     for (size_t i = 0; i < rows->count; i++) {
         track_kind kind = kind_of(sum, rows->items[i]);
         if (!kinds[kind].wanted++) kinds[kind].first = rows->items[i];
         if (!is_covered(sum, rows->items[i])) kinds[kind].some_uncovered = true;
+        else if (rows->items[i]->summary) kinds[kind].has_own_summary = true;
     }
     for (int kind = 0; kind < TRACK_KINDS; kind++) {
-        if (!kinds[kind].wanted) continue;
+        bool may_share =
+            kinds[kind].wanted && !kinds[kind].some_uncovered && index->summaries[kind];
+        if (!may_share && !(kinds[kind].has_own_summary && index->level)) continue;
         kinds[kind].some_unwanted =
             has_more_of_kind(sum, index, kinds[kind].first, kinds[kind].wanted);
-        kinds[kind].is_done = !kinds[kind].some_unwanted && !kinds[kind].some_uncovered &&
-                              add_summary(sum, index->summaries[kind]);
+        kinds[kind].is_done =
+            may_share && !kinds[kind].some_unwanted && add_summary(sum, index->summaries[kind]);
     }
 
     size_t kept = 0;
@@ -156,7 +160,7 @@ static void descend(range_sum *sum, const node *index, const row_list *rows, tim
         const node *child = query_node(sum->asking, children.items[i], index->level);
         row_list below = {0};
         for (size_t k = 0; k < rows->count; k++) {
-            const node_row *row = node_find_row(child, rows->items[k]->track);
+            const node_row *row = node_find_row(child, rows->items[k]->track, sum->range);
             if (row) ARRAY_PUSH(below, row);
         }
         act(sum, child, &below, depth + 1);
@@ -181,7 +185,7 @@ static void start_at_top(query *asking, const track_list *tracks, time_range ran
                          epoch_walk epochs, node_action *act) {
     row_list rows = {0};
     for (size_t i = 0; i < tracks->count; i++) {
-        const node_row *row = node_find_row(query_top(asking), tracks->items[i]);
+        const node_row *row = node_find_row(query_top(asking), tracks->items[i], range);
         if (row) ARRAY_PUSH(rows, row);
     }
     ARRAY_SORT(rows, by_address);

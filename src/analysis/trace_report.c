@@ -88,7 +88,8 @@ static bool add_section_per_track(const report_job *job, const track_list *track
 
 bool report_on_trace(query *asking, const track_list *tracks, time_range range, uint32_t frame_set,
                      const report_options *options, report *out, jd_error *error) {
-    report_job job = {asking, range, {0, 0}, options, overhead_of(asking->file, tracks), out};
+    report_job job = {asking, range, .options = options, .out = out};
+    if (options->compensate) job.overhead = overhead_of(asking->file, tracks);
     trace_zone worst;
     if (frame_set && find_worst_frame(asking, frame_set, range, &worst)) {
         job.worst_lap = (time_range){GREATER(worst.start, range.from), LESSER(worst.end, range.to)};
@@ -98,8 +99,7 @@ bool report_on_trace(query *asking, const track_list *tracks, time_range range, 
     }
     const catalog *all = trace_catalog(asking->file);
     for (size_t i = 0; i < tracks->count; i++)
-        out->is_estimated |=
-            track_kinds[catalog_get_track(all, tracks->items[i])->kind].is_estimated;
+        out->is_estimated |= track_kinds[catalog_track_kind(all, tracks->items[i])].is_estimated;
     bool added =
         options->per_thread ? add_section_per_track(&job, tracks) : add_section(&job, tracks, NULL);
     return added ||

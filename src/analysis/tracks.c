@@ -6,11 +6,20 @@
 #include "report/options.h"
 
 void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, track_list *out) {
-    for (uint32_t id = owner; owner && id < catalog_end(all, TABLE_TRACKS); id++) {
-        if (catalog_get_track(all, id)->kind != kind) continue;
+    uint32_t highest = owner; // of the tracks that can be the parent of one more
+    for (uint32_t id = owner - 1; owner && (id = catalog_next_track(all, kind, id));) {
+        if (id != owner && !catalog_may_lie_under(all, id, highest)) continue;
         uint32_t first = catalog_lane_owner(all, id);
-        if (first == owner || catalog_get_track(all, first)->parent == owner) ARRAY_PUSH(*out, id);
+        if (first != owner && catalog_get_track(all, first)->parent != owner) continue;
+        ARRAY_PUSH(*out, id);
+        highest = id;
     }
+}
+
+bool lists_track(const track_list *tracks, uint32_t track) {
+    size_t at;
+    BISECT(at, tracks->count, tracks->items[at] < track);
+    return at < tracks->count && tracks->items[at] == track;
 }
 
 // ---- By name
@@ -85,10 +94,9 @@ bool select_tracks(const trace *file, const text_list *kinds, const text_list *t
                 "%s has no thread with the name, group or id '%s'; 'judder info' lists its threads",
                 trace_path(file), threads->items[i]);
     }
-    for (uint32_t id = 1; id < end; id++) {
-        const catalog_track *track = catalog_get_track(all, id);
-        if (track->exists && chosen[track->kind] && is_under_threads(all, id, threads))
+    for (uint32_t id = 1; id < end; id++)
+        if (chosen[catalog_track_kind(all, id)] && catalog_has_track(all, id) &&
+            is_under_threads(all, id, threads))
             ARRAY_PUSH(*out, id);
-    }
     return true;
 }

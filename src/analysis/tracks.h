@@ -9,6 +9,9 @@
 // lanes for TRACK_GPU, and those of its work for TRACK_GPU_WORK.
 void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, track_list *out);
 
+// Whether a list that is in order of id has a track.
+bool lists_track(const track_list *tracks, uint32_t track);
+
 // Lists the zone tracks of the given kinds, or else the threads, that are or hang under one of the
 // named threads. Refuses a kind or a name that matches nothing.
 bool select_tracks(const trace *file, const text_list *kinds, const text_list *threads,

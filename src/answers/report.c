@@ -21,17 +21,14 @@ static bool put_report(const question *asked, const track_list *tracks, uint32_t
 
 static void mention_other_kinds(const question *asked) {
     const trace *file = asked->asking->file;
-    uint64_t zones[TRACK_KINDS] = {0};
-    for (uint32_t id = 1; id < catalog_end(asked->all, TABLE_TRACKS); id++)
-        if (trace_extent(file, id))
-            zones[catalog_get_track(asked->all, id)->kind] += trace_extent(file, id)->count;
     const char *lead = "\nThis covers threads. The trace also has";
     for (track_kind kind = 0; kind < TRACK_KINDS; kind++) {
         const char *name = track_kinds[kind].name;
         char count[UNIT_TEXT_SIZE];
-        if (kind == TRACK_THREAD || !zones[kind] || !is_public_zone_kind(kind)) continue;
+        uint64_t zones = trace_items_of_kind(file, kind);
+        if (kind == TRACK_THREAD || !zones || !is_public_zone_kind(kind)) continue;
         jd_put_words(asked->out, "%s %s zones on %s tracks: see --kind %s.\n", lead,
-                     jd_format_count(count, zones[kind]), name, name);
+                     jd_format_count(count, zones), name, name);
         lead = "It has";
     }
 }

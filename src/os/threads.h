@@ -10,6 +10,8 @@ typedef pthread_t os_thread;
 typedef pthread_mutex_t os_mutex;
 typedef pthread_cond_t os_condition;
 
+#define MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER // of a static one
+
 // Returns 0 or an errno. The thread takes no signals. It has to be joined or detached.
 int thread_start(os_thread *started, void *(*run)(void *context), void *context);
 void thread_join(os_thread started);

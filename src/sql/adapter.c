@@ -80,11 +80,9 @@ static void survey(virtual_table *self) {
     const trace_table *described = self->blank.table;
     const trace *file = self->blank.asking->file;
     const catalog *all = trace_catalog(file);
-    for (uint32_t id = 1; described->reads && id < catalog_end(all, TABLE_TRACKS); id++) {
-        const catalog_track *track = catalog_get_track(all, id);
-        if (track->exists && described->reads((track_kind)track->kind))
+    for (uint32_t id = 1; described->reads && id < catalog_end(all, TABLE_TRACKS); id++)
+        if (catalog_has_track(all, id) && described->reads(catalog_track_kind(all, id)))
             ARRAY_PUSH(self->tracks, id);
-    }
     self->blank.all_tracks = &self->tracks;
     self->size = measure_table(self->blank.asking, described, &self->tracks);
 }

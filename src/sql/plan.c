@@ -49,13 +49,16 @@ static void estimate(const sql_plan *plan, table_size size, sqlite3_index_info *
     unsigned track = bounds[KEY_TRACK] | bounds[KEY_TRACK_NAME] | bounds[KEY_TRACK_SYSTEM];
     double tracks = size.tracks * share_left(track, 1 / size.tracks, 0.25);
     double per_track = GREATER(size.rows / size.tracks, 1);
-    double read = tracks * per_track *
-                  share_left(bounds[KEY_START] | bounds[KEY_END], 1 / per_track, 1 / size.windows) *
-                  share_left(bounds[KEY_NUMBER], 1 / per_track, 0.01);
+    unsigned time = bounds[KEY_START] | bounds[KEY_END];
+    double timely = tracks * per_track * share_left(time, 1 / per_track, 1 / size.windows);
+    // Tracks with fewer rows than there are frames seldom meet one, and are passed over quickly.
+    if (time == HAS_BOTH) timely = GREATER(tracks * per_track / size.windows, 1);
+    double walked = time == HAS_BOTH ? LESSER(tracks, timely) : tracks;
+    double read = timely * share_left(bounds[KEY_NUMBER], 1 / per_track, 0.01);
     double given = read * share_left(bounds[KEY_DURATION], 0.01, 0.25) *
                    share_left(bounds[KEY_NAME], 0.02, 1) * share_left(bounds[KEY_SYSTEM], 0.2, 1);
     request->estimatedRows = (sqlite3_int64)LESSER(given + 1, (double)TIME_LIMIT);
-    request->estimatedCost = TRACK_COST * tracks + read / 4 + given;
+    request->estimatedCost = TRACK_COST * walked + (tracks - walked) + read / 4 + given;
 }
 
 // ---- Terms

@@ -72,6 +72,17 @@ void block_restore_track(catalog *all, jd_reader payload) {
         catalog_add_schema(all, head.track, builtin_events(head.kind));
 }
 
+static bool decode_rows(block *out, const catalog *all, jd_reader payload) {
+    event_rows *rows = &out->events;
+    rows->schema = catalog_schema_of(all, out->track);
+    if (!rows->schema) return false;
+    jd_reader schema = schema_of_block(payload);
+    bool is_sound =
+        jd_left(&schema) ? decode_events(rows, payload) : decode_notes(rows, out->kind, payload);
+    rows_point_at_texts(rows);
+    return is_sound && rows->count;
+}
+
 bool block_decode(block *out, chunk_reader *chunks, const catalog *all, jd_reader payload,
                   block_reading reading) {
     out->inherited.count = out->edges.count = out->samples.count = 0;
@@ -80,9 +91,7 @@ bool block_decode(block *out, chunk_reader *chunks, const catalog *all, jd_reade
     switch (track_kinds[out->kind].form) {
     case FORM_ZONES: return decode_zones(out, chunks, payload, reading);
     case FORM_SAMPLES: return decode_samples(out, payload);
-    case FORM_EVENTS:
-        out->events.schema = catalog_schema_of(all, out->track);
-        return out->events.schema && decode_events(&out->events, out->kind, payload);
+    case FORM_EVENTS: return decode_rows(out, all, payload);
     }
     return false;
 }

@@ -5,7 +5,8 @@
 enum { CACHE_BYTES = 48 << 20 };
 
 static size_t bytes_of(const cache_entry *entry) {
-    return sizeof *entry + entry->index.rows.capacity * sizeof(node_row) +
+    return sizeof *entry + entry->index.pages.capacity * sizeof(node_page) +
+           entry->index.rows.capacity * sizeof(node_row) +
            entry->index.parts.capacity * sizeof(part) + entry->runs.runs.capacity * sizeof(run) +
            entry->runs.latest.capacity * sizeof(uint32_t);
 }

@@ -12,6 +12,7 @@
 enum {
     ENTRY_STRING = 0,
     ENTRY_SCHEMA = 64, // the type of any other entry is its table plus 1
+    ENTRY_TRACK_PAGE = 65,
     WIDEST_ROW = 24,
     LONGEST_STRING = 4 << 20, // bytes; an imported name of 1 MiB may grow threefold by mending
     SAVE_BATCH = 1 << 20      // bytes
@@ -39,11 +40,13 @@ _Static_assert(FIELDS(catalog_track) <= WIDEST_ROW, "a placeholder row must cove
 // ---- Looking up
 
 uint32_t catalog_end(const catalog *all, catalog_table table) {
+    if (table == TABLE_TRACKS) return (uint32_t)GREATER(1, all->tracks.kinds.count);
     return (uint32_t)GREATER(1, all->tables[table].count / shapes[table].width);
 }
 
 static const void *row_of(const catalog *all, catalog_table table, uint32_t id) {
     static const uint32_t placeholder[WIDEST_ROW];
+    if (table == TABLE_TRACKS) return paged_tracks_get(&all->tracks, id);
     bool known = id && id < catalog_end(all, table);
     return known ? &all->tables[table].items[(size_t)id * shapes[table].width] : placeholder;
 }
@@ -62,7 +65,7 @@ const catalog_process *catalog_get_process(const catalog *all, uint32_t id) {
 }
 
 const catalog_track *catalog_get_track(const catalog *all, uint32_t id) {
-    return row_of(all, TABLE_TRACKS, id);
+    return paged_tracks_get(&all->tracks, id);
 }
 
 const catalog_diagnostic *catalog_get_diagnostic(const catalog *all, uint32_t id) {
@@ -196,6 +199,10 @@ uint32_t catalog_lane_owner(const catalog *all, uint32_t track) {
 // ---- Adding
 
 static void store_row(catalog *all, catalog_table table, uint32_t id, const void *row) {
+    if (table == TABLE_TRACKS) {
+        paged_tracks_set(&all->tracks, id, row);
+        return;
+    }
     size_t width = shapes[table].width;
     ARRAY_COVER(all->tables[table], (id + 1) * width - 1);
     memcpy(&all->tables[table].items[id * width], row, width * sizeof(uint32_t));
@@ -428,7 +435,36 @@ static void save_entry(jd_buffer *out, uint32_t type, uint32_t id, const void *d
     jd_put_sized(out, data, size);
 }
 
-bool catalog_save(catalog *all, jd_buffer *out) {
+static void save_row(const catalog *all, catalog_table table, uint32_t id, jd_buffer *out) {
+    const uint32_t *row = row_of(all, table, id);
+    uint8_t fields[WIDEST_ROW * JD_VARINT_MAX], *end = fields;
+    for (uint32_t i = 0; i < shapes[table].width; i++) end = jd_write_varint(end, row[i]);
+    save_entry(out, table + 1, id, fields, (size_t)(end - fields));
+}
+
+static void save_track_page(const catalog *all, uint32_t number, chunk_sink *sink, jd_buffer *out) {
+    jd_buffer page = {0};
+    paged_tracks_save_page(&all->tracks, number, sink, &page);
+    save_entry(out, ENTRY_TRACK_PAGE, number + 1, page.items, page.count);
+    ARRAY_FREE(page);
+}
+
+bool catalog_start_over(catalog *all) {
+    size_t other_bytes = all->text.count, tracks = all->tracks.kinds.count;
+    for (int table = 0; table < TABLES; table++)
+        other_bytes += all->tables[table].count * sizeof(uint32_t);
+    if (tracks <= PAGE_ROWS || tracks * sizeof(catalog_track) < other_bytes) return false;
+
+    all->strings_saved = all->schemas_saved = 0;
+    for (catalog_table table = 0; table < TABLES; table++)
+        for (uint32_t id = 1; table != TABLE_TRACKS && id < catalog_end(all, table); id++)
+            ARRAY_PUSH(all->unsaved, jd_pair(table, id));
+    for (uint32_t number = 0; number < all->tracks.pages.count; number++)
+        ARRAY_PUSH(all->unsaved, jd_pair(ENTRY_TRACK_PAGE, number));
+    return true;
+}
+
+bool catalog_save(catalog *all, chunk_sink *sink, jd_buffer *out) {
     size_t start = out->count, done = 0;
     for (; all->strings_saved + 1 < all->strings.count && out->count - start < SAVE_BATCH;) {
         const char *text = catalog_string(all, (uint32_t)++all->strings_saved);
@@ -439,12 +475,10 @@ bool catalog_save(catalog *all, jd_buffer *out) {
         save_entry(out, ENTRY_SCHEMA, schema->track, schema->bytes.items, schema->bytes.count);
     }
     for (; done < all->unsaved.count && out->count - start < SAVE_BATCH; done++) {
-        catalog_table table = (catalog_table)(all->unsaved.items[done] >> 32);
+        uint32_t table = (uint32_t)(all->unsaved.items[done] >> 32);
         uint32_t id = (uint32_t)all->unsaved.items[done];
-        const uint32_t *row = row_of(all, table, id);
-        uint8_t fields[WIDEST_ROW * JD_VARINT_MAX], *end = fields;
-        for (uint32_t i = 0; i < shapes[table].width; i++) end = jd_write_varint(end, row[i]);
-        save_entry(out, table + 1, id, fields, (size_t)(end - fields));
+        if (table == ENTRY_TRACK_PAGE) save_track_page(all, id, sink, out);
+        else save_row(all, (catalog_table)table, id, out);
     }
     all->unsaved.count -= done;
     if (done)
@@ -465,11 +499,8 @@ static bool load_string(catalog *all, uint32_t id, jd_reader text) {
 
 static bool load_track(catalog *all, uint32_t id, catalog_track *track) {
     track_kind known = catalog_known_kind(all, track->kind);
-    if (known == TRACK_KINDS || track->parent >= id ||
-        track->later_kind + UINT64_C(1) >= KIND_LIMIT)
-        return false;
-    if (known != track->kind) track->later_kind = track->kind;
-    track->kind = known;
+    if (known == TRACK_KINDS || !is_sound_track(track, id)) return false;
+    read_track_as(track, known);
     // A schema precedes its track, but format version 1 has none.
     const event_kind *builtin = builtin_events(known);
     if (builtin && !schema_named(all, builtin->name)) catalog_add_schema(all, id, builtin);
@@ -491,12 +522,22 @@ static bool load_row(catalog *all, catalog_table table, uint32_t id, jd_reader f
     return true;
 }
 
+static bool load_track_page(catalog *all, uint32_t number, jd_reader page) {
+    if (paged_tracks_has_page(&all->tracks, number)) return true; // each chunk comes twice
+    uint8_t known[KIND_LIMIT];
+    memset(known, TRACK_KINDS, sizeof known);
+    for (uint32_t kind = 0; kind < GREATER(TRACK_KINDS, catalog_end(all, TABLE_KINDS)); kind++)
+        known[kind] = (uint8_t)catalog_known_kind(all, kind);
+    return paged_tracks_load_page(&all->tracks, number, page, known);
+}
+
 bool catalog_load(catalog *all, jd_reader in) {
     while (jd_left(&in)) {
         uint32_t type = jd_get_u32(&in), id = jd_get_u32(&in);
         jd_reader data = jd_get_sized(&in);
         if (in.failed || !id) return false;
         if (type == ENTRY_STRING && !load_string(all, id, data)) return false;
+        if (type == ENTRY_TRACK_PAGE && !load_track_page(all, id - 1, data)) return false;
         if (type == ENTRY_SCHEMA && !catalog_schema_of(all, id) &&
             !catalog_load_schema(all, id, data))
             return false;
@@ -518,6 +559,7 @@ void catalog_copy(catalog *empty, const catalog *loaded) {
     COPY_ARRAY(empty->strings, loaded->strings);
     for (int table = 0; table < TABLES; table++)
         COPY_ARRAY(empty->tables[table], loaded->tables[table]);
+    paged_tracks_copy(&empty->tracks, &loaded->tracks);
     for (size_t i = 0; i < loaded->schemas.count; i++)
         catalog_add_schema(empty, loaded->schemas.items[i]->track, &loaded->schemas.items[i]->kind);
 }
@@ -529,6 +571,7 @@ void catalog_free(catalog *all) {
         ARRAY_FREE(all->tables[table]);
         jd_map_free(&all->interned[table]);
     }
+    paged_tracks_free(&all->tracks);
     jd_map_free(&all->string_ids);
     for (size_t i = 0; i < all->schemas.count; i++) schema_free(all->schemas.items[i]);
     ARRAY_FREE(all->schemas);

@@ -7,13 +7,17 @@
 // An entry is a type, an id and bytes. Type 0 is a string in UTF-8. A row of a catalog_table has
 // the table's number plus 1 as its type, and the fields of its struct as varints. It replaces an
 // earlier entry of that type and id.
+//
+// Where tracks are many and make up most of the catalog, the writer ends the file with a new chain
+// of chunks that has all of it once more. There the tracks lie in entries of type 65, a page in
+// each. The id is 1 plus the page's number, and paged_tracks.h has the rest.
 #ifndef JUDDER_STORE_CATALOG_H
 #define JUDDER_STORE_CATALOG_H
 
 #include "base/bytes.h"
 #include "base/map.h"
 #include "store/diagnostics.h"
-#include "store/model.h"
+#include "store/paged_tracks.h"
 #include "store/thread_registry.h"
 
 enum {
@@ -21,11 +25,9 @@ enum {
     STRING_BYTES_LIMIT = 256 << 20,
     SITE_LIMIT = 1 << 22,
     PROCESS_LIMIT = 1 << 20,
-    TRACK_LIMIT = 1 << 20,
     MODULE_LIMIT = 1 << 16,
     LOCATION_LIMIT = 1 << 21,
     STACK_LIMIT = 1 << 23,
-    KIND_LIMIT = 256, // of tracks, and likewise of events
     SOURCE_LIMIT = 256,
     DIAGNOSTIC_LIMIT = 256
 };
@@ -52,30 +54,6 @@ typedef struct {
     uint32_t clock_error;
     uint32_t end_kind, end_code, end_high, end_low; // see store/process_end.h
 } catalog_process;
-
-typedef struct {
-    uint32_t exists; // 1
-    uint32_t kind;   // a track_kind
-    uint32_t parent; // a track with a lower id, or 0. A parent of the same kind makes this a lane.
-    uint32_t process, tid;
-    uint32_t name, group, system, unit; // strings
-
-    // Of a value of a register.
-    uint32_t site;
-    uint32_t label; // a string; of a GPU's residency, the source of its readings
-    uint32_t width; // how many values the register has
-
-    // Of a thread. Each is 0 if it is not known.
-    uint32_t start_high, start_low, exit_high, exit_low; // 1 + the time
-    uint32_t cpu;                                        // 1 + the one on which it started
-    uint32_t nice;                                       // NICE_BIAS + the value
-    uint32_t realtime_priority, stack_kib;
-
-    uint32_t level_khz;  // of a GPU's level
-    uint32_t has_fences; // of a queue or a thread: 1 if it signals or waits
-
-    uint32_t later_kind; // if `kind` stands in for one that this release lacks, that one
-} catalog_track;
 
 typedef struct {
     uint32_t kind, message; // strings
@@ -139,9 +117,10 @@ typedef enum {
 
 // A zeroed catalog is empty.
 typedef struct {
-    jd_buffer text;          // each string, with a zero byte after it
-    ARRAY(uint32_t) strings; // offsets into `text`, plus 1
-    ARRAY(uint32_t) tables[TABLES];
+    jd_buffer text;                 // each string, with a zero byte after it
+    ARRAY(uint32_t) strings;        // offsets into `text`, plus 1
+    ARRAY(uint32_t) tables[TABLES]; // but for that of the tracks
+    paged_tracks tracks;
     ARRAY(event_schema *) schemas; // each has a name and a track of its own
 
     // Only while writing.
@@ -149,12 +128,32 @@ typedef struct {
     jd_map interned[TABLES]; // from a hash of a row to its id
     thread_registry threads;
     size_t strings_saved, schemas_saved;
-    ARRAY(uint64_t) unsaved; // a table above an id
+    ARRAY(uint64_t) unsaved; // a table above an id, or a page's type of entry above its number
     bool overflowed;         // something was refused for a limit
 } catalog;
 
 // The ids of a table are those below this.
 uint32_t catalog_end(const catalog *all, catalog_table table);
+// These four cost much less than a track's row, so a loop over all tracks begins with them.
+static inline bool catalog_has_track(const catalog *all, uint32_t id) {
+    return id < all->tracks.kinds.count && all->tracks.kinds.items[id];
+}
+
+static inline track_kind catalog_track_kind(const catalog *all, uint32_t id) {
+    return (track_kind)(id < all->tracks.kinds.count ? all->tracks.kinds.items[id] & ~TRACK_EXISTS
+                                                     : 0);
+}
+
+// False if the track is sure to have no parent from 1 to `highest`. The track has to exist.
+static inline bool catalog_may_lie_under(const catalog *all, uint32_t id, uint32_t highest) {
+    return all->tracks.pages.items[id / PAGE_ROWS].least_parent <= highest;
+}
+
+// The next track of a kind after the id `after`, or 0.
+static inline uint32_t catalog_next_track(const catalog *all, track_kind kind, uint32_t after) {
+    return paged_tracks_next(&all->tracks, kind, after);
+}
+
 // What these return stays valid until the catalog is added to.
 const char *catalog_string(const catalog *all, uint32_t id);
 const catalog_site *catalog_get_site(const catalog *all, uint32_t id);
@@ -263,7 +262,9 @@ track_kind catalog_known_kind(const catalog *all, uint32_t stored);
 
 // Appends a chunk's worth of the entries added or changed since they were last saved.
 // Returns false if there are none.
-bool catalog_save(catalog *all, jd_buffer *out);
+bool catalog_save(catalog *all, chunk_sink *sink, jd_buffer *out);
+// Has all entries saved once more, with the tracks in pages, if that pays. Returns whether it does.
+bool catalog_start_over(catalog *all);
 // Applies what catalog_save() wrote. Returns false if it is malformed.
 bool catalog_load(catalog *all, jd_reader in);
 // Makes an empty catalog a copy of one that was loaded.

@@ -134,7 +134,7 @@ static trace *empty_ending(trace_feed *feed, const char *reason) {
 static trace *frozen_ending(trace_feed *feed, const char *reason) {
     trace *last = feed->newest, *same = empty_ending(feed, reason);
     share_catalog(same, last);
-    trace_link_tracks(same);
+    memcpy(same->items_of_kind, last->items_of_kind, sizeof same->items_of_kind);
     same->size = last->size;
     same->latest = last->latest;
     memset(&same->latest.roots, 0, sizeof same->latest.roots); // the top has them all

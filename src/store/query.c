@@ -51,7 +51,7 @@ static trace_cache *cache_for(trace *file, uint64_t offset) {
 
 // ---- Nodes
 
-static bool read_node(query *asking, node_place place, uint32_t above, node *out) {
+bool query_read_node(query *asking, node_place place, uint32_t above, node *out) {
     chunk found;
     bool was_read = chunk_expect(&asking->chunks, place.offset, CHUNK_NODE, &found) &&
                     node_decode(out, found.payload, place) &&
@@ -72,7 +72,7 @@ static void rebuild_node(query *asking, node_place place, node *out) {
     }
     if (root) jd_map_put(&file->rebuilt, place.offset, root);
     mutex_unlock(&file->scratch_lock);
-    if (root) read_node(asking, (node_place){.offset = root}, INDEX_LEVELS, out);
+    if (root) query_read_node(asking, (node_place){.offset = root}, INDEX_LEVELS, out);
 }
 
 const node *query_node(query *asking, node_place place, uint32_t above) {
@@ -80,7 +80,7 @@ const node *query_node(query *asking, node_place place, uint32_t above) {
     cache_entry *entry = cache_find(cache, place.offset), fresh = {.key = place.offset};
     if (!entry && cache != own) entry = cache_find(own, place.offset);
     if (entry) return &entry->index;
-    if (!read_node(asking, place, above, &fresh.index) && place.offset < SCRATCH_BASE) {
+    if (!query_read_node(asking, place, above, &fresh.index) && place.offset < SCRATCH_BASE) {
         rebuild_node(asking, place, &fresh.index);
         cache = own;
     }

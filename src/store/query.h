@@ -34,13 +34,16 @@ bool query_is_cancelled(query *asking);
 // damage. The first call on a large file reads all of it.
 void query_verify(query *asking);
 
-// The node above the whole index. It needs no release.
+// The highest node: the only root, or one of level INDEX_LEVELS above all roots.
+// It needs no release.
 const node *query_top(const query *asking);
 // A node of a level below `above`, rebuilt if it is damaged. It stays in memory until released.
 const node *query_node(query *asking, node_place place, uint32_t above);
 void query_release(query *asking, const node *index);
 
 // These return false if the chunk is damaged.
+// Reads a node for the caller to keep.
+bool query_read_node(query *asking, node_place place, uint32_t above, node *out);
 bool query_block(query *asking, uint32_t track, const part *where, block_reading reading,
                  block *out);
 // Adds a summary to a tree. An offset of 0 gives false too.

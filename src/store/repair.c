@@ -1,12 +1,25 @@
-// Makes up for what a trace lacks: an index over some of its blocks, or the ends of its last zones.
+// Notes the damage in a trace, and makes the index that some of its blocks lack.
 // What it makes goes to an unnamed scratch file. The trace itself is never written to.
 #include <errno.h>
+#include <inttypes.h>
 
 #include "os/files.h"
 #include "store/trace_private.h"
-#include "store/walk.h"
 
 enum { LONG_SCAN_BYTES = 8 << 20 };
+
+chunk_reader trace_chunk_reader(trace *file) {
+    return (chunk_reader){.file = file->file, .scratch_file = &file->scratch_file};
+}
+
+void trace_note_damage(trace *file, uint64_t offset) {
+    mutex_lock(&file->damage_lock);
+    jd_map_put(&file->damaged, offset, 1);
+    if (!file->damage_message)
+        file->damage_message =
+            jd_make_text("%s is damaged at byte %" PRIu64 "; showing the rest", file->path, offset);
+    mutex_unlock(&file->damage_lock);
+}
 
 static chunk_sink *open_scratch(trace *file) {
     if (file->scratch_file < 0) {
@@ -18,20 +31,17 @@ static chunk_sink *open_scratch(trace *file) {
     return &file->scratch;
 }
 
-static indexer *start_scratch_index(trace *file) {
+indexer *trace_start_index(trace *file) {
     return indexer_create(open_scratch(file), (index_options){0});
 }
 
 uint64_t trace_add_node(trace *file, const node *index) {
-    jd_buffer bytes = {0};
-    node_encode(index, &bytes);
-    uint64_t offset = sink_chunk(open_scratch(file), CHUNK_NODE, &bytes);
+    uint64_t offset = node_write(index, SIZE_MAX, open_scratch(file));
     sink_flush(&file->scratch);
-    ARRAY_FREE(bytes);
     return file->scratch.error ? 0 : offset;
 }
 
-static uint64_t finish_scratch_index(trace *file, indexer *index) {
+uint64_t trace_finish_index(trace *file, indexer *index) {
     if (!index) return 0;
     place_array roots = {0};
     indexer_finish(index);
@@ -57,7 +67,7 @@ static bool index_block(scan *state, uint64_t offset, jd_reader payload) {
     if (state->work & SCAN_CATALOG) block_restore_track(all, payload);
     if (!block_decode(content, &state->chunks, all, payload, READ_WHOLE)) return false;
     if (catalog_get_track(all, content->track)->kind != content->kind) return false;
-    if (!state->index) state->index = start_scratch_index(state->file);
+    if (!state->index) state->index = trace_start_index(state->file);
     indexer_add(state->index, offset, content);
     return true;
 }
@@ -94,67 +104,5 @@ uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work) {
     if (is_long) file->options.progress(to - from, to - from);
     chunk_reader_free(&state.chunks);
     block_free(&state.content);
-    return finish_scratch_index(file, state.index);
-}
-
-// Of the block that would have followed `last`, only what it inherits: the ends are added later.
-static block block_after(block *last) {
-    block next = {
-        .track = last->track, .kind = last->kind, .previous = ARRAY_LAST(last->edges).time};
-    next.before = last->before + last->ends;
-    block_encoder encoder = {0};
-    encode_zones(&encoder, last);
-    block_inherit(&next, &encoder);
-    block_encoder_free(&encoder);
-    return next;
-}
-
-static void update_end(query *asking, uint32_t track, track_end *end) {
-    track_walk walk;
-    walk_start(&walk, asking, track, ALL_TIME, WALK_BACKWARD);
-    while (walk_step(&walk)) {
-        if (walk.row) continue;
-        if (walk.at->place.offset == end->last_block) break;
-        if (!walk_read(&walk, READ_WHOLE, &asking->content)) continue;
-        block_free(&end->after);
-        *end = (track_end){walk.at->place.offset, block_after(&asking->content)};
-        break;
-    }
-    walk_end(&walk);
-}
-
-uint64_t trace_cut_open_zones(trace *file, int64_t time, track_ends *ends) {
-    // Reading a node may rebuild it, so all reading is done before this index is begun.
-    query asking = query_start(file, NULL);
-    for (size_t i = 0, open = 0; i < file->top.rows.count; i++) {
-        const node_row *row = &file->top.rows.items[i];
-        if (!holds_zones(catalog_get_track(&file->catalog, row->track))) continue;
-        ARRAY_COVER(*ends, row->track);
-        track_end *end = &ends->items[row->track];
-        update_end(&asking, row->track, end);
-        if ((open += end->after.inherited.count) <= OPEN_AT_ONCE_LIMIT) continue;
-        trace_note_damage(file, end->last_block);
-        break;
-    }
-    query_end(&asking);
-
-    indexer *index = NULL;
-    block_encoder encoder = {0};
-    for (size_t track = 0; track < ends->count; track++) {
-        block *next = &ends->items[track].after;
-        if (!next->inherited.count) continue;
-        if (!index) index = start_scratch_index(file);
-        next->edges.count = 0;
-        for (size_t depth = next->inherited.count; depth-- > 0;)
-            ARRAY_PUSH(next->edges, (edge){GREATER(time, next->previous),
-                                           next->inherited.items[depth].site, EDGE_CUT});
-        indexer_add(index, block_write(&encoder, &file->scratch, next), next);
-    }
-    block_encoder_free(&encoder);
-    return finish_scratch_index(file, index);
-}
-
-void track_ends_free(track_ends *ends) {
-    for (size_t track = 0; track < ends->count; track++) block_free(&ends->items[track].after);
-    ARRAY_FREE(*ends);
+    return trace_finish_index(file, state.index);
 }

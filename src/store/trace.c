@@ -1,4 +1,4 @@
-// Opens a trace, and keeps track of what is wrong with it.
+// Opens a trace, and answers what can be asked of it as a whole.
 #include "store/trace_private.h"
 
 #include <errno.h>
@@ -9,21 +9,6 @@
 #include "base/units.h"
 #include "os/files.h"
 #include "store/query.h"
-
-enum { ALWAYS_VERIFY_BYTES = 32 << 20 };
-
-chunk_reader trace_chunk_reader(trace *file) {
-    return (chunk_reader){.file = file->file, .scratch_file = &file->scratch_file};
-}
-
-void trace_note_damage(trace *file, uint64_t offset) {
-    mutex_lock(&file->damage_lock);
-    jd_map_put(&file->damaged, offset, 1);
-    if (!file->damage_message)
-        file->damage_message =
-            jd_make_text("%s is damaged at byte %" PRIu64 "; showing the rest", file->path, offset);
-    mutex_unlock(&file->damage_lock);
-}
 
 // ---- Opening
 
@@ -87,14 +72,28 @@ bool trace_load_catalog(trace *file, chunk_reader *chunks, uint64_t known) {
     return sound;
 }
 
+static void measure_top(trace *file) {
+    const node *top = &file->top;
+    file->latest.duration = GREATER(file->latest.duration, node_last_time(top));
+    memset(file->items_of_kind, 0, sizeof file->items_of_kind);
+    for (uint32_t stored = 0; stored < top->items_of_kind.count; stored++) {
+        track_kind kind = catalog_known_kind(&file->catalog, stored);
+        if (kind != TRACK_KINDS) file->items_of_kind[kind] += top->items_of_kind.items[stored];
+    }
+    for (size_t i = 0; !top->pages.count && i < top->rows.count; i++) {
+        const node_row *row = &top->rows.items[i];
+        file->items_of_kind[catalog_track_kind(&file->catalog, row->track)] += row->holds.count;
+    }
+}
+
 static void build_top(trace *file, const place_array *roots) {
     track_part_array found = {0};
     query asking = query_start(file, NULL);
     for (size_t i = 0; i < roots->count; i++) {
         const node *root = query_node(&asking, roots->items[i], INDEX_LEVELS);
         for (size_t k = 0; k < root->rows.count; k++) {
-            const node_row *row = &root->rows.items[k];
-            if (catalog_get_track(&file->catalog, row->track)->exists)
+            const node_row *row = node_row_at(root, k);
+            if (catalog_has_track(&file->catalog, row->track))
                 ARRAY_PUSH(found, (track_part){row->track, {roots->items[i], row->holds}});
         }
         query_release(&asking, root);
@@ -104,9 +103,18 @@ static void build_top(trace *file, const place_array *roots) {
     node_free(&file->top);
     file->top.level = INDEX_LEVELS;
     node_add_rows(&file->top, &found);
-    for (size_t i = 0; i < file->top.rows.count; i++)
-        file->latest.duration = GREATER(file->latest.duration, file->top.rows.items[i].holds.last);
     ARRAY_FREE(found);
+    measure_top(file);
+}
+
+// A file that was closed has one root. To put a node above that would unpack all of its pages.
+static bool take_root_as_top(trace *file) {
+    if (!file->latest.is_last || file->latest.roots.count != 1 || file->damaged.count) return false;
+    query asking = query_start(file, NULL);
+    bool is_sound = query_read_node(&asking, file->latest.roots.items[0], INDEX_LEVELS, &file->top);
+    query_end(&asking);
+    measure_top(file);
+    return is_sound;
 }
 
 static void add_root(place_array *roots, uint64_t offset) {
@@ -114,28 +122,12 @@ static void add_root(place_array *roots, uint64_t offset) {
 }
 
 static void count_missing_zones(trace *file) {
-    uint64_t present = 0;
-    for (size_t i = 0; i < file->top.rows.count; i++) {
-        const node_row *row = &file->top.rows.items[i];
-        if (catalog_get_track(&file->catalog, row->track)->kind == TRACK_THREAD)
-            present += row->holds.count;
-    }
+    uint64_t present = file->items_of_kind[TRACK_THREAD];
     if (present < file->latest.zones) file->latest.lost_zones += file->latest.zones - present;
 }
 
-void trace_link_tracks(trace *file) {
-    uint32_t end = catalog_end(&file->catalog, TABLE_TRACKS);
-    ARRAY_COVER(file->next_of_kind, end);
-    for (uint32_t id = end - 1; id > 0; id--) {
-        const catalog_track *track = catalog_get_track(&file->catalog, id);
-        if (!track->exists) continue;
-        file->next_of_kind.items[id] = file->first_of_kind[track->kind];
-        file->first_of_kind[track->kind] = id;
-    }
-}
-
 void trace_build_top(trace *file, bool with_roots, uint64_t rest, track_ends *ends) {
-    trace_link_tracks(file);
+    if (with_roots && !rest && take_root_as_top(file)) return;
     place_array roots = {0};
     for (size_t i = 0; with_roots && i < file->latest.roots.count; i++)
         ARRAY_PUSH(roots, file->latest.roots.items[i]);
@@ -162,9 +154,11 @@ static void load_index(trace *file) {
     bool usable = trace_find_checkpoint(file, &chunks, FILE_HEADER_SIZE) &&
                   trace_load_catalog(file, &chunks, 0) &&
                   file->latest.index_version == INDEX_VERSION;
+    bool is_small = file->size <= CHECKSUMMED_FILE_LIMIT && !file->options.lazy;
+    bool is_intact = usable && is_small && file->latest.checksum &&
+                     file_has_checksum(&chunks, file->checkpoint_at, file->latest.checksum);
     chunk_reader_free(&chunks);
-    bool is_small = file->size <= ALWAYS_VERIFY_BYTES && !file->options.lazy;
-    if (usable && (file->options.verify || is_small)) {
+    if (usable && (file->options.verify || (is_small && !is_intact))) {
         trace_scan(file, FILE_HEADER_SIZE, file->latest.frontier, 0);
         // Summaries would go on counting the zones of a damaged block, which nothing can show.
         usable = !file->damaged.count;
@@ -238,7 +232,6 @@ void trace_close(trace *file) { // NOLINT(misc-no-recursion): a lender has none 
     jd_map_free(&file->damaged);
     sink_free(&file->scratch);
     node_free(&file->top);
-    ARRAY_FREE(file->next_of_kind);
     ARRAY_FREE(file->latest.roots);
     if (file->catalog_owner) trace_close(file->catalog_owner);
     else catalog_free(&file->catalog);
@@ -270,15 +263,22 @@ trace_facts trace_get_facts(trace *file) {
         file->edition};
 }
 
-const extent *trace_extent(const trace *file, uint32_t track) {
-    const node_row *row = node_find_row(&file->top, track);
-    return row ? &row->holds : NULL;
+const extent *trace_extent_in(const trace *file, uint32_t track, time_range range) {
+    const node_row *row = node_find_row(&file->top, track, range);
+    bool is_there = row && extent_meets(&row->holds, range);
+    return is_there && catalog_has_track(&file->catalog, track) ? &row->holds : NULL;
 }
 
-uint32_t trace_find_track(const trace *file, track_kind kind) { return file->first_of_kind[kind]; }
+const extent *trace_extent(const trace *file, uint32_t track) {
+    return trace_extent_in(file, track, ALL_TIME);
+}
 
-uint32_t trace_next_of_kind(const trace *file, uint32_t track) {
-    return file->next_of_kind.items[track];
+uint64_t trace_items_of_kind(const trace *file, track_kind kind) {
+    return file->items_of_kind[kind];
+}
+
+uint32_t trace_find_track(const trace *file, track_kind kind) {
+    return catalog_next_track(&file->catalog, kind, 0);
 }
 
 size_t trace_diagnostics(trace *file, diagnostic_array *out) {

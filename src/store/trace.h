@@ -4,8 +4,8 @@
 // A file that is cut short or damaged opens too, with what is left of it.
 //
 // Opening searches backward for the last sound checkpoint, and follows its chain of catalog chunks.
-// It checks every checksum of a file up to 32 MB, and indexes the blocks behind the frontier. With
-// no checkpoint, a broken chain, another index version or any damage, it scans the whole file.
+// It checks all bytes of a file up to 32 MB, and indexes the blocks behind the frontier. With no
+// checkpoint, a broken chain, another index version or any damage, it scans the whole file.
 // Zones that are open where a file stops short are cut, up to 2,097,152 of them.
 //
 // A damaged block loses the items that end in it. A damaged catalog chunk has a second copy, a node
@@ -22,8 +22,8 @@ typedef struct trace trace;
 
 // Zero means the default.
 typedef struct {
-    // Checks every checksum while opening. Files up to 32 MB always get that; in larger ones damage
-    // is otherwise found only when a query reads it.
+    // Checks every checksum while opening. Files up to 32 MB are always checked; in larger ones
+    // damage is otherwise found only when a query reads it.
     bool verify;
     bool lazy; // treats a small file like a large one in this, for tests
     // Told of a long scan, with the bytes done and the bytes in all. The last call has them equal.
@@ -59,10 +59,12 @@ const catalog *trace_catalog(const trace *file);
 trace_facts trace_get_facts(trace *file);
 // What a track holds in all. NULL if it is empty.
 const extent *trace_extent(const trace *file, uint32_t track);
+// The same, but NULL too unless that meets the range. Such a track then costs next to nothing.
+const extent *trace_extent_in(const trace *file, uint32_t track, time_range range);
+// The zones, samples or events of all tracks of a kind.
+uint64_t trace_items_of_kind(const trace *file, track_kind kind);
 // The first track of a kind, or 0.
 uint32_t trace_find_track(const trace *file, track_kind kind);
-// The one after such a track that has the same kind, or 0.
-uint32_t trace_next_of_kind(const trace *file, uint32_t track);
 
 // Lists what the recorder noted, and then what is wrong with the file as far as it has been read.
 // Returns how many are of the first sort. The texts last as long as the trace.

@@ -18,10 +18,8 @@ struct trace {
     _Atomic bool is_verified; // every checksum has been checked
     checkpoint latest;
     uint64_t checkpoint_at;
-    node top; // above every root, so that all walks start in one place
-
-    uint32_t first_of_kind[TRACK_KINDS];
-    ARRAY(uint32_t) next_of_kind; // by track
+    node top; // the only root, or above every root, so that all walks start in one place
+    uint64_t items_of_kind[TRACK_KINDS];
 
     trace_cache cache;
 
@@ -66,13 +64,10 @@ bool trace_load_catalog(trace *file, chunk_reader *chunks, uint64_t known);
 // scratch file or 0. Cuts the open zones of a trace that is not whole.
 void trace_build_top(trace *file, bool with_roots, uint64_t rest, track_ends *ends);
 
-// Once the catalog is complete. trace_build_top() does it too.
-void trace_link_tracks(trace *file);
+// ---- repair.c
 
 chunk_reader trace_chunk_reader(trace *file);
 void trace_note_damage(trace *file, uint64_t offset);
-
-// ---- repair.c
 
 enum {
     SCAN_CATALOG = 1, // apply catalog chunks; only while opening
@@ -82,11 +77,17 @@ enum {
 // Reads every chunk of a stretch of the file, notes damage, and does the `work` of those flags.
 // Returns the offset in the scratch file of a root over its blocks, or 0 if there is none.
 uint64_t trace_scan(trace *file, uint64_t from, uint64_t to, unsigned work);
+// Puts a node into the scratch file. Returns its offset, or 0.
+uint64_t trace_add_node(trace *file, const node *index);
+// An index in the scratch file. The second frees it, accepts NULL, and returns a root as above.
+indexer *trace_start_index(trace *file);
+uint64_t trace_finish_index(trace *file, indexer *index);
+
+// ---- open_ends.c
+
 // Cuts off the zones that are still open at the end of each track. Returns a root as above.
 // `ends` spares it the tracks that have not changed since an earlier call.
 uint64_t trace_cut_open_zones(trace *file, int64_t time, track_ends *ends);
 void track_ends_free(track_ends *ends);
-// Puts a node into the scratch file. Returns its offset, or 0.
-uint64_t trace_add_node(trace *file, const node *index);
 
 #endif

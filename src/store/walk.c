@@ -1,7 +1,8 @@
 #include "store/walk.h"
 
 static void enter(track_walk *walk, const node *index) {
-    const node_row *row = walk->depth < WALK_DEPTH ? node_find_row(index, walk->track) : NULL;
+    const node_row *row =
+        walk->depth < WALK_DEPTH ? node_find_row(index, walk->track, walk->range) : NULL;
     walk->index = index;
     walk->row = row;
     if (!row) {
@@ -20,12 +21,20 @@ void walk_start(track_walk *walk, query *asking, uint32_t track, time_range rang
     walk->range = range;
     walk->direction = direction;
     walk->depth = 0;
+    walk->is_before_root = query_top(asking)->level < INDEX_LEVELS;
     enter(walk, query_top(asking));
 }
 
 void walk_skip(track_walk *walk) { query_release(walk->asking, walk->path[--walk->depth].index); }
 
 bool walk_step(track_walk *walk) {
+    if (walk->depth && walk->is_before_root) {
+        walk->is_before_root = false;
+        walk->root = (part){walk->index->place, walk->row->holds};
+        walk->at = &walk->root;
+        if (extent_meets(&walk->root.holds, walk->range)) return !query_is_cancelled(walk->asking);
+        walk_skip(walk);
+    }
     while (walk->depth) {
         const node *index = walk->path[walk->depth - 1].index;
         const node_row *row = walk->path[walk->depth - 1].row;

@@ -24,6 +24,10 @@ typedef struct {
     const node *index;
     const node_row *row;
 
+    // Where the top is itself a root, the first step leads to it, by a part that no node has.
+    bool is_before_root;
+    part root;
+
     size_t depth;
     struct {
         const node *index;

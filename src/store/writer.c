@@ -65,7 +65,7 @@ static void save_catalog(trace_writer *writer) {
     for (;;) {
         writer->bytes.count = 0;
         jd_put_varint(&writer->bytes, writer->state.catalog);
-        if (!catalog_save(&writer->catalog, &writer->bytes)) return;
+        if (!catalog_save(&writer->catalog, &writer->sink, &writer->bytes)) return;
         sink_packed_chunk(&writer->sink, CHUNK_CATALOG, &writer->bytes);
         writer->state.catalog = sink_packed_chunk(&writer->sink, CHUNK_CATALOG, &writer->bytes);
     }
@@ -223,8 +223,11 @@ void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample) {
 static const event_schema *add_events_track(catalog *all, const event_kind *kind) {
     catalog_track facts = {.kind = kind->track_kind ? kind->track_kind : TRACK_EVENTS};
     uint32_t track = catalog_add_track(all, facts);
-    const event_schema *schema = track ? catalog_add_schema(all, track, kind) : NULL;
-    all->overflowed |= !schema;
+    if (!track) return NULL;
+    const event_schema *schema = catalog_add_schema(all, track, kind);
+    bool is_full = all->schemas.count == KIND_LIMIT;
+    JD_ASSERT(schema || is_full); // or else the kind is malformed
+    if (!schema && is_full) all->overflowed = true;
     return schema;
 }
 
@@ -290,6 +293,11 @@ static void write_checkpoint(trace_writer *writer, int64_t duration) {
             SITE_LIMIT, STACK_LIMIT, TRACK_LIMIT, KIND_LIMIT, STRING_BYTES_LIMIT >> 20);
     }
     save_catalog(writer);
+    if (writer->state.is_last && catalog_start_over(&writer->catalog)) {
+        writer->state.catalog = 0;
+        save_catalog(writer);
+    }
+    writer->state.checksum = sink_checksum(&writer->sink);
     writer->stale_before = writer->state.duration;
     writer->state.duration = duration;
     writer->state.frontier = indexer_frontier(writer->index);

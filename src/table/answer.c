@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/tracks.h"
 #include "base/strings.h"
 #include "base/units.h"
 
@@ -34,9 +35,7 @@ bool has_room(const question *asked) {
 }
 
 bool is_track_chosen(const question *asked, uint32_t track) {
-    size_t at;
-    BISECT(at, asked->tracks.count, asked->tracks.items[at] < track);
-    return at < asked->tracks.count && asked->tracks.items[at] == track;
+    return lists_track(&asked->tracks, track);
 }
 
 bool parse_track_list(const catalog *all, const char *text, track_list *out, jd_error *error) {

@@ -4,10 +4,13 @@
 // Frames and pauses lie on tracks that SQL does not show. The `track_id` of a pause or a gap is the
 // thread above its track.
 static bool is_wanted(const catalog *all, const row_filter *filter, uint32_t id) {
+    bool is_public = track_kinds[catalog_track_kind(all, id)].is_public;
+    if (!filter_allows_track(filter, is_public ? id : catalog_get_track(all, id)->parent))
+        return false;
+    if (!filter_tests(filter, KEY_TRACK_NAME) && !filter_tests(filter, KEY_TRACK_SYSTEM))
+        return true;
     const catalog_track *track = catalog_get_track(all, id);
-    const track_kind_info *kind = &track_kinds[track->kind];
-    return filter_allows_track(filter, kind->is_public ? id : track->parent) &&
-           filter_allows_text(filter, KEY_TRACK_NAME, catalog_string(all, track->name)) &&
+    return filter_allows_text(filter, KEY_TRACK_NAME, catalog_string(all, track->name)) &&
            filter_allows_text(filter, KEY_TRACK_SYSTEM, catalog_string(all, track->system));
 }
 

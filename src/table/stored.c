@@ -173,11 +173,13 @@ static void restart_stored(void *state) {
 }
 
 uint64_t count_stored_rows(const trace *file, const track_list *tracks) {
+    bool is_read[TRACK_KINDS] = {0};
+    const catalog *all = trace_catalog(file);
+    for (size_t i = 0; i < tracks->count; i++)
+        is_read[catalog_track_kind(all, tracks->items[i])] = true;
     uint64_t count = 0;
-    for (size_t i = 0; i < tracks->count; i++) {
-        const extent *holds = trace_extent(file, tracks->items[i]);
-        if (holds) count += holds->count;
-    }
+    for (track_kind kind = 0; kind < TRACK_KINDS; kind++)
+        if (is_read[kind]) count += trace_items_of_kind(file, kind);
     return count;
 }
 

@@ -158,7 +158,7 @@ static void later_kinds(void) {
     uint32_t heap = catalog_add_track(&all, (catalog_track){.kind = HEAP});
     uint32_t site = catalog_add_named_site(&all, "job");
     PUT(&payload, 0);
-    catalog_save(&all, &payload);
+    catalog_save(&all, &sink, &payload);
     uint64_t catalog_at = put_chunk(CHUNK_CATALOG), first_block = sink.offset;
     catalog_free(&all);
 

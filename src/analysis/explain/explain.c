@@ -130,9 +130,10 @@ void note_other_sets(query *asking, time_range range, explanations *found) {
     const catalog *all = trace_catalog(asking->file);
     jd_buffer *text = &found->elsewhere;
     size_t sets = 0;
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS) && sets <= OTHER_SETS_NAMED; id++) {
+    for (uint32_t id = 0;
+         sets <= OTHER_SETS_NAMED && (id = catalog_next_track(all, TRACK_FRAMES, id));) {
         const catalog_track *track = catalog_get_track(all, id);
-        if (track->kind != TRACK_FRAMES || id == found->set) continue;
+        if (id == found->set) continue;
         rated_frames hitches = find_hitches(asking, id, range).hitches;
         size_t count = hitches.count;
         ARRAY_FREE(hitches);

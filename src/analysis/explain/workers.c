@@ -17,10 +17,9 @@
 enum { CANDIDATE_LIMIT = 256, CROWD = 32, FELLOW_LIMIT = 64, WAKE_UP_NS = 300000 };
 
 static bool is_other_thread(const inquiry *self, uint32_t id, time_range during) {
-    const catalog_track *track = catalog_get_track(self->catalog, id);
-    const extent *holds = trace_extent(self->asking->file, id);
-    return id != self->thread && track->kind == TRACK_THREAD && !track->parent && holds &&
-           extent_meets(holds, during);
+    return id != self->thread && catalog_track_kind(self->catalog, id) == TRACK_THREAD &&
+           trace_extent_in(self->asking->file, id, during) &&
+           !catalog_get_track(self->catalog, id)->parent;
 }
 
 // ---- Flows
@@ -121,10 +120,9 @@ track_list list_fellow_workers(inquiry *self, uint32_t worker) {
     ARRAY_PUSH(fellows, worker);
     for (uint32_t id = 1;
          id < catalog_end(self->catalog, TABLE_TRACKS) && fellows.count < FELLOW_LIMIT; id++) {
+        if (id == worker || !is_other_thread(self, id, span)) continue;
         const catalog_track *other = catalog_get_track(self->catalog, id);
-        if (id != worker && other->process == own->process && other->group == own->group &&
-            is_other_thread(self, id, span))
-            ARRAY_PUSH(fellows, id);
+        if (other->process == own->process && other->group == own->group) ARRAY_PUSH(fellows, id);
     }
     return fellows;
 }

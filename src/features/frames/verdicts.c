@@ -225,12 +225,12 @@ static void find_queues(frame_judge *judge, uint32_t process) {
     jd_map has_frames = {0};
     track_list queues = {0};
     bool has_own = false;
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
-        const catalog_track *track = catalog_get_track(all, id);
-        if (track->kind == TRACK_FRAMES) jd_map_put(&has_frames, track->process, 1);
-        if (track->kind != TRACK_GPU || catalog_lane_owner(all, id) != id) continue;
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_FRAMES, id));)
+        jd_map_put(&has_frames, catalog_get_track(all, id)->process, 1);
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_GPU, id));) {
+        if (catalog_lane_owner(all, id) != id) continue;
         ARRAY_PUSH(queues, id);
-        has_own |= track->process == process;
+        has_own |= catalog_get_track(all, id)->process == process;
     }
     for (size_t i = 0; i < queues.count; i++) {
         uint32_t owner = catalog_get_track(all, queues.items[i])->process;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/tracks.h"
 #include "base/top.h"
 #include "store/events/cursor.h"
 
@@ -44,10 +45,10 @@ bool find_holders_zone(query *asking, const lock_wait *wait, trace_zone *found) 
 
 typedef struct {
     lock_ranking result;
-    jd_map threads; // that are wanted
-    jd_map places;  // from a name to 1 + an index
-    jd_map waiters; // has a name and a thread that has waited
-    jd_map blame;   // from a name and a holder to 1 + the time waited
+    const track_list *threads; // that are wanted
+    jd_map places;             // from a name to 1 + an index
+    jd_map waiters;            // has a name and a thread that has waited
+    jd_map blame;              // from a name and a holder to 1 + the time waited
 } tally;
 
 static lock_summary *summary_of(tally *sums, uint32_t name) {
@@ -96,7 +97,7 @@ static void add_waits(tally *sums, query *asking, time_range range, size_t worst
     event_cursor cursor;
     event_cursor_start(&cursor, asking, &lock_wait_events, range, WALK_FORWARD);
     for (lock_wait wait; next_wait(&cursor, &wait);) {
-        if (!jd_map_get(&sums->threads, wait.thread)) continue;
+        if (!lists_track(sums->threads, wait.thread)) continue;
         add_wait(sums, &wait, range);
         TOP_OFFER(sums->result.worst, worst, by_gravity, wait);
     }
@@ -107,9 +108,9 @@ static void add_waits(tally *sums, query *asking, time_range range, size_t worst
 static void add_holds(tally *sums, query *asking, time_range range) {
     const catalog *all = trace_catalog(asking->file);
     track_list lanes = {0};
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++)
-        if (catalog_get_track(all, id)->kind == TRACK_LOCKS &&
-            jd_map_get(&sums->threads, catalog_get_track(all, catalog_lane_owner(all, id))->parent))
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_LOCKS, id));)
+        if (trace_extent_in(asking->file, id, range) &&
+            lists_track(sums->threads, catalog_get_track(all, catalog_lane_owner(all, id))->parent))
             ARRAY_PUSH(lanes, id);
 
     path_tree paths = {0};
@@ -136,12 +137,10 @@ static int by_time_waited(const void *left, const void *right) {
 }
 
 lock_ranking rank_locks(query *asking, const track_list *threads, time_range range, size_t worst) {
-    tally sums = {0};
-    for (size_t i = 0; i < threads->count; i++) jd_map_put(&sums.threads, threads->items[i], 1);
+    tally sums = {.threads = threads};
     add_waits(&sums, asking, range, worst);
     add_holds(&sums, asking, range);
     ARRAY_SORT(sums.result.locks, by_time_waited);
-    jd_map_free(&sums.threads);
     jd_map_free(&sums.places);
     jd_map_free(&sums.waiters);
     jd_map_free(&sums.blame);

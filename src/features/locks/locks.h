@@ -34,6 +34,7 @@ typedef struct {
 } lock_ranking;
 
 // Covers the waits and holds of these threads.
+// `threads` is in order of id.
 lock_ranking rank_locks(query *asking, const track_list *threads, time_range range, size_t worst);
 void lock_ranking_free(lock_ranking *ranking);
 

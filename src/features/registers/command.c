@@ -32,12 +32,6 @@ static bool choose_registers(const question *asked, register_choice *chosen, jd_
     ARRAY_PUSH(chosen->sites, is_site_wanted(all, 0, options));
     for (uint32_t id = 1; id < catalog_end(all, TABLE_SITES); id++)
         ARRAY_PUSH(chosen->sites, is_site_wanted(all, id, options));
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
-        const catalog_track *track = catalog_get_track(all, id);
-        if (is_value_register(all, id) && site_set_has(&chosen->sites, track->site) &&
-            is_track_chosen(asked, track->parent))
-            ARRAY_PUSH(chosen->values, id);
-    }
     if (options->series && !memchr(chosen->sites.items, true, chosen->sites.count))
         return jd_fail(error, "%s has no register '%s'; 'judder registers' lists them",
                        trace_path(asked->asking->file), options->series);
@@ -61,6 +55,18 @@ static bool choose_frames(const question *asked, frame_span *all, frame_span *la
 
 static time_range numbers_of(frame_span frames) {
     return (time_range){(int64_t)frames.first, (int64_t)(frames.first + frames.count)};
+}
+
+// Unless `during` has no end, only those that have a value within it.
+static void choose_values(const question *asked, time_range during, register_choice *chosen) {
+    const catalog *all = asked->all;
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_VALUES, id));) {
+        if (during.to != INT64_MAX && !trace_extent_in(asked->asking->file, id, during)) continue;
+        const catalog_track *track = catalog_get_track(all, id);
+        if (is_value_register(all, id) && site_set_has(&chosen->sites, track->site) &&
+            is_track_chosen(asked, track->parent))
+            ARRAY_PUSH(chosen->values, id);
+    }
 }
 
 // ---- All registers in one frame
@@ -163,8 +169,13 @@ static bool give_registers(const question *asked, jd_error *error) {
     frame_span all = {0}, last = {0};
     bool is_usable =
         choose_registers(asked, &chosen, error) && choose_frames(asked, &all, &last, error);
-    if (is_usable && options->series) put_series(asked, &chosen, all);
-    else if (is_usable) put_frame(asked, &chosen, last);
+    if (is_usable && options->series) {
+        choose_values(asked, ALL_TIME, &chosen);
+        put_series(asked, &chosen, all);
+    } else if (is_usable) {
+        choose_values(asked, time_until_frames_end(asked->asking, numbers_of(last)), &chosen);
+        put_frame(asked, &chosen, last);
+    }
     ARRAY_FREE(chosen.values);
     ARRAY_FREE(chosen.sites);
     return is_usable;

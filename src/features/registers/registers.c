@@ -5,6 +5,27 @@
 
 typedef enum { FRAMES_OVER, FRAMES_FIRST_FRAME, FRAMES_NEXT_FRAME } step_through_frames;
 
+time_range time_until_frames_end(query *asking, time_range numbers) {
+    time_range until = {INT64_MIN, 0};
+    const catalog *all = trace_catalog(asking->file);
+    for (uint32_t set = 0; (set = catalog_next_track(all, TRACK_FRAMES, set));) {
+        trace_zone last;
+        const extent *holds = trace_extent(asking->file, set);
+        if (!holds) continue;
+        bool goes_on = numbers.to > 0 && (uint64_t)numbers.to < holds->count &&
+                       find_frame(asking, set, (uint64_t)numbers.to - 1, &last);
+        until.to = GREATER(until.to, (goes_on ? last.end : holds->last) + 1);
+    }
+    return until;
+}
+
+// A join asks for one track again and again, and should not search the frames twice each time.
+static frame_walk start_frame_walk(query *asking, const track_list *tracks, uint32_t frame_set,
+                                   time_range numbers) {
+    time_range until = tracks->count > 1 ? time_until_frames_end(asking, numbers) : ALL_TIME;
+    return (frame_walk){asking, tracks, frame_set, numbers, .until = until};
+}
+
 // `wants`, unless NULL, picks the tracks.
 static step_through_frames next_frame(frame_walk *progress,
                                       bool (*wants)(const catalog *all, uint32_t track)) {
@@ -18,7 +39,7 @@ static step_through_frames next_frame(frame_walk *progress,
             progress->asking->cancelled)
             return FRAMES_OVER;
         uint32_t track = progress->tracks->items[progress->tracks_begun++];
-        const extent *holds = trace_extent(file, track);
+        const extent *holds = trace_extent_in(file, track, progress->until);
         if (!holds || (wants && !wants(trace_catalog(file), track))) continue;
 
         progress->track = track;
@@ -44,10 +65,7 @@ static void end_frame_walk(frame_walk *progress) {
 
 void time_registers_start(time_register_cursor *cursor, query *asking, const track_list *tracks,
                           const site_set *sites, uint32_t frame_set, time_range numbers) {
-    *cursor = (time_register_cursor){.progress = {.asking = asking,
-                                                  .tracks = tracks,
-                                                  .frame_set = frame_set,
-                                                  .numbers = numbers},
+    *cursor = (time_register_cursor){start_frame_walk(asking, tracks, frame_set, numbers),
                                      .sites = sites};
 }
 
@@ -89,9 +107,8 @@ bool is_value_register(const catalog *all, uint32_t track) {
 
 void value_registers_start(value_register_cursor *cursor, query *asking, const track_list *tracks,
                            uint32_t frame_set, time_range numbers) {
-    *cursor = (value_register_cursor){
-        .progress = {
-            .asking = asking, .tracks = tracks, .frame_set = frame_set, .numbers = numbers}};
+    *cursor =
+        (value_register_cursor){.progress = start_frame_walk(asking, tracks, frame_set, numbers)};
 }
 
 static void start_lanes(value_register_cursor *cursor) {

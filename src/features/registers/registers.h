@@ -13,6 +13,7 @@ typedef struct {
     const track_list *tracks;
     uint32_t frame_set;
     time_range numbers;
+    time_range until; // a track that does not meet this has no rows
 
     size_t tracks_begun;
     uint32_t track, own_set;
@@ -20,6 +21,9 @@ typedef struct {
     zone_cursor frames;
     trace_zone frame;
 } frame_walk;
+
+// All time up to where the frames of these numbers have ended in every set.
+time_range time_until_frames_end(query *asking, time_range numbers);
 
 typedef struct {
     uint32_t track;

@@ -80,15 +80,16 @@ static void add_note(event_rows *rows, const event_binding *binding, const note 
     rows_add(rows, binding, &row);
 }
 
-void decode_notes(event_rows *rows, track_kind kind, jd_reader *in) {
+bool decode_notes(event_rows *rows, track_kind kind, jd_reader in) {
     const event_kind *builtin = builtin_events(kind);
-    if (!builtin) return;
+    if (!builtin) return false;
     event_binding binding;
     bind_events(&binding, builtin, rows->schema);
     note next = {0};
-    for (size_t left = jd_get_upto(in, BLOCK_ITEMS_LIMIT); left > 0 && !in->failed; left--) {
-        get_note(in, &next);
+    for (size_t left = jd_get_upto(&in, BLOCK_ITEMS_LIMIT); left > 0 && !in.failed; left--) {
+        get_note(&in, &next);
         add_note(rows, &binding, &next);
     }
     ARRAY_FREE(next.text);
+    return !in.failed;
 }

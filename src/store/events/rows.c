@@ -126,7 +126,7 @@ static void decode_columns(event_rows *rows, jd_reader *in) {
         decode_column(rows, column_in_turn(rows->schema, turn), in);
 }
 
-static void point_at_texts(event_rows *rows) {
+void rows_point_at_texts(event_rows *rows) {
     size_t width = rows->schema->width;
     for (size_t column = 0; column < width; column++) {
         if (rows->schema->columns[column].type != COLUMN_TEXT) continue;
@@ -136,10 +136,8 @@ static void point_at_texts(event_rows *rows) {
     }
 }
 
-bool decode_events(event_rows *rows, track_kind kind, jd_reader in) {
-    jd_reader schema = get_schema(&in);
-    if (jd_left(&schema)) decode_columns(rows, &in);
-    else decode_notes(rows, kind, &in);
-    point_at_texts(rows);
-    return rows->count && !in.failed;
+bool decode_events(event_rows *rows, jd_reader in) {
+    get_schema(&in);
+    decode_columns(rows, &in);
+    return !in.failed;
 }

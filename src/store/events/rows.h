@@ -36,12 +36,13 @@ void rows_clear(event_rows *rows);
 void rows_free(event_rows *rows);
 
 void encode_events(const event_rows *rows, jd_buffer *out);
-// Adds to empty rows that have their schema. Returns false if the bytes are malformed.
-bool decode_events(event_rows *rows, track_kind kind, jd_reader in);
-// The copy of its schema that the bytes start with. It is empty in notes.
+// The copy of its schema that the bytes start with. It is empty in the notes of format version 1.
 jd_reader schema_of_block(jd_reader in);
-
-// notes.c: the same for a block of format version 1, up to making the pointers.
-void decode_notes(event_rows *rows, track_kind kind, jd_reader *in);
+// These add to empty rows that have their schema, and return false if the bytes are malformed. The
+// second is for notes, and lies in notes.c.
+bool decode_events(event_rows *rows, jd_reader in);
+bool decode_notes(event_rows *rows, track_kind kind, jd_reader in);
+// Makes the texts of decoded rows readable.
+void rows_point_at_texts(event_rows *rows);
 
 #endif

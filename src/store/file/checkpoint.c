@@ -15,6 +15,7 @@ void checkpoint_encode(const checkpoint *state, jd_buffer *out) {
         jd_put_varint(out, state->roots.items[i].begin);
         jd_put_varint(out, state->roots.items[i].offset);
     }
+    jd_put_varint(out, state->checksum);
 }
 
 bool checkpoint_decode(checkpoint *out, jd_reader in, uint64_t offset) {
@@ -36,5 +37,6 @@ bool checkpoint_decode(checkpoint *out, jd_reader in, uint64_t offset) {
         covered = root.offset;
         ARRAY_PUSH(out->roots, root);
     }
+    out->checksum = jd_left(&in) ? jd_get_u32(&in) : 0;
     return !in.failed && out->frontier >= FILE_HEADER_SIZE;
 }

@@ -18,6 +18,8 @@ typedef struct {
     uint32_t index_version;
     uint64_t frontier; // blocks from this offset on are in no node
     place_array roots;
+    uint32_t
+        checksum; // of all bytes before it, or 0. If it holds, no chunk's own has to be checked.
 } checkpoint;
 
 void checkpoint_encode(const checkpoint *state, jd_buffer *out);

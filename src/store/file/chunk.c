@@ -44,7 +44,13 @@ void sink_file_header(chunk_sink *sink) {
     sink->offset += FILE_HEADER_SIZE;
 }
 
+uint32_t sink_checksum(const chunk_sink *sink) {
+    if (sink->offset > CHECKSUMMED_FILE_LIMIT) return 0;
+    return checksum(sink->flushed_checksum, sink->unwritten.items, sink->unwritten.count);
+}
+
 void sink_flush(chunk_sink *sink) {
+    sink->flushed_checksum = sink_checksum(sink);
     if (!sink->error)
         sink->error = write_all(sink->file, sink->unwritten.items, sink->unwritten.count);
     sink->unwritten.count = 0;
@@ -81,16 +87,21 @@ static void pad(jd_buffer *packed, size_t expanded_size) {
     while (missing--) ARRAY_PUSH(*packed, 0);
 }
 
-uint64_t sink_packed_chunk(chunk_sink *sink, chunk_kind kind, const jd_buffer *payload) {
-    if (payload->count < WORTH_PACKING || sink->error) return append(sink, kind, 0, payload);
+bool sink_compress(chunk_sink *sink, const jd_buffer *plain) {
+    if (plain->count < WORTH_PACKING || sink->error) return false;
     jd_buffer *packed = &sink->packed;
-    ARRAY_RESERVE(*packed, ZSTD_compressBound(payload->count));
+    ARRAY_RESERVE(*packed, ZSTD_compressBound(plain->count));
     size_t size =
-        ZSTD_compress2(sink->zstd, packed->items, packed->capacity, payload->items, payload->count);
-    if (ZSTD_isError(size) || size >= payload->count) return append(sink, kind, 0, payload);
+        ZSTD_compress2(sink->zstd, packed->items, packed->capacity, plain->items, plain->count);
+    if (ZSTD_isError(size) || size >= plain->count) return false;
     packed->count = size;
-    pad(packed, payload->count);
-    return append(sink, kind, FLAG_PACKED, packed);
+    return true;
+}
+
+uint64_t sink_packed_chunk(chunk_sink *sink, chunk_kind kind, const jd_buffer *payload) {
+    if (!sink_compress(sink, payload)) return append(sink, kind, 0, payload);
+    pad(&sink->packed, payload->count);
+    return append(sink, kind, FLAG_PACKED, &sink->packed);
 }
 
 void sink_free(chunk_sink *sink) {
@@ -188,6 +199,17 @@ chunk_state chunk_check(chunk_reader *chunks, uint64_t offset, chunk *out) {
 
 bool chunk_expect(chunk_reader *chunks, uint64_t offset, chunk_kind kind, chunk *out) {
     return chunk_read(chunks, offset, out) == CHUNK_GOOD && out->kind == kind;
+}
+
+bool file_has_checksum(chunk_reader *chunks, uint64_t size, uint32_t expected) {
+    uint32_t sum = 0;
+    ARRAY_RESERVE(chunks->stored, SEARCH_WINDOW);
+    for (uint64_t at = 0; at < size; at += SEARCH_WINDOW) {
+        size_t wanted = (size_t)LESSER(size - at, SEARCH_WINDOW);
+        if (read_at(chunks->file, chunks->stored.items, wanted, at) < wanted) return false;
+        sum = checksum(sum, chunks->stored.items, wanted);
+    }
+    return sum == expected;
 }
 
 // Reads a window of the file. Returns how many offsets in it have a whole header behind them.

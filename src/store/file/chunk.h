@@ -31,8 +31,9 @@ enum {
     FORMAT_VERSION = 2,
     FILE_HEADER_SIZE = 16,
     CHUNK_HEADER_SIZE = 18,
-    CHUNK_LIMIT = 64 << 20,      // bytes of payload, stored or expanded
-    CHUNK_EXPANSION_LIMIT = 1024 // times the size of the chunk, header included
+    CHECKSUMMED_FILE_LIMIT = 32 << 20, // bytes of a file that is checked whole at every opening
+    CHUNK_LIMIT = 64 << 20,            // bytes of payload, stored or expanded
+    CHUNK_EXPANSION_LIMIT = 1024       // times the size of the chunk, header included
 };
 
 typedef enum {
@@ -51,6 +52,7 @@ typedef struct {
     int file;
     uint64_t offset; // of the next chunk
     int error;       // the errno of the first failed write; nothing is written after it
+    uint32_t flushed_checksum;
     jd_buffer unwritten, packed;
     ZSTD_CCtx *zstd;
 } chunk_sink;
@@ -61,6 +63,10 @@ void sink_file_header(chunk_sink *sink);
 // Both return the chunk's offset. The second compresses the payload if that pays.
 uint64_t sink_chunk(chunk_sink *sink, chunk_kind kind, const jd_buffer *payload);
 uint64_t sink_packed_chunk(chunk_sink *sink, chunk_kind kind, const jd_buffer *payload);
+// Makes `packed` a zstd frame of the bytes. Returns false if that does not pay.
+bool sink_compress(chunk_sink *sink, const jd_buffer *plain);
+// The checksum of all bytes so far, or 0 past CHECKSUMMED_FILE_LIMIT.
+uint32_t sink_checksum(const chunk_sink *sink);
 void sink_flush(chunk_sink *sink);
 void sink_free(chunk_sink *sink);
 
@@ -100,6 +106,8 @@ chunk_state chunk_read(chunk_reader *chunks, uint64_t offset, chunk *out);
 chunk_state chunk_check(chunk_reader *chunks, uint64_t offset, chunk *out);
 // The same, for a chunk that has to be of a given kind.
 bool chunk_expect(chunk_reader *chunks, uint64_t offset, chunk_kind kind, chunk *out);
+// Whether the first `size` bytes of the file have this checksum.
+bool file_has_checksum(chunk_reader *chunks, uint64_t size, uint32_t expected);
 // The first offset in [from, to) with a sound chunk header, or `to`.
 uint64_t chunk_next_header(chunk_reader *chunks, uint64_t from, uint64_t to);
 // The last offset with a sound header of that kind, whose chunk lies in [from, to); or 0.

@@ -67,6 +67,7 @@ indexer *indexer_create(chunk_sink *sink, index_options options) {
         .zones_per_row = options.zones_per_row ? options.zones_per_row : 128,
         .tier_reduction = options.tier_reduction ? options.tier_reduction : 40,
         .tier_floor = options.tier_floor ? options.tier_floor : 256,
+        .page_rows = options.page_rows ? options.page_rows : PAGE_ROWS,
     };
     index->levels[0].begin = sink->offset;
     return index;
@@ -205,6 +206,8 @@ static void close_row(indexer *index, uint32_t level, open_row *row, bool alone_
     above->carried += parent->summary.encoded.count;
 
     node_add_row(closed, entry, row->parts.items, row->parts.count);
+    ARRAY_COVER(closed->items_of_kind, row->kind);
+    closed->items_of_kind.items[row->kind] += ARRAY_LAST(closed->rows).holds.count;
     free_row(row);
 }
 
@@ -229,9 +232,7 @@ static void close_node(indexer *index, uint32_t level) {
         free_summary(summary);
     }
 
-    index->bytes.count = 0;
-    node_encode(&closed, &index->bytes);
-    node_place place = {open->begin, sink_packed_chunk(index->sink, CHUNK_NODE, &index->bytes)};
+    node_place place = {open->begin, node_write(&closed, index->options.page_rows, index->sink)};
     for (size_t i = 0; i < closed.rows.count; i++) {
         const node_row *row = &closed.rows.items[i];
         open_row *parent = &above->rows.items[jd_map_get(&above->row_of_track, row->track) - 1];

@@ -12,6 +12,7 @@ typedef struct {
     size_t zones_per_row;  // that a summary has to cover before it is worth its size
     size_t tier_reduction; // items per run in an epoch's tier
     size_t tier_floor;     // runs that a tier may always have
+    size_t page_rows;      // of a node, at most PAGE_ROWS
 } index_options;
 
 // A block of at most so many edges, all from before its epoch, is a straggler; see node.h.

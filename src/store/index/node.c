@@ -1,9 +1,14 @@
 #include "store/index/node.h"
 
+#include <string.h>
+
 #include "base/assert.h"
 #include "store/catalog.h"
 
-enum { NODE_PARTS_LIMIT = 1 << 21 };
+enum {
+    NODE_PARTS_LIMIT = 1 << 21,
+    PART_BYTES_LIMIT = 13 * JD_VARINT_MAX // with the start of its row
+};
 
 static extent extent_of_zones(const block *content) {
     const edge *edges = content->edges.items;
@@ -77,21 +82,12 @@ void node_add_rows(node *index, track_part_array *parts) {
     }
 }
 
-const node_row *node_find_row(const node *index, uint32_t track) {
-    size_t at;
-    BISECT(at, index->rows.count, index->rows.items[at].track < track);
-    bool found = at < index->rows.count && index->rows.items[at].track == track;
-    return found ? &index->rows.items[at] : NULL;
-}
+// ---- Writing
 
 // Each part is stored as its difference from the part before it in the row.
-void node_encode(const node *index, jd_buffer *out) {
-    jd_put_varint(out, index->level);
-    jd_put_varint(out, TRACK_KINDS);
-    for (int kind = 0; kind < TRACK_KINDS; kind++) jd_put_varint(out, index->summaries[kind]);
-
-    uint32_t track = 0;
-    for (size_t i = 0; i < index->rows.count; i++) {
+static void encode_rows(const node *index, size_t first, size_t end, jd_buffer *out) {
+    uint32_t track = first ? index->rows.items[first - 1].track : 0;
+    for (size_t i = first; i < end; i++) {
         const node_row *row = &index->rows.items[i];
         jd_put_varint(out, row->track - track - 1);
         track = row->track;
@@ -115,6 +111,59 @@ void node_encode(const node *index, jd_buffer *out) {
         }
     }
 }
+
+// The page of the rows from `begin` up to the row `end`.
+static node_page measure_page(const node *index, page_border begin, size_t end) {
+    node_page page = {begin, begin, TIME_LIMIT, .last = 0};
+    for (; page.end.row < end; page.end.row++) {
+        const node_row *row = &index->rows.items[page.end.row];
+        page.end.part += row->part_count;
+        page.end.last_track = row->track;
+        page.end.last_summary = GREATER(page.end.last_summary, row->summary);
+        page.earliest = LESSER(page.earliest, row->holds.earliest);
+        page.last = GREATER(page.last, row->holds.last);
+    }
+    return page;
+}
+
+static void encode_pages(const node *index, size_t page_rows, chunk_sink *sink, jd_buffer *out) {
+    jd_put_varint(out, index->items_of_kind.count);
+    for (size_t kind = 0; kind < index->items_of_kind.count; kind++)
+        jd_put_varint(out, index->items_of_kind.items[kind]);
+
+    jd_buffer rows = {0};
+    for (page_border begin = {0}; begin.row < index->rows.count;) {
+        node_page page =
+            measure_page(index, begin, LESSER(begin.row + page_rows, index->rows.count));
+        jd_put_varint(out, page.end.row - begin.row);
+        jd_put_varint(out, page.end.part - begin.part);
+        jd_put_varint(out, page.end.last_track - begin.last_track);
+        jd_put_varint(out, page.end.last_summary - begin.last_summary);
+        jd_put_varint(out, (uint64_t)page.earliest);
+        jd_put_varint(out, (uint64_t)(page.last - page.earliest));
+        rows.count = 0;
+        encode_rows(index, begin.row, page.end.row, &rows);
+        page_encode(sink, &rows, out);
+        begin = page.end;
+    }
+    ARRAY_FREE(rows);
+}
+
+uint64_t node_write(const node *index, size_t page_rows, chunk_sink *sink) {
+    bool is_paged = index->rows.count > page_rows;
+    jd_buffer out = {0};
+    jd_put_varint(&out, is_paged ? index->level + PAGED_NODE : index->level);
+    jd_put_varint(&out, TRACK_KINDS);
+    for (int kind = 0; kind < TRACK_KINDS; kind++) jd_put_varint(&out, index->summaries[kind]);
+    if (is_paged) encode_pages(index, page_rows, sink, &out);
+    else encode_rows(index, 0, index->rows.count, &out);
+    uint64_t offset =
+        is_paged ? sink_chunk(sink, CHUNK_NODE, &out) : sink_packed_chunk(sink, CHUNK_NODE, &out);
+    ARRAY_FREE(out);
+    return offset;
+}
+
+// ---- Reading
 
 static part decode_part(jd_reader *in, uint32_t level, const part *prior) {
     part next = {.place.offset = prior->place.offset + 1 + jd_get_upto(in, 2 * SCRATCH_BASE)};
@@ -162,17 +211,16 @@ static void decode_kind_summaries(node *out, jd_reader *in, node_place place) {
         out->summaries[TRACK_OTHER_ZONES] = out->summaries[TRACK_OTHER_ESTIMATES] = 0;
 }
 
-bool node_decode(node *out, jd_reader in, node_place place) {
-    uint64_t summary = place.begin;
-    out->level = (uint32_t)jd_get_upto(&in, INDEX_LEVELS - 1);
-    decode_kind_summaries(out, &in, place);
-
-    for (uint32_t track = 0; jd_left(&in);) {
+// Adds them to a node that has only its level and its place. It may get `part_limit` parts.
+static bool decode_rows(node *out, jd_reader in, page_border begin, size_t part_limit) {
+    node_place place = out->place;
+    uint64_t summary = GREATER(begin.last_summary, place.begin);
+    for (uint32_t track = begin.last_track; jd_left(&in);) {
         node_row row = {.track = track += 1 + (uint32_t)jd_get_upto(&in, TRACK_LIMIT)};
         row.summary = jd_get_upto(&in, place.offset);
         row.tier = jd_get_upto(&in, place.offset);
         row.shift = (int)jd_get_upto(&in, 62);
-        row.part_count = jd_get_upto(&in, most_parts(place) - out->parts.count);
+        row.part_count = jd_get_upto(&in, part_limit - out->parts.count);
         row.stragglers = jd_get_upto(&in, out->level ? 0 : row.part_count);
         if (track >= TRACK_LIMIT || !row.part_count || !is_next_summary(row.summary, &summary))
             return false;
@@ -188,7 +236,119 @@ bool node_decode(node *out, jd_reader in, node_place place) {
     return !in.failed;
 }
 
+// Room for the rows is set aside. The system gives it memory only as pages are unpacked into it.
+static bool decode_pages(node *out, jd_reader in) {
+    for (uint64_t left = jd_get_upto(&in, KIND_LIMIT); left > 0; left--)
+        ARRAY_PUSH(out->items_of_kind, jd_get_upto(&in, TIME_LIMIT));
+
+    page_border end = {0};
+    while (jd_left(&in)) {
+        node_page page = {.begin = end};
+        size_t rows = jd_get_upto(&in, PAGE_ROWS);
+        size_t parts = jd_get_upto(&in, most_parts(out->place) - end.part);
+        if (!rows || rows > parts) return false;
+        end.row += rows;
+        end.part += parts;
+        end.last_track += (uint32_t)jd_get_upto(&in, TRACK_LIMIT - 1 - end.last_track);
+        end.last_summary += jd_get_upto(&in, out->place.offset - end.last_summary);
+        page.end = end;
+        page.earliest = step_time(&in, 0, jd_get_varint(&in));
+        page.last = step_time(&in, page.earliest, jd_get_varint(&in));
+        page_keep(&page.packed, &in);
+        ARRAY_PUSH(out->pages, page);
+    }
+    ARRAY_RESERVE(out->rows, end.row);
+    ARRAY_RESERVE(out->parts, end.part);
+    out->rows.count = end.row;
+    out->parts.count = end.part;
+    return !in.failed;
+}
+
+bool node_decode(node *out, jd_reader in, node_place place) {
+    uint64_t level = jd_get_upto(&in, PAGED_NODE + INDEX_LEVELS - 1);
+    out->level = level % PAGED_NODE;
+    out->place = place;
+    decode_kind_summaries(out, &in, place);
+    if (out->level >= INDEX_LEVELS) return false;
+    if (level >= PAGED_NODE) return decode_pages(out, in);
+    return decode_rows(out, in, (page_border){0}, most_parts(place));
+}
+
+// ---- Looking up
+
+typedef struct {
+    const node *index;
+    const node_page *page;
+} page_reading;
+
+// `found` has the rows of the page alone.
+static bool is_as_listed(const node *found, const node_page *page) {
+    page_border begin = {.last_summary = page->begin.last_summary};
+    node_page real = measure_page(found, begin, found->rows.count);
+    return real.end.row == page->end.row - page->begin.row &&
+           real.end.last_track == page->end.last_track &&
+           real.end.last_summary == page->end.last_summary && real.earliest == page->earliest &&
+           real.last == page->last;
+}
+
+static void decode_page(jd_reader in, void *context) {
+    const node *index = ((const page_reading *)context)->index;
+    const node_page *page = ((const page_reading *)context)->page;
+    node_row *rows = index->rows.items + page->begin.row;
+    node found = {.level = index->level, .place = index->place};
+    if (decode_rows(&found, in, page->begin, page->end.part - page->begin.part) &&
+        is_as_listed(&found, page)) {
+        memcpy(index->parts.items + page->begin.part, found.parts.items,
+               found.parts.count * sizeof(part));
+        memcpy(rows, found.rows.items, found.rows.count * sizeof *rows);
+        for (size_t i = 0; i < found.rows.count; i++) rows[i].first_part += page->begin.part;
+    } else {
+        memset(rows, 0, (page->end.row - page->begin.row) * sizeof *rows);
+    }
+    node_free(&found);
+}
+
+static void unpack_rows(const node *index, node_page *page) {
+    if (!page_is_packed(&page->packed)) return;
+    size_t most_bytes = (page->end.part - page->begin.part) * PART_BYTES_LIMIT;
+    page_unpack(&page->packed, most_bytes, decode_page, &(page_reading){index, page});
+}
+
+const node_row *node_find_row(const node *index, uint32_t track, time_range range) {
+    const node_row *rows = index->rows.items;
+    size_t at, count = index->rows.count;
+    if (index->pages.count) {
+        BISECT(at, index->pages.count, index->pages.items[at].end.last_track < track);
+        node_page *page = &index->pages.items[at];
+        if (at == index->pages.count || page->earliest >= range.to || page->last < range.from)
+            return NULL;
+        unpack_rows(index, page);
+        rows += page->begin.row;
+        count = page->end.row - page->begin.row;
+    }
+    BISECT(at, count, rows[at].track < track);
+    return track && at < count && rows[at].track == track ? &rows[at] : NULL;
+}
+
+const node_row *node_row_at(const node *index, size_t at) {
+    size_t page;
+    BISECT(page, index->pages.count, index->pages.items[page].end.row <= at);
+    if (page < index->pages.count) unpack_rows(index, &index->pages.items[page]);
+    return &index->rows.items[at];
+}
+
+int64_t node_last_time(const node *index) {
+    if (!index->pages.count) return measure_page(index, (page_border){0}, index->rows.count).last;
+    int64_t last = 0;
+    for (size_t i = 0; i < index->pages.count; i++)
+        last = GREATER(last, index->pages.items[i].last);
+    return last;
+}
+
 void node_free(node *index) {
+    for (size_t i = 0; i < index->pages.count; i++) ARRAY_FREE(index->pages.items[i].packed.stored);
+    ARRAY_FREE(index->pages);
+    ARRAY_FREE(index->items_of_kind);
     ARRAY_FREE(index->rows);
     ARRAY_FREE(index->parts);
     *index = (node){0};

@@ -25,6 +25,15 @@
 //     last          the time of its last one, minus `first`
 //     reach         `first` minus the earliest time that it bears on
 //
+// A node of more than PAGE_ROWS rows has them in pages, and PAGED_NODE added to its level. After
+// the summaries it has a count of kinds, the items of all its tracks of each, and then for each
+// page:
+//
+//     rows, parts     how many it has
+//     track, summary  the highest of its rows, each minus that of the page before
+//     earliest, last  the times that its rows bear on, the second minus the first
+//     page            its rows as above; see file/page.h
+//
 // Because of the reach, a walk finds a zone that crosses many blocks with no side index. A reader
 // accepts 12 levels and 1,024 roots, and 2,097,152 parts in a node, at most one for each 18 bytes
 // that it covers.
@@ -32,10 +41,12 @@
 #define JUDDER_STORE_INDEX_NODE_H
 
 #include "store/block.h"
+#include "store/file/page.h"
 
 enum {
     INDEX_VERSION = 1, // of nodes, summaries and tiers. A reader rebuilds an index of another.
-    INDEX_LEVELS = 12
+    INDEX_LEVELS = 12,
+    PAGED_NODE = 64
 };
 
 // A node lies right behind the chunks that it covers, so it can be rebuilt from this alone.
@@ -76,12 +87,29 @@ typedef struct {
     extent holds, summarised; // derived: of all parts, and of those but the stragglers
 } node_row;
 
+// Where the rows of a page begin, or the rows of the next one would.
+typedef struct {
+    size_t row, part;
+    uint32_t last_track;   // of the rows before
+    uint64_t last_summary; // likewise
+} page_border;
+
+typedef struct {
+    page_border begin, end;
+    int64_t earliest, last;
+    packed_page packed;
+} node_page;
+
 // A zeroed node is empty.
 typedef struct {
     uint32_t level;
     uint64_t summaries[TRACK_KINDS]; // of all its tracks of a kind: offsets, or 0
-    ARRAY(node_row) rows;            // in order of track
+    // In order of track. Those of a page are not there until node_row_at() or the like wants one.
+    ARRAY(node_row) rows;
     ARRAY(part) parts;
+    node_place place; // of one that was decoded
+    ARRAY(node_page) pages;
+    ARRAY(uint64_t) items_of_kind; // kept in the file only along with pages
 } node;
 
 // Of a block that has just been written or read whole.
@@ -95,14 +123,19 @@ static inline bool extent_meets(const extent *holds, time_range range) {
 void node_add_row(node *index, node_row row, const part *parts, size_t count);
 // Sorts the parts, and adds a row for each of their tracks to an empty node.
 void node_add_rows(node *index, track_part_array *parts);
-// NULL if the node has no such track.
-const node_row *node_find_row(const node *index, uint32_t track);
+// NULL if the node has no such track. It may be NULL too if the row does not meet the range.
+const node_row *node_find_row(const node *index, uint32_t track, time_range range);
+// The rows of a malformed page are zeroed.
+const node_row *node_row_at(const node *index, size_t at);
+// The time of its last edge or item.
+int64_t node_last_time(const node *index);
 
 static inline const part *row_parts(const node *index, const node_row *row) {
     return index->parts.items + row->first_part;
 }
 
-void node_encode(const node *index, jd_buffer *out);
+// Returns the offset of its chunk. It gets pages if it has more than `page_rows` rows.
+uint64_t node_write(const node *index, size_t page_rows, chunk_sink *sink);
 // Returns false if it is malformed, or refers to anything outside `place`.
 bool node_decode(node *out, jd_reader in, node_place place);
 void node_free(node *index);

@@ -255,6 +255,7 @@ static writer_options tiny_options(dice *luck) {
     options.index.zones_per_row = 1 + (size_t)roll_magnitude(luck, 6);
     options.index.tier_reduction = 1 + roll(luck, 10);
     options.index.tier_floor = 1 + roll(luck, 16);
+    options.index.page_rows = 1 + roll(luck, 12);
     return options;
 }
 
