@@ -13,6 +13,7 @@ typedef struct {
     jd_map function_places; // from a site and a file
     jd_map line_places;     // from the place of a function and a number
     line_place *places;     // by location
+    uint32_t *wanted; // by stack: the part of it that ends in its innermost frame with a place
 } line_timer;
 
 static uint32_t place_of_function(line_timer *self, uint32_t site, uint32_t file) {
@@ -65,20 +66,30 @@ static void count_once(place_time *time, size_t turn, time_spent spent, bool is_
     if (is_self) add_spent(&time->self, spent);
 }
 
+static line_place place_of_frame(const line_timer *self, const catalog_stack *frame) {
+    bool is_known = frame->location < catalog_end(self->all, TABLE_LOCATIONS);
+    return self->places[is_known ? frame->location : 0];
+}
+
+// With this, counting a stack takes a step for each frame that is wanted, and not for each frame.
+static void find_wanted_frames(line_timer *self) {
+    for (uint32_t id = 1; id < catalog_end(self->all, TABLE_STACKS); id++) {
+        const catalog_stack *frame = catalog_get_stack(self->all, id);
+        self->wanted[id] = place_of_frame(self, frame).function ? id : self->wanted[frame->caller];
+    }
+}
+
 static void count_stack(line_timer *self, size_t turn, const stack_time *sum) {
-    uint32_t end = catalog_end(self->all, TABLE_LOCATIONS);
-    uint32_t waiter = sum->spent.wait ? own_part_of_stack(self->all, sum->stack) : 0;
-    uint32_t at = sum->stack;
+    uint32_t at = self->wanted[sum->stack];
+    uint32_t waiter = at && sum->spent.wait ? own_part_of_stack(self->all, sum->stack) : 0;
     for (size_t depth = 0; at && depth < DEPTH_LIMIT; depth++) {
         const catalog_stack *frame = catalog_get_stack(self->all, at);
-        line_place place = self->places[frame->location < end ? frame->location : 0];
-        if (place.function) {
-            timed_function *function = &self->functions.items[place.function - 1];
-            bool is_self = at == sum->stack || at == waiter;
-            count_once(&function->time, turn, sum->spent, is_self);
-            count_once(&function->lines.items[place.line - 1].time, turn, sum->spent, is_self);
-        }
-        at = frame->caller;
+        line_place place = place_of_frame(self, frame);
+        timed_function *function = &self->functions.items[place.function - 1];
+        bool is_self = at == sum->stack || at == waiter;
+        count_once(&function->time, turn, sum->spent, is_self);
+        count_once(&function->lines.items[place.line - 1].time, turn, sum->spent, is_self);
+        at = self->wanted[frame->caller];
     }
 }
 
@@ -105,13 +116,18 @@ static void keep_lines_with_time(timed_function *function) {
 timed_functions time_lines(query *asking, const site_list *sites, const stack_times *stacks) {
     line_timer self = {.all = trace_catalog(asking->file)};
     self.places = jd_alloc(catalog_end(self.all, TABLE_LOCATIONS), sizeof *self.places);
+    self.wanted = jd_alloc(catalog_end(self.all, TABLE_STACKS), sizeof *self.wanted);
+    self.functions.items =
+        jd_grow(NULL, &self.functions.capacity, sites->count, sizeof *self.functions.items);
     place_locations(&self, sites);
+    find_wanted_frames(&self);
     for (size_t i = 0; i < stacks->count && !is_cancelled_at(asking, i); i++)
         count_stack(&self, i, &stacks->items[i]);
     for (size_t i = 0; i < self.functions.count; i++)
         keep_lines_with_time(&self.functions.items[i]);
     ARRAY_SORT(self.functions, longest_first);
     free(self.places);
+    free(self.wanted);
     jd_map_free(&self.function_places);
     jd_map_free(&self.line_places);
     return self.functions;
