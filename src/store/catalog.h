@@ -71,6 +71,8 @@ typedef struct {
 typedef struct {
     uint32_t path, build_id; // strings; the second is in hexadecimal, or empty
     uint32_t is_program;     // and no library
+    uint32_t has_offsets;    // its file was out of reach, so its addresses are offsets in that
+    uint32_t generated_by;   // of code that lies in no file, the pid of the process that made it
 } catalog_module;
 
 // A place in a function. An address has one for its function, and one for each call inlined there.

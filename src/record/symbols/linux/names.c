@@ -33,8 +33,11 @@ static module_names *names_of(stack_namer *namer, const module *code) {
     ARRAY_COVER(namer->modules, code->id);
     module_names **names = &namer->modules.items[code->id];
     if (*names) return *names;
-    catalog_module entry = {catalog_add_string(namer->catalog, code->path),
-                            catalog_add_string(namer->catalog, code->build_id), code->is_program};
+    catalog_module entry = {.path = catalog_add_string(namer->catalog, code->path),
+                            .build_id = catalog_add_string(namer->catalog, code->build_id),
+                            .is_program = code->is_program};
+    if (code->origin == MODULE_GENERATED) entry.generated_by = code->pid;
+    else entry.has_offsets = !code->image;
     *names = jd_alloc(1, sizeof **names);
     **names = (module_names){code, catalog_add_module(namer->catalog, entry),
                              .detail = wanted_detail(code)};
