@@ -41,6 +41,12 @@ void ingest_state_clock_error(ingest *from, int64_t ns) {
     catalog_set_process(from->catalog, from->process, process);
 }
 
+void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
+    ingest *from = stream->from;
+    if (!from->broken && !jd_nesting_read(&stream->nest, words, count, base)) ingest_break(from);
+    from->latest_ticks = GREATER(from->latest_ticks, (uint64_t)stream->nest.last);
+}
+
 uint64_t ingest_latest_ticks(const ingest *from) { return from->latest_ticks; }
 
 void ingest_settle(ingest *from, int64_t time) {

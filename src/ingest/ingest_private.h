@@ -91,7 +91,10 @@ static inline uint32_t ingest_site(ingest *from, uint32_t id) {
     return LIKELY(known) ? from->sites.items[id] - 1 : ingest_resolve_site(from, id);
 }
 
-// Its process in the catalog, which is added on first use.
+// Takes words that lie within the trace.
+void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base);
+
+// It belongs to the ingest's process.
 uint32_t ingest_add_track(ingest *from, catalog_track track);
 // The process's one track with this kind, parent, name and system.
 uint32_t ingest_named_track(ingest *from, catalog_track track);

@@ -40,7 +40,7 @@ void ingest_end_prologue(ingest_stream *stream) {
         const begun_zone *zone = &open->zones[depth];
         uint64_t begin =
             (zone->site % JUDDER_TAG_BEGIN_ | JUDDER_TAG_BEGIN_) << 32 | jd_word_ticks(zone->ticks);
-        ingest_read_words(stream, &begin, 1, jd_block_base(zone->ticks));
+        ingest_nest_words(stream, &begin, 1, jd_block_base(zone->ticks));
         int64_t earlier = timebase_before_start(from->time, zone->ticks);
         if (earlier && !from->broken)
             writer_event(

@@ -115,12 +115,9 @@ ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
 }
 
 void ingest_read_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
-    ingest *from = stream->from;
-    size_t early =
-        stream->earlier && !from->broken ? ingest_read_prologue(stream, words, count, base) : 0;
-    if (!from->broken && !jd_nesting_read(&stream->nest, words + early, count - early, base))
-        ingest_break(from);
-    from->latest_ticks = GREATER(from->latest_ticks, (uint64_t)stream->nest.last);
+    bool is_early = stream->earlier && !stream->from->broken;
+    size_t early = is_early ? ingest_read_prologue(stream, words, count, base) : 0;
+    ingest_nest_words(stream, words + early, count - early, base);
 }
 
 static bool speaks_for_thread(const ingest_stream *stream) {

@@ -8,7 +8,9 @@ import { test } from 'node:test';
 import { build, root, tempDir } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
-const CHECKED = /^src\/(base|event|report|client|os|record|formats|adapters)\//;
+// The store's reader repairs a file by querying it, and its writer reads back what it has written.
+// The list of features is how the lower layers reach them without naming any.
+const CHECKED = /^src\/(?!store\/|features\/features\.c)/;
 // The system's files publish and compare its address, and call nothing through it.
 const IDENTITY = 'jd_own_runtime';
 
@@ -68,7 +70,7 @@ test('a circle is found, and named with its symbols', () => {
   ]);
 });
 
-test('the client, the adapters, the recorder and the formats have no circle', () => {
+test('the sources outside the store have no circle', () => {
   const sourceOfObject = new Map();
   for (const entry of JSON.parse(readFileSync(join(build, 'compile_commands.json'), 'utf8'))) {
     const source = relative(root, entry.file);

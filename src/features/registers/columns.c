@@ -155,12 +155,3 @@ void put_value_series(const question *asked, const track_list *values, series_re
     end_table(&writer);
     jd_end(asked->out);
 }
-
-extern const struct record_reader register_reader;
-
-const feature register_feature = {
-    .records = &register_reader,
-    .tables = {&time_register_table, &value_register_table},
-    .commands = {&registers_command},
-    .routes = {&registers_route, &series_route},
-};

@@ -29,7 +29,6 @@ void put_time_series(const question *asked, const track_list *threads, const sit
 void put_value_series(const question *asked, const track_list *values, series_request request,
                       const table_view *view);
 
-extern const trace_table time_register_table, value_register_table;
 extern const answer registers_command, registers_route, series_route;
 
 #endif

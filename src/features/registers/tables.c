@@ -1,4 +1,5 @@
 // time_register and value_register: a row for each register and frame of the main frame set.
+// It also has the row of the feature.
 #include "analysis/frames.h"
 #include "base/hash.h"
 #include "features/registers/columns.h"
@@ -44,7 +45,7 @@ static uint64_t count_rows(const trace *file, const track_list *tracks) {
     return frame_count(file, find_frame_set(file, NULL)) * tracks->count * 100;
 }
 
-const trace_table time_register_table = {
+static const trace_table time_register_table = {
     .name = "time_register",
     .purpose = "Each call site on each thread, frame by frame",
     .view = {time_register_columns,
@@ -129,11 +130,20 @@ static void end_values(void *state) {
 
 static bool holds_values(track_kind kind) { return kind == TRACK_VALUES; }
 
-const trace_table value_register_table = {
+static const trace_table value_register_table = {
     .name = "value_register",
     .purpose = "The values of each register, frame by frame",
     .view = {.columns = wide_columns},
     .source = &(const row_source){sizeof(value_scan), start_values, next_value, end_values,
                                   .count = count_rows},
     .reads = holds_values,
+};
+
+extern const struct record_reader register_reader;
+
+const feature register_feature = {
+    .records = &register_reader,
+    .tables = {&time_register_table, &value_register_table},
+    .commands = {&registers_command},
+    .routes = {&registers_route, &series_route},
 };
