@@ -35,16 +35,16 @@ void put_fence_chain(inquiry *self, clue *told, fence_wait wait) {
         put_track_name(&told->text, all, signaller);
         jd_put_format(&told->text, " signalled");
 
-        if (links < FENCE_CHAIN_LIMIT && find_worst_stall(self->asking, signaller, stall, &wait) &&
-            LESSER(wait.end, stall.to) - GREATER(wait.event.time, stall.from) >
+        path_times times = {.here = {&(stretch){.time = stall}, 1, 1}};
+        if (links < FENCE_CHAIN_LIMIT &&
+            weigh_stalls(self->asking, signaller, &times.here, &wait) &&
+            overlap_with(&times.here, (time_range){wait.event.time, wait.end}) >
                 length_of_range(stall) / 2) {
             jd_put_format(&told->text, " after waiting %s", DURATION(stall_of(&wait)));
             continue;
         }
-        stretch only = {.time = stall};
         track_kind kind = (track_kind)catalog_get_track(all, signaller)->kind;
-        activity doings =
-            weigh_activity(self, signaller, kind, &(path_times){.here = {&only, 1, 1}});
+        activity doings = weigh_activity(self, signaller, kind, &times);
         int64_t weight;
         uint32_t path = heaviest_subtree(&doings.paths, &doings.excess, &weight);
         if (path) jd_put_format(&told->text, " after %s in ", DURATION(weight));

@@ -41,20 +41,6 @@ const event_kind first_wait_events = {"first_fence_wait", "The first wait of eac
 
 // ---- Searching
 
-bool find_worst_stall(query *asking, uint32_t track, time_range range, fence_wait *worst) {
-    int64_t most = 0;
-    event_cursor cursor;
-    event_cursor_start(&cursor, asking, &fence_wait_events, range, WALK_FORWARD);
-    for (const fence_wait *wait; (wait = event_cursor_next(&cursor));) {
-        int64_t inside = LESSER(wait->end, range.to) - GREATER(wait->event.time, range.from);
-        if (wait->event.track != track || inside <= most) continue;
-        most = inside;
-        *worst = *wait;
-    }
-    event_cursor_end(&cursor);
-    return most > 0;
-}
-
 bool ever_waits(query *asking, uint32_t track) {
     event_cursor cursor;
     event_cursor_start(&cursor, asking, &first_wait_events, ALL_TIME, WALK_FORWARD);

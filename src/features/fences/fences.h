@@ -40,9 +40,6 @@ static inline int64_t stall_of(const fence_wait *wait) {
     return GREATER(wait->end - wait->event.time, 0);
 }
 
-// Of the waits on a track, the one that stalled for most of the range. Returns false if none
-// stalled there.
-bool find_worst_stall(query *asking, uint32_t track, time_range range, fence_wait *worst);
 bool ever_waits(query *asking, uint32_t track);
 
 // A zone that was not found has a track of 0.

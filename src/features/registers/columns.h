@@ -3,7 +3,6 @@
 #define JUDDER_FEATURES_REGISTERS_COLUMNS_H
 
 #include "features/registers/registers.h"
-#include "features/registers/series.h"
 #include "table/feature.h"
 
 extern const typed_column time_register_columns[]; // of a time_register_row

@@ -1,6 +1,5 @@
 #include "features/registers/registers.h"
 
-#include "analysis/counters.h"
 #include "analysis/frames.h"
 
 typedef enum { FRAMES_OVER, FRAMES_FIRST_FRAME, FRAMES_NEXT_FRAME } step_through_frames;
@@ -117,33 +116,9 @@ static void start_lanes(value_register_cursor *cursor) {
         catalog_get_track(trace_catalog(progress->asking->file), progress->track)->width;
     cursor->row =
         (value_register_row){.track = progress->track, .width = LESSER(width, VALUE_LIMIT)};
-    cursor->is_used = false;
-    for (uint32_t i = 0; i < cursor->row.width; i++) {
-        struct value_lane *lane = &cursor->lanes[i];
-        walk_end(&lane->walk);
-        walk_start(&lane->walk, progress->asking, progress->track + i,
-                   (time_range){progress->frame.start, INT64_MAX}, WALK_FORWARD);
-        lane->content.samples.count = lane->samples_done = 0;
-        trace_sample before;
-        if (!find_sample_before(progress->asking, progress->track + i, progress->frame.start,
-                                &before))
-            continue;
-        cursor->row.state[i] = before.integer;
-        cursor->is_used = true;
-    }
-}
-
-// Updates `state` with the samples before a time. Returns whether there were any.
-static bool advance_lane(struct value_lane *lane, int64_t to, int64_t *state) {
-    for (bool has_moved = false;; has_moved = true) {
-        if (lane->samples_done == lane->content.samples.count) {
-            lane->samples_done = 0;
-            if (!walk_read_block(&lane->walk, &lane->content)) lane->content.samples.count = 0;
-        }
-        if (!lane->content.samples.count ||
-            lane->content.samples.items[lane->samples_done].time >= to)
-            return has_moved;
-        *state = lane->content.samples.items[lane->samples_done++].integer;
+    for (uint32_t i = 0; i < VALUE_LIMIT; i++) {
+        block_free(&cursor->lanes[i].content);
+        cursor->lanes[i] = (value_reader){progress->asking, .track = progress->track + i};
     }
 }
 
@@ -155,19 +130,15 @@ const value_register_row *value_registers_next(value_register_cursor *cursor) {
         if (step == FRAMES_FIRST_FRAME) start_lanes(cursor);
         row->frame = cursor->progress.frame;
         for (uint32_t i = 0; i < row->width; i++) {
-            cursor->is_used |= advance_lane(&cursor->lanes[i], row->frame.start, &row->state[i]);
-            uint64_t before = (uint64_t)row->state[i];
-            cursor->is_used |= advance_lane(&cursor->lanes[i], row->frame.end, &row->state[i]);
-            row->change[i] = (int64_t)((uint64_t)row->state[i] - before);
+            row->change[i] =
+                read_change(&cursor->lanes[i], (time_range){row->frame.start, row->frame.end});
+            row->state[i] = cursor->lanes[i].state;
         }
-    } while (!cursor->is_used);
+    } while (!cursor->lanes[0].is_used);
     return row;
 }
 
 void value_registers_end(value_register_cursor *cursor) {
     end_frame_walk(&cursor->progress);
-    for (size_t i = 0; i < VALUE_LIMIT; i++) {
-        walk_end(&cursor->lanes[i].walk);
-        block_free(&cursor->lanes[i].content);
-    }
+    for (size_t i = 0; i < VALUE_LIMIT; i++) block_free(&cursor->lanes[i].content);
 }

@@ -4,6 +4,7 @@
 #define JUDDER_FEATURES_REGISTERS_REGISTERS_H
 
 #include "event/word.h"
+#include "features/registers/series.h"
 #include "features/registers/time_registers.h"
 
 // Goes through some frames for one track after another. Each track goes by the frame set of that
@@ -56,12 +57,7 @@ typedef struct {
 
 typedef struct {
     frame_walk progress;
-    struct value_lane {
-        track_walk walk;
-        block content;
-        size_t samples_done;
-    } lanes[VALUE_LIMIT];
-    bool is_used;
+    value_reader lanes[VALUE_LIMIT];
     value_register_row row;
 } value_register_cursor;
 

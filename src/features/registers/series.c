@@ -138,18 +138,8 @@ time_series series_of_time(query *asking, const track_list *tracks, const site_s
 
 // ---- Values
 
-// Gives the state at times that never go back. It reads at most one block for each, and none twice.
-typedef struct {
-    query *asking;
-    uint32_t track;
-    block content;
-    size_t passed;   // samples of it
-    uint64_t offset; // of it
-    int64_t state;
-    bool is_used;
-} value_reader;
-
 static void read_until(value_reader *reader, int64_t time) {
+    if (reader->is_finished) return;
     block *content = &reader->content;
     if (!content->samples.count || ARRAY_LAST(content->samples).time < time) {
         track_walk walk;
@@ -162,6 +152,8 @@ static void read_until(value_reader *reader, int64_t time) {
         if (!found || walk.at->place.offset != reader->offset) reader->passed = 0;
         reader->offset = found ? walk.at->place.offset : 0;
         walk_end(&walk);
+        const extent *holds = trace_extent(reader->asking->file, reader->track);
+        reader->is_finished = !holds || holds->last < time;
     }
     for (; reader->passed < content->samples.count &&
            content->samples.items[reader->passed].time < time;
@@ -171,15 +163,19 @@ static void read_until(value_reader *reader, int64_t time) {
     }
 }
 
+int64_t read_change(value_reader *reader, time_range stretch) {
+    read_until(reader, stretch.from);
+    uint64_t before = (uint64_t)reader->state;
+    read_until(reader, stretch.to);
+    return (int64_t)((uint64_t)reader->state - before);
+}
+
 value_series series_of_value(query *asking, uint32_t track, const span_array *spans) {
     value_series series = {0};
     value_reader reader = {.asking = asking, .track = track};
     for (size_t i = 0; i < spans->count; i++) {
-        read_until(&reader, spans->items[i].time.from);
-        uint64_t before = (uint64_t)reader.state;
-        read_until(&reader, spans->items[i].time.to);
-        ARRAY_PUSH(series, (value_point){spans->items[i], reader.is_used, reader.state,
-                                         (int64_t)((uint64_t)reader.state - before)});
+        int64_t change = read_change(&reader, spans->items[i].time);
+        ARRAY_PUSH(series, (value_point){spans->items[i], reader.is_used, reader.state, change});
     }
     block_free(&reader.content);
     return series;

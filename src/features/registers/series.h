@@ -45,6 +45,22 @@ typedef struct {
 time_series series_of_time(query *asking, const track_list *tracks, const site_set *sites,
                            series_request request);
 
+// Gives the state of one value at times that never go back. It reads at most one block for each,
+// and none twice. Set the first two fields and zero the rest, and free `content` in the end.
+typedef struct {
+    query *asking;
+    uint32_t track;
+    block content;
+    size_t passed;   // samples of it
+    uint64_t offset; // of it
+    int64_t state;
+    bool is_used;     // the register has had its first update
+    bool is_finished; // and its last
+} value_reader;
+
+// Moves on to the end of a stretch. Returns the change over it, wrapping round.
+int64_t read_change(value_reader *reader, time_range stretch);
+
 typedef struct {
     frame_span frames;
     bool is_used;   // false before the register's first update
