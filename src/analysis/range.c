@@ -209,6 +209,13 @@ void range_paths(query *asking, const track_list *tracks, time_range range, path
         start_at_top(asking, tracks, range, into, (epoch_walk){.visit = NULL}, sum_node);
 }
 
+uint32_t namesake_of(const path_tree *paths, uint32_t path) {
+    uint32_t outer = paths->nodes[path].parent;
+    while (outer && paths->nodes[outer].site != paths->nodes[path].site)
+        outer = paths->nodes[outer].parent;
+    return outer;
+}
+
 path_stats range_stats(query *asking, const track_list *tracks, time_range range,
                        const site_set *sites) {
     path_tree paths = {0};

@@ -20,6 +20,9 @@ static inline bool site_set_has(const site_set *sites, uint32_t site) {
 // wherever the range covers one. The tracks must hold zones.
 void range_paths(query *asking, const track_list *tracks, time_range range, path_tree *into);
 
+// The nearest path further out that ends in the same site, or 0.
+uint32_t namesake_of(const path_tree *paths, uint32_t path);
+
 // The sum of those paths that end in one of the sites.
 path_stats range_stats(query *asking, const track_list *tracks, time_range range,
                        const site_set *sites);

@@ -93,8 +93,8 @@ void build_pair_free(build_pair *pair) {
 }
 
 void warn_of_problems(const build_pair *pair) {
-    for (size_t i = 0; i < count_problems(&pair->compared); i++)
-        warn("%s", problem_at(&pair->compared, i));
+    for (size_t i = 0; i < pair->compared.problems.count; i++)
+        warn("%s", pair->compared.problems.items[i]);
 }
 
 document chosen_document(const build_options *options, jd_sink *sink) {

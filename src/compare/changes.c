@@ -224,7 +224,8 @@ bool list_changes(const comparison_list *list, change_options options, change_li
     }
     return found->reports.count ||
            jd_fail(error, "the base and the head have nothing in common to compare%s%s",
-                   list->flaws.count ? ": " : "", list->flaws.count ? ARRAY_LAST(list->flaws) : "");
+                   list->flaw_count ? ": " : "",
+                   list->flaw_count ? list->problems.items[list->flaw_count - 1] : "");
 }
 
 void change_list_free(change_list *changes) {

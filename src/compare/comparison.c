@@ -124,20 +124,16 @@ bool compare_runs(const build_runs *runs, comparison_list *list, jd_error *error
     if (!match_runs(runs, &list->matched, error)) return false;
     if (runs->has_frames) add_frame_sets(list);
     else add_totals(list);
-    find_flaws(&list->matched, &list->flaws);
-    find_bad_endings(&list->matched, &list->bad_endings);
+    find_flaws(&list->matched, &list->problems);
+    list->flaw_count = list->problems.count;
+    find_bad_endings(&list->matched, &list->problems);
     return list->each.count || jd_fail(error, "that process has no whole frame after the warm-up");
-}
-
-static void free_problems(problem_array *problems) {
-    for (size_t i = 0; i < problems->count; i++) free(problems->items[i]);
-    ARRAY_FREE(*problems);
 }
 
 void comparison_list_free(comparison_list *list) {
     for (size_t i = 0; i < list->each.count; i++) free_comparison(&list->each.items[i]);
     ARRAY_FREE(list->each);
     matching_free(&list->matched);
-    free_problems(&list->flaws);
-    free_problems(&list->bad_endings);
+    for (size_t i = 0; i < list->problems.count; i++) free(list->problems.items[i]);
+    ARRAY_FREE(list->problems);
 }

@@ -31,8 +31,9 @@ typedef struct {
     matching matched;
     // At least one. Without frames, the first is of all processes, unless the options choose some.
     ARRAY(comparison) each;
-    bool has_choice; // there are several, or would be if the options did not choose
-    problem_array flaws, bad_endings;
+    bool has_choice;        // there are several, or would be if the options did not choose
+    problem_array problems; // the flaws, and then the bad endings
+    size_t flaw_count;
 } comparison_list;
 
 // The list points into the runs. The caller frees it, also after a failure.

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/bytes.h"
+#include "base/macros.h"
 
 // ---- Foreign text
 
@@ -44,23 +44,15 @@ static void print_xml(jd_printer *out, const char *text) {
     }
 }
 
-static void keep_line(void *buffer, const char *line) { jd_put_format(buffer, "%s", line); }
-
 void print_foreign_path(const document *to, const char *const *names, size_t count) {
-    jd_buffer plain = {0};
-    jd_printer speller = {.on_line = keep_line, .context = &plain};
-    for (size_t i = 0; i < count; i++) {
-        if (i) jd_print_raw(&speller, "::");
-        jd_print_plain(&speller, names[i]);
-    }
-    jd_print(&speller, "\n");
-    const char *text = plain.items ? (const char *)plain.items : "";
+    jd_printer plain = {0};
+    table_cell path = {CELL_PATH, .names = names, .name_count = count};
+    const char *text = jd_cell_text(&plain, path, true);
     if (to->format == AS_MARKDOWN) print_markdown(to->out, text);
     else if (to->format == AS_JUNIT) print_xml(to->out, text);
     else jd_print_raw(to->out, text);
-    to->out->incomplete |= speller.incomplete;
-    jd_printer_free(&speller);
-    ARRAY_FREE(plain);
+    to->out->incomplete |= plain.incomplete;
+    jd_printer_free(&plain);
 }
 
 void print_foreign(const document *to, const char *text) { print_foreign_path(to, &text, 1); }

@@ -225,9 +225,9 @@ static bool is_shown_by_part(const rule *asked) {
 }
 
 static void test_runs(const gate *self, judgement *made, const run_values values[SIDES]) {
-    if (self->list->flaws.count) return;
+    if (self->list->flaw_count) return;
     rule_test test = test_rule(&made->asked, values, made->sharers);
-    if (!self->list->bad_endings.count ||
+    if (!self->list->problems.count ||
         (test.result == RULING_REGRESSION && is_shown_by_part(&made->asked)))
         made->test = test;
 }
@@ -405,7 +405,7 @@ gate_report check_rules(const comparison_list *list, const rule_array *rules) {
         if (one->test.result != RULING_UNUSABLE || one->reason)
             report.result = GREATER(report.result, one->test.result);
     }
-    if (list->flaws.count || (list->bad_endings.count && report.result != RULING_REGRESSION))
+    if (list->flaw_count || (list->problems.count && report.result != RULING_REGRESSION))
         report.result = RULING_UNUSABLE;
     for (side which = BASE; which < SIDES; which++) ARRAY_FREE(self.mistakes[which].by_path);
     return report;

@@ -13,9 +13,6 @@ void print_gate(const document *to, const gate_report *report);
 
 // "game, frame set default"
 void print_subject(const document *to, const comparison *all);
-// The flaws, and then the bad endings.
-size_t count_problems(const comparison_list *list);
-const char *problem_at(const comparison_list *list, size_t index);
 // The `"problems": [...]` of the runs.
 void put_problems(jd_sink *out, const comparison_list *list);
 // A list for people, with a line for each.

@@ -300,7 +300,7 @@ static void print_json(const document *to, const change_list *changes) {
 }
 
 static void print_sections(const document *to, const change_list *changes) {
-    if (count_problems(changes->list)) {
+    if (changes->list->problems.count) {
         jd_print(to->out, "These runs cannot be trusted to show the change:\n");
         print_problems(to, changes->list);
         jd_print(to->out, "\n");

@@ -213,7 +213,7 @@ static void print_for_people(const document *to, const gate_report *report) {
     rule_cells from = {.report = report, .format = to->format};
     table rules = rule_table(&from);
     print_table(to, NULL, &rules);
-    if (count_problems(report->list)) jd_print(to->out, "\nNo rule can pass on these traces:\n");
+    if (report->list->problems.count) jd_print(to->out, "\nNo rule can pass on these traces:\n");
     print_problems(to, report->list);
     for (size_t i = 0; i < report->judgements.count; i++) {
         const judgement *one = &report->judgements.items[i];
@@ -260,7 +260,7 @@ static void print_testcase(const document *to, const gate_report *report, const 
     if (result != RULING_PASS) {
         jd_print(to->out, "      <%s type=\"%s\" message=\"", element, ruling_names[result]);
         if (result == RULING_REGRESSION) print_breach(to->out, one);
-        else print_foreign(to, one->reason ? one->reason : problem_at(report->list, 0));
+        else print_foreign(to, one->reason ? one->reason : report->list->problems.items[0]);
         jd_print(to->out, "\">");
         print_problems(to, report->list);
         print_causes(to, one);

@@ -9,26 +9,17 @@ void print_subject(const document *to, const comparison *all) {
     print_foreign(to, all->frame_set);
 }
 
-size_t count_problems(const comparison_list *list) {
-    return list->flaws.count + list->bad_endings.count;
-}
-
-const char *problem_at(const comparison_list *list, size_t index) {
-    if (index < list->flaws.count) return list->flaws.items[index];
-    return list->bad_endings.items[index - list->flaws.count];
-}
-
 void put_problems(jd_sink *out, const comparison_list *list) {
     jd_begin_list(out, "problems");
-    for (size_t i = 0; i < count_problems(list); i++)
-        jd_put_value(out, NULL, jd_text_cell(problem_at(list, i)));
+    for (size_t i = 0; i < list->problems.count; i++)
+        jd_put_value(out, NULL, jd_text_cell(list->problems.items[i]));
     jd_end(out);
 }
 
 void print_problems(const document *to, const comparison_list *list) {
-    for (size_t i = 0; i < count_problems(list); i++) {
+    for (size_t i = 0; i < list->problems.count; i++) {
         jd_print(to->out, "- ");
-        print_foreign(to, problem_at(list, i));
+        print_foreign(to, list->problems.items[i]);
         jd_print(to->out, "\n");
     }
 }

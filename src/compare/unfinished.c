@@ -1,8 +1,6 @@
 #include "compare/unfinished.h"
 
-#include "base/macros.h"
-#include "base/map.h"
-#include "base/memory.h"
+#include "analysis/range.h"
 
 typedef struct {
     double total;
@@ -13,14 +11,6 @@ static bool has_unfinished_call(const path_tree *paths) {
     for (uint32_t i = 1; i < paths->count; i++)
         if (paths->nodes[i].stats.left_out) return true;
     return false;
-}
-
-// The nearest path of the same site further out, or 0.
-static uint32_t namesake_of(const path_tree *paths, uint32_t path) {
-    uint32_t outer = paths->nodes[path].parent;
-    while (outer && paths->nodes[outer].site != paths->nodes[path].site)
-        outer = paths->nodes[outer].parent;
-    return outer;
 }
 
 unfinished_time *find_unfinished_time(const path_tree *paths) {

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/units.h"
-#include "compare/problems/hangs.h"
 #include "compare/problems/problems.h"
+#include "compare/problems/progress.h"
 #include "os/processes.h"
 
 // ---- How a process ended

@@ -1,5 +1,5 @@
 // A program may be idle when it is stopped, or slow to shut down, and is then so in the base too.
-#include "compare/problems/hangs.h"
+#include "compare/problems/progress.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -31,4 +31,9 @@ double time_taken(const run_frames *frames);
 double middle_of(const run_values *sorted);
 bool is_far_below(double value, const run_values *sorted);
 
+// ---- hangs.c
+
+// How it hung, as the words that follow its name, or NULL. The caller frees them.
+char *describe_hang(const frames_in_run *at);
+
 #endif

@@ -7,13 +7,6 @@ void time_sums_add(time_sums *into, const time_sums *more) {
     into->children_calls += more->children_calls;
 }
 
-static bool is_recursive(const path_tree *paths, uint32_t at) {
-    uint32_t above = paths->nodes[at].parent;
-    while (above && paths->nodes[above].site != paths->nodes[at].site)
-        above = paths->nodes[above].parent;
-    return above != 0;
-}
-
 time_sums *sums_by_path(const path_tree *paths, const site_set *sites) {
     time_sums *sums = jd_alloc(paths->count, sizeof *sums);
     for (uint32_t i = paths->count; i-- > 1;) {
@@ -23,7 +16,7 @@ time_sums *sums_by_path(const path_tree *paths, const site_set *sites) {
         sums[path->parent].time += sums[i].time;
         sums[path->parent].children_calls += sums[i].calls;
         if (!site_set_has(sites, path->site)) sums[i] = (time_sums){0};
-        else if (is_recursive(paths, i)) sums[i].time = 0;
+        else if (namesake_of(paths, i)) sums[i].time = 0;
     }
     return sums;
 }
