@@ -123,6 +123,8 @@ test('later kinds of track are plain zones and counters, in a cut too', () => {
     ]);
     assert.deepEqual(sql(file, 'SELECT name, dur_ns FROM zone'), [{ name: 'job', dur_ns: 200 }]);
     assert.deepEqual(sql(file, 'SELECT value FROM counter'), [{ value: 7 }]);
+    const csv = judder(['convert', file, '-', '--format', 'csv', '--kind', 'other']).stdout;
+    assert.match(csv, /^job,.*,fiber,/m);
     assert.equal(report(file, '--kind', 'other')[0].total_ns, 200);
   }
   assert.match(judder(['report', whole, '--kind', 'x']).stderr, /, lock, other\n/);

@@ -1,7 +1,7 @@
 // The exports that hold zones alone: folded stacks, and CSV.
 #include "analysis/zones.h"
-#include "base/sink.h"
 #include "formats/export/export.h"
+#include "table/scan.h"
 
 // ---- Folded stacks
 
@@ -47,62 +47,44 @@ bool export_folded(const export_job *job, jd_error *error) {
 
 // ---- CSV
 
-static const table_column columns[] = {
-    {"name", NULL},  {"system", NULL},     {"start_ns", NULL}, {"dur_ns", NULL}, {"self_ns", NULL},
-    {"depth", NULL}, {"unfinished", NULL}, {"track_id", NULL}, {"track", NULL},  {"kind", NULL},
-    {"pid", NULL},   {"tid", NULL},        {"file", NULL},     {"line", NULL},
+static table_cell kind_name(cell_reader *reader, const void *track) {
+    return jd_text_cell(catalog_kind_name(reader->all, *(const uint32_t *)track));
+}
+
+static const typed_column columns[] = {
+    {"name", COLUMN_SITE_NAME, FIELD(trace_zone, site)},
+    {"system", COLUMN_STRING, OF_SITE(trace_zone, site, system)},
+    {"start_ns", COLUMN_TIME, FIELD(trace_zone, start)},
+    {"dur_ns", COLUMN_DURATION, WHOLE_ROW, .compute = zone_duration},
+    {"self_ns", COLUMN_DURATION, FIELD(trace_zone, self)},
+    {"depth", COLUMN_INTEGER, FIELD(trace_zone, depth)},
+    {"unfinished", COLUMN_INTEGER, FIELD(trace_zone, unfinished)},
+    {"track_id", COLUMN_TRACK, FIELD(trace_zone, track)},
+    {"track", COLUMN_STRING, OF_TRACK(trace_zone, track, name)},
+    {"kind", COLUMN_TEXT, FIELD(trace_zone, track), .compute = kind_name},
+    {"pid", COLUMN_ID, OF_PROCESS(trace_zone, track, pid)},
+    {"tid", COLUMN_ID, OF_TRACK(trace_zone, track, tid)},
+    {"file", COLUMN_STRING, OF_SITE(trace_zone, site, file)},
+    {"line", COLUMN_ID, OF_SITE(trace_zone, site, line)},
+    {0},
 };
 
-typedef struct {
-    table_cell cells[COUNT_OF(columns)];
-} zone_row;
-
-static table_cell number_unless_zero(uint32_t value) {
-    return jd_number_cell(value ? CELL_INTEGER : CELL_NULL, value);
-}
-
-static zone_row row_of(const catalog *all, const trace_zone *zone) {
-    const catalog_site *site = catalog_get_site(all, zone->site);
-    const catalog_track *track = catalog_get_track(all, zone->track);
-    return (zone_row){{
-        jd_text_cell(catalog_site_name(all, zone->site)),
-        jd_text_cell(catalog_string(all, site->system)),
-        jd_number_cell(CELL_INTEGER, (uint64_t)zone->start),
-        jd_number_cell(CELL_INTEGER, (uint64_t)(zone->end - zone->start)),
-        jd_number_cell(CELL_INTEGER, (uint64_t)zone->self),
-        jd_number_cell(CELL_INTEGER, zone->depth),
-        jd_number_cell(CELL_INTEGER, zone->unfinished),
-        jd_number_cell(CELL_INTEGER, zone->track),
-        jd_text_cell(catalog_string(all, track->name)),
-        jd_text_cell(track_kinds[track->kind].name),
-        number_unless_zero(catalog_get_process(all, track->process)->pid),
-        number_unless_zero(track->tid),
-        jd_text_cell(catalog_string(all, site->file)),
-        number_unless_zero(site->line),
-    }};
-}
-
 bool export_csv(const export_job *job, jd_error *error) {
-    trace *file = job->asking->file;
-    uint64_t done = 0, total = 0;
-    for (size_t i = 0; i < job->tracks->count; i++)
-        if (trace_extent(file, job->tracks->items[i]))
-            total += trace_extent(file, job->tracks->items[i])->count;
-
-    zone_row row;
-    table zones = {columns, COUNT_OF(columns), 0, jd_cell_in_row, &row};
+    static const table_view view = {columns, .is_main = true};
+    uint64_t done = 0, total = count_stored_rows(job->asking->file, job->tracks);
     jd_printer out = {.on_line = destination_line, .context = job->out};
     jd_sink csv = {&out, .format = FORMAT_CSV};
-    jd_put_rows(&csv, &zones); // the header
+    table_writer writer;
+    begin_table(&writer, job->asking, &csv, NULL, &view);
     zone_cursor cursor;
     zone_cursor_start(&cursor, job->asking, job->tracks, ANY_ZONE, WALK_FORWARD);
     for (const trace_zone *zone;
          !destination_has_failed(job->out) && (zone = zone_cursor_next(&cursor));) {
-        row = row_of(trace_catalog(file), zone);
-        jd_put_row_fields(&csv, &zones, 0);
+        put_row(&writer, zone, sizeof *zone);
         show_step(job->progress, "writing", done++, total);
     }
     zone_cursor_end(&cursor);
+    end_table(&writer);
     bool is_whole = !out.incomplete;
     jd_printer_free(&out);
     return is_whole || jd_fail(error, "out of memory");
