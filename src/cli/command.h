@@ -1,4 +1,4 @@
-// What the commands share. Most are made from an answer; see cli/question.h. Any other is a file
+// What the commands share. Most are made from an answer; see cli/question.c. Any other is a file
 // that defines one of these, and a row in commands.c. A command's help, its part of the man page
 // and its completion all come from that definition.
 #ifndef JUDDER_CLI_COMMAND_H
@@ -29,6 +29,8 @@ typedef struct command {
 extern const command record_command, snapshot_command, view_command, compare_command, check_command,
     sql_command, convert_command;
 
+// The command that puts its line to an answer. It lasts as long as the process.
+const command *command_for(const answer *which);
 // In the order of the help, up to a NULL.
 const command *const *all_commands(void);
 // NULL if there is none.

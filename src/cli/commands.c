@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/question.h"
 #include "table/feature.h"
 
 // The answers of the features come between these two lists.

@@ -1,9 +1,9 @@
-#include "cli/question.h"
-
+// Puts a command line to an answer.
 #include <stdio.h>
 #include <string.h>
 
 #include "analysis/tracks.h"
+#include "cli/command.h"
 #include "cli/input.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sql/bind.h"
+#include "sql/plan.h"
 
 typedef struct {
     sqlite3_vtab base;

@@ -1,4 +1,5 @@
-#include "sql/bind.h"
+// Turns the values that SQLite supplies for the terms of a plan into a filter and arguments.
+#include "sql/plan.h"
 
 #include <math.h>
 

@@ -32,4 +32,11 @@ table_size measure_table(query *asking, const trace_table *described, const trac
 int choose_plan(const trace_table *described, const column_choice *columns, table_size size,
                 sqlite3_index_info *request, sql_plan *plan);
 
+// ---- bind.c
+
+// Fills in the filter and the arguments of a scan. Refuses an argument of the wrong type.
+bool bind_scan(table_scan *scan, const sql_plan *plan, sqlite3_value **values, jd_error *error);
+// Frees what binding holds. The scan can be bound again.
+void unbind_scan(table_scan *scan);
+
 #endif

@@ -69,18 +69,14 @@ static int64_t time_at(const stored_scan *self, size_t index) {
 static size_t first_candidate(const stored_scan *self) {
     const time_range *ranges = self->scan->filter.ranges;
     int64_t time = ranges[KEY_START].from;
-    size_t low = 0, high = self->held->count;
+    size_t by_number = 0, at;
     if (self->form == FORM_ZONES) {
         time = GREATER(time, ranges[KEY_END].from);
         uint64_t number = (uint64_t)ranges[KEY_NUMBER].from;
-        if (number > self->held->before) low = LESSER(number - self->held->before, high);
+        if (number > self->held->before) by_number = number - self->held->before;
     }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (time_at(self, middle) < time) low = middle + 1;
-        else high = middle;
-    }
-    return low;
+    BISECT(at, self->held->count, at < by_number || time_at(self, at) < time);
+    return at;
 }
 
 static const trace_zone *next_zone(stored_scan *self) {

@@ -1,6 +1,6 @@
-#include "formats/cut/derived_frames.h"
-
+// Frames for a trace that marks none: its zones of one name, or the stretches between its instants.
 #include "analysis/zones.h"
+#include "formats/cut/excerpt_private.h"
 #include "formats/text.h"
 #include "store/events/cursor.h"
 

@@ -11,7 +11,7 @@
 
 typedef struct {
     time_range range;        // may reach beyond the trace
-    const char *frames_from; // see frame_source.h; NULL for none
+    const char *frames_from; // as add_frames() takes it; NULL for none
     progress_function *progress;
 } excerpt_options;
 

@@ -1,4 +1,4 @@
-#include "formats/cut/excerpt_catalog.h"
+#include "formats/cut/excerpt_private.h"
 
 #include "store/events/schema.h"
 #include "store/process_end.h"

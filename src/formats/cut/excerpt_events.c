@@ -1,6 +1,6 @@
-#include "formats/cut/excerpt_events.h"
-
+// Copies the events of any kind into an excerpt, by the rules that their schema gives.
 #include "base/hash.h"
+#include "formats/cut/excerpt_private.h"
 #include "store/events/cursor.h"
 
 typedef struct {

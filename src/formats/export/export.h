@@ -26,9 +26,6 @@ typedef struct {
     bool (*recognises)(text_view head);
 } export_format;
 
-// Chrome JSON and Perfetto say so, lest an export pass a check that its trace would not.
-bool is_partial(const export_job *job);
-
 // Whether Chrome JSON and Perfetto get the tracks of a kind.
 static inline bool is_exported(uint32_t kind) {
     return track_kinds[kind].is_public || kind == TRACK_FRAMES;

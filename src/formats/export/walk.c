@@ -7,6 +7,7 @@
 #include "formats/import/draft/sorter.h"
 #include "os/files.h"
 #include "store/events/cursor.h"
+#include "store/process_end.h"
 #include "table/column.h"
 
 // Linux has no id above 2^22, and Perfetto takes none above 2^31.
@@ -428,4 +429,12 @@ bool walk_for_export(const export_job *job, const export_visitor *visitor, void 
     ARRAY_FREE(self.name);
     int failure = sorter_close(self.events);
     return !failure || temporary_failure(error, trace_path(job->asking->file), failure);
+}
+
+bool is_partial(const export_job *job) {
+    const catalog *all = trace_catalog(job->asking->file);
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_PROCESSES); id++)
+        if (process_crashed(catalog_process_end(catalog_get_process(all, id)))) return true;
+    trace_facts facts = trace_get_facts(job->asking->file);
+    return !facts.complete || facts.lost_zones;
 }

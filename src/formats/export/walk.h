@@ -50,4 +50,7 @@ typedef struct {
 bool walk_for_export(const export_job *job, const export_visitor *visitor, void *context,
                      jd_error *error);
 
+// Chrome JSON and Perfetto say so, lest an export pass a check that its trace would not.
+bool is_partial(const export_job *job);
+
 #endif
