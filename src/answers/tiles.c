@@ -176,9 +176,9 @@ static void send_bookmarks(tile_builder *tile, uint32_t track) {
 // ---- The reply
 
 bool track_has_tiles(const catalog_track *track) {
-    return track->exists && !track_kinds[track->kind].is_auxiliary &&
-           (track_kinds[track->kind].form != FORM_EVENTS || track->kind == TRACK_BOOKMARKS ||
-            track->kind == TRACK_LOG);
+    const track_kind_info *kind = &track_kinds[track->kind];
+    return track->exists && !kind->is_auxiliary &&
+           (kind->form != FORM_EVENTS || kind->is_on_timeline);
 }
 
 static tile_form form_of(track_kind kind) {

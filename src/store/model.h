@@ -60,6 +60,10 @@ typedef struct {
     bool is_sampled_at_ends; // and each was seen only at its end
     bool is_part_of_thread;  // a report by thread has it in the section of the thread above it
     bool is_auxiliary;       // it is drawn only as part of the track above it
+    bool is_on_timeline;     // although it holds events
+    bool is_cut_whole;       // part of one of its zones would pass for a whole one
+    bool may_overlap;        // its zones have ids, and those of different ids need not nest
+    bool may_lack_halves;    // its zones go on before a trace and after it, which is no mistake
     bool is_ambient;         // a program that marks nothing may have it too
     bool replaces_zones;     // a program that has it is not expected to have zones on threads
 } track_kind_info;

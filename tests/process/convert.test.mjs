@@ -150,6 +150,9 @@ test('a cut stands by itself', () => {
     ['rendered', 3, 3],
   ]);
   assert.deepEqual(rowsOf(cut, 'SELECT text FROM message'), [['frame 2']]);
+  // The frame lies within one of the GPU's windows, which is left out. Its readings are not.
+  const clock = "SELECT value FROM counter WHERE name = 'GPU 0 clock' ORDER BY time_ns";
+  assert.deepEqual(rowsOf(cut, clock), [[2e8], [1e8]]);
   assert.deepEqual(rowsOf(cut, "SELECT count(*) FROM zone WHERE name = 'start up'"), [[0]]);
 
   const json = converted(recorded, 'cut.json', '--from', `${from}ns`, '--to', `${to}ns`);

@@ -143,12 +143,15 @@ static void copy_zones(copying *self, const block *content) {
     write_edges(self, content->track);
 }
 
-// Part of a frame, or of a GPU's window, would pass for a whole one. So those keep only whole ones.
+// A kind that is cut whole keeps only whole zones, and the zones below it keep to the same stretch.
 static time_range range_of_track(copying *self, uint32_t id) {
     const catalog_track *track = catalog_get_track(self->names.from, id);
-    if (track->kind == TRACK_LEVEL) return self->tracks.items[track->parent].range;
     time_range range = self->range;
-    if (track->kind != TRACK_FRAMES && track->kind != TRACK_RESIDENCY) return range;
+    if (!track_kinds[track->kind].is_cut_whole) {
+        const catalog_track *parent = catalog_get_track(self->names.from, track->parent);
+        bool follows = holds_zones(track) && track_kinds[parent->kind].is_cut_whole;
+        return follows ? self->tracks.items[track->parent].range : range;
+    }
     zone_filter around = ANY_ZONE;
     trace_zone found;
     around.overlaps.from = around.starts.to = self->range.from;

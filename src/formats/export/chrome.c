@@ -108,13 +108,21 @@ static void declare_track(chrome_writer *self, const export_track *track) {
     jd_print_raw(&self->out, "}");
 }
 
+// A frame is an instant with a duration, so that no tool adds it to the time in zones.
+static const char *phase_of(const export_track *track) {
+    switch (track->facts->kind) {
+    case TRACK_ASYNC: return "b";
+    case TRACK_FRAMES: return "i";
+    default: return "X";
+    }
+}
+
 static void put_track(void *context, const export_track *track) {
     chrome_writer *self = context;
     ARRAY_COVER(self->tids, track->id);
     self->tids.items[track->id] = track->tid;
     declare_track(self, track);
-    uint32_t kind = track->facts->kind;
-    if (track_kinds[kind].form != FORM_ZONES || kind == TRACK_ASYNC || kind == TRACK_FRAMES) return;
+    if (!holds_zones(track->facts) || *phase_of(track) != 'X') return;
     open_metadata(self, "thread_name", track->pid, track->tid);
     put_text(self, "\"name\":", track->name);
     jd_print_raw(&self->out, "}");
@@ -128,20 +136,15 @@ static void open_zone_event(chrome_writer *self, const char *phase, const export
     open_event(self, phase, track->pid, track->tid, time);
     put_text(self, ",\"name\":", catalog_site_name(self->all, site));
     put_text(self, ",\"cat\":", *system ? system : "default");
-    if (track->facts->kind == TRACK_ASYNC)
-        jd_print(&self->out, ",\"id\":\"0x%" PRIx32 "\"", track->id);
+    if (*phase_of(track) == 'b') jd_print(&self->out, ",\"id\":\"0x%" PRIx32 "\"", track->id);
 }
 
-// A frame is an instant with a duration, so that no tool adds it to the time in zones.
 static void put_begin(void *context, const export_track *track, const export_zone *zone) {
     chrome_writer *self = context;
-    uint32_t kind = track->facts->kind;
-    const char *phase = kind == TRACK_ASYNC    ? "b"
-                        : kind == TRACK_FRAMES ? "i"
-                        : zone->is_left_open   ? "B"
-                                               : "X";
+    const char *phase = phase_of(track);
+    if (*phase == 'X' && zone->is_left_open) phase = "B";
     open_zone_event(self, phase, track, zone->site, zone->start);
-    if (kind == TRACK_FRAMES) jd_print_raw(&self->out, ",\"s\":\"p\"");
+    if (*phase == 'i') jd_print_raw(&self->out, ",\"s\":\"p\"");
     if (*phase == 'X' || *phase == 'i') {
         put_time(self, ",\"dur\":", zone->end - zone->start);
         if (zone->is_unfinished) jd_print_raw(&self->out, ",\"unfinished\":true");
@@ -151,7 +154,7 @@ static void put_begin(void *context, const export_track *track, const export_zon
 
 static void put_end(void *context, const export_track *track, const export_zone *zone) {
     chrome_writer *self = context;
-    if (track->facts->kind != TRACK_ASYNC || zone->is_left_open) return;
+    if (*phase_of(track) != 'b' || zone->is_left_open) return;
     open_zone_event(self, "e", track, zone->site, zone->end);
     if (zone->is_unfinished) jd_print_raw(&self->out, ",\"unfinished\":true");
 }

@@ -116,7 +116,7 @@ static void take_end(pairing *self, const staged_event *end) {
     if (number) {
         keep_arguments(self, &self->nodes.items[number], end->extra);
         finish_zone(self, number, end->detail ? DRAFT_UNFINISHED : DRAFT_ZONE, end->time);
-    } else if (draft_track_at(self->draft, end->track)->facts.kind != TRACK_CPU) {
+    } else if (!track_kinds[draft_track_at(self->draft, end->track)->facts.kind].may_lack_halves) {
         repair_named(self->draft, REPAIR_SURPLUS_END, "");
     }
 }

@@ -95,7 +95,7 @@ static void place_zone(placing *self, const staged_event *zone, uint32_t track, 
                                            .end = LESSER(zone->end, from->job->duration),
                                            .is_unfinished = zone->type == DRAFT_UNFINISHED,
                                            .is_open_ended = is_open_ended,
-                                           .family = kind == TRACK_ASYNC ? zone->id : 0,
+                                           .family = track_kinds[kind].may_overlap ? zone->id : 0,
                                            .serial = (uint64_t)zone->order,
                                            .parent = zone->link});
     const char *name = catalog_site_name(from->catalog, zone->label);
@@ -104,8 +104,9 @@ static void place_zone(placing *self, const staged_event *zone, uint32_t track, 
         writer_lose_zones(self->writer, 1);
         return;
     }
-    if (place.overlaps && kind != TRACK_ASYNC) repair_named(from, REPAIR_OVERLAP, name);
-    if (is_open_ended && kind != TRACK_CPU) repair_named(from, REPAIR_UNFINISHED, name);
+    if (place.overlaps && !track_kinds[kind].may_overlap) repair_named(from, REPAIR_OVERLAP, name);
+    if (is_open_ended && !track_kinds[kind].may_lack_halves)
+        repair_named(from, REPAIR_UNFINISHED, name);
     if (lanes_open_zones(self->lanes) > OPEN_AT_ONCE_LIMIT)
         draft_refuse(from, "has more than %d zones open at once", OPEN_AT_ONCE_LIMIT);
     write_arguments(self, zone, place);
