@@ -56,6 +56,7 @@ endif()
 
 if(JUDDER_TOOL)
   include(cmake/tool.cmake)
+  include(cmake/hooks.cmake)
   add_subdirectory(examples)
 endif()
 include(cmake/install.cmake)

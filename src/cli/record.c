@@ -14,7 +14,7 @@ typedef struct {
     optional_number pid, duration;
     bool once, force;
     optional_number sample, frequency;
-    bool no_switches;
+    bool no_switches, no_hooks;
     const char *sysfs;
     bool view;
     serving_options serving;
@@ -105,6 +105,8 @@ static const flag flags[] = {
      .help = "sample call stacks so often for each second that a thread runs, such as 1000"},
     {"--no-switches", FLAG_SWITCH, offsetof(record_flags, no_switches), NULL,
      .help = "leave out when threads ran, slept and were preempted"},
+    {"--no-hooks", FLAG_SWITCH, offsetof(record_flags, no_hooks), NULL,
+     .help = "do not preload libjudder_hooks.so into the program"},
     {"--frequency", FLAG_COUNT, offsetof(record_flags, frequency), "HZ",
      .help =
          "read the clocks of GPUs so often, and of CPUs a fifth as often (default: 50; 0 is off)"},
@@ -121,6 +123,7 @@ static int run_record(const command *self, char **words, int count) {
 
     record_options options = {.path = given.path,
                               .is_forced = given.force,
+                              .no_hooks = given.no_hooks,
                               .on_progress = show_recording,
                               .on_endings = tell_endings};
     jd_error error;

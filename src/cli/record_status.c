@@ -133,6 +133,7 @@ void print_summary(const record_options *options, const record_result *result) {
     }
     if (has_crashes) tell_crashes(path);
     if (result->warning.message[0]) warn("%s", result->warning.message);
+    if (result->without_hooks) warn("%s", result->without_hooks);
     const char *on_stacks = result->sampled.warning.message;
     if (*on_stacks) warn("%s", on_stacks);
     if (result->left_running) warn("%s is still running, and is no longer recorded", name);

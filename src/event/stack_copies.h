@@ -16,13 +16,22 @@
 // The path of the area, which the program opens, maps and closes.
 #define STACK_COPIES_VARIABLE "JUDDER_STACK_COPIES"
 
+#define HOOKS_LIBRARY "libjudder_hooks.so"
+// Of its entry in LD_PRELOAD. cmake/hooks.cmake says why.
+#define HOOKS_PRELOAD_ENDING "/$PLATFORM/" HOOKS_LIBRARY
+// Without it, AddressSanitizer refuses to start behind a preloaded library.
+#define HOOKS_ASAN_OPTION "verify_asan_link_order=0"
+
 enum {
     STACK_COPIES_MAGIC = 0x6b617473, // the library and the recorder come from one build
     COPY_SLOTS = 64,
-    COPY_BYTES = 512 << 10, // from the stack pointer up. Pages that no copy needs stay untouched.
+    // From the red zone below the stack pointer up; after an overflow, from the first page that can
+    // be read. Pages that no copy needs stay untouched.
+    COPY_BYTES = 512 << 10,
     COPY_REGISTERS = 32,
     WAKE_NOTES = 4096,
-    AWAITED_MARKS = 4096
+    AWAITED_MARKS = 4096,
+    RECORDER_SILENCE_NS = 1000000000 // after which programs no longer wait for it
 };
 
 typedef enum { SLOT_FREE, SLOT_WRITING, SLOT_READY } slot_state;
@@ -31,7 +40,7 @@ typedef enum {
     COPY_TIMER,  // the thread has run for a period of its own CPU clock
     COPY_SIGNAL, // it got a signal that kills by default, before the program's own handler runs
     // These two have no registers and no stack.
-    COPY_SURVIVED, // that handler has returned, and stays in place
+    COPY_SURVIVED, // that handler has returned or jumped away, and stays in place
     // The recorder should list the process's threads and code now: it has just begun, or is about
     // to exit, to become another program, or to remove a file after loading a library.
     COPY_CATCH_UP
@@ -52,7 +61,7 @@ typedef struct {
 
     uint64_t pc;
     uint64_t registers[COPY_REGISTERS]; // by DWARF's numbers: 16 on x86-64, and 32 on arm64
-    uint64_t stack_start;               // the address that the first word had
+    uint64_t stack_start;               // the first word's address: see COPY_BYTES
     uint64_t word_count;
     uint64_t words[COPY_BYTES / 8];
 } stack_copy;
@@ -72,10 +81,16 @@ typedef struct {
     uint32_t recorder_pid;
     uint64_t pid_namespace, time_namespace; // the inodes of the recorder's, or 0
     int64_t period; // ns of a thread's CPU clock between two copies; 0 for no timers and no notes
+    uint32_t has_timers; // the kernel has timers that interrupt no call, and there is a period
+    // The recorder's own, as /proc/PID/status has them. A process with more does not use the area.
+    uint32_t seccomp_mode, seccomp_filters;
+    // When the recorder last looked at the slots, or 0 if it does not. It sets this before it
+    // starts the program, and then at each pass.
+    _Alignas(64) _Atomic int64_t looked_at;
 
     // How many threads wait on futexes whose addresses have each mark. An object with no mark needs
     // no note, which keeps a signal to nobody as cheap as it is.
-    _Atomic uint32_t awaited[AWAITED_MARKS];
+    _Alignas(64) _Atomic uint32_t awaited[AWAITED_MARKS];
     _Atomic uint64_t notes_begun; // a note lies at its number modulo WAKE_NOTES
     wake_note notes[WAKE_NOTES];
     stack_copy slots[COPY_SLOTS];

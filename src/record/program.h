@@ -20,7 +20,7 @@ typedef struct {
     int interruptions, last_signal;    // Ctrl-C and its kin
 } program;
 
-// `recorder` is the value of HANDOVER_VARIABLE in its environment.
+// `recorder` is the value of HANDOVER_VARIABLE in its environment, which is hooks_environment().
 bool program_start(program *child, char *const *arguments, const char *recorder, jd_error *error);
 // Takes over the signals alone. `pid` is 0 if there is no program to watch.
 void program_watch(program *other, uint32_t pid);

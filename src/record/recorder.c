@@ -7,6 +7,7 @@
 #include "os/files.h"
 #include "record/attach.h"
 #include "record/drain.h"
+#include "record/hooks.h"
 #include "record/listener.h"
 #include "record/output.h"
 #include "record/program.h"
@@ -282,6 +283,7 @@ static bool start(recorder *state, jd_error *error) {
     jd_clock clock = state->counter.clock;
     if (options->arguments) {
         sampler_expect_child(state->kernel, false);
+        if (!options->no_hooks) hooks_open(0);
         return listener_open(&state->arrivals, clock, error) &&
                program_start(&state->child, options->arguments, state->arrivals.address, error);
     }
@@ -325,7 +327,8 @@ bool record_program(const record_options *options, record_result *result, jd_err
         sampler_start(state.kernel, state.writer, state.origin, state.child.pid, NULL);
         run(&state);
         const program *child = &state.child;
-        *result = (record_result){.interruption = child->last_signal};
+        *result =
+            (record_result){.interruption = child->last_signal, .without_hooks = hooks_problem()};
         if (child->is_child) {
             result->status = child->has_exited ? child->status : 128 + child->last_signal;
             result->left_running = !child->has_exited;
@@ -335,6 +338,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
         sampler_finish(state.kernel);
         output_abandon(&state.output);
     }
+    hooks_close();
     listener_close(&state.arrivals);
     remote_close(&state.remote);
     ARRAY_FREE(state.events);

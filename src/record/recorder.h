@@ -27,6 +27,7 @@ typedef struct {
     const char *token; // that connecting programs need, or NULL
     bool once;         // listening ends when the last program leaves
     int64_t duration;  // after which to stop, or 0; not for a program that is started
+    bool no_hooks;     // the program does not get the hook library
     clock_options clocks;
     sampler_options sampling;
     int64_t flush_interval; // 0 for the default
@@ -43,12 +44,13 @@ typedef struct {
 
 typedef struct {
     record_progress last;
-    int status;         // the started program's, as a shell gives it; otherwise 0
-    int interruption;   // the last signal that asked the recorder to stop, or 0
-    bool left_running;  // the program outlasted an interruption
-    bool is_written;    // if not, there was nothing to record and the path is as it was
-    bool keeps_earlier; // and it names an earlier file
-    jd_error warning;   // of systems that were switched and never used; or empty
+    int status;                // the started program's, as a shell gives it; otherwise 0
+    int interruption;          // the last signal that asked the recorder to stop, or 0
+    bool left_running;         // the program outlasted an interruption
+    bool is_written;           // if not, there was nothing to record and the path is as it was
+    bool keeps_earlier;        // and it names an earlier file
+    jd_error warning;          // of systems that were switched and never used; or empty
+    const char *without_hooks; // why the program went without the hook library, or NULL
     sampler_result sampled;
 } record_result;
 

@@ -90,6 +90,7 @@ function assertIsWhole(prefix) {
     ...['LICENSE', 'docs/guide/install.md', 'notices/preact'].map(
       (name) => `share/doc/judder/${name}`,
     ),
+    'lib/judder/libjudder_hooks.so',
     'share/man/man1/judder.1',
     'share/bash-completion/completions/judder',
   ];

@@ -7,7 +7,7 @@ import { describe, test } from 'node:test';
 
 import { assertClean, diagnosticCounts, lineOf } from '../support/checks.mjs';
 import { info, judder, record, report, sql } from '../support/judder.mjs';
-import { judderPath, program, tempFile } from '../support/paths.mjs';
+import { copyJudder, judderPath, program, tempFile } from '../support/paths.mjs';
 import { needsPerf, recordSamples, switchesRemark } from '../support/perf.mjs';
 import { run, start, until } from '../support/processes.mjs';
 
@@ -82,7 +82,7 @@ describe('native stacks', perf, () => {
     t.after(() => rmSync(directory, { recursive: true }));
     chmodSync(directory, 0o777);
     const [copy, busy, trace] = ['judder', 'busy', 't.judder'].map((name) => join(directory, name));
-    copyFileSync(judderPath, copy);
+    copyJudder(directory);
     copyFileSync(program('busy'), busy);
     const under = ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'];
     const result = recordSamples([busy, 'split', '30'], { under, judder: copy, trace });

@@ -24,3 +24,5 @@ foreach(target judder_with_pages page_loads)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
                         EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
+# The executable looks for its hook library beside itself.
+file(CREATE_LINK ../hooks ${PROJECT_BINARY_DIR}/tests/hooks SYMBOLIC)

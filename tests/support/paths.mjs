@@ -1,5 +1,5 @@
 // Where the sources, the build and a test's own files are.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -19,3 +19,11 @@ export const tempDir = () => mkdtempSync(join(scratch, 'd'));
 
 /** A path in a directory of its own, at which there is no file yet. */
 export const tempFile = (name = 'trace.judder') => join(tempDir(), name);
+
+/** Copies the executable and its hook library into `directory`, and gives the executable's path. */
+export function copyJudder(directory) {
+  for (const name of ['judder', 'hooks']) {
+    cpSync(join(build, name), join(directory, name), { recursive: true, verbatimSymlinks: true });
+  }
+  return join(directory, 'judder');
+}

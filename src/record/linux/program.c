@@ -14,6 +14,7 @@
 #include "base/clock.h"
 #include "base/macros.h"
 #include "event/handover.h"
+#include "record/hooks.h"
 #include "record/pidfd.h"
 
 // Signals are blocked rather than handled or ignored, so the program inherits what its caller set.
@@ -60,9 +61,10 @@ bool program_start(program *child, char *const *arguments, const char *recorder,
     posix_spawnattr_setsigmask(&attributes, &original);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t pid = 0;
-    int failure = child->signals < 0 || setenv(HANDOVER_VARIABLE, recorder, 1) != 0
-                      ? errno
-                      : posix_spawnp(&pid, arguments[0], NULL, &attributes, arguments, environ);
+    int failure =
+        child->signals < 0 || setenv(HANDOVER_VARIABLE, recorder, 1) != 0
+            ? errno
+            : posix_spawnp(&pid, arguments[0], NULL, &attributes, arguments, hooks_environment());
     posix_spawnattr_destroy(&attributes);
     child->pid = (uint32_t)pid;
     if (failure == ENOENT && !strchr(arguments[0], '/') && access(arguments[0], X_OK) == 0)

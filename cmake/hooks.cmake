@@ -1,0 +1,62 @@
+# libjudder_hooks.so, which `judder record` preloads into programs.
+#
+# LD_PRELOAD names it as DIRECTORY/$PLATFORM/libjudder_hooks.so, and glibc's loader puts in the kind
+# of processor. So a 32-bit program finds an empty library where it would complain of ours, and
+# musl's loader finds none and goes on in silence.
+
+include(GNUInstallDirs)
+set(hooks_built ${PROJECT_BINARY_DIR}/hooks)
+set(hooks_installed ${CMAKE_INSTALL_LIBDIR}/judder)
+file(RELATIVE_PATH from_executable ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/judder)
+set_property(SOURCE src/record/linux/hooks.c APPEND PROPERTY COMPILE_DEFINITIONS
+             INSTALLED_HOOKS="${from_executable}")
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set(platforms x86_64 haswell xeon_phi)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(platforms aarch64)
+else()
+  return()
+endif()
+
+function(judder_add_preloaded target directory)
+  add_library(${target} MODULE ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME judder_hooks C_VISIBILITY_PRESET hidden
+                        LIBRARY_OUTPUT_DIRECTORY ${hooks_built}/${directory})
+  target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+  add_dependencies(judder ${target})
+  install(TARGETS ${target} DESTINATION ${hooks_installed}/${directory})
+endfunction()
+
+file(GLOB hooks_sources CONFIGURE_DEPENDS src/hooks/linux/*.c)
+judder_add_preloaded(judder_hooks . ${hooks_sources})
+target_include_directories(judder_hooks PRIVATE include src)
+judder_show_system(judder_hooks)
+# In every kind of build the wrappers end in jumps, keep the names that they are given, and test for
+# the null pointers that the headers rule out and the kernel only refuses.
+target_compile_options(judder_hooks PRIVATE -O2 -fno-lto -U_FORTIFY_SOURCE
+                       -fasynchronous-unwind-tables -fno-delete-null-pointer-checks
+                       $<$<C_COMPILER_ID:GNU>:-Wno-nonnull-compare>
+                       $<$<C_COMPILER_ID:Clang>:-Wno-pointer-bool-conversion>)
+# Binding a symbol late takes more stack than a signal handler may have.
+target_link_options(judder_hooks PRIVATE LINKER:-z,now,-z,initfirst,-z,defs,-Bsymbolic-functions)
+
+foreach(platform ${platforms})
+  file(MAKE_DIRECTORY ${hooks_built}/${platform})
+  file(CREATE_LINK ../libjudder_hooks.so ${hooks_built}/${platform}/libjudder_hooks.so SYMBOLIC)
+  install(DIRECTORY ${hooks_built}/${platform} DESTINATION ${hooks_installed})
+endforeach()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set(versions ${PROJECT_SOURCE_DIR}/src/hooks/linux/x86_64.map)
+  target_link_options(judder_hooks PRIVATE LINKER:--version-script=${versions})
+  set_target_properties(judder_hooks PROPERTIES LINK_DEPENDS ${versions})
+
+  # It needs no 32-bit headers or libraries.
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/no_hooks.c CONTENT "typedef int nothing;\n")
+  judder_add_preloaded(judder_no_hooks i686 ${PROJECT_BINARY_DIR}/no_hooks.c)
+  set_target_properties(judder_no_hooks PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_compile_options(judder_no_hooks PRIVATE -m32)
+  target_link_options(judder_no_hooks PRIVATE -m32 -nostdlib)
+endif()

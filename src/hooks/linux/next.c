@@ -1,0 +1,53 @@
+#include "hooks/linux/next.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "base/macros.h"
+#include "hooks/linux/machine.h"
+
+extern next_function first_next[] __asm__("__start_next_functions");
+extern next_function end_of_next[] __asm__("__stop_next_functions");
+
+static any_function *as_function(void *address) { return __extension__(any_function *) address; }
+
+any_function *find_in_c_library(const char *name, const char *version) {
+    return as_function(dlvsym(RTLD_NEXT, name, version));
+}
+
+// A sanitizer wraps strcmp(), and may be calling one of our wrappers as it starts.
+static inline bool is_same_text(const char *a, const char *b) {
+    for (; *a && *a == *b; a++) b++;
+    return *a == *b;
+}
+
+// Before glibc 2.36, dlsym() gives the oldest form of a function. x86_64.map lists the same ones.
+static any_function *current_form(const char *name, any_function *found) {
+#ifdef __x86_64__
+    static const struct {
+        const char *name, *version;
+    } changed[] = {{"pthread_cond_signal", "GLIBC_2.3.2"},
+                   {"pthread_cond_broadcast", "GLIBC_2.3.2"},
+                   {"posix_spawn", "GLIBC_2.15"},
+                   {"posix_spawnp", "GLIBC_2.15"}};
+    for (size_t i = 0; i < COUNT_OF(changed); i++)
+        if (is_same_text(name, changed[i].name) &&
+            found == find_in_c_library(name, FIRST_GLIBC_VERSION))
+            return find_in_c_library(name, changed[i].version);
+#else
+    (void)name;
+#endif
+    return found;
+}
+
+any_function *find_next_function(next_function *wanted) {
+    int saved = errno;
+    any_function *found = current_form(wanted->name, as_function(dlsym(RTLD_NEXT, wanted->name)));
+    atomic_store_explicit(&wanted->found, found, memory_order_relaxed);
+    errno = saved;
+    return found;
+}
+
+void find_next_functions(void) {
+    for (next_function *one = first_next; one != end_of_next; one++) next_in_line(one);
+}

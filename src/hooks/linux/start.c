@@ -1,0 +1,74 @@
+#include "hooks/linux/start.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "hooks/linux/area.h"
+#include "hooks/linux/catch_up.h"
+#include "hooks/linux/dispositions.h"
+#include "hooks/linux/threads.h"
+#include "hooks/linux/timers.h"
+
+// ---- Other tools, which have signals and threads to themselves
+
+#define IF_LINKED(symbol) __asm__(symbol) __attribute__((weak, visibility("default")))
+extern any_function address_sanitizer IF_LINKED("__asan_init"),
+    tagged_address_sanitizer IF_LINKED("__hwasan_init"), leak_sanitizer IF_LINKED("__lsan_init"),
+    memory_sanitizer IF_LINKED("__msan_init"), thread_sanitizer IF_LINKED("__tsan_init");
+
+static bool is_sanitized(void) {
+    return address_sanitizer || tagged_address_sanitizer || leak_sanitizer || memory_sanitizer ||
+           thread_sanitizer;
+}
+
+// The recorder puts this into ASAN_OPTIONS too, for a program that has defaults of its own. Here it
+// serves one whose launcher replaces that variable.
+WRAPPER const char *address_sanitizer_defaults(void) __asm__("__asan_default_options");
+const char *address_sanitizer_defaults(void) { return HOOKS_ASAN_OPTION; }
+
+// `label` ends with the equals sign. The C library's own list is not set up yet.
+static const char *value_of(char *const *variables, const char *label) {
+    for (; variables && *variables; variables++)
+        if (strncmp(*variables, label, strlen(label)) == 0) return *variables + strlen(label);
+    return "";
+}
+
+static bool is_under_valgrind(char *const *variables) {
+    return strstr(value_of(variables, "LD_PRELOAD="), "/vgpreload_core");
+}
+
+// ---- The life of a process
+
+void stop_hooks(void) {
+    if (!active_area) return;
+    give_up_timer_signal();
+    dispositions_stop();
+    stop_hiding(UINT64_MAX);
+    if (!is_unknown_child()) area_leave();
+}
+
+static void follow_fork(void) {
+    if (!active_area) return;
+    bool may_use_area = area_follow_fork();
+    dispositions_follow_fork();
+    threads_follow_fork();
+    if (may_use_area) catch_up_follow_fork();
+    else stop_hooks();
+}
+
+// The library is linked to start before all others, whose constructors may start threads or crash.
+__attribute__((constructor)) static void start_hooks(int count, char **arguments,
+                                                     char **variables) {
+    (void)count;
+    int saved = errno;
+    find_next_functions();
+    if (!is_sanitized() && !is_under_valgrind(variables) && can_own_dispositions() &&
+        area_open(value_of(variables, STACK_COPIES_VARIABLE "="))) {
+        catch_up_start();
+        dispositions_start(sampling_area && sampling_area->has_timers);
+        threads_start((uintptr_t)arguments);
+        pthread_atfork(NULL, NULL, follow_fork);
+    }
+    errno = saved;
+}

@@ -1,0 +1,19 @@
+// The recorder's side of the hook library: finds it, makes the memory that it shares with programs,
+// and has the started program load it. A process has one such area at a time.
+#ifndef JUDDER_RECORD_HOOKS_H
+#define JUDDER_RECORD_HOOKS_H
+
+#include "event/stack_copies.h"
+
+// Programs wait for their slots to be read only while the caller keeps `looked_at` up to date.
+// Returns NULL if programs have to go without the library.
+stack_copies *hooks_open(int64_t period);
+// After that failure, a sentence that says why and what is lost. Otherwise NULL.
+const char *hooks_problem(void);
+// This process's environment, with what preloads the library if the area is open. It lasts until
+// the next call, or until the environment changes.
+char *const *hooks_environment(void);
+// It does nothing if no area is open.
+void hooks_close(void);
+
+#endif
