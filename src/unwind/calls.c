@@ -90,6 +90,9 @@ static call_fit judge_destination(jump_search *search, uint64_t address, unsigne
 
 // A PLT's slot keeps its value once it is bound, and before that leads to no function's start.
 static call_fit judge_stub(jump_search *search, uint64_t slot, unsigned depth) {
+    // The loader binds a slot before it returns, and it alone starts with words on the stack.
+    if (search->callee.has_entry && !has_no_frame(search->target, search->callee.start))
+        return CALL_POSSIBLE;
     uint64_t bound;
     if (!read_bytes(search->target, slot, &bound, sizeof bound)) return CALL_POSSIBLE;
     code_extent function = jd_find_extent(search->target, bound);

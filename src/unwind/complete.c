@@ -86,7 +86,7 @@ typedef struct {
     call_fit fit;   // of the caller's call
     bool is_sound;  // each call fits, as far as the walk goes
     bool is_whole;  // and that is to the start of the thread
-    bool is_cut;    // or to the end of what can be read
+    bool is_cut;    // or to where even the live chain would stop, so that it may be that one
     size_t callers; // that were passed
 } trial;
 
@@ -109,7 +109,9 @@ static trial try_cursor(trials *all, unwind_cursor cursor) {
             // A zero proves little, since stacks are full of them.
             result.is_whole =
                 result.is_sound && outcome == UNWIND_OUTERMOST && !details.returns_to_zero;
-            result.is_cut = result.is_sound && outcome == UNWIND_OUT_OF_STACK;
+            result.is_cut = result.is_sound &&
+                            (outcome == UNWIND_OUT_OF_STACK || outcome == UNWIND_LACKS_REGISTER ||
+                             (outcome == UNWIND_LOST && details.has_no_rule));
             break;
         }
         if (!jd_is_code(target, cursor.pc) && !frame.is_signal_frame) break;
@@ -175,15 +177,19 @@ static uint64_t find_only_call(const unwind_target *target, code_extent function
     if (function.end - function.start > FUNCTION_BYTES_LIMIT) return 0;
     code_reader reader = {.target = target};
     uint64_t only = 0;
+    bool calls_pointer = false, is_in_same_module = false;
     instruction found;
     for (uint64_t at = function.start; at < function.end; at += found.size) {
         if (!jd_read_instruction(&reader, at, &found)) return 0;
-        if (found.effect != DOES_CALL || jd_judge_instruction(target, &found, leaf) != CALL_CERTAIN)
-            continue;
+        if (found.effect != DOES_CALL) continue;
+        if (!found.target) calls_pointer = true;
+        if (jd_judge_instruction(target, &found, leaf) != CALL_CERTAIN) continue;
         if (only) return 0;
         only = at + found.size;
+        is_in_same_module = found.target == leaf.start;
     }
-    return only;
+    // A function's callbacks may well be its neighbours, but hardly what it imports and calls too.
+    return calls_pointer && is_in_same_module ? 0 : only;
 }
 
 // A leaf's return address is nowhere on the stack. But its caller has saved its own, and the call

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "unwind/calls.h"
+#include "unwind/late_rules.h"
 
 enum { RED_ZONE = UNWIND_IS_ARM64 ? 0 : 128 }; // bytes below the stack pointer that signals spare
 
@@ -278,6 +278,9 @@ static NEVER_INLINE unwind_outcome step_uncached(unwind_cursor *cursor, const un
         *frame = (unwound_frame){.address = cursor->pc, .function = cursor->pc};
         return UNWIND_OUTERMOST;
     }
+    if (UNWIND_IS_ARM64 && !cursor->is_in_call && entry.return_column == UNWIND_RETURN)
+        jd_mend_late_rule(target, (code_extent){entry.start + bias, entry.end + bias, true},
+                          cursor->pc, &rule);
     usual_rule usual;
     uint32_t key;
     if (make_usual(&entry, &rule, address, &usual)) {

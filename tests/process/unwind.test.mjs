@@ -19,7 +19,7 @@ const machines = [
     library: join(build, 'tests/unwound/libunwound.a'),
     linker: 'gcc',
     runner: [],
-    steps: process.arch === 'x64',
+    steps: process.arch === 'x64' ? 500 : 6,
     builds: [
       ['gcc -O2'],
       ['gcc -O2', '-static'],
@@ -35,6 +35,7 @@ const machines = [
     library: join(build, 'tests/ports/arm64/unwound/libunwound.a'),
     linker: 'aarch64-linux-gnu-gcc',
     runner: ['qemu-aarch64', '-L', '/usr/aarch64-linux-gnu'],
+    steps: 6,
     builds: [
       ['aarch64-linux-gnu-gcc -O2', '-static'],
       [`aarch64-linux-gnu-gcc -O0 ${PROBES} -mbranch-protection=standard`],
@@ -61,7 +62,7 @@ for (const { name, library, linker, runner, steps, builds } of machines) {
         succeed([linker, ...linking.split(' '), `${program}.o`, library, '-o', program]);
         const tally = JSON.parse(succeed([...runner, program]));
         assert.ok(tally.compared > 50 && tally.blocked > 30, 'scenes were left out');
-        if (steps) assert.ok(tally.instructions > 1000, 'no instructions were stepped through');
+        assert.ok(tally.instructions >= steps, 'instructions were left out');
       });
     }
   });

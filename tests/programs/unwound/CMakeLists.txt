@@ -13,3 +13,5 @@ foreach(target unwinder_alone unwound unwound_scenes)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   target_compile_options(${target} PRIVATE -fno-sanitize=all)
 endforeach()
+# So that the frames above a scene need a register too, when it is blocked.
+target_compile_options(unwound PRIVATE -fno-omit-frame-pointer)

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 #include <unwind.h>
 
 #include "base/macros.h"
@@ -71,6 +72,13 @@ static bool is_start_of(const walk *part, const walk *whole) {
 static bool is_same(const walk *found, const walk *truth) {
     return found->outcome == UNWIND_OUTERMOST && found->count == truth->count &&
            is_start_of(found, truth);
+}
+
+// `found` is in a callee of the function in which `earlier` started, at another place of it.
+static bool is_in_callee(const walk *found, const walk *earlier) {
+    size_t outer = earlier->count - 1;
+    return found->outcome == UNWIND_OUTERMOST && found->count == outer + 2 &&
+           memcmp(found->pcs + 2, earlier->pcs + 1, outer * sizeof *found->pcs) == 0;
 }
 
 static void check_as_jit(unwind_cursor cursor, const walk *truth) {
@@ -176,11 +184,7 @@ static void walk_from_crash(int signal, siginfo_t *info, void *context) {
     (void)signal;
     (void)info;
     walk found = walk_by_tables(cursor_at(context));
-    // Both have a frame of their own, and then another place in crash().
-    size_t outer = before_crash.count - 1;
-    expect(found.outcome == UNWIND_OUTERMOST && found.count == outer + 2 && !found.pcs[0] &&
-               memcmp(found.pcs + 2, before_crash.pcs + 1, outer * sizeof *found.pcs) == 0,
-           "loses the caller", &found);
+    expect(is_in_callee(&found, &before_crash) && !found.pcs[0], "loses the caller", &found);
     tally.compared++;
     siglongjmp(after_crash, 1);
 }
@@ -245,7 +249,35 @@ static void step_through_scenes(void) {
 
 #else
 
-static void step_through_scenes(void) {}
+// arm64 cannot step through itself. This function signals its thread after each instruction of a
+// frame, which it describes as late as Clang 14 does.
+void late_rules(long process, long thread, long signal);
+#define SIGNAL "mov x0, x9\n svc 0\n"
+__asm__(".text\n .p2align 2\n late_rules:\n .cfi_startproc\n"
+        "mov x9, x0\n mov x8, 131\n" // tgkill
+        "stp x29, x30, [sp, -32]!\n" SIGNAL "mov x29, sp\n" SIGNAL "sub sp, sp, 64\n"
+        ".cfi_def_cfa x29, 32\n .cfi_offset x29, -32\n .cfi_offset x30, -24\n" SIGNAL
+        "add sp, sp, 64\n" SIGNAL "ldp x29, x30, [sp]\n" SIGNAL "add sp, sp, 32\n" SIGNAL
+        "ret\n .cfi_endproc\n");
+
+static walk callers;
+
+static void check_instruction(int signal, siginfo_t *info, void *context) {
+    (void)signal;
+    (void)info;
+    walk found = walk_by_tables(cursor_at(context));
+    expect(is_in_callee(&found, &callers), "differs from libgcc", &found);
+    tally.instructions++;
+}
+
+static NEVER_INLINE void step_through_scenes(void) {
+    static const scene late = {.name = "late rules"};
+    playing = &late;
+    handle(SIGTRAP, check_instruction, SA_ONSTACK);
+    _Unwind_Backtrace(note_frame, &callers);
+    late_rules(getpid(), gettid(), SIGTRAP);
+    setting = ""; // so that the call is no jump
+}
 
 #endif
 
