@@ -160,6 +160,7 @@ static bool complete_frame_base(unwind_cursor *cursor, const unwind_target *targ
             first = next;
             continue;
         }
+        if (!next.is_whole && next.fit < first.fit) continue; // it is worse on both counts
         // A second value fits. If it only skips frames of the first, a direct call decides for the
         // first. So does being called by the outermost frame, which calls only the C library.
         if (!passes_through(&first.caller, target, &next.caller)) return false;

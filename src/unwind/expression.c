@@ -85,15 +85,19 @@ static void sink_operand(evaluation *run, size_t depth) {
     run->operands[place] = top;
 }
 
-static uint64_t offset_register(evaluation *run, uint64_t number) {
+static uint64_t get_register(evaluation *run, uint64_t number) {
     const unwind_cursor *cursor = run->inputs->cursor;
-    uint64_t offset = jd_unwind_get_sleb(&run->in);
     // x86-64 has the program counter in this column, by which a PLT tells its instructions apart.
-    if (!UNWIND_IS_ARM64 && number == UNWIND_RETURN) return cursor->pc + offset;
-    if (jd_is_known(cursor, number)) return cursor->values[number] + offset;
+    if (!UNWIND_IS_ARM64 && number == UNWIND_RETURN) return cursor->pc;
+    if (jd_is_known(cursor, number)) return cursor->values[number];
     if (number >= UNWIND_REGISTERS) return jd_refuse(&run->in);
     run->inputs->lacking = (unsigned)number;
     return give_up(run, UNWIND_LACKS_REGISTER);
+}
+
+static uint64_t offset_register(evaluation *run, uint64_t number) {
+    uint64_t offset = jd_unwind_get_sleb(&run->in);
+    return get_register(run, number) + offset;
 }
 
 static uint64_t dereference(evaluation *run, uint64_t size) {
@@ -101,8 +105,13 @@ static uint64_t dereference(evaluation *run, uint64_t size) {
     uint64_t address = pop_operand(run), word;
     if (run->in.failed || size < 1 || size > 8) return jd_refuse(&run->in);
     uint64_t skipped = address % 8 + size <= 8 ? address % 8 : 0;
-    if (!target->read_word(target->context, address - skipped, &word))
-        return give_up(run, UNWIND_OUT_OF_STACK);
+    if (!target->read_word(target->context, address - skipped, &word)) {
+        const unwind_cursor *cursor = run->inputs->cursor;
+        uint64_t sp = cursor->values[UNWIND_SP];
+        if (cursor->is_in_call || address >= sp || address + RED_ZONE < sp)
+            return give_up(run, UNWIND_OUT_OF_STACK);
+        word = get_register(run, RED_ZONE_WORD);
+    }
     return word >> 8 * skipped & UINT64_MAX >> (64 - 8 * size);
 }
 

@@ -32,6 +32,11 @@ typedef struct {
 bool jd_unwind_find_rule(const unwind_table *table, const frame_entry *entry, uint64_t address,
                          unwind_rule *rule);
 
+// OpenSSL keeps the end of a frame in a word below the stack pointer, where no sample reaches. That
+// word is lacked, and worked out, like a register. It borrows the column of xmm0.
+enum { RED_ZONE_WORD = 17 };
+enum { RED_ZONE = UNWIND_IS_ARM64 ? 0 : 128 }; // bytes below the stack pointer that signals spare
+
 typedef struct {
     const unwind_table *table;
     const unwind_cursor *cursor;

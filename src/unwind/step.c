@@ -5,8 +5,6 @@
 #include "base/macros.h"
 #include "unwind/late_rules.h"
 
-enum { RED_ZONE = UNWIND_IS_ARM64 ? 0 : 128 }; // bytes below the stack pointer that signals spare
-
 // Linux has address spaces of these widths.
 uint64_t jd_unwind_strip_signature(const unwind_target *target, uint64_t address) {
     static const uint8_t widths[] = {48, 47, 42, 39};
@@ -105,6 +103,7 @@ static unwind_outcome follow_rule(expression_inputs *inputs, const unwind_rule *
         else caller->known &= ~jd_register_bit(column);
     }
     jd_return_to(caller, pc, sp);
+    if (RED_ZONE) caller->known &= ~jd_register_bit(RED_ZONE_WORD);
     if (frame->is_signal_frame) {
         caller->is_in_call = false;
         caller->signal_frames++;

@@ -138,6 +138,11 @@ static void handle(int signal, void (*handler)(int, siginfo_t *, void *), int fl
     if (sigaction(signal, &action, NULL) != 0) abort();
 }
 
+static NEVER_INLINE void wipe_stack(void) {
+    volatile uint64_t room[SIDE_STACK_BYTES / sizeof(uint64_t)];
+    for (size_t i = COUNT_OF(room); i; i--) room[i - 1] = 0;
+}
+
 static void play_scenes(void) {
     for (playing = scenes; playing->name; playing++) playing->play();
 }
@@ -233,14 +238,26 @@ static void check_instruction(int signal, siginfo_t *info, void *context) {
     check_as_jit(cursor, &found);
 }
 
-static void do_nothing(void) { __asm__ volatile(""); }
+// Keeps the end of its frame in the red zone, as OpenSSL's SHA-512 does.
+void end_in_red_zone(void);
+__asm__(".text\n end_in_red_zone:\n .cfi_startproc\n"
+        "mov %rsp, %rax\n .cfi_def_cfa_register rax\n"
+        "sub $256, %rsp\n mov %rax, -8(%rsp)\n"
+        ".cfi_escape 0x0f, 5, 0x77, 0x78, 0x06, 0x23, 8\n" // the word at rsp - 8, plus 8
+        "mov -8(%rsp), %rsp\n .cfi_def_cfa rsp, 8\n ret\n .cfi_endproc\n");
+
+static void call_into_red_zone(void) {
+    end_in_red_zone();
+    __asm__ volatile("");
+}
 
 static void step_through_scenes(void) {
     setting = "stepping";
-    at_bottom = do_nothing;
+    at_bottom = call_into_red_zone;
     handle(SIGTRAP, check_instruction, SA_ONSTACK);
     for (playing = scenes; playing->name; playing++) {
         if (strstr(playing->name, "stale")) continue;
+        wipe_stack();
         __asm__ volatile("pushfq; orq $0x100, (%%rsp); popfq" : : : "memory", "cc");
         playing->play();
         __asm__ volatile("pushfq; andq $~0x100, (%%rsp); popfq" : : : "memory", "cc");
@@ -280,11 +297,6 @@ static NEVER_INLINE void step_through_scenes(void) {
 }
 
 #endif
-
-static NEVER_INLINE void wipe_stack(void) {
-    volatile uint64_t room[SIDE_STACK_BYTES / sizeof(uint64_t)];
-    for (size_t i = COUNT_OF(room); i; i--) room[i - 1] = 0;
-}
 
 // The loader calls this from its entry point, which has no rule.
 static void play_before_main(void) {
