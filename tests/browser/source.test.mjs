@@ -24,13 +24,17 @@ async function open(t) {
   return { viewer, page: viewer.page, dock, assertAt };
 }
 
-test('a crash, a wait and a zone lead to their lines', async (t) => {
+test('a crash, a cause, a wait and a zone lead to their lines', async (t) => {
   const { viewer, page, dock, assertAt } = await open(t);
   await page.getByRole('button', { name: 'Show the crash' }).click();
   await dock.assertText(/SIGSEGV Address 0x10 .*Stack puts libc.so.6 load_save game.c:15 main/);
   await dock.press('load_save');
   await assertAt(`    puts("${MARKUP}\\u001b[2J");`);
-  await dock.assertText(/20.0 ms of work \(50.0% of all\).* 8.00 ms 40.0% 2.00 ms 13 total/);
+  await dock.assertText(/20.0 ms of work \(48.8% of all\).* 8.00 ms 40.0% 2.00 ms 13 total/);
+
+  await dock.show('Explain');
+  await dock.panel.getByRole('button', { name: 'game.c:12' }).first().click();
+  await assertAt(/read\(file/);
 
   const band = (await viewer.rowBox('Main')).y + 4;
   assert.match(
@@ -71,7 +75,8 @@ test('the flame graph has work, waits or both, from either end', async (t) => {
   await dock.show('Flame graph');
   await assertBecomes(topRow, ['loading 60.0 ms', 'job 15.0 ms', 'saving 5.00 ms']);
   await dock.press('Native');
-  await assertBecomes(topRow, ['main 30.0 ms', '[unknown callers] 10.0 ms']);
+  await assertBecomes(topRow, ['main 30.0 ms', '[unknown callers] 10.0 ms', 'helper 1.00 ms']);
+  await boxes.getByText('[kernel]').waitFor();
   await dock.press('Waits');
   await assertBecomes(topRow, ['main 42.0 ms']);
   await page.getByLabel('Threads').selectOption('All visible threads');
@@ -87,9 +92,9 @@ test('the flame graph has work, waits or both, from either end', async (t) => {
   await dock.press('Native');
   await dock.press('Bottom-up');
   await dock.press('Both');
-  await assertBecomes(topRow, ['idle 75.0 ms', 'main 72.0 ms', '[unknown callers] 10.0 ms']);
+  await assertBecomes(topRow, ['idle 75.0 ms', 'main 72.0 ms', '[unknown callers] 10.0 ms', '']);
   await dock.press('load_save');
-  await dock.assertText(/load_save 52.0 ms \(33.1%\) · waiting 32.0 ms · self 2.00 ms/);
+  await dock.assertText(/load_save 52.0 ms \(32.9%\) · waiting 32.0 ms · self 2.00 ms/);
   await dock.press('Source');
   await assertAt(/read\(file/);
 });

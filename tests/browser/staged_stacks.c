@@ -55,6 +55,14 @@ static void add_states(void) {
                     states[i].to * MS);
 }
 
+static void add_frames(void) {
+    uint32_t set = track(TRACK_FRAMES, "default", (catalog_track){.tid = 7});
+    uint32_t site = catalog_add_named_site(all, "frame");
+    writer_zone(writer, set, site, 0, 60 * MS);
+    for (int64_t start = 60 * MS; start < 100 * MS; start += 2 * MS)
+        writer_zone(writer, set, site, start, start + 2 * MS);
+}
+
 static void add_zone(const char *name, const char *in, uint32_t line, int from, int to) {
     catalog_site site = {string(name), .function = string(in), .file = string("../src/game.c"),
                          .line = line};
@@ -68,6 +76,7 @@ static void stage_game(void) {
     catalog_location square = function(game, "square", "", GAME_SOURCE, 8);
     catalog_location load_save = function(game, "load_save", "", GAME_SOURCE, 10);
     catalog_location start = function(game, "main", "", GAME_SOURCE, 18);
+    catalog_location helper = function(game, "helper", "", "/build/game/src/a/util.c", 1);
     square.is_inlined = 1;
     uint32_t loading = call(0, start, 19);
     uint32_t drawing = call(0, start, 20);
@@ -82,7 +91,7 @@ static void stage_game(void) {
     work(call(call(loading, load_save, 13), square, 8), 2, 8);
     work(call(call(outer_fib, fib, 5), fib, 5), 8, 17);
     work(call(outer_fib, fib, 4), 17, 20);
-    work(call(drawing, function(game, "helper", "", "/build/game/src/a/util.c", 1), 2), 60, 61);
+    work(call(drawing, helper, 2), 60, 61);
     work(call(drawing, function(game, "helper", "", "/build/game/src/b/util.c", 1), 2), 61, 64);
     work(call(drawing, function(game, "ui::draw", "ui::draw(int)", "/build/game/ui.cpp", 1), 1), 64,
          66);
@@ -102,7 +111,11 @@ static void stage_game(void) {
                            .ended_by = worker});
     add_wait((thread_wait){0, 75 * MS, 0, worker, call(0, function(game, "idle", "", "", 0), 0),
                            .kind = WAIT_CONDITION});
+    writer_event(writer, &stack_sample_events,
+                 &(stack_sample){91 * MS, MS, .thread = worker, .stack = call(0, helper, 1),
+                                 .mode = MODE_KERNEL});
     add_states();
+    add_frames();
     add_zone("loading", "load_save", 11, 0, 60);
     add_zone("overload", "fib", 25, 90, 90);
     add_zone("saving", "save", 25, 90, 95);

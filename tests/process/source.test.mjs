@@ -36,7 +36,7 @@ async function serving(t, file, directory) {
 
 describe('the times of lines', () => {
   test('have callees and inlined calls, and no time without a processor', () => {
-    const [found] = functionsOf('load_save');
+    const [found] = functionsOf('load_save', '--thread=Main');
     assert.deepEqual(timedLines(found), {
       12: [0, 0, 32, 32],
       13: [8, 2, 0, 0],
@@ -59,6 +59,11 @@ describe('the times of lines', () => {
     assert.deepEqual(timesOf(found), [12, 12, 0, 0]);
   });
 
+  test('in the kernel are not put on the first line for want of a better', () => {
+    const [found] = functionsOf('helper', '--file=a/util.c');
+    assert.deepEqual(timedLines(found), { null: [1, 1, 0, 0], 2: [1, 1, 0, 0] });
+  });
+
   test('keep to the range and the threads', () => {
     const [found] = functionsOf('load_save', '--from=30ms', '--to=35ms');
     assert.deepEqual(timedLines(found), { 12: [0, 0, 5, 5] });
@@ -69,12 +74,12 @@ describe('the times of lines', () => {
     const { stdout } = judder(['source', trace, 'load_save'], { cwd });
     assert.match(
       stdout,
-      /^load_save in game, src\/game.c:10\n20.0 ms of work \(50.0% of all\), 32/,
+      /^load_save in game, src\/game.c:10\n20.0 ms of work \(48.8% of all\), 32/,
     );
     assert.match(stdout, /^ *8.00 ms +40.0% +2.00 ms +13 {6}total \+= square\(total\);$/m);
     assert.ok(stdout.includes('\\x1b[2J') && !stdout.includes('\x1b'));
     const rows = judder(['source', trace, 'helper', '--csv'], { cwd }).stdout.trim().split('\n');
-    assert.equal(rows.length, 3);
+    assert.equal(rows.length, 4);
     assert.match(rows[1], /^helper,,game,\/build\/game\/src\/b\/util.c,false,3000000,100/);
   });
 });

@@ -3,7 +3,7 @@
 import type { Code } from './stacks';
 
 export interface Evidence {
-  readonly code?: Code | null;
+  readonly code: Code | null;
   readonly kind: string;
   readonly excess_ns: number;
   readonly track_id: number | null;
@@ -13,7 +13,7 @@ export interface Evidence {
 
 export interface Cause {
   /** The innermost frame in the program's own code, if the trace has stacks. */
-  readonly code?: Code | null;
+  readonly code: Code | null;
   readonly path: readonly string[];
   readonly excess_ns: number;
   readonly minor: boolean;

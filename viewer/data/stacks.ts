@@ -72,6 +72,7 @@ export interface SourceReply {
 export interface FlameRow {
   /** 1 + the index of an earlier row, or 0. */
   readonly parent: number;
+  /** 0 for a wait, the kernel, or a stack that is not known. */
   readonly site_id: number;
   /** Of a wait, what it was for, or "". */
   readonly name: string;

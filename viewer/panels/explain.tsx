@@ -10,7 +10,6 @@ import type {
   Explanations,
   FrameNote,
 } from '../data/explanations';
-import type { Code } from '../data/stacks';
 import { formatDuration } from '../lib/format';
 import type { App } from '../state/app';
 import { useAnswer } from '../views/answer';
@@ -50,14 +49,6 @@ function signed(ns: number): string {
   return `${ns < 0 ? '−' : '+'}${formatDuration(Math.abs(ns))}`;
 }
 
-function CodeLink({ app, code }: { app: App; code: Code }): JSX.Element {
-  return (
-    <SourceLink app={app} code={code}>
-      {placeOf(code) || code.function}
-    </SourceLink>
-  );
-}
-
 function Clue({ app, clue, time }: { app: App; clue: Evidence; time: number }): JSX.Element {
   const { track_id: track, kind } = clue;
   const goTo = () => {
@@ -65,7 +56,12 @@ function Clue({ app, clue, time }: { app: App; clue: Evidence; time: number }): 
   };
   return (
     <p>
-      {worded(clue.text)} {clue.code && <CodeLink app={app} code={clue.code} />}{' '}
+      {worded(clue.text)}{' '}
+      {clue.code && (
+        <SourceLink app={app} code={clue.code}>
+          Source
+        </SourceLink>
+      )}{' '}
       {track !== null && kind !== 'awaited' && <Link onClick={goTo}>Go to {clue.track}</Link>}
     </p>
   );
@@ -86,7 +82,9 @@ function CauseLine({ app, cause }: { app: App; cause: Cause }): JSX.Element {
         {code && (
           <small>
             {cause.code?.line && `${cause.code.function} `}
-            <CodeLink app={app} code={code} />
+            <SourceLink app={app} code={code}>
+              {placeOf(code) || code.function}
+            </SourceLink>
           </small>
         )}
       </p>

@@ -55,7 +55,6 @@ function columnsFor({ work_ns, wait_ns, lines }: SourceFunction): Column<SourceL
       key: 'line',
       width: 60,
       value: (row) => row.line,
-      show: (row) => row.line ?? '?',
     },
     {
       title: 'Source',
@@ -63,7 +62,8 @@ function columnsFor({ work_ns, wait_ns, lines }: SourceFunction): Column<SourceL
       width: 100 + 8 * longest,
       grow: 1,
       value: (row) => row.text,
-      show: (row) => <code>{visible(row.text ?? '')}</code>,
+      show: (row) =>
+        row.line === null ? 'At an unknown line' : <code>{visible(row.text ?? '')}</code>,
     },
   ];
 }
@@ -72,7 +72,10 @@ function columnsFor({ work_ns, wait_ns, lines }: SourceFunction): Column<SourceL
 function lineToShow(code: Code, shown: SourceFunction): number | null | undefined {
   if (code.line && code.line !== shown.line) return code.line;
   const timeOf = (line: SourceLine) => line.work_ns + line.wait_ns;
-  const slowest = [...shown.lines].sort((a, b) => timeOf(b) - timeOf(a)).at(0);
+  const slowest = shown.lines
+    .filter(({ line }) => line)
+    .sort((a, b) => timeOf(b) - timeOf(a))
+    .at(0);
   return slowest && timeOf(slowest) ? slowest.line : shown.line;
 }
 

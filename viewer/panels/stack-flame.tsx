@@ -42,7 +42,7 @@ function buildNodes({ rows }: FlameReply): Node[] {
   for (const row of rows) {
     const parent = row.parent ? nodes[row.parent - 1] : undefined;
     const name = nameOf(row);
-    const id = `${parent?.id ?? ''}${row.wait === null ? row.site_id : name}\0`;
+    const id = `${parent?.id ?? ''}${row.site_id} ${name}\0`;
     const node = { ...row, name, id, parent, children: [] };
     (parent?.children ?? roots).push(node);
     nodes.push(node);
@@ -104,7 +104,7 @@ export function StackFlame(props: {
     [coloring, reply],
   );
   const attention = useAttention(reply?.roots ?? []);
-  const chosen = attention.focus?.wait === null ? attention.focus : undefined;
+  const chosen = attention.focus?.site_id ? attention.focus : undefined;
   const isOfZones = measure === 'zones';
 
   return (

@@ -18,8 +18,8 @@ typedef struct {
     int measure, direction;
 } flame_options;
 
-// A label is a site, or this plus the kind and the subject of a wait.
-enum { FIRST_WAIT_LABEL = SITE_LIMIT };
+// A label is a site, the kernel, or the last of these plus the kind and the subject of a wait.
+enum { KERNEL_LABEL = SITE_LIMIT, FIRST_WAIT_LABEL };
 
 typedef struct {
     uint32_t parent, label;
@@ -46,7 +46,7 @@ static uint32_t child_of(flame_tree *tree, uint32_t parent, uint32_t label) {
     return (uint32_t)tree->nodes.count - 1;
 }
 
-static uint32_t label_of_site(uint32_t site) { return site < FIRST_WAIT_LABEL ? site : 0; }
+static uint32_t label_of_site(uint32_t site) { return site < SITE_LIMIT ? site : 0; }
 
 // ---- From the callers down
 
@@ -64,7 +64,9 @@ static void add_stacks(query *asking, const stack_times *sums, flame_tree *tree)
             nodes[at] = child_of(tree, nodes[catalog_get_stack(all, at)->caller],
                                  label_of_site(catalog_stack_location(all, at)->site));
         }
-        uint32_t box = sum->stack ? nodes[sum->stack] : child_of(tree, 0, 0);
+        uint32_t box = nodes[sum->stack];
+        if (sum->is_in_kernel) box = child_of(tree, box, KERNEL_LABEL);
+        else if (!sum->stack) box = child_of(tree, 0, 0);
         if (sum->spent.wait)
             box = child_of(tree, box, FIRST_WAIT_LABEL + sum->subject * WAIT_KINDS + sum->kind);
         add_spent(&tree->nodes.items[box].self, sum->spent);
@@ -165,6 +167,7 @@ typedef struct {
 
 static table_cell name_of_row(cell_reader *reader, const void *field) {
     const flame_row *row = field;
+    if (row->box.label == KERNEL_LABEL) return jd_text_cell("[kernel]");
     return jd_text_cell(row->is_wait ? catalog_string(reader->all, row->subject)
                                      : catalog_site_name(reader->all, row->site));
 }
@@ -191,7 +194,7 @@ static flame_row row_of_node(const flame_tree *tree, uint32_t id) {
         row.kind = (row.box.label - FIRST_WAIT_LABEL) % WAIT_KINDS;
         row.subject = (row.box.label - FIRST_WAIT_LABEL) / WAIT_KINDS;
     } else {
-        row.site = row.box.label;
+        row.site = label_of_site(row.box.label);
     }
     return row;
 }

@@ -7,6 +7,8 @@ typedef struct {
     uint32_t function, line;
 } line_place;
 
+enum { UNKNOWN_LINE = 1 }; // the place of line 0, in each function
+
 typedef struct {
     const catalog *all;
     timed_functions functions;
@@ -20,6 +22,7 @@ static uint32_t place_of_function(line_timer *self, uint32_t site, uint32_t file
     uint64_t place = jd_map_get(&self->function_places, jd_pair(site, file));
     if (place) return (uint32_t)place;
     ARRAY_PUSH(self->functions, (timed_function){.site = site, .file = file});
+    ARRAY_PUSH(ARRAY_LAST(self->functions).lines, (timed_line){.number = 0});
     jd_map_put(&self->function_places, jd_pair(site, file), self->functions.count);
     return (uint32_t)self->functions.count;
 }
@@ -34,7 +37,7 @@ static line_place place_of_location(line_timer *self, const catalog_location *lo
     function->last_line = GREATER(function->last_line, location->line);
 
     uint64_t key = jd_pair(place.function, location->line);
-    place.line = (uint32_t)jd_map_get(&self->line_places, key);
+    place.line = location->line ? (uint32_t)jd_map_get(&self->line_places, key) : UNKNOWN_LINE;
     if (place.line) return place;
     ARRAY_PUSH(function->lines, (timed_line){.number = location->line});
     place.line = (uint32_t)function->lines.count;
@@ -79,6 +82,16 @@ static void find_wanted_frames(line_timer *self) {
     }
 }
 
+// Where the recorder knows which function entered the kernel and not from where, it gives the
+// function's start.
+static bool lacks_line(const line_timer *self, const timed_function *function,
+                       const stack_time *sum) {
+    if (!sum->is_in_kernel) return false;
+    uint32_t first = catalog_get_site(self->all, function->site)->line;
+    return catalog_stack_location(self->all, sum->stack)->line == first &&
+           function->last_line > first;
+}
+
 static void count_stack(line_timer *self, size_t turn, const stack_time *sum) {
     uint32_t at = self->wanted[sum->stack];
     uint32_t waiter = at && sum->spent.wait ? own_part_of_stack(self->all, sum->stack) : 0;
@@ -86,6 +99,7 @@ static void count_stack(line_timer *self, size_t turn, const stack_time *sum) {
         const catalog_stack *frame = catalog_get_stack(self->all, at);
         line_place place = place_of_frame(self, frame);
         timed_function *function = &self->functions.items[place.function - 1];
+        if (at == sum->stack && lacks_line(self, function, sum)) place.line = UNKNOWN_LINE;
         bool is_self = at == sum->stack || at == waiter;
         count_once(&function->time, turn, sum->spent, is_self);
         count_once(&function->lines.items[place.line - 1].time, turn, sum->spent, is_self);

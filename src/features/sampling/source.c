@@ -195,6 +195,7 @@ static void put_lines(const question *asked, const timed_function *function, sou
         row.line = line.number;
         row.time = line.time;
         row.text = source_line(source, line.number);
+        if (!line.number && asked->out->format == FORMAT_TEXT) row.text = "(at an unknown line)";
         put_row(&writer, &row, sizeof row);
     }
     end_table(&writer);

@@ -73,12 +73,16 @@ const answer wait_route = {"wait", give_wait,
 
 // ---- A native zone
 
-// The part of a stack that ends in the zone's frame, or 0 if the stack has another there.
-static uint32_t part_for_zone(const catalog *all, uint32_t stack, const stack_request *zone) {
+// The part of a stack that ends in the zone's frame, or 0 if the stack has another there. A
+// zone of the kernel lies one level below its stack.
+static uint32_t part_for_zone(const catalog *all, const stack_time *sum,
+                              const stack_request *zone) {
+    uint32_t stack = sum->stack;
     uint32_t frames[DEPTH_LIMIT];
     size_t count = 0;
     for (; stack && count < DEPTH_LIMIT; stack = catalog_get_stack(all, stack)->caller)
         frames[count++] = stack;
+    if ((size_t)zone->depth.value == count && sum->is_in_kernel) return sum->stack;
     if ((size_t)zone->depth.value >= count) return 0;
     uint32_t outer = frames[count - 1 - (size_t)zone->depth.value];
     const char *name = catalog_site_name(all, catalog_stack_location(all, outer)->site);
@@ -94,7 +98,7 @@ static uint32_t find_zone_stack(const question *asked) {
     jd_map times = {0};
     uint32_t heaviest = 0;
     for (size_t i = 0; i < sums.count && !is_cancelled_at(asked->asking, i); i++) {
-        uint32_t outer = part_for_zone(asked->all, sums.items[i].stack, asked->options);
+        uint32_t outer = part_for_zone(asked->all, &sums.items[i], asked->options);
         if (!outer) continue;
         time_spent spent = {.work = (int64_t)jd_map_get(&times, outer)};
         add_spent(&spent, sums.items[i].spent);

@@ -22,17 +22,25 @@ static int64_t bounded(int64_t time) { return LESSER(GREATER(time, 0), TIME_LIMI
 // There may be millions of samples, so each costs one step into an array and no search.
 void sum_work(query *asking, const track_list *threads, time_range range, stack_times *into) {
     uint32_t end = catalog_end(trace_catalog(asking->file), TABLE_STACKS);
-    int64_t *times = jd_alloc(end, sizeof *times);
+    struct {
+        int64_t user, kernel;
+    } *times = jd_alloc(end, sizeof *times);
     track_set chosen = set_of(threads);
     event_cursor cursor;
     event_cursor_start(&cursor, asking, &stack_sample_events, range, WALK_FORWARD);
     for (const stack_sample *sample; (sample = event_cursor_next(&cursor));) {
-        int64_t *time = &times[sample->stack < end ? sample->stack : 0];
+        uint32_t stack = sample->stack < end ? sample->stack : 0;
+        int64_t *time = sample->mode == MODE_KERNEL ? &times[stack].kernel : &times[stack].user;
         if (is_chosen(&chosen, sample->thread)) *time = bounded(*time + bounded(sample->weight));
     }
     event_cursor_end(&cursor);
-    for (uint32_t stack = 0; stack < end; stack++)
-        if (times[stack]) ARRAY_PUSH(*into, (stack_time){{.work = times[stack]}, .stack = stack});
+    for (uint32_t stack = 0; stack < end; stack++) {
+        if (times[stack].user)
+            ARRAY_PUSH(*into, (stack_time){{.work = times[stack].user}, .stack = stack});
+        if (times[stack].kernel)
+            ARRAY_PUSH(*into,
+                       (stack_time){{.work = times[stack].kernel}, stack, .is_in_kernel = true});
+    }
     ARRAY_FREE(chosen);
     free(times);
 }

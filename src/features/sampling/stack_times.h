@@ -9,12 +9,13 @@ typedef struct {
     int64_t work, wait;
 } time_spent;
 
-// Either work, or waits of one kind for one thing.
+// Either work in one mode, or waits of one kind for one thing.
 typedef struct {
     time_spent spent;
-    uint32_t stack;   // below the end of the catalog's, or 0
-    uint32_t kind;    // a wait_kind
-    uint32_t subject; // a string: the wait's object, or the call if the kind says no more
+    uint32_t stack;    // below the end of the catalog's, or 0
+    uint32_t kind;     // a wait_kind
+    uint32_t subject;  // a string: the wait's object, or the call if the kind says no more
+    bool is_in_kernel; // of work
 } stack_time;
 
 typedef ARRAY(stack_time) stack_times;
