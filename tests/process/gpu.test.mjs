@@ -74,14 +74,15 @@ describe('fences', () => {
     }
   });
 
-  test('a cut resolves its own waits', () => {
+  test('a cut keeps the stalls that last to its end', () => {
     const [[signalled]] = rows(trace, `select signal_ns from fence_wait where fence = 'shared'`);
     const cut = tempFile('cut.judder');
     judder(['convert', trace, cut, '--to', `${signalled}ns`]);
-    const query = 'select fence, count(*), count(signal_ns) from fence_wait group by fence';
+    const query = `select fence, count(*), count(signal_ns), max(signal_ns) = ${signalled}
+      from fence_wait group by fence`;
     assert.deepEqual(rows(cut, query), [
-      ['shared', 3, 0],
-      ['skips', 2, 1],
+      ['shared', 3, 3, 1],
+      ['skips', 2, 1, 0],
     ]);
   });
 

@@ -1,6 +1,8 @@
 // Fences against a search of every signal, and the verdicts of staged frames.
+#include "base/hash.h"
 #include "features/fences/views.h"
 #include "features/frames/verdicts.h"
+#include "formats/cut/excerpt.h"
 #include "support/gpu_stage.h"
 #include "support/property.h"
 
@@ -76,6 +78,44 @@ static void a_wait_gets_the_first_signal_that_reaches_its_value(dice *luck) {
     check_waits(&stage.asking, waits.count, &signals);
     assert_int_equal(trace_event_count(stage.asking.file, &fence_wait_events), waits.count);
     assert_null(stage.asking.of_derived);
+    ARRAY_FREE(waits);
+    ARRAY_FREE(signals);
+    stage_end(&stage);
+}
+
+// A hash of the stalls in a range, clipped to it and counted from its start, in any order.
+static uint64_t digest_stalls(query *asking, time_range range) {
+    fence_waits found = waits_in(asking, range);
+    uint64_t digest = 0;
+    for (size_t i = 0; i < found.count; i++) {
+        const fence_wait *wait = &found.items[i];
+        int64_t start = GREATER(wait->event.time, range.from) - range.from;
+        int64_t end = LESSER(wait->end, range.to) - range.from;
+        const int64_t parts[] = {start, end, wait->event.track, wait->signal.track,
+                                 (int64_t)wait->signal.value};
+        if (start < end) digest += jd_hash_bytes(parts, sizeof parts);
+    }
+    ARRAY_FREE(found);
+    return digest;
+}
+
+static void a_cut_has_the_stalls_of_its_range(dice *luck) {
+    gpu_stage stage = stage_begin();
+    fence_events waits = random_events(luck, &stage, FENCE_WAIT),
+                 signals = random_events(luck, &stage, FENCE_SIGNAL);
+    writer_last_until(stage.made.writer, (INT64_C(1) << 60) + 1);
+    stage_read(&stage);
+    int64_t one = roll_magnitude(luck, 60), other = roll_magnitude(luck, 60);
+    time_range range = {LESSER(one, other), GREATER(one, other) + 1};
+    jd_error error;
+    trace *cut = make_excerpt(stage.asking.file, (excerpt_options){.range = range}, &error);
+    assert_non_null(cut);
+    query of_cut = query_start(cut, NULL);
+    assert_int_equal(digest_stalls(&of_cut, (time_range){0, TIME_LIMIT}),
+                     digest_stalls(&stage.asking, range));
+    assert_int_equal(trace_get_facts(cut).duration, range.to - range.from);
+    query_end(&of_cut);
+    trace_close(cut);
     ARRAY_FREE(waits);
     ARRAY_FREE(signals);
     stage_end(&stage);
@@ -341,6 +381,7 @@ TEST(the_first_bound_holds_for_a_frame_long_before_it) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(a_wait_gets_the_first_signal_that_reaches_its_value, 100),
+        PROPERTY(a_cut_has_the_stalls_of_its_range, 100),
         cmocka_unit_test(a_range_reads_only_its_own_waits),
         cmocka_unit_test(resolving_can_be_cancelled_and_leaves_nothing_behind),
         cmocka_unit_test(a_signal_has_an_arrow_to_a_wait_long_after_it),

@@ -2,6 +2,7 @@
 // through everything else a stretch of time after another.
 #include <string.h>
 
+#include "base/hash.h"
 #include "event/word.h"
 #include "features/fences/fences.h"
 #include "store/events/derived.h"
@@ -205,4 +206,41 @@ static void resolve_fences(query *asking, trace_writer *writer) {
     jd_map_free(&self.waiters);
 }
 
-const derivation fence_resolution = {&fence_actions, resolve_fences};
+// ---- Stalls that cross an edge of a cut
+
+// A signal has the name of the wait's fence.
+static uint64_t identity_of(const fence_event *event, uint32_t name, bool is_signal) {
+    const uint64_t parts[] = {(uint64_t)event->time, event->value, event->track, name, is_signal};
+    return jd_hash_bytes(parts, sizeof parts);
+}
+
+static void find_outer_halves(query *asking, time_range range, row_keeper *keep,
+                              const void *context) {
+    jd_map wanted = {0};
+    time_range outside[] = {{range.from, range.from}, {range.to, range.to}};
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &fence_wait_events, range, WALK_FORWARD);
+    for (const fence_wait *wait; (wait = event_cursor_next(&cursor));) {
+        if (wait->end <= range.from) continue;
+        if (wait->event.time < range.from)
+            jd_map_put(&wanted, identity_of(&wait->event, wait->event.name, false), 1);
+        if (wait->end >= range.to)
+            jd_map_put(&wanted, identity_of(&wait->signal, wait->event.name, true), 1);
+        outside[0].from = LESSER(outside[0].from, wait->event.time);
+        outside[1].to = GREATER(outside[1].to, wait->end + 1);
+    }
+    event_cursor_end(&cursor);
+
+    for (size_t side = 0; side < COUNT_OF(outside); side++) {
+        event_cursor_start(&cursor, asking, &fence_actions, outside[side], WALK_FORWARD);
+        for (const fence_record *row; (row = event_cursor_next(&cursor));) {
+            fence_event event = {row->time, row->value, .track = row->track};
+            if (jd_map_get(&wanted, identity_of(&event, row->name, row->action == FENCE_SIGNAL)))
+                keep(context, cursor.values);
+        }
+        event_cursor_end(&cursor);
+    }
+    jd_map_free(&wanted);
+}
+
+const derivation fence_resolution = {&fence_actions, resolve_fences, find_outer_halves};

@@ -1,7 +1,10 @@
 // Copies the events of any kind into an excerpt, by the rules that their schema gives.
+#include <string.h>
+
 #include "base/hash.h"
 #include "formats/cut/excerpt_private.h"
 #include "store/events/cursor.h"
+#include "store/events/derived.h"
 
 typedef struct {
     const event_schema *schema;
@@ -22,7 +25,8 @@ static int64_t copied_value(const event_copier *self, column_type type, int64_t 
     }
 }
 
-static void put_event(const event_copier *self, const event_value *row) {
+static void put_event(const void *copier, const event_value *row) {
+    const event_copier *self = copier;
     const event_schema *schema = self->schema;
     bool is_end_clipped = row[schema->end].integer > self->range.to;
     event_row copy;
@@ -109,4 +113,7 @@ void copy_events(query *asking, const event_schema *schema, time_range range, ca
     for (const event_value *row; (row = event_cursor_next(&cursor));)
         if (is_kept(&self, row)) put_event(&self, row);
     event_cursor_end(&cursor);
+    for (size_t i = 0; nth_derivation(i); i++)
+        if (strcmp(nth_derivation(i)->from->name, schema->kind.name) == 0)
+            nth_derivation(i)->find_outer_halves(asking, range, put_event, &self);
 }

@@ -7,13 +7,21 @@
 #ifndef JUDDER_STORE_EVENTS_DERIVED_H
 #define JUDDER_STORE_EVENTS_DERIVED_H
 
+#include "store/events/kind.h"
 #include "store/query.h"
 #include "store/writer.h"
+
+// Takes a row as its trace's schema has it.
+typedef void row_keeper(const void *context, const event_value *row);
 
 typedef struct derivation {
     const event_kind *from; // a trace that has none of these has nothing to derive
     // Writes only events. Their ids of tracks and strings are those of the trace that it reads.
     void (*write)(query *asking, trace_writer *writer);
+    // Gives the events of `from` that lie outside a range and make a derived one reach into it. A
+    // cut keeps those at its edges.
+    void (*find_outer_halves)(query *asking, time_range range, row_keeper *keep,
+                              const void *context);
 } derivation;
 
 // Those of all features. Past the last it gives NULL.
