@@ -39,13 +39,21 @@ set_target_properties(lua_host_bare PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 configure_file(entities.lua entities.lua COPYONLY)
 configure_file(split.lua split.lua COPYONLY)
 
-# The tests use these two as well.
+enable_language(CXX)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+add_executable(painter painter.cpp)
+target_link_libraries(painter PRIVATE OpenGL::OpenGL OpenGL::EGL Threads::Threads)
+
+# The tests use these as well.
 add_executable(busy ${PROJECT_SOURCE_DIR}/tests/programs/sampled/busy.c)
-target_compile_options(busy PRIVATE -g -fno-omit-frame-pointer)
 target_link_libraries(busy PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(planted ${PROJECT_SOURCE_DIR}/tests/programs/planted.c)
-target_link_libraries(planted PRIVATE judder::judder)
-set_target_properties(busy planted PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
+add_executable(stalls ${PROJECT_SOURCE_DIR}/tests/programs/stalls.cpp)
+add_executable(no_perf ${PROJECT_SOURCE_DIR}/tests/programs/no_perf.c)
+foreach(program planted stalls no_perf)
+  target_link_libraries(${program} PRIVATE judder::judder)
+endforeach()
+set_target_properties(busy planted stalls no_perf PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
                       EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(bench main.c harness.c sampling.c explaining.c

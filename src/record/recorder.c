@@ -262,12 +262,13 @@ static void close_file(recorder *state, record_result *result) {
 
 static void close_trace(recorder *state, record_result *result) {
     let_all_go(state);
-    state->has_stacks = sampler_has_stacks(state->kernel);
     clock_sampler_stop(state->clocks);
     sampler_stop(state->kernel);
+    state->has_stacks = sampler_has_stacks(state->kernel);
     process_watch_finish(&state->endings);
     result->sampled = sampler_finish(state->kernel);
-    if (result->sampled.samples && result->status == 0) state->has_stacks = true;
+    if (result->sampled.crashes || (result->sampled.samples && result->status == 0))
+        state->has_stacks = true;
     if (state->options->on_endings) state->options->on_endings(writer_catalog(state->writer));
     system_usage_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;
@@ -282,8 +283,8 @@ static bool start(recorder *state, jd_error *error) {
     const record_options *options = state->options;
     jd_clock clock = state->counter.clock;
     if (options->arguments) {
-        sampler_expect_child(state->kernel, false);
-        if (!options->no_hooks) hooks_open(0);
+        int64_t period = sample_period(options->sampling);
+        sampler_expect_child(state->kernel, options->no_hooks ? NULL : hooks_open(period));
         return listener_open(&state->arrivals, clock, error) &&
                program_start(&state->child, options->arguments, state->arrivals.address, error);
     }
@@ -324,7 +325,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
             process_watch_launched(&state.endings, (uint32_t)state.child.pid,
                                    options->arguments[0]);
         state.clocks = clock_sampler_start(state.writer, options->clocks, state.origin);
-        sampler_start(state.kernel, state.writer, state.origin, state.child.pid, NULL);
+        sampler_start(state.kernel, state.writer, state.origin, state.child.pid);
         run(&state);
         const program *child = &state.child;
         *result =

@@ -8,7 +8,7 @@ import { describe, test } from 'node:test';
 import { assertClean, diagnosticCounts, lineOf } from '../support/checks.mjs';
 import { info, judder, record, report, sql } from '../support/judder.mjs';
 import { copyJudder, judderPath, program, tempFile } from '../support/paths.mjs';
-import { needsPerf, recordSamples, switchesRemark } from '../support/perf.mjs';
+import { needsPerf, recordSamples, samplingWays, switchesRemark } from '../support/perf.mjs';
 import { run, start, until } from '../support/processes.mjs';
 
 const MS = 1e6;
@@ -133,15 +133,6 @@ describe('native stacks', perf, () => {
     assert.ok(!bare.includes('churn') && bare.includes(`stripped+0x${address}`), bare.join());
   });
 
-  test('are whole with or without frame pointers', unwinds, () => {
-    for (const name of ['busy', 'busy_frameless']) {
-      const { trace, stderr } = recordSamples([program(name), 'deep', '60']);
-      assert.equal(stderr, '');
-      assert.ok(nativeTimes(trace)[`main/${'descend/'.repeat(21)}churn`] > 0);
-      assertClean(trace);
-    }
-  });
-
   test('share their thread’s track with the client, whichever saw it first', () => {
     const { trace } = recordSamples([program('scheduled'), 'late', '40']);
     const tracks = sql(trace, 'SELECT * FROM track WHERE tid');
@@ -160,6 +151,65 @@ describe('native stacks', perf, () => {
     assert.ok(first < late.started_ns);
   });
 });
+
+for (const [way, under, options] of samplingWays())
+  describe(`stacks ${way}`, options, () => {
+    /** The stack of most samples, which has to be that of over four in five in the program. */
+    function usualStack(argv) {
+      const { trace, status, stderr } = recordSamples(argv, { under });
+      assert.deepEqual([status, stderr], [0, '']);
+      assertClean(trace);
+      const [usual] = sql(
+        trace,
+        `SELECT stack, max(stack_id) AS id, 1.0 * count(*) / sum(count(*)) OVER () AS share
+         FROM stack_sample WHERE stack LIKE '%churn' OR stack LIKE '%relax' GROUP BY 1 ORDER BY 3 DESC`,
+      );
+      assert.ok(usual.share > 0.8, JSON.stringify(usual));
+      return { trace, ...usual };
+    }
+
+    test('are whole through frames of 20 kB, with or without frame pointers', () => {
+      for (const name of ['busy', 'busy_frameless'])
+        assert.equal(
+          usualStack([program(name), 'vast', '100']).stack,
+          `main;${'plunge;'.repeat(10)}churn`,
+        );
+    });
+
+    test('are whole through the handler of a signal', () => {
+      const { stack } = usualStack([program('busy_frameless'), 'handler', '40']);
+      assert.match(stack, /^main;interrupt;raise;.*;handle;churn$/);
+    });
+
+    test('have the modules, addresses, inlined calls and lines', () => {
+      const executable = program('busy_frameless');
+      const { trace } = recordSamples([executable, 'split', '20'], { under });
+      const frames = sql(
+        trace,
+        `SELECT * FROM stack_frame((SELECT stack_id FROM stack_sample WHERE stack LIKE '%inlined;churn'))`,
+      ).slice(1, 4);
+      const line = (text) => lineOf('tests/programs/sampled/busy.c', text);
+      assert.deepEqual(
+        frames.map((frame) => [frame.function, frame.line, frame.inlined]),
+        [
+          ['inlined', line('churn(3 * steps)'), 1],
+          ['larger', line('void larger('), 0],
+          ['split', line('        larger(steps)'), 0],
+        ],
+      );
+      const { module, build_id, address } = frames[2];
+      assert.ok(run(['readelf', '-n', module]).stdout.includes(`Build ID: ${build_id}\n`));
+      assert.match(run(['addr2line', '-fe', module, address.toString(16)]).stdout, /^split\n/);
+    });
+
+    test('keep the names of a plugin that is removed as soon as it is loaded', () => {
+      const plugin = tempFile('plugin.so');
+      copyFileSync(program('libbusy_plugin.so'), plugin);
+      const { trace, id } = usualStack([program('busy'), 'unlink', '60', plugin]);
+      const [innermost] = sql(trace, `SELECT function, line > 0 AS lined FROM stack_frame(${id})`);
+      assert.deepEqual(innermost, { function: 'engine::Solver<unsigned int>::relax', lined: 1 });
+    });
+  });
 
 describe('thread states', perf, () => {
   test('show a sleeping zone as off the CPU, and a busy one as on it', () => {
@@ -200,13 +250,20 @@ describe('where the kernel refuses', () => {
     assert.match(judder(['info', trace]).stdout, advice);
   });
 
-  test('--sample is a warning and a diagnostic, and the zones are recorded', () => {
+  test('so is the coarser way of --sample', () => {
     const { trace, status, stderr } = recordSamples(argv, { under: [program('no_perf')] });
+    assert.deepEqual([status, stderr], [0, '']);
+    assertClean(trace, { zones: 2 });
+    assert.match(switchesRemark(trace), advice);
+  });
+
+  test('without the hooks, that is a warning and a diagnostic', () => {
+    const trace = tempFile();
+    const words = ['record', '--sample=1000', '--no-hooks', '-o', trace, '--', ...argv];
+    const { status, stderr } = run([program('no_perf'), judderPath, ...words]);
     assert.equal(status, 0);
     assert.match(stderr, /^judder: only the stacks of waits were sampled: the kernel [^\n]*\n$/);
-    const { zones, diagnostics } = info(trace);
-    assert.deepEqual([zones, diagnostics.map(({ kind }) => kind)], [2, ['sampling_refused']]);
-    assert.match(diagnostics[0].message, advice);
+    assert.deepEqual(diagnosticCounts(info(trace)), { sampling_refused: 1 });
   });
 });
 

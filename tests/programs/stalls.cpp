@@ -1,6 +1,6 @@
-// stalls COUNT MS FILE [KIND]: frames in which code with no zone of its own stalls for MS to 2 MS,
-// in each of eight ways in turn or in one of them. FILE is a path at which to make a file. It
-// prints the number of each such frame, and the function that stalled it.
+// stalls COUNT LEAST_MS MOST_MS SAVE TRUTH: frames in which code with no zone of its own stalls, in
+// each of eight ways in turn. It makes and removes the file SAVE. TRUTH gets a line for each stall,
+// with the number of its frame and its function.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -42,7 +42,9 @@ void require(bool is_so) {
     if (!is_so) std::abort();
 }
 
-// It is inlined, so that the time is its caller's own.
+long number_in(const char *text) { return std::strtol(text, nullptr, 10); }
+
+// It is a macro, so that the time is its caller's own.
 #define COMPUTE_UNTIL(end)                                                                         \
     while (Clock::now() < (end))                                                                   \
         for (int step = 0; step < 20000; step++) result = result * 31 + 1
@@ -95,13 +97,13 @@ APART void sort_particles(Moment end) {
 }
 
 APART void retry_later(Moment end) {
-    std::this_thread::sleep_until(end);
+    std::this_thread::sleep_until(end); // of its own
     result = 0;
 }
 
 APART void read_world(Moment end) {
     Helper other(rebuild_world, end);
-    std::lock_guard<std::mutex> held(world_lock);
+    std::lock_guard<std::mutex> reading(world_lock);
 }
 
 APART void await_texture(Moment end) {
@@ -152,37 +154,36 @@ APART void simulate() {
 }
 
 int main(int argc, char **argv) {
+#define STALL(function)                                                                            \
+    { #function, function }
     static const struct {
-        const char *kind, *name;
+        const char *name;
         void (*run)(Moment end);
-    } stalls[] = {
-        {"work", "sort_particles", sort_particles}, {"sleep", "retry_later", retry_later},
-        {"lock", "read_world", read_world},         {"condition", "await_texture", await_texture},
-        {"pipe", "ask_server", ask_server},         {"file", "load_save", load_save},
-        {"faults", "clear_pages", clear_pages},     {"allocation", "index_names", index_names}};
-    const int kinds = sizeof stalls / sizeof *stalls;
-    if (argc < 4) return 2;
-    long count = std::strtol(argv[1], nullptr, 10), ms = std::strtol(argv[2], nullptr, 10);
-    save_path = argv[3];
+    } stalls[] = {STALL(sort_particles), STALL(retry_later), STALL(read_world),
+                  STALL(await_texture),  STALL(ask_server),  STALL(load_save),
+                  STALL(clear_pages),    STALL(index_names)};
+    if (argc != 6) return 2;
+    long count = number_in(argv[1]), least = number_in(argv[2]), most = number_in(argv[3]);
+    save_path = argv[4];
+    std::FILE *truth = std::fopen(argv[5], "w");
     int file = open(save_path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     require(write(file, save.data(), SAVE_BYTES) == (ssize_t)SAVE_BYTES && fsync(file) == 0);
-    require(close(file) == 0 && pipe(channel) == 0);
+    require(truth && close(file) == 0 && pipe(channel) == 0);
 
     JUDDER_FRAME();
     for (long frame = 0; frame < (count + 1) * FRAMES_BETWEEN; frame++) {
         {
             JUDDER_ZONE("update");
             simulate();
-            long number = frame / FRAMES_BETWEEN - 1, which = number % kinds;
-            while (number >= 0 && argc > 4 && std::strcmp(stalls[which].kind, argv[4]) != 0)
-                which = (which + 1) % kinds;
+            long number = frame / FRAMES_BETWEEN - 1;
             if (number >= 0 && frame % FRAMES_BETWEEN == 0) {
-                auto length = std::chrono::microseconds(ms * (1000 + number * 379 % 1000));
-                stalls[which].run(Clock::now() + length);
-                std::printf("%ld %s\n", frame, stalls[which].name);
+                const auto &stall = stalls[(size_t)number % (sizeof stalls / sizeof *stalls)];
+                long length = 1000 * least + (most - least) * (number * 379 % 1000);
+                stall.run(Clock::now() + std::chrono::microseconds(length));
+                std::fprintf(truth, "%ld %s\n", frame, stall.name);
             }
         }
         JUDDER_FRAME();
     }
-    unlink(save_path);
+    return std::fclose(truth) != 0 || unlink(save_path) != 0;
 }

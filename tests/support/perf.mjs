@@ -13,6 +13,16 @@ export function needsPerf() {
   return { skip: /refused perf_event_open \(|perf_event_paranoid is/.test(remark ?? '') && remark };
 }
 
+/** Words to run a command under. Root keeps its files, and loses what the kernel lets only it do. */
+export const unprivileged =
+  process.getuid() === 0 ? ['setpriv', '--bounding-set=-all', '--inh-caps=-all'] : [];
+
+/** The two ways of sampling, each with the words to run the recorder under and its tests' options. */
+export const samplingWays = () => [
+  ['by perf events', unprivileged, needsPerf()],
+  ['where perf events are refused', [...unprivileged, program('no_perf')], {}],
+];
+
 /** Runs `judder record --sample 1000`, after the words of `under`, and gives its result and trace. */
 export function recordSamples(argv, { under = [], judder = judderPath, trace = tempFile() } = {}) {
   const command = [judder, 'record', '--frequency=0', '--sample', '1000', '-o', trace, '--'];

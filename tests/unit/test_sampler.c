@@ -21,13 +21,10 @@ observer *observer_create(observer_options options) {
     return (observer *)&stage;
 }
 
-int64_t observer_expect_child(observer *self, bool has_hooks) {
-    (void)self, (void)has_hooks;
-    return 0;
-}
+void observer_expect_child(observer *self, stack_copies *hooks) { (void)self, (void)hooks; }
 
-observer_start_result observer_start(observer *self, uint32_t pid, stack_copies *hooks) {
-    (void)self, (void)pid, (void)hooks;
+observer_start_result observer_start(observer *self, uint32_t pid) {
+    (void)self, (void)pid;
     return (observer_start_result){.processors = 2};
 }
 
@@ -116,7 +113,7 @@ TEST(samples_take_the_names_of_symbols_before_any_would_be_lost) {
     written_trace made = start_writing((writer_options){0});
     const catalog *all = writer_catalog(made.writer);
     sampler *self = sampler_create((sampler_options){.rate = 1000});
-    sampler_start(self, made.writer, 0, PID, NULL);
+    sampler_start(self, made.writer, 0, PID);
     arrive_sample(2 * MS);
     sampler_read(self, 3 * MS);
     assert_false(has_site_in(all, ""));

@@ -3,7 +3,11 @@
 #include "features/sampling/stack_excess.h"
 #include "store/events/cursor.h"
 
-enum { USUAL_FRAMES = 8, MANY_PAGE_FAULTS = 500 };
+enum {
+    USUAL_FRAMES = 8,
+    MANY_PAGE_FAULTS = 500,
+    SURE_EXCESS_NS = 3000000 // more than a few stray samples
+};
 
 static const clue_kind script_clue = {"script", .is_estimate = true, .parts_groups = true};
 static const clue_kind native_clue = {"native", .is_estimate = true};
@@ -236,7 +240,7 @@ static void find_code(inquiry *self, cause *found, const path_times *times, bool
     const clue *preempted = find_clue(&found->clues, &preempted_clue);
     int64_t own = found->excess - (preempted ? preempted->excess : 0);
     const stack_excess *most = work.excess >= waits.excess ? &work : &waits;
-    if (most->excess >= found->excess / 10 && matters(most->excess, own))
+    if (most->excess >= LESSER(found->excess / 10, SURE_EXCESS_NS) && matters(most->excess, own))
         found->code = code_of_stack(self->catalog, most->stack);
     if (is_explained) return;
     tell_of_preemption(self, found, times);

@@ -6,6 +6,7 @@
 #ifndef JUDDER_RECORD_PERF_SAMPLER_H
 #define JUDDER_RECORD_PERF_SAMPLER_H
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "event/stack_copies.h"
 #include "store/writer.h"
@@ -17,8 +18,13 @@ typedef struct {
     bool no_switches;
 } sampler_options;
 
+static inline int64_t sample_period(sampler_options options) {
+    return options.rate ? SECONDS / options.rate : 0;
+}
+
 typedef struct {
     uint64_t samples; // and waits
+    uint64_t crashes;
     int64_t waited;   // ns that the last names took, which are no part of the recording
     jd_error warning; // of why stacks are missing or cut short; or empty
 } sampler_result;
@@ -27,13 +33,12 @@ typedef struct sampler sampler;
 
 // With a rate it starts processes, so call it before the recorder becomes a subreaper.
 sampler *sampler_create(sampler_options options);
-// Call it on the thread that is about to start the program, so as to miss nothing of it. Returns
-// the period that the timers of the hook library should have, or 0.
-int64_t sampler_expect_child(sampler *self, bool has_hooks);
+// Call it on the thread that is about to start the program, so as to miss nothing of it. `hooks`
+// may be NULL, and has to last until the sampler stops.
+void sampler_expect_child(sampler *self, stack_copies *hooks);
 // `pid` is that program or, if none was expected, one that is running. `origin` is the start of the
-// trace, on the monotonic clock. `hooks` may be NULL, and has to last until the sampler stops.
-void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid,
-                   stack_copies *hooks);
+// trace, on the monotonic clock.
+void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid);
 // Whether it has sampled more than a wrapper would run for before it fails.
 bool sampler_has_stacks(const sampler *self);
 // Writes what happened before `until`, on the monotonic clock. The clients' threads that had begun

@@ -2,8 +2,8 @@
 # build's own options.
 set(plain -O2 -g -fno-sanitize=all)
 
-function(add_sampled name)
-  add_executable(program_${name} busy.c)
+function(add_sampled name source)
+  add_executable(program_${name} ${source})
   set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name}
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_compile_definitions(program_${name} PRIVATE _GNU_SOURCE)
@@ -12,9 +12,13 @@ function(add_sampled name)
   target_link_libraries(program_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
-add_sampled(busy -fno-omit-frame-pointer)
-add_sampled(busy_frameless -fomit-frame-pointer)
-set_target_properties(program_busy_frameless PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_sampled(busy busy.c -fno-omit-frame-pointer)
+add_sampled(busy_frameless busy.c -fomit-frame-pointer)
+add_sampled(doomed doomed.c)
+add_sampled(waiting waiting.c)
+add_sampled(waiting_unoptimised waiting.c -O0)
+set_target_properties(program_busy_frameless program_waiting_unoptimised
+                      PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(busy_plugin MODULE plugin.cpp)
 set_target_properties(busy_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

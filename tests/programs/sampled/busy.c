@@ -2,16 +2,24 @@
 //
 //   busy split ROUNDS      three parts in larger() to one in smaller(); prints what each took
 //   busy deep ROUNDS       under 20 kB of stack
+//   busy vast ROUNDS       under 200 kB, in frames of 20 kB
+//   busy handler ROUNDS    in the handler of a signal
+//   busy relay ROUNDS      on two threads that wait for each other; prints what that took
 //   busy plugin ROUNDS SO  in a library that it loads, on a thread that names itself
+//   busy unlink ROUNDS SO  the same, but it removes the library as soon as that is loaded
 //   busy waiting ROUNDS    prints "ready", and plays `split` on an older thread after a line of
 //   input
 #include <dlfcn.h>
 #include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define APART __attribute__((noinline))
 
@@ -19,6 +27,7 @@ enum { STEPS = 700000 };
 
 static volatile uint64_t result;
 static long rounds;
+static bool unlinks;
 
 // A leaf gets no frame, whatever the options, so frame pointers alone would miss its caller.
 APART static void churn(long steps) {
@@ -72,10 +81,51 @@ APART static void descend(int depth) { // NOLINT(misc-no-recursion)
     result += (uint64_t)room[depth];
 }
 
+APART static void plunge(int depth) { // NOLINT(misc-no-recursion)
+    volatile char room[20000];
+    room[depth] = 1;
+    if (depth) plunge(depth - 1);
+    else churn(rounds * STEPS);
+    result += (uint64_t)room[depth];
+}
+
+static void handle(int number) {
+    churn(rounds * STEPS); // NOLINT(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp)
+    result += (uint64_t)number;
+}
+
+APART static void interrupt(void) {
+    signal(SIGUSR1, handle);
+    result += (uint64_t)raise(SIGUSR1);
+}
+
+static sem_t batons[2];
+
+static void *run_leg(void *baton) {
+    for (long i = 0; i < rounds; i++) {
+        sem_wait(baton);
+        churn(STEPS * 2);
+        sem_post(baton == batons ? batons + 1 : batons);
+    }
+    return NULL;
+}
+
+APART static void relay(void) {
+    double began = now_ns(CLOCK_MONOTONIC), used = now_ns(CLOCK_PROCESS_CPUTIME_ID);
+    pthread_t other;
+    sem_init(batons, 0, 1);
+    sem_init(batons + 1, 0, 0);
+    if (pthread_create(&other, NULL, run_leg, batons + 1) != 0) exit(1);
+    run_leg(batons);
+    pthread_join(other, NULL);
+    printf("{\"cpu_ns\": %.0f, \"wall_ns\": %.0f}\n", now_ns(CLOCK_PROCESS_CPUTIME_ID) - used,
+           now_ns(CLOCK_MONOTONIC) - began);
+}
+
 static void *run_plugin(void *path) {
     pthread_setname_np(pthread_self(), "Plugged");
     void *library = dlopen(path, RTLD_NOW), *entry = library ? dlsym(library, "run") : NULL;
-    if (!entry) exit(1);
+    if (!entry || (unlinks && unlink(path) != 0)) exit(1);
     void (*run)(long steps);
     memcpy(&run, &entry, sizeof run);
     run(rounds * STEPS);
@@ -93,9 +143,13 @@ static void *split_on_request(void *unused) {
 int main(int argc, char **argv) {
     if (argc < 3) return 2;
     rounds = strtol(argv[2], NULL, 10);
+    unlinks = strcmp(argv[1], "unlink") == 0;
     pthread_t thread;
     if (strcmp(argv[1], "split") == 0) split();
     else if (strcmp(argv[1], "deep") == 0) descend(20);
+    else if (strcmp(argv[1], "vast") == 0) plunge(9);
+    else if (strcmp(argv[1], "handler") == 0) interrupt();
+    else if (strcmp(argv[1], "relay") == 0) relay();
     else if (pthread_create(&thread, NULL, argc > 3 ? run_plugin : split_on_request, argv[3]) == 0)
         pthread_join(thread, NULL);
     return result == 1;

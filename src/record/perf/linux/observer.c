@@ -16,6 +16,8 @@ enum {
     BACKLOG_BYTES = 96 << 20
 };
 
+#define WRITING_LIMIT (1 * SECONDS)
+
 struct observer {
     observer_options options;
     kernel_rings *rings; // or NULL
@@ -29,6 +31,7 @@ struct observer {
     event_reader reader;
     thread_poller poller;
     int64_t next_poll;
+    int64_t unclaimed_at[COPY_SLOTS]; // when each slot was last seen with no writer
 
     os_thread thread;
     bool has_thread, is_observing;
@@ -57,11 +60,25 @@ static int by_time(const void *a, const void *b) {
     return ORDER(((const ready_copy *)a)->time, ((const ready_copy *)b)->time);
 }
 
-static size_t list_ready_copies(stack_copies *hooks, ready_copy ready[COPY_SLOTS]) {
+// A thread can be killed as it writes.
+static void free_if_abandoned(stack_copy *slot) {
+    thread_status status;
+    if (!read_thread_status((thread_id){slot->pid, slot->tid}, &status)) slot->state = SLOT_FREE;
+}
+
+static size_t list_ready_copies(observer *self, ready_copy ready[COPY_SLOTS]) {
+    stack_copies *hooks = self->waits.hooks;
     size_t count = 0;
-    for (size_t i = 0; hooks && i < COPY_SLOTS; i++)
-        if (hooks->slots[i].state == SLOT_READY)
-            ready[count++] = (ready_copy){hooks->slots[i].time, &hooks->slots[i]};
+    if (!hooks) return 0;
+    int64_t now = jd_monotonic_ns();
+    hooks->looked_at = now;
+    for (size_t i = 0; i < COPY_SLOTS; i++) {
+        stack_copy *slot = &hooks->slots[i];
+        slot_state state = slot->state;
+        if (state == SLOT_READY) ready[count++] = (ready_copy){slot->time, slot};
+        if (state != SLOT_WRITING) self->unclaimed_at[i] = now;
+        else if (now - self->unclaimed_at[i] > WRITING_LIMIT) free_if_abandoned(slot);
+    }
     jd_sort(ready, count, sizeof *ready, by_time);
     return count;
 }
@@ -89,7 +106,7 @@ static void give_observations(observer *self, int64_t until) {
 // A copy is taken in its place among the kernel's events, so that the code in it is known.
 static void pass(observer *self) {
     ready_copy copies[COPY_SLOTS];
-    size_t count = list_ready_copies(self->waits.hooks, copies);
+    size_t count = list_ready_copies(self, copies);
     int64_t now = jd_monotonic_ns();
     for (size_t i = 0; i < count; i++) {
         int64_t time = GREATER(LESSER(copies[i].time, now), self->reader.began);
@@ -152,13 +169,15 @@ static bool wants_rings(const observer *self) {
     return self->options.period || self->options.has_states;
 }
 
-int64_t observer_expect_child(observer *self, bool has_hooks) {
+void observer_expect_child(observer *self, stack_copies *hooks) {
     self->expects_child = true;
-    if (!wants_rings(self)) return 0;
-    self->rings = rings_create(self->options.period, has_hooks);
+    self->waits.hooks = hooks;
+    if (hooks) hooks->looked_at = jd_monotonic_ns();
+    if (!wants_rings(self)) return;
+    self->rings = rings_create(self->options.period, hooks && hooks->has_timers);
     self->refusal = rings_watch(self->rings, 0);
-    int64_t period = self->options.period;
-    return period && !self->refusal ? GREATER(period, SPARE_TIMER_NS) : period;
+    if (hooks && hooks->period && !self->refusal)
+        hooks->period = GREATER(hooks->period, SPARE_TIMER_NS);
 }
 
 // A second look finds the threads that were started by ones not yet watched. To watch a thread
@@ -188,11 +207,10 @@ static void end_all_threads(observer *self, int64_t time) {
     }
 }
 
-observer_start_result observer_start(observer *self, uint32_t pid, stack_copies *hooks) {
+observer_start_result observer_start(observer *self, uint32_t pid) {
     observer_start_result result = {0};
     self->is_observing = true;
     self->reader.child = pid;
-    self->waits.hooks = hooks;
     if (wants_rings(self) && !self->expects_child) {
         self->rings = rings_create(self->options.period, false);
         self->refusal = watch_running_process(self, pid);
@@ -252,6 +270,7 @@ bool observer_stop(observer *self) {
     pass(self);
     int64_t now = jd_monotonic_ns();
     end_all_threads(self, now);
+    if (self->waits.hooks) self->waits.hooks->looked_at = 0;
     give_observations(self, now);
     return self->waits.is_refused;
 }

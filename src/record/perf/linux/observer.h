@@ -24,11 +24,9 @@ typedef struct {
 typedef struct observer observer;
 
 observer *observer_create(observer_options options);
-// Call it on the thread that is about to start the program, so as to miss nothing of it. Returns
-// the period that the timers of the hook library should have.
-int64_t observer_expect_child(observer *self, bool has_hooks);
-// `pid` is that program or, if none was expected, one that is running. `hooks` may be NULL.
-observer_start_result observer_start(observer *self, uint32_t pid, stack_copies *hooks);
+// These two are as for the sampler.
+void observer_expect_child(observer *self, stack_copies *hooks);
+observer_start_result observer_start(observer *self, uint32_t pid);
 // Moves what has been observed into an empty array. Returns the time up to which that goes.
 int64_t observer_take(observer *self, observation_array *empty);
 // Whether so much is waiting to be taken that some will be lost before long.

@@ -43,7 +43,7 @@ struct sampler {
     ARRAY(fatal_signal) signals;
     sampler_result result;
     uint32_t processors;
-    bool has_states, has_remarked;
+    bool has_states, has_timers, has_remarked;
     bool awaits_lookup; // of the stack of the next observation
     bool is_overdue;    // the end of the recording has waited long enough
     int64_t read_until, swept_at;
@@ -191,6 +191,7 @@ static void write_crashes(sampler *self) {
         }
         observation_free(&fatal->seen);
     }
+    self->result.crashes = crashed.count;
     jd_map_free(&crashed);
 }
 
@@ -274,20 +275,21 @@ static bool write_observations(sampler *self, int64_t until) {
 sampler *sampler_create(sampler_options options) {
     sampler *self = jd_alloc(1, sizeof *self);
     self->options = options;
-    self->period = options.rate ? SECONDS / options.rate : 0;
+    self->period = sample_period(options);
     if (options.rate) self->namer.symbols = symbolizer_start(LOOKUP_PATIENCE);
     self->observing = observer_create((observer_options){self->period, !options.no_switches});
     return self;
 }
 
-int64_t sampler_expect_child(sampler *self, bool has_hooks) {
-    return observer_expect_child(self->observing, has_hooks);
+void sampler_expect_child(sampler *self, stack_copies *hooks) {
+    self->has_timers = hooks && hooks->has_timers;
+    observer_expect_child(self->observing, hooks);
 }
 
-static void tell_of_refusal(sampler *self, const char *reason, bool has_hooks) {
+static void tell_of_refusal(sampler *self, const char *reason) {
     if (!self->period) {
         remark_on_switches(self, reason);
-    } else if (has_hooks) {
+    } else if (self->has_timers) {
         jd_error remark;
         jd_fail(&remark, "stacks and states are coarser, since %.900s", reason);
         remark_on_switches(self, remark.message);
@@ -298,15 +300,14 @@ static void tell_of_refusal(sampler *self, const char *reason, bool has_hooks) {
     }
 }
 
-void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid,
-                   stack_copies *hooks) {
+void sampler_start(sampler *self, trace_writer *writer, int64_t origin, uint32_t pid) {
     self->tracks.writer = writer;
     self->namer.catalog = self->catalog = writer_catalog(writer);
     self->origin = origin;
-    observer_start_result started = observer_start(self->observing, pid, hooks);
+    observer_start_result started = observer_start(self->observing, pid);
     self->processors = started.processors;
     self->has_states = !self->options.no_switches && (started.processors || started.is_polled);
-    if (started.refusal.message[0]) tell_of_refusal(self, started.refusal.message, hooks != NULL);
+    if (started.refusal.message[0]) tell_of_refusal(self, started.refusal.message);
 }
 
 bool sampler_has_stacks(const sampler *self) {

@@ -68,8 +68,7 @@ static bool is_full(const stack_walk *walk) { return walk->stack.frames.count ==
 static unwind_outcome step(stack_walk *walk) {
     unwound_frame *frame = &walk->frame;
     unwind_outcome outcome = jd_unwind_step(&walk->cursor, &walk->target, frame);
-    if (outcome == UNWIND_LACKS_REGISTER && !walk->raw->words &&
-        jd_unwind_complete(&walk->cursor, &walk->target))
+    if (outcome == UNWIND_LACKS_REGISTER && jd_unwind_complete(&walk->cursor, &walk->target))
         outcome = jd_unwind_step(&walk->cursor, &walk->target, frame);
     const code_mapping *found =
         outcome == UNWIND_NO_CODE ? NULL : find_mapping(walk->space, frame->address);
