@@ -259,6 +259,13 @@ test('info has the stack of a crash', () => {
   assert.match(stdout, /^ +2 +main +\/build\/game\/src\/game.c +19 +\/opt\/game$/m);
 });
 
+test('record says where the program crashed', () => {
+  const { trace: crashed, stderr } = record(puppet('ticks=1 abort'), { status: 134 });
+  const [, name, line] = stderr.match(/puppet crashed with SIGABRT in (\w+) \(puppet.c:(\d+)\)/);
+  const [{ lines }] = judderJson(['source', crashed, name], { cwd: root }).functions;
+  assert.match(lines.find((row) => row.line === Number(line)).text, /abort\(\)/);
+});
+
 test('lines and flame graphs are the sums of the samples and waits that SQL lists', async (t) => {
   const seed = Number(process.env.JUDDER_SEED ?? Date.now() % 1e9);
   t.diagnostic(`JUDDER_SEED=${seed}`);
