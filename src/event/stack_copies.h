@@ -84,6 +84,12 @@ typedef struct {
     uint32_t has_timers; // the kernel has timers that interrupt no call, and there is a period
     // The recorder's own, as /proc/PID/status has them. A process with more does not use the area.
     uint32_t seccomp_mode, seccomp_filters;
+    uint32_t marks_all; // a process that links the client gets the library's frames and zones too
+    // Nobody has asked for samples, so a process that links the client starts no timers.
+    uint32_t samples_only_unmarked;
+    // How many processes have begun with the client linked in, and how many times the library has
+    // started a client of its own. It adds to the second before it does so.
+    _Atomic uint32_t linked_clients, own_clients;
     // When the recorder last looked at the slots, or 0 if it does not. It sets this before it
     // starts the program, and then at each pass.
     _Alignas(64) _Atomic int64_t looked_at;
