@@ -33,12 +33,10 @@ file(GLOB hooks_sources CONFIGURE_DEPENDS src/hooks/linux/*.c)
 judder_add_preloaded(judder_hooks . ${hooks_sources})
 target_include_directories(judder_hooks PRIVATE include src)
 judder_show_system(judder_hooks)
-# In every kind of build the wrappers end in jumps, keep the names that they are given, and test for
+# In every kind of build the wrappers end in jumps, keep the names that they are given, and pass on
 # the null pointers that the headers rule out and the kernel only refuses.
 target_compile_options(judder_hooks PRIVATE -O2 -fno-lto -U_FORTIFY_SOURCE
-                       -fasynchronous-unwind-tables -fno-delete-null-pointer-checks
-                       $<$<C_COMPILER_ID:GNU>:-Wno-nonnull-compare>
-                       $<$<C_COMPILER_ID:Clang>:-Wno-pointer-bool-conversion>)
+                       -fasynchronous-unwind-tables -fno-delete-null-pointer-checks)
 # Binding a symbol late takes more stack than a signal handler may have.
 target_link_options(judder_hooks PRIVATE LINKER:-z,now,-z,initfirst,-z,defs,-Bsymbolic-functions)
 

@@ -93,6 +93,10 @@ describe('a crash', () => {
     assert.deepEqual(story(crash('every_flag')), expected);
   });
 
+  test("leaves another signal's handler on the thread's stack", () => {
+    assert.equal(crash('two_at_once').stdout, `${"on the thread's stack 1\n".repeat(2)}done\n`);
+  });
+
   test('leaves the program its own dispositions to see', () => {
     assert.equal(unchanged([crashing, 'older_calls']).status, 0);
   });
@@ -167,7 +171,19 @@ describe('timers', needsTimers, () => {
     test(`go on through ${scenario}`, () => assert.ok(ticks(scenario).length > 2));
   }
 
-  const unseen = ['leaves_nothing', 'waits_for_signals', 'takes_sent_signals', 'wants_the_signal'];
+  for (const seed of process.env.JUDDER_SEED ? [process.env.JUDDER_SEED] : [1, 2, 3]) {
+    test(`are not seen by random calls on masks and dispositions, with seed ${seed}`, () => {
+      assert.equal(unchanged([ticking, 'random_calls', seed]).status, 0);
+    });
+  }
+
+  const unseen = [
+    'waits_on_ring',
+    'leaves_nothing',
+    'waits_for_signals',
+    'takes_sent_signals',
+    'wants_the_signal',
+  ];
   for (const scenario of unseen) {
     test(`are not seen by ${scenario}`, () => {
       assert.equal(unchanged([ticking, scenario]).status, 0);

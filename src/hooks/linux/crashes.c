@@ -64,7 +64,6 @@ void post_skipped_crash(void) { post_if_skipped((uintptr_t)CALLERS_STACK()); }
 static void die_of(const siginfo_t *info, ucontext_t *context) {
     const uint64_t default_action[4] = {0};
     int number = info->si_signo;
-    block_all_signals();
     KERNEL(rt_sigaction, number, default_action, NULL, sizeof(signal_bits));
     set_bits(&context->uc_sigmask, bits_of(&context->uc_sigmask) & ~SIGNAL_BIT(number));
     long pid = KERNEL(getpid), tid = KERNEL(gettid);
@@ -163,7 +162,10 @@ static void post_survival(int number) {
 void finish_delivery(int number, siginfo_t *info, ucontext_t *context, signal_handler *handler,
                      uintptr_t was_posted) {
     if (!handler) return;
-    if ((unsigned)programs_disposition(number).flags & SA_RESETHAND) reset_disposition(number);
+    disposition own = programs_disposition(number);
+    if ((unsigned)own.flags & SA_RESETHAND) reset_disposition(number);
+    if (!(own.flags & SA_NODEFER)) own.mask |= SIGNAL_BIT(number);
+    set_real_mask(bits_of(&context->uc_sigmask) | mask_for_handler(own.flags, own.mask));
     if (number == TIMER_SIGNAL) {
         handler(number, info, context);
         return;

@@ -59,17 +59,13 @@ static void translate(int number, struct sigaction *action) {
     set_bits(&action->sa_mask, own.mask);
 }
 
-// An alternate stack may have room for one signal only, so no tick comes while a handler is there.
-static bool needs_wider_mask(const struct sigaction *action) {
-    return holds_timer_signal() && (action->sa_flags & SA_ONSTACK) &&
-           !(bits_of(&action->sa_mask) & SIGNAL_BIT(TIMER_SIGNAL));
+signal_bits mask_for_handler(int flags, signal_bits wanted) {
+    if (holds_timer_signal() && (flags & SA_ONSTACK)) return wanted | SIGNAL_BIT(TIMER_SIGNAL);
+    return wanted;
 }
 
-static void widen_mask(struct sigaction *action) {
-    set_bits(&action->sa_mask, bits_of(&action->sa_mask) | SIGNAL_BIT(TIMER_SIGNAL));
-}
-
-// Ours has the program's mask and flags, so that the kernel sets up what its handler expects.
+// Ours begins with all signals blocked. Another handler would otherwise find itself on our stack,
+// and a garbage collector that stops threads by a signal would scan the wrong one.
 static void put_ours_in_front(int number, struct sigaction action) {
     bool is_default = action.sa_handler == SIG_DFL;
     // A fault that is blocked kills at once, just as ours will once it has the stack.
@@ -81,11 +77,8 @@ static void put_ours_in_front(int number, struct sigaction action) {
         action.sa_sigaction, action.sa_flags, bits_of(&action.sa_mask), action.sa_restorer};
     programs[number].changes = changes;
 
-    if (needs_wider_mask(&action)) widen_mask(&action);
-    if (is_default) {
-        set_bits(&action.sa_mask, UINT64_MAX);
-        action.sa_flags = SA_RESTART;
-    }
+    set_bits(&action.sa_mask, UINT64_MAX);
+    if (is_default) action.sa_flags = SA_RESTART;
     action.sa_flags = (int)((unsigned)action.sa_flags & ~SA_RESETHAND) | SA_SIGINFO | SA_ONSTACK;
     action.sa_sigaction = signal_entry;
     NEXT(sigaction)(number, &action, NULL);
@@ -148,6 +141,7 @@ static void end_change(int number, change begun) {
     if (!begun.is_own) return;
     if (is_among(watched, number)) adopt(number);
     unlock(begun.mask);
+    update_hidden_signals();
 }
 
 static int change_watched(int number, const struct sigaction *wanted, struct sigaction *old) {
@@ -163,11 +157,12 @@ static int change_watched(int number, const struct sigaction *wanted, struct sig
 
 static int change_unwatched(int number, const struct sigaction *wanted, struct sigaction *old) {
     bool was_widened = is_among(widened, number);
-    bool widens = wanted && needs_wider_mask(wanted) && !is_unknown_child();
     struct sigaction wider;
-    if (widens) {
+    bool widens = false;
+    if (wanted) {
         wider = *wanted;
-        widen_mask(&wider);
+        set_bits(&wider.sa_mask, mask_for_handler(wanted->sa_flags, bits_of(&wanted->sa_mask)));
+        widens = bits_of(&wider.sa_mask) != bits_of(&wanted->sa_mask) && !is_unknown_child();
     }
     if (NEXT(sigaction)(number, widens ? &wider : wanted, old) != 0) return -1;
     if (widens) widened |= SIGNAL_BIT(number);

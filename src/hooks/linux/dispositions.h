@@ -24,5 +24,7 @@ void dispositions_stop(void);
 // For a signal that our handler has got. Neither takes a lock that it could be holding.
 disposition programs_disposition(int number);
 void reset_disposition(int number);
+// An alternate stack may have room for one signal only, so no tick comes while a handler is there.
+signal_bits mask_for_handler(int flags, signal_bits wanted);
 
 #endif

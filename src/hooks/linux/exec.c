@@ -1,7 +1,7 @@
 // Starts other programs with the mask that this one believes it has. One that could not reach this
 // library, as after a chroot or a change of user, is not asked to load it: its loader would
 // complain.
-#include <fcntl.h>
+#include <errno.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,9 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "event/stack_copies.h"
 #include "hooks/linux/catch_up.h"
-#include "hooks/linux/machine.h"
 #include "hooks/linux/masks.h"
+#include "hooks/linux/next.h"
 
 typedef enum { BY_PATH, BY_NAME, BY_FILE, BY_DIRECTORY, SPAWN_BY_PATH, SPAWN_BY_NAME } launch_form;
 
@@ -58,7 +59,10 @@ static bool is_reachable(const char *directory, size_t length) {
     char path[length + sizeof name];
     memcpy(path, directory, length);
     memcpy(path + length, name, sizeof name);
-    return KERNEL(faccessat, AT_FDCWD, path, R_OK) == 0;
+    int saved = errno;
+    bool is_readable = access(path, R_OK) == 0;
+    errno = saved;
+    return is_readable;
 }
 
 // Cuts the text from `start` to `end` out of the variable at `index`.

@@ -4,7 +4,6 @@
 
 #include "hooks/linux/area.h"
 #include "hooks/linux/machine.h"
-#include "hooks/linux/timers.h"
 
 // A mask also changes where no wrapper sees it: by siglongjmp, setcontext, sigsetmask, or the end
 // of a handler. So signals are hidden only while this one is blocked in earnest. Linux never sends
@@ -24,7 +23,9 @@ static signal_bits change_real_mask(int how, signal_bits signals) {
 
 signal_bits block_all_signals(void) { return change_real_mask(SIG_BLOCK, UINT64_MAX); }
 
-void set_real_mask(signal_bits blocked) { change_real_mask(SIG_SETMASK, blocked); }
+void set_real_mask(signal_bits blocked) {
+    KERNEL(rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);
+}
 
 void set_hideable(int number, bool is_hideable) {
     if (is_hideable) hideable |= SIGNAL_BIT(number);
@@ -68,8 +69,9 @@ void hide_again(signal_bits revealed) {
     if (revealed) change_real_mask(SIG_UNBLOCK, revealed);
 }
 
-void stop_hiding(signal_bits signals) {
-    if (!(hidden & signals) || has_only_real_mask()) return;
+void update_hidden_signals(void) {
+    signal_bits signals = hidden & ~hideable;
+    if (!signals || has_only_real_mask()) return;
     block_hidden(signals);
     hidden &= ~signals;
 }
@@ -87,7 +89,6 @@ bool postpone_if_hidden(const siginfo_t *info, ucontext_t *context) {
     if (!(hidden_under(bits_of(&context->uc_sigmask)) & signal)) return false;
     if (revealed_child == KERNEL(getpid)) return false;
     if (!is_unknown_child()) hidden &= ~signal;
-    change_real_mask(SIG_BLOCK, signal);
     set_bits(&context->uc_sigmask, bits_of(&context->uc_sigmask) | signal);
     send_again(info);
     return true;
@@ -104,7 +105,6 @@ static bool involves_hiding(int how, const sigset_t *set) {
 }
 
 static int change_mask(mask_function *next, int how, const sigset_t *set, sigset_t *old) {
-    if (!holds_timer_signal()) stop_hiding(SIGNAL_BIT(TIMER_SIGNAL));
     signal_bits real = change_real_mask(SIG_BLOCK, 0);
     signal_bits before = real | hidden_under(real);
     signal_bits after = before;
@@ -112,7 +112,7 @@ static int change_mask(mask_function *next, int how, const sigset_t *set, sigset
     if (set && how == SIG_UNBLOCK) after &= ~bits_of(set);
     if (set && how == SIG_SETMASK) after = bits_of(set);
     // What is blocked in earnest, as during a handler, stays so.
-    hidden = after & WITNESS ? after & (hidden_under(real) | hideable) & ~real : 0;
+    hidden = after & WITNESS ? after & hideable & ~real : 0;
     sigset_t passed = {0};
     set_bits(&passed, after & ~hidden);
     int result = next(SIG_SETMASK, set ? &passed : NULL, old);

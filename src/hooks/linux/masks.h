@@ -28,8 +28,8 @@ void hide_blocked_signals(void);
 // pass to hide_again().
 signal_bits reveal_hidden_signals(void);
 void hide_again(signal_bits revealed);
-// Blocks in earnest those of these signals that the calling thread has hidden.
-void stop_hiding(signal_bits signals);
+// Blocks in earnest what the calling thread has hidden and may hide no longer.
+void update_hidden_signals(void);
 
 // For a signal that someone has sent. If it is hidden, it is made pending as it would have been,
 // and the result is true.

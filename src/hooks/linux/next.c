@@ -6,8 +6,9 @@
 #include "base/macros.h"
 #include "hooks/linux/machine.h"
 
-extern next_function first_next[] __asm__("__start_next_functions");
-extern next_function end_of_next[] __asm__("__stop_next_functions");
+#define FROM_LINKER(symbol) __asm__(symbol) __attribute__((visibility("hidden")))
+extern next_function first_next[] FROM_LINKER("__start_next_functions");
+extern next_function end_of_next[] FROM_LINKER("__stop_next_functions");
 
 static any_function *as_function(void *address) { return __extension__(any_function *) address; }
 

@@ -14,17 +14,14 @@
 
 // Returns `mask` itself, or a copy in `room` that also has the timer's signal.
 static const sigset_t *with_timer_signal(const sigset_t *mask, sigset_t *room) {
-    if (!holds_timer_signal()) {
-        stop_hiding(SIGNAL_BIT(TIMER_SIGNAL));
-        return mask;
-    }
+    update_hidden_signals();
+    if (!holds_timer_signal()) return mask;
     set_bits(room, bits_of(mask) | SIGNAL_BIT(TIMER_SIGNAL));
     return room;
 }
 
 DECLARE_NEXT(sigsuspend);
 WRAPPER int sigsuspend(const sigset_t *mask) {
-    if (!mask) return NEXT(sigsuspend)(mask);
     sigset_t room = {0};
     return NEXT(sigsuspend)(with_timer_signal(mask, &room));
 }
@@ -77,7 +74,7 @@ WRAPPER int epoll_pwait2(int set, struct epoll_event *events, int most,
 // ---- Taking signals
 
 static bool may_take_timer_signal(const sigset_t *set) {
-    if (!holds_timer_signal()) stop_hiding(SIGNAL_BIT(TIMER_SIGNAL));
+    update_hidden_signals();
     return holds_timer_signal() && set && (bits_of(set) & SIGNAL_BIT(TIMER_SIGNAL));
 }
 

@@ -22,6 +22,9 @@ static bool is_sanitized(void) {
            thread_sanitizer;
 }
 
+// Its waits pass no wrapper. See timers.h.
+extern any_function liburing IF_LINKED("io_uring_queue_init");
+
 // The recorder puts this into ASAN_OPTIONS too, for a program that has defaults of its own. Here it
 // serves one whose launcher replaces that variable.
 WRAPPER const char *address_sanitizer_defaults(void) __asm__("__asan_default_options");
@@ -44,7 +47,7 @@ void stop_hooks(void) {
     if (!active_area) return;
     give_up_timer_signal();
     dispositions_stop();
-    stop_hiding(UINT64_MAX);
+    update_hidden_signals();
     if (!is_unknown_child()) area_leave();
 }
 
@@ -66,7 +69,7 @@ __attribute__((constructor)) static void start_hooks(int count, char **arguments
     if (!is_sanitized() && !is_under_valgrind(variables) && can_own_dispositions() &&
         area_open(value_of(variables, STACK_COPIES_VARIABLE "="))) {
         catch_up_start();
-        dispositions_start(sampling_area && sampling_area->has_timers);
+        dispositions_start(sampling_area && sampling_area->has_timers && !liburing);
         threads_start((uintptr_t)arguments);
         pthread_atfork(NULL, NULL, follow_fork);
     }

@@ -28,7 +28,7 @@ void give_up_timer_signal(void) {
     set_hideable(TIMER_SIGNAL, false);
     for (size_t place = 0; place < THREAD_LIMIT; place++) stop_timer(place);
     discard_pending_tick();
-    stop_hiding(SIGNAL_BIT(TIMER_SIGNAL));
+    update_hidden_signals();
 }
 
 // ---- A thread's timer

@@ -1,7 +1,8 @@
 // Has each thread copy its stack whenever it has used a period of its own CPU clock.
 //
 // The kernel lets such a timer expire on the thread's way back to user mode, so no call is cut
-// short. The signal is ours only while the program leaves it at its default, which is to ignore it.
+// short. Only a wait on an io_uring lets it expire earlier, so a program with one gets no timers.
+// The signal is ours only while the program leaves it at its default, which is to ignore it.
 #ifndef JUDDER_HOOKS_LINUX_TIMERS_H
 #define JUDDER_HOOKS_LINUX_TIMERS_H
 

@@ -57,7 +57,7 @@ void note_futex_call(uintptr_t futex, int operation, uintptr_t second) {
 #define WRAP_WAKE(function, type)                                                                  \
     DECLARE_NEXT(function);                                                                        \
     WRAPPER int function(type *object) {                                                           \
-        note_if_awaited((uintptr_t)object, sizeof *object);                                        \
+        note_if_awaited((uintptr_t)object, sizeof(type));                                          \
         return NEXT(function)(object);                                                             \
     }
 // NOLINTEND(bugprone-macro-parentheses)

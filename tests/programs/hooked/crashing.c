@@ -193,6 +193,29 @@ static void collect(long how_to_end) {
     if (ending != NO_ENDING) fault(0);
 }
 
+static void say_which_stack(int number, siginfo_t *info, void *context) {
+    (void)number;
+    (void)info;
+    (void)context;
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    printf("on the thread's stack %d\n", (uintptr_t)outer_frame - here < PAGE);
+}
+
+// The second is delivered as soon as the mask of the first one's handler lets it.
+static void two_at_once(long unused) {
+    (void)unused;
+    outer_frame = __builtin_frame_address(0);
+    handle(SIGTRAP, say_which_stack, 0);
+    handle(SIGUSR2, say_which_stack, 0);
+    sigset_t both = only_signal(SIGTRAP);
+    sigaddset(&both, SIGUSR2);
+    sigprocmask(SIG_BLOCK, &both, NULL);
+    raise(SIGTRAP);
+    raise(SIGUSR2);
+    sigprocmask(SIG_UNBLOCK, &both, NULL);
+    puts("done");
+}
+
 // ---- Under a filter that kills for all but the two calls that the program makes
 
 static void filtered(long by_number) {
@@ -243,6 +266,7 @@ int main(int argc, char **argv) {
         {"handled_overflow", handled_overflow},
         {"handled_abort", handled_abort},
         {"collect", collect},
+        {"two_at_once", two_at_once},
         {"filtered", filtered},
         {"inherits_filter", inherits_filter},
         {0},

@@ -2,6 +2,7 @@
 // library.
 #include <dirent.h>
 #include <errno.h>
+#include <linux/io_uring.h>
 #include <poll.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -87,6 +88,32 @@ static void never_interrupted(long unused) {
         REQUIRE(read(fileno(source), zeros, sizeof zeros) == sizeof zeros);
     }
     fclose(source);
+}
+
+// Each call submits work for the kernel, and then waits for a timeout that is part of it.
+static void waits_on_ring(long unused) {
+    (void)unused;
+    enum { ENTRIES = 256 };
+    struct io_uring_params layout = {0};
+    int ring = (int)syscall(SYS_io_uring_setup, ENTRIES, &layout);
+    if (ring < 0) return;
+    char *queues = mmap(NULL, layout.sq_off.array + ENTRIES * sizeof(unsigned),
+                        PROT_READ | PROT_WRITE, MAP_SHARED, ring, IORING_OFF_SQ_RING);
+    struct io_uring_sqe *entries = mmap(NULL, ENTRIES * sizeof *entries, PROT_READ | PROT_WRITE,
+                                        MAP_SHARED, ring, IORING_OFF_SQES);
+    unsigned *order = (unsigned *)(queues + layout.sq_off.array);
+    for (unsigned i = 0; i < ENTRIES; i++) order[i] = i;
+    struct __kernel_timespec instant = {0, 50000};
+    entries[ENTRIES - 1] =
+        (struct io_uring_sqe){.opcode = IORING_OP_TIMEOUT, .addr = (uintptr_t)&instant, .len = 1};
+    atomic_uint *taken = (atomic_uint *)(queues + layout.cq_off.head);
+    atomic_uint *completed = (atomic_uint *)(queues + layout.cq_off.tail);
+    for (int64_t end = thread_ns() + WORK_MS * 1000000L; thread_ns() < end;) {
+        *(atomic_uint *)(queues + layout.sq_off.tail) += ENTRIES;
+        syscall(SYS_io_uring_enter, ring, ENTRIES, ENTRIES, IORING_ENTER_GETEVENTS, NULL, 0);
+        REQUIRE(*completed - *taken == ENTRIES);
+        *taken += ENTRIES;
+    }
 }
 
 static void touch_pages(long unused) {
@@ -198,6 +225,54 @@ static void wants_the_signal(long unused) {
     printf("%d in all\n", urgent_signals);
 }
 
+// ---- Random calls
+
+static void print_signal(int number) { printf("got %d\n", number); }
+
+static unsigned pick(unsigned count) {
+    return (unsigned)rand() % count; // NOLINT(cert-msc30-c,cert-msc50-cpp): it has to repeat
+}
+
+static void random_call(int number) {
+    sigset_t set = only_signal(number), old;
+    sigemptyset(&old);
+    struct sigaction action = {0};
+    unsigned choice = pick(8);
+    if (choice < 4) {
+        if (pick(2)) sigfillset(&set);
+        if (pick(4) == 0) sigdelset(&set, number);
+        REQUIRE(pthread_sigmask((int)pick(3), &set, &old) == 0);
+        printf("mask %lx\n", old.__val[0]);
+    } else if (choice == 4) {
+        const sighandler_t handlers[] = {SIG_DFL, SIG_DFL, SIG_IGN, print_signal};
+        const unsigned flags[] = {0, SA_ONSTACK, SA_NODEFER, SA_RESETHAND, SA_RESTART};
+        action.sa_handler = handlers[pick(4)];
+        action.sa_flags = (int)flags[pick(5)];
+        action.sa_mask = set;
+        struct sigaction wanted = action;
+        REQUIRE(sigaction(number, &wanted, &action) == 0);
+        printf("action %d %x %lx\n", action.sa_handler == SIG_DFL, action.sa_flags,
+               action.sa_mask.__val[0]);
+    } else if (choice == 5) {
+        for (volatile int i = 0; i < 100000; i++) continue;
+    } else {
+        REQUIRE(sigaction(number, NULL, &action) == 0 && sigprocmask(SIG_BLOCK, NULL, &old) == 0);
+        if (action.sa_handler == SIG_DFL && number != SIGURG && !sigismember(&old, number)) return;
+        if (choice == 6) raise(number);
+        else kill(getpid(), number);
+        printf("took %d\n", sigtimedwait(&set, NULL, &(struct timespec){0}));
+    }
+}
+
+// The timers last until the program first asks for their signal, so it comes up late.
+static void random_calls(long seed) {
+    static const int numbers[] = {SIGSEGV, SIGBUS, SIGABRT, SIGUSR1, SIGURG};
+    srand((unsigned)seed);
+    for (int i = 0; i < 2000; i++) random_call(numbers[pick(i < 1500 ? 4 : 5)]);
+}
+
+// ---- Other programs
+
 static void print_own_mask(long unused) {
     (void)unused;
     print_mask("child");
@@ -236,6 +311,8 @@ int main(int argc, char **argv) {
         {"everywhere", everywhere},
         {"leaves_nothing", leaves_nothing},
         {"never_interrupted", never_interrupted},
+        {"waits_on_ring", waits_on_ring},
+        {"random_calls", random_calls},
         {"touch_pages", touch_pages},
         {"fiber", fiber},
         {"alternate_stacks", alternate_stacks},
