@@ -38,7 +38,11 @@ judder_show_system(judder_hooks)
 target_compile_options(judder_hooks PRIVATE -O2 -fno-lto -U_FORTIFY_SOURCE
                        -fasynchronous-unwind-tables -fno-delete-null-pointer-checks)
 # Binding a symbol late takes more stack than a signal handler may have.
-target_link_options(judder_hooks PRIVATE LINKER:-z,now,-z,initfirst,-z,defs,-Bsymbolic-functions)
+target_link_options(judder_hooks PRIVATE LINKER:-z,now,-z,initfirst,-Bsymbolic-functions)
+# Linked with libc.so, it would ask for this system's versions of symbols, and a program that brings
+# an older glibc would not start. That has some of the symbols in these two, which need libc.so.6.
+target_link_options(judder_hooks PRIVATE -nodefaultlibs LINKER:--no-as-needed)
+target_link_libraries(judder_hooks PRIVATE -l:libdl.so.2 -l:libpthread.so.0 c_nonshared gcc)
 
 foreach(platform ${platforms})
   file(MAKE_DIRECTORY ${hooks_built}/${platform})

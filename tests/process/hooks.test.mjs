@@ -287,6 +287,12 @@ describe('other kinds of program run as they did:', () => {
     });
   }
 
+  test('with an older glibc, for which the library names no versions', needs('objdump'), () => {
+    const { stdout } = run(['objdump', '-p', join(build, 'hooks/libjudder_hooks.so')]);
+    assert.match(stdout, /NEEDED/);
+    assert.doesNotMatch(stdout, /Version References/);
+  });
+
   test('in another PID namespace', (t) => {
     const inside = ['unshare', '--user', '--map-root-user', '--pid', '--fork'];
     if (run([...inside, 'true']).status !== 0) return t.skip('namespaces are refused');

@@ -3,12 +3,14 @@
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include "hooks/linux/area.h"
 #include "hooks/linux/crashes.h"
 #include "hooks/linux/next.h"
+
+// From glibc 2.32 on.
+extern char has_had_one_thread __asm__("__libc_single_threaded") __attribute__((weak));
 
 static _Atomic uint64_t reported_loads;
 // In the child of a fork, a thread that is no longer there may hold the loader's lock.
@@ -33,7 +35,7 @@ void catch_up_start(void) {
 }
 
 void catch_up_follow_fork(void) {
-    if (!__libc_single_threaded) may_ask_loader = false;
+    if (!&has_had_one_thread || !has_had_one_thread) may_ask_loader = false;
     if (sampling_area) post_notice(COPY_CATCH_UP, 0, false);
 }
 

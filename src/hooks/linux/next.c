@@ -51,4 +51,5 @@ any_function *find_next_function(next_function *wanted) {
 
 void find_next_functions(void) {
     for (next_function *one = first_next; one != end_of_next; one++) next_in_line(one);
+    dlerror(); // an older C library lacks some, which is no error of the program's
 }
