@@ -1,6 +1,7 @@
 #include "analysis/event_search.h"
 
 #include "analysis/text_search.h"
+#include "analysis/tracks.h"
 
 static int by_start(const void *left, const void *right) {
     const found_event *a = left, *b = right;
@@ -40,11 +41,10 @@ static bool has_text(query *asking, const event_cursor *cursor, const char *want
     return false;
 }
 
-static bool passes(query *asking, const event_cursor *cursor, const event_filter *filter,
-                   const jd_map *tracks) {
+static bool passes(query *asking, const event_cursor *cursor, const event_filter *filter) {
     const event_schema *schema = cursor->binding.schema;
     uint32_t track = event_actor(schema, cursor->values);
-    if (filter->tracks && track && !jd_map_get(tracks, track)) return false;
+    if (filter->tracks && track && !lists_track(filter->tracks, track)) return false;
     if ((uint64_t)event_tag(schema, cursor->values) < filter->least_choice) return false;
     return !filter->text || !*filter->text || has_text(asking, cursor, filter->text);
 }
@@ -52,18 +52,13 @@ static bool passes(query *asking, const event_cursor *cursor, const event_filter
 // Threads deliver their events in batches, so a later block may still hold an earlier event.
 // A full page therefore narrows the range, and does not end the walk.
 event_page search_events(query *asking, const event_kind *kind, event_filter filter, size_t limit) {
-    jd_map tracks = {0};
-    for (size_t i = 0; filter.tracks && i < filter.tracks->count; i++)
-        jd_map_put(&tracks, filter.tracks->items[i], 1);
-
     event_page page = {0};
     uint64_t serial = 0;
     event_cursor cursor;
     event_cursor_start(&cursor, asking, kind, filter.range, WALK_FORWARD);
     for (const void *row; (row = event_cursor_next(&cursor));) {
         int64_t start = cursor.values[cursor.binding.schema->start].integer;
-        if (!jd_overlaps(cursor.walk.range, start, start) ||
-            !passes(asking, &cursor, &filter, &tracks))
+        if (!jd_overlaps(cursor.walk.range, start, start) || !passes(asking, &cursor, &filter))
             continue;
         if (filter.skip && start == filter.range.from) {
             filter.skip--;
@@ -79,7 +74,6 @@ event_page search_events(query *asking, const event_kind *kind, event_filter fil
     }
     event_cursor_end(&cursor);
     keep_first(&page, limit);
-    jd_map_free(&tracks);
     return page;
 }
 

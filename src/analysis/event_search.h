@@ -10,7 +10,7 @@ enum { EVENT_PAGE_LIMIT = 10000, EVENT_PAGE_BYTES = 32 << 20 };
 // An event has to pass all of these.
 typedef struct {
     time_range range;         // in which it starts
-    const track_list *tracks; // NULL for all. An event with no track always passes.
+    const track_list *tracks; // in order of id, or NULL for all. An event with no track passes.
     uint32_t least_choice;    // of its first COLUMN_CHOICE, such as the level of a message
     const char *text;         // that a text, a name or a stack of it contains, in any case; or NULL
     uint64_t skip; // so many that pass the rest, at the very start of the range, are left out

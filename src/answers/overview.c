@@ -137,10 +137,8 @@ static const typed_column source_columns[] = {
 
 static track_list list_threads(const catalog *all) {
     track_list threads = {0};
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
-        const catalog_track *track = catalog_get_track(all, id);
-        if (track->exists && track->kind == TRACK_THREAD && !track->parent) ARRAY_PUSH(threads, id);
-    }
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_THREAD, id));)
+        if (!catalog_get_track(all, id)->parent) ARRAY_PUSH(threads, id);
     return threads;
 }
 

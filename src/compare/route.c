@@ -1,15 +1,6 @@
 // The page's comparison of two traces.
-#include "analysis/frames.h"
 #include "compare/print.h"
 #include "table/feature.h"
-
-static bool has_frames(const query *asking) {
-    const catalog *all = trace_catalog(asking->file);
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++)
-        if (catalog_get_track(all, id)->kind == TRACK_FRAMES && frame_count(asking->file, id))
-            return true;
-    return false;
-}
 
 static bool put_changes(jd_sink *out, const build_runs *runs, change_options options,
                         jd_error *error) {
@@ -39,8 +30,9 @@ static const flag parameters[] = {
 static bool give_changes(const question *asked, jd_error *error) {
     const route_options *given = asked->options;
     query *base = asked->asking, *head = asked->second;
-    build_runs runs = {.options = {.run_counts = {1, 1},
-                                   .ignores_frames = !has_frames(base) || !has_frames(head)}};
+    bool have_frames = trace_items_of_kind(base->file, TRACK_FRAMES) &&
+                       trace_items_of_kind(head->file, TRACK_FRAMES);
+    build_runs runs = {.options = {.run_counts = {1, 1}, .ignores_frames = !have_frames}};
     if (given->warm_up && !parse_warm_up(given->warm_up, &runs.options))
         return jd_fail(error, "the warm-up must be a number of frames, or a time such as 2s");
     change_options options = {.by = given->by,

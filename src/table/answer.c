@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/tracks.h"
 #include "base/strings.h"
 #include "base/units.h"
 
@@ -32,10 +31,6 @@ bool refuse_frameless(const trace *file, jd_error *error) {
 bool has_room(const question *asked) {
     const jd_printer *printer = asked->out->printer;
     return printer->delivered + printer->length < REPLY_BYTES_LIMIT;
-}
-
-bool is_track_chosen(const question *asked, uint32_t track) {
-    return lists_track(&asked->tracks, track);
 }
 
 bool parse_track_list(const catalog *all, const char *text, track_list *out, jd_error *error) {

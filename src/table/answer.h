@@ -88,7 +88,6 @@ enum {
 // Whether the reply so far is within REPLY_BYTES_LIMIT.
 bool has_room(const question *asked);
 
-bool is_track_chosen(const question *asked, uint32_t track);
 // Adds ids that have commas between them. Each is below the end of the catalog's tracks.
 bool parse_track_list(const catalog *all, const char *text, track_list *out, jd_error *error);
 

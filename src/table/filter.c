@@ -3,6 +3,8 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "analysis/tracks.h"
+
 void filter_reset(row_filter *filter) {
     for (size_t i = 0; i < filter->texts.count; i++) {
         text_condition *condition = &filter->texts.items[i];
@@ -60,8 +62,5 @@ bool filter_allows_text(const row_filter *filter, index_key key, const char *tex
 bool filter_allows_track(const row_filter *filter, uint32_t track) {
     time_range range = filter->ranges[KEY_TRACK];
     if (track < range.from || track >= range.to) return false;
-    if (!filter->lists_tracks) return true;
-    size_t at;
-    BISECT(at, filter->tracks.count, filter->tracks.items[at] < track);
-    return at < filter->tracks.count && filter->tracks.items[at] == track;
+    return !filter->lists_tracks || lists_track(&filter->tracks, track);
 }

@@ -249,10 +249,9 @@ static set_rows sum_up_sets(const question *asked) {
     if (!asked->frame_set) return sets;
     uint32_t name = catalog_get_track(asked->all, asked->frame_set)->name;
     ARRAY_PUSH(sets, sum_up_set(asked, asked->frame_set));
-    for (uint32_t id = 1; id < catalog_end(asked->all, TABLE_TRACKS); id++) {
-        const catalog_track *track = catalog_get_track(asked->all, id);
-        if (track->kind != TRACK_FRAMES || id == asked->frame_set) continue;
-        if (!asked->is_set_chosen || track->name == name) ARRAY_PUSH(sets, sum_up_set(asked, id));
+    for (uint32_t id = 0; (id = catalog_next_track(asked->all, TRACK_FRAMES, id));) {
+        bool is_wanted = !asked->is_set_chosen || catalog_get_track(asked->all, id)->name == name;
+        if (is_wanted && id != asked->frame_set) ARRAY_PUSH(sets, sum_up_set(asked, id));
     }
     return sets;
 }

@@ -8,10 +8,9 @@ static int by_frequency(const void *a, const void *b) {
 
 void list_levels(const catalog *all, uint32_t gpu, level_array *out) {
     out->count = 0;
-    for (uint32_t id = gpu + 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+    for (uint32_t id = gpu; (id = catalog_next_track(all, TRACK_LEVEL, id));) {
         const catalog_track *track = catalog_get_track(all, id);
-        if (track->kind == TRACK_LEVEL && track->parent == gpu)
-            ARRAY_PUSH(*out, (gpu_level){track->level_khz, id});
+        if (track->parent == gpu) ARRAY_PUSH(*out, (gpu_level){track->level_khz, id});
     }
     ARRAY_SORT(*out, by_frequency);
 }

@@ -64,7 +64,7 @@ static void choose_values(const question *asked, time_range during, register_cho
         if (during.to != INT64_MAX && !trace_extent_in(asked->asking->file, id, during)) continue;
         const catalog_track *track = catalog_get_track(all, id);
         if (is_value_register(all, id) && site_set_has(&chosen->sites, track->site) &&
-            is_track_chosen(asked, track->parent))
+            lists_track(&asked->tracks, track->parent))
             ARRAY_PUSH(chosen->values, id);
     }
 }

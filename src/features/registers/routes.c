@@ -1,5 +1,5 @@
 // The routes behind the panel of registers.
-#include "analysis/counters.h"
+#include "analysis/tracks.h"
 #include "features/registers/columns.h"
 
 // ---- The registers of some threads, over the frames that overlap a range
@@ -34,17 +34,15 @@ static void put_values(const question *asked, frame_span frames) {
         .never_null = "system file line label"};
     table_writer writer;
     begin_table(&writer, asked->asking, asked->out, "value_registers", &view);
-    for (uint32_t id = 1; frames.count && id < catalog_end(asked->all, TABLE_TRACKS); id++) {
-        if (catalog_get_track(asked->all, id)->kind != TRACK_VALUES) continue;
+    for (uint32_t id = 0;
+         frames.count && (id = catalog_next_track(asked->all, TRACK_VALUES, id));) {
         value_row row = make_value_row(asked->all, id, frames, 0, 0);
-        trace_sample start, end;
-        if (!is_track_chosen(asked, row.thread) ||
-            !find_sample_before(asked->asking, id, frames.time.to, &end))
-            continue;
-        if (!find_sample_before(asked->asking, id, frames.time.from, &start)) start.integer = 0;
-        row.state = end.integer;
-        row.change = (int64_t)((uint64_t)end.integer - (uint64_t)start.integer);
-        put_row(&writer, &row, sizeof row);
+        if (!lists_track(&asked->tracks, row.thread)) continue;
+        value_reader reader = {asked->asking, .track = id};
+        row.change = read_change(&reader, frames.time);
+        row.state = reader.state;
+        if (reader.is_used) put_row(&writer, &row, sizeof row);
+        block_free(&reader.content);
     }
     end_table(&writer);
 }

@@ -79,10 +79,9 @@ static void write_set(trace_writer *copy, frame_run marks, bool are_instants, co
 }
 
 static void rename_default_sets(catalog *all) {
-    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_FRAMES, id));) {
         catalog_track set = *catalog_get_track(all, id);
-        if (set.kind != TRACK_FRAMES || strcmp(catalog_string(all, set.name), "default") != 0)
-            continue;
+        if (strcmp(catalog_string(all, set.name), "default") != 0) continue;
         set.name = catalog_add_string(all, "recorded");
         catalog_set_track(all, id, set);
     }

@@ -210,9 +210,8 @@ leak_list *leaks_find(trace *file) {
     ARRAY_COVER(leaks->tracks, catalog_end(leaks->all, TABLE_TRACKS) - 1);
     query asking = query_start(file, NULL);
     bool is_sound = true;
-    for (uint32_t id = 1; is_sound && id < leaks->tracks.count; id++)
-        if (catalog_get_track(leaks->all, id)->kind == TRACK_THREAD)
-            is_sound = read_track(leaks, &asking, id);
+    for (uint32_t id = 0; is_sound && (id = catalog_next_track(leaks->all, TRACK_THREAD, id));)
+        is_sound = read_track(leaks, &asking, id);
     for (uint32_t id = 1; id < leaks->tracks.count; id++) judge_track(leaks, id);
     query_end(&asking);
     heed_diagnostics(leaks, file);
