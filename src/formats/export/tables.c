@@ -1,7 +1,7 @@
 // The exports that hold zones alone: folded stacks, and CSV.
 #include "analysis/zones.h"
 #include "formats/export/export.h"
-#include "table/scan.h"
+#include "table/view.h"
 
 // ---- Folded stacks
 
@@ -71,7 +71,7 @@ static const typed_column columns[] = {
 
 bool export_csv(const export_job *job, jd_error *error) {
     static const table_view view = {columns, .is_main = true};
-    uint64_t done = 0, total = count_stored_rows(job->asking->file, job->tracks);
+    uint64_t done = 0, total = range_stats(job->asking, job->tracks, ALL_TIME, NULL).count;
     jd_printer out = {.on_line = destination_line, .context = job->out};
     jd_sink csv = {&out, .format = FORMAT_CSV};
     table_writer writer;

@@ -27,9 +27,8 @@ static int64_t number_in(draft *into, const chrome_event *event, const char *key
     argument found;
     if (!find(into, event, key, &found)) return otherwise;
     if (found.type == ARGUMENT_INT) return found.integer;
-    if (found.type == ARGUMENT_DOUBLE)
-        return fabs(found.real) < 0x1p63 ? (int64_t)found.real : otherwise;
-    return text_to_scaled(found.text, 0, &found.integer) ? found.integer : otherwise;
+    double real;
+    return argument_to_double(&found, &real) && fabs(real) < 0x1p63 ? llround(real) : otherwise;
 }
 
 static draft_event like(const chrome_event *event, draft_event_type type) {
