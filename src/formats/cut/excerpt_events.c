@@ -113,7 +113,8 @@ void copy_events(query *asking, const event_schema *schema, time_range range, ca
     for (const event_value *row; (row = event_cursor_next(&cursor));)
         if (is_kept(&self, row)) put_event(&self, row);
     event_cursor_end(&cursor);
-    for (size_t i = 0; nth_derivation(i); i++)
+    bool has_edges = range.from > 0 || range.to < TIME_LIMIT;
+    for (size_t i = 0; has_edges && nth_derivation(i); i++)
         if (strcmp(nth_derivation(i)->from->name, schema->kind.name) == 0)
             nth_derivation(i)->find_outer_halves(asking, range, put_event, &self);
 }
