@@ -106,7 +106,7 @@ static void append_tracks(track_list *to, const track_list *more) {
 
 // The tracks of one process or, for NULL, of all. A process without frames is taken to work for
 // those that have them.
-static portion_input start_source(const run_reader *reader, const process_tracks *own) {
+static portion_input start_input(const run_reader *reader, const process_tracks *own) {
     build_runs *runs = reader->runs;
     portion_input from = {&runs->options, &runs->names, reader->asking, .which = reader->which};
     for (size_t id = 0; id < reader->processes.count; id++) {
@@ -118,7 +118,7 @@ static portion_input start_source(const run_reader *reader, const process_tracks
     return from;
 }
 
-static void end_source(portion_input *from) {
+static void end_input(portion_input *from) {
     ARRAY_FREE(from->zones);
     ARRAY_FREE(from->counters);
 }
@@ -178,14 +178,14 @@ static run_process read_process(const run_reader *reader, uint32_t id) {
     process.totals.count = process.activity.outermost_calls;
     if (tracks->threads.count)
         process.totals.time = time_of_tracks(reader->asking->file, &tracks->threads);
-    portion_input from = start_source(reader, tracks);
+    portion_input from = start_input(reader, tracks);
     for (size_t i = 0; i < tracks->sets.count; i++) {
         run_frames set = survey_frames(reader, tracks->sets.items[i]);
         if (reader->runs->has_frames) set.portions = read_frames(&from, tracks->sets.items[i]);
         ARRAY_PUSH(process.sets, set);
     }
     if (!reader->runs->has_frames) process.totals.portions = read_totals(&from);
-    end_source(&from);
+    end_input(&from);
     mark_start_up_sets(&process);
     put_main_set_first(&reader->runs->names.labels, &process);
     return process;
@@ -315,9 +315,9 @@ static void read_run(const run_reader *reader, build_run *into) {
         ARRAY_PUSH(into->processes, process);
     }
     if (!reader->runs->has_frames) {
-        portion_input from = start_source(reader, NULL);
+        portion_input from = start_input(reader, NULL);
         into->totals = read_totals(&from);
-        end_source(&from);
+        end_input(&from);
     }
     into->fingerprint = fingerprint_of(into);
     const comparison_options *options = &reader->runs->options;

@@ -130,7 +130,7 @@ static void take_span_end(const record *event) {
         intervals_end_span(event->from->intervals, event->payload[0], event->time);
 }
 
-// A flow that began before a fork has its start in the parent, which this source cannot name. One
+// A flow that began before a fork has its start in the parent, which this ingest cannot name. One
 // that began before the trace has none.
 static void take_flow(const record *event) {
     ingest *from = event->from;

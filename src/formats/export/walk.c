@@ -14,10 +14,10 @@
 enum { FIRST_MADE_UP_ID = 1 << 30 };
 
 typedef struct {
-    export_track is;
+    export_track shown;
     bool is_walked;
     ARRAY(export_zone) open;
-} stop;
+} walked_track;
 
 // An argument, on its way to a zone with its track and start.
 typedef struct {
@@ -38,8 +38,8 @@ typedef struct {
     const catalog *all;
     const export_visitor *visitor;
     void *context;
-    stop *stops;    // by track
-    uint32_t *pids; // by process
+    walked_track *tracks; // by track
+    uint32_t *pids;       // by process
     sorter *events;
     uint64_t listed, total;
     jd_buffer record, name;
@@ -89,10 +89,11 @@ static uint32_t pid_of(export_walk *self, jd_map *taken, uint32_t process) {
 
 static void list_tracks(export_walk *self) {
     jd_map taken = {0};
-    self->stops[0].is = (export_track){.facts = catalog_get_track(self->all, 0), .name = "other"};
+    self->tracks[0].shown =
+        (export_track){.facts = catalog_get_track(self->all, 0), .name = "other"};
     for (uint32_t id = 1; id < catalog_end(self->all, TABLE_TRACKS); id++) {
         const catalog_track *facts = catalog_get_track(self->all, id);
-        stop *at = &self->stops[id];
+        walked_track *at = &self->tracks[id];
         at->is_walked = facts->exists && is_exported(facts->kind);
         if (!at->is_walked) continue;
         // The values of a register become counters of their own, side by side.
@@ -102,20 +103,21 @@ static void list_tracks(export_walk *self) {
                 : catalog_get_track(self->all, catalog_lane_owner(self->all, id))->parent;
         uint32_t pid = pid_of(self, &taken, facts->process);
         bool is_thread = facts->kind == TRACK_THREAD && !parent;
-        at->is = (export_track){.id = id,
-                                .parent = self->stops[parent].is.pid == pid ? parent : 0,
-                                .pid = pid,
-                                .tid = own_or_made_up(&taken, pid, is_thread ? facts->tid : 0, id),
-                                .facts = facts,
-                                .name = name_of(self, id)};
-        self->visitor->track(self->context, &at->is);
+        at->shown =
+            (export_track){.id = id,
+                           .parent = self->tracks[parent].shown.pid == pid ? parent : 0,
+                           .pid = pid,
+                           .tid = own_or_made_up(&taken, pid, is_thread ? facts->tid : 0, id),
+                           .facts = facts,
+                           .name = name_of(self, id)};
+        self->visitor->track(self->context, &at->shown);
     }
     jd_map_free(&taken);
 }
 
 static const export_track *track_at(export_walk *self, uint32_t id) {
-    if (id >= catalog_end(self->all, TABLE_TRACKS) || !self->stops[id].is_walked) id = 0;
-    export_track *track = &self->stops[id].is;
+    if (id >= catalog_end(self->all, TABLE_TRACKS) || !self->tracks[id].is_walked) id = 0;
+    export_track *track = &self->tracks[id].shown;
     if (track_kinds[track->facts->kind].form == FORM_SAMPLES) track->name = name_of(self, id);
     return track;
 }
@@ -214,7 +216,7 @@ static void list_events(export_walk *self) {
     const block *content = &asking->content;
     uint32_t end = catalog_end(self->all, TABLE_TRACKS);
     for (uint32_t id = 1; id < end; id++)
-        if (self->stops[id].is_walked && trace_extent(asking->file, id))
+        if (self->tracks[id].is_walked && trace_extent(asking->file, id))
             self->total += trace_extent(asking->file, id)->count;
     self->total += trace_event_count(asking->file, &argument_events);
     for (size_t i = 0; i < self->all->schemas.count; i++)
@@ -230,7 +232,7 @@ static void list_events(export_walk *self) {
     for (uint32_t id = 1; id < end; id++) {
         so_far.instants = 0;
         track_walk walk;
-        walk_start(&walk, asking, self->stops[id].is_walked ? id : 0, ALL_TIME, WALK_FORWARD);
+        walk_start(&walk, asking, self->tracks[id].is_walked ? id : 0, ALL_TIME, WALK_FORWARD);
         while (walk_read_block(&walk, &asking->content)) {
             list_zones(self, content, &so_far);
             for (size_t i = 0; i < content->samples.count; i++)
@@ -243,9 +245,9 @@ static void list_events(export_walk *self) {
 
 // ---- Visiting them
 
-static void end_zones(export_walk *self, stop *at, size_t depth) {
+static void end_zones(export_walk *self, walked_track *at, size_t depth) {
     while (at->open.count > depth)
-        self->visitor->end(self->context, &at->is, &at->open.items[--at->open.count]);
+        self->visitor->end(self->context, &at->shown, &at->open.items[--at->open.count]);
 }
 
 static void add_waiting(waiting_arguments *waiting, text_view record) {
@@ -298,7 +300,7 @@ static void begin_zone(export_walk *self, sort_key key, text_view record,
     listed_zone listed;
     memcpy(&listed, record.at, sizeof listed);
     gather_arguments(self, waiting, &listed, key.first);
-    stop *at = &self->stops[key.second];
+    walked_track *at = &self->tracks[key.second];
     end_zones(self, at, listed.depth);
     bool lasts = listed.end == trace_get_facts(self->job->asking->file).duration;
     export_zone zone = {.site = listed.site,
@@ -309,7 +311,7 @@ static void begin_zone(export_walk *self, sort_key key, text_view record,
                                         (!at->open.count || ARRAY_LAST(at->open).is_left_open)};
     ARRAY_PUSH(at->open, zone);
     zone.arguments = jd_read(self->record.items, self->record.count);
-    self->visitor->begin(self->context, &at->is, &zone);
+    self->visitor->begin(self->context, &at->shown, &zone);
 }
 
 // Returns false if the schema is of another kind.
@@ -394,7 +396,7 @@ static void visit_events(export_walk *self) {
             add_waiting(&waiting, record);
         } else if (!key.second) {
             visit_listed_row(self, record);
-        } else if (track_kinds[self->stops[key.second].is.facts->kind].form == FORM_ZONES) {
+        } else if (track_kinds[self->tracks[key.second].shown.facts->kind].form == FORM_ZONES) {
             begin_zone(self, key, record, &waiting);
         } else {
             trace_sample sample = {.time = key.first};
@@ -413,17 +415,17 @@ bool walk_for_export(const export_job *job, const export_visitor *visitor, void 
                         .all = all,
                         .visitor = visitor,
                         .context = context,
-                        .stops = jd_alloc(catalog_end(all, TABLE_TRACKS), sizeof(stop)),
+                        .tracks = jd_alloc(catalog_end(all, TABLE_TRACKS), sizeof(walked_track)),
                         .pids = jd_alloc(catalog_end(all, TABLE_PROCESSES), sizeof(uint32_t)),
                         .events = sorter_create(0)};
     list_tracks(&self);
     list_events(&self);
     visit_events(&self);
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
-        end_zones(&self, &self.stops[id], 0);
-        ARRAY_FREE(self.stops[id].open);
+        end_zones(&self, &self.tracks[id], 0);
+        ARRAY_FREE(self.tracks[id].open);
     }
-    free(self.stops);
+    free(self.tracks);
     free(self.pids);
     ARRAY_FREE(self.record);
     ARRAY_FREE(self.name);

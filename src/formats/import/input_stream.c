@@ -1,4 +1,4 @@
-// A source is a stack of layers. The lowest reads, and each one above decodes the one below it.
+// An input is a stack of layers. The lowest reads, and each one above decodes the one below it.
 #include "formats/import/input_stream.h"
 
 #include <errno.h>
@@ -203,7 +203,7 @@ static size_t produce_utf16(input_stream *input, layer *self, uint8_t *into, siz
 
 static void finish_utf16(layer *self) { converter_close(self->text); }
 
-// ---- The source
+// ---- The input
 
 static const coding codings[] = {
     {"\x1f\x8b", 2, start_zlib, produce_zlib, finish_zlib},
