@@ -9,8 +9,9 @@ import { build, root, tempDir } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
 // The store's reader repairs a file by querying it, and its writer reads back what it has written.
+// The files of the hook library share one state, and call each other both ways.
 // The list of features is how the lower layers reach them without naming any.
-const CHECKED = /^src\/(?!store\/|features\/features\.c)/;
+const CHECKED = /^src\/(?!store\/|hooks\/|features\/features\.c)/;
 // The system's files publish and compare its address, and call nothing through it.
 const IDENTITY = 'jd_own_runtime';
 
@@ -70,7 +71,7 @@ test('a circle is found, and named with its symbols', () => {
   ]);
 });
 
-test('the sources outside the store have no circle', () => {
+test('the sources outside the store and the hook library have no circle', () => {
   const sourceOfObject = new Map();
   for (const entry of JSON.parse(readFileSync(join(build, 'compile_commands.json'), 'utf8'))) {
     const source = relative(root, entry.file);
