@@ -211,16 +211,17 @@ static void decode_kind_summaries(node *out, jd_reader *in, node_place place) {
         out->summaries[TRACK_OTHER_ZONES] = out->summaries[TRACK_OTHER_ESTIMATES] = 0;
 }
 
-// Adds them to a node that has only its level and its place. It may get `part_limit` parts.
-static bool decode_rows(node *out, jd_reader in, page_border begin, size_t part_limit) {
+// Adds them to a node that has only its level and its place. It may get `limit` rows and parts.
+static bool decode_rows(node *out, jd_reader in, page_border begin, page_border limit) {
     node_place place = out->place;
     uint64_t summary = GREATER(begin.last_summary, place.begin);
     for (uint32_t track = begin.last_track; jd_left(&in);) {
+        if (out->rows.count == limit.row) return false;
         node_row row = {.track = track += 1 + (uint32_t)jd_get_upto(&in, TRACK_LIMIT)};
         row.summary = jd_get_upto(&in, place.offset);
         row.tier = jd_get_upto(&in, place.offset);
         row.shift = (int)jd_get_upto(&in, 62);
-        row.part_count = jd_get_upto(&in, part_limit - out->parts.count);
+        row.part_count = jd_get_upto(&in, limit.part - out->parts.count);
         row.stragglers = jd_get_upto(&in, out->level ? 0 : row.part_count);
         if (track >= TRACK_LIMIT || !row.part_count || !is_next_summary(row.summary, &summary))
             return false;
@@ -271,7 +272,8 @@ bool node_decode(node *out, jd_reader in, node_place place) {
     decode_kind_summaries(out, &in, place);
     if (out->level >= INDEX_LEVELS) return false;
     if (level >= PAGED_NODE) return decode_pages(out, in);
-    return decode_rows(out, in, (page_border){0}, most_parts(place));
+    return decode_rows(out, in, (page_border){0},
+                       (page_border){SIZE_MAX, .part = most_parts(place)});
 }
 
 // ---- Looking up
@@ -294,18 +296,18 @@ static bool is_as_listed(const node *found, const node_page *page) {
 static void decode_page(jd_reader in, void *context) {
     const node *index = ((const page_reading *)context)->index;
     const node_page *page = ((const page_reading *)context)->page;
+    page_border size = {page->end.row - page->begin.row, .part = page->end.part - page->begin.part};
     node_row *rows = index->rows.items + page->begin.row;
-    node found = {.level = index->level, .place = index->place};
-    if (decode_rows(&found, in, page->begin, page->end.part - page->begin.part) &&
-        is_as_listed(&found, page)) {
-        memcpy(index->parts.items + page->begin.part, found.parts.items,
-               found.parts.count * sizeof(part));
-        memcpy(rows, found.rows.items, found.rows.count * sizeof *rows);
-        for (size_t i = 0; i < found.rows.count; i++) rows[i].first_part += page->begin.part;
-    } else {
-        memset(rows, 0, (page->end.row - page->begin.row) * sizeof *rows);
+    // Its arrays are the page's stretches of the node's. The limit keeps them from growing.
+    node found = {.level = index->level,
+                  .rows = {rows, 0, size.row},
+                  .parts = {index->parts.items + page->begin.part, 0, size.part},
+                  .place = index->place};
+    if (!decode_rows(&found, in, page->begin, size) || !is_as_listed(&found, page)) {
+        memset(rows, 0, size.row * sizeof *rows);
+        return;
     }
-    node_free(&found);
+    for (size_t i = 0; i < size.row; i++) rows[i].first_part += page->begin.part;
 }
 
 static void unpack_rows(const node *index, node_page *page) {
