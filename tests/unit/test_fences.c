@@ -1,4 +1,5 @@
 // Fences against a search of every signal, and the verdicts of staged frames.
+#include "analysis/explain/explain.h"
 #include "base/hash.h"
 #include "features/fences/views.h"
 #include "features/frames/verdicts.h"
@@ -342,6 +343,26 @@ TEST(each_kind_of_frame_gets_its_verdict) {
     for (size_t i = 0; i < COUNT_OF(frames); i++) check_steady_frames(&frames[i]);
 }
 
+TEST(a_stall_of_the_whole_run_is_explained_by_the_frames_nearby) {
+    gpu_stage stage = stage_begin();
+    stage_stall(&stage, stage.thread, stage.graphics, 0, (time_range){0, 100L * FRAMES});
+    for (int64_t frame = 0; frame < FRAMES; frame++) {
+        // Only a frame that is longer than those around it has a cause.
+        time_range during = {frame == FRAMES / 2 + 1 ? 1 : 0, frame == FRAMES / 2 ? 101 : 100};
+        stage_busy(&stage, stage.frames, frame, during);
+        stage_busy(&stage, stage.graphics, frame, (time_range){10, 20});
+    }
+    stage_read(&stage);
+    explanations found = explain_frame(&stage.asking, stage.frames, FRAMES / 2);
+    assert_int_equal(found.answers.items[0].causes.count, 1);
+    const clue_array *clues = &found.answers.items[0].causes.items[0].clues;
+    assert_int_equal(clues->count, 1);
+    assert_contains((const char *)clues->items[0].text.items,
+                    "signalled. Around this frame it spent 17.0 ms in ");
+    explanations_free(&found);
+    stage_end(&stage);
+}
+
 TEST(a_wait_whose_signal_is_missing_leaves_its_frame_unknown) {
     gpu_stage stage = stage_begin();
     stage_fence(&stage, FENCE_WAIT, stage.thread, 1, 1, LENGTH + UNIT);
@@ -389,6 +410,7 @@ int main(void) {
         cmocka_unit_test(marks_follow_the_width_and_hide_no_stall),
         cmocka_unit_test(arrows_belong_to_the_zones_next_to_their_ends),
         cmocka_unit_test(each_kind_of_frame_gets_its_verdict),
+        cmocka_unit_test(a_stall_of_the_whole_run_is_explained_by_the_frames_nearby),
         cmocka_unit_test(a_wait_from_before_the_trace_takes_no_signal_that_goes_past_it),
         cmocka_unit_test(the_first_bound_holds_for_a_frame_long_before_it),
         cmocka_unit_test(a_wait_whose_signal_is_missing_leaves_its_frame_unknown),

@@ -2,6 +2,8 @@
 
 // Fences that waited for fences are followed so far.
 enum { FENCE_CHAIN_LIMIT = 4 };
+// What a signaller did is weighed up to so many of the frame's lengths before and after it.
+enum { NEARBY_FRAMES = 8 };
 
 const clue_kind fence_clue = {"fence", .explains_sleep = true, .is_anywhere = true};
 
@@ -23,13 +25,22 @@ static int64_t weigh_stalls(query *asking, uint32_t track, const stretch_array *
     return sum;
 }
 
+// A stall may last the whole run, and one frame's explanation must not read all of that.
+static time_range part_near_frame(const inquiry *self, time_range stall) {
+    time_range frame = self->around.frame.time;
+    int64_t reach = NEARBY_FRAMES * LESSER(length_of_range(frame), TIME_LIMIT / NEARBY_FRAMES);
+    time_range near = {GREATER(stall.from, frame.from - reach), LESSER(stall.to, frame.to + reach)};
+    return near.from < near.to ? near : stall;
+}
+
 void put_fence_chain(inquiry *self, clue *told, fence_wait wait) {
     const catalog *all = self->catalog;
     told->name = wait.event.name;
     told->track = wait.signal.track;
     for (int links = 1;; links++) {
         uint32_t signaller = wait.signal.track;
-        time_range stall = {wait.event.time, wait.end};
+        time_range stall = part_near_frame(self, (time_range){wait.event.time, wait.end});
+        bool is_whole = length_of_range(stall) == wait.end - wait.event.time;
         jd_put_format(&told->text, " for the fence \"%s\", which ",
                       catalog_string(all, wait.event.name));
         put_track_name(&told->text, all, signaller);
@@ -47,7 +58,8 @@ void put_fence_chain(inquiry *self, clue *told, fence_wait wait) {
         activity doings = weigh_activity(self, signaller, kind, &times);
         int64_t weight;
         uint32_t path = heaviest_subtree(&doings.paths, &doings.excess, &weight);
-        if (path) jd_put_format(&told->text, " after %s in ", DURATION(weight));
+        const char *lead = is_whole ? " after" : ". Around this frame it spent";
+        if (path) jd_put_format(&told->text, "%s %s in ", lead, DURATION(weight));
         put_path(&told->text, all, &doings.paths, path);
         jd_put_format(&told->text, ".");
         activity_free(&doings);
