@@ -134,10 +134,11 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
          LOSES_NOTHING},
 
     // Native stacks
-    [DIAGNOSTIC_SAMPLING_REFUSED] = {"sampling_refused",
-                                     "The kernel refused samples or the stacks of waits. The message "
-"gives the remedy.",
-                                     LOSES_NOTHING},
+    [DIAGNOSTIC_SAMPLING_REFUSED] =
+        {"sampling_refused",
+         "The kernel refused samples or the stacks of waits. The message "
+         "gives the remedy.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_NO_FRAME_POINTERS] = {"no_frame_pointers",
                                       "A twentieth of the stacks end early in a module that lacks "
                                       "unwind tables or frame pointers.",

@@ -19,7 +19,7 @@ import { Table } from './table';
 const CHARACTER_WIDTH = 7.5;
 const ROWS_MEASURED = 200;
 
-const titleOf = (name: string) => name.replace(/(.)_(ns|id)$/, '$1').replaceAll('_', ' ');
+const titleOf = (name: string) => name.replace(/(.)_ns$|(track)_id$/, '$1$2').replaceAll('_', ' ');
 
 function columnOf(app: App, { name, form }: EventColumn, rows: EventRow[]): Column<EventRow> {
   const isTrack = form === 'track' || form === 'actor';
