@@ -27,7 +27,7 @@ typedef struct command {
 } command;
 
 extern const command record_command, snapshot_command, view_command, compare_command, check_command,
-    sql_command, convert_command;
+    sql_command, convert_command, symbolize_command;
 
 // The command that puts its line to an answer. It lasts as long as the process.
 const command *command_for(const answer *which);

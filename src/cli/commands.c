@@ -6,7 +6,7 @@
 // The answers of the features come between these two lists.
 static const command *const first_commands[] = {&record_command, &snapshot_command, &view_command};
 static const command *const last_commands[] = {&compare_command, &check_command, &sql_command,
-                                               &convert_command};
+                                               &convert_command, &symbolize_command};
 
 const command *const *all_commands(void) {
     static ARRAY(const command *) list;

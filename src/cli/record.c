@@ -4,8 +4,8 @@
 #include "base/address.h"
 #include "cli/command.h"
 #include "cli/live_page.h"
-#include "cli/record_leaks.h"
 #include "cli/record_status.h"
+#include "cli/rewriting.h"
 #include "os/files.h"
 #include "os/processes.h"
 
@@ -137,6 +137,8 @@ static int run_record(const command *self, char **words, int count) {
         return refuse(&error);
     }
     const writer_status *file = &result.last.file;
+    if (result.is_written && !file->error) name_recording(given.path, &result.sampled.late_names);
+    better_names_free(&result.sampled.late_names);
     bool is_mended =
         result.is_written && !file->error && file->may_have_leaks && mend_recording(given.path);
     print_summary(&options, &result);

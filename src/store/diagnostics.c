@@ -149,7 +149,8 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
     [DIAGNOSTIC_MISSING_SYMBOLS] =
         {"missing_symbols",
          "A file was replaced, was out of reach, or has debug information that "
-         "cannot be read. Its samples have coarser names.",
+         "cannot be read, or a map of generated code was refused. Its samples have coarser names. "
+         "`judder symbolize` can add those of a file.",
          LOSES_NOTHING},
 
     // What an import mends or leaves out

@@ -51,7 +51,7 @@ describe('the examples', () => {
   assert.equal(shell('JUDDER_RING=game.ring ./game').status, 0);
 
   // These would wait for the user, or touch a process or a port that is not the test's.
-  const isOnlyParsed = (example) => /^judder view|--view|--pid|--listen/.test(example);
+  const isOnlyParsed = (example) => /^judder (view|symbolize)|--view|--pid|--listen/.test(example);
 
   for (const { name, examples } of commands) {
     test(`of ${name} work`, () => {

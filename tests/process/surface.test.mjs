@@ -59,6 +59,7 @@ const outputs = {
   fences: [[fenced]],
   locks: [[varied]],
   source: [[stacks, 'load_save']],
+  symbolize: [[stacks, '--debuginfod=']],
   events: [[stageEvents()]],
   'events --kind message': [[varied]],
   compare: [builds],

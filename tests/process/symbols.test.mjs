@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import {
   copyFileSync,
+  existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -9,17 +10,17 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { assertClean, assertHas, diagnosticCounts, lineOf } from '../support/checks.mjs';
+import { build, SOURCE, stacksSoFar, startSampling, succeed } from '../support/debug-builds.mjs';
 import { info, judder, sql } from '../support/judder.mjs';
 import { needsNamespace, unshare } from '../support/namespaces.mjs';
-import { judderPath, root, tempDir, tempFile } from '../support/paths.mjs';
+import { judderPath, program, root, tempDir, tempFile } from '../support/paths.mjs';
 import { needsPerf, recordSamples } from '../support/perf.mjs';
-import { run, start, until } from '../support/processes.mjs';
+import { start, until } from '../support/processes.mjs';
 
-const SOURCE = 'tests/programs/sampled/busy.c';
 const WORK = ['split', '12'];
 const perf = needsPerf();
 
@@ -27,21 +28,6 @@ const threadStates = (pid) =>
   readdirSync(`/proc/${pid}/task`).map(
     (tid) => readFileSync(`/proc/${pid}/task/${tid}/stat`, 'utf8').match(/\) (.)/)[1],
   );
-
-function succeed(argv, options) {
-  const { status, stdout, stderr } = run(argv, options);
-  assert.equal(status, 0, stderr);
-  return stdout;
-}
-
-/** Builds busy.c in a directory of its own, where any .dwo file goes too. */
-function build(command) {
-  const cwd = tempDir();
-  const words = [...command.split(' '), '-O2', '-fno-omit-frame-pointer', '-D_GNU_SOURCE', '-w'];
-  succeed([...words, '-c', join(root, SOURCE), '-o', 'busy.o'], { cwd });
-  succeed([...words, 'busy.o', '-o', 'busy', '-pthread', '-ldl'], { cwd });
-  return join(cwd, 'busy');
-}
 
 const dwoOf = (executable) => `${executable}.dwo`;
 const sitesOf = (trace) => sql(trace, 'SELECT DISTINCT name, file, line FROM zone');
@@ -52,12 +38,6 @@ function recordWork(argv) {
   const { trace, status, stderr } = recordSamples([...argv, ...WORK]);
   assert.equal(status, 0, stderr);
   return trace;
-}
-
-function startSampling(target) {
-  const trace = tempFile();
-  const options = ['--frequency=0', '--sample', '1000', '-o', trace];
-  return { trace, recorder: start([judderPath, 'record', ...options, ...target]) };
 }
 
 // To open a pipe that nobody writes to never returns. The wait goes on beside the other tests.
@@ -176,6 +156,94 @@ describe('debug information', perf, () => {
     // The ten seconds of waiting came after the program's end.
     const [{ end_ns }] = sql(hanging.trace, 'SELECT max(end_ns) AS end_ns FROM zone');
     assert.ok(info(hanging.trace).duration_ns - end_ns < 8e9);
+  });
+});
+
+describe('C++ functions have their scopes, and calls their lines', perf, () => {
+  const source = 'tests/programs/sampled/scopes.cpp';
+  const lambda = lineOf(source, '[steps]');
+  for (const command of [
+    'g++ -g -flto',
+    'g++ -gdwarf-4 -gz',
+    'g++ -g -Wl,--compress-debug-sections=zstd',
+    'clang++ -g',
+  ])
+    test(command, () => {
+      const cwd = tempDir();
+      succeed([...command.split(' '), '-O2', relative(cwd, join(root, source))], { cwd });
+      const { trace } = recordSamples([join(cwd, 'a.out')]);
+      const frames = sql(
+        trace,
+        `SELECT function, file, line FROM stack_frame(
+           (SELECT stack_id FROM stack_sample WHERE stack LIKE '%spin')) WHERE level > 0`,
+      );
+      const expected = [
+        [/^engine::\(anonymous namespace\)::Body::step$/, lineOf(source, '// innermost')],
+        [/^engine::simulate.*::(\{lambda.*\}|\$_0)::operator\(\)$/, lambda],
+        [/^engine::each<engine::simulate/, lineOf(source, 'job();')],
+        [/^engine::simulate$/, lambda],
+        [/^main$/, lineOf(source, 'int main')],
+      ];
+      assert.equal(frames.length, expected.length);
+      for (const [level, [name, line]] of expected.entries()) {
+        assert.match(frames[level].function, name);
+        assert.equal(resolve('/elsewhere/a/b/c/d', frames[level].file), join(root, source));
+        assert.equal(frames[level].line, line);
+      }
+    });
+});
+
+// In a user namespace, not even root can open a deleted file through /proc.
+const unprivileged = needsNamespace(unshare('--mount'));
+
+describe('a library that was deleted before the recorder came', perf, () => {
+  async function sampleDeleted(library, first = 'true') {
+    const trace = tempFile();
+    const script = `${first}; ${program('busy')} plugin 100000 ${library} & echo "pid $!"
+      until grep -q 'r-xp.*${library}' /proc/$!/maps; do sleep 0.01; done; rm ${library}
+      exec ${judderPath} record --frequency=0 --sample 1000 -o ${trace} --pid $!`;
+    const recorder = start([...unshare('--mount'), 'sh', '-c', script]);
+    const [, pid] = await recorder.expect(/pid (\d+)\n/);
+    await until(() => /run_plugin;.*;/.test(stacksSoFar(trace)));
+    process.kill(Number(pid));
+    await recorder.ended;
+    return trace;
+  }
+
+  function compile(style) {
+    const library = tempFile('plugin.so');
+    const source = join(root, 'tests/programs/sampled/plugin.cpp');
+    succeed([
+      'g++',
+      '-g',
+      '-O1',
+      '-shared',
+      '-fPIC',
+      `-Wl,--hash-style=${style}`,
+      source,
+      '-o',
+      library,
+    ]);
+    return library;
+  }
+
+  const RELAX = 'engine::Solver<unsigned int>::relax';
+
+  for (const style of ['gnu', 'sysv'])
+    test(`has the names that it exports: ${style}`, unprivileged, async () => {
+      const trace = await sampleDeleted(compile(style));
+      assert.ok(stacksSoFar(trace).includes(`run_plugin;run;${RELAX}`), stacksSoFar(trace));
+    });
+
+  const skip = unprivileged.skip || !existsSync('/usr/lib/debug');
+  test('has the lines of a debug file with its build id', { skip }, async () => {
+    const [library, tree] = [compile('gnu'), tempDir()];
+    const [, folder, rest] = succeed(['readelf', '-n', library]).match(/Build ID: (..)(\w+)/);
+    mkdirSync(join(tree, '.build-id', folder), { recursive: true });
+    const debug = join(tree, '.build-id', folder, `${rest}.debug`);
+    succeed(['objcopy', '--only-keep-debug', library, debug]);
+    const trace = await sampleDeleted(library, `mount --bind ${tree} /usr/lib/debug`);
+    assert.match(sitesOf(trace).find(({ name }) => name === RELAX).file, /plugin\.cpp$/);
   });
 });
 

@@ -1,8 +1,11 @@
 // The parts of native sampling that need no kernel.
+#include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "os/files.h"
 #include "record/symbols/linux/names.h"
 #include "support/property.h"
 
@@ -89,10 +92,52 @@ TEST(a_stub_has_the_name_of_its_target_and_keeps_its_caller) {
 #endif
 }
 
+// The file is read as it grows by pieces that end anywhere, and is sometimes begun anew.
+static void the_latest_whole_line_of_a_perf_map_counts(dice *luck) {
+    enum { ADDRESSES = 2048, LINES = 40 };
+    char folder[] = "/tmp/judder-map-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    perf_map_place place = {open(folder, O_RDONLY | O_CLOEXEC), 7, geteuid(), 0};
+    int file = openat(place.folder, "perf-7.map", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    perf_map *map = perf_map_create(place);
+    int expected[ADDRESSES] = {0};
+    for (int number = 1; number <= LINES; number++) {
+        if (!roll(luck, 20)) {
+            assert_int_equal(ftruncate(file, 0), 0);
+            memset(expected, 0, sizeof expected);
+        }
+        uint64_t start = roll(luck, ADDRESSES), size = roll(luck, UINT64_C(1) << roll(luck, 12));
+        bool is_sound = roll(luck, 8) != 0;
+        char *line = jd_make_text("%s%" PRIx64 " %" PRIx64 " f %d\n", is_sound ? "" : "-", start,
+                                  size, number);
+        size_t part = roll(luck, strlen(line));
+        assert_int_equal(write_all(file, line, part), 0);
+        if (roll(luck, 2)) assert_true(perf_map_update(map));
+        assert_int_equal(write_all(file, line + part, strlen(line) - part), 0);
+        free(line);
+        for (uint64_t at = start; is_sound && at < LESSER(start + size, ADDRESSES); at++)
+            expected[at] = number;
+    }
+    // Within one tick, a file that is as long as before looks unchanged.
+    for (int i = 0; i < LINES; i++) assert_int_equal(write_all(file, "no line of a map\n", 17), 0);
+    assert_true(perf_map_update(map));
+    for (uint64_t at = 0; at < ADDRESSES; at++) {
+        perf_map_entry found = perf_map_find(map, at);
+        assert_int_equal(found.number ? strtol(found.name + strlen("f "), NULL, 10) : 0,
+                         expected[at]);
+    }
+    perf_map_free(map);
+    unlinkat(place.folder, "perf-7.map", 0);
+    close(file);
+    close(place.folder);
+    rmdir(folder);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(signatures_shorten_to_names),
         PROPERTY(the_latest_mapping_of_an_address_counts, 100),
+        PROPERTY(the_latest_whole_line_of_a_perf_map_counts, 50),
         cmocka_unit_test(a_stub_has_the_name_of_its_target_and_keeps_its_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -37,6 +37,8 @@ static bool is_standard_function(const char *name) {
 bool is_own_code(const catalog *all, const catalog_location *location) {
     const catalog_module *module = catalog_get_module(all, location->module);
     if (!location->module) return false;
+    // Only a name from the compiler's map has a signature.
+    if (module->generated_by) return catalog_get_site(all, location->site)->function != 0;
     if (!module->is_program && is_system_library(catalog_string(all, module->path))) return false;
     return !is_standard_source(catalog_string(all, location->file)) &&
            !is_standard_function(catalog_site_name(all, location->site));

@@ -42,6 +42,7 @@ typedef struct {
     trace_writer *writer;
     catalog_copier names;
     leak_list *leaks; // only in a copy of the whole; or NULL
+    jd_map remade;    // its keys are the tracks whose zones are not to be copied
     time_range range; // `to` is within the trace, or else TIME_LIMIT
     ARRAY(zone_copy) tracks;
     ARRAY(edge) edges;
@@ -271,6 +272,7 @@ static void copy_blocks(copying *self, progress_function *progress) {
     track_part_array blocks = {0};
     for (uint32_t id = 1; id < self->tracks.count; id++) {
         if (holds_events(catalog_get_track(self->names.from, id))) continue;
+        if (jd_map_get(&self->remade, id)) continue;
         zone_copy *track = &self->tracks.items[id];
         track->range = range_of_track(self, id);
         track->last = track->range.from;
@@ -299,9 +301,12 @@ static void copy_diagnostics(copying *self) {
     diagnostic_array found = {0};
     trace_diagnostics(self->asking.file, &found);
     if (self->leaks) leaks_restate(self->leaks, &found);
-    for (size_t i = 0; i < found.count; i++)
-        catalog_add_diagnostic(self->names.to, found.items[i].kind, found.items[i].count,
-                               found.items[i].message);
+    for (size_t i = 0; i < found.count; i++) {
+        const trace_diagnostic *each = &found.items[i];
+        const better_names *better = self->names.better;
+        if (!better || !is_settled_diagnostic(better, each->kind, each->message))
+            catalog_add_diagnostic(self->names.to, each->kind, each->count, each->message);
+    }
     ARRAY_FREE(found);
 }
 
@@ -314,6 +319,8 @@ static void copy_range(copying *self, progress_function *progress) {
         track_form form = track_kinds[catalog_get_track(self->names.from, id)->kind].form;
         if (form == FORM_SAMPLES && self->range.from) carry_sample(self, id);
     }
+    if (self->names.better)
+        remake_native_zones(&self->asking, &self->names, self->writer, &self->remade);
     copy_blocks(self, progress);
     for (size_t i = 0; i < self->names.from->schemas.count; i++) {
         const event_schema *schema = self->names.from->schemas.items[i];
@@ -334,7 +341,8 @@ static void copy_range(copying *self, progress_function *progress) {
         writer_lose_zones(self->writer, trace_get_facts(file).lost_zones);
 }
 
-static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks, jd_error *error) {
+static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks,
+                        const better_names *better, jd_error *error) {
     int64_t duration = trace_get_facts(file).duration;
     int target = temporary_file();
     if (target < 0) {
@@ -346,7 +354,8 @@ static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks, 
                     .leaks = leaks,
                     .range = {GREATER(LESSER(options.range.from, duration), 0),
                               options.range.to > duration ? TIME_LIMIT : options.range.to}};
-    self.names = (catalog_copier){.from = trace_catalog(file), .to = writer_catalog(self.writer)};
+    self.names = (catalog_copier){
+        .from = trace_catalog(file), .to = writer_catalog(self.writer), .better = better};
     copy_range(&self, options.progress);
     bool is_made =
         !options.frames_from || add_frames(&self.asking, options.frames_from, self.writer, error);
@@ -356,6 +365,7 @@ static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks, 
 
     query_end(&self.asking);
     catalog_copier_free(&self.names);
+    jd_map_free(&self.remade);
     ARRAY_FREE(self.tracks);
     ARRAY_FREE(self.edges);
     ARRAY_FREE(self.clipped);
@@ -365,14 +375,20 @@ static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks, 
 }
 
 trace *make_excerpt(trace *file, excerpt_options options, jd_error *error) {
-    return make_copy(file, options, NULL, error);
+    return make_copy(file, options, NULL, NULL, error);
 }
 
 trace *mend_leaks(trace *file, progress_function *progress, jd_error *error) {
     leak_list *leaks = leaks_find(file);
     if (!leaks) return file;
     excerpt_options whole = {.range = ALL_TIME, .progress = progress};
-    trace *mended = make_copy(file, whole, leaks, error);
+    trace *mended = make_copy(file, whole, leaks, NULL, error);
     leaks_free(leaks);
     return mended;
+}
+
+trace *rename_stacks(trace *file, const better_names *names, progress_function *progress,
+                     jd_error *error) {
+    excerpt_options whole = {.range = ALL_TIME, .progress = progress};
+    return make_copy(file, whole, NULL, names, error);
 }

@@ -6,6 +6,7 @@
 #define JUDDER_FORMATS_CUT_EXCERPT_H
 
 #include "formats/import/input_stream.h"
+#include "record/symbols/better_names.h"
 #include "store/query.h"
 #include "store/writer.h"
 
@@ -19,5 +20,8 @@ typedef struct {
 trace *make_excerpt(trace *file, excerpt_options options, jd_error *error);
 // Likewise, a whole copy with its leaked zones mended. If it has none, that is `file` itself.
 trace *mend_leaks(trace *file, progress_function *progress, jd_error *error);
+// Likewise, a whole copy whose stacks and native zones have those names.
+trace *rename_stacks(trace *file, const better_names *names, progress_function *progress,
+                     jd_error *error);
 
 #endif

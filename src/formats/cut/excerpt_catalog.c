@@ -39,6 +39,66 @@ uint32_t copy_location(catalog_copier *self, uint32_t id) {
     return catalog_add_location(self->to, location);
 }
 
+static uint32_t function_of_frame(const catalog *all, uint32_t stack) {
+    for (size_t i = 0; i < DEPTH_LIMIT && catalog_stack_location(all, stack)->is_inlined; i++)
+        stack = catalog_get_stack(all, stack)->caller;
+    return catalog_get_stack(all, stack)->location;
+}
+
+// A new name can show that the stack begins here.
+static uint32_t add_trimmed_frame(catalog *to, uint32_t caller, uint32_t location) {
+    if (!catalog_get_location(to, location)->is_inlined &&
+        (is_main_function(to, location) || is_thread_starter(to, function_of_frame(to, caller))))
+        caller = 0;
+    return catalog_add_stack(to, caller, location);
+}
+
+static uint32_t copy_found_string(catalog_copier *self, uint32_t id) {
+    return catalog_add_string(self->to, catalog_string(&self->better->found, id));
+}
+
+// The module and the address stay those of the location that it replaces.
+static uint32_t copy_found_location(catalog_copier *self, uint32_t id, uint32_t replaced) {
+    const catalog_location *found = catalog_get_location(&self->better->found, id);
+    catalog_site site = *catalog_get_site(&self->better->found, found->site);
+    site.name = copy_found_string(self, site.name);
+    site.system = copy_found_string(self, site.system);
+    site.function = copy_found_string(self, site.function);
+    site.file = copy_found_string(self, site.file);
+    catalog_location location = *catalog_get_location(self->from, replaced);
+    location.module = copy_module(self, location.module);
+    location.site = catalog_add_site(self->to, site);
+    location.file = copy_found_string(self, found->file);
+    location.line = found->line;
+    location.is_inlined = found->is_inlined;
+    return catalog_add_location(self->to, location);
+}
+
+static uint32_t add_renamed_frames(catalog_copier *self, uint32_t caller, uint32_t location) {
+    uint32_t stack = better_stack_for(self->better, location);
+    if (!stack) return add_trimmed_frame(self->to, caller, copy_location(self, location));
+    ARRAY(uint32_t) found = {0}; // innermost first
+    for (; stack; stack = catalog_get_stack(&self->better->found, stack)->caller)
+        ARRAY_PUSH(found, catalog_get_stack(&self->better->found, stack)->location);
+    for (size_t i = found.count; i-- > 0;)
+        caller = add_trimmed_frame(self->to, caller,
+                                   copy_found_location(self, found.items[i], location));
+    ARRAY_FREE(found);
+    return caller;
+}
+
+// `frame` is the original's, and its caller has been copied.
+static uint32_t copy_frame(catalog_copier *self, const catalog_stack *frame) {
+    uint32_t caller = self->stacks.items[frame->caller];
+    if (!self->better)
+        return catalog_add_stack(self->to, caller, copy_location(self, frame->location));
+    // A function that is named anew brings its own inlined calls.
+    if (catalog_get_location(self->from, frame->location)->is_inlined &&
+        better_stack_for(self->better, function_of_frame(self->from, frame->caller)))
+        return caller;
+    return add_renamed_frames(self, caller, frame->location);
+}
+
 uint32_t copy_stack(catalog_copier *self, uint32_t id) {
     if (id >= catalog_end(self->from, TABLE_STACKS)) return 0;
     ARRAY_COVER(self->stacks, id);
@@ -48,9 +108,7 @@ uint32_t copy_stack(catalog_copier *self, uint32_t id) {
         ARRAY_PUSH(uncopied, at);
     while (uncopied.count) {
         uint32_t at = uncopied.items[--uncopied.count];
-        const catalog_stack *frame = catalog_get_stack(self->from, at);
-        self->stacks.items[at] = catalog_add_stack(self->to, self->stacks.items[frame->caller],
-                                                   copy_location(self, frame->location));
+        self->stacks.items[at] = copy_frame(self, catalog_get_stack(self->from, at));
     }
     ARRAY_FREE(uncopied);
     return self->stacks.items[id];

@@ -2,16 +2,18 @@
 #ifndef JUDDER_FORMATS_CUT_EXCERPT_PRIVATE_H
 #define JUDDER_FORMATS_CUT_EXCERPT_PRIVATE_H
 
+#include "record/symbols/better_names.h"
 #include "store/query.h"
 #include "store/writer.h"
 
 // ---- excerpt_catalog.c
 
 // Copies entries from one catalog to another, as they are asked for.
-// Set the first two fields and zero the rest.
+// Set the first two fields, and the third if the stacks are to get better names. Zero the rest.
 typedef struct {
     const catalog *from;
     catalog *to;
+    const better_names *better;
     ARRAY(uint32_t) strings, sites, stacks; // the new ids, by the old
 } catalog_copier;
 
@@ -28,6 +30,12 @@ void catalog_copier_free(catalog_copier *self);
 
 void copy_events(query *asking, const event_schema *schema, time_range range, catalog_copier *names,
                  trace_writer *writer);
+
+// ---- native_zones.c
+
+// For a copy of the whole trace. Each track that it writes to becomes a key of `remade`.
+void remake_native_zones(query *asking, catalog_copier *names, trace_writer *writer,
+                         jd_map *remade);
 
 // ---- derived_frames.c
 

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "event/stack_copies.h"
+#include "record/symbols/better_names.h"
 #include "store/writer.h"
 
 enum { SAMPLE_RATE_LIMIT = 10000 };
@@ -27,6 +28,8 @@ typedef struct {
     uint64_t crashes;
     int64_t waited;   // ns that the last names took, which are no part of the recording
     jd_error warning; // of why stacks are missing or cut short; or empty
+    // Of generated code that was named after its samples had been written. The caller frees them.
+    better_names late_names;
 } sampler_result;
 
 typedef struct sampler sampler;

@@ -24,3 +24,17 @@ add_library(busy_plugin MODULE plugin.cpp)
 set_target_properties(busy_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_compile_options(busy_plugin PRIVATE ${plain} -fno-omit-frame-pointer)
 target_link_options(busy_plugin PRIVATE -fno-sanitize=all)
+
+# Without optimisation, even a leaf has a frame pointer.
+add_executable(program_jit jit.c)
+set_target_properties(program_jit PROPERTIES OUTPUT_NAME jit
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_compile_definitions(program_jit PRIVATE _GNU_SOURCE)
+target_compile_options(program_jit PRIVATE -O0 -g -fno-sanitize=all -fno-omit-frame-pointer)
+target_link_options(program_jit PRIVATE -fno-sanitize=all)
+
+add_executable(program_scopes scopes.cpp)
+set_target_properties(program_scopes PROPERTIES OUTPUT_NAME scopes
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_compile_options(program_scopes PRIVATE ${plain})
+target_link_options(program_scopes PRIVATE -fno-sanitize=all)

@@ -1,6 +1,7 @@
 // Keeps a processor busy in known functions, without the client.
 //
 //   busy split ROUNDS      three parts in larger() to one in smaller(); prints what each took
+//   busy troubled ROUNDS   plays `split`, sleeps and crashes
 //   busy deep ROUNDS       under 20 kB of stack
 //   busy vast ROUNDS       under 200 kB, in frames of 20 kB
 //   busy handler ROUNDS    in the handler of a signal
@@ -122,6 +123,11 @@ APART static void relay(void) {
            now_ns(CLOCK_MONOTONIC) - began);
 }
 
+APART static void fail(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    __builtin_trap();
+}
+
 static void *run_plugin(void *path) {
     pthread_setname_np(pthread_self(), "Plugged");
     void *library = dlopen(path, RTLD_NOW), *entry = library ? dlsym(library, "run") : NULL;
@@ -145,6 +151,10 @@ int main(int argc, char **argv) {
     rounds = strtol(argv[2], NULL, 10);
     unlinks = strcmp(argv[1], "unlink") == 0;
     pthread_t thread;
+    if (strcmp(argv[1], "troubled") == 0) {
+        split();
+        fail();
+    }
     if (strcmp(argv[1], "split") == 0) split();
     else if (strcmp(argv[1], "deep") == 0) descend(20);
     else if (strcmp(argv[1], "vast") == 0) plunge(9);

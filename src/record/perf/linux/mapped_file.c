@@ -16,9 +16,14 @@
 #include "base/clock.h"
 #include "record/mappings.h"
 #include "record/perf/linux/proc.h"
+#include "record/symbols/linux/dynamic_symbols.h"
 
+// Memory that is shared or has huge pages goes by the name of a file that does not exist.
 bool is_in_file(const mapped_file *mapped) {
-    return mapped->path[0] == '/' && strncmp(mapped->path, "//anon", strlen("//anon")) != 0;
+    static const char *const anonymous[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV"};
+    for (size_t i = 0; i < COUNT_OF(anonymous); i++)
+        if (strncmp(mapped->path, anonymous[i], strlen(anonymous[i])) == 0) return false;
+    return mapped->path[0] == '/';
 }
 
 static bool has_build_id(int file, const file_identity *wanted) {
@@ -119,6 +124,7 @@ int copy_mapped_file(const mapped_file *mapped) {
     for (size_t i = all.count; copy >= 0 && i-- > first;)
         if (is_of_same_file(&all.items[i], &all.items[first]))
             copy_mapping(mapped->pid, &all.items[i], copy);
+    if (copy >= 0) restore_copied_headers(copy, all.items[first].start);
     mappings_free(&all);
     if (copy < 0 || !mapped->identity.build_id_size || has_build_id(copy, &mapped->identity))
         return copy;

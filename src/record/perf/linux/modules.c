@@ -10,7 +10,7 @@
 
 // ---- One module
 
-static bool is_runtime(const char *name) {
+bool is_runtime_library(const char *name) {
     static const char *const starts[] = {"libc.so",  "libc-2",  "libpthread",
                                          "ld-linux", "ld-musl", "libjudder_hooks"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
@@ -29,7 +29,6 @@ static bool is_generated(const mapped_file *mapped) {
 
 static char *path_of(const mapped_file *mapped) {
     static const char mark[] = " (deleted)";
-    if (is_generated(mapped)) return jd_copy_text("[generated code]");
     char *path = jd_copy_text(mapped->path);
     char *end = path + strlen(path) - LESSER(strlen(mark), strlen(path));
     if (strcmp(end, mark) == 0) *end = 0;
@@ -54,8 +53,9 @@ static module *add_module(module_list *modules, uint64_t key, const mapped_file 
         .identity = mapped->identity};
     const char *slash = strrchr(code->path, '/');
     code->name = slash ? slash + 1 : code->path;
-    code->is_runtime = is_runtime(code->name);
+    code->is_runtime = is_runtime_library(code->name);
     if (origin == MODULE_VDSO) code->image = code_image_of_vdso();
+    if (origin == MODULE_GENERATED) code->map = find_perf_map(mapped->pid, mapped->time);
     if (file >= 0) {
         code->version = version_of(file);
         code->image = code_image_read(file);
@@ -88,7 +88,6 @@ unwind_table *module_unwind_table(module *code) {
 
 // A library that is rebuilt and loaded again is another module under the same path.
 static uint64_t key_of(const mapped_file *mapped) {
-    if (is_generated(mapped)) return jd_hash_word(mapped->pid);
     const file_identity *file = &mapped->identity;
     uint64_t parts[] = {jd_hash_bytes(mapped->path, strlen(mapped->path)),
                         jd_hash_bytes(file->build_id, file->build_id_size),
@@ -115,19 +114,27 @@ static module *open_module(module_list *modules, uint64_t key, const mapped_file
     return known && known->file < 0 ? known : add_module(modules, key, mapped, MODULE_MISSING, -1);
 }
 
+static module *generated_module(module_list *modules, const mapped_file *mapped) {
+    mapped_file anonymous = {.pid = mapped->pid, .path = "[generated code]", .time = mapped->time};
+    uint64_t key = jd_hash_word(mapped->pid);
+    module *known = find_module(modules, key);
+    return known ? known : add_module(modules, key, &anonymous, MODULE_GENERATED, -1);
+}
+
+// A compiler may write its code to a memfd, so as to map it twice. That is no ELF file.
 static module *module_of(module_list *modules, const mapped_file *mapped) {
+    if (is_generated(mapped)) return generated_module(modules, mapped);
     uint64_t key = key_of(mapped);
     if (is_in_file(mapped)) {
         module *code = open_module(modules, key, mapped);
+        if (!code->image && !module_has_path(code)) return generated_module(modules, mapped);
         if (code->origin != MODULE_IN_FILE || !module_has_path(code) ||
             !is_newer_than_mapping(&code->version, mapped))
             return code;
         key = jd_hash_word(key); // of whatever the file held before
     }
     module *known = find_module(modules, key);
-    module_origin origin = is_generated(mapped)  ? MODULE_GENERATED
-                           : is_our_vdso(mapped) ? MODULE_VDSO
-                                                 : MODULE_MISSING;
+    module_origin origin = is_our_vdso(mapped) ? MODULE_VDSO : MODULE_MISSING;
     return known ? known : add_module(modules, key, mapped, origin, -1);
 }
 
@@ -135,6 +142,7 @@ void modules_free(module_list *modules) {
     for (size_t i = 0; i < modules->all.count; i++) {
         module *code = modules->all.items[i];
         if (code->file >= 0) close(code->file);
+        if (code->origin == MODULE_GENERATED && code->map.folder >= 0) close(code->map.folder);
         if (code->image) code_image_free(code->image);
         free(code->build_id);
         free(code->path);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "record/perf/linux/code_image.h"
 #include "record/perf/linux/mapped_file.h"
+#include "record/symbols/linux/perf_map.h"
 
 typedef enum {
     MODULE_IN_FILE,
@@ -28,8 +29,10 @@ typedef struct {
     bool is_runtime; // the C library, the loader or our own hooks, whose frames start every stack
     int file;        // or -1
     file_identity identity;
-    file_version version; // of `file`, when it was opened
-    code_image *image;    // or NULL
+    file_version version;    // of `file`, when it was opened
+    code_image *image;       // or NULL
+    perf_map_place map;      // of generated code
+    const char *shared_path; // as code_file_open() takes it, or NULL
     bool has_checked_table, has_table;
 } module;
 
@@ -60,6 +63,8 @@ unwind_table *module_unwind_table(module *code);
 bool module_is_current(const module *code);
 // False for code in a memfd, which never had one.
 bool module_has_path(const module *code);
+// By the name of its file; see `is_runtime`.
+bool is_runtime_library(const char *name);
 void modules_free(module_list *modules);
 
 #endif

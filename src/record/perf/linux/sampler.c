@@ -342,6 +342,7 @@ sampler_result sampler_finish(sampler *self) {
     int64_t began = jd_monotonic_ns();
     write_crashes(self);
     if (self->signals.count) self->result.waited += jd_monotonic_ns() - began;
+    find_late_names(&self->namer, &self->result.late_names);
     stack_namer_finish(&self->namer, &self->result.warning);
     sampler_result result = self->result;
     symbolizer_stop(self->namer.symbols);

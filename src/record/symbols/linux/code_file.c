@@ -18,6 +18,7 @@ enum { MAPPED_FILE_BYTES = 32 << 20 };
 
 struct code_file {
     Elf *elf;
+    Elf *with_stubs; // the same, unless that is a debug file
     symbols *names;
 };
 
@@ -26,7 +27,8 @@ struct code_file {
 static Elf *read_elf(int file) {
     struct stat status;
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) return NULL;
-    return elf_begin(file, status.st_size > MAPPED_FILE_BYTES ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
+    return elf_begin(
+        file, status.st_size > MAPPED_FILE_BYTES ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ, NULL);
 }
 
 // The kernel gives every process the same code for reading the clock, this one included.
@@ -103,9 +105,29 @@ static Elf *find_debug_file(Elf *code, const char *path, uint32_t pid) {
     return debug ? debug : find_debug_file_under("", path, &wanted);
 }
 
+// A debug file has the headers of the sections of code, and not their contents.
+static bool lacks_code(Elf *file) {
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+            return header.sh_type == SHT_NOBITS;
+    return false;
+}
+
+static Elf *find_code_file(Elf *debug, const char *code_path) {
+    debug_reference wanted = {0};
+    wanted.id_size = dwelf_elf_gnu_build_id(debug, &wanted.id);
+    jd_buffer path = {0};
+    jd_put_format(&path, "%s", code_path);
+    Elf *code = try_debug_file(&path, &wanted);
+    ARRAY_FREE(path);
+    return code;
+}
+
 // ---- Reading
 
-code_file *code_file_open(int file, const char *path, uint32_t pid, detail_level detail) {
+code_file *code_file_open(int file, const char *path, const char *shared_path, uint32_t pid,
+                          detail_level detail) {
     code_file *code = jd_alloc(1, sizeof *code);
     elf_version(EV_CURRENT);
     code->elf = file < 0 ? read_vdso() : read_elf(file);
@@ -114,7 +136,10 @@ code_file *code_file_open(int file, const char *path, uint32_t pid, detail_level
 
     bool is_raw = detail == DETAIL_RAW_SYMBOLS;
     Elf *debug = is_raw ? NULL : find_debug_file(code->elf, path, pid);
+    code->with_stubs = lacks_code(code->elf) ? find_code_file(code->elf, path) : code->elf;
     symbol_options options = {.reads_dwarf = detail == DETAIL_DWARF, .demangles = !is_raw};
+    if (*shared_path)
+        options.shared = read_elf(open(shared_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     code->names = symbols_load(code->elf, debug, options);
     return code;
 }
@@ -124,7 +149,7 @@ function_list code_file_describe(code_file *code, uint64_t address) {
     if (!code->names) return found;
     symbols_find(code->names, address, &found);
     stub_target target;
-    if (!found.count && find_stub(code->elf, address, &target))
+    if (!found.count && find_stub(code->with_stubs, address, &target))
         symbols_name_stub(code->names, target, &found);
     return found;
 }

@@ -18,8 +18,11 @@ typedef enum {
 typedef struct code_file code_file;
 
 // Takes over `file`, which is -1 for the vDSO. Separate debug files are looked for by `path`, as
-// process `pid` sees the file system and as this one does.
-code_file *code_file_open(int file, const char *path, uint32_t pid, detail_level detail);
+// process `pid` sees the file system and as this one does. If `file` is one itself, `path` may lead
+// to its code. `shared_path` is the file into which dwz has moved a part of its DWARF. If that is
+// empty, libdw looks for it.
+code_file *code_file_open(int file, const char *path, const char *shared_path, uint32_t pid,
+                          detail_level detail);
 // Empty if nothing is known. The caller frees the result with functions_free().
 function_list code_file_describe(code_file *code, uint64_t address);
 

@@ -7,6 +7,7 @@
 typedef struct {
     uint32_t first, count;
     bool is_provisional; // there was no time to wait for DWARF
+    uint64_t map_line;   // the number of the one that names generated code, or 0
 } named_address;
 
 struct module_names {
@@ -15,7 +16,10 @@ struct module_names {
     detail_level detail; // the most that has not failed; DETAIL_LEVELS if there is nothing to read
     bool is_outdated;    // an address was wanted after the file had been written over
     uint64_t cuts;       // stacks that end in it, short of their threads' start
-    jd_map places;       // from an address to 1 + an index
+    bool has_nameless;
+    perf_map *map;     // of generated code
+    uint64_t map_read; // 1 + the count of stacks when that was last brought up to date
+    jd_map places;     // from an address to 1 + an index
     ARRAY(named_address) addresses;
     ARRAY(uint32_t) locations;
 };
@@ -41,6 +45,7 @@ static module_names *names_of(stack_namer *namer, const module *code) {
     *names = jd_alloc(1, sizeof **names);
     **names = (module_names){code, catalog_add_module(namer->catalog, entry),
                              .detail = wanted_detail(code)};
+    if (code->origin == MODULE_GENERATED) (*names)->map = perf_map_create(code->map);
     return *names;
 }
 
@@ -51,7 +56,8 @@ static bool look_up(const stack_namer *namer, module_names *names, uint64_t addr
                     function_list *found, bool *is_provisional) {
     const module *code = names->code;
     for (detail_level detail = names->detail; detail < DETAIL_LEVELS; detail++) {
-        code_question question = {code->id, code->file, code->path, code->pid, detail, address};
+        code_question question = {code->id, code->file, code->path,       code->pid,
+                                  detail,   address,    code->shared_path};
         answer_state state = symbolizer_ask(namer->symbols, &question, found);
         if (state == ANSWER_READY) return true;
         if (state == ANSWER_FAILED && detail == names->detail) names->detail++;
@@ -76,6 +82,7 @@ static void add_locations(catalog *all, module_names *names, const code_address 
                                  .address_high = (uint32_t)(at->address >> 32),
                                  .address_low = (uint32_t)at->address};
     if (!functions->count) {
+        names->has_nameless = true;
         site.name = name_of_nameless(all, at);
         location.site = catalog_add_site(all, site);
         ARRAY_PUSH(names->locations, catalog_add_location(all, location));
@@ -94,6 +101,41 @@ static void add_locations(catalog *all, module_names *names, const code_address 
     }
 }
 
+static const named_address *known_address(const module_names *names, uint64_t address) {
+    uint64_t place = jd_map_get(&names->places, address);
+    return place ? &names->addresses.items[place - 1] : NULL;
+}
+
+static const named_address *keep_address(catalog *all, module_names *names, const code_address *at,
+                                         const function_list *functions, named_address named) {
+    named.first = (uint32_t)names->locations.count;
+    add_locations(all, names, at, functions);
+    named.count = (uint32_t)names->locations.count - named.first;
+    ARRAY_PUSH(names->addresses, named);
+    jd_map_put(&names->places, at->address, names->addresses.count);
+    return &ARRAY_LAST(names->addresses);
+}
+
+// An address may hold other code by now, so the map is always asked.
+static const named_address *name_generated(stack_namer *namer, module_names *names,
+                                           const code_address *at) {
+    if (names->map_read != namer->stacks + 1 && !perf_map_update(names->map)) return NULL;
+    names->map_read = namer->stacks + 1;
+    perf_map_entry entry = perf_map_find(names->map, at->address);
+    const named_address *known = known_address(names, at->address);
+    if (known && known->map_line == entry.number) return known;
+    function_list found = {0};
+    if (entry.number)
+        ARRAY_PUSH(found, (named_function){jd_copy_text(entry.name),
+                                           jd_copy_text(entry.name),
+                                           {jd_copy_text(""), 0},
+                                           {jd_copy_text(""), 0}});
+    const named_address *named =
+        keep_address(namer->catalog, names, at, &found, (named_address){.map_line = entry.number});
+    functions_free(&found);
+    return named;
+}
+
 static bool is_worth_asking_again(const stack_namer *namer, const named_address *named) {
     return named->is_provisional && !namer->is_hurried &&
            !symbolizer_is_busy(namer->symbols, DETAIL_DWARF);
@@ -102,14 +144,14 @@ static bool is_worth_asking_again(const stack_namer *namer, const named_address 
 // NULL while it is being looked up.
 static const named_address *name_address(stack_namer *namer, module_names *names,
                                          const code_address *at) {
-    uint64_t place = jd_map_get(&names->places, at->address);
-    if (place) {
-        const named_address *known = &names->addresses.items[place - 1];
+    if (names->map) return name_generated(namer, names, at);
+    const named_address *known = known_address(names, at->address);
+    if (known) {
         if (!is_worth_asking_again(namer, known) || !module_is_current(at->code)) return known;
         jd_map_take(&names->places, at->address);
     }
     function_list found = {0};
-    named_address named = {.first = (uint32_t)names->locations.count};
+    named_address named = {0};
     if (!names->is_outdated && !look_up(namer, names, at->address, &found, &named.is_provisional))
         return NULL;
     // This comes after the answer, which may have been read from what the file holds now.
@@ -118,19 +160,12 @@ static const named_address *name_address(stack_namer *namer, module_names *names
         functions_free(&found);
         named.is_provisional = false;
     }
-    add_locations(namer->catalog, names, at, &found);
+    const named_address *kept = keep_address(namer->catalog, names, at, &found, named);
     functions_free(&found);
-    named.count = (uint32_t)names->locations.count - named.first;
-    ARRAY_PUSH(names->addresses, named);
-    jd_map_put(&names->places, at->address, names->addresses.count);
-    return &ARRAY_LAST(names->addresses);
+    return kept;
 }
 
 // ---- Stacks
-
-static bool has_name(const catalog *all, uint32_t location, const char *name) {
-    return strcmp(catalog_site_name(all, catalog_get_location(all, location)->site), name) == 0;
-}
 
 // The outermost frame is the system's, also in a static program.
 static size_t count_telling_frames(const call_stack *stack) {
@@ -151,9 +186,9 @@ static stack_outcome list_locations(stack_namer *namer, const call_stack *stack)
         const named_address *named = name_address(namer, names, at);
         if (!named) return STACK_NOT_YET;
         const uint32_t *locations = names->locations.items + named->first;
-        if (i && has_name(all, *locations, "start_thread")) return STACK_WHOLE;
+        if (i && is_thread_starter(all, *locations)) return STACK_WHOLE;
         for (size_t k = named->count; k-- > 0;) ARRAY_PUSH(namer->locations, locations[k]);
-        if (at->code->is_program && has_name(all, *locations, "main")) return STACK_WHOLE;
+        if (is_main_function(all, *locations)) return STACK_WHOLE;
     }
     return stack->is_whole ? STACK_WHOLE : STACK_CUT;
 }
@@ -180,20 +215,64 @@ bool name_stack(stack_namer *namer, const call_stack *stack, uint32_t *id) {
 
 // ---- Finishing
 
+static void find_late_names_of(const catalog *all, const module_names *names, better_names *late) {
+    while (!perf_map_update(names->map)) continue;
+    for (size_t i = 0; i < names->addresses.count; i++) {
+        const named_address *named = &names->addresses.items[i];
+        if (named->map_line) continue;
+        uint32_t location = names->locations.items[named->first];
+        uint64_t address = location_address(catalog_get_location(all, location));
+        perf_map_entry entry = perf_map_find(names->map, address);
+        if (!entry.number) continue;
+        catalog *found = &late->found;
+        catalog_site site = {.name = catalog_add_string(found, entry.name)};
+        site.function = site.name;
+        site.system = catalog_add_string(found, names->code->name);
+        catalog_location place = {.site = catalog_add_site(found, site)};
+        uint32_t stack = catalog_add_stack(found, 0, catalog_add_location(found, place));
+        better_names_offer(late, all, location, stack);
+    }
+}
+
+void find_late_names(stack_namer *namer, better_names *late) {
+    for (size_t i = 0; i < namer->modules.count; i++) {
+        const module_names *names = namer->modules.items[i];
+        if (names && names->map) find_late_names_of(namer->catalog, names, late);
+    }
+}
+
+static bool has_lost_detail(const module_names *names) {
+    return names->code->file >= 0 && names->detail > wanted_detail(names->code);
+}
+
+bool stack_namer_has_failed(const stack_namer *namer) {
+    for (size_t i = 0; i < namer->modules.count; i++) {
+        const module_names *names = namer->modules.items[i];
+        if (names && (names->is_outdated || has_lost_detail(names))) return true;
+    }
+    return false;
+}
+
+// is_settled_diagnostic() goes by the words around the path.
 static void diagnose_names(const module_names *names, catalog *all) {
     const module *code = names->code;
     bool lacks_file = code->origin == MODULE_MISSING || code->origin == MODULE_IN_MEMORY;
-    if (names->is_outdated)
+    if (names->map && perf_map_refusal(names->map))
         catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
-                         "some samples in %.400s have no function names: the file was written over "
+                         "generated code lacks function names: /tmp/perf-%" PRIu32 ".map %s",
+                         code->map.pid, perf_map_refusal(names->map));
+    else if (names->is_outdated)
+        catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
+                         "some samples in %.400s lack function names: the file was written over "
                          "before the recorder had read it; write a new file and rename it instead",
                          code->path);
-    else if (lacks_file && module_has_path(code))
+    else if (lacks_file && names->has_nameless && module_has_path(code))
         catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
                          "samples in %.400s lack function names: the file was replaced or out "
-                         "of reach when the recorder looked; leave it in place while it runs",
+                         "of reach when the recorder looked; leave it in place while it runs, or "
+                         "add them with 'judder symbolize'",
                          code->path);
-    else if (code->file >= 0 && names->detail > wanted_detail(code))
+    else if (has_lost_detail(names))
         catalog_diagnose(all, DIAGNOSTIC_MISSING_SYMBOLS, 1,
                          "samples in %.400s lack %s: reading its debug information crashed or took "
                          "too long; rebuild it, or strip that with 'strip -g'",
@@ -223,6 +302,7 @@ void stack_namer_finish(stack_namer *namer, jd_error *warning) {
         if (!names) continue;
         diagnose_names(names, namer->catalog);
         diagnose_cuts(namer, names, warning);
+        perf_map_free(names->map);
         jd_map_free(&names->places);
         ARRAY_FREE(names->addresses);
         ARRAY_FREE(names->locations);

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "record/perf/linux/stacks.h"
+#include "record/symbols/better_names.h"
 #include "record/symbols/linux/symbolizer.h"
-#include "store/catalog.h"
 
 typedef struct module_names module_names;
 
@@ -25,6 +25,10 @@ typedef struct {
 // calls main() or a thread's function is left out, and a stack that was cut short starts with
 // "[unknown callers]". One with no frames is 0.
 bool name_stack(stack_namer *namer, const call_stack *stack, uint32_t *id);
+// Whether a file could not be read in the detail that was wanted.
+bool stack_namer_has_failed(const stack_namer *namer);
+// Reads the rest of the maps of generated code, for the addresses that had no name in time.
+void find_late_names(stack_namer *namer, better_names *late);
 // Adds diagnostics for the modules that lack names or have cut stacks short, and frees the namer.
 // `warning` gets the first of the latter, unless it has another.
 void stack_namer_finish(stack_namer *namer, jd_error *warning);

@@ -64,8 +64,10 @@ void symbolizer_stop(symbolizer *self) {
 static bool send_question(const worker_link *link, const code_question *question) {
     question_packet fields = {question->address, question->file_id, question->pid, question->detail,
                               ""};
-    snprintf(fields.path, sizeof fields.path, "%s", question->path);
-    struct iovec data = {&fields, offsetof(question_packet, path) + strlen(fields.path) + 1};
+    snprintf(fields.paths, PATH_MAX, "%s", question->path);
+    char *second = fields.paths + strlen(fields.paths) + 1;
+    snprintf(second, PATH_MAX, "%s", question->shared_path ? question->shared_path : "");
+    struct iovec data = {&fields, (size_t)(second - (char *)&fields) + strlen(second) + 1};
     struct msghdr packet = {.msg_iov = &data, .msg_iovlen = 1};
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof question->file)] = {0};
     if (question->file >= 0) {

@@ -20,7 +20,8 @@ typedef struct {
     const char *path;
     uint32_t pid;
     detail_level detail;
-    uint64_t address; // as the linker gave it
+    uint64_t address;        // as the linker gave it
+    const char *shared_path; // as for code_file_open(), or NULL
 } code_question;
 
 typedef enum {

@@ -99,8 +99,9 @@ static _Noreturn void work(int64_t patience_ns) {
         ARRAY_COVER(files, place);
         if (!files.items[place]) {
             allow_memory_for((uint64_t)status.st_size);
-            files.items[place] =
-                code_file_open(file, question.path, question.pid, (detail_level)question.detail);
+            const char *shared_path = question.paths + strlen(question.paths) + 1;
+            files.items[place] = code_file_open(file, question.paths, shared_path, question.pid,
+                                                (detail_level)question.detail);
         } else if (file >= 0) {
             close(file);
         }

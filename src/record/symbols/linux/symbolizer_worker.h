@@ -6,12 +6,12 @@
 
 #include "record/symbols/linux/code_file.h"
 
-// The file's descriptor comes with it. The packet ends after the path's zero byte.
+// The file's descriptor comes with it. The packet ends after the second path's zero byte.
 typedef struct {
     uint64_t address;
     uint32_t file_id, pid;
     uint32_t detail;
-    char path[PATH_MAX];
+    char paths[2 * PATH_MAX]; // of the file, and of the shared one
 } question_packet;
 
 // The answer is REPLY_ANSWER, and then for each function its name and signature, and the line and

@@ -5,6 +5,9 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "record/symbols/linux/dynamic_symbols.h"
+#include "record/symbols/linux/scoped_names.h"
+#include "record/symbols/linux/zstd_sections.h"
 
 // Of the C++ ABI, whose header is not for C. The caller frees the result.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
@@ -32,6 +35,7 @@ struct symbols {
     span_table symbols, unit_spans;
     ARRAY(compile_unit) units;
     Dwarf *dwarf;
+    scoped_names scoped;
     bool demangles;
 };
 
@@ -62,24 +66,38 @@ static int by_start_and_plainness(const void *left, const void *right) {
     return a_marks != b_marks ? ORDER(b_marks, a_marks) : ORDER(strlen(b->name), strlen(a->name));
 }
 
-static void read_symbols(span_table *table, Elf *file) {
-    for (Elf_Scn *section = NULL; file && (section = elf_nextscn(file, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) ||
-            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+static void add_symbols(span_table *table, Elf_Data *list, const Elf_Data *texts) {
+    GElf_Sym symbol;
+    for (int i = 0; texts && texts->d_buf && gelf_getsym(list, i, &symbol); i++) {
+        int type = GELF_ST_TYPE(symbol.st_info);
+        if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF ||
+            !symbol.st_size || symbol.st_name >= texts->d_size)
             continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-            int type = GELF_ST_TYPE(symbol.st_info);
-            if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
-                continue;
-            const char *name = elf_strptr(file, header.sh_link, symbol.st_name);
-            if (name && symbol.st_size)
-                ARRAY_PUSH(*table, (code_span){symbol.st_value, symbol.st_value + symbol.st_size,
-                                               .name = name});
-        }
+        const char *name = (const char *)texts->d_buf + symbol.st_name;
+        if (memchr(name, 0, texts->d_size - symbol.st_name))
+            ARRAY_PUSH(*table, (code_span){symbol.st_value, symbol.st_value + symbol.st_size,
+                                           .name = name});
     }
+}
+
+static void read_symbols(span_table *table, Elf *file) {
+    if (!file) return;
+    dynamic_symbols exported;
+    if (!elf_nextscn(file, NULL) && find_dynamic_symbols(file, &exported))
+        add_symbols(table, exported.symbols, exported.names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) &&
+            (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
+            add_symbols(table, elf_getdata(section, NULL),
+                        elf_getdata(elf_getscn(file, header.sh_link), NULL));
+    }
+}
+
+static Dwarf *read_dwarf(Elf *file) {
+    if (!file) return NULL;
+    expand_zstd_sections(file);
+    return dwarf_begin_elf(file, DWARF_C_READ, NULL);
 }
 
 // Clang writes no .debug_aranges, so the units are asked themselves.
@@ -99,9 +117,12 @@ symbols *symbols_load(Elf *code, Elf *debug, symbol_options options) {
     read_symbols(&names->symbols, code);
     read_symbols(&names->symbols, debug);
     ARRAY_SORT(names->symbols, by_start_and_plainness);
-    if (options.reads_dwarf)
-        names->dwarf = dwarf_begin_elf(debug ? debug : code, DWARF_C_READ, NULL);
-    if (names->dwarf) read_units(names);
+    if (options.reads_dwarf) names->dwarf = read_dwarf(debug);
+    if (options.reads_dwarf && !names->dwarf) names->dwarf = read_dwarf(code);
+    if (!names->dwarf) return names;
+    Dwarf *shared = read_dwarf(options.shared);
+    if (shared) dwarf_setalt(names->dwarf, shared);
+    read_units(names);
     return names;
 }
 
@@ -129,8 +150,9 @@ char *shorten_signature(char *signature) {
 
 // The pieces and copies that an optimiser makes of a function count as the function.
 static void cut_suffix(char *symbol) {
-    static const char *const suffixes[] = {".cold",     ".part.", ".isra.", ".constprop.",
-                                           ".lto_priv", ".llvm.", "@"};
+    static const char *const suffixes[] = {".cold",       ".part.",    ".isra.",
+                                           ".constprop.", ".lto_priv", ".llvm.",
+                                           ".localalias", ".__uniq.",  "@"};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         char *suffix = strstr(symbol, suffixes[i]);
         if (suffix) *suffix = 0;
@@ -140,9 +162,21 @@ static void cut_suffix(char *symbol) {
 typedef struct {
     const char *file;
     uint32_t line;
+    const char *directory; // that the compiler ran in, or NULL
 } dwarf_place;
 
-static const dwarf_place nowhere = {"", 0};
+static const dwarf_place nowhere = {"", 0, NULL};
+
+// libdw has put the directory before the files that lie right in it, which shows only if it is
+// absolute.
+static source_place resolve_place(dwarf_place place) {
+    bool is_relative = *place.file && *place.file != '/';
+    if (!is_relative || !place.directory || *place.directory != '/')
+        return (source_place){jd_copy_text(place.file), place.line};
+    const char *file = place.file;
+    while (strncmp(file, "./", 2) == 0) file += 2;
+    return (source_place){jd_make_text("%s/%s", place.directory, file), place.line};
+}
 
 static void add_named(const symbols *names, const char *symbol, dwarf_place start,
                       dwarf_place place, function_list *out) {
@@ -152,8 +186,7 @@ static void add_named(const symbols *names, const char *symbol, dwarf_place star
     int status;
     bool is_mangled = names->demangles && strncmp(plain, "_Z", 2) == 0;
     char *demangled = is_mangled ? __cxa_demangle(plain, NULL, NULL, &status) : NULL;
-    named_function function = {.start = {jd_copy_text(start.file), start.line},
-                               .place = {jd_copy_text(place.file), place.line}};
+    named_function function = {.start = resolve_place(start), .place = resolve_place(place)};
     function.signature = jd_copy_text(demangled ? demangled : plain);
     function.name = jd_copy_text(demangled ? shorten_signature(demangled) : plain);
     ARRAY_PUSH(*out, function);
@@ -178,7 +211,7 @@ static const char *text_attribute(Dwarf_Die *entry, unsigned name) {
 
 // In libdw 0.188, dwarf_decl_file() aborts on a split unit. It also takes file 0 for none, which
 // from DWARF 5 on is the unit's main file. The index is into the table of the attribute's own unit.
-static const char *file_of(Dwarf_Die *function, unsigned name) {
+static dwarf_place file_of(Dwarf_Die *function, unsigned name) {
     Dwarf_Attribute attribute;
     Dwarf_Word index;
     Dwarf_Die unit;
@@ -187,31 +220,35 @@ static const char *file_of(Dwarf_Die *function, unsigned name) {
     if (dwarf_formudata(dwarf_attr_integrate(function, name, &attribute), &index) != 0 ||
         !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
         (!index && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
-        return "";
+        return nowhere;
     const char *file = dwarf_filesrc(files, index, NULL, NULL);
-    return file ? file : "";
+    return file ? (dwarf_place){file, 0, text_attribute(&unit, DW_AT_comp_dir)} : nowhere;
 }
 
 static dwarf_place place_of(Dwarf_Die *function, unsigned file_name, unsigned line_name) {
     Dwarf_Attribute attribute;
     Dwarf_Word line = 0;
     dwarf_formudata(dwarf_attr_integrate(function, line_name, &attribute), &line);
-    return (dwarf_place){file_of(function, file_name), (uint32_t)line};
+    dwarf_place place = file_of(function, file_name);
+    place.line = (uint32_t)line;
+    return place;
 }
 
 static dwarf_place place_of_address(Dwarf_Die *unit, uint64_t address) {
     Dwarf_Line *row = dwarf_getsrc_die(unit, address);
     const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
     int line = 0;
-    return file && dwarf_lineno(row, &line) == 0 ? (dwarf_place){file, (uint32_t)line} : nowhere;
+    if (!file || dwarf_lineno(row, &line) != 0) return nowhere;
+    return (dwarf_place){file, (uint32_t)line, text_attribute(unit, DW_AT_comp_dir)};
 }
 
-// `symbol` is NULL for an inlined call, which has none. A C++ function that is local to its file
-// has its full name nowhere else.
-static void add_described(const symbols *names, Dwarf_Die *function, const char *symbol,
+// `symbol` is NULL for an inlined call, which has none. Before DWARF 4 the linkage name was an
+// extension.
+static void add_described(symbols *names, Dwarf_Die *function, const char *symbol,
                           dwarf_place place, function_list *out) {
     const char *name = text_attribute(function, DW_AT_linkage_name);
-    if (!name) name = symbol ? symbol : text_attribute(function, DW_AT_name);
+    if (!name) name = text_attribute(function, DW_AT_MIPS_linkage_name);
+    if (!name) name = symbol ? symbol : scoped_name_of(&names->scoped, function);
     if (name)
         add_named(names, name, place_of(function, DW_AT_decl_file, DW_AT_decl_line), place, out);
 }

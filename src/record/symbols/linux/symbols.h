@@ -30,6 +30,7 @@ typedef struct symbols symbols;
 
 typedef struct {
     bool reads_dwarf, demangles;
+    Elf *shared; // into which dwz has moved a part of the DWARF, or NULL
 } symbol_options;
 
 // `debug` is the file with what was stripped from `code`, or NULL. Both have to outlast the result,
