@@ -1,4 +1,5 @@
-# libjudder_hooks.so, which `judder record` preloads into programs.
+# libjudder_hooks.so, which `judder record` preloads into programs, and libjudder_marks.so, which
+# follows it into those that draw. src/hooks/link.h says how they meet.
 #
 # LD_PRELOAD names it as DIRECTORY/$PLATFORM/libjudder_hooks.so, and glibc's loader puts in the kind
 # of processor. So a 32-bit program finds an empty library where it would complain of ours, and
@@ -43,6 +44,23 @@ target_link_options(judder_hooks PRIVATE LINKER:-z,now,-z,initfirst,-Bsymbolic-f
 # an older glibc would not start. That has some of the symbols in these two, which need libc.so.6.
 target_link_options(judder_hooks PRIVATE -nodefaultlibs LINKER:--no-as-needed)
 target_link_libraries(judder_hooks PRIVATE -l:libdl.so.2 -l:libpthread.so.0 c_nonshared gcc)
+
+file(GLOB_RECURSE marks_sources CONFIGURE_DEPENDS src/hooks/marks/*.c)
+set(marks_client ${client_common} ${client_system})
+list(REMOVE_ITEM marks_client src/client/host.c src/client/os/elf_jumps.c)
+add_library(judder_marks_client OBJECT ${marks_client})
+set_target_properties(judder_marks_client PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+                      POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(judder_marks_client PUBLIC src include)
+target_compile_definitions(judder_marks_client PRIVATE JUDDER_SHARED_LIBRARY=true)
+target_compile_options(judder_marks_client PRIVATE -fno-sanitize=all)
+
+judder_add_preloaded(judder_marks . ${marks_sources})
+judder_show_system(judder_marks)
+set(marks_exports ${PROJECT_SOURCE_DIR}/src/hooks/marks/exports.map)
+set_target_properties(judder_marks PROPERTIES OUTPUT_NAME judder_marks LINK_DEPENDS ${marks_exports})
+target_link_libraries(judder_marks PRIVATE judder_marks_client Threads::Threads m)
+target_link_options(judder_marks PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,--version-script=${marks_exports})
 
 foreach(platform ${platforms})
   file(MAKE_DIRECTORY ${hooks_built}/${platform})

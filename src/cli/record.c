@@ -14,7 +14,7 @@ typedef struct {
     optional_number pid, duration;
     bool once, force;
     optional_number sample, frequency;
-    bool no_switches, no_hooks;
+    bool no_switches, hooks, no_hooks;
     const char *sysfs;
     bool view;
     serving_options serving;
@@ -36,6 +36,8 @@ static bool choose_subject(char **words, record_options *options, jd_error *erro
         return jd_fail(error, "--duration takes a time above 0, and needs --pid or --listen");
     if (!words[0] && given.systems)
         return jd_fail(error, "--systems needs a program to run; give others JUDDER_SYSTEMS");
+    if (given.hooks && (!words[0] || given.no_hooks))
+        return jd_fail(error, "--hooks needs a program to run, and excludes --no-hooks");
     if (given.listen && (given.sample.given || given.frequency.value))
         return jd_fail(error, "--sample and --frequency cover this machine, and --listen any");
     options->arguments = words[0] ? words : NULL;
@@ -105,6 +107,8 @@ static const flag flags[] = {
      .help = "sample call stacks so often for each second that a thread runs, such as 1000"},
     {"--no-switches", FLAG_SWITCH, offsetof(record_flags, no_switches), NULL,
      .help = "leave out when threads ran, slept and were preempted"},
+    {"--hooks", FLAG_SWITCH, offsetof(record_flags, hooks), NULL,
+     .help = "record frames and graphics calls also in a program that links the client"},
     {"--no-hooks", FLAG_SWITCH, offsetof(record_flags, no_hooks), NULL,
      .help = "do not preload libjudder_hooks.so into the program"},
     {"--frequency", FLAG_COUNT, offsetof(record_flags, frequency), "HZ",
@@ -124,6 +128,7 @@ static int run_record(const command *self, char **words, int count) {
     record_options options = {.path = given.path,
                               .is_forced = given.force,
                               .no_hooks = given.no_hooks,
+                              .marks_all = given.hooks,
                               .on_progress = show_recording,
                               .on_endings = tell_endings};
     jd_error error;

@@ -15,7 +15,10 @@
 
 // The path of the area, which the program opens, maps and closes.
 #define STACK_COPIES_VARIABLE "JUDDER_STACK_COPIES"
+// It says what `marks_all` does, to the processes that cannot reach the area.
+#define MARKS_ALL_VARIABLE "JUDDER_MARKS_ALL"
 
+#define MARKS_LIBRARY "libjudder_marks.so"
 #define HOOKS_LIBRARY "libjudder_hooks.so"
 // Of its entry in LD_PRELOAD. cmake/hooks.cmake says why.
 #define HOOKS_PRELOAD_ENDING "/$PLATFORM/" HOOKS_LIBRARY

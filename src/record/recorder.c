@@ -284,7 +284,9 @@ static bool start(recorder *state, jd_error *error) {
     jd_clock clock = state->counter.clock;
     if (options->arguments) {
         int64_t period = sample_period(options->sampling);
-        sampler_expect_child(state->kernel, options->no_hooks ? NULL : hooks_open(period));
+        stack_copies *hooks = options->no_hooks ? NULL : hooks_open(period);
+        if (hooks) hooks->marks_all = options->marks_all;
+        sampler_expect_child(state->kernel, hooks);
         return listener_open(&state->arrivals, clock, error) &&
                program_start(&state->child, options->arguments, state->arrivals.address, error);
     }

@@ -28,6 +28,7 @@ typedef struct {
     bool once;         // listening ends when the last program leaves
     int64_t duration;  // after which to stop, or 0; not for a program that is started
     bool no_hooks;     // the program does not get the hook library
+    bool marks_all;    // one that links the client gets its frames and zones too
     clock_options clocks;
     sampler_options sampling;
     int64_t flush_interval; // 0 for the default

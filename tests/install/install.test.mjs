@@ -91,6 +91,7 @@ function assertIsWhole(prefix) {
       (name) => `share/doc/judder/${name}`,
     ),
     'lib/judder/libjudder_hooks.so',
+    'lib/judder/libjudder_marks.so',
     'share/man/man1/judder.1',
     'share/bash-completion/completions/judder',
   ];

@@ -60,7 +60,7 @@ static bool is_traced_or_filtered(const stack_copies *area) {
 }
 
 // Once the recorder has gone, the path may lead to a file of whichever process got its id.
-static stack_copies *map_area(const char *path) {
+stack_copies *map_area(const char *path) {
     struct stat facts = {0};
     if (KERNEL(newfstatat, AT_FDCWD, path, &facts) != 0) return NULL;
     if (!S_ISREG(facts.st_mode) || facts.st_size != sizeof(stack_copies)) return NULL;
@@ -68,14 +68,17 @@ static stack_copies *map_area(const char *path) {
     if (file < 0) return NULL;
     long address = KERNEL(mmap, NULL, facts.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file);
     KERNEL(close, file);
-    return address < 0 ? NULL : as_pointer((uintptr_t)address);
+    if (address < 0) return NULL;
+    stack_copies *area = as_pointer((uintptr_t)address);
+    if (area->magic == STACK_COPIES_MAGIC) return area;
+    KERNEL(munmap, area, sizeof *area);
+    return NULL;
 }
 
 bool area_open(const char *path) {
     stack_copies *area = map_area(path);
     if (!area) return false;
-    if (area->magic != STACK_COPIES_MAGIC || is_traced_or_filtered(area) ||
-        has_other_namespaces(area)) {
+    if (is_traced_or_filtered(area) || has_other_namespaces(area)) {
         KERNEL(munmap, area, sizeof *area);
         return false;
     }

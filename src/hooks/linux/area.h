@@ -11,6 +11,8 @@ extern stack_copies *_Atomic active_area;
 // The same, but also NULL with a period of 0.
 extern stack_copies *_Atomic sampling_area;
 
+// A new mapping, or NULL.
+stack_copies *map_area(const char *path);
 // Returns false if this process cannot use the area at that path.
 bool area_open(const char *path);
 // For the child of a fork. Returns false if that is in another namespace.

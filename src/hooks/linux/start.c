@@ -7,6 +7,7 @@
 #include "hooks/linux/area.h"
 #include "hooks/linux/catch_up.h"
 #include "hooks/linux/dispositions.h"
+#include "hooks/linux/marking.h"
 #include "hooks/linux/threads.h"
 #include "hooks/linux/timers.h"
 
@@ -30,10 +31,14 @@ extern any_function liburing IF_LINKED("io_uring_queue_init");
 WRAPPER const char *address_sanitizer_defaults(void) __asm__("__asan_default_options");
 const char *address_sanitizer_defaults(void) { return HOOKS_ASAN_OPTION; }
 
-// `label` ends with the equals sign. The C library's own list is not set up yet.
+// `label` ends with the equals sign. The C library's own list is not set up yet, and nor are a
+// sanitizer's wrappers of the functions for strings.
 static const char *value_of(char *const *variables, const char *label) {
-    for (; variables && *variables; variables++)
-        if (strncmp(*variables, label, strlen(label)) == 0) return *variables + strlen(label);
+    for (; variables && *variables; variables++) {
+        size_t same = 0;
+        while (label[same] && label[same] == (*variables)[same]) same++;
+        if (!label[same]) return *variables + same;
+    }
     return "";
 }
 
@@ -66,8 +71,11 @@ __attribute__((constructor)) static void start_hooks(int count, char **arguments
     (void)count;
     int saved = errno;
     find_next_functions();
-    if (!is_sanitized() && !is_under_valgrind(variables) && can_own_dispositions() &&
-        area_open(value_of(variables, STACK_COPIES_VARIABLE "="))) {
+    const char *area_path = value_of(variables, STACK_COPIES_VARIABLE "=");
+    bool uses_area = !is_sanitized() && !is_under_valgrind(variables) && can_own_dispositions() &&
+                     area_open(area_path);
+    marking_start(area_path, *value_of(variables, MARKS_ALL_VARIABLE "="));
+    if (uses_area) {
         catch_up_start();
         dispositions_start(sampling_area && sampling_area->has_timers && !liburing);
         threads_start((uintptr_t)arguments);

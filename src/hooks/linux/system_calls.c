@@ -7,20 +7,27 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "hooks/linux/area.h"
 #include "hooks/linux/machine.h"
+#include "hooks/linux/marking.h"
 #include "hooks/linux/start.h"
 #include "hooks/linux/timers.h"
 #include "hooks/linux/wakes.h"
 
+static void before_filter(void) {
+    if (!is_unknown_child()) marking.forbids_client = true;
+    stop_hooks();
+}
+
 // With no filter, a call only asks what the kernel supports.
 static void before_prctl(long option, long mode, long filter) {
-    if ((int)option == PR_SET_SECCOMP && (mode == SECCOMP_MODE_STRICT || filter)) stop_hooks();
-    if ((int)option == PR_SET_SYSCALL_USER_DISPATCH && mode != PR_SYS_DISPATCH_OFF) stop_hooks();
+    if ((int)option == PR_SET_SECCOMP && (mode == SECCOMP_MODE_STRICT || filter)) before_filter();
+    if ((int)option == PR_SET_SYSCALL_USER_DISPATCH && mode != PR_SYS_DISPATCH_OFF) before_filter();
 }
 
 static void before_seccomp(unsigned operation, unsigned flags, long filter) {
-    if (operation == SECCOMP_SET_MODE_STRICT && !flags) stop_hooks();
-    if (operation == SECCOMP_SET_MODE_FILTER && filter) stop_hooks();
+    if (operation == SECCOMP_SET_MODE_STRICT && !flags) before_filter();
+    if (operation == SECCOMP_SET_MODE_FILTER && filter) before_filter();
 }
 
 static void before_ring_call(unsigned awaited, unsigned flags) {

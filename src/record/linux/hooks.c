@@ -179,6 +179,8 @@ static bool is_replaced(const char *variable) {
 char *const *hooks_environment(void) {
     if (!hooks.area) return environ;
     free_environment();
+    if (hooks.area->marks_all) setenv(MARKS_ALL_VARIABLE, "1", 1);
+    else unsetenv(MARKS_ALL_VARIABLE);
     char area[PROC_PATH_SIZE];
     name_descriptor(area, hooks.file);
     hooks.added[0] = preload_variable();

@@ -1,0 +1,34 @@
+// How the two libraries of the hooks meet in a process.
+//
+// libjudder_hooks.so is in every process, and is small. libjudder_marks.so has a client, and all
+// that records frames and zones. It is loaded at the first graphics call, by the first library or
+// as a layer of Vulkan. It also works alone, since a launcher may replace LD_PRELOAD.
+#ifndef JUDDER_HOOKS_LINK_H
+#define JUDDER_HOOKS_LINK_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+// What the marks library does for the wrappers of the other.
+typedef struct {
+    bool (*start)(void); // marks_start()
+} marks_services;
+
+// The marks library exports one under this name.
+#define MARKS_SERVICES_SYMBOL "judder_marks_services"
+
+typedef struct {
+    bool marks_all; // as in event/stack_copies.h
+    // The process has set a seccomp filter, which may kill for a call that a client makes.
+    atomic_bool forbids_client;
+    // Of the first module with a client among those that the process began with, or NULL.
+    const struct runtime *linked;
+    void (*count_own_client)(void);
+    // The marks library sets it once the process is being marked.
+    _Atomic(const marks_services *) started;
+} hooks_link;
+
+// The hook library exports one under this name.
+#define HOOKS_LINK_SYMBOL "judder_hooks_link"
+
+#endif
