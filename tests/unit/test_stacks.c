@@ -11,6 +11,7 @@
 
 TEST(signatures_shorten_to_names) {
     static const char *const cases[][2] = {
+        {"save::load[abi:cxx11](int)", "save::load"},
         {"step(float)", "step"},
         {"game::World::step(std::function<void (int)>) const &", "game::World::step"},
         {"void sort<int*, bool (*)(int, int)>(int*, int*)", "sort<int*, bool (*)(int, int)>"},

@@ -128,7 +128,14 @@ symbols *symbols_load(Elf *code, Elf *debug, symbol_options options) {
 
 // ---- Names
 
+// Such as the "[abi:cxx11]" of every function that returns a std::string.
+static void cut_abi_tags(char *name) {
+    for (char *tag = name, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
+        memmove(tag, end + 1, strlen(end + 1) + 1);
+}
+
 char *shorten_signature(char *signature) {
+    cut_abi_tags(signature);
     char *parameters = strrchr(signature, ')');
     if (!parameters || strstr(parameters, "::")) return signature;
     for (int depth = 1; depth && parameters > signature;) {

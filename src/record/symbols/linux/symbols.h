@@ -41,8 +41,8 @@ void symbols_find(symbols *names, uint64_t address, function_list *out);
 // Adds a function such as "memcpy@plt", or none if the target is not known.
 void symbols_name_stub(const symbols *names, stub_target target, function_list *out);
 
-// Cuts a demangled name down to what a programmer calls the function: no return type, parameters or
-// qualifiers. Returns where in `signature` that starts.
+// Cuts a demangled name down to what a programmer calls the function: no return type, parameters,
+// qualifiers or ABI tags. Returns where in `signature` that starts.
 char *shorten_signature(char *signature);
 
 #endif
