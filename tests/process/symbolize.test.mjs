@@ -131,6 +131,8 @@ describe('a trace of a stripped build', perf, () => {
     const [one, twin, shared] = [copyOf(debug), copyOf(debug), tempFile('shared')];
     succeed(['dwz', '-m', shared, '-M', '/nowhere/shared', one, twin]);
     const trace = copyOf(original);
+    symbolize(trace, '--symbols', one);
+    assert.doesNotMatch(stacksSoFar(trace), /inlined/);
     symbolize(trace, '--symbols', one, '--symbols', dirname(shared));
     assert.deepEqual(framesOf(trace), framesOf(named));
   });

@@ -27,8 +27,7 @@ struct code_file {
 static Elf *read_elf(int file) {
     struct stat status;
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) return NULL;
-    return elf_begin(
-        file, status.st_size > MAPPED_FILE_BYTES ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ, NULL);
+    return elf_begin(file, status.st_size > MAPPED_FILE_BYTES ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
 }
 
 // The kernel gives every process the same code for reading the clock, this one included.

@@ -1,6 +1,7 @@
 #include "record/symbols/linux/symbols.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include <string.h>
 
@@ -37,6 +38,7 @@ struct symbols {
     Dwarf *dwarf;
     scoped_names scoped;
     bool demangles;
+    bool lacks_shared_part; // of its DWARF, which dwz has moved to a file that was not found
 };
 
 // ---- Tables of addresses
@@ -122,6 +124,10 @@ symbols *symbols_load(Elf *code, Elf *debug, symbol_options options) {
     if (!names->dwarf) return names;
     Dwarf *shared = read_dwarf(options.shared);
     if (shared) dwarf_setalt(names->dwarf, shared);
+    const char *path;
+    const void *id;
+    names->lacks_shared_part =
+        dwelf_dwarf_gnu_debugaltlink(names->dwarf, &path, &id) > 0 && !dwarf_getalt(names->dwarf);
     read_units(names);
     return names;
 }
@@ -256,8 +262,11 @@ static void add_described(symbols *names, Dwarf_Die *function, const char *symbo
     const char *name = text_attribute(function, DW_AT_linkage_name);
     if (!name) name = text_attribute(function, DW_AT_MIPS_linkage_name);
     if (!name) name = symbol ? symbol : scoped_name_of(&names->scoped, function);
-    if (name)
-        add_named(names, name, place_of(function, DW_AT_decl_file, DW_AT_decl_line), place, out);
+    if (!name) return;
+    // A definition would say that all is known of the address, and nothing would be added later.
+    dwarf_place start = nowhere;
+    if (!names->lacks_shared_part) start = place_of(function, DW_AT_decl_file, DW_AT_decl_line);
+    add_named(names, name, start, place, out);
 }
 
 // ---- Finding

@@ -4,8 +4,7 @@
 
 #include <libelf.h>
 
-// Expands the others in memory, for as long as the process lasts. The file's image has to be one
-// that can be written to.
+// Expands the others in memory, for as long as the process lasts.
 void expand_zstd_sections(Elf *file);
 
 #endif
