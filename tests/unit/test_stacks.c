@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "features/sampling/own_code.h"
 #include "os/files.h"
 #include "record/symbols/linux/names.h"
 #include "support/property.h"
@@ -134,11 +135,25 @@ static void the_latest_whole_line_of_a_perf_map_counts(dice *luck) {
     rmdir(folder);
 }
 
+TEST(generated_code_is_the_programs_own_once_it_has_a_name) {
+    catalog all = {0};
+    uint32_t unnamed = catalog_add_string(&all, "[generated code]");
+    uint32_t name = catalog_add_string(&all, "JS:*update");
+    catalog_location location = {
+        .module = catalog_add_module(&all, (catalog_module){.path = unnamed, .generated_by = 7})};
+    location.site = catalog_add_site(&all, (catalog_site){.name = unnamed});
+    assert_false(is_own_code(&all, &location));
+    location.site = catalog_add_site(&all, (catalog_site){.name = name, .function = name});
+    assert_true(is_own_code(&all, &location));
+    catalog_free(&all);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(signatures_shorten_to_names),
         PROPERTY(the_latest_mapping_of_an_address_counts, 100),
         PROPERTY(the_latest_whole_line_of_a_perf_map_counts, 50),
+        cmocka_unit_test(generated_code_is_the_programs_own_once_it_has_a_name),
         cmocka_unit_test(a_stub_has_the_name_of_its_target_and_keeps_its_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
