@@ -30,6 +30,9 @@ package: all
 	@scripts/package $(BUILD)
 
 demo: all
+	@scripts/setup demo
+	$(BUILD)/judder record -o $(BUILD)/comets.judder -- $(BUILD)/examples/comets
+	$(BUILD)/judder explain $(BUILD)/comets.judder
 	$(BUILD)/judder record -o $(BUILD)/demo.judder -- $(BUILD)/examples/game
 	$(BUILD)/judder report $(BUILD)/demo.judder
 	$(BUILD)/judder explain $(BUILD)/demo.judder

@@ -7,6 +7,15 @@ target_link_libraries(tick_server PRIVATE judder::judder)
 add_executable(lua_host lua_host/main.c)
 target_link_libraries(lua_host PRIVATE judder::lua)
 
+# It has nothing of Judder's.
+find_package(OpenGL QUIET COMPONENTS OpenGL EGL)
+if(TARGET OpenGL::OpenGL AND TARGET OpenGL::EGL)
+    add_executable(comets comets/main.c comets/materials.c comets/sectors.c)
+    target_compile_definitions(comets PRIVATE _GNU_SOURCE GL_GLEXT_PROTOTYPES)
+    target_compile_options(comets PRIVATE -g)
+    target_link_libraries(comets PRIVATE OpenGL::OpenGL OpenGL::EGL Threads::Threads m)
+endif()
+
 find_path(CHIPMUNK_INCLUDE_DIR chipmunk/chipmunk.h)
 find_library(CHIPMUNK_LIBRARY chipmunk)
 if(NOT CHIPMUNK_INCLUDE_DIR OR NOT CHIPMUNK_LIBRARY)
@@ -33,8 +42,8 @@ set_target_properties(game PROPERTIES
     C_STANDARD 11
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(game PRIVATE _POSIX_C_SOURCE=200809L)
-# For `judder record --sample`.
-target_compile_options(game PRIVATE -g -fno-omit-frame-pointer)
+# For the lines of `judder record --sample`.
+target_compile_options(game PRIVATE -g)
 target_include_directories(game SYSTEM PRIVATE "${CHIPMUNK_INCLUDE_DIR}")
 target_include_directories(game PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(game PRIVATE judder::lua "${CHIPMUNK_LIBRARY}" m)

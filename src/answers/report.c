@@ -50,10 +50,17 @@ static bool give_report(const question *asked, jd_error *error) {
     trace *file = asked->asking->file;
     track_list tracks = {0};
     uint32_t lap_set = jd_shows_worst_lap(options) ? asked->frame_set : 0;
-    bool is_made = select_tracks(file, &options->kinds, &options->threads, &tracks, error) &&
+    bool has_only_samples = !options->kinds.count && !trace_items_of_kind(file, TRACK_THREAD) &&
+                            trace_items_of_kind(file, TRACK_NATIVE);
+    text_list native = {{track_kinds[TRACK_NATIVE].name}, 1};
+    bool is_made = select_tracks(file, has_only_samples ? &native : &options->kinds,
+                                 &options->threads, &tracks, error) &&
                    check_names(file, options, error) &&
                    put_report(asked, &tracks, lap_set, options, error);
-    if (is_made && !options->kinds.count) mention_other_kinds(asked);
+    if (is_made && has_only_samples)
+        jd_put_words(asked->out,
+                     "\nThe program has no zones, so these are its sampled functions.\n");
+    else if (is_made && !options->kinds.count) mention_other_kinds(asked);
     ARRAY_FREE(tracks);
     return is_made;
 }

@@ -9,6 +9,8 @@
 #include "os/files.h"
 #include "os/processes.h"
 
+enum { USUAL_SAMPLE_RATE = 1000 };
+
 typedef struct {
     const char *path, *systems, *listen, *token;
     optional_number pid, duration;
@@ -70,7 +72,10 @@ static bool choose_clocks(clock_options *clocks, jd_error *error) {
 static bool choose_sampling(sampler_options *sampling, jd_error *error) {
     if (given.sample.given && (given.sample.value < 1 || given.sample.value > SAMPLE_RATE_LIMIT))
         return jd_fail(error, "--sample takes 1 to %d samples a second", SAMPLE_RATE_LIMIT);
-    *sampling = (sampler_options){(uint32_t)given.sample.value, given.no_switches};
+    *sampling = (sampler_options){(uint32_t)given.sample.value, .no_switches = given.no_switches};
+    if (given.sample.given || given.no_hooks || given.pid.given || given.listen) return true;
+    sampling->rate = USUAL_SAMPLE_RATE;
+    sampling->is_for_unmarked = true;
     return true;
 }
 
@@ -104,7 +109,8 @@ static const flag flags[] = {
     {"--systems", FLAG_TEXT, offsetof(record_flags, systems), "LIST",
      .help = "-audio,-ai switches those off; render,physics leaves only those on"},
     {"--sample", FLAG_COUNT, offsetof(record_flags, sample), "HZ",
-     .help = "sample call stacks so often for each second that a thread runs, such as 1000"},
+     .help = "sample call stacks so often for each second that a thread runs (default: 1000 if "
+             "the program does not link the client)"},
     {"--no-switches", FLAG_SWITCH, offsetof(record_flags, no_switches), NULL,
      .help = "leave out when threads ran, slept and were preempted"},
     {"--hooks", FLAG_SWITCH, offsetof(record_flags, hooks), NULL,

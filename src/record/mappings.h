@@ -19,5 +19,7 @@ typedef ARRAY(mapping) mapping_array;
 // In order of address. It is empty if the process cannot be looked into.
 mapping_array read_mappings(uint32_t pid);
 void mappings_free(mapping_array *all);
+// Whether a file of that name is among them.
+bool has_mapped(uint32_t pid, const char *name);
 
 #endif

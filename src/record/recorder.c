@@ -83,6 +83,7 @@ static void finish_predecessors(recorder *state, const arrival *newcomer) {
 static void admit(recorder *state, const arrival *newcomer) {
     finish_predecessors(state, newcomer);
     state->progress.processes++;
+    sampler_meet_client(state->kernel, newcomer->pid);
     jd_clock clock = newcomer->shared ? (jd_clock)newcomer->shared->header.process.clock : 0;
     if (!newcomer->shared) {
         catalog_diagnose(writer_catalog(state->writer), DIAGNOSTIC_PROCESS_NOT_RECORDED, 1,

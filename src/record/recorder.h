@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "record/clocks/sampler.h"
-#include "record/perf/sampler.h"
+#include "record/sampling/sampler.h"
 #include "store/writer.h"
 
 typedef struct {

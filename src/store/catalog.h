@@ -84,6 +84,7 @@ typedef struct {
     uint32_t module; // 0 for a stand-in, such as "[unknown callers]"
     // As the module's linker gave it. In a caller it is the last byte of the call.
     uint32_t address_high, address_low;
+    uint32_t is_vague; // the thread was in that function, but not known to be at that address
 } catalog_location;
 
 // The innermost frame of a stack.

@@ -11,7 +11,7 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
     [TRACK_BOOKMARKS] = {"bookmarks", FORM_EVENTS, .is_public = false, .is_on_timeline = true},
     [TRACK_ARGUMENTS] = {"arguments", FORM_EVENTS, .is_public = false},
     [TRACK_FLOWS] = {"flows", FORM_EVENTS, .is_public = false},
-    [TRACK_SYSTEMS] = {"systems", FORM_EVENTS, .is_public = false, .is_ambient = true},
+    [TRACK_SYSTEMS] = {"systems", FORM_EVENTS, .is_public = false},
     [TRACK_VALUES] = {"counter", FORM_SAMPLES, .is_public = true, .of_integers = true},
     [TRACK_GPU] = {"gpu", FORM_ZONES, .is_public = true, .replaces_zones = true},
     [TRACK_GPU_WORK] = {"gpu_work", FORM_ZONES, .is_public = true, .replaces_zones = true},

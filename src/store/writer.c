@@ -81,10 +81,9 @@ static void sort_samples(trace_sample *samples, size_t count) {
     }
 }
 
-// The machine's own clocks belong to no process, and neither do the events of all of them.
+// The machine's own clocks belong to no process.
 static bool is_from_client(const catalog_track *track) {
-    if (track_kinds[track->kind].is_ambient) return false;
-    return track->process || holds_events(track);
+    return !track_kinds[track->kind].is_ambient && track->process;
 }
 
 static void update_moment(open_block *open) {
@@ -248,6 +247,7 @@ void writer_event(trace_writer *writer, const event_kind *kind, const void *row)
     event_rows *rows = &open->content.events;
     rows->schema = binding->schema;
     rows_add(rows, binding, row);
+    writer->has_events |= !kind->is_ambient;
     after_adding(writer, open,
                  rows->count * 4 >= writer->block_items || rows->texts.count >= BLOCK_TEXT_BYTES);
 }

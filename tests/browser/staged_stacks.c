@@ -112,7 +112,7 @@ static void stage_game(void) {
     add_wait((thread_wait){0, 75 * MS, 0, worker, call(0, function(game, "idle", "", "", 0), 0),
                            .kind = WAIT_CONDITION});
     writer_event(writer, &stack_sample_events,
-                 &(stack_sample){91 * MS, MS, .thread = worker, .stack = call(0, helper, 1),
+                 &(stack_sample){91 * MS, MS, .thread = worker, .stack = call(0, helper, 0),
                                  .mode = MODE_KERNEL});
     add_states();
     add_frames();

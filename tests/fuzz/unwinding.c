@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "fuzz.h"
-#include "record/perf/linux/code_image.h"
+#include "record/stacks/linux/code_image.h"
 #include "unwind/table.h"
 
 enum { WALKS = 16, STEPS = 200 };

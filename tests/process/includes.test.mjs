@@ -41,7 +41,7 @@ for (const [file, header, reason] of [
   ['src/record/new.c', 'client/runtime.h', /is for programs only/],
   ['src/adapters/new.c', 'base/macros.h', /only the public headers/],
   ['src/event/new.c', 'os/files.h', /is not above event/],
-  ['src/cli/new.c', 'record/perf/linux/rings.h', /is for one system only/],
+  ['src/cli/new.c', 'record/observer/linux/rings.h', /is for one system only/],
   ['src/store/new.c', 'base/os/linux.h', /is for one system only/],
   ['src/extras/new.c', 'base/macros.h', /extras is not in the table/],
 ]) {

@@ -133,6 +133,14 @@ describe('native stacks', perf, () => {
     assert.ok(!bare.includes('churn') && bare.includes(`stripped+0x${address}`), bare.join());
   });
 
+  test('are whole through frames of 20 kB without the hooks too', () => {
+    const trace = tempFile();
+    const argv = [program('busy_frameless'), 'vast', '100'];
+    judder(['record', '--sample=1000', '--no-hooks', '-o', trace, '--', ...argv]);
+    const times = nativeTimes(trace);
+    assert.ok(times[`main/${'plunge/'.repeat(10)}churn`] > 4 * (times['[unknown callers]'] ?? 0));
+  });
+
   test('share their thread’s track with the client, whichever saw it first', () => {
     const { trace } = recordSamples([program('scheduled'), 'late', '40']);
     const tracks = sql(trace, 'SELECT * FROM track WHERE tid');
@@ -162,7 +170,8 @@ for (const [way, under, options] of samplingWays())
       const [usual] = sql(
         trace,
         `SELECT stack, max(stack_id) AS id, 1.0 * count(*) / sum(count(*)) OVER () AS share
-         FROM stack_sample WHERE stack LIKE '%churn' OR stack LIKE '%relax' GROUP BY 1 ORDER BY 3 DESC`,
+         FROM stack_sample WHERE mode = 'user' AND (stack LIKE '%churn' OR stack LIKE '%relax')
+         GROUP BY 1 ORDER BY 3 DESC`,
       );
       assert.ok(usual.share > 0.8, JSON.stringify(usual));
       return { trace, ...usual };

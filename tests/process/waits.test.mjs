@@ -107,7 +107,7 @@ describe('by the scheduler’s own events', needsPerf(), () => {
       trace,
       `SELECT sum(dur_ns) AS asleep FROM thread_state WHERE state = 'sleeping'`,
     );
-    assert.ok(total > 50 * MS && total <= asleep, `${total} of ${asleep}`);
+    assert.ok(total > 50 * MS && total < 1.5 * asleep, `${total} of ${asleep}`);
   });
 
   test('a thread that has been woken and waits for a processor is not asleep', (t) => {

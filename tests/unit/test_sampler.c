@@ -1,8 +1,8 @@
 // The sampler's order of work, and the accounts of time in the kernel. This file stands in for
 // observer.c and symbolizer.c, so that observations and answers come exactly when a test says.
-#include "record/perf/linux/observer.h"
-#include "record/perf/linux/work.h"
-#include "record/perf/sampler.h"
+#include "record/observer/linux/observer.h"
+#include "record/observer/linux/work.h"
+#include "record/sampling/sampler.h"
 #include "record/symbols/linux/symbolizer.h"
 #include "support/property.h"
 #include "support/written.h"
@@ -45,6 +45,8 @@ int64_t observer_sampled_time(observer *self) {
     (void)self;
     return 0;
 }
+
+void observer_stop_sampling(observer *self) { (void)self; }
 
 bool observer_stop(observer *self) {
     (void)self;
@@ -90,7 +92,7 @@ static call_stack stack_of(const char *text) {
     for (size_t at = strlen(text); at; at -= 2) {
         uint64_t function = (uint64_t)text[at - 2] << 8;
         ARRAY_PUSH(stack.frames,
-                   (code_address){&code, function + (uint64_t)text[at - 1], function});
+                   (code_address){&code, function + (uint64_t)text[at - 1], function, 0});
     }
     return stack;
 }
@@ -145,9 +147,9 @@ static void assert_kernel_time(thread_work *work, int64_t end, const char *expec
         observation *seen = &work->seen->items[i];
         if (seen->sample.mode == MODE_KERNEL && text.count) jd_put_format(&text, ", ");
         for (size_t k = seen->stack.frames.count; seen->sample.mode == MODE_KERNEL && k-- > 0;) {
-            uint64_t address = seen->stack.frames.items[k].address;
-            jd_put_format(&text, "%c%c", (int)(address >> 8),
-                          address % 256 ? (int)(address % 256) : '_');
+            const code_address *at = &seen->stack.frames.items[k];
+            jd_put_format(&text, "%c%c", (int)(at->address >> 8),
+                          at->until ? '_' : (int)(at->address % 256));
         }
         if (seen->sample.mode == MODE_KERNEL)
             jd_put_format(&text, " %d", (int)(seen->sample.weight / MS));

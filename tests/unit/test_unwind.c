@@ -11,7 +11,7 @@
 
 #include "base/bytes.h"
 #include "base/hash.h"
-#include "record/perf/linux/code_image.h"
+#include "record/stacks/linux/code_image.h"
 #include "support/property.h"
 #include "unwind/instruction.h"
 

@@ -100,12 +100,13 @@ function groupNameOf(track: Track): string {
   return track.group_name || ownName || (KINDS.at(placeOfKind(track))?.heading ?? track.kind);
 }
 
-/** Threads of no group come first, as they appeared: the main thread is usually among them. */
+/** Threads of no group come first: `Main`, and then the others as they appeared. */
 function defaultOrder(a: Track, b: Track): number {
   const tier = ({ kind, group_name, name }: Track) =>
     group_name ? 1 : kind === 'thread' && name ? 0 : 2;
   if (a.kind !== b.kind) return placeOfKind(a) - placeOfKind(b) || a.kind.localeCompare(b.kind);
-  if (tier(a) !== tier(b) || !tier(a)) return tier(a) - tier(b) || a.id - b.id;
+  const rank = ({ name }: Track) => (name === 'Main' ? 0 : 1);
+  if (tier(a) !== tier(b) || !tier(a)) return tier(a) - tier(b) || rank(a) - rank(b) || a.id - b.id;
   return (
     naturalOrder.compare(a.group_name, b.group_name) ||
     naturalOrder.compare(nameOf(a), nameOf(b)) ||

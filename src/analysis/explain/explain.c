@@ -4,6 +4,8 @@
 #include "analysis/explain/inquiry.h"
 #include "analysis/frames.h"
 #include "base/hash.h"
+#include "store/events/cursor.h"
+#include "store/events/stacks.h"
 
 // In the search for the one that runs the frames.
 enum { THREADS_TRIED = 64 };
@@ -11,11 +13,20 @@ enum { OTHER_SETS_NAMED = 3 };
 
 // ---- One frame
 
+// The hooks' zones have no place in a source.
+static bool has_own_zones(const inquiry *self, const path_tree *paths) {
+    if (!trace_event_count(self->asking->file, &stack_sample_events)) return true;
+    for (uint32_t i = 1; i < paths->count; i++)
+        if (catalog_get_site(self->catalog, paths->nodes[i].site)->file) return true;
+    return false;
+}
+
 static void add_answer(inquiry *self, uint64_t number, explanations *found) {
     if (!find_neighbourhood(self->asking, found->set, number, &self->around)) return;
     explanation answer = {.frame = self->around.frame, .thread = self->thread};
     if (self->around.count) {
         contrast compared = compare_with_neighbours(self, ONE_TRACK(self->thread));
+        self->has_own_zones = has_own_zones(self, &compared.paths);
         find_missed_refresh(self, &compared, &answer);
         rank_causes(self, &compared, &answer);
         find_frame_clues(self, found->set, &compared, &answer);

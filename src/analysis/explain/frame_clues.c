@@ -42,7 +42,9 @@ static void find_saving(inquiry *self, const contrast *compared, explanation *an
     if (saved <= 0 || saved < answer->causes.items[0].excess / 10) return;
     clue *told = add_clue(&answer->clues, &saving_clue, -saved);
     if (most) put_path(&told->text, self->catalog, &compared->paths, most);
-    else jd_put_format(&told->text, "The time in no zone");
+    else
+        jd_put_format(&told->text,
+                      self->has_own_zones ? "The time in no zone" : "The rest of the frame");
     jd_put_format(&told->text, " took less than its usual %s, which hid part of the excess.",
                   DURATION(compared->rows.items[most].usage.typical_self));
 }

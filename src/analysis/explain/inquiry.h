@@ -11,6 +11,7 @@ typedef struct {
     const catalog *catalog;
     uint32_t thread; // that runs the frames
     neighbourhood around;
+    bool has_own_zones; // there: any but those that the hooks have made of its calls
     jd_map namesakes; // from a name and a system to 1 + the site that stands for all that have them
 } inquiry;
 
@@ -165,6 +166,11 @@ void find_notes(inquiry *self, explanation *answer);
 
 static inline const char *text_of(const jd_buffer *text) {
     return text->count ? (const char *)text->items : "";
+}
+
+// A cause that is no zone has the sentence of one of its clues.
+static inline bool repeats_cause(const cause *found, const clue *told) {
+    return strcmp(text_of(&found->text), text_of(&told->text)) == 0;
 }
 
 // By the name of a zone: whether it waits for other threads, or for the display.

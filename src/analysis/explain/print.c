@@ -190,7 +190,8 @@ static void put_cause_as_row(listing *list, const explanations *found, const exp
     list->text.count = 0;
     jd_put_format(&list->text, "%s", text_of(&each->text));
     for (size_t i = 0; i < each->clues.count; i++)
-        jd_put_format(&list->text, " %s", text_of(&each->clues.items[i].text));
+        if (!repeats_cause(each, &each->clues.items[i]))
+            jd_put_format(&list->text, " %s", text_of(&each->clues.items[i].text));
     table_cell cells[COUNT_OF(cause_columns)] = {
         jd_number_cell(CELL_INTEGER, answer->frame.number),
         {CELL_DURATION, .integer = length_of_range(answer->frame.time)},

@@ -214,7 +214,8 @@ static void print_answer(page *sheet, const explanations *found, size_t index) {
         if (!is_worth_telling(answer, each)) break;
         print_excess(sheet, each->excess, &each->text);
         for (size_t k = 0; k < each->clues.count; k++)
-            print_line(sheet, "", &each->clues.items[k].text);
+            if (!repeats_cause(each, &each->clues.items[k]))
+                print_line(sheet, "", &each->clues.items[k].text);
         if (!i && !sheet->advice) sheet->advice = each->advice;
     }
     for (size_t i = 0; i < answer->clues.count; i++) {

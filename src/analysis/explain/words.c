@@ -61,9 +61,10 @@ static void put_times(jd_buffer *text, int64_t count) {
 static void word_no_zone(const inquiry *self, cause *found, cause_facts facts) {
     const catalog *all = self->catalog;
     jd_buffer *text = &found->text;
-    jd_put_format(text, "Time in no zone came to %s instead of %s", DURATION(found->usage.self),
-                  DURATION(found->usage.typical_self));
-    if (!facts.before && !facts.after) return;
+    jd_put_format(text, "%s came to %s instead of %s",
+                  self->has_own_zones ? "Time in no zone" : "The program's own time",
+                  DURATION(found->usage.self), DURATION(found->usage.typical_self));
+    if (!self->has_own_zones || (!facts.before && !facts.after)) return;
     jd_put_format(text, ", %s",
                   facts.longest_self >= found->usage.self / 10 * 9 ? ""
                   : facts.longest_self >= found->usage.self / 2    ? "mostly "

@@ -1,95 +1,15 @@
 // What `explain` says of the code that ran and waited during a cause.
 #include "features/sampling/own_code.h"
-#include "features/sampling/stack_excess.h"
+#include "features/sampling/words.h"
 #include "store/events/cursor.h"
 
 enum {
     USUAL_FRAMES = 8,
-    MANY_PAGE_FAULTS = 500,
     SURE_EXCESS_NS = 3000000 // more than a few stray samples
 };
 
 static const clue_kind script_clue = {"script", .is_estimate = true, .parts_groups = true};
 static const clue_kind native_clue = {"native", .is_estimate = true};
-
-// ---- Words
-
-// The arguments of a template can fill lines. The brackets of an operator are none of those.
-static void put_function(jd_buffer *text, const char *name) {
-    enum { LONGEST_WHOLE_NAME = 60 };
-    bool is_long = strlen(name) > LONGEST_WHOLE_NAME;
-    for (int depth = 0; is_long && *name && (depth || strncmp(name, "operator", 8) != 0); name++) {
-        if (!depth) jd_put_format(text, *name == '<' ? "%c...>" : "%c", *name);
-        if (*name == '<') depth++;
-        if (*name == '>' && depth) depth--;
-    }
-    jd_put_format(text, "%s", name);
-}
-
-static void put_code(jd_buffer *text, const catalog *all, code_place code) {
-    const char *file = catalog_string(all, code.file), *slash = strrchr(file, '/');
-    put_function(text, catalog_string(all, code.function));
-    if (code.line) jd_put_format(text, " (%s:%u)", slash ? slash + 1 : file, code.line);
-}
-
-static code_place code_of_site(const catalog *all, uint32_t id) {
-    const catalog_site *site = catalog_get_site(all, id);
-    return (code_place){site->name, site->file, site->line};
-}
-
-static code_place code_of_stack(const catalog *all, uint32_t stack) {
-    const catalog_location *at = catalog_stack_location(all, stack);
-    return (code_place){catalog_get_site(all, at->site)->name, at->file, at->line};
-}
-
-static const char *verb_of_call(const char *call) {
-    static const char *const verbs[][2] = {
-        {"read", "to read"},        {"recv", "to read from"},  {"getdents", "to list"},
-        {"write", "to write"},      {"send", "to write to"},   {"sync", "to flush"},
-        {"open", "to open"},        {"connect", "to connect"}, {"accept", "for a connection to"},
-        {"flock", "to lock"},       {"stat", "to look up"},    {"unlink", "to remove"},
-        {"ioctl", "for the device"}};
-    for (size_t i = 0; i < COUNT_OF(verbs); i++)
-        if (strstr(call, verbs[i][0])) return verbs[i][1];
-    return "for";
-}
-
-// What follows "waited".
-static void put_awaited(jd_buffer *text, const catalog *all, const thread_wait *wait) {
-    static const char *const things[WAIT_KINDS] = {
-        [WAIT_LOCK] = " for a lock",          [WAIT_CONDITION] = " on a condition",
-        [WAIT_JOIN] = " for another process", [WAIT_SLEEP] = " in a sleep",
-        [WAIT_POLL] = " in a poll",           [WAIT_PAGE_FAULT] = " in page faults"};
-    const char *call = catalog_string(all, wait->call), *object = catalog_string(all, wait->object);
-    const char *thing = wait->kind < WAIT_KINDS ? things[wait->kind] : NULL;
-    if (wait->kind == WAIT_JOIN && wait->ended_by) thing = " for a thread to end";
-    if (thing) jd_put_format(text, "%s%s%s", thing, *object ? " of " : "", object);
-    else if (*object) jd_put_format(text, " %s %s", verb_of_call(call), object);
-    else if (*call) jd_put_format(text, " in the system call %s", call);
-}
-
-static int64_t roughly(int64_t count) {
-    int64_t unit = 1;
-    while (count / unit >= 100) unit *= 10;
-    return (count + unit / 2) / unit * unit;
-}
-
-// Where the time of own code went, if not to its own instructions.
-static void put_destination(jd_buffer *text, const catalog *all, const stack_excess *work) {
-    bool is_in_kernel = work->in_kernel > work->excess / 2;
-    bool is_in_callee = work->in_callee > work->excess / 2;
-    if (is_in_kernel || is_in_callee) jd_put_format(text, " Most of it was");
-    if (is_in_kernel)
-        jd_put_format(text, is_in_callee ? " in the kernel, under" : " in the kernel");
-    else if (is_in_callee) jd_put_format(text, " in");
-    if (is_in_callee) {
-        jd_put_format(text, " ");
-        put_function(text, catalog_site_name(all, catalog_stack_location(all, work->callee)->site));
-    }
-    if (is_in_kernel || is_in_callee) jd_put_format(text, ".");
-    if (work->page_faults >= MANY_PAGE_FAULTS && matters(work->in_kernel, work->excess))
-        jd_put_format(text, " It had about %s page faults.", COUNT(roughly(work->page_faults)));
-}
 
 // ---- Other threads
 
@@ -167,8 +87,14 @@ static void tell_of_work(inquiry *self, cause *found, const stack_excess *work) 
     if (!told) return;
     told->code = code_of_stack(all, work->stack);
     told->name = told->code.function;
-    jd_put_format(&told->text, " was sampled in ");
-    put_code(&told->text, all, told->code);
+    if (self->has_own_zones) {
+        jd_put_format(&told->text, " was sampled in ");
+        put_code(&told->text, all, told->code);
+    } else {
+        told->text.count = 0;
+        put_code(&told->text, all, told->code);
+        jd_put_format(&told->text, " ran for about %s", DURATION(work->excess));
+    }
     uint32_t caller = own_part_of_stack(all, catalog_get_stack(all, work->stack)->caller);
     if (caller) {
         jd_put_format(&told->text, ", called from ");
@@ -176,6 +102,43 @@ static void tell_of_work(inquiry *self, cause *found, const stack_excess *work) 
     }
     jd_put_format(&told->text, ".");
     put_destination(&told->text, all, work);
+}
+
+// ---- Programs with no zones of their own
+
+static void lead_with_call(inquiry *self, cause *found) {
+    const char *call = catalog_site_name(self->catalog, ARRAY_LAST(found->path));
+    found->text.count = 0;
+    if (found->thread != self->thread) {
+        jd_put_format(&found->text, "On ");
+        put_track_name(&found->text, self->catalog, found->thread);
+        jd_put_format(&found->text, ", ");
+    }
+    put_code(&found->text, self->catalog, found->code);
+    jd_put_format(&found->text, " %s, in ", purpose_of_call(call));
+    if (found->usage.calls > 1)
+        jd_put_format(&found->text, "%s calls of ", COUNT(found->usage.calls));
+    jd_put_format(&found->text, "%s.", call);
+}
+
+// The cause is the call path of the samples, and its sentence that of its weightiest clue.
+static void lead_with_stack(inquiry *self, cause *found, uint32_t stack) {
+    const catalog *all = self->catalog;
+    const clue *lead = NULL;
+    for (size_t i = 0; i < found->clues.count; i++) {
+        const clue *each = &found->clues.items[i];
+        if (each->code.function == found->code.function && (!lead || each->excess > lead->excess))
+            lead = each;
+    }
+    if (!lead) return;
+    found->text.count = 0;
+    jd_put_format(&found->text, "%s", text_of(&lead->text));
+    size_t depth = 0;
+    for (uint32_t at = stack; at && depth < DEPTH_LIMIT; at = catalog_get_stack(all, at)->caller)
+        depth++;
+    ARRAY_COVER(found->path, depth - 1);
+    for (; depth; stack = catalog_get_stack(all, stack)->caller)
+        found->path.items[--depth] = catalog_stack_location(all, stack)->site;
 }
 
 // ---- Flame charts
@@ -247,6 +210,9 @@ static void find_code(inquiry *self, cause *found, const path_times *times, bool
     tell_of_wait(self, found, &waits);
     // Under a script, the native stacks show only its interpreter.
     if (!find_charted(self, found, times, TRACK_SCRIPT)) tell_of_work(self, found, &work);
+    if (self->has_own_zones || !found->code.function) return;
+    if (found->kind == NO_ZONE) lead_with_stack(self, found, most->stack);
+    else lead_with_call(self, found);
 }
 
 const clue_finder sampling_clues = {.find_code = find_code};

@@ -82,16 +82,6 @@ static void find_wanted_frames(line_timer *self) {
     }
 }
 
-// Where the recorder knows which function entered the kernel and not from where, it gives the
-// function's start.
-static bool lacks_line(const line_timer *self, const timed_function *function,
-                       const stack_time *sum) {
-    if (!sum->is_in_kernel) return false;
-    uint32_t first = catalog_get_site(self->all, function->site)->line;
-    return catalog_stack_location(self->all, sum->stack)->line == first &&
-           function->last_line > first;
-}
-
 static void count_stack(line_timer *self, size_t turn, const stack_time *sum) {
     uint32_t at = self->wanted[sum->stack];
     uint32_t waiter = at && sum->spent.wait ? own_part_of_stack(self->all, sum->stack) : 0;
@@ -99,7 +89,6 @@ static void count_stack(line_timer *self, size_t turn, const stack_time *sum) {
         const catalog_stack *frame = catalog_get_stack(self->all, at);
         line_place place = place_of_frame(self, frame);
         timed_function *function = &self->functions.items[place.function - 1];
-        if (at == sum->stack && lacks_line(self, function, sum)) place.line = UNKNOWN_LINE;
         bool is_self = at == sum->stack || at == waiter;
         count_once(&function->time, turn, sum->spent, is_self);
         count_once(&function->lines.items[place.line - 1].time, turn, sum->spent, is_self);

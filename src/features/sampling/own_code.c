@@ -49,7 +49,7 @@ uint32_t own_part_of_stack(const catalog *all, uint32_t stack) {
     for (size_t depth = 0; stack && depth < DEPTH_LIMIT; depth++) {
         const catalog_location *location = catalog_stack_location(all, stack);
         bool is_own = is_own_code(all, location);
-        if (is_own && location->line) return stack;
+        if (is_own && *catalog_string(all, location->file)) return stack;
         if (is_own && !without_line) without_line = stack;
         stack = catalog_get_stack(all, stack)->caller;
     }

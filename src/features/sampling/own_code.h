@@ -6,7 +6,7 @@
 #include "store/catalog.h"
 
 bool is_own_code(const catalog *all, const catalog_location *location);
-// The part of a stack that ends in its innermost own frame, or 0. One that has a line goes before
+// The part of a stack that ends in its innermost own frame, or 0. One that has a source goes before
 // one that has none, since a static program holds the C library too.
 uint32_t own_part_of_stack(const catalog *all, uint32_t stack);
 

@@ -187,7 +187,9 @@ static void describe(const catalog *all, const path_tree *paths, const share_arr
         list_own_frames(all, each->own, &parts);
         if ((size_t)calls >= parts.count) continue;
         uint32_t at = parts.items[calls], callee = foreign_callee(all, each);
-        count_in(&lines, catalog_stack_location(all, at)->line, each->time, at);
+        // Any line says more than none.
+        uint32_t line = catalog_stack_location(all, at)->line;
+        count_in(&lines, line, line ? each->time : each->time / 16, at);
         if (callee)
             count_in(&callees, catalog_stack_location(all, callee)->site, each->time, callee);
         count_in(&waits, sort_of_wait(&each->wait), each->time, i);

@@ -17,7 +17,7 @@ static bool matches(text_view text, const char *name) {
     return text.size >= size - 1 && (size == 1 || memcmp(text.at, name, size - 1) == 0);
 }
 
-static void find_zones(query *asking, const char *name, frame_list *found) {
+static void find_zones(query *asking, const char *name, bool are_estimated, frame_list *found) {
     const catalog *all = trace_catalog(asking->file);
     site_set sites = {0};
     for (uint32_t id = 0; id < catalog_end(all, TABLE_SITES); id++)
@@ -25,7 +25,8 @@ static void find_zones(query *asking, const char *name, frame_list *found) {
     track_list tracks = {0};
     for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
         const track_kind_info *kind = &track_kinds[catalog_get_track(all, id)->kind];
-        if (kind->form == FORM_ZONES && kind->is_public) ARRAY_PUSH(tracks, id);
+        if (kind->form == FORM_ZONES && kind->is_public && kind->is_estimated == are_estimated)
+            ARRAY_PUSH(tracks, id);
     }
     zone_filter filter = ANY_ZONE;
     filter.sites = &sites;
@@ -87,18 +88,31 @@ static void rename_default_sets(catalog *all) {
     }
 }
 
+static bool refuse_name(query *asking, const char *name, jd_error *error) {
+    frame_list sampled = {0};
+    find_zones(asking, name, true, &sampled);
+    bool is_sampled = sampled.count > 0;
+    ARRAY_FREE(sampled);
+    if (is_sampled)
+        return jd_fail(error,
+                       "%s has only samples of '%s', which do not tell when it was called; record "
+                       "with '--frames-at FUNCTION' for a function of a shared library, or mark "
+                       "the frames",
+                       trace_path(asking->file), name);
+    return jd_fail(error,
+                   "%s has no finished zone and no instant '%s' to take frames from; 'judder "
+                   "report' lists its zones, and a * at the end matches any ending",
+                   trace_path(asking->file), name);
+}
+
 bool add_frames(query *asking, const char *name, trace_writer *copy, jd_error *error) {
     const catalog *all = trace_catalog(asking->file);
     frame_list found = {0};
-    find_zones(asking, name, &found);
+    find_zones(asking, name, false, &found);
     bool are_instants = !found.count;
     if (are_instants) find_instants(asking, &message_events, name, &found);
     if (are_instants) find_instants(asking, &bookmark_events, name, &found);
-    if (!found.count)
-        return jd_fail(error,
-                       "%s has no finished zone and no instant '%s' to take frames from; 'judder "
-                       "report' lists its zones, and a * at the end matches any ending",
-                       trace_path(asking->file), name);
+    if (!found.count) return refuse_name(asking, name, error);
     ARRAY_SORT(found, by_track_then_time);
 
     uint32_t processes = catalog_end(all, TABLE_PROCESSES);

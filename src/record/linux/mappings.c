@@ -35,3 +35,14 @@ void mappings_free(mapping_array *all) {
     for (size_t i = 0; i < all->count; i++) free(all->items[i].path);
     ARRAY_FREE(*all);
 }
+
+bool has_mapped(uint32_t pid, const char *name) {
+    mapping_array all = read_mappings(pid);
+    bool has = false;
+    for (size_t i = 0; i < all.count && !has; i++) {
+        const char *slash = strrchr(all.items[i].path, '/');
+        has = slash && strcmp(slash + 1, name) == 0;
+    }
+    mappings_free(&all);
+    return has;
+}

@@ -76,10 +76,11 @@ bool program_start(program *child, char *const *arguments, const char *recorder,
     return true;
 }
 
+// The children of other threads are the recorder's own helpers.
 static void reap(program *child, process_watch *endings) {
     int status;
     pid_t ended;
-    while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+    while ((ended = waitpid(-1, &status, WNOHANG | __WNOTHREAD)) > 0) {
         process_watch_reaped(endings, (uint32_t)ended, status);
         if ((uint32_t)ended != child->pid) continue;
         child->has_exited = true;

@@ -54,13 +54,10 @@ static const typed_column system_columns[] = {
 };
 
 // What was switched before a cut holds in it.
-const event_kind system_events = {"system_event",
-                                  "When systems came, went and were switched",
-                                  system_columns,
-                                  sizeof(trace_system_event),
-                                  CUT_CARRIES,
-                                  .is_internal = true,
-                                  .track_kind = TRACK_SYSTEMS};
+const event_kind system_events = {"system_event",     "When systems came, went and were switched",
+                                  system_columns,     sizeof(trace_system_event),
+                                  CUT_CARRIES,        .is_internal = true,
+                                  .is_ambient = true, .track_kind = TRACK_SYSTEMS};
 
 static const typed_column argument_columns[] = {
     {"track_id", COLUMN_TRACK, FIELD(trace_argument, track), "the track of its zone",

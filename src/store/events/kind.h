@@ -42,6 +42,7 @@ struct event_kind {
     size_t row_size; // at most that of an event_row
     cut_rule cut;
     bool is_internal;      // other tables present it, so it has no plain one and is not exported
+    bool is_ambient;       // a program that marks nothing may have it too. Files do not hold this.
     track_kind track_kind; // only the kinds of builtin.h have one of their own
 };
 

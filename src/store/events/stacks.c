@@ -36,8 +36,9 @@ static const typed_column sample_columns[] = {
 };
 
 // The zones of the native tracks are made of these.
-const event_kind stack_sample_events = {"stack_sample", "Samples of what threads ran",
-                                        sample_columns, sizeof(stack_sample), .is_internal = true};
+const event_kind stack_sample_events = {"stack_sample",      "Samples of what threads ran",
+                                        sample_columns,      sizeof(stack_sample),
+                                        .is_internal = true, .is_ambient = true};
 
 const char *const wait_kind_names[WAIT_KINDS + 1] = {
     "unknown", "lock", "condition", "join",       "sleep", "poll",
@@ -64,8 +65,9 @@ static const typed_column wait_columns[] = {
     {0},
 };
 
-const event_kind wait_events = {"wait", "Where threads waited, and for what", wait_columns,
-                                sizeof(thread_wait), .cut = CUT_CLIPS};
+const event_kind wait_events = {"wait",           "Where threads waited, and for what",
+                                wait_columns,     sizeof(thread_wait),
+                                .cut = CUT_CLIPS, .is_ambient = true};
 
 static const typed_column crash_columns[] = {
     {"track_id", COLUMN_TRACK, FIELD(thread_crash, thread), "the thread that crashed",
@@ -79,4 +81,4 @@ static const typed_column crash_columns[] = {
 };
 
 const event_kind crash_events = {"crash", "Where programs crashed", crash_columns,
-                                 .row_size = sizeof(thread_crash)};
+                                 .row_size = sizeof(thread_crash), .is_ambient = true};

@@ -105,7 +105,7 @@ static sem_t batons[2];
 static void *run_leg(void *baton) {
     for (long i = 0; i < rounds; i++) {
         sem_wait(baton);
-        churn(STEPS * 2);
+        churn(2L * STEPS);
         sem_post(baton == batons ? batons + 1 : batons);
     }
     return NULL;

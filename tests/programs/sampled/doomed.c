@@ -41,7 +41,7 @@ APART static void recurse(long depth) { // NOLINT(misc-no-recursion)
 }
 
 APART static void update(void) {
-    while (clock() < CLOCKS_PER_SEC / 50) continue;
+    while (clock() < CLOCKS_PER_SEC / (is("jumping") ? 5 : 50)) continue;
     if (is("null")) callback();
     else if (is("overflowing")) recurse(0);
     else damage();

@@ -2,7 +2,7 @@
 # It reads whole stacks, so it cannot have a sanitizer.
 get_filename_component(sources ../../../src ABSOLUTE)
 file(GLOB unwinder CONFIGURE_DEPENDS ${sources}/unwind/*.c)
-add_library(unwinder_alone OBJECT ${unwinder} ${sources}/record/perf/linux/code_image.c)
+add_library(unwinder_alone OBJECT ${unwinder} ${sources}/record/stacks/linux/code_image.c)
 set_target_properties(unwinder_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_library(unwound STATIC main.c own_process.c $<TARGET_OBJECTS:unwinder_alone>)
 # For the linter, which needs its flags.

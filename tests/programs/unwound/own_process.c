@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/macros.h"
-#include "record/perf/linux/code_image.h"
+#include "record/stacks/linux/code_image.h"
 
 typedef struct {
     address_range range;

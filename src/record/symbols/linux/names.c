@@ -175,6 +175,36 @@ static size_t count_telling_frames(const call_stack *stack) {
     return count ? count : stack->frames.count;
 }
 
+static uint32_t without_line(catalog *all, uint32_t id) {
+    catalog_location vague = *catalog_get_location(all, id);
+    vague.line = 0;
+    vague.is_vague = true;
+    return catalog_add_location(all, vague);
+}
+
+// What two addresses of one function have in common: the inlined calls up to where they part.
+static bool list_common_locations(stack_namer *namer, const code_address *at) {
+    catalog *all = namer->catalog;
+    module_names *names = names_of(namer, at->code);
+    const named_address *named =
+        name_address(namer, names, &(code_address){at->code, at->until, at->function, 0});
+    if (!named) return false;
+    named_address other = *named;
+    if (!(named = name_address(namer, names, at))) return false;
+    const uint32_t *own = names->locations.items + named->first;
+    const uint32_t *others = names->locations.items + other.first;
+    size_t last = 0;
+    for (; last + 1 < LESSER(named->count, other.count); last++)
+        if (catalog_get_location(all, own[last])->line !=
+                catalog_get_location(all, others[last])->line ||
+            catalog_get_location(all, own[last + 1])->site !=
+                catalog_get_location(all, others[last + 1])->site)
+            break;
+    ARRAY_PUSH(namer->locations, without_line(all, own[last]));
+    while (last-- > 0) ARRAY_PUSH(namer->locations, own[last]);
+    return true;
+}
+
 typedef enum { STACK_WHOLE, STACK_CUT, STACK_NOT_YET } stack_outcome;
 
 static stack_outcome list_locations(stack_namer *namer, const call_stack *stack) {
@@ -183,11 +213,13 @@ static stack_outcome list_locations(stack_namer *namer, const call_stack *stack)
     for (size_t i = 0, count = count_telling_frames(stack); i < count; i++) {
         const code_address *at = &stack->frames.items[i];
         module_names *names = names_of(namer, at->code);
+        if (at->until && !list_common_locations(namer, at)) return STACK_NOT_YET;
         const named_address *named = name_address(namer, names, at);
         if (!named) return STACK_NOT_YET;
         const uint32_t *locations = names->locations.items + named->first;
         if (i && is_thread_starter(all, *locations)) return STACK_WHOLE;
-        for (size_t k = named->count; k-- > 0;) ARRAY_PUSH(namer->locations, locations[k]);
+        for (size_t k = named->count; !at->until && k-- > 0;)
+            ARRAY_PUSH(namer->locations, locations[k]);
         if (is_main_function(all, *locations)) return STACK_WHOLE;
     }
     return stack->is_whole ? STACK_WHOLE : STACK_CUT;

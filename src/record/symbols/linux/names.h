@@ -3,7 +3,7 @@
 #define JUDDER_RECORD_SYMBOLS_LINUX_NAMES_H
 
 #include "base/error.h"
-#include "record/perf/linux/stacks.h"
+#include "record/stacks/linux/stacks.h"
 #include "record/symbols/better_names.h"
 #include "record/symbols/linux/symbolizer.h"
 

@@ -163,10 +163,13 @@ static bool name_locations(name_search *self, const searched_module *searched, c
         self->options->progress("reading names", i, searched->locations.count);
         uint32_t location = searched->locations.items[i];
         known_detail known = detail_of_location(self->all, location);
-        code_address at = {code, location_address(catalog_get_location(self->all, location)), 0};
+        const catalog_location *place = catalog_get_location(self->all, location);
+        code_address at = {.code = code, .address = location_address(place)};
         if (known == KNOWN_DEFINITION ||
             (code->image && !code_image_address(code->image, at.address, &at.address)))
             continue;
+        // Where the thread went from there is not known any more, so no inlined call counts.
+        if (place->is_vague) at.until = UINT64_MAX;
         call_stack alone = {.frames = {&at, 1, 1}, .is_whole = true};
         uint32_t stack;
         while (!name_stack(&namer, &alone, &stack)) sleep_for(LOOKUP_NAP_NS);

@@ -10,6 +10,7 @@
 
 #include "base/bytes.h"
 #include "base/map.h"
+#include "os/threads.h"
 #include "record/symbols/linux/symbolizer_worker.h"
 
 enum { FIRST_WAIT_MS = 2 };
@@ -18,11 +19,17 @@ enum { DWARF_LINK, SYMBOLS_LINK, LINKS };
 // One question is out at a time, so a reply is always to `asked`.
 typedef struct {
     int socket;
+    os_thread keeper; // of its supervisor
     bool is_waiting;
     code_question asked;
     ssize_t reply_size; // 0 if there is none
     uint8_t reply[REPLY_BYTES];
 } worker_link;
+
+typedef struct {
+    int socket;
+    int64_t patience_ns;
+} supervision;
 
 struct symbolizer {
     worker_link links[LINKS];
@@ -31,30 +38,51 @@ struct symbolizer {
 
 // ---- Starting and stopping
 
-// The process in between exits at once, so that the supervisor is no child of the recorder's.
-static int start_supervisor(int64_t patience_ns) {
+// The supervisor is the child of a thread of its own, so the recorder does not take it for one of
+// the program's processes.
+static void *keep_supervisor(void *context) {
+    supervision orders = *(supervision *)context;
+    free(context);
+    pid_t supervisor = fork();
+    if (!supervisor) supervise_workers(orders.socket, orders.patience_ns);
+    send(orders.socket, "", 1, MSG_NOSIGNAL); // that the fork is done
+    close(orders.socket);
+    if (supervisor > 0) waitpid(supervisor, NULL, 0);
+    return NULL;
+}
+
+static void start_supervisor(worker_link *link, int64_t patience_ns) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) return -1;
-    pid_t between = fork();
-    if (!between) {
-        if (!fork()) supervise_workers(ends[1], patience_ns);
-        _exit(EXIT_SUCCESS);
+    link->socket = -1;
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) return;
+    supervision *orders = jd_alloc(1, sizeof *orders);
+    *orders = (supervision){ends[1], patience_ns};
+    if (thread_start(&link->keeper, keep_supervisor, orders) == 0) {
+        link->socket = ends[0];
+        recv(link->socket, link->reply, 1, 0);
+        return;
     }
-    if (between > 0) waitpid(between, NULL, 0);
+    free(orders);
+    close(ends[0]);
     close(ends[1]);
-    return ends[0];
 }
 
 symbolizer *symbolizer_start(int64_t patience_ns) {
     symbolizer *self = jd_alloc(1, sizeof *self);
-    for (size_t i = 0; i < LINKS; i++) self->links[i].socket = start_supervisor(patience_ns);
+    for (size_t i = 0; i < LINKS; i++) start_supervisor(&self->links[i], patience_ns);
     return self;
 }
 
+// A worker that is still reading has its patience, and nobody waits for it.
 void symbolizer_stop(symbolizer *self) {
     if (!self) return;
-    for (size_t i = 0; i < LINKS; i++)
-        if (self->links[i].socket >= 0) close(self->links[i].socket);
+    for (worker_link *link = self->links; link < self->links + LINKS; link++) {
+        if (link->socket < 0) continue;
+        shutdown(link->socket, SHUT_RDWR);
+        close(link->socket);
+        if (link->is_waiting) thread_detach(link->keeper);
+        else thread_join(link->keeper);
+    }
     jd_map_free(&self->failures);
     free(self);
 }

@@ -30,15 +30,13 @@ typedef enum {
     ANSWER_FAILED   // the file cannot be read at that level of detail
 } answer_state;
 
-// Call it before this process opens perf events or becomes a subreaper: the processes are then
-// neither sampled nor taken for descendants of the program. A worker gets `patience_ns` for a
-// question, and more for a large file. If they cannot be started, every question fails.
+// A worker gets `patience_ns` for a question, and more for a large file. If the processes cannot be
+// started, every question fails.
 symbolizer *symbolizer_start(int64_t patience_ns);
 // Waits for 2 ms at most. The caller frees an answer that is ready.
 answer_state symbolizer_ask(symbolizer *self, const code_question *question, function_list *answer);
 // Whether a question at that level would have to wait for an earlier one.
 bool symbolizer_is_busy(symbolizer *self, detail_level detail);
-// The processes exit by themselves.
 void symbolizer_stop(symbolizer *self);
 
 #endif

@@ -1,0 +1,60 @@
+#include "record/sampling/linux/crashes.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "store/process_end.h"
+
+// For a program's own handler to report a crash and exit.
+#define HANDLER_PATIENCE (2 * SECONDS)
+
+static fatal_signal *find_signal(fatal_signals *signals, thread_id thread) {
+    for (size_t i = 0; i < signals->count; i++) {
+        fatal_signal *each = &signals->items[i];
+        if (each->seen.thread.tid == thread.tid && each->thread_end == INT64_MAX) return each;
+    }
+    return NULL;
+}
+
+void forget_signal(fatal_signals *signals, thread_id thread) {
+    fatal_signal *found = find_signal(signals, thread);
+    if (!found) return;
+    observation_free(&found->seen);
+    signals->count--;
+    memmove(found, found + 1, (size_t)(signals->items + signals->count - found) * sizeof *found);
+}
+
+void keep_signal(fatal_signals *signals, observation *seen, uint32_t track) {
+    forget_signal(signals, seen->thread);
+    ARRAY_PUSH(*signals, (fatal_signal){*seen, track, INT64_MAX});
+    seen->stack = (call_stack){0};
+}
+
+void note_thread_end(fatal_signals *signals, thread_id thread, int64_t time) {
+    fatal_signal *found = find_signal(signals, thread);
+    if (found) found->thread_end = time;
+}
+
+static bool is_crash(const fatal_signal *fatal, process_end end, int64_t origin) {
+    if (process_crashed(end)) return true;
+    int64_t ended = end.time >= 0 ? end.time + origin : fatal->thread_end;
+    return !process_succeeded(end) && end.kind != END_RUNNING &&
+           ended - fatal->seen.time < HANDLER_PATIENCE;
+}
+
+void keep_crashes(fatal_signals *signals, const catalog *all, int64_t origin) {
+    jd_map crashed = {0};
+    for (size_t i = 0; i < signals->count; i++) {
+        fatal_signal *fatal = &signals->items[i];
+        uint32_t process = catalog_get_track(all, fatal->track)->process;
+        process_end end = catalog_process_end(catalog_get_process(all, process));
+        if (jd_map_get(&crashed, process) || !is_crash(fatal, end, origin)) {
+            observation_free(&fatal->seen);
+            continue;
+        }
+        signals->items[crashed.count] = *fatal;
+        jd_map_put(&crashed, process, 1);
+    }
+    signals->count = crashed.count;
+    jd_map_free(&crashed);
+}
