@@ -62,6 +62,17 @@ set_target_properties(judder_marks PROPERTIES OUTPUT_NAME judder_marks LINK_DEPE
 target_link_libraries(judder_marks PRIVATE judder_marks_client Threads::Threads m)
 target_link_options(judder_marks PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,--version-script=${marks_exports})
 
+# The same library is a Vulkan layer. The loader takes hooks/ for one more of XDG_CONFIG_DIRS.
+if(TARGET judder_vulkan)
+  file(GLOB layer_sources CONFIGURE_DEPENDS src/hooks/vulkan/linux/*.c src/adapters/vulkan*.c)
+  target_sources(judder_marks PRIVATE ${layer_sources})
+  judder_show_system(judder_marks)
+  target_include_directories(judder_marks SYSTEM PRIVATE ${JUDDER_VULKAN_HEADERS})
+  configure_file(src/hooks/vulkan/judder.json ${hooks_built}/vulkan/implicit_layer.d/judder.json
+                 COPYONLY)
+  install(DIRECTORY ${hooks_built}/vulkan DESTINATION ${hooks_installed})
+endif()
+
 foreach(platform ${platforms})
   file(MAKE_DIRECTORY ${hooks_built}/${platform})
   file(CREATE_LINK ../libjudder_hooks.so ${hooks_built}/${platform}/libjudder_hooks.so SYMBOLIC)

@@ -3,7 +3,7 @@
 
 #include "vulkan_private.h"
 
-enum { DEFAULT_ZONES = 2048, DEFAULT_BATCHES = 256, SLOT_LIMIT = 1 << 20, FAMILY_LIMIT = 64 };
+enum { DEFAULT_ZONES = 2048, DEFAULT_BATCHES = 256, SLOT_LIMIT = 1 << 20 };
 
 // A device has the functions of an extension only if that is enabled, so those come first: it may
 // have the core ones of a version that the program has not asked for, and so must not call.
@@ -129,8 +129,8 @@ static void destroy_objects(judder_vk_queue *queue) {
         .vk = vk, .handle = queue->handle, .track = queue->track, .clock = queue->clock};
 }
 
-judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue handle, uint32_t family,
-                                     const char *name) {
+judder_vk_queue *jd_vk_add_observed_queue(judder_vk *vk, VkQueue handle, uint32_t family,
+                                          const char *name, queue_observer observer) {
     VkQueueFamilyProperties families[FAMILY_LIMIT];
     uint32_t count = FAMILY_LIMIT;
     vk->GetPhysicalDeviceQueueFamilyProperties(vk->options.physical_device, &count, families);
@@ -138,8 +138,12 @@ judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue handle, uint32_t fam
     if (!queue) return NULL;
 
     uint32_t bits = families[family].timestampValidBits;
-    bool can_reset = vk->ResetQueryPool ||
-                     families[family].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
+    bool resets_itself =
+        families[family].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
+    queue->resets_on_host = vk->ResetQueryPool && !(resets_itself && observer.avoids_host_reset);
+    bool can_reset = resets_itself || queue->resets_on_host;
+    queue->observer = observer;
+    queue->results.name = "query results";
     queue->vk = vk;
     queue->handle = handle;
     queue->track = judder_gpu_queue_create(vk->options.gpu, name);
@@ -153,6 +157,11 @@ judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue handle, uint32_t fam
     vk->queues = queue;
     lock_release(&vk->lock);
     return queue;
+}
+
+judder_vk_queue *judder_vk_add_queue(judder_vk *vk, VkQueue handle, uint32_t family,
+                                     const char *name) {
+    return jd_vk_add_observed_queue(vk, handle, family, name, (queue_observer){0});
 }
 
 void judder_vk_destroy(judder_vk *vk) {

@@ -1,10 +1,6 @@
 // The Vulkan adapter: slots of queries, zones, calibration, and collecting the results.
 #include "vulkan_private.h"
 
-// At the bottom of the pipe a timestamp follows all earlier work, and whatever stage a semaphore
-// holds up, so the zones of a queue never overlap. It holds up no later command.
-#define STAMP_STAGE VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT
-
 static uint32_t first_query(const judder_vk_queue *queue, const query_slot *slot) {
     return 2 * (uint32_t)(slot - queue->slots);
 }
@@ -15,6 +11,9 @@ static uint32_t first_query(const judder_vk_queue *queue, const query_slot *slot
 static bool read_stamps(const judder_vk_queue *queue, const query_slot *slot, uint32_t count,
                         uint64_t *ticks) {
     const judder_vk *vk = queue->vk;
+    const queue_observer *observer = &queue->observer;
+    if (observer->take_stamps)
+        return observer->take_stamps(observer->context, first_query(queue, slot), ticks);
     return vk->GetQueryPoolResults(vk->options.device, queue->queries, first_query(queue, slot),
                                    count, count * sizeof *ticks, ticks, sizeof *ticks,
                                    VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
@@ -40,7 +39,7 @@ void jd_vk_return_slot(query_slot *slot, slot_range *range) {
 
 static void retire_slot(judder_vk_queue *queue, query_slot *slot, slot_range *range) {
     judder_vk *vk = queue->vk;
-    if (vk->ResetQueryPool) {
+    if (queue->resets_on_host) {
         vk->ResetQueryPool(vk->options.device, queue->queries, first_query(queue, slot), 2);
         jd_vk_return_slot(slot, range);
     } else {
@@ -68,6 +67,9 @@ bool jd_vk_record_stamps(judder_vk_queue *queue, query_slot *slot) {
         if (!begin_commands(vk, stamps[i], VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT))
             return false;
         vk->CmdWriteTimestamp(stamps[i], STAMP_STAGE, queue->queries, first_query(queue, slot) + i);
+        if (i == 1 && queue->observer.copy_stamps)
+            queue->observer.copy_stamps(queue->observer.context, stamps[i], queue->queries,
+                                        first_query(queue, slot));
         if (vk->EndCommandBuffer(stamps[i])) return false;
     }
     memcpy(slot->stamps, stamps, sizeof stamps);
@@ -202,7 +204,7 @@ static bool probe_time(judder_vk_queue *queue) {
 }
 
 bool jd_vk_prepare_queue(judder_vk_queue *queue) {
-    if (queue->vk->ResetQueryPool) {
+    if (queue->resets_on_host) {
         queue->batches.used = queue->zones.used = 0;
         for (uint32_t i = 0; i < slot_count(queue); i++)
             retire_slot(queue, &queue->slots[i],
@@ -225,6 +227,8 @@ static void report_batch(judder_vk_queue *queue, const query_slot *batch, const 
         judder_gpu_clock_convert(queue->clock, ticks, batch->submitted, judder_now_ns(), times);
     int64_t end = is_timed ? times[1] : ready;
     if (is_timed) judder_gpu_work(queue->track, batch->submitted, times[0], end);
+    if (is_timed && queue->observer.on_batch)
+        queue->observer.on_batch(queue->observer.context, batch->submitted, times[0], end);
     for (uint32_t i = 0; i < batch->step_count; i++) {
         const sync_step *step = &batch->steps[i];
         if (step->is_signal) judder_gpu_signal(queue->track, step->fence, step->value, end);
@@ -245,16 +249,15 @@ static bool collect_zone(judder_vk_queue *queue, query_slot *zone) {
     return true;
 }
 
-// Lavapipe lets the device run dry before it answers a query. Unreported, that wait would pass for
-// the thread's own work. `asked` and `answered` are the times around that call.
-static void report_result_wait(judder_vk_queue *queue, int64_t asked, int64_t answered) {
+void jd_vk_report_implied_wait(judder_vk_queue *queue, implied_fence *implied, int64_t asked,
+                               int64_t answered) {
     enum { SHORTEST_WAIT_NS = 250000 };
     int64_t released = earlier_of(queue->idle_since, answered);
     if (released - asked < SHORTEST_WAIT_NS) return;
-    if (queue->result_waits == 0) queue->results = judder_gpu_fence_create("query results");
-    queue->result_waits++;
-    judder_gpu_wait(JUDDER_GPU_HOST, queue->results, queue->result_waits, asked);
-    judder_gpu_signal(queue->track, queue->results, queue->result_waits, released);
+    if (implied->waits == 0) implied->fence = judder_gpu_fence_create(implied->name);
+    implied->waits++;
+    judder_gpu_wait(JUDDER_GPU_HOST, implied->fence, implied->waits, asked);
+    judder_gpu_signal(queue->track, implied->fence, implied->waits, released);
 }
 
 static bool read_oldest(const judder_vk_queue *queue, uint64_t ticks[2]) {
@@ -272,7 +275,9 @@ static void collect_batches(judder_vk_queue *queue) {
         queue->oldest = batch->next;
         retire_slot(queue, batch, &queue->batches);
     } while (read_oldest(queue, ticks));
-    report_result_wait(queue, asked, answered);
+    // Lavapipe lets the device run dry before it answers a query. Unreported, that wait would pass
+    // for the thread's own work.
+    jd_vk_report_implied_wait(queue, &queue->results, asked, answered);
 }
 
 static void collect_queue(judder_vk_queue *queue) {
@@ -283,6 +288,8 @@ static void collect_queue(judder_vk_queue *queue) {
     collect_batches(queue);
     int64_t settled =
         queue->oldest ? safely_before(queue->slots[queue->oldest - 1].submitted) : judder_now_ns();
+    if (queue->sending_since) settled = earlier_of(settled, safely_before(queue->sending_since));
+    if (queue->observed_since) settled = earlier_of(settled, safely_before(queue->observed_since));
     // Newest first: of two zones with the same times, the one that is reported later is the parent.
     for (uint32_t back = 0; zones_left && back < queue->zones.count; back++) {
         uint32_t place = (queue->zones.cursor + queue->zones.count - back) % queue->zones.count;

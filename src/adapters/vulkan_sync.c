@@ -1,9 +1,6 @@
 // The Vulkan adapter: submitting, signalling and waiting.
 #include "vulkan_private.h"
 
-// Handles are pointers on some platforms and 64-bit integers on the rest.
-#define BITS_OF(handle) ((uint64_t)(handle))
-
 // ---- Names
 
 static named_sync *find_sync(judder_vk *vk, uint64_t handle, bool is_fence) {
@@ -45,6 +42,13 @@ void judder_vk_name_timeline(judder_vk *vk, VkSemaphore semaphore, const char *n
 
 void judder_vk_name_fence(judder_vk *vk, VkFence fence, const char *name) {
     name_sync(vk, (named_sync){BITS_OF(fence), .type = SYNC_FENCE}, name);
+}
+
+void jd_vk_rename_sync(judder_vk *vk, uint64_t handle, bool is_fence, const char *name) {
+    lock_take(&vk->lock);
+    named_sync *sync = find_sync(vk, handle, is_fence);
+    if (sync) sync->fence.name_ = judder_gpu_fence_create(name).name_;
+    lock_release(&vk->lock);
 }
 
 // These two give a step with a zeroed fence where there is nothing to report.
@@ -113,6 +117,7 @@ static void start_batch(submission *call, bool can_be_timed, uint32_t semaphores
     call->batch = batch;
     batch->next = 0;
     batch->submitted = judder_now_ns();
+    if (!queue->sending_since) queue->sending_since = batch->submitted;
 }
 
 static void add_step(submission *call, sync_step step) {
@@ -136,6 +141,7 @@ static VkResult after_sending(submission *call, VkResult result) {
     free(call->batches);
     if (!call->first) return result;
     lock_take(&queue->vk->lock);
+    queue->sending_since = 0;
     if (result == VK_SUCCESS) {
         *(queue->oldest ? &queue->slots[queue->newest - 1].next : &queue->oldest) = call->first;
         queue->newest = call->last;
@@ -145,12 +151,6 @@ static VkResult after_sending(submission *call, VkResult result) {
     }
     lock_release(&queue->vk->lock);
     return result;
-}
-
-static const void *find_in_chain(const void *chain, VkStructureType type) {
-    const VkBaseInStructure *link = chain;
-    while (link && link->sType != type) link = link->pNext;
-    return link;
 }
 
 // A group's batch lists a device for each command buffer, and a protected one can have no queries.

@@ -92,6 +92,7 @@ function assertIsWhole(prefix) {
     ),
     'lib/judder/libjudder_hooks.so',
     'lib/judder/libjudder_marks.so',
+    'lib/judder/vulkan/implicit_layer.d/judder.json',
     'share/man/man1/judder.1',
     'share/bash-completion/completions/judder',
   ];

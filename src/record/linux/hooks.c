@@ -16,7 +16,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-enum { ADDED_VARIABLES = 3, PROC_PATH_SIZE = 64 };
+enum { ADDED_VARIABLES = 5, PROC_PATH_SIZE = 64 };
 
 static struct {
     stack_copies *area;
@@ -170,8 +170,23 @@ static char *preload_variable(void) {
     return variable;
 }
 
+// Vulkan's loader looks for implicit layers under each of these. The user's stay first.
+static char *layer_roots_variable(void) {
+    const char *users = getenv("XDG_CONFIG_DIRS");
+    if (!users || !*users) users = "/etc/xdg";
+    return prefixed_variable("XDG_CONFIG_DIRS", users, "", hooks.library_directory);
+}
+
+// Where this is set, newer loaders look nowhere else. NULL if it is not.
+static char *layer_path_variable(void) {
+    static const char name[] = "VK_IMPLICIT_LAYER_PATH";
+    const char *users = getenv(name);
+    if (!users) return NULL;
+    return prefixed_variable(name, hooks.library_directory, "/vulkan/implicit_layer.d", users);
+}
+
 static bool is_replaced(const char *variable) {
-    for (size_t i = 0; i < ADDED_VARIABLES; i++)
+    for (size_t i = 0; i < ADDED_VARIABLES && hooks.added[i]; i++)
         if (strncmp(variable, hooks.added[i], strcspn(hooks.added[i], "=") + 1) == 0) return true;
     return false;
 }
@@ -187,6 +202,8 @@ char *const *hooks_environment(void) {
     hooks.added[1] = prefixed_variable(STACK_COPIES_VARIABLE, area, "", NULL);
     hooks.added[2] =
         prefixed_variable("ASAN_OPTIONS", HOOKS_ASAN_OPTION, "", getenv("ASAN_OPTIONS"));
+    hooks.added[3] = layer_roots_variable();
+    hooks.added[4] = layer_path_variable();
 
     size_t count = 0;
     while (environ && environ[count]) count++;
