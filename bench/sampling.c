@@ -48,9 +48,9 @@ static void measure_cost(void) {
     for (int round = 0; round < bench.rounds; round++) {
         unlink(perf_path);
         outcome bare = run_as_user(WORDS(RELAY));
-        outcome by_perf =
-            run_as_user(WORDS("perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F",
-                              "1000", "--call-graph", "dwarf", "-o", perf_path, RELAY));
+        outcome by_perf = run_as_user(WORDS(
+            "perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "--all-user",
+            "--user-callchains", "-F", "1000", "--call-graph", "dwarf", "-o", perf_path, RELAY));
         outcome refused = run_as_user(WORDS(PROGRAM("no_perf"), SAMPLED(path), RELAY));
         outcome sampled = run_as_user(WORDS(SAMPLED(path), RELAY));
         ARRAY_PUSH(cpu, added(&sampled, &bare, "cpu_ns"));
