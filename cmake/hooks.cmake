@@ -30,7 +30,8 @@ function(judder_add_preloaded target directory)
   install(TARGETS ${target} DESTINATION ${hooks_installed}/${directory})
 endfunction()
 
-file(GLOB hooks_sources CONFIGURE_DEPENDS src/hooks/linux/*.c)
+file(GLOB hooks_sources CONFIGURE_DEPENDS src/hooks/imports/*.c src/hooks/imports/linux/*.c
+     src/hooks/linux/*.c)
 judder_add_preloaded(judder_hooks . ${hooks_sources})
 target_include_directories(judder_hooks PRIVATE include src)
 judder_show_system(judder_hooks)
@@ -45,7 +46,8 @@ target_link_options(judder_hooks PRIVATE LINKER:-z,now,-z,initfirst,-Bsymbolic-f
 target_link_options(judder_hooks PRIVATE -nodefaultlibs LINKER:--no-as-needed)
 target_link_libraries(judder_hooks PRIVATE -l:libdl.so.2 -l:libpthread.so.0 c_nonshared gcc)
 
-file(GLOB_RECURSE marks_sources CONFIGURE_DEPENDS src/hooks/marks/*.c)
+file(GLOB_RECURSE marks_sources CONFIGURE_DEPENDS src/hooks/marks/*.c src/hooks/opengl/*.c)
+list(APPEND marks_sources src/hooks/imports/functions.c src/adapters/opengl.c)
 set(marks_client ${client_common} ${client_system})
 list(REMOVE_ITEM marks_client src/client/host.c src/client/os/elf_jumps.c)
 add_library(judder_marks_client OBJECT ${marks_client})

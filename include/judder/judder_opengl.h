@@ -39,6 +39,8 @@ JUDDER_WRAPPER_ judder_gl *judder_gl_create(const judder_gl_options *options) {
 }
 // Waits for the context to finish, and collects what is left.
 void judder_gl_destroy(judder_gl *gl);
+// Frees it with no call of OpenGL, for a context that has gone and so cannot be current.
+void judder_gl_abandon(judder_gl *gl);
 
 // Reports what the GPU has finished. It waits for nothing.
 void judder_gl_collect(judder_gl *gl);
@@ -47,6 +49,9 @@ void judder_gl_collect(judder_gl *gl);
 void judder_gl_begin(judder_gl *gl, const char *name);
 // Ends the innermost zone.
 void judder_gl_end(judder_gl *gl);
+// Call it after a swap, a glFinish or the like that began at `since_ns`, just after a zone's end.
+// If that zone finished during the call, the calling thread is taken to have waited for it.
+void judder_gl_waited(judder_gl *gl, int64_t since_ns);
 
 // A plain value, which other contexts of the share group may wait on too.
 typedef struct judder_gl_sync {

@@ -40,6 +40,9 @@ typedef struct {
     uint64_t ticks;         // once it has been read; 0 if the reading is void
     judder_gpu_fence fence; // of a signal or a wait
     char name[NAME_SIZE];   // of a begin
+    // Of an end: the number of the call that may have waited for it, or 0, and that call's times.
+    uint64_t wait;
+    int64_t wait_began, wait_ended;
 } stamp;
 
 struct judder_gl {
@@ -62,6 +65,8 @@ struct judder_gl {
 
     judder_gpu_queue queue;
     judder_gpu_clock *clock;
+    judder_gpu_fence commands; // which judder_gl_waited() counts up
+    uint64_t waits;
 
     unsigned *queries;
     stamp *stamps;
@@ -206,6 +211,11 @@ void judder_gl_destroy(judder_gl *gl) {
     gl->Finish();
     judder_gl_collect(gl);
     if (gl->capacity) gl->DeleteQueries((int)gl->capacity, gl->queries);
+    judder_gl_abandon(gl);
+}
+
+void judder_gl_abandon(judder_gl *gl) {
+    if (!gl) return;
     judder_gpu_clock_destroy(gl->clock);
     free(gl->queries);
     free(gl->stamps);
@@ -225,6 +235,7 @@ static bool may_issue(judder_gl *gl, uint32_t needed, bool is_possible) {
 static stamp *issue(judder_gl *gl, stamp_kind kind) {
     uint32_t place = (gl->oldest + gl->count++) % gl->capacity;
     gl->stamps[place].kind = kind;
+    gl->stamps[place].wait = 0;
     gl->stamps[place].issued = judder_now_ns();
     gl->QueryCounter(gl->queries[place], GL_TIMESTAMP);
     if (gl->needs_flushes) gl->Flush();
@@ -268,7 +279,24 @@ void judder_gl_wait_sync(judder_gl *gl, judder_gl_sync sync) {
     gl->WaitSync(sync.sync, 0, UINT64_MAX);
 }
 
+void judder_gl_waited(judder_gl *gl, int64_t since_ns) {
+    stamp *last = gl->count ? &gl->stamps[(gl->oldest + gl->count - 1) % gl->capacity] : NULL;
+    if (!last || last->kind != STAMP_END || last->wait) return;
+    if (!gl->waits) gl->commands = judder_gpu_fence_create("OpenGL commands");
+    last->wait = ++gl->waits;
+    last->wait_began = since_ns;
+    last->wait_ended = judder_now_ns();
+    judder_gpu_wait(JUDDER_GPU_HOST, gl->commands, last->wait, since_ns);
+}
+
 // ---- Collecting
+
+// A call that returned before the commands had run did not wait for them. One whose zone has no
+// time gets a signal too, or else the next would seem to release it.
+static void report_release(judder_gl *gl, const stamp *end, int64_t ran_until) {
+    int64_t released = ran_until <= end->wait_ended ? ran_until : end->wait_began;
+    judder_gpu_signal(gl->queue, gl->commands, end->wait, released);
+}
 
 // A zone also lasts while the GPU waits for the program to issue the rest of it. So only the time
 // after each end was issued counts as work.
@@ -290,11 +318,13 @@ static void report(judder_gl *gl, const stamp *read, int64_t now) {
     const stamp *begin = read->kind == STAMP_END ? &gl->begun[--gl->begun_count] : read;
     uint64_t ticks[2] = {begin->ticks, read->ticks};
     int64_t times[2] = {0};
-    if (judder_gpu_clock_convert(gl->clock, ticks, begin->issued, now, times)) {
+    bool is_timed = judder_gpu_clock_convert(gl->clock, ticks, begin->issued, now, times);
+    if (is_timed) {
         if (read->kind == STAMP_SIGNAL) judder_gpu_signal(gl->queue, read->fence, 1, times[0]);
         else if (read->kind == STAMP_WAIT) judder_gpu_wait(gl->queue, read->fence, 1, times[0]);
         else report_zone(gl, begin, read, times);
     }
+    if (read->wait) report_release(gl, read, is_timed ? times[1] : INT64_MAX);
     if (!gl->begun_count) gl->busy_ns = 0;
 }
 

@@ -9,9 +9,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "hooks/imports/functions.h"
+
 // What the marks library does for the wrappers of the other.
 typedef struct {
     bool (*start)(void); // marks_start()
+    uint64_t (*call_opengl)(hooked_call *call);
 } marks_services;
 
 // The marks library exports one under this name.

@@ -58,6 +58,8 @@ void ingest_blame_open_zones(ingest_stream *stream, bool is_expected) {
         writer_suspect_leaks(from->writer);
     for (size_t i = 0; i < stream->open.count && !is_expected; i++) {
         uint32_t site = stream->open.items[i].site;
+        // One that has no place in a source is the hooks', and no mistake of the program's.
+        if (!catalog_get_site(from->catalog, site)->file) continue;
         blame(from, DIAGNOSTIC_UNFINISHED, site, 1,
               jd_map_get(&counts, site) == 1 ? once : repeated);
     }

@@ -49,9 +49,11 @@ static judder_gl *start(EGLenum api) {
 }
 
 static void run_zone(judder_gl *gl, const char *name) {
+    int64_t began = judder_now_ns();
     judder_gl_begin(gl, name);
     judder_gl_end(gl);
     glFinish();
+    judder_gl_waited(gl, began);
     judder_gl_collect(gl);
     CHECK(glGetError() == GL_NO_ERROR);
 }

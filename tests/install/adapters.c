@@ -8,6 +8,7 @@
 int main(void) {
     judder_vk_destroy(NULL);
     judder_gl_destroy(NULL);
+    judder_gl_abandon(NULL);
     judder_cl_destroy(NULL);
 
     lua_State *L = luaL_newstate();

@@ -217,6 +217,12 @@ for (const [argv, timed, untimed] of [
   });
 }
 
+test('a wait in glFinish is released by its zone, if that has a time', plainBuild, () => {
+  const { trace } = record([program('opengl_quirks')], { env });
+  const waits = 'SELECT count(*) AS made, sum(stall_ns > 0) AS stalled FROM fence_wait';
+  assert.deepEqual(sql(trace, waits), [{ made: 4, stalled: 2 }]);
+});
+
 test('the adapters link without the library when disabled, and suit C++', plainBuild, () => {
   const compile = (argv, input) => {
     const flags = ['-Wall', '-Wextra', '-Wpedantic', '-Werror', '-Iinclude'];

@@ -6,62 +6,17 @@
 #include <unistd.h>
 
 #include "client/os.h"
+#include "client/os/elf_modules.h"
 #include "client/runtime.h"
 
-static void *address_in(const struct dl_phdr_info *module, uintptr_t offset) {
-    return (void *)(module->dlpi_addr + offset); // NOLINT(performance-no-int-to-ptr)
-}
-
-static const ElfW(Phdr) *
-    part_with(const struct dl_phdr_info *module, uint32_t type, uintptr_t at) {
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *part = &module->dlpi_phdr[i];
-        if (part->p_type == type && at - module->dlpi_addr - part->p_vaddr < part->p_memsz)
-            return part;
-    }
-    return NULL;
-}
-
-// 0 if there is no such entry.
-static uintptr_t dynamic_entry(const struct dl_phdr_info *module, int64_t tag) {
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        if (module->dlpi_phdr[i].p_type != PT_DYNAMIC) continue;
-        const ElfW(Dyn) *entry = address_in(module, module->dlpi_phdr[i].p_vaddr);
-        for (; entry->d_tag != DT_NULL; entry++)
-            if (entry->d_tag == tag) return entry->d_un.d_val;
-    }
-    return 0;
-}
-
-// glibc has made these entries absolute, and musl has not.
-static const void *dynamic_table(const struct dl_phdr_info *module, int64_t tag) {
-    uintptr_t at = dynamic_entry(module, tag);
-    if (!at) return NULL;
-    return address_in(module, part_with(module, PT_LOAD, at) ? at - module->dlpi_addr : at);
-}
-
-// The loader has protected those pages of PT_GNU_RELRO whose ends lie in it.
 static void redirect(const struct dl_phdr_info *module, any_function **slot, any_function *to) {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     char *page = (char *)slot - (uintptr_t)slot % page_size;
-    bool is_protected = part_with(module, PT_GNU_RELRO, (uintptr_t)page + page_size - 1);
-    const ElfW(Phdr) *home = part_with(module, PT_LOAD, (uintptr_t)slot);
-    if (!home || !(home->p_flags & PF_W)) return;
+    bool is_protected = is_relro_page(module, (uintptr_t)page, page_size);
+    if (!is_writable_part(module, slot)) return;
     if (mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0) return;
     *slot = to;
     if (is_protected) mprotect(page, page_size, PROT_READ);
-}
-
-static bool is_import_slot(const ElfW(Rela) * relocation) {
-    uint64_t type = ELF64_R_TYPE((uint64_t)relocation->r_info);
-#if defined __x86_64__
-    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
-#elif defined __aarch64__
-    return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT;
-#else
-    (void)type;
-    return false;
-#endif
 }
 
 static void redirect_table(const struct dl_phdr_info *module, const watched_import *imports,

@@ -1,32 +1,15 @@
 #include "hooks/linux/catch_up.h"
 
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "hooks/linux/area.h"
 #include "hooks/linux/crashes.h"
+#include "hooks/linux/modules.h"
 #include "hooks/linux/next.h"
 
-// From glibc 2.32 on.
-extern char has_had_one_thread __asm__("__libc_single_threaded") __attribute__((weak));
-
 static _Atomic uint64_t reported_loads;
-// In the child of a fork, a thread that is no longer there may hold the loader's lock.
-static bool may_ask_loader = true;
-
-static int take_loads(struct dl_phdr_info *module, size_t size, void *loads) {
-    (void)size;
-    *(uint64_t *)loads = module->dlpi_adds;
-    return 1;
-}
-
-static uint64_t count_loads(void) {
-    uint64_t loads = 0;
-    dl_iterate_phdr(take_loads, &loads);
-    return loads;
-}
 
 void catch_up_start(void) {
     if (!sampling_area) return;
@@ -35,14 +18,13 @@ void catch_up_start(void) {
 }
 
 void catch_up_follow_fork(void) {
-    if (!&has_had_one_thread || !has_had_one_thread) may_ask_loader = false;
     if (sampling_area) post_notice(COPY_CATCH_UP, 0, false);
 }
 
 // ---- Removing a file
 
 static NEVER_INLINE void before_removal(void) {
-    if (!sampling_area || !may_ask_loader || is_unknown_child()) return;
+    if (!sampling_area || !may_ask_loader() || is_unknown_child()) return;
     uint64_t loads = count_loads();
     if (loads == reported_loads) return;
     post_notice(COPY_CATCH_UP, 0, true);

@@ -3,10 +3,6 @@
 #include "base/macros.h"
 #include "hooks/linux/copies.h"
 
-#define BEGIN(name)                                                                                \
-    ".text\n.balign 16\n.globl " name "\n.type " name ", %function\n" name ":\n.cfi_startproc\n"
-#define END(name) ".cfi_endproc\n.size " name ", . - " name "\n"
-
 // clang-format off
 #ifdef __x86_64__
 
@@ -27,23 +23,23 @@ long call_kernel(long number, long a, long b, long c, long d, long e, long f) {
 #define CLOSE_FRAME "add $56, %rsp\n .cfi_adjust_cfa_offset -56\n"
 
 __asm__(".hidden signal_entry\n"
-        BEGIN("signal_entry") OPEN_FRAME SAVE_THREE
+        BEGIN_ASSEMBLY("signal_entry") OPEN_FRAME SAVE_THREE
         "lea 56(%rsp), %rcx\n lea 24(%rsp), %r8\n"
         "call prepare_delivery\n"
         "mov 24(%rsp), %rax\n mov 32(%rsp), %rcx\n mov 40(%rsp), %r8\n"
         RESTORE_THREE CLOSE_FRAME
         "add %rax, %rsp\n add %rax, %rsi\n add %rax, %rdx\n"
         "jmp finish_delivery\n"
-        END("signal_entry")
+        END_ASSEMBLY("signal_entry")
 
-        BEGIN("syscall") OPEN_FRAME SAVE_THREE
+        BEGIN_ASSEMBLY("syscall") OPEN_FRAME SAVE_THREE
         "mov %rcx, 24(%rsp)\n mov %r8, 32(%rsp)\n mov %r9, 40(%rsp)\n"
         "call before_syscall\n"
         "mov 24(%rsp), %rcx\n mov 32(%rsp), %r8\n mov 40(%rsp), %r9\n"
         RESTORE_THREE CLOSE_FRAME
         "mov %rax, %r11\n xor %eax, %eax\n"
         "jmp *%r11\n"
-        END("syscall"));
+        END_ASSEMBLY("syscall"));
 // clang-format on
 
 uintptr_t stack_pointer_of(const ucontext_t *context) {
@@ -105,22 +101,22 @@ long call_kernel(long number, long a, long b, long c, long d, long e, long f) {
     ".cfi_def_cfa_offset 0\n .cfi_restore 29\n .cfi_restore 30\n"
 
 __asm__(".hidden signal_entry\n"
-        BEGIN("signal_entry") OPEN_FRAME
+        BEGIN_ASSEMBLY("signal_entry") OPEN_FRAME
         "add x3, sp, 80\n add x4, sp, 48\n"
         "bl prepare_delivery\n"
         "ldr x2, [sp, 32]\n ldp x9, x3, [sp, 48]\n ldr x4, [sp, 64]\n"
         CLOSE_FRAME
         "add sp, sp, x9\n add x1, x1, x9\n add x2, x2, x9\n add x29, x29, x9\n"
         "b finish_delivery\n"
-        END("signal_entry")
+        END_ASSEMBLY("signal_entry")
 
-        BEGIN("syscall") OPEN_FRAME
+        BEGIN_ASSEMBLY("syscall") OPEN_FRAME
         "stp x4, x5, [sp, 48]\n str x6, [sp, 64]\n"
         "bl before_syscall\n"
         "mov x16, x0\n ldp x2, x3, [sp, 32]\n ldp x4, x5, [sp, 48]\n ldr x6, [sp, 64]\n"
         CLOSE_FRAME
         "br x16\n"
-        END("syscall"));
+        END_ASSEMBLY("syscall"));
 // clang-format on
 
 uintptr_t stack_pointer_of(const ucontext_t *context) { return context->uc_mcontext.sp; }

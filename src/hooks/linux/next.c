@@ -16,6 +16,13 @@ any_function *find_in_c_library(const char *name, const char *version) {
     return as_function(dlvsym(RTLD_NEXT, name, version));
 }
 
+// This library wraps dlsym() too.
+static any_function *find_after_this_library(const char *name) {
+    static _Atomic(any_function *) look_up;
+    if (!look_up) look_up = find_in_c_library("dlsym", FIRST_GLIBC_VERSION);
+    return as_function(((__typeof__(&dlsym))look_up)(RTLD_NEXT, name));
+}
+
 // A sanitizer wraps strcmp(), and may be calling one of our wrappers as it starts.
 static inline bool is_same_text(const char *a, const char *b) {
     for (; *a && *a == *b; a++) b++;
@@ -43,7 +50,7 @@ static any_function *current_form(const char *name, any_function *found) {
 
 any_function *find_next_function(next_function *wanted) {
     int saved = errno;
-    any_function *found = current_form(wanted->name, as_function(dlsym(RTLD_NEXT, wanted->name)));
+    any_function *found = current_form(wanted->name, find_after_this_library(wanted->name));
     atomic_store_explicit(&wanted->found, found, memory_order_relaxed);
     errno = saved;
     return found;

@@ -4,10 +4,12 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "hooks/imports/linux/imports.h"
 #include "hooks/linux/area.h"
 #include "hooks/linux/catch_up.h"
 #include "hooks/linux/dispositions.h"
 #include "hooks/linux/marking.h"
+#include "hooks/linux/modules.h"
 #include "hooks/linux/threads.h"
 #include "hooks/linux/timers.h"
 
@@ -74,7 +76,9 @@ __attribute__((constructor)) static void start_hooks(int count, char **arguments
     const char *area_path = value_of(variables, STACK_COPIES_VARIABLE "=");
     bool uses_area = !is_sanitized() && !is_under_valgrind(variables) && can_own_dispositions() &&
                      area_open(area_path);
+    modules_start();
     marking_start(area_path, *value_of(variables, MARKS_ALL_VARIABLE "="));
+    imports_start();
     if (uses_area) {
         catch_up_start();
         dispositions_start(sampling_area && sampling_area->has_timers && !liburing);

@@ -12,11 +12,13 @@
 #include "event/stack_copies.h"
 #include "hooks/link.h"
 #include "hooks/marks/marks.h"
+#include "hooks/opengl/calls.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
 EXPORTED const marks_services services __asm__(MARKS_SERVICES_SYMBOL) = {
     .start = marks_start,
+    .call_opengl = call_opengl,
 };
 
 // Its address is NULL in a process without the hook library.
@@ -27,7 +29,8 @@ static bool marks_all;
 static atomic_bool is_marked, has_other_client;
 static _Atomic uint64_t loads_seen;
 
-static THREAD_LOCAL bool is_known_thread, is_in_hook;
+static THREAD_LOCAL bool is_known_thread;
+static THREAD_LOCAL uintptr_t outermost_hook; // its place on the stack, or 0
 
 // ---- In the place of two files of the client
 
@@ -100,10 +103,12 @@ bool marks_start(void) {
 
 // ---- One API on top of another
 
-bool marks_enter(void) {
-    if (is_in_hook) return false;
-    is_in_hook = true;
+// An exception or a longjmp may have left a hook. One that is called no deeper shows that.
+NEVER_INLINE bool marks_enter(void) {
+    uintptr_t place = (uintptr_t)CALLERS_STACK();
+    if (place < outermost_hook) return false;
+    outermost_hook = place;
     return true;
 }
 
-void marks_leave(void) { is_in_hook = false; }
+void marks_leave(void) { outermost_hook = 0; }
