@@ -87,7 +87,7 @@ endif()
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 foreach(target ${targets})
   get_target_property(type ${target} TYPE)
-  if(NOT MSVC AND type MATCHES "EXECUTABLE|(STATIC|SHARED|MODULE)_LIBRARY")
+  if(NOT MSVC AND type MATCHES "EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY")
     target_compile_options(${target} PRIVATE -fdebug-prefix-map=${PROJECT_SOURCE_DIR}/=
                                              -fdebug-prefix-map=${PROJECT_BINARY_DIR}=.)
   endif()
