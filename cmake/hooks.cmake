@@ -31,7 +31,7 @@ function(judder_add_preloaded target directory)
 endfunction()
 
 file(GLOB hooks_sources CONFIGURE_DEPENDS src/hooks/imports/*.c src/hooks/imports/linux/*.c
-     src/hooks/linux/*.c)
+     src/hooks/files/linux/*.c src/hooks/linux/*.c)
 judder_add_preloaded(judder_hooks . ${hooks_sources})
 target_include_directories(judder_hooks PRIVATE include src)
 judder_show_system(judder_hooks)

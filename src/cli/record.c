@@ -6,13 +6,14 @@
 #include "cli/live_page.h"
 #include "cli/record_status.h"
 #include "cli/rewriting.h"
+#include "event/stack_copies.h"
 #include "os/files.h"
 #include "os/processes.h"
 
 enum { USUAL_SAMPLE_RATE = 1000 };
 
 typedef struct {
-    const char *path, *systems, *listen, *token;
+    const char *path, *systems, *listen, *token, *frames_at;
     optional_number pid, duration;
     bool once, force;
     optional_number sample, frequency;
@@ -79,6 +80,19 @@ static bool choose_sampling(sampler_options *sampling, jd_error *error) {
     return true;
 }
 
+static bool choose_frames(char **words, record_options *options, jd_error *error) {
+    if (!given.frames_at) return true;
+    if (!words[0] || given.no_hooks)
+        return jd_fail(error, "--frames-at needs a program to run, and excludes --no-hooks");
+    if (!*given.frames_at || strlen(given.frames_at) >= FRAME_FUNCTION_SIZE)
+        return jd_fail(error, "--frames-at takes the name of a function, of at most %d bytes",
+                       FRAME_FUNCTION_SIZE - 1);
+    set_environment(FRAMES_AT_VARIABLE, given.frames_at);
+    options->frames_at = given.frames_at;
+    options->marks_all = true;
+    return true;
+}
+
 static bool check_output(jd_error *error) {
     return strcmp(given.path, "-") != 0 ||
            jd_fail(error, "a recording needs a file; 'judder convert' writes one to stdout");
@@ -113,6 +127,8 @@ static const flag flags[] = {
              "the program does not link the client)"},
     {"--no-switches", FLAG_SWITCH, offsetof(record_flags, no_switches), NULL,
      .help = "leave out when threads ran, slept and were preempted"},
+    {"--frames-at", FLAG_TEXT, offsetof(record_flags, frames_at), "FUNCTION",
+     .help = "begin a frame at each call of this function of a shared library, such as epoll_wait"},
     {"--hooks", FLAG_SWITCH, offsetof(record_flags, hooks), NULL,
      .help = "record frames and graphics calls also in a program that links the client"},
     {"--no-hooks", FLAG_SWITCH, offsetof(record_flags, no_hooks), NULL,
@@ -140,7 +156,8 @@ static int run_record(const command *self, char **words, int count) {
     jd_error error;
     record_result result;
     if (!choose_clocks(&options.clocks, &error) || !choose_sampling(&options.sampling, &error) ||
-        !check_output(&error) || !check_view(&error) || !choose_subject(words, &options, &error))
+        !check_output(&error) || !check_view(&error) || !choose_subject(words, &options, &error) ||
+        !choose_frames(words, &options, &error))
         return refuse_usage(self, &error);
     if (given.view) live_page_prepare(&options, &given.serving);
     if (!record_program(&options, &result, &error)) {

@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "event/stack_copies.h"
 #include "features/sampling/crashes.h"
 #include "os/files.h"
 #include "os/terminal.h"
@@ -112,6 +113,16 @@ static void explain_absence(const record_options *options, const char *name,
     else warn("%s made no events; %s %s. %s", name, path, outcome, LINKING_ADVICE);
 }
 
+static void explain_missing_frames(const char *function, const char *name, uint32_t flags) {
+    if (flags & FRAME_FUNCTION_CALLED) return;
+    if (flags & FRAME_FUNCTION_IMPORTED)
+        warn("%s imports '%s', but never called it, so that made no frames", name, function);
+    else
+        warn("found no import of '%s' in %s or its libraries, so that made no frames; 'nm -D' "
+             "lists the names that --frames-at takes",
+             function, name);
+}
+
 void print_summary(const record_options *options, const record_result *result) {
     draw_status("");
     const char *path = options->path;
@@ -122,6 +133,9 @@ void print_summary(const record_options *options, const record_result *result) {
                                           : "the program";
     char time[UNIT_TEXT_SIZE], zones[UNIT_TEXT_SIZE], size[UNIT_TEXT_SIZE];
     const writer_status *file = &result->last.file;
+    bool has_run = result->is_written || result->status == 0;
+    if (options->frames_at && has_run && !result->without_hooks)
+        explain_missing_frames(options->frames_at, name, result->frame_function);
     if (!result->is_written) {
         explain_absence(options, name, result);
         return;

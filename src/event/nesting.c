@@ -18,6 +18,7 @@ void jd_nesting_start(nesting *state, const nesting_hooks *hooks, void *context)
     state->evicted_sites = 0;
     state->last = 0;
     state->next_caller = (zone_caller){0};
+    state->next_start = 0;
     state->callers = (known_callers){0};
 }
 
@@ -110,6 +111,8 @@ static void begin_carefully(nesting *state, uint32_t site, uint64_t ticks) {
     if (state->depth == DEPTH_LIMIT ||
         (state->depth >= CROWDED_DEPTH && is_crowded_by(state, site)))
         evict(state, ticks);
+    if (state->next_start) ticks = LESSER(ticks, state->next_start);
+    state->next_start = 0;
     deliver(state, EDGE_BEGIN, site, ticks);
     state->open[state->depth++] = (nested_zone){state->last, site, false};
     if (!state->next_caller.stack) return;
@@ -168,6 +171,8 @@ static bool take_record(nesting *state, const uint64_t *word, uint64_t ticks) {
     if (type == RECORD_FRAME && state->next_caller.stack) take_mark(state, ticks);
     if (type == RECORD_CALLER && length >= 2) state->next_caller = (zone_caller){word[1], word[2]};
     else if (type != RECORD_PAUSE) state->next_caller = (zone_caller){0};
+    if (type == RECORD_EARLIER && length >= 1) state->next_start = word[1];
+    else if (type != RECORD_PAUSE) state->next_start = 0;
     return state->hooks->record(state->context, type, ticks, word + 1, length);
 }
 
@@ -183,7 +188,7 @@ static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t cou
     // Going back in time, as when the counters of two cores differ a little, is left to the slow
     // path.
     uint64_t last = (uint64_t)state->last;
-    if (state->next_caller.stack) return 0;
+    if (state->next_caller.stack || state->next_start) return 0;
     if (base > INT64_MAX - UINT32_MAX || last > base + UINT32_MAX) return 0;
     uint32_t floor = last > base ? (uint32_t)(last - base) : 0;
 
@@ -233,6 +238,7 @@ bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64
             begin_carefully(state, jd_word_site(word), ticks);
         } else {
             state->next_caller = (zone_caller){0};
+            state->next_start = 0;
             end_carefully(state, jd_word_site(word), ticks);
         }
     }

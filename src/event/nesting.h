@@ -50,6 +50,7 @@ typedef struct {
     int64_t last;           // the time of the latest edge
     evicted_zones evicted[EVICTED_SITE_LIMIT];
     zone_caller next_caller; // of the begin or mark that follows, or zeroed
+    uint64_t next_start;     // of the begin that follows, if that was written late; or 0
     known_callers callers;
     nested_zone open[DEPTH_LIMIT];
 } nesting;

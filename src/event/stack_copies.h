@@ -17,6 +17,8 @@
 #define STACK_COPIES_VARIABLE "JUDDER_STACK_COPIES"
 // It says what `marks_all` does, to the processes that cannot reach the area.
 #define MARKS_ALL_VARIABLE "JUDDER_MARKS_ALL"
+// The function of `record --frames-at`.
+#define FRAMES_AT_VARIABLE "JUDDER_FRAMES_AT"
 
 #define MARKS_LIBRARY "libjudder_marks.so"
 #define HOOKS_LIBRARY "libjudder_hooks.so"
@@ -28,6 +30,7 @@
 enum {
     STACK_COPIES_MAGIC = 0x6b617473, // the library and the recorder come from one build
     COPY_SLOTS = 64,
+    FRAME_FUNCTION_SIZE = 1024, // of its name, with the zero at the end
     // From the red zone below the stack pointer up; after an overflow, from the first page that can
     // be read. Pages that no copy needs stay untouched.
     COPY_BYTES = 512 << 10,
@@ -36,6 +39,8 @@ enum {
     AWAITED_MARKS = 4096,
     RECORDER_SILENCE_NS = 1000000000 // after which programs no longer wait for it
 };
+
+typedef enum { FRAME_FUNCTION_IMPORTED = 1, FRAME_FUNCTION_CALLED = 2 } frame_function_flag;
 
 typedef enum { SLOT_FREE, SLOT_WRITING, SLOT_READY } slot_state;
 
@@ -93,6 +98,7 @@ typedef struct {
     // How many processes have begun with the client linked in, and how many times the library has
     // started a client of its own. It adds to the second before it does so.
     _Atomic uint32_t linked_clients, own_clients;
+    _Atomic uint32_t frame_function; // the frame_function_flags that any process has had
     // When the recorder last looked at the slots, or 0 if it does not. It sets this before it
     // starts the program, and then at each pass.
     _Alignas(64) _Atomic int64_t looked_at;

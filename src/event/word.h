@@ -60,6 +60,7 @@ typedef enum {
     RECORD_JUMP = 34,   // none: a jump has left every zone that is open in this stream
     RECORD_LONGJMP = 35, // ticks of its setjmp: it is leaving the zones that began after that
     RECORD_NAMED = 36,   // the name string of the feature that reads it, four values; has text
+    RECORD_EARLIER = 37, // the ticks at which the zone that begins next had really begun
     RECORD_TYPES
 } record_type;
 
@@ -97,7 +98,8 @@ enum { STACK_HEAD = 5, STACK_PIECE = 32 }; // words of a RECORD_STACK: before it
 
 // Whether the program asked for it, so that losing it is a loss.
 static inline bool jd_is_event(record_type type) {
-    return type != RECORD_CALLER && type != RECORD_JUMP && type != RECORD_LONGJMP;
+    return type != RECORD_CALLER && type != RECORD_JUMP && type != RECORD_LONGJMP &&
+           type != RECORD_EARLIER;
 }
 
 static inline uint32_t jd_record_tag(record_type type, uint32_t length) {

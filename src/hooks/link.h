@@ -11,10 +11,23 @@
 
 #include "hooks/imports/functions.h"
 
+typedef struct {
+    struct judder_site_ *site;
+    uint64_t began; // in ticks
+    const char *path;
+    int64_t bytes;      // negative if there is no such count
+    const void *caller; // the marks library's own calls get no zones
+} slow_call;
+
 // What the marks library does for the wrappers of the other.
 typedef struct {
     bool (*start)(void); // marks_start()
     uint64_t (*call_opengl)(hooked_call *call);
+    // A signal handler may call these, once the library has started.
+    uint64_t (*ticks)(void);
+    bool (*is_long_ago)(uint64_t ticks);
+    void (*add_slow_call)(const slow_call *call); // as a zone that ends now
+    void (*mark_thread_frame)(const char *function);
 } marks_services;
 
 // The marks library exports one under this name.
@@ -26,6 +39,7 @@ typedef struct {
     atomic_bool forbids_client;
     // Of the first module with a client among those that the process began with, or NULL.
     const struct runtime *linked;
+    const char *frame_function; // of `record --frames-at`, or NULL
     void (*count_own_client)(void);
     // The marks library sets it once the process is being marked.
     _Atomic(const marks_services *) started;

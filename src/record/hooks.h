@@ -3,6 +3,8 @@
 #ifndef JUDDER_RECORD_HOOKS_H
 #define JUDDER_RECORD_HOOKS_H
 
+#include <stdbool.h>
+
 #include "event/stack_copies.h"
 
 // Programs wait for their slots to be read only while the caller keeps `looked_at` up to date.
@@ -13,6 +15,9 @@ const char *hooks_problem(void);
 // This process's environment, with what preloads the library if the area is open. It lasts until
 // the next call, or until the environment changes.
 char *const *hooks_environment(void);
+// The frame_function_flags of the programs so far. Where the recorder `has_clients` and none of
+// those could reach the area, as from another PID namespace, it gives them all.
+uint32_t hooks_frame_function(bool has_clients);
 // It does nothing if no area is open.
 void hooks_close(void);
 

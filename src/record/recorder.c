@@ -333,6 +333,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
         const program *child = &state.child;
         *result =
             (record_result){.interruption = child->last_signal, .without_hooks = hooks_problem()};
+        result->frame_function = hooks_frame_function(state.progress.processes != 0);
         if (child->is_child) {
             result->status = child->has_exited ? child->status : 128 + child->last_signal;
             result->left_running = !child->has_exited;

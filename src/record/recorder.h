@@ -24,11 +24,12 @@ typedef struct {
     uint32_t pid;
     const char *listen; // [HOST:]PORT
 
-    const char *token; // that connecting programs need, or NULL
-    bool once;         // listening ends when the last program leaves
-    int64_t duration;  // after which to stop, or 0; not for a program that is started
-    bool no_hooks;     // the program does not get the hook library
-    bool marks_all;    // one that links the client gets its frames and zones too
+    const char *token;     // that connecting programs need, or NULL
+    bool once;             // listening ends when the last program leaves
+    int64_t duration;      // after which to stop, or 0; not for a program that is started
+    bool no_hooks;         // the program does not get the hook library
+    bool marks_all;        // one that links the client gets its frames and zones too
+    const char *frames_at; // the function whose calls are frames, or NULL
     clock_options clocks;
     sampler_options sampling;
     int64_t flush_interval; // 0 for the default
@@ -52,6 +53,7 @@ typedef struct {
     bool keeps_earlier;        // and it names an earlier file
     jd_error warning;          // of systems that were switched and never used; or empty
     const char *without_hooks; // why the program went without the hook library, or NULL
+    uint32_t frame_function;   // as hooks_frame_function() gives it
     sampler_result sampled;
 } record_result;
 

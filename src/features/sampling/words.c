@@ -85,6 +85,7 @@ void put_destination(jd_buffer *text, const catalog *all, const stack_excess *wo
 
 const char *purpose_of_call(const char *name) {
     static const char *const purposes[][2] = {
+        {"PipelineCache", "loaded a cache of pipelines"},
         {"Pipelines", "compiled a pipeline"},
         {"Shader", "compiled a shader"},
         {"Program", "linked a shader program"},
@@ -109,6 +110,13 @@ const char *purpose_of_call(const char *name) {
         {"read", "read a file"},
         {"write", "wrote a file"},
         {"sync", "flushed a file"},
+        {"flush", "wrote a file"},
+        {"fclose", "wrote a file"},
+        {"get", "read a file"},
+        {"stat", "looked a file up"},
+        {"access", "looked a file up"},
+        {"unlink", "removed a file"},
+        {"rename", "renamed a file"},
     };
     for (size_t i = 0; i < COUNT_OF(purposes); i++)
         if (strstr(name, purposes[i][0])) return purposes[i][1];

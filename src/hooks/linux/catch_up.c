@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "hooks/files/linux/timed_calls.h"
 #include "hooks/linux/area.h"
 #include "hooks/linux/crashes.h"
 #include "hooks/linux/modules.h"
@@ -32,27 +33,31 @@ static NEVER_INLINE void before_removal(void) {
 }
 
 DECLARE_NEXT(unlink);
+DECLARE_TIMED(unlink, "unlink", OF_PATH);
 WRAPPER int unlink(const char *path) {
     before_removal();
-    return NEXT(unlink)(path);
+    return (int)TIMED(unlink, path, 0, 0);
 }
 
 DECLARE_NEXT(unlinkat);
+DECLARE_TIMED(unlinkat, "unlink", OF_PATH, .subject = 1);
 WRAPPER int unlinkat(int directory, const char *path, int flags) {
     before_removal();
-    return NEXT(unlinkat)(directory, path, flags);
+    return (int)TIMED(unlinkat, directory, path, flags);
 }
 
 DECLARE_NEXT(remove);
+DECLARE_TIMED(remove, "unlink", OF_PATH);
 WRAPPER int remove(const char *path) {
     before_removal();
-    return NEXT(remove)(path);
+    return (int)TIMED(remove, path, 0, 0);
 }
 
 DECLARE_NEXT(rename);
+DECLARE_TIMED(rename, "rename", OF_PATH, .subject = 1);
 WRAPPER int rename(const char *from, const char *to) {
     before_removal();
-    return NEXT(rename)(from, to);
+    return (int)TIMED(rename, from, to, 0);
 }
 
 DECLARE_NEXT(renameat);

@@ -31,6 +31,7 @@ enum { SMALLEST_PAGE = 4096 };
     call_kernel(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 long call_kernel(long number, long a, long b, long c, long d, long e, long f);
 
+#define QUOTED(number) #number
 // Around a function that is written in assembly.
 #define BEGIN_ASSEMBLY(name)                                                                       \
     ".text\n.balign 16\n.globl " name "\n.type " name ", %function\n" name ":\n.cfi_startproc\n"

@@ -34,6 +34,13 @@ static void count_own_client(void) {
     return_area(area);
 }
 
+void tell_of_frame_function(frame_function_flag flag) {
+    stack_copies *area = marking.forbids_client ? NULL : borrow_area();
+    if (!area) return;
+    area->frame_function |= flag;
+    return_area(area);
+}
+
 // ---- The start of a process
 
 static int find_linked_client(struct dl_phdr_info *module, size_t size, void *unused) {

@@ -2,6 +2,7 @@
 #ifndef JUDDER_HOOKS_LINUX_MARKING_H
 #define JUDDER_HOOKS_LINUX_MARKING_H
 
+#include "event/stack_copies.h"
 #include "hooks/link.h"
 #include "hooks/linux/next.h"
 
@@ -14,5 +15,6 @@ bool may_be_marked(void);
 // Loads the marks library and starts it, on first use. NULL if this process is not marked. Where
 // that may not be done, as in a signal handler, `marking.started` says whether it has been.
 const marks_services *start_marks(void);
+void tell_of_frame_function(frame_function_flag flag);
 
 #endif

@@ -23,12 +23,6 @@ static any_function *find_after_this_library(const char *name) {
     return as_function(((__typeof__(&dlsym))look_up)(RTLD_NEXT, name));
 }
 
-// A sanitizer wraps strcmp(), and may be calling one of our wrappers as it starts.
-static inline bool is_same_text(const char *a, const char *b) {
-    for (; *a && *a == *b; a++) b++;
-    return *a == *b;
-}
-
 // Before glibc 2.36, dlsym() gives the oldest form of a function. x86_64.map lists the same ones.
 static any_function *current_form(const char *name, any_function *found) {
 #ifdef __x86_64__

@@ -43,4 +43,10 @@ static inline any_function *next_in_line(next_function *wanted) {
     return LIKELY(found) ? found : find_next_function(wanted);
 }
 
+// A sanitizer wraps strcmp(), and may be calling one of our wrappers as it starts.
+static inline bool is_same_text(const char *a, const char *b) {
+    for (; *a && *a == *b; a++) b++;
+    return *a == *b;
+}
+
 #endif

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "hooks/imports/linux/frame_function.h"
 #include "hooks/imports/linux/imports.h"
 #include "hooks/linux/area.h"
 #include "hooks/linux/catch_up.h"
@@ -78,6 +79,7 @@ __attribute__((constructor)) static void start_hooks(int count, char **arguments
                      area_open(area_path);
     modules_start();
     marking_start(area_path, *value_of(variables, MARKS_ALL_VARIABLE "="));
+    frame_function_start(value_of(variables, FRAMES_AT_VARIABLE "="));
     imports_start();
     if (uses_area) {
         catch_up_start();

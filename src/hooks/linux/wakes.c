@@ -9,6 +9,7 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include "hooks/files/linux/timed_calls.h"
 #include "hooks/linux/area.h"
 #include "hooks/linux/next.h"
 
@@ -73,15 +74,17 @@ WRAP_WAKE(cnd_broadcast, cnd_t)
 // ---- Descriptors
 
 DECLARE_NEXT(write);
+DECLARE_TIMED(write, "write", OF_DESCRIPTOR, .gives_bytes = true);
 WRAPPER ssize_t write(int file, const void *data, size_t size) {
     note_write(file);
-    return NEXT(write)(file, data, size);
+    return TIMED(write, file, data, size);
 }
 
 DECLARE_NEXT(writev);
+DECLARE_TIMED(writev, "write", OF_DESCRIPTOR, .gives_bytes = true);
 WRAPPER ssize_t writev(int file, const struct iovec *parts, int count) {
     note_write(file);
-    return NEXT(writev)(file, parts, count);
+    return TIMED(writev, file, parts, count);
 }
 
 DECLARE_NEXT(send);

@@ -14,6 +14,10 @@
 // the beginning of each hook, since it also names the first thread. After a yes it says no only
 // once the program has loaded a client of its own; the client may still be called then.
 bool marks_start(void);
+// The same with no side effect, for a signal handler.
+bool marks_is_marking(void);
+// Whether "default" is the set of `record --frames-at`.
+bool marks_has_frame_function(void);
 // Whether the program has a client too, so that names such as "default" are its own to use.
 bool marks_share_process(void);
 

@@ -135,6 +135,13 @@ stack_copies *hooks_open(int64_t period) {
 
 const char *hooks_problem(void) { return *hooks.problem.message ? hooks.problem.message : NULL; }
 
+uint32_t hooks_frame_function(bool has_clients) {
+    const stack_copies *area = hooks.area;
+    if (!area) return 0;
+    bool is_out_of_reach = has_clients && !area->own_clients && !area->linked_clients;
+    return is_out_of_reach ? UINT32_MAX : area->frame_function;
+}
+
 // ---- The environment
 
 static void free_environment(void) {

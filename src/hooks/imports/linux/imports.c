@@ -1,21 +1,15 @@
 #include "hooks/imports/linux/imports.h"
 
 #include <dlfcn.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 
 #include "base/macros.h"
 #include "client/os/elf_modules.h"
+#include "hooks/imports/linux/frame_function.h"
+#include "hooks/imports/linux/slots.h"
 #include "hooks/imports/linux/stand_ins.h"
 #include "hooks/linux/machine.h"
 #include "hooks/linux/marking.h"
 #include "hooks/linux/modules.h"
-
-#ifdef __x86_64__
-enum { CALL_SLOT = R_X86_64_JUMP_SLOT, POINTER_IN_DATA = R_X86_64_64 };
-#else
-enum { CALL_SLOT = R_AARCH64_JUMP_SLOT, POINTER_IN_DATA = R_AARCH64_ABS64 };
-#endif
 
 typedef struct {
     uint64_t loads; // the loader's count when this began
@@ -27,15 +21,6 @@ typedef struct {
 static _Atomic uint64_t hooked_loads;
 
 // ---- One module
-
-static void write_slot(const struct dl_phdr_info *module, uintptr_t *slot, uintptr_t value) {
-    size_t page_size = getauxval(AT_PAGESZ);
-    uintptr_t page = (uintptr_t)slot - (uintptr_t)slot % page_size;
-    bool is_protected = is_relro_page(module, page, page_size);
-    if (is_protected && KERNEL(mprotect, page, page_size, PROT_READ | PROT_WRITE) != 0) return;
-    *slot = value;
-    if (is_protected) KERNEL(mprotect, page, page_size, PROT_READ);
-}
 
 static void hook_slot(const struct dl_phdr_info *module, const hooked_function *function,
                       uintptr_t *slot, bool is_call, size_t index) {
@@ -57,9 +42,15 @@ static void survey_table(survey *state, const struct dl_phdr_info *module, int64
         uint64_t type = ELF64_R_TYPE(table[i].r_info);
         if (!is_import_slot(&table[i]) && type != POINTER_IN_DATA) continue;
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
-        if (symbol->st_shndx != SHN_UNDEF || table[i].r_addend) continue;
-        const hooked_function *function = find_hooked_function(names + symbol->st_name);
-        if (!function || table[i].r_offset % sizeof(uintptr_t)) continue;
+        const char *name = names + symbol->st_name;
+        if (table[i].r_addend || table[i].r_offset % sizeof(uintptr_t)) continue;
+        if (marking.frame_function && is_frame_import(name)) {
+            state->has_found = true;
+            if (state->may_write) hook_frame_import(module, &table[i], symbol, name);
+        }
+        const hooked_function *function =
+            symbol->st_shndx == SHN_UNDEF ? find_hooked_function(name) : NULL;
+        if (!function) continue;
         uintptr_t *slot = address_in(module, table[i].r_offset);
         if (!is_writable_part(module, slot) || is_stand_in(*slot)) continue;
         state->has_found = true;

@@ -7,8 +7,8 @@
 
 // For the modules that the process begins with.
 void imports_start(void);
-// For those that have come since the last call. It is called at each dlsym() and each swap, so
-// dlopen(), which depends on its caller, needs no wrapper.
+// For those that have come since the last call. It is called at each dlsym() and each swap,
+// since not every dlopen() can be followed: see files/linux/libraries.c.
 void hook_new_modules(void);
 
 #endif

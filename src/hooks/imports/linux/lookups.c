@@ -4,6 +4,7 @@
 // not answered here is passed on by a jump, and is as the program would have had it.
 #include <dlfcn.h>
 
+#include "hooks/imports/linux/frame_function.h"
 #include "hooks/imports/linux/imports.h"
 #include "hooks/imports/linux/stand_ins.h"
 #include "hooks/linux/machine.h"
@@ -48,8 +49,10 @@ static void *find_for(uintptr_t code, void *handle, const char *name) {
 static NEVER_INLINE void *find_stand_in(uintptr_t code, void *handle, const char *name) {
     const hooked_function *function = name ? find_hooked_function(name) : NULL;
     if (function || may_ask_loader()) hook_new_modules();
-    uintptr_t found = function ? (uintptr_t)find_for(code, handle, name) : 0;
-    return found && is_code(found) ? as_pointer(stand_in_for(function, found)) : NULL;
+    bool is_wanted = function || (name && may_ask_loader() && is_frame_function(name));
+    uintptr_t found = is_wanted ? (uintptr_t)find_for(code, handle, name) : 0;
+    if (!found || !is_code(found)) return NULL;
+    return as_pointer(function ? stand_in_for(function, found) : frame_stand_in_for(found));
 }
 
 WRAPPER void *dlsym(void *handle, const char *name) {

@@ -1,6 +1,7 @@
 #include "hooks/imports/linux/stand_ins.h"
 
 #include "base/macros.h"
+#include "hooks/imports/linux/frame_function.h"
 #include "hooks/imports/linux/imports.h"
 #include "hooks/linux/machine.h"
 #include "hooks/linux/marking.h"
@@ -31,7 +32,6 @@ uint64_t on_stand_in_called(uintptr_t address, const uint64_t *registers, const 
 ONLY_HERE uint64_t jump_to_callee(FOUR_WORDS, FOUR_WORDS, FOUR_WORDS, uintptr_t lazy_register,
                                   uintptr_t callee);
 
-#define QUOTED(number) #number
 #define REPEATED(count, code) ".rept " QUOTED(count) "\n .balign 16\n" code ".endr\n"
 
 // clang-format off
@@ -152,6 +152,7 @@ uint64_t on_stand_in_called(uintptr_t address, const uint64_t *registers, const 
     for (size_t i = REGISTER_ARGUMENTS; function->parameters[i]; i++)
         made.call.arguments[i] = stack[i - REGISTER_ARGUMENTS];
 
+    if (marking.frame_function) note_hooked_call(function);
     if (function->role == ROLE_LOOK_UP) return look_up(&made.call);
     if (function->role == ROLE_SWAP) hook_new_modules();
     const marks_services *marks = start_marks();

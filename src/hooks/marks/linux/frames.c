@@ -43,7 +43,7 @@ static judder_site_ *site_of_window(window_id window) {
         set->is_released = false;
     }
     pthread_mutex_unlock(&lock);
-    if (set == sets && !marks_share_process()) return &default_site;
+    if (set == sets && !marks_share_process() && !marks_has_frame_function()) return &default_site;
     return set ? &set->site : NULL;
 }
 

@@ -11,6 +11,8 @@
 #include "event/handover.h"
 #include "event/stack_copies.h"
 #include "hooks/link.h"
+#include "hooks/marks/linux/slow_calls.h"
+#include "hooks/marks/linux/thread_frames.h"
 #include "hooks/marks/marks.h"
 #include "hooks/opengl/calls.h"
 
@@ -19,6 +21,10 @@
 EXPORTED const marks_services services __asm__(MARKS_SERVICES_SYMBOL) = {
     .start = marks_start,
     .call_opengl = call_opengl,
+    .ticks = read_client_ticks,
+    .is_long_ago = is_long_ago,
+    .add_slow_call = add_slow_call,
+    .mark_thread_frame = mark_thread_frame,
 };
 
 // Its address is NULL in a process without the hook library.
@@ -60,6 +66,10 @@ void marks_look_for_clients(void) {
 
 bool marks_share_process(void) { return has_other_client; }
 
+bool marks_has_frame_function(void) { return &hook_library && hook_library.frame_function; }
+
+bool marks_is_marking(void) { return is_marked; }
+
 // A plugin that serves itself is no choice, since it may be unloaded.
 static const runtime *choose_runtime(void) {
     const runtime *resident = jd_os_resident_runtime();
@@ -83,7 +93,10 @@ static void decide(void) {
         pthread_atfork(link->count_own_client, NULL, NULL);
     }
     is_marked = host->start() != NULL;
-    if (link && is_marked) link->started = &services;
+    if (!link || !is_marked) return;
+    slow_calls_start();
+    thread_frames_start();
+    link->started = &services;
 }
 
 static NEVER_INLINE void meet_thread(void) {
