@@ -47,11 +47,12 @@ typedef enum { SLOT_FREE, SLOT_WRITING, SLOT_READY } slot_state;
 typedef enum {
     COPY_TIMER,  // the thread has run for a period of its own CPU clock
     COPY_SIGNAL, // it got a signal that kills by default, before the program's own handler runs
-    // These two have no registers and no stack.
+    // The rest have no registers and no stack.
     COPY_SURVIVED, // that handler has returned or jumped away, and stays in place
     // The recorder should list the process's threads and code now: it has just begun, or is about
     // to exit, to become another program, or to remove a file after loading a library.
-    COPY_CATCH_UP
+    COPY_CATCH_UP,
+    COPY_EXIT_IN_HANDLER // the handler of that signal ends the program
 } copy_reason;
 
 typedef struct {

@@ -29,6 +29,7 @@ for (const [way, under, options] of samplingWays())
     for (const [how, status, stdout] of [
       ['plainly', 139, ''],
       ['exiting', 3, 'handled\n'],
+      ['hiding', 0, 'handled\n'],
       ['raising', 139, 'handled\n'],
       ['aborting', 134, 'handled\n'],
     ])
@@ -47,8 +48,14 @@ for (const [way, under, options] of samplingWays())
       assert.match(play('overflowing').crashes[0].stack, /^\[unknown callers\](;recurse){100,}$/);
     });
 
-    test('a fault that the handler jumps away from is no crash', () => {
-      assert.deepEqual(play('jumping').crashes, []);
+    for (const how of ['jumping', 'switching'])
+      test(`a fault is no crash if its handler leaves by ${how}`, () => {
+        assert.deepEqual(play(how).crashes, []);
+      });
+
+    test('a thread that outlives the first has its whole stack', () => {
+      const { crashes } = crashesOf(under, [], [program('doomed'), 'orphaned']);
+      assert.deepEqual(crashes, [{ ...fault, stack: 'outlive;update;damage' }]);
     });
 
     test('a child has its crash, though the shell around it ends well', () => {

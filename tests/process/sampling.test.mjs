@@ -266,6 +266,18 @@ describe('where the kernel refuses', () => {
     assert.match(switchesRemark(trace), advice);
   });
 
+  test('work that no timer can sample keeps its time, and that is told', () => {
+    const script = `LD_PRELOAD= ${program('doomed')} jumping; true`;
+    const { trace, stderr } = recordSamples(['sh', '-c', script], { under: [program('no_perf')] });
+    assert.match(stderr, /^judder: the work of doomed has no stacks: perf events are refused/);
+    assert.deepEqual(diagnosticCounts(info(trace)), { sampling_refused: 1 });
+    const [{ ns }] = sql(
+      trace,
+      'SELECT sum(weight_ns) AS ns FROM stack_sample WHERE stack IS NULL',
+    );
+    assert.ok(ns > 100e6 && ns < 240e6, `${ns} ns of 200 ms`);
+  });
+
   test('without the hooks, that is a warning and a diagnostic', () => {
     const trace = tempFile();
     const words = ['record', '--sample=1000', '--no-hooks', '-o', trace, '--', ...argv];

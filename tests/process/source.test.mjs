@@ -309,7 +309,7 @@ test('lines and flame graphs are the sums of the samples and waits that SQL list
   for (const direction of ['down', 'up']) {
     const expected = new Map();
     for (const { stack, kind, work, wait } of events) {
-      const names = stack.length ? stack.map((frame) => frame.function) : ['(unknown)'];
+      const names = stack.length ? stack.map((frame) => frame.function) : ['[unknown]'];
       if (kind) names.unshift(kind);
       if (direction === 'down') names.reverse();
       for (let depth = 1; depth <= names.length; depth++) {

@@ -20,7 +20,7 @@ function longestWaitIn(trace, name) {
   const [longest] = sql(
     trace,
     `SELECT w.kind, call, object, t.name AS other, stack FROM wait w LEFT JOIN track t ON t.id = by_track_id
-     WHERE stack LIKE '%;${name};%' ORDER BY dur_ns DESC`,
+     WHERE stack || ';' LIKE '%;${name};%' ORDER BY dur_ns DESC`,
   );
   assert.match(longest?.stack, /^main;/);
   return [longest.kind, longest.call, longest.object, longest.other];
@@ -58,6 +58,36 @@ for (const [way, under, options] of samplingWays())
         );
       });
 
+    test('a wait has the right kind, and names only a thread that ended it', () => {
+      const { trace } = sample([program('waiting'), 'others', tempDir()], under);
+      const expected = {
+        lock_in_time: ['lock', 'Other'],
+        lock_robustly: ['lock', 'Other'],
+        read_fifo: ['pipe', 'Other'],
+        await_events: ['poll', 'Other'],
+        fill_pipe: ['pipe', null],
+        spin_until_stopped: ['stopped', null],
+        sleep_through_stop: ['sleep', null],
+      };
+      for (const [name, truth] of Object.entries(expected)) {
+        const [kind, , , other] = longestWaitIn(trace, name);
+        assert.deepEqual([kind, other], truth, name);
+      }
+    });
+
+    test('page faults are counted once, also in a system call', () => {
+      const { trace, stdout } = sample([program('waiting'), 'never'], under);
+      const truths = stdout.split('\n').map(Number);
+      for (const [place, name] of ['read_into', 'touch'].entries()) {
+        const [{ faults }] = sql(
+          trace,
+          `SELECT sum(page_faults) AS faults FROM stack_sample WHERE stack LIKE '%;${name}%'`,
+        );
+        const share = faults / truths[place];
+        assert.ok(share > 0.5 && share < 1.3, `${name}: ${faults} of ${truths[place]}`);
+      }
+    });
+
     const plain = except(['address', 'thread'], 'the sanitizer would stall the program more');
 
     test('explain names the line of each kind of stall', plain, () => {
@@ -74,7 +104,7 @@ for (const [way, under, options] of samplingWays())
         await_texture: `${waited('await_texture', 'job_done.wait(')} on a condition\\. Helper woke it( after it ran ${helper('decode_texture')})?\\.`,
         ask_server: `${waited('ask_server', 'read(channel[0]')} to read pipe:\\[\\d+\\]\\. Helper woke it after it waited in a sleep, in ${helper('answer_late')}\\.`,
         load_save: '',
-        clear_pages: '',
+        clear_pages: 'It had about [\\d,]+ page faults',
         index_names: '',
       };
       for (const [name, frame] of Object.entries(frames())) {

@@ -13,6 +13,7 @@ const TITLES: Partial<Record<string, string>> = {
   pipe: 'Waiting for a pipe',
   socket: 'Waiting for a socket',
   page_fault: 'Waiting in a page fault',
+  stopped: 'Stopped by a signal or a debugger',
   call: 'Waiting in a system call',
   processor: 'Preempted: ready, but without a processor',
 };

@@ -18,8 +18,9 @@ typedef struct {
     int measure, direction;
 } flame_options;
 
-// A label is a site, the kernel, or the last of these plus the kind and the subject of a wait.
-enum { KERNEL_LABEL = SITE_LIMIT, FIRST_WAIT_LABEL };
+// A label is a site, the kernel, the lack of a stack, or the last of these plus the kind and the
+// subject of a wait.
+enum { KERNEL_LABEL = SITE_LIMIT, UNKNOWN_LABEL, FIRST_WAIT_LABEL };
 
 typedef struct {
     uint32_t parent, label;
@@ -66,7 +67,7 @@ static void add_stacks(query *asking, const stack_times *sums, flame_tree *tree)
         }
         uint32_t box = nodes[sum->stack];
         if (sum->is_in_kernel) box = child_of(tree, box, KERNEL_LABEL);
-        else if (!sum->stack) box = child_of(tree, 0, 0);
+        else if (!sum->stack) box = child_of(tree, 0, UNKNOWN_LABEL);
         if (sum->spent.wait)
             box = child_of(tree, box, FIRST_WAIT_LABEL + sum->subject * WAIT_KINDS + sum->kind);
         add_spent(&tree->nodes.items[box].self, sum->spent);
@@ -168,6 +169,7 @@ typedef struct {
 static table_cell name_of_row(cell_reader *reader, const void *field) {
     const flame_row *row = field;
     if (row->box.label == KERNEL_LABEL) return jd_text_cell("[kernel]");
+    if (row->box.label == UNKNOWN_LABEL) return jd_text_cell("[unknown]");
     return jd_text_cell(row->is_wait ? catalog_string(reader->all, row->subject)
                                      : catalog_site_name(reader->all, row->site));
 }

@@ -1,6 +1,9 @@
 #include "features/sampling/words.h"
 
-enum { MANY_PAGE_FAULTS = 500 };
+enum {
+    MANY_PAGE_FAULTS = 500,
+    PAGE_FAULT_NS = 1000 // about what one costs
+};
 
 // The arguments of a template can fill lines. The brackets of an operator are none of those.
 static void put_function(jd_buffer *text, const char *name) {
@@ -44,9 +47,13 @@ static const char *verb_of_call(const char *call) {
 
 void put_awaited(jd_buffer *text, const catalog *all, const thread_wait *wait) {
     static const char *const things[WAIT_KINDS] = {
-        [WAIT_LOCK] = " for a lock",          [WAIT_CONDITION] = " on a condition",
-        [WAIT_JOIN] = " for another process", [WAIT_SLEEP] = " in a sleep",
-        [WAIT_POLL] = " in a poll",           [WAIT_PAGE_FAULT] = " in page faults"};
+        [WAIT_LOCK] = " for a lock",
+        [WAIT_CONDITION] = " on a condition",
+        [WAIT_JOIN] = " for another process",
+        [WAIT_SLEEP] = " in a sleep",
+        [WAIT_POLL] = " in a poll",
+        [WAIT_PAGE_FAULT] = " in page faults",
+        [WAIT_STOPPED] = " while a signal or a debugger had it stopped"};
     const char *call = catalog_string(all, wait->call), *object = catalog_string(all, wait->object);
     const char *thing = wait->kind < WAIT_KINDS ? things[wait->kind] : NULL;
     if (wait->kind == WAIT_JOIN && wait->ended_by) thing = " for a thread to end";
@@ -79,7 +86,10 @@ void put_destination(jd_buffer *text, const catalog *all, const stack_excess *wo
         put_function(text, name_of_callee(all, catalog_stack_location(all, work->callee)->site));
     }
     if (is_in_kernel || is_in_callee) jd_put_format(text, ".");
-    if (work->page_faults >= MANY_PAGE_FAULTS && matters(work->in_kernel, work->excess))
+    // The sample of a timer does not show that its thread was in a page fault.
+    int64_t in_faults =
+        GREATER(work->in_kernel, LESSER(work->page_faults, INT32_MAX) * PAGE_FAULT_NS);
+    if (work->page_faults >= MANY_PAGE_FAULTS && matters(in_faults, work->excess))
         jd_put_format(text, " It had about %s page faults.", COUNT(roughly(work->page_faults)));
 }
 

@@ -77,7 +77,7 @@ WRAPPER int renameat2(int from_directory, const char *from, int to_directory, co
 
 __attribute__((destructor)) void catch_up_before_leaving(void) {
     if (!active_area || is_unknown_child()) return;
-    post_skipped_crash();
+    settle_last_signal();
     if (has_unread_stack()) post_notice(COPY_CATCH_UP, 0, true);
 }
 

@@ -56,8 +56,6 @@ static void post_if_skipped(uintptr_t stack_pointer) {
         running.was_posted = post_signal(running.info, running.context, true);
 }
 
-void post_skipped_crash(void) { post_if_skipped((uintptr_t)CALLERS_STACK()); }
-
 // ---- Before the program's handler
 
 // The signal comes again as our handler returns, so the core dump has the registers of the fault.
@@ -185,6 +183,13 @@ void finish_delivery(int number, siginfo_t *info, ucontext_t *context, signal_ha
 static __attribute__((cold)) void leave_handler(void) {
     running.info = NULL;
     if (running.was_posted) post_survival(running.number);
+}
+
+void settle_last_signal(void) {
+    uintptr_t stack_pointer = (uintptr_t)CALLERS_STACK();
+    post_if_skipped(stack_pointer);
+    if (is_inside_handler(stack_pointer)) post_notice(COPY_EXIT_IN_HANDLER, running.number, true);
+    else if (running.info) leave_handler();
 }
 
 // They are declared by their symbols, since <setjmp.h> turns some of the names into others.

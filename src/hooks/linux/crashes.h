@@ -2,8 +2,8 @@
 #ifndef JUDDER_HOOKS_LINUX_CRASHES_H
 #define JUDDER_HOOKS_LINUX_CRASHES_H
 
-// For a thread that ends the process. If it does so from a handler whose signal was taken for one
-// more of many, that was a real crash, and is posted now.
-void post_skipped_crash(void);
+// For a thread that ends the process. If it does so from a handler, the signal was a crash, even if
+// it was taken for one more of many. If it has left the handler unseen, the signal was none.
+void settle_last_signal(void);
 
 #endif

@@ -41,8 +41,8 @@ const event_kind stack_sample_events = {"stack_sample",      "Samples of what th
                                         .is_internal = true, .is_ambient = true};
 
 const char *const wait_kind_names[WAIT_KINDS + 1] = {
-    "unknown", "lock", "condition", "join",       "sleep", "poll",
-    "file",    "pipe", "socket",    "page_fault", "call",  "processor"};
+    "unknown", "lock",   "condition",  "join", "sleep",     "poll",   "file",
+    "pipe",    "socket", "page_fault", "call", "processor", "stopped"};
 
 static const typed_column wait_columns[] = {
     {"track_id", COLUMN_TRACK, FIELD(thread_wait, thread), "the thread that waited",
@@ -54,7 +54,7 @@ static const typed_column wait_columns[] = {
      .help = "the time in shorter waits just before it, which have no rows of their own"},
     {"kind", COLUMN_CHOICE, FIELD(thread_wait, kind),
      "'lock', 'condition', 'join', 'sleep', 'poll', 'file', 'pipe', 'socket', 'page_fault', "
-     "'call', 'processor' or 'unknown'",
+     "'call', 'processor', 'stopped' or 'unknown'",
      .choices = wait_kind_names},
     {"call", COLUMN_STRING, FIELD(thread_wait, call), .help = "the system call"},
     {"object", COLUMN_STRING, FIELD(thread_wait, object),

@@ -30,6 +30,7 @@ typedef enum {
     WAIT_PAGE_FAULT,
     WAIT_CALL,      // in any other system call
     WAIT_PROCESSOR, // the thread was preempted, or had been woken and did not run yet
+    WAIT_STOPPED,   // by a signal or a debugger
     WAIT_KINDS
 } wait_kind;
 

@@ -39,7 +39,8 @@ static void print_module(const stack_copy *copy) {
 }
 
 static void print_copy(const stack_copy *copy) {
-    static const char *const reasons[] = {"timer", "signal", "survived", "catch up"};
+    static const char *const reasons[] = {"timer", "signal", "survived", "catch up",
+                                          "exit in handler"};
     fprintf(output,
             "{\"kind\":\"%s\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"signal\":%" PRIu32
             ",\"address\":%" PRIu64 ",\"time\":%" PRId64 ",\"cpu\":%" PRId64 ",\"faults\":%" PRIu64

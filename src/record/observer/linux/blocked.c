@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 
@@ -27,7 +28,7 @@ call_search find_blocking_call(thread_id thread, blocking_call *call) {
 // ---- System calls
 
 // What the argument of a call is that says what it waits for.
-typedef enum { NOTHING, DESCRIPTOR, PATH, POLL_LIST, SELECT_SET, FUTEX } subject;
+typedef enum { NOTHING, DESCRIPTOR, PATH, POLL_LIST, SELECT_SET, EPOLL_SET, FUTEX } subject;
 
 typedef struct {
     int64_t number;
@@ -59,7 +60,7 @@ static const known_call known_calls[] = {
 
     CALL(ppoll, WAIT_POLL, POLL_LIST, 0),
     CALL(pselect6, WAIT_POLL, SELECT_SET, 1),
-    PLAIN(epoll_pwait, WAIT_POLL),
+    CALL(epoll_pwait, WAIT_POLL, EPOLL_SET, 0),
     PLAIN(io_uring_enter, WAIT_POLL),
     PLAIN(io_getevents, WAIT_POLL),
 
@@ -110,12 +111,18 @@ static const known_call known_calls[] = {
     PLAIN(madvise, WAIT_CALL),
     PLAIN(brk, WAIT_CALL),
     PLAIN(restart_syscall, WAIT_CALL),
+#ifdef SYS_epoll_pwait2
+    CALL(epoll_pwait2, WAIT_POLL, EPOLL_SET, 0),
+#endif
+#ifdef SYS_futex_waitv
+    PLAIN(futex_waitv, WAIT_CONDITION),
+#endif
 #ifdef __x86_64__ // newer architectures have only the calls above
     PLAIN(pause, WAIT_SLEEP),
     PLAIN(vfork, WAIT_JOIN),
     CALL(poll, WAIT_POLL, POLL_LIST, 0),
     CALL(select, WAIT_POLL, SELECT_SET, 1),
-    PLAIN(epoll_wait, WAIT_POLL),
+    CALL(epoll_wait, WAIT_POLL, EPOLL_SET, 0),
     CALL(open, WAIT_FILE, PATH, 0),
     CALL(access, WAIT_FILE, PATH, 0),
     CALL(unlink, WAIT_FILE, PATH, 0),
@@ -126,7 +133,10 @@ static const known_call known_calls[] = {
 
 // ---- Their subjects
 
-enum { DESCRIPTORS_NAMED = 3 };
+enum {
+    DESCRIPTORS_NAMED = 3,
+    LOCK_PI_WITH_CLOCK = 13 // FUTEX_LOCK_PI2, which older headers lack
+};
 
 // A mutex of the C library waits for as long as its futex is 2, and a robust one for as long as
 // that holds its owner's id. The futex of a thread holds the thread's id until it ends.
@@ -135,7 +145,10 @@ static void describe_futex(const blocking_call *call, wait_reason *reason) {
     int command = (int)operation & FUTEX_CMD_MASK;
     reason->futex = call->arguments[0];
     reason->has_timeout = call->arguments[3] != 0;
-    if (command == FUTEX_LOCK_PI || (command == FUTEX_WAIT && value == 2)) reason->kind = WAIT_LOCK;
+    reason->may_be_mutex = value == 2 || (value & FUTEX_WAITERS);
+    if (command == FUTEX_LOCK_PI || command == LOCK_PI_WITH_CLOCK ||
+        (command == FUTEX_WAIT && value == 2))
+        reason->kind = WAIT_LOCK;
     else if (!(operation & FUTEX_PRIVATE_FLAG)) reason->joined = value;
 }
 
@@ -167,16 +180,27 @@ static void list_selected(thread_id thread, const blocking_call *call, id_list *
         if (bits[i / CHAR_BIT] >> i % CHAR_BIT & 1) ARRAY_PUSH(*descriptors, i);
 }
 
+// Each has a line that begins "tfd: NUMBER".
+static void list_epolled(thread_id thread, const blocking_call *call, id_list *descriptors) {
+    char name[32], text[1024];
+    snprintf(name, sizeof name, "fdinfo/%d", (int)call->arguments[0]);
+    if (!read_thread_file(thread, name, text, sizeof text)) return;
+    for (char *at = text; (at = strstr(at, "\ntfd:"));)
+        ARRAY_PUSH(*descriptors, (uint32_t)strtoul(at + strlen("\ntfd:"), &at, 10));
+}
+
 static void describe_poll(thread_id thread, const blocking_call *call, subject is,
                           wait_reason *reason) {
     id_list descriptors = {0};
     if (is == POLL_LIST) list_polled(thread, call, &descriptors);
-    else list_selected(thread, call, &descriptors);
+    else if (is == SELECT_SET) list_selected(thread, call, &descriptors);
+    else list_epolled(thread, call, &descriptors);
     name_descriptors(thread, &descriptors, reason);
     ARRAY_FREE(descriptors);
     reason->has_timeout = true;
     // With nothing to watch, these calls are only ways to sleep.
-    if (!(uint32_t)call->arguments[is == POLL_LIST ? 1 : 0]) reason->kind = WAIT_SLEEP;
+    if (is != EPOLL_SET && !(uint32_t)call->arguments[is == POLL_LIST ? 1 : 0])
+        reason->kind = WAIT_SLEEP;
 }
 
 static char *read_path(thread_id thread, uint64_t address) {
@@ -185,7 +209,14 @@ static char *read_path(thread_id thread, uint64_t address) {
     return *path ? jd_copy_text(path) : NULL;
 }
 
-wait_reason find_wait_reason(thread_id thread, const blocking_call *call) {
+wait_reason find_wait_reason(thread_id thread, const blocking_call *call, blocking_call *last) {
+    bool goes_on =
+        call->number == SYS_restart_syscall && call->pc == last->pc && call->sp == last->sp;
+    if (goes_on) call = last;
+    else *last = *call;
+    thread_status status;
+    if (read_thread_status(thread, &status) && status.is_stopped)
+        return (wait_reason){.kind = WAIT_STOPPED};
     if (call->number < 0) return (wait_reason){.kind = WAIT_PAGE_FAULT};
     const known_call *known = known_calls, *end = known_calls + COUNT_OF(known_calls);
     while (known < end && known->number != call->number) known++;
@@ -196,10 +227,12 @@ wait_reason find_wait_reason(thread_id thread, const blocking_call *call) {
     case NOTHING: break;
     case DESCRIPTOR:
         reason.object = describe_descriptor(thread, (int)argument, &reason.kind);
+        reason.is_for_room = strstr(known->name, "write") != NULL;
         break;
     case PATH: reason.object = read_path(thread, argument); break;
     case FUTEX: describe_futex(call, &reason); break;
     case POLL_LIST:
+    case EPOLL_SET:
     case SELECT_SET: describe_poll(thread, call, known->is, &reason); break;
     }
     return reason;

@@ -1,11 +1,13 @@
 #include "record/observer/linux/descriptors.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -54,6 +56,13 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+// It does not wait for the server of a file system, which may be what the thread waits for.
+static bool is_pipe(const char *link) {
+    struct statx facts;
+    return statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE, &facts) == 0 &&
+           S_ISFIFO(facts.stx_mode);
+}
+
 char *describe_descriptor(thread_id thread, int descriptor, wait_kind *kind) {
     char link[64], target[PATH_MAX];
     snprintf(link, sizeof link, "/proc/%" PRIu32 "/task/%" PRIu32 "/fd/%d", thread.pid, thread.tid,
@@ -64,7 +73,7 @@ char *describe_descriptor(thread_id thread, int descriptor, wait_kind *kind) {
     bool is_socket = starts_with(target, "socket:");
     bool is_counter = strcmp(target, "anon_inode:[eventfd]") == 0;
     if (kind && is_socket) *kind = WAIT_SOCKET;
-    if (kind && (is_counter || starts_with(target, "pipe:"))) *kind = WAIT_PIPE;
+    if (kind && (is_counter || is_pipe(link))) *kind = WAIT_PIPE;
     if (kind && strcmp(target, "anon_inode:[timerfd]") == 0) *kind = WAIT_SLEEP;
     // All of these share one inode, so the descriptor has to tell them apart.
     if (is_counter) return jd_make_text("eventfd:[%d]", descriptor);

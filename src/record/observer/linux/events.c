@@ -114,7 +114,7 @@ static void take_sample(event_reader *reader, observed_thread *thread, const ker
 
 static void take_page_faults(event_reader *reader, observed_thread *thread,
                              const kernel_event *event) {
-    thread->work.page_faults += FAULTS_PER_SAMPLE;
+    work_count_faults(&thread->work, FAULTS_PER_SAMPLE);
     if (reader->lacks_kernel_samples)
         work_enter_kernel(&thread->work, event->time,
                           read_stack(reader->waits->table, thread, &event->sample.stack, false));
@@ -173,8 +173,10 @@ static void take_timer(event_reader *reader, observed_thread *thread, const stac
     bool is_after_call = copy->is_after_system_call != 0;
     call_stack stack = read_copy(reader, thread, copy);
     note_sign_of_life(reader->waits->table, thread, &stack, time);
+    if (reader->waits->is_polled) ran = settle_untimed(thread, ran);
+    else work_check_faults(&thread->work, (uint32_t)copy->page_faults, is_after_call);
     if (reader->waits->is_polled && ran > 0) {
-        thread->work.page_faults += (uint32_t)copy->page_faults;
+        work_count_faults(&thread->work, (uint32_t)copy->page_faults);
         work_sample(&thread->work, time, ran, is_after_call ? MODE_KERNEL : MODE_USER, stack);
     } else if (is_after_call || work_lacks_samples(&thread->work, time, ran - ran / 8)) {
         work_enter_kernel(&thread->work, time, stack);
@@ -187,7 +189,12 @@ void take_stack_copy(event_reader *reader, const stack_copy *copy, int64_t time)
     thread_table *table = reader->waits->table;
     copy_reason reason = (copy_reason)copy->reason;
     observed_thread *thread = find_thread(table, copy->tid);
-    if (!thread && (reader->waits->is_polled || reason == COPY_SIGNAL))
+    // A thread does not wait for these to be read, and may have ended by now.
+    if (!thread && reason == COPY_SURVIVED)
+        ARRAY_PUSH(
+            *table->seen,
+            (observation){.kind = SEEN_SURVIVAL, .thread = {copy->pid, copy->tid}, .time = time});
+    else if (!thread && (reader->waits->is_polled || reason == COPY_SIGNAL))
         thread = adopt_thread(reader->waits, (thread_id){copy->pid, copy->tid}, time);
     if (!thread) return;
     switch (reason) {
@@ -199,6 +206,10 @@ void take_stack_copy(event_reader *reader, const stack_copy *copy, int64_t time)
         take_fatal_signal(table, thread, copy, time, read_copy(reader, thread, copy));
         break;
     case COPY_SURVIVED: tell_of_survival(table, thread, time); break;
+    case COPY_EXIT_IN_HANDLER:
+        ARRAY_PUSH(*table->seen,
+                   (observation){.kind = SEEN_EXIT_IN_HANDLER, .thread = thread->id, .time = time});
+        break;
     case COPY_CATCH_UP:
         if (reader->waits->is_polled) catch_up_with(table, thread->process);
         break;

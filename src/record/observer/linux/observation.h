@@ -15,7 +15,8 @@ typedef enum {
     SEEN_SAMPLE,
     SEEN_WAIT, // it comes just before the state that ends it
     SEEN_FATAL_SIGNAL,
-    SEEN_SURVIVAL, // of that signal
+    SEEN_SURVIVAL,        // of that signal
+    SEEN_EXIT_IN_HANDLER, // of that signal
     SEEN_EXIT,
     SEEN_LOSS // of events of any thread
 } observation_kind;
@@ -35,6 +36,7 @@ typedef struct {
             int64_t weight;
             uint64_t page_faults;
             processor_mode mode;
+            bool lacks_timer; // to stand in for perf events, and so a stack
         } sample;
         struct {
             int64_t start, omitted;

@@ -160,7 +160,7 @@ observer *observer_create(observer_options options) {
     self->table.seen = &self->seen;
     self->waits = (wait_watch){.table = &self->table, .has_stacks = options.period != 0};
     self->reader = (event_reader){.waits = &self->waits, .began = jd_monotonic_ns()};
-    self->poller.waits = &self->waits;
+    self->poller = (thread_poller){.waits = &self->waits, .period = options.period};
     mutex_init(&self->lock);
     return self;
 }
@@ -171,6 +171,7 @@ static bool wants_rings(const observer *self) {
 
 void observer_expect_child(observer *self, stack_copies *hooks) {
     self->expects_child = true;
+    self->poller.follows_children = true;
     self->waits.hooks = hooks;
     if (hooks) hooks->looked_at = jd_monotonic_ns();
     if (!wants_rings(self)) return;
@@ -297,6 +298,7 @@ void observer_free(observer *self) {
     wait_watch_free(&self->waits);
     thread_table_free(&self->table);
     ARRAY_FREE(self->poller.tids);
+    ARRAY_FREE(self->poller.children);
     ARRAY_FREE(self->seen);
     ARRAY_FREE(self->ready);
     mutex_destroy(&self->lock);

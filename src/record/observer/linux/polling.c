@@ -6,6 +6,8 @@
 
 // Without the hooks, nothing tells when a library has made way for another.
 #define CODE_INTERVAL (1 * SECONDS)
+// A timer is looked at only in the kernel's ticks, and a thread's user time is an estimate.
+#define TIMER_PATIENCE (60 * MILLISECONDS)
 
 static void read_process_name(observed_process *process) {
     thread_status leader;
@@ -58,18 +60,73 @@ static void update_state(wait_watch *waits, observed_thread *thread, bool is_run
         enter_state(waits, thread, STATE_SLEEPING, was_asleep ? middle + half_turn : middle, 0);
 }
 
+int64_t settle_untimed(observed_thread *thread, int64_t ran) {
+    untimed_running *untimed = &thread->untimed;
+    int64_t rest = ran - untimed->sampled;
+    untimed->stretches.count = 0;
+    untimed->total = 0;
+    untimed->sampled = 0;
+    return rest;
+}
+
+static void sample_untimed(thread_table *table, observed_thread *thread, processor_mode mode) {
+    untimed_running *untimed = &thread->untimed;
+    for (size_t i = 0; i < untimed->stretches.count; i++) {
+        time_range stretch = untimed->stretches.items[i];
+        observation seen = {SEEN_SAMPLE, thread->id, .time = stretch.to};
+        seen.sample.weight = stretch.to - stretch.from;
+        seen.sample.mode = mode;
+        seen.sample.lacks_timer = mode == MODE_USER;
+        ARRAY_PUSH(*table->seen, seen);
+    }
+    untimed->stretches.count = 0;
+    untimed->sampled = untimed->total;
+}
+
+// A thread that has no timer still gets its time, in samples with no stack. Only time outside the
+// kernel shows that it has none, since a timer waits for the end of a system call.
+static void count_running(thread_poller *poller, observed_thread *thread, time_range stretch,
+                          int64_t user_ns) {
+    untimed_running *untimed = &thread->untimed;
+    if (stretch.from >= stretch.to) return;
+    if (!untimed->total) untimed->user_before = user_ns;
+    ARRAY_PUSH(untimed->stretches, stretch);
+    untimed->total += stretch.to - stretch.from;
+    if (user_ns - untimed->user_before >= TIMER_PATIENCE + 2 * poller->period)
+        sample_untimed(poller->waits->table, thread, MODE_USER);
+}
+
+// A child that does not load the hook library cannot announce itself.
+static void adopt_children(thread_poller *poller, const observed_thread *thread, int64_t now) {
+    if (!poller->follows_children) return;
+    list_children(thread->id, &poller->children);
+    for (size_t i = 0; i < poller->children.count; i++) {
+        uint32_t pid = poller->children.items[i];
+        if (!find_thread(poller->waits->table, pid))
+            adopt_thread(poller->waits, (thread_id){pid, pid}, now);
+    }
+}
+
 // Returns false if it has ended.
-static bool poll_thread(wait_watch *waits, observed_thread *thread, time_range between) {
+static bool poll_thread(thread_poller *poller, observed_thread *thread, time_range between) {
+    wait_watch *waits = poller->waits;
     scheduler_totals totals = thread->polled;
     bool has_totals = read_scheduler_totals(thread->id, &totals) && totals.turns;
-    if (has_totals && thread->state == STATE_SLEEPING && totals.turns == thread->polled.turns)
-        return true;
+    bool is_new = !thread->poll;
+    bool has_slept_on =
+        has_totals && thread->state == STATE_SLEEPING && totals.turns == thread->polled.turns;
+    if (is_new || !has_slept_on) adopt_children(poller, thread, between.to);
+    if (has_slept_on) return true;
     thread_status status;
     if (!read_thread_status(thread->id, &status)) return false;
     if (strcmp(status.name, thread->name) != 0) {
         memcpy(thread->name, status.name, KERNEL_NAME_SIZE);
         tell_names(waits->table, thread, between.to);
+        if (thread->id.tid == thread->id.pid && runs_program(thread->id.pid, status.name))
+            catch_up_with(waits->table, thread->process);
     }
+    time_range ran = {between.to - (totals.ran - thread->polled.ran), between.to};
+    count_running(poller, thread, ran, status.user_ns);
     if (has_totals || status.is_runnable != (thread->state == STATE_RUNNING))
         update_state(waits, thread, status.is_runnable, totals, between);
     return true;
@@ -90,13 +147,14 @@ void poll_threads(thread_poller *poller) {
             thread_id id = {process->pid, poller->tids.items[k]};
             observed_thread *thread = find_thread(table, id.tid);
             if (!thread) thread = adopt_thread(poller->waits, id, now);
-            else if (!poll_thread(poller->waits, thread, between)) continue;
-            if (thread) thread->poll = poller->polls;
+            if (thread && poll_thread(poller, thread, between)) thread->poll = poller->polls;
         }
     }
     for (size_t i = table->threads.count; i-- > 0;) {
         observed_thread *thread = table->threads.items[i];
         if (thread->poll == poller->polls) continue;
+        if (thread->untimed.total >= 2 * (TIMER_PATIENCE + 2 * poller->period))
+            sample_untimed(table, thread, MODE_KERNEL);
         close_waits(poller->waits, thread, now);
         remove_thread(table, thread, now);
     }

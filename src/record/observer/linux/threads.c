@@ -58,6 +58,7 @@ void remove_thread(thread_table *table, observed_thread *thread, int64_t time) {
     jd_map_take(&table->places, thread->id.tid);
     if (!--thread->process->threads) remove_process(table, thread->process);
     known_callers_free(&thread->callers);
+    ARRAY_FREE(thread->untimed.stretches);
     free(thread);
 }
 

@@ -33,6 +33,13 @@ typedef struct {
     size_t observation; // the index of the state that ends it
 } queue_account;
 
+// What a thread has run since its timer last went off.
+typedef struct {
+    ARRAY(time_range) stretches; // that no sample has yet
+    int64_t total, sampled;
+    int64_t user_before; // the thread's time outside the kernel when this began
+} untimed_running;
+
 typedef struct {
     observed_process *process;
     thread_id id;
@@ -47,14 +54,16 @@ typedef struct {
 
     // These are for waits.h.
     wait_look look;
-    char *rival;     // the program that has its processor, while it is preempted; or NULL
-    int64_t omitted; // in short waits that no row stands for yet
-    bool is_listed;  // among those to look at
+    blocking_call last_call; // that a look has found
+    char *rival;             // the program that has its processor, while it is preempted; or NULL
+    int64_t omitted;         // in short waits that no row stands for yet
+    bool is_listed;          // among those to look at
     queue_account queue;
 
     // And these for polling.h.
     scheduler_totals polled;
     uint64_t poll;
+    untimed_running untimed;
 
     uint64_t fatal_address; // if it has had a fatal signal, where; otherwise 0
     uint32_t signs_of_life; // since then

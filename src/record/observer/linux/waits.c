@@ -37,7 +37,9 @@ static void read_holder(wait_watch *watch, observed_thread *thread, int64_t now)
     look->holder_read_at = now;
     thread_id holder =
         find_other_thread(watch, thread, read_lock_holder(thread->id, look->reason.futex));
-    if (holder.tid) look->ended_by = holder;
+    if (!holder.tid) return;
+    look->ended_by = holder;
+    look->reason.kind = WAIT_LOCK;
 }
 
 static bool is_still_in(const observed_thread *thread, const blocking_call *call) {
@@ -60,11 +62,12 @@ static void look_at(wait_watch *watch, observed_thread *thread) {
     raw_stack raw = {.top = {.pc = call.pc, .known = 1u << UNWIND_SP}};
     raw.top.values[UNWIND_SP] = call.sp;
     look->stack = read_stack(watch->table, thread, &raw, watch->is_polled);
-    look->reason = find_wait_reason(thread->id, &call);
+    look->reason = find_wait_reason(thread->id, &call, &thread->last_call);
     look->time = watch->is_polled ? thread->since : now;
     look->ended_by = find_other_thread(watch, thread, look->reason.joined);
     if (look->ended_by.tid) look->reason.kind = WAIT_JOIN;
-    if (look->reason.kind == WAIT_LOCK) read_holder(watch, thread, now);
+    else if (look->reason.kind == WAIT_LOCK || look->reason.may_be_mutex)
+        read_holder(watch, thread, now);
     look->is_marked = watch->hooks && look->reason.futex;
     if (look->is_marked) mark_awaited(watch->hooks, look->reason.futex);
     // If it has run meanwhile, all that was read may be of another moment.

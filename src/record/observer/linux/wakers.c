@@ -23,8 +23,9 @@ static bool read_note(const stack_copies *hooks, uint64_t number, wake_note *cop
 }
 
 static bool is_about_pipes(const wait_reason *reason) {
-    return reason->object &&
-           (strstr(reason->object, "pipe:[") || strstr(reason->object, "eventfd:["));
+    if (!reason->object || reason->is_for_room) return false;
+    return (reason->kind == WAIT_PIPE || strstr(reason->object, "pipe:[") ||
+            strstr(reason->object, "eventfd:["));
 }
 
 static bool is_write_to(const wake_note *note, thread_id waiter, const wait_reason *reason) {
@@ -32,7 +33,7 @@ static bool is_write_to(const wake_note *note, thread_id waiter, const wait_reas
     // The thread itself may have ended since.
     char *name = describe_descriptor((thread_id){note->pid, note->pid}, (int)note->object, &kind);
     bool is_same = name && kind == WAIT_PIPE && strstr(reason->object, name) &&
-                   (note->pid == waiter.pid || strncmp(name, "pipe:", strlen("pipe:")) == 0);
+                   (note->pid == waiter.pid || strncmp(name, "eventfd:", strlen("eventfd:")) != 0);
     free(name);
     return is_same;
 }

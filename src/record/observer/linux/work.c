@@ -1,5 +1,7 @@
 #include "record/observer/linux/work.h"
 
+#include "record/observer/linux/rings.h"
+
 enum { UNPLACED_LIMIT = 64 };
 
 // Takes over the stack.
@@ -63,6 +65,19 @@ void work_enter_kernel(thread_work *work, int64_t time, call_stack stack) {
     work->unplaced.count = 0;
     remember(work, stack, time);
     if (has_holes(work)) add_kernel_stretch(work, kernel_time_so_far(&work->in_kernel, time));
+}
+
+void work_count_faults(thread_work *work, uint32_t count) {
+    work->page_faults += count;
+    work->uncounted_faults -= count;
+}
+
+// Less than a step of the events may be on its way to them.
+void work_check_faults(thread_work *work, uint32_t count, bool is_after_call) {
+    work->uncounted_faults += count;
+    int64_t in_call = LESSER(work->uncounted_faults, (int64_t)count);
+    if (has_holes(work) && is_after_call && in_call >= FAULTS_PER_SAMPLE)
+        work_count_faults(work, (uint32_t)in_call);
 }
 
 void work_wait(thread_work *work, const call_stack *stack) {

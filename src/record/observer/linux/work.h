@@ -16,9 +16,10 @@ typedef struct {
     thread_id thread;
     kernel_time in_kernel;
 
-    uint64_t page_faults; // that no sample has yet
-    call_stack last;      // that is known
-    int64_t entered_at;   // if `last` had entered the kernel, when; otherwise 0
+    uint64_t page_faults;     // that no sample has yet
+    int64_t uncounted_faults; // by how many the timer's count is ahead of the kernel's events
+    call_stack last;          // that is known
+    int64_t entered_at;       // if `last` had entered the kernel, when; otherwise 0
     int64_t slept_at;
     ARRAY(time_range) unplaced; // in the kernel since `last`
 } thread_work;
@@ -30,6 +31,10 @@ void work_sample(thread_work *work, int64_t time, int64_t weight, processor_mode
                  call_stack stack);
 // The thread was in the kernel on behalf of this stack.
 void work_enter_kernel(thread_work *work, int64_t time, call_stack stack);
+// The kernel's events have counted so many more page faults.
+void work_count_faults(thread_work *work, uint32_t count);
+// So has the timer, which also counts those that the events leave out: the ones in system calls.
+void work_check_faults(thread_work *work, uint32_t count, bool is_after_call);
 // The thread has had this stack since it last ran.
 void work_wait(thread_work *work, const call_stack *stack);
 // Whether it has run for so long with no sample.

@@ -5,38 +5,45 @@
 #include "base/clock.h"
 #include "store/process_end.h"
 
-// For a program's own handler to report a crash and exit.
+// For a program's own handler to report a crash, and to have the program ended in some other way
+// than by exiting itself.
 #define HANDLER_PATIENCE (2 * SECONDS)
 
-static fatal_signal *find_signal(fatal_signals *signals, thread_id thread) {
-    for (size_t i = 0; i < signals->count; i++) {
+// Of the thread that had the id at that time.
+static fatal_signal *find_signal(fatal_signals *signals, thread_id thread, int64_t time) {
+    for (size_t i = signals->count; i-- > 0;) {
         fatal_signal *each = &signals->items[i];
-        if (each->seen.thread.tid == thread.tid && each->thread_end == INT64_MAX) return each;
+        if (each->seen.thread.tid == thread.tid && each->thread_end >= time) return each;
     }
     return NULL;
 }
 
-void forget_signal(fatal_signals *signals, thread_id thread) {
-    fatal_signal *found = find_signal(signals, thread);
-    if (!found) return;
+void forget_signal(fatal_signals *signals, thread_id thread, int64_t time) {
+    fatal_signal *found = find_signal(signals, thread, time);
+    if (!found || found->has_ended_program) return;
     observation_free(&found->seen);
     signals->count--;
     memmove(found, found + 1, (size_t)(signals->items + signals->count - found) * sizeof *found);
 }
 
 void keep_signal(fatal_signals *signals, observation *seen, uint32_t track) {
-    forget_signal(signals, seen->thread);
-    ARRAY_PUSH(*signals, (fatal_signal){*seen, track, INT64_MAX});
+    forget_signal(signals, seen->thread, seen->time);
+    ARRAY_PUSH(*signals, (fatal_signal){*seen, track, INT64_MAX, false});
     seen->stack = (call_stack){0};
 }
 
+void note_exit_in_handler(fatal_signals *signals, thread_id thread, int64_t time) {
+    fatal_signal *found = find_signal(signals, thread, time);
+    if (found) found->has_ended_program = true;
+}
+
 void note_thread_end(fatal_signals *signals, thread_id thread, int64_t time) {
-    fatal_signal *found = find_signal(signals, thread);
+    fatal_signal *found = find_signal(signals, thread, time);
     if (found) found->thread_end = time;
 }
 
 static bool is_crash(const fatal_signal *fatal, process_end end, int64_t origin) {
-    if (process_crashed(end)) return true;
+    if (fatal->has_ended_program || process_crashed(end)) return true;
     int64_t ended = end.time >= 0 ? end.time + origin : fatal->thread_end;
     return !process_succeeded(end) && end.kind != END_RUNNING &&
            ended - fatal->seen.time < HANDLER_PATIENCE;

@@ -39,7 +39,7 @@ struct sampler {
     bool has_met_client, has_met_hooks;
     bool is_undecided; // whether the program is one to sample
     bool is_sure;      // that it is, and no launcher that may yet fail
-    bool has_remarked;
+    bool has_remarked, has_told_of_timer;
     bool awaits_lookup; // of the stack of the next observation
     bool is_overdue;    // the end of the recording has waited long enough
     int64_t read_until, swept_at;
@@ -74,6 +74,20 @@ static void write_loss(sampler *self, const observation *seen) {
                            "in the threads' states");
 }
 
+// Where no process has timers, that has been told already.
+static void tell_of_missing_timer(sampler *self, const tracked_thread *thread) {
+    if (self->has_told_of_timer || !self->hooks || !self->hooks->has_timers) return;
+    self->has_told_of_timer = true;
+    jd_fail(&self->result.warning,
+            "the work of %s has no stacks: perf events are refused, and timers cannot stand in for "
+            "them in a program that is static, runs under a sanitizer, a debugger or its own "
+            "seccomp filter, handles SIGURG or uses io_uring; 'judder info' says how to allow perf "
+            "events",
+            thread->process_name);
+    catalog_diagnose(self->catalog, DIAGNOSTIC_SAMPLING_REFUSED, 1, "%s",
+                     self->result.warning.message);
+}
+
 static void write_of_thread(sampler *self, observation *seen, uint32_t stack) {
     tracked_thread *thread = tracked_thread_of(&self->tracks, seen->thread);
     int64_t time = in_trace(&self->tracks, seen->time);
@@ -89,6 +103,7 @@ static void write_of_thread(sampler *self, observation *seen, uint32_t stack) {
         write_state(thread, seen->state, time);
         break;
     case SEEN_SAMPLE:
+        if (seen->sample.lacks_timer) tell_of_missing_timer(self, thread);
         if (write_sample(&self->tracks, thread, seen, stack)) self->result.samples++;
         break;
     case SEEN_WAIT:
@@ -98,7 +113,7 @@ static void write_of_thread(sampler *self, observation *seen, uint32_t stack) {
         if (self->options.rate || has_tracked_process(&self->tracks, thread))
             keep_signal(&self->signals, seen, track_of_thread(&self->tracks, thread));
         break;
-    case SEEN_SURVIVAL: forget_signal(&self->signals, thread->id); break;
+    case SEEN_EXIT_IN_HANDLER: note_exit_in_handler(&self->signals, thread->id, seen->time); break;
     default:
         note_thread_end(&self->signals, thread->id, seen->time);
         end_tracked_thread(&self->tracks, thread, time);
@@ -117,6 +132,8 @@ static bool write_batch(sampler *self, int64_t until, int64_t deadline) {
         if (self->awaits_lookup) return false;
         self->read_until = GREATER(self->read_until, seen->time);
         if (seen->kind == SEEN_LOSS) write_loss(self, seen);
+        else if (seen->kind == SEEN_SURVIVAL)
+            forget_signal(&self->signals, seen->thread, seen->time);
         else if (self->period || !needs_names) write_of_thread(self, seen, stack);
         observation_free(seen);
     }

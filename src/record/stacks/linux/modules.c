@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "record/mappings.h"
+#include "record/stacks/linux/proc.h"
 
 // ---- One module
 
@@ -187,9 +188,22 @@ static bool is_mapped_already(const code_mapping *earlier, const mapping *now) {
            earlier->code->file >= 0 && earlier->code->identity.inode == now->inode;
 }
 
+// Once its first thread has ended, a process shows them only through the others.
+static mapping_array read_mappings_of_any_thread(uint32_t pid) {
+    mapping_array all = read_mappings(pid);
+    id_list tids = {0};
+    if (!all.count) list_threads(pid, &tids);
+    for (size_t i = 0; i < tids.count && !all.count; i++) {
+        mappings_free(&all);
+        all = read_mappings(tids.items[i]);
+    }
+    ARRAY_FREE(tids);
+    return all;
+}
+
 void map_present_code(module_list *modules, address_space *space, uint32_t pid) {
     int64_t time = jd_monotonic_ns();
-    mapping_array all = read_mappings(pid);
+    mapping_array all = read_mappings_of_any_thread(pid);
     address_space present = {0};
     for (size_t i = 0; i < all.count; i++) {
         const mapping *each = &all.items[i];

@@ -2,9 +2,11 @@
 
 #include <dirent.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "base/os.h"
 
@@ -16,19 +18,23 @@ bool read_thread_file(thread_id thread, const char *name, char *text, size_t siz
     return *text != 0;
 }
 
+static int64_t number_after_state(const char *field, int count) {
+    for (int i = 0; field && i < count; i++) field = strchr(field + 1, ' ');
+    return field ? strtoll(field, NULL, 10) : 0;
+}
+
 // The line reads "TID (NAME) STATE ...", and a name may hold anything.
 bool read_thread_status(thread_id thread, thread_status *status) {
-    enum { FIELDS_FROM_STATE_TO_PROCESSOR = 36 };
+    enum { USER_TIME_FIELD = 11, PROCESSOR_FIELD = 36, TICK_NS = 10000000 };
     char line[1024];
     if (!read_thread_file(thread, "stat", line, sizeof line)) return false;
     const char *name = strchr(line, '('), *end = strrchr(line, ')');
     if (!name || !end || !end[1] || strchr("ZX", end[2])) return false;
     snprintf(status->name, sizeof status->name, "%.*s", (int)(end - name - 1), name + 1);
     status->is_runnable = end[2] == 'R';
-    const char *field = end + 1;
-    for (int i = 0; field && i < FIELDS_FROM_STATE_TO_PROCESSOR; i++)
-        field = strchr(field + 1, ' ');
-    status->processor = field ? (uint32_t)strtoul(field, NULL, 10) : 0;
+    status->is_stopped = end[2] == 'T' || end[2] == 't';
+    status->user_ns = number_after_state(end + 1, USER_TIME_FIELD) * TICK_NS;
+    status->processor = (uint32_t)number_after_state(end + 1, PROCESSOR_FIELD);
     return true;
 }
 
@@ -59,6 +65,24 @@ void list_threads(uint32_t pid, id_list *tids) {
 }
 
 void list_processes(id_list *pids) { list_numbers("/proc", pids); }
+
+// A space follows each number that is whole.
+void list_children(thread_id parent, id_list *pids) {
+    char line[4096], *at = line;
+    pids->count = 0;
+    if (!read_thread_file(parent, "children", line, sizeof line)) return;
+    for (uint32_t pid; (pid = (uint32_t)strtoul(at, &at, 10)) && *at == ' ';)
+        ARRAY_PUSH(*pids, pid);
+}
+
+bool runs_program(uint32_t pid, const char *name) {
+    char link[32], path[PATH_MAX];
+    snprintf(link, sizeof link, "/proc/%" PRIu32 "/exe", pid);
+    ssize_t size = readlink(link, path, sizeof path - 1);
+    path[GREATER(size, 0)] = 0;
+    const char *slash = strrchr(path, '/');
+    return slash && strncmp(slash + 1, name, strlen(name)) == 0;
+}
 
 size_t read_memory(uint32_t id, uint64_t address, void *bytes, size_t size) {
     struct iovec here = {bytes, size};

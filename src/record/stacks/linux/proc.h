@@ -16,7 +16,9 @@ typedef struct {
 typedef struct {
     char name[KERNEL_NAME_SIZE];
     bool is_runnable;   // or running
+    bool is_stopped;    // by a signal or a debugger
     uint32_t processor; // that it was on last
+    int64_t user_ns;    // its running outside the kernel, in steps of 10 ms
 } thread_status;
 
 // Since the thread began. A turn and the wait before it are counted when the turn starts.
@@ -34,6 +36,9 @@ bool read_scheduler_totals(thread_id thread, scheduler_totals *totals);
 // These replace what the list has.
 void list_threads(uint32_t pid, id_list *tids);
 void list_processes(id_list *pids);
+void list_children(thread_id parent, id_list *pids);
+// Whether the process has been started from a file whose name begins with this one.
+bool runs_program(uint32_t pid, const char *name);
 // Returns how many bytes it could read. `id` is that of any living thread of the process.
 size_t read_memory(uint32_t id, uint64_t address, void *bytes, size_t size);
 
