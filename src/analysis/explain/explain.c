@@ -24,6 +24,7 @@ static bool has_own_zones(const inquiry *self, const path_tree *paths) {
 static void add_answer(inquiry *self, uint64_t number, explanations *found) {
     if (!find_neighbourhood(self->asking, found->set, number, &self->around)) return;
     explanation answer = {.frame = self->around.frame, .thread = self->thread};
+    self->has_own_zones = true;
     if (self->around.count) {
         contrast compared = compare_with_neighbours(self, ONE_TRACK(self->thread));
         self->has_own_zones = has_own_zones(self, &compared.paths);

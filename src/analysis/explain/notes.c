@@ -43,6 +43,7 @@ typedef struct {
     zone_array telling; // each cause's longest call and the zones around it, innermost first
     ARRAY(argument_claim) claims; // of those
     frame_notes *kept;
+    bool takes_bystanders; // what the hooks note of other calls is no news
     size_t serial;
 } argument_search;
 
@@ -62,7 +63,7 @@ static void take_argument(argument_search *search, const trace_argument *argumen
     while (rank < search->claims.count && !is_claimed(&search->claims.items[rank], argument))
         rank++;
     bool is_telling = rank < search->telling.count;
-    if (!is_telling && (argument->track != search->answer->thread ||
+    if (!is_telling && (!search->takes_bystanders || argument->track != search->answer->thread ||
                         argument->start < search->answer->frame.time.from))
         return;
     frame_note note = {argument->start,           argument->track,
@@ -77,7 +78,7 @@ static void take_argument(argument_search *search, const trace_argument *argumen
 
 static void find_arguments(inquiry *self, explanation *answer) {
     if (!trace_find_track(self->asking->file, TRACK_ARGUMENTS)) return;
-    argument_search search = {.answer = answer, .kept = &answer->arguments};
+    argument_search search = {.answer = answer, .kept = &answer->arguments, .takes_bystanders = self->has_own_zones};
     // An argument has the time of its zone's start, which may lie before the frame.
     time_range range = answer->frame.time;
     for (size_t i = 0; i < answer->causes.count; i++) {

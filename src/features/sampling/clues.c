@@ -205,11 +205,12 @@ static void find_code(inquiry *self, cause *found, const path_times *times, bool
     const stack_excess *most = work.excess >= waits.excess ? &work : &waits;
     if (most->excess >= LESSER(found->excess / 10, SURE_EXCESS_NS) && matters(most->excess, own))
         found->code = code_of_stack(self->catalog, most->stack);
-    if (is_explained) return;
-    tell_of_preemption(self, found, times);
-    tell_of_wait(self, found, &waits);
-    // Under a script, the native stacks show only its interpreter.
-    if (!find_charted(self, found, times, TRACK_SCRIPT)) tell_of_work(self, found, &work);
+    if (!is_explained) {
+        tell_of_preemption(self, found, times);
+        tell_of_wait(self, found, &waits);
+        // Under a script, the native stacks show only its interpreter.
+        if (!find_charted(self, found, times, TRACK_SCRIPT)) tell_of_work(self, found, &work);
+    }
     if (self->has_own_zones || !found->code.function) return;
     if (found->kind == NO_ZONE) lead_with_stack(self, found, most->stack);
     else lead_with_call(self, found);

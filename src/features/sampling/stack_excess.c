@@ -163,11 +163,13 @@ static tally_row heaviest_of(tally *counts) {
     return heaviest;
 }
 
-// What the own code has called.
+// What the own code has called, past any hook of ours.
 static uint32_t foreign_callee(const catalog *all, const share *of) {
     uint32_t callee = 0;
-    for (uint32_t at = of->stack; at && at != of->own; at = catalog_get_stack(all, at)->caller)
-        callee = at;
+    for (uint32_t at = of->stack; at && at != of->own; at = catalog_get_stack(all, at)->caller) {
+        const char *module = catalog_site_system(all, catalog_stack_location(all, at)->site);
+        if (strncmp(module, "libjudder", strlen("libjudder")) != 0) callee = at;
+    }
     return callee;
 }
 
