@@ -40,23 +40,25 @@ configure_file(entities.lua entities.lua COPYONLY)
 configure_file(split.lua split.lua COPYONLY)
 
 enable_language(CXX)
-find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
 add_executable(painter painter.cpp)
 target_link_libraries(painter PRIVATE OpenGL::OpenGL OpenGL::EGL Threads::Threads)
+add_executable(draw_calls draw_calls.c)
+target_compile_definitions(draw_calls PRIVATE _GNU_SOURCE)
+target_link_libraries(draw_calls PRIVATE OpenGL::OpenGL OpenGL::GLX X11)
 
 # The tests use these as well.
 add_executable(busy ${PROJECT_SOURCE_DIR}/tests/programs/sampled/busy.c)
 target_link_libraries(busy PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(planted ${PROJECT_SOURCE_DIR}/tests/programs/planted.c)
-add_executable(stalls ${PROJECT_SOURCE_DIR}/tests/programs/stalls.cpp)
 add_executable(no_perf ${PROJECT_SOURCE_DIR}/tests/programs/no_perf.c)
-foreach(program planted stalls no_perf)
+foreach(program planted no_perf)
   target_link_libraries(${program} PRIVATE judder::judder)
 endforeach()
-set_target_properties(busy planted stalls no_perf PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
+set_target_properties(busy planted no_perf PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
                       EXPORT_COMPILE_COMMANDS OFF)
 
-add_executable(bench main.c harness.c sampling.c explaining.c
+add_executable(bench main.c harness.c sampling.c hooks.c explaining.c
                recording.c capture.c inside.c scripts.c locks.c fences.c queries.c import.c gate.c
                tiles.c page.c live.c frequency.c tracy.c scale.c
                unwinding.c ${PROJECT_SOURCE_DIR}/tests/programs/unwound/own_process.c)

@@ -73,6 +73,7 @@ void bench_inside(void);
 void bench_scripts(void);
 void bench_locks(void);
 void bench_sampling(void);
+void bench_hooks(void);
 void bench_unwinding(void);
 void bench_fences(void);
 void bench_scale(void);

@@ -17,6 +17,7 @@ static const struct {
     {"inside", "Statistics, systems and registers inside the program", bench_inside},
     {"scripts", "Sampling scripts", bench_scripts},
     {"sampling", "Sampling native stacks", bench_sampling},
+    {"hooks", "An OpenGL program that marks nothing", bench_hooks},
     {"unwinding", "Unwinding a stack, beside libdw", bench_unwinding},
     {"locks", "An uncontended lock", bench_locks},
     {"fences", "A million waits and a million signals, as a whole process", bench_fences},

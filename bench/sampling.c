@@ -10,6 +10,9 @@
 #include "analysis/frames.h"
 #include "harness.h"
 
+#define MARKED_STALLS BUILD_DIRECTORY "/tests/stalls"
+#define UNMARKED_STALLS BUILD_DIRECTORY "/tests/unmarked_stalls"
+
 enum { STALLS = 100 };
 
 // Root keeps its files, and gives up all that the kernel lets it do beyond other users.
@@ -130,13 +133,17 @@ static int count_wrong_functions(const char *path, const char *truth_path) {
 static void measure_stalls(void) {
     const char *path = scratch_file("stalls.judder"), *truth = scratch_file("stalls.txt");
     const char *save = scratch_file("stalls.sav");
-    run_as_user(WORDS(SAMPLED(path), PROGRAM("stalls"), "100", "5", "60", save, truth));
+    run_as_user(WORDS(SAMPLED(path), MARKED_STALLS, "100", "5", "60", save, truth));
     figure(count_wrong_functions(path, truth), "", 3,
            "of %d stalls of 5 to 60 ms, those whose function is not named", STALLS);
-    run_as_user(WORDS(PROGRAM("no_perf"), SAMPLED(path), PROGRAM("stalls"), "100", "30", "60", save,
-                      truth));
+    run_as_user(
+        WORDS(PROGRAM("no_perf"), SAMPLED(path), MARKED_STALLS, "100", "30", "60", save, truth));
     figure(count_wrong_functions(path, truth), "", 10,
            "the same from 30 ms on, where perf events are refused");
+    run_as_user(WORDS(JUDDER, "record", "--force", "-o", path, "--", UNMARKED_STALLS, "100", "5",
+                      "60", save, truth));
+    figure(count_wrong_functions(path, truth), "", 5,
+           "the same from 5 ms on in an OpenGL program with no marks, shaders among them");
 }
 
 void bench_sampling(void) {

@@ -99,7 +99,8 @@ typedef struct {
     // How many processes have begun with the client linked in, and how many times the library has
     // started a client of its own. It adds to the second before it does so.
     _Atomic uint32_t linked_clients, own_clients;
-    _Atomic uint32_t frame_function; // the frame_function_flags that any process has had
+    _Atomic uint32_t sanitized_programs; // that do not link the client; or under Valgrind
+    _Atomic uint32_t frame_function;     // the frame_function_flags that any process has had
     // When the recorder last looked at the slots, or 0 if it does not. It sets this before it
     // starts the program, and then at each pass.
     _Alignas(64) _Atomic int64_t looked_at;

@@ -12,6 +12,8 @@
 stack_copies *hooks_open(int64_t period);
 // After that failure, a sentence that says why and what is lost. Otherwise NULL.
 const char *hooks_problem(void);
+// A sentence on what the programs so far have gone without, or NULL.
+const char *hooks_remark(void);
 // This process's environment, with what preloads the library if the area is open. It lasts until
 // the next call, or until the environment changes.
 char *const *hooks_environment(void);

@@ -1,5 +1,4 @@
 #include "record/recorder.h"
-#include "os/files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include "record/output.h"
 #include "record/program.h"
 #include "record/remote/remote.h"
+#include "record/unhooked.h"
 
 // With a pass and a nap on top, this keeps the file less than 250 ms behind the program.
 #define FLUSH_INTERVAL (150 * MILLISECONDS)
@@ -50,6 +50,7 @@ typedef struct {
     clock_sampler *clocks;
     sampler *kernel;
     bool has_stacks; // of more than a wrapper that has failed
+    unhooked_watch unhooked;
     descriptor_list events;
     record_progress progress;
 } recorder;
@@ -218,6 +219,11 @@ static void nap(recorder *state, int milliseconds) {
     wait_for_input(events->items, events->count, milliseconds);
 }
 
+// A program that has reached the recorder has what it came for.
+static bool expects_hooks(const recorder *state) {
+    return state->child.is_child && !state->options->no_hooks && !state->progress.processes;
+}
+
 static void run(recorder *state) {
     for (;;) {
         // In this order, a process that has ended has also been admitted and drained.
@@ -228,6 +234,8 @@ static void run(recorder *state) {
         bool is_behind = serve_connections(state);
         size_t words = drain_all(state);
         sampler_read(state->kernel, pass_began);
+        if (expects_hooks(state) && !state->child.has_exited)
+            look_for_unhooked(&state->unhooked, pass_began - state->origin);
         // With nowhere to write, let the program run on unrecorded.
         if (state->progress.file.error) {
             let_all_go(state);
@@ -334,6 +342,10 @@ bool record_program(const record_options *options, record_result *result, jd_err
         *result =
             (record_result){.interruption = child->last_signal, .without_hooks = hooks_problem()};
         result->frame_function = hooks_frame_function(state.progress.processes != 0);
+        const char *remark = expects_hooks(&state) ? unhooked_remark(&state.unhooked) : NULL;
+        if (remark) result->frame_function = UINT32_MAX;
+        else remark = hooks_remark();
+        if (remark && !result->without_hooks) jd_fail(&result->out_of_reach, "%s", remark);
         if (child->is_child) {
             result->status = child->has_exited ? child->status : 128 + child->last_signal;
             result->left_running = !child->has_exited;

@@ -53,6 +53,7 @@ typedef struct {
     bool keeps_earlier;        // and it names an earlier file
     jd_error warning;          // of systems that were switched and never used; or empty
     const char *without_hooks; // why the program went without the hook library, or NULL
+    jd_error out_of_reach;     // what the library could not do for such a program; or empty
     uint32_t frame_function;   // as hooks_frame_function() gives it
     sampler_result sampled;
 } record_result;

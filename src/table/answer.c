@@ -23,8 +23,9 @@ void put_object(const question *asked, const char *key, const table_view *view, 
 
 bool refuse_frameless(const trace *file, jd_error *error) {
     return jd_fail(error,
-                   "%s has no frames. A program marks them with JUDDER_FRAME(); for another tool's "
-                   "trace, --frames-from names the zone that starts one",
+                   "%s has no frames. A program that presents none marks them with JUDDER_FRAME(), "
+                   "or is recorded with --frames-at FUNCTION; for another tool's trace, "
+                   "--frames-from names the zone that starts one",
                    trace_path(file));
 }
 

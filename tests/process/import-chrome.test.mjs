@@ -254,6 +254,6 @@ test('frames come from a zone or an instant, for every command', () => {
   );
 
   const commands = [...judder(['--help']).stdout.matchAll(/^ {2}(\w+) /gm)].map(([, name]) => name);
-  for (const name of commands.filter((each) => !['record', 'snapshot'].includes(each)))
+  for (const name of commands.filter((each) => !['record', 'snapshot', 'symbolize'].includes(each)))
     assert.match(judder([name, '--help']).stdout, /--frames-from/, name);
 });

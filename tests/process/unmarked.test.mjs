@@ -1,10 +1,10 @@
 // What `record` gives with no option, for a program that marks nothing and for one that does.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import { assertClean } from '../support/checks.mjs';
-import { judder, record, report, sql } from '../support/judder.mjs';
+import { judder, judderJson, record, report, sql } from '../support/judder.mjs';
 import { judderPath, program, tempFile } from '../support/paths.mjs';
 import { samplingWays } from '../support/perf.mjs';
 import { run } from '../support/processes.mjs';
@@ -28,6 +28,23 @@ for (const [way, under, options] of samplingWays())
       assert.ok(paths.includes('main/split/larger/inlined/churn'), paths.join());
     });
 
+    test('explain leads with the function that made each hitch', () => {
+      const truth = tempFile('truth');
+      const argv = [program('unmarked_stalls'), '11', '120', '120', tempFile('slot1.sav'), truth];
+      const { trace } = recordPlainly(argv);
+      const told = {};
+      for (const line of readFileSync(truth, 'utf8').trim().split('\n')) {
+        const [frame, name] = line.split(' ');
+        const [cause] = judderJson(['explain', trace, '--frame', frame]).frames[0].causes;
+        assert.equal(cause.code?.function, name, cause.text);
+        told[name] = cause.text;
+      }
+      assert.equal(Object.keys(told).length, 11);
+      assert.match(told.load_material, /^load_material \(drawn_stage.cpp:\d+\) .* shader/);
+      assert.match(told.upload_terrain, /^upload_terrain \(.*\) uploaded a texture/);
+      assert.match(told.read_world, /^read_world \(.*\) waited .* for a lock\. Helper held it/);
+    });
+
     test('a marked program has no samples, and neither has the launcher before it', () => {
       const script = `sleep 0.05; ${program('scheduled')} nap 40; true`;
       const { trace, stderr } = recordPlainly(['sh', '-c', script]);
@@ -48,4 +65,23 @@ test('a sampled function gives no frames', () => {
   const { status, stderr } = judder(['frames', record(busy).trace, '--frames-from', 'larger']);
   assert.equal(status, 2);
   assert.match(stderr, /only samples of 'larger'.*--frames-at/);
+});
+
+describe('what a program has to go without is told once', () => {
+  function recordBuild(t, flag) {
+    const [source, path] = [tempFile('idle.c'), tempFile('idle')];
+    writeFileSync(source, '#include <unistd.h>\nint main(void) { return usleep(300000); }\n');
+    if (run(['cc', source, '-o', path, flag]).status !== 0) return t.skip(`cc lacks ${flag}`);
+    return record(['sh', '-c', '"$0"; "$0"', path]).stderr;
+  }
+
+  const remarks = {
+    '-static': /^judder: idle is linked statically, which keeps the hook library out/gm,
+    '-fsanitize=address': /^judder: a sanitizer or Valgrind has the program's signals/gm,
+  };
+  for (const [flag, remark] of Object.entries(remarks))
+    test(flag, (t) => {
+      const told = recordBuild(t, flag);
+      if (told !== undefined) assert.equal(told.match(remark)?.length, 1, told);
+    });
 });

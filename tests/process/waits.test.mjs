@@ -94,7 +94,7 @@ for (const [way, under, options] of samplingWays())
       const { argv, frames } = planStalls();
       const { trace } = sample(argv, under);
       const at = (name, text) =>
-        `${name} \\(stalls.cpp:${lineOf('tests/programs/stalls.cpp', text)}\\)`;
+        `${name} \\(stalls.cpp:${lineOf('tests/programs/stalls/stalls.cpp', text)}\\)`;
       const waited = (name, text) => `${at(name, text)} waited [\\d.]+ m?s`;
       const helper = (name) => `${name} \\(stalls.cpp:\\d+\\)`;
       const sentences = {

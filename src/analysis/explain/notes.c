@@ -78,7 +78,8 @@ static void take_argument(argument_search *search, const trace_argument *argumen
 
 static void find_arguments(inquiry *self, explanation *answer) {
     if (!trace_find_track(self->asking->file, TRACK_ARGUMENTS)) return;
-    argument_search search = {.answer = answer, .kept = &answer->arguments, .takes_bystanders = self->has_own_zones};
+    argument_search search = {
+        .answer = answer, .kept = &answer->arguments, .takes_bystanders = self->has_own_zones};
     // An argument has the time of its zone's start, which may lie before the frame.
     time_range range = answer->frame.time;
     for (size_t i = 0; i < answer->causes.count; i++) {

@@ -274,7 +274,8 @@ static bool give_frames(const question *asked, jd_error *error) {
                        .not_in_text = has_several_processes(asked->all, &sets) ? NULL : "pid"};
     if (out->format != FORMAT_JSON) PUT_ARRAY(asked, NULL, &view, sets);
     if (!sets.count) {
-        jd_put_words(out, "No frames. A program marks them with JUDDER_FRAME().\n");
+        jd_put_words(out, "No frames. A program that presents none marks them with JUDDER_FRAME(), "
+                          "or is recorded with --frames-at FUNCTION.\n");
         jd_put_csv_header(out, view_of_frames(true, true).names);
     }
     jd_begin_object(out, NULL);

@@ -41,6 +41,13 @@ void tell_of_frame_function(frame_function_flag flag) {
     return_area(area);
 }
 
+void tell_of_sanitizer(void) {
+    stack_copies *area = marking.linked ? NULL : borrow_area();
+    if (!area) return;
+    area->sanitized_programs++;
+    return_area(area);
+}
+
 // ---- The start of a process
 
 static int find_linked_client(struct dl_phdr_info *module, size_t size, void *unused) {

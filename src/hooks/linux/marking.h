@@ -16,5 +16,6 @@ bool may_be_marked(void);
 // that may not be done, as in a signal handler, `marking.started` says whether it has been.
 const marks_services *start_marks(void);
 void tell_of_frame_function(frame_function_flag flag);
+void tell_of_sanitizer(void);
 
 #endif

@@ -75,10 +75,11 @@ __attribute__((constructor)) static void start_hooks(int count, char **arguments
     int saved = errno;
     find_next_functions();
     const char *area_path = value_of(variables, STACK_COPIES_VARIABLE "=");
-    bool uses_area = !is_sanitized() && !is_under_valgrind(variables) && can_own_dispositions() &&
-                     area_open(area_path);
+    bool has_other_tool = is_sanitized() || is_under_valgrind(variables);
+    bool uses_area = !has_other_tool && can_own_dispositions() && area_open(area_path);
     modules_start();
     marking_start(area_path, *value_of(variables, MARKS_ALL_VARIABLE "="));
+    if (has_other_tool) tell_of_sanitizer();
     frame_function_start(value_of(variables, FRAMES_AT_VARIABLE "="));
     imports_start();
     if (uses_area) {

@@ -135,6 +135,12 @@ stack_copies *hooks_open(int64_t period) {
 
 const char *hooks_problem(void) { return *hooks.problem.message ? hooks.problem.message : NULL; }
 
+const char *hooks_remark(void) {
+    if (!hooks.area || !hooks.area->sanitized_programs) return NULL;
+    return "a sanitizer or Valgrind has the program's signals and threads to itself; so a crash "
+           "has only its report, and most waits do not name the thread that ended them";
+}
+
 uint32_t hooks_frame_function(bool has_clients) {
     const stack_copies *area = hooks.area;
     if (!area) return 0;

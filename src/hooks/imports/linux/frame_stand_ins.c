@@ -15,7 +15,7 @@ bool is_frame_stand_in(uintptr_t address) {
 
 #define EACH_PLACE(count, code)                                                                    \
     ".set place, 0\n .rept " QUOTED(count) "\n .balign 16\n" code ".set place, place + 1\n "       \
-                                                                  ".endr\n"
+                                           ".endr\n"
 
 #ifdef __x86_64__
 

@@ -1,6 +1,6 @@
 // stalls COUNT LEAST_MS MOST_MS SAVE TRUTH: frames in which code with no zone of its own stalls, in
-// each of eight ways in turn. It makes and removes the file SAVE. TRUTH gets a line for each stall,
-// with the number of its frame and its function.
+// each of eight ways and those of its stage in turn. It makes and removes the file SAVE. TRUTH gets
+// a line for each stall, with the number of its frame and its function.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -20,12 +20,9 @@
 
 #include <judder/judder.h>
 
-#define APART __attribute__((noinline))
+#include "stage.h"
 
 namespace {
-
-using Clock = std::chrono::steady_clock;
-using Moment = Clock::time_point;
 
 const size_t SAVE_BYTES = 16 << 20, PAGES_BYTES = 8 << 20;
 const int FRAMES_BETWEEN = 24;
@@ -154,15 +151,11 @@ APART void simulate() {
 }
 
 int main(int argc, char **argv) {
-#define STALL(function)                                                                            \
-    { #function, function }
-    static const struct {
-        const char *name;
-        void (*run)(Moment end);
-    } stalls[] = {STALL(sort_particles), STALL(retry_later), STALL(read_world),
-                  STALL(await_texture),  STALL(ask_server),  STALL(load_save),
-                  STALL(clear_pages),    STALL(index_names)};
     if (argc != 6) return 2;
+    std::vector<Stall> stalls = {STALL(sort_particles), STALL(retry_later), STALL(read_world),
+                                 STALL(await_texture),  STALL(ask_server),  STALL(load_save),
+                                 STALL(clear_pages),    STALL(index_names)};
+    for (const Stall &stall : open_stage()) stalls.push_back(stall);
     long count = number_in(argv[1]), least = number_in(argv[2]), most = number_in(argv[3]);
     save_path = argv[4];
     std::FILE *truth = std::fopen(argv[5], "w");
@@ -170,20 +163,20 @@ int main(int argc, char **argv) {
     require(write(file, save.data(), SAVE_BYTES) == (ssize_t)SAVE_BYTES && fsync(file) == 0);
     require(truth && close(file) == 0 && pipe(channel) == 0);
 
-    JUDDER_FRAME();
+    end_frame();
     for (long frame = 0; frame < (count + 1) * FRAMES_BETWEEN; frame++) {
         {
             JUDDER_ZONE("update");
             simulate();
             long number = frame / FRAMES_BETWEEN - 1;
             if (number >= 0 && frame % FRAMES_BETWEEN == 0) {
-                const auto &stall = stalls[(size_t)number % (sizeof stalls / sizeof *stalls)];
+                const auto &stall = stalls[(size_t)number % stalls.size()];
                 long length = 1000 * least + (most - least) * (number * 379 % 1000);
                 stall.run(Clock::now() + std::chrono::microseconds(length));
                 std::fprintf(truth, "%ld %s\n", frame, stall.name);
             }
         }
-        JUDDER_FRAME();
+        end_frame();
     }
     return std::fclose(truth) != 0 || unlink(save_path) != 0;
 }
