@@ -41,7 +41,7 @@ demo: all
 test:
 	@scripts/setup build test
 	@scripts/build $(BUILD) -DJUDDER_TESTS=ON -DJUDDER_ASSERTS=ON $(OPTIONS)
-	cd $(BUILD) && ctest --output-on-failure --no-tests=error -j $$(nproc) $(TESTS)
+	cd $(BUILD) && ctest --output-on-failure --no-tests=error -j $$(($$(nproc) + 1)) $(TESTS)
 
 bench:
 	@scripts/setup build bench

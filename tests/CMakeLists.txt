@@ -68,6 +68,13 @@ foreach(label ${labels})
   endforeach()
 endforeach()
 
+# CTest starts the costliest first, so that none of the long ones is left to run alone at the end.
+foreach(name install/install browser/panels browser/timeline process/symbols install/guide)
+  if(TEST ${name})
+    set_property(TEST ${name} PROPERTY COST 30)
+  endif()
+endforeach()
+
 # Those in which threads of the client, the recorder or the server meet. They are worth the time that
 # they take under ThreadSanitizer.
 foreach(name attach contexts family frequency live locks plain-file remote ring scale scripts

@@ -147,7 +147,8 @@ describe('dlopen', () => {
     ['the error of a library with no path', [plain, 'twin.so'], /twin.so: cannot open/, 1],
     ["a library's RUNPATH", [runpath, 'twin.so'], /of_library\/twin.so in 0/, 1],
     ["a library's $ORIGIN", [plain, '$ORIGIN/of_library/twin.so'], /of_library\/twin.so in/, 1],
-    ['the RPATH that a library passes on', [rpath, needy], /needy.so in 0/, 1],
+    ["a library's RPATH", [rpath, 'twin.so'], /of_library\/twin.so in 0/, 1],
+    ['that RPATH from what it opens', [rpath, needy], /libopener_plain.so: cannot open/, 1],
     ['a namespace', ['--apart', runpath, 'twin.so'], /of_library\/twin.so in 1/, 0],
   ]) {
     test(`keeps ${what}`, () => {

@@ -47,7 +47,7 @@ APART static void recurse(long depth) { // NOLINT(misc-no-recursion)
 }
 
 APART static void update(void) {
-    while (clock() < CLOCKS_PER_SEC / (is("jumping") ? 5 : 50))
+    while (clock() < CLOCKS_PER_SEC / (is("jumping") || is("switching") ? 5 : 50))
         for (int i = 0; i < 100000; i++) result++;
     if (is("null")) callback();
     else if (is("overflowing")) recurse(0);

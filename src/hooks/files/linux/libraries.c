@@ -94,19 +94,6 @@ static bool search_alike(struct link_map *first, struct link_map *second) {
     return true;
 }
 
-static int find_inherited_path(struct dl_phdr_info *module, size_t size, void *is_found) {
-    (void)size;
-    if (*module->dlpi_name && dynamic_entry(module, DT_RPATH)) *(bool *)is_found = true;
-    return 0;
-}
-
-// Unlike a RUNPATH, a library's RPATH also serves the needs of what it loads.
-static bool has_library_with_rpath(void) {
-    bool is_found = false;
-    for_each_module(find_inherited_path, &is_found);
-    return is_found;
-}
-
 // NULL if only the caller itself will do.
 static NEVER_INLINE opener *choose_opener(const char *name, const void *code) {
     struct link_map *own = module_at(&next_dlopen);
@@ -117,8 +104,7 @@ static NEVER_INLINE opener *choose_opener(const char *name, const void *code) {
     if (!caller) caller = executable;
 
     if (strchr(name, '$')) return caller == executable ? opener_in_no_module() : NULL;
-    if (strchr(name, '/') && !has_library_with_rpath()) return open_library;
-    if (search_alike(caller, own)) return open_library;
+    if (strchr(name, '/') || search_alike(caller, own)) return open_library;
     return caller == executable ? opener_in_no_module() : NULL;
 }
 
