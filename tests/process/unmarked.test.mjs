@@ -61,6 +61,34 @@ for (const [way, under, options] of samplingWays())
     });
   });
 
+describe('a hitch is divided among its functions', () => {
+  function explainPaced(limiter) {
+    const trace = tempFile();
+    judder(['record', '--frames-at=getppid', '-o', trace, program('calling/paced'), limiter]);
+    return (frame) => judderJson(['explain', trace, '--frame', `${frame}`]).frames[0];
+  }
+
+  const functionsOf = ({ causes }) =>
+    causes.filter(({ minor }) => !minor).map(({ code }) => code?.function);
+  const evidenceOf = (frame, wanted) => frame.evidence.find(({ kind }) => kind === wanted)?.text;
+
+  test('each is told with its own share, and so is the sleep that hid some', () => {
+    const explain = explainPaced('rest');
+    assert.deepEqual(functionsOf(explain(12)).sort(), ['find_paths', 'nap', 'spawn']);
+    const { excess_ns: napped } = explain(12).causes.find(({ code }) => code?.function === 'nap');
+    assert.ok(napped >= 59e6 && napped < 120e6, `${napped}`);
+    assert.match(evidenceOf(explain(12), 'saving'), /^sleep_until .* less than its usual/);
+    assert.match(explain(15).causes[0].text, /^spawn \S+ ran for about \S+ ms, called from main/);
+  });
+
+  test('a limiter that waits for its next tick is no cause', (t) => {
+    const late = explainPaced('grid')(24);
+    if (Math.abs(late.dur_ns - 80e6) > 1e6) return t.skip('the machine held the frame up');
+    assert.equal(functionsOf(late)[0], 'nap');
+    assert.match(evidenceOf(late, 'missed_refresh'), /^sleep_until .* then waited/);
+  });
+});
+
 test('a sampled function gives no frames', () => {
   const { status, stderr } = judder(['frames', record(busy).trace, '--frames-from', 'larger']);
   assert.equal(status, 2);

@@ -260,6 +260,14 @@ static int greatest_excess_first(const void *a, const void *b) {
     return ORDER(((const cause *)b)->excess, ((const cause *)a)->excess);
 }
 
+void keep_greatest_causes(explanation *answer) {
+    ARRAY_SORT(answer->causes, greatest_excess_first);
+    while (answer->causes.count > CAUSE_LIMIT ||
+           (answer->causes.count &&
+            ARRAY_LAST(answer->causes).excess <= answer->causes.items[0].excess / 20))
+        free_cause(&answer->causes.items[--answer->causes.count]);
+}
+
 void rank_causes(inquiry *self, contrast *compared, explanation *answer) {
     contenders paths = {0};
     for (uint32_t i = 0; i < compared->rows.count; i++)
@@ -273,10 +281,6 @@ void rank_causes(inquiry *self, contrast *compared, explanation *answer) {
         finish_cause(self, &found, &times, answer);
     }
     ARRAY_FREE(paths);
-    ARRAY_SORT(answer->causes, greatest_excess_first);
     // A wait may have next to nothing left, now that its workers have their share.
-    while (answer->causes.count > CAUSE_LIMIT ||
-           (answer->causes.count &&
-            ARRAY_LAST(answer->causes).excess <= answer->causes.items[0].excess / 20))
-        free_cause(&answer->causes.items[--answer->causes.count]);
+    keep_greatest_causes(answer);
 }

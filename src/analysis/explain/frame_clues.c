@@ -33,20 +33,26 @@ static void find_common_ground(inquiry *self, const contrast *compared, explanat
     jd_put_format(&told->text, ".");
 }
 
+void add_saving_clue(explanation *answer, const char *name, int64_t saved, int64_t usual) {
+    if (!answer->causes.count || saved <= 0 || saved < answer->causes.items[0].excess / 10) return;
+    jd_put_format(&add_clue(&answer->clues, &saving_clue, -saved)->text,
+                  "%s took less than its usual %s, which hid part of the excess.", name,
+                  DURATION(usual));
+}
+
 // A paced frame gives up its idle time first, so its causes add up to more than it ran over.
 static void find_saving(inquiry *self, const contrast *compared, explanation *answer) {
+    if (find_clue(&answer->clues, &saving_clue)) return;
     uint32_t most = 0;
     for (uint32_t i = 1; i < compared->rows.count; i++)
         if (compared->rows.items[i].excess < compared->rows.items[most].excess) most = i;
-    int64_t saved = -compared->rows.items[most].excess;
-    if (saved <= 0 || saved < answer->causes.items[0].excess / 10) return;
-    clue *told = add_clue(&answer->clues, &saving_clue, -saved);
-    if (most) put_path(&told->text, self->catalog, &compared->paths, most);
+    jd_buffer name = {0};
+    if (most) put_path(&name, self->catalog, &compared->paths, most);
     else
-        jd_put_format(&told->text,
-                      self->has_own_zones ? "The time in no zone" : "The rest of the frame");
-    jd_put_format(&told->text, " took less than its usual %s, which hid part of the excess.",
-                  DURATION(compared->rows.items[most].usage.typical_self));
+        jd_put_format(&name, self->has_own_zones ? "The time in no zone" : "The rest of the frame");
+    const path_row *row = &compared->rows.items[most];
+    add_saving_clue(answer, text_of(&name), -row->excess, row->usage.typical_self);
+    ARRAY_FREE(name);
 }
 
 static bool takes_whole_periods(int64_t length, int64_t period) {
@@ -65,23 +71,32 @@ static bool is_paced(const neighbourhood *around) {
 }
 
 // A frame that is paced by the display and runs over by a little then waits for a whole refresh.
+bool fits_missed_refresh(const inquiry *self, int64_t time, int64_t usual) {
+    int64_t length = length_of_range(self->around.frame.time), period = self->around.frame.typical;
+    if (!is_paced(&self->around) || !takes_whole_periods(length, period)) return false;
+    int64_t excess = time - usual, overrun = length - period - excess;
+    return time <= period && excess > GREATER(period / 20, LEAST_HITCH_NS) &&
+           overrun >= GREATER(usual, period / 50);
+}
+
+void add_refresh_clue(explanation *answer, const char *name, int64_t excess) {
+    bool missed_one = length_of_range(answer->frame.time) < answer->frame.typical / 2 * 5;
+    jd_put_format(&add_clue(&answer->clues, &refresh_clue, excess)->text,
+                  "%s then waited for the next refresh, as the frame had missed %s.", name,
+                  missed_one ? "its own" : "several");
+}
+
 void find_missed_refresh(inquiry *self, contrast *compared, explanation *answer) {
-    int64_t length = length_of_range(answer->frame.time), period = answer->frame.typical;
-    if (!is_paced(&self->around) || !takes_whole_periods(length, period)) return;
-    int64_t beats = (length + period / 2) / period;
-    if (beats < 2) return;
     for (uint32_t i = 1; i < compared->rows.count; i++) {
         path_row *row = &compared->rows.items[i];
-        int64_t overrun = length - period - row->excess;
-        if (row->usage.typical_calls != 1 || row->usage.self > period ||
-            row->excess <= GREATER(period / 20, LEAST_HITCH_NS) ||
-            overrun < GREATER(row->usage.typical_self, period / 50) ||
-            !sounds_like_pacing(self->catalog, compared->paths.nodes[i].site))
+        if (row->usage.typical_calls != 1 ||
+            !sounds_like_pacing(self->catalog, compared->paths.nodes[i].site) ||
+            !fits_missed_refresh(self, row->usage.self, row->usage.typical_self))
             continue;
-        clue *told = add_clue(&answer->clues, &refresh_clue, row->excess);
-        put_path(&told->text, self->catalog, &compared->paths, i);
-        jd_put_format(&told->text, " then waited for the next refresh, as the frame had missed %s.",
-                      beats == 2 ? "its own" : "several");
+        jd_buffer name = {0};
+        put_path(&name, self->catalog, &compared->paths, i);
+        add_refresh_clue(answer, text_of(&name), row->excess);
+        ARRAY_FREE(name);
         row->excess = 0;
         return;
     }

@@ -20,10 +20,13 @@ static inline bool matters(int64_t share, int64_t excess) {
     return share > 0 && share >= excess / 4;
 }
 
-// The text has a frame's first cause, and up to two more that matter beside it.
+// The text has a frame's first cause, and up to two more that matter beside it or that would have
+// cost half a frame by themselves.
 static inline bool is_worth_telling(const explanation *answer, const cause *found) {
+    int64_t first = answer->causes.items[0].excess;
+    bool is_hitch = found->excess >= GREATER(answer->frame.typical / 2, SHORTEST_REFRESH_NS);
     return found < answer->causes.items + 3 &&
-           matters(found->excess, answer->causes.items[0].excess);
+           (matters(found->excess, first) || (is_hitch && found->excess >= first / 10));
 }
 
 // ---- contrast.c: call paths in a frame and in its neighbours
@@ -97,6 +100,8 @@ void weigh_states(inquiry *self, uint32_t thread, const path_times *times,
 // ---- causes.c
 
 void rank_causes(inquiry *self, contrast *compared, explanation *answer);
+// Puts them in order again, and drops the slight ones.
+void keep_greatest_causes(explanation *answer);
 void free_cause(cause *found);
 void free_clues(clue_array *clues);
 
@@ -133,6 +138,11 @@ void find_thread_clues(inquiry *self, cause *found, const path_times *times);
 
 // ---- frame_clues.c
 
+// Whether a call that paces the frames may have waited so long only because this frame was late.
+bool fits_missed_refresh(const inquiry *self, int64_t time, int64_t usual);
+// These two take the name of what waited, or of what shrank.
+void add_refresh_clue(explanation *answer, const char *name, int64_t excess);
+void add_saving_clue(explanation *answer, const char *name, int64_t saved, int64_t usual);
 // Takes an excess that only follows from the others out of the ranking.
 void find_missed_refresh(inquiry *self, contrast *compared, explanation *answer);
 // Once the causes are ranked.
@@ -176,6 +186,8 @@ static inline bool repeats_cause(const cause *found, const clue *told) {
 // By the name of a zone: whether it waits for other threads, or for the display.
 bool sounds_like_waiting(const catalog *all, uint32_t site);
 bool sounds_like_pacing(const catalog *all, uint32_t site);
+// By the name of a function: whether it holds the frames to a rate, as by spinning.
+bool sounds_like_limiter(const catalog *all, uint32_t site);
 
 void put_track_name(jd_buffer *text, const catalog *all, uint32_t track);
 // "update > physics > step"

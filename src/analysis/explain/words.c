@@ -27,6 +27,12 @@ bool sounds_like_pacing(const catalog *all, uint32_t site) {
     return has_word(catalog_site_name(all, site), words);
 }
 
+bool sounds_like_limiter(const catalog *all, uint32_t site) {
+    static const char *const words[] = {"limit", "pace",  "pacing", "throttle", "delay",
+                                        "sleep", "vsync", "wait",   NULL};
+    return has_word(catalog_site_name(all, site), words);
+}
+
 void put_track_name(jd_buffer *text, const catalog *all, uint32_t track) {
     const catalog_track *entry = catalog_get_track(all, catalog_lane_owner(all, track));
     if (entry->name) jd_put_format(text, "%s", catalog_string(all, entry->name));

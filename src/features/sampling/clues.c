@@ -63,6 +63,15 @@ static void tell_of_preemption(inquiry *self, cause *found, const path_times *ti
 
 // ---- Stacks
 
+// Without zones, nothing else says how long the function usually takes.
+static void put_time(const inquiry *self, jd_buffer *text, const stack_excess *of) {
+    if (self->has_own_zones || of->usual < of->excess / 10)
+        jd_put_format(text, "%s", DURATION(of->excess));
+    else
+        jd_put_format(text, "%s instead of %s", DURATION(of->usual + of->excess),
+                      DURATION(of->usual));
+}
+
 // It takes the place of what the thread's states alone have said.
 static void tell_of_wait(inquiry *self, cause *found, const stack_excess *waits) {
     const catalog *all = self->catalog;
@@ -75,7 +84,8 @@ static void tell_of_wait(inquiry *self, cause *found, const stack_excess *waits)
     told->track = waits->wait.ended_by;
     told->text.count = 0;
     put_code(&told->text, all, told->code);
-    jd_put_format(&told->text, " waited %s", DURATION(waits->excess));
+    jd_put_format(&told->text, " waited ");
+    put_time(self, &told->text, waits);
     put_awaited(&told->text, all, &waits->wait);
     jd_put_format(&told->text, ".");
     if (told->track) put_other_party(self, &told->text, &waits->wait);
@@ -93,7 +103,8 @@ static void tell_of_work(inquiry *self, cause *found, const stack_excess *work) 
     } else {
         told->text.count = 0;
         put_code(&told->text, all, told->code);
-        jd_put_format(&told->text, " ran for about %s", DURATION(work->excess));
+        jd_put_format(&told->text, " ran for about ");
+        put_time(self, &told->text, work);
     }
     uint32_t caller = own_part_of_stack(all, catalog_get_stack(all, work->stack)->caller);
     if (caller) {
@@ -175,13 +186,18 @@ static bool find_charted(inquiry *self, cause *found, const path_times *times, t
 
 // ---- All of them
 
-// Time that is next to nothing in a usual frame need not be set against one.
-static size_t list_usual_stretches(inquiry *self, const cause *found, stretch_array *usual) {
+// Their mean is taken, so no other hitch may be among them.
+static size_t read_usual_stretches(inquiry *self, const cause *found, stretch_array *usual) {
     const neighbourhood *around = &self->around;
-    if (found->usage.typical_self < found->excess / 50) return 0;
-    size_t count = LESSER(around->count, USUAL_FRAMES);
+    int64_t typical = around->frame.typical;
+    time_range plain[NEIGHBOURS];
+    size_t known = 0;
+    for (size_t i = 0; i < around->count; i++)
+        if (length_of_range(around->neighbours[i]) <= typical + typical / 5)
+            plain[known++] = around->neighbours[i];
+    size_t count = LESSER(known, USUAL_FRAMES);
     for (size_t i = 0; i < count; i++)
-        usual[i] = stretches_of_cause(self, found, around->neighbours[i * around->count / count]);
+        usual[i] = stretches_of_cause(self, found, plain[i * known / count]);
     return count;
 }
 
@@ -193,7 +209,9 @@ static void find_code(inquiry *self, cause *found, const path_times *times, bool
         return;
     }
     stretch_array usual[USUAL_FRAMES];
-    size_t count = list_usual_stretches(self, found, usual);
+    // Time that is next to nothing in a usual frame need not be set against one.
+    bool is_rare = found->usage.typical_self < found->excess / 50;
+    size_t count = is_rare ? 0 : read_usual_stretches(self, found, usual);
     stack_excess work = find_stack_excess(self, found->thread, OF_WORK, &times->here, usual, count);
     stack_excess waits =
         find_stack_excess(self, found->thread, OF_WAITS, &times->here, usual, count);
@@ -216,4 +234,113 @@ static void find_code(inquiry *self, cause *found, const path_times *times, bool
     else lead_with_call(self, found);
 }
 
-const clue_finder sampling_clues = {.find_code = find_code};
+// ---- A cause for each function
+
+// The cause that has the time in no zone, or NULL.
+static cause *find_own_time(const explanation *answer) {
+    for (size_t i = 0; i < answer->causes.count; i++)
+        if (answer->causes.items[i].kind == NO_ZONE) return &answer->causes.items[i];
+    return NULL;
+}
+
+// Not if something other than stacks accounts for it.
+static bool may_divide(const cause *whole) {
+    for (size_t i = 0; i < whole->clues.count; i++) {
+        const clue_kind *kind = whole->clues.items[i].kind;
+        if (kind != &native_clue && kind != &sleeping_clue && kind != &preempted_clue) return false;
+    }
+    return whole->code.function || !whole->clues.count;
+}
+
+static stack_parts divide_own_time(inquiry *self, const cause *blank, int64_t excess) {
+    const neighbourhood *around = &self->around;
+    stretch_array here = stretches_of_cause(self, blank, around->frame.time), usual[USUAL_FRAMES];
+    size_t count = read_usual_stretches(self, blank, usual);
+    stack_parts parts = divide_stack_excess(self, self->thread, &here, usual, count,
+                                            LESSER(excess / 10, SURE_EXCESS_NS));
+    for (size_t i = 0; i < count; i++) ARRAY_FREE(usual[i]);
+    ARRAY_FREE(here);
+    return parts;
+}
+
+static bool is_limiter(const inquiry *self, const stack_excess *gain) {
+    uint32_t site = catalog_stack_location(self->catalog, gain->stack)->site;
+    bool sleeps = gain->sort == OF_WAITS && gain->wait.kind == WAIT_SLEEP;
+    return gain->usual && (sleeps || sounds_like_limiter(self->catalog, site)) &&
+           fits_missed_refresh(self, gain->usual + gain->excess, gain->usual);
+}
+
+static cause cause_of_part(inquiry *self, cause found, const stack_excess *gain) {
+    found.excess = gain->excess;
+    found.usage = (path_usage){.self = gain->usual + gain->excess, .typical_self = gain->usual};
+    found.code = code_of_stack(self->catalog, gain->stack);
+    if (gain->sort == OF_WAITS) tell_of_wait(self, &found, gain);
+    else tell_of_work(self, &found, gain);
+    lead_with_stack(self, &found, gain->stack);
+    return found;
+}
+
+// The function that was at work is held up for as long as the thread is preempted.
+static void move_preemption(cause *whole, cause *heir) {
+    clue *preempted = find_clue(&whole->clues, &preempted_clue);
+    if (!preempted) return;
+    heir->excess += preempted->excess;
+    heir->usage.self += preempted->excess;
+    ARRAY_PUSH(heir->clues, *preempted);
+    preempted->text = (jd_buffer){0};
+}
+
+static void replace_own_time(inquiry *self, explanation *answer, const cause *blank,
+                             const stack_parts *parts) {
+    cause whole = {0}, *place = find_own_time(answer);
+    if (place) {
+        whole = *place;
+        *place = answer->causes.items[--answer->causes.count];
+    }
+    size_t first = answer->causes.count;
+    bool has_limiter = false;
+    jd_buffer name = {0};
+    for (size_t i = 0; i < parts->gains.count; i++) {
+        const stack_excess *gain = &parts->gains.items[i];
+        // A sample more or less is chance, unless the clock says that there is time to account for.
+        bool is_sure = gain->excess >= GREATER(2 * gain->grain, LEAST_HITCH_NS);
+        if (!has_limiter && is_limiter(self, gain)) {
+            has_limiter = true;
+            put_code(&name, self->catalog, code_of_stack(self->catalog, gain->stack));
+            add_refresh_clue(answer, text_of(&name), gain->excess);
+        } else if (is_sure || (place && answer->causes.count == first)) {
+            ARRAY_PUSH(answer->causes, cause_of_part(self, *blank, gain));
+        }
+    }
+    bool has_parts = answer->causes.count > first;
+    if (has_parts) move_preemption(&whole, &answer->causes.items[first]);
+    free_cause(&whole);
+    keep_greatest_causes(answer);
+
+    const stack_excess *saving = &parts->saving;
+    name.count = 0;
+    if (has_parts && saving->excess > 2 * saving->grain) {
+        put_code(&name, self->catalog, code_of_stack(self->catalog, saving->stack));
+        add_saving_clue(answer, text_of(&name), saving->excess, saving->excess + saving->usual);
+    }
+    ARRAY_FREE(name);
+}
+
+// Several functions may have had a hand in a hitch, and a limiter hides its usual sleep of them.
+static void find_functions(inquiry *self, uint32_t set, explanation *answer, int64_t excess) {
+    (void)set;
+    cause *whole = find_own_time(answer);
+    if (self->has_own_zones || (whole && !may_divide(whole))) return;
+    cause blank = {.thread = self->thread, .kind = NO_ZONE};
+    blank.zone = (trace_zone){.start = answer->frame.time.from, .end = answer->frame.time.to};
+    if (whole) blank.zone = whole->zone;
+    stack_parts parts = divide_own_time(self, &blank, excess);
+    const clue *preempted = whole ? find_clue(&whole->clues, &preempted_clue) : NULL;
+    int64_t covered = preempted ? preempted->excess : 0;
+    for (size_t i = 0; i < parts.gains.count; i++) covered += parts.gains.items[i].excess;
+    if (parts.gains.count && (!whole || covered >= whole->excess / 2))
+        replace_own_time(self, answer, &blank, &parts);
+    ARRAY_FREE(parts.gains);
+}
+
+const clue_finder sampling_clues = {.find_code = find_code, .find_in_frame = find_functions};

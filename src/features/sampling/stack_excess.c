@@ -11,6 +11,7 @@ typedef struct {
     uint32_t own;  // its part in the program's own code, or all of it if it has none
     uint32_t path; // of the functions of that
     int64_t time, page_faults;
+    int64_t grain; // the period of a sample
     bool is_in_kernel;
     thread_wait wait;
 } share;
@@ -35,6 +36,7 @@ static void add_samples(inquiry *self, uint32_t thread, const stretch_array *dur
         if (time)
             ARRAY_PUSH(*shares, (share){sample->stack, .time = time / parts,
                                         .page_faults = (uint32_t)sample->page_faults / parts,
+                                        .grain = is_in_kernel ? 0 : sample->weight,
                                         .is_in_kernel = is_in_kernel});
     }
     event_cursor_end(&cursor);
@@ -109,8 +111,31 @@ static int64_t calls_between(const path_tree *paths, uint32_t outer, uint32_t pa
     return path == outer ? calls : -1;
 }
 
+static uint32_t innermost_with_half(const path_tree *paths, const int64_t *sums, uint32_t outer) {
+    uint32_t chosen = outer;
+    for (uint32_t path = outer + 1; outer && path < paths->count; path++) {
+        if (sums[path] <= sums[outer] / 2 || calls_between(paths, outer, path) < 0) continue;
+        if (depth_of(paths, path) > depth_of(paths, chosen)) chosen = path;
+    }
+    return chosen;
+}
+
+// Its heaviest callee, if a few of those have three quarters of a function's excess; or 0.
+static uint32_t heaviest_of_few(const path_tree *paths, const int64_t *sums, uint32_t caller) {
+    uint32_t heaviest = 0;
+    int64_t covered = 0;
+    for (uint32_t path = caller + 1; path < paths->count; path++) {
+        if (paths->nodes[path].parent != caller || sums[path] <= sums[caller] / 5) continue;
+        covered += sums[path];
+        if (!heaviest || sums[path] > sums[heaviest]) heaviest = path;
+    }
+    return covered >= sums[caller] - sums[caller] / 4 ? heaviest : 0;
+}
+
 // A frame that is paced sleeps less for a hitch, so a caller may have less excess than its callee.
-static uint32_t choose_path(const path_tree *paths, const share_array *shares, int64_t *excess) {
+// To name a function that `is_usual`, such as main(), says less than to name its callees in turn.
+static uint32_t choose_path(const path_tree *paths, const share_array *shares, const bool *is_usual,
+                            int64_t *excess) {
     int64_t *sums = jd_alloc(paths->count, sizeof *sums);
     for (size_t i = 0; i < shares->count; i++) sums[shares->items[i].path] += shares->items[i].time;
     uint32_t greatest = 0;
@@ -118,10 +143,11 @@ static uint32_t choose_path(const path_tree *paths, const share_array *shares, i
         sums[paths->nodes[path].parent] += sums[path];
         if (!greatest || sums[path] > sums[greatest]) greatest = path;
     }
-    uint32_t chosen = greatest;
-    for (uint32_t path = greatest + 1; greatest && path < paths->count; path++) {
-        if (sums[path] <= sums[greatest] / 2 || calls_between(paths, greatest, path) < 0) continue;
-        if (depth_of(paths, path) > depth_of(paths, chosen)) chosen = path;
+    uint32_t chosen = innermost_with_half(paths, sums, greatest);
+    while (is_usual && is_usual[chosen] && sums[chosen] > 0) {
+        uint32_t callee = heaviest_of_few(paths, sums, chosen);
+        if (!callee) break;
+        chosen = innermost_with_half(paths, sums, callee);
     }
     *excess = chosen ? GREATER(sums[chosen], 0) : 0;
     free(sums);
@@ -143,7 +169,7 @@ typedef struct {
 
 static void count_in(tally *counts, uint64_t key, int64_t time, size_t standing) {
     uint64_t place = jd_map_get(&counts->places, key);
-    if (!place) {
+    if (!place || !counts->rows.items) {
         ARRAY_PUSH(counts->rows, (tally_row){0, 0, standing});
         place = counts->rows.count;
         jd_map_put(&counts->places, key, place);
@@ -195,6 +221,8 @@ static void describe(const catalog *all, const path_tree *paths, const share_arr
         if (callee)
             count_in(&callees, catalog_stack_location(all, callee)->site, each->time, callee);
         count_in(&waits, sort_of_wait(&each->wait), each->time, i);
+        if (each->time < 0) found->usual -= each->time;
+        found->grain = GREATER(found->grain, each->grain);
         found->page_faults += each->page_faults;
         if (each->is_in_kernel) found->in_kernel += each->time;
     }
@@ -214,16 +242,104 @@ stack_excess find_stack_excess(inquiry *self, uint32_t thread, time_sort sort,
     for (size_t i = 0; shares.count && i < usual_count; i++)
         add_shares(self, thread, sort, &usual[i], -(int64_t)usual_count, &shares);
     path_tree paths = {0};
-    stack_excess found = {0};
+    stack_excess found = {.sort = sort};
     if (shares.count && jd_paths_ready(&paths)) {
         place_shares(self->catalog, &shares, &paths);
-        uint32_t chosen = choose_path(&paths, &shares, &found.excess);
+        uint32_t chosen = choose_path(&paths, &shares, NULL, &found.excess);
         if (found.excess) describe(self->catalog, &paths, &shares, chosen, &found);
     }
     jd_paths_free(&paths);
     ARRAY_FREE(shares);
     return found;
 }
+
+// ---- Several functions
+
+enum { MOST_PARTS = 5 }; // of one sort
+
+// Leaves the shares of all other functions.
+static stack_excess take_part(const catalog *all, const path_tree *paths, share_array *shares,
+                              const bool *is_usual, int64_t least) {
+    stack_excess gain = {0};
+    uint32_t chosen = choose_path(paths, shares, is_usual, &gain.excess);
+    if (gain.excess < GREATER(least, 1)) return (stack_excess){0};
+    describe(all, paths, shares, chosen, &gain);
+    size_t kept = 0;
+    for (size_t i = 0; i < shares->count; i++)
+        if (calls_between(paths, chosen, shares->items[i].path) < 0)
+            shares->items[kept++] = shares->items[i];
+    shares->count = kept;
+    return gain;
+}
+
+// One function is one cause, by whichever callers it was reached.
+static void add_gain(const catalog *all, stack_parts *found, stack_excess gain) {
+    uint32_t site = catalog_stack_location(all, gain.stack)->site;
+    for (size_t i = 0; i < found->gains.count; i++) {
+        stack_excess *known = &found->gains.items[i];
+        if (known->sort != gain.sort || catalog_stack_location(all, known->stack)->site != site ||
+            sort_of_wait(&known->wait) != sort_of_wait(&gain.wait))
+            continue;
+        known->excess += gain.excess;
+        known->usual += gain.usual;
+        known->in_kernel += gain.in_kernel;
+        known->page_faults += gain.page_faults;
+        if (catalog_stack_location(all, known->callee)->site ==
+            catalog_stack_location(all, gain.callee)->site)
+            known->in_callee += gain.in_callee;
+        return;
+    }
+    ARRAY_PUSH(found->gains, gain);
+}
+
+static void mark_usual_paths(const path_tree *paths, const share_array *shares, bool *is_usual) {
+    for (size_t i = 0; i < shares->count; i++) {
+        uint32_t path = shares->items[i].time < 0 ? shares->items[i].path : 0;
+        for (; path && !is_usual[path]; path = paths->nodes[path].parent) is_usual[path] = true;
+    }
+}
+
+static int greatest_first(const void *a, const void *b) {
+    return ORDER(((const stack_excess *)b)->excess, ((const stack_excess *)a)->excess);
+}
+
+stack_parts divide_stack_excess(inquiry *self, uint32_t thread, const stretch_array *here,
+                                const stretch_array *usual, size_t usual_count, int64_t least) {
+    stack_parts found = {0};
+    path_tree paths = {0};
+    if (!jd_paths_ready(&paths)) return found;
+    share_array shares[OF_WAITS + 1] = {0};
+    for (time_sort sort = OF_WORK; sort <= OF_WAITS; sort++) {
+        add_shares(self, thread, sort, here, 1, &shares[sort]);
+        for (size_t i = 0; i < usual_count; i++)
+            add_shares(self, thread, sort, &usual[i], -(int64_t)usual_count, &shares[sort]);
+        place_shares(self->catalog, &shares[sort], &paths);
+    }
+    bool *is_usual = jd_alloc(paths.count, sizeof *is_usual);
+    mark_usual_paths(&paths, &shares[OF_WORK], is_usual);
+    mark_usual_paths(&paths, &shares[OF_WAITS], is_usual);
+
+    for (time_sort sort = OF_WORK; sort <= OF_WAITS; sort++) {
+        share_array *rest = &shares[sort];
+        for (size_t taken = 0; taken < MOST_PARTS; taken++) {
+            stack_excess gain = take_part(self->catalog, &paths, rest, is_usual, least);
+            if (!gain.excess) break;
+            gain.sort = sort;
+            add_gain(self->catalog, &found, gain);
+        }
+        for (size_t i = 0; i < rest->count; i++) rest->items[i].time = -rest->items[i].time;
+        stack_excess saving = take_part(self->catalog, &paths, rest, NULL, least);
+        saving.sort = sort;
+        if (saving.excess > found.saving.excess) found.saving = saving;
+        ARRAY_FREE(*rest);
+    }
+    ARRAY_SORT(found.gains, greatest_first);
+    free(is_usual);
+    jd_paths_free(&paths);
+    return found;
+}
+
+// ---- Preemption
 
 thread_wait find_preemption(inquiry *self, uint32_t thread, const stretch_array *here,
                             int64_t *sum) {

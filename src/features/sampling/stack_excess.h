@@ -13,6 +13,9 @@ typedef enum { OF_WORK, OF_WAITS } time_sort;
 
 typedef struct {
     int64_t excess; // 0 if nothing was found
+    int64_t usual;  // the function's time in a usual frame
+    int64_t grain;  // its longest sample, by which the excess may be off
+    time_sort sort;
     uint32_t stack; // up to the function, at its heaviest line
 
     // The rest are parts of that excess.
@@ -26,6 +29,15 @@ typedef struct {
 stack_excess find_stack_excess(inquiry *self, uint32_t thread, time_sort sort,
                                const stretch_array *here, const stretch_array *usual,
                                size_t usual_count);
+
+typedef struct {
+    ARRAY(stack_excess) gains; // the greatest first
+    stack_excess saving;       // the function that shrank most, with its signs reversed
+} stack_parts;
+
+// Divides the excess among functions, each with at least `least`. The caller frees `gains`.
+stack_parts divide_stack_excess(inquiry *self, uint32_t thread, const stretch_array *here,
+                                const stretch_array *usual, size_t usual_count, int64_t least);
 // The wait for a processor that stands for most of those in the stretches, and their sum.
 thread_wait find_preemption(inquiry *self, uint32_t thread, const stretch_array *here,
                             int64_t *sum);

@@ -29,6 +29,10 @@ target_compile_options(caller_now PRIVATE -fno-plt)
 target_link_options(caller_fixed PRIVATE -no-pie)
 target_compile_options(caller_fixed PRIVATE -fno-pie)
 
+add_executable(paced paced.c)
+finish_calling(paced "")
+target_compile_options(paced PRIVATE -g)
+
 add_executable(filing filing.c streams.cpp)
 finish_calling(filing "")
 
