@@ -114,17 +114,20 @@ bool find_unfinished_frame(query *asking, uint32_t set, trace_zone *frame) {
     trace_zone last;
     if (!process_died(end) && end.kind != END_EXIT) return false;
     if (!count || !find_whole_frame(asking, set, count - 1, &last)) return false;
+    thread_facts idling = catalog_thread_facts(catalog_get_track(all, set));
+    if (idling.exit >= 0) return false;
+    int64_t start = GREATER(idling.start, last.end);
     uint32_t thread = find_marking_thread(all, set);
-    if (end.kind == END_EXIT && !is_stuck_after(asking, thread, last.end)) return false;
+    if (end.kind == END_EXIT && !is_stuck_after(asking, thread, start)) return false;
     if (is_left_behind(asking, set, &last)) return false;
 
     int64_t death = end.time >= 0 ? end.time : last_sign_of_life(asking->file, process);
     int64_t exit = catalog_thread_facts(catalog_get_track(all, thread)).exit;
     if (exit >= 0) death = LESSER(death, exit);
-    if (death <= last.end) return false;
-    *frame = (trace_zone){.start = last.end,
+    if (death <= start) return false;
+    *frame = (trace_zone){.start = start,
                           .end = death,
-                          .self = death - last.end,
+                          .self = death - start,
                           .number = count,
                           .track = set,
                           .site = last.site,

@@ -33,11 +33,14 @@ static table_cell zone_count(cell_reader *reader, const void *row) {
     return holds_zones(track_in(reader, row)) ? item_count(reader, row) : NULL_CELL;
 }
 
+// A set of frames has other uses for these two fields.
 static table_cell thread_start(cell_reader *reader, const void *row) {
+    if (track_in(reader, row)->kind == TRACK_FRAMES) return NULL_CELL;
     return time_cell(catalog_thread_facts(track_in(reader, row)).start);
 }
 
 static table_cell thread_exit(cell_reader *reader, const void *row) {
+    if (track_in(reader, row)->kind == TRACK_FRAMES) return NULL_CELL;
     return time_cell(catalog_thread_facts(track_in(reader, row)).exit);
 }
 

@@ -25,7 +25,7 @@ typedef enum {
     RECORD_DOUBLE = 3,      // the zone's site, key string, double
     RECORD_STRING = 4,      // the zone's site, key string; has text
     RECORD_COLOR = 5,       // the zone's site, 0xRRGGBB
-    RECORD_FRAME = 6,       // site
+    RECORD_FRAME = 6,       // site, and perhaps a frame_mark
     RECORD_COUNTER = 7,     // site, double
     RECORD_LOG = 8,         // level; has text
     RECORD_BOOKMARK = 9,    // has text
@@ -70,6 +70,13 @@ _Static_assert(JUDDER_TAG_SET_ >> 16 == (WORD_RECORD << 14 | RECORD_VALUE_SET) &
 
 // Beside JUDDER_SITE_MANUAL_ in a site's flags. Its calls need not take room on the thread's stack.
 #define SITE_OF_SCRIPT 2u
+
+// The time in which a server waits for work lies between its frames.
+typedef enum {
+    FRAME_GOES_ON, // one frame ends, and the next begins
+    FRAME_IDLES,   // one ends
+    FRAME_RESUMES  // the next begins
+} frame_mark;
 
 typedef enum {
     SYSTEM_REGISTERED,

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "event/word.h"
 #include "hooks/imports/functions.h"
 
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
     uint64_t (*ticks)(void);
     bool (*is_long_ago)(uint64_t ticks);
     void (*add_slow_call)(const slow_call *call); // as a zone that ends now
-    void (*mark_thread_frame)(const char *function);
+    void (*mark_thread_frame)(const char *function, frame_mark kind);
 } marks_services;
 
 // The marks library exports one under this name.

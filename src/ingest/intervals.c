@@ -9,6 +9,7 @@ typedef struct {
     uint64_t span;
     interval_event_type type;
     uint32_t track, site;
+    frame_mark kind;
 } interval_event;
 
 // A track of spans, or a set of frames.
@@ -33,17 +34,19 @@ intervals *intervals_create(trace_writer *writer) {
     return state;
 }
 
-void intervals_mark_frame(intervals *state, uint32_t track, uint32_t site, int64_t time) {
-    ARRAY_PUSH(state->waiting, (interval_event){time, 0, FRAME_MARK, track, site});
+void intervals_mark_frame(intervals *state, uint32_t track, uint32_t site, frame_mark kind,
+                          int64_t time) {
+    ARRAY_PUSH(state->waiting, (interval_event){time, 0, FRAME_MARK, track, site, kind});
 }
 
 void intervals_begin_span(intervals *state, uint64_t span, uint32_t track, uint32_t site,
                           int64_t time) {
-    ARRAY_PUSH(state->waiting, (interval_event){time, span, SPAN_BEGIN, track, site});
+    ARRAY_PUSH(state->waiting,
+               (interval_event){time, span, SPAN_BEGIN, .track = track, .site = site});
 }
 
 void intervals_end_span(intervals *state, uint64_t span, int64_t time) {
-    ARRAY_PUSH(state->waiting, (interval_event){time, span, SPAN_END, 0, 0});
+    ARRAY_PUSH(state->waiting, (interval_event){time, span, .type = SPAN_END});
 }
 
 static interval_track *track_of(intervals *state, uint32_t track) {
@@ -58,8 +61,19 @@ static interval_track *track_of(intervals *state, uint32_t track) {
 static void mark_frame(intervals *state, interval_event mark) {
     interval_event *last = &track_of(state, mark.track)->mark;
     mark.time = GREATER(mark.time, last->time);
-    if (last->track) writer_zone(state->writer, last->track, last->site, last->time, mark.time);
+    if (last->track && last->kind != FRAME_IDLES && mark.kind != FRAME_RESUMES)
+        writer_zone(state->writer, last->track, last->site, last->time, mark.time);
     *last = mark;
+}
+
+// A set with idle time has to say whether its process ended in a frame, and where that began.
+static void note_last_mark(catalog *all, const interval_event *last) {
+    if (!last->track || last->kind == FRAME_GOES_ON) return;
+    catalog_track set = *catalog_get_track(all, last->track);
+    if (last->kind == FRAME_RESUMES)
+        catalog_store_time(last->time, &set.start_high, &set.start_low);
+    else catalog_store_time(last->time, &set.exit_high, &set.exit_low);
+    catalog_set_track(all, last->track, set);
 }
 
 static void begin_span(intervals *state, const interval_event *begin) {
@@ -89,6 +103,8 @@ static bool end_span(intervals *state, const interval_event *end) {
 static int by_time(const void *left, const void *right) {
     const interval_event *a = left, *b = right;
     if (a->time != b->time) return ORDER(a->time, b->time);
+    // On a coarse clock, a wait for work may take no time.
+    if (a->kind != b->kind) return ORDER(a->kind, b->kind);
     return a->span != b->span ? ORDER(a->span, b->span) : ORDER(a->type, b->type);
 }
 
@@ -123,6 +139,7 @@ void intervals_finish(intervals *state, int64_t time, bool has_past) {
     while (state->waiting.count) intervals_settle(state, INT64_MAX, has_past);
     catalog *all = writer_catalog(state->writer);
     for (size_t i = 0; i < state->tracks.count; i++) {
+        note_last_mark(all, &state->tracks.items[i].mark);
         lane_group *group = &state->tracks.items[i].spans;
         for (size_t at = 0; at < group->lanes.count; at++) {
             if (!group->is_busy.items[at] || !group->owner) continue;

@@ -5,6 +5,7 @@
 #ifndef JUDDER_INGEST_INTERVALS_H
 #define JUDDER_INGEST_INTERVALS_H
 
+#include "event/word.h"
 #include "store/writer.h"
 
 enum { LANE_LIMIT = 16384 }; // spans that are open at once on one track
@@ -12,7 +13,8 @@ enum { LANE_LIMIT = 16384 }; // spans that are open at once on one track
 typedef struct intervals intervals;
 
 intervals *intervals_create(trace_writer *writer);
-void intervals_mark_frame(intervals *state, uint32_t track, uint32_t site, int64_t time);
+void intervals_mark_frame(intervals *state, uint32_t track, uint32_t site, frame_mark kind,
+                          int64_t time);
 void intervals_begin_span(intervals *state, uint64_t span, uint32_t track, uint32_t site,
                           int64_t time);
 void intervals_end_span(intervals *state, uint64_t span, int64_t time);

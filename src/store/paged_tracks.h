@@ -31,7 +31,8 @@ typedef struct {
     uint32_t label; // a string; of a GPU's residency, the source of its readings
     uint32_t width; // how many values the register has
 
-    // Of a thread. Each is 0 if it is not known.
+    // Of a thread. Each is 0 if it is not known. A set of frames with idle time between them has
+    // the start of its unfinished frame or else, as its exit, the time since which it is idle.
     uint32_t start_high, start_low, exit_high, exit_low; // 1 + the time
     uint32_t cpu;                                        // 1 + the one on which it started
     uint32_t nice;                                       // NICE_BIAS + the value

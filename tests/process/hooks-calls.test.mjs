@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { assertClean } from '../support/checks.mjs';
-import { judder, sql } from '../support/judder.mjs';
+import { judder, judderJson, sql } from '../support/judder.mjs';
 import { build, program, tempDir, tempFile } from '../support/paths.mjs';
 import { run } from '../support/processes.mjs';
 
@@ -77,6 +77,23 @@ describe('--frames-at', () => {
       ['default', 2],
       ['default', 8],
     ]);
+  });
+
+  test('leaves the wait for work out of the frames, and out of the one in which it died', () => {
+    assert.deepEqual(framesAt('epoll_wait', 'vain', 3), [['default', 2]]);
+    const [busy, idle] = [0, 1].map((endsIdle) => {
+      const trace = tempFile();
+      judder(['record', '--frames-at=epoll_wait', '-o', trace, caller, 'seldom', `${endsIdle}`]);
+      return trace;
+    });
+    const frames = sql(busy, 'select start_ns, dur_ns from frame order by 1').slice(0, 3);
+    assert.ok(frames[1].dur_ns >= 30 * MS);
+    for (const i of [1, 2])
+      assert.ok(frames[i].start_ns - frames[i - 1].start_ns - frames[i - 1].dur_ns >= 99 * MS);
+    const [last] = judderJson(['explain', busy, '--frame=3']).frames;
+    assert.ok(last.start_ns - frames[2].start_ns >= 99 * MS);
+    assert.match(judder(['explain', busy]).stdout, /Frame 3 never ended/);
+    assert.doesNotMatch(judder(['explain', idle]).stdout, /never ended/);
   });
 
   test('says why there are no frames', () => {

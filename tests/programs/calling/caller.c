@@ -73,6 +73,27 @@ static void serve_in_child(long rounds) {
     else REQUIRE(waitpid(child, NULL, 0) == child);
 }
 
+// Idle for 100 ms at a time, and in between busy for none, 30 ms and none. Then it is killed, after
+// 200 ms of work or, if it `ends_idle`, of waiting.
+static void serve_seldom(long ends_idle) {
+    int events = epoll_create1(0);
+    struct epoll_event event;
+    for (int round = 0; round < 4; round++) {
+        if (round == 2) usleep(30000);
+        REQUIRE(epoll_wait(events, &event, 1, 100) == 0);
+    }
+    ualarm(200000, 0);
+    if (ends_idle) epoll_wait(events, &event, 1, -1);
+    pause();
+}
+
+static void wait_in_vain(long count) {
+    while (count--) {
+        int result = epoll_wait(-1, &(struct epoll_event){0}, 1, 0);
+        printf("%d %d\n", result, errno);
+    }
+}
+
 static void on_signal(int number) {
     (void)number;
     getppid();
@@ -99,6 +120,8 @@ int main(int argc, char **argv) {
         {"twice", return_twice},
         {"threads", serve_in_threads},
         {"child", serve_in_child},
+        {"seldom", serve_seldom},
+        {"vain", wait_in_vain},
         {"handler", call_in_handler},
         {"allocate", allocate},
         {0},

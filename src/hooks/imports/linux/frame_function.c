@@ -1,5 +1,7 @@
 #include "hooks/imports/linux/frame_function.h"
 
+#include <errno.h>
+
 #include "base/macros.h"
 #include "hooks/imports/linux/frame_stand_ins.h"
 #include "hooks/imports/linux/slots.h"
@@ -13,7 +15,21 @@
 static const char program_entry[] = "__libc_start_main";
 enum { ENTRY_PLACE = 0 };
 
+// These wait for work, which is no part of a frame. None takes more than six words.
+// clang-format off
+static const char *const idle_functions[] = {
+    "epoll_wait", "epoll_pwait", "epoll_pwait2", "poll", "__poll_chk", "ppoll", "__ppoll_chk",
+    "select", "pselect", "accept", "accept4", "recv", "__recv_chk", "recvfrom", "__recvfrom_chk",
+    "recvmsg", "recvmmsg", "mq_receive", "mq_timedreceive", "msgrcv", "pause", "sigsuspend",
+    "sigwait", "sigwaitinfo", "sigtimedwait", "pthread_cond_wait", "pthread_cond_timedwait",
+    "pthread_cond_clockwait", "sem_wait", "sem_timedwait", "sem_clockwait",
+    "io_uring_submit_and_wait", "io_uring_submit_and_wait_timeout", "io_uring_wait_cqes",
+    "io_uring_wait_cqe_timeout", "__io_uring_get_cqe", "XNextEvent", "xcb_wait_for_event",
+    "SDL_WaitEvent", "SDL_WaitEventTimeout", "g_poll", "zmq_poll"};
+// clang-format on
+
 static char function_name[FRAME_FUNCTION_SIZE];
+static bool is_idle_function;
 static const hooked_function *as_hooked;
 static _Atomic uint32_t told; // frame_function_flags
 
@@ -24,6 +40,8 @@ static _Atomic size_t places_taken = ENTRY_PLACE + 1;
 void frame_function_start(const char *name) {
     if (!*name || !may_be_marked()) return;
     for (size_t i = 0; name[i] && i < sizeof function_name - 1; i++) function_name[i] = name[i];
+    for (size_t i = 0; i < COUNT_OF(idle_functions); i++)
+        if (is_same_text(function_name, idle_functions[i])) is_idle_function = true;
     as_hooked = find_hooked_function(function_name);
     marking.frame_function = function_name;
     prepare_frame_stand_ins();
@@ -38,24 +56,31 @@ static void tell(frame_function_flag flag) {
 // ---- Calls
 
 // Marking may call the function too, by way of the C library.
-static void mark_frame(void) {
+static void mark_frame(frame_mark kind) {
     static PER_THREAD bool is_marking;
     if (is_marking || marking.forbids_client || is_unknown_child()) return;
     is_marking = true;
     const marks_services *marks = marking.started || may_ask_loader() ? start_marks() : NULL;
     tell(FRAME_FUNCTION_CALLED);
-    if (marks) marks->mark_thread_frame(function_name);
+    if (marks) marks->mark_thread_frame(function_name, kind);
     is_marking = false;
 }
 
-uintptr_t on_frame_stand_in_called(size_t place) {
-    if (place != ENTRY_PLACE) mark_frame();
+stand_in_order on_frame_stand_in_called(size_t place) {
+    bool is_idle = is_idle_function && place != ENTRY_PLACE;
+    if (place != ENTRY_PLACE) mark_frame(is_idle ? FRAME_IDLES : FRAME_GOES_ON);
     else if (told) start_marks();
-    return callees[place];
+    return (stand_in_order){callees[place], .awaits_return = is_idle};
+}
+
+void on_frame_function_returned(void) {
+    int saved = errno;
+    mark_frame(FRAME_RESUMES);
+    errno = saved;
 }
 
 void note_hooked_call(const hooked_function *function) {
-    if (function == as_hooked) mark_frame();
+    if (function == as_hooked) mark_frame(FRAME_GOES_ON);
 }
 
 // ---- Handing stand-ins out

@@ -49,15 +49,19 @@ __asm__(".hidden frame_stand_ins\n"
         "2: push %rbp\n .cfi_def_cfa_offset 24\n .cfi_offset %rbp, -24\n"
         "mov %rsp, %rbp\n .cfi_def_cfa_register %rbp\n"
         ".irp saved, rdi, rsi, rdx, rcx, r8, r9, rax, r10, r11\n push %\\saved\n .endr\n"
-        "sub $1664, %rsp\n and $-64, %rsp\n"
+        "sub $1672, %rsp\n and $-64, %rsp\n"
         ".irp word, 0, 1, 2, 3, 4, 5, 6, 7\n movq $0, 512 + 8 * \\word(%rsp)\n .endr\n"
         VECTORS("fxsave", "xsave")
         "mov 8(%rbp), %rdi\n call on_frame_stand_in_called\n mov %rax, 8(%rbp)\n"
+        "mov %rdx, 1664(%rsp)\n"
         VECTORS("fxrstor", "xrstor")
-        "lea -72(%rbp), %rsp\n"
+        "cmpq $0, 1664(%rsp)\n lea -72(%rbp), %rsp\n"
         ".irp saved, r11, r10, rax, r9, r8, rcx, rdx, rsi, rdi\n pop %\\saved\n .endr\n"
         "pop %rbp\n .cfi_def_cfa %rsp, 16\n .cfi_restore %rbp\n"
-        "add $8, %rsp\n .cfi_def_cfa_offset 8\n jmp *-8(%rsp)\n"
+        "jne 5f\n add $8, %rsp\n .cfi_def_cfa_offset 8\n jmp *-8(%rsp)\n"
+        "5: .cfi_def_cfa_offset 16\n call *(%rsp)\n"
+        "mov %rax, (%rsp)\n call on_frame_function_returned\n"
+        "pop %rax\n .cfi_def_cfa_offset 8\n ret\n"
         END_ASSEMBLY("frame_stand_ins"));
 // clang-format on
 
@@ -84,8 +88,12 @@ __asm__(".hidden frame_stand_ins\n"
         "2: stp x29, x30, [sp, -224]!\n"
         ".cfi_def_cfa_offset 224\n .cfi_offset 29, -224\n .cfi_offset 30, -216\n mov x29, sp\n"
         ARGUMENTS("stp")
-        "mov x0, x17\n bl on_frame_stand_in_called\n mov x17, x0\n"
+        "mov x0, x17\n bl on_frame_stand_in_called\n mov x17, x0\n cmp x1, 0\n"
         ARGUMENTS("ldp")
+        "b.eq 3f\n blr x17\n str x0, [sp, 16]\n bl on_frame_function_returned\n"
+        "ldr x0, [sp, 16]\n .cfi_remember_state\n"
+        "ldp x29, x30, [sp], 224\n .cfi_def_cfa_offset 0\n .cfi_restore 29\n .cfi_restore 30\n ret\n"
+        "3: .cfi_restore_state\n"
         "ldp x29, x30, [sp], 224\n .cfi_def_cfa_offset 0\n .cfi_restore 29\n .cfi_restore 30\n"
         "br x17\n"
         END_ASSEMBLY("frame_stand_ins"));

@@ -15,7 +15,14 @@ bool is_frame_stand_in(uintptr_t address);
 // Whether the function takes or keeps registers that a stand-in does not save.
 bool has_own_convention(const ElfW(Sym) * symbol);
 
-// Each calls this, and jumps to the address that it returns.
-uintptr_t on_frame_stand_in_called(size_t place);
+typedef struct {
+    uintptr_t callee;
+    // Only for a function that takes nothing on the stack, and gives one word.
+    uintptr_t awaits_return;
+} stand_in_order;
+
+// Each calls this, and jumps to the callee. Or it calls the callee, and then the second function.
+stand_in_order on_frame_stand_in_called(size_t place);
+void on_frame_function_returned(void);
 
 #endif

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/compiler.h"
+#include "client/api.h"
 #include "hooks/marks/marks.h"
 
 enum { SET_LIMIT = 1024, NAME_BYTES = 64 }; // threads at one time; further ones have no frames
@@ -55,12 +56,20 @@ static thread_set *take_set(const char *function) {
     return &sets[place];
 }
 
-void mark_thread_frame(const char *function) {
+static void write_mark(judder_site_ *site, frame_mark kind) {
+    const runtime *host = recording(site);
+    uint32_t id = host ? host->site(site, NULL, false) : 0;
+    if (id) WRITE_RECORD(host, RECORD_FRAME, NULL, id, kind);
+}
+
+void mark_thread_frame(const char *function, frame_mark kind) {
     if (UNLIKELY(!has_asked)) {
         int saved = errno;
         has_asked = true;
         own_set = take_set(function);
         errno = saved;
     }
-    if (own_set) judder_frame_(&own_set->site);
+    if (!own_set) return;
+    if (kind == FRAME_GOES_ON) judder_frame_(&own_set->site);
+    else write_mark(&own_set->site, kind);
 }

@@ -3,9 +3,11 @@
 #ifndef JUDDER_HOOKS_MARKS_LINUX_THREAD_FRAMES_H
 #define JUDDER_HOOKS_MARKS_LINUX_THREAD_FRAMES_H
 
+#include "event/word.h"
+
 // Once the client has started.
 void thread_frames_start(void);
 // It takes no lock, so a signal handler may call it.
-void mark_thread_frame(const char *function);
+void mark_thread_frame(const char *function, frame_mark kind);
 
 #endif
