@@ -136,7 +136,7 @@ void print_summary(const record_options *options, const record_result *result) {
     bool has_run = result->is_written || result->status == 0;
     if (options->frames_at && has_run && !result->without_hooks)
         explain_missing_frames(options->frames_at, name, result->frame_function);
-    if (has_run && *result->out_of_reach.message) warn("%s", result->out_of_reach.message);
+    if (*result->out_of_reach.message) warn("%s", result->out_of_reach.message);
     if (!result->is_written) {
         explain_absence(options, name, result);
         return;

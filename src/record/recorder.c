@@ -276,8 +276,9 @@ static void close_trace(recorder *state, record_result *result) {
     state->has_stacks = sampler_has_stacks(state->kernel);
     process_watch_finish(&state->endings);
     result->sampled = sampler_finish(state->kernel);
-    if (result->sampled.crashes || (result->sampled.samples && result->status == 0))
-        state->has_stacks = true;
+    // A tool may fail as a launcher does, so its profile is dropped only to spare an earlier trace.
+    bool may_keep = result->status == 0 || output_is_in_place(&state->output);
+    if (result->sampled.crashes || (result->sampled.samples && may_keep)) state->has_stacks = true;
     if (state->options->on_endings) state->options->on_endings(writer_catalog(state->writer));
     system_usage_finish(&state->systems, writer_catalog(state->writer), &result->warning);
     result->last = state->progress;

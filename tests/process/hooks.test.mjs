@@ -318,6 +318,13 @@ describe('judder record', () => {
     assert.match(stdout, /^[^:]*libjudder_hooks.so:libm.so.6\n[1-9]/);
   });
 
+  test('keeps it under a launcher that replaces or removes LD_PRELOAD', () => {
+    const under = (script) => record(['sh', '-c', `${script}; exec "$@"`, 'sh', ...showHooks]);
+    assert.match(under('LD_PRELOAD=libm.so.6').stdout, /^[^:]*_hooks.so:libm.so.6\n[1-9]/);
+    assert.match(under('unset LD_PRELOAD').stdout, /^[^:]*_hooks.so\n[1-9]/);
+    assert.equal(under('unset LD_PRELOAD JUDDER_STACK_COPIES').stdout, '\n0\n');
+  });
+
   test('preloads it once under another recorder', () => {
     const { stdout } = record(recordCommand(tempFile(), showHooks));
     assert.match(stdout, /^[^:]*libjudder_hooks.so\n[1-9]/);

@@ -267,7 +267,7 @@ describe('where the kernel refuses', () => {
   });
 
   test('work that no timer can sample keeps its time, and that is told', () => {
-    const script = `LD_PRELOAD= ${program('doomed')} jumping; true`;
+    const script = `unset LD_PRELOAD JUDDER_STACK_COPIES; ${program('doomed')} jumping; true`;
     const { trace, stderr } = recordSamples(['sh', '-c', script], { under: [program('no_perf')] });
     assert.match(stderr, /^judder: the work of doomed has no stacks: perf events are refused/);
     assert.deepEqual(diagnosticCounts(info(trace)), { sampling_refused: 1 });

@@ -53,6 +53,12 @@ for (const [way, under, options] of samplingWays())
       assert.deepEqual(sql(trace, 'SELECT 1 FROM stack_sample UNION SELECT 1 FROM wait'), []);
     });
 
+    test('a short program that fails has its profile', () => {
+      const { trace, status } = recordPlainly(['sh', '-c', `${busy.join(' ')}; exit 1`]);
+      assert.equal(status, 1);
+      assert.ok(report(trace).length > 0);
+    });
+
     test('a launcher that works and then fails leaves the earlier trace', () => {
       const { trace } = record([program('scheduled'), 'nap', '0']);
       const earlier = readFileSync(trace);
@@ -77,7 +83,10 @@ describe('a hitch is divided among its functions', () => {
     assert.deepEqual(functionsOf(explain(12)).sort(), ['find_paths', 'nap', 'spawn']);
     const { excess_ns: napped } = explain(12).causes.find(({ code }) => code?.function === 'nap');
     assert.ok(napped >= 59e6 && napped < 120e6, `${napped}`);
-    assert.match(evidenceOf(explain(12), 'saving'), /^sleep_until .* less than its usual/);
+    assert.match(
+      evidenceOf(explain(12), 'saving'),
+      /^The wait in sleep_until .* less than its usual/,
+    );
     assert.match(explain(15).causes[0].text, /^spawn \S+ ran for about \S+ ms, called from main/);
   });
 

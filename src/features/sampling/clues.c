@@ -320,6 +320,7 @@ static void replace_own_time(inquiry *self, explanation *answer, const cause *bl
     const stack_excess *saving = &parts->saving;
     name.count = 0;
     if (has_parts && saving->excess > 2 * saving->grain) {
+        if (saving->sort == OF_WAITS) jd_put_format(&name, "The wait in ");
         put_code(&name, self->catalog, code_of_stack(self->catalog, saving->stack));
         add_saving_clue(answer, text_of(&name), saving->excess, saving->excess + saving->usual);
     }

@@ -1,7 +1,10 @@
 // Starts other programs with the mask that this one believes it has. One that could not reach this
 // library, as after a chroot or a change of user, is not asked to load it: its loader would
-// complain.
+// complain. One whose launcher has replaced LD_PRELOAD gets the library back.
+#include "hooks/linux/exec.h"
+
 #include <errno.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -52,6 +55,21 @@ static int pass_on(const launch *call, char *const *variables) {
 // ---- The environment. All of this may run after a vfork, so its memory is on the stack.
 
 static const char preload[] = "LD_PRELOAD=";
+static char own_directory[PATH_MAX]; // as LD_PRELOAD had it, or empty
+
+// A sanitizer's wrappers of the functions for strings cannot be called yet.
+void exec_start(const char *preloads) {
+    static const char ending[] = HOOKS_PRELOAD_ENDING;
+    const char *start = preloads;
+    for (const char *at = preloads; *at; at++) {
+        if (*at == ':' || *at == ' ') start = at + 1;
+        size_t same = 0;
+        while (ending[same] && ending[same] == at[same]) same++;
+        if (ending[same] || at - start >= PATH_MAX) continue;
+        for (volatile char *copy = own_directory; start < at; copy++) *copy = *start++;
+        return;
+    }
+}
 
 // access() goes by the real user and without capabilities, as the new program will.
 static bool is_reachable(const char *directory, size_t length) {
@@ -80,17 +98,46 @@ static int pass_on_without(const launch *call, char *const *variables, size_t in
     return pass_on(call, changed);
 }
 
+// Puts this library first in the variable at `index`, or adds one if the list ends there.
+static int pass_on_with(const launch *call, char *const *variables, size_t index) {
+    size_t count = index;
+    while (variables[count]) count++;
+    const char *others = variables[index] ? variables[index] + strlen(preload) : "";
+    char longer[sizeof preload + strlen(own_directory) + sizeof HOOKS_PRELOAD_ENDING +
+                strlen(others)];
+    char *end = stpcpy(stpcpy(stpcpy(longer, preload), own_directory), HOOKS_PRELOAD_ENDING);
+    if (*others) *end++ = ':';
+    stpcpy(end, others);
+    char *changed[count + 2];
+    memcpy(changed, variables, (count + 1) * sizeof *changed);
+    changed[count + 1] = NULL;
+    changed[index] = longer;
+    return pass_on(call, changed);
+}
+
+// The place of the NULL at the end, if none has the label.
+static size_t find_variable(char *const *variables, const char *label) {
+    size_t index = 0;
+    while (variables[index] && strncmp(variables[index], label, strlen(label)) != 0) index++;
+    return index;
+}
+
+// A program that is cut off from the recorder has no use for the library.
+static bool wants_library_back(char *const *variables) {
+    return *own_directory && variables[find_variable(variables, STACK_COPIES_VARIABLE "=")] &&
+           is_reachable(own_directory, strlen(own_directory));
+}
+
 static int pass_on_if_reachable(const launch *call, char *const *variables) {
-    for (size_t i = 0; variables && variables[i]; i++) {
-        if (strncmp(variables[i], preload, strlen(preload)) != 0) continue;
-        const char *ending = strstr(variables[i], HOOKS_PRELOAD_ENDING);
-        if (!ending) break;
-        const char *start = ending;
-        while (start > variables[i] + strlen(preload) && !strchr(": ", start[-1])) start--;
-        if (is_reachable(start, (size_t)(ending - start))) break;
-        return pass_on_without(call, variables, i, start, ending + strlen(HOOKS_PRELOAD_ENDING));
-    }
-    return pass_on(call, variables);
+    if (!variables) return pass_on(call, variables);
+    size_t index = find_variable(variables, preload);
+    const char *ending = variables[index] ? strstr(variables[index], HOOKS_PRELOAD_ENDING) : NULL;
+    if (!ending && wants_library_back(variables)) return pass_on_with(call, variables, index);
+    if (!ending) return pass_on(call, variables);
+    const char *start = ending;
+    while (start > variables[index] + strlen(preload) && !strchr(": ", start[-1])) start--;
+    if (is_reachable(start, (size_t)(ending - start))) return pass_on(call, variables);
+    return pass_on_without(call, variables, index, start, ending + strlen(HOOKS_PRELOAD_ENDING));
 }
 
 static int start_program(launch call, char *const *variables) {

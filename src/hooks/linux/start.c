@@ -9,6 +9,7 @@
 #include "hooks/linux/area.h"
 #include "hooks/linux/catch_up.h"
 #include "hooks/linux/dispositions.h"
+#include "hooks/linux/exec.h"
 #include "hooks/linux/marking.h"
 #include "hooks/linux/modules.h"
 #include "hooks/linux/threads.h"
@@ -78,6 +79,7 @@ __attribute__((constructor)) static void start_hooks(int count, char **arguments
     bool has_other_tool = is_sanitized() || is_under_valgrind(variables);
     bool uses_area = !has_other_tool && can_own_dispositions() && area_open(area_path);
     modules_start();
+    exec_start(value_of(variables, "LD_PRELOAD="));
     marking_start(area_path, *value_of(variables, MARKS_ALL_VARIABLE "="));
     if (has_other_tool) tell_of_sanitizer();
     frame_function_start(value_of(variables, FRAMES_AT_VARIABLE "="));
