@@ -79,6 +79,17 @@ describe('--frames-at', () => {
     ]);
   });
 
+  test('keeps the name of a server that overwrites its arguments', () => {
+    const { trace } = recordAt('epoll_wait', [caller, 'child', 2]);
+    assert.doesNotMatch(judder(['info', trace]).stdout, /\?aller/);
+    assert.equal(frameCounts(trace).length, 2);
+  });
+
+  test('tells how long a worker stalled that is not the busiest', () => {
+    const { trace } = recordAt('epoll_wait', [caller, 'stall', 300]);
+    assert.match(judder(['explain', trace]).stdout, /caller_lazy \(pid \d+\) of up to \d+ ms/);
+  });
+
   test('leaves the wait for work out of the frames, and out of the one in which it died', () => {
     assert.deepEqual(framesAt('epoll_wait', 'vain', 3), [['default', 2]]);
     const [busy, idle] = [0, 1].map((endsIdle) => {

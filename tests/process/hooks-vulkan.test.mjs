@@ -110,6 +110,23 @@ describe('vkcube', () => {
     assert.ok(length > 500 * MS, `${length} ns`);
     assert.match(judder(['explain', trace]).stdout, new RegExp(`Frame ${number} took[^]*${call}`));
   });
+
+  test('a stop of the program is not put down to the fence that it was waiting for', async () => {
+    const trace = tempFile();
+    const recorder = start(recordCommand(trace, cube()), { env });
+    const framesSoFar = () => JSON.parse(judder(['info', trace, '--json']).stdout || '{}').frames;
+    await until(() => framesSoFar() > 20);
+    const [[pid]] = rows(trace, 'select pid from frame limit 1');
+    process.kill(pid, 'SIGSTOP');
+    await sleep(600);
+    const before = framesSoFar();
+    process.kill(pid, 'SIGCONT');
+    await until(() => framesSoFar() > before + 100);
+    recorder.kill('SIGTERM');
+    await recorder.ended;
+    const [[number]] = rows(trace, 'select number from frame order by dur_ns desc limit 1');
+    assert.match(judder(['explain', trace, `--frame=${number}`]).stdout, /had it stopped/);
+  });
 });
 
 describe('a program of our own', () => {

@@ -3,9 +3,6 @@
 #include "store/events/cursor.h"
 #include "store/events/stacks.h"
 
-// Less than this is a sliver of one sample, and says nothing of what ran.
-enum { LEAST_SAMPLED_NS = 100000 };
-
 const clue_kind awaited_clue = {.key = "awaited"};
 const clue_kind worker_clue = {.key = "worker"};
 const clue_kind preempted_clue = {.key = "preempted"};

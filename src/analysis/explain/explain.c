@@ -138,9 +138,17 @@ explanations explain_hitches(query *asking, uint32_t set, time_range range, size
     return found;
 }
 
+static int64_t longest_of(const rated_frames *frames) {
+    int64_t longest = 0;
+    for (size_t i = 0; i < frames->count; i++)
+        longest = GREATER(longest, length_of_range(frames->items[i].time));
+    return longest;
+}
+
 void note_other_sets(query *asking, time_range range, explanations *found) {
     const catalog *all = trace_catalog(asking->file);
     jd_buffer *text = &found->elsewhere;
+    int64_t told = found->answers.count ? length_of_range(found->answers.items[0].frame.time) : 0;
     size_t sets = 0;
     for (uint32_t id = 0;
          sets <= OTHER_SETS_NAMED && (id = catalog_next_track(all, TRACK_FRAMES, id));) {
@@ -148,6 +156,7 @@ void note_other_sets(query *asking, time_range range, explanations *found) {
         if (id == found->set) continue;
         rated_frames hitches = find_hitches(asking, id, range).hitches;
         size_t count = hitches.count;
+        int64_t longest = longest_of(&hitches);
         ARRAY_FREE(hitches);
         if (!count) continue;
         const catalog_process *process = catalog_get_process(all, track->process);
@@ -157,6 +166,9 @@ void note_other_sets(query *asking, time_range range, explanations *found) {
             jd_put_format(text, "%s in the set %s of %s (pid %" PRIu32 ")", COUNT(count),
                           catalog_track_name(all, id), catalog_string(all, process->name),
                           process->pid);
+        // Among a server's workers, the one that stalled need not be the busiest.
+        if (sets <= OTHER_SETS_NAMED && longest / 2 > told)
+            jd_put_format(text, " of up to %s", DURATION(longest));
     }
     if (sets) jd_put_format(text, ". --process and --frame-set choose them.");
 }

@@ -15,6 +15,9 @@ typedef struct {
     jd_map namesakes; // from a name and a system to 1 + the site that stands for all that have them
 } inquiry;
 
+// Less than this is a sliver of one sample, and says nothing of what ran.
+enum { LEAST_SAMPLED_NS = 100000 };
+
 // Something is worth a sentence if it accounts for a quarter of an excess.
 static inline bool matters(int64_t share, int64_t excess) {
     return share > 0 && share >= excess / 4;

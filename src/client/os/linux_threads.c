@@ -1,5 +1,6 @@
 // What Linux knows about the calling thread, and its process.
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -24,7 +25,18 @@ void jd_os_back_off(int times) {
     syscall(SYS_nanosleep, &(struct timespec){0, 1000L << LESSER(times, 14)}, NULL);
 }
 
-const char *jd_os_program_name(void) { return program_invocation_short_name; }
+// A server may write its title over its arguments before it forks. The name then points into the
+// middle of that, so the children get a copy from the time of the first call.
+const char *jd_os_program_name(void) {
+    static const char *source;
+    static char copy[NAME_MAX + 1];
+    if (source == program_invocation_short_name) return copy;
+    source = program_invocation_short_name;
+    size_t length = 0;
+    for (; length < NAME_MAX && source[length]; length++) copy[length] = source[length];
+    copy[length] = 0;
+    return copy;
+}
 
 // A main thread that has called pthread_exit() stays behind as a zombie, and is counted.
 bool jd_os_is_last_thread(void) {

@@ -217,6 +217,13 @@ static void find_code(inquiry *self, cause *found, const path_times *times, bool
         find_stack_excess(self, found->thread, OF_WAITS, &times->here, usual, count);
     for (size_t i = 0; i < count; i++) ARRAY_FREE(usual[i]);
 
+    // A stop holds up whatever the thread was waiting for too, which is then not to blame.
+    if (waits.wait.kind == WAIT_STOPPED && waits.excess > found->excess / 2 &&
+        found->thread == self->thread) {
+        if (is_explained) free_clues(&found->clues);
+        is_explained = false;
+    }
+
     // A thread that was preempted has few samples for its excess, but those are all its work.
     const clue *preempted = find_clue(&found->clues, &preempted_clue);
     int64_t own = found->excess - (preempted ? preempted->excess : 0);
@@ -246,8 +253,9 @@ static cause *find_own_time(const explanation *answer) {
 // Not if something other than stacks accounts for it.
 static bool may_divide(const cause *whole) {
     for (size_t i = 0; i < whole->clues.count; i++) {
-        const clue_kind *kind = whole->clues.items[i].kind;
-        if (kind != &native_clue && kind != &sleeping_clue && kind != &preempted_clue) return false;
+        const clue *told = &whole->clues.items[i];
+        bool is_slight = told->kind == &preempted_clue && told->excess <= whole->excess / 2;
+        if (told->kind != &native_clue && told->kind != &sleeping_clue && !is_slight) return false;
     }
     return whole->code.function || !whole->clues.count;
 }
@@ -256,8 +264,8 @@ static stack_parts divide_own_time(inquiry *self, const cause *blank, int64_t ex
     const neighbourhood *around = &self->around;
     stretch_array here = stretches_of_cause(self, blank, around->frame.time), usual[USUAL_FRAMES];
     size_t count = read_usual_stretches(self, blank, usual);
-    stack_parts parts = divide_stack_excess(self, self->thread, &here, usual, count,
-                                            LESSER(excess / 10, SURE_EXCESS_NS));
+    int64_t least = GREATER(LESSER(excess / 10, SURE_EXCESS_NS), LEAST_SAMPLED_NS);
+    stack_parts parts = divide_stack_excess(self, self->thread, &here, usual, count, least);
     for (size_t i = 0; i < count; i++) ARRAY_FREE(usual[i]);
     ARRAY_FREE(here);
     return parts;

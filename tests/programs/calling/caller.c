@@ -68,9 +68,22 @@ static void serve_in_threads(long unused) {
 
 static void serve_in_child(long rounds) {
     serve(3);
+    *program_invocation_short_name = '?'; // as in setting the title of the process
     pid_t child = fork();
     if (child == 0) serve(rounds);
     else REQUIRE(waitpid(child, NULL, 0) == child);
+}
+
+// The parent has more frames, and the child a stall.
+static void stall_in_child(long ms) {
+    serve(20);
+    pid_t child = fork();
+    if (child == 0) {
+        serve(5);
+        usleep((useconds_t)ms * 1000);
+        serve(5);
+    }
+    REQUIRE(child == 0 || waitpid(child, NULL, 0) == child);
 }
 
 // Idle for 100 ms at a time, and in between busy for none, 30 ms and none. Then it is killed, after
@@ -120,6 +133,7 @@ int main(int argc, char **argv) {
         {"twice", return_twice},
         {"threads", serve_in_threads},
         {"child", serve_in_child},
+        {"stall", stall_in_child},
         {"seldom", serve_seldom},
         {"vain", wait_in_vain},
         {"handler", call_in_handler},
