@@ -104,6 +104,20 @@ test('a sampled function gives no frames', () => {
   assert.match(stderr, /only samples of 'larger'.*--frames-at/);
 });
 
+test('the recorder keeps up with a 32-bit program', (t) => {
+  const [source, path] = [tempFile('spin.c'), tempFile('spin')];
+  writeFileSync(
+    source,
+    `void _start(void) {
+       for (volatile long i = 0;; i++)
+         if (i > 2e8) __asm__ volatile("int $0x80" : : "a"(1), "b"(0));
+     }`,
+  );
+  const built = run(['cc', '-m32', '-nostdlib', '-static', source, '-o', path]).status === 0;
+  if (!built || run([path]).status !== 0) return t.skip('32-bit programs do not run here');
+  assert.doesNotMatch(judder(['info', record([path]).trace]).stdout, /lost_samples/);
+});
+
 describe('what a program has to go without is told once', () => {
   function recordBuild(t, flag) {
     const [source, path] = [tempFile('idle.c'), tempFile('idle')];

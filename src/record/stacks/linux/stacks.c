@@ -58,8 +58,11 @@ static bool read_present_word(void *context, uint64_t address, uint64_t *word) {
     return walk->has_page && address % 8 == 0;
 }
 
+// A sample without registers is of a 32-bit program, whose code the unwinder would misread at
+// great length.
 static bool read_code(void *context, uint64_t address, void *bytes, size_t size) {
-    return read_memory(((const stack_walk *)context)->tid, address, bytes, size) == size;
+    const stack_walk *walk = context;
+    return walk->raw->top.known && read_memory(walk->tid, address, bytes, size) == size;
 }
 
 // ---- Steps
