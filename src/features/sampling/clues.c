@@ -260,12 +260,18 @@ static bool may_divide(const cause *whole) {
     return whole->code.function || !whole->clues.count;
 }
 
-static stack_parts divide_own_time(inquiry *self, const cause *blank, int64_t excess) {
+static stack_parts divide_own_time(inquiry *self, const cause *blank, int64_t excess,
+                                   int64_t *preempted) {
     const neighbourhood *around = &self->around;
     stretch_array here = stretches_of_cause(self, blank, around->frame.time), usual[USUAL_FRAMES];
     size_t count = read_usual_stretches(self, blank, usual);
     int64_t least = GREATER(LESSER(excess / 10, SURE_EXCESS_NS), LEAST_SAMPLED_NS);
     stack_parts parts = divide_stack_excess(self, self->thread, &here, usual, count, least);
+    path_times times = {.here = here};
+    if (count) times.usual = usual[count / 2];
+    int64_t states[THREAD_STATES];
+    weigh_states(self, self->thread, &times, states);
+    *preempted = GREATER(states[STATE_PREEMPTED], 0);
     for (size_t i = 0; i < count; i++) ARRAY_FREE(usual[i]);
     ARRAY_FREE(here);
     return parts;
@@ -288,18 +294,37 @@ static cause cause_of_part(inquiry *self, cause found, const stack_excess *gain)
     return found;
 }
 
-// The function that was at work is held up for as long as the thread is preempted.
-static void move_preemption(cause *whole, cause *heir) {
-    clue *preempted = find_clue(&whole->clues, &preempted_clue);
-    if (!preempted) return;
-    heir->excess += preempted->excess;
-    heir->usage.self += preempted->excess;
-    ARRAY_PUSH(heir->clues, *preempted);
-    preempted->text = (jd_buffer){0};
+static int64_t work_of(const cause *found) {
+    const clue *work = find_clue(&found->clues, &native_clue);
+    return work ? work->excess : 0;
+}
+
+// Functions are preempted about in proportion to their work. One that had nearly all of that also
+// gets the words on who had the processor.
+static void share_preemption(cause *whole, int64_t preempted, cause *heirs, size_t count) {
+    clue *told = find_clue(&whole->clues, &preempted_clue);
+    int64_t work = 0;
+    for (size_t i = 0; i < count; i++) work += work_of(&heirs[i]);
+    for (size_t i = 0; i < count; i++) {
+        double fraction = i == 0 ? 1 : 0;
+        if (work) fraction = (double)work_of(&heirs[i]) / (double)work;
+        int64_t held_up = (int64_t)(fraction * (double)preempted);
+        heirs[i].excess += held_up;
+        heirs[i].usage.self += held_up;
+        if (told && fraction > 0.9) {
+            ARRAY_PUSH(heirs[i].clues, *told);
+            told->text = (jd_buffer){0};
+        } else if (held_up > heirs[i].excess / 10) {
+            jd_put_format(&add_clue(&heirs[i].clues, &preempted_clue, held_up)->text,
+                          "About %s of that was off the CPU: the thread was preempted by other "
+                          "work.",
+                          DURATION(held_up));
+        }
+    }
 }
 
 static void replace_own_time(inquiry *self, explanation *answer, const cause *blank,
-                             const stack_parts *parts) {
+                             const stack_parts *parts, int64_t preempted) {
     cause whole = {0}, *place = find_own_time(answer);
     if (place) {
         whole = *place;
@@ -321,7 +346,9 @@ static void replace_own_time(inquiry *self, explanation *answer, const cause *bl
         }
     }
     bool has_parts = answer->causes.count > first;
-    if (has_parts) move_preemption(&whole, &answer->causes.items[first]);
+    if (has_parts)
+        share_preemption(&whole, preempted, &answer->causes.items[first],
+                         answer->causes.count - first);
     free_cause(&whole);
     keep_greatest_causes(answer);
 
@@ -343,12 +370,12 @@ static void find_functions(inquiry *self, uint32_t set, explanation *answer, int
     cause blank = {.thread = self->thread, .kind = NO_ZONE};
     blank.zone = (trace_zone){.start = answer->frame.time.from, .end = answer->frame.time.to};
     if (whole) blank.zone = whole->zone;
-    stack_parts parts = divide_own_time(self, &blank, excess);
-    const clue *preempted = whole ? find_clue(&whole->clues, &preempted_clue) : NULL;
-    int64_t covered = preempted ? preempted->excess : 0;
+    int64_t preempted;
+    stack_parts parts = divide_own_time(self, &blank, excess, &preempted);
+    int64_t covered = preempted;
     for (size_t i = 0; i < parts.gains.count; i++) covered += parts.gains.items[i].excess;
     if (parts.gains.count && (!whole || covered >= whole->excess / 2))
-        replace_own_time(self, answer, &blank, &parts);
+        replace_own_time(self, answer, &blank, &parts, preempted);
     ARRAY_FREE(parts.gains);
 }
 
