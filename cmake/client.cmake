@@ -2,7 +2,8 @@
 
 # With the part of the lower layers that goes into programs. Its symbols all start with jd_.
 file(GLOB client_common CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     src/event/*.c src/report/*.c src/client/*.c src/client/capture/*.c src/client/statistics/*.c src/client/os/pages.c)
+     src/event/*.c src/report/*.c src/client/*.c src/client/capture/*.c src/client/memory/*.c
+     src/client/statistics/*.c src/client/os/pages.c)
 list(PREPEND client_common
     src/base/address.c
     src/base/clock.c
@@ -19,6 +20,9 @@ set(client_linux src/base/os/linux.c src/client/os/linux_segment.c src/client/os
                  src/client/os/elf_departures.c src/client/os/elf_imports.c
                  src/client/os/elf_jumps.c src/client/os/linux_sparse_file.c
                  src/client/os/linux_signal_frames.c)
+file(GLOB own_stacks CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     src/client/memory/linux/*.c src/unwind/*.c)
+list(APPEND client_linux ${own_stacks})
 set(client_unix src/base/os/unix.c src/client/os/unix.c)
 set(client_windows src/base/os/windows.c src/client/os/windows.c src/client/os/windows_io.c)
 set(client_no_recorder src/client/os/no_recorder.c)
@@ -30,6 +34,9 @@ elseif(CMAKE_SYSTEM_NAME MATCHES "Linux|Android" AND NOT JUDDER_SYSTEM STREQUAL 
   set(client_system ${client_posix} ${client_linux})
 else()
   set(client_system ${client_posix} ${client_unix} ${client_no_recorder})
+  if(JUDDER_SYSTEM STREQUAL "unix" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    list(APPEND client_system ${own_stacks})
+  endif()
 endif()
 
 # Shows POSIX and GNU to those of the sources that lie in a folder for a system. The others see ISO C

@@ -46,8 +46,9 @@ target_link_options(judder_hooks PRIVATE LINKER:-z,now,-z,initfirst,-Bsymbolic-f
 target_link_options(judder_hooks PRIVATE -nodefaultlibs LINKER:--no-as-needed)
 target_link_libraries(judder_hooks PRIVATE -l:libdl.so.2 -l:libpthread.so.0 c_nonshared gcc)
 
-file(GLOB_RECURSE marks_sources CONFIGURE_DEPENDS src/hooks/marks/*.c src/hooks/opengl/*.c)
-list(APPEND marks_sources src/hooks/imports/functions.c src/adapters/opengl.c)
+file(GLOB_RECURSE marks_sources CONFIGURE_DEPENDS src/hooks/marks/*.c src/hooks/memory/*.c
+     src/hooks/opengl/*.c)
+list(APPEND marks_sources src/hooks/imports/functions.c src/hooks/linux/next.c src/adapters/opengl.c)
 set(marks_client ${client_common} ${client_system})
 list(REMOVE_ITEM marks_client src/client/host.c src/client/os/elf_jumps.c)
 add_library(judder_marks_client OBJECT ${marks_client})
@@ -56,6 +57,8 @@ set_target_properties(judder_marks_client PROPERTIES EXPORT_COMPILE_COMMANDS OFF
 target_include_directories(judder_marks_client PUBLIC src include)
 target_compile_definitions(judder_marks_client PRIVATE JUDDER_SHARED_LIBRARY=true)
 target_compile_options(judder_marks_client PRIVATE -fno-sanitize=all)
+# The wrappers of the allocator tell this library's own calls by where they return to.
+target_compile_options(judder_marks_client PUBLIC -O2 -fno-optimize-sibling-calls)
 
 judder_add_preloaded(judder_marks . ${marks_sources})
 judder_show_system(judder_marks)
@@ -77,7 +80,9 @@ endif()
 
 foreach(platform ${platforms})
   file(MAKE_DIRECTORY ${hooks_built}/${platform})
-  file(CREATE_LINK ../libjudder_hooks.so ${hooks_built}/${platform}/libjudder_hooks.so SYMBOLIC)
+  foreach(library libjudder_hooks.so libjudder_marks.so)
+    file(CREATE_LINK ../${library} ${hooks_built}/${platform}/${library} SYMBOLIC)
+  endforeach()
   install(DIRECTORY ${hooks_built}/${platform} DESTINATION ${hooks_installed})
 endforeach()
 
@@ -92,4 +97,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_target_properties(judder_no_hooks PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_compile_options(judder_no_hooks PRIVATE -m32)
   target_link_options(judder_no_hooks PRIVATE -m32 -nostdlib)
+  file(MAKE_DIRECTORY ${hooks_built}/i686)
+  file(CREATE_LINK libjudder_hooks.so ${hooks_built}/i686/libjudder_marks.so SYMBOLIC)
+  install(FILES ${hooks_built}/i686/libjudder_marks.so DESTINATION ${hooks_installed}/i686)
 endif()

@@ -7,7 +7,7 @@ set(staged ${PROJECT_BINARY_DIR}/package)
 # ---- The two-file form
 
 file(GLOB_RECURSE inputs CONFIGURE_DEPENDS include/* src/adapters/* src/base/* src/client/*
-     src/event/* src/report/*)
+     src/event/* src/report/* src/unwind/*)
 set(two_files ${PROJECT_BINARY_DIR}/share/judder)
 add_custom_command(
   OUTPUT ${two_files}/judder.c

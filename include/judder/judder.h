@@ -17,6 +17,7 @@
 #include "judder_capture.h"
 #include "judder_gpu.h"
 #include "judder_locks.h"
+#include "judder_memory.h"
 #include "judder_script.h"
 
 // ---- Zones

@@ -13,6 +13,7 @@
 // The stack pointer at the call, and where it returns to. NULL where the compiler does not tell.
 #define CALLERS_STACK() __builtin_dwarf_cfa()
 #define CALLERS_CODE() __builtin_return_address(0)
+#define PREFETCH(address) __builtin_prefetch(address)
 #define UNROLLED _Pragma("GCC unroll 8")
 // For a function that reads memory while it is written, and checks the result afterwards.
 #define MAY_RACE __attribute__((no_sanitize_thread, noinline))
@@ -25,6 +26,7 @@
 #define NEVER_INLINE
 #define CALLERS_STACK() NULL
 #define CALLERS_CODE() NULL
+#define PREFETCH(address) (void)(address)
 #define UNROLLED
 #define MAY_RACE
 #define MAY_READ_ANY_FRAME

@@ -36,6 +36,12 @@ void jd_print_cell(jd_printer *out, table_cell cell, bool for_people) {
             jd_print_raw(out, jd_format_count(unit, (uint64_t)cell.integer));
         else jd_print_raw(out, jd_format_duration(unit, (double)cell.integer));
         break;
+    case CELL_BYTES:
+        if (!for_people) jd_print_integer(out, cell.integer);
+        else if (cell.integer < 0)
+            jd_print(out, "-%s", jd_format_bytes(unit, -(uint64_t)cell.integer));
+        else jd_print_raw(out, jd_format_bytes(unit, (uint64_t)cell.integer));
+        break;
     case CELL_UNSIGNED: jd_print(out, "%" PRIu64, (uint64_t)cell.integer); break;
     case CELL_REAL:
         if (isinf(cell.real)) jd_print_raw(out, cell.real > 0 ? "Inf" : "-Inf");

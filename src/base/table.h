@@ -19,6 +19,7 @@ typedef enum {
     CELL_UNSIGNED, // one that may need all 64 bits
     CELL_COUNT,    // in text, with thousands separators
     CELL_DURATION, // in text, with a unit
+    CELL_BYTES,    // likewise; it may be negative
     CELL_REAL,
     CELL_MEAN_DURATION, // a real, to two places; in text, with a unit
     CELL_PERCENT

@@ -17,7 +17,7 @@ typedef struct {
     optional_number pid, duration;
     bool once, force;
     optional_number sample, frequency;
-    bool no_switches, hooks, no_hooks;
+    bool no_switches, no_usage, hooks, no_hooks, memory;
     const char *sysfs;
     bool view;
     serving_options serving;
@@ -41,6 +41,8 @@ static bool choose_subject(char **words, record_options *options, jd_error *erro
         return jd_fail(error, "--systems needs a program to run; give others JUDDER_SYSTEMS");
     if (given.hooks && (!words[0] || given.no_hooks))
         return jd_fail(error, "--hooks needs a program to run, and excludes --no-hooks");
+    if (given.memory && (!words[0] || given.no_hooks))
+        return jd_fail(error, "--memory needs a program to run, and excludes --no-hooks");
     if (given.listen && (given.sample.given || given.frequency.value))
         return jd_fail(error, "--sample and --frequency cover this machine, and --listen any");
     options->arguments = words[0] ? words : NULL;
@@ -125,8 +127,12 @@ static const flag flags[] = {
     {"--sample", FLAG_COUNT, offsetof(record_flags, sample), "HZ",
      .help = "sample call stacks so often for each second that a thread runs (default: 1000 if "
              "the program does not link the client)"},
+    {"--memory", FLAG_SWITCH, offsetof(record_flags, memory), NULL,
+     .help = "record every allocation with its stack; it implies --hooks"},
     {"--no-switches", FLAG_SWITCH, offsetof(record_flags, no_switches), NULL,
      .help = "leave out when threads ran, slept and were preempted"},
+    {"--no-usage", FLAG_SWITCH, offsetof(record_flags, no_usage), NULL,
+     .help = "leave out the counters of resident memory, page faults, reading and writing"},
     {"--frames-at", FLAG_TEXT, offsetof(record_flags, frames_at), "FUNCTION",
      .help = "begin a frame at each call of this function of a shared library, such as epoll_wait"},
     {"--hooks", FLAG_SWITCH, offsetof(record_flags, hooks), NULL,
@@ -150,7 +156,9 @@ static int run_record(const command *self, char **words, int count) {
     record_options options = {.path = given.path,
                               .is_forced = given.force,
                               .no_hooks = given.no_hooks,
-                              .marks_all = given.hooks,
+                              .no_usage = given.no_usage,
+                              .marks_all = given.hooks || given.memory,
+                              .records_memory = given.memory,
                               .on_progress = show_recording,
                               .on_endings = tell_endings};
     jd_error error;

@@ -20,6 +20,8 @@ static THREAD_LOCAL struct {
     // A name given before there was a dictionary, for statistics that start later.
     char early_name[48], early_group[32];
     bool started; // from then on, a null judder_thread_writer_ means that `own` is being written
+    bool is_asking_stack; // for which the C library allocates, and that is none of the program's
+    bool has_exited;      // its destructor has run
     bool interrupts_busy;
     uint32_t open_in_interrupts;        // zones
     const call_mark *volatile claimant; // the innermost call of the library that holds a stream
@@ -90,7 +92,8 @@ static void release_stream(const claim *held) {
     self.claimant = held->outer;
     if (held->out == &self.own) {
         // While the thread is muted, each event has to come here and show where it is.
-        judder_thread_writer_ = self.own.shared && !self.muted_below ? self.own.writer : &no_writer;
+        bool is_inline = self.own.shared && !self.muted_below && !self.is_asking_stack;
+        judder_thread_writer_ = is_inline ? self.own.writer : &no_writer;
     } else {
         if (held->out) self.interrupts_busy = false;
         jd_os_restore_signals(&held->signals);
@@ -173,13 +176,24 @@ bool jd_thread_edge(uint32_t tag) {
     return written;
 }
 
+static void close_own_stream(void) {
+    signal_guard guard;
+    jd_os_block_signals(&guard);
+    jd_stream_close(&self.own);
+    jd_os_restore_signals(&guard);
+}
+
 bool jd_thread_record(record_type type, const uint64_t *payload, uint32_t length,
                       const char *text) {
+    if (self.is_asking_stack && jd_is_of_memory(type)) return true;
     claim held;
     claim_stream(&held);
+    // The C library frees after the last destructor, when nothing would close a new stream.
+    bool is_late = self.has_exited && held.out == &self.own && !self.own.shared;
     bool written = false;
     if (ensure_open(&held)) written = jd_stream_record(held.out, type, payload, length, text);
     else if (jd_is_event(type)) count_unplaced(false);
+    if (is_late && jd_is_of_memory(type)) close_own_stream();
     release_stream(&held);
     return written;
 }
@@ -258,12 +272,21 @@ void jd_thread_run_muted(void (*body)(void *context), void *context) {
     (void)room[0];
 }
 
+static uint32_t ask_stack_kib(void) {
+    claim held;
+    claim_stream(&held);
+    self.is_asking_stack = true;
+    release_stream(&held);
+    uint32_t stack_kib = jd_os_stack_kib();
+    self.is_asking_stack = false;
+    jd_os_restore_errors(held.errors);
+    return stack_kib;
+}
+
 // The stack is asked for first, since an allocator may have zones of its own.
 void jd_thread_describe(void) {
     if (!self.own.shared || !jd_gates_are_live()) return;
-    os_errors errors = jd_os_save_errors();
-    uint32_t stack_kib = self.own.shared->stack_kib ? 0 : jd_os_stack_kib();
-    jd_os_restore_errors(errors);
+    uint32_t stack_kib = self.own.shared->stack_kib ? 0 : ask_stack_kib();
     claim held;
     claim_stream(&held);
     if (held.out == &self.own && stack_kib) self.own.shared->stack_kib = stack_kib;
@@ -315,6 +338,7 @@ void jd_thread_exit(void *unused) {
         self.interrupts_busy = false;
         jd_stream_close(&self.own);
         jd_free_jump_points(&self.points);
+        self.has_exited = true;
         jd_os_restore_signals(&guard);
     }
     release_stream(&held);

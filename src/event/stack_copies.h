@@ -24,6 +24,7 @@
 #define HOOKS_LIBRARY "libjudder_hooks.so"
 // Of its entry in LD_PRELOAD. cmake/hooks.cmake says why.
 #define HOOKS_PRELOAD_ENDING "/$PLATFORM/" HOOKS_LIBRARY
+#define MARKS_PRELOAD_ENDING "/$PLATFORM/" MARKS_LIBRARY // follows it, with `record --memory`
 // Without it, AddressSanitizer refuses to start behind a preloaded library.
 #define HOOKS_ASAN_OPTION "verify_asan_link_order=0"
 
@@ -94,12 +95,13 @@ typedef struct {
     // The recorder's own, as /proc/PID/status has them. A process with more does not use the area.
     uint32_t seccomp_mode, seccomp_filters;
     uint32_t marks_all; // a process that links the client gets the library's frames and zones too
+    uint32_t records_memory; // the marks library is preloaded too
     // Nobody has asked for samples, so a process that links the client starts no timers.
     uint32_t samples_only_unmarked;
     // How many processes have begun with the client linked in, and how many times the library has
     // started a client of its own. It adds to the second before it does so.
     _Atomic uint32_t linked_clients, own_clients;
-    _Atomic uint32_t sanitized_programs; // that do not link the client; or under Valgrind
+    _Atomic uint32_t sanitized_programs; // or under Valgrind, that go without something
     _Atomic uint32_t frame_function;     // the frame_function_flags that any process has had
     // When the recorder last looked at the slots, or 0 if it does not. It sets this before it
     // starts the program, and then at each pass.

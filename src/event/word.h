@@ -61,6 +61,12 @@ typedef enum {
     RECORD_LONGJMP = 35, // ticks of its setjmp: it is leaving the zones that began after that
     RECORD_NAMED = 36,   // the name string of the feature that reads it, four values; has text
     RECORD_EARLIER = 37, // the ticks at which the zone that begins next had really begun
+    // These begin with the name string of a pool. See stack_strings.h for a stack.
+    RECORD_ALLOCATION = 38,  // address, size, and perhaps a stack and allocation_flags
+    RECORD_FREE = 39,        // address
+    RECORD_FREE_POOL = 40,   // no more: all of the pool is freed
+    RECORD_FREE_RANGE = 41,  // address, size: whatever the pool has there, also in part
+    RECORD_FREE_UNDONE = 42, // no more: the thread's last RECORD_FREE has failed, as realloc() may
     RECORD_TYPES
 } record_type;
 
@@ -77,6 +83,11 @@ typedef enum {
     FRAME_IDLES,   // one ends
     FRAME_RESUMES  // the next begins
 } frame_mark;
+
+typedef enum {
+    ALLOCATION_IS_RANGE = 1, // it replaces what lies there, and may be freed in part
+    ALLOCATION_IS_MOVE = 2 // it counts only if the thread's last RECORD_FREE_RANGE found something
+} allocation_flags;
 
 typedef enum {
     SYSTEM_REGISTERED,
@@ -102,6 +113,10 @@ enum {
 };
 
 enum { STACK_HEAD = 5, STACK_PIECE = 32 }; // words of a RECORD_STACK: before its sites, and of them
+
+static inline bool jd_is_of_memory(record_type type) {
+    return type >= RECORD_ALLOCATION && type <= RECORD_FREE_UNDONE;
+}
 
 // Whether the program asked for it, so that losing it is a loss.
 static inline bool jd_is_event(record_type type) {

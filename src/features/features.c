@@ -24,6 +24,7 @@
     ROW(queue_feature)                                                                             \
     ROW(frequency_feature)                                                                         \
     ROW(sampling_feature)                                                                          \
+    ROW(memory_feature)                                                                            \
     ROW(message_feature)                                                                           \
     ROW(event_feature)                                                                             \
     ROW(thread_feature)                                                                            \

@@ -2,12 +2,14 @@
 //
 // libjudder_hooks.so is in every process, and is small. libjudder_marks.so has a client, and all
 // that records frames and zones. It is loaded at the first graphics call, by the first library or
-// as a layer of Vulkan. It also works alone, since a launcher may replace LD_PRELOAD.
+// as a layer of Vulkan. With `record --memory` it is preloaded too. It also works alone, since a
+// launcher may replace LD_PRELOAD.
 #ifndef JUDDER_HOOKS_LINK_H
 #define JUDDER_HOOKS_LINK_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "event/word.h"
 #include "hooks/imports/functions.h"
@@ -20,6 +22,8 @@ typedef struct {
     const void *caller; // the marks library's own calls get no zones
 } slow_call;
 
+typedef struct hooks_link hooks_link;
+
 // What the marks library does for the wrappers of the other.
 typedef struct {
     bool (*start)(void); // marks_start()
@@ -29,12 +33,19 @@ typedef struct {
     bool (*is_long_ago)(uint64_t ticks);
     void (*add_slow_call)(const slow_call *call); // as a zone that ends now
     void (*mark_thread_frame)(const char *function, frame_mark kind);
+
+    // For `record --memory`. The first is called before the C library has started.
+    void (*start_memory)(hooks_link *link, char **arguments, char **variables);
+    // What an import of that name should lead to in place of `*target`, or 0.
+    uintptr_t (*stand_in_for_allocator)(const char *name, uintptr_t *target);
+    void (*open_thread)(void);
+    void (*forget_code)(void); // a library has been unloaded
 } marks_services;
 
 // The marks library exports one under this name.
 #define MARKS_SERVICES_SYMBOL "judder_marks_services"
 
-typedef struct {
+struct hooks_link {
     bool marks_all; // as in event/stack_copies.h
     // The process has set a seccomp filter, which may kill for a call that a client makes.
     atomic_bool forbids_client;
@@ -44,7 +55,8 @@ typedef struct {
     void (*count_own_client)(void);
     // The marks library sets it once the process is being marked.
     _Atomic(const marks_services *) started;
-} hooks_link;
+    bool records_memory; // likewise
+};
 
 // The hook library exports one under this name.
 #define HOOKS_LINK_SYMBOL "judder_hooks_link"

@@ -55,6 +55,7 @@ struct ingest {
     late_zones gpu_zones;
     queue_doubts gpu_doubts;
     ARRAY(feature_reading) features;
+    uint8_t first_readers[RECORD_TYPES]; // among those, before which none takes the type
 };
 
 typedef struct {

@@ -208,9 +208,10 @@ static bool is_for(const record_reader *reader, const record *event) {
 // Finds the feature that takes the record's type, and gives the record its state.
 static record_taker find_taker(record *event) {
     ingest *from = event->from;
-    for (size_t i = 0; i < from->features.count; i++) {
+    for (size_t i = from->first_readers[event->type]; i < from->features.count; i++) {
         feature_reading *each = &from->features.items[i];
         if (!is_for(each->reader, event)) continue;
+        if (event->type != RECORD_NAMED) from->first_readers[event->type] = (uint8_t)i;
         if (!each->state && each->reader->start) each->state = each->reader->start(from->writer);
         event->state = each->state;
         return each->reader->types[event->type];

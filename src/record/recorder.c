@@ -12,6 +12,7 @@
 #include "record/program.h"
 #include "record/remote/remote.h"
 #include "record/unhooked.h"
+#include "record/usage.h"
 
 // With a pass and a nap on top, this keeps the file less than 250 ms behind the program.
 #define FLUSH_INTERVAL (150 * MILLISECONDS)
@@ -46,6 +47,7 @@ typedef struct {
     timebase counter, monotonic;
     ARRAY(recorded_segment) running;
     process_watch endings;
+    usage_sampler usage;
     system_usage systems;
     clock_sampler *clocks;
     sampler *kernel;
@@ -231,6 +233,7 @@ static void run(recorder *state) {
         int64_t pass_began = jd_monotonic_ns();
         admit_arrivals(state);
         process_watch_update(&state->endings);
+        if (!state->progress.file.error) sample_usage(&state->usage, &state->endings);
         bool is_behind = serve_connections(state);
         size_t words = drain_all(state);
         sampler_read(state->kernel, pass_began);
@@ -296,6 +299,7 @@ static bool start(recorder *state, jd_error *error) {
         int64_t period = sample_period(options->sampling);
         stack_copies *hooks = options->no_hooks ? NULL : hooks_open(period);
         if (hooks) hooks->marks_all = options->marks_all;
+        if (hooks) hooks->records_memory = options->records_memory;
         sampler_expect_child(state->kernel, hooks);
         return listener_open(&state->arrivals, clock, error) &&
                program_start(&state->child, options->arguments, state->arrivals.address, error);
@@ -336,6 +340,8 @@ bool record_program(const record_options *options, record_result *result, jd_err
         if (options->arguments)
             process_watch_launched(&state.endings, (uint32_t)state.child.pid,
                                    options->arguments[0]);
+        if (!options->listen && !options->no_usage)
+            state.usage = (usage_sampler){state.writer, state.origin, .next_look = 0};
         state.clocks = clock_sampler_start(state.writer, options->clocks, state.origin);
         sampler_start(state.kernel, state.writer, state.origin, state.child.pid);
         run(&state);
@@ -359,6 +365,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
     hooks_close();
     listener_close(&state.arrivals);
     remote_close(&state.remote);
+    usage_sampler_free(&state.usage);
     ARRAY_FREE(state.events);
     timebase_free(&state.counter);
     timebase_free(&state.monotonic);

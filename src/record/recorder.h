@@ -29,6 +29,8 @@ typedef struct {
     int64_t duration;      // after which to stop, or 0; not for a program that is started
     bool no_hooks;         // the program does not get the hook library
     bool marks_all;        // one that links the client gets its frames and zones too
+    bool records_memory;   // of the allocator; it needs `marks_all`
+    bool no_usage;         // the counters of record/usage.h are left out
     const char *frames_at; // the function whose calls are frames, or NULL
     clock_options clocks;
     sampler_options sampling;

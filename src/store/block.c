@@ -3,6 +3,7 @@
 #include "store/block.h"
 
 #include "store/events/builtin.h"
+#include "store/events/planes.h"
 
 // Times and values lie apart, because each compresses better among its own.
 static void encode_samples(jd_buffer *out, const block *content) {
@@ -48,7 +49,14 @@ uint64_t block_write(block_encoder *encoder, chunk_sink *sink, block *content) {
     switch (track_kinds[content->kind].form) {
     case FORM_ZONES: encode_zones(encoder, content); return sink_chunk(sink, CHUNK_BLOCK, out);
     case FORM_SAMPLES: encode_samples(out, content); break;
-    case FORM_EVENTS: encode_events(&content->events, out); break;
+    case FORM_EVENTS:
+        encode_event_head(&content->events, out);
+        if (content->events.schema->kind.is_dense) {
+            encode_planes(encoder, &content->events);
+            return sink_chunk(sink, CHUNK_BLOCK, out);
+        }
+        encode_events(&content->events, out);
+        break;
     }
     return sink_packed_chunk(sink, CHUNK_BLOCK, out);
 }
@@ -72,10 +80,11 @@ void block_restore_track(catalog *all, jd_reader payload) {
         catalog_add_schema(all, head.track, builtin_events(head.kind));
 }
 
-static bool decode_rows(block *out, const catalog *all, jd_reader payload) {
+static bool decode_rows(block *out, chunk_reader *chunks, const catalog *all, jd_reader payload) {
     event_rows *rows = &out->events;
     rows->schema = catalog_schema_of(all, out->track);
     if (!rows->schema) return false;
+    if (rows->schema->kind.is_dense) return decode_planes(out, chunks, payload);
     jd_reader schema = schema_of_block(payload);
     bool is_sound =
         jd_left(&schema) ? decode_events(rows, payload) : decode_notes(rows, out->kind, payload);
@@ -91,7 +100,7 @@ bool block_decode(block *out, chunk_reader *chunks, const catalog *all, jd_reade
     switch (track_kinds[out->kind].form) {
     case FORM_ZONES: return decode_zones(out, chunks, payload, reading);
     case FORM_SAMPLES: return decode_samples(out, payload);
-    case FORM_EVENTS: return decode_rows(out, all, payload);
+    case FORM_EVENTS: return decode_rows(out, chunks, all, payload);
     }
     return false;
 }

@@ -92,7 +92,9 @@ void block_restore_track(catalog *all, jd_reader payload);
 void block_zones(const block *content, zone_array *zones);
 void block_free(block *content);
 
-// For the codecs of the three forms.
+// For the codecs of the three forms. This appends the length of some bytes to `head` and then the
+// bytes, as a zstd frame if that is shorter. In noise it looks for no repeats.
+void pack_bytes(block_encoder *encoder, const jd_buffer *column, bool is_noise);
 void encode_zones(block_encoder *encoder, block *content);
 bool decode_zones(block *out, chunk_reader *chunks, jd_reader in, block_reading reading);
 

@@ -116,12 +116,9 @@ static ZSTD_CCtx *create_packer(bool for_times) {
     return zstd;
 }
 
-// Appends a column's length and then the column, as a zstd frame if that is shorter.
-static void pack_column(block_encoder *encoder, int which) {
-    const jd_buffer *column = &encoder->columns[which];
-    bool of_times = which != COLUMN_STEPS;
-    ZSTD_CCtx **zstd = &encoder->zstd[of_times];
-    if (!*zstd) *zstd = create_packer(of_times);
+void pack_bytes(block_encoder *encoder, const jd_buffer *column, bool is_noise) {
+    ZSTD_CCtx **zstd = &encoder->zstd[is_noise];
+    if (!*zstd) *zstd = create_packer(is_noise);
 
     size_t size = column->count;
     if (*zstd && size >= WORTH_PACKING) {
@@ -157,7 +154,7 @@ void encode_zones(block_encoder *encoder, block *content) {
         time = end->time;
     }
 
-    for (int i = 0; i < COLUMNS; i++) pack_column(encoder, i);
+    for (int i = 0; i < COLUMNS; i++) pack_bytes(encoder, &encoder->columns[i], i != COLUMN_STEPS);
 }
 
 void block_inherit(block *next, const block_encoder *encoder) {

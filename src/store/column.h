@@ -20,6 +20,7 @@ typedef enum {
     COLUMN_UNSIGNED,      // uint64_t. SQL has those from 2^63 on as text of 20 digits.
     COLUMN_ID,            // integer; 0
     COLUMN_COUNT,         // integer
+    COLUMN_BYTES,         // integer. A kind of event stores a COLUMN_COUNT in its place.
     COLUMN_TIME,          // integer, in nanoseconds since the start of the trace; negative
     COLUMN_DURATION,      // integer, in nanoseconds; negative
     COLUMN_TRACK,         // integer, the id of a track; 0

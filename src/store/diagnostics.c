@@ -20,6 +20,13 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
         {"stray_argument",
          "An argument or a colour came after the end of its zone, or on another thread.",
          LOSES_NOTHING},
+    [DIAGNOSTIC_DOUBLE_FREE] = {"double_free",
+                                "Memory was freed twice. `judder memory` says where.",
+                                LOSES_NOTHING},
+    [DIAGNOSTIC_MISSING_FREE] =
+        {"missing_free",
+         "A pool gave out an address that was in use. The earlier allocation ends there.",
+         LOSES_NOTHING},
     [DIAGNOSTIC_UNKNOWN_SYSTEM] =
         {"unknown_system",
          "A system was switched by name, but nothing used it. The name is probably misspelt.",

@@ -42,6 +42,8 @@ typedef struct {
     uint32_t has_fences; // of a queue or a thread: 1 if it signals or waits
 
     uint32_t later_kind; // if `kind` stands in for one that this release lacks, that one
+
+    uint32_t is_pool; // of a counter: 1 if it has the live bytes of a pool of memory
 } catalog_track;
 
 typedef struct {

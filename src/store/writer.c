@@ -25,8 +25,13 @@ typedef struct {
     block content;
     last_moment moment; // brought up to date only for an argument, and before the block is written
     size_t buffer_bytes;
-    bool is_listed;
+    bool is_listed, is_ambient;
 } open_block;
+
+typedef struct {
+    const writer_task *task;
+    void *state;
+} started_task;
 
 struct trace_writer {
     chunk_sink sink;
@@ -43,6 +48,7 @@ struct trace_writer {
     ARRAY(uint32_t) listed;     // the tracks that were added to since all blocks were last written
     size_t buffer_bytes;
     ARRAY(event_binding) bindings; // of the kinds that were written; the schema is NULL if refused
+    ARRAY(started_task) tasks;
     jd_buffer bytes, text;
 };
 
@@ -119,7 +125,8 @@ static void write_block(trace_writer *writer, open_block *open) {
     content->before += count;
     if (content->kind == TRACK_THREAD) writer->state.zones += count;
     writer->has_other_zones |= track_kinds[content->kind].replaces_zones;
-    writer->has_events |= is_from_client(catalog_get_track(&writer->catalog, content->track));
+    writer->has_events |=
+        !open->is_ambient && is_from_client(catalog_get_track(&writer->catalog, content->track));
 
     if (content->edges.count) {
         content->previous = ARRAY_LAST(content->edges).time;
@@ -219,6 +226,11 @@ void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample) {
     after_adding(writer, open, open->content.samples.count * 4 >= writer->block_items);
 }
 
+void writer_ambient_sample(trace_writer *writer, uint32_t track, trace_sample sample) {
+    if (track) block_for(writer, track)->is_ambient = true;
+    writer_sample(writer, track, sample);
+}
+
 static const event_schema *add_events_track(catalog *all, const event_kind *kind) {
     catalog_track facts = {.kind = kind->track_kind ? kind->track_kind : TRACK_EVENTS};
     uint32_t track = catalog_add_track(all, facts);
@@ -248,8 +260,14 @@ void writer_event(trace_writer *writer, const event_kind *kind, const void *row)
     rows->schema = binding->schema;
     rows_add(rows, binding, row);
     writer->has_events |= !kind->is_ambient;
+    size_t weight = rows->count * (kind->is_dense ? 2 : 4);
     after_adding(writer, open,
-                 rows->count * 4 >= writer->block_items || rows->texts.count >= BLOCK_TEXT_BYTES);
+                 weight >= writer->block_items || rows->texts.count >= BLOCK_TEXT_BYTES);
+}
+
+void writer_end_block(trace_writer *writer, const event_kind *kind) {
+    const event_schema *schema = catalog_find_schema(&writer->catalog, kind->name);
+    if (schema) write_block(writer, block_for(writer, schema->track));
 }
 
 const char *writer_text(trace_writer *writer, const void *bytes, size_t size) {
@@ -277,6 +295,14 @@ void writer_lose_zones(trace_writer *writer, uint64_t count) {
 
 void writer_last_until(trace_writer *writer, int64_t time) {
     writer->least_duration = GREATER(writer->least_duration, time);
+}
+
+void *writer_task_state(trace_writer *writer, const writer_task *task) {
+    for (size_t i = 0; i < writer->tasks.count; i++)
+        if (writer->tasks.items[i].task == task) return writer->tasks.items[i].state;
+    started_task started = {task, task->start(writer)};
+    ARRAY_PUSH(writer->tasks, started);
+    return started.state;
 }
 
 // ---- Flushing and closing
@@ -309,6 +335,8 @@ static void write_checkpoint(trace_writer *writer, int64_t duration) {
 }
 
 void writer_flush(trace_writer *writer, int64_t duration) {
+    for (size_t i = 0; i < writer->tasks.count; i++)
+        writer->tasks.items[i].task->flush(writer->tasks.items[i].state);
     write_all_blocks(writer);
     write_checkpoint(writer, duration);
 }
@@ -331,6 +359,9 @@ writer_status writer_get_status(const trace_writer *writer) {
 }
 
 writer_status writer_close(trace_writer *writer, int64_t duration) {
+    for (size_t i = 0; i < writer->tasks.count; i++)
+        writer->tasks.items[i].task->finish(writer->tasks.items[i].state);
+    ARRAY_FREE(writer->tasks);
     if (has_events_to_derive(&writer->catalog)) {
         writer_flush(writer, duration);
         if (!writer->sink.error) add_derived_events(writer, writer->sink.file);

@@ -36,8 +36,13 @@ void writer_edges(trace_writer *writer, uint32_t track, const edge *edges, size_
 void writer_zone(trace_writer *writer, uint32_t track, uint32_t site, int64_t start, int64_t end);
 // Samples and events may come in any order.
 void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample);
+// The same for what any process has, so that it does not make the trace one that `has_events`.
+void writer_ambient_sample(trace_writer *writer, uint32_t track, trace_sample sample);
 // Copies a struct of the kind, with its texts. The kind has to outlast the writer.
 void writer_event(trace_writer *writer, const event_kind *kind, const void *row);
+// Keeps the kind's further events out of the block of those so far. A query reads a block if any of
+// its rows may bear on it, so rows of very different lengths are best kept apart.
+void writer_end_block(trace_writer *writer, const event_kind *kind);
 // Adds an argument to a zone that is open on its track, and fills in `owner`.
 void writer_argument(trace_writer *writer, trace_argument argument);
 // Makes bytes of any sort the text of a row. It lasts until the next call.
@@ -46,6 +51,16 @@ void writer_lose_zones(trace_writer *writer, uint64_t count);
 void writer_suspect_leaks(trace_writer *writer);
 // The closed trace will last at least this long, as for work that outlives its program.
 void writer_last_until(trace_writer *writer, int64_t time);
+
+// Work for the whole trace that goes on beside the writing, and outlasts any one source of events.
+typedef struct {
+    void *(*start)(trace_writer *writer);
+    void (*flush)(void *state);  // before each flush
+    void (*finish)(void *state); // before the file is completed; it frees the state
+} writer_task;
+
+// Gives the task's state, and starts it if need be.
+void *writer_task_state(trace_writer *writer, const writer_task *task);
 
 // Puts all that has been added into the file, which then opens as a trace of that duration.
 void writer_flush(trace_writer *writer, int64_t duration);

@@ -10,6 +10,7 @@ cell_type cell_type_of(const typed_column *column) {
         [COLUMN_TEXT] = CELL_TEXT,         [COLUMN_STRING] = CELL_TEXT,
         [COLUMN_SITE_NAME] = CELL_TEXT,    [COLUMN_THREAD_NAME] = CELL_TEXT,
         [COLUMN_CHOICE] = CELL_TEXT,       [COLUMN_STACK] = CELL_TEXT,
+        [COLUMN_BYTES] = CELL_BYTES,
     };
     return types[column->type];
 }

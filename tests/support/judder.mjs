@@ -18,9 +18,9 @@ export const info = (trace, ...args) => judderJson(['info', trace, ...args]);
 export const report = (trace, ...args) => judderJson(['report', trace, ...args]).rows;
 export const sql = (trace, query) => judderJson(['sql', trace, query]);
 
-/** The command line that records `argv` to `trace`, without the clocks that some machines have. */
+/** The command line that records `argv` to `trace`, without the counters that vary by machine. */
 export const recordCommand = (trace, argv) => [
-  ...[judderPath, 'record', '--frequency=0', '-o', trace, '--'],
+  ...[judderPath, 'record', '--frequency=0', '--no-usage', '-o', trace, '--'],
   ...argv,
 ];
 

@@ -25,10 +25,10 @@ static inline bool matters(int64_t share, int64_t excess) {
 
 // The text has a frame's first cause, and up to two more that matter beside it or that would have
 // cost half a frame by themselves.
-static inline bool is_worth_telling(const explanation *answer, const cause *found) {
-    int64_t first = answer->causes.items[0].excess;
-    bool is_hitch = found->excess >= GREATER(answer->frame.typical / 2, SHORTEST_REFRESH_NS);
-    return found < answer->causes.items + 3 &&
+static inline bool is_worth_telling(const explanation *told, const cause *found) {
+    int64_t first = told->causes.items[0].excess;
+    bool is_hitch = found->excess >= GREATER(told->frame.typical / 2, SHORTEST_REFRESH_NS);
+    return found < told->causes.items + 3 &&
            (matters(found->excess, first) || (is_hitch && found->excess >= first / 10));
 }
 

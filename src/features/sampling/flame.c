@@ -1,8 +1,8 @@
 // The route behind the flame graph: the tree of the stacks that worked or waited, or of zones, from
 // the callers down or from the innermost frames up.
+#include "features/sampling/flame.h"
+
 #include "base/top.h"
-#include "features/sampling/stack_times.h"
-#include "table/answer.h"
 
 enum {
     FLAME_ROW_LIMIT = 20000,
@@ -12,7 +12,6 @@ enum {
 
 // In the order of the parameters' choices.
 enum { OF_WORK, OF_WAITS, OF_BOTH, OF_ZONES };
-enum { TOP_DOWN, BOTTOM_UP };
 
 typedef struct {
     int measure, direction;
@@ -96,6 +95,15 @@ static void add_zones(const question *asked, flame_tree *tree) {
     jd_paths_free(&paths);
 }
 
+static void add_up_totals(flame_tree *tree) {
+    jd_map_free(&tree->children);
+    for (size_t i = tree->nodes.count - 1; i > 0; i--) {
+        flame_node *box = &tree->nodes.items[i];
+        add_spent(&box->total, box->self);
+        add_spent(&tree->nodes.items[box->parent].total, box->total);
+    }
+}
+
 static flame_tree build_top_down(const question *asked, int measure) {
     flame_tree tree = new_tree();
     stack_times sums = {0};
@@ -106,12 +114,6 @@ static flame_tree build_top_down(const question *asked, int measure) {
     if (measure == OF_ZONES) add_zones(asked, &tree);
     else add_stacks(asked->asking, &sums, &tree);
     ARRAY_FREE(sums);
-    jd_map_free(&tree.children);
-    for (size_t i = tree.nodes.count - 1; i > 0; i--) {
-        flame_node *box = &tree.nodes.items[i];
-        add_spent(&box->total, box->self);
-        add_spent(&tree.nodes.items[box->parent].total, box->total);
-    }
     return tree;
 }
 
@@ -186,6 +188,8 @@ static const typed_column columns[] = {
     {"work_ns", COLUMN_DURATION, FIELD(flame_row, box.total.work), .help = "with its children"},
     {"wait_ns", COLUMN_DURATION, FIELD(flame_row, box.total.wait), .help = "likewise"},
     {"self_ns", COLUMN_DURATION, FIELD(flame_row, box.self.work), .help = "of work, top-down"},
+    {"weight", COLUMN_COUNT, FIELD(flame_row, box.total.work), .help = "with its children"},
+    {"self_weight", COLUMN_COUNT, FIELD(flame_row, box.self.work), .help = "top-down"},
     {0},
 };
 
@@ -209,8 +213,12 @@ static int widest_first(const void *left, const void *right) {
     return order ? order : ORDER(a->id, b->id);
 }
 
-static void put_tree(const question *asked, const flame_tree *tree, bool is_cut) {
-    static const table_view view = {columns, .never_null = "system"};
+static void put_tree(const question *asked, const flame_tree *tree, bool is_cut, bool is_of_time) {
+    table_view view = {columns,
+                       is_of_time
+                           ? "parent site_id name wait system file line work_ns wait_ns self_ns"
+                           : "parent site_id name system file line weight self_weight",
+                       .never_null = "system"};
     ARRAY(flame_row) rows = {0};
     uint32_t *depths = jd_alloc(tree->nodes.count, sizeof *depths);
     size_t wide_nodes = 0;
@@ -229,7 +237,8 @@ static void put_tree(const question *asked, const flame_tree *tree, bool is_cut)
     jd_map places = {0};
     table_writer writer;
     jd_begin_object(out, NULL);
-    jd_put_value(out, "total_ns", time_cell(all_spent(tree->nodes.items[0].total)));
+    jd_put_value(out, is_of_time ? "total_ns" : "total_weight",
+                 integer_cell(all_spent(tree->nodes.items[0].total)));
     begin_table(&writer, asked->asking, out, "rows", &view);
     for (size_t i = 0; i < rows.count && has_room(asked); i++) {
         flame_row *row = &rows.items[i];
@@ -244,19 +253,30 @@ static void put_tree(const question *asked, const flame_tree *tree, bool is_cut)
     ARRAY_FREE(rows);
 }
 
-static bool give_flame(const question *asked, jd_error *error) {
-    (void)error;
-    const flame_options *options = asked->options;
-    flame_tree tree = build_top_down(asked, options->measure);
+// It frees the tree, which is top-down.
+static void put_flame(const question *asked, flame_tree tree, int direction, bool is_of_time) {
+    add_up_totals(&tree);
     bool is_cut = false;
-    if (options->direction == BOTTOM_UP) {
+    if (direction == BOTTOM_UP) {
         flame_tree calls = tree;
         tree = new_tree();
         is_cut = build_bottom_up(asked->asking, &calls, &tree);
         ARRAY_FREE(calls.nodes);
     }
-    put_tree(asked, &tree, is_cut);
+    put_tree(asked, &tree, is_cut, is_of_time);
     ARRAY_FREE(tree.nodes);
+}
+
+void put_weighed_stacks(const question *asked, const stack_times *weights, int direction) {
+    flame_tree tree = new_tree();
+    add_stacks(asked->asking, weights, &tree);
+    put_flame(asked, tree, direction, false);
+}
+
+static bool give_flame(const question *asked, jd_error *error) {
+    (void)error;
+    const flame_options *options = asked->options;
+    put_flame(asked, build_top_down(asked, options->measure), options->direction, true);
     return true;
 }
 

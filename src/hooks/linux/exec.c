@@ -14,6 +14,7 @@
 
 #include "event/stack_copies.h"
 #include "hooks/linux/catch_up.h"
+#include "hooks/linux/marking.h"
 #include "hooks/linux/masks.h"
 #include "hooks/linux/next.h"
 
@@ -103,9 +104,11 @@ static int pass_on_with(const launch *call, char *const *variables, size_t index
     size_t count = index;
     while (variables[count]) count++;
     const char *others = variables[index] ? variables[index] + strlen(preload) : "";
-    char longer[sizeof preload + strlen(own_directory) + sizeof HOOKS_PRELOAD_ENDING +
-                strlen(others)];
+    char longer[sizeof preload + 2 * strlen(own_directory) + sizeof HOOKS_PRELOAD_ENDING +
+                sizeof MARKS_PRELOAD_ENDING + strlen(others)];
     char *end = stpcpy(stpcpy(stpcpy(longer, preload), own_directory), HOOKS_PRELOAD_ENDING);
+    if (marking.records_memory)
+        end = stpcpy(stpcpy(stpcpy(end, ":"), own_directory), MARKS_PRELOAD_ENDING);
     if (*others) *end++ = ':';
     stpcpy(end, others);
     char *changed[count + 2];
@@ -137,7 +140,10 @@ static int pass_on_if_reachable(const launch *call, char *const *variables) {
     const char *start = ending;
     while (start > variables[index] + strlen(preload) && !strchr(": ", start[-1])) start--;
     if (is_reachable(start, (size_t)(ending - start))) return pass_on(call, variables);
-    return pass_on_without(call, variables, index, start, ending + strlen(HOOKS_PRELOAD_ENDING));
+    const char *end = ending + strlen(HOOKS_PRELOAD_ENDING);
+    const char *second = strstr(end, MARKS_PRELOAD_ENDING);
+    if (second == end + 1 + (ending - start)) end = second + strlen(MARKS_PRELOAD_ENDING);
+    return pass_on_without(call, variables, index, start, end);
 }
 
 static int start_program(launch call, char *const *variables) {

@@ -42,9 +42,9 @@ void tell_of_frame_function(frame_function_flag flag) {
 }
 
 void tell_of_sanitizer(void) {
-    stack_copies *area = marking.linked ? NULL : borrow_area();
+    stack_copies *area = borrow_area();
     if (!area) return;
-    area->sanitized_programs++;
+    if (!marking.linked || area->records_memory) area->sanitized_programs++;
     return_area(area);
 }
 
@@ -76,6 +76,14 @@ void marking_start(const char *area_path, bool is_all_in_environment) {
 bool may_be_marked(void) { return is_wanted; }
 
 // ---- The marks library
+
+// Its address is NULL unless that library has been preloaded.
+extern WRAPPER const marks_services preloaded_marks __asm__(MARKS_SERVICES_SYMBOL)
+    __attribute__((weak));
+
+void start_preloaded_marks(char **arguments, char **variables) {
+    if (&preloaded_marks && is_wanted) preloaded_marks.start_memory(&marking, arguments, variables);
+}
 
 // This library was loaded through the link in a directory below its own.
 static const marks_services *load_marks(void) {

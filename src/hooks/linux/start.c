@@ -83,6 +83,7 @@ __attribute__((constructor)) static void start_hooks(int count, char **arguments
     marking_start(area_path, *value_of(variables, MARKS_ALL_VARIABLE "="));
     if (has_other_tool) tell_of_sanitizer();
     frame_function_start(value_of(variables, FRAMES_AT_VARIABLE "="));
+    if (!has_other_tool) start_preloaded_marks(arguments, variables);
     imports_start();
     if (uses_area) {
         catch_up_start();

@@ -9,6 +9,7 @@
 #include "hooks/linux/area.h"
 #include "hooks/linux/copies.h"
 #include "hooks/linux/machine.h"
+#include "hooks/linux/marking.h"
 #include "hooks/linux/masks.h"
 #include "hooks/linux/timers.h"
 
@@ -122,6 +123,7 @@ static NEVER_INLINE void begin_thread(thread_place *place) {
     if (descriptor > frame) top = LESSER(top, descriptor);
     set_thread_stack(top, LESSER(place->stack_size, top));
     enter_place(place);
+    if (marking.records_memory) marking.started->open_thread();
 }
 
 static void *run_posix_thread(void *argument) {

@@ -13,6 +13,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -137,6 +138,9 @@ const char *hooks_problem(void) { return *hooks.problem.message ? hooks.problem.
 
 const char *hooks_remark(void) {
     if (!hooks.area || !hooks.area->sanitized_programs) return NULL;
+    if (hooks.area->records_memory)
+        return "a sanitizer or Valgrind has the program's allocator to itself, so --memory "
+               "records nothing of it";
     return "a sanitizer or Valgrind has the program's signals and threads to itself; so a crash "
            "has only its report, and most waits do not name the thread that ended them";
 }
@@ -169,17 +173,29 @@ static char *prefixed_variable(const char *name, const char *first, const char *
     return variable;
 }
 
-// Under another recorder, its library gives way to this one's.
-static char *preload_variable(void) {
-    const char *users = getenv("LD_PRELOAD");
-    const char *outer = users ? strstr(users, HOOKS_PRELOAD_ENDING) : NULL;
-    char *variable =
-        prefixed_variable("LD_PRELOAD", hooks.library_directory, HOOKS_PRELOAD_ENDING, users);
-    if (!outer) return variable;
-    char *start = variable + strlen(variable) - strlen(outer);
-    const char *end = start + strlen(HOOKS_PRELOAD_ENDING);
-    while (*start != ':' && *start != ' ') start--;
+static void remove_preloaded(char *list, const char *ending) {
+    char *start = strstr(list, ending);
+    if (!start) return;
+    const char *end = start + strlen(ending);
+    while (start > list && start[-1] != ':' && start[-1] != ' ') start--;
+    if (*end) end++;
+    else if (start > list) start--;
     memmove(start, end, strlen(end) + 1);
+}
+
+// Under another recorder, its libraries give way to this one's.
+static char *preload_variable(void) {
+    const char *given = getenv("LD_PRELOAD"), *directory = hooks.library_directory;
+    char *users = jd_copy_text(given ? given : "");
+    remove_preloaded(users, HOOKS_PRELOAD_ENDING);
+    remove_preloaded(users, MARKS_PRELOAD_ENDING);
+    char *own = hooks.area->records_memory
+                    ? jd_make_text("%s" HOOKS_PRELOAD_ENDING ":%s" MARKS_PRELOAD_ENDING, directory,
+                                   directory)
+                    : jd_make_text("%s" HOOKS_PRELOAD_ENDING, directory);
+    char *variable = prefixed_variable("LD_PRELOAD", own, "", users);
+    free(own);
+    free(users);
     return variable;
 }
 

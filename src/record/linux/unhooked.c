@@ -64,15 +64,11 @@ static const char *obstacle_of(thread_id process, const char *name) {
 // ---- The tree
 
 static void add_children(thread_id parent, id_list *pids) {
-    char list[1024];
-    if (!read_thread_file(parent, "children", list, sizeof list)) return;
-    char *rest;
-    // A number that the end of the buffer has cut has no space after it.
-    for (char *at = list; pids->count < MOST_PROCESSES; at = rest) {
-        uint32_t pid = (uint32_t)strtoul(at, &rest, 10);
-        if (!pid || *rest != ' ') return;
-        ARRAY_PUSH(*pids, pid);
-    }
+    id_list children = {0};
+    list_children(parent, &children);
+    for (size_t i = 0; i < children.count && pids->count < MOST_PROCESSES; i++)
+        ARRAY_PUSH(*pids, children.items[i]);
+    ARRAY_FREE(children);
 }
 
 void look_for_unhooked(unhooked_watch *watch, int64_t time) {

@@ -41,7 +41,10 @@ struct event_kind {
     const typed_column *columns;
     size_t row_size; // at most that of an event_row
     cut_rule cut;
-    bool is_internal;      // other tables present it, so it has no plain one and is not exported
+    bool is_internal; // other tables present it, so it has no plain one and is not exported
+    // Its rows come by the million, have only integers, and are best written in order of their
+    // ends. See planes.h.
+    bool is_dense;
     bool is_ambient;       // a program that marks nothing may have it too. Files do not hold this.
     track_kind track_kind; // only the kinds of builtin.h have one of their own
 };

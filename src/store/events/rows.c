@@ -17,7 +17,7 @@ void rows_add(event_rows *rows, const event_binding *binding, const void *row) {
     ARRAY_RESERVE(rows->values, rows->values.count + schema->width);
     event_value *values = rows->values.items + rows->values.count;
     struct_to_values(binding, row, values);
-    for (size_t i = 0; i < schema->width; i++) {
+    for (size_t i = 0; i < schema->width && !schema->kind.is_dense; i++) {
         if (schema->columns[i].type != COLUMN_TEXT) continue;
         const char *text = values[i].text ? values[i].text : "";
         values[i].integer = rows_add_text(rows, text, strlen(text));
@@ -75,13 +75,16 @@ static void encode_column(const event_rows *rows, size_t column, jd_buffer *out)
 
 // The 0 tells it from notes, which start with their count. With the copy of its schema, a block
 // survives the loss of the catalog.
-void encode_events(const event_rows *rows, jd_buffer *out) {
+void encode_event_head(const event_rows *rows, jd_buffer *out) {
     jd_buffer schema = {0};
     schema_encode(&rows->schema->kind, SCHEMA_WITHOUT_HELP, &schema);
     jd_put_varint(out, 0);
     jd_put_sized(out, schema.items, schema.count);
     ARRAY_FREE(schema);
     jd_put_varint(out, rows->count);
+}
+
+void encode_events(const event_rows *rows, jd_buffer *out) {
     for (size_t turn = 0; turn < rows->schema->width; turn++)
         encode_column(rows, column_in_turn(rows->schema, turn), out);
 }
@@ -95,9 +98,7 @@ static jd_reader get_schema(jd_reader *in) {
 jd_reader schema_of_block(jd_reader in) { return get_schema(&in); }
 
 static int64_t get_event_time(jd_reader *in, const typed_column *column, int64_t reference) {
-    int64_t time = (int64_t)((uint64_t)reference + (uint64_t)jd_get_signed(in));
-    int64_t least = column->key ? 0 : -1;
-    return time >= least && time < TIME_LIMIT ? time : (int64_t)jd_refuse(in);
+    return checked_event_time(in, column, (uint64_t)reference + (uint64_t)jd_get_signed(in));
 }
 
 static void decode_column(event_rows *rows, size_t place, jd_reader *in) {

@@ -3,10 +3,11 @@
 // Such a block has a 0, a copy of its schema without the help texts as bytes, and a count of rows.
 // The values follow one column after another, with the starts first. A start is the svar difference
 // from the start before it, and any other time is that from its row's start. A real is an f64, a
-// text is bytes, and all else is an svar.
+// text is bytes, and all else is an svar. A dense kind has its values as planes.h says.
 //
 // The summary of a track of events has an svar for each column: its sum modulo 2^64 if it is
-// summed, or else 0. In a tier, events merge as samples of their first column of choices.
+// summed, or else 0. In a tier, events merge as samples of their first column of choices. Those
+// of a dense kind are in no tier.
 #ifndef JUDDER_STORE_EVENTS_ROWS_H
 #define JUDDER_STORE_EVENTS_ROWS_H
 
@@ -35,6 +36,8 @@ void add_to_sums(const event_schema *schema, const event_value *row, event_value
 void rows_clear(event_rows *rows);
 void rows_free(event_rows *rows);
 
+// All that comes before the values, and then the values.
+void encode_event_head(const event_rows *rows, jd_buffer *out);
 void encode_events(const event_rows *rows, jd_buffer *out);
 // The copy of its schema that the bytes start with. It is empty in the notes of format version 1.
 jd_reader schema_of_block(jd_reader in);
@@ -42,6 +45,13 @@ jd_reader schema_of_block(jd_reader in);
 // second is for notes, and lies in notes.c.
 bool decode_events(event_rows *rows, jd_reader in);
 bool decode_notes(event_rows *rows, track_kind kind, jd_reader in);
+// Refuses a time that its column cannot hold.
+static inline int64_t checked_event_time(jd_reader *in, const typed_column *column, uint64_t time) {
+    int64_t least = column->key ? 0 : -1;
+    return (int64_t)time >= least && (int64_t)time < TIME_LIMIT ? (int64_t)time
+                                                                : (int64_t)jd_refuse(in);
+}
+
 // Makes the texts of decoded rows readable.
 void rows_point_at_texts(event_rows *rows);
 

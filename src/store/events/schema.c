@@ -30,7 +30,7 @@ void schema_encode(const event_kind *kind, schema_detail detail, jd_buffer *out)
     put_words(out, kind->name);
     put_words(out, detail == SCHEMA_WHOLE ? kind->purpose : "");
     jd_put_varint(out, kind->cut);
-    jd_put_varint(out, kind->is_internal);
+    jd_put_varint(out, (kind->is_internal ? 1 : 0) | (kind->is_dense ? 2 : 0));
     for (const typed_column *column = kind->columns; column->name; column++) {
         if (!is_stored(column)) continue;
         put_words(out, column->name);
@@ -143,11 +143,16 @@ event_schema *schema_decode(jd_reader in, uint32_t track) {
     schema->kind.name = get_name(&in);
     schema->kind.purpose = get_words(&in);
     schema->kind.cut = (cut_rule)get_below(&in, CUT_RULES);
-    schema->kind.is_internal = get_below(&in, 2);
+    size_t traits = get_below(&in, 4);
+    schema->kind.is_internal = traits & 1;
+    schema->kind.is_dense = traits & 2;
     schema->kind.columns = schema->columns;
     get_columns(&in, schema);
     schema->kind.row_size = schema->width * sizeof(event_value);
     find_roles(schema);
+    for (size_t i = 0; i < schema->width && schema->kind.is_dense; i++)
+        if (schema->columns[i].type == COLUMN_TEXT || schema->columns[i].type == COLUMN_REAL)
+            jd_refuse(&in);
     bool is_reserved = strncmp(schema->kind.name, "sqlite_", strlen("sqlite_")) == 0;
     if (!in.failed && *schema->kind.name && !is_reserved && schema->start < schema->width)
         return schema;
@@ -194,8 +199,11 @@ void bind_events(event_binding *binding, const event_kind *kind, const event_sch
         if (own->type == COLUMN_TEXT) *text_field(own, &binding->blank) = "";
         for (size_t i = 0; i < schema->width; i++) {
             const typed_column *stored = &schema->columns[i];
-            if (stored->type == own->type && strcmp(stored->name, own->name) == 0)
+            if (stored->type == own->type && strcmp(stored->name, own->name) == 0) {
                 binding->columns[i] = own;
+                binding->fields[i].offset = (uint16_t)own->field.offset;
+                binding->fields[i].size = (uint16_t)own->field.size;
+            }
         }
     }
 }
@@ -215,14 +223,12 @@ void values_to_struct(const event_binding *binding, const event_value *values, v
     }
 }
 
-void struct_to_values(const event_binding *binding, const void *row, event_value *values) {
-    for (size_t i = 0; i < binding->schema->width; i++) {
-        const typed_column *column = binding->columns[i];
-        values[i] = (event_value){0};
-        if (!column) continue;
-        const void *field = (const char *)row + column->field.offset;
-        if (column->field.size == sizeof *values) memcpy(&values[i], field, sizeof *values);
-        else if (column->field.size == sizeof(bool)) values[i].integer = *(const bool *)field;
-        else values[i].integer = *(const uint32_t *)field;
+void struct_to_values(const event_binding *binding, const void *row, event_value *restrict values) {
+    for (size_t i = 0, width = binding->schema->width; i < width; i++) {
+        const void *field = (const char *)row + binding->fields[i].offset;
+        size_t size = binding->fields[i].size;
+        if (size == sizeof *values) memcpy(&values[i], field, sizeof *values);
+        else if (size == sizeof(uint32_t)) values[i].integer = *(const uint32_t *)field;
+        else values[i].integer = size ? *(const bool *)field : 0;
     }
 }

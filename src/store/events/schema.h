@@ -3,9 +3,9 @@
 // In the catalog it is an entry of type 64, whose id is the track of its events, and which precedes
 // that track. Its texts are ASCII, and each ends with a zero byte. It has a name, a purpose, the
 // rule for a cut (0 keeps whole rows, 1 clips, 2 carries, 3 derives anew), and 1 if the kind is
-// internal. Columns follow, up to an empty name. Each has a name, a help text, a type, a key (0
-// none, 1 track, 2 start, 3 end), 1 if it is summed, its role in a cut as store/column.h numbers
-// it, and its choices up to an empty one.
+// internal plus 2 if it is dense. Columns follow, up to an empty name. Each has a name, a help
+// text, a type, a key (0 none, 1 track, 2 start, 3 end), 1 if it is summed, its role in a cut as
+// store/column.h numbers it, and its choices up to an empty one.
 //
 // The types are 0 integer, 1 unsigned, 2 id, 3 count, 4 boolean, 5 time, 6 duration, 7 real, 8
 // text, 9 choice, 10 track, 11 string, 12 stack and 13 call site. A reader takes a later type for
@@ -62,7 +62,10 @@ typedef struct {
     const event_kind *kind;
     const event_schema *schema;
     const typed_column *columns[EVENT_COLUMN_LIMIT]; // the kind's for each of the schema's, or NULL
-    event_row blank;                                 // a struct with no values yet
+    struct {
+        uint16_t offset, size;    // 0 for none
+    } fields[EVENT_COLUMN_LIMIT]; // of those, near at hand
+    event_row blank;              // a struct with no values yet
 } event_binding;
 
 void bind_events(event_binding *binding, const event_kind *kind, const event_schema *schema);

@@ -150,6 +150,7 @@ static void add_edges(run_list *list, const block *content, time_range window) {
 }
 
 void runs_add_block(run_list *list, const block *content, time_range window) {
+    if (content->events.count && content->events.schema->kind.is_dense) return;
     size_t zones = (content->edges.count + content->inherited.count) / 2;
     ARRAY_RESERVE(list->runs,
                   list->runs.count + zones + content->samples.count + content->events.count);

@@ -131,9 +131,11 @@ WRAPPER void *dlopen(const char *name, int flags) {
 
 DECLARE_NEXT(dlclose);
 WRAPPER int dlclose(void *library) {
-    if (!sampling_area || !may_ask_loader()) return NEXT(dlclose)(library);
-    size_t before = count_modules();
+    if (!sampling_area && !marking.records_memory) return NEXT(dlclose)(library);
+    size_t before = may_ask_loader() ? count_modules() : 0;
     int result = NEXT(dlclose)(library);
-    if (count_modules() != before) post_notice(COPY_CATCH_UP, 0, false);
+    if (before && count_modules() == before) return result;
+    if (marking.records_memory) marking.started->forget_code();
+    if (sampling_area && before) post_notice(COPY_CATCH_UP, 0, false);
     return result;
 }

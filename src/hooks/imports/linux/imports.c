@@ -30,6 +30,17 @@ static void hook_slot(const struct dl_phdr_info *module, const hooked_function *
     else if (is_call) write_slot(module, slot, stand_in_for_lazy_slot(function, slot, index));
 }
 
+// A slot that has not been bound yet leads into its own module.
+static void survey_allocator_import(survey *state, const struct dl_phdr_info *module,
+                                    uintptr_t *slot, const char *name) {
+    uintptr_t target, stand_in = marking.started->stand_in_for_allocator(name, &target);
+    if (!stand_in || !is_writable_part(module, slot) ||
+        (*slot != target && !part_with(module, PT_LOAD, *slot)))
+        return;
+    state->has_found = true;
+    if (state->may_write) write_slot(module, slot, stand_in);
+}
+
 static void survey_table(survey *state, const struct dl_phdr_info *module, int64_t table_tag,
                          int64_t size_tag) {
     const ElfW(Rela) *table = dynamic_table(module, table_tag);
@@ -48,6 +59,8 @@ static void survey_table(survey *state, const struct dl_phdr_info *module, int64
             state->has_found = true;
             if (state->may_write) hook_frame_import(module, &table[i], symbol, name);
         }
+        if (marking.records_memory)
+            survey_allocator_import(state, module, address_in(module, table[i].r_offset), name);
         const hooked_function *function =
             symbol->st_shndx == SHN_UNDEF ? find_hooked_function(name) : NULL;
         if (!function) continue;

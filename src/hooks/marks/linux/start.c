@@ -6,6 +6,7 @@
 
 #include "base/compiler.h"
 #include "client/host.h"
+#include "client/memory/own_stack.h"
 #include "client/os.h"
 #include "client/os/elf_note.h"
 #include "event/handover.h"
@@ -14,6 +15,7 @@
 #include "hooks/marks/linux/slow_calls.h"
 #include "hooks/marks/linux/thread_frames.h"
 #include "hooks/marks/marks.h"
+#include "hooks/memory/memory.h"
 #include "hooks/opengl/calls.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -25,6 +27,10 @@ EXPORTED const marks_services services __asm__(MARKS_SERVICES_SYMBOL) = {
     .is_long_ago = is_long_ago,
     .add_slow_call = add_slow_call,
     .mark_thread_frame = mark_thread_frame,
+    .start_memory = start_memory,
+    .stand_in_for_allocator = stand_in_for_allocator,
+    .open_thread = open_thread_for_memory,
+    .forget_code = jd_forget_loaded_code,
 };
 
 // Its address is NULL in a process without the hook library.

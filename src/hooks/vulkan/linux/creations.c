@@ -1,4 +1,7 @@
 // Zones for the calls that compile shaders, or allocate much memory.
+#include "client/memory/own_stack.h"
+#include "client/memory/records.h"
+#include "hooks/memory/memory.h"
 #include "hooks/vulkan/linux/layer.h"
 
 enum { LARGE_ALLOCATION = 1 << 20 }; // bytes
@@ -57,12 +60,28 @@ static VkResult create_ray_pipelines(VkDevice handle, VkDeferredOperationKHR def
                                                            allocator, made);
 }
 
+// A handle stands for the address, which device memory does not have.
+static judder_pool device_pool = JUDDER_POOL_INITIALIZER("vulkan");
+
 static VkResult allocate_memory(VkDevice handle, const VkMemoryAllocateInfo *info,
                                 const VkAllocationCallbacks *allocator, VkDeviceMemory *made) {
     VULKAN_ZONE_IF(info->allocationSize >= LARGE_ALLOCATION, zone, vkAllocateMemory);
     judder_zone_int(zone, "bytes", (int64_t)info->allocationSize);
     judder_zone_int(zone, "memory_type", info->memoryTypeIndex);
-    return device_of(handle)->AllocateMemory(handle, info, allocator, made);
+    VkResult result = device_of(handle)->AllocateMemory(handle, info, allocator, made);
+    uint32_t pool =
+        result == VK_SUCCESS && records_memory() ? jd_pool_to_allocate(&device_pool) : 0;
+    if (pool) {
+        int64_t values[] = {(intptr_t)*made, (int64_t)info->allocationSize, jd_callers_stack()};
+        jd_write_memory(RECORD_ALLOCATION, pool, values, 3);
+    }
+    return result;
+}
+
+static void free_memory(VkDevice handle, VkDeviceMemory memory,
+                        const VkAllocationCallbacks *allocator) {
+    if (records_memory()) judder_freeing(&device_pool, memory);
+    device_of(handle)->FreeMemory(handle, memory, allocator);
 }
 
 const intercept creation_intercepts[] = {
@@ -73,4 +92,5 @@ const intercept creation_intercepts[] = {
     INTERCEPT(CreateComputePipelines, create_compute_pipelines),
     INTERCEPT(CreateRayTracingPipelinesKHR, create_ray_pipelines),
     INTERCEPT(AllocateMemory, allocate_memory),
+    INTERCEPT(FreeMemory, free_memory),
     {0}};

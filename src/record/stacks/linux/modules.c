@@ -13,7 +13,7 @@
 
 bool is_runtime_library(const char *name) {
     static const char *const starts[] = {"libc.so",  "libc-2",  "libpthread",
-                                         "ld-linux", "ld-musl", "libjudder_hooks"};
+                                         "ld-linux", "ld-musl", "libjudder_"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(name, starts[i], strlen(starts[i])) == 0) return true;
     return false;
@@ -123,7 +123,7 @@ static module *generated_module(module_list *modules, const mapped_file *mapped)
 }
 
 // A compiler may write its code to a memfd, so as to map it twice. That is no ELF file.
-static module *module_of(module_list *modules, const mapped_file *mapped) {
+module *module_of_file(module_list *modules, const mapped_file *mapped) {
     if (is_generated(mapped)) return generated_module(modules, mapped);
     uint64_t key = key_of(mapped);
     if (is_in_file(mapped)) {
@@ -171,7 +171,7 @@ void map_code(module_list *modules, address_space *space, const mapped_file *map
         below.end = LESSER(below.end, range.start);
         if (below.start < below.end) ARRAY_PUSH(next, below);
     }
-    module *code = module_of(modules, mapped);
+    module *code = module_of_file(modules, mapped);
     ARRAY_PUSH(next, (code_mapping){range.start, range.end, bias_of(code, range), code});
     for (size_t i = 0; i < space->count; i++) {
         code_mapping above = space->items[i];
@@ -215,7 +215,7 @@ void map_present_code(module_list *modules, address_space *space, uint32_t pid) 
                               .identity = {.device = each->device, .inode = each->inode},
                               .time = time};
         module *code =
-            is_mapped_already(earlier, each) ? earlier->code : module_of(modules, &mapped);
+            is_mapped_already(earlier, each) ? earlier->code : module_of_file(modules, &mapped);
         ARRAY_PUSH(present,
                    (code_mapping){each->start, each->end, bias_of(code, mapped.range), code});
     }

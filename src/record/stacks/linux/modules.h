@@ -34,6 +34,7 @@ typedef struct {
     perf_map_place map;      // of generated code
     const char *shared_path; // as code_file_open() takes it, or NULL
     bool has_checked_table, has_table;
+    bool has_linked_addresses; // even without `image`, since the program itself has given them
 } module;
 
 // A zeroed one is empty.
@@ -51,6 +52,8 @@ typedef struct {
 // The code of one process, in order of address. A zeroed one is empty.
 typedef ARRAY(code_mapping) address_space;
 
+// The file is opened at once, since it may be replaced. Its range may be empty.
+module *module_of_file(module_list *modules, const mapped_file *mapped);
 // Puts a file's code in the place of whatever lay there. The file is opened at once, since it may
 // be replaced.
 void map_code(module_list *modules, address_space *space, const mapped_file *mapped);

@@ -41,7 +41,7 @@ static module_names *names_of(stack_namer *namer, const module *code) {
                             .build_id = catalog_add_string(namer->catalog, code->build_id),
                             .is_program = code->is_program};
     if (code->origin == MODULE_GENERATED) entry.generated_by = code->pid;
-    else entry.has_offsets = !code->image;
+    else entry.has_offsets = !code->image && !code->has_linked_addresses;
     *names = jd_alloc(1, sizeof **names);
     **names = (module_names){code, catalog_add_module(namer->catalog, entry),
                              .detail = wanted_detail(code)};

@@ -1,0 +1,90 @@
+#include "features/memory/allocations.h"
+
+#include <string.h>
+
+#include "features/sampling/own_code.h"
+
+static const event_kind *const kinds[] = {&brief_allocations, &lasting_allocations,
+                                          &unfreed_allocations};
+enum { KINDS = COUNT_OF(kinds), UNFREED_KIND = KINDS - 1 };
+
+// A range of -1 asks for the unfreed. In a cut, those of the other kinds reach the end of it.
+static void start_kind(allocation_cursor *cursor) {
+    time_range range = cursor->range;
+    if (range.from < 0 && cursor->kind != UNFREED_KIND)
+        range.from = trace_get_facts(cursor->asking->file).duration;
+    range.from = GREATER(range.from, 0);
+    event_cursor_start(&cursor->rows, cursor->asking, kinds[cursor->kind], range, WALK_FORWARD);
+}
+
+static void start_cursor(allocation_cursor *cursor, query *asking, time_range range) {
+    cursor->asking = asking;
+    cursor->range = range;
+    cursor->kind = 0;
+    start_kind(cursor);
+}
+
+void allocation_cursor_start(allocation_cursor *cursor, query *asking, time_range range) {
+    start_cursor(cursor, asking, (time_range){GREATER(range.from, 0), range.to});
+}
+
+void unfreed_cursor_start(allocation_cursor *cursor, query *asking) {
+    start_cursor(cursor, asking, (time_range){-1, TIME_LIMIT});
+}
+
+const allocation *allocation_cursor_next(allocation_cursor *cursor) {
+    for (;;) {
+        allocation *row = (allocation *)event_cursor_next(&cursor->rows);
+        if (LIKELY(row)) {
+            if (UNLIKELY(row->end < row->start || (cursor->range.from < 0 && !row->is_unfreed)))
+                continue;
+            row->size = LESSER(row->size, ALLOCATION_SIZE_LIMIT);
+            return row;
+        }
+        if (cursor->kind == UNFREED_KIND) return NULL;
+        event_cursor_end(&cursor->rows);
+        cursor->kind++;
+        start_kind(cursor);
+    }
+}
+
+int64_t allocation_cursor_id(const allocation_cursor *cursor) {
+    const block *content = &cursor->rows.content;
+    uint64_t place = content->before + content->events.count - cursor->rows.rows_left - 1;
+    return (int64_t)(place * KINDS + cursor->kind);
+}
+
+void allocation_cursor_end(allocation_cursor *cursor) { event_cursor_end(&cursor->rows); }
+
+uint64_t count_allocations(const trace *file) {
+    return trace_event_count(file, &brief_allocations) +
+           trace_event_count(file, &begun_allocations);
+}
+
+// ---- Pools and origins
+
+void list_pools(const catalog *all, const char *name, track_list *pools) {
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_COUNTER, id));)
+        if (catalog_get_track(all, id)->is_pool &&
+            (!name || strcmp(catalog_track_name(all, id), name) == 0))
+            ARRAY_PUSH(*pools, id);
+}
+
+origin_map read_origins(query *asking) {
+    origin_map origins = {0};
+    uint32_t end = catalog_end(trace_catalog(asking->file), TABLE_STACKS);
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &allocation_origins, ALL_TIME, WALK_FORWARD);
+    for (const allocation_origin *row; (row = event_cursor_next(&cursor));) {
+        uint64_t both =
+            jd_pair(row->stack < end ? row->stack : 0, row->zones < end ? row->zones : 0);
+        if (both) jd_map_put(&origins, jd_pair(row->pool, row->number), both);
+    }
+    event_cursor_end(&cursor);
+    return origins;
+}
+
+uint32_t telling_frame(const catalog *all, uint32_t stack) {
+    uint32_t own = own_part_of_stack(all, stack);
+    return own ? own : stack;
+}
