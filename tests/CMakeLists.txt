@@ -38,6 +38,7 @@ add_subdirectory(programs/hooked hooked_programs)
 add_subdirectory(programs/vulkan vulkan)
 add_subdirectory(programs/drawn drawn)
 add_subdirectory(programs/calling calling_programs)
+add_subdirectory(programs/allocating allocating)
 add_subdirectory(browser)
 add_subdirectory(drivers)
 add_subdirectory(fuzz)
@@ -77,7 +78,7 @@ endforeach()
 
 # Those in which threads of the client, the recorder or the server meet. They are worth the time that
 # they take under ThreadSanitizer.
-foreach(name attach contexts family frequency live locks plain-file remote ring scale scripts
+foreach(name attach contexts family frequency live locks memory plain-file remote ring scale scripts
              statistics systems threads view)
   set_property(TEST process/${name} APPEND PROPERTY LABELS threads)
 endforeach()

@@ -1,8 +1,10 @@
 #include "compare/changes.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/frames.h"
+#include "base/top.h"
 
 static const double RISK_AT_EACH_END = 0.025;
 
@@ -189,6 +191,55 @@ static void add_bins(change_report *report) {
     fill_bins(report, HEAD);
 }
 
+// ---- Memory
+
+static bool all_have_pools(const comparison *all) {
+    for (const compared_side *one = all->sides; one < all->sides + SIDES; one++)
+        for (size_t i = 0; i < one->runs.count; i++)
+            if (!one->runs.items[i].pools.count) return false;
+    return true;
+}
+
+static void add_pool_changes(const estimator *by, const char *pool, change_report *report) {
+    static const quantity measures[] = {POOL_PEAK, POOL_GROWTH, POOL_ALLOCATIONS};
+    for (size_t i = 0; i < report->memory.count; i++)
+        if (strcmp(report->memory.items[i].pool, pool) == 0) return;
+    for (size_t i = 0; i < COUNT_OF(measures); i++)
+        ARRAY_PUSH(report->memory,
+                   (memory_change){measures[i], pool,
+                                   .amount = change_of(by, &(measure){measures[i], .name = pool})});
+}
+
+static int by_allocations(const void *left, const void *right) {
+    const memory_change *a = left, *b = right;
+    int order = larger_first(&a->amount, &b->amount);
+    return order ? order : ORDER(b->path, a->path);
+}
+
+// Slices have no memory, so only runs give it intervals.
+static void add_memory_changes(const comparison *all, change_report *report) {
+    enum { MOST_POOLS = 32, MOST_ZONES = 10 };
+    if (!all_have_pools(all)) return;
+    const portion_array *base = &all->sides[BASE].runs, *head = &all->sides[HEAD].runs;
+    estimator by = {
+        all, {base, head}, {base, head}, shift_rank(base->count, head->count, RISK_AT_EACH_END)};
+    for (side which = BASE; which < SIDES; which++) {
+        const portion *first = all->sides[which].runs.items;
+        for (size_t i = 0; i < LESSER(first->pools.count, MOST_POOLS); i++)
+            add_pool_changes(&by, catalog_string(all->labels, first->pools.items[i].name), report);
+    }
+    ARRAY(memory_change) zones = {0};
+    for (uint32_t path = 1; path < all->paths->count; path++) {
+        measure how = {ZONE_ALLOCATIONS,
+                       .paths = &(path_group){&(grouped_path){.path = path}, 1, 1}};
+        memory_change row = {ZONE_ALLOCATIONS, NULL, path, change_of(&by, &how)};
+        if (row.amount.shift.value != 0) TOP_OFFER(zones, MOST_ZONES, by_allocations, row);
+    }
+    ARRAY_SORT(zones, by_allocations);
+    for (size_t i = 0; i < zones.count; i++) ARRAY_PUSH(report->memory, zones.items[i]);
+    ARRAY_FREE(zones);
+}
+
 // ---- The report
 
 static change_report find_changes(const comparison *all, change_options options) {
@@ -208,6 +259,7 @@ static change_report find_changes(const comparison *all, change_options options)
         ARRAY_PUSH(report.overall,
                    (overall_change){"duration", change_of(&by, &(measure){.what = RUN_DURATION})});
     }
+    add_memory_changes(all, &report);
     add_rows(&by, &report);
     ARRAY_SORT(report.rows, options.sort == ORDER_BY_SELF ? by_self : by_total);
     return report;
@@ -234,6 +286,7 @@ void change_list_free(change_list *changes) {
         ARRAY_FREE(report->overall);
         ARRAY_FREE(report->rows);
         ARRAY_FREE(report->bins);
+        ARRAY_FREE(report->memory);
     }
     ARRAY_FREE(changes->reports);
 }

@@ -28,6 +28,14 @@ typedef struct {
     change time;
 } overall_change;
 
+// Of a pool, or of the zones on a path.
+typedef struct {
+    quantity what;
+    const char *pool; // or NULL
+    uint32_t path;
+    change amount;
+} memory_change;
+
 typedef struct {
     int64_t from, to;
     double shares[SIDES]; // of a run's frames, on average
@@ -52,6 +60,7 @@ typedef struct {
     interval_source intervals;
     ARRAY(overall_change) overall; // of frame times, or without frames of the duration
     zone_changes rows;             // largest change first. `limit` is left to the printer.
+    ARRAY(memory_change) memory;   // the pools, and then the zones whose allocations changed most
     ARRAY(frame_bin) bins;         // the first and the last hold the tails
 } change_report;
 

@@ -114,6 +114,13 @@ const char *format_number(char out[UNIT_TEXT_SIZE], double value, sign_style sig
     return with_sign(out, value, sign, size, "");
 }
 
+const char *format_size(char out[UNIT_TEXT_SIZE], double bytes, sign_style sign) {
+    char size[UNIT_TEXT_SIZE];
+    if (!(fabs(bytes) < 1e18)) return format_number(out, bytes, sign);
+    jd_format_bytes(size, (uint64_t)llround(fabs(bytes)));
+    return with_sign(out, round(bytes), sign, size, "");
+}
+
 const char *format_percent(char out[UNIT_TEXT_SIZE], double percent) {
     char size[UNIT_TEXT_SIZE];
     if (fabs(percent) >= 999.95) format_number(size, fabs(percent), UNSIGNED);

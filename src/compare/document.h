@@ -26,6 +26,7 @@ void print_table(const document *to, const char *key, const table *data);
 typedef enum { UNSIGNED, SIGNED } sign_style;
 const char *format_time(char out[UNIT_TEXT_SIZE], double ns, sign_style sign);
 const char *format_number(char out[UNIT_TEXT_SIZE], double value, sign_style sign);
+const char *format_size(char out[UNIT_TEXT_SIZE], double bytes, sign_style sign);
 const char *format_percent(char out[UNIT_TEXT_SIZE], double percent);
 
 static inline table_cell figure_cell(const char *text) {

@@ -53,6 +53,24 @@ static size_t count_wild_runs(const rule *which, const run_values values[SIDES])
     return count;
 }
 
+static bool is_budget_of_allocations(const rule *which) {
+    quantity what = which->how.what;
+    return !which->is_change && !which->is_floor &&
+           (what == ZONE_ALLOCATIONS || what == POOL_ALLOCATIONS);
+}
+
+// No disturbance of the machine makes an allocation, so no run is wild, and one is enough. Returns
+// false if the runs lie on both sides of a limit above 0.
+static bool test_exactly(const rule *which, run_values values, rule_test *test) {
+    if (!values.count) return false;
+    sort_values(&values);
+    double least = values.items[0], most = values.items[values.count - 1];
+    bool is_broken = least > which->limit || (most > 0 && which->limit == 0);
+    *test = (rule_test){is_broken ? RULING_REGRESSION : RULING_PASS,
+                        .found = {level_of(values), least, most}};
+    return is_broken || most <= which->limit;
+}
+
 rule_test test_rule(const rule *which, const run_values values[SIDES], size_t rule_count) {
     size_t base_runs = values[BASE].count, head_runs = values[HEAD].count;
     bool has_enough = head_runs >= FEWEST_RUNS && (base_runs >= FEWEST_RUNS || !which->is_change);
@@ -60,7 +78,9 @@ rule_test test_rule(const rule *which, const run_values values[SIDES], size_t ru
     double low_risk = which->is_floor ? RISK_OF_PASSING : to_fail;
     double high_risk = which->is_floor ? to_fail : RISK_OF_PASSING;
 
-    rule_test test = {.result = RULING_INCONCLUSIVE};
+    rule_test test;
+    if (is_budget_of_allocations(which) && test_exactly(which, values[HEAD], &test)) return test;
+    test = (rule_test){.result = RULING_INCONCLUSIVE};
     test.found = which->is_change
                      ? estimate_shift(&values[BASE], &values[HEAD], which->scale,
                                       has_enough ? shift_rank(base_runs, head_runs, low_risk) : 0,
@@ -161,6 +181,15 @@ static void find_mismatch(const comparison *all, const rule *asked, const measur
     const compared_side *one = &all->sides[which];
     if (!one->runs.count) {
         jd_put_format(reason, "it has nothing to measure in any %s run", side_names[which]);
+        return;
+    }
+    for (size_t i = 0; i < one->runs.count && is_of_memory(how->what); i++) {
+        if (!isnan(measure_portion(all, &one->runs.items[i], how))) continue;
+        jd_put_format(reason,
+                      one->runs.items[i].pools.count
+                          ? "it matches no pool in %s; 'judder memory' lists them"
+                          : "%s has no allocations; record it with --memory",
+                      one->facts.items[i].path);
         return;
     }
     if (is_of_zones(how->what)) {

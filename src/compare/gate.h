@@ -19,6 +19,9 @@
 // the number of hitches. That one has all of it while no run adds over 50 ms. Otherwise each has
 // half, or with four runs a side the rule on time has all.
 //
+// A budget on allocations needs no statistics if all runs agree on it. One of 0 is broken by any
+// run.
+//
 // A fifth of the head's runs may be wild, and always one. If more are far beyond a limit, the rule
 // is inconclusive. Far beyond is twice the allowed change from the base's worst run that is not
 // wild, or a tenth past a budget or a floor.

@@ -66,9 +66,35 @@ static double measure_counter(const comparison *all, const portion *some, const 
     return isfinite(found) ? found : NAN;
 }
 
+// Pools may lie within each other, so of their bytes the greatest counts.
+static double measure_pools(const comparison *all, const portion *some, const measure *how) {
+    double found = NAN;
+    for (size_t i = 0; i < some->pools.count; i++) {
+        const pool_reading *one = &some->pools.items[i];
+        if (how->name && strcmp(catalog_string(all->labels, one->name), how->name) != 0) continue;
+        if (how->what == POOL_ALLOCATIONS) found = fmax(found, 0) + one->use.allocations;
+        else found = fmax(found, how->what == POOL_PEAK ? one->peak : one->use.growth);
+    }
+    return found;
+}
+
+static double measure_zone_memory(const portion *some, const measure *how) {
+    double sum = 0;
+    for (size_t i = 0; i < how->paths->count; i++) {
+        grouped_path member = how->paths->items[i];
+        if (member.is_nested || member.path >= some->zone_memory.count) continue;
+        memory_use use = some->zone_memory.items[member.path];
+        sum += how->what == ZONE_GROWTH ? use.growth : use.allocations;
+    }
+    return some->pools.count ? sum : NAN;
+}
+
 double measure_portion(const comparison *all, const portion *some, const measure *how) {
     if (how->what == RUN_DURATION) return (double)some->duration;
     if (is_of_counter(how->what)) return measure_counter(all, some, how);
+    if (is_of_memory(how->what))
+        return is_of_zones(how->what) ? measure_zone_memory(some, how)
+                                      : measure_pools(all, some, how);
     if (!is_of_zones(how->what)) return measure_frames(some, how);
     zone_cost cost = cost_of(how->paths, some);
     return (double[]){cost.total, cost.self, cost.calls, cost.longest}[how->what - ZONE_TOTAL];

@@ -16,6 +16,11 @@ typedef enum {
     ZONE_SELF,
     ZONE_CALLS,
     ZONE_LONGEST,
+    ZONE_ALLOCATIONS,
+    ZONE_GROWTH,
+    POOL_ALLOCATIONS,
+    POOL_GROWTH,
+    POOL_PEAK,
     COUNTER_MEAN,
     COUNTER_MIN,
     COUNTER_MAX,
@@ -23,12 +28,19 @@ typedef enum {
 } quantity;
 
 static inline bool is_of_frames(quantity what) { return what <= FRAME_COUNT; }
-static inline bool is_of_zones(quantity what) { return what >= ZONE_TOTAL && what <= ZONE_LONGEST; }
+static inline bool is_of_zones(quantity what) { return what >= ZONE_TOTAL && what <= ZONE_GROWTH; }
+static inline bool is_of_memory(quantity what) {
+    return what >= ZONE_ALLOCATIONS && what <= POOL_PEAK;
+}
 static inline bool is_of_counter(quantity what) { return what >= COUNTER_MEAN; }
 
 static inline bool is_time(quantity what) {
     return what != FRAME_HITCHES && what != FRAME_COUNT && what != ZONE_CALLS &&
-           !is_of_counter(what);
+           !is_of_memory(what) && !is_of_counter(what);
+}
+
+static inline bool is_bytes(quantity what) {
+    return what == ZONE_GROWTH || what == POOL_GROWTH || what == POOL_PEAK;
 }
 
 typedef struct {
@@ -45,12 +57,12 @@ typedef struct {
     int64_t shortest_hitch;            // of the second sort
     const frame_profile *usual_frames; // of the base, for the added hitch time
     const path_group *paths;           // of zones
-    const char *name, *system;         // of a counter. A system of NULL is any.
+    const char *name, *system; // of a counter or a pool. NULL for a system or a pool is any.
 } measure;
 
 bool is_longest_frame(const measure *how);
 
-// NaN if the portion has no such frames or counter. Zones that it lacks cost 0.
+// NaN if the portion has no such frames, counter or pool. Zones that it lacks cost 0.
 double measure_portion(const comparison *all, const portion *some, const measure *how);
 // Leaves out each NaN.
 run_values measure_each(const comparison *all, const portion_array *parts, const measure *how);

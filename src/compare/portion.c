@@ -3,6 +3,7 @@
 #include "analysis/counters.h"
 #include "analysis/frames.h"
 #include "analysis/hitches.h"
+#include "compare/memory.h"
 #include "compare/unfinished.h"
 
 enum { SLICES = 8, MOST_CHOSEN_FRAMES = 16 };
@@ -15,6 +16,12 @@ static uint32_t add_label(catalog *labels, const char *name, const char *system)
     catalog_site label = {.name = catalog_add_string(labels, name)};
     label.system = catalog_add_string(labels, system);
     return catalog_add_site(labels, label);
+}
+
+uint32_t label_of_site(const portion_input *from, uint32_t site) {
+    const catalog *own = trace_catalog(from->asking->file);
+    return add_label(&from->names->labels, catalog_site_name(own, site),
+                     catalog_site_system(own, site));
 }
 
 // `twins` has the shared path of each one found.
@@ -32,14 +39,11 @@ static void discount_unfinished(const path_tree *found, const uint32_t *twins, d
 }
 
 static void add_costs(const portion_input *from, const path_tree *found, portion *into) {
-    const catalog *own = trace_catalog(from->asking->file);
     path_tree *shared = &from->names->paths;
     uint32_t *twins = jd_alloc(found->count + 1, sizeof *twins);
     for (uint32_t i = 1; i < found->count; i++) {
         const path_node *path = &found->nodes[i];
-        uint32_t label = add_label(&from->names->labels, catalog_site_name(own, path->site),
-                                   catalog_site_system(own, path->site));
-        twins[i] = jd_paths_child(shared, twins[path->parent], label);
+        twins[i] = jd_paths_child(shared, twins[path->parent], label_of_site(from, path->site));
         ARRAY_COVER(into->costs, twins[i]);
         zone_cost *cost = &into->costs.items[twins[i]];
         cost->self += (double)path->stats.self;
@@ -93,6 +97,8 @@ static void free_portion(portion *some) {
     ARRAY_FREE(some->costs);
     ARRAY_FREE(some->hitches);
     ARRAY_FREE(some->counters);
+    ARRAY_FREE(some->pools);
+    ARRAY_FREE(some->zone_memory);
 }
 
 // ---- By frames
@@ -195,6 +201,7 @@ run_portions read_frames(const portion_input *from, uint32_t set) {
                          .whole = read_portion(from, &range, 1, frames.items, frames.count)};
     read_hitches(from, set, range.from, &read.whole);
     read_counters(from, range, &read.whole);
+    read_memory_use(from, set, range, &read.whole);
     read.slowest = read_slowest(from, &frames, &read.whole);
     read.typical = read_typical(from, &frames, &read.whole);
     read_slices(from, &frames, &read.slices);
@@ -218,10 +225,12 @@ time_range time_of_tracks(const trace *file, const track_list *tracks) {
 // From the first zone to the last, since how long the recorder took to start and stop is noise.
 run_portions read_totals(const portion_input *from) {
     time_range range = time_of_tracks(from->asking->file, &from->zones);
+    if (range.from > range.to) range = time_of_tracks(from->asking->file, &from->pools);
     range.from = GREATER(range.from, from->options->warm_up_time);
     if (range.from > range.to) return (run_portions){0};
     run_portions read = {true, .whole = read_portion(from, &range, 1, NULL, 0)};
     read_counters(from, range, &read.whole);
+    read_memory_use(from, 0, (time_range){from->options->warm_up_time, TIME_LIMIT}, &read.whole);
     return read;
 }
 

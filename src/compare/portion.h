@@ -19,6 +19,17 @@ typedef struct {
     double mean, min, max, last;
 } counter_reading;
 
+// Per frame too.
+typedef struct {
+    double allocations, growth; // the second in bytes
+} memory_use;
+
+typedef struct {
+    uint32_t name; // a string of the labels
+    double peak;
+    memory_use use;
+} pool_reading;
+
 typedef struct {
     ARRAY(int64_t) frames; // their durations, shortest first
     int64_t duration;
@@ -28,6 +39,8 @@ typedef struct {
     int64_t unfinished;     // the duration of the stall in which the process died, or 0
     ARRAY(int64_t) hitches; // their durations
     ARRAY(counter_reading) counters;
+    ARRAY(pool_reading) pools;
+    ARRAY(memory_use) zone_memory; // by path
 } portion;
 
 typedef ARRAY(portion) portion_array;
@@ -67,10 +80,12 @@ typedef struct {
     shared_names *names;
     query *asking;
     side which;
-    track_list zones, counters; // the tracks to read
-    bool times_unfinished;      // zones too, as in a stall that a process died in
+    track_list zones, counters, pools; // the tracks to read
+    bool times_unfinished;             // zones too, as in a stall that a process died in
 } portion_input;
 
+// That of a call site of the trace in hand.
+uint32_t label_of_site(const portion_input *from, uint32_t site);
 // From the first edge on any of them to the last. It ends before it starts if they are empty.
 time_range time_of_tracks(const trace *file, const track_list *tracks);
 

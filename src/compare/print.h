@@ -24,5 +24,7 @@ void print_run_counts(jd_printer *out, size_t base, size_t head);
 // A list of rows by path.
 void put_zone_changes(const document *to, const char *key, const comparison *all,
                       const zone_changes *rows);
+// A table under "memory".
+void print_memory_changes(const document *to, const change_report *report);
 
 #endif

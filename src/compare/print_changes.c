@@ -207,6 +207,7 @@ static void print_json_fields(const document *to, const change_report *report, s
     put_runs(out, report->all);
     print_overall(to, report);
     print_rows(to, report, shown);
+    print_memory_changes(to, report);
     jd_put_table(out, "distribution",
                  &(table){bin_columns, COUNT_OF(bin_columns), report->bins.count, bin_cell,
                           report->bins.items});
@@ -265,6 +266,10 @@ static void print_footnotes(jd_printer *out, const change_report *report, size_t
 static void print_for_people(const document *to, const change_report *report, size_t shown) {
     print_introduction(to->out, report->all);
     print_overall(to, report);
+    if (report->memory.count) {
+        jd_print(to->out, "\n");
+        print_memory_changes(to, report);
+    }
     if (shown) jd_print(to->out, "\n");
     print_rows(to, report, shown);
     if (shown < report->rows.count)

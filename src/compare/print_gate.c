@@ -10,6 +10,7 @@ static const char *const ruling_names[] = {"pass", "inconclusive", "regression",
 
 static const char *format_value(char out[UNIT_TEXT_SIZE], const rule *asked, double value,
                                 sign_style sign) {
+    if (is_bytes(asked->how.what)) return format_size(out, value, sign);
     return is_time(asked->how.what) ? format_time(out, value, sign)
                                     : format_number(out, value, sign);
 }
@@ -57,7 +58,10 @@ static table_cell rule_cell(void *context, size_t row, size_t column) {
     const rule *asked = &one->asked;
     const estimate *found = &one->test.found;
     const char *verdict = ruling_names[one->test.result];
-    const char *unit = asked->scale == IN_PERCENT ? "%" : is_time(asked->how.what) ? "ns" : NULL;
+    const char *unit = asked->scale == IN_PERCENT  ? "%"
+                       : is_time(asked->how.what)  ? "ns"
+                       : is_bytes(asked->how.what) ? "bytes"
+                                                   : NULL;
     const table_cell plain[] = {
         jd_text_cell(one->about->process ? one->about->process : "(all)"),
         optional_text_cell(one->about->frame_set),

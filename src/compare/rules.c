@@ -111,9 +111,10 @@ static bool apply_unit(const char *digits, size_t length, const char *unit, amou
         amount_kind kind;
         double factor;
     } units[] = {{"", AMOUNT_PLAIN, 1},         {"%", AMOUNT_PERCENT, 1},
-                 {"kB", AMOUNT_BYTES, 0x1p10},  {"MB", AMOUNT_BYTES, 0x1p20},
-                 {"GB", AMOUNT_BYTES, 0x1p30},  {"KiB", AMOUNT_BYTES, 0x1p10},
-                 {"MiB", AMOUNT_BYTES, 0x1p20}, {"GiB", AMOUNT_BYTES, 0x1p30}};
+                 {"B", AMOUNT_BYTES, 1},        {"kB", AMOUNT_BYTES, 0x1p10},
+                 {"MB", AMOUNT_BYTES, 0x1p20},  {"GB", AMOUNT_BYTES, 0x1p30},
+                 {"KiB", AMOUNT_BYTES, 0x1p10}, {"MiB", AMOUNT_BYTES, 0x1p20},
+                 {"GiB", AMOUNT_BYTES, 0x1p30}};
     char text[2 * UNIT_TEXT_SIZE], *end;
     if (length >= UNIT_TEXT_SIZE || strlen(unit) >= UNIT_TEXT_SIZE) return false;
     memcpy(text, digits, length);
@@ -204,12 +205,16 @@ static bool parse_subject(parser *in, measure *how) {
                                          {"self", ZONE_SELF},
                                          {"calls", ZONE_CALLS},
                                          {"max", ZONE_LONGEST},
+                                         {"allocations", ZONE_ALLOCATIONS},
+                                         {"growth", ZONE_GROWTH},
                                          {0}};
     static const statistic of_counters[] = {{"mean", COUNTER_MEAN},
                                             {"min", COUNTER_MIN},
                                             {"max", COUNTER_MAX},
                                             {"last", COUNTER_LAST},
                                             {0}};
+    static const statistic of_pools[] = {
+        {"peak", POOL_PEAK}, {"growth", POOL_GROWTH}, {"allocations", POOL_ALLOCATIONS}, {0}};
     if (accept_word(in, "frame")) return parse_frame(in, how);
     if (accept_word(in, "hitches")) return parse_hitches(in, how);
     if (accept_word(in, "frames")) {
@@ -229,8 +234,12 @@ static bool parse_subject(parser *in, measure *how) {
     } else if (accept_word(in, "counter")) {
         if (!parse_name_in_system(in, "the name of a counter", how)) return false;
         how->what = accept_statistic(in, of_counters);
+    } else if (accept_word(in, "memory")) {
+        if (accept_word(in, "in") && !parse_name(in, "the name of a pool", &how->name))
+            return false;
+        how->what = accept_statistic(in, of_pools);
     } else {
-        return expected(in, "frame, frames, hitches, duration, zone, system or counter");
+        return expected(in, "frame, frames, hitches, duration, zone, system, counter or memory");
     }
     return true;
 }
@@ -241,7 +250,7 @@ static bool suits(const rule *made, amount given) {
     quantity what = made->how.what;
     if (given.kind == AMOUNT_PERCENT) return made->is_change;
     if (given.has_minus && !made->is_change && !is_of_counter(what)) return false;
-    if (given.kind == AMOUNT_BYTES) return is_of_counter(what);
+    if (given.kind == AMOUNT_BYTES) return is_of_counter(what) || is_bytes(what);
     if (given.kind == AMOUNT_TIME) return is_time(what);
     return given.kind == AMOUNT_PLAIN && (!is_time(what) || given.value == 0);
 }

@@ -30,7 +30,8 @@ double pace_of(const run_frames *frames) {
 typedef struct {
     track_list threads, sets;   // that are not empty
     track_list zones, counters; // that the options ask for
-    bool has_tracks;            // of any kind
+    track_list pools;
+    bool has_tracks; // of any kind
 } process_tracks;
 
 typedef struct {
@@ -57,6 +58,7 @@ static void sort_track(run_reader *reader, uint32_t id) {
     const char *name = catalog_string(reader->own, track->name);
     process_tracks *owner = tracks_of_owner(reader, id);
     owner->has_tracks = true;
+    if (track->is_pool) ARRAY_PUSH(owner->pools, id);
     if (track->kind == TRACK_THREAD) {
         ARRAY_PUSH(owner->threads, id);
     } else if (track->kind == TRACK_FRAMES && frame_count(reader->asking->file, id)) {
@@ -96,6 +98,7 @@ static void free_tracks(run_reader *reader) {
         ARRAY_FREE(tracks->sets);
         ARRAY_FREE(tracks->zones);
         ARRAY_FREE(tracks->counters);
+        ARRAY_FREE(tracks->pools);
     }
     ARRAY_FREE(reader->processes);
 }
@@ -114,6 +117,8 @@ static portion_input start_input(const run_reader *reader, const process_tracks 
         if (own && tracks != own && (!runs->has_frames || tracks->sets.count)) continue;
         append_tracks(&from.zones, &tracks->zones);
         append_tracks(&from.counters, &tracks->counters);
+        // Such a one may be only a launcher, whose memory is nobody's concern.
+        if (!own || tracks == own || is_active(tracks)) append_tracks(&from.pools, &tracks->pools);
     }
     return from;
 }
@@ -121,6 +126,7 @@ static portion_input start_input(const run_reader *reader, const process_tracks 
 static void end_input(portion_input *from) {
     ARRAY_FREE(from->zones);
     ARRAY_FREE(from->counters);
+    ARRAY_FREE(from->pools);
 }
 
 // ---- One process

@@ -57,6 +57,19 @@ function validated(scenario, disguise) {
 }
 
 describe('vkcube', () => {
+  test('has its device memory as a pool, with --memory', () => {
+    const trace = tempFile();
+    run([judderPath, 'record', '--memory', '-o', trace, '--', ...cube('--c', '3')], { env });
+    const [[count, leaks, named]] = rows(
+      trace,
+      `select count(*), sum(end_ns is null), sum(stack glob '*vkcube*' or stack glob '*demo_*')
+       from allocation where pool = 'vulkan'`,
+    );
+    assert.ok(count >= 3, `${count} allocations`);
+    assert.deepEqual([leaks, named], [0, count]);
+    assert.deepEqual(rows(trace, 'select * from bad_free'), []);
+  });
+
   test('has a frame between each two presents, with a verdict', () => {
     const { trace } = record(cube('--c', '101'), { env });
     assertClean(trace);

@@ -19,6 +19,8 @@ export interface Track {
   readonly estimated: boolean;
   /** A queue or a thread that signals or waits. */
   readonly has_fences: boolean;
+  /** A counter of the live bytes of a pool of memory. */
+  readonly is_pool: boolean;
   readonly process: string;
   readonly pid: number;
   readonly tid: number;

@@ -4,6 +4,7 @@ import type { Message } from './api';
 import type { ChangesReply } from './changes';
 import type { Exact, Value } from './exact';
 import type { Explanations } from './explanations';
+import type { MemoryReply, WeighedReply } from './memory';
 import type { Crash, FlameReply, SourceReply, Stack, Wait } from './stacks';
 
 /** The server's limits on a report. */
@@ -137,6 +138,8 @@ export interface Replies {
   events: { columns: EventColumn[]; events: EventRow[]; more: boolean };
   source: SourceReply;
   flame: FlameReply;
+  memory: MemoryReply;
+  memory_flame: WeighedReply;
   wait: Wait | null;
   zone_stack: Stack;
   crashes: { crashes: Crash[] };

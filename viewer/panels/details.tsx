@@ -16,6 +16,7 @@ import { findTrack, trackName, type PanelProps } from './scope';
 import { SourceButton, SourceLink, StackFacts } from './stack';
 import { CrashDetails, WaitDetails } from './stop-details';
 import { TimerActions } from './timer-inspector';
+import { loadZoneMemory, ZoneMemory } from './zone-memory';
 
 // ---- A zone
 
@@ -53,8 +54,9 @@ async function loadZone(app: App, zone: SelectedZone, signal: AbortSignal) {
   if (!found) return null;
   const waits = await loadLockWaits(app, zone, signal);
   const stack = await loadStack(app, zone, signal);
+  const memory = await loadZoneMemory(app, zone, signal);
   const code = stack?.stack.at(0) ?? { function: found.name, file: found.file, line: found.line };
-  return { ...found, depth, parents, waits, stack, code };
+  return { ...found, depth, parents, waits, stack, memory, code };
 }
 
 function stateFacts({ dur_ns, running_ns, sleeping_ns, preempted_ns }: Zone): Fact[] {
@@ -149,6 +151,7 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
                 ]}
               />
               {found.stack && <StackFacts app={app} of={found.stack} />}
+              {found.memory && <ZoneMemory app={app} of={found.memory} />}
               <Facts title="Arguments" facts={found.arguments.map((one) => [one.key, one.text])} />
               <Facts title="Parents" facts={found.parents.map(parentFact)} />
             </div>

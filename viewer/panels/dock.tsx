@@ -16,6 +16,7 @@ import { Flame } from './flame';
 import { Frequency, hasFrequencies } from './frequency';
 import { useKept } from './hooks';
 import { Log } from './log';
+import { Memory, poolsOf } from './memory';
 import { Registers } from './registers';
 import { describeScope, scopeOf, type PanelProps, type Scope } from './scope';
 import { Source } from './source';
@@ -27,6 +28,7 @@ const PANELS: Readonly<Record<string, FunctionComponent<PanelProps>>> = {
   Explain,
   'Flame graph': Flame,
   Source,
+  Memory,
   Registers,
   Details,
   Counters,
@@ -41,6 +43,7 @@ const TITLES = Object.keys(PANELS);
 const CONDITIONS: Partial<Record<string, (app: App) => boolean>> = {
   Explain: hasFrames,
   Frequency: hasFrequencies,
+  Memory: (app) => poolsOf(app).length > 0,
 };
 
 /** Shares of the window's height. */

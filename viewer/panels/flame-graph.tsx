@@ -20,6 +20,31 @@ export interface Branch<Node> extends Timer {
   readonly children: readonly Node[];
 }
 
+/** A row of a reply, in its place in the tree. */
+export type Grown<Row> = Omit<Row, 'parent'> & {
+  readonly id: string;
+  readonly parent?: Grown<Row>;
+  readonly children: Grown<Row>[];
+};
+
+/** The `parent` of a row is 1 + the index of an earlier one, or 0. Gives the roots. */
+export function growBranches<Row extends { parent: number; site_id: number }>(
+  rows: readonly Row[],
+  nameOf: (row: Row) => string,
+): Grown<Row>[] {
+  const roots: Grown<Row>[] = [];
+  const nodes: Grown<Row>[] = [];
+  for (const row of rows) {
+    const parent = row.parent ? nodes[row.parent - 1] : undefined;
+    const name = nameOf(row);
+    const id = `${parent?.id ?? ''}${row.site_id} ${name}\0`;
+    const node = { ...row, name, id, parent, children: [] };
+    (parent?.children ?? roots).push(node);
+    nodes.push(node);
+  }
+  return roots;
+}
+
 /** How the nodes of one sort of tree are drawn. The graph is made again for each new one. */
 export interface Look<Node> {
   readonly sizeOf: (node: Node) => number;

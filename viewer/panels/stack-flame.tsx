@@ -4,13 +4,20 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 
 import { ask } from '../data/ask';
-import type { FlameReply, FlameRow } from '../data/stacks';
+import type { FlameRow } from '../data/stacks';
 import { paintFor, paintOf, type Coloring, type Paint } from '../lib/color';
 import { formatDuration } from '../lib/format';
 import { useAnswer } from '../views/answer';
 import { idOfTimer, loadColors } from './call-tree';
 import { Answered } from './controls';
-import { FlameGraph, FlameTools, useAttention, type Look } from './flame-graph';
+import {
+  FlameGraph,
+  FlameTools,
+  growBranches,
+  useAttention,
+  type Grown,
+  type Look,
+} from './flame-graph';
 import type { Scope } from './scope';
 import { SourceButton } from './stack';
 import { TimerActions } from './timer-inspector';
@@ -26,28 +33,10 @@ const BLANKS: Record<Measure, string> = {
   zones: 'The visible tracks have no zones here.',
 };
 
-interface Node extends Omit<FlameRow, 'parent'> {
-  readonly id: string;
-  readonly parent?: Node;
-  readonly children: Node[];
-}
+type Node = Grown<FlameRow>;
 
 function nameOf({ name, wait }: FlameRow): string {
   return wait === null ? name : `[${wait.replace('_', ' ')}${name && ': '}${name}]`;
-}
-
-function buildNodes({ rows }: FlameReply): Node[] {
-  const roots: Node[] = [];
-  const nodes: Node[] = [];
-  for (const row of rows) {
-    const parent = row.parent ? nodes[row.parent - 1] : undefined;
-    const name = nameOf(row);
-    const id = `${parent?.id ?? ''}${row.site_id} ${name}\0`;
-    const node = { ...row, name, id, parent, children: [] };
-    (parent?.children ?? roots).push(node);
-    nodes.push(node);
-  }
-  return roots;
 }
 
 function timeOf({ work_ns, wait_ns }: Node): number {
@@ -89,7 +78,12 @@ export function StackFlame(props: {
         ask(app.api, 'flame', parameters, signal),
         loadColors(app.api, signal),
       ]);
-      return { roots: buildNodes(reply), whole: reply.total_ns, isCut: reply.more, colors };
+      return {
+        roots: growBranches(reply.rows, nameOf),
+        whole: reply.total_ns,
+        isCut: reply.more,
+        colors,
+      };
     },
     [app, range, tracks.join(), measure, isBottomUp],
   );

@@ -46,7 +46,7 @@ static uint32_t child_of(flame_tree *tree, uint32_t parent, uint32_t label) {
     return (uint32_t)tree->nodes.count - 1;
 }
 
-static uint32_t label_of_site(uint32_t site) { return site < SITE_LIMIT ? site : 0; }
+static uint32_t box_of_site(uint32_t site) { return site < SITE_LIMIT ? site : 0; }
 
 // ---- From the callers down
 
@@ -62,7 +62,7 @@ static void add_stacks(query *asking, const stack_times *sums, flame_tree *tree)
         while (unplaced.count) {
             uint32_t at = unplaced.items[--unplaced.count];
             nodes[at] = child_of(tree, nodes[catalog_get_stack(all, at)->caller],
-                                 label_of_site(catalog_stack_location(all, at)->site));
+                                 box_of_site(catalog_stack_location(all, at)->site));
         }
         uint32_t box = nodes[sum->stack];
         if (sum->is_in_kernel) box = child_of(tree, box, KERNEL_LABEL);
@@ -85,7 +85,7 @@ static void add_zones(const question *asked, flame_tree *tree) {
         const path_node *path = &paths.nodes[i];
         const catalog_site *site = catalog_get_site(asked->all, path->site);
         uint64_t key = jd_pair(site->name, site->system);
-        if (!jd_map_get(&labels, key)) jd_map_put(&labels, key, 1 + label_of_site(path->site));
+        if (!jd_map_get(&labels, key)) jd_map_put(&labels, key, 1 + box_of_site(path->site));
         nodes[i] = child_of(tree, nodes[path->parent], (uint32_t)jd_map_get(&labels, key) - 1);
         int64_t self = (int64_t)LESSER(path->stats.self, (uint64_t)TIME_LIMIT);
         add_spent(&tree->nodes.items[nodes[i]].self, (time_spent){.work = self});
@@ -200,7 +200,7 @@ static flame_row row_of_node(const flame_tree *tree, uint32_t id) {
         row.kind = (row.box.label - FIRST_WAIT_LABEL) % WAIT_KINDS;
         row.subject = (row.box.label - FIRST_WAIT_LABEL) / WAIT_KINDS;
     } else {
-        row.site = label_of_site(row.box.label);
+        row.site = box_of_site(row.box.label);
     }
     return row;
 }

@@ -1,0 +1,141 @@
+// `record --memory`, on programs that mark nothing.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+
+import { diagnosticCounts, except } from '../support/checks.mjs';
+import { info, judder, sql } from '../support/judder.mjs';
+import { memory, SEED, tallyOf } from '../support/memory.mjs';
+import { judderPath, program, tempFile } from '../support/paths.mjs';
+import { run, start, until } from '../support/processes.mjs';
+
+const cases = program('heap_cases');
+const column = (trace, query) => sql(trace, query).flatMap(Object.values);
+const stacksOf = (trace, size) =>
+  column(trace, `SELECT stack FROM allocation WHERE size_bytes = ${size} ORDER BY start_ns`);
+
+function recordMemory(argv, status = 0) {
+  const trace = tempFile();
+  const result = run([judderPath, 'record', '--memory', '-o', trace, '--', ...argv]);
+  assert.equal(result.status, status, result.stderr);
+  return { trace, ...result };
+}
+
+describe(`a random load agrees with its own tally (seed ${SEED})`, () => {
+  for (const library of ['', 'libjemalloc.so.2', 'libmimalloc.so.2'])
+    test(library || 'the C library', () => {
+      const launcher = ['sh', '-c', 'LD_PRELOAD=$LD_PRELOAD${0:+:$0} exec "$@"', library];
+      const { trace, stdout, stderr } = recordMemory([...launcher, program('heap_load'), SEED]);
+      assert.equal(stderr, '');
+      assert.deepEqual(tallyOf(trace, "stack GLOB '*;obtain*'"), JSON.parse(stdout));
+      assert.deepEqual([info(trace).diagnostics, memory(trace).bad_frees], [[], []]);
+      assert.deepEqual(column(trace, "SELECT 1 FROM allocation WHERE pool != 'malloc'"), []);
+    });
+});
+
+test('stacks are whole, also before main', () => {
+  const { trace } = recordMemory([cases, 'stacks']);
+  assert.match(stacksOf(trace, 7001).join(), /allocate_early$/);
+  const main = 'main;play_scenario;play_stacks';
+  for (const [size, pattern] of Object.entries({
+    7002: `${main};signal_self;.*;on_signal;keep`,
+    7003: 'run_fiber;keep',
+    7004: `${main}(;recurse){301};keep`,
+    7005: `${main};use_alloca;keep`,
+    7006: `${main};use_large_frame;keep`,
+    7007: `${main};.*sort.*;compare_and_keep;keep`,
+  }))
+    assert.match(stacksOf(trace, size).join('\n'), new RegExp(`^${pattern}\n${pattern}$`));
+  assert.deepEqual(column(trace, "SELECT stack FROM allocation WHERE stack GLOB '*jd_*'"), []);
+});
+
+test('a library in the place of another has its own frames', () => {
+  const libraries = [200, 400, 200].map((size) => program(`libkeeper_${size}.so`));
+  const { trace } = recordMemory([cases, 'reloading', '0', ...libraries]);
+  assert.deepEqual(
+    stacksOf(trace, 7008).map((stack) => /^main;.*;call_back;keep_(\d+);/.exec(stack)?.[1]),
+    ['200', '400', '200'],
+  );
+});
+
+test('anonymous mappings are a pool, and may be unmapped in part', () => {
+  const { trace } = recordMemory([cases, 'mappings']);
+  const left = "SELECT size_bytes / 4096 FROM allocation WHERE pool = 'mmap' AND end_ns IS NULL";
+  assert.deepEqual(column(trace, `${left} ORDER BY 1`), [1, 2, 2, 5, 40]);
+  assert.deepEqual(memory(trace).bad_frees, []);
+});
+
+test('the child of a fork has a pool of its own, and that of a raw clone does no harm', () => {
+  const { trace } = recordMemory([cases, 'forking']);
+  const rows = sql(
+    trace,
+    'SELECT * FROM allocation WHERE size_bytes BETWEEN 7009 AND 7011 ORDER BY 2',
+  );
+  assert.deepEqual(
+    rows.map(({ size_bytes, end_ns, stack }) => [size_bytes, end_ns, stack.split(';').at(-1)]),
+    [
+      [7009, null, 'play_forking'],
+      [7010, null, 'keep'],
+    ],
+  );
+  const frees = memory(trace).bad_frees.map(({ kind, count, pid }) => [kind, count, pid]);
+  assert.deepEqual(frees, [['unknown', 1, rows[1].pid]]);
+  assert.notEqual(rows[0].pid, rows[1].pid);
+  assert.deepEqual(info(trace).diagnostics, []);
+});
+
+test('threads that free as they end use up no streams', () => {
+  const { trace } = recordMemory([cases, 'threads', '300']);
+  const exits = `SELECT count(DISTINCT exited_ns) FROM track WHERE kind = 'thread'
+                 AND exited_ns < (SELECT max(exited_ns) FROM track)`;
+  assert.deepEqual(column(trace, exits), [300]);
+  assert.deepEqual(info(trace).diagnostics, []);
+});
+
+test('a double free that kills the program is in the trace', () => {
+  const { trace } = recordMemory([cases, 'double-free'], 134);
+  assert.deepEqual(diagnosticCounts(info(trace)), { double_free: 1 });
+  assert.match(memory(trace).bad_frees[0].allocated_at, /^keep \(heap_cases.c:\d+\)$/);
+});
+
+const plain = except(['address', 'thread'], 'the sanitizer has the allocator');
+
+test("a marked program has its own pools and the allocator's, in its own zones", plain, () => {
+  const { trace } = recordMemory([program('pools'), 'game']);
+  assert.equal(info(trace).processes, 1);
+  assert.deepEqual(tallyOf(trace, "pool = 'heap'").leaks, 64);
+  assert.deepEqual(column(trace, "SELECT stack FROM allocation WHERE zones = 'render'"), []);
+  assert.deepEqual(column(trace, "SELECT stack FROM allocation WHERE stack GLOB '*jd_*'"), []);
+});
+
+async function watch(flags, isDone) {
+  const trace = tempFile();
+  const running = start([judderPath, 'record', ...flags, '-o', trace, '--', cases, 'using']);
+  await running.expect(/used/);
+  const ask = (query) => JSON.parse(judder(['sql', trace, query, '--json']).stdout || '[]');
+  try {
+    await until(() => isDone(ask));
+  } finally {
+    running.write('\n');
+  }
+  await running.ended;
+}
+
+test('what is live can be read while the program runs', () =>
+  watch(['--memory'], (ask) =>
+    ask('SELECT stack FROM allocation WHERE size_bytes = 7012 AND end_ns IS NULL').some(
+      ({ stack }) => stack?.endsWith(';play_using;keep'),
+    ),
+  ));
+
+test('every process has counters of what it uses', () =>
+  watch([], (ask) => {
+    const rows = ask("SELECT name, max(value) FROM counter WHERE system = 'process' GROUP BY 1");
+    const most = Object.fromEntries(rows.map(Object.values));
+    const isAbout = (name, amount) => most[name] >= amount && most[name] < 1.2 * amount;
+    return (
+      isAbout('resident memory', 64 << 20) &&
+      isAbout('page faults', 16384) &&
+      isAbout('bytes read', 3 << 20) &&
+      isAbout('bytes written', 2 << 20)
+    );
+  }));
