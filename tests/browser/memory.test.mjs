@@ -36,7 +36,7 @@ test('pools have graphs, a table and a flame graph, and a zone has its share', a
   await dock.press('function');
   await dock.assertRows('Allocations', [0, 2], ['cache_chunk | 64']);
   await dock.panel.getByLabel('Pool').selectOption('scratch');
-  await dock.press('Bytes');
+  await dock.panel.getByRole('radio', { name: 'Bytes' }).click();
   await dock.assertRows('Allocations', [0, 2], ['update | 640']);
 
   const [{ share }] = sql(

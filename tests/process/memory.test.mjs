@@ -200,7 +200,7 @@ describe(`lives of all lengths (seed ${SEED})`, () => {
   test('a cut has what was live in it', () => {
     const [, from, within, to] = moments;
     const cut = tempFile();
-    assert.equal(judder(['convert', trace, '-o', cut, ...range(from, to)]).status, 0);
+    assert.equal(judder(['convert', trace, cut, ...range(from, to)]).status, 0);
     assert.equal(memory(cut, `--at=${within - from}ns`).pools[0].bytes, liveAt(within));
     assert.equal(memory(cut, '--leaks').pools[0].bytes, liveAt(to - 1));
     assert.equal(memory(cut, '--peak').pools[0].bytes, peakOf(from, to)[1]);

@@ -100,7 +100,9 @@ static bool survey_modules(uint64_t loads, bool may_write) {
     return true;
 }
 
+// An earlier survey, from a lookup on the way here, did not know yet what is wanted.
 void imports_start(void) {
+    hooked_loads = 0;
     if (may_be_marked()) survey_modules(count_loads(), true);
 }
 

@@ -66,6 +66,8 @@ void find_allocator_forms(void) {
         *forms[i].target = __extension__(any_function *) found;
         has_any_form = true;
     }
+    // The first call makes the message, and the second frees it: not in the program's name later.
+    dlerror();
     dlerror();
 }
 
