@@ -1,20 +1,22 @@
 # `bench` runs the others. docs/reference/performance.md has the method.
 
-# The reference workload is kept as it came, so the project's warnings do not apply to it.
-function(add_workload name)
-  add_executable(${name} workload.c)
+# The reference workloads are kept as they came, so the project's warnings do not apply to them.
+function(add_workload name source)
+  add_executable(${name} ${source})
   target_compile_options(${name} PRIVATE -w ${ARGN})
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
   target_link_libraries(${name} PRIVATE Threads::Threads m)
 endfunction()
 
-add_workload(floor -DFLOOR)
-add_workload(workload)
-add_workload(workload_values -include ${CMAKE_CURRENT_SOURCE_DIR}/as_values.h)
-add_workload(workload_slower -include ${CMAKE_CURRENT_SOURCE_DIR}/as_slower.h)
+add_workload(floor workload.c -DFLOOR)
+add_workload(workload workload.c)
+add_workload(workload_values workload.c -include ${CMAKE_CURRENT_SOURCE_DIR}/as_values.h)
+add_workload(workload_slower workload.c -include ${CMAKE_CURRENT_SOURCE_DIR}/as_slower.h)
+add_workload(allocations allocations.c -g)
+add_workload(allocations_marked allocations.c -include ${CMAKE_CURRENT_SOURCE_DIR}/as_pool.h)
 add_executable(compensation compensation.c)
 target_compile_definitions(compensation PRIVATE _GNU_SOURCE)
-foreach(program workload workload_values workload_slower compensation)
+foreach(program workload workload_values workload_slower allocations_marked compensation)
   target_link_libraries(${program} PRIVATE judder::judder)
 endforeach()
 
@@ -58,7 +60,7 @@ endforeach()
 set_target_properties(busy planted no_perf PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE
                       EXPORT_COMPILE_COMMANDS OFF)
 
-add_executable(bench main.c harness.c sampling.c hooks.c explaining.c
+add_executable(bench main.c harness.c sampling.c hooks.c memory.c explaining.c
                recording.c capture.c inside.c scripts.c locks.c fences.c queries.c import.c gate.c
                tiles.c page.c live.c frequency.c tracy.c scale.c
                unwinding.c ${PROJECT_SOURCE_DIR}/tests/programs/unwound/own_process.c)
@@ -70,7 +72,7 @@ find_path(TRACY_INCLUDE_DIR tracy/TracyC.h PATH_SUFFIXES tracy)
 find_library(TRACY_LIBRARY TracyClient)
 find_program(TRACY_CAPTURE tracy-capture)
 if(TRACY_INCLUDE_DIR AND TRACY_LIBRARY AND TRACY_CAPTURE)
-  add_workload(workload_tracy -DTRACY_ENABLE -DTRACY_NO_VERIFY
+  add_workload(workload_tracy workload.c -DTRACY_ENABLE -DTRACY_NO_VERIFY
                -include ${CMAKE_CURRENT_SOURCE_DIR}/as_tracy.h)
   target_include_directories(workload_tracy PRIVATE ${TRACY_INCLUDE_DIR})
   target_link_libraries(workload_tracy PRIVATE ${TRACY_LIBRARY} stdc++ ${CMAKE_DL_LIBS})

@@ -74,6 +74,7 @@ void bench_scripts(void);
 void bench_locks(void);
 void bench_sampling(void);
 void bench_hooks(void);
+void bench_memory(void);
 void bench_unwinding(void);
 void bench_fences(void);
 void bench_scale(void);

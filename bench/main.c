@@ -18,6 +18,7 @@ static const struct {
     {"scripts", "Sampling scripts", bench_scripts},
     {"sampling", "Sampling native stacks", bench_sampling},
     {"hooks", "An OpenGL program that marks nothing", bench_hooks},
+    {"memory", "Every allocation with its stack, beside heaptrack", bench_memory},
     {"unwinding", "Unwinding a stack, beside libdw", bench_unwinding},
     {"locks", "An uncontended lock", bench_locks},
     {"fences", "A million waits and a million signals, as a whole process", bench_fences},

@@ -43,7 +43,7 @@ static bool choose_subject(char **words, record_options *options, jd_error *erro
         return jd_fail(error, "--hooks needs a program to run, and excludes --no-hooks");
     if (given.memory && (!words[0] || given.no_hooks))
         return jd_fail(error, "--memory needs a program to run, and excludes --no-hooks");
-    if (given.listen && (given.sample.given || given.frequency.value))
+    if (given.listen && (given.sample.value || given.frequency.value))
         return jd_fail(error, "--sample and --frequency cover this machine, and --listen any");
     options->arguments = words[0] ? words : NULL;
     options->pid = (uint32_t)given.pid.value;
@@ -73,8 +73,8 @@ static bool choose_clocks(clock_options *clocks, jd_error *error) {
 }
 
 static bool choose_sampling(sampler_options *sampling, jd_error *error) {
-    if (given.sample.given && (given.sample.value < 1 || given.sample.value > SAMPLE_RATE_LIMIT))
-        return jd_fail(error, "--sample takes 1 to %d samples a second", SAMPLE_RATE_LIMIT);
+    if (given.sample.value > SAMPLE_RATE_LIMIT)
+        return jd_fail(error, "--sample takes 0 to %d samples a second", SAMPLE_RATE_LIMIT);
     *sampling = (sampler_options){(uint32_t)given.sample.value, .no_switches = given.no_switches};
     if (given.sample.given || given.no_hooks || given.pid.given || given.listen) return true;
     sampling->rate = USUAL_SAMPLE_RATE;
@@ -126,7 +126,7 @@ static const flag flags[] = {
      .help = "-audio,-ai switches those off; render,physics leaves only those on"},
     {"--sample", FLAG_COUNT, offsetof(record_flags, sample), "HZ",
      .help = "sample call stacks so often for each second that a thread runs (default: 1000 if "
-             "the program does not link the client)"},
+             "the program does not link the client; 0 is off)"},
     {"--memory", FLAG_SWITCH, offsetof(record_flags, memory), NULL,
      .help = "record every allocation with its stack; it implies --hooks"},
     {"--no-switches", FLAG_SWITCH, offsetof(record_flags, no_switches), NULL,

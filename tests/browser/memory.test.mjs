@@ -46,5 +46,5 @@ test('pools have graphs, a table and a flame graph, and a zone has its share', a
   );
   await page.mouse.click(viewer.xOf(share), (await viewer.yOf('Main')) + 6);
   await dock.show('Details');
-  await dock.assertText(/Allocated From heap 4.58 MB in 100,001 allocations From scratch 1,?000 B/);
+  await dock.assertText(/Allocated From heap 4.58 MB in 100,001 allocations From scratch 0.98 kB/);
 });
