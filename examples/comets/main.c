@@ -15,7 +15,7 @@
 #include "materials.h"
 #include "sectors.h"
 
-enum { SIDE = 128, FRAMES = 180, FRAME_NS = 16666667, SECOND_NS = 1000000000 };
+enum { SIDE = 128, FRAMES = 180, FRAME_NS = 16000000, SECOND_NS = 1000000000 };
 enum { COMETS = 9000, ICE_APPEARS = 45, NEXT_SECTOR = 90, SWARM_MERGES = 135 };
 
 static struct { float x, y; } comets[COMETS];

@@ -153,7 +153,7 @@ void print_summary(const record_options *options, const record_result *result) {
     if (*on_stacks) warn("%s", on_stacks);
     if (result->left_running) warn("%s is still running, and is no longer recorded", name);
     uint64_t samples = result->sampled.samples;
-    bool is_empty = !file->zones && !file->has_other_zones && !samples;
+    bool is_empty = !file->zones && !file->has_other_zones && !samples && !options->records_memory;
     if (is_empty && !file->lost_zones && !result->last.processes)
         warn("%s made no zones. %s", name, LINKING_ADVICE);
     else if (is_empty && !file->diagnostics) warn("%s made no zones", name);

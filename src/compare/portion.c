@@ -12,18 +12,6 @@ typedef ARRAY(time_range) frame_array;
 
 // ---- One portion
 
-static uint32_t add_label(catalog *labels, const char *name, const char *system) {
-    catalog_site label = {.name = catalog_add_string(labels, name)};
-    label.system = catalog_add_string(labels, system);
-    return catalog_add_site(labels, label);
-}
-
-uint32_t label_of_site(const portion_input *from, uint32_t site) {
-    const catalog *own = trace_catalog(from->asking->file);
-    return add_label(&from->names->labels, catalog_site_name(own, site),
-                     catalog_site_system(own, site));
-}
-
 // `twins` has the shared path of each one found.
 static void discount_unfinished(const path_tree *found, const uint32_t *twins, double frames,
                                 portion *into) {

@@ -84,8 +84,19 @@ typedef struct {
     bool times_unfinished;             // zones too, as in a stall that a process died in
 } portion_input;
 
+static inline uint32_t add_label(catalog *labels, const char *name, const char *system) {
+    catalog_site label = {.name = catalog_add_string(labels, name)};
+    label.system = catalog_add_string(labels, system);
+    return catalog_add_site(labels, label);
+}
+
 // That of a call site of the trace in hand.
-uint32_t label_of_site(const portion_input *from, uint32_t site);
+static inline uint32_t label_of_site(const portion_input *from, uint32_t site) {
+    const catalog *own = trace_catalog(from->asking->file);
+    return add_label(&from->names->labels, catalog_site_name(own, site),
+                     catalog_site_system(own, site));
+}
+
 // From the first edge on any of them to the last. It ends before it starts if they are empty.
 time_range time_of_tracks(const trace *file, const track_list *tracks);
 

@@ -5,7 +5,7 @@
 #include "base/macros.h"
 #include "unwind/step.h"
 
-enum { SMALLEST_PAGE = 4096 };
+enum { LEAST_PAGE_BYTES = 4096 };
 // For following the jumps of one call.
 enum { JUMP_DEPTH_LIMIT = 3, JUMP_INSTRUCTION_LIMIT = 20000 };
 
@@ -14,19 +14,19 @@ static bool decode(jd_reader code, uint64_t address, instruction *found) {
     return jd_decode_x86_64(code, address, found);
 }
 
-static bool read_bytes(const unwind_target *target, uint64_t address, void *bytes, size_t size) {
+static bool read_target(const unwind_target *target, uint64_t address, void *bytes, size_t size) {
     return target->read_code && target->read_code(target->context, address, bytes, size);
 }
 
 // The code may end with its page, or with its file.
 static void fill(code_reader *reader, uint64_t address) {
-    size_t in_page = SMALLEST_PAGE - address % SMALLEST_PAGE;
+    size_t in_page = LEAST_PAGE_BYTES - address % LEAST_PAGE_BYTES;
     size_t sizes[] = {sizeof reader->bytes, LESSER(in_page, sizeof reader->bytes),
                       INSTRUCTION_BYTES_LIMIT};
     reader->start = address;
     reader->size = 0;
     for (size_t i = 0; i < COUNT_OF(sizes) && !reader->size; i++)
-        if (read_bytes(reader->target, address, reader->bytes, sizes[i])) reader->size = sizes[i];
+        if (read_target(reader->target, address, reader->bytes, sizes[i])) reader->size = sizes[i];
 }
 
 bool jd_read_instruction(code_reader *reader, uint64_t address, instruction *found) {
@@ -94,7 +94,7 @@ static call_fit judge_stub(jump_search *search, uint64_t slot, unsigned depth) {
     if (search->callee.has_entry && !has_no_frame(search->target, search->callee.start))
         return CALL_POSSIBLE;
     uint64_t bound;
-    if (!read_bytes(search->target, slot, &bound, sizeof bound)) return CALL_POSSIBLE;
+    if (!read_target(search->target, slot, &bound, sizeof bound)) return CALL_POSSIBLE;
     code_extent function = jd_find_extent(search->target, bound);
     if (!function.has_entry || function.start != bound) return CALL_POSSIBLE;
     return judge_destination(search, bound, depth);
@@ -156,7 +156,7 @@ static call_fit read_call(const unwind_target *target, uint64_t end, instruction
     static const uint8_t sizes[] = {5, 2, 3, 4, 6, 7};
     uint8_t bytes[CALL_BYTES_LIMIT];
     if (!jd_is_code(target, end - 1)) return CALL_ABSENT;
-    if (!read_bytes(target, end - sizeof bytes, bytes, sizeof bytes)) return CALL_UNREAD;
+    if (!read_target(target, end - sizeof bytes, bytes, sizeof bytes)) return CALL_UNREAD;
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         size_t size = sizes[i];
         if (size <= sizeof bytes &&
@@ -185,7 +185,7 @@ bool jd_is_fiber_start(const unwind_target *target, uint64_t address) {
     code_extent function = jd_find_extent(target, address);
     char code[8];
     if (!function.has_entry || function.start != address ||
-        !read_bytes(target, address, code, sizeof code))
+        !read_target(target, address, code, sizeof code))
         return false;
     return memcmp(code, wanted, strlen(wanted)) == 0 ||
            memcmp(code + LANDING_PAD_BYTES, wanted, strlen(wanted)) == 0;

@@ -89,7 +89,7 @@ static void set_end_offset(interpreter *run, uint64_t offset) {
     run->rule->end_offset = narrow(run, offset);
 }
 
-static void advance(interpreter *run, uint64_t units) {
+static void advance_address(interpreter *run, uint64_t units) {
     run->location += units * run->entry->code_unit;
 }
 
@@ -125,10 +125,10 @@ static void run_instruction(interpreter *run) {
     uint8_t operand = code & CFA_OPERAND_MASK;
     switch (code < CFA_ADVANCE_LOC ? code : code - operand) {
     case CFA_NOP: break;
-    case CFA_ADVANCE_LOC: advance(run, operand); break;
-    case CFA_ADVANCE_LOC1: advance(run, jd_unwind_get_unsigned(in, 1)); break;
-    case CFA_ADVANCE_LOC2: advance(run, jd_unwind_get_unsigned(in, 2)); break;
-    case CFA_ADVANCE_LOC4: advance(run, jd_unwind_get_unsigned(in, 4)); break;
+    case CFA_ADVANCE_LOC: advance_address(run, operand); break;
+    case CFA_ADVANCE_LOC1: advance_address(run, jd_unwind_get_unsigned(in, 1)); break;
+    case CFA_ADVANCE_LOC2: advance_address(run, jd_unwind_get_unsigned(in, 2)); break;
+    case CFA_ADVANCE_LOC4: advance_address(run, jd_unwind_get_unsigned(in, 4)); break;
     case CFA_SET_LOC:
         run->location = jd_unwind_get_pointer(in, run->entry->pointer_encoding, run->frames);
         break;

@@ -221,8 +221,8 @@ static size_t other_slot(const unwind_table *table, size_t slot) {
     return (slot ^ 1) & (table->cache_slots - 1);
 }
 
-static inline ALWAYS_INLINE bool read_slot(unwind_cache_slot *slot, uint32_t key,
-                                           usual_rule *rule) {
+static inline ALWAYS_INLINE bool read_cache_slot(unwind_cache_slot *slot, uint32_t key,
+                                                 usual_rule *rule) {
     uint64_t stamp = atomic_load_explicit(&slot->stamp, memory_order_acquire);
     if ((uint32_t)stamp != key || stamp < ONE_VERSION || stamp & ONE_VERSION) return false;
     uint64_t words[] = {atomic_load_explicit(&slot->words[0], memory_order_relaxed),
@@ -320,8 +320,8 @@ unwind_outcome jd_unwind_step_by_rule(unwind_cursor *cursor, const unwind_target
     if (LIKELY(table && find_key(table, frame->address - bias, &key))) {
         size_t slot = first_slot_of(table, key);
         usual_rule usual;
-        if (LIKELY(read_slot(&table->cache[slot], key, &usual)) ||
-            read_slot(&table->cache[other_slot(table, slot)], key, &usual))
+        if (LIKELY(read_cache_slot(&table->cache[slot], key, &usual)) ||
+            read_cache_slot(&table->cache[other_slot(table, slot)], key, &usual))
             return follow_usual(&usual, cursor, target, frame, details);
     }
     return step_uncached(cursor, target, table, bias, frame, details);

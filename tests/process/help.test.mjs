@@ -6,7 +6,7 @@ import { describe, test } from 'node:test';
 
 import { stageRuns } from '../support/builds.mjs';
 import { completion, listCommands, manPage } from '../support/help.mjs';
-import { judder } from '../support/judder.mjs';
+import { judder, record } from '../support/judder.mjs';
 import { judderPath, program, root, tempDir } from '../support/paths.mjs';
 import { run, shellQuote, startOnTerminal } from '../support/processes.mjs';
 
@@ -42,6 +42,7 @@ describe('the examples', () => {
   const env = { PATH: `${dirname(judderPath)}:${process.env.PATH}` };
   const shell = (line) => run(['sh', '-c', line], { cwd, env });
   const runs = stageRuns({ scales: [1, 1, 1] });
+  const allocated = record([program('pools'), 'game']).trace;
   symlinkSync(dirname(stageRuns()[0]), join(cwd, 'main'));
   symlinkSync(dirname(stageRuns()[0]), join(cwd, 'branch'));
   writeFileSync(join(cwd, 'perf.rules'), 'frame p99 budget 20ms\n');
@@ -59,6 +60,7 @@ describe('the examples', () => {
       for (const example of examples) {
         for (const [index, file] of ['run', 'before', 'after'].entries())
           copyFileSync(runs[index], join(cwd, `${file}.judder`));
+        if (name === 'memory') copyFileSync(allocated, join(cwd, 'run.judder'));
         // A bad flag ends the parsing before it gets to --help.
         const { status, stderr } = shell(
           isOnlyParsed(example) ? example.replace(/ -- .*|$/, ' --help') : example,

@@ -129,7 +129,10 @@ describe('a hitch', () => {
     const trace = stage({ processes: [server, game] });
     const { hitch_count, elsewhere } = explain(trace);
     assert.equal(hitch_count, 0);
-    assert.match(elsewhere, /1 in the set default of game \(pid \d+\)\. --process/);
+    assert.match(
+      elsewhere,
+      /1 in the set default of game \(pid \d+\) of up to 50.0 ms\. --process/,
+    );
     const chosen = explain(trace, '--process', 'game');
     assertHas(chosen, { hitch_count: 1, elsewhere: null });
     const byPid = explain(trace, '--process', String(chosen.pid), '--frame', '7');

@@ -289,7 +289,7 @@ describe('where the kernel refuses', () => {
 });
 
 test('a rate out of range is refused', () => {
-  for (const rate of ['0', '10001', 'fast']) {
+  for (const rate of ['-1', '10001', 'fast']) {
     const { status, stderr } = judder(['record', '--sample', rate, '-o', tempFile(), '--', 'true']);
     assert.equal(status, 2);
     assert.match(stderr, /--sample/);

@@ -37,6 +37,9 @@ writeFileSync(
   ),
 );
 const fenced = record([program('gpu'), 'fences', '0']).trace;
+const [pooled, mistaken] = ['game', 'mistakes'].map(
+  (scenario) => record([program('pools'), scenario]).trace,
+);
 const hitches = tempFile();
 assert.equal(run([program('staged_hitches'), hitches]).status, 0);
 const stacks = stageStacks();
@@ -58,6 +61,9 @@ const outputs = {
   ],
   fences: [[fenced]],
   locks: [[varied]],
+  memory: [[pooled], [mistaken]],
+  'memory --leaks': [[pooled]],
+  'memory --peak': [[pooled]],
   source: [[stacks, 'load_save']],
   symbolize: [[stacks, '--debuginfod=']],
   events: [[stageEvents()]],
@@ -136,6 +142,7 @@ const PAGE_ROUTES = [
   'flame',
   'highlight',
   'hitches',
+  'memory_flame',
   'wait',
   'zone_stack',
 ];

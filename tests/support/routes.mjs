@@ -63,6 +63,7 @@ async function requestsOf(json) {
     events: [{ ...range, kind: 'message', text: 'old', skip: 0 }],
     source: [{ ...scope, function: 'load', file, line }],
     flame: [{ ...scope, of: 'zones', direction: 'up' }],
+    memory_flame: [{ ...scope, pool: idOf('heap'), of: 'count', direction: 'up' }],
     wait: [{ ...range, track, state: 'sleeping' }],
     zone_stack: [{ ...range, track, depth, name: 'load' }],
     crashes: [{}],

@@ -121,7 +121,7 @@ static const char *refusal_of(const void *bytes, size_t size) {
 TEST(a_mistake_is_named_with_its_line) {
     static const char *const cases[][2] = {
         {"fram p50 allow 5%",
-         "expected frame, frames, hitches, duration, zone, system or counter, not 'fram'"},
+         "expected frame, frames, hitches, duration, zone, system, counter or memory, not 'fram'"},
         {"frame budget 5ms", "expected a percentile such as p50"},
         {"frame p0 budget 5ms", "not 'p0'"},
         {"frame p101 budget 5ms", "not 'p101'"},

@@ -20,7 +20,7 @@ export interface Track {
   /** A queue or a thread that signals or waits. */
   readonly has_fences: boolean;
   /** A counter of the live bytes of a pool of memory. */
-  readonly is_pool: boolean;
+  readonly pool: boolean;
   readonly process: string;
   readonly pid: number;
   readonly tid: number;

@@ -31,6 +31,10 @@ function reveal(app: App, { path, track_id: track, longest }: Cause): void {
   else app.selection.revealZone({ track, start, duration, depth: path.length - 1, name, system });
 }
 
+function nameOf({ path, code }: Cause): string {
+  return path.at(-1) ?? code?.function ?? 'time in no zone';
+}
+
 function Line(props: { label: string; tone?: string; children: ComponentChildren }): JSX.Element {
   return (
     <>
@@ -89,7 +93,9 @@ function CauseLine({ app, cause }: { app: App; cause: Cause }): JSX.Element {
         )}
       </p>
       {!cause.minor &&
-        cause.evidence.map((clue) => <Clue app={app} clue={clue} time={start_ns + dur_ns / 2} />)}
+        cause.evidence
+          .filter((clue) => clue.text !== cause.text)
+          .map((clue) => <Clue app={app} clue={clue} time={start_ns + dur_ns / 2} />)}
     </Line>
   );
 }
@@ -175,7 +181,7 @@ function Hitches(props: {
         >
           <span>{number}</span>
           <span>{formatDuration(dur_ns)}</span>
-          <span>{causes.length ? (causes[0].path.at(-1) ?? 'time in no zone') : ''}</span>
+          <span>{causes.length ? nameOf(causes[0]) : ''}</span>
         </button>
       ))}
     </nav>

@@ -28,7 +28,7 @@ type Measure = (typeof MEASURES)[number];
 type Node = Grown<WeighedRow>;
 
 export function poolsOf({ trace }: App): Track[] {
-  return trace.tracks.filter((track) => track.is_pool);
+  return trace.tracks.filter((track) => track.pool);
 }
 
 export function formatBytes(bytes: number): string {

@@ -96,7 +96,7 @@ function placeOfKind({ kind }: Track): number {
 }
 
 function groupNameOf(track: Track): string {
-  if (track.is_pool) return 'Live memory';
+  if (track.pool) return 'Live memory';
   if (track.kind === 'counter' && track.system === 'process') return 'Usage';
   const ownName = track.kind === 'thread' ? track.name : '';
   return track.group_name || ownName || (KINDS.at(placeOfKind(track))?.heading ?? track.kind);

@@ -335,6 +335,6 @@ const answer memory_answer = {
                "out. A line or a function is the innermost of the program's own.",
     .examples = {{"Pools, growth and the busiest lines", "run.judder"},
                  {"What was never freed", "run.judder --leaks --by stack"},
-                 {"What a level left behind", "run.judder --added --from 10s --to 95s"},
+                 {"What was added after the start", "run.judder --added --from 100ms"},
                  {"Which zones allocate in every frame", "run.judder --churn --by zone"}},
 };

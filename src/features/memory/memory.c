@@ -9,8 +9,7 @@ extern const answer memory_answer, memory_flame_route;
 extern const trace_table allocation_table;
 
 static void describe_track(const question *asked, uint32_t track) {
-    jd_put_value(asked->out, "is_pool",
-                 boolean_cell(catalog_get_track(asked->all, track)->is_pool));
+    jd_put_value(asked->out, "pool", boolean_cell(catalog_get_track(asked->all, track)->is_pool));
 }
 
 const feature memory_feature = {
