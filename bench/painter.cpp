@@ -28,6 +28,7 @@ void shuffle_text(const std::atomic<bool> &is_done) {
         std::map<std::string, double> values;
         for (std::string word; text >> word;) values[word] = std::stod(word);
         std::vector<double> sorted;
+        sorted.reserve(values.size());
         for (const auto &each : values) sorted.push_back(each.second);
         std::qsort(sorted.data(), sorted.size(), sizeof(double), [](const void *a, const void *b) {
             return (int)std::copysign(1, *(const double *)a - *(const double *)b);

@@ -17,6 +17,15 @@ typedef struct {
 // Returns 0 if the key is absent.
 uint64_t jd_map_get(const jd_map *map, uint64_t key);
 void jd_map_put(jd_map *map, uint64_t key, uint64_t value);
+
+// For a map beside an array of `count` items: the index of a key's item. A new key gets `count`,
+// and the caller then adds its item.
+static inline size_t jd_map_index(jd_map *map, uint64_t key, size_t count) {
+    uint64_t place = jd_map_get(map, key);
+    if (place && place <= count) return (size_t)place - 1;
+    jd_map_put(map, key, count + 1);
+    return count;
+}
 // Removes the key and returns its value, or 0.
 uint64_t jd_map_take(jd_map *map, uint64_t key);
 void jd_map_free(jd_map *map);

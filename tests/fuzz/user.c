@@ -125,6 +125,10 @@ static void view(sitting *self) {
     ask(self, "api/flame?of=both&direction=%s&%s", is_picked(self, 2) ? "up" : "down", middle);
     ask(self, "api/flame?of=zones&direction=up");
     ask(self, "api/source?function=%s&%s", is_picked(self, 2) ? "simulate" : "main", whole);
+    static const char *const of_memory[] = {"by=stack", "peak=1", "leaks=1&by=zone", "added=1",
+                                            "churn=1&by=size"};
+    for (size_t i = 0; i < COUNT_OF(of_memory); i++)
+        ask(self, "api/memory?%s&%s", of_memory[i], is_picked(self, 2) ? "" : middle);
     // Starting SQLite takes longer than anything else here.
     table_list tables = list_tables(trace_catalog(self->file));
     for (size_t i = 0; i < tables.all.count; i++)

@@ -193,6 +193,42 @@ static void another_release_reads_the_columns_that_both_have(dice *luck) {
     ARRAY_FREE(written);
 }
 
+// Of any width and alignment, and often all alike.
+static uint64_t any_number(dice *luck, uint64_t base, unsigned lowest_bit, unsigned bits) {
+    return bits ? base + (roll_bits(luck) >> (64 - bits) << lowest_bit) : base;
+}
+
+static void a_dense_kind_keeps_every_bit(dice *luck) {
+    const typed_column columns[] = {
+        job_columns[0], job_columns[1], job_columns[2], job_columns[6], {0}};
+    event_kind dense = {"job", "", columns, .row_size = sizeof(job), .is_dense = true};
+    written_trace made = start_writing((writer_options){.block_items = 2 + roll(luck, 2000)});
+    uint64_t base = roll_bits(luck);
+    unsigned lowest_bit = roll(luck, 64), bits = roll(luck, 65);
+    job_list written = {0};
+    for (int64_t i = 0; i < ROWS; i++) {
+        job row = {.start = roll_between(luck, 0, DURATION), .end = 8 * i + roll(luck, 20)};
+        row.other = roll_between(luck, -1, DURATION);
+        row.amount = (int64_t)any_number(luck, base, lowest_bit, bits);
+        ARRAY_PUSH(written, row);
+        writer_event(made.writer, &dense, &row);
+    }
+    trace *file = finish_writing(&made, DURATION);
+    query asking = query_start(file, NULL);
+    event_cursor cursor;
+    event_cursor_start(&cursor, &asking, &dense, ALL_TIME, WALK_FORWARD);
+    for (const job *row = written.items; row < written.items + ROWS; row++) {
+        const job *read = event_cursor_next(&cursor);
+        assert_true(read && read->start == row->start && read->end == row->end);
+        assert_true(read->other == row->other && read->amount == row->amount);
+    }
+    assert_null(event_cursor_next(&cursor));
+    event_cursor_end(&cursor);
+    query_end(&asking);
+    trace_close(file);
+    ARRAY_FREE(written);
+}
+
 static bool is_accepted(const char *name, typed_column second) {
     const typed_column columns[] = {
         {"time_ns", COLUMN_TIME, .help = "", .key = KEY_START}, second, {0}};
@@ -242,6 +278,7 @@ int main(void) {
         PROPERTY(a_range_has_its_events_and_their_sums, 20),
         PROPERTY(a_cut_follows_the_rule_of_the_kind, 20),
         PROPERTY(another_release_reads_the_columns_that_both_have, 2),
+        PROPERTY(a_dense_kind_keeps_every_bit, 100),
         cmocka_unit_test(a_malformed_schema_is_refused),
         cmocka_unit_test(a_page_of_long_texts_has_fewer_events),
     };

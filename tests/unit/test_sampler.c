@@ -7,7 +7,9 @@
 #include "support/property.h"
 #include "support/written.h"
 
-enum { PID = 77, MS = 1000000 };
+#define MS INT64_C(1000000)
+
+enum { PID = 77 };
 
 static struct {
     observation_array ready;

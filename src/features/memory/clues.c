@@ -29,13 +29,11 @@ static memory_groups tally_stretches(inquiry *self, uint32_t thread,
     allocation_cursor_start(&cursor, self->asking, hull_of(stretches));
     for (const allocation *row; (row = allocation_cursor_next(&cursor));) {
         if (row->thread != thread || !is_within(stretches, row->start)) continue;
-        uint64_t place = jd_map_get(&places, jd_pair(row->pool, row->origin));
-        if (!place) {
+        size_t place = jd_map_index(&places, jd_pair(row->pool, row->origin), groups.count);
+        if (place == groups.count)
             ARRAY_PUSH(groups, (memory_group){.pool = row->pool, .stack = row->origin});
-            jd_map_put(&places, jd_pair(row->pool, row->origin), place = groups.count);
-        }
-        groups.items[place - 1].count++;
-        groups.items[place - 1].bytes += row->size;
+        groups.items[place].count++;
+        groups.items[place].bytes += row->size;
     }
     allocation_cursor_end(&cursor);
     jd_map_free(&places);

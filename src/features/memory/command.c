@@ -56,9 +56,9 @@ static int by_growth(const void *left, const void *right) {
 static group_row row_of_group(const memory_group *group, memory_grouping by,
                               const memory_span *span) {
     group_row row = {*group, by, .time = -1};
-    double frames = span ? (double)frames_of_span(span) : 0;
-    row.has_frames = frames > 0;
-    if (!row.has_frames) return row;
+    if (!span || !frames_of_span(span)) return row;
+    double frames = (double)frames_of_span(span);
+    row.has_frames = true;
     row.per_frame = (double)group->in_frames / frames;
     for (size_t i = 0; group->steps && i < span->step_count; i++)
         row.growth += (double)(int64_t)group->steps[i];
@@ -74,7 +74,7 @@ static group_rows list_pool_rows(const memory_report *self, const memory_groups 
         ARRAY_PUSH(rows,
                    row_of_group(&(memory_group){.pool = self->pools.items[i]}, BY_POOL, span));
     memory_groups sums = regroup(self->asked->all, groups, BY_POOL);
-    for (size_t i = 0; i < sums.count; i++)
+    for (size_t i = 0; rows.count && i < sums.count; i++)
         rows.items[place_of_pool(&self->pools, sums.items[i].pool)] =
             row_of_group(&sums.items[i], BY_POOL, span);
     memory_groups_free(&sums);

@@ -57,14 +57,13 @@ void put_bad_frees(const question *asked, const memory_filter *filter, time_rang
             (filter->threads && !lists_track(filter->threads, each->thread)))
             continue;
         uint32_t parts[] = {each->pool, each->kind, each->origin, each->zones};
-        uint64_t key = jd_hash_bytes(parts, sizeof parts), place = jd_map_get(&places, key);
-        if (!place) {
+        size_t place = jd_map_index(&places, jd_hash_bytes(parts, sizeof parts), rows.count);
+        if (place == rows.count) {
             origin_stacks stacks = stacks_of_origin(filter->origins, each->pool, each->origin);
             ARRAY_PUSH(rows,
                        (bad_free_row){*each, {.stack = stacks.stack, .zones = stacks.zones}, 0});
-            jd_map_put(&places, key, place = rows.count);
         }
-        rows.items[place - 1].count++;
+        rows.items[place].count++;
     }
     event_cursor_end(&cursor);
     ARRAY_SORT(rows, gravest_first);

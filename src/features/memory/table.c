@@ -94,6 +94,6 @@ static const typed_column columns[] = {
 const trace_table allocation_table = {
     .name = "allocation",
     .purpose = "Allocations, each with its free",
-    .view = {columns},
+    .view = {.columns = columns},
     .source = &source,
 };

@@ -213,12 +213,9 @@ memory_groups regroup(const catalog *all, const memory_groups *groups, memory_gr
         memory_group shared = {each->pool,       each->stack,     each->zones, each->thread,
                                each->least_size, each->most_size, .count = 0};
         uint64_t key = jd_hash_word(narrow(all, &shared, by)) + each->pool;
-        uint64_t place = jd_map_get(&places, key);
-        if (!place) {
-            ARRAY_PUSH(merged, shared);
-            jd_map_put(&places, key, place = merged.count);
-        }
-        add_group_sums(&merged.items[place - 1], each);
+        size_t place = jd_map_index(&places, key, merged.count);
+        if (place == merged.count) ARRAY_PUSH(merged, shared);
+        add_group_sums(&merged.items[place], each);
     }
     jd_map_free(&places);
     return merged;

@@ -168,13 +168,9 @@ typedef struct {
 } tally;
 
 static void count_in(tally *counts, uint64_t key, int64_t time, size_t standing) {
-    uint64_t place = jd_map_get(&counts->places, key);
-    if (!place || !counts->rows.items) {
-        ARRAY_PUSH(counts->rows, (tally_row){0, 0, standing});
-        place = counts->rows.count;
-        jd_map_put(&counts->places, key, place);
-    }
-    tally_row *row = &counts->rows.items[place - 1];
+    size_t place = jd_map_index(&counts->places, key, counts->rows.count);
+    if (place == counts->rows.count) ARRAY_PUSH(counts->rows, (tally_row){0, 0, standing});
+    tally_row *row = &counts->rows.items[place];
     row->sum += time;
     if (time > row->longest) *row = (tally_row){row->sum, time, standing};
 }

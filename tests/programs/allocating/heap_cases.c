@@ -54,7 +54,7 @@ static int compare_and_keep(const void *left, const void *right) {
 
 static void play_stacks(long unused) {
     (void)unused;
-    signal(SIGUSR1, on_signal);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     static char fiber_stack[1 << 16];
     // The second round goes by what the first has learnt.
     for (size_t round = 1; round <= 2; round++) {
@@ -112,7 +112,7 @@ static void play_mappings(long unused) {
 
 static void play_forking(long unused) {
     (void)unused;
-    void *inherited = malloc(7009);
+    void *inherited = kept = malloc(7009);
     for (int is_raw = 0; is_raw < 2; is_raw++) {
         pid_t child = is_raw ? (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) : fork();
         if (!child) {

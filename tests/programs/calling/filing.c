@@ -68,7 +68,7 @@ static void on_signal(int number) {
 
 static void read_elsewhere(void) {
     file_of_handler = create_large("of handler");
-    signal(SIGUSR1, on_signal);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     raise(SIGUSR1);
     pid_t child = fork();
     if (child == 0) {

@@ -19,7 +19,7 @@ int main(int argc, char **argv) {
             return 0;
         }
         struct link_map *module;
-        Lmid_t space;
+        Lmid_t space = 0;
         REQUIRE(!dlinfo(library, RTLD_DI_LINKMAP, &module) &&
                 !dlinfo(library, RTLD_DI_LMID, &space));
         printf("%s in %ld\n", module->l_name, space);

@@ -14,6 +14,7 @@ const int SIDE = 64, TEXTURE_SIDE = 1024, SHADER_LINES = 40;
 
 EGLDisplay display;
 EGLSurface surface;
+// NOLINTNEXTLINE(cert-err58-cpp)
 std::vector<unsigned> texels(size_t{TEXTURE_SIDE} * TEXTURE_SIDE, 0x336699);
 
 // No two are the same, in this run or another, so the driver's cache has none.

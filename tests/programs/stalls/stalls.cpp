@@ -29,7 +29,7 @@ const int FRAMES_BETWEEN = 24;
 
 volatile size_t result;
 const char *save_path;
-std::vector<char> save(SAVE_BYTES, 's');
+std::vector<char> save(SAVE_BYTES, 's'); // NOLINT(cert-err58-cpp)
 std::mutex world_lock, job_lock;
 std::condition_variable job_done;
 bool is_job_done;
@@ -44,7 +44,7 @@ long number_in(const char *text) { return std::strtol(text, nullptr, 10); }
 // It is a macro, so that the time is its caller's own.
 #define COMPUTE_UNTIL(end)                                                                         \
     while (Clock::now() < (end))                                                                   \
-        for (int step = 0; step < 20000; step++) result = result * 31 + 1
+        for (int step = 0; step < 20000; step++) (result = result * 31 + 1)
 
 // Runs a function on a thread of its own, which has begun once this has been made.
 class Helper {

@@ -73,14 +73,14 @@ WRAPPER int posix_memalign(void **block, size_t alignment, size_t size) {
     return failure;
 }
 
-#define WRAP_ALIGNED(function, parameters, arguments)                                              \
+#define WRAP_ALIGNED(function, parameters, ...)                                                    \
     DECLARE_NEXT(function);                                                                        \
     WRAPPER void *function parameters {                                                            \
-        if (!enter_wrapper()) return NEXT(function) arguments;                                     \
-        return leave_with_block(NEXT(function) arguments, size);                                   \
+        if (!enter_wrapper()) return NEXT(function)(__VA_ARGS__);                                  \
+        return leave_with_block(NEXT(function)(__VA_ARGS__), size);                                \
     }
 
-WRAP_ALIGNED(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
-WRAP_ALIGNED(memalign, (size_t alignment, size_t size), (alignment, size))
-WRAP_ALIGNED(valloc, (size_t size), (size))
-WRAP_ALIGNED(pvalloc, (size_t size), (size))
+WRAP_ALIGNED(aligned_alloc, (size_t alignment, size_t size), alignment, size)
+WRAP_ALIGNED(memalign, (size_t alignment, size_t size), alignment, size)
+WRAP_ALIGNED(valloc, (size_t size), size)
+WRAP_ALIGNED(pvalloc, (size_t size), size)

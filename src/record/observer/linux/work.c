@@ -8,7 +8,7 @@ enum { UNPLACED_LIMIT = 64 };
 static void add_sample(thread_work *work, time_range stretch, processor_mode mode,
                        call_stack stack) {
     observation seen = {SEEN_SAMPLE, work->thread, stretch.to, .stack = stack,
-                        .sample = {stretch.to - stretch.from, work->page_faults, mode}};
+                        .sample = {stretch.to - stretch.from, work->page_faults, .mode = mode}};
     work->page_faults = 0;
     ARRAY_PUSH(*work->seen, seen);
 }
