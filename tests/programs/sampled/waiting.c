@@ -28,7 +28,7 @@
 
 #define APART __attribute__((noinline))
 
-enum { WAIT_US = 80000, NAPS = 30, NAP_US = 2000 };
+enum { WAIT_US = 160000, NAPS = 30, NAP_US = 2000 };
 
 static void require(bool is_so) {
     if (!is_so) abort();
