@@ -103,6 +103,10 @@ static void take_system(const record *event) {
                               (uint32_t)event->payload[1]};
     writer_event(event->from->writer, &system_events, &row);
     if (!event->from->facts.has_past) system_usage_note(event->from->systems, row.name, row.event);
+    if (row.event != SYSTEM_SWITCHED_OFF) return;
+    const char *name = catalog_string(event->from->catalog, row.name);
+    FOR_READERS_WITH (note_switched_off, each, event->from)
+        each->reader->note_switched_off(each->state, name, event->time);
 }
 
 static void take_log(const record *event) {

@@ -32,6 +32,8 @@ typedef struct record_reader {
     void (*note_pause)(void *state, uint32_t thread, time_range pause);
     // A thread has lost events since a time.
     void (*note_gap)(void *state, uint32_t thread, int64_t since);
+    // The program has switched a system off.
+    void (*note_switched_off)(void *state, const char *system, int64_t time);
     // Writes what happened before a time up to which all threads have been heard.
     void (*settle)(void *state, int64_t time);
     // About how many things the next settling has to look at.

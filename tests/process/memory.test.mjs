@@ -8,7 +8,7 @@ import { assertClean, assertHas, diagnosticCounts, except, lineOf } from '../sup
 import { info, judder, judderJson, record, sql } from '../support/judder.mjs';
 import { memory, SEED, tallyOf } from '../support/memory.mjs';
 import { program, tempFile } from '../support/paths.mjs';
-import { run } from '../support/processes.mjs';
+import { run, start, until } from '../support/processes.mjs';
 
 const pools = program('pools');
 const at = (name, text) => `${name} (pools.c:${lineOf('tests/programs/pools.c', text)})`;
@@ -221,9 +221,27 @@ test('mistakes are counted, and the recording goes on', () => {
   const { bad_frees, groups } = memory(trace, '--leaks');
   assert.deepEqual(pick(bad_frees, 'kind', 'count', 'zones', 'allocated_at'), [
     ['double', 1, 'careless', CACHE],
-    ['unknown', 1, 'careless', null],
+    ['unknown', 3, 'careless', null],
   ]);
   assert.deepEqual(pick(groups, 'name', 'bytes'), [['careless', 31]]);
+});
+
+const slow = except(['thread'], 'it takes too long to fill the buffers');
+
+test('what a gap hides is no mistake of the program', slow, async () => {
+  const recorder = await listen();
+  const { trace } = recorder;
+  const running = start([pools, 'losing'], { env: { JUDDER_CONNECT: recorder.address } });
+  await until(() => judder(['memory', trace]).status === 0);
+  recorder.kill('SIGSTOP');
+  running.write('\n');
+  await running.expect(/lost/);
+  recorder.kill('SIGCONT');
+  await until(() => (running.write(' '), info(trace).diagnostics.length));
+  running.write('\n');
+  await Promise.all([running.ended, recorder.ended]);
+  assert.deepEqual(Object.keys(diagnosticCounts(info(trace))), ['lost_events']);
+  assert.match(judder(['memory', trace, '--leaks']).stdout, /The trace has lost events/);
 });
 
 const plain = except(['address', 'thread'], 'the sanitizer keeps libraries apart');

@@ -124,6 +124,29 @@ static void play_mistakes(long unused) {
     judder_system_switch("memory", 0);
     judder_allocated(&heap, &space[5], 50);
     judder_freeing(&heap, &space[4]);
+    // These two frees are sound, though their allocations go unrecorded.
+    judder_allocated(&heap, &space[4], 40);
+    judder_freeing(&heap, &space[4]);
+    judder_allocated(&heap, &space[4], 40);
+    judder_system_switch("memory", 1);
+    judder_freeing(&heap, &space[4]);
+}
+
+// While its recorder is stopped, it loses an allocation and a free. Each space then adds an event.
+static void play_losing(long unused) {
+    (void)unused;
+    judder_allocated(&heap, &space[1], 10);
+    judder_freeing(&heap, &space[1]);
+    judder_allocated(&heap, &space[2], 20);
+    REQUIRE(getchar() != EOF);
+    judder_pool filler = judder_pool_create("filler");
+    for (int i = 0; i < 12000000; i++) judder_freeing_all(&filler);
+    judder_allocated(&heap, &space[1], 11);
+    judder_freeing(&heap, &space[2]);
+    REQUIRE(puts("lost") > 0 && fflush(stdout) == 0);
+    while (getchar() == ' ') judder_freeing_all(&filler);
+    judder_freeing(&heap, &space[1]);
+    judder_allocated(&heap, &space[2], 21);
 }
 
 // ---- Libraries that come in each other's place
@@ -145,9 +168,13 @@ static void play_reloading(long unused) {
 }
 
 int main(int argc, char **argv) {
-    static const scenario all[] = {{"trading", play_trading},     {"game", play_game},
-                                   {"lives", play_lives},         {"mistakes", play_mistakes},
-                                   {"reloading", play_reloading}, {0}};
+    static const scenario all[] = {{"trading", play_trading},
+                                   {"game", play_game},
+                                   {"lives", play_lives},
+                                   {"mistakes", play_mistakes},
+                                   {"reloading", play_reloading},
+                                   {"losing", play_losing},
+                                   {0}};
     words = argv;
     return play_scenario(all, argc, argv);
 }

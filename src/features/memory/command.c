@@ -1,4 +1,6 @@
 // `judder memory`, which is a route too.
+#include <string.h>
+
 #include "base/units.h"
 #include "features/memory/groups.h"
 #include "features/memory/mistakes.h"
@@ -268,6 +270,18 @@ static bool refuse(const question *asked, const memory_report *self, jd_error *e
     return true;
 }
 
+static void warn_of_loss(const question *asked) {
+    diagnostic_array found = {0};
+    trace_diagnostics(asked->asking->file, &found);
+    bool has_lost = false;
+    for (size_t i = 0; i < found.count; i++)
+        has_lost |= strcmp(found.items[i].kind, diagnostic_kinds[DIAGNOSTIC_LOST_EVENTS].name) == 0;
+    ARRAY_FREE(found);
+    if (has_lost)
+        jd_put_words(asked->out, "\nThe trace has lost events, so it may lack allocations, and "
+                                 "what was freed may seem to be live.\n");
+}
+
 static bool give_memory(const question *asked, jd_error *error) {
     const memory_options *options = asked->options;
     memory_report self = {asked, options, .has_processes = false};
@@ -287,6 +301,7 @@ static bool give_memory(const question *asked, jd_error *error) {
     else put_range(&self);
     put_bad_frees(asked, &self.filter,
                   options->at.given ? (time_range){0, options->at.value + 1} : asked->range);
+    warn_of_loss(asked);
     jd_end(asked->out);
     jd_map_free(&self.origins);
     ARRAY_FREE(self.pools);

@@ -1,4 +1,6 @@
 // Takes a process's records of memory.
+#include <string.h>
+
 #include "features/memory/recording/ordering.h"
 #include "features/memory/recording/origins.h"
 
@@ -82,7 +84,21 @@ static void *start_memory(trace_writer *writer) {
     memory_reading *self = jd_alloc(1, sizeof *self);
     self->order.ledger.writer = writer;
     self->order.knows_all = true;
+    self->order.misses_allocations_from = self->order.misses_frees_from = INT64_MAX;
     return self;
+}
+
+static void note_memory_gap(void *state, uint32_t thread, int64_t since) {
+    (void)thread;
+    event_order *order = &((memory_reading *)state)->order;
+    order->misses_allocations_from = LESSER(order->misses_allocations_from, since);
+    order->misses_frees_from = LESSER(order->misses_frees_from, since);
+}
+
+static void note_switched_off(void *state, const char *system, int64_t time) {
+    event_order *order = &((memory_reading *)state)->order;
+    if (strcmp(system, POOL_SYSTEM) == 0)
+        order->misses_allocations_from = LESSER(order->misses_allocations_from, time);
 }
 
 static void settle_memory(void *state, int64_t time) {
@@ -121,6 +137,8 @@ const record_reader memory_reader = {
               [RECORD_FREE_RANGE] = {take_memory, 3},
               [RECORD_FREE_UNDONE] = {take_memory, 1}},
     .start = start_memory,
+    .note_gap = note_memory_gap,
+    .note_switched_off = note_switched_off,
     .settle = settle_memory,
     .backlog = memory_backlog,
     .finish = finish_memory,

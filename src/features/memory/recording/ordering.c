@@ -59,7 +59,8 @@ static NEVER_INLINE void enter_bad_free(event_order *order, const event_queue *q
     }
     bad_free row = {order->time,        event->address, queue->thread,
                     event->pool->track, FREE_UNKNOWN,   .zones = event->origin};
-    if (ledger_recalls_free(&order->ledger, event->pool, event->address, &row.origin)) {
+    if (order->time < order->misses_allocations_from &&
+        ledger_recalls_free(&order->ledger, event->pool, event->address, &row.origin)) {
         row.kind = FREE_DOUBLE;
         catalog_diagnose(
             writer_catalog(writer), DIAGNOSTIC_DOUBLE_FREE, 1,
@@ -73,6 +74,7 @@ static NEVER_INLINE void end_unfreed(event_order *order, const memory_event *eve
     freed_block freed;
     ledger_take(&order->ledger, event->pool, event->address, order->time, &freed);
     ledger_write(&order->ledger, &freed);
+    if (order->time >= order->misses_frees_from) return;
     catalog *all = writer_catalog(order->ledger.writer);
     catalog_diagnose(all, DIAGNOSTIC_MISSING_FREE, 1,
                      "the pool \"%.200s\" gave out addresses that were in use; mark each free "

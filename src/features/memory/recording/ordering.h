@@ -29,10 +29,13 @@ typedef struct {
     bool has_freed_range;   // its last RECORD_FREE_RANGE found something
 } event_queue;
 
-// Set the ledger's writer and `knows_all`, and zero the rest.
+// Set the ledger's writer, `knows_all` and the two times after it, and zero the rest.
 typedef struct {
     memory_ledger ledger;
     bool knows_all; // no allocation is from before the recording
+    // From when on some may have gone unrecorded, so that the program is not to blame; or
+    // INT64_MAX.
+    int64_t misses_allocations_from, misses_frees_from;
     int64_t time, aged_at;
     ARRAY(event_queue *) listed; // that have had events since the last ageing
     ARRAY(event_queue *) heap;   // that have events now
