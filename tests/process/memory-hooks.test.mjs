@@ -48,6 +48,15 @@ test('stacks are whole, also before main', () => {
   assert.deepEqual(column(trace, "SELECT stack FROM allocation WHERE stack GLOB '*jd_*'"), []);
 });
 
+test("a line is the caller of the program's allocator, and two calls in a line are one", () => {
+  const { trace } = recordMemory([cases, 'wrapping']);
+  for (const by of ['line', 'stack']) {
+    const [{ name, count }] = memory(trace, '--by', by).groups;
+    assert.match(name, /^allocate_level \(heap_cases.c:\d+\)/);
+    assert.equal(count, 2);
+  }
+});
+
 test('a library in the place of another has its own frames', () => {
   const libraries = [200, 400, 200].map((size) => program(`libkeeper_${size}.so`));
   const { trace } = recordMemory([cases, 'reloading', '0', ...libraries]);

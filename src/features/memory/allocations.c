@@ -1,5 +1,6 @@
 #include "features/memory/allocations.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "features/sampling/own_code.h"
@@ -84,7 +85,47 @@ origin_map read_origins(query *asking) {
     return origins;
 }
 
+// ---- The frame that tells who allocated
+
+enum { PLAIN_NAME_BYTES = 64 };
+
+// Without its scope and the arguments of templates, in lower case.
+static size_t find_plain_name(const char *name, char plain[PLAIN_NAME_BYTES]) {
+    size_t length = 0;
+    for (int depth = 0; *name; name++) {
+        if (*name == '<') depth++;
+        else if (*name == '>' && depth) depth--;
+        else if (!depth && *name == ':') length = 0;
+        else if (!depth && length + 1 < PLAIN_NAME_BYTES)
+            plain[length++] = (char)tolower((unsigned char)*name);
+    }
+    plain[length] = 0;
+    return length;
+}
+
+// Such as xmalloc() or Arena::Allocate(), through which all of a program's allocations may go.
+static bool is_allocator(const catalog *all, uint32_t stack) {
+    static const char *const parts[] = {"operator new", "malloc_", "calloc_", "realloc_"};
+    static const char *const ends[] = {"alloc",    "allocate",      "strdup",      "strndup",
+                                       "memalign", "alloc_aligned", "allocaligned"};
+    char name[PLAIN_NAME_BYTES];
+    size_t length =
+        find_plain_name(catalog_site_name(all, catalog_stack_location(all, stack)->site), name);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(name, parts[i])) return true;
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        if (length >= strlen(ends[i]) && strcmp(name + length - strlen(ends[i]), ends[i]) == 0)
+            return true;
+    return false;
+}
+
 uint32_t telling_frame(const catalog *all, uint32_t stack) {
-    uint32_t own = own_part_of_stack(all, stack);
-    return own ? own : stack;
+    uint32_t own = own_part_of_stack(all, stack), found = own ? own : stack;
+    for (size_t depth = 0; found && depth < DEPTH_LIMIT && is_allocator(all, found); depth++) {
+        uint32_t caller = catalog_get_stack(all, found)->caller;
+        if (own) caller = own_part_of_stack(all, caller);
+        if (!caller || !catalog_stack_location(all, caller)->module) break;
+        found = caller;
+    }
+    return found;
 }

@@ -50,7 +50,8 @@ static inline origin_stacks stacks_of_origin(const origin_map *origins, uint32_t
     return (origin_stacks){(uint32_t)(both >> 32), (uint32_t)both};
 }
 
-// The innermost frame of the program's own, or else the innermost of all.
+// The innermost frame of the program's own, or else the innermost of all. It passes over
+// functions that are named like allocators.
 uint32_t telling_frame(const catalog *all, uint32_t stack);
 
 #endif

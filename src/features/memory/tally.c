@@ -184,14 +184,24 @@ static uint64_t key_of_code(const catalog *all, memory_group *group, memory_grou
     return jd_pair(1 + place->site, by == BY_LINE ? place->line : 0);
 }
 
+// A compiler makes several calls of one line, as when it peels a loop.
+static uint64_t key_of_lines(const catalog *all, uint32_t stack) {
+    uint64_t key = 0;
+    for (; stack; stack = catalog_get_stack(all, stack)->caller) {
+        const catalog_location *place = catalog_stack_location(all, stack);
+        key = jd_hash_word(key + jd_pair(1 + place->site, place->line));
+    }
+    return key;
+}
+
 // Leaves only what the grouping goes by, and returns that as a key.
 static uint64_t narrow(const catalog *all, memory_group *group, memory_grouping by) {
     if (by == BY_LINE || by == BY_FUNCTION) return key_of_code(all, group, by);
     if (by == BY_THREAD) return group->thread;
     if (by == BY_SIZE) return group->most_size;
     if (by == BY_ZONE || by == BY_POOL) group->stack = 0;
-    if (by == BY_POOL || (by == BY_STACK && group->stack)) group->zones = 0;
-    return jd_pair(group->stack, group->zones);
+    if (by == BY_POOL || group->stack) group->zones = 0;
+    return group->stack ? key_of_lines(all, group->stack) : group->zones;
 }
 
 static void add_group_sums(memory_group *sum, const memory_group *more) {

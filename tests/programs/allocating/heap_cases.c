@@ -86,6 +86,22 @@ static void play_reloading(long unused) {
     }
 }
 
+APART static void xmalloc(size_t size) {
+    kept = malloc(size);
+    REQUIRE(kept);
+}
+
+APART static void Arena_Allocate(size_t size) { xmalloc(size); }
+
+APART static void allocate_level(void) { Arena_Allocate(7013); }
+
+#define TWICE(call) ((call), (call))
+
+static void play_wrapping(long unused) {
+    (void)unused;
+    TWICE(allocate_level());
+}
+
 // ---- Mappings
 
 static char *map_pages(void *at, size_t count, int flags, int file) {
@@ -160,10 +176,10 @@ static void play_using(long unused) {
 }
 
 int main(int argc, char **argv) {
-    static const scenario all[] = {{"stacks", play_stacks},     {"reloading", play_reloading},
-                                   {"mappings", play_mappings}, {"forking", play_forking},
-                                   {"threads", play_threads},   {"double-free", play_double_free},
-                                   {"using", play_using},       {0}};
+    static const scenario all[] = {
+        {"stacks", play_stacks},   {"reloading", play_reloading}, {"mappings", play_mappings},
+        {"forking", play_forking}, {"threads", play_threads},     {"double-free", play_double_free},
+        {"using", play_using},     {"wrapping", play_wrapping},   {0}};
     words = argv;
     return play_scenario(all, argc, argv);
 }
