@@ -215,6 +215,21 @@ describe(`lives of all lengths (seed ${SEED})`, () => {
   });
 });
 
+test('growth in only some frames is their mean', () => {
+  const { growth } = memory(record([pools, 'seeping']).trace);
+  assert.deepEqual(pick(growth, 'growth_bytes', 'per'), [[100, 'frame']]);
+});
+
+test('growth without frames is found, also if it is freed at the exit', () => {
+  // The cut ends soon after that, however long the exit takes.
+  const [{ trace }, cut] = [record([pools, 'hoarding']), tempFile()];
+  const [{ end_ns }] = sql(trace, 'SELECT end_ns FROM allocation');
+  judder(['convert', trace, cut, `--to=${end_ns + 1e6}ns`]);
+  const [{ growth_bytes, per }] = memory(cut).growth;
+  assert.equal(per, 'second');
+  assert.ok(Math.abs(growth_bytes / 1e5 - 1) < 0.25, `${growth_bytes}`);
+});
+
 test('mistakes are counted, and the recording goes on', () => {
   const { trace } = record([pools, 'mistakes']);
   assert.deepEqual(diagnosticCounts(info(trace)), { double_free: 1, missing_free: 1 });

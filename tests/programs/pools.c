@@ -109,6 +109,28 @@ static void play_lives(long seed) {
     }
 }
 
+// It keeps 1000 bytes in every tenth of 120 frames.
+static void play_seeping(long unused) {
+    (void)unused;
+    JUDDER_FRAME();
+    for (int frame = 0; frame < 120; frame++) {
+        if (frame % 10 == 0) judder_allocated(&heap, &space[frame], 1000);
+        JUDDER_FRAME();
+    }
+}
+
+// It has no frames, keeps 100 kB more every second, and frees all of that before it exits.
+static void play_hoarding(long unused) {
+    (void)unused;
+    int64_t start = judder_now_ns();
+    for (int64_t i = 0; i < 210; i++) {
+        judder_allocated(&heap, &space[i], 1000);
+        while (judder_now_ns() - start < i * 10000000) sleep_ms(1);
+    }
+    judder_freeing_all(&heap);
+    sleep_ms(5);
+}
+
 static void play_mistakes(long unused) {
     (void)unused;
     JUDDER_ZONE("careless");
@@ -168,13 +190,10 @@ static void play_reloading(long unused) {
 }
 
 int main(int argc, char **argv) {
-    static const scenario all[] = {{"trading", play_trading},
-                                   {"game", play_game},
-                                   {"lives", play_lives},
-                                   {"mistakes", play_mistakes},
-                                   {"reloading", play_reloading},
-                                   {"losing", play_losing},
-                                   {0}};
+    static const scenario all[] = {
+        {"trading", play_trading},   {"game", play_game},           {"lives", play_lives},
+        {"mistakes", play_mistakes}, {"reloading", play_reloading}, {"losing", play_losing},
+        {"seeping", play_seeping},   {"hoarding", play_hoarding},   {0}};
     words = argv;
     return play_scenario(all, argc, argv);
 }

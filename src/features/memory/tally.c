@@ -34,9 +34,10 @@ memory_span span_of_range(query *asking, uint32_t frame_set, time_range range) {
         return span;
     }
     // In less time than this, growth is only a program's start.
-    int64_t length =
-        LESSER(span.range.to, trace_get_facts(asking->file).duration) - span.range.from;
+    int64_t duration = trace_get_facts(asking->file).duration;
+    int64_t length = LESSER(span.range.to, duration) - span.range.from;
     if (length < 2 * SECONDS) return span;
+    span.ends_in_shutdown = span.range.to >= duration;
     span.step_count = GROWTH_STEPS;
     int64_t step = length / GROWTH_STEPS;
     for (size_t i = 0; i <= GROWTH_STEPS; i++) span.steps[i] = span.range.from + step * (int64_t)i;
@@ -242,6 +243,19 @@ static int by_value(const void *left, const void *right) {
     return ORDER(*(const double *)left, *(const double *)right);
 }
 
+// The mean, since what comes only every few frames falls unevenly into the steps. It leaves out the
+// steps that lie far from the median, as when a level is loaded.
+static double usual_rate(const memory_group *group, const memory_span *span, double median) {
+    double bytes = 0, length = 0;
+    for (size_t i = 0; i < span->step_count; i++) {
+        double added = (double)(int64_t)group->steps[i];
+        if (added < 0 || added > 3 * median * span->step_lengths[i]) continue;
+        bytes += added;
+        length += span->step_lengths[i];
+    }
+    return bytes / length;
+}
+
 double steady_growth(const memory_group *group, const memory_span *span) {
     size_t count = span->step_count, rises = 0;
     if (!group->steps || count < FEWEST_STEPS) return 0;
@@ -250,10 +264,10 @@ double steady_growth(const memory_group *group, const memory_span *span) {
         double added = (double)(int64_t)group->steps[i];
         rates[i] = added / span->step_lengths[i];
         if (added > 0) rises++;
-        if (added < 0) fallen -= added;
+        if (added < 0 && !(span->ends_in_shutdown && i + 1 == count)) fallen -= added;
     }
     jd_sort(rates, count, sizeof *rates, by_value);
     double median = rates[count / 2];
     for (size_t i = 0; i < count; i++) risen += median * span->step_lengths[i];
-    return 4 * rises >= 3 * count && 10 * fallen <= risen ? median : 0;
+    return 4 * rises >= 3 * count && 10 * fallen <= risen ? usual_rate(group, span, median) : 0;
 }

@@ -49,6 +49,7 @@ typedef struct {
     int64_t steps[GROWTH_STEPS + 1]; // their bounds
     double step_lengths[GROWTH_STEPS];
     size_t step_count;
+    bool ends_in_shutdown; // so that the last step may free what has grown
 } memory_span;
 
 // `frame_set` may be 0. The caller frees `marks`.
