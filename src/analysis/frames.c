@@ -11,7 +11,7 @@ uint64_t frame_count(const trace *file, uint32_t set) {
     return holds ? holds->count : 0;
 }
 
-static bool is_called(const catalog *all, uint32_t id, const char *name) {
+bool is_process_called(const catalog *all, uint32_t id, const char *name) {
     const catalog_process *process = catalog_get_process(all, id);
     uint64_t pid;
     if (strcmp(catalog_string(all, process->name), name) == 0) return true;
@@ -27,7 +27,7 @@ uint32_t find_frame_set_in(const trace *file, const char *name, const char *proc
     uint32_t first = 0, best = 0;
     for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_FRAMES, id));) {
         const catalog_track *track = catalog_get_track(all, id);
-        if (process && !is_called(all, track->process, process)) continue;
+        if (process && !is_process_called(all, track->process, process)) continue;
         if (!first) first = id;
         if (strcmp(catalog_string(all, track->name), name ? name : "default") == 0 &&
             (!best || frame_count(file, id) > frame_count(file, best)))

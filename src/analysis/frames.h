@@ -9,6 +9,8 @@
 uint32_t find_frame_set(const trace *file, const char *name);
 // The same among the processes of a name or a pid. NULL is any.
 uint32_t find_frame_set_in(const trace *file, const char *name, const char *process);
+// Whether that is its name or its pid.
+bool is_process_called(const catalog *all, uint32_t id, const char *name);
 // The set of that name that a track's own process has, or else `set` itself.
 uint32_t own_frame_set(const trace *file, uint32_t set, uint32_t track);
 // The thread that marks a set's frames, or 0 if that is not known.

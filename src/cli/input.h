@@ -33,7 +33,7 @@ bool is_same_file(const char *first, const char *second, int second_stream);
 typedef struct {
     optional_number from, to, frame;
     const char *frame_set;
-    const char *process; // whose frames are meant; only `explain` has a flag for it
+    const char *process; // whose frames are meant; only some answers have a flag for it
 } range_options;
 
 extern const flag range_flags[];

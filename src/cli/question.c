@@ -39,6 +39,7 @@ static bool put_question(const answering_command *self, query *asking, const cha
                       trace_catalog(asking->file),
                       &out,
                       self->options,
+                      .process = range_choices.process,
                       .operand = operand,
                       .frame = range_choices.frame,
                       .is_set_chosen = range_choices.frame_set || range_choices.process};

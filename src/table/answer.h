@@ -19,7 +19,8 @@ typedef struct {
     bool is_set_chosen;    // and not the default
     track_list tracks;     // in order of id
 
-    // Only the command line has this.
+    // Only the command line has these.
+    const char *process; // the name or pid that was chosen, or NULL
     const char *operand; // the word after the trace, if the answer takes one
 
     // Only the server has these.

@@ -1,8 +1,8 @@
 // The graphs of live memory, the Memory panel, and what a zone has allocated.
 import { after, before, test } from 'node:test';
 
-import { info, record, sql } from '../support/judder.mjs';
-import { program } from '../support/paths.mjs';
+import { info, judder, record, sql } from '../support/judder.mjs';
+import { program, tempFile } from '../support/paths.mjs';
 import { serve } from '../support/serving.mjs';
 import { assertBecomes, Dock } from './dock.mjs';
 import { launchChromium, Viewer } from './viewer.mjs';
@@ -47,4 +47,19 @@ test('pools have graphs, a table and a flame graph, and a zone has its share', a
   await page.mouse.click(viewer.xOf(share), (await viewer.yOf('Main')) + 6);
   await dock.show('Details');
   await dock.assertText(/Allocated From heap 4.58 MB in 100,001 allocations From scratch 0.98 kB/);
+});
+
+test('a launcher that has the same pid keeps its pool to itself', async (t) => {
+  const launched = tempFile();
+  const argv = ['sh', '-c', 'exec "$0" wrapping', program('heap_cases')];
+  judder(['record', '--memory', '-o', launched, '--', ...argv]);
+  const own = await serve(launched);
+  t.after(() => own.stop());
+  const dock = new Dock((await Viewer.open(t, browser, own.url)).page);
+  await dock.show('Memory');
+  const pool = dock.panel.getByLabel('Pool');
+  const label = await pool.locator('option', { hasText: 'malloc of heap_cases' }).innerText();
+  await pool.selectOption({ label });
+  await dock.press('function');
+  await dock.assertRows('Allocations', [0, 2], ['allocate_level | 2', 'allocate_early | 1']);
 });

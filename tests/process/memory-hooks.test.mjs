@@ -92,6 +92,16 @@ test('the child of a fork has a pool of its own, and that of a raw clone does no
   assert.deepEqual(info(trace).diagnostics, []);
 });
 
+test('a launcher has pools of its own, which can be left out', () => {
+  const { trace } = recordMemory(['sh', '-c', 'exec "$0" wrapping', cases]);
+  const processes = (...words) => memory(trace, ...words).pools.map(({ process }) => process);
+  const [id] = column(trace, 'SELECT pool_track_id FROM allocation WHERE size_bytes = 7013');
+  assert.deepEqual(processes(), ['sh', 'heap_cases']);
+  assert.deepEqual(processes('--process=heap_cases'), ['heap_cases']);
+  assert.deepEqual(processes(`--pool=${id}`), ['heap_cases']);
+  assert.match(judder(['memory', trace, '--process=nobody']).stderr, /no such pool in a process/);
+});
+
 test('threads that free as they end use up no streams', () => {
   const { trace } = recordMemory([cases, 'threads', '300']);
   const exits = `SELECT count(DISTINCT exited_ns) FROM track WHERE kind = 'thread'

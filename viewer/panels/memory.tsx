@@ -31,6 +31,19 @@ export function poolsOf({ trace }: App): Track[] {
   return trace.tracks.filter((track) => track.pool);
 }
 
+/** A launcher that ends in an exec has the pid of its program. */
+function isOfOneProcess(one: Track, other: Track): boolean {
+  return one.pid === other.pid && one.process === other.process;
+}
+
+/** The first pool of the process that has the frames, or else the one that changes most often. */
+function usualPool({ frames }: App, pools: readonly Track[]): Track {
+  return (
+    pools.find((pool) => frames && isOfOneProcess(pool, frames)) ??
+    pools.reduce((most, pool) => (pool.count > most.count ? pool : most))
+  );
+}
+
 export function formatBytes(bytes: number): string {
   return formatValue(bytes, 'bytes');
 }
@@ -55,10 +68,9 @@ interface Choices {
 async function loadMemory(scope: Scope, choices: Choices, signal: AbortSignal) {
   const { api } = scope.app;
   const { pool, measure, by } = choices;
-  const asked = { ...questionFor(scope, measure), pool: pool.name, by, limit: MOST_GROUPS };
+  const asked = { ...questionFor(scope, measure), pool: pool.id, by, limit: MOST_GROUPS };
   const reply = await ask(api, 'memory', asked, signal);
-  const isOwn = ({ pid }: { pid: number }) => pid === pool.pid;
-  const peak = measure === 'peak' ? reply.pools.find(isOwn)?.time_ns : undefined;
+  const peak = measure === 'peak' ? reply.pools.at(0)?.time_ns : undefined;
   const flame = await ask(
     api,
     'memory_flame',
@@ -71,8 +83,8 @@ async function loadMemory(scope: Scope, choices: Choices, signal: AbortSignal) {
     signal,
   );
   return {
-    groups: reply.groups.filter(isOwn),
-    growth: reply.growth?.find(isOwn)?.text,
+    groups: reply.groups,
+    growth: reply.growth?.at(0)?.text,
     roots: growBranches(flame.rows, (row) => row.name),
     whole: flame.total_weight,
     isOfCount: measure === 'count',
@@ -114,7 +126,7 @@ function PoolChoice(props: {
   chosen: Track;
   onChoose: (id: number) => void;
 }): JSX.Element {
-  const hasProcesses = props.pools.some(({ pid }) => pid !== props.chosen.pid);
+  const hasProcesses = props.pools.some((pool) => !isOfOneProcess(pool, props.chosen));
   return (
     <select
       aria-label="Pool"
@@ -137,10 +149,7 @@ export function Memory({ scope }: PanelProps): JSX.Element {
   const [measure, setMeasure] = useKept<Measure>('memory measure', 'bytes');
   const [by, setBy] = useKept<(typeof GROUPINGS)[number]>('memory grouping', 'line');
   const [isBottomUp, setBottomUp] = useKept('memory bottom-up', false);
-  const pool =
-    pools.find(({ id }) => id === poolId) ??
-    pools.find(({ pid }) => pid === app.frames?.pid) ??
-    pools[0];
+  const pool = pools.find(({ id }) => id === poolId) ?? usualPool(app, pools);
   const answer = useAnswer(
     (signal) => loadMemory(scope, { pool, measure, by, isBottomUp }, signal),
     [app, range, pool.id, measure, by, isBottomUp],

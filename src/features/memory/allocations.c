@@ -62,14 +62,7 @@ uint64_t count_allocations(const trace *file) {
            trace_event_count(file, &begun_allocations);
 }
 
-// ---- Pools and origins
-
-void list_pools(const catalog *all, const char *name, track_list *pools) {
-    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_COUNTER, id));)
-        if (catalog_get_track(all, id)->is_pool &&
-            (!name || strcmp(catalog_track_name(all, id), name) == 0))
-            ARRAY_PUSH(*pools, id);
-}
+// ---- Origins
 
 origin_map read_origins(query *asking) {
     origin_map origins = {0};

@@ -30,10 +30,7 @@ static inline bool is_live_at(const allocation *row, int64_t time) {
     return row->start <= time && (time < row->end || (row->is_unfreed && time == row->end));
 }
 
-// ---- Pools and origins
-
-// Adds the pools of that name, or all for NULL, in order of id.
-void list_pools(const catalog *all, const char *name, track_list *pools);
+// ---- Origins
 
 typedef struct {
     uint32_t stack, zones;

@@ -1,6 +1,7 @@
 // `judder memory`, which is a route too.
 #include <string.h>
 
+#include "analysis/frames.h"
 #include "base/units.h"
 #include "features/memory/groups.h"
 #include "features/memory/mistakes.h"
@@ -238,6 +239,20 @@ static void put_range(const memory_report *self) {
 
 // ---- The answer
 
+// In order of id. `name` may be an id too, and either text may be NULL for any.
+static void list_pools(const catalog *all, const char *name, const char *process,
+                       track_list *pools) {
+    uint64_t number;
+    if (!name || !jd_parse_count(name, TRACK_LIMIT, &number)) number = 0;
+    for (uint32_t id = 0; (id = catalog_next_track(all, TRACK_COUNTER, id));) {
+        const catalog_track *track = catalog_get_track(all, id);
+        if (track->is_pool &&
+            (!name || id == number || strcmp(catalog_track_name(all, id), name) == 0) &&
+            (!process || is_process_called(all, track->process, process)))
+            ARRAY_PUSH(*pools, id);
+    }
+}
+
 static bool has_all_threads(const question *asked) {
     size_t count = 0;
     for (uint32_t id = 0; (id = catalog_next_track(asked->all, TRACK_THREAD, id));) count++;
@@ -249,7 +264,7 @@ static bool refuse(const question *asked, const memory_report *self, jd_error *e
     const memory_options *options = asked->options;
     int64_t duration = trace_get_facts(file).duration;
     track_list pools = {0};
-    list_pools(asked->all, NULL, &pools);
+    list_pools(asked->all, NULL, NULL, &pools);
     size_t pool_count = pools.count;
     ARRAY_FREE(pools);
     if (!pool_count)
@@ -257,6 +272,9 @@ static bool refuse(const question *asked, const memory_report *self, jd_error *e
                 "%s has no allocations; 'judder record --memory' records those of any program, and "
                 "judder_allocated() marks those of its own allocators",
                 trace_path(file));
+    else if (!self->pools.count && asked->process)
+        jd_fail(error, "%s has no such pool in a process '%s'; without --process they are listed",
+                trace_path(file), asked->process);
     else if (!self->pools.count)
         jd_fail(error, "%s has no pool '%s'; without --pool they are listed", trace_path(file),
                 options->pool);
@@ -285,7 +303,7 @@ static void warn_of_loss(const question *asked) {
 static bool give_memory(const question *asked, jd_error *error) {
     const memory_options *options = asked->options;
     memory_report self = {asked, options, .has_processes = false};
-    list_pools(asked->all, options->pool, &self.pools);
+    list_pools(asked->all, options->pool, asked->process, &self.pools);
     if (refuse(asked, &self, error)) {
         ARRAY_FREE(self.pools);
         return false;
@@ -329,7 +347,8 @@ static const flag parameters[] = {
      .help = "what makes the most allocations in each frame"},
     {"--by", FLAG_CHOICE, offsetof(memory_options, by), "line|function|stack|zone|pool|thread|size",
      .help = "what to group by (default: line)"},
-    {"--pool", FLAG_TEXT, offsetof(memory_options, pool), "NAME", .help = "only this pool"},
+    {"--pool", FLAG_TEXT, offsetof(memory_options, pool), "NAME",
+     .help = "only the pools of this name, or the one with this track id"},
     {"--limit", FLAG_COUNT, offsetof(memory_options, limit), "N",
      .help = "list N groups (default: 20; 0 is all)"},
     {0},
@@ -345,7 +364,8 @@ const answer memory_answer = {
     .suits = is_thread_kind,
     .is_slow = true,
     .purpose = "Show who holds memory, who leaks it and who churns it",
-    .details = "It lists the pools, and then groups of allocations. With none of the first five "
+    .details = "It lists the pools of every process, or of the one that is named, and then groups "
+               "of allocations. With none of the first five "
                "options, those are what allocated the most bytes, and steady growth is pointed "
                "out. A line or a function is the innermost of the program's own.",
     .examples = {{"Pools, growth and the busiest lines", "run.judder"},
