@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/address.h"
+#include "base/strings.h"
 #include "cli/command.h"
 #include "cli/live_page.h"
 #include "cli/record_status.h"
@@ -149,9 +150,26 @@ static const flag flags[] = {
     {0},
 };
 
+// A list that leaves only some systems on would make --memory record nothing.
+static void choose_systems(void) {
+    bool leaves_only_some = false, names_memory = false;
+    char *list = jd_copy_text(given.systems);
+    for (char *rest = list; rest;) {
+        char *item = jd_take_field(&rest, ',');
+        item += strspn(item, " \t");
+        leaves_only_some |= *item && *item != '-';
+        names_memory |= strcmp(item, "-memory") == 0;
+    }
+    free(list);
+    bool needs_memory = given.memory && leaves_only_some && !names_memory;
+    list = jd_make_text("%s%s", given.systems, needs_memory ? ",memory" : "");
+    set_environment("JUDDER_SYSTEMS", list);
+    free(list);
+}
+
 static int run_record(const command *self, char **words, int count) {
     (void)count;
-    if (given.systems) set_environment("JUDDER_SYSTEMS", given.systems);
+    if (given.systems) choose_systems();
 
     record_options options = {.path = given.path,
                               .is_forced = given.force,

@@ -126,6 +126,12 @@ test("a marked program has its own pools and the allocator's, in its own zones",
   assert.deepEqual(column(trace, "SELECT stack FROM allocation WHERE stack GLOB '*jd_*'"), []);
 });
 
+test('--memory counts among the systems that are left on', plain, () => {
+  const trace = tempFile();
+  judder(['record', '--memory', '--systems=default', '-o', trace, '--', program('pools'), 'game']);
+  assert.equal(tallyOf(trace, "pool = 'heap'").leaks, 64);
+});
+
 async function watch(flags, isDone) {
   const trace = tempFile();
   const running = start([judderPath, 'record', ...flags, '-o', trace, '--', cases, 'using']);
