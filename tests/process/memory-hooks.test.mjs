@@ -12,6 +12,7 @@ const cases = program('heap_cases');
 const column = (trace, query) => sql(trace, query).flatMap(Object.values);
 const stacksOf = (trace, size) =>
   column(trace, `SELECT stack FROM allocation WHERE size_bytes = ${size} ORDER BY start_ns`);
+const preloading = (library) => ['sh', '-c', 'LD_PRELOAD=$LD_PRELOAD${0:+:$0} exec "$@"', library];
 
 function recordMemory(argv, status = 0) {
   const trace = tempFile();
@@ -23,13 +24,20 @@ function recordMemory(argv, status = 0) {
 describe(`a random load agrees with its own tally (seed ${SEED})`, () => {
   for (const library of ['', 'libjemalloc.so.2', 'libmimalloc.so.2'])
     test(library || 'the C library', () => {
-      const launcher = ['sh', '-c', 'LD_PRELOAD=$LD_PRELOAD${0:+:$0} exec "$@"', library];
+      const launcher = preloading(library);
       const { trace, stdout, stderr } = recordMemory([...launcher, program('heap_load'), SEED]);
       assert.equal(stderr, '');
       assert.deepEqual(tallyOf(trace, "stack GLOB '*;obtain*'"), JSON.parse(stdout));
       assert.deepEqual([info(trace).diagnostics, memory(trace).bad_frees], [[], []]);
       assert.deepEqual(column(trace, "SELECT 1 FROM allocation WHERE pool != 'malloc'"), []);
     });
+});
+
+test("jemalloc's own functions pair with the standard ones", () => {
+  const { trace } = recordMemory([...preloading('libjemalloc.so.2'), cases, 'jemalloc']);
+  const tally = tallyOf(trace, 'size_bytes BETWEEN 7014 AND 7018');
+  assert.deepEqual(tally, { count: 5, bytes: 5 * 7016, leaks: 1, leaked: 7018 });
+  assert.deepEqual(memory(trace).bad_frees, []);
 });
 
 test('stacks are whole, also before main', () => {

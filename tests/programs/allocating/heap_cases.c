@@ -102,6 +102,20 @@ static void play_wrapping(long unused) {
     TWICE(allocate_level());
 }
 
+// Only jemalloc has these.
+__attribute__((weak)) void *mallocx(size_t size, int flags);
+__attribute__((weak)) void *rallocx(void *block, size_t size, int flags);
+__attribute__((weak)) void dallocx(void *block, int flags);
+__attribute__((weak)) void sdallocx(void *block, size_t size, int flags);
+
+static void play_jemalloc(long unused) {
+    (void)unused;
+    sdallocx(malloc(7014), 7014, 0);
+    free(mallocx(7015, 0));
+    dallocx(rallocx(mallocx(7016, 0), 7017, 0), 0);
+    kept = mallocx(7018, 0);
+}
+
 // ---- Mappings
 
 static char *map_pages(void *at, size_t count, int flags, int file) {
@@ -176,10 +190,11 @@ static void play_using(long unused) {
 }
 
 int main(int argc, char **argv) {
-    static const scenario all[] = {
-        {"stacks", play_stacks},   {"reloading", play_reloading}, {"mappings", play_mappings},
-        {"forking", play_forking}, {"threads", play_threads},     {"double-free", play_double_free},
-        {"using", play_using},     {"wrapping", play_wrapping},   {0}};
+    static const scenario all[] = {{"stacks", play_stacks},     {"reloading", play_reloading},
+                                   {"mappings", play_mappings}, {"forking", play_forking},
+                                   {"threads", play_threads},   {"double-free", play_double_free},
+                                   {"using", play_using},       {"wrapping", play_wrapping},
+                                   {"jemalloc", play_jemalloc}, {0}};
     words = argv;
     return play_scenario(all, argc, argv);
 }

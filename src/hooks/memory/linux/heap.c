@@ -44,12 +44,6 @@ WRAPPER void free(void *block) {
 
 // ---- Moving a block
 
-// With a size of 0, NULL means that the block was freed.
-static inline ALWAYS_INLINE void *leave_with_moved(void *moved, size_t size, uint32_t pool) {
-    if (UNLIKELY(!moved && size && pool)) jd_write_memory_slowly(RECORD_FREE_UNDONE, pool, NULL, 0);
-    return leave_with_block(moved, size);
-}
-
 WRAPPER void *realloc(void *block, size_t size) {
     if (!enter_wrapper()) return NEXT(realloc)(block, size);
     uint32_t pool = record_free(block);

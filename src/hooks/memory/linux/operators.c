@@ -10,6 +10,7 @@
 // Each form has a size or a block first, and then up to two more words.
 typedef void *allocating_form(uintptr_t first, uintptr_t second, uintptr_t third);
 typedef void freeing_form(void *block, uintptr_t second, uintptr_t third);
+typedef void *moving_form(void *block, size_t size, int flags);
 
 // clang-format off
 #define ALLOCATING_FORMS(each)                                                                     \
@@ -17,13 +18,13 @@ typedef void freeing_form(void *block, uintptr_t second, uintptr_t third);
     each(_ZnwmSt11align_val_tRKSt9nothrow_t, first)                                                \
     each(_Znam, first) each(_ZnamRKSt9nothrow_t, first) each(_ZnamSt11align_val_t, first)          \
     each(_ZnamSt11align_val_tRKSt9nothrow_t, first)                                                \
-    each(strdup, strlen(block) + 1) each(strndup, strlen(block) + 1)
+    each(strdup, strlen(block) + 1) each(strndup, strlen(block) + 1) each(mallocx, first)
 #define FREEING_FORMS(each)                                                                        \
     each(_ZdlPv) each(_ZdlPvm) each(_ZdlPvRKSt9nothrow_t) each(_ZdlPvSt11align_val_t)              \
     each(_ZdlPvmSt11align_val_t) each(_ZdlPvSt11align_val_tRKSt9nothrow_t)                         \
     each(_ZdaPv) each(_ZdaPvm) each(_ZdaPvRKSt9nothrow_t) each(_ZdaPvSt11align_val_t)              \
     each(_ZdaPvmSt11align_val_t) each(_ZdaPvSt11align_val_tRKSt9nothrow_t)                         \
-    each(free_sized) each(free_aligned_sized)
+    each(free_sized) each(free_aligned_sized) each(dallocx) each(sdallocx)
 
 // An exception may leave the call, so the wrapper is entered only after it. If the allocator has
 // called malloc() after all, that has recorded the block.
@@ -49,10 +50,19 @@ typedef void freeing_form(void *block, uintptr_t second, uintptr_t third);
 ALLOCATING_FORMS(DEFINE_ALLOCATING)
 FREEING_FORMS(DEFINE_FREEING)
 
+static any_function *target_ofrallocx;
+
+static void *stand_in_ofrallocx(void *block, size_t size, int flags) {
+    moving_form *move = (moving_form *)target_ofrallocx;
+    if (!enter_wrapper()) return move(block, size, flags);
+    uint32_t pool = record_free(block);
+    return leave_with_moved(move(block, size, flags), size, pool);
+}
+
 static const struct {
     const char *name;
     any_function *stand_in, **target;
-} forms[] = {ALLOCATING_FORMS(SIZED_ROW) FREEING_FORMS(ROW)};
+} forms[] = {ALLOCATING_FORMS(SIZED_ROW) FREEING_FORMS(ROW) ROW(rallocx)};
 // clang-format on
 
 static bool has_any_form;

@@ -65,4 +65,10 @@ static inline ALWAYS_INLINE uint32_t record_free(const void *block) {
     return pool;
 }
 
+// With a size of 0, NULL means that the block was freed.
+static inline ALWAYS_INLINE void *leave_with_moved(void *moved, size_t size, uint32_t pool) {
+    if (UNLIKELY(!moved && size && pool)) jd_write_memory_slowly(RECORD_FREE_UNDONE, pool, NULL, 0);
+    return leave_with_block(moved, size);
+}
+
 #endif
