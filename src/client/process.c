@@ -5,6 +5,7 @@
 
 static attach_area private_area;
 process_state jd_process = {.area = &private_area};
+const atomic_bool *jd_sandbox_flag;
 
 static spin_lock lock;
 static THREAD_LOCAL bool holds_lock;

@@ -27,6 +27,10 @@ typedef struct {
 
 extern process_state jd_process;
 
+// Only the hooks' client has one. Once it is true, a seccomp filter may kill for any system call.
+extern const atomic_bool *jd_sandbox_flag;
+static inline bool jd_is_sandboxed(void) { return jd_sandbox_flag && *jd_sandbox_flag; }
+
 // 0 while nothing but statistics takes events.
 static inline uint32_t jd_session(void) {
     const segment *shared = jd_process.shared;

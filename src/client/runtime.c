@@ -40,6 +40,10 @@ static void note_status(int status) {
 
 static void finish_runtime(bool is_alone) {
     if (!main_gate) return;
+    if (jd_is_sandboxed()) {
+        jd_report_exit(EXIT_REPORT_ORDERLY);
+        return;
+    }
     if (is_alone) { // statistics would need locks that may be held for good
         jd_capture_exit();
         return;

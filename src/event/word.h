@@ -84,6 +84,9 @@ typedef enum {
     FRAME_RESUMES  // the next begins
 } frame_mark;
 
+// The name of a RECORD_NAMED after which the hooks record no more allocations or frees.
+#define MEMORY_STOPS_RECORD "memory_stops"
+
 typedef enum {
     ALLOCATION_IS_RANGE = 1, // it replaces what lies there, and may be freed in part
     ALLOCATION_IS_MOVE = 2 // it counts only if the thread's last RECORD_FREE_RANGE found something

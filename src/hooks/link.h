@@ -39,6 +39,7 @@ typedef struct {
     // What an import of that name should lead to in place of `*target`, or 0.
     uintptr_t (*stand_in_for_allocator)(const char *name, uintptr_t *target);
     void (*open_thread)(void);
+    void (*stop_memory)(void); // the process is about to set a seccomp filter
     void (*forget_code)(void); // a library has been unloaded
 } marks_services;
 

@@ -118,6 +118,14 @@ test('threads that free as they end use up no streams', () => {
   assert.deepEqual(info(trace).diagnostics, []);
 });
 
+test('a seccomp filter ends the recording of memory, and not the program', () => {
+  for (const byNumber of ['0', '1']) {
+    const { trace, stdout } = recordMemory([program('crashing'), 'filtered', byNumber]);
+    assert.match(stdout, /filtered/);
+    assert.match(info(trace).diagnostics[0].message, /crashing set a seccomp filter/);
+  }
+});
+
 test('a double free that kills the program is in the trace', () => {
   const { trace } = recordMemory([cases, 'double-free'], 134);
   assert.deepEqual(diagnosticCounts(info(trace)), { double_free: 1 });

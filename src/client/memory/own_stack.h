@@ -4,7 +4,6 @@
 #ifndef JUDDER_CLIENT_MEMORY_OWN_STACK_H
 #define JUDDER_CLIENT_MEMORY_OWN_STACK_H
 
-#include <stdatomic.h>
 #include <stdint.h>
 
 #include "base/compiler.h"
@@ -19,8 +18,6 @@ uint32_t jd_stack_above(uint64_t pc, uint64_t sp, uint64_t fp);
 // walk looks any more whether its libraries are still the same.
 void jd_trust_loaded_code(void);
 void jd_forget_loaded_code(void);
-// Once this is true, a new module is named without any system call. It may be NULL.
-extern const atomic_bool *jd_is_sandboxed;
 
 // That of whoever has called the function in which this stands. Call it only while something
 // records. It gives 0 if the stack is not known.

@@ -15,6 +15,7 @@
 #include "base/os/linux.h"
 #include "client/os.h"
 #include "client/os/posix_io.h"
+#include "client/process.h"
 #include "event/handover.h"
 
 // ---- Memory to share
@@ -101,7 +102,9 @@ void jd_os_renew_attach_area(void) {
 }
 
 // A plugin with its own copy of the library may be loaded any number of times.
-__attribute__((destructor(101))) static void close_area(void) { jd_os_close_file(&area_file); }
+__attribute__((destructor(101))) static void close_area(void) {
+    if (!jd_is_sandboxed()) jd_os_close_file(&area_file);
+}
 
 segment *jd_os_own_segment(void (*prepare)(segment *), segment *replace) {
     segment *fresh = map_shared_file(jd_os_descriptor(&area_file), ATTACH_AREA_BYTES);

@@ -15,7 +15,10 @@
 #include "hooks/linux/wakes.h"
 
 static void before_filter(void) {
-    if (!is_unknown_child()) marking.forbids_client = true;
+    if (!is_unknown_child()) {
+        if (marking.records_memory) marking.started->stop_memory();
+        marking.forbids_client = true;
+    }
     stop_hooks();
 }
 

@@ -11,6 +11,7 @@
 void start_memory(hooks_link *link, char **arguments, char **variables);
 uintptr_t stand_in_for_allocator(const char *name, uintptr_t *target);
 void open_thread_for_memory(void);
+void stop_memory(void);
 
 bool records_memory(void);
 

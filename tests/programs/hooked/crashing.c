@@ -227,11 +227,15 @@ static void filtered(long by_number) {
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
     struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    void *volatile block = malloc(16); // so that the next one needs no call
+    free(block);
     puts("free");
     work_ms(10);
     REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
     if (by_number) REQUIRE(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0);
     else REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+    block = malloc(16);
+    free(block);
     for (volatile int i = 0; i < 20000000; i++) continue;
     REQUIRE(write(STDOUT_FILENO, "filtered\n", 9) == 9);
 }

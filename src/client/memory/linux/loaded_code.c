@@ -15,6 +15,7 @@
 #include "client/memory/own_stack.h"
 #include "client/os.h"
 #include "client/os/elf_modules.h"
+#include "client/process.h"
 
 #ifdef JD_HAS_OWN_STACKS
 
@@ -28,8 +29,6 @@ typedef struct {
 
 static known_module known_modules[KNOWN_MODULE_LIMIT];
 static _Atomic size_t known_module_count;
-
-const atomic_bool *jd_is_sandboxed;
 
 char *jd_put_stack_number(char *text, uint64_t number) {
     int shift = 60;
@@ -142,7 +141,7 @@ static void find_module_file(const char *name, char path[MODULE_PATH_BYTES], str
     size_t length = jd_length_upto(name, MODULE_PATH_BYTES - 1);
     memcpy(path, name, length);
     path[length] = 0;
-    if (jd_is_sandboxed && *jd_is_sandboxed) return;
+    if (jd_is_sandboxed()) return;
     long file = syscall(SYS_openat, AT_FDCWD, *name ? name : "/proc/self/exe", O_PATH | O_CLOEXEC);
     if (file < 0) return;
     char link[40];

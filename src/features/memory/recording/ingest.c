@@ -80,6 +80,12 @@ static void take_memory(const record *event) {
                        .flags = event->length > 4 ? (uint8_t)payload[4] : 0};
 }
 
+static void take_stop(const record *event) {
+    catalog_diagnose(event->from->catalog, DIAGNOSTIC_LOST_EVENTS, 1,
+                     "%s set a seccomp filter, so --memory recorded nothing of it from then on",
+                     event->from->facts.process.program);
+}
+
 static void *start_memory(trace_writer *writer) {
     memory_reading *self = jd_alloc(1, sizeof *self);
     self->order.ledger.writer = writer;
@@ -135,7 +141,9 @@ const record_reader memory_reader = {
               [RECORD_FREE] = {take_memory, 2},
               [RECORD_FREE_POOL] = {take_memory, 1},
               [RECORD_FREE_RANGE] = {take_memory, 3},
-              [RECORD_FREE_UNDONE] = {take_memory, 1}},
+              [RECORD_FREE_UNDONE] = {take_memory, 1},
+              [RECORD_NAMED] = {take_stop, 1}},
+    .name = MEMORY_STOPS_RECORD,
     .start = start_memory,
     .note_gap = note_memory_gap,
     .note_switched_off = note_switched_off,

@@ -63,9 +63,10 @@ typedef struct {
 static inline ALWAYS_INLINE bool make_call(file_call *call) {
     const long *words = call->arguments;
     word_function *next = (word_function *)next_in_line(call->function->next);
-    call->began = call->marks->ticks();
+    bool is_timed = !marking.forbids_client; // seccomp's strict mode forbids the counter too
+    if (is_timed) call->began = call->marks->ticks();
     call->result = next(words[0], words[1], words[2], words[3], words[4]);
-    return was_slow(call->marks, call->began);
+    return is_timed && was_slow(call->marks, call->began);
 }
 
 static void add_zone(const file_call *call, const char *path) {
@@ -105,7 +106,7 @@ long time_call(long a, long b, long c, long d, long e, timed_function *function)
 
 outer_call begin_outer_call(void) {
     const marks_services *marks = marking.started;
-    if (!marks || is_in_outer_call) return (outer_call){0};
+    if (!marks || is_in_outer_call || marking.forbids_client) return (outer_call){0};
     is_in_outer_call = true;
     return (outer_call){marks, marks->ticks()};
 }

@@ -9,6 +9,7 @@
 #include "client/memory/own_stack.h"
 #include "client/os.h"
 #include "client/os/elf_note.h"
+#include "client/process.h"
 #include "event/handover.h"
 #include "event/stack_copies.h"
 #include "hooks/link.h"
@@ -30,6 +31,7 @@ EXPORTED const marks_services services __asm__(MARKS_SERVICES_SYMBOL) = {
     .start_memory = start_memory,
     .stand_in_for_allocator = stand_in_for_allocator,
     .open_thread = open_thread_for_memory,
+    .stop_memory = stop_memory,
     .forget_code = jd_forget_loaded_code,
 };
 
@@ -92,6 +94,7 @@ static void decide(void) {
     marks_all = link ? link->marks_all : getenv(MARKS_ALL_VARIABLE) != NULL;
     marks_look_for_clients();
     if (has_other_client && !marks_all) return;
+    if (link) jd_sandbox_flag = &link->forbids_client;
     host = choose_runtime();
     if (link && !has_other_client) {
         link->count_own_client();

@@ -56,13 +56,20 @@ void start_memory(hooks_link *link, char **arguments, char **variables) {
     if (!wiped_by_fork) return;
     madvise(wiped_by_fork, page, MADV_WIPEONFORK);
     pthread_atfork(NULL, NULL, go_on_in_child);
-    jd_is_sandboxed = &link->forbids_client;
     jd_trust_loaded_code();
     find_allocator();
     find_allocator_forms();
     link->records_memory = true;
     *wiped_by_fork = true;
     is_wrapping = wiped_by_fork;
+}
+
+// To name a new stack, or to wait for the recorder, takes calls for which the filter may kill.
+void stop_memory(void) {
+    if (!*is_wrapping) return;
+    is_wrapping = &never;
+    const runtime *host = recording(NULL);
+    if (host) host->record(RECORD_NAMED, (uint64_t[5]){host->string(MEMORY_STOPS_RECORD)}, 5, NULL);
 }
 
 // The C library frees after a thread's last destructor. A stream that began only then would never
