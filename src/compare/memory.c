@@ -67,7 +67,7 @@ void read_memory_use(const portion_input *from, uint32_t frame_set, time_range r
         add_to_zones(from, zones.items[i].zones, use_of(&zones.items[i], &span), into);
     memory_groups_free(&zones);
     memory_groups_free(&origins);
-    ARRAY_FREE(span.marks);
+    memory_span_free(&span);
     jd_map_free(&stacks);
     ARRAY_FREE(threads);
     ARRAY_FREE(pools);

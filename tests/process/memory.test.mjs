@@ -220,6 +220,14 @@ test('growth in only some frames is their mean', () => {
   assert.deepEqual(pick(growth, 'growth_bytes', 'per'), [[100, 'frame']]);
 });
 
+test('each process goes by its own frames', () => {
+  const { trace } = record(['sh', '-c', '"$0" seeping; "$0" game', pools]);
+  assert.deepEqual(pick(memory(trace, '--pool=heap').pools, 'per_frame', 'growth_bytes'), [
+    [0.1, 100],
+    [(64 + 63 * 3 + 100000) / 64, 4096],
+  ]);
+});
+
 test('growth without frames is found, also if it is freed at the exit', () => {
   // The cut ends soon after that, however long the exit takes.
   const [{ trace }, cut] = [record([pools, 'hoarding']), tempFile()];

@@ -59,6 +59,7 @@ static int by_growth(const void *left, const void *right) {
 static group_row row_of_group(const memory_group *group, memory_grouping by,
                               const memory_span *span) {
     group_row row = {*group, by, .time = -1};
+    if (span) span = span_of_pool(span, group->pool);
     if (!span || !frames_of_span(span)) return row;
     double frames = (double)frames_of_span(span);
     row.has_frames = true;
@@ -175,15 +176,18 @@ static void put_growth(const memory_report *self, const memory_groups *origins,
     memory_groups lines = regroup(all, origins, BY_LINE);
     group_rows rows = {0};
     for (size_t i = 0; i < lines.count; i++) {
-        group_row row = {lines.items[i], BY_LINE, .growth = steady_growth(&lines.items[i], span)};
+        group_row row = {lines.items[i], BY_LINE, .growth = 0};
+        const memory_span *own = span_of_pool(span, row.sums.pool);
+        row.growth = steady_growth(&row.sums, own);
+        row.has_frames = frames_of_span(own) > 0;
         if (row.growth >= 1) ARRAY_PUSH(rows, row);
     }
     ARRAY_SORT(rows, by_growth);
-    const char *unit = frames_of_span(span) ? "frame" : "second";
     jd_buffer text = {0};
     jd_begin_list(out, "growth");
     for (size_t i = 0; i < LESSER(rows.count, MOST_GROWING); i++) {
         const group_row *row = &rows.items[i];
+        const char *unit = row->has_frames ? "frame" : "second";
         text.count = 0;
         put_group_name(&text, all, &row->sums, BY_LINE);
         jd_put_format(&text, " keeps %s more every %s",
@@ -215,6 +219,7 @@ static void put_range(const memory_report *self) {
     const question *asked = self->asked;
     const memory_options *options = self->options;
     memory_span span = span_of_range(asked->asking, asked->frame_set, asked->range);
+    add_own_spans(asked->asking, asked->frame_set, &self->pools, &span);
     memory_groups origins = tally_range(asked->asking, &self->filter, BY_ORIGIN, &span);
     group_rows pools = list_pool_rows(self, &origins, &span);
     memory_peak *peaks = jd_alloc(self->pools.count + 1, sizeof *peaks);
@@ -234,7 +239,7 @@ static void put_range(const memory_report *self) {
     else if (options->churn) put_groups(self, &origins, &span, "Most allocations:", by_churn);
     else put_groups(self, &origins, &span, "Most bytes allocated:", by_bytes);
     memory_groups_free(&origins);
-    ARRAY_FREE(span.marks);
+    memory_span_free(&span);
 }
 
 // ---- The answer

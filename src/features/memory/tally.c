@@ -1,5 +1,6 @@
 #include "features/memory/tally.h"
 
+#include "analysis/frames.h"
 #include "analysis/tracks.h"
 #include "analysis/zones.h"
 #include "base/hash.h"
@@ -43,6 +44,27 @@ memory_span span_of_range(query *asking, uint32_t frame_set, time_range range) {
     for (size_t i = 0; i <= GROWTH_STEPS; i++) span.steps[i] = span.range.from + step * (int64_t)i;
     for (size_t i = 0; i < GROWTH_STEPS; i++) span.step_lengths[i] = (double)step / SECONDS;
     return span;
+}
+
+void add_own_spans(query *asking, uint32_t frame_set, const track_list *pools, memory_span *span) {
+    jd_map places = {0}; // by set
+    for (size_t i = 0; i < pools->count; i++) {
+        uint32_t own = own_frame_set(asking->file, frame_set, pools->items[i]);
+        if (own == frame_set) continue;
+        if (!jd_map_get(&places, own)) {
+            ARRAY_PUSH(span->others, span_of_range(asking, own, span->range));
+            jd_map_put(&places, own, span->others.count);
+        }
+        jd_map_put(&span->other_places, pools->items[i], jd_map_get(&places, own));
+    }
+    jd_map_free(&places);
+}
+
+void memory_span_free(memory_span *span) {
+    for (size_t i = 0; i < span->others.count; i++) ARRAY_FREE(span->others.items[i].marks);
+    ARRAY_FREE(span->others);
+    ARRAY_FREE(span->marks);
+    jd_map_free(&span->other_places);
 }
 
 // ---- Groups
@@ -133,7 +155,9 @@ memory_groups tally_unfreed(query *asking, const memory_filter *filter, memory_g
 
 // How many of some times in order are not after this one. `hint` is the last result.
 static size_t count_until(const int64_t *times, size_t count, int64_t time, size_t hint) {
-    if ((!hint || times[hint - 1] <= time) && (hint == count || time < times[hint])) return hint;
+    if (hint <= count && (!hint || times[hint - 1] <= time) &&
+        (hint == count || time < times[hint]))
+        return hint;
     size_t at;
     BISECT(at, count, times[at] <= time);
     return at;
@@ -166,11 +190,12 @@ memory_groups tally_range(query *asking, const memory_filter *filter, memory_gro
             group->added_count += is_made ? 1 : UINT64_MAX;
             group->added_bytes += is_made ? row->size : 0 - row->size;
         }
-        if (span->step_count) add_to_steps(group, span, row, &step);
-        frame = count_until(span->marks.items, span->marks.count, row->start, frame);
-        if (!frame || frame == span->marks.count) continue;
+        const memory_span *own = span_of_pool(span, row->pool);
+        if (own->step_count) add_to_steps(group, own, row, &step);
+        frame = count_until(own->marks.items, own->marks.count, row->start, frame);
+        if (!frame || frame == own->marks.count) continue;
         group->in_frames++;
-        if (!row->is_unfreed && row->end < span->marks.items[frame]) group->transient++;
+        if (!row->is_unfreed && row->end < own->marks.items[frame]) group->transient++;
     }
     return finish_tally(&self, &cursor);
 }

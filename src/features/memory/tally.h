@@ -43,17 +43,28 @@ typedef struct {
 } memory_filter;
 
 // The whole frames of a range, and steps for telling growth: of frames, or without those of time.
-typedef struct {
+typedef struct memory_span {
     time_range range;
     ARRAY(int64_t) marks;            // the start of each frame, and the end of the last
     int64_t steps[GROWTH_STEPS + 1]; // their bounds
     double step_lengths[GROWTH_STEPS];
     size_t step_count;
     bool ends_in_shutdown; // so that the last step may free what has grown
+
+    ARRAY(struct memory_span) others; // of the processes that have frames of their own
+    jd_map other_places;              // from a pool of such a one to 1 + an index
 } memory_span;
 
-// `frame_set` may be 0. The caller frees `marks`.
+// `frame_set` may be 0.
 memory_span span_of_range(query *asking, uint32_t frame_set, time_range range);
+// Lets each pool go by the set of that name which its own process has, if there is one.
+void add_own_spans(query *asking, uint32_t frame_set, const track_list *pools, memory_span *span);
+void memory_span_free(memory_span *span);
+
+static inline const memory_span *span_of_pool(const memory_span *span, uint32_t pool) {
+    uint64_t place = span->others.count ? jd_map_get(&span->other_places, pool) : 0;
+    return place ? &span->others.items[place - 1] : span;
+}
 
 static inline size_t frames_of_span(const memory_span *span) {
     return span->marks.count ? span->marks.count - 1 : 0;
