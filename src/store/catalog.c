@@ -322,8 +322,8 @@ void catalog_set_kind(catalog *all, uint32_t kind, catalog_kind described) {
 
 // A reader has to meet this before the first track of the kind.
 static void describe_kind(catalog *all, uint32_t kind) {
-    const track_kind_info *info = &track_kinds[kind];
     if (catalog_get_kind(all, kind)->name) return;
+    const track_kind_info *info = &track_kinds[kind];
     catalog_set_kind(all, kind,
                      (catalog_kind){catalog_add_string(all, info->name), info->form,
                                     info->of_integers, info->is_estimated});

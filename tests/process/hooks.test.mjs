@@ -314,7 +314,9 @@ describe('judder record', () => {
     run([judder, ...recordCommand(tempFile(), argv).slice(1)], options);
 
   test("preloads the library before the user's own", () => {
-    const { stdout } = record(showHooks, { env: { LD_PRELOAD: 'libm.so.6' } });
+    const { stdout } = record(showHooks, {
+      env: { LD_PRELOAD: 'libm.so.6', ASAN_OPTIONS: 'verify_asan_link_order=0' },
+    });
     assert.match(stdout, /^[^:]*libjudder_hooks.so:libm.so.6\n[1-9]/);
   });
 

@@ -4,6 +4,7 @@ import { symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
+import { except } from '../support/checks.mjs';
 import { info, judder, judderJson, record, sql } from '../support/judder.mjs';
 import { root, tempDir, tempFile } from '../support/paths.mjs';
 import { releaseData } from '../support/pinned.mjs';
@@ -259,7 +260,9 @@ test('info has the stack of a crash', () => {
   assert.match(stdout, /^ +2 +main +\/build\/game\/src\/game.c +19 +\/opt\/game$/m);
 });
 
-test('record says where the program crashed', () => {
+const unsanitized = except(['address', 'thread'], 'the sanitizer takes the signal');
+
+test('record says where the program crashed', unsanitized, () => {
   const { trace: crashed, stderr } = record(puppet('ticks=1 abort'), { status: 134 });
   const [, name, line] = stderr.match(/puppet crashed with SIGABRT in (\w+) \(puppet.c:(\d+)\)/);
   const [{ lines }] = judderJson(['source', crashed, name], { cwd: root }).functions;

@@ -20,7 +20,16 @@ describe('switching', () => {
     JUDDER_SYSTEMS: (list) => record(scenario('each'), { env: { JUDDER_SYSTEMS: list } }),
     '--systems': (list) => {
       const trace = tempFile();
-      const result = judder(['record', '-o', trace, '--systems', list, '--', ...scenario('each')]);
+      const result = judder([
+        'record',
+        '--no-usage',
+        '-o',
+        trace,
+        '--systems',
+        list,
+        '--',
+        ...scenario('each'),
+      ]);
       assert.equal(result.status, 0, result.stderr);
       return { trace, ...result };
     },

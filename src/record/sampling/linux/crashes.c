@@ -18,16 +18,26 @@ static fatal_signal *find_signal(fatal_signals *signals, thread_id thread, int64
     return NULL;
 }
 
-void forget_signal(fatal_signals *signals, thread_id thread, int64_t time) {
-    fatal_signal *found = find_signal(signals, thread, time);
+// What a thread says of its signal may be read after its end, and a polled end may have an earlier
+// time.
+static fatal_signal *find_last_signal(fatal_signals *signals, thread_id thread) {
+    fatal_signal *found = find_signal(signals, thread, INT64_MIN);
+    return found && found->seen.thread.pid == thread.pid ? found : NULL;
+}
+
+static void remove_signal(fatal_signals *signals, fatal_signal *found) {
     if (!found || found->has_ended_program) return;
     observation_free(&found->seen);
     signals->count--;
     memmove(found, found + 1, (size_t)(signals->items + signals->count - found) * sizeof *found);
 }
 
+void forget_signal(fatal_signals *signals, thread_id thread) {
+    remove_signal(signals, find_last_signal(signals, thread));
+}
+
 void keep_signal(fatal_signals *signals, observation *seen, uint32_t track) {
-    forget_signal(signals, seen->thread, seen->time);
+    remove_signal(signals, find_signal(signals, seen->thread, seen->time));
     ARRAY_PUSH(*signals, (fatal_signal){*seen, track, INT64_MAX, false});
     seen->stack = (call_stack){0};
 }

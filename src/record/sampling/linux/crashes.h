@@ -17,7 +17,7 @@ typedef ARRAY(fatal_signal) fatal_signals;
 
 // It takes over the stack, and replaces the thread's earlier signal.
 void keep_signal(fatal_signals *signals, observation *seen, uint32_t track);
-void forget_signal(fatal_signals *signals, thread_id thread, int64_t time);
+void forget_signal(fatal_signals *signals, thread_id thread);
 void note_exit_in_handler(fatal_signals *signals, thread_id thread, int64_t time);
 void note_thread_end(fatal_signals *signals, thread_id thread, int64_t time);
 // Leaves only the crashes. Of several threads of a process, the first counts.

@@ -132,8 +132,7 @@ static bool write_batch(sampler *self, int64_t until, int64_t deadline) {
         if (self->awaits_lookup) return false;
         self->read_until = GREATER(self->read_until, seen->time);
         if (seen->kind == SEEN_LOSS) write_loss(self, seen);
-        else if (seen->kind == SEEN_SURVIVAL)
-            forget_signal(&self->signals, seen->thread, seen->time);
+        else if (seen->kind == SEEN_SURVIVAL) forget_signal(&self->signals, seen->thread);
         else if (self->period || !needs_names) write_of_thread(self, seen, stack);
         observation_free(seen);
     }
@@ -157,8 +156,7 @@ sampler *sampler_create(sampler_options options) {
     self->options = options;
     self->period = sample_period(options);
     self->is_undecided = options.is_for_unmarked;
-    if (options.rate && !self->is_undecided)
-        self->namer.symbols = symbolizer_start(LOOKUP_PATIENCE);
+    if (options.rate) self->namer.symbols = symbolizer_start(LOOKUP_PATIENCE);
     self->observing = observer_create((observer_options){self->period, !options.no_switches});
     return self;
 }
@@ -166,6 +164,7 @@ sampler *sampler_create(sampler_options options) {
 void sampler_expect_child(sampler *self, stack_copies *hooks) {
     self->hooks = hooks;
     if (hooks) hooks->samples_only_unmarked = self->options.is_for_unmarked;
+    if (hooks && hooks->records_memory) symbolizer_start_ahead(LOOKUP_PATIENCE);
     observer_expect_child(self->observing, hooks);
 }
 

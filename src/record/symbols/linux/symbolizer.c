@@ -43,6 +43,7 @@ struct symbolizer {
 static void *keep_supervisor(void *context) {
     supervision orders = *(supervision *)context;
     free(context);
+    recv(orders.socket, &(char){0}, 1, 0); // that its starter is at rest
     pid_t supervisor = fork();
     if (!supervisor) supervise_workers(orders.socket, orders.patience_ns);
     send(orders.socket, "", 1, MSG_NOSIGNAL); // that the fork is done
@@ -59,6 +60,7 @@ static void start_supervisor(worker_link *link, int64_t patience_ns) {
     *orders = (supervision){ends[1], patience_ns};
     if (thread_start(&link->keeper, keep_supervisor, orders) == 0) {
         link->socket = ends[0];
+        send(link->socket, "", 1, MSG_NOSIGNAL);
         recv(link->socket, link->reply, 1, 0);
         return;
     }
@@ -67,11 +69,18 @@ static void start_supervisor(worker_link *link, int64_t patience_ns) {
     close(ends[1]);
 }
 
+static symbolizer *started_ahead;
+
 symbolizer *symbolizer_start(int64_t patience_ns) {
-    symbolizer *self = jd_alloc(1, sizeof *self);
+    symbolizer *self = started_ahead;
+    started_ahead = NULL;
+    if (self) return self;
+    self = jd_alloc(1, sizeof *self);
     for (size_t i = 0; i < LINKS; i++) start_supervisor(&self->links[i], patience_ns);
     return self;
 }
+
+void symbolizer_start_ahead(int64_t patience_ns) { started_ahead = symbolizer_start(patience_ns); }
 
 // A worker that is still reading has its patience, and nobody waits for it.
 void symbolizer_stop(symbolizer *self) {

@@ -33,6 +33,9 @@ typedef enum {
 // A worker gets `patience_ns` for a question, and more for a large file. If the processes cannot be
 // started, every question fails.
 symbolizer *symbolizer_start(int64_t patience_ns);
+// Starting forks, so it is best done before other threads can hold a lock, such as that of a
+// sanitizer's allocator. The next symbolizer_start() gives this one.
+void symbolizer_start_ahead(int64_t patience_ns);
 // Waits for 2 ms at most. The caller frees an answer that is ready.
 answer_state symbolizer_ask(symbolizer *self, const code_question *question, function_list *answer);
 // Whether a question at that level would have to wait for an earlier one.
