@@ -14,6 +14,13 @@ set(CMAKE_CXX_STANDARD 11)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+# Instrumented code compiles in half the time so. The programs below keep the usual flags.
+if(JUDDER_SANITIZE)
+  foreach(target judder_commands judder_core judder_server judder_shared judder_static)
+    target_compile_options(${target} PRIVATE -O1 -g1)
+  endforeach()
+endif()
+
 file(GLOB programs CONFIGURE_DEPENDS programs/*.c programs/*.cpp)
 foreach(source ${programs})
   get_filename_component(name ${source} NAME_WE)

@@ -81,6 +81,8 @@ answer_state symbolizer_ask(symbolizer *self, const code_question *question,
     return ANSWER_READY;
 }
 
+void symbolizer_start_ahead(int64_t patience_ns) { (void)patience_ns; }
+
 void symbolizer_stop(symbolizer *self) { (void)self; }
 
 // ---- Names
