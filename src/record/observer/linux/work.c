@@ -56,12 +56,16 @@ void work_sample(thread_work *work, int64_t time, int64_t weight, processor_mode
 
 void work_enter_kernel(thread_work *work, int64_t time, call_stack stack) {
     // A long call may have been preempted on the way, but did not begin before the last sleep.
-    for (size_t i = 0; i < work->unplaced.count; i++) {
-        time_range stretch = work->unplaced.items[i];
-        add_sample(work, stretch, MODE_KERNEL,
-                   stretch.from >= work->slept_at ? copy_of_stack(&stack)
-                                                  : common_part(&work->last, &stack));
-    }
+    // The page faults that have just been counted are the call's own.
+    uint64_t faults = work->page_faults;
+    work->page_faults = 0;
+    size_t next = 0;
+    const time_range *stretches = work->unplaced.items;
+    for (; next < work->unplaced.count && stretches[next].from < work->slept_at; next++)
+        add_sample(work, stretches[next], MODE_KERNEL, common_part(&work->last, &stack));
+    work->page_faults = faults;
+    for (; next < work->unplaced.count; next++)
+        add_sample(work, stretches[next], MODE_KERNEL, copy_of_stack(&stack));
     work->unplaced.count = 0;
     remember(work, stack, time);
     if (has_holes(work)) add_kernel_stretch(work, kernel_time_so_far(&work->in_kernel, time));

@@ -10,15 +10,17 @@ enum { WRAPPER_RUN_NS = 5000000 };
 bool write_sample(thread_tracks *tracks, tracked_thread *thread, const observation *seen,
                   uint32_t stack) {
     thread->sampled += seen->sample.weight;
+    thread->page_faults += seen->sample.page_faults;
     if (seen->sample.mode == MODE_KERNEL && !thread->states.thread &&
         thread->sampled < WRAPPER_RUN_NS)
         return false;
     stack_sample sample = {.time = in_trace(tracks, seen->time),
                            .weight = seen->sample.weight,
-                           .page_faults = seen->sample.page_faults,
+                           .page_faults = thread->page_faults,
                            .thread = track_of_thread(tracks, thread),
                            .stack = stack,
                            .mode = seen->sample.mode};
+    thread->page_faults = 0;
     writer_event(tracks->writer, &stack_sample_events, &sample);
     flame_chart_add_sample(chart_of_thread(tracks, thread), &sample);
     return true;

@@ -16,7 +16,8 @@ typedef struct {
     int64_t since;
     state_track states; // its `thread` is 0 for as long as the thread has no track
     flame_chart stacks;
-    int64_t sampled; // its running time so far
+    int64_t sampled;      // its running time so far
+    uint64_t page_faults; // of samples that were left out, for the next one
 } tracked_thread;
 
 // Set the first two fields and zero the rest. The functions below take the trace's times.
