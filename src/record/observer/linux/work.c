@@ -2,7 +2,8 @@
 
 #include "record/observer/linux/rings.h"
 
-enum { UNPLACED_LIMIT = 64 };
+// On a busy machine, one system call is preempted about once a millisecond.
+enum { UNPLACED_LIMIT = 4096 };
 
 // Takes over the stack.
 static void add_sample(thread_work *work, time_range stretch, processor_mode mode,
