@@ -38,7 +38,7 @@ function watchColors(): void {
 
 async function main(judder: string, beacon: string, count: number): Promise<void> {
   const directory = mkdtempSync(join(tmpdir(), 'judder-bench-'));
-  const browser = await launchChromium({ gpu: true });
+  const browser = await launchChromium({ whole: true });
   const options = ['--view', '--no-open', '-o', join(directory, 'live.judder')];
   const recorder = spawn(judder, ['record', ...options, '--', beacon], {
     env: { ...process.env, XDG_CONFIG_HOME: directory },

@@ -127,7 +127,7 @@ async function measure(browser: Browser, page: Page): Promise<Record<string, num
 }
 
 async function main(judder: string, trace: string): Promise<void> {
-  const browser = await launchChromium({ gpu: true });
+  const browser = await launchChromium({ whole: true });
   const page = await browser.newPage({ viewport: WINDOW });
   const settings = mkdtempSync(join(tmpdir(), 'judder-bench-'));
   const started = performance.now();
