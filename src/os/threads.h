@@ -21,6 +21,8 @@ void run_without_signals(void (*run)(void *context), void *context);
 size_t processor_count(void);
 // A signal may cut it short.
 void sleep_for(int64_t ns);
+// For how long the calling thread has run.
+int64_t thread_cpu_ns(void);
 
 // A mutex is not recursive.
 void mutex_init(os_mutex *lock);

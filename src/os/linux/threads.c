@@ -38,6 +38,12 @@ size_t processor_count(void) {
     return count > 0 ? (size_t)count : 1;
 }
 
+int64_t thread_cpu_ns(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * SECONDS + used.tv_nsec;
+}
+
 void sleep_for(int64_t ns) {
     struct timespec length = timespec_of(ns);
     nanosleep(&length, NULL);

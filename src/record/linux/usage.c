@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/os/linux.h"
+#include "os/threads.h"
 
 #define LOOK_INTERVAL (10 * MILLISECONDS)
 
@@ -78,12 +78,6 @@ static void sample_process(usage_sampler *sampler, uint32_t pid, uint32_t row) {
         writer_ambient_sample(sampler->writer, known->tracks[i],
                               (trace_sample){time, .value = (double)values[i]});
     }
-}
-
-static int64_t thread_cpu_ns(void) {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * SECONDS + used.tv_nsec;
 }
 
 void sample_usage(usage_sampler *sampler, const process_watch *processes) {

@@ -131,7 +131,7 @@ static void resumed_by_host(long unused) {
 static void forked(long avoids_perf_events) {
     lua_State *L = open_state((judder_lua_options){.avoids_perf_events = (int)avoids_perf_events});
     pid_t child = fork();
-    spin(L, 50);
+    spin(L, 200);
     lua_close(L);
     if (!child) _exit(0);
     int status;

@@ -86,8 +86,9 @@ static size_t list_ready_copies(observer *self, ready_copy ready[COPY_SLOTS]) {
 // It takes at most a fifth of a processor, however many threads there are.
 static void poll_if_due(observer *self, int64_t now) {
     if (!self->waits.is_polled || now < self->next_poll) return;
+    int64_t before = thread_cpu_ns();
     poll_threads(&self->poller);
-    self->next_poll = now + GREATER(POLL_INTERVAL_NS, 5 * (jd_monotonic_ns() - now));
+    self->next_poll = now + GREATER(POLL_INTERVAL_NS, 5 * (thread_cpu_ns() - before));
 }
 
 static void give_observations(observer *self, int64_t until) {
