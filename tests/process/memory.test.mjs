@@ -38,7 +38,9 @@ describe(`threads that trade addresses agree with their own tally (seed ${SEED})
     });
 });
 
-describe('a game', () => {
+const ofOneThread = except(['thread'], 'its threads do not meet');
+
+describe('a game', ofOneThread, () => {
   const { trace } = record([pools, 'game']);
   const MESHES = 63 * 3 + 100000;
 
@@ -82,7 +84,9 @@ describe('a game', () => {
     assertHas(leak, { stack: 'main;play_scenario;play_game;cache_chunk', count: 64 });
   });
 
-  test('has a storm, which explain tells of', () => {
+  const atSpeed = except(['address'], 'the sanitizer outweighs the allocations');
+
+  test('has a storm, which explain tells of', atSpeed, () => {
     const { causes } = judderJson(['explain', trace, '--frame=40']).frames[0];
     const told = causes
       .flatMap(({ evidence }) => evidence)
@@ -220,7 +224,7 @@ test('growth in only some frames is their mean', () => {
   assert.deepEqual(pick(growth, 'growth_bytes', 'per'), [[100, 'frame']]);
 });
 
-test('each process goes by its own frames', () => {
+test('each process goes by its own frames', ofOneThread, () => {
   const { trace } = record(['sh', '-c', '"$0" seeping; "$0" game', pools]);
   assert.deepEqual(pick(memory(trace, '--pool=heap').pools, 'per_frame', 'growth_bytes'), [
     [0.1, 100],
