@@ -1,11 +1,12 @@
 // `record --memory`, on programs that mark nothing.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { diagnosticCounts, except } from '../support/checks.mjs';
 import { info, judder, sql } from '../support/judder.mjs';
 import { memory, SEED, tallyOf } from '../support/memory.mjs';
-import { judderPath, program, tempFile } from '../support/paths.mjs';
+import { build, judderPath, program, tempFile } from '../support/paths.mjs';
 import { run, start, until } from '../support/processes.mjs';
 
 const cases = program('heap_cases');
@@ -130,6 +131,21 @@ test('a double free that kills the program is in the trace', () => {
   const { trace } = recordMemory([cases, 'double-free'], 134);
   assert.deepEqual(diagnosticCounts(info(trace)), { double_free: 1 });
   assert.match(memory(trace).bad_frees[0].allocated_at, /^keep \(heap_cases.c:\d+\)$/);
+});
+
+test('what the driver allocates for GPU times is not put down to the game', () => {
+  const { trace } = recordMemory([join(build, 'examples/comets')]);
+  const [timing] = column(
+    trace,
+    "SELECT count(*) FROM allocation WHERE stack GLOB '*;judder_gl_*'",
+  );
+  const { groups } = memory(trace, '--by=function', '--limit=0');
+  const named = groups.filter(({ name }) => name.startsWith('judder_gl_'));
+  assert.ok(timing > 0);
+  assert.equal(
+    named.reduce((sum, { count }) => sum + count, 0),
+    timing,
+  );
 });
 
 const plain = except(['address', 'thread'], 'the sanitizer has the allocator');

@@ -112,8 +112,20 @@ static bool is_allocator(const catalog *all, uint32_t stack) {
     return false;
 }
 
+// What a driver allocates for the queries of the hooks is not the doing of the line that swapped.
+static uint32_t find_adapter_frame(const catalog *all, uint32_t stack, uint32_t own) {
+    static const char prefix[] = "judder_gl_";
+    for (; stack && stack != own; stack = catalog_get_stack(all, stack)->caller) {
+        const char *name = catalog_site_name(all, catalog_stack_location(all, stack)->site);
+        if (strncmp(name, prefix, strlen(prefix)) == 0) return stack;
+    }
+    return 0;
+}
+
 uint32_t telling_frame(const catalog *all, uint32_t stack) {
     uint32_t own = own_part_of_stack(all, stack), found = own ? own : stack;
+    uint32_t adapter = find_adapter_frame(all, stack, own);
+    if (adapter) return adapter;
     for (size_t depth = 0; found && depth < DEPTH_LIMIT && is_allocator(all, found); depth++) {
         uint32_t caller = catalog_get_stack(all, found)->caller;
         if (own) caller = own_part_of_stack(all, caller);
