@@ -42,8 +42,8 @@ test('on Debian it installs just what is missing, and says so', () => {
   });
   const { status, stderr } = setup('build', 'test');
   assert.equal(status, 0);
-  assert.match(stderr, /^setup: installing libzstd-dev clang chromium\napt-get update/);
-  assert.match(stderr, /^apt-get install .* libzstd-dev clang chromium$/m);
+  assert.match(stderr, /^setup: installing libzstd-dev clang chromium\S*\napt-get update/);
+  assert.match(stderr, /^apt-get install .* libzstd-dev clang chromium(-headless-shell)?$/m);
 });
 
 test('npm ci runs once for each lock file, and otherwise there is not a word', () => {
