@@ -79,11 +79,11 @@ describe('queues on the timeline', () => {
   test('each switch changes one thing, and all are kept', async (t) => {
     const { viewer, yOf, press } = await open(t);
     const { page } = viewer;
-    // Below all rows, only the grid and the guide lines are drawn.
+    // Below all rows, only the grid and the guide lines are drawn. A line may lie on the grid.
+    const lowestPixels = () => viewer.pixelsAt(viewer.plot.y + viewer.plot.height - 5);
+    const grid = (await lowestPixels()).map(({ alpha, rgb }) => (alpha === 255 ? rgb : null));
     const lines = async () =>
-      (await viewer.pixelsAt(viewer.plot.y + viewer.plot.height - 5)).filter(
-        ({ alpha }) => alpha && alpha < 255,
-      ).length;
+      (await lowestPixels()).filter(({ alpha, rgb }, x) => alpha && rgb !== grid[x]).length;
     const look = async () => {
       const captions = await page.locator('.row-name.track small').allTextContents();
       const count = (caption) => captions.filter((each) => each === caption).length;

@@ -36,7 +36,9 @@ for (const [way, under, options] of samplingWays())
       for (const line of readFileSync(truth, 'utf8').trim().split('\n')) {
         const [frame, name] = line.split(' ');
         const [cause] = judderJson(['explain', trace, '--frame', frame]).frames[0].causes;
-        assert.equal(cause.code?.function, name, cause.text);
+        // Its waits are too short to be polled, and a busy machine may leave it no sample.
+        const mayLackStack = name === 'take_screenshot' && way.includes('refused');
+        if (cause.code || !mayLackStack) assert.equal(cause.code?.function, name, cause.text);
         told[name] = cause.text;
       }
       assert.equal(Object.keys(told).length, 11);

@@ -228,7 +228,10 @@ static void find_code(inquiry *self, cause *found, const path_times *times, bool
     const clue *preempted = find_clue(&found->clues, &preempted_clue);
     int64_t own = found->excess - (preempted ? preempted->excess : 0);
     const stack_excess *most = work.excess >= waits.excess ? &work : &waits;
-    if (most->excess >= LESSER(found->excess / 10, SURE_EXCESS_NS) && matters(most->excess, own))
+    // Any stack from within a hooked call tells who made it.
+    bool is_hooked_call = !self->has_own_zones && found->kind != NO_ZONE && most->excess > 0;
+    if (is_hooked_call ||
+        (most->excess >= LESSER(found->excess / 10, SURE_EXCESS_NS) && matters(most->excess, own)))
         found->code = code_of_stack(self->catalog, most->stack);
     if (!is_explained) {
         tell_of_preemption(self, found, times);
