@@ -253,11 +253,13 @@ static cause *find_own_time(const explanation *answer) {
     return NULL;
 }
 
-// Not if something other than stacks accounts for it.
+// Not if something other than stacks accounts for it. On a busy machine, added work brings several
+// times as much preemption with it.
 static bool may_divide(const cause *whole) {
+    int64_t most_preempted = whole->excess - whole->excess / (whole->code.function ? 10 : 2);
     for (size_t i = 0; i < whole->clues.count; i++) {
         const clue *told = &whole->clues.items[i];
-        bool is_slight = told->kind == &preempted_clue && told->excess <= whole->excess / 2;
+        bool is_slight = told->kind == &preempted_clue && told->excess <= most_preempted;
         if (told->kind != &native_clue && told->kind != &sleeping_clue && !is_slight) return false;
     }
     return whole->code.function || !whole->clues.count;
