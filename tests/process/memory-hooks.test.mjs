@@ -133,7 +133,22 @@ test('a double free that kills the program is in the trace', () => {
   assert.match(memory(trace).bad_frees[0].allocated_at, /^keep \(heap_cases.c:\d+\)$/);
 });
 
-test('what the driver allocates for GPU times is not put down to the game', () => {
+for (const sanitizer of ['address', 'thread'])
+  test(`a program with -fsanitize=${sanitizer} runs, and is said to go without`, () => {
+    const path = tempFile('sanitized');
+    const input = 'int puts(const char *); int main(void) { return puts("ran") < 0; }';
+    assert.equal(
+      run(['cc', `-fsanitize=${sanitizer}`, '-xc', '-', '-o', path], { input }).status,
+      0,
+    );
+    const { stdout, stderr } = run([judderPath, 'record', '--memory', '-o', tempFile(), path]);
+    assert.equal(stdout, 'ran\n');
+    assert.match(stderr, /--memory records nothing/);
+  });
+
+const plain = except(['address', 'thread'], 'the sanitizer has the allocator');
+
+test('what the driver allocates for GPU times is not put down to the game', plain, () => {
   const { trace } = recordMemory([join(build, 'examples/comets')]);
   const [timing] = column(
     trace,
@@ -147,8 +162,6 @@ test('what the driver allocates for GPU times is not put down to the game', () =
     timing,
   );
 });
-
-const plain = except(['address', 'thread'], 'the sanitizer has the allocator');
 
 test("a marked program has its own pools and the allocator's, in its own zones", plain, () => {
   const { trace } = recordMemory([program('pools'), 'game']);

@@ -13,12 +13,13 @@ DECLARE_NEXT(reallocarray);
 DECLARE_NEXT(free);
 DECLARE_NEXT(posix_memalign);
 
-// Before glibc 2.34, dlsym() itself calls calloc(). It can do without.
-static NEVER_INLINE bool find_calloc(void) {
+// dlsym() itself frees its last error, and before glibc 2.34 calls calloc(). It can do without
+// both. Returns false for such a call.
+static NEVER_INLINE bool find_early(next_function *wanted) {
     static PER_THREAD bool is_looking;
     if (is_looking) return false;
     is_looking = true;
-    find_next_function(&next_calloc);
+    find_next_function(wanted);
     is_looking = false;
     return true;
 }
@@ -29,13 +30,13 @@ WRAPPER void *malloc(size_t size) {
 }
 
 WRAPPER void *calloc(size_t count, size_t size) {
-    if (UNLIKELY(!next_calloc.found) && !find_calloc()) return NULL;
+    if (UNLIKELY(!next_calloc.found) && !find_early(&next_calloc)) return NULL;
     if (!enter_wrapper()) return NEXT(calloc)(count, size);
     return leave_with_block(NEXT(calloc)(count, size), count * size);
 }
 
 WRAPPER void free(void *block) {
-    if (!block) return;
+    if (!block || (UNLIKELY(!next_free.found) && !find_early(&next_free))) return;
     bool records = enter_wrapper();
     if (records) record_free(block);
     NEXT(free)(block);
