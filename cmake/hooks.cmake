@@ -59,6 +59,9 @@ target_compile_definitions(judder_marks_client PRIVATE JUDDER_SHARED_LIBRARY=tru
 target_compile_options(judder_marks_client PRIVATE -fno-sanitize=all)
 # The wrappers of the allocator tell this library's own calls by where they return to.
 target_compile_options(judder_marks_client PUBLIC -O2 -fno-optimize-sibling-calls)
+# LeakSanitizer excuses the loader's blocks by the caller of malloc(), so an idle wrapper has to jump.
+set_source_files_properties(src/hooks/memory/linux/heap.c PROPERTIES
+                            COMPILE_OPTIONS -foptimize-sibling-calls)
 
 judder_add_preloaded(judder_marks . ${marks_sources})
 judder_show_system(judder_marks)
