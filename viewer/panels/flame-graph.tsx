@@ -184,3 +184,20 @@ export function FlameGraph<Node extends Branch<Node>>(props: {
     </div>
   );
 }
+
+export function BottomUpButton(props: {
+  isOn: boolean;
+  onSwitch: (isOn: boolean) => void;
+}): JSX.Element {
+  return (
+    <button
+      title="Start at the innermost frames, with their callers below them"
+      aria-pressed={props.isOn}
+      onClick={() => {
+        props.onSwitch(!props.isOn);
+      }}
+    >
+      Bottom-up
+    </button>
+  );
+}

@@ -10,7 +10,7 @@ import { useAnswer } from '../views/answer';
 import { Choice } from '../views/choice';
 import { buildTree, describeCut, idOfTimer, loadColors, type Call } from './call-tree';
 import { Answered, Filter } from './controls';
-import { FlameGraph, FlameTools, useAttention, type Look } from './flame-graph';
+import { BottomUpButton, FlameGraph, FlameTools, useAttention, type Look } from './flame-graph';
 import { useKept } from './hooks';
 import { useLayer } from './layers';
 import { zoneInputs, zonesIn, type PanelProps, type Scope } from './scope';
@@ -101,15 +101,7 @@ export function Flame({ scope: whole }: PanelProps): JSX.Element {
     <>
       <Filter label="Find in the graph" text={filter} onChange={setFilter} />
       {layerChoice}
-      <button
-        title="Start at the innermost frames, with their callers below them"
-        aria-pressed={isBottomUp}
-        onClick={() => {
-          setBottomUp(!isBottomUp);
-        }}
-      >
-        Bottom-up
-      </button>
+      <BottomUpButton isOn={isBottomUp} onSwitch={setBottomUp} />
       {showsStacks && (
         <Choice
           label="Time"

@@ -12,7 +12,14 @@ import type { App } from '../state/app';
 import { useAnswer } from '../views/answer';
 import { Choice } from '../views/choice';
 import { Answered } from './controls';
-import { FlameGraph, FlameTools, growBranches, useAttention, type Grown } from './flame-graph';
+import {
+  BottomUpButton,
+  FlameGraph,
+  FlameTools,
+  growBranches,
+  useAttention,
+  type Grown,
+} from './flame-graph';
 import { useKept } from './hooks';
 import { numberColumn, textColumn, type Column } from './rows';
 import type { PanelProps, Scope } from './scope';
@@ -204,15 +211,7 @@ export function Memory({ scope }: PanelProps): JSX.Element {
       </div>
       <div class="pane">
         <div class="tools">
-          <button
-            title="Start at the innermost frames, with their callers below them"
-            aria-pressed={isBottomUp}
-            onClick={() => {
-              setBottomUp(!isBottomUp);
-            }}
-          >
-            Bottom-up
-          </button>
+          <BottomUpButton isOn={isBottomUp} onSwitch={setBottomUp} />
           <FlameTools attention={attention} describe={describe} />
           {focus?.file && (
             <SourceButton
