@@ -5,6 +5,7 @@ import { after, before, describe, test } from 'node:test';
 import { record, sql } from '../support/judder.mjs';
 import { program } from '../support/paths.mjs';
 import { fetchOnce, MS, serve } from '../support/serving.mjs';
+import { assertBecomes } from './dock.mjs';
 import { ABOVE_TEXT, DEPTH_HEIGHT, launchChromium, NO_PANELS, Viewer } from './viewer.mjs';
 
 const ACCENT = 0x2a6fd6;
@@ -112,8 +113,8 @@ describe('queues on the timeline', () => {
     await viewer.ready();
     assert.deepEqual(await look(), [0, false, 0, 7]);
     await page.getByRole('button', { name: 'GPU', exact: true }).click();
-    assert.deepEqual(
-      await page.getByRole('menuitemcheckbox', { checked: true }).locator('span').allTextContents(),
+    await assertBecomes(
+      () => page.getByRole('menuitemcheckbox', { checked: true }).locator('span').allTextContents(),
       ['Guide lines at work', 'Guide lines at fences'],
     );
   });

@@ -5,6 +5,7 @@ import { describe, test } from 'node:test';
 import { chrome } from '../support/imports.mjs';
 import { MS, serve, stageHour } from '../support/serving.mjs';
 import { useSecond } from './second.mjs';
+import { assertBecomes } from './dock.mjs';
 import { ABOVE_TEXT, DEPTH_HEIGHT, NO_PANELS } from './viewer.mjs';
 
 const RED = 0xff0000;
@@ -83,10 +84,10 @@ describe('selecting on the timeline', () => {
 
     await page.mouse.click(60, await viewer.yOf('Loader'));
     await viewer.fields(({ thread }) => thread);
-    assert.deepEqual(await page.locator('.row-name.current span').allTextContents(), [
-      'Loader',
-      'loading',
-    ]);
+    await assertBecomes(
+      () => page.locator('.row-name.current span').allTextContents(),
+      ['Loader', 'loading'],
+    );
   });
 
   test('finds zones by a part of their name, and highlights them', async (t) => {
