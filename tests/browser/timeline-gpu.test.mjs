@@ -89,8 +89,10 @@ describe('queues on the timeline', () => {
       const captions = await page.locator('.row-name.track small').allTextContents();
       const count = (caption) => captions.filter((each) => each === caption).length;
       const lowest = (count('Work') + count('Fences')) / 2 + 1;
-      const shade = await viewer.pixelAt(0.83, (await yOf('Graphics', lowest)) + ABOVE_TEXT);
-      return [count('Work'), shade.alpha > 0, count('Fences'), await lines()];
+      const y = (await yOf('Graphics', lowest)) + ABOVE_TEXT;
+      // The grid goes by the time of the recording, and may cross one of the two.
+      const shade = await Promise.all([0.83, 0.834].map((share) => viewer.pixelAt(share, y)));
+      return [count('Work'), shade.every(({ alpha }) => alpha > 0), count('Fences'), await lines()];
     };
 
     assert.deepEqual(await look(), [2, true, 2, 0]);
