@@ -1,11 +1,11 @@
 #include "features/frames/verdicts.h"
 
-#include "analysis/frames.h"
-
 #include "analysis/counters.h"
+#include "analysis/frames.h"
 #include "analysis/tracks.h"
 #include "base/clock.h"
 #include "store/events/derived.h"
+#include "store/events/stacks.h"
 
 enum {
     // Even a queue that is the bottleneck has gaps between its batches, and time that no query
@@ -49,6 +49,7 @@ struct frame_judge {
     int64_t frames_ahead;
     stall_list stalls;            // of the thread
     span_list blocked, abandoned; // the second has a nanosecond for each wait without a signal
+    span_list stopped;            // by a signal or a debugger
     span_list untimed;            // the gaps of all queues
 };
 
@@ -185,6 +186,17 @@ static void read_stalls(frame_judge *judge, time_range range) {
     for (size_t k = 0; k < judge->queues.count; k++) merge_spans(&judge->queues.items[k].occupied);
 }
 
+static void read_stops(frame_judge *judge, time_range range) {
+    judge->stopped.count = 0;
+    event_cursor cursor;
+    event_cursor_start(&cursor, judge->asking, &wait_events, range, WALK_FORWARD);
+    for (const thread_wait *wait; (wait = event_cursor_next(&cursor));)
+        if (wait->kind == WAIT_STOPPED && wait->thread == judge->thread)
+            ARRAY_PUSH(judge->stopped, (time_range){wait->start, wait->end});
+    event_cursor_end(&cursor);
+    merge_spans(&judge->stopped);
+}
+
 static void read_from(frame_judge *judge, time_range frame) {
     const int64_t longest_frame = 20000000; // for this purpose, so that a hitch reads no more
     // It reads further ahead the longer frames are asked for in order.
@@ -203,6 +215,7 @@ static void read_from(frame_judge *judge, time_range frame) {
                                judge->read.to + queue->margin});
     }
     read_stalls(judge, judge->read);
+    read_stops(judge, judge->read);
 }
 
 // ---- Setting up
@@ -289,6 +302,7 @@ void judge_free(frame_judge *judge) {
     ARRAY_FREE(judge->stalls);
     ARRAY_FREE(judge->blocked);
     ARRAY_FREE(judge->abandoned);
+    ARRAY_FREE(judge->stopped);
     ARRAY_FREE(judge->untimed);
     free(judge);
 }
@@ -389,7 +403,8 @@ frame_verdict judge_frame(frame_judge *judge, time_range frame) {
         frame.to > judge->work_known_until || time_covered(&judge->untimed, frame);
     bool may_lack_work = !is_full && is_partly_known;
     bool holds = is_certain(judge, &found, length) || (is_full && is_surely_full(deciding, frame));
-    if (may_have_waited || may_lack_work || !holds) found.is = VERDICT_UNKNOWN;
+    bool was_stopped = time_covered(&judge->stopped, frame) > length - full_time(length);
+    if (may_have_waited || may_lack_work || was_stopped || !holds) found.is = VERDICT_UNKNOWN;
     bool of_queue = deciding && found.is == VERDICT_FENCE && found.stalled;
     found.worst = worst_stall_in(of_queue ? &deciding->stalls : &judge->stalls, frame);
     return found;

@@ -17,6 +17,8 @@
 //   verdict.
 // - No queue is busy for 85%, and the frame touches a gap or follows the last work of an open
 //   trace.
+// - The program was stopped for over 15% of it. A wait, or a software driver's batch, then only
+//   seems to have gone on.
 // - It would be CPU-bound, but its thread has a wait with no signal.
 // - It would be CPU-bound, but the queue is busy for over half of it and the thread never reports a
 //   wait. Such a thread is taken to be blocked while the queue stalls.
