@@ -76,12 +76,7 @@ for (const [way, under, options] of samplingWays())
     });
 
     test('page faults are counted once, also in a system call', () => {
-      // A busy machine can keep the one stack of a long call from being taken.
-      const hasCall = ({ trace }) =>
-        sql(trace, `SELECT 1 FROM stack_sample WHERE stack LIKE '%;read_into%'`).length > 0;
-      const recordFaults = () => sample([program('waiting'), 'never'], under);
-      const first = recordFaults();
-      const { trace, stdout } = hasCall(first) ? first : recordFaults();
+      const { trace, stdout } = sample([program('waiting'), 'never'], under);
       const truths = stdout.split('\n').map(Number);
       for (const [place, name] of ['read_into', 'touch'].entries()) {
         const [{ faults }] = sql(

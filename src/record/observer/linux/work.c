@@ -49,8 +49,11 @@ void work_sample(thread_work *work, int64_t time, int64_t weight, processor_mode
                  call_stack stack) {
     if (has_holes(work)) {
         add_kernel_stretch(work, kernel_time_sample(&work->in_kernel, time));
-        place_stretches(work, &stack);
-        remember(work, copy_of_stack(&stack), 0);
+        // A timer's handler is about to tell which call it was, and may be sampled first.
+        if (!stack.is_in_timer) {
+            place_stretches(work, &stack);
+            remember(work, copy_of_stack(&stack), 0);
+        }
     }
     add_sample(work, (time_range){time - weight, time}, mode, stack);
 }

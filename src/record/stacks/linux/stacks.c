@@ -69,6 +69,14 @@ static bool read_code(void *context, uint64_t address, void *bytes, size_t size)
 
 static bool is_full(const stack_walk *walk) { return walk->stack.frames.count == FRAME_LIMIT; }
 
+static bool has_only_runtime_frames(const call_stack *stack) {
+    for (size_t i = 0; i < stack->frames.count; i++) {
+        const module *code = stack->frames.items[i].code;
+        if (!code->is_runtime && code->origin != MODULE_VDSO) return false;
+    }
+    return true;
+}
+
 static unwind_outcome step(stack_walk *walk) {
     unwound_frame *frame = &walk->frame;
     unwind_outcome outcome = jd_unwind_step(&walk->cursor, &walk->target, frame);
@@ -80,7 +88,10 @@ static unwind_outcome step(stack_walk *walk) {
         walk->stack.has_unmapped_code = true;
         return outcome;
     }
-    walk->stack.is_in_handler |= frame->is_signal_frame;
+    if (frame->is_signal_frame && !walk->stack.is_in_handler) {
+        walk->stack.is_in_handler = true;
+        walk->stack.is_in_timer = has_only_runtime_frames(&walk->stack);
+    }
     walk->keys[walk->stack.frames.count] =
         jd_hash_word(jd_hash_word(frame->end) + frame->function) | 1;
     ARRAY_PUSH(walk->stack.frames,

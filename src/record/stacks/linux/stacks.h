@@ -38,6 +38,7 @@ typedef struct {
     ARRAY(code_address) frames; // innermost first
     bool is_whole;              // it reaches the start of its thread
     bool is_in_handler;         // of a signal
+    bool is_in_timer;           // or in another handler of the hooks
     bool has_unmapped_code;     // it lacks a frame in code that the process is not known to have
 } call_stack;
 
