@@ -149,51 +149,89 @@ static size_t first_range_from(const memory_pool *pool, uint64_t address) {
     return at;
 }
 
-static void add_range(memory_ledger *ledger, memory_pool *pool, live_block entry) {
-    if (!entry.size || !entry.address || is_live(pool, entry.address)) return;
-    size_t at = first_range_from(pool, entry.address);
+static void list_range(memory_pool *pool, uint64_t address) {
+    size_t at = first_range_from(pool, address);
     ARRAY_PUSH(pool->ranges, 0);
     uint64_t *place = pool->ranges.items + at;
     memmove(place + 1, place, (pool->ranges.count - 1 - at) * sizeof *place);
-    *place = entry.address;
-    ledger_allocate(ledger, pool, &entry);
+    *place = address;
 }
 
-static uint64_t size_at(const memory_pool *pool, uint64_t address) {
+static void unlist_ranges(memory_pool *pool, size_t first, size_t after) {
+    uint64_t *starts = pool->ranges.items;
+    memmove(starts + first, starts + after, (pool->ranges.count - after) * sizeof *starts);
+    pool->ranges.count -= after - first;
+}
+
+static void add_range(memory_ledger *ledger, memory_pool *pool, live_block entry) {
+    if (entry.size && entry.address && ledger_allocate(ledger, pool, &entry))
+        list_range(pool, entry.address);
+}
+
+static const live_block *block_at(const memory_pool *pool, uint64_t address) {
+    static const live_block none;
     const live_block *entry = live_find(&pool->young, address);
     if (!entry) entry = live_find(&pool->old, address);
-    return entry ? entry->size : 0;
+    return entry ? entry : &none;
 }
 
-bool ledger_free_range(memory_ledger *ledger, memory_pool *pool, uint64_t address, uint64_t size,
-                       int64_t time) {
+bool ledger_take_range(memory_ledger *ledger, memory_pool *pool, uint64_t address, uint64_t size,
+                       int64_t time, freed_range *freed) {
     uint64_t *starts = pool->ranges.items, end = address + size;
     size_t first = first_range_from(pool, address);
     size_t after = GREATER(first, first_range_from(pool, end));
-    if (first && address - starts[first - 1] < size_at(pool, starts[first - 1])) first--;
+    if (first && address - starts[first - 1] < block_at(pool, starts[first - 1])->size) first--;
     if (first == after || !size) return false;
-    live_block below = {0}, above = {0};
     for (size_t i = first; i < after; i++) {
-        freed_block freed;
-        if (!ledger_take(ledger, pool, starts[i], time, &freed)) continue;
-        live_block whole = freed.block;
+        freed_block taken;
+        if (!ledger_take(ledger, pool, starts[i], time, &taken)) continue;
+        ARRAY_PUSH(freed->blocks, taken);
+        live_block whole = taken.block;
         if (whole.address < address)
-            below = (live_block){whole.address, address - whole.address, time, whole.thread,
-                                 whole.origin};
+            freed->rests[0] = (live_block){whole.address, address - whole.address, time,
+                                           whole.thread, whole.origin};
         if (whole.address + whole.size > end)
-            above = (live_block){end, whole.address + whole.size - end, time, whole.thread,
-                                 whole.origin};
-        ledger_write(ledger, &freed);
+            freed->rests[1] = (live_block){end, whole.address + whole.size - end, time,
+                                           whole.thread, whole.origin};
     }
-    memmove(starts + first, starts + after, (pool->ranges.count - after) * sizeof *starts);
-    pool->ranges.count -= after - first;
-    add_range(ledger, pool, below);
-    add_range(ledger, pool, above);
+    unlist_ranges(pool, first, after);
+    for (size_t i = 0; i < COUNT_OF(freed->rests); i++) add_range(ledger, pool, freed->rests[i]);
     return true;
 }
 
+void ledger_write_range(memory_ledger *ledger, freed_range *freed) {
+    for (size_t i = 0; i < freed->blocks.count; i++) ledger_write(ledger, &freed->blocks.items[i]);
+    ARRAY_FREE(freed->blocks);
+    *freed = (freed_range){0};
+}
+
+// Returns false if another thread has meanwhile changed it.
+static bool is_untouched(const memory_pool *pool, const live_block *rest) {
+    return !rest->size || block_at(pool, rest->address)->start == rest->start;
+}
+
+void ledger_put_back_range(memory_ledger *ledger, freed_range *freed, int64_t time) {
+    memory_pool *pool = freed->blocks.count ? freed->blocks.items[0].pool : NULL;
+    if (pool && is_untouched(pool, &freed->rests[0]) && is_untouched(pool, &freed->rests[1])) {
+        for (const live_block *rest = freed->rests; rest < freed->rests + 2; rest++) {
+            if (!rest->size || !ledger_take(ledger, pool, rest->address, time, &(freed_block){0}))
+                continue;
+            size_t at = first_range_from(pool, rest->address);
+            if (at < pool->ranges.count) unlist_ranges(pool, at, at + 1);
+        }
+        for (size_t i = 0; i < freed->blocks.count; i++) {
+            freed_block *taken = &freed->blocks.items[i];
+            ledger_put_back(ledger, taken, time);
+            if (!taken->pool) list_range(pool, taken->block.address);
+        }
+    }
+    ledger_write_range(ledger, freed);
+}
+
 void ledger_allocate_range(memory_ledger *ledger, memory_pool *pool, live_block entry) {
-    ledger_free_range(ledger, pool, entry.address, entry.size, entry.start);
+    freed_range replaced = {0};
+    ledger_take_range(ledger, pool, entry.address, entry.size, entry.start, &replaced);
+    ledger_write_range(ledger, &replaced);
     add_range(ledger, pool, entry);
 }
 

@@ -36,6 +36,12 @@ typedef struct {
     bool is_old;
 } freed_block;
 
+// The same for the ranges that a free has touched. A zeroed one is empty.
+typedef struct {
+    ARRAY(freed_block) blocks;
+    live_block rests[2]; // of the first and the last, which go on as new allocations
+} freed_range;
+
 memory_pool *ledger_add_pool(memory_ledger *ledger, uint32_t track);
 
 // Has the memory fetched in which the address will soon be looked for.
@@ -55,9 +61,11 @@ void ledger_free_all(memory_ledger *ledger, memory_pool *pool, int64_t time);
 
 // It replaces what lies there.
 void ledger_allocate_range(memory_ledger *ledger, memory_pool *pool, live_block entry);
-// What is left of a range goes on as a new allocation. Returns whether anything lay there.
-bool ledger_free_range(memory_ledger *ledger, memory_pool *pool, uint64_t address, uint64_t size,
-                       int64_t time);
+// Returns whether anything lay there. `freed` has to be empty, and one of the next two empties it.
+bool ledger_take_range(memory_ledger *ledger, memory_pool *pool, uint64_t address, uint64_t size,
+                       int64_t time, freed_range *freed);
+void ledger_write_range(memory_ledger *ledger, freed_range *freed);
+void ledger_put_back_range(memory_ledger *ledger, freed_range *freed, int64_t time);
 
 // Whether the address is among the last thousands that were freed, and if so of which origin.
 bool ledger_recalls_free(const memory_ledger *ledger, const memory_pool *pool, uint64_t address,

@@ -41,9 +41,9 @@ static NEVER_INLINE bool delay_event(event_order *order, const event_queue *own,
     return true;
 }
 
-static void write_held_frees(event_order *order) {
-    for (size_t i = 0; i < order->listed.count; i++)
-        ledger_write(&order->ledger, &order->listed.items[i]->last_freed);
+static inline void write_held_frees(memory_ledger *ledger, event_queue *queue) {
+    ledger_write(ledger, &queue->last_freed);
+    if (UNLIKELY(queue->last_range.blocks.count)) ledger_write_range(ledger, &queue->last_range);
 }
 
 static const char *name_of_pool(catalog *all, const memory_pool *pool) {
@@ -100,9 +100,11 @@ static bool enter_allocation(event_order *order, event_queue *queue, memory_even
 // Returns false if it has been delayed.
 static bool enter_event(event_order *order, event_queue *queue, memory_event *event) {
     memory_ledger *ledger = &order->ledger;
-    if (UNLIKELY(event->type == RECORD_FREE_UNDONE))
+    if (UNLIKELY(event->type == RECORD_FREE_UNDONE)) {
         ledger_put_back(ledger, &queue->last_freed, order->time);
-    ledger_write(ledger, &queue->last_freed);
+        ledger_put_back_range(ledger, &queue->last_range, order->time);
+    }
+    write_held_frees(ledger, queue);
     switch (event->type) {
     case RECORD_ALLOCATION: return enter_allocation(order, queue, event);
     case RECORD_FREE:
@@ -113,8 +115,8 @@ static bool enter_event(event_order *order, event_queue *queue, memory_event *ev
         break;
     case RECORD_FREE_POOL: ledger_free_all(ledger, event->pool, order->time); break;
     case RECORD_FREE_RANGE:
-        queue->has_freed_range =
-            ledger_free_range(ledger, event->pool, event->address, event->size, order->time);
+        queue->has_freed_range = ledger_take_range(ledger, event->pool, event->address, event->size,
+                                                   order->time, &queue->last_range);
         break;
     default: break;
     }
@@ -141,7 +143,7 @@ static void age(event_order *order) {
         event_queue *queue = order->listed.items[i];
         if (queue->next < queue->events.count && head_of(queue)->type == RECORD_FREE_UNDONE)
             continue;
-        ledger_write(&order->ledger, &queue->last_freed);
+        write_held_frees(&order->ledger, queue);
     }
     ledger_age(&order->ledger);
     order->aged_at = order->time;
@@ -195,7 +197,6 @@ void settle_events(event_order *order, int64_t time) {
 
 void finish_events(event_order *order) {
     enter_events_before(order, INT64_MAX);
-    write_held_frees(order);
     age(order);
     ledger_free(&order->ledger);
     ARRAY_FREE(order->listed);

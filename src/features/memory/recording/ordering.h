@@ -26,6 +26,7 @@ typedef struct {
     uint32_t thread;
     bool is_listed;
     freed_block last_freed; // until its next event
+    freed_range last_range; // likewise
     bool has_freed_range;   // its last RECORD_FREE_RANGE found something
 } event_queue;
 

@@ -29,12 +29,17 @@ static inline ALWAYS_INLINE void record_mapping(void *start, size_t size, alloca
     jd_write_memory(RECORD_ALLOCATION, pool, values, 4);
 }
 
-// The kernel refuses a start within a page.
-static void record_unmapping(void *start, size_t size) {
-    uint32_t pool = (uintptr_t)start % getauxval(AT_PAGESZ) ? 0 : jd_pool_to_free(&mapping_pool);
+// Returns the pool's string if it was recorded.
+static uint32_t record_unmapping(void *start, size_t size) {
+    uint32_t pool = jd_pool_to_free(&mapping_pool);
     if (pool)
         jd_write_memory(RECORD_FREE_RANGE, pool, (int64_t[]){(intptr_t)start, whole_pages(size)},
                         2);
+    return pool;
+}
+
+static void undo_unmapping(uint32_t pool) {
+    if (pool) jd_write_memory_slowly(RECORD_FREE_UNDONE, pool, NULL, 0);
 }
 
 WRAPPER void *mmap(void *wanted, size_t size, int access, int flags, int file, off_t offset) {
@@ -49,11 +54,12 @@ WRAPPER void *mmap(void *wanted, size_t size, int access, int flags, int file, o
 WRAPPER __typeof__(mmap) mmap64 __attribute__((alias("mmap")));
 
 WRAPPER int munmap(void *start, size_t size) {
-    if (enter_mapping_wrapper()) {
-        record_unmapping(start, size);
-        leave_wrapper();
-    }
-    return NEXT(munmap)(start, size);
+    if (!enter_mapping_wrapper()) return NEXT(munmap)(start, size);
+    uint32_t pool = record_unmapping(start, size);
+    int failure = NEXT(munmap)(start, size);
+    if (failure) undo_unmapping(pool);
+    leave_wrapper();
+    return failure;
 }
 
 WRAPPER void *mremap(void *start, size_t size, size_t new_size, int flags, ...) {
@@ -62,11 +68,10 @@ WRAPPER void *mremap(void *start, size_t size, size_t new_size, int flags, ...) 
     void *wanted = va_arg(rest, void *);
     va_end(rest);
     if (!enter_mapping_wrapper()) return NEXT(mremap)(start, size, new_size, flags, wanted);
-    record_unmapping(start, size);
+    uint32_t pool = record_unmapping(start, size);
     void *moved = NEXT(mremap)(start, size, new_size, flags, wanted);
     if (moved != MAP_FAILED) record_mapping(moved, new_size, ALLOCATION_IS_MOVE);
-    else if ((uintptr_t)start % getauxval(AT_PAGESZ) == 0)
-        record_mapping(start, size, ALLOCATION_IS_MOVE);
+    else undo_unmapping(pool);
     leave_wrapper();
     return moved;
 }
