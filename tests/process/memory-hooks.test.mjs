@@ -78,7 +78,9 @@ test('a library in the place of another has its own frames', () => {
 test('anonymous mappings are a pool, and may be unmapped in part', () => {
   const { trace } = recordMemory([cases, 'mappings']);
   const left = "SELECT size_bytes / 4096 FROM allocation WHERE pool = 'mmap' AND end_ns IS NULL";
-  assert.deepEqual(column(trace, `${left} ORDER BY 1`), [1, 2, 2, 5, 40]);
+  assert.deepEqual(column(trace, `${left} ORDER BY 1`), [1, 2, 2, 5, 40, 50]);
+  const failed = 'SELECT size_bytes / 4096 FROM allocation WHERE size_bytes / 4096 IN (49, 50)';
+  assert.deepEqual(column(trace, failed), [50]);
   assert.deepEqual(memory(trace).bad_frees, []);
 });
 

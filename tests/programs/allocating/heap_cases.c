@@ -1,6 +1,7 @@
 // Allocations in odd places. Each has a size of its own, by which a test finds it.
 #include <alloca.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -52,16 +53,21 @@ static int compare_and_keep(const void *left, const void *right) {
     return *(const char *)left - *(const char *)right;
 }
 
+#define FIBER_BYTES ((size_t)4096)
+
 static void play_stacks(long unused) {
     (void)unused;
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
-    static char fiber_stack[1 << 16];
+    // A fiber's stack may be one page, with none below it.
+    char *pages = mmap(NULL, 5 * FIBER_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *fiber_stack = pages + 4 * FIBER_BYTES;
+    REQUIRE(mprotect(fiber_stack, FIBER_BYTES, PROT_READ | PROT_WRITE) == 0);
     // The second round goes by what the first has learnt.
     for (size_t round = 1; round <= 2; round++) {
         signal_self();
         ucontext_t own, fiber;
         getcontext(&fiber);
-        fiber.uc_stack = (stack_t){.ss_sp = fiber_stack, .ss_size = sizeof fiber_stack};
+        fiber.uc_stack = (stack_t){.ss_sp = fiber_stack, .ss_size = FIBER_BYTES};
         fiber.uc_link = &own;
         makecontext(&fiber, run_fiber, 0);
         swapcontext(&own, &fiber);
@@ -122,7 +128,7 @@ static char *map_pages(void *at, size_t count, int flags, int file) {
     return mmap(at, count * 4096, PROT_READ, MAP_PRIVATE | flags, file, 0);
 }
 
-// It leaves mappings of 2, 5, 1, 2 and 40 pages.
+// It leaves mappings of 2, 5, 1, 2, 40 and 50 pages.
 static void play_mappings(long unused) {
     (void)unused;
     const size_t page = 4096;
@@ -135,6 +141,9 @@ static void play_mappings(long unused) {
             MAP_FAILED);
     munmap(map_pages(NULL, 30, MAP_ANONYMOUS, -1), 30 * page);
     munmap(mremap(map_pages(NULL, 1, 0, file), page, 2 * page, MREMAP_MAYMOVE), 2 * page);
+    char *stubborn = map_pages(NULL, 50, MAP_ANONYMOUS, -1);
+    REQUIRE(munmap(stubborn + page, (size_t)1 << 62) != 0 && munmap(stubborn + 1, page) != 0);
+    REQUIRE(mremap(stubborn, page, 2 * page, 0) == MAP_FAILED && errno == ENOMEM);
     kept = malloc(8 << 20);
 }
 

@@ -196,11 +196,21 @@ static bool remember_module(const loaded_module *module, uint64_t identity, uint
     return false;
 }
 
+static const known_module *find_known_module(uint64_t identity) {
+    for (size_t i = 0, count = known_module_count; i < count; i++)
+        if (known_modules[i].identity == identity) return &known_modules[i];
+    return NULL;
+}
+
+bool jd_is_module_named(const loaded_module *module) {
+    return find_known_module(identity_of_module(module)) != NULL;
+}
+
 uint32_t jd_name_loaded_module(const loaded_module *module, bool *has_replaced) {
     uint64_t identity = identity_of_module(module);
+    const known_module *known = find_known_module(identity);
+    if (known) return known->name;
     size_t count = known_module_count;
-    for (size_t i = 0; i < count; i++)
-        if (known_modules[i].identity == identity) return known_modules[i].name;
     for (known_module *other = known_modules; other < known_modules + count; other++) {
         uint64_t stale = other->identity;
         if (stale > MODULE_BEING_FILLED && stale != identity && other->start < module->end &&

@@ -19,6 +19,8 @@ bool jd_find_loaded_module(uint64_t address, loaded_module *module);
 // The string that stands for it, or 0. Sets `has_replaced` if another module has been known in its
 // place, so that what was learnt of addresses there is stale.
 uint32_t jd_name_loaded_module(const loaded_module *module, bool *has_replaced);
+// If so it is still the one that it was. This takes little stack, unlike naming it.
+bool jd_is_module_named(const loaded_module *module);
 // Leaves the cache to the caller. Returns false if the module has no table.
 bool jd_read_loaded_table(const loaded_module *module, unwind_table *table);
 

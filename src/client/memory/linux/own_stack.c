@@ -10,6 +10,7 @@
 #include "client/api.h"
 #include "client/memory/linux/loaded_code.h"
 #include "client/memory/linux/own_memory.h"
+#include "client/memory/linux/spare_stack.h"
 #include "client/os.h"
 #include "event/stack_strings.h"
 #include "unwind/rule.h"
@@ -77,7 +78,7 @@ static uint32_t pack_rule(const unwind_rule *rule) {
            (is_by_fp ? RULE_BY_FP : 0);
 }
 
-static uint32_t decode_plain_rule(uint64_t pc) {
+static NEVER_INLINE uint32_t decode_plain_rule(uint64_t pc) {
     loaded_module module;
     if (!find_current_module(pc - 1, &module, NULL)) return RULE_UNUSUAL;
     uint32_t flags = module.may_be_unloaded && !is_code_trusted ? RULE_UNLOADABLE : 0;
@@ -114,17 +115,12 @@ static void keep_plain_rule(uint64_t pc, uint32_t rule) {
                           memory_order_relaxed);
 }
 
-static NEVER_INLINE uint32_t find_rule_slowly(uint64_t pc) {
-    uint64_t second = rule_at(second_place_of(pc));
-    if (second && second >> 32 == second_tag_of(pc)) return (uint32_t)second;
-    uint32_t rule = decode_plain_rule(pc);
-    keep_plain_rule(pc, rule);
-    return rule;
-}
-
-static inline ALWAYS_INLINE uint32_t find_plain_rule(uint64_t pc) {
+// Returns 0 if it has not been decoded.
+static uint32_t find_kept_rule(uint64_t pc) {
     uint64_t entry = rule_at(pc);
-    return LIKELY(entry >> 32 == rule_tag_of(pc)) ? (uint32_t)entry : find_rule_slowly(pc);
+    if (LIKELY(entry >> 32 == rule_tag_of(pc))) return (uint32_t)entry;
+    entry = rule_at(second_place_of(pc));
+    return entry >> 32 == second_tag_of(pc) ? (uint32_t)entry : 0;
 }
 
 // ---- The walk
@@ -143,7 +139,8 @@ typedef struct {
     uint64_t hash;
     uint32_t depth;
     bool is_whole;
-    uint64_t *returns; // room for so many addresses, innermost first
+    bool is_on_spare_stack, wants_spare_stack; // with the second it has stopped short
+    uint64_t *returns;                         // room for so many addresses, innermost first
     uint32_t room;
 } stack_walk;
 
@@ -170,12 +167,20 @@ static inline ALWAYS_INLINE uint64_t without_signature(uint64_t pc) {
     return pc;
 }
 
-static NEVER_INLINE uint32_t check_library(stack_walk *walk, uint64_t pc) {
+static NEVER_INLINE bool is_library_unchanged(stack_walk *walk, uint64_t pc) {
     loaded_module module;
-    if (!find_current_module(pc - 1, &module, NULL)) return RULE_UNUSUAL;
+    if (!jd_find_loaded_module(pc - 1, &module) || !jd_is_module_named(&module)) return false;
     walk->checked_start = module.start;
     walk->checked_end = module.end;
-    return find_plain_rule(pc);
+    return true;
+}
+
+// Returns 0 if the rule has to be decoded.
+static uint32_t find_current_rule(stack_walk *walk, uint64_t pc) {
+    uint32_t rule = find_kept_rule(pc);
+    bool needs_check =
+        rule & RULE_UNLOADABLE && (pc <= walk->checked_start || pc > walk->checked_end);
+    return needs_check && !is_library_unchanged(walk, pc) ? 0 : rule;
 }
 
 // Goes on to the next frame that has made a call. Past a signal's frame comes one that has not,
@@ -213,14 +218,18 @@ static inline ALWAYS_INLINE bool find_places(uint32_t rule, uint64_t fp, uint64_
     return true;
 }
 
-// Adds the frame that the walk is at, and leaves it. Returns false at the end of the stack.
+// Adds the frame that the walk is at, and leaves it. Returns false if the walk stops there.
 static NEVER_INLINE MAY_READ_ANY_FRAME bool take_any_frame(stack_walk *walk) {
     uint64_t pc = walk->pc, of_return, of_fp;
     walk->is_whole = !pc;
     if (pc < PLAIN_RULES || walk->depth >= OWN_STACK_DEPTH_LIMIT) return false;
-    uint32_t rule = find_plain_rule(pc);
-    if (rule & RULE_UNLOADABLE && (pc <= walk->checked_start || pc > walk->checked_end))
-        rule = check_library(walk, pc);
+    uint32_t rule = find_current_rule(walk, pc);
+    walk->wants_spare_stack = !walk->is_on_spare_stack && (!rule || rule & RULE_UNUSUAL);
+    if (walk->wants_spare_stack) return false;
+    if (!rule) {
+        rule = decode_plain_rule(pc);
+        keep_plain_rule(pc, rule);
+    }
     atomic_store_explicit(&walk->foreseen[walk->depth % FORESEEN_DEPTH], rule,
                           memory_order_relaxed);
     add_frame(walk, pc);
@@ -336,15 +345,23 @@ static uint32_t intern_walk(const stack_walk *walk) {
     return stack == outermost ? 0 : stack;
 }
 
-// The thread may have little room on its stack, as in a fiber.
-static NEVER_INLINE uint32_t intern_new_stack(uint64_t pc, uint64_t sp, uint64_t fp,
-                                              uint32_t depth) {
-    enum { USUAL_DEPTH = 128 };
+// What is left to do for a stack that has a new or unusual frame, or no string yet.
+typedef struct {
+    uint64_t pc, sp, fp; // where it starts
+    stack_walk walk;
+    uint32_t stack;
+} stack_request;
+
+static NEVER_INLINE uint32_t intern_new_stack(const stack_request *request) {
+    enum { USUAL_DEPTH = 256 };
     uint64_t usual[USUAL_DEPTH];
+    uint32_t depth = request->walk.depth;
     os_errors errors = jd_os_save_errors();
     uint64_t *deep = depth > USUAL_DEPTH ? jd_os_map(depth * sizeof *deep) : NULL;
-    stack_walk walk = {.returns = deep ? deep : usual, .room = deep ? depth : USUAL_DEPTH};
-    start_walk(&walk, pc, sp, fp);
+    stack_walk walk = {.is_on_spare_stack = true,
+                       .returns = deep ? deep : usual,
+                       .room = deep ? depth : USUAL_DEPTH};
+    start_walk(&walk, request->pc, request->sp, request->fp);
     while (take_any_frame(&walk)) continue;
     uint32_t stack = intern_walk(&walk);
     if (deep) jd_os_unmap(deep, depth * sizeof *deep);
@@ -352,18 +369,34 @@ static NEVER_INLINE uint32_t intern_new_stack(uint64_t pc, uint64_t sp, uint64_t
     return stack;
 }
 
+static inline ALWAYS_INLINE MAY_READ_ANY_FRAME void take_all_frames(stack_walk *walk) {
+    do take_plain_frames(walk);
+    while (take_any_frame(walk));
+}
+
+static inline ALWAYS_INLINE uint64_t key_of_walk(const stack_walk *walk) {
+    return jd_hash_word(walk->hash + atomic_load_explicit(&code_generation, memory_order_relaxed));
+}
+
+static MAY_READ_ANY_FRAME void finish_request(void *unfinished) {
+    stack_request *request = unfinished;
+    request->walk.is_on_spare_stack = true;
+    if (request->walk.wants_spare_stack) take_all_frames(&request->walk);
+    uint64_t key = key_of_walk(&request->walk);
+    if ((request->stack = string_of_key(key))) return;
+    request->stack = intern_new_stack(request);
+    if (request->stack) keep_string(key, request->stack);
+}
+
 MAY_READ_ANY_FRAME uint32_t jd_stack_above(uint64_t pc, uint64_t sp, uint64_t fp) {
     stack_walk walk = {0};
     start_walk(&walk, pc, sp, fp);
-    do take_plain_frames(&walk);
-    while (take_any_frame(&walk));
-    uint64_t key =
-        jd_hash_word(walk.hash + atomic_load_explicit(&code_generation, memory_order_relaxed));
-    uint32_t stack = string_of_key(key);
+    take_all_frames(&walk);
+    uint32_t stack = walk.wants_spare_stack ? 0 : string_of_key(key_of_walk(&walk));
     if (LIKELY(stack)) return stack;
-    stack = intern_new_stack(pc, sp, fp, walk.depth);
-    if (stack) keep_string(key, stack);
-    return stack;
+    stack_request request = {pc, sp, fp, walk, 0};
+    jd_call_on_spare_stack(finish_request, &request);
+    return request.stack;
 }
 
 #endif
