@@ -25,6 +25,12 @@
 // Of its entry in LD_PRELOAD. cmake/hooks.cmake says why.
 #define HOOKS_PRELOAD_ENDING "/$PLATFORM/" HOOKS_LIBRARY
 #define MARKS_PRELOAD_ENDING "/$PLATFORM/" MARKS_LIBRARY // follows it, with `record --memory`
+// Vulkan's loader looks for implicit layers under each of the roots. Where the path is set, newer
+// loaders look nowhere else.
+#define LAYER_ROOTS_VARIABLE "XDG_CONFIG_DIRS"
+#define DEFAULT_LAYER_ROOTS "/etc/xdg"
+#define LAYER_PATH_VARIABLE "VK_IMPLICIT_LAYER_PATH"
+#define LAYER_PATH_ENDING "/vulkan/implicit_layer.d"
 // Without it, AddressSanitizer refuses to start behind a preloaded library.
 #define HOOKS_ASAN_OPTION "verify_asan_link_order=0"
 

@@ -61,8 +61,12 @@ test('the programs of a script are recorded in sequence, piped and in the backgr
   assertClean(trace, { zones: 1111, processes: 4 });
 });
 
-test('a wrapper that clears the environment is pointed out', () => {
-  const { trace, stderr } = record(['env', '-i', ...puppet('ticks=7')]);
+test('a wrapper may clear the environment', () => {
+  assertClean(record(['env', '-i', ...puppet('ticks=7')]).trace, { zones: 7, processes: 1 });
+});
+
+test('a wrapper that removes the recorder from the environment is pointed out', () => {
+  const { trace, stderr } = record(['env', '-u', 'JUDDER_RECORDER', ...puppet('ticks=7')]);
   assert.match(stderr, /^judder: env made no zones\. .* pass on JUDDER_RECORDER/);
   assertClean(trace, { zones: 0, processes: 0 });
 });

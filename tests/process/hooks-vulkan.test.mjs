@@ -84,6 +84,12 @@ describe('vkcube', () => {
     assert.ok(judged >= 90, `${judged} verdicts`);
   });
 
+  test('has its frames under a launcher that empties the environment', () => {
+    const settings = Object.entries(env).map((pair) => pair.join('='));
+    const { trace } = record(['env', '-i', ...settings, ...cube('--c', '11')]);
+    assert.deepEqual(frameCounts(trace), { default: 10 });
+  });
+
   test('has its labels as zones, and is clean with the validation layer below', () => {
     const { trace, stdout, stderr } = record(cube('--c', '40', '--validate'), {
       env: { ...env, VK_LOADER_DEBUG: 'layer' },
@@ -138,7 +144,12 @@ describe('vkcube', () => {
     recorder.kill('SIGTERM');
     await recorder.ended;
     const [[number]] = rows(trace, 'select number from frame order by dur_ns desc limit 1');
-    assert.match(judder(['explain', trace, `--frame=${number}`]).stdout, /had it stopped/);
+    const { stdout } = judder(['explain', trace, `--frame=${number}`]);
+    assert.match(stdout, /had it stopped/);
+    assert.doesNotMatch(stdout, /GPU-bound|held up by a fence/);
+    assert.deepEqual(rows(trace, `select verdict from frame_verdict where number = ${number}`), [
+      ['unknown'],
+    ]);
   });
 });
 

@@ -327,6 +327,28 @@ describe('judder record', () => {
     assert.equal(under('unset LD_PRELOAD JUDDER_STACK_COPIES').stdout, '\n0\n');
   });
 
+  test('gives an emptied environment the recorder back, and nothing else', () => {
+    const lines = (words) =>
+      record([...words, '/usr/bin/env'])
+        .stdout.trim()
+        .split('\n');
+    const given = lines(['env', '-i', 'A=1']);
+    assert.deepEqual(given.map((line) => line.split('=')[0]).sort(), [
+      'A',
+      'JUDDER_RECORDER',
+      'JUDDER_STACK_COPIES',
+      'LD_PRELOAD',
+      'XDG_CONFIG_DIRS',
+    ]);
+    assert.match(lines(['env', 'XDG_CONFIG_DIRS=/a']).join('\n'), /^XDG_CONFIG_DIRS=\/a:.*hooks$/m);
+  });
+
+  for (const call of ['system', 'popen'])
+    test(`keeps it through ${call}()`, () => {
+      const { stdout } = record([program('shelling'), call, `sh -c '${showHooks[2]}'; exit 3`]);
+      assert.match(stdout, /^[^:]*_hooks.so:it's absent.so\n[1-9]\d*\nstatus 3\n$/);
+    });
+
   test('preloads it once under another recorder', () => {
     const { stdout } = record(recordCommand(tempFile(), showHooks));
     assert.match(stdout, /^[^:]*libjudder_hooks.so\n[1-9]/);

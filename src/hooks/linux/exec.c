@@ -1,10 +1,5 @@
-// Starts other programs with the mask that this one believes it has. One that could not reach this
-// library, as after a chroot or a change of user, is not asked to load it: its loader would
-// complain. One whose launcher has replaced LD_PRELOAD gets the library back.
-#include "hooks/linux/exec.h"
-
-#include <errno.h>
-#include <limits.h>
+// Starts other programs with the mask that this one believes it has, and with an environment that
+// keeps them in the recording.
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,9 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "event/stack_copies.h"
 #include "hooks/linux/catch_up.h"
-#include "hooks/linux/marking.h"
+#include "hooks/linux/environment.h"
 #include "hooks/linux/masks.h"
 #include "hooks/linux/next.h"
 
@@ -55,101 +49,45 @@ static int pass_on(const launch *call, char *const *variables) {
 
 // ---- The environment. All of this may run after a vfork, so its memory is on the stack.
 
-static const char preload[] = "LD_PRELOAD=";
-static char own_directory[PATH_MAX]; // as LD_PRELOAD had it, or empty
-
-// A sanitizer's wrappers of the functions for strings cannot be called yet.
-void exec_start(const char *preloads) {
-    static const char ending[] = HOOKS_PRELOAD_ENDING;
-    const char *start = preloads;
-    for (const char *at = preloads; *at; at++) {
-        if (*at == ':' || *at == ' ') start = at + 1;
-        size_t same = 0;
-        while (ending[same] && ending[same] == at[same]) same++;
-        if (ending[same] || at - start >= PATH_MAX) continue;
-        for (volatile char *copy = own_directory; start < at; copy++) *copy = *start++;
-        return;
-    }
+static variable_changes measure_changes(char *const *variables) {
+    variable_changes needed = {0};
+    list_variable_changes(variables, &needed);
+    return needed;
 }
 
-// access() goes by the real user and without capabilities, as the new program will.
-static bool is_reachable(const char *directory, size_t length) {
-    static const char name[] = "/" HOOKS_LIBRARY;
-    char path[length + sizeof name];
-    memcpy(path, directory, length);
-    memcpy(path + length, name, sizeof name);
-    int saved = errno;
-    bool is_readable = access(path, R_OK) == 0;
-    errno = saved;
-    return is_readable;
+// There are none if they no longer fit, as when another thread has set a variable meanwhile.
+static variable_changes write_changes(char *const *variables, char *text, size_t room) {
+    variable_changes changes = {.room = room};
+    changes.text = text;
+    list_variable_changes(variables, &changes);
+    if (changes.size > room) changes.count = 0;
+    return changes;
 }
 
-// Cuts the text from `start` to `end` out of the variable at `index`.
-static int pass_on_without(const launch *call, char *const *variables, size_t index,
-                           const char *start, const char *end) {
-    size_t count = index;
-    while (variables[count]) count++;
-    size_t kept = (size_t)(start - variables[index]);
-    char shorter[kept + strlen(end) + 1];
-    memcpy(shorter, variables[index], kept);
-    memcpy(shorter + kept, end, strlen(end) + 1);
-    char *changed[count + 1];
-    memcpy(changed, variables, sizeof changed);
-    changed[index] = shorter;
+static bool is_among(const char *variable, char *const *others, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(variable, others[i], strcspn(others[i], "=") + 1) == 0) return true;
+    return false;
+}
+
+static int pass_on_changed(const launch *call, char *const *variables, size_t room) {
+    char text[room], *next = text;
+    variable_changes changes = write_changes(variables, text, room);
+    size_t given = 0, count = 0;
+    while (variables && variables[given]) given++;
+    char *changed[changes.count + given + 1];
+    for (; count < changes.count; next += strlen(next) + 1) changed[count++] = next;
+    for (size_t i = 0; i < given; i++)
+        if (!is_among(variables[i], changed, changes.count)) changed[count++] = variables[i];
+    changed[count] = NULL;
     return pass_on(call, changed);
-}
-
-// Puts this library first in the variable at `index`, or adds one if the list ends there.
-static int pass_on_with(const launch *call, char *const *variables, size_t index) {
-    size_t count = index;
-    while (variables[count]) count++;
-    const char *others = variables[index] ? variables[index] + strlen(preload) : "";
-    char longer[sizeof preload + 2 * strlen(own_directory) + sizeof HOOKS_PRELOAD_ENDING +
-                sizeof MARKS_PRELOAD_ENDING + strlen(others)];
-    char *end = stpcpy(stpcpy(stpcpy(longer, preload), own_directory), HOOKS_PRELOAD_ENDING);
-    if (marking.records_memory)
-        end = stpcpy(stpcpy(stpcpy(end, ":"), own_directory), MARKS_PRELOAD_ENDING);
-    if (*others) *end++ = ':';
-    stpcpy(end, others);
-    char *changed[count + 2];
-    memcpy(changed, variables, (count + 1) * sizeof *changed);
-    changed[count + 1] = NULL;
-    changed[index] = longer;
-    return pass_on(call, changed);
-}
-
-// The place of the NULL at the end, if none has the label.
-static size_t find_variable(char *const *variables, const char *label) {
-    size_t index = 0;
-    while (variables[index] && strncmp(variables[index], label, strlen(label)) != 0) index++;
-    return index;
-}
-
-// A program that is cut off from the recorder has no use for the library.
-static bool wants_library_back(char *const *variables) {
-    return *own_directory && variables[find_variable(variables, STACK_COPIES_VARIABLE "=")] &&
-           is_reachable(own_directory, strlen(own_directory));
-}
-
-static int pass_on_if_reachable(const launch *call, char *const *variables) {
-    if (!variables) return pass_on(call, variables);
-    size_t index = find_variable(variables, preload);
-    const char *ending = variables[index] ? strstr(variables[index], HOOKS_PRELOAD_ENDING) : NULL;
-    if (!ending && wants_library_back(variables)) return pass_on_with(call, variables, index);
-    if (!ending) return pass_on(call, variables);
-    const char *start = ending;
-    while (start > variables[index] + strlen(preload) && !strchr(": ", start[-1])) start--;
-    if (is_reachable(start, (size_t)(ending - start))) return pass_on(call, variables);
-    const char *end = ending + strlen(HOOKS_PRELOAD_ENDING);
-    const char *second = strstr(end, MARKS_PRELOAD_ENDING);
-    if (second == end + 1 + (ending - start)) end = second + strlen(MARKS_PRELOAD_ENDING);
-    return pass_on_without(call, variables, index, start, end);
 }
 
 static int start_program(launch call, char *const *variables) {
     if (call.form != SPAWN_BY_PATH && call.form != SPAWN_BY_NAME) catch_up_before_leaving();
     signal_bits revealed = reveal_hidden_signals();
-    int result = pass_on_if_reachable(&call, variables);
+    size_t room = measure_changes(variables).size;
+    int result = room ? pass_on_changed(&call, variables, room) : pass_on(&call, variables);
     hide_again(revealed);
     return result;
 }
@@ -220,19 +158,60 @@ WRAP_LIST_FORM(execlp, BY_NAME, false)
 WRAP_SPAWN(posix_spawn, SPAWN_BY_PATH)
 WRAP_SPAWN(posix_spawnp, SPAWN_BY_NAME)
 
+// ---- Commands for the shell
+//
+// The C library starts the shell past the wrappers above, with the process's own environment. Other
+// threads may be reading that, so the command makes the changes itself.
+
 DECLARE_NEXT(system);
-WRAPPER int system(const char *command) {
+DECLARE_NEXT(popen);
+
+typedef struct {
+    const char *mode; // NULL for system()
+    int status;
+    FILE *stream;
+} shell_call;
+
+static void pass_on_command(shell_call *call, const char *command) {
     signal_bits revealed = reveal_hidden_signals();
-    if (!revealed) return NEXT(system)(command);
-    int status = NEXT(system)(command);
+    if (call->mode) call->stream = NEXT(popen)(command, call->mode);
+    else call->status = NEXT(system)(command);
     hide_again(revealed);
-    return status;
 }
 
-DECLARE_NEXT(popen);
+#define EXPORT_START "export '"
+#define EXPORT_END "'; "
+#define QUOTED_QUOTE "'\\''"
+
+static char *put_export(char *end, const char *variable) {
+    end = stpcpy(end, EXPORT_START);
+    for (; *variable; variable++) {
+        if (*variable == '\'') end = stpcpy(end, QUOTED_QUOTE);
+        else *end++ = *variable;
+    }
+    return stpcpy(end, EXPORT_END);
+}
+
+static shell_call run_command(shell_call call, const char *command) {
+    variable_changes needed = measure_changes(environ);
+    if (!command || !needed.size) {
+        pass_on_command(&call, command);
+        return call;
+    }
+    char text[needed.size], *next = text;
+    variable_changes changes = write_changes(environ, text, sizeof text);
+    char longer[changes.count * sizeof EXPORT_START EXPORT_END + sizeof text * sizeof QUOTED_QUOTE +
+                strlen(command)];
+    char *end = longer;
+    for (size_t i = 0; i < changes.count; i++, next += strlen(next) + 1)
+        end = put_export(end, next);
+    stpcpy(end, command);
+    pass_on_command(&call, longer);
+    return call;
+}
+
+WRAPPER int system(const char *command) { return run_command((shell_call){0}, command).status; }
+
 WRAPPER FILE *popen(const char *command, const char *mode) {
-    signal_bits revealed = reveal_hidden_signals();
-    FILE *stream = NEXT(popen)(command, mode);
-    hide_again(revealed);
-    return stream;
+    return run_command((shell_call){.mode = mode}, command).stream;
 }

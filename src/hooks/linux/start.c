@@ -9,7 +9,7 @@
 #include "hooks/linux/area.h"
 #include "hooks/linux/catch_up.h"
 #include "hooks/linux/dispositions.h"
-#include "hooks/linux/exec.h"
+#include "hooks/linux/environment.h"
 #include "hooks/linux/marking.h"
 #include "hooks/linux/modules.h"
 #include "hooks/linux/threads.h"
@@ -35,19 +35,8 @@ extern any_function liburing IF_LINKED("io_uring_queue_init");
 WRAPPER const char *address_sanitizer_defaults(void) __asm__("__asan_default_options");
 const char *address_sanitizer_defaults(void) { return HOOKS_ASAN_OPTION; }
 
-// `label` ends with the equals sign. The C library's own list is not set up yet, and nor are a
-// sanitizer's wrappers of the functions for strings.
-static const char *value_of(char *const *variables, const char *label) {
-    for (; variables && *variables; variables++) {
-        size_t same = 0;
-        while (label[same] && label[same] == (*variables)[same]) same++;
-        if (!label[same]) return *variables + same;
-    }
-    return "";
-}
-
 static bool is_under_valgrind(char *const *variables) {
-    return strstr(value_of(variables, "LD_PRELOAD="), "/vgpreload_core");
+    return strstr(value_of_variable(variables, "LD_PRELOAD"), "/vgpreload_core");
 }
 
 // ---- The life of a process
@@ -75,14 +64,14 @@ __attribute__((constructor)) static void start_hooks(int count, char **arguments
     (void)count;
     int saved = errno;
     find_next_functions();
-    const char *area_path = value_of(variables, STACK_COPIES_VARIABLE "=");
+    const char *area_path = value_of_variable(variables, STACK_COPIES_VARIABLE);
     bool has_other_tool = is_sanitized() || is_under_valgrind(variables);
     bool uses_area = !has_other_tool && can_own_dispositions() && area_open(area_path);
     modules_start();
-    exec_start(value_of(variables, "LD_PRELOAD="));
-    marking_start(area_path, *value_of(variables, MARKS_ALL_VARIABLE "="));
+    environment_start(variables);
+    marking_start(area_path, *value_of_variable(variables, MARKS_ALL_VARIABLE));
     if (has_other_tool) tell_of_sanitizer();
-    frame_function_start(value_of(variables, FRAMES_AT_VARIABLE "="));
+    frame_function_start(value_of_variable(variables, FRAMES_AT_VARIABLE));
     if (!has_other_tool) start_preloaded_marks(arguments, variables);
     imports_start();
     if (uses_area) {

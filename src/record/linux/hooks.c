@@ -199,19 +199,19 @@ static char *preload_variable(void) {
     return variable;
 }
 
-// Vulkan's loader looks for implicit layers under each of these. The user's stay first.
+// The user's stay first.
 static char *layer_roots_variable(void) {
-    const char *users = getenv("XDG_CONFIG_DIRS");
-    if (!users || !*users) users = "/etc/xdg";
-    return prefixed_variable("XDG_CONFIG_DIRS", users, "", hooks.library_directory);
+    const char *users = getenv(LAYER_ROOTS_VARIABLE);
+    if (!users || !*users) users = DEFAULT_LAYER_ROOTS;
+    return prefixed_variable(LAYER_ROOTS_VARIABLE, users, "", hooks.library_directory);
 }
 
-// Where this is set, newer loaders look nowhere else. NULL if it is not.
+// NULL if it is not set.
 static char *layer_path_variable(void) {
-    static const char name[] = "VK_IMPLICIT_LAYER_PATH";
-    const char *users = getenv(name);
+    const char *users = getenv(LAYER_PATH_VARIABLE);
     if (!users) return NULL;
-    return prefixed_variable(name, hooks.library_directory, "/vulkan/implicit_layer.d", users);
+    return prefixed_variable(LAYER_PATH_VARIABLE, hooks.library_directory, LAYER_PATH_ENDING,
+                             users);
 }
 
 static bool is_replaced(const char *variable) {
