@@ -42,6 +42,8 @@ for (const [way, under, options] of samplingWays())
         told[name] = cause.text;
       }
       assert.equal(Object.keys(told).length, 11);
+      const passing = `SELECT stack FROM stack_sample WHERE stack GLOB '*;call_opengl;*'`;
+      assert.deepEqual(sql(trace, passing), []);
       assert.match(told.load_material, /^load_material \(drawn_stage.cpp:\d+\) .* shader/);
       assert.match(told.upload_terrain, /^upload_terrain \(.*\) uploaded a texture/);
       assert.match(told.read_world, /^read_world \(.*\) waited .* for a lock\. Helper held it/);

@@ -114,10 +114,9 @@ static bool is_allocator(const catalog *all, uint32_t stack) {
 
 // What a driver allocates for the queries of the hooks is not the doing of the line that swapped.
 static uint32_t find_adapter_frame(const catalog *all, uint32_t stack, uint32_t own) {
-    static const char prefix[] = "judder_gl_";
     for (; stack && stack != own; stack = catalog_get_stack(all, stack)->caller) {
         const char *name = catalog_site_name(all, catalog_stack_location(all, stack)->site);
-        if (strncmp(name, prefix, strlen(prefix)) == 0) return stack;
+        if (strstr(name, "judder_gl_") == name || strstr(name, "judder_vk_") == name) return stack;
     }
     return 0;
 }

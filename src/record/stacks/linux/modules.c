@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "base/hash.h"
+#include "event/stack_copies.h"
 #include "record/mappings.h"
 #include "record/stacks/linux/proc.h"
 
@@ -55,6 +56,7 @@ static module *add_module(module_list *modules, uint64_t key, const mapped_file 
     const char *slash = strrchr(code->path, '/');
     code->name = slash ? slash + 1 : code->path;
     code->is_runtime = is_runtime_library(code->name);
+    code->is_hooks = !strcmp(code->name, HOOKS_LIBRARY) || !strcmp(code->name, MARKS_LIBRARY);
     if (origin == MODULE_VDSO) code->image = code_image_of_vdso();
     if (origin == MODULE_GENERATED) code->map = find_perf_map(mapped->pid, mapped->time);
     if (file >= 0) {

@@ -27,7 +27,8 @@ typedef struct {
     module_origin origin;
     bool is_program;
     bool is_runtime; // the C library, the loader or our own hooks, whose frames start every stack
-    int file;        // or -1
+    bool is_hooks;
+    int file; // or -1
     file_identity identity;
     file_version version;    // of `file`, when it was opened
     code_image *image;       // or NULL

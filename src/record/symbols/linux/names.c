@@ -205,6 +205,13 @@ static bool list_common_locations(stack_namer *namer, const code_address *at) {
     return true;
 }
 
+// The hooks stand between the program and what it calls. What they do for themselves shows as the
+// client's function that they use, or as the innermost frame.
+static bool only_passes_on(const catalog *all, const module *code, uint32_t location) {
+    const char *name = catalog_site_name(all, catalog_get_location(all, location)->site);
+    return code->is_hooks && strncmp(name, "judder_", strlen("judder_")) != 0;
+}
+
 typedef enum { STACK_WHOLE, STACK_CUT, STACK_NOT_YET } stack_outcome;
 
 static stack_outcome list_locations(stack_namer *namer, const call_stack *stack) {
@@ -218,6 +225,7 @@ static stack_outcome list_locations(stack_namer *namer, const call_stack *stack)
         if (!named) return STACK_NOT_YET;
         const uint32_t *locations = names->locations.items + named->first;
         if (i && is_thread_starter(all, *locations)) return STACK_WHOLE;
+        if (i && only_passes_on(all, at->code, *locations)) continue;
         for (size_t k = named->count; !at->until && k-- > 0;)
             ARRAY_PUSH(namer->locations, locations[k]);
         if (is_main_function(all, *locations)) return STACK_WHOLE;
