@@ -15,10 +15,14 @@
 
 #include "judder_base.h"
 #include "judder_capture.h"
+#include "judder_fibers.h"
 #include "judder_gpu.h"
+#include "judder_images.h"
 #include "judder_locks.h"
 #include "judder_memory.h"
 #include "judder_script.h"
+#include "judder_stacks.h"
+#include "judder_tags.h"
 
 // ---- Zones
 //

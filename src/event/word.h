@@ -67,6 +67,11 @@ typedef enum {
     RECORD_FREE_POOL = 40,   // no more: all of the pool is freed
     RECORD_FREE_RANGE = 41,  // address, size: whatever the pool has there, also in part
     RECORD_FREE_UNDONE = 42, // no more: the thread's last RECORD_FREE has failed, as realloc() may
+    RECORD_FIBER = 43,       // the fiber that the thread runs from now on, or 0; its name string
+    RECORD_ZONE_NAME = 44,   // the zone's site, the site that has its new name
+    RECORD_CALL_STACK = 45,  // the site of the zone, or 0 for the message that follows; a stack
+    RECORD_IMAGE = 46,       // a piece of a frame's picture; see frame_image.h
+    RECORD_TAG = 47,         // key string; has text
     RECORD_TYPES
 } record_type;
 

@@ -25,6 +25,10 @@
     ROW(frequency_feature)                                                                         \
     ROW(sampling_feature)                                                                          \
     ROW(memory_feature)                                                                            \
+    ROW(fiber_feature)                                                                             \
+    ROW(image_feature)                                                                             \
+    ROW(call_stack_feature)                                                                        \
+    ROW(tag_feature)                                                                               \
     ROW(message_feature)                                                                           \
     ROW(event_feature)                                                                             \
     ROW(thread_feature)                                                                            \

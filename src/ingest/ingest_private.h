@@ -65,7 +65,8 @@ typedef struct {
 
 struct ingest_stream {
     ingest *from;
-    uint32_t thread; // an index
+    ingest_stream *carrier; // of the thread: itself, unless this has the zones of a fiber
+    uint32_t thread;        // an index
     uint32_t flags, track;
     thread_details details; // as last seen
     int64_t last;

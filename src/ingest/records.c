@@ -22,8 +22,8 @@ static void take_text(const record *event) {
 
 // The depth of the zone that a record is about, or -1.
 static int find_subject(const record *event) {
-    int depth = jd_nesting_find(&event->stream->nest, (uint32_t)event->payload[0]);
-    if (depth < 0 && !event->stream->nest.evicted_sites && !misses_begins(event->stream))
+    int depth = jd_nesting_find(&event->zones->nest, (uint32_t)event->payload[0]);
+    if (depth < 0 && !event->zones->nest.evicted_sites && !misses_begins(event->stream))
         ingest_blame_zone(event->from, DIAGNOSTIC_STRAY_ARGUMENT, site_in(event, 0),
                           "was given an argument or a colour after its end, or on another thread");
     return depth;
@@ -32,7 +32,7 @@ static int find_subject(const record *event) {
 static void take_argument(const record *event) {
     int depth = find_subject(event);
     if (depth < 0) return;
-    trace_argument argument = {event->stream->open.items[depth].start, event->stream->track,
+    trace_argument argument = {event->zones->open.items[depth].start, event->zones->track,
                                (uint32_t)depth, .key = string_in(event, 1)};
     if (event->type == RECORD_INT) {
         argument.type = ARGUMENT_INT;
@@ -53,7 +53,7 @@ static void take_color(const record *event) {
     ingest *from = event->from;
     int depth = find_subject(event);
     if (depth < 0) return;
-    uint32_t *shown = &event->stream->open.items[depth].site,
+    uint32_t *shown = &event->zones->open.items[depth].site,
              known_end = catalog_end(from->catalog, TABLE_SITES);
     catalog_site site = *catalog_get_site(from->catalog, *shown);
     site.color = (uint32_t)event->payload[1] & 0xffffff;
@@ -145,7 +145,7 @@ static void take_flow(const record *event) {
         return;
     uint32_t origin = ingest_thread_of(from, (uint32_t)event->payload[1]);
     trace_flow flow = {timebase_ns(from->time, event->payload[2]), event->time,
-                       from->threads.items[origin].own.track, event->stream->track,
+                       from->threads.items[origin].own.track, event->zones->track,
                        string_in(event, 0)};
     writer_event(from->writer, &flow_events, &flow);
 }
@@ -173,6 +173,14 @@ static void add_side_zone(ingest_stream *stream, track_kind kind, const char *na
     writer_zone(from->writer, side->track, site, start, side->last);
 }
 
+static void write_pause(ingest_stream *stream, int64_t since, int64_t until) {
+    for (since = GREATER(since, stream->last); since < until; since = stream->last) {
+        edge pause = jd_pause_edge(since, until);
+        stream->last = pause.time;
+        writer_edges(stream->from->writer, stream->track, &pause, 1);
+    }
+}
+
 // A pause is drawn from its own track, and subtracted through an edge on the thread's.
 static void take_pause(const record *event) {
     ingest_stream *stream = event->stream;
@@ -181,11 +189,8 @@ static void take_pause(const record *event) {
     int64_t since = timebase_ns(event->from->time, event->payload[0]);
     FOR_READERS_WITH (note_pause, each, event->from)
         each->reader->note_pause(each->state, stream->thread, (time_range){since, event->time});
-    for (since = GREATER(since, stream->last); since < event->time; since = stream->last) {
-        edge pause = jd_pause_edge(since, event->time);
-        stream->last = pause.time;
-        writer_edges(event->from->writer, stream->track, &pause, 1);
-    }
+    write_pause(stream, since, event->time);
+    if (event->zones != stream) write_pause(event->zones, since, event->time);
 }
 
 void ingest_take_gap(ingest_stream *stream, uint64_t from_ticks, uint64_t to_ticks,
@@ -248,10 +253,12 @@ bool ingest_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_GPU_LOSS] = {take_gpu_loss, 3},
         [RECORD_GPU_SETTLED] = {take_gpu_settled, 2},
     };
-    ingest *from = ((ingest_stream *)stream)->from;
+    ingest_stream *zones = stream;
+    ingest *from = zones->from;
     from->latest_ticks = GREATER(from->latest_ticks, ticks);
     if (type >= RECORD_TYPES) return true;
-    record event = {stream, from, (record_type)type, .ticks = ticks, payload, length};
+    record event = {zones->carrier, zones,   from,  (record_type)type,
+                    .ticks = ticks, payload, length};
     record_taker taker = types[type].take ? types[type] : find_taker(&event);
     if (!taker.take) return true;
     if (length < taker.length) return false;

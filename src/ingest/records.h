@@ -6,7 +6,8 @@
 #include "ingest/ingest_private.h"
 
 typedef struct {
-    ingest_stream *stream;
+    ingest_stream *stream; // of the thread
+    ingest_stream *zones;  // that has the open zones: the same, or that of the fiber which it runs
     ingest *from;
     record_type type;
     int64_t time;

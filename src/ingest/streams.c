@@ -88,6 +88,7 @@ ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
     ingest_stream *stream = jd_alloc_uncleared(sizeof *stream);
     memset(stream, 0, offsetof(ingest_stream, nest));
     stream->from = from;
+    stream->carrier = stream;
     from->open_streams++;
     stream->thread = ingest_thread_with_id(from, opened->thread, opened->tid);
     stream->flags = opened->flags;

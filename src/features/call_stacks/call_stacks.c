@@ -1,0 +1,3 @@
+#include "table/feature.h"
+
+const feature call_stack_feature = {.records = NULL};

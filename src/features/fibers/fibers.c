@@ -1,0 +1,3 @@
+#include "table/feature.h"
+
+const feature fiber_feature = {.records = NULL};

@@ -1,0 +1,3 @@
+#include "table/feature.h"
+
+const feature image_feature = {.records = NULL};

@@ -1,0 +1,3 @@
+#include "table/feature.h"
+
+const feature tag_feature = {.records = NULL};
