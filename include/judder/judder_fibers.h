@@ -17,7 +17,6 @@ typedef struct judder_fiber {
     uint32_t name_;
 } judder_fiber;
 
-// The same, as a constant.
 #define JUDDER_NO_FIBER judder_no_fiber_()
 
 JUDDER_UNUSED_ static inline judder_fiber judder_no_fiber_(void) {
@@ -37,6 +36,9 @@ JUDDER_API_ judder_fiber judder_fiber_at(const void *address, const char *name);
 // that it has run so far, which is now suspended and free to go on on any thread.
 JUDDER_API_ judder_fiber judder_fiber_switch(judder_fiber next);
 
+// A suspended fiber will never go on. Its open zones stay unfinished.
+JUDDER_API_ void judder_fiber_abandon(judder_fiber fiber);
+
 #ifdef __cplusplus
 }
 #endif
@@ -45,6 +47,7 @@ JUDDER_API_ judder_fiber judder_fiber_switch(judder_fiber next);
 #define judder_fiber_at(...) (JUDDER_SKIP_(judder_fiber_at(__VA_ARGS__)), judder_no_fiber_())
 #define judder_fiber_switch(...)                                                                   \
     (JUDDER_SKIP_(judder_fiber_switch(__VA_ARGS__)), judder_no_fiber_())
+#define judder_fiber_abandon(...) JUDDER_SKIP_(judder_fiber_abandon(__VA_ARGS__))
 #endif
 
 #endif

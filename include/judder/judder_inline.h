@@ -139,6 +139,30 @@ JUDDER_INLINE_ judder_ticks_ judder_read_counter_(void) {
 
 #if defined(JUDDER_THREAD_LOCAL_) && defined(JUDDER_HAS_COUNTER_) && !defined(JUDDER_OUT_OF_LINE_)
 
+// A compiler works out the address of a thread's variable once for a whole function. But a fiber
+// may go on on another thread in the middle of one, so this does it anew each time.
+JUDDER_INLINE_ judder_writer_ *volatile *judder_writer_place_(void) {
+    judder_writer_ *volatile *place;
+#if !defined(__GLIBC__) || !defined(__LP64__)
+    place = &judder_thread_writer_;
+#elif defined(__x86_64__)
+    __asm__ volatile("{movq judder_thread_writer_@gottpoff(%%rip), %0; addq %%fs:0, %0"
+                     "|mov %0, qword ptr [rip + judder_thread_writer_@gottpoff]"
+                     "; add %0, qword ptr fs:[0]}"
+                     : "=r"(place)
+                     :
+                     : "cc");
+#else
+    uint64_t thread;
+    __asm__ volatile("adrp %0, :gottprel:judder_thread_writer_\n"
+                     "ldr %0, [%0, #:gottprel_lo12:judder_thread_writer_]\n"
+                     "mrs %1, tpidr_el0\n"
+                     "add %0, %0, %1"
+                     : "=r"(place), "=r"(thread));
+#endif
+    return place;
+}
+
 // Stores an event word at a cursor. The reader has a copy of the cache lines ahead from their last
 // use, and a store would wait for it to be given up, so `prefetch` asks for them early.
 JUDDER_INLINE_ void judder_store_(judder_writer_ *writer, uint64_t cursor, uint32_t ticks,
@@ -161,9 +185,10 @@ JUDDER_INLINE_ void judder_store_(judder_writer_ *writer, uint64_t cursor, uint3
 // any. Returns 0 if the library has to do it instead.
 JUDDER_INLINE_ int judder_write_(uint32_t tag, int prefetch, uint32_t site, const int64_t *values,
                                  uint32_t count) {
-    judder_writer_ *writer = judder_thread_writer_;
+    judder_writer_ *volatile *place = judder_writer_place_();
+    judder_writer_ *writer = *place;
     if (!JUDDER_LIKELY_(writer)) return 0;
-    judder_thread_writer_ = JUDDER_NULL_;
+    *place = JUDDER_NULL_;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 
     int written = 0;
@@ -182,7 +207,7 @@ JUDDER_INLINE_ int judder_write_(uint32_t tag, int prefetch, uint32_t site, cons
     }
 
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    judder_thread_writer_ = writer;
+    *place = writer;
     return written;
 }
 

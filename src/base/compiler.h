@@ -41,12 +41,15 @@
 
 #if defined(__GNUC__) && defined(__ELF__)
 #define THREAD_LOCAL JUDDER_THREAD_LOCAL_
+#define NAMED_IN_ASSEMBLY __attribute__((used))
 #define KEPT_FOR_ASSEMBLY __attribute__((used, visibility("hidden")))
 #elif defined(_MSC_VER)
 #define THREAD_LOCAL __declspec(thread)
+#define NAMED_IN_ASSEMBLY
 #define KEPT_FOR_ASSEMBLY
 #else
 #define THREAD_LOCAL _Thread_local
+#define NAMED_IN_ASSEMBLY
 #define KEPT_FOR_ASSEMBLY
 #endif
 

@@ -152,4 +152,5 @@ KEPT_FOR_ASSEMBLY const runtime jd_own_runtime = {
     .stop_capture = jd_capture_stop,
     .snapshot = jd_snapshot,
     .set_snapshot_policy = jd_capture_set_policy,
+    .switch_fiber = jd_thread_switch_fiber,
 };

@@ -61,6 +61,9 @@ typedef struct runtime {
     void (*stop_capture)(void);
     bool (*snapshot)(const char *path);
     void (*set_snapshot_policy)(int64_t budget_ns, int64_t interval_ns, uint64_t quota_bytes);
+
+    // It may be called at any time. Returns the fiber that the thread has run so far.
+    judder_fiber (*switch_fiber)(judder_fiber next, bool is_recording);
 } runtime;
 
 extern const runtime jd_own_runtime;

@@ -11,7 +11,7 @@
 #include "client/statistics/collectors.h"
 #include "client/statistics/laps.h"
 
-THREAD_LOCAL judder_writer_ *volatile judder_thread_writer_;
+NAMED_IN_ASSEMBLY THREAD_LOCAL judder_writer_ *volatile judder_thread_writer_;
 
 static THREAD_LOCAL struct {
     stream own;
@@ -27,6 +27,9 @@ static THREAD_LOCAL struct {
     const call_mark *volatile claimant; // the innermost call of the library that holds a stream
     uintptr_t muted_below;              // on the stack, or 0
     jump_points points;
+    judder_fiber fiber;
+    uint32_t fiber_session; // in which `own` has been told of that
+    bool owes_switch;       // the last one has not been written
 } self;
 
 // Stands in while a thread has no stream. It has no room, so nothing writes to it.
@@ -141,7 +144,7 @@ static void unmute(void) {
 
 // A destructor that runs after ours opens a stream again. It has the same serial number, so the
 // recorder puts it on the same track.
-static bool ensure_open(const claim *held) {
+static bool open_claimed_stream(const claim *held) {
     stream *out = held->out;
     if (!out) return false;
     if (out == &self.own && self.muted_below && (uintptr_t)held > self.muted_below) unmute();
@@ -153,6 +156,20 @@ static bool ensure_open(const claim *held) {
     bool is_open = open_own_stream(out);
     jd_os_restore_signals(&guard);
     return is_open && is_writable(out);
+}
+
+static void write_switch(void) {
+    uint64_t payload[] = {self.fiber.name_, self.fiber.id_};
+    self.owes_switch = !jd_stream_record(&self.own, RECORD_FIBER, payload, 2, NULL);
+    self.fiber_session = self.own.session;
+}
+
+// A recording that begins within a fiber is told of it before any other event.
+static bool ensure_open(const claim *held) {
+    if (!open_claimed_stream(held)) return false;
+    bool is_untold = self.owes_switch || (self.fiber.id_ && self.fiber_session != self.own.session);
+    if (UNLIKELY(is_untold) && held->out == &self.own) write_switch();
+    return true;
 }
 
 // An event that got past its gate just as statistics stopped is no loss.
@@ -204,6 +221,17 @@ uint32_t jd_thread_serial(void) {
     ensure_open(&held);
     release_stream(&held);
     return self.serial;
+}
+
+judder_fiber jd_thread_switch_fiber(judder_fiber next, bool is_recording) {
+    judder_fiber before = self.fiber;
+    self.fiber = next;
+    self.fiber_session = self.own.session;
+    self.owes_switch =
+        !is_recording || !judder_write_(jd_record_tag(RECORD_FIBER, 2), 1, next.name_,
+                                        &(int64_t){(int64_t)next.id_}, 1);
+    if (UNLIKELY(self.owes_switch) && is_recording) jd_thread_serial();
+    return before;
 }
 
 void jd_thread_frame(uint32_t site, bool is_lap) {
@@ -351,5 +379,6 @@ void jd_thread_after_fork(void) {
     jd_stream_forget(&self.interrupts);
     self.serial = 0;
     self.flags = STREAM_FORKED;
+    self.owes_switch = self.fiber.id_ != 0;
     release_stream(&held);
 }

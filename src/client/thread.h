@@ -7,12 +7,13 @@
 #include "client/os.h"
 #include "client/stream.h"
 
-// See `runtime` for these five.
+// See `runtime` for these six.
 bool jd_thread_edge(uint32_t tag);
 bool jd_thread_record(record_type type, const uint64_t *payload, uint32_t length, const char *text);
 uint32_t jd_thread_serial(void);
 void jd_thread_frame(uint32_t site, bool is_lap);
 void jd_thread_set_name(const char *name, const char *group);
+judder_fiber jd_thread_switch_fiber(judder_fiber next, bool is_recording);
 
 // See `jump_watcher` for these two.
 void jd_thread_before_setjmp(jump_target target, uintptr_t stack);

@@ -67,11 +67,11 @@ typedef enum {
     RECORD_FREE_POOL = 40,   // no more: all of the pool is freed
     RECORD_FREE_RANGE = 41,  // address, size: whatever the pool has there, also in part
     RECORD_FREE_UNDONE = 42, // no more: the thread's last RECORD_FREE has failed, as realloc() may
-    RECORD_FIBER = 43,       // the fiber that the thread runs from now on, or 0; its name string
-    RECORD_ZONE_NAME = 44,   // the zone's site, the site that has its new name
-    RECORD_CALL_STACK = 45,  // the site of the zone, or 0 for the message that follows; a stack
-    RECORD_IMAGE = 46,       // a piece of a frame's picture; see frame_image.h
-    RECORD_TAG = 47,         // key string; has text
+    RECORD_FIBER = 43,      // name string, id: the fiber that the thread runs from now on, or zeros
+    RECORD_ZONE_NAME = 44,  // the zone's site, the site that has its new name
+    RECORD_CALL_STACK = 45, // the site of the zone, or 0 for the message that follows; a stack
+    RECORD_IMAGE = 46,      // a piece of a frame's picture; see frame_image.h
+    RECORD_TAG = 47,        // key string; has text
     RECORD_TYPES
 } record_type;
 
@@ -91,6 +91,9 @@ typedef enum {
 
 // The name of a RECORD_NAMED after which the hooks record no more allocations or frees.
 #define MEMORY_STOPS_RECORD "memory_stops"
+
+// The name of a RECORD_NAMED that cuts off the open zones of the fiber in which it is written.
+#define FIBER_ABANDONED_RECORD "fiber_abandoned"
 
 typedef enum {
     ALLOCATION_IS_RANGE = 1, // it replaces what lies there, and may be freed in part
@@ -129,7 +132,7 @@ static inline bool jd_is_of_memory(record_type type) {
 // Whether the program asked for it, so that losing it is a loss.
 static inline bool jd_is_event(record_type type) {
     return type != RECORD_CALLER && type != RECORD_JUMP && type != RECORD_LONGJMP &&
-           type != RECORD_EARLIER;
+           type != RECORD_EARLIER && type != RECORD_FIBER;
 }
 
 static inline uint32_t jd_record_tag(record_type type, uint32_t length) {
