@@ -19,6 +19,8 @@
 #define MARKS_ALL_VARIABLE "JUDDER_MARKS_ALL"
 // The function of `record --frames-at`.
 #define FRAMES_AT_VARIABLE "JUDDER_FRAMES_AT"
+// It is set for `record --screenshots`.
+#define SCREENSHOTS_VARIABLE "JUDDER_SCREENSHOTS"
 
 #define MARKS_LIBRARY "libjudder_marks.so"
 #define HOOKS_LIBRARY "libjudder_hooks.so"

@@ -12,9 +12,9 @@
 
 enum { KEPT_VALUE_SIZE = 4096 };
 
-static const char *const recorder_names[] = {HANDOVER_VARIABLE, STACK_COPIES_VARIABLE,
-                                             MARKS_ALL_VARIABLE, FRAMES_AT_VARIABLE,
-                                             "JUDDER_SYSTEMS"};
+static const char *const recorder_names[] = {HANDOVER_VARIABLE,    STACK_COPIES_VARIABLE,
+                                             MARKS_ALL_VARIABLE,   FRAMES_AT_VARIABLE,
+                                             SCREENSHOTS_VARIABLE, "JUDDER_SYSTEMS"};
 static char recorder_values[COUNT_OF(recorder_names)][KEPT_VALUE_SIZE];
 static char own_directory[PATH_MAX]; // as LD_PRELOAD had it, or empty
 
