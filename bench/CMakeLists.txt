@@ -30,6 +30,10 @@ add_executable(lock_loop lock_loop.c)
 target_compile_definitions(lock_loop PRIVATE _GNU_SOURCE)
 target_link_libraries(lock_loop PRIVATE judder::judder)
 
+add_executable(fiber_loop fiber_loop.c)
+target_compile_definitions(fiber_loop PRIVATE _GNU_SOURCE)
+target_link_libraries(fiber_loop PRIVATE judder::judder)
+
 add_executable(beacon beacon.c)
 target_compile_definitions(beacon PRIVATE _GNU_SOURCE)
 target_link_libraries(beacon PRIVATE judder::judder)
@@ -61,7 +65,7 @@ set_target_properties(busy planted no_perf PROPERTIES COMPILE_DEFINITIONS _GNU_S
                       EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(bench main.c harness.c sampling.c hooks.c memory.c explaining.c
-               recording.c capture.c inside.c scripts.c locks.c fences.c queries.c import.c gate.c
+               recording.c capture.c inside.c scripts.c locks.c fibers.c fences.c queries.c import.c gate.c
                tiles.c page.c live.c frequency.c tracy.c scale.c
                unwinding.c ${PROJECT_SOURCE_DIR}/tests/programs/unwound/own_process.c)
 target_link_libraries(bench PRIVATE judder_server)

@@ -72,6 +72,7 @@ void bench_capture(void);
 void bench_inside(void);
 void bench_scripts(void);
 void bench_locks(void);
+void bench_fibers(void);
 void bench_sampling(void);
 void bench_hooks(void);
 void bench_memory(void);

@@ -21,6 +21,7 @@ static const struct {
     {"memory", "Every allocation with its stack, beside heaptrack", bench_memory},
     {"unwinding", "Unwinding a stack, beside libdw", bench_unwinding},
     {"locks", "An uncontended lock", bench_locks},
+    {"fibers", "Switching fibers", bench_fibers},
     {"fences", "A million waits and a million signals, as a whole process", bench_fences},
     {"scale", "Ten times the events or threads: the processor time of a query, as a whole process",
      bench_scale},

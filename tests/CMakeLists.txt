@@ -46,6 +46,7 @@ add_subdirectory(programs/vulkan vulkan)
 add_subdirectory(programs/drawn drawn)
 add_subdirectory(programs/calling calling_programs)
 add_subdirectory(programs/allocating allocating)
+add_subdirectory(programs/fibers fiber_programs)
 add_subdirectory(browser)
 add_subdirectory(drivers)
 add_subdirectory(fuzz)
@@ -85,7 +86,7 @@ endforeach()
 
 # Those in which threads of the client, the recorder or the server meet. They are worth the time that
 # they take under ThreadSanitizer.
-foreach(name attach contexts family frequency live locks memory plain-file remote ring scale scripts
+foreach(name attach contexts family fibers frequency live locks memory plain-file remote ring scale scripts
              statistics systems threads view)
   set_property(TEST process/${name} APPEND PROPERTY LABELS threads)
 endforeach()

@@ -16,7 +16,7 @@ static zone_overhead overhead_of(const trace *file, const track_list *tracks) {
         const catalog_track *track = catalog_get_track(all, tracks->items[i]);
         const catalog_process *process = catalog_get_process(all, track->process);
         const extent *holds = trace_extent(file, tracks->items[i]);
-        if (!holds || track->kind != TRACK_THREAD) continue;
+        if (!holds || !track_kinds[track->kind].is_marked) continue;
         zones += (double)holds->count;
         sum.inner += (double)holds->count * process->inner_ps / 1000;
         sum.outer += (double)holds->count * process->outer_ps / 1000;

@@ -75,7 +75,9 @@ bool check_systems(const trace *file, const text_list *systems, jd_error *error)
 
 bool select_tracks(const trace *file, const text_list *kinds, const text_list *threads,
                    track_list *out, jd_error *error) {
-    bool chosen[TRACK_KINDS] = {[TRACK_THREAD] = !kinds->count};
+    bool chosen[TRACK_KINDS];
+    for (int kind = 0; kind < TRACK_KINDS; kind++)
+        chosen[kind] = !kinds->count && track_kinds[kind].is_marked;
     for (size_t i = 0; i < kinds->count; i++)
         for (const char *name = kinds->items[i];; name += strcspn(name, ",") + 1) {
             if (!choose_kind(name, strcspn(name, ","), chosen, error)) return false;

@@ -12,8 +12,8 @@ void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, trac
 // Whether a list that is in order of id has a track.
 bool lists_track(const track_list *tracks, uint32_t track);
 
-// Lists the zone tracks of the given kinds, or else the threads, that are or hang under one of the
-// named threads. Refuses a kind or a name that matches nothing.
+// Lists the zone tracks of the given kinds, or else the threads and fibers, that are or hang under
+// one of the named threads. Refuses a kind or a name that matches nothing.
 bool select_tracks(const trace *file, const text_list *kinds, const text_list *threads,
                    track_list *out, jd_error *error);
 

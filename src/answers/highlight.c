@@ -65,7 +65,7 @@ static const answer highlight_route = {
     .check = check_highlight,
     .takes_range = true,
     .suits = is_zone_kind,
-    .suits_by_default = is_thread_kind,
+    .suits_by_default = is_marked_kind,
     .is_slow = true,
 };
 

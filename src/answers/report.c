@@ -26,7 +26,7 @@ static void mention_other_kinds(const question *asked) {
         const char *name = track_kinds[kind].name;
         char count[UNIT_TEXT_SIZE];
         uint64_t zones = trace_items_of_kind(file, kind);
-        if (kind == TRACK_THREAD || !zones || !is_public_zone_kind(kind)) continue;
+        if (is_marked_kind(kind) || !zones || !is_public_zone_kind(kind)) continue;
         jd_put_words(asked->out, "%s %s zones on %s tracks: see --kind %s.\n", lead,
                      jd_format_count(count, zones), name, name);
         lead = "It has";
@@ -87,7 +87,7 @@ static const answer report_command = {
 // ---- Routes
 
 #define OF_CHOSEN_ZONES                                                                            \
-    .takes_range = true, .suits = is_public_zone_kind, .suits_by_default = is_thread_kind,         \
+    .takes_range = true, .suits = is_public_zone_kind, .suits_by_default = is_marked_kind,         \
     .is_slow = true
 
 static const flag panel_parameters[] = {

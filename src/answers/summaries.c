@@ -51,7 +51,7 @@ static bool start_summary(void *state, const table_scan *scan, jd_error *error) 
     track_list tracks = {0};
     for (size_t i = 0; i < scan->all_tracks->count; i++) {
         uint32_t id = scan->all_tracks->items[i];
-        if (only.type ? id == only.integer : catalog_get_track(all, id)->kind == TRACK_THREAD)
+        if (only.type ? id == only.integer : is_marked_kind(catalog_track_kind(all, id)))
             ARRAY_PUSH(tracks, id);
     }
     time_range range = range_between(scan->arguments[FROM], scan->arguments[TO]);

@@ -212,7 +212,7 @@ static const answer find_route = {
     PARAMETERS(zone_parameters, zone_request, .step = STEP_NONE),
     .check = check_search,
     .suits = is_zone_kind,
-    .suits_by_default = is_thread_kind,
+    .suits_by_default = is_marked_kind,
     .is_slow = true,
 };
 

@@ -22,18 +22,24 @@ static bool is_still_open(const placed_call *zone, const zone_stack *open) {
 }
 
 // A zone has been left if a later one begins further out on the stack, or by the very same call.
-void jd_place_begin(known_callers *known, const zone_stack *open, zone_caller caller) {
+uint32_t jd_place_begin(known_callers *known, const zone_stack *open, zone_caller caller) {
     uint32_t depth = open->depth - 1;
     while (known->zone_count && known->zones[known->zone_count - 1].depth >= depth)
         known->zone_count--;
+    const nested_zone *begun = &open->zones[depth];
+    uint32_t twin = 0;
     for (uint32_t i = 0; i < known->zone_count; i++) {
         const placed_call *zone = &known->zones[i];
-        if (is_still_open(zone, open) && shows_leaving(zone->caller, caller))
-            open->zones[zone->depth].was_left = true;
+        if (!is_still_open(zone, open)) continue;
+        nested_zone *outer = &open->zones[zone->depth];
+        bool is_twin = outer->site == begun->site && zone->caller.code == caller.code &&
+                       zone->caller.stack <= caller.stack;
+        if (is_twin) twin = 1 + zone->depth;
+        if (is_twin || shows_leaving(zone->caller, caller)) outer->was_left = true;
     }
-    const nested_zone *begun = &open->zones[depth];
     if (known->zone_count < PLACED_ZONE_LIMIT && jd_is_scoped(open, begun->site))
         known->zones[known->zone_count++] = (placed_call){caller, begun->start, depth};
+    return twin;
 }
 
 // ---- Frame marks

@@ -50,8 +50,10 @@ typedef struct {
     placed_call marks[PLACED_MARK_LIMIT];
 } known_callers;
 
-// Takes the caller of the innermost zone, which has just begun.
-void jd_place_begin(known_callers *known, const zone_stack *open, zone_caller caller);
+// Takes the caller of the innermost zone, which has just begun. Returns 1 + the depth of an open
+// zone of the same site that this shows to have been left, or 0. If that one ends after all, the
+// two are of different fibers, and nothing says which end is whose.
+uint32_t jd_place_begin(known_callers *known, const zone_stack *open, zone_caller caller);
 void jd_place_mark(known_callers *known, const zone_stack *open, zone_caller caller, int64_t time);
 
 #endif

@@ -19,6 +19,7 @@ void jd_nesting_start(nesting *state, const nesting_hooks *hooks, void *context)
     state->last = 0;
     state->next_caller = (zone_caller){0};
     state->next_start = 0;
+    state->fiber_depth = state->doubted_depth = 0;
     state->callers = (known_callers){0};
 }
 
@@ -117,12 +118,19 @@ static void begin_carefully(nesting *state, uint32_t site, uint64_t ticks) {
     state->open[state->depth++] = (nested_zone){state->last, site, false};
     if (!state->next_caller.stack) return;
     zone_stack open = stack_of(state);
-    jd_place_begin(&state->callers, &open, state->next_caller);
+    uint32_t twin = jd_place_begin(&state->callers, &open, state->next_caller);
+    if (twin) state->doubted_depth = twin;
     state->next_caller = (zone_caller){0};
 }
 
 static void end_carefully(nesting *state, uint32_t site, uint64_t ticks) {
     int depth = jd_nesting_find(state, site);
+    if (state->fiber_depth && depth + 1 < (int)state->fiber_depth) return;
+    if (depth >= 0 && (uint32_t)depth < state->doubted_depth) {
+        bool is_doubted = (uint32_t)depth + 1 == state->doubted_depth;
+        if (is_doubted && state->open[depth].was_left) blame(state, MISTAKE_SURPLUS_END, site, 1);
+        state->doubted_depth = 0;
+    }
     // Evicted zones lay between the two halves of the stack.
     if (depth < EVICTION_DEPTH && end_evicted(state, site)) {
         cut_leaked_down_to(state, EVICTION_DEPTH, ticks);
@@ -184,6 +192,7 @@ static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t cou
     uint32_t depth = state->depth;
     nested_zone *open = state->open;
     uint32_t least_depth = state->evicted_sites ? EVICTION_DEPTH : 0;
+    least_depth = GREATER(least_depth, GREATER(state->fiber_depth, state->doubted_depth));
     const uint64_t *at = words, *end = words + LESSER(count, BATCH);
     // Going back in time, as when the counters of two cores differ a little, is left to the slow
     // path.
@@ -221,8 +230,11 @@ static size_t read_plain_edges(nesting *state, const uint64_t *words, size_t cou
     return (size_t)(out - batch);
 }
 
-bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64_t base) {
-    for (size_t at = 0; at < count;) {
+size_t jd_nesting_read_to_switch(nesting *state, const uint64_t *words, size_t count, uint64_t base,
+                                 bool *has_switched) {
+    *has_switched = false;
+    size_t at = 0;
+    while (at < count && !*has_switched) {
         size_t plain = read_plain_edges(state, words + at, count - at, base);
         at += plain;
         if (plain) continue;
@@ -230,10 +242,12 @@ bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64
         uint64_t word = words[at++], ticks = base + jd_word_ticks(word);
         if (jd_word_kind(word) == WORD_RECORD) {
             uint32_t length = jd_word_length(word);
-            if (length > count - at || !take_record(state, &words[at - 1], ticks)) return false;
+            if (length > count - at || !take_record(state, &words[at - 1], ticks))
+                return NESTING_REFUSED;
             at += length;
+            *has_switched = jd_is_fiber_switch(word);
         } else if (jd_word_kind(word) > WORD_RECORD || !jd_word_site(word)) {
-            return false;
+            return NESTING_REFUSED;
         } else if (jd_word_kind(word) == WORD_BEGIN) {
             begin_carefully(state, jd_word_site(word), ticks);
         } else {
@@ -241,6 +255,23 @@ bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64
             state->next_start = 0;
             end_carefully(state, jd_word_site(word), ticks);
         }
+    }
+    return at;
+}
+
+static void cut_at_switch(nesting *state, const uint64_t *record, uint64_t base) {
+    while (state->fiber_depth && state->depth >= state->fiber_depth)
+        cut_innermost(state, base + jd_word_ticks(*record));
+    state->fiber_depth = record[2] ? 1 + state->depth : 0;
+}
+
+bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64_t base) {
+    for (size_t at = 0; at < count;) {
+        bool has_switched;
+        size_t read = jd_nesting_read_to_switch(state, words + at, count - at, base, &has_switched);
+        if (read == NESTING_REFUSED) return false;
+        at += read;
+        if (has_switched) cut_at_switch(state, words + at - FIBER_SWITCH_WORDS, base);
     }
     return true;
 }

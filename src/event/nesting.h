@@ -13,6 +13,7 @@
 
 #include "event/callers.h"
 #include "event/edge.h"
+#include "event/fiber_switch.h"
 
 enum {
     EVICTION_DEPTH = DEPTH_LIMIT / 2,
@@ -21,9 +22,11 @@ enum {
     PILED_REPEATS = 1000
 };
 
+#define NESTING_REFUSED SIZE_MAX
+
 typedef enum {
     MISTAKE_MISSING_END, // the zone was cut off, and its end cannot come any more
-    MISTAKE_SURPLUS_END, // no such zone was open; the end was ignored
+    MISTAKE_SURPLUS_END, // no such zone was open, or the end may be that of another
     MISTAKE_TOO_DEEP     // the zone was evicted, and its end came after all
 } nesting_mistake;
 
@@ -51,13 +54,21 @@ typedef struct {
     evicted_zones evicted[EVICTED_SITE_LIMIT];
     zone_caller next_caller; // of the begin or mark that follows, or zeroed
     uint64_t next_start;     // of the begin that follows, if that was written late; or 0
+    // For jd_nesting_read(): 1 + the depth at which the zones of a fiber begin, or 0.
+    uint32_t fiber_depth;
+    // 1 + the depth of a zone that only a coroutine could still end, or 0. See callers.h.
+    uint32_t doubted_depth;
     known_callers callers;
     nested_zone open[DEPTH_LIMIT];
 } nesting;
 
 void jd_nesting_start(nesting *state, const nesting_hooks *hooks, void *context);
 // Reads whole events from a block. Returns false at a word that no client would write.
+// It does not follow fibers: their zones are cut off at each switch, and their later ends ignored.
 bool jd_nesting_read(nesting *state, const uint64_t *words, size_t count, uint64_t base);
+// The same, but it stops after a switch. Returns how many words it has read, or NESTING_REFUSED.
+size_t jd_nesting_read_to_switch(nesting *state, const uint64_t *words, size_t count, uint64_t base,
+                                 bool *has_switched);
 // Cuts off every open zone. Those that are known to have been left count as mistakes.
 void jd_nesting_finish(nesting *state, uint64_t ticks);
 // The depth of the innermost open zone of a site, or -1.

@@ -4,6 +4,7 @@
 
 #include "base/assert.h"
 #include "base/compiler.h"
+#include "event/fiber_switch.h"
 
 #define STRIDE ((size_t)4) // leaves that are passed over with one branch
 
@@ -17,6 +18,20 @@ static bool may_be_deeper(const open_zones *open, uint32_t site) {
     return open->deeper && (open->deeper_sites[site / 64 % 4] >> site % 64 & 1);
 }
 
+static bool is_fiber_entry(const open_zones *open, uint32_t depth) {
+    return open->zones[depth].site & FIBER_ENTRY;
+}
+
+static void switch_fiber(open_zones *open, uint32_t name, uint64_t id) {
+    for (uint32_t depth = 0; depth < open->count; depth++) {
+        if (!is_fiber_entry(open, depth)) continue;
+        open->count = depth;
+        open->deeper = 0;
+    }
+    if (id && open->count < OPEN_ZONE_LIMIT)
+        open->zones[open->count++] = (begun_zone){id, FIBER_ENTRY | name};
+}
+
 // As in nesting.c, an end also ends what is open inside its zone, and a surplus one is ignored.
 static void end_zone(open_zones *open, uint32_t site) {
     if (may_be_deeper(open, site)) {
@@ -24,17 +39,21 @@ static void end_zone(open_zones *open, uint32_t site) {
         return;
     }
     uint32_t depth = open->count;
-    while (depth && open->zones[depth - 1].site != site) depth--;
-    if (!depth) return;
+    while (depth && open->zones[depth - 1].site != site && !is_fiber_entry(open, depth - 1))
+        depth--;
+    if (!depth || is_fiber_entry(open, depth - 1)) return;
     open->count = depth - 1;
     open->deeper = 0;
 }
 
 // It is not known here which zones are scoped, so a longjmp is taken to end all that it leaves.
 static void follow_record(open_zones *open, const uint64_t *word, size_t words_left) {
+    if (jd_is_fiber_switch(*word) && words_left >= FIBER_SWITCH_WORDS)
+        switch_fiber(open, (uint32_t)word[1], word[2]);
     if (jd_word_type(*word) == RECORD_JUMP) open->count = open->deeper = 0;
     if (jd_word_type(*word) != RECORD_LONGJMP || !jd_word_length(*word) || words_left < 2) return;
-    while (open->count && open->zones[open->count - 1].ticks > word[1]) {
+    while (open->count && open->zones[open->count - 1].ticks > word[1] &&
+           !is_fiber_entry(open, open->count - 1)) {
         open->count--;
         open->deeper = 0;
     }

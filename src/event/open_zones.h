@@ -15,6 +15,10 @@ typedef struct {
     uint64_t site;
 } begun_zone;
 
+// In a site. The entry is then no zone: it has the id and the name of the fiber that is running,
+// and those after it are the zones that the fiber has begun since it was switched to.
+#define FIBER_ENTRY (UINT64_C(1) << 32)
+
 // A zeroed one has none open.
 typedef struct {
     uint32_t count;

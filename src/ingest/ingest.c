@@ -41,15 +41,17 @@ void ingest_state_clock_error(ingest *from, int64_t ns) {
     catalog_set_process(from->catalog, from->process, process);
 }
 
-void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
-    ingest *from = stream->from;
-    if (!from->broken && !jd_nesting_read(&stream->nest, words, count, base)) ingest_break(from);
-    from->latest_ticks = GREATER(from->latest_ticks, (uint64_t)stream->nest.last);
+static void release_streams(ingest *from, int64_t time) {
+    FOR_READERS_WITH (release_streams, each, from) each->reader->release_streams(each->state, time);
 }
 
-uint64_t ingest_latest_ticks(const ingest *from) { return from->latest_ticks; }
+uint64_t ingest_last_ticks(ingest *from) {
+    release_streams(from, INT64_MAX);
+    return from->latest_ticks;
+}
 
 void ingest_settle(ingest *from, int64_t time) {
+    release_streams(from, time);
     intervals_settle(from->intervals, time, from->facts.has_past);
     late_zones_settle(&from->gpu_zones, time);
     FOR_READERS_WITH (settle, each, from) each->reader->settle(each->state, time);
@@ -63,7 +65,10 @@ size_t ingest_backlog(const ingest *from) {
 
 size_t ingest_open_zones(const ingest *from) { return from->open_zones; }
 
+size_t ingest_held_words(const ingest *from) { return from->held_words; }
+
 uint32_t ingest_finish(ingest *from, int64_t time) {
+    release_streams(from, INT64_MAX);
     JD_ASSERT(from->open_streams == 0);
     intervals_finish(from->intervals, time, from->facts.has_past);
     late_zones_finish(&from->gpu_zones);

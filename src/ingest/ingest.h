@@ -30,13 +30,15 @@ void ingest_break(ingest *from);
 void ingest_note_trouble(ingest *from, uint32_t trouble, loss_count lost);
 // States how far its times may be from those of other machines.
 void ingest_state_clock_error(ingest *from, int64_t ns);
-// Of the latest event that has been read.
-uint64_t ingest_latest_ticks(const ingest *from);
+// Of the latest event. Call it once all words have been read.
+uint64_t ingest_last_ticks(ingest *from);
 // Writes the frames and spans before a time up to which every stream has been read.
 void ingest_settle(ingest *from, int64_t time);
 // About how many things that has to look at, and how many zones are open. Both take memory.
 size_t ingest_backlog(const ingest *from);
 size_t ingest_open_zones(const ingest *from);
+// How many words wait for the next settling, behind switches of fibers.
+size_t ingest_held_words(const ingest *from);
 // Its process in the catalog, which this adds if need be.
 uint32_t ingest_process(ingest *from);
 // Cuts off open spans and frees the ingest. Its streams must have been closed. Returns its process

@@ -3,6 +3,7 @@
 #define JUDDER_INGEST_INGEST_PRIVATE_H
 
 #include "event/nesting.h"
+#include "ingest/held_words.h"
 #include "ingest/ingest.h"
 #include "ingest/intervals.h"
 #include "ingest/late_zones.h"
@@ -15,8 +16,10 @@ typedef struct {
 } side_track;
 
 // A thread outlives its streams: a late destructor opens another, and flows point back at it.
+// Each track of fibers counts as one too.
 typedef struct {
     side_track own, interrupts, pauses, gaps;
+    ingest_stream *closing; // that is still held, and closes once its words have been taken
 } ingest_thread;
 
 typedef struct {
@@ -38,6 +41,7 @@ struct ingest {
     uint64_t latest_ticks;
     size_t open_streams;
     size_t open_zones;    // of all streams
+    size_t held_words;    // likewise
     uint32_t clock_error; // as in catalog_process
 
     // From the segment's ids to 1 + the catalog's.
@@ -66,7 +70,11 @@ typedef struct {
 struct ingest_stream {
     ingest *from;
     ingest_stream *carrier; // of the thread: itself, unless this has the zones of a fiber
-    uint32_t thread;        // an index
+    ingest_stream *current; // that takes its zones: itself, or that of the fiber which it runs
+    uint32_t thread_before; // the index of the one that took them before
+    held_words held;
+    stream_ending ending; // while it is closing
+    uint32_t thread;      // an index
     uint32_t flags, track;
     thread_details details; // as last seen
     int64_t last;
@@ -93,9 +101,6 @@ static inline uint32_t ingest_site(ingest *from, uint32_t id) {
     return LIKELY(known) ? from->sites.items[id] - 1 : ingest_resolve_site(from, id);
 }
 
-// Takes words that lie within the trace.
-void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base);
-
 // It belongs to the ingest's process.
 uint32_t ingest_add_track(ingest *from, catalog_track track);
 // The process's one track with this kind, parent, name and system.
@@ -106,6 +111,16 @@ uint32_t ingest_thread_of(ingest *from, uint32_t serial);
 uint32_t ingest_thread_with_id(ingest *from, uint32_t serial, uint32_t tid);
 // Counts what `now` has beyond `before`, and updates `before`.
 void ingest_count_loss(ingest *from, loss_count *before, loss_count now, const char *reason);
+
+// ---- streams.c
+
+// Takes words that lie within the trace. After a switch of fibers it holds the rest back.
+void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base);
+// Takes the words that are held, up to the next switch. That may close and free the stream.
+void ingest_resume_stream(ingest_stream *stream);
+// A stream that has no words of its own, for the zones of fibers on one track.
+ingest_stream *ingest_open_fiber_stream(ingest *from, uint32_t track);
+void ingest_close_fiber_stream(ingest_stream *stream, int64_t time);
 
 // ---- mistakes.c
 

@@ -13,20 +13,45 @@ uint32_t ingest_blame_zone(ingest *from, diagnostic_kind kind, uint32_t site, co
     return blame(from, kind, site, 1, problem);
 }
 
+// ---- Fibers that the program has not told of
+
+static bool is_scoped_site(const ingest *from, uint32_t site) {
+    site_key key;
+    return from->dictionary.site(from->dictionary.context, site, &key) &&
+           !(key.look >> 24 & (JUDDER_SITE_MANUAL_ | SITE_OF_SCRIPT));
+}
+
+static bool is_in_fiber(const ingest *from, uint32_t site) {
+    return jd_map_get(&from->mistakes, jd_pair(MISTAKE_SURPLUS_END, site)) &&
+           is_scoped_site(from, site);
+}
+
+// Its ends have seemed to be missing, and have now turned up elsewhere.
+static void put_down_to_fiber(ingest *from, uint32_t site) {
+    uint64_t told = jd_map_get(&from->mistakes, jd_pair(MISTAKE_MISSING_END, site));
+    if (!told) return;
+    char subject[ZONE_SUBJECT_SIZE];
+    zone_subject(from->catalog, ingest_site(from, site), subject);
+    catalog_reword(from->catalog, (uint32_t)(told - 1), subject, FIBER_PROBLEM);
+}
+
+// ---- Begins and ends that do not pair
+
 void ingest_take_mistake(void *context, nesting_mistake mistake, uint32_t site, uint64_t count) {
     static const struct {
         diagnostic_kind kind;
         const char *problem;
     } wording[] = {
         [MISTAKE_MISSING_END] = {DIAGNOSTIC_MISSING_END, MISSING_END_PROBLEM},
-        [MISTAKE_SURPLUS_END] =
-            {DIAGNOSTIC_SURPLUS_END,
-             "was ended while not open: twice, out of order, or on another thread"},
+        [MISTAKE_SURPLUS_END] = {DIAGNOSTIC_SURPLUS_END,
+                                 "was ended while not open: twice, out of order, or on another "
+                                 "thread, as in a fiber without judder_fiber_switch()"},
         [MISTAKE_TOO_DEEP] = {DIAGNOSTIC_TOO_DEEP,
                               "nests too deep, and its inner calls are unfinished"},
     };
     ingest_stream *stream = context;
     ingest *from = stream->from;
+    if (!stream->track) return;
     if (mistake == MISTAKE_SURPLUS_END && misses_begins(stream) && !stream->nest.depth) return;
     if (mistake == MISTAKE_MISSING_END) writer_suspect_leaks(from->writer);
 
@@ -35,8 +60,11 @@ void ingest_take_mistake(void *context, nesting_mistake mistake, uint32_t site, 
         catalog_recount(from->catalog, (uint32_t)(known - 1), count);
         return;
     }
+    bool shows_fiber = mistake == MISTAKE_SURPLUS_END && is_scoped_site(from, site);
+    if (shows_fiber) put_down_to_fiber(from, site);
+    shows_fiber |= mistake == MISTAKE_MISSING_END && is_in_fiber(from, site);
     uint32_t told = blame(from, wording[mistake].kind, ingest_site(from, site), count,
-                          wording[mistake].problem);
+                          shows_fiber ? FIBER_PROBLEM : wording[mistake].problem);
     jd_map_put(&from->mistakes, key, 1 + (uint64_t)told);
 }
 
@@ -60,8 +88,11 @@ void ingest_blame_open_zones(ingest_stream *stream, bool is_expected) {
         uint32_t site = stream->open.items[i].site;
         // One that has no place in a source is the hooks', and no mistake of the program's.
         if (!catalog_get_site(from->catalog, site)->file) continue;
-        blame(from, DIAGNOSTIC_UNFINISHED, site, 1,
-              jd_map_get(&counts, site) == 1 ? once : repeated);
+        if (is_in_fiber(from, nest->open[i].site) && !nest->open[i].was_left)
+            ingest_take_mistake(stream, MISTAKE_MISSING_END, nest->open[i].site, 1);
+        else if (!is_in_fiber(from, nest->open[i].site))
+            blame(from, DIAGNOSTIC_UNFINISHED, site, 1,
+                  jd_map_get(&counts, site) == 1 ? once : repeated);
     }
     for (uint32_t i = 0; i < nest->evicted_sites && !is_expected; i++)
         blame(from, DIAGNOSTIC_UNFINISHED, ingest_site(from, nest->evicted[i].site),

@@ -32,17 +32,28 @@ void ingest_inherit_zones(ingest_stream *stream, const open_zones *open) {
     stream->from->facts.has_past = true;
 }
 
+static void enter_fiber(ingest_stream *stream, const begun_zone *entry) {
+    uint64_t words[FIBER_SWITCH_WORDS] = {
+        (uint64_t)jd_record_tag(RECORD_FIBER, FIBER_SWITCH_WORDS - 1) << 32, (uint32_t)entry->site,
+        entry->ticks};
+    ingest_nest_words(stream, words, FIBER_SWITCH_WORDS, 0);
+}
+
 void ingest_end_prologue(ingest_stream *stream) {
     ingest *from = stream->from;
     open_zones *open = stream->earlier;
     stream->earlier = NULL;
     for (uint32_t depth = 0; open && depth < open->count && !from->broken; depth++) {
         const begun_zone *zone = &open->zones[depth];
+        if (zone->site & FIBER_ENTRY) {
+            enter_fiber(stream, zone);
+            continue;
+        }
         uint64_t begin =
             (zone->site % JUDDER_TAG_BEGIN_ | JUDDER_TAG_BEGIN_) << 32 | jd_word_ticks(zone->ticks);
         ingest_nest_words(stream, &begin, 1, jd_block_base(zone->ticks));
         int64_t earlier = timebase_before_start(from->time, zone->ticks);
-        if (earlier && !from->broken)
+        if (earlier && !from->broken && !stream->held.is_waiting)
             writer_event(
                 from->writer, &argument_events,
                 &(trace_argument){.track = stream->track,

@@ -35,6 +35,12 @@ typedef struct record_reader {
     void (*note_gap)(void *state, uint32_t thread, int64_t since);
     // The program has switched a system off.
     void (*note_switched_off)(void *state, const char *system, int64_t time);
+    // Whether it still needs the thread to keep its track, as for a lock that is held.
+    bool (*has_open)(const void *state, uint32_t thread);
+    // A thread's own stream is about to close.
+    void (*note_close)(void *state, ingest_stream *stream, int64_t time);
+    // Lets the streams go on that it has held since before that time. It comes before any settling.
+    void (*release_streams)(void *state, int64_t time);
     // Writes what happened before a time up to which all threads have been heard.
     void (*settle)(void *state, int64_t time);
     // About how many things the next settling has to look at.

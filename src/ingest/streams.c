@@ -1,7 +1,7 @@
 // A stream's zones: from ticks and the segment's ids to edges in the trace.
 #include <string.h>
 
-#include "ingest/ingest_private.h"
+#include "ingest/records.h"
 
 // Edges are in order, so as a rule one piece of the timebase serves a whole batch.
 static void convert_times(timebase *time, edge *edges, size_t count, int64_t floor) {
@@ -81,19 +81,38 @@ static void note_start(ingest *from, uint32_t track, const stream_facts *opened)
     catalog_set_track(from->catalog, track, entry);
 }
 
-ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
+static ingest_stream *make_stream(ingest *from, uint32_t thread) {
     static const nesting_hooks hooks = {take_edges, ingest_take_record, ingest_take_mistake,
                                         site_flags};
     // The nesting's stack is left untouched, so that with thousands of threads it costs no memory.
     ingest_stream *stream = jd_alloc_uncleared(sizeof *stream);
     memset(stream, 0, offsetof(ingest_stream, nest));
     stream->from = from;
-    stream->carrier = stream;
+    stream->carrier = stream->current = stream;
+    stream->thread = stream->thread_before = thread;
+    jd_nesting_start(&stream->nest, &hooks, stream);
+    return stream;
+}
+
+static void free_stream(ingest_stream *stream) {
+    ARRAY_FREE(stream->open);
+    ARRAY_FREE(stream->text);
+    ARRAY_FREE(stream->held.queue);
+    free(stream);
+}
+
+ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
+    uint32_t thread = ingest_thread_with_id(from, opened->thread, opened->tid);
+    // The words of a late destructor go behind those that its thread still has waiting.
+    ingest_stream *stream = from->threads.items[thread].closing;
+    if (stream && !(opened->flags & STREAM_INTERRUPTS)) {
+        from->threads.items[thread].closing = NULL;
+        return stream;
+    }
+    stream = make_stream(from, thread);
     from->open_streams++;
-    stream->thread = ingest_thread_with_id(from, opened->thread, opened->tid);
     stream->flags = opened->flags;
     if (from->facts.may_start_early) stream->earlier = jd_alloc(1, sizeof *stream->earlier);
-    jd_nesting_start(&stream->nest, &hooks, stream);
 
     uint32_t own = from->threads.items[stream->thread].own.track;
     if (own) note_start(from, own, opened);
@@ -113,6 +132,29 @@ ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
     }
     track->last = INT64_MAX;
     return stream;
+}
+
+// Returns how many it has taken, which is all unless the stream has to wait.
+static size_t nest_to_switch(ingest_stream *stream, word_run run) {
+    ingest *from = stream->from;
+    if (from->broken) return run.count;
+    nesting *nest = &stream->current->nest;
+    size_t taken = run.count;
+    if (!(stream->flags & STREAM_INTERRUPTS))
+        taken = jd_nesting_read_to_switch(nest, run.words, run.count, run.base,
+                                          &stream->held.is_waiting);
+    else if (!jd_nesting_read(nest, run.words, run.count, run.base)) taken = NESTING_REFUSED;
+    from->latest_ticks = GREATER(from->latest_ticks, (uint64_t)nest->last);
+    if (taken != NESTING_REFUSED) return taken;
+    ingest_break(from);
+    return run.count;
+}
+
+void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
+    size_t taken =
+        stream->held.is_waiting ? 0 : nest_to_switch(stream, (word_run){words, count, base});
+    held_words_add(&stream->held, (word_run){words + taken, count - taken, base});
+    stream->from->held_words += count - taken;
 }
 
 void ingest_read_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
@@ -147,11 +189,15 @@ void ingest_guess_thread(ingest_stream *stream, const char *name, uint32_t stack
     catalog_set_track(all, stream->track, entry);
 }
 
-void ingest_close_stream(ingest_stream *stream, const stream_ending *ending) {
+// ---- Closing
+
+static void finish_stream(ingest_stream *stream, const stream_ending *ending) {
     ingest *from = stream->from;
     from->open_streams--;
     uint64_t ticks = ending->ticks;
-    ingest_end_prologue(stream);
+    if (!(stream->flags & STREAM_INTERRUPTS))
+        FOR_READERS_WITH (note_close, each, from)
+            each->reader->note_close(each->state, stream, timebase_ns(from->time, ticks));
     if (ending->dropping_since && !from->broken)
         ingest_take_gap(stream, ending->dropping_since, ticks, ending->lost);
     // A recording that covers only part of a program's life is bound to end inside zones.
@@ -165,7 +211,42 @@ void ingest_close_stream(ingest_stream *stream, const stream_ending *ending) {
         catalog_set_track(from->catalog, stream->track, entry);
     }
     track_of(stream)->last = stream->last;
-    ARRAY_FREE(stream->open);
-    ARRAY_FREE(stream->text);
-    free(stream);
+    free_stream(stream);
+}
+
+void ingest_close_stream(ingest_stream *stream, const stream_ending *ending) {
+    ingest_end_prologue(stream);
+    stream->ending = *ending;
+    if (stream->held.is_waiting) thread_of(stream)->closing = stream;
+    else finish_stream(stream, ending);
+}
+
+// ---- Fibers
+
+void ingest_resume_stream(ingest_stream *stream) {
+    held_words *held = &stream->held;
+    held->is_waiting = false;
+    for (word_run run; !held->is_waiting && held_words_peek(held, &run);) {
+        size_t taken = nest_to_switch(stream, run);
+        held_words_drop(held, taken);
+        stream->from->held_words -= taken;
+    }
+    if (held->is_waiting || thread_of(stream)->closing != stream) return;
+    thread_of(stream)->closing = NULL;
+    finish_stream(stream, &stream->ending);
+}
+
+ingest_stream *ingest_open_fiber_stream(ingest *from, uint32_t track) {
+    ARRAY_PUSH(from->threads, (ingest_thread){.own.track = track});
+    ingest_stream *stream = make_stream(from, (uint32_t)from->threads.count - 1);
+    stream->track = track;
+    return stream;
+}
+
+// The fibers of a pool wait within zones, so that those are open is no mistake.
+void ingest_close_fiber_stream(ingest_stream *stream, int64_t time) {
+    stream->last = GREATER(stream->last, time);
+    ingest_blame_open_zones(stream, true);
+    jd_nesting_finish(&stream->nest, 0);
+    free_stream(stream);
 }

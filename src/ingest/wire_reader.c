@@ -272,11 +272,13 @@ wire_state wire_reader_take(wire_reader *reader, const packet *next) {
 }
 
 size_t wire_reader_load(const wire_reader *reader) {
-    return ingest_open_zones(reader->into) + ingest_backlog(reader->into);
+    enum { WORDS_IN_LOAD = 8 }; // that take as much memory as one of the others
+    return ingest_open_zones(reader->into) + ingest_backlog(reader->into) +
+           ingest_held_words(reader->into) / WORDS_IN_LOAD;
 }
 
 int64_t wire_reader_finish(wire_reader *reader, process_end_kind if_cut) {
-    uint64_t latest = ingest_latest_ticks(reader->into);
+    uint64_t latest = ingest_last_ticks(reader->into);
     stream_ending ending = {.ticks = GREATER(reader->ended_at, latest)};
     for (size_t id = 0; id < reader->streams.count; id++)
         if (reader->streams.items[id]) ingest_close_stream(reader->streams.items[id], &ending);

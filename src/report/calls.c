@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "event/fiber_switch.h"
 #include "report/view.h"
 
 // ---- Labels
@@ -34,6 +35,10 @@ static uint32_t label_of_site(void *context, uint32_t site) {
     return found->label;
 }
 
+static bool is_suspension(zone_label label) {
+    return strcmp(label.system, FIBER_SYSTEM) == 0 && strcmp(label.name, SUSPENDED_ZONE) == 0;
+}
+
 // Labels are numbered in the order of their texts, which breaks ties the same way everywhere.
 static bool make_labels(call_tree *calls, label_table *known, const report_input *input,
                         bool by_system) {
@@ -51,7 +56,7 @@ static bool make_labels(call_tree *calls, label_table *known, const report_input
         if (known->count && sites[known->count - 1].site == sites[i].site) continue;
         site_label next = {.site = sites[i].site,
                            .text = input->label_of(input->context, sites[i].site)};
-        if (by_system) next.text.name = next.text.system;
+        if (by_system && !is_suspension(next.text)) next.text.name = next.text.system;
         sites[known->count++] = next;
     }
     qsort(sites, known->count, sizeof *sites, by_text);
@@ -96,6 +101,21 @@ static void work_out_times(view_tree *tree, const zone_overhead *cost) {
     }
 }
 
+// Percentages are of running time, and a fiber's zones have that of the thread which runs them.
+static void set_fibers_apart(call_tree *calls) {
+    view_tree *tree = &calls->tree;
+    double runs = 0;
+    for (uint32_t i = tree->paths.count; i-- > 1;) {
+        const path_node *node = &tree->paths.nodes[i];
+        view_times *times = &tree->times[i];
+        if (is_suspension(calls->labels[node->site])) times->suspended = times->self;
+        else if (strcmp(calls->labels[node->site].system, FIBER_SYSTEM) == 0) runs += times->self;
+        tree->times[node->parent].suspended += times->suspended;
+    }
+    double rest = calls->root_total - runs - tree->times[0].suspended;
+    if (rest > 0) calls->root_total = rest;
+}
+
 static bool merge_by_label(view_tree *tree, const path_tree *from, label_table *known) {
     if (!jd_paths_ready(&tree->paths)) return false;
     jd_paths_merge(&tree->paths, from, label_of_site, known);
@@ -131,6 +151,7 @@ bool jd_calls_build(call_tree *calls, const report_input *input, const report_op
     if (built) {
         work_out_times(tree, cost);
         calls->root_total = tree->times[0].total;
+        set_fibers_apart(calls);
         for (uint32_t i = tree->paths.count; i-- > 1;) {
             const path_node *child = &tree->paths.nodes[i];
             path_stats *parent = &tree->paths.nodes[child->parent].stats;

@@ -18,6 +18,7 @@ enum {
     TOTAL_PERCENT,
     SELF,
     SELF_PERCENT,
+    SUSPENDED,
     CALLS,
     UNFINISHED,
     MEAN,
@@ -38,6 +39,7 @@ static const table_column all_columns[FIELDS] = {
     [TOTAL_PERCENT] = {"total_percent", "total %"},
     [SELF] = {"self_ns", "self"},
     [SELF_PERCENT] = {"self_percent", "self %"},
+    [SUSPENDED] = {"suspended_ns", "suspended"},
     [CALLS] = {"count", "calls"},
     [UNFINISHED] = {"unfinished", "unfinished"},
     [MEAN] = {"mean_ns", "mean"},
@@ -91,6 +93,7 @@ static table_cell report_cell(void *context, size_t index, size_t column) {
     case TOTAL_PERCENT: return (table_cell){CELL_PERCENT, .real = row->total_percent};
     case SELF: return jd_number_cell(CELL_DURATION, row->self);
     case SELF_PERCENT: return (table_cell){CELL_PERCENT, .real = row->self_percent};
+    case SUSPENDED: return jd_number_cell(CELL_DURATION, row->suspended);
     case CALLS: return jd_number_cell(CELL_COUNT, row->count);
     case UNFINISHED: return jd_number_cell(CELL_COUNT, row->unfinished);
     case MEAN: return (table_cell){CELL_MEAN_DURATION, .real = row->mean};
@@ -108,6 +111,7 @@ static void choose_columns(table_column columns[FIELDS], const report *result,
     report_view shape = jd_report_shape(options);
     if (shape == BY_ZONE || shape == BY_SYSTEM) columns[PATH].key = NULL;
     if (!options->per_thread) columns[THREAD].key = columns[TID].key = NULL;
+    if (!result->has_suspended) columns[SUSPENDED] = (table_column){0};
 
     // Text leaves out the columns that would say nothing.
     bool has_systems = false, has_unfinished = false;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "event/fiber_switch.h"
 #include "report/view.h"
 
 static uint64_t whole_ns(double ticks, const report_input *input) {
@@ -33,6 +34,7 @@ static report_row make_row(const view_tree *view, uint32_t at, const call_tree *
         .is_untimed = node->stats.count && !timed,
         .total = whole_ns(total, input),
         .self = whole_ns(self, input),
+        .suspended = whole_ns(LESSER(times->suspended, most), input),
         .min = whole_ns(times->min, input),
         .max = whole_ns(times->max, input),
         .worst_lap = whole_ns(worst_lap, input),
@@ -44,7 +46,7 @@ static report_row make_row(const view_tree *view, uint32_t at, const call_tree *
 }
 
 static bool passes(const report_row *row, const report_options *options) {
-    bool in_system = !options->systems.count;
+    bool in_system = !options->systems.count && strcmp(row->label.system, FIBER_SYSTEM) != 0;
     for (size_t i = 0; i < options->systems.count; i++)
         in_system |= strcmp(options->systems.items[i], row->label.system) == 0;
     return in_system && (!options->depth.given || row->depth < options->depth.value);
@@ -133,6 +135,7 @@ static bool add_rows(report *result, const view_tree *view, const call_tree *cal
         report_row *row = &rows[result->row_count++];
         *row = make_row(view, at, calls, input);
         row->section = base;
+        result->has_suspended |= row->suspended > 0;
         row->parent = node->parent ? base + node->parent : 0;
         row->depth = row->parent ? rows[row->parent - 1].depth + 1 : 0;
         places[at - 1] = (place){is_flat ? 0 : node->parent,

@@ -38,7 +38,7 @@ typedef struct {
     size_t parent;   // 1 + the index of the row before it on its path, or 0
     bool is_shown;   // if not, it is here only as part of other rows' paths
     bool is_untimed; // it has calls, and none with a length: no mean, min, max or deviation
-    uint64_t count, unfinished, total, self, min, max, worst_lap;
+    uint64_t count, unfinished, total, self, suspended, min, max, worst_lap;
     double mean, deviation, total_percent, self_percent;
 } report_row;
 
@@ -58,6 +58,7 @@ typedef struct {
 
     zone_overhead overhead;
     uint64_t paused;
+    bool has_suspended; // some zone of a fiber
 } report;
 
 // Adds the rows of one input. Returns false if memory ran out.

@@ -81,6 +81,7 @@ static uint32_t add(builder *state, uint32_t parent, uint32_t label, uint32_t ca
     into->sum += from->sum;
     if (with_total) {
         into->total += from->total;
+        into->suspended += from->suspended;
         into->worst_lap += from->worst_lap;
     }
     return twin;

@@ -6,7 +6,7 @@
 
 // In the input's ticks, and compensated if that was asked for.
 typedef struct {
-    double total, self, worst_lap, sum, min, max;
+    double total, self, suspended, worst_lap, sum, min, max;
 } view_times;
 
 // The sites of `paths` are indexes into the labels, and `times` has an entry for each node.

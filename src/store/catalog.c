@@ -394,6 +394,14 @@ void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more) {
     ARRAY_PUSH(all->unsaved, change);
 }
 
+void catalog_reword(catalog *all, uint32_t diagnostic, const char *start, const char *rest) {
+    const char *message = catalog_string(all, catalog_get_diagnostic(all, diagnostic)->message);
+    if (strncmp(message, start, strlen(start)) != 0) return;
+    uint32_t reworded = catalog_add_format(all, "%s%s", start, rest);
+    ((catalog_diagnostic *)row_of(all, TABLE_DIAGNOSTICS, diagnostic))->message = reworded;
+    catalog_recount(all, diagnostic, 0);
+}
+
 uint32_t catalog_add_diagnostic(catalog *all, const char *kind, uint64_t count,
                                 const char *message) {
     char overflow[64];

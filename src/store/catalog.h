@@ -228,6 +228,8 @@ uint32_t catalog_diagnose(catalog *all, diagnostic_kind kind, uint64_t count, co
 uint32_t catalog_add_diagnostic(catalog *all, const char *kind, uint64_t count,
                                 const char *message);
 void catalog_recount(catalog *all, uint32_t diagnostic, uint64_t more);
+// Replaces what its message says after `start`, if it begins with that.
+void catalog_reword(catalog *all, uint32_t diagnostic, const char *start, const char *rest);
 
 static inline bool holds_zones(const catalog_track *track) {
     return track->exists && track_kinds[track->kind].form == FORM_ZONES;

@@ -1,7 +1,7 @@
 #include "store/model.h"
 
 const track_kind_info track_kinds[TRACK_KINDS] = {
-    [TRACK_THREAD] = {"thread", FORM_ZONES, .is_public = true},
+    [TRACK_THREAD] = {"thread", FORM_ZONES, .is_public = true, .is_marked = true},
     [TRACK_ASYNC] = {"async", FORM_ZONES, .is_public = true, .may_overlap = true},
     [TRACK_COUNTER] = {"counter", FORM_SAMPLES, .is_public = true},
     [TRACK_FRAMES] = {"frames", FORM_ZONES, .is_public = false, .is_cut_whole = true},
@@ -30,6 +30,7 @@ const track_kind_info track_kinds[TRACK_KINDS] = {
                      .replaces_zones = true},
     [TRACK_LOCK_WAITS] = {"lock_waits", FORM_EVENTS, .is_public = false},
     [TRACK_EVENTS] = {"events", FORM_EVENTS, .is_public = false},
+    [TRACK_FIBER] = {"fiber", FORM_ZONES, .is_public = true, .is_marked = true},
     [TRACK_OTHER_ZONES] = {"other", FORM_ZONES, .is_public = true},
     [TRACK_OTHER_ESTIMATES] = {"other", FORM_ZONES, .is_public = true, .is_estimated = true},
     [TRACK_OTHER_REALS] = {"counter", FORM_SAMPLES, .is_public = true},

@@ -43,6 +43,7 @@ typedef enum {
     TRACK_LOCKS,      // under a thread, with lanes: a zone for each hold and each wait
     TRACK_LOCK_WAITS, // who waited for whom
     TRACK_EVENTS,     // all events of any other kind; see events/kind.h
+    TRACK_FIBER,      // with lanes: the zones of fibers, of one at a time
     // A kind that a later release has added is read as the one of these that is like it.
     TRACK_OTHER_ZONES,
     TRACK_OTHER_ESTIMATES,
@@ -55,6 +56,7 @@ typedef struct {
     const char *name;
     track_form form;
     bool is_public;          // it goes by this name in `--kind` and in SQL
+    bool is_marked;          // it has the zones that the program marks as it runs
     bool of_integers;        // its samples are exact int64s
     bool is_estimated;       // its zones are made from sampled stacks
     bool is_sampled_at_ends; // and each was seen only at its end

@@ -10,6 +10,10 @@
 #define MISSING_END_PROBLEM                                                                        \
     "was not ended, so its time is not known; look for a longjmp or an exception out of it, a "    \
     "path that skips its JUDDER_END, or an outer zone that ends within it"
+// A scoped zone cannot be ended twice, so an end of one that is out of place shows a fiber.
+#define FIBER_PROBLEM                                                                              \
+    "ends on another thread or out of order, so its time is not known; if it is in a fiber or a "  \
+    "coroutine, call judder_fiber_switch() at each switch"
 #define STILL_OPEN_PROBLEM "was still open when its thread or the recording ended"
 
 enum { ZONE_SUBJECT_SIZE = 640 };

@@ -51,6 +51,8 @@ bool parse_track_list(const catalog *all, const char *text, track_list *out, jd_
 
 bool is_zone_kind(track_kind kind) { return track_kinds[kind].form == FORM_ZONES; }
 
+bool is_marked_kind(track_kind kind) { return track_kinds[kind].is_marked; }
+
 bool is_thread_kind(track_kind kind) { return kind == TRACK_THREAD; }
 
 bool is_public_zone_kind(track_kind kind) {

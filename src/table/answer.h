@@ -94,6 +94,7 @@ bool parse_track_list(const catalog *all, const char *text, track_list *out, jd_
 
 // For `suits`, and for what a table reads.
 bool is_thread_kind(track_kind kind);
+bool is_marked_kind(track_kind kind); // threads and fibers
 bool is_zone_kind(track_kind kind);
 bool is_public_zone_kind(track_kind kind);
 

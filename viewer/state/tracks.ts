@@ -20,6 +20,7 @@ const KINDS: readonly Kind[] = [
   { name: 'native', heading: 'Native stacks' },
   { name: 'cpu', heading: 'Processors' },
   { name: 'thread', heading: 'Other Threads' },
+  { name: 'fiber', heading: 'Fibers' },
   { name: 'async', heading: 'Async' },
   { name: 'frames', heading: 'Frame sets' },
   { name: 'residency', heading: 'GPU frequency' },
@@ -121,6 +122,8 @@ function membersOf(track: Track, children: Map<number, Track[]>, isChild: boolea
   const overlays = own.filter(({ kind }) => OVERLAY_KINDS.includes(kind));
   const lanes = own.filter(({ kind }) => kind === track.kind);
   const others = own.filter(({ kind }) => kind !== track.kind && !OVERLAY_KINDS.includes(kind));
+  // The lanes of fibers have locks of their own.
+  others.push(...lanes.flatMap((lane) => children.get(lane.id) ?? []));
   return [
     { track, overlays, isLane: false, isChild },
     ...lanes.map((lane) => ({ track: lane, overlays: [], isLane: true, isChild })),

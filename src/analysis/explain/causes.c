@@ -85,7 +85,7 @@ static void find_longest_call(inquiry *self, cause *found, const stretch_array *
     if (!longest) return;
     found->zone = (trace_zone){.start = longest->time.from, .end = longest->time.to};
     if (longest->path) {
-        find_zone_at(self, found->thread, longest->zone_start, longest->depth, &found->zone);
+        find_zone_at(self, longest->track, longest->zone_start, longest->depth, &found->zone);
     } else {
         facts->before = site_at(self, found->thread, longest->time.from - 1);
         facts->after = site_at(self, found->thread, longest->time.to);

@@ -20,8 +20,29 @@ void list_sites_of_path(const path_tree *paths, uint32_t path, site_path *sites)
     for (; depth; path = paths->nodes[path].parent) sites->items[--depth] = paths->nodes[path].site;
 }
 
+// Summaries know only their own track. A call that had no time of its own at its start is missed.
+static frame_usage measure_by_stretches(inquiry *self, const track_list *tracks, time_range frame,
+                                        path_tree *paths) {
+    frame_usage used = {0};
+    ARRAY_COVER(used, 0);
+    for (size_t i = 0; i < tracks->count; i++) {
+        stretch_array all = read_stretches(self, tracks->items[i], frame, paths);
+        for (const stretch *at = all.items; at && at < all.items + all.count; at++) {
+            if (!at->path && tracks->count > 1) continue;
+            ARRAY_COVER(used, at->path);
+            used.items[at->path].self += length_of_range(at->time);
+            if (at->path && at->zone_start == at->time.from) used.items[at->path].calls++;
+        }
+        ARRAY_FREE(all);
+    }
+    for (size_t path = 1; path < used.count; path++)
+        if (used.items[path].self && !used.items[path].calls) used.items[path].calls = 1;
+    return used;
+}
+
 static frame_usage measure(inquiry *self, const track_list *tracks, time_range frame,
                            path_tree *paths) {
+    if (has_inner_zones(self)) return measure_by_stretches(self, tracks, frame, paths);
     path_tree own = {0};
     range_paths(self->asking, tracks, frame, &own);
     frame_usage used = {0};

@@ -65,13 +65,17 @@ uint32_t heaviest_subtree(const path_tree *paths, const path_weights *weights, i
 typedef struct {
     time_range time;
     int64_t zone_start;
-    uint32_t path, depth;
+    uint32_t path;
+    uint32_t track, depth; // of that zone, which may be one of a fiber that the thread ran
 } stretch;
 
 typedef ARRAY(stretch) stretch_array; // in order of time
 
 // Covers the range, or its first million edges. Paths that `paths` lacks are added to it.
+stretch_array read_own_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths);
+// The same, with the zones that features know a thread to have run on other tracks.
 stretch_array read_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths);
+bool has_inner_zones(const inquiry *self); // whether there are any such
 stretch_array stretches_of_path(inquiry *self, uint32_t track, time_range range, path_tree *paths,
                                 uint32_t path);
 stretch_array stretches_of_cause(inquiry *self, const cause *found, time_range range);
@@ -95,6 +99,8 @@ typedef struct {
 
 // Of the tracks of a kind that are `owner` or lie under it.
 activity weigh_activity(inquiry *self, uint32_t owner, track_kind kind, const path_times *times);
+// The same of a thread's or a fiber's own zones.
+activity weigh_zones(inquiry *self, uint32_t track, const path_times *times);
 void activity_free(activity *found);
 // The same of a thread's states, by thread_state.
 void weigh_states(inquiry *self, uint32_t thread, const path_times *times,
@@ -112,6 +118,10 @@ void free_clues(clue_array *clues);
 
 // How a feature adds its clues. Each function may be NULL.
 typedef struct clue_finder {
+    // Whether the trace has zones that threads ran but that lie on other tracks; and to put them
+    // into a thread's stretches.
+    bool (*has_inner_zones)(const inquiry *self);
+    void (*add_inner_zones)(inquiry *self, uint32_t thread, path_tree *paths, stretch_array *own);
     // What the thread waited for during a cause's own time.
     void (*find_wait)(inquiry *self, cause *found, const path_times *times);
     // Which code it was in then. Where a wait accounts for the cause, that needs no further clue.

@@ -6,6 +6,7 @@ enum { STRETCH_LIMIT = 1 << 20 };
 
 typedef struct {
     inquiry *self;
+    uint32_t track;
     time_range range;
     path_tree *paths;
     int64_t covered; // up to here
@@ -18,6 +19,7 @@ static void cover(stretch_reader *reader, int64_t until) {
     if (until <= reader->covered) return;
     stretch next = reader->open.count ? ARRAY_LAST(reader->open) : (stretch){0};
     next.time = (time_range){reader->covered, until};
+    next.track = reader->track;
     ARRAY_PUSH(reader->found, next);
     reader->covered = until;
 }
@@ -44,8 +46,10 @@ static void read_block(stretch_reader *reader, const block *content) {
     cover(reader, ARRAY_LAST(content->edges).time);
 }
 
-stretch_array read_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths) {
-    stretch_reader reader = {.self = self, .range = range, .paths = paths, .covered = range.from};
+stretch_array read_own_stretches(inquiry *self, uint32_t track, time_range range,
+                                 path_tree *paths) {
+    stretch_reader reader = {
+        .self = self, .track = track, .range = range, .paths = paths, .covered = range.from};
     if (range.from >= range.to || !jd_paths_ready(paths)) return reader.found;
     track_walk walk;
     walk_start(&walk, self->asking, track, range, WALK_FORWARD);
@@ -56,6 +60,25 @@ stretch_array read_stretches(inquiry *self, uint32_t track, time_range range, pa
     if (reader.found.count < STRETCH_LIMIT) cover(&reader, range.to);
     ARRAY_FREE(reader.open);
     return reader.found;
+}
+
+static bool adds_inner_zones(const inquiry *self, const clue_finder *finder) {
+    return finder->has_inner_zones && finder->has_inner_zones(self);
+}
+
+bool has_inner_zones(const inquiry *self) {
+    for (size_t i = 0; nth_clue_finder(i); i++)
+        if (adds_inner_zones(self, nth_clue_finder(i))) return true;
+    return false;
+}
+
+stretch_array read_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths) {
+    stretch_array found = read_own_stretches(self, track, range, paths);
+    if (catalog_track_kind(self->catalog, track) != TRACK_THREAD) return found;
+    for (size_t i = 0; nth_clue_finder(i); i++)
+        if (adds_inner_zones(self, nth_clue_finder(i)))
+            nth_clue_finder(i)->add_inner_zones(self, track, paths, &found);
+    return found;
 }
 
 stretch_array stretches_of_path(inquiry *self, uint32_t track, time_range range, path_tree *paths,
@@ -135,6 +158,15 @@ activity weigh_activity(inquiry *self, uint32_t owner, track_kind kind, const pa
         weigh(self, tracks.items[i], &times->usual, -1, &found);
     }
     ARRAY_FREE(tracks);
+    return found;
+}
+
+activity weigh_zones(inquiry *self, uint32_t track, const path_times *times) {
+    if (catalog_track_kind(self->catalog, track) == TRACK_THREAD)
+        return weigh_activity(self, track, TRACK_THREAD, times);
+    activity found = {0};
+    weigh(self, track, &times->here, 1, &found);
+    weigh(self, track, &times->usual, -1, &found);
     return found;
 }
 

@@ -101,7 +101,7 @@ static const answer locks_command = {
     give_locks,
     PARAMETERS(parameters, optional_number, .value = 5),
     .takes_range = true,
-    .suits = is_thread_kind,
+    .suits = is_marked_kind,
     .purpose = "Rank locks by the time waited for them, and show who held them",
     .details = "It covers the locks that the program marks. After the ranking come the worst "
                "waits, each with the thread that held the lock and the zone that it was in.",

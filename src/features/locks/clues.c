@@ -9,7 +9,7 @@ static const clue_kind lock_clue = {"lock", .explains_sleep = true, .is_anywhere
 static void put_doings(inquiry *self, jd_buffer *text, uint32_t thread, time_range during) {
     stretch only = {.time = during};
     path_times times = {.here = {&only, 1, 1}};
-    activity doings = weigh_activity(self, thread, TRACK_THREAD, &times);
+    activity doings = weigh_zones(self, thread, &times);
     int64_t weight, states[THREAD_STATES], half = length_of_range(during) / 2;
     uint32_t path = heaviest_subtree(&doings.paths, &doings.excess, &weight);
     split_by_state(self->asking, thread, during, states);
@@ -33,9 +33,22 @@ static int64_t time_in_lock(const lock_wait_array *waits, uint32_t name, const s
     return sum;
 }
 
+// Those of the thread, and of the fibers while it ran them.
+static void find_own_waits(inquiry *self, const stretch_array *own, lock_wait_array *waits) {
+    find_lock_waits(self->asking, 0, hull_of(own), waits);
+    size_t kept = 0;
+    for (size_t i = 0; i < waits->count; i++) {
+        const lock_wait *wait = &waits->items[i];
+        size_t at;
+        BISECT(at, own->count, own->items[at].time.to <= wait->start);
+        if (at < own->count && own->items[at].track == wait->thread) waits->items[kept++] = *wait;
+    }
+    waits->count = kept;
+}
+
 static void find_lock(inquiry *self, cause *found, const path_times *times) {
     lock_wait_array waits = {0}, usual = {0};
-    find_lock_waits(self->asking, found->thread, hull_of(&times->here), &waits);
+    find_own_waits(self, &times->here, &waits);
     const lock_wait *worst = NULL;
     int64_t longest = 0;
     for (size_t i = 0; i < waits.count; i++) {
@@ -46,7 +59,7 @@ static void find_lock(inquiry *self, cause *found, const path_times *times) {
             longest = overlap;
         }
     }
-    if (worst) find_lock_waits(self->asking, found->thread, hull_of(&times->usual), &usual);
+    if (worst) find_own_waits(self, &times->usual, &usual);
     clue *told = worst ? account_for(found, &lock_clue,
                                      time_in_lock(&waits, worst->name, &times->here) -
                                          time_in_lock(&usual, worst->name, &times->usual))

@@ -175,10 +175,29 @@ void locks_mark(lock_book *book, uint32_t place, const lock_mark *mark) {
     }
 }
 
+// A scheduler may take a lock before a switch of fibers, and release it after.
+static uint32_t place_of_mark(const record *event) {
+    const lock_book *book = event->state;
+    uint32_t places[] = {event->zones->thread, event->stream->thread_before, event->stream->thread};
+    if (event->type != RECORD_LOCK_RELEASING || places[0] == places[1]) return places[0];
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (places[i] < book->threads.count &&
+            lane_of(&book->threads.items[places[i]], event->payload[1]))
+            return places[i];
+    return places[0];
+}
+
 static void take_lock(const record *event) {
-    locks_mark(event->state, event->stream->thread,
-               &(lock_mark){event->type, thread_of(event->stream)->own.track, string_in(event, 0),
-                            event->payload[1], event->time});
+    uint32_t place = place_of_mark(event), track = event->from->threads.items[place].own.track;
+    locks_mark(
+        event->state, place,
+        &(lock_mark){event->type, track, string_in(event, 0), event->payload[1], event->time});
+}
+
+static bool has_open_locks(const void *state, uint32_t place) {
+    const lock_book *book = state;
+    if (place >= book->threads.count) return false;
+    return book->threads.items[place].is_waiting || book->threads.items[place].lanes_in_use;
 }
 
 static void note_pause(void *state, uint32_t place, time_range pause) {
@@ -255,6 +274,7 @@ const record_reader lock_reader = {
     .start = start_book,
     .note_pause = note_pause,
     .note_gap = forget_thread,
+    .has_open = has_open_locks,
     .settle = settle_book,
     .backlog = count_backlog,
     .finish = finish_book,

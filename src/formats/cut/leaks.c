@@ -210,8 +210,10 @@ leak_list *leaks_find(trace *file) {
     ARRAY_COVER(leaks->tracks, catalog_end(leaks->all, TABLE_TRACKS) - 1);
     query asking = query_start(file, NULL);
     bool is_sound = true;
-    for (uint32_t id = 0; is_sound && (id = catalog_next_track(leaks->all, TRACK_THREAD, id));)
-        is_sound = read_track(leaks, &asking, id);
+    for (uint32_t id = 1; is_sound && id < leaks->tracks.count; id++)
+        if (catalog_has_track(leaks->all, id) &&
+            track_kinds[catalog_track_kind(leaks->all, id)].is_marked)
+            is_sound = read_track(leaks, &asking, id);
     for (uint32_t id = 1; id < leaks->tracks.count; id++) judge_track(leaks, id);
     query_end(&asking);
     heed_diagnostics(leaks, file);
@@ -307,6 +309,15 @@ static void withdraw(diagnostic_array *diagnostics, const char *subject) {
     diagnostics->count = kept;
 }
 
+static bool is_in_fiber(const diagnostic_array *diagnostics, const char *subject) {
+    for (size_t i = 0; i < diagnostics->count; i++) {
+        const trace_diagnostic *one = &diagnostics->items[i];
+        if (is_about(one, "surplus_end", subject) && strstr(one->message, FIBER_PROBLEM))
+            return true;
+    }
+    return false;
+}
+
 static void state(leak_list *leaks, diagnostic_array *into, const char *kind, uint64_t count,
                   const char *subject, const char *problem) {
     if (!count) return;
@@ -322,7 +333,8 @@ void leaks_restate(leak_list *leaks, diagnostic_array *diagnostics) {
         char subject[ZONE_SUBJECT_SIZE];
         zone_subject(leaks->all, id, subject);
         withdraw(diagnostics, subject);
-        state(leaks, &added, "missing_end", site->mended, subject, MISSING_END_PROBLEM);
+        state(leaks, &added, "missing_end", site->mended, subject,
+              is_in_fiber(diagnostics, subject) ? FIBER_PROBLEM : MISSING_END_PROBLEM);
         state(leaks, &added, "unfinished", site->spared, subject, STILL_OPEN_PROBLEM);
     }
     for (size_t i = 0; i < added.count; i++) ARRAY_PUSH(*diagnostics, added.items[i]);

@@ -66,7 +66,7 @@ static void take_memory(const record *event) {
     const uint64_t *payload = event->payload;
     uint64_t address = event->length > 1 ? payload[1] : 0;
     if (!address && (event->type == RECORD_ALLOCATION || event->type == RECORD_FREE)) return;
-    uint32_t origin = find_open_zones(event->stream, &stream->zones);
+    uint32_t origin = find_open_zones(event->zones, &stream->zones);
     if (event->type == RECORD_ALLOCATION)
         origin = find_origin(&self->stacks, event, pool->books->track, &pool->origins,
                              event->length > 3 ? (uint32_t)payload[3] : 0, origin);

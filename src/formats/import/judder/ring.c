@@ -225,7 +225,7 @@ static void read_copy(ring_reading *ring) {
         if (ring->slots.items[i].stream) read_slot(ring, &ring->slots.items[i], in_hand);
     free(in_hand);
 
-    uint64_t latest = ingest_latest_ticks(ring->into);
+    uint64_t latest = ingest_last_ticks(ring->into);
     stream_ending ending = {
         header->state == RING_CLOSED, GREATER(header->ended_at, latest), 0, {0}};
     for (size_t i = 0; i < ring->streams.count; i++)

@@ -1,0 +1,107 @@
+// For `explain`, a thread is in the zones of the fiber that it runs. They take the place of the
+// zone that names the fiber, since a job gets whichever fiber of a pool is free.
+#include "analysis/explain/inquiry.h"
+#include "features/fibers/fibers.h"
+#include "store/events/cursor.h"
+
+typedef ARRAY(fiber_run) run_array;
+
+typedef struct {
+    inquiry *self;
+    time_range range;
+    path_tree *paths, inner_paths;
+    ARRAY(stretch_array) inner; // of the fibers' tracks
+    jd_map inner_places;        // from a track to 1 + an index
+    jd_map grafts;              // from a path and an inner one to the path of both
+    stretch_array joined;
+} joiner;
+
+static int by_start(const void *a, const void *b) {
+    return ORDER(((const fiber_run *)a)->start, ((const fiber_run *)b)->start);
+}
+
+static run_array read_runs(query *asking, uint32_t thread, time_range range) {
+    run_array runs = {0};
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &fiber_runs, range, WALK_FORWARD);
+    for (const fiber_run *turn; (turn = event_cursor_next(&cursor));)
+        if (turn->thread == thread && turn->start < turn->end) ARRAY_PUSH(runs, *turn);
+    event_cursor_end(&cursor);
+    ARRAY_SORT(runs, by_start);
+    return runs;
+}
+
+static const stretch_array *stretches_of_fiber(joiner *job, uint32_t track) {
+    uint64_t place = jd_map_get(&job->inner_places, track);
+    if (!place) {
+        bool is_fiber = catalog_track_kind(job->self->catalog, track) == TRACK_FIBER;
+        time_range range = is_fiber ? job->range : (time_range){0};
+        ARRAY_PUSH(job->inner, read_own_stretches(job->self, track, range, &job->inner_paths));
+        jd_map_put(&job->inner_places, track, place = job->inner.count);
+    }
+    return &job->inner.items[place - 1];
+}
+
+static uint32_t graft(joiner *job, uint32_t outer, uint32_t inner) {
+    uint32_t path = (uint32_t)jd_map_get(&job->grafts, jd_pair(outer, inner));
+    if (path) return path;
+    site_path sites = {0};
+    list_sites_of_path(&job->inner_paths, inner, &sites);
+    path = outer;
+    for (size_t i = 0; i < sites.count; i++)
+        path = jd_paths_child(job->paths, path, sites.items[i]);
+    ARRAY_FREE(sites);
+    jd_map_put(&job->grafts, jd_pair(outer, inner), path);
+    return path;
+}
+
+static void add_part(joiner *job, stretch piece, int64_t from, int64_t to) {
+    piece.time = (time_range){from, to};
+    if (from < to) ARRAY_PUSH(job->joined, piece);
+}
+
+// `own` lies within the run.
+static void join(joiner *job, stretch own, const fiber_run *turn) {
+    const stretch_array *inner = stretches_of_fiber(job, turn->fiber);
+    uint32_t outer = job->paths->nodes[own.path].parent;
+    int64_t covered = own.time.from;
+    size_t at;
+    BISECT(at, inner->count, inner->items[at].time.to <= covered);
+    for (; at < inner->count && inner->items[at].time.from < own.time.to; at++) {
+        stretch next = inner->items[at];
+        if (!next.path) continue;
+        int64_t from = GREATER(next.time.from, covered);
+        add_part(job, own, covered, from);
+        covered = LESSER(next.time.to, own.time.to);
+        next.path = graft(job, outer, next.path);
+        add_part(job, next, from, covered);
+    }
+    add_part(job, own, covered, own.time.to);
+}
+
+static void add_fiber_zones(inquiry *self, uint32_t thread, path_tree *paths, stretch_array *own) {
+    joiner job = {.self = self, .range = hull_of(own), .paths = paths};
+    run_array runs = read_runs(self->asking, thread, job.range);
+    size_t next = 0;
+    for (size_t i = 0; i < own->count; i++) {
+        stretch each = own->items[i];
+        while (next < runs.count && runs.items[next].end <= each.time.from) next++;
+        if (next < runs.count && runs.items[next].start <= each.time.from)
+            join(&job, each, &runs.items[next]);
+        else ARRAY_PUSH(job.joined, each);
+    }
+    ARRAY_FREE(*own);
+    *own = job.joined;
+    for (size_t i = 0; i < job.inner.count; i++) ARRAY_FREE(job.inner.items[i]);
+    ARRAY_FREE(job.inner);
+    ARRAY_FREE(runs);
+    jd_paths_free(&job.inner_paths);
+    jd_map_free(&job.inner_places);
+    jd_map_free(&job.grafts);
+}
+
+static bool has_fibers(const inquiry *self) {
+    return trace_event_count(self->asking->file, &fiber_runs) != 0;
+}
+
+const clue_finder fiber_clues = {.has_inner_zones = has_fibers, .add_inner_zones = add_fiber_zones};

@@ -1,0 +1,20 @@
+// Fibers and coroutines. The zones of a fiber lie on a track of the kind TRACK_FIBER, which it has
+// for as long as it runs or has something open. event/fiber_switch.h names the zones that tell of
+// switches.
+#ifndef JUDDER_FEATURES_FIBERS_FIBERS_H
+#define JUDDER_FEATURES_FIBERS_FIBERS_H
+
+#include "store/events/kind.h"
+
+// From a switch to a fiber up to its thread's next switch.
+typedef struct {
+    int64_t start, end;
+    uint32_t thread, fiber; // tracks
+    uint32_t name;          // a string
+} fiber_run;
+
+extern const event_kind fiber_runs;
+extern const struct record_reader fiber_reader;
+extern const struct clue_finder fiber_clues;
+
+#endif
