@@ -1,7 +1,7 @@
 # The judder executable. All of it but main() is in libraries, which the tests link too.
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(JUDDER_STORE_LIBRARIES REQUIRED IMPORTED_TARGET libzstd zlib)
+pkg_check_modules(JUDDER_STORE_LIBRARIES REQUIRED IMPORTED_TARGET libzstd zlib libturbojpeg)
 pkg_check_modules(JUDDER_SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 pkg_check_modules(JUDDER_SYMBOLS REQUIRED IMPORTED_TARGET libdw libelf)
 

@@ -18,7 +18,7 @@ typedef struct {
     optional_number pid, duration;
     bool once, force;
     optional_number sample, frequency;
-    bool no_switches, no_usage, hooks, no_hooks, memory;
+    bool no_switches, no_usage, hooks, no_hooks, memory, screenshots;
     const char *sysfs;
     bool view;
     serving_options serving;
@@ -96,6 +96,15 @@ static bool choose_frames(char **words, record_options *options, jd_error *error
     return true;
 }
 
+static bool choose_screenshots(char **words, record_options *options, jd_error *error) {
+    if (!given.screenshots) return true;
+    if (!words[0] || given.no_hooks)
+        return jd_fail(error, "--screenshots needs a program to run, and excludes --no-hooks");
+    set_environment(SCREENSHOTS_VARIABLE, "1");
+    options->marks_all = true;
+    return true;
+}
+
 static bool check_output(jd_error *error) {
     return strcmp(given.path, "-") != 0 ||
            jd_fail(error, "a recording needs a file; 'judder convert' writes one to stdout");
@@ -130,6 +139,8 @@ static const flag flags[] = {
              "the program does not link the client; 0 is off)"},
     {"--memory", FLAG_SWITCH, offsetof(record_flags, memory), NULL,
      .help = "record every allocation with its stack; it implies --hooks"},
+    {"--screenshots", FLAG_SWITCH, offsetof(record_flags, screenshots), NULL,
+     .help = "keep small pictures of what OpenGL and Vulkan present; it implies --hooks"},
     {"--no-switches", FLAG_SWITCH, offsetof(record_flags, no_switches), NULL,
      .help = "leave out when threads ran, slept and were preempted"},
     {"--no-usage", FLAG_SWITCH, offsetof(record_flags, no_usage), NULL,
@@ -183,7 +194,7 @@ static int run_record(const command *self, char **words, int count) {
     record_result result;
     if (!choose_clocks(&options.clocks, &error) || !choose_sampling(&options.sampling, &error) ||
         !check_output(&error) || !check_view(&error) || !choose_subject(words, &options, &error) ||
-        !choose_frames(words, &options, &error))
+        !choose_frames(words, &options, &error) || !choose_screenshots(words, &options, &error))
         return refuse_usage(self, &error);
     if (given.view) live_page_prepare(&options, &given.serving);
     if (!record_program(&options, &result, &error)) {

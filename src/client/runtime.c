@@ -2,6 +2,7 @@
 #include "client/runtime.h"
 
 #include "client/capture/capture.h"
+#include "client/capture/image_budget.h"
 #include "client/capture/snapshot.h"
 #include "client/dictionary.h"
 #include "client/gates.h"
@@ -153,4 +154,5 @@ KEPT_FOR_ASSEMBLY const runtime jd_own_runtime = {
     .snapshot = jd_snapshot,
     .set_snapshot_policy = jd_capture_set_policy,
     .switch_fiber = jd_thread_switch_fiber,
+    .admit_image = jd_admit_image,
 };

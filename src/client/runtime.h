@@ -64,6 +64,10 @@ typedef struct runtime {
 
     // It may be called at any time. Returns the fiber that the thread has run so far.
     judder_fiber (*switch_fiber)(judder_fiber next, bool is_recording);
+
+    // Whether the capture has room for a picture. It reduces the size to the one to write. As
+    // `record`, it may be called only while something records.
+    bool (*admit_image)(uint32_t *width, uint32_t *height);
 } runtime;
 
 extern const runtime jd_own_runtime;

@@ -2,6 +2,8 @@
 
 #include "store/lanes.h"
 
+enum { KEPT_FRAME_STARTS = 512 }; // of each set
+
 typedef enum { FRAME_MARK, SPAN_BEGIN, SPAN_END, SPAN_END_RETRIED } interval_event_type;
 
 typedef struct {
@@ -16,6 +18,8 @@ typedef struct {
 typedef struct {
     lane_group spans;
     interval_event mark; // the last; before the first, its track is 0
+    uint64_t frames_begun;
+    ARRAY(int64_t) starts; // that of frame k is at k % KEPT_FRAME_STARTS
 } interval_track;
 
 #define LOST_SPAN UINT64_MAX
@@ -23,8 +27,10 @@ typedef struct {
 struct intervals {
     trace_writer *writer;
     ARRAY(interval_event) waiting;
+    ARRAY(frame_search) searches;
     ARRAY(interval_track) tracks;
     jd_map places;     // from a track to 1 + an index
+    jd_map sets;       // from the name of a set of frames to its track
     jd_map open_spans; // to 1 + a track above a lane's place, or LOST_SPAN
 };
 
@@ -49,6 +55,10 @@ void intervals_end_span(intervals *state, uint64_t span, int64_t time) {
     ARRAY_PUSH(state->waiting, (interval_event){time, span, .type = SPAN_END});
 }
 
+void intervals_find_frame(intervals *state, frame_search search) {
+    ARRAY_PUSH(state->searches, search);
+}
+
 static interval_track *track_of(intervals *state, uint32_t track) {
     uint64_t known = jd_map_get(&state->places, track);
     if (known) return &state->tracks.items[known - 1];
@@ -59,11 +69,46 @@ static interval_track *track_of(intervals *state, uint32_t track) {
 
 // The time after the last mark is no frame, so a frame is written only once it has its end.
 static void mark_frame(intervals *state, interval_event mark) {
-    interval_event *last = &track_of(state, mark.track)->mark;
+    interval_track *set = track_of(state, mark.track);
+    interval_event *last = &set->mark;
     mark.time = GREATER(mark.time, last->time);
     if (last->track && last->kind != FRAME_IDLES && mark.kind != FRAME_RESUMES)
         writer_zone(state->writer, last->track, last->site, last->time, mark.time);
     *last = mark;
+    if (mark.kind == FRAME_IDLES) return;
+    if (!set->frames_begun) {
+        uint32_t name = catalog_get_track(writer_catalog(state->writer), mark.track)->name;
+        jd_map_put(&state->sets, name, mark.track);
+    }
+    size_t place = set->frames_begun++ % KEPT_FRAME_STARTS;
+    ARRAY_COVER(set->starts, place);
+    set->starts.items[place] = mark.time;
+}
+
+static void answer_search(intervals *state, const frame_search *search) {
+    uint32_t track = (uint32_t)jd_map_get(&state->sets, search->set_name);
+    if (!track) return;
+    const interval_track *set = track_of(state, track);
+    uint32_t to_pass = search->frames_ago;
+    for (size_t age = 1; age <= set->starts.count; age++) {
+        int64_t start = set->starts.items[(set->frames_begun - age) % KEPT_FRAME_STARTS];
+        if (start > search->moment || to_pass-- > 0) continue;
+        *search->set = track;
+        *search->start = start;
+        return;
+    }
+}
+
+// Answers the searches from `first` on that are from before `time`. Returns the first that is left.
+static size_t answer_searches(intervals *state, size_t first, int64_t time) {
+    for (; first < state->searches.count && state->searches.items[first].time < time; first++)
+        answer_search(state, &state->searches.items[first]);
+    return first;
+}
+
+static int earlier_search_first(const void *left, const void *right) {
+    const frame_search *a = left, *b = right;
+    return ORDER(a->time, b->time);
 }
 
 // A set with idle time has to say whether its process ended in a frame, and where that began.
@@ -110,12 +155,14 @@ static int by_time(const void *left, const void *right) {
 
 void intervals_settle(intervals *state, int64_t time, bool has_past) {
     ARRAY_SORT(state->waiting, by_time);
-    size_t kept = 0;
+    ARRAY_SORT(state->searches, earlier_search_first);
+    size_t kept = 0, answered = 0;
     for (size_t i = 0; i < state->waiting.count; i++) {
         interval_event next = state->waiting.items[i];
         if (next.time >= time) {
             state->waiting.items[kept++] = next;
         } else if (next.type == FRAME_MARK) {
+            answered = answer_searches(state, answered, next.time);
             mark_frame(state, next);
         } else if (next.type == SPAN_BEGIN) {
             begin_span(state, &next);
@@ -131,12 +178,17 @@ void intervals_settle(intervals *state, int64_t time, bool has_past) {
         }
     }
     state->waiting.count = kept;
+    answered = answer_searches(state, answered, time);
+    state->searches.count -= answered;
+    for (size_t i = 0; i < state->searches.count; i++)
+        state->searches.items[i] = state->searches.items[answered + i];
 }
 
 size_t intervals_backlog(const intervals *state) { return state->waiting.count; }
 
 void intervals_finish(intervals *state, int64_t time, bool has_past) {
-    while (state->waiting.count) intervals_settle(state, INT64_MAX, has_past);
+    while (state->waiting.count || state->searches.count)
+        intervals_settle(state, INT64_MAX, has_past);
     catalog *all = writer_catalog(state->writer);
     for (size_t i = 0; i < state->tracks.count; i++) {
         note_last_mark(all, &state->tracks.items[i].mark);
@@ -152,10 +204,13 @@ void intervals_finish(intervals *state, int64_t time, bool has_past) {
             lane_end(group, at, time, EDGE_CUT);
         }
         lane_group_free(group);
+        ARRAY_FREE(state->tracks.items[i].starts);
     }
     ARRAY_FREE(state->tracks);
     ARRAY_FREE(state->waiting);
+    ARRAY_FREE(state->searches);
     jd_map_free(&state->places);
+    jd_map_free(&state->sets);
     jd_map_free(&state->open_spans);
     free(state);
 }

@@ -27,6 +27,9 @@ const diagnostic_definition diagnostic_kinds[DIAGNOSTIC_KINDS] = {
         {"missing_free",
          "A pool gave out an address that was in use. The earlier allocation ends there.",
          LOSES_NOTHING},
+    [DIAGNOSTIC_MISSING_IMAGE] = {"missing_image",
+                                  "A frame image could not be taken or used. The message says why.",
+                                  LOSES_NOTHING},
     [DIAGNOSTIC_UNKNOWN_SYSTEM] =
         {"unknown_system",
          "A system was switched by name, but nothing used it. The name is probably misspelt.",
