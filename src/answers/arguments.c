@@ -26,7 +26,7 @@ static table_cell number_of_owner(const trace_argument *argument, void *zones) {
 }
 
 // It takes a pass over `zone`.
-static table_cell find_zone_number(cell_reader *reader, const void *row) {
+table_cell argument_zone_number(cell_reader *reader, const void *row) {
     const trace_argument *argument = row;
     table_scan candidates = {.table = &zone_table,
                              .asking = reader->asking,
@@ -58,7 +58,7 @@ static const typed_column argument_columns[] = {
     {"key", COLUMN_TEXT, FIELD(trace_argument, key), "its name", .compute = key_name},
     {"value", COLUMN_ANY, WHOLE_ROW, "an exact integer, a real or text", .compute = argument_value},
     {"zone_number", COLUMN_INTEGER, WHOLE_ROW, "the number of its zone",
-     .compute = find_zone_number},
+     .compute = argument_zone_number},
     {0},
 };
 

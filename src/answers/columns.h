@@ -13,6 +13,7 @@ extern const trace_table zone_table, zone_summary_table, path_summary_table;
 // For computed columns: of the id of a track, and of a trace_argument.
 table_cell is_track_estimated(cell_reader *reader, const void *track);
 table_cell argument_value(cell_reader *reader, const void *argument);
+table_cell argument_zone_number(cell_reader *reader, const void *argument);
 
 enum { ROWS_IN_OVERVIEW = 64 }; // of each list in the text of `judder info`
 

@@ -12,6 +12,7 @@
 #include "client/statistics/collectors.h"
 #include "client/statistics/console.h"
 #include "client/systems.h"
+#include "client/tags.h"
 #include "client/thread.h"
 
 static _Atomic(const char *) main_gate; // NULL until the runtime has started
@@ -155,4 +156,5 @@ KEPT_FOR_ASSEMBLY const runtime jd_own_runtime = {
     .set_snapshot_policy = jd_capture_set_policy,
     .switch_fiber = jd_thread_switch_fiber,
     .admit_image = jd_admit_image,
+    .keep_tag = jd_keep_tag,
 };

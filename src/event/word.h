@@ -71,7 +71,7 @@ typedef enum {
     RECORD_ZONE_NAME = 44,  // the zone's site, the site that has its new name
     RECORD_CALL_STACK = 45, // the site of the zone, or 0 for the message that follows; a stack
     RECORD_IMAGE = 46,      // a piece of a frame's picture; see frame_image.h
-    RECORD_TAG = 47,        // key string; has text
+    RECORD_TAG = 47,        // key string, its site of tag_sites.h or 0; has text
     RECORD_TYPES
 } record_type;
 

@@ -21,6 +21,10 @@ static bool copy_string(void *context, uint32_t id, char out[TEXT_LIMIT], uint32
     return true;
 }
 
+static uint32_t count_sites(void *context) {
+    return (uint32_t)((const dictionary_view *)context)->site_count;
+}
+
 ingest_dictionary dictionary_of(dictionary_view *view) {
-    return (ingest_dictionary){copy_site, copy_string, view};
+    return (ingest_dictionary){copy_site, copy_string, count_sites, view};
 }

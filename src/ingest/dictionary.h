@@ -4,10 +4,11 @@
 
 #include "event/segment.h"
 
-// Copies entries out of a process's dictionary. Each returns false for an id that has none.
+// Copies entries out of a process's dictionary. The first two return false for an id that has none.
 typedef struct {
     bool (*site)(void *context, uint32_t id, site_key *out);
     bool (*string)(void *context, uint32_t id, char out[TEXT_LIMIT], uint32_t *size);
+    uint32_t (*site_end)(void *context); // the sites that it holds have lower ids
     void *context;
 } ingest_dictionary;
 

@@ -50,8 +50,18 @@ uint64_t ingest_last_ticks(ingest *from) {
     return from->latest_ticks;
 }
 
+static void search_dictionary(ingest *from, int64_t time) {
+    for (size_t i = 0; i < from->features.count; i++) {
+        feature_reading *each = &from->features.items[i];
+        if (!each->reader->search_dictionary) continue;
+        if (!each->state) each->state = each->reader->start(from->writer);
+        each->reader->search_dictionary(each->state, from, time);
+    }
+}
+
 void ingest_settle(ingest *from, int64_t time) {
     release_streams(from, time);
+    search_dictionary(from, time);
     intervals_settle(from->intervals, time, from->facts.has_past);
     late_zones_settle(&from->gpu_zones, time);
     FOR_READERS_WITH (settle, each, from) each->reader->settle(each->state, time);
@@ -73,6 +83,7 @@ uint32_t ingest_finish(ingest *from, int64_t time) {
     intervals_finish(from->intervals, time, from->facts.has_past);
     late_zones_finish(&from->gpu_zones);
     queue_doubts_finish(&from->gpu_doubts, from->writer, time);
+    search_dictionary(from, time);
     FOR_READERS_WITH (finish, each, from) each->reader->finish(each->state, time);
     ARRAY_FREE(from->features);
     jd_map_free(&from->gpu_queues);

@@ -113,6 +113,8 @@ static void take_log(const record *event) {
     uint32_t level = (uint32_t)LESSER(event->payload[0], JUDDER_LEVEL_ERROR);
     trace_message message = {event->time, event->stream->track, level, text_before(event)};
     writer_event(event->from->writer, &message_events, &message);
+    FOR_READERS_WITH (note_message, each, event->from)
+        each->reader->note_message(each->state, event);
 }
 
 static void take_bookmark(const record *event) {

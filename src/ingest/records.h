@@ -41,6 +41,11 @@ typedef struct record_reader {
     void (*note_close)(void *state, ingest_stream *stream, int64_t time);
     // Lets the streams go on that it has held since before that time. It comes before any settling.
     void (*release_streams)(void *state, int64_t time);
+    // A thread has logged a message.
+    void (*note_message)(void *state, const record *event);
+    // Looks through the dictionary, before each settling and before `finish`. A reader that has
+    // this is started then, even if it has had no record.
+    void (*search_dictionary)(void *state, ingest *from, int64_t time);
     // Writes what happened before a time up to which all threads have been heard.
     void (*settle)(void *state, int64_t time);
     // About how many things the next settling has to look at.

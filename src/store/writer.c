@@ -276,15 +276,17 @@ const char *writer_text(trace_writer *writer, const void *bytes, size_t size) {
     return (const char *)writer->text.items;
 }
 
+uint32_t writer_open_zone_owner(trace_writer *writer, uint32_t track, int64_t start) {
+    open_block *open = track < writer->blocks.count ? writer->blocks.items[track] : NULL;
+    if (!open) return OWNER_UNKNOWN;
+    update_moment(open);
+    return open->moment.time == start ? OWNER_AFTER_INSTANTS + open->moment.instants
+                                      : OWNER_HAS_LENGTH;
+}
+
 void writer_argument(trace_writer *writer, trace_argument argument) {
-    open_block *open =
-        argument.track < writer->blocks.count ? writer->blocks.items[argument.track] : NULL;
-    if (open) {
-        update_moment(open);
-        argument.owner = open->moment.time == argument.start
-                             ? OWNER_AFTER_INSTANTS + open->moment.instants
-                             : OWNER_HAS_LENGTH;
-    }
+    uint32_t owner = writer_open_zone_owner(writer, argument.track, argument.start);
+    if (owner != OWNER_UNKNOWN) argument.owner = owner;
     writer_event(writer, &argument_events, &argument);
 }
 

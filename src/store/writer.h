@@ -43,6 +43,8 @@ void writer_event(trace_writer *writer, const event_kind *kind, const void *row)
 // Keeps the kind's further events out of the block of those so far. A query reads a block if any of
 // its rows may bear on it, so rows of very different lengths are best kept apart.
 void writer_end_block(trace_writer *writer, const event_kind *kind);
+// The `owner` of what is attached to a zone that is open on its track. See builtin.h.
+uint32_t writer_open_zone_owner(trace_writer *writer, uint32_t track, int64_t start);
 // Adds an argument to a zone that is open on its track, and fills in `owner`.
 void writer_argument(trace_writer *writer, trace_argument argument);
 // Makes bytes of any sort the text of a row. It lasts until the next call.

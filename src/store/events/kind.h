@@ -15,6 +15,9 @@
 // A column is not stored if it is computed or looked up in the catalog. A struct's columns are
 // matched to a file's by name, so a kind may gain columns. One that the file lacks reads as zero,
 // or as empty text.
+//
+// A kind with the columns `depth` and `owner` is attached to zones, as the arguments of builtin.h
+// are. Its track and start are those of its zone, and in a cut its rows follow their zones.
 #ifndef JUDDER_STORE_EVENTS_KIND_H
 #define JUDDER_STORE_EVENTS_KIND_H
 

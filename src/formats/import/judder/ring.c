@@ -117,6 +117,10 @@ static bool find_string(void *context, uint32_t id, char out[TEXT_LIMIT], uint32
     return true;
 }
 
+static uint32_t count_sites(void *context) {
+    return (uint32_t)((ring_reading *)context)->names.site_count;
+}
+
 static void read_part(ring_reading *ring, jd_buffer *copy, uint64_t offset, size_t size) {
     ARRAY_RESERVE(*copy, size + 1);
     read_padded(ring->copy, offset, copy->items, size);
@@ -219,7 +223,7 @@ static void read_copy(ring_reading *ring) {
                           .may_start_early = true,
                           .why_dropped = "while the ring had no room for their thread"};
     ring->into = ingest_create(ring->job->writer, &time, &systems, &facts,
-                               (ingest_dictionary){find_site, find_string, ring});
+                               (ingest_dictionary){find_site, find_string, count_sites, ring});
     ring_slot *in_hand = jd_alloc(1, RING_SLOT_BYTES);
     for (size_t i = 0; i < ring->slots.count && !ingest_is_broken(ring->into); i++)
         if (ring->slots.items[i].stream) read_slot(ring, &ring->slots.items[i], in_hand);
