@@ -13,8 +13,8 @@ extern "C" {
 
 // Gives a frame of the set "default" its picture. `pixels` has `height` rows of `width` pixels,
 // each of a byte for red, green, blue and one that is ignored. They are copied before it returns.
-// `frames_ago` is 0 for the frame that is under way. `is_bottom_up` is for rows as OpenGL reads
-// them.
+// `frames_ago` is 0 for the frame that is under way, and at most 255. `is_bottom_up` is for rows as
+// OpenGL reads them. A picture with a side above 320 is scaled down.
 JUDDER_API_ void judder_frame_image(const void *pixels, uint32_t width, uint32_t height,
                                     uint32_t frames_ago, int is_bottom_up);
 
