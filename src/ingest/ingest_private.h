@@ -82,7 +82,7 @@ struct ingest_stream {
     ARRAY(open_site) open;
     open_zones *earlier; // until its words reach the start of the trace; then NULL
     jd_buffer text;      // for the next record
-    nesting nest;        // last, because it is not cleared
+    nesting nest;        // last, because little of it is used
 };
 
 // Whether the trace may lack the begins of zones that the stream ends.

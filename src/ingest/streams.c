@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "ingest/records.h"
+#include "os/pages.h"
 
 // Edges are in order, so as a rule one piece of the timebase serves a whole batch.
 static void convert_times(timebase *time, edge *edges, size_t count, int64_t floor) {
@@ -85,8 +86,7 @@ static ingest_stream *make_stream(ingest *from, uint32_t thread) {
     static const nesting_hooks hooks = {take_edges, ingest_take_record, ingest_take_mistake,
                                         site_flags};
     // The nesting's stack is left untouched, so that with thousands of threads it costs no memory.
-    ingest_stream *stream = jd_alloc_uncleared(sizeof *stream);
-    memset(stream, 0, offsetof(ingest_stream, nest));
+    ingest_stream *stream = take_fresh_pages(sizeof *stream);
     stream->from = from;
     stream->carrier = stream->current = stream;
     stream->thread = stream->thread_before = thread;
@@ -98,7 +98,7 @@ static void free_stream(ingest_stream *stream) {
     ARRAY_FREE(stream->open);
     ARRAY_FREE(stream->text);
     ARRAY_FREE(stream->held.queue);
-    free(stream);
+    give_back_pages(stream, sizeof *stream);
 }
 
 ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
