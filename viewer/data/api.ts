@@ -53,6 +53,7 @@ export interface Trace {
   readonly has_samples: boolean;
   readonly has_waits: boolean;
   readonly has_crashes: boolean;
+  readonly has_images: boolean;
   readonly endings: readonly Ending[];
   readonly tracks: readonly Track[];
 }
