@@ -140,6 +140,7 @@ const PAGE_ROUTES = [
   'event_kinds',
   'events',
   'flame',
+  'frame_image',
   'highlight',
   'hitches',
   'memory_flame',

@@ -41,6 +41,7 @@ async function requestsOf(json) {
     ],
     zone: [placeOf('load'), { ...placeOf('load'), step: 'parent' }],
     frame: [{ frame_track, frame: 0 }],
+    frame_image: [{ frame_track, frame: 0 }],
     hitch: [
       { frame_track: 8, from: 0, trace: 1 },
       { frame_track: 8, before: 0, trace: 1 },
