@@ -19,7 +19,7 @@ static const typed_column image_columns[] = {
     {0},
 };
 
-// Exports and lists of events would only be swamped by it.
+// It is internal, since it would only swamp an export.
 const event_kind frame_image_events = {"frame_image", "Pictures of frames", image_columns,
                                        sizeof(frame_image), .is_internal = true};
 

@@ -14,13 +14,17 @@ static uint64_t call_in_zone(hooked_call *call, bool may_wait_for_gpu) {
     return result;
 }
 
-// The timer's own calls are in the zone too, since a driver may do the frame's work in them.
+// The hooks' own calls are in the zone too, since a driver may do the frame's work in them.
 static uint64_t swap(hooked_call *call) {
     judder_zone zone = begin_call_zone(call);
-    uint64_t result = timer_swap(current_timer(), call);
+    int64_t began = judder_now_ns();
+    window_id window = window_of_surface(argument_of(call, 'W'));
+    gl_screenshots *screenshots = current_screenshots();
+    screenshots_before_swap(screenshots, call, window, zone);
+    uint64_t result = timer_swap(current_timer(), call, began);
+    screenshots_after_swap(screenshots);
     judder_close_(&zone);
     if (!has_presented(call, result)) return result;
-    window_id window = window_of_surface(argument_of(call, 'W'));
     note_context_window(window);
     marks_frame(window);
     return result;

@@ -4,6 +4,7 @@
 
 #include "hooks/marks/marks.h"
 #include "hooks/opengl/calls.h"
+#include "hooks/opengl/screenshots.h"
 #include "hooks/opengl/timer.h"
 
 // After a call that has made a context current, or released one.
@@ -16,5 +17,7 @@ void forget_contexts_of(uint64_t display);
 
 // The timer of the calling thread's context, or NULL.
 gpu_timer *current_timer(void);
+// Likewise. It is also NULL without --screenshots, and while a display list is being compiled.
+gl_screenshots *current_screenshots(void);
 
 #endif

@@ -7,12 +7,7 @@
 #define JUDDER_HOOKS_OPENGL_TIMER_H
 
 #include "hooks/opengl/calls.h"
-
-typedef struct {
-    uint64_t handle;
-    bool is_of_egl;
-    uintptr_t maker; // the function that has made it current, which shows whose driver it is
-} context_identity;
+#include "hooks/opengl/driver.h"
 
 typedef struct gpu_timer gpu_timer;
 
@@ -20,8 +15,9 @@ gpu_timer *timer_create_for(context_identity context);
 // It makes no call of OpenGL, since the context has gone.
 void timer_free(gpu_timer *timer);
 
-// Passes a swap on, and begins the next frame. The first one waits for the GPU.
-uint64_t timer_swap(gpu_timer *timer, hooked_call *call);
+// Passes a swap on, and begins the next frame. The first one waits for the GPU. `began` is when the
+// program made the call.
+uint64_t timer_swap(gpu_timer *timer, hooked_call *call, int64_t began);
 void timer_collect(gpu_timer *timer);
 
 // A negative length is that of the whole string.
@@ -29,6 +25,7 @@ void timer_push_group(gpu_timer *timer, const char *name, int length);
 void timer_pop_group(gpu_timer *timer);
 // A timestamp would become part of a display list.
 void timer_note_list(gpu_timer *timer, bool is_compiling);
+bool timer_is_in_list(const gpu_timer *timer);
 
 // Passes on a call in which the thread may wait for the GPU. That time is found only by a timestamp
 // that is issued before the wait.

@@ -16,6 +16,7 @@
 #include "hooks/marks/linux/slow_calls.h"
 #include "hooks/marks/linux/thread_frames.h"
 #include "hooks/marks/marks.h"
+#include "hooks/marks/screenshots.h"
 #include "hooks/memory/memory.h"
 #include "hooks/opengl/calls.h"
 
@@ -39,7 +40,7 @@ EXPORTED const marks_services services __asm__(MARKS_SERVICES_SYMBOL) = {
 extern EXPORTED hooks_link hook_library __asm__(HOOKS_LINK_SYMBOL) __attribute__((weak));
 
 static const runtime *host = &jd_own_runtime;
-static bool marks_all;
+static bool marks_all, takes_screenshots;
 static atomic_bool is_marked, has_other_client;
 static _Atomic uint64_t loads_seen;
 
@@ -76,6 +77,8 @@ bool marks_share_process(void) { return has_other_client; }
 
 bool marks_has_frame_function(void) { return &hook_library && hook_library.frame_function; }
 
+bool marks_takes_screenshots(void) { return takes_screenshots; }
+
 bool marks_is_marking(void) { return is_marked; }
 
 // A plugin that serves itself is no choice, since it may be unloaded.
@@ -92,6 +95,7 @@ static void decide(void) {
     hooks_link *link = &hook_library;
     if (!secure_getenv(HANDOVER_VARIABLE) || (link && link->forbids_client)) return;
     marks_all = link ? link->marks_all : getenv(MARKS_ALL_VARIABLE) != NULL;
+    takes_screenshots = getenv(SCREENSHOTS_VARIABLE) != NULL;
     marks_look_for_clients();
     if (has_other_client && !marks_all) return;
     if (link) jd_sandbox_flag = &link->forbids_client;

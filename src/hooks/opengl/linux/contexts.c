@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/compiler.h"
+#include "hooks/marks/screenshots.h"
 
 typedef struct context {
     struct context *next;
@@ -12,6 +13,7 @@ typedef struct context {
     int holders;              // the list, and the thread on which it is current
     _Atomic window_id window; // that it presented to last, or 0
     gpu_timer *timer;
+    gl_screenshots *screenshots;
 } context;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -23,6 +25,7 @@ static THREAD_LOCAL context *current;
 static void let_go(context *held) {
     if (--held->holders) return;
     timer_free(held->timer);
+    screenshots_free(held->screenshots);
     free(held);
 }
 
@@ -83,4 +86,10 @@ void forget_contexts_of(uint64_t display) { forget_matching(0, display); }
 gpu_timer *current_timer(void) {
     if (current && !current->timer) current->timer = timer_create_for(current->identity);
     return current ? current->timer : NULL;
+}
+
+gl_screenshots *current_screenshots(void) {
+    if (!marks_takes_screenshots() || !current || timer_is_in_list(current->timer)) return NULL;
+    if (!current->screenshots) current->screenshots = screenshots_create_for(current->identity);
+    return current->screenshots;
 }

@@ -28,8 +28,7 @@ struct gpu_timer {
     judder_gl *adapter; // NULL unless it is running
     int queue;
 
-    judder_gl_loader find_function;
-    void *(*current_context)(void);
+    gl_driver driver;
     void (*flush)(void);
     void (*generate_queries)(int count, unsigned *names);
     unsigned char (*is_query)(unsigned name);
@@ -51,8 +50,6 @@ struct gpu_timer {
 static THREAD_LOCAL gpu_timer *calling;
 static atomic_bool is_queue_taken[QUEUE_LIMIT];
 
-#define FUNCTION_AS(field, found) ((field) = __extension__(__typeof__(field))(found))
-
 // ---- The driver, as the adapter sees it
 
 static void generate_after_spares(int count, unsigned *names) {
@@ -70,7 +67,7 @@ static void get_shared_integer(unsigned question, int64_t *answer) {
 }
 
 static judder_gl_function load_for_adapter(const char *name) {
-    judder_gl_function found = calling->find_function(name);
+    judder_gl_function found = calling->driver.find_function(name);
     if (!found) return NULL;
     if (strcmp(name, "glFlush") == 0) calling->flush = found;
     if (strcmp(name, "glGetInteger64v") == 0) {
@@ -81,35 +78,14 @@ static judder_gl_function load_for_adapter(const char *name) {
     if (!is_embedded && strcmp(name, "glGenQueries") != 0) return found;
     FUNCTION_AS(calling->generate_queries, found);
     FUNCTION_AS(calling->is_query,
-                calling->find_function(is_embedded ? "glIsQueryEXT" : "glIsQuery"));
+                calling->driver.find_function(is_embedded ? "glIsQueryEXT" : "glIsQuery"));
     return calling->is_query ? (judder_gl_function)generate_after_spares : NULL;
 }
 
 // ---- Starting
 
-static bool find_driver_in(gpu_timer *timer, const char *path) {
-    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    if (!library) return false;
-    bool is_of_egl = timer->context.is_of_egl;
-    FUNCTION_AS(timer->find_function,
-                dlsym(library, is_of_egl ? "eglGetProcAddress" : "glXGetProcAddressARB"));
-    FUNCTION_AS(timer->current_context,
-                dlsym(library, is_of_egl ? "eglGetCurrentContext" : "glXGetCurrentContext"));
-    dlclose(library);
-    return timer->find_function && timer->current_context;
-}
-
-// The maker may be an overlay's, which has only some of the functions.
-static bool find_driver(gpu_timer *timer) {
-    Dl_info maker;
-    if (dladdr(pointer_in(timer->context.maker), &maker) && find_driver_in(timer, maker.dli_fname))
-        return true;
-    if (timer->context.is_of_egl) return find_driver_in(timer, "libEGL.so.1");
-    return find_driver_in(timer, "libGLX.so.0") || find_driver_in(timer, "libGL.so.1");
-}
-
 static bool ask_if_current(gpu_timer *timer) {
-    timer->was_current = (uintptr_t)timer->current_context() == timer->context.handle;
+    timer->was_current = (uintptr_t)timer->driver.current_context() == timer->context.handle;
     return timer->was_current;
 }
 
@@ -157,7 +133,7 @@ void timer_free(gpu_timer *timer) {
 static void start_timer(gpu_timer *timer) {
     if (!timer || timer->has_tried || timer->is_in_list || !judder_gpu_is_recording()) return;
     timer->has_tried = true;
-    if (find_driver(timer) && ask_if_current(timer)) start_adapter(timer);
+    if (find_driver(&timer->context, &timer->driver) && ask_if_current(timer)) start_adapter(timer);
     dlerror(); // no failure of these lookups is the program's
 }
 
@@ -188,8 +164,7 @@ static void begin_frame(gpu_timer *timer) {
     time_groups(timer, timer->groups);
 }
 
-uint64_t timer_swap(gpu_timer *timer, hooked_call *call) {
-    int64_t began = judder_now_ns();
+uint64_t timer_swap(gpu_timer *timer, hooked_call *call, int64_t began) {
     if (timer && timer->adapter) ask_if_current(timer);
     if (may_issue(timer)) end_frame(timer);
     uint64_t result = call->pass_on(call);
@@ -224,6 +199,8 @@ void timer_note_list(gpu_timer *timer, bool is_compiling) {
     timer->is_in_list = is_compiling;
     if (may_issue(timer)) time_groups(timer, timer->groups);
 }
+
+bool timer_is_in_list(const gpu_timer *timer) { return timer && timer->is_in_list; }
 
 // ---- Waits
 

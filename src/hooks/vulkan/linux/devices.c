@@ -55,6 +55,13 @@ static bool has_host_reset(const VkDeviceCreateInfo *info) {
     return host_reset_in(info) && host_reset_in(info)->hostQueryReset;
 }
 
+static bool has_imageless_framebuffers(const VkDeviceCreateInfo *info) {
+    if (features_in(info)) return features_in(info)->imagelessFramebuffer;
+    const VkPhysicalDeviceImagelessFramebufferFeatures *features = find_in_chain(
+        info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGELESS_FRAMEBUFFER_FEATURES);
+    return features && features->imagelessFramebuffer;
+}
+
 // A chain may have the feature in only one of the two structs.
 static void add_host_reset(device_request *request) {
     VkDeviceCreateInfo *info = &request->info;
@@ -235,6 +242,8 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     layer_device *device = calloc(1, sizeof *device);
     if (!device) return VK_ERROR_OUT_OF_HOST_MEMORY;
     device->instance = instance_of(physical);
+    device->physical = physical;
+    device->has_imageless_framebuffers = has_imageless_framebuffers(info);
     device->family_count = FAMILY_LIMIT;
     device->instance->GetPhysicalDeviceQueueFamilyProperties(physical, &device->family_count,
                                                              device->families);

@@ -40,6 +40,7 @@ typedef VkResult create_shaders(VkDevice device, uint32_t count, const void *inf
     each(GetPhysicalDeviceCalibrateableTimeDomainsEXT) each(GetPhysicalDeviceMemoryProperties)     \
     each(GetPhysicalDeviceProperties) each(GetPhysicalDeviceQueueFamilyProperties)                 \
     each(QueueBeginDebugUtilsLabelEXT) each(QueueEndDebugUtilsLabelEXT)                            \
+    each(GetPhysicalDeviceFormatProperties) each(GetPhysicalDeviceSurfaceCapabilitiesKHR)          \
     each(SetDebugUtilsObjectNameEXT)
 #define DEVICE_FUNCTIONS(each)                                                                     \
     each(AcquireNextImage2KHR) each(AcquireNextImageKHR) each(AllocateCommandBuffers)              \
@@ -59,6 +60,8 @@ typedef VkResult create_shaders(VkDevice device, uint32_t count, const void *inf
     each(GetFenceStatus) each(GetQueryPoolResults)                                                 \
     each(ImportSemaphoreFdKHR) each(MapMemory) each(QueueBindSparse) each(QueuePresentKHR)         \
     each(QueueSubmit) each(QueueSubmit2) each(QueueWaitIdle) each(ResetFences)                     \
+    each(BindImageMemory) each(CmdBlitImage) each(CmdCopyImageToBuffer) each(CreateImage)          \
+    each(DestroyImage) each(GetImageMemoryRequirements) each(GetSwapchainImagesKHR)                \
     each(SignalSemaphore) each(WaitForFences) each(WaitForPresentKHR) each(WaitSemaphores)
 // clang-format on
 
@@ -93,13 +96,14 @@ typedef struct {
 
 typedef struct {
     VkDevice handle;
+    VkPhysicalDevice physical;
     const layer_instance *instance;
     PFN_vkGetDeviceProcAddr next_function;
     PFN_vkSetDeviceLoaderData set_loader_data;
     DEVICE_FUNCTIONS(NEXT_FUNCTION)
     create_shaders *CreateShadersEXT;
 
-    bool is_software;
+    bool is_software, has_imageless_framebuffers;
     VkPhysicalDeviceMemoryProperties memory;
     VkQueueFamilyProperties families[FAMILY_LIMIT];
     uint32_t family_count;

@@ -1,5 +1,7 @@
 // Frames: which window each swapchain shows in, and the calls that present to it.
+#include "hooks/marks/screenshots.h"
 #include "hooks/vulkan/linux/queues.h"
+#include "hooks/vulkan/linux/screenshots.h"
 
 // A surface of an instance, or a swapchain of a device.
 typedef struct view {
@@ -7,6 +9,7 @@ typedef struct view {
     const void *owner;
     uint64_t handle;
     window_id window;
+    swapchain_screenshots *screenshots; // or NULL
 } view;
 
 static pthread_mutex_t views_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,13 +22,15 @@ static view **place_of_view(const void *owner, uint64_t handle) {
     return place;
 }
 
-static void add_view(const void *owner, uint64_t handle, window_id window) {
+// NULL if memory has run out.
+static view *add_view(const void *owner, uint64_t handle, window_id window) {
     view *added = malloc(sizeof *added);
-    if (!added) return;
+    if (!added) return NULL;
     pthread_mutex_lock(&views_lock);
-    *added = (view){views, owner, handle, window};
+    *added = (view){views, owner, handle, window, NULL};
     views = added;
     pthread_mutex_unlock(&views_lock);
+    return added;
 }
 
 static void remove_view(const void *owner, uint64_t handle) {
@@ -44,6 +49,15 @@ static window_id window_of(const void *owner, uint64_t handle) {
     window_id window = found ? found->window : handle;
     pthread_mutex_unlock(&views_lock);
     return window;
+}
+
+static swapchain_screenshots *screenshots_of(const layer_device *device, VkSwapchainKHR swapchain) {
+    if (!marks_takes_screenshots()) return NULL;
+    pthread_mutex_lock(&views_lock);
+    const view *found = *place_of_view(device, BITS_OF(swapchain));
+    swapchain_screenshots *screenshots = found ? found->screenshots : NULL;
+    pthread_mutex_unlock(&views_lock);
+    return screenshots;
 }
 
 // ---- Surfaces
@@ -103,9 +117,14 @@ static VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR
     judder_zone_int(zone, "images", info->minImageCount);
     size_t mode = info->presentMode;
     judder_zone_text(zone, "mode", mode < COUNT_OF(modes) ? modes[mode] : "other");
-    VkResult result = device->CreateSwapchainKHR(handle, info, allocator, made);
-    if (result == VK_SUCCESS)
-        add_view(device, BITS_OF(*made), window_of(device->instance, BITS_OF(info->surface)));
+    VkSwapchainCreateInfoKHR widened = *info;
+    bool has_screenshots = marks_takes_screenshots() && allow_screenshots(device, &widened);
+    VkResult result = device->CreateSwapchainKHR(handle, &widened, allocator, made);
+    if (result != VK_SUCCESS) return result;
+    window_id window = window_of(device->instance, BITS_OF(info->surface));
+    view *added = add_view(device, BITS_OF(*made), window);
+    if (added && has_screenshots)
+        added->screenshots = create_screenshots(device, *made, info, window);
     return result;
 }
 
@@ -113,8 +132,11 @@ static void destroy_swapchain(VkDevice handle, VkSwapchainKHR swapchain,
                               const VkAllocationCallbacks *allocator) {
     const layer_device *device = device_of(handle);
     VULKAN_ZONE(zone, vkDestroySwapchainKHR);
+    swapchain_screenshots *screenshots = screenshots_of(device, swapchain);
+    if (screenshots) finish_screenshots(screenshots);
     remove_view(device, BITS_OF(swapchain));
     device->DestroySwapchainKHR(handle, swapchain, allocator);
+    if (screenshots) destroy_screenshots(screenshots);
 }
 
 static VkResult acquire_image(VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout,
@@ -136,12 +158,29 @@ static VkResult wait_for_present(VkDevice handle, VkSwapchainKHR swapchain, uint
     return device_of(handle)->WaitForPresentKHR(handle, swapchain, id, timeout);
 }
 
+static VkResult present_with_screenshots(const layer_device *device, VkQueue handle,
+                                         VkPresentInfoKHR info, judder_zone zone) {
+    for (uint32_t i = 0; i < info.swapchainCount; i++) {
+        swapchain_screenshots *screenshots = screenshots_of(device, info.pSwapchains[i]);
+        if (screenshots && take_screenshot(screenshots, handle, info.pImageIndices[i], &info))
+            note_screenshot(zone);
+    }
+    VkResult result = device->QueuePresentKHR(handle, &info);
+    for (uint32_t i = 0; i < info.swapchainCount; i++) {
+        swapchain_screenshots *screenshots = screenshots_of(device, info.pSwapchains[i]);
+        if (screenshots) collect_screenshot(screenshots);
+    }
+    return result;
+}
+
 // A software driver waits in this call until the image has been drawn, and then copies it.
 static VkResult present_in_zone(const layer_device *device, VkQueue handle,
                                 const VkPresentInfoKHR *info) {
     VULKAN_ZONE(zone, vkQueuePresentKHR);
     int64_t since = judder_now_ns();
-    VkResult result = device->QueuePresentKHR(handle, info);
+    VkResult result = marks_takes_screenshots()
+                          ? present_with_screenshots(device, handle, *info, zone)
+                          : device->QueuePresentKHR(handle, info);
     if (device->is_software) collect_after_waiting(device, handle, since);
     else collect_results(device);
     return result;
