@@ -13,6 +13,7 @@ import type {
 import { formatDuration } from '../lib/format';
 import type { App } from '../state/app';
 import { useAnswer } from '../views/answer';
+import { FrameImage } from '../views/frame-image';
 import { placeOf } from '../views/waits';
 import { Answered, Blank, Link } from './controls';
 import type { PanelProps } from './scope';
@@ -123,6 +124,7 @@ function Explanation(props: {
   const middle = frame.start_ns + frame.dur_ns / 2;
   return (
     <article aria-label="Explanation">
+      <FrameImage app={app} set={set} number={frame.number} />
       <h2>{worded(frame.text)}</h2>
       <dl>
         {frame.causes.map((cause) => (

@@ -21,6 +21,7 @@ import type { App } from '../state/app';
 import { waitUnder, type Hover } from '../state/hover';
 import { holdsProgramZones, nameOf } from '../state/tracks';
 import { describeFence } from './fences';
+import { FrameImage } from './frame-image';
 import { describeBar } from './levels';
 import { fieldsOfWait, placeOf, roleInWait, titleOfWait } from './waits';
 
@@ -39,6 +40,8 @@ export interface Content {
   readonly args?: readonly Field[];
   readonly stack?: readonly Field[];
   readonly source?: string;
+  /** The number of a frame whose picture goes with it. */
+  readonly frame?: number;
 }
 
 function describeSamples({ name, label, unit }: Track, run: SampleRun): Content {
@@ -89,6 +92,7 @@ function describeFrames(run: ZoneRun, zone: Zone | undefined): Content {
       frame !== undefined && ['Start', formatTime(frame.start_ns)],
       run.count > 1 && ['Longest of', formatCounted(run.count, 'frame')],
     ],
+    frame: frame?.number,
   };
 }
 
@@ -250,14 +254,24 @@ function Fields({ fields }: { fields: readonly Field[] }): JSX.Element {
 }
 
 export function Tooltip({ app, hover, at }: { app: App; hover: Hover; at: Point }): JSX.Element {
-  const { title, fields, args, stack, source } = describe(app, hover, useDetails(app.api, hover));
+  const content = describe(app, hover, useDetails(app.api, hover));
+  const { title, fields, args, stack, source, frame } = content;
   const color = colorOf(app, hover);
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    if (!element.current) return;
-    const { style, offsetWidth, offsetHeight } = element.current;
-    style.left = `${beside(at.x, offsetWidth, innerWidth)}px`;
-    style.top = `${beside(at.y, offsetHeight, innerHeight)}px`;
+    const box = element.current;
+    if (!box) return undefined;
+    const place = () => {
+      box.style.left = `${beside(at.x, box.offsetWidth, innerWidth)}px`;
+      box.style.top = `${beside(at.y, box.offsetHeight, innerHeight)}px`;
+    };
+    place();
+    // A picture comes later, and makes it larger.
+    const observer = new ResizeObserver(place);
+    observer.observe(box);
+    return () => {
+      observer.disconnect();
+    };
   });
   return (
     <div class="tooltip" role="tooltip" ref={element}>
@@ -276,6 +290,7 @@ export function Tooltip({ app, hover, at }: { app: App; hover: Hover; at: Point 
           ))}
         </ol>
       ) : null}
+      {frame !== undefined && <FrameImage app={app} set={hover.track.id} number={frame} />}
       {source && <footer>{source}</footer>}
     </div>
   );
