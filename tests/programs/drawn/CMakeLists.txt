@@ -25,6 +25,8 @@ add_drawn(namesakes SHARED namesakes.c)
 add_drawn(without_gl PROGRAM without_gl.c drawn_namesakes)
 add_drawn(toolkits PROGRAM toolkits.c SDL2 glfw)
 add_drawn(egl_scenes PROGRAM egl_scenes.c OpenGL::EGL OpenGL::OpenGL X11)
+add_drawn(posing PROGRAM posing.c OpenGL::EGL OpenGL::OpenGL X11)
+add_drawn(jpeg_colors PROGRAM jpeg_colors.c turbojpeg)
 
 add_executable(drawn_glx_marked glx_swaps.c)
 set_target_properties(drawn_glx_marked PROPERTIES OUTPUT_NAME glx_marked

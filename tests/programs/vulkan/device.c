@@ -102,11 +102,9 @@ int main(int count, char **arguments) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"labels", run_labels},
-                     {"labels_and_gate", run_labels_and_gate},
-                     {"transfers", run_transfers},
-                     {"windows", run_windows},
-                     {"verdicts", run_verdicts}};
+    } scenarios[] = {{"labels", run_labels},       {"labels_and_gate", run_labels_and_gate},
+                     {"transfers", run_transfers}, {"windows", run_windows},
+                     {"verdicts", run_verdicts},   {"colors", run_colors}};
     const char *extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME,
                                 "VK_KHR_xcb_surface"};
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO,

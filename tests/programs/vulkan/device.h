@@ -38,5 +38,6 @@ void run_labels_and_gate(void);
 void run_transfers(void);
 void run_windows(void);
 void run_verdicts(void);
+void run_colors(void);
 
 #endif

@@ -17,6 +17,7 @@ typedef struct {
     xcb_window_t id;
     VkSurfaceKHR surface;
     VkSwapchainKHR swapchain;
+    VkFormat format;
 } window;
 
 static xcb_connection_t *server;
@@ -32,10 +33,11 @@ static void make_swapchain(window *shown) {
     VkSwapchainCreateInfoKHR info = {VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
                                      .surface = shown->surface,
                                      .minImageCount = 3,
-                                     .imageFormat = VK_FORMAT_B8G8R8A8_UNORM,
+                                     .imageFormat = shown->format,
                                      .imageExtent = {SIDE, SIDE},
                                      .imageArrayLayers = 1,
-                                     .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+                                     .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                                                   VK_IMAGE_USAGE_TRANSFER_DST_BIT,
                                      .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
                                      .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
                                      .presentMode = VK_PRESENT_MODE_FIFO_KHR,
@@ -57,13 +59,30 @@ static void destroy_surface(const window *shown) {
     vkDestroySurfaceKHR(instance, shown->surface, NULL);
 }
 
-static window open_window(void) {
+static window open_window(VkFormat format) {
     const xcb_screen_t *screen = xcb_setup_roots_iterator(xcb_get_setup(server)).data;
-    window shown = {.id = xcb_generate_id(server)};
+    window shown = {.id = xcb_generate_id(server), .format = format};
     xcb_create_window(server, XCB_COPY_FROM_PARENT, shown.id, screen->root, 0, 0, SIDE, SIDE, 0,
                       XCB_WINDOW_CLASS_INPUT_OUTPUT, screen->root_visual, 0, NULL);
     make_surface(&shown);
     return shown;
+}
+
+static void paint_orange(VkCommandBuffer commands, VkImage image) {
+    VkImageMemoryBarrier barrier = {
+        VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .newLayout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, .image = image,
+        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+    vkCmdClearColorImage(commands, image, barrier.newLayout, &(VkClearColorValue){{1, 0.5F, 0, 1}},
+                         1, &barrier.subresourceRange);
+    barrier.srcAccessMask = barrier.dstAccessMask;
+    barrier.dstAccessMask = 0;
+    barrier.oldLayout = barrier.newLayout;
+    barrier.newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR;
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                         VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
 }
 
 static void draw(const window *shown, int fills) {
@@ -76,13 +95,9 @@ static void draw(const window *shown, int fills) {
                                &index));
     await_fence(&gpu);
 
-    VkImageMemoryBarrier barrier = {
-        VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
-        .image = images[index], .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
     VkCommandBuffer commands = begin_commands(&gpu);
     fill_buffer(&gpu, commands, fills, 1);
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                         VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+    paint_orange(commands, images[index]);
     CALL(vkEndCommandBuffer(commands));
     submit(&gpu, commands, gpu.fence);
     await_fence(&gpu);
@@ -123,7 +138,8 @@ static __attribute__((noinline)) void load_material(void) {
 // second is the first to present again.
 void run_windows(void) {
     start();
-    window first = open_window(), second = open_window();
+    window first = open_window(VK_FORMAT_B8G8R8A8_UNORM),
+           second = open_window(VK_FORMAT_B8G8R8A8_UNORM);
     for (int round = 0; round < 20; round++) {
         if (round == 4) make_swapchain(&first);
         if (round == 15) load_material();
@@ -144,12 +160,28 @@ void run_windows(void) {
 // Frames 0 to 9 sleep, and 10 to 19 wait for the queue.
 void run_verdicts(void) {
     start();
-    window shown = open_window();
+    window shown = open_window(VK_FORMAT_B8G8R8A8_UNORM);
     draw(&shown, 0);
     for (int frame = 0; frame < 20; frame++) {
         if (frame < 10) nanosleep(&(struct timespec){0, 30000000}, NULL);
         draw(&shown, frame < 10 ? 0 : 150);
     }
     destroy_surface(&shown);
+    close_device(&gpu);
+}
+
+// Two windows have three frames each, which are so long that each gets a screenshot.
+void run_colors(void) {
+    start();
+    window plain = open_window(VK_FORMAT_B8G8R8A8_UNORM);
+    window encoded = open_window(VK_FORMAT_B8G8R8A8_SRGB);
+    for (int round = 0; round < 4; round++) {
+        if (round) nanosleep(&(struct timespec){0, 110000000}, NULL);
+        if (round == 2) make_swapchain(&plain);
+        draw(&plain, 0);
+        draw(&encoded, 0);
+    }
+    destroy_surface(&plain);
+    destroy_surface(&encoded);
     close_device(&gpu);
 }
