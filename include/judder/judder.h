@@ -21,54 +21,80 @@
 #include "judder_locks.h"
 #include "judder_memory.h"
 #include "judder_script.h"
+#include "judder_sites.h"
 #include "judder_stacks.h"
 #include "judder_tags.h"
 
+// ---- Names
+//
+// A macro's names, systems and units are string literals or, in C++, any constexpr `const char *`.
+// Where it takes a run-time name, that is any string, or in C++ also a std::string_view or the
+// like. It is evaluated only while something records.
+
+// A run-time name of so many bytes, which needs no zero byte at its end.
+#define JUDDER_SIZED(text, size) (text), (size)
+
 // ---- Zones
 //
-// A zone is a stretch of time on one thread. Zones nest. `name` and `system` are string literals;
-// without _IN the system is "default". `color` is a constant 0xRRGGBB, or 0 to leave it open.
+// A zone is a stretch of time on one thread. Zones nest. Without _IN the system is "default".
+// `color` is a constant 0xRRGGBB, or 0 to leave it open.
 
 // Zones that last to the end of the scope. They need GCC, Clang or any C++ compiler.
 #define JUDDER_ZONE(name) JUDDER_ZONE_IN("default", name)
 #define JUDDER_ZONE_IN(system, name) JUDDER_ZONE_WITH(JUDDER_UNIQUE_(judder_zone_), system, name, 0)
-// Named after the enclosing function.
+// Named after the enclosing function. In C++ that is its qualified name without parameters, as in
+// "Physics::update" or "sort<char>". A lambda's has the zone's line, as in "main::lambda:29".
 #define JUDDER_FUNCTION() JUDDER_FUNCTION_IN("default")
 #define JUDDER_FUNCTION_IN(system)                                                                 \
-    JUDDER_SCOPE_(JUDDER_UNIQUE_(judder_zone_), "" system "", __func__, 0)
+    JUDDER_FUNCTION_(JUDDER_UNIQUE_(judder_zone_), JUDDER_CONSTANT_(system))
 // Declares `zone`, for judder_zone_int() and its kin.
 #define JUDDER_ZONE_WITH(zone, system, name, color)                                                \
-    JUDDER_SCOPE_(zone, "" system "", "" name "", color)
-// `name` is any string, made at run time. It is evaluated only while something records.
-#define JUDDER_ZONE_DYNAMIC(zone, system, name) JUDDER_SCOPE_DYNAMIC_(zone, "" system "", name)
+    JUDDER_SCOPE_(zone, JUDDER_CONSTANT_(system), JUDDER_CONSTANT_(name), color)
+// With a run-time name.
+#define JUDDER_ZONE_DYNAMIC(zone, system, name)                                                    \
+    JUDDER_SCOPE_DYNAMIC_(zone, JUDDER_CONSTANT_(system), JUDDER_TEXT_(name))
 
 // Also prints its time and the number of the call when it ends, whether or not anything records.
 #define JUDDER_ZONE_LOGGED(name) JUDDER_ZONE_LOGGED_IN("default", name)
 #define JUDDER_ZONE_LOGGED_IN(system, name)                                                        \
-    JUDDER_LOGGED_(JUDDER_UNIQUE_(judder_zone_), "" system "", "" name "")
+    JUDDER_LOGGED_(JUDDER_UNIQUE_(judder_zone_), JUDDER_CONSTANT_(system), JUDDER_CONSTANT_(name))
 
 // Zones that last until JUDDER_END, for any compiler. Each declares `zone`.
 #define JUDDER_BEGIN(zone, name) JUDDER_BEGIN_WITH(zone, "default", name, 0)
 #define JUDDER_BEGIN_IN(zone, system, name) JUDDER_BEGIN_WITH(zone, system, name, 0)
 #define JUDDER_BEGIN_WITH(zone, system, name, color)                                               \
-    JUDDER_BEGIN_(zone, "" system "", "" name "", color)
-#define JUDDER_BEGIN_DYNAMIC(zone, system, name) JUDDER_BEGIN_DYNAMIC_(zone, "" system "", name)
+    JUDDER_BEGIN_(zone, JUDDER_CONSTANT_(system), JUDDER_CONSTANT_(name), color)
+#define JUDDER_BEGIN_DYNAMIC(zone, system, name)                                                   \
+    JUDDER_BEGIN_DYNAMIC_(zone, JUDDER_CONSTANT_(system), JUDDER_TEXT_(name))
 // Ends a zone of JUDDER_BEGIN, on the thread that began it.
 #define JUDDER_END(zone) JUDDER_END_(zone)
+
+// Gives a zone that is open a run-time name, in place of the one that it began with.
+#define JUDDER_ZONE_RENAME(zone, name) JUDDER_RENAME_(zone, JUDDER_TEXT_(name))
 
 // ---- Frames and counters
 
 // Marks a frame boundary. Frame k runs from mark k to mark k + 1, counting from 0.
 #define JUDDER_FRAME() JUDDER_FRAME_NAMED("default")
 // The same in a set of its own, for a loop that keeps another pace, such as physics or audio.
-#define JUDDER_FRAME_NAMED(set) JUDDER_FRAME_("" set "")
+#define JUDDER_FRAME_NAMED(set) JUDDER_FRAME_(JUDDER_CONSTANT_(set))
+// The same for a set with a run-time name.
+#define JUDDER_FRAME_DYNAMIC(set) JUDDER_FRAME_DYNAMIC_(JUDDER_TEXT_(set), JUDDER_FRAME_GOES_ON_)
+// For a set with idle time between its frames, as when audio is mixed on demand. `set` is a
+// run-time name. A frame may end on another thread than it began on.
+#define JUDDER_FRAME_BEGIN(set) JUDDER_FRAME_DYNAMIC_(JUDDER_TEXT_(set), JUDDER_FRAME_BEGINS_)
+#define JUDDER_FRAME_END(set) JUDDER_FRAME_DYNAMIC_(JUDDER_TEXT_(set), JUDDER_FRAME_ENDS_)
 
 // Samples a counter. `value` becomes a double, and is evaluated only while something records.
 #define JUDDER_COUNTER(name, value) JUDDER_COUNTER_WITH("default", name, "", value)
 #define JUDDER_COUNTER_IN(system, name, value) JUDDER_COUNTER_WITH(system, name, "", value)
-// `unit` is a string literal such as "bytes", "ms" or "%".
+// `unit` is such as "bytes", "ms" or "%". A counter has the first that any of its samples gives.
 #define JUDDER_COUNTER_WITH(system, name, unit, value)                                             \
-    JUDDER_COUNTER_("" system "", "" name "", "" unit "", value)
+    JUDDER_COUNTER_(JUDDER_CONSTANT_(system), JUDDER_CONSTANT_(name), JUDDER_CONSTANT_(unit), value)
+// With a run-time name.
+#define JUDDER_COUNTER_DYNAMIC(system, name, unit, value)                                          \
+    JUDDER_COUNTER_DYNAMIC_(JUDDER_CONSTANT_(system), JUDDER_TEXT_(name), JUDDER_CONSTANT_(unit),  \
+                            value)
 
 // ---- Value registers
 //
@@ -77,11 +103,13 @@
 
 #define JUDDER_VALUE_SET(system, name, ...) JUDDER_VALUE_SET_WITH(system, name, "", __VA_ARGS__)
 #define JUDDER_VALUE_ADD(system, name, ...) JUDDER_VALUE_ADD_WITH(system, name, "", __VA_ARGS__)
-// `labels` is a string literal that names the values, as in "calls,triangles".
+// `labels` names the values, as in "calls,triangles".
 #define JUDDER_VALUE_SET_WITH(system, name, labels, ...)                                           \
-    JUDDER_VALUES_(SET, "" system "", "" name "", "" labels "", JUDDER_INT64S_(__VA_ARGS__))
+    JUDDER_VALUES_(SET, JUDDER_CONSTANT_(system), JUDDER_CONSTANT_(name),                          \
+                   JUDDER_CONSTANT_(labels), JUDDER_INT64S_(__VA_ARGS__))
 #define JUDDER_VALUE_ADD_WITH(system, name, labels, ...)                                           \
-    JUDDER_VALUES_(ADD, "" system "", "" name "", "" labels "", JUDDER_INT64S_(__VA_ARGS__))
+    JUDDER_VALUES_(ADD, JUDDER_CONSTANT_(system), JUDDER_CONSTANT_(name),                          \
+                   JUDDER_CONSTANT_(labels), JUDDER_INT64S_(__VA_ARGS__))
 
 #ifdef __cplusplus
 extern "C" {
@@ -97,6 +125,9 @@ JUDDER_API_ void judder_zone_int(judder_zone zone, const char *key, int64_t valu
 JUDDER_API_ void judder_zone_double(judder_zone zone, const char *key, double value);
 // Attaches text to the zone.
 JUDDER_API_ void judder_zone_text(judder_zone zone, const char *key, const char *text);
+// The same for so many bytes, which need no zero byte at their end.
+JUDDER_API_ void judder_zone_text_sized(judder_zone zone, const char *key, const char *text,
+                                        size_t size);
 // Gives this one zone a colour, 0xRRGGBB, in place of its call site's.
 JUDDER_API_ void judder_zone_color(judder_zone zone, uint32_t color);
 
@@ -116,8 +147,14 @@ typedef enum judder_level {
 JUDDER_API_ void judder_log(judder_level level, const char *format, ...) JUDDER_PRINTF_(2, 3);
 // Logs text as it is.
 JUDDER_API_ void judder_log_text(judder_level level, const char *text);
+// The same for so many bytes, which need no zero byte at their end.
+JUDDER_API_ void judder_log_text_sized(judder_level level, const char *text, size_t size);
 // Marks this moment on the timeline, as for "level loaded".
 JUDDER_API_ void judder_bookmark(const char *text);
+
+// Whether anything records or gathers statistics. If not, a program can spare itself the work of
+// describing what it does.
+JUDDER_API_ int judder_is_recording(void);
 
 // Nanoseconds on the system's monotonic clock, which traces agree with.
 JUDDER_API_ int64_t judder_now_ns(void);

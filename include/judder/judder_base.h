@@ -53,6 +53,52 @@ JUDDER_UNUSED_ static inline judder_zone judder_no_zone_(void) {
     return none;
 }
 
+// A text and its size in bytes, which is SIZE_MAX if it ends with a zero byte.
+typedef struct judder_text_ {
+    const char *at;
+    size_t size;
+} judder_text_;
+
+JUDDER_UNUSED_ static inline judder_text_ judder_text_of_(const char *at, size_t size) {
+    judder_text_ text = {at, size};
+    return text;
+}
+
+// JUDDER_CONSTANT_ compiles only for a text that never changes. JUDDER_TEXT_ takes any run-time
+// name, and JUDDER_SIGNATURE_ is all that the compiler can say of the enclosing function.
+#ifdef __cplusplus
+extern "C++" {
+constexpr bool judder_is_constant_(const char *text) { return *text || true; }
+
+template <bool>
+constexpr const char *judder_constant_(const char *text) {
+    return text;
+}
+
+inline judder_text_ judder_as_text_(const char *at, size_t size = SIZE_MAX) { return {at, size}; }
+
+template <typename String>
+inline auto judder_as_text_(const String &text)
+    -> decltype(judder_as_text_(text.data(), text.size())) {
+    return judder_as_text_(text.data(), text.size());
+}
+}
+#define JUDDER_CONSTANT_(text) judder_constant_<judder_is_constant_(text)>(text)
+#define JUDDER_TEXT_(...) judder_as_text_(__VA_ARGS__)
+#else
+#define JUDDER_CONSTANT_(text) "" text ""
+#define JUDDER_TEXT_(...) JUDDER_EXPAND_(JUDDER_TEXT_OF_TWO_(__VA_ARGS__, SIZE_MAX, none))
+#define JUDDER_TEXT_OF_TWO_(at, size, ...) judder_text_of_(at, size)
+#endif
+
+#if defined(__cplusplus) && defined(__GNUC__)
+#define JUDDER_SIGNATURE_ __PRETTY_FUNCTION__
+#elif defined(__cplusplus) && defined(_MSC_VER)
+#define JUDDER_SIGNATURE_ __FUNCSIG__
+#else
+#define JUDDER_SIGNATURE_ __func__
+#endif
+
 // A struct of options may gain fields at its end. So a function that takes one is an inline
 // wrapper, which tells the library the size that the program was compiled with.
 #define JUDDER_WRAPPER_ JUDDER_UNUSED_ static inline

@@ -32,14 +32,19 @@ JUDDER_UNUSED_ static inline judder_flow judder_no_flow_(void) {
 #define JUDDER_END_(zone) JUDDER_SKIP_(zone)
 #define JUDDER_FRAME_(set) JUDDER_SKIP_(set)
 #define JUDDER_COUNTER_(system, name, unit, value)                                                 \
-    (JUDDER_SKIP_(system name unit), JUDDER_SKIP_(value))
+    (JUDDER_SKIP_(system), JUDDER_SKIP_(name), JUDDER_SKIP_(unit), JUDDER_SKIP_(value))
+#define JUDDER_FUNCTION_(zone, system) JUDDER_SCOPE_(zone, system, "", 0)
+#define JUDDER_RENAME_(zone, name) (JUDDER_SKIP_(zone), JUDDER_SKIP_(name))
+#define JUDDER_FRAME_DYNAMIC_(set, mark) JUDDER_SKIP_(set)
+#define JUDDER_COUNTER_DYNAMIC_(system, name, unit, value)                                         \
+    JUDDER_COUNTER_(system, name, unit, value)
 
 #define JUDDER_LOGGED_(zone, system, name) JUDDER_SCOPE_(zone, system, name, 0)
 #define JUDDER_VALUES_(change, system, name, labels, ...)                                          \
     do {                                                                                           \
         if (0) {                                                                                   \
             const int64_t judder_values_[] = {__VA_ARGS__};                                        \
-            (void)sizeof(system name labels), (void)judder_values_;                                \
+            JUDDER_COUNTER_(system, name, labels, judder_values_);                                 \
         }                                                                                          \
     } while (0)
 
@@ -49,10 +54,13 @@ JUDDER_UNUSED_ static inline int judder_zero_(void) { return 0; }
 #define judder_zone_int(...) JUDDER_SKIP_(judder_zone_int(__VA_ARGS__))
 #define judder_zone_double(...) JUDDER_SKIP_(judder_zone_double(__VA_ARGS__))
 #define judder_zone_text(...) JUDDER_SKIP_(judder_zone_text(__VA_ARGS__))
+#define judder_zone_text_sized(...) JUDDER_SKIP_(judder_zone_text_sized(__VA_ARGS__))
 #define judder_zone_color(...) JUDDER_SKIP_(judder_zone_color(__VA_ARGS__))
 #define judder_thread_name(...) JUDDER_SKIP_(judder_thread_name(__VA_ARGS__))
 #define judder_log(...) JUDDER_SKIP_(judder_log(__VA_ARGS__))
 #define judder_log_text(...) JUDDER_SKIP_(judder_log_text(__VA_ARGS__))
+#define judder_log_text_sized(...) JUDDER_SKIP_(judder_log_text_sized(__VA_ARGS__))
+#define judder_is_recording() judder_zero_()
 #define judder_bookmark(...) JUDDER_SKIP_(judder_bookmark(__VA_ARGS__))
 #define judder_event_(...) JUDDER_SKIP_(judder_event_(__VA_ARGS__))
 #define judder_now_ns() INT64_C(0)

@@ -19,11 +19,24 @@ typedef struct judder_site_ {
     // which leads the first use into the library.
     const char *gate;
     uint32_t tag; // its id, which is also the tag of its ends; 0 until it has one
+    // Without a name it is called after its function.
     const char *name, *system, *unit, *function, *file;
     uint32_t line, color, flags;
 } judder_site_;
 
 #define JUDDER_SITE_MANUAL_ 1u // ended by JUDDER_END, so its end can go missing
+// Its `function` is a signature of C++, which readers shorten. So is its name, if that is the same.
+#define JUDDER_SITE_SIGNATURE_ 4u
+#ifdef __cplusplus
+#define JUDDER_SIGNATURE_FLAGS_ JUDDER_SITE_SIGNATURE_
+#else
+#define JUDDER_SIGNATURE_FLAGS_ 0u
+#endif
+
+// What a frame mark does.
+#define JUDDER_FRAME_GOES_ON_ 0u
+#define JUDDER_FRAME_ENDS_ 1u
+#define JUDDER_FRAME_BEGINS_ 2u
 
 // The part of a thread's stream that the inline path uses. The stream's blocks lie in the same
 // mapping, so `cursor` and `limit` count bytes from this struct.
@@ -52,10 +65,14 @@ JUDDER_API_ void judder_values_slowly_(judder_site_ *site, uint32_t tag, const i
 JUDDER_API_ int judder_find_gate_(judder_site_ *site);
 JUDDER_API_ judder_zone judder_begin_(judder_site_ *site);
 JUDDER_API_ judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name);
+JUDDER_API_ judder_zone judder_begin_sized_(judder_site_ *site, judder_text_ name);
+JUDDER_API_ void judder_rename_(judder_zone zone, judder_text_ name);
 JUDDER_API_ void judder_end_(judder_zone zone);
 JUDDER_API_ void judder_end_again_(judder_zone zone, const char *file, uint32_t line);
 JUDDER_API_ void judder_frame_(judder_site_ *site);
 JUDDER_API_ void judder_counter_(judder_site_ *site, double value);
+JUDDER_API_ void judder_frame_dynamic_(judder_site_ *site, judder_text_ set, uint32_t mark);
+JUDDER_API_ void judder_counter_dynamic_(judder_site_ *site, judder_text_ name, double value);
 
 // Blocks pass from thread to thread by way of the recorder. ThreadSanitizer cannot see into that
 // process and would report races in the program, so under it the library does the writing.
@@ -293,10 +310,15 @@ struct judder_timer_scope_ {
     static judder_site_ site = {"\2",     0,        name,     system, unit,                        \
                                 __func__, __FILE__, __LINE__, color,  flags}
 #define JUDDER_OPEN_DYNAMIC_(site, name)                                                           \
-    (judder_wants_value_(&(site)) ? judder_begin_dynamic_(&(site), name) : judder_no_zone_())
+    (judder_wants_value_(&(site)) ? judder_begin_sized_(&(site), name) : judder_no_zone_())
 
 #define JUDDER_SCOPE_(zone, system, name, color)                                                   \
     JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, name, "", color, 0);                               \
+    JUDDER_GUARD_(zone, judder_open_(&JUDDER_SITE_OF_(zone)))
+#define JUDDER_FUNCTION_(zone, system)                                                             \
+    static judder_site_ JUDDER_SITE_OF_(zone) = {                                                  \
+        "\2",     0, JUDDER_SIGNATURE_,      system, "", JUDDER_SIGNATURE_, __FILE__,              \
+        __LINE__, 0, JUDDER_SIGNATURE_FLAGS_};                                                     \
     JUDDER_GUARD_(zone, judder_open_(&JUDDER_SITE_OF_(zone)))
 #define JUDDER_SCOPE_DYNAMIC_(zone, system, name)                                                  \
     JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, "", "", 0, 0);                                     \
@@ -316,11 +338,19 @@ struct judder_timer_scope_ {
     JUDDER_SITE_(JUDDER_SITE_OF_(zone), system, "", "", 0, JUDDER_SITE_MANUAL_);                   \
     JUDDER_UNUSED_ judder_zone zone = JUDDER_OPEN_DYNAMIC_(JUDDER_SITE_OF_(zone), name)
 #define JUDDER_END_(zone) judder_close_once_(&(zone), __FILE__, __LINE__)
+#define JUDDER_RENAME_(zone, name)                                                                 \
+    ((zone).tag_ ? judder_rename_(zone, name) : JUDDER_CAST_(void, 0))
 
 #define JUDDER_FRAME_(set)                                                                         \
     do {                                                                                           \
         JUDDER_SITE_(judder_frame_site_, "", set, "", 0, 0);                                       \
         if (judder_is_on_(&judder_frame_site_)) judder_frame_(&judder_frame_site_);                \
+    } while (0)
+#define JUDDER_FRAME_DYNAMIC_(set, mark)                                                           \
+    do {                                                                                           \
+        JUDDER_SITE_(judder_frame_site_, "", "", "", 0, 0);                                        \
+        if (judder_wants_value_(&judder_frame_site_))                                              \
+            judder_frame_dynamic_(&judder_frame_site_, set, mark);                                 \
     } while (0)
 #define JUDDER_VALUES_(change, system, name, labels, ...)                                          \
     do {                                                                                           \
@@ -336,6 +366,12 @@ struct judder_timer_scope_ {
         JUDDER_SITE_(judder_counter_site_, system, name, unit, 0, 0);                              \
         if (judder_wants_value_(&judder_counter_site_))                                            \
             judder_counter_(&judder_counter_site_, JUDDER_CAST_(double, value));                   \
+    } while (0)
+#define JUDDER_COUNTER_DYNAMIC_(system, name, unit, value)                                         \
+    do {                                                                                           \
+        JUDDER_SITE_(judder_counter_site_, system, "", unit, 0, 0);                                \
+        if (judder_wants_value_(&judder_counter_site_))                                            \
+            judder_counter_dynamic_(&judder_counter_site_, name, JUDDER_CAST_(double, value));     \
     } while (0)
 
 #endif

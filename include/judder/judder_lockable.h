@@ -35,6 +35,8 @@ class lockable {
     lockable &operator=(const lockable &) = delete;
 
     Mutex &wrapped() { return mutex_; }
+    // As judder_lock_rename().
+    void rename(const char *name) { judder_lock_rename(&lock_, name); }
 
     void lock() {
         if (try_first(0)) return;

@@ -26,6 +26,8 @@ extern "C" {
 
 // The same for a name that is made at run time.
 JUDDER_API_ judder_lock judder_lock_create(const char *name);
+// Gives a lock another name from now on.
+JUDDER_API_ void judder_lock_rename(judder_lock *lock, const char *name);
 
 // The calling thread is about to wait for the lock. Try the lock first, and call this if that
 // fails.
@@ -50,6 +52,7 @@ JUDDER_UNUSED_ static inline judder_lock judder_no_lock_(void) {
 }
 
 #define judder_lock_create(...) (JUDDER_SKIP_(judder_lock_create(__VA_ARGS__)), judder_no_lock_())
+#define judder_lock_rename(...) JUDDER_SKIP_(judder_lock_rename(__VA_ARGS__))
 #define judder_lock_waiting(...) JUDDER_SKIP_(judder_lock_waiting(__VA_ARGS__))
 #define judder_lock_gave_up(...) JUDDER_SKIP_(judder_lock_gave_up(__VA_ARGS__))
 #define judder_lock_acquired(...) JUDDER_SKIP_(judder_lock_acquired(__VA_ARGS__))

@@ -7,8 +7,11 @@
 #include "base/clock.h"
 
 #include "client/api.h"
+#include "client/sized_text.h"
 
 int judder_find_gate_(judder_site_ *site) { return recording(site) != NULL; }
+
+int judder_is_recording(void) { return recording(NULL) != NULL; }
 
 // ---- Zones
 
@@ -48,8 +51,13 @@ NEVER_INLINE judder_zone judder_begin_(judder_site_ *site) {
     return begin(site, NULL, CALLERS_STACK(), CALLERS_CODE());
 }
 
+// Programs that were compiled with release 1.0 call this.
 NEVER_INLINE judder_zone judder_begin_dynamic_(judder_site_ *site, const char *name) {
     return begin(site, or_empty(name), CALLERS_STACK(), CALLERS_CODE());
+}
+
+NEVER_INLINE judder_zone judder_begin_sized_(judder_site_ *site, judder_text_ name) {
+    return begin(site, TERMINATED(name), CALLERS_STACK(), CALLERS_CODE());
 }
 
 static uint32_t site_of(judder_zone zone) { return zone.tag_ & ~JUDDER_ENDED_; }
@@ -87,25 +95,107 @@ void judder_zone_text(judder_zone zone, const char *key, const char *text) {
     attach(zone, RECORD_STRING, key, 0, or_empty(text));
 }
 
+void judder_zone_text_sized(judder_zone zone, const char *key, const char *text, size_t size) {
+    judder_text_ sized = {text, size};
+    if (recording_zone(zone)) judder_zone_text(zone, key, TERMINATED(sized));
+}
+
+void judder_rename_(judder_zone zone, judder_text_ name) {
+    const runtime *host = recording_zone(zone);
+    if (!host) return;
+    judder_site_ known = {.tag = site_of(zone)};
+    uint32_t renamed = host->site(&known, TERMINATED(name), false);
+    if (renamed) WRITE_RECORD(host, RECORD_ZONE_NAME, NULL, site_of(zone), renamed);
+}
+
 void judder_zone_color(judder_zone zone, uint32_t color) {
     const runtime *host = recording_zone(zone);
     if (host) WRITE_RECORD(host, RECORD_COLOR, NULL, site_of(zone), color & 0xffffff);
 }
 
-// ---- Frames, counters, threads and messages
+// ---- Call sites that are described at run time
 
-NEVER_INLINE void judder_frame_(judder_site_ *site) {
-    const runtime *host = recording(site);
-    uint32_t id = host ? host->site(site, NULL, false) : 0;
-    if (!id) return;
-    WRITE_RECORD(host, RECORD_CALLER, NULL, (uintptr_t)CALLERS_STACK(), (uintptr_t)CALLERS_CODE());
-    host->frame(id, strcmp(site->name, "default") == 0);
+static const char described_gate = GATE_UNKNOWN;
+static judder_site_ described_sites = {.gate = &described_gate, .system = "default"};
+
+static judder_text_ text_of_option(const char *text, size_t size) {
+    return (judder_text_){text, size ? size : SIZE_MAX};
 }
 
-void judder_counter_(judder_site_ *site, double value) {
+judder_site judder_site_create_(const judder_site_options *given, size_t size) {
+    const runtime *host = started();
+    // Once anything has a name there is a dictionary, whether or not something records.
+    if (!host || !given || (!recording(NULL) && !host->name(described_sites.system)))
+        return (judder_site){0};
+    judder_site_options options = {0};
+    memcpy(&options, given, LESSER(size, sizeof options));
+    judder_text_ name = text_of_option(options.name, options.name_size),
+                 function = text_of_option(options.function, options.function_size),
+                 file = text_of_option(options.file, options.file_size);
+    judder_site_ site = {.system = described_sites.system,
+                         .line = options.line,
+                         .color = options.color,
+                         .flags = JUDDER_SITE_MANUAL_ | SITE_OF_SCRIPT};
+    site.name = name.at ? TERMINATED(name) : NULL;
+    site.function = TERMINATED(function);
+    site.file = TERMINATED(file);
+    return (judder_site){host->site(&site, NULL, false)};
+}
+
+judder_zone judder_site_begin(judder_site site) {
+    if (!site.id_ || !judder_wants_value_(&described_sites)) return judder_no_zone_();
+    uint32_t tag = site.id_ | JUDDER_TAG_BEGIN_;
+    if (judder_write_(tag, 1, 0, NULL, 0) || jd_host()->edge(tag)) return (judder_zone){site.id_};
+    return judder_no_zone_();
+}
+
+void judder_site_gpu_zone(judder_site site, judder_gpu_queue queue, int64_t begin_ns,
+                          int64_t end_ns) {
+    const runtime *host =
+        site.id_ && queue.gpu_ && judder_gpu_is_recording() ? recording(NULL) : NULL;
+    if (host)
+        WRITE_RECORD(host, RECORD_GPU_ZONE, NULL, (uint64_t)queue.gpu_ << 32 | queue.name_,
+                     (uint64_t)begin_ns, (uint64_t)end_ns, site.id_);
+}
+
+// ---- Frames, counters, threads and messages
+
+_Static_assert(JUDDER_FRAME_GOES_ON_ == FRAME_GOES_ON && JUDDER_FRAME_ENDS_ == FRAME_IDLES &&
+                   JUDDER_FRAME_BEGINS_ == FRAME_RESUMES,
+               "the macros pass these");
+
+// `set`, unless NULL, replaces the site's name.
+static void write_frame_mark(judder_site_ *site, const char *set, uint32_t mark, const void *stack,
+                             const void *code) {
     const runtime *host = recording(site);
-    uint32_t id = host ? host->site(site, NULL, false) : 0;
+    uint32_t id = host ? host->site(site, set, false) : 0;
+    if (!id) return;
+    if (mark != FRAME_GOES_ON) {
+        WRITE_RECORD(host, RECORD_FRAME, NULL, id, mark);
+        return;
+    }
+    WRITE_RECORD(host, RECORD_CALLER, NULL, (uintptr_t)stack, (uintptr_t)code);
+    host->frame(id, strcmp(set ? set : site->name, "default") == 0);
+}
+
+NEVER_INLINE void judder_frame_(judder_site_ *site) {
+    write_frame_mark(site, NULL, FRAME_GOES_ON, CALLERS_STACK(), CALLERS_CODE());
+}
+
+NEVER_INLINE void judder_frame_dynamic_(judder_site_ *site, judder_text_ set, uint32_t mark) {
+    write_frame_mark(site, TERMINATED(set), mark, CALLERS_STACK(), CALLERS_CODE());
+}
+
+static void write_counter(judder_site_ *site, const char *name, double value) {
+    const runtime *host = recording(site);
+    uint32_t id = host ? host->site(site, name, false) : 0;
     if (id) WRITE_RECORD(host, RECORD_COUNTER, NULL, id, bits_of(value));
+}
+
+void judder_counter_(judder_site_ *site, double value) { write_counter(site, NULL, value); }
+
+void judder_counter_dynamic_(judder_site_ *site, judder_text_ name, double value) {
+    write_counter(site, TERMINATED(name), value);
 }
 
 void judder_values_slowly_(judder_site_ *site, uint32_t tag, const int64_t *values,
@@ -121,6 +211,11 @@ void judder_values_slowly_(judder_site_ *site, uint32_t tag, const int64_t *valu
 void judder_log_text(judder_level level, const char *text) {
     const runtime *host = recording(NULL);
     if (host) WRITE_RECORD(host, RECORD_LOG, or_empty(text), (uint64_t)level);
+}
+
+void judder_log_text_sized(judder_level level, const char *text, size_t size) {
+    judder_text_ sized = {text, size};
+    if (recording(NULL)) judder_log_text(level, TERMINATED(sized));
 }
 
 void judder_log(judder_level level, const char *format, ...) {

@@ -17,6 +17,11 @@ judder_lock judder_lock_create(const char *name) {
     return (judder_lock){.name_ = host ? host->name(name) : 0};
 }
 
+void judder_lock_rename(judder_lock *lock, const char *name) {
+    uint32_t id = judder_lock_create(name).name_;
+    if (lock && id) *AS_ATOMIC(uint32_t, &lock->name_) = id;
+}
+
 static bool mark_slowly(judder_lock *lock, record_type type) {
     const runtime *host = recording(ongoing.holds || ongoing.is_waiting ? NULL : &locks);
     if (!host || !lock) return false;

@@ -134,7 +134,7 @@ uint32_t jd_intern_string(const char *text) {
 // Returns 0 if there is no room for the site or for its name.
 static uint32_t intern_named(site_key key, const char *name) {
     key.name = jd_intern_string(name);
-    if (!key.name && name[0]) return 0;
+    if (!key.name && name && name[0]) return 0;
 
     segment_site *sites = jd_process.shared->sites;
     _Atomic uint32_t *bucket = &site_buckets[jd_hash_bytes(&key, sizeof key) % BUCKETS];
@@ -163,7 +163,7 @@ static uint32_t id_of_site(judder_site_ *site) {
         .line = site->line,
         .look = *AS_ATOMIC(uint32_t, &site->flags) << 24 | (site->color & 0xffffff),
     };
-    id = intern_named(key, site->name);
+    id = intern_named(key, site->name ? site->name : site->function);
     atomic_store_explicit(AS_ATOMIC(uint32_t, &site->tag), id, memory_order_release);
     return id;
 }

@@ -9,6 +9,7 @@
 #include "client/process.h"
 #include "client/statistics/collectors.h"
 #include "client/statistics/lifting.h"
+#include "event/function_names.h"
 
 // Every stream, and every exited thread that is kept.
 enum { SECTION_LIMIT = SEGMENT_STREAMS + RETIRED_LIMIT + 1 };
@@ -49,7 +50,13 @@ static path_tree *trees_for(void *context, const collected_thread *thread) {
 static zone_label label_of(void *context, uint32_t site) {
     (void)context;
     const site_key *key = &jd_process.shared->sites[site < SEGMENT_SITES ? site : 0].key;
-    return (zone_label){jd_string_text(key->name), jd_string_text(key->system)};
+    zone_label label = {jd_string_text(key->name), jd_string_text(key->system)};
+    bool has_signature = key->look >> 24 & JUDDER_SITE_SIGNATURE_;
+    if (!has_signature || strcmp(label.name, jd_string_text(key->function)) != 0) return label;
+    char name[FUNCTION_NAME_SIZE];
+    uint32_t kept = jd_intern_string(jd_function_name(name, label.name, key->line));
+    if (kept) label.name = jd_string_text(kept);
+    return label;
 }
 
 static int by_thread(const void *a, const void *b) {

@@ -82,7 +82,46 @@ static bool site_leaks(const nesting *nest, uint32_t site) {
 // `open` is the tally's fold or a copy of it, whose zones are about to be cut off at `time`.
 static void untime_leaked_zones(const tally *sums, fold *open, int64_t time) {
     for (uint32_t depth = 1; depth <= open->depth; depth++)
-        if (site_leaks(&sums->nest, open->open[depth].site)) open->open[depth].start = time;
+        if (site_leaks(&sums->nest, sums->nest.open[depth - 1].site))
+            open->open[depth].start = time;
+}
+
+// ---- Renamed zones
+
+static bool lies_in(const path_tree *tree, uint32_t node, uint32_t top) {
+    while (node > top) node = tree->nodes[node].parent;
+    return node == top;
+}
+
+// The path that lies in `to` as `node` does in `from`.
+static uint32_t counterpart(path_tree *tree, uint32_t node, uint32_t from, uint32_t to) {
+    if (node == from) return to;
+    uint32_t parent = counterpart(tree, tree->nodes[node].parent, from, to);
+    return jd_paths_child(tree, parent, tree->nodes[node].site);
+}
+
+static void move_sums(path_tree *tree, uint32_t from, uint32_t to) {
+    for (uint32_t node = from, end = tree->count; node < end; node++) {
+        path_stats moved = tree->nodes[node].stats;
+        if ((!moved.count && !moved.self) || !lies_in(tree, node, from)) continue;
+        tree->nodes[node].stats = NO_STATS;
+        uint32_t target = counterpart(tree, node, from, to);
+        jd_stats_merge(&tree->nodes[target].stats, &moved);
+    }
+}
+
+// What the zone has summed so far goes with it, unless that is mixed with the sums of other calls,
+// which ended under the old name.
+static void rename_zone(tally *sums, uint32_t site, uint32_t renamed) {
+    fold *folding = &sums->folding;
+    uint32_t depth = (uint32_t)(jd_nesting_find(&sums->nest, site) + 1);
+    if (!depth || folding->open[depth].site == renamed) return;
+    uint32_t old = folding->open[depth].node;
+    folding->open[depth].site = renamed;
+    jd_fold_move(folding, &sums->recent);
+    bool has_sums = folding->last > folding->open[depth].start;
+    if (has_sums && !sums->recent.incomplete && !sums->recent.nodes[old].stats.count)
+        move_sums(&sums->recent, old, folding->open[depth].node);
 }
 
 // ---- The hooks of the nesting
@@ -109,6 +148,8 @@ static void take_edges(void *context, edge *edges, size_t count) {
 static bool tally_record(void *context, unsigned type, uint64_t ticks, const uint64_t *payload,
                          uint32_t length) {
     tally *sums = context;
+    if (type == RECORD_ZONE_NAME && length >= 2)
+        rename_zone(sums, (uint32_t)payload[0], (uint32_t)payload[1]);
     if (type != RECORD_PAUSE || length < 1) return true;
     for (int64_t since = GREATER((int64_t)payload[0], sums->folding.last);
          since < (int64_t)ticks;) {
