@@ -30,6 +30,8 @@ install(DIRECTORY ${two_files} TYPE DATA)
 list(TRANSFORM gpu_adapters PREPEND judder_ OUTPUT_VARIABLE adapter_libraries)
 install(TARGETS judder_static judder_shared ${adapter_libraries} EXPORT judder
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+set(compat ${CMAKE_INSTALL_INCLUDEDIR}/judder/compat)
+install(TARGETS judder_tracy EXPORT judder INCLUDES DESTINATION ${compat} ${compat}/tracy)
 install(DIRECTORY include/judder TYPE INCLUDE)
 
 set(cmake_directory ${CMAKE_INSTALL_LIBDIR}/cmake/judder)
@@ -42,6 +44,7 @@ install(FILES ${staged}/judder-config.cmake ${staged}/judder-config-version.cmak
         DESTINATION ${cmake_directory})
 
 function(judder_install_pkg_config name description requires libs)
+  set(cflags ${ARGN})
   file(RELATIVE_PATH up ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX}/.)
   string(REGEX REPLACE "/$" "" up ${up})
   foreach(kind LIBDIR INCLUDEDIR DATADIR)
@@ -66,6 +69,25 @@ foreach(api ${gpu_adapters})
   judder_install_pkg_config(judder-${api} "the adapter of judder_${api}.h" judder
                             "-ljudder_${api}${needed_by_${api}}")
 endforeach()
+judder_install_pkg_config(judder-tracy "Tracy's interface" judder -ljudder_tracy
+    " -I\${includedir}/judder/compat -I\${includedir}/judder/compat/tracy -DTRACY_ENABLE")
+
+# ---- What stands in for Tracy
+#
+# It lies where CMake looks only if it is told to, and so shadows no real Tracy.
+
+set(tracy_directory ${CMAKE_INSTALL_DATADIR}/judder/tracy)
+set(full_tracy_directory ${CMAKE_INSTALL_FULL_DATADIR}/judder/tracy)
+file(RELATIVE_PATH from_tracy_to_cmake ${full_tracy_directory} ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/judder)
+configure_file(cmake/package/find-judder.cmake.in ${staged}/find-judder.cmake @ONLY)
+install(FILES cmake/tracy/CMakeLists.txt cmake/tracy/options.cmake cmake/tracy/TracyConfig.cmake
+              cmake/tracy/TracyConfigVersion.cmake ${staged}/find-judder.cmake
+        DESTINATION ${tracy_directory})
+if(CMAKE_HOST_UNIX)
+  file(RELATIVE_PATH to_compat ${full_tracy_directory} ${CMAKE_INSTALL_FULL_INCLUDEDIR}/judder/compat)
+  file(CREATE_LINK ${to_compat} ${staged}/public SYMBOLIC)
+  install(FILES ${staged}/public DESTINATION ${tracy_directory})
+endif()
 
 # ---- The executable and the manual
 

@@ -1,0 +1,17 @@
+# Lists in judder_tracy_definitions those of Tracy's options that a program's sources can depend on.
+cmake_policy(PUSH)
+cmake_policy(SET CMP0077 NEW)
+option(TRACY_ENABLE "Record what Tracy's macros mark, with Judder" ON)
+cmake_policy(POP)
+
+set(judder_tracy_definitions "")
+foreach(judder_option ENABLE FIBERS MANUAL_LIFETIME DELAYED_INIT ON_DEMAND NO_CALLSTACK)
+  if(TRACY_${judder_option})
+    list(APPEND judder_tracy_definitions TRACY_${judder_option})
+  endif()
+endforeach()
+if(TRACY_CALLSTACK MATCHES "^[0-9]+$")
+  list(APPEND judder_tracy_definitions TRACY_CALLSTACK=${TRACY_CALLSTACK})
+elseif(TRACY_CALLSTACK)
+  list(APPEND judder_tracy_definitions TRACY_CALLSTACK=1)
+endif()
