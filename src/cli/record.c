@@ -208,8 +208,8 @@ static int run_record(const command *self, char **words, int count) {
         result.is_written && !file->error && file->may_have_leaks && mend_recording(given.path);
     print_summary(&options, &result);
     if (is_mended && given.view)
-        warn("the page still nests later zones in those that were never ended; 'judder view %s' "
-             "does not",
+        warn("the page still shows leaked or renamed zones as they came in; 'judder view %s' shows "
+             "them mended",
              given.path);
     live_page_finish(&result);
     // A script must not go on to take the earlier trace for this run's.

@@ -4,6 +4,7 @@
 #include "base/assert.h"
 #include "base/hash.h"
 #include "ingest/records.h"
+#include "ingest/signatures.h"
 
 ingest *ingest_create(trace_writer *writer, timebase *time, system_usage *systems,
                       const ingest_facts *facts, ingest_dictionary dictionary) {
@@ -127,6 +128,7 @@ uint32_t ingest_resolve_site(ingest *from, uint32_t id) {
     site.system = ingest_string(from, key.system);
     site.function = ingest_string(from, key.function);
     site.file = ingest_string(from, key.file);
+    if (key.look >> 24 & JUDDER_SITE_SIGNATURE_) shorten_signature(from->catalog, &site);
     ARRAY_COVER(from->sites, id);
     from->sites.items[id] = 1 + catalog_add_site(from->catalog, site);
     return from->sites.items[id] - 1;

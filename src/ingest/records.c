@@ -47,16 +47,12 @@ static void take_argument(const record *event) {
     writer_argument(event->from->writer, argument);
 }
 
-static void take_color(const record *event) {
+static void recolor(ingest *from, uint32_t *shown, uint32_t color) {
     // Colours can vary without end. They must not use up the room that call sites need.
     enum { COLORED_SITE_LIMIT = 1 << 18 };
-    ingest *from = event->from;
-    int depth = find_subject(event);
-    if (depth < 0) return;
-    uint32_t *shown = &event->zones->open.items[depth].site,
-             known_end = catalog_end(from->catalog, TABLE_SITES);
+    uint32_t known_end = catalog_end(from->catalog, TABLE_SITES);
     catalog_site site = *catalog_get_site(from->catalog, *shown);
-    site.color = (uint32_t)event->payload[1] & 0xffffff;
+    site.color = color;
     uint32_t colored = from->colored_sites < COLORED_SITE_LIMIT
                            ? catalog_add_site(from->catalog, site)
                            : catalog_find_site(from->catalog, site);
@@ -66,6 +62,31 @@ static void take_color(const record *event) {
         catalog_diagnose(from->catalog, DIAGNOSTIC_TOO_MANY_COLORS, 1,
                          "zones keep their site's colour past %d pairs of site and colour",
                          COLORED_SITE_LIMIT);
+}
+
+static void take_color(const record *event) {
+    int depth = find_subject(event);
+    if (depth < 0) return;
+    recolor(event->from, &event->zones->open.items[depth].site,
+            (uint32_t)event->payload[1] & 0xffffff);
+}
+
+// Reports go by a zone's begin. Where that is in the file already, the end has the new name, and
+// the trace is mended when the recording ends: see formats/cut/renamed_zones.h.
+static void take_zone_name(const record *event) {
+    ingest *from = event->from;
+    ingest_stream *zones = event->zones;
+    int depth = find_subject(event);
+    if (depth < 0) return;
+    open_site *shown = &zones->open.items[depth];
+    uint32_t renamed = site_in(event, 1);
+    uint32_t color = catalog_get_site(from->catalog, shown->site)->color;
+    size_t inner_zones = zones->open.count - 1 - (size_t)depth;
+    if (!writer_replace_begin(from->writer, zones->track, inner_zones, renamed))
+        writer_suspect_leaks(from->writer);
+    shown->site = renamed;
+    if (color != catalog_get_site(from->catalog, renamed)->color)
+        recolor(from, &shown->site, color);
 }
 
 static void take_frame(const record *event) {
@@ -80,17 +101,27 @@ static void take_frame(const record *event) {
                          event->time);
 }
 
+static uint32_t track_of_counter(ingest *from, const site_key *key) {
+    catalog_track counter = {.kind = TRACK_COUNTER, .name = ingest_string(from, key->name)};
+    counter.system = ingest_string(from, key->system);
+    counter.unit = ingest_string(from, key->unit);
+    uint32_t track = ingest_named_track(from, counter);
+    catalog_track known = *catalog_get_track(from->catalog, track);
+    if (track && counter.unit && !known.unit) {
+        known.unit = counter.unit;
+        catalog_set_track(from->catalog, track, known);
+    }
+    return track;
+}
+
 static void take_counter(const record *event) {
     ingest *from = event->from;
     uint32_t id = (uint32_t)event->payload[0];
     uint64_t known = jd_map_get(&from->counter_tracks, id);
     site_key key;
     if (!known && from->dictionary.site(from->dictionary.context, id, &key)) {
-        catalog_track counter = {.kind = TRACK_COUNTER, .name = ingest_string(from, key.name)};
-        counter.system = ingest_string(from, key.system);
-        counter.unit = ingest_string(from, key.unit);
-        jd_map_put(&from->counter_tracks, id,
-                   known = 1 + (uint64_t)ingest_named_track(from, counter));
+        known = 1 + (uint64_t)track_of_counter(from, &key);
+        jd_map_put(&from->counter_tracks, id, known);
     }
     trace_sample sample = {.time = event->time};
     memcpy(&sample.value, &event->payload[1], sizeof sample.value);
@@ -238,6 +269,7 @@ bool ingest_take_record(void *stream, unsigned type, uint64_t ticks, const uint6
         [RECORD_DOUBLE] = {take_argument, 3},
         [RECORD_STRING] = {take_argument, 2},
         [RECORD_COLOR] = {take_color, 2},
+        [RECORD_ZONE_NAME] = {take_zone_name, 2},
         [RECORD_FRAME] = {take_frame, 1},
         [RECORD_COUNTER] = {take_counter, 2},
         [RECORD_LOG] = {take_log, 1},

@@ -219,6 +219,23 @@ void writer_zone(trace_writer *writer, uint32_t track, uint32_t site, int64_t st
     writer_edges(writer, track, (edge[]){{start, site, EDGE_BEGIN}, {end, site, EDGE_END}}, 2);
 }
 
+bool writer_replace_begin(trace_writer *writer, uint32_t track, size_t inner_zones, uint32_t site) {
+    if (!track) return true;
+    block *content = &block_for(writer, track)->content;
+    size_t begins_to_pass = inner_zones;
+    for (size_t i = content->edges.count; i-- > 0;) {
+        edge *at = &content->edges.items[i];
+        if (at->kind == EDGE_END || at->kind == EDGE_CUT) begins_to_pass++;
+        if (at->kind != EDGE_BEGIN) continue;
+        if (!begins_to_pass) {
+            at->site = site;
+            return true;
+        }
+        begins_to_pass--;
+    }
+    return false;
+}
+
 void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample) {
     if (!track) return;
     open_block *open = block_for(writer, track);

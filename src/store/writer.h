@@ -34,6 +34,9 @@ catalog *writer_catalog(trace_writer *writer);
 // The edges of a track must nest properly, at most DEPTH_LIMIT deep, and never go back in time.
 void writer_edges(trace_writer *writer, uint32_t track, const edge *edges, size_t count);
 void writer_zone(trace_writer *writer, uint32_t track, uint32_t site, int64_t start, int64_t end);
+// Gives the begin of an open zone another site. So many zones are open inside it. Returns false if
+// that begin is in the file already.
+bool writer_replace_begin(trace_writer *writer, uint32_t track, size_t inner_zones, uint32_t site);
 // Samples and events may come in any order.
 void writer_sample(trace_writer *writer, uint32_t track, trace_sample sample);
 // The same for what any process has, so that it does not make the trace one that `has_events`.

@@ -7,7 +7,7 @@ import { root } from './paths.mjs';
 import { run } from './processes.mjs';
 
 const directory = join(root, 'include/judder');
-const headers = readdirSync(directory);
+const headers = readdirSync(directory).filter((name) => name.endsWith('.h'));
 
 /** The text of all of them. */
 export const headerText = headers.map((name) => readFileSync(join(directory, name))).join('\n');

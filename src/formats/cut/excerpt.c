@@ -8,6 +8,7 @@
 #include "analysis/zones.h"
 #include "formats/cut/excerpt_private.h"
 #include "formats/cut/leaks.h"
+#include "formats/cut/renamed_zones.h"
 #include "os/files.h"
 #include "store/events/cursor.h"
 
@@ -41,9 +42,10 @@ typedef struct {
     query asking;
     trace_writer *writer;
     catalog_copier names;
-    leak_list *leaks; // only in a copy of the whole; or NULL
-    jd_map remade;    // its keys are the tracks whose zones are not to be copied
-    time_range range; // `to` is within the trace, or else TIME_LIMIT
+    leak_list *leaks;       // only in a copy of the whole; or NULL
+    renamed_zones *renamed; // likewise
+    jd_map remade;          // its keys are the tracks whose zones are not to be copied
+    time_range range;       // `to` is within the trace, or else TIME_LIMIT
     ARRAY(zone_copy) tracks;
     ARRAY(edge) edges;
     ARRAY(clipped_zone) clipped;
@@ -290,6 +292,7 @@ static void copy_blocks(copying *self, progress_function *progress) {
         if (self->tracks.items[next->track].is_done ||
             !query_block(&self->asking, next->track, &next->where, READ_WHOLE, content))
             continue;
+        if (self->renamed) renamed_zones_mend_block(self->renamed, content);
         if (self->leaks) leaks_mend_block(self->leaks, content);
         if (content->edges.count) copy_zones(self, content);
         copy_samples(self, content);
@@ -342,7 +345,7 @@ static void copy_range(copying *self, progress_function *progress) {
 }
 
 static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks,
-                        const better_names *better, jd_error *error) {
+                        renamed_zones *renamed, const better_names *better, jd_error *error) {
     int64_t duration = trace_get_facts(file).duration;
     int target = temporary_file();
     if (target < 0) {
@@ -352,6 +355,7 @@ static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks,
     copying self = {.asking = query_start(file, NULL),
                     .writer = writer_create(target, (writer_options){0}),
                     .leaks = leaks,
+                    .renamed = renamed,
                     .range = {GREATER(LESSER(options.range.from, duration), 0),
                               options.range.to > duration ? TIME_LIMIT : options.range.to}};
     self.names = (catalog_copier){
@@ -375,20 +379,22 @@ static trace *make_copy(trace *file, excerpt_options options, leak_list *leaks,
 }
 
 trace *make_excerpt(trace *file, excerpt_options options, jd_error *error) {
-    return make_copy(file, options, NULL, NULL, error);
+    return make_copy(file, options, NULL, NULL, NULL, error);
 }
 
 trace *mend_leaks(trace *file, progress_function *progress, jd_error *error) {
     leak_list *leaks = leaks_find(file);
-    if (!leaks) return file;
+    renamed_zones *renamed = renamed_zones_find(file);
+    if (!leaks && !renamed) return file;
     excerpt_options whole = {.range = ALL_TIME, .progress = progress};
-    trace *mended = make_copy(file, whole, leaks, NULL, error);
-    leaks_free(leaks);
+    trace *mended = make_copy(file, whole, leaks, renamed, NULL, error);
+    if (leaks) leaks_free(leaks);
+    if (renamed) renamed_zones_free(renamed);
     return mended;
 }
 
 trace *rename_stacks(trace *file, const better_names *names, progress_function *progress,
                      jd_error *error) {
     excerpt_options whole = {.range = ALL_TIME, .progress = progress};
-    return make_copy(file, whole, NULL, names, error);
+    return make_copy(file, whole, NULL, NULL, names, error);
 }

@@ -18,7 +18,8 @@ typedef struct {
 
 // The result lies in a temporary file, and has the path of the original. NULL if it fails.
 trace *make_excerpt(trace *file, excerpt_options options, jd_error *error);
-// Likewise, a whole copy with its leaked zones mended. If it has none, that is `file` itself.
+// Likewise, a whole copy with its leaked and its renamed zones mended. If it has none, that is
+// `file` itself.
 trace *mend_leaks(trace *file, progress_function *progress, jd_error *error);
 // Likewise, a whole copy whose stacks and native zones have those names.
 trace *rename_stacks(trace *file, const better_names *names, progress_function *progress,
