@@ -2,8 +2,8 @@
 #ifndef JUDDER_FEATURES_MEMORY_RECORDING_ORIGINS_H
 #define JUDDER_FEATURES_MEMORY_RECORDING_ORIGINS_H
 
-#include "features/memory/recording/stack_names.h"
-#include "ingest/records.h"
+#include "features/memory/rows.h"
+#include "record/own_stacks/stack_reader.h"
 
 // The zones that a stream had open when it was last asked, as stacks. A zeroed one is empty.
 typedef struct {
@@ -26,12 +26,6 @@ static inline uint32_t find_open_zones(const ingest_stream *stream, zone_trail *
     return is_same ? trail->levels[depth - 1].stack : find_open_zones_slowly(stream, trail);
 }
 
-// A zeroed one is empty.
-typedef struct {
-    stack_names *names;     // NULL before the first stack
-    jd_map frames, modules; // from the segment's strings to 1 + the ids of `names`
-} stack_reader;
-
 // Of one pool. A zeroed one is empty.
 typedef jd_map origin_numbers;
 
@@ -45,7 +39,5 @@ static inline uint32_t find_origin(stack_reader *stacks, const record *event, ui
     uint64_t known = jd_map_get(numbers, jd_pair(stack, zones));
     return LIKELY(known) ? (uint32_t)known : add_origin(stacks, event, pool, numbers, stack, zones);
 }
-
-void stack_reader_free(stack_reader *stacks);
 
 #endif

@@ -1,7 +1,8 @@
-#include "features/memory/recording/stack_names.h"
+#include "record/own_stacks/stack_names.h"
 
 #include <string.h>
 
+#include "base/assert.h"
 #include "os/threads.h"
 #include "record/symbols/linux/names.h"
 #include "unwind/table.h"
@@ -10,7 +11,10 @@
 #define FINISH_PATIENCE (60 * SECONDS) // for DWARF, after which the symbols have to do
 #define SLICE (1 * MILLISECONDS)
 
-enum { LOOKUP_NAP_NS = 200000 };
+enum {
+    LOOKUP_NAP_NS = 200000,
+    CROWDED_REQUESTS = 1 << 20 // from which on the symbols have to do, so that memory stays bounded
+};
 
 typedef struct {
     uint64_t address;
@@ -20,7 +24,8 @@ typedef struct {
 } unnamed_frame;
 
 typedef struct {
-    allocation_origin origin;
+    const event_kind *kind;
+    uint64_t row[WAITING_ROW_BYTES / sizeof(uint64_t)];
     uint32_t frame;
 } naming_request;
 
@@ -71,11 +76,25 @@ uint32_t add_unnamed_frame(stack_names *names, uint32_t caller, uint32_t module_
     return (uint32_t)names->frames.count - 1;
 }
 
-void name_origin(stack_names *names, allocation_origin origin, uint32_t frame) {
-    uint32_t known = names->frames.items[frame].stack;
-    if (known) origin.stack = known - 1;
-    else ARRAY_PUSH(names->requests, (naming_request){origin, frame});
-    writer_event(names->writer, &allocation_origins, &origin);
+// ---- Rows
+
+static void write_request(const stack_names *names, naming_request *request) {
+    const typed_column *column = request->kind->columns;
+    while (column->type != COLUMN_STACK) column++;
+    uint32_t stack = names->frames.items[request->frame].stack - 1;
+    JD_ASSERT(column->field.size == sizeof stack);
+    memcpy((char *)request->row + column->field.offset, &stack, sizeof stack);
+    writer_event(names->writer, request->kind, request->row);
+}
+
+bool write_when_named(stack_names *names, uint32_t frame, const event_kind *kind, const void *row) {
+    JD_ASSERT(kind->row_size <= WAITING_ROW_BYTES);
+    naming_request request = {kind, .frame = frame};
+    memcpy(request.row, row, kind->row_size);
+    bool is_named = names->frames.items[frame].stack != 0;
+    if (is_named) write_request(names, &request);
+    else ARRAY_PUSH(names->requests, request);
+    return is_named;
 }
 
 // ---- Naming
@@ -102,18 +121,28 @@ static bool name_next(stack_names *names) {
         if (!name_stack(&names->namer, &names->in_hand, &stack)) return false;
         frame->stack = 1 + stack;
     }
-    request->origin.stack = frame->stack - 1;
-    writer_event(names->writer, &allocation_origins, &request->origin);
+    write_request(names, request);
     if (++names->next == names->requests.count) names->next = names->requests.count = 0;
     return true;
+}
+
+// A program that keeps coming up with new stacks never lets the queue run empty.
+static void drop_served_requests(stack_names *names) {
+    if (names->next <= names->requests.count / 2) return;
+    names->requests.count -= names->next;
+    memmove(names->requests.items, names->requests.items + names->next,
+            names->requests.count * sizeof *names->requests.items);
+    names->next = 0;
 }
 
 // The program waits if the recorder falls behind, so naming gets a fifth of the time.
 void continue_naming(stack_names *names) {
     int64_t began = names->requests.count ? jd_monotonic_ns() : 0, now = began;
     if (began <= names->next_slice) return;
+    names->namer.is_hurried = names->requests.count - names->next > CROWDED_REQUESTS;
     while (names->requests.count && name_next(names) && now - began < SLICE)
         now = jd_monotonic_ns();
+    drop_served_requests(names);
     now = jd_monotonic_ns();
     names->next_slice = now + 4 * (now - began);
 }
