@@ -187,21 +187,56 @@ static void carry_sample(copying *self, uint32_t id) {
     writer_sample(self->writer, id, latest);
 }
 
-// ---- Arguments
+// ---- What is attached to zones
 //
-// They follow their zones, which no rule of a schema can say.
+// Arguments and their like follow their zones. See store/events/kind.h.
 
-static int64_t moved(const copying *self, int64_t time) {
-    return GREATER(LESSER(time, self->range.to), self->range.from) - self->range.from;
+typedef struct {
+    const event_schema *schema;
+    size_t depth, owner; // the indices of those columns
+} attached_kind;
+
+// Gives the schema's width if it has no such column.
+static size_t find_column(const event_schema *schema, const char *name, column_type type) {
+    size_t at = 0;
+    while (at < schema->width &&
+           (schema->columns[at].type != type || strcmp(schema->columns[at].name, name) != 0))
+        at++;
+    return at;
 }
 
-static void put_argument(copying *self, trace_argument argument) {
-    if (self->leaks) leaks_mend_argument(self->leaks, &argument);
-    argument.start = moved(self, argument.start);
-    if (strcmp(catalog_string(self->names.from, argument.key), EARLIER_ARGUMENT) == 0)
-        argument.integer = (int64_t)((uint64_t)argument.integer + (uint64_t)self->range.from);
-    argument.key = copy_string(&self->names, argument.key);
-    writer_event(self->writer, &argument_events, &argument);
+static bool is_attached(const event_schema *schema, attached_kind *kind) {
+    *kind = (attached_kind){schema, find_column(schema, "depth", COLUMN_INTEGER),
+                            find_column(schema, "owner", COLUMN_INTEGER)};
+    return kind->depth < schema->width && kind->owner < schema->width;
+}
+
+// An argument with no value, which has the row's zone.
+static trace_argument attachment_of(const attached_kind *kind, const event_value *row) {
+    return (trace_argument){row[kind->schema->start].integer, event_actor(kind->schema, row),
+                            (uint32_t)row[kind->depth].integer,
+                            .owner = (uint32_t)row[kind->owner].integer};
+}
+
+static void add_to_earlier_argument(const copying *self, const event_schema *schema,
+                                    event_value *row) {
+    if (strcmp(schema->kind.name, argument_events.name) != 0) return;
+    size_t key = find_column(schema, "key", COLUMN_STRING);
+    size_t value = find_column(schema, "integer", COLUMN_INTEGER);
+    if (key < schema->width && value < schema->width &&
+        strcmp(catalog_string(self->names.from, (uint32_t)row[key].integer), EARLIER_ARGUMENT) == 0)
+        row[value].integer = (int64_t)((uint64_t)row[value].integer + (uint64_t)self->range.from);
+}
+
+static void put_attached(copying *self, const attached_kind *kind, const event_value *row,
+                         trace_argument attachment) {
+    if (self->leaks) leaks_mend_argument(self->leaks, &attachment);
+    event_row copy;
+    memcpy(copy.values, row, kind->schema->width * sizeof *row);
+    copy.values[kind->depth].integer = attachment.depth;
+    copy.values[kind->owner].integer = attachment.owner;
+    if (self->range.from) add_to_earlier_argument(self, kind->schema, copy.values);
+    copy_event(kind->schema, copy.values, self->range, &self->names, self->writer);
 }
 
 static int by_start(const void *left, const void *right) {
@@ -211,7 +246,8 @@ static int by_start(const void *left, const void *right) {
 }
 
 // A clipped zone has a length in the original.
-static void carry_argument(copying *self, trace_argument argument) {
+static void carry_row(copying *self, const attached_kind *kind, const event_value *row) {
+    trace_argument argument = attachment_of(kind, row);
     clipped_zone key = {argument.start, argument.track, .depth = argument.depth};
     clipped_zone *zone =
         bsearch(&key, self->clipped.items, self->clipped.count, sizeof key, by_start);
@@ -222,46 +258,59 @@ static void carry_argument(copying *self, trace_argument argument) {
     }
     if (!is_claimed(&zone->claim, &argument)) return;
     argument.owner = zone->owner;
-    put_argument(self, argument);
+    put_attached(self, kind, row, argument);
 }
 
-// An argument has the time of its zone's start, which for a clipped zone is before the range.
-static void carry_arguments(copying *self) {
-    if (!trace_find_track(self->asking.file, TRACK_ARGUMENTS)) return;
-    ARRAY_SORT(self->clipped, by_start);
+// A row has the time of its zone's start, which for a clipped zone is before the range.
+static void carry_attached(copying *self, const attached_kind *kind) {
     const clipped_zone *zones = self->clipped.items;
     for (size_t i = 0; i < self->clipped.count && zones[i].start < self->range.from; i++) {
         int64_t start = zones[i].start;
         if (i && zones[i - 1].start == start) continue;
         event_cursor cursor;
-        event_cursor_start(&cursor, &self->asking, &argument_events, (time_range){start, start + 1},
-                           WALK_FORWARD);
-        for (const trace_argument *next; (next = event_cursor_next(&cursor));)
-            carry_argument(self, *next);
+        event_cursor_start(&cursor, &self->asking, &kind->schema->kind,
+                           (time_range){start, start + 1}, WALK_FORWARD);
+        for (const event_value *row; (row = event_cursor_next(&cursor));)
+            carry_row(self, kind, row);
         event_cursor_end(&cursor);
     }
 }
 
 // Zones that are clipped to no length now count among those before the owners that start with the
 // range. So this waits until the zones are copied.
-static void copy_arguments(copying *self) {
+static void copy_attached(copying *self, const attached_kind *kind) {
     event_cursor cursor;
-    event_cursor_start(&cursor, &self->asking, &argument_events, self->range, WALK_FORWARD);
-    for (const trace_argument *next; (next = event_cursor_next(&cursor));) {
-        trace_argument argument = *next;
+    event_cursor_start(&cursor, &self->asking, &kind->schema->kind, self->range, WALK_FORWARD);
+    for (const event_value *row; (row = event_cursor_next(&cursor));) {
+        trace_argument argument = attachment_of(kind, row);
         if (argument.start == self->range.from && argument.owner >= OWNER_AFTER_INSTANTS &&
             argument.track < self->tracks.count) {
             const zone_copy *track = &self->tracks.items[argument.track];
             size_t added;
-            BISECT(added, track->shrunk.count, track->shrunk.items[added] <= instants_before(next));
+            BISECT(added, track->shrunk.count,
+                   track->shrunk.items[added] <= instants_before(&argument));
             argument.owner += (uint32_t)added;
         }
-        put_argument(self, argument);
+        put_attached(self, kind, row, argument);
     }
     event_cursor_end(&cursor);
 }
 
+static void copy_all_attached(copying *self) {
+    ARRAY_SORT(self->clipped, by_start);
+    for (size_t i = 0; i < self->names.from->schemas.count; i++) {
+        attached_kind kind;
+        if (!is_attached(self->names.from->schemas.items[i], &kind)) continue;
+        carry_attached(self, &kind);
+        copy_attached(self, &kind);
+    }
+}
+
 // ---- The whole
+
+static int64_t moved(const copying *self, int64_t time) {
+    return GREATER(LESSER(time, self->range.to), self->range.from) - self->range.from;
+}
 
 static int by_offset(const void *left, const void *right) {
     const track_part *a = left, *b = right;
@@ -327,7 +376,7 @@ static void copy_range(copying *self, progress_function *progress) {
     copy_blocks(self, progress);
     for (size_t i = 0; i < self->names.from->schemas.count; i++) {
         const event_schema *schema = self->names.from->schemas.items[i];
-        if (strcmp(schema->kind.name, argument_events.name) != 0)
+        if (!is_attached(schema, &(attached_kind){0}))
             copy_events(&self->asking, schema, self->range, &self->names, self->writer);
     }
     for (uint32_t id = 1; id < self->tracks.count; id++) {
@@ -336,8 +385,7 @@ static void copy_range(copying *self, progress_function *progress) {
         write_edges(self, id);
         ARRAY_FREE(track->open);
     }
-    carry_arguments(self);
-    copy_arguments(self);
+    copy_all_attached(self);
     for (uint32_t id = 1; id < self->tracks.count; id++) ARRAY_FREE(self->tracks.items[id].shrunk);
     bool is_whole = !self->range.from && self->range.to == TIME_LIMIT;
     if (is_whole || self->has_gap)

@@ -41,6 +41,11 @@ static void put_event(const void *copier, const event_value *row) {
     writer_event(self->writer, &schema->kind, &copy);
 }
 
+void copy_event(const event_schema *schema, const event_value *row, time_range range,
+                catalog_copier *names, trace_writer *writer) {
+    put_event(&(event_copier){schema, range, names, writer}, row);
+}
+
 // ---- What holds from before the range
 
 typedef struct {

@@ -30,6 +30,9 @@ void catalog_copier_free(catalog_copier *self);
 
 void copy_events(query *asking, const event_schema *schema, time_range range, catalog_copier *names,
                  trace_writer *writer);
+// One row, whether or not it lies in the range.
+void copy_event(const event_schema *schema, const event_value *row, time_range range,
+                catalog_copier *names, trace_writer *writer);
 
 // ---- native_zones.c
 
