@@ -11,7 +11,9 @@
 extern "C" {
 #endif
 
-// Sets a tag of this process. A later value replaces an earlier one.
+// Sets a tag of this process, also while nothing records. A later value replaces an earlier one,
+// and the same value again records nothing. A NULL value is empty, and an empty key is ignored.
+// The child of a fork inherits the tags. The first call reserves the client's address space.
 JUDDER_API_ void judder_tag(const char *key, const char *value);
 
 #ifdef __cplusplus

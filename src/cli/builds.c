@@ -61,12 +61,14 @@ bool check_build_options(build_options *options, bool needs_base, jd_error *erro
     return true;
 }
 
-static bool read_run(build_runs *runs, side which, const char *path, bool verify) {
+static bool read_run(build_pair *pair, side which, const char *path, bool verify) {
+    build_runs *runs = &pair->runs;
     trace *file = open_trace(path, verify);
     if (!file) return false;
     jd_error error;
     query asking = query_start(file, NULL);
     bool is_read = add_run(runs, which, &asking, &error);
+    if (is_read) add_run_tags(&pair->tags, which, &asking);
     query_end(&asking);
     close_trace(file);
     if (!is_read) refuse(&error);
@@ -79,8 +81,7 @@ bool read_builds(const build_options *options, bool verify, build_pair *pair) {
     *pair = (build_pair){.runs.options = options->reading};
     for (side which = BASE; which < SIDES; which++)
         for (size_t i = 0; i < options->traces[which].count; i++)
-            if (!read_run(&pair->runs, which, options->traces[which].items[i], verify))
-                return false;
+            if (!read_run(pair, which, options->traces[which].items[i], verify)) return false;
     jd_error error;
     if (compare_runs(&pair->runs, &pair->compared, &error)) return true;
     refuse(&error);
@@ -89,6 +90,7 @@ bool read_builds(const build_options *options, bool verify, build_pair *pair) {
 
 void build_pair_free(build_pair *pair) {
     comparison_list_free(&pair->compared);
+    build_tags_free(&pair->tags);
     build_runs_free(&pair->runs);
 }
 

@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "compare/comparison.h"
-#include "compare/document.h"
+#include "compare/tags.h"
 
 typedef struct {
     text_list traces[SIDES];
@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     build_runs runs;
+    build_tags tags;
     comparison_list compared;
 } build_pair;
 

@@ -42,7 +42,7 @@ static int print_pair(const build_pair *pair) {
     if (!list_changes(&pair->compared, given, &changes, &error)) return refuse(&error);
     jd_sink out = standard_sink();
     document to = chosen_document(&builds, &out);
-    print_changes(&to, &changes);
+    print_changes(&to, &changes, &pair->tags);
     if (to.format == AS_CSV || !is_terminal(stdout)) warn_of_problems(pair);
     change_list_free(&changes);
     return EXIT_OK;

@@ -8,6 +8,7 @@
 #include "cli/record_status.h"
 #include "cli/rewriting.h"
 #include "event/stack_copies.h"
+#include "features/tags/given.h"
 #include "os/files.h"
 #include "os/processes.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     optional_number sample, frequency;
     bool no_switches, no_usage, hooks, no_hooks, memory, screenshots;
     const char *sysfs;
+    text_list tags;
     bool view;
     serving_options serving;
 } record_flags;
@@ -122,6 +124,8 @@ static const flag flags[] = {
      .help = "the trace to write (default: trace.judder)", .alias = "-o"},
     {"--force", FLAG_SWITCH, offsetof(record_flags, force), NULL,
      .help = "replace that file even if it is no trace"},
+    {"--tag", FLAG_TEXTS, offsetof(record_flags, tags), "KEY=VALUE",
+     .help = "note a fact about the run, such as its build; repeatable"},
     {"--pid", FLAG_COUNT, offsetof(record_flags, pid), "PID",
      .help = "attach to a running program, until Ctrl-C or its exit"},
     {"--listen", FLAG_TEXT, offsetof(record_flags, listen), "[HOST:]PORT",
@@ -178,6 +182,8 @@ static void choose_systems(void) {
     free(list);
 }
 
+static void write_tags(trace_writer *writer) { write_given_tags(writer, &given.tags); }
+
 static int run_record(const command *self, char **words, int count) {
     (void)count;
     if (given.systems) choose_systems();
@@ -188,6 +194,7 @@ static int run_record(const command *self, char **words, int count) {
                               .no_usage = given.no_usage,
                               .marks_all = given.hooks || given.memory,
                               .records_memory = given.memory,
+                              .on_start = write_tags,
                               .on_progress = show_recording,
                               .on_endings = tell_endings};
     jd_error error;
@@ -196,6 +203,7 @@ static int run_record(const command *self, char **words, int count) {
         !check_output(&error) || !check_view(&error) || !choose_subject(words, &options, &error) ||
         !choose_frames(words, &options, &error) || !choose_screenshots(words, &options, &error))
         return refuse_usage(self, &error);
+    if (!check_given_tags(&given.tags, &error)) return refuse_usage(self, &error);
     if (given.view) live_page_prepare(&options, &given.serving);
     if (!record_program(&options, &result, &error)) {
         live_page_finish(NULL);

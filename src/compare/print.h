@@ -4,9 +4,10 @@
 
 #include "compare/document.h"
 #include "compare/gate.h"
+#include "compare/tags.h"
 
 // It has no JUnit form.
-void print_changes(const document *to, const change_list *changes);
+void print_changes(const document *to, const change_list *changes, const build_tags *tags);
 void print_gate(const document *to, const gate_report *report);
 
 // ---- What the two share

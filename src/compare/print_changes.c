@@ -289,11 +289,12 @@ static size_t count_shown(const document *to, const change_report *report) {
     return LESSER(report->rows.count, most);
 }
 
-static void print_json(const document *to, const change_list *changes) {
+static void print_json(const document *to, const change_list *changes, const build_tags *tags) {
     const change_report *reports = changes->reports.items;
     jd_begin_object(to->sink, NULL);
     print_json_fields(to, reports, count_shown(to, reports));
     put_problems(to->sink, changes->list);
+    print_tags(to, tags);
     jd_begin_list(to->sink, "others");
     for (size_t i = 1; i < changes->reports.count; i++) {
         jd_begin_object(to->sink, NULL);
@@ -304,12 +305,13 @@ static void print_json(const document *to, const change_list *changes) {
     jd_end(to->sink);
 }
 
-static void print_sections(const document *to, const change_list *changes) {
+static void print_sections(const document *to, const change_list *changes, const build_tags *tags) {
     if (changes->list->problems.count) {
         jd_print(to->out, "These runs cannot be trusted to show the change:\n");
         print_problems(to, changes->list);
         jd_print(to->out, "\n");
     }
+    print_tags(to, tags);
     for (size_t i = 0; i < changes->reports.count; i++) {
         const change_report *report = &changes->reports.items[i];
         if (i) jd_print(to->out, "\n");
@@ -322,15 +324,15 @@ static void print_sections(const document *to, const change_list *changes) {
     }
 }
 
-void print_changes(const document *to, const change_list *changes) {
+void print_changes(const document *to, const change_list *changes, const build_tags *tags) {
     if (to->format == AS_JSON) {
-        print_json(to, changes);
+        print_json(to, changes, tags);
     } else if (to->format == AS_CSV) {
         for (size_t i = 0; i < changes->reports.count; i++) {
             const change_report *report = &changes->reports.items[i];
             print_rows(to, report, count_shown(to, report));
         }
     } else {
-        print_sections(to, changes);
+        print_sections(to, changes, tags);
     }
 }

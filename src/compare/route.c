@@ -2,14 +2,14 @@
 #include "compare/print.h"
 #include "table/feature.h"
 
-static bool put_changes(jd_sink *out, const build_runs *runs, change_options options,
-                        jd_error *error) {
+static bool put_changes(jd_sink *out, const build_runs *runs, const build_tags *tags,
+                        change_options options, jd_error *error) {
     comparison_list compared;
     change_list changes;
     bool is_compared =
         compare_runs(runs, &compared, error) && list_changes(&compared, options, &changes, error);
     if (is_compared) {
-        print_changes(&(document){out->printer, AS_JSON, out}, &changes);
+        print_changes(&(document){out->printer, AS_JSON, out}, &changes, tags);
         change_list_free(&changes);
     }
     comparison_list_free(&compared);
@@ -38,8 +38,12 @@ static bool give_changes(const question *asked, jd_error *error) {
     change_options options = {.by = given->by,
                               .limit = {true, REPLY_ROW_LIMIT},
                               .depth = {given->by == ROW_PER_PATH, REPLY_DEPTH_LIMIT}};
+    build_tags tags = {0};
+    add_run_tags(&tags, BASE, base);
+    add_run_tags(&tags, HEAD, head);
     bool is_answered = add_run(&runs, BASE, base, error) && add_run(&runs, HEAD, head, error) &&
-                       put_changes(asked->out, &runs, options, error);
+                       put_changes(asked->out, &runs, &tags, options, error);
+    build_tags_free(&tags);
     build_runs_free(&runs);
     return is_answered;
 }

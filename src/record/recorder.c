@@ -333,6 +333,7 @@ bool record_program(const record_options *options, record_result *result, jd_err
         state.remote.shared.writer = state.writer =
             writer_create(state.output.file, (writer_options){0});
         catalog_set_calendar_time(writer_catalog(state.writer), calendar_now());
+        if (options->on_start) options->on_start(state.writer);
         // The processes that connect are none of this machine's, and say for themselves how they
         // end.
         process_watch_start(&state.endings, options->listen ? NULL : writer_catalog(state.writer),

@@ -37,6 +37,8 @@ typedef struct {
     int64_t flush_interval; // 0 for the default
     // If there is one, it is called once the file is reserved, and may call the recording off.
     bool (*on_open)(const char *path, jd_error *error);
+    // If there is one, it is called before the first event, and may write to the trace.
+    void (*on_start)(trace_writer *writer);
     // Called a few times a second, and last of all once the file could not be written.
     void (*on_progress)(const record_progress *progress);
     // Called at the end, when the catalog says how each process ended.
