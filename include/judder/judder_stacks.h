@@ -11,7 +11,9 @@
 extern "C" {
 #endif
 
-// Attaches the caller's stack to a zone that is open.
+// Both need Linux on x86-64 or arm64, and do nothing elsewhere.
+
+// Attaches the caller's stack to a zone that is open. A zone may be given several.
 JUDDER_API_ void judder_zone_stack(judder_zone zone);
 // Attaches the caller's stack to the next message of this thread, which has to follow at once.
 JUDDER_API_ void judder_log_stack(void);

@@ -1,5 +1,16 @@
+// The public functions that attach a stack to a zone or a message.
 #include "client/api.h"
+#include "client/memory/own_stack.h"
 
-void judder_zone_stack(judder_zone zone) { (void)zone; }
+NEVER_INLINE void judder_zone_stack(judder_zone zone) {
+    uint32_t site = zone.tag_ & ~JUDDER_ENDED_;
+    const runtime *host = site ? recording(NULL) : NULL;
+    uint32_t stack = host ? jd_callers_stack() : 0;
+    if (stack) WRITE_RECORD(host, RECORD_CALL_STACK, NULL, site, stack);
+}
 
-void judder_log_stack(void) {}
+NEVER_INLINE void judder_log_stack(void) {
+    const runtime *host = recording(NULL);
+    uint32_t stack = host ? jd_callers_stack() : 0;
+    if (stack) WRITE_RECORD(host, RECORD_CALL_STACK, NULL, 0, stack);
+}
