@@ -16,6 +16,7 @@ import { Choice } from '../views/choice';
 import { overallColumns, zoneColumns } from './columns';
 import { Differential } from './differential';
 import { Distribution } from './distribution';
+import { ComparedTags } from './tags';
 import { describeSubject, nameSubject } from './wording';
 
 const GROUPINGS = { 'By path': 'path', 'By zone': 'zone', 'By system': 'system' } as const;
@@ -33,7 +34,7 @@ async function loadChanges(desk: Desk, grouping: Grouping, warmUp: string, signa
     paths: each,
     table: tables.at(i) ?? each,
   }));
-  return { subjects, problems: paths.problems };
+  return { subjects, problems: paths.problems, tags: paths.tags };
 }
 
 type Subject = Awaited<ReturnType<typeof loadChanges>>['subjects'][number];
@@ -164,7 +165,7 @@ function Content({ desk }: { desk: Desk }): JSX.Element {
         <small>{reply && describeMethod(reply.table)}</small>
       </div>
       <Answered answer={answer}>
-        {({ subjects, problems }) => {
+        {({ subjects, problems, tags }) => {
           const { paths } = chooseSubject(subjects, subjectName);
           return (
             <>
@@ -175,6 +176,7 @@ function Content({ desk }: { desk: Desk }): JSX.Element {
                   ))}
                 </ul>
               )}
+              <ComparedTags tags={tags} />
               {subjects.length > 1 && (
                 <SubjectChoice subjects={subjects} chosen={paths} onChoose={setSubjectName} />
               )}

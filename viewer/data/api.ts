@@ -1,6 +1,7 @@
 // The server's routes, as docs/reference/routes.md gives them. Relative paths carry the token.
 
 import type { TimeRange } from '../lib/spaces';
+import type { Tag } from './tags';
 
 export interface Track {
   readonly id: number;
@@ -54,6 +55,10 @@ export interface Trace {
   readonly has_waits: boolean;
   readonly has_crashes: boolean;
   readonly has_images: boolean;
+  /** That the program has attached. */
+  readonly has_zone_stacks: boolean;
+  readonly has_message_stacks: boolean;
+  readonly tags: readonly Tag[];
   readonly endings: readonly Ending[];
   readonly tracks: readonly Track[];
 }

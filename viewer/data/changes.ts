@@ -1,6 +1,7 @@
 // The reply of api/compare, as docs/reference/ci.md gives it.
 
 import type { Timer } from './replies';
+import type { ComparedTag } from './tags';
 
 /** An end is null without an interval, and a percentage for a rise from 0. */
 export interface Change {
@@ -59,6 +60,8 @@ export interface Changes {
 export interface ChangesReply extends Changes {
   /** Why the traces may not show the change. */
   readonly problems: readonly string[];
+  /** Those that differ come first. */
+  readonly tags: readonly ComparedTag[];
   /** The further processes and sets of frames that both traces have. */
   readonly others: readonly Changes[];
 }

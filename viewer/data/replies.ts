@@ -142,6 +142,7 @@ export interface Replies {
   memory_flame: WeighedReply;
   wait: Wait | null;
   zone_stack: Stack;
+  attached_stacks: { stacks: Stack[] };
   crashes: { crashes: Crash[] };
   sql: { columns: string[]; rows: Value[][]; more: boolean };
 }

@@ -1,5 +1,5 @@
-// The replies about stacks and source: api/source, api/flame, api/wait, api/zone_stack and
-// api/crashes.
+// The replies about stacks and source: api/source, api/flame, api/wait, api/zone_stack,
+// api/attached_stacks and api/crashes.
 
 /** A function, or a zone in it, and perhaps one of its lines. */
 export interface Code {

@@ -15,6 +15,7 @@ import { loadLockWaits, type LockWait } from './lock-waits';
 import { findTrack, trackName, type PanelProps } from './scope';
 import { SourceButton, SourceLink, StackFacts } from './stack';
 import { CrashDetails, WaitDetails } from './stop-details';
+import { TagDetails } from './tags';
 import { TimerActions } from './timer-inspector';
 import { loadZoneMemory, ZoneMemory } from './zone-memory';
 
@@ -46,6 +47,13 @@ function loadStack(app: App, zone: SelectedZone, signal: AbortSignal) {
   return ask(app.api, 'zone_stack', { ...rangeOfZone(zone), track, depth, name }, signal);
 }
 
+async function loadAttachedStacks(app: App, zone: Zone, signal: AbortSignal) {
+  if (!app.trace.has_zone_stacks) return [];
+  const { track_id: track, start_ns: from, dur_ns: dur, depth, number } = zone;
+  const owner = { of: 'zone', track, from, dur, depth, number };
+  return (await ask(app.api, 'attached_stacks', owner, signal)).stacks;
+}
+
 async function loadZone(app: App, zone: SelectedZone, signal: AbortSignal) {
   const { api } = app;
   const { track, start, duration: longest, depth } = zone;
@@ -54,9 +62,10 @@ async function loadZone(app: App, zone: SelectedZone, signal: AbortSignal) {
   if (!found) return null;
   const waits = await loadLockWaits(app, zone, signal);
   const stack = await loadStack(app, zone, signal);
+  const attached = await loadAttachedStacks(app, found, signal);
   const memory = await loadZoneMemory(app, zone, signal);
   const code = stack?.stack.at(0) ?? { function: found.name, file: found.file, line: found.line };
-  return { ...found, depth, parents, waits, stack, memory, code };
+  return { ...found, depth, parents, waits, stack, attached, memory, code };
 }
 
 function stateFacts({ dur_ns, running_ns, sleeping_ns, preempted_ns }: Zone): Fact[] {
@@ -151,6 +160,9 @@ function ZoneDetails({ scope, zone }: PanelProps & { zone: SelectedZone }): JSX.
                 ]}
               />
               {found.stack && <StackFacts app={app} of={found.stack} />}
+              {found.attached.map((stack) => (
+                <StackFacts app={app} of={stack} />
+              ))}
               {found.memory && <ZoneMemory app={app} of={found.memory} />}
               <Facts title="Arguments" facts={found.arguments.map((one) => [one.key, one.text])} />
               <Facts title="Parents" facts={found.parents.map(parentFact)} />
@@ -225,5 +237,6 @@ export function Details({ scope }: PanelProps): JSX.Element {
   if (scope.stop === 'crashes') return <CrashDetails app={scope.app} />;
   if (scope.stop) return <WaitDetails app={scope.app} wait={scope.stop} />;
   if (scope.thread) return <ThreadDetails scope={scope} id={scope.thread} />;
+  if (scope.app.trace.tags.length) return <TagDetails tags={scope.app.trace.tags} />;
   return <Blank>Click a zone, or the name of a thread.</Blank>;
 }

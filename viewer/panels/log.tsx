@@ -4,12 +4,14 @@ import { useState } from 'preact/hooks';
 import { LEVELS, type Message } from '../data/api';
 import { ask } from '../data/ask';
 import { formatTime } from '../lib/format';
+import type { App } from '../state/app';
 import { useAnswer } from '../views/answer';
 import { Choice } from '../views/choice';
 import { Answered, Filter } from './controls';
 import { Pager, usePages } from './pages';
 import { textColumn, type Column } from './rows';
 import { trackName, zoneInputs, type PanelProps } from './scope';
+import { StackFacts } from './stack';
 import { Table } from './table';
 
 /** In the order of LEVELS. Each includes those after it. */
@@ -17,6 +19,25 @@ const THRESHOLDS = ['All', 'Info', 'Warnings', 'Errors'] as const;
 
 /** A message that its row may not show whole. */
 const LONG = /\n.|.{100}/;
+
+function MessageStack({ app, message }: { app: App; message: Message }): JSX.Element {
+  const owner = { of: 'message', track: message.track_id, from: message.time_ns };
+  const { reply, error, isBusy } = useAnswer(
+    (signal) => ask(app.api, 'attached_stacks', owner, signal),
+    [app, message],
+  );
+  const stack = reply?.stacks.at(0);
+  return (
+    <div class="facts" aria-busy={isBusy}>
+      {!isBusy &&
+        (stack ? (
+          <StackFacts app={app} of={stack} />
+        ) : (
+          <small>{error ?? 'This message has no stack.'}</small>
+        ))}
+    </div>
+  );
+}
 
 export function Log({ scope }: PanelProps): JSX.Element {
   const { app, range, zoneTracks } = scope;
@@ -33,6 +54,7 @@ export function Log({ scope }: PanelProps): JSX.Element {
     [pages.search, start.from, start.skip],
   );
   const { reply } = answer;
+  const shown = selected && reply?.messages.includes(selected) ? selected : undefined;
 
   const columns: Column<Message>[] = [
     {
@@ -63,25 +85,28 @@ export function Log({ scope }: PanelProps): JSX.Element {
           isBusy={answer.isBusy}
         />
       </div>
-      <Answered answer={answer}>
-        {({ messages }) => (
-          <Table
-            key={pages.starts.length}
-            label="Log"
-            columns={columns}
-            rows={messages}
-            blank="The visible threads logged no such message here."
-            order={{ key: 'time_ns', isDescending: false }}
-            onSelect={(row) => {
-              setSelected(row);
-              app.selection.goToTime(row.time_ns, row.track_id);
-            }}
-          />
-        )}
-      </Answered>
-      {selected && reply?.messages.includes(selected) && LONG.test(selected.text) && (
-        <p class="status in-full">{selected.text}</p>
-      )}
+      <div class="log">
+        <div class="pane">
+          <Answered answer={answer}>
+            {({ messages }) => (
+              <Table
+                key={pages.starts.length}
+                label="Log"
+                columns={columns}
+                rows={messages}
+                blank="The visible threads logged no such message here."
+                order={{ key: 'time_ns', isDescending: false }}
+                onSelect={(row) => {
+                  setSelected(row);
+                  app.selection.goToTime(row.time_ns, row.track_id);
+                }}
+              />
+            )}
+          </Answered>
+        </div>
+        {shown && app.trace.has_message_stacks && <MessageStack app={app} message={shown} />}
+      </div>
+      {shown && LONG.test(shown.text) && <p class="status in-full">{shown.text}</p>}
     </div>
   );
 }

@@ -25,6 +25,25 @@ function summarise({ duration_ns, tracks }: Trace): string {
   ].join(' · ');
 }
 
+/** The processes of a run often have the same tags, and Details tells them apart. */
+function TagsLink({ app }: { app: App }): JSX.Element | null {
+  const spelt = [...new Set(app.trace.tags.map(({ key, value }) => `${key}: ${value}`))];
+  if (!spelt.length) return null;
+  return (
+    <button
+      class="tags-link"
+      title="Show the tags"
+      onClick={() => {
+        app.desk.focus(app);
+        app.selection.selectZone(undefined);
+        app.desk.showPanel('Details');
+      }}
+    >
+      {spelt.join(' · ')}
+    </button>
+  );
+}
+
 export function Title({ app }: { app: App }): JSX.Element {
   const { trace } = app;
   const summary = useMemo(() => summarise(trace), [trace]);
@@ -32,6 +51,7 @@ export function Title({ app }: { app: App }): JSX.Element {
     <>
       <h1>{trace.name}</h1>
       <Endings app={app} />
+      <TagsLink app={app} />
       <p>{summary}</p>
     </>
   );
