@@ -47,7 +47,8 @@ function recordingOf(executable) {
     messages: MESSAGES,
     tags: "SELECT key, value FROM tag WHERE key LIKE 'app%' OR key = 'program' ORDER BY 1",
     allocations: ALLOCATIONS,
-    locks: `SELECT name, count(*) FROM zone WHERE system = 'locks' AND name NOT LIKE 'wait%' GROUP BY 1`,
+    locks: `SELECT z.name, count(*) FROM zone z JOIN track t ON t.id = track_id
+      WHERE kind = 'lock' AND z.name NOT LIKE 'wait%' GROUP BY 1`,
     fibers: zonesOn('fiber'),
     sections: zonesOn('async'),
     threads: "SELECT name, group_name FROM track WHERE kind = 'thread'",

@@ -28,12 +28,21 @@ static void named(void) {
     TracyCZoneEnd(plain);
 }
 
+// These need no semicolon.
+// clang-format off
 static void details(void) {
-    TracyCZone(outer, 1) TracyCZone(inner, 1) TracyCZoneName(outer, "outer!", 5)
-        TracyCZoneNameF(inner, "inner %d", 1) TracyCZoneText(outer, "text!", 4)
-            TracyCZoneTextF(inner, "%0300d", 7) TracyCZoneColor(outer, 0x00ff00)
-                TracyCZoneValue(outer, 42) TracyCZoneEnd(inner) TracyCZoneEnd(outer)
+    TracyCZone(outer, 1)
+    TracyCZone(inner, 1)
+    TracyCZoneName(outer, "outer!", 5)
+    TracyCZoneNameF(inner, "inner %d", 1)
+    TracyCZoneText(outer, "text!", 4)
+    TracyCZoneTextF(inner, "%0300d", 7)
+    TracyCZoneColor(outer, 0x00ff00)
+    TracyCZoneValue(outer, 42)
+    TracyCZoneEnd(inner)
+    TracyCZoneEnd(outer)
 }
+// clang-format on
 
 static void frames(void) {
     static const unsigned char pixels[8 * 4 * 4] = {0};
