@@ -31,17 +31,15 @@ tag_list list_tags(query *asking) {
     event_cursor_start(&cursor, asking, &tag_events, ALL_TIME, WALK_FORWARD);
     for (const trace_tag *next; (next = event_cursor_next(&cursor));) {
         uint64_t subject = jd_hash_word(jd_pair(next->program, next->pid)) + next->key;
-        size_t place = jd_map_get(&places, subject);
-        if (!place && list.tags.count == LISTED_TAG_LIMIT) {
-            list.has_more = true;
-            continue;
-        }
-        if (!place) {
-            ARRAY_PUSH(list.tags, (trace_tag){0});
+        size_t place = jd_map_get(&places, subject) - 1;
+        if (place >= list.tags.count) {
             place = list.tags.count;
-            jd_map_put(&places, subject, place);
+            list.has_more |= place == LISTED_TAG_LIMIT;
+            if (place == LISTED_TAG_LIMIT) continue;
+            ARRAY_PUSH(list.tags, (trace_tag){0});
+            jd_map_put(&places, subject, list.tags.count);
         }
-        trace_tag *last = &list.tags.items[place - 1];
+        trace_tag *last = &list.tags.items[place];
         if (next->time < last->time) continue;
         free((char *)last->value);
         *last = *next;
