@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 
-import { info, record, sql } from '../support/judder.mjs';
+import { record, sql } from '../support/judder.mjs';
 import { program } from '../support/paths.mjs';
 import { MARKUP, serve } from '../support/serving.mjs';
 import { assertBecomes, Dock } from './dock.mjs';
-import { DEPTH_HEIGHT, launchChromium, Viewer } from './viewer.mjs';
+import { launchChromium, Viewer } from './viewer.mjs';
 
 let browser;
 before(async () => {
@@ -42,24 +42,17 @@ test('a zone and a message show their stacks, which lead to the source', async (
   const { trace } = record([program('stacked')]);
   const viewer = await open(t, trace);
   const dock = new Dock(viewer.page);
-  const [{ middle }] = sql(
+  const [zone] = sql(
     trace,
-    `SELECT start_ns + dur_ns / 2 AS middle FROM zone WHERE name = 'load' ORDER BY dur_ns DESC`,
+    `SELECT track_id, start_ns, dur_ns, depth FROM zone WHERE name = 'load' ORDER BY 2 DESC`,
   );
-  const [{ name: parent }] = sql(
-    trace,
-    `SELECT name FROM zone WHERE depth = 0 AND start_ns < ${middle} AND end_ns > ${middle}`,
+  await viewer.page.evaluate(
+    (fields) => (location.hash = fields),
+    `zone=${Object.values(zone).join('-')}&name=load&system=io`,
   );
-  const end = info(trace).duration_ns;
-  const y = (await viewer.yOf('Main')) + 6 + DEPTH_HEIGHT;
-  await viewer.page.mouse.click(viewer.xOf(middle / end), y);
   await dock.show('Details');
-  const caller = parent === 'level' ? 'enter_level' : 'open_menu';
-  await dock.assertText(
-    new RegExp(`Stack read_asset stacked.c:\\d+ ${caller} stacked.c:\\d+ main`),
-  );
+  await dock.assertText(/Stack read_asset stacked.c:\d+ open_menu stacked.c:\d+ main/);
 
-  await viewer.page.keyboard.press('Escape');
   await dock.show('Log');
   await dock.row('Log', 'no stack').click();
   await dock.assertText(/This message has no stack/);
