@@ -3,7 +3,7 @@
 # With the part of the lower layers that goes into programs. Its symbols all start with jd_.
 file(GLOB client_common CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      src/event/*.c src/report/*.c src/client/*.c src/client/capture/*.c src/client/memory/*.c
-     src/client/statistics/*.c src/client/os/pages.c)
+     src/client/stacks/*.c src/client/statistics/*.c src/client/tags/*.c src/client/os/pages.c)
 list(PREPEND client_common
     src/base/address.c
     src/base/clock.c
@@ -21,7 +21,7 @@ set(client_linux src/base/os/linux.c src/client/os/linux_segment.c src/client/os
                  src/client/os/elf_jumps.c src/client/os/linux_sparse_file.c
                  src/client/os/linux_signal_frames.c)
 file(GLOB own_stacks CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     src/client/memory/linux/*.c src/unwind/*.c)
+     src/client/stacks/linux/*.c src/unwind/*.c)
 list(APPEND client_linux ${own_stacks})
 set(client_unix src/base/os/unix.c src/client/os/unix.c)
 set(client_windows src/base/os/windows.c src/client/os/windows.c src/client/os/windows_io.c)

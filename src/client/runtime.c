@@ -12,7 +12,7 @@
 #include "client/statistics/collectors.h"
 #include "client/statistics/console.h"
 #include "client/systems.h"
-#include "client/tags.h"
+#include "client/tags/tags.h"
 #include "client/thread.h"
 
 static _Atomic(const char *) main_gate; // NULL until the runtime has started

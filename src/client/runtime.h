@@ -68,7 +68,7 @@ typedef struct runtime {
     // Whether the capture has room for a picture. It reduces the size to the one to write. As
     // `record`, it may be called only while something records.
     bool (*admit_image)(uint32_t *width, uint32_t *height);
-    // Keeps a tag, also while nothing records. See tags.h.
+    // Keeps a tag, also while nothing records. See tags/tags.h.
     uint32_t (*keep_tag)(const char *key, const char *value);
 } runtime;
 

@@ -43,13 +43,16 @@ const [pooled, mistaken] = ['game', 'mistakes'].map(
 const hitches = tempFile();
 assert.equal(run([program('staged_hitches'), hitches]).status, 0);
 const stacks = stageStacks();
+const tagged = ['build:1', 'build:2'].map(
+  (tag) => record([program('tagged'), tag, 'frames=3']).trace,
+);
 const counters = () => ({ heap: 1e6 });
 const base = stageRuns({ counters });
 const builds = sides(base, stageRuns({ scales: [2, 2, 2, 2] }));
 
 /** For each shape of output, the command lines that between them fill all of its lists. */
 const outputs = {
-  info: [[varied], [leftOpen], [stacks]],
+  info: [[varied], [leftOpen], [stacks], [tagged[0]]],
   report: [[varied, '--by=tree', '--per-thread', '--columns=extended', '--compensate']],
   frames: [[varied]],
   'frames --all': [[varied]],
@@ -68,7 +71,7 @@ const outputs = {
   symbolize: [[stacks, '--debuginfod=']],
   events: [[stageEvents()]],
   'events --kind message': [[varied]],
-  compare: [builds],
+  compare: [builds, tagged],
   check: [builds],
   'sql --tables': [[]],
 };
@@ -136,6 +139,7 @@ const diagnostics = readFileSync(join(build, 'pages/diagnostics.md'), 'utf8').ma
 const COMMAND_ROUTES = ['report', 'explain', 'source', 'compare'];
 /** These are for the page alone, and free to change. */
 const PAGE_ROUTES = [
+  'attached_stacks',
   'crashes',
   'event_kinds',
   'events',

@@ -67,6 +67,7 @@ async function requestsOf(json) {
     memory_flame: [{ ...scope, pool: idOf('heap'), of: 'count', direction: 'up' }],
     wait: [{ ...range, track, state: 'sleeping' }],
     zone_stack: [{ ...range, track, depth, name: 'load' }],
+    attached_stacks: [{ of: 'zone', track, from, dur, depth, number: 0 }],
     crashes: [{}],
     compare: [{ by: 'zone', warm_up: 0 }],
     sql: [{ query: 'SELECT 1' }],

@@ -1,7 +1,7 @@
 // The public functions for memory. Each writes what its own thread did, and the recorder pairs a
 // free with its allocation.
-#include "client/memory/own_stack.h"
 #include "client/memory/records.h"
+#include "client/stacks/own_stack.h"
 
 static const char memory_gate = GATE_UNKNOWN;
 judder_site_ jd_memory_site = {.gate = &memory_gate, .system = "memory"};

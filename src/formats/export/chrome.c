@@ -192,7 +192,8 @@ static void put_instant(void *context, const export_track *track, const export_i
     open_event(self, "i", track->pid, track->tid, instant->time);
     put_text(self, ",\"name\":", instant->name);
     put_text(self, ",\"cat\":", instant->category ? instant->category : "bookmark");
-    put_text(self, ",\"s\":", instant->category ? "t" : "g");
+    // An event that is about no track, such as a tag, would otherwise make up a thread.
+    put_text(self, ",\"s\":", instant->category && track->id ? "t" : "g");
     for (size_t i = 0; i < instant->field_count; i++) {
         table_cell value = instant->values[i];
         put_text(self, i ? "," : ",\"args\":{", instant->keys[i]);

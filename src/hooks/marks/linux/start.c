@@ -6,10 +6,10 @@
 
 #include "base/compiler.h"
 #include "client/host.h"
-#include "client/memory/own_stack.h"
 #include "client/os.h"
 #include "client/os/elf_note.h"
 #include "client/process.h"
+#include "client/stacks/own_stack.h"
 #include "event/handover.h"
 #include "event/stack_copies.h"
 #include "hooks/link.h"

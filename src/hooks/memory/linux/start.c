@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "client/memory/linux/loaded_code.h"
 #include "client/os.h"
 #include "client/os/elf_modules.h"
+#include "client/stacks/linux/loaded_code.h"
 #include "hooks/marks/marks.h"
 #include "hooks/memory/linux/wrapping.h"
 #include "hooks/memory/memory.h"

@@ -5,8 +5,8 @@
 #ifndef JUDDER_HOOKS_MEMORY_LINUX_WRAPPING_H
 #define JUDDER_HOOKS_MEMORY_LINUX_WRAPPING_H
 
-#include "client/memory/own_stack.h"
 #include "client/memory/records.h"
+#include "client/stacks/own_stack.h"
 #include "hooks/linux/machine.h"
 
 #pragma GCC visibility push(hidden)

@@ -1,6 +1,6 @@
 // Zones for the calls that compile shaders, or allocate much memory.
-#include "client/memory/own_stack.h"
 #include "client/memory/records.h"
+#include "client/stacks/own_stack.h"
 #include "hooks/memory/memory.h"
 #include "hooks/vulkan/linux/layer.h"
 

@@ -1,4 +1,4 @@
-#include "client/memory/linux/own_memory.h"
+#include "client/stacks/linux/own_memory.h"
 
 #include <errno.h>
 #include <string.h>
@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/macros.h"
-#include "client/memory/linux/loaded_code.h"
-#include "client/memory/own_stack.h"
 #include "client/os/elf_modules.h"
+#include "client/stacks/linux/loaded_code.h"
+#include "client/stacks/own_stack.h"
 
 #ifdef JD_HAS_OWN_STACKS
 

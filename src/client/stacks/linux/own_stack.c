@@ -4,14 +4,14 @@
 // frame pointer. One table for the whole process has those by return address, in a word each. The
 // walk only hashes the addresses that it meets, and a second table has the stack's string by that
 // hash. So the cost does not depend on how many different stacks a program has.
-#include "client/memory/own_stack.h"
+#include "client/stacks/own_stack.h"
 
 #include "base/hash.h"
 #include "client/api.h"
-#include "client/memory/linux/loaded_code.h"
-#include "client/memory/linux/own_memory.h"
-#include "client/memory/linux/spare_stack.h"
 #include "client/os.h"
+#include "client/stacks/linux/loaded_code.h"
+#include "client/stacks/linux/own_memory.h"
+#include "client/stacks/linux/spare_stack.h"
 #include "event/stack_strings.h"
 #include "unwind/rule.h"
 

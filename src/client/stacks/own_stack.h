@@ -1,8 +1,8 @@
 // The calling thread's stack, as a string of the dictionary. See event/stack_strings.h.
 //
 // It takes no lock and allocates nothing, so an allocator or a signal handler may ask for it.
-#ifndef JUDDER_CLIENT_MEMORY_OWN_STACK_H
-#define JUDDER_CLIENT_MEMORY_OWN_STACK_H
+#ifndef JUDDER_CLIENT_STACKS_OWN_STACK_H
+#define JUDDER_CLIENT_STACKS_OWN_STACK_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "client/memory/linux/spare_stack.h"
+#include "client/stacks/linux/spare_stack.h"
 
 #include <alloca.h>
 #include <signal.h>
@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "client/memory/own_stack.h"
+#include "client/stacks/own_stack.h"
 
 #ifdef JD_HAS_OWN_STACKS
 

@@ -1,7 +1,7 @@
 // The modules of this process, for a walk of its own stack. Ask only about code that is on the
 // calling thread's stack, which nobody can unload meanwhile.
-#ifndef JUDDER_CLIENT_MEMORY_LINUX_LOADED_CODE_H
-#define JUDDER_CLIENT_MEMORY_LINUX_LOADED_CODE_H
+#ifndef JUDDER_CLIENT_STACKS_LINUX_LOADED_CODE_H
+#define JUDDER_CLIENT_STACKS_LINUX_LOADED_CODE_H
 
 #include <link.h>
 

@@ -1,4 +1,4 @@
-#include "client/tags.h"
+#include "client/tags/tags.h"
 
 #include "client/dictionary.h"
 #include "client/readers.h"

@@ -1,4 +1,4 @@
-#include "client/memory/linux/loaded_code.h"
+#include "client/stacks/linux/loaded_code.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -12,10 +12,10 @@
 #include "base/hash.h"
 #include "base/strings.h"
 #include "client/api.h"
-#include "client/memory/own_stack.h"
 #include "client/os.h"
 #include "client/os/elf_modules.h"
 #include "client/process.h"
+#include "client/stacks/own_stack.h"
 
 #ifdef JD_HAS_OWN_STACKS
 

@@ -1,7 +1,7 @@
 // Keeps the process's tags in its dictionary. See event/tag_sites.h.
 // It takes no lock once the process has its segment, so a signal handler may call it.
-#ifndef JUDDER_CLIENT_TAGS_H
-#define JUDDER_CLIENT_TAGS_H
+#ifndef JUDDER_CLIENT_TAGS_TAGS_H
+#define JUDDER_CLIENT_TAGS_TAGS_H
 
 #include <stdint.h>
 

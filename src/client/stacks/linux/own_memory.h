@@ -1,6 +1,6 @@
 // This process as the target of the unwinder, for the frames that have no plain rule.
-#ifndef JUDDER_CLIENT_MEMORY_LINUX_OWN_MEMORY_H
-#define JUDDER_CLIENT_MEMORY_LINUX_OWN_MEMORY_H
+#ifndef JUDDER_CLIENT_STACKS_LINUX_OWN_MEMORY_H
+#define JUDDER_CLIENT_STACKS_LINUX_OWN_MEMORY_H
 
 #include "unwind/unwind.h"
 

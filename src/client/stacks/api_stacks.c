@@ -1,6 +1,6 @@
 // The public functions that attach a stack to a zone or a message.
 #include "client/api.h"
-#include "client/memory/own_stack.h"
+#include "client/stacks/own_stack.h"
 
 NEVER_INLINE void judder_zone_stack(judder_zone zone) {
     uint32_t site = zone.tag_ & ~JUDDER_ENDED_;
