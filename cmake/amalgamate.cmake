@@ -6,7 +6,7 @@
 # renamed, so static names have to be unique within the client, and within each adapter.
 cmake_minimum_required(VERSION 3.16)
 
-set(HEADERS_BESIDE lockable pthread vulkan opengl opencl lua)
+set(HEADERS_BESIDE coroutine lockable pthread vulkan opengl opencl lua)
 set(RULE "// ================================================================================================")
 
 function(titled out title text)

@@ -22,4 +22,8 @@ install(TARGETS TracyClient EXPORT TracyConfig
         ARCHIVE DESTINATION lib/judder/tracy COMPONENT judder_tracy EXCLUDE_FROM_ALL)
 install(EXPORT TracyConfig NAMESPACE Tracy:: DESTINATION lib/judder/tracy
         COMPONENT judder_tracy EXCLUDE_FROM_ALL)
-export(TARGETS TracyClient NAMESPACE Tracy:: FILE ${CMAKE_CURRENT_BINARY_DIR}/TracyTargets.cmake)
+set(built_here TracyClient)
+if(TARGET judder_tracy)
+  list(APPEND built_here judder_tracy judder_static)
+endif()
+export(TARGETS ${built_here} NAMESPACE Tracy:: FILE ${CMAKE_CURRENT_BINARY_DIR}/TracyTargets.cmake)

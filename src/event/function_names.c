@@ -79,22 +79,32 @@ static signature_part take_item(signature_part *rest, const char *separator) {
     return item;
 }
 
+// Returns whether the function that has just had its parameters is only the scope of another.
+static bool goes_on(signature_part *rest) {
+    while (part_takes(rest, " const") || part_takes(rest, " volatile") ||
+           part_takes(rest, " mutable") || part_takes(rest, " static") || part_takes(rest, " &") ||
+           part_takes(rest, "&"))
+        continue;
+    return part_starts(*rest, "::");
+}
+
 // ---- Template arguments
 
 // GCC lists the typedefs of the signature too. Those that can be told from parameters are left out.
-static bool is_typedef(signature_part declared) {
-    for (signature_part rest = declared; rest.at < rest.end; rest.at++)
-        if (part_starts(rest, "::"))
-            return !memchr(rest.at, ' ', size_of_part(rest)) || part_starts(declared, "typename ");
-    return size_of_part(declared) > 2 && memcmp(declared.end - 2, "_t", 2) == 0;
+static bool is_typedef(signature_part declared, signature_part identifier) {
+    if (identifier.at - declared.at >= 2 && memcmp(identifier.at - 2, "::", 2) == 0) return true;
+    return are_equal_parts(declared, identifier) && size_of_part(identifier) > 2 &&
+           memcmp(identifier.end - 2, "_t", 2) == 0;
 }
 
 static void add_binding(name_in_making *name, signature_part item) {
     signature_part declared = take_item(&item, " = ");
-    if (item.at == item.end || (name->is_of_gcc && is_typedef(declared))) return;
+    if (item.at == item.end) return;
     signature_part parameter = {declared.end, declared.end};
     while (parameter.at > declared.at && is_in_identifier(parameter.at[-1])) parameter.at--;
-    bool is_pack = size_of_part(item) >= 2 && *item.at == (name->is_of_gcc ? '{' : '<');
+    if (name->is_of_gcc && is_typedef(declared, parameter)) return;
+    bool is_pack = size_of_part(item) >= 2 && *item.at == (name->is_of_gcc ? '{' : '<') &&
+                   after_token(item) == item.end;
     if (is_pack) item = (signature_part){item.at + 1, item.end - 1};
     // Those beyond the limit are shown as they stand, so that instances stay apart.
     if (name->binding_count == BINDING_LIMIT)
@@ -133,6 +143,22 @@ static void put_literal(name_in_making *name, const char *text) {
     put_part(name, (signature_part){text, text + strlen(text)});
 }
 
+static bool takes_unnamed_namespace(signature_part *rest) {
+    return part_takes(rest, "{anonymous}::") || part_takes(rest, "(anonymous namespace)::") ||
+           part_takes(rest, "`anonymous-namespace'::");
+}
+
+// A local type, such as a lambda's, comes with the parameters of its function. They are left out.
+static void put_type(name_in_making *name, signature_part rest) {
+    while (rest.at < rest.end) {
+        if (takes_unnamed_namespace(&rest)) continue;
+        signature_part after = {*rest.at == '(' ? after_token(rest) : rest.at + 1, rest.end};
+        if (*rest.at == '(' && goes_on(&after)) rest = after;
+        put_part(name, (signature_part){rest.at, rest.at + 1});
+        rest.at++;
+    }
+}
+
 // What has been written was the return type.
 static void start_name_over(name_in_making *name) {
     name->size = 0;
@@ -143,6 +169,7 @@ static void start_name_over(name_in_making *name) {
 // GCC writes a class with its parameters, as "Box<T>".
 static void put_with_values(name_in_making *name, signature_part rest) {
     while (rest.at < rest.end) {
+        if (takes_unnamed_namespace(&rest)) continue;
         signature_part word = {rest.at,
                                is_in_identifier(*rest.at) ? after_token(rest) : rest.at + 1};
         rest.at = word.end;
@@ -153,7 +180,7 @@ static void put_with_values(name_in_making *name, signature_part rest) {
             if (!part_takes(&rest, " ...")) part_takes(&rest, "...");
             break;
         }
-        put_part(name, word);
+        put_type(name, word);
     }
 }
 
@@ -177,16 +204,18 @@ static void put_class_arguments(name_in_making *name, signature_part brackets) {
         return;
     }
     note_shown_values(name, brackets);
-    put_part(name, brackets);
+    put_type(name, brackets);
 }
 
 static void put_function_arguments(name_in_making *name) {
     bool has_any = false;
     for (size_t i = 0; i < name->binding_count; i++) {
         const template_binding *binding = &name->bindings[i];
+        // GCC lists the function's parameters, then those of its class, and then typedefs.
+        if (binding->is_shown && name->is_of_gcc) break;
         if (binding->is_shown || binding->value.at == binding->value.end) continue;
         put_literal(name, has_any ? ", " : "<");
-        put_part(name, binding->value);
+        put_type(name, binding->value);
         has_any = true;
     }
     if (has_any) put_literal(name, ">");
@@ -224,15 +253,6 @@ static void put_operator(name_in_making *name, signature_part *rest) {
     else put_part(name, symbol);
 }
 
-// Returns whether the function that has just had its parameters is only the scope of another.
-static bool goes_on(signature_part *rest) {
-    while (part_takes(rest, " const") || part_takes(rest, " volatile") ||
-           part_takes(rest, " mutable") || part_takes(rest, " static") || part_takes(rest, " &") ||
-           part_takes(rest, "&"))
-        continue;
-    return part_starts(*rest, "::");
-}
-
 static bool name_so_far_is(const name_in_making *name, const char *text) {
     return name->size == strlen(text) && memcmp(name->text, text, name->size) == 0;
 }
@@ -240,9 +260,7 @@ static bool name_so_far_is(const name_in_making *name, const char *text) {
 // Returns false if it finds no parameters.
 static bool put_qualified_name(name_in_making *name, signature_part rest) {
     while (rest.at < rest.end) {
-        if (part_takes(&rest, "{anonymous}::") || part_takes(&rest, "(anonymous namespace)::") ||
-            part_takes(&rest, "`anonymous-namespace'::"))
-            continue;
+        if (takes_unnamed_namespace(&rest)) continue;
         // The name lies within the type of a pointer that it returns.
         if (!name->size && (part_takes(&rest, "(*") || part_takes(&rest, "(&"))) continue;
         signature_part token = take_token(&rest);

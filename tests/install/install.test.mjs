@@ -1,6 +1,6 @@
 // The packages, and each way of adding the client, used outside the checkout as the manual says.
 import assert from 'node:assert/strict';
-import { cpSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
@@ -85,7 +85,8 @@ function assertIsWhole(prefix) {
     file.replace(/^lib64|\.gz$/, '').replace(/^\//, 'lib/'),
   );
   const wanted = [
-    ...readdirSync(join(root, 'include/judder')).map((name) => `include/judder/${name}`),
+    ...filesIn(join(root, 'include/judder')).map((name) => `include/judder/${name}`),
+    'share/judder/tracy/public',
     ...['a', 'so', 'so.1', `so.${version}`].map((ending) => `lib/libjudder.${ending}`),
     ...['LICENSE', 'docs/guide/install.md', 'notices/preact'].map(
       (name) => `share/doc/judder/${name}`,
@@ -250,7 +251,73 @@ describe('CMake, with no Node and no pkg-config', () => {
   });
 });
 
+describe("in Tracy's place", () => {
+  const installed = join(packaged, 'share/judder/tracy');
+  const GAME = `#include <tracy/Tracy.hpp>
+    struct Physics { void update() { ZoneScoped; } };
+    int main() { Physics().update(); }`;
+
+  /** Builds a project that has `tracy` for its copy of Tracy, and gives the calls that it records. */
+  function callsWith(tracy, text, options = '') {
+    const cwd = directoryWith({
+      'game.cpp': GAME,
+      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)
+        project(game CXX)
+        add_executable(game game.cpp)
+        ${text}`,
+    });
+    symlinkSync(tracy, join(cwd, 'tracy'));
+    sh(`cmake -B build -G Ninja ${options} && cmake --build build`, { cwd, env: bare });
+    return callsOf('build/game', cwd, bare);
+  }
+  const LINK = 'target_link_libraries(game Tracy::TracyClient)';
+  const CALLS = { 'Physics::update': 1 };
+
+  test('find_package finds it only when it is named', () => {
+    const text = `find_package(Tracy 0.11 CONFIG QUIET PATHS "${packaged}" NO_DEFAULT_PATH)
+      if(Tracy_FOUND)
+        message(FATAL_ERROR "it shadows Tracy")
+      endif()
+      set(Tracy_DIR "${installed}" CACHE PATH "" FORCE)
+      find_package(Tracy 0.11 REQUIRED)
+      ${LINK}`;
+    assert.deepEqual(callsWith(installed, text), CALLS);
+  });
+
+  test('FetchContent takes it, also for a library that is exported', () => {
+    const text = `include(FetchContent)
+      FetchContent_Declare(tracy GIT_REPOSITORY nowhere)
+      FetchContent_MakeAvailable(tracy)
+      target_compile_definitions(TracyClient PUBLIC TRACY_NO_EXIT)
+      add_library(engine INTERFACE)
+      target_link_libraries(engine INTERFACE TracyClient)
+      install(TARGETS engine EXPORT engine)
+      install(EXPORT engine DESTINATION lib)
+      target_link_libraries(game engine)`;
+    assert.deepEqual(
+      callsWith(installed, text, `-DFETCHCONTENT_SOURCE_DIR_TRACY="${installed}"`),
+      CALLS,
+    );
+  });
+
+  test('add_subdirectory takes a link into a checkout', () =>
+    assert.deepEqual(
+      callsWith(join(root, 'cmake/tracy'), `add_subdirectory(tracy)\n${LINK}`),
+      CALLS,
+    ));
+
+  test('a project can compile TracyClient.cpp itself', () => {
+    const cwd = directoryWith({ 'game.cpp': GAME });
+    const command = `c++ -DTRACY_ENABLE -I"${installed}/public" game.cpp \
+      "${installed}/public/TracyClient.cpp" $(pkg-config --libs judder-tracy) -o game`;
+    sh(command, { cwd, env: usingPrefix(packaged) });
+    assert.deepEqual(callsOf('./game', cwd, bare), CALLS);
+  });
+});
+
 describe('the two files', () => {
+  const allCopies = readdirSync(join(packaged, 'share/judder')).filter((name) => name !== 'tracy');
+
   function directoryWithCopies(names = ['judder.h', 'judder.c'], source = EXAMPLE) {
     const cwd = directoryWith({ 'game.c': source });
     for (const name of names)
@@ -314,7 +381,7 @@ describe('the two files', () => {
   });
 
   test('take the adapters beside them, and are empty under JUDDER_DISABLE', () => {
-    const cwd = directoryWithCopies(readdirSync(join(packaged, 'share/judder')), ADAPTERS);
+    const cwd = directoryWithCopies(allCopies, ADAPTERS);
     const flags = `${STRICT} -I. $(pkg-config --cflags lua5.4)`;
     const lua = '$(pkg-config --libs lua5.4)';
     sh(`clang ${flags} game.c judder/*.c ${lua} -lOpenCL -pthread -lm -o game`, { cwd });
@@ -324,7 +391,7 @@ describe('the two files', () => {
   });
 
   test('say in one error that they are not C++, or that the Lua is another', () => {
-    const cwd = directoryWithCopies(readdirSync(join(packaged, 'share/judder')));
+    const cwd = directoryWithCopies(allCopies);
     const errors = (command) =>
       run(['sh', '-c', `${command} -fsyntax-only`], { cwd }).stderr.match(/error: .*/g);
     for (const file of ['judder.c', 'judder_lua.c']) {
@@ -337,7 +404,7 @@ describe('the two files', () => {
   });
 
   test('build in a project that is set to gnu99', () => {
-    const cwd = directoryWithCopies(readdirSync(join(packaged, 'share/judder')));
+    const cwd = directoryWithCopies(allCopies);
     const flags = '-std=gnu99 -Wall -Wextra -Werror $(pkg-config --cflags lua5.4)';
     sh(`cc ${flags} -c judder/judder.c judder/judder_lua.c && cc ${flags} ${LINK}`, { cwd });
     assertProfiles('./game', cwd);

@@ -55,6 +55,29 @@ describe('in C++', () => {
   });
 });
 
+describe('under strict warnings', except(['address', 'thread'], 'nothing is run'), () => {
+  const STRICT = '-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -Iinclude';
+  const check = (command, input) =>
+    run(`${command} ${STRICT} -fsyntax-only`.split(' '), { cwd: root, input });
+
+  for (const compiler of ['gcc -x c -std=c99', 'clang++ -x c++ -std=c++11']) {
+    test(`run-time names compile, also with JUDDER_DISABLE: ${compiler}`, () => {
+      for (const mode of ['-UJUDDER_DISABLE', '-DJUDDER_DISABLE'])
+        assert.equal(check(`${compiler} ${mode} tests/programs/run_time_names.c`).stderr, '');
+    });
+  }
+
+  test('so do those of C++ with JUDDER_DISABLE', () =>
+    assert.equal(check('g++ -DJUDDER_DISABLE tests/programs/function_names.cpp').stderr, ''));
+
+  test('a buffer is no constant name', () => {
+    const declaring = (words) => `#include <judder/judder.h>
+      void f() { static ${words} char name[] = "a"; JUDDER_ZONE(name); }`;
+    assert.equal(check('g++ -x c++ -', declaring('constexpr')).status, 0);
+    assert.notEqual(check('g++ -x c++ -', declaring('')).status, 0);
+  });
+});
+
 describe('at run time', () => {
   const { trace, stdout } = record([program('run_time_names')]);
   const pathsWith = (children) => ({

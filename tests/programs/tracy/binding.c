@@ -61,8 +61,12 @@ static void memory(void) {
 static void gpu(void) {
     enum { CONTEXT = 9, FRAME_NS = 2000000 };
     static const struct ___tracy_source_location_data pass = {"pass", "", "", 1, 0};
-    ___tracy_emit_gpu_new_context(
-        (struct ___tracy_gpu_new_context_data){___tracy_get_time() / 2, 2, CONTEXT, 0, 0});
+    // Until the thread was not held up between reading the counter and saying so.
+    for (int64_t read = 0; ___tracy_get_time() - read > FRAME_NS / 8;) {
+        read = ___tracy_get_time();
+        ___tracy_emit_gpu_new_context(
+            (struct ___tracy_gpu_new_context_data){read / 2, 2, CONTEXT, 0, 0});
+    }
     ___tracy_emit_gpu_context_name_serial(
         (struct ___tracy_gpu_context_name_data){CONTEXT, "wgpu!", 4});
     for (int frame = 0; frame < 2; frame++) {
