@@ -13,8 +13,8 @@ add_library(Tracy::TracyClient ALIAS TracyClient)
 set_target_properties(TracyClient PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(TracyClient PUBLIC ${judder_tracy_definitions})
 target_link_libraries(TracyClient PUBLIC $<BUILD_INTERFACE:judder::tracy>)
-target_include_directories(TracyClient SYSTEM PUBLIC
-    $<BUILD_INTERFACE:$<TARGET_PROPERTY:judder::tracy,INTERFACE_INCLUDE_DIRECTORIES>>)
+get_target_property(includes judder::tracy INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(TracyClient SYSTEM PUBLIC "$<BUILD_INTERFACE:${includes}>")
 
 # A project can export a target that links this one only if this one is exported too. Nothing is
 # installed, since that could shadow a real Tracy.

@@ -257,6 +257,17 @@ static bool name_so_far_is(const name_in_making *name, const char *text) {
     return name->size == strlen(text) && memcmp(name->text, text, name->size) == 0;
 }
 
+// A class without a name is written in them too, but is part of a name.
+static bool is_in_parentheses(signature_part token) {
+    return *token.at == '(' && !part_starts(token, "(anonymous ") &&
+           !part_starts(token, "(unnamed ");
+}
+
+static bool is_of_return_type(const name_in_making *name, signature_part token) {
+    if (is_in_parentheses(token)) return !name->size || name_so_far_is(name, "decltype");
+    return strchr(" *&", *token.at) != NULL;
+}
+
 // Returns false if it finds no parameters.
 static bool put_qualified_name(name_in_making *name, signature_part rest) {
     while (rest.at < rest.end) {
@@ -271,15 +282,12 @@ static bool put_qualified_name(name_in_making *name, signature_part rest) {
         } else if (size_of_part(token) == strlen("operator") && part_starts(token, "operator")) {
             put_part(name, token);
             put_operator(name, &rest);
-        } else if (strchr(" *&", *token.at)) {
+        } else if (is_of_return_type(name, token)) {
             start_name_over(name);
         } else if (*token.at == '<') {
             put_class_arguments(name, token);
-        } else if (*token.at != '(' || part_starts(token, "(anonymous ") ||
-                   part_starts(token, "(unnamed ")) {
+        } else if (!is_in_parentheses(token)) {
             put_part(name, token);
-        } else if (!name->size || name_so_far_is(name, "decltype")) {
-            start_name_over(name);
         } else if (!goes_on(&rest)) {
             return true;
         }
