@@ -53,6 +53,16 @@ add_executable(draw_calls draw_calls.c)
 target_compile_definitions(draw_calls PRIVATE _GNU_SOURCE)
 target_link_libraries(draw_calls PRIVATE OpenGL::OpenGL OpenGL::GLX X11)
 
+# Tracy's macros, on Judder. The second is the workload compiled as C++.
+configure_file(workload.c workload.cpp COPYONLY)
+add_workload(workload_c_zone workload.c -include ${CMAKE_CURRENT_SOURCE_DIR}/as_tracy.h)
+add_workload(workload_zone_scoped ${CMAKE_CURRENT_BINARY_DIR}/workload.cpp
+             -include ${CMAKE_CURRENT_SOURCE_DIR}/as_zone_scoped.h)
+foreach(program workload_c_zone workload_zone_scoped)
+  target_compile_definitions(${program} PRIVATE TRACY_ENABLE)
+  target_link_libraries(${program} PRIVATE judder::tracy)
+endforeach()
+
 # The tests use these as well.
 add_executable(busy ${PROJECT_SOURCE_DIR}/tests/programs/sampled/busy.c)
 target_link_libraries(busy PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

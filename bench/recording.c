@@ -43,6 +43,21 @@ static void measure_speed(const char *threads, double most_wall) {
            threads);
 }
 
+static void measure_tracy_interface(const char *workload, const char *macro) {
+    const char *path = scratch_file("tight.judder");
+    samples cpu = {0};
+    for (int round = 0; round < bench.rounds; round++) {
+        unlink(path);
+        outcome bare = run_program(WORDS(PROGRAM("floor"), "tight", "3e7"));
+        outcome recorded =
+            run_program(WORDS(JUDDER, "record", "-o", path, "--", workload, "tight", "3e7"));
+        check_trace(path, &recorded);
+        ARRAY_PUSH(cpu,
+                   number_in(&recorded, "cpu_ns_per_zone") / number_in(&bare, "cpu_ns_per_zone"));
+    }
+    figure(settle(&cpu), "x floor", 1.1, "tight 3e7 1: CPU of the program per %s", macro);
+}
+
 static void measure_unrecorded(void) {
     figure(cpu_over_floor("tight", "1e7", WORDS(PROGRAM("workload"), "tight", "2e8")), "x floor",
            0.08, "a zone while nothing records");
@@ -115,6 +130,8 @@ static void measure_flushes(void) {
 void bench_recording(void) {
     measure_speed("1", 2);
     measure_speed("2", 3);
+    measure_tracy_interface(PROGRAM("workload_zone_scoped"), "ZoneScoped");
+    measure_tracy_interface(PROGRAM("workload_c_zone"), "TracyCZone");
     measure_unrecorded();
     measure_size();
     measure_flushes();
