@@ -42,6 +42,28 @@ void ingest_state_clock_error(ingest *from, int64_t ns) {
     catalog_set_process(from->catalog, from->process, process);
 }
 
+size_t ingest_nest_to_switch(ingest_stream *stream, word_run run) {
+    ingest *from = stream->from;
+    if (from->broken) return run.count;
+    nesting *nest = &stream->current->nest;
+    size_t taken = run.count;
+    if (!(stream->flags & STREAM_INTERRUPTS))
+        taken = jd_nesting_read_to_switch(nest, run.words, run.count, run.base,
+                                          &stream->held.is_waiting);
+    else if (!jd_nesting_read(nest, run.words, run.count, run.base)) taken = NESTING_REFUSED;
+    from->latest_ticks = GREATER(from->latest_ticks, (uint64_t)nest->last);
+    if (taken != NESTING_REFUSED) return taken;
+    ingest_break(from);
+    return run.count;
+}
+
+void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
+    size_t taken =
+        stream->held.is_waiting ? 0 : ingest_nest_to_switch(stream, (word_run){words, count, base});
+    held_words_add(&stream->held, (word_run){words + taken, count - taken, base});
+    stream->from->held_words += count - taken;
+}
+
 static void release_streams(ingest *from, int64_t time) {
     FOR_READERS_WITH (release_streams, each, from) each->reader->release_streams(each->state, time);
 }

@@ -101,6 +101,11 @@ static inline uint32_t ingest_site(ingest *from, uint32_t id) {
     return LIKELY(known) ? from->sites.items[id] - 1 : ingest_resolve_site(from, id);
 }
 
+// Takes words that lie within the trace. After a switch of fibers it holds the rest back.
+void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base);
+// The same for words that are held. Returns how many it has taken.
+size_t ingest_nest_to_switch(ingest_stream *stream, word_run run);
+
 // It belongs to the ingest's process.
 uint32_t ingest_add_track(ingest *from, catalog_track track);
 // The process's one track with this kind, parent, name and system.
@@ -114,8 +119,6 @@ void ingest_count_loss(ingest *from, loss_count *before, loss_count now, const c
 
 // ---- streams.c
 
-// Takes words that lie within the trace. After a switch of fibers it holds the rest back.
-void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base);
 // Takes the words that are held, up to the next switch. That may close and free the stream.
 void ingest_resume_stream(ingest_stream *stream);
 // A stream that has no words of its own, for the zones of fibers on one track.

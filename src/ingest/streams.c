@@ -134,29 +134,6 @@ ingest_stream *ingest_open_stream(ingest *from, const stream_facts *opened) {
     return stream;
 }
 
-// Returns how many it has taken, which is all unless the stream has to wait.
-static size_t nest_to_switch(ingest_stream *stream, word_run run) {
-    ingest *from = stream->from;
-    if (from->broken) return run.count;
-    nesting *nest = &stream->current->nest;
-    size_t taken = run.count;
-    if (!(stream->flags & STREAM_INTERRUPTS))
-        taken = jd_nesting_read_to_switch(nest, run.words, run.count, run.base,
-                                          &stream->held.is_waiting);
-    else if (!jd_nesting_read(nest, run.words, run.count, run.base)) taken = NESTING_REFUSED;
-    from->latest_ticks = GREATER(from->latest_ticks, (uint64_t)nest->last);
-    if (taken != NESTING_REFUSED) return taken;
-    ingest_break(from);
-    return run.count;
-}
-
-void ingest_nest_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
-    size_t taken =
-        stream->held.is_waiting ? 0 : nest_to_switch(stream, (word_run){words, count, base});
-    held_words_add(&stream->held, (word_run){words + taken, count - taken, base});
-    stream->from->held_words += count - taken;
-}
-
 void ingest_read_words(ingest_stream *stream, const uint64_t *words, size_t count, uint64_t base) {
     bool is_early = stream->earlier && !stream->from->broken;
     size_t early = is_early ? ingest_read_prologue(stream, words, count, base) : 0;
@@ -227,7 +204,7 @@ void ingest_resume_stream(ingest_stream *stream) {
     held_words *held = &stream->held;
     held->is_waiting = false;
     for (word_run run; !held->is_waiting && held_words_peek(held, &run);) {
-        size_t taken = nest_to_switch(stream, run);
+        size_t taken = ingest_nest_to_switch(stream, run);
         held_words_drop(held, taken);
         stream->from->held_words -= taken;
     }

@@ -127,5 +127,5 @@ test('later kinds of track are plain zones and counters, in a cut too', () => {
     assert.match(csv, /^job,.*,fiber,/m);
     assert.equal(report(file, '--kind', 'other')[0].total_ns, 200);
   }
-  assert.match(judder(['report', whole, '--kind', 'x']).stderr, /, lock, other\n/);
+  assert.match(judder(['report', whole, '--kind', 'x']).stderr, /, fiber, other\n/);
 });

@@ -6,13 +6,6 @@ typedef struct {
 
 typedef ARRAY(usage) frame_usage; // by node; shorter if later frames have brought more paths
 
-uint32_t common_site(inquiry *self, uint32_t site) {
-    const catalog_site *entry = catalog_get_site(self->catalog, site);
-    uint64_t key = jd_pair(entry->name, entry->system), known = jd_map_get(&self->namesakes, key);
-    if (!known) jd_map_put(&self->namesakes, key, known = 1 + (uint64_t)site);
-    return (uint32_t)(known - 1);
-}
-
 void list_sites_of_path(const path_tree *paths, uint32_t path, site_path *sites) {
     size_t depth = 0;
     for (uint32_t at = path; at; at = paths->nodes[at].parent) depth++;

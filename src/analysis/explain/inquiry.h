@@ -53,7 +53,6 @@ typedef ARRAY(int64_t) path_weights; // by node
 
 contrast compare_with_neighbours(inquiry *self, const track_list *tracks);
 void contrast_free(contrast *compared);
-uint32_t common_site(inquiry *self, uint32_t site);
 void list_sites_of_path(const path_tree *paths, uint32_t path, site_path *sites);
 // The deepest node whose subtree has at least half of the positive weights, or 0. Sets `weight` to
 // what it has.
@@ -71,6 +70,7 @@ typedef struct {
 
 typedef ARRAY(stretch) stretch_array; // in order of time
 
+uint32_t common_site(inquiry *self, uint32_t site);
 // Covers the range, or its first million edges. Paths that `paths` lacks are added to it.
 stretch_array read_own_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths);
 // The same, with the zones that features know a thread to have run on other tracks.

@@ -14,6 +14,13 @@ typedef struct {
     stretch_array found;
 } stretch_reader;
 
+uint32_t common_site(inquiry *self, uint32_t site) {
+    const catalog_site *entry = catalog_get_site(self->catalog, site);
+    uint64_t key = jd_pair(entry->name, entry->system), known = jd_map_get(&self->namesakes, key);
+    if (!known) jd_map_put(&self->namesakes, key, known = 1 + (uint64_t)site);
+    return (uint32_t)(known - 1);
+}
+
 static void cover(stretch_reader *reader, int64_t until) {
     until = LESSER(until, reader->range.to);
     if (until <= reader->covered) return;

@@ -13,6 +13,7 @@ typedef struct {
     const char *jpeg; // in base64. The compression of blocks takes back nearly all that this adds.
 } frame_image;
 
+extern const typed_column image_columns[];
 extern const event_kind frame_image_events;
 extern const struct record_reader image_reader;
 

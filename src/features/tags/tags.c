@@ -3,7 +3,7 @@
 #include "answers/columns.h"
 #include "base/hash.h"
 
-static const typed_column tag_columns[] = {
+const typed_column tag_columns[] = {
     {"key", COLUMN_STRING, FIELD(trace_tag, key), "its name", "tag", .in_cut = IN_CUT_IDENTIFIES},
     {"value", COLUMN_TEXT, FIELD(trace_tag, value), "its value from then on", .heading = "value"},
     {"process", COLUMN_STRING, FIELD(trace_tag, program),
@@ -54,22 +54,3 @@ void tag_list_free(tag_list *list) {
     for (size_t i = 0; i < list->tags.count; i++) free((char *)list->tags.items[i].value);
     ARRAY_FREE(list->tags);
 }
-
-static void put_tags(const question *asked) {
-    static const table_view view = {tag_columns, .never_null = "key", .title = "",
-                                    .most_in_text = ROWS_IN_OVERVIEW, .is_never_cut = true};
-    tag_list list = list_tags(asked->asking);
-    PUT_ARRAY(asked, "tags", &view, list.tags);
-    if (list.has_more)
-        jd_put_words(asked->out, "\nThere are more tags: see 'judder events --kind tag'.\n");
-    tag_list_free(&list);
-}
-
-extern const struct record_reader tag_reader;
-
-const feature tag_feature = {
-    .events = {&tag_events},
-    .records = &tag_reader,
-    .describe_trace = put_tags,
-    .add_to_info = put_tags,
-};

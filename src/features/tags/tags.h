@@ -12,6 +12,7 @@ typedef struct {
     const char *value;
 } trace_tag;
 
+extern const typed_column tag_columns[];
 extern const event_kind tag_events;
 
 enum { LISTED_TAG_LIMIT = 1000 };
