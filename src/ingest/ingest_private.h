@@ -72,6 +72,7 @@ struct ingest_stream {
     ingest_stream *carrier; // of the thread: itself, unless this has the zones of a fiber
     ingest_stream *current; // that takes its zones: itself, or that of the fiber which it runs
     uint32_t thread_before; // the index of the one that took them before
+    bool has_marked_frame;  // since a feature last cleared this
     held_words held;
     stream_ending ending; // while it is closing
     uint32_t thread;      // an index

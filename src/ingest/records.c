@@ -95,6 +95,7 @@ static void take_frame(const record *event) {
                          .name = catalog_get_site(event->from->catalog, site)->name};
     // The set keeps the thread of its first mark, whose waits then count against its frames.
     set.tid = catalog_get_track(event->from->catalog, thread_of(event->stream)->own.track)->tid;
+    event->zones->has_marked_frame = true;
     bool has_kind = event->length > 1 && event->payload[1] <= FRAME_RESUMES;
     frame_mark kind = has_kind ? (frame_mark)event->payload[1] : FRAME_GOES_ON;
     intervals_mark_frame(event->from->intervals, ingest_named_track(event->from, set), site, kind,

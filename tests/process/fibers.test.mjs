@@ -115,6 +115,12 @@ test('explain names the zone in the fiber, and a cut keeps that', () => {
   }
 });
 
+test('explain follows a frame loop from thread to thread, and its waits to the job', () => {
+  const { trace } = record([fibers, 'moving_loop']);
+  const causeOf = (frame) => judderJson(['explain', trace, '--frame', frame]).frames[0].causes[0];
+  assert.deepEqual([causeOf('10').path, causeOf('25').path], [['collide'], ['input']]);
+});
+
 test('the exports have the zones of fibers', () => {
   const { trace } = record([fibers, 'short', '100']);
   for (const name of ['fibers.json', 'fibers.pftrace']) {

@@ -99,11 +99,27 @@ static const char *advise(const inquiry *self, const cause *found) {
     return "With 'judder record --sample 1000', this would say which line took the time.";
 }
 
-void find_thread_clues(inquiry *self, cause *found, const path_times *times) {
+static void find_clues_on_thread(inquiry *self, cause *found, const path_times *times) {
     bool has_reason = is_explained(self, found);
     if (!has_reason) find_states(self, found, times);
     for (size_t i = 0; nth_clue_finder(i); i++)
         if (nth_clue_finder(i)->find_code)
             nth_clue_finder(i)->find_code(self, found, times, has_reason);
     found->advice = advise(self, found);
+}
+
+// States and samples are those of the thread that ran a fiber. One that was suspended has none.
+void find_thread_clues(inquiry *self, cause *found, const path_times *times) {
+    uint32_t track = found->thread;
+    if (!track || catalog_track_kind(self->catalog, track) == TRACK_THREAD) {
+        find_clues_on_thread(self, found, times);
+        return;
+    }
+    for (size_t i = 0; nth_clue_finder(i); i++) {
+        const clue_finder *finder = nth_clue_finder(i);
+        if (!finder->find_running_thread) continue;
+        found->thread = self->thread = finder->find_running_thread(self, track, &times->here);
+        if (found->thread) find_clues_on_thread(self, found, times);
+    }
+    found->thread = self->thread = track;
 }

@@ -21,8 +21,19 @@ static bool has_own_zones(const inquiry *self, const path_tree *paths) {
     return false;
 }
 
+static uint32_t find_frame_track(inquiry *self) {
+    for (size_t i = 0; nth_clue_finder(i); i++) {
+        const clue_finder *finder = nth_clue_finder(i);
+        uint32_t track = finder->find_frame_track ? finder->find_frame_track(self) : 0;
+        if (track) return track;
+    }
+    return self->thread;
+}
+
 static void add_answer(inquiry *self, uint64_t number, explanations *found) {
     if (!find_neighbourhood(self->asking, found->set, number, &self->around)) return;
+    uint32_t marking_thread = self->thread;
+    self->thread = find_frame_track(self);
     explanation answer = {.frame = self->around.frame, .thread = self->thread};
     self->has_own_zones = true;
     if (self->around.count) {
@@ -35,6 +46,7 @@ static void add_answer(inquiry *self, uint64_t number, explanations *found) {
     }
     find_notes(self, &answer);
     ARRAY_PUSH(found->answers, answer);
+    self->thread = marking_thread;
 }
 
 // Where a trace does not say, it is the thread that starts a zone soonest after the frames do.

@@ -9,7 +9,7 @@
 typedef struct {
     query *asking;
     const catalog *catalog;
-    uint32_t thread; // that runs the frames
+    uint32_t thread; // that runs the frames; or the track of a fiber that does so on several
     neighbourhood around;
     bool has_own_zones; // there: any but those that the hooks have made of its calls
     jd_map namesakes; // from a name and a system to 1 + the site that stands for all that have them
@@ -122,6 +122,10 @@ typedef struct clue_finder {
     // into a thread's stretches.
     bool (*has_inner_zones)(const inquiry *self);
     void (*add_inner_zones)(inquiry *self, uint32_t thread, path_tree *paths, stretch_array *own);
+    // The track that runs the frames around, or 0 if that is their thread. And the thread that ran
+    // such a track for the most of some stretches, or 0.
+    uint32_t (*find_frame_track)(inquiry *self);
+    uint32_t (*find_running_thread)(inquiry *self, uint32_t track, const stretch_array *during);
     // What the thread waited for during a cause's own time.
     void (*find_wait)(inquiry *self, cause *found, const path_times *times);
     // Which code it was in then. Where a wait accounts for the cause, that needs no further clue.

@@ -15,9 +15,9 @@ static bool has_word(const char *name, const char *const *words) {
 }
 
 bool sounds_like_waiting(const catalog *all, uint32_t site) {
-    static const char *const words[] = {"wait",   "await",   "join",     "sync",  "block",
-                                        "idle",   "sleep",   "stall",    "flush", "finish",
-                                        "future", "barrier", "complete", NULL};
+    static const char *const words[] = {"wait",   "await",   "join",     "sync",      "block",
+                                        "idle",   "sleep",   "stall",    "flush",     "finish",
+                                        "future", "barrier", "complete", "suspended", NULL};
     return has_word(catalog_site_name(all, site), words);
 }
 

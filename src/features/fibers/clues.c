@@ -104,4 +104,49 @@ static bool has_fibers(const inquiry *self) {
     return trace_event_count(self->asking->file, &fiber_runs) != 0;
 }
 
-const clue_finder fiber_clues = {.has_inner_zones = has_fibers, .add_inner_zones = add_fiber_zones};
+// ---- A frame loop in a fiber
+
+// Its `fiber` is 0 if no fiber made the mark.
+static fiber_run find_marking_run(query *asking, int64_t mark) {
+    fiber_run found = {0};
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &fiber_runs, (time_range){mark, mark + 1}, WALK_FORWARD);
+    for (const fiber_run *turn; (turn = event_cursor_next(&cursor));)
+        if (turn->marks_frame && turn->start <= mark && turn->end >= mark) found = *turn;
+    event_cursor_end(&cursor);
+    return found;
+}
+
+// While it stays on one thread, that tells more: also what other fibers did in its place.
+static uint32_t find_moving_fiber(inquiry *self) {
+    const neighbourhood *around = &self->around;
+    if (!has_fibers(self)) return 0;
+    fiber_run own = find_marking_run(self->asking, around->frame.time.from);
+    bool moves = own.thread != self->thread;
+    for (size_t i = 0; own.fiber && i < around->count; i++) {
+        fiber_run other = find_marking_run(self->asking, around->neighbours[i].to);
+        if (other.fiber && other.fiber != own.fiber) return 0;
+        moves |= other.fiber && other.thread != own.thread;
+    }
+    return moves && catalog_track_kind(self->catalog, own.fiber) == TRACK_FIBER ? own.fiber : 0;
+}
+
+static uint32_t find_running_thread(inquiry *self, uint32_t track, const stretch_array *during) {
+    uint32_t thread = 0;
+    int64_t longest = 0;
+    event_cursor cursor;
+    event_cursor_start(&cursor, self->asking, &fiber_runs, hull_of(during), WALK_FORWARD);
+    for (const fiber_run *turn; (turn = event_cursor_next(&cursor));) {
+        int64_t overlap = overlap_with(during, (time_range){turn->start, turn->end});
+        if (turn->fiber != track || overlap <= longest) continue;
+        longest = overlap;
+        thread = turn->thread;
+    }
+    event_cursor_end(&cursor);
+    return thread;
+}
+
+const clue_finder fiber_clues = {.has_inner_zones = has_fibers,
+                                 .add_inner_zones = add_fiber_zones,
+                                 .find_frame_track = find_moving_fiber,
+                                 .find_running_thread = find_running_thread};

@@ -11,6 +11,7 @@ typedef struct {
     int64_t start, end;
     uint32_t thread, fiber; // tracks
     uint32_t name;          // a string
+    bool marks_frame;
 } fiber_run;
 
 extern const event_kind fiber_runs;

@@ -27,6 +27,7 @@ typedef struct {
     ARRAY(carrier) carriers;      // by the index of the thread
     ARRAY(fiber_switch) switches; // a heap, with one for each stream that waits
     uint32_t suspended_site;
+    fiber_place *marker; // of the last frame. It keeps its track, where `explain` looks for it.
 } fiber_reading;
 
 // ---- Zones that tell of switches
@@ -44,7 +45,7 @@ static void end_suspension(fiber_reading *self, fiber_place *place, int64_t time
 
 static void begin_suspension(fiber_reading *self, fiber_place *place, int64_t time) {
     size_t depth = place->zones->open.count;
-    place->is_suspended = depth && depth < DEPTH_LIMIT;
+    place->is_suspended = (depth || place == self->marker) && depth < DEPTH_LIMIT;
     if (place->is_suspended) write_edge(place->zones, time, self->suspended_site, EDGE_BEGIN);
     place->zones->last = GREATER(place->zones->last, time);
 }
@@ -66,11 +67,21 @@ static void show_run(ingest_stream *stream, carrier *thread) {
 
 // Returns whether it has been given up.
 static bool give_up_if_idle(fiber_reading *self, fiber_place *place) {
-    if (!place->id || place->is_running || place->zones->open.count) return false;
+    if (!place->id || place->is_running || place == self->marker || place->zones->open.count)
+        return false;
     FOR_READERS_WITH (has_open, each, self->places.from)
         if (each->reader->has_open(each->state, place->zones->thread)) return false;
     give_up_place(&self->places, place);
     return true;
+}
+
+static void note_marker(fiber_reading *self, fiber_place *place, int64_t time) {
+    fiber_place *before = self->marker;
+    place->zones->has_marked_frame = false;
+    self->marker = place;
+    if (!before || before == place || before->is_running || before->zones->open.count) return;
+    end_suspension(self, before, time, EDGE_CUT);
+    give_up_if_idle(self, before);
 }
 
 static void leave_fiber(fiber_reading *self, ingest_stream *stream, int64_t time, edge_kind kind) {
@@ -85,6 +96,8 @@ static void leave_fiber(fiber_reading *self, ingest_stream *stream, int64_t time
     if (!place) return;
 
     thread->run.end = GREATER(GREATER(time, thread->run.start), stream->last);
+    thread->run.marks_frame = place->zones->has_marked_frame;
+    if (thread->run.marks_frame) note_marker(self, place, thread->run.end);
     writer_event(stream->from->writer, &fiber_runs, &thread->run);
     if (thread->shows_run) write_edge(stream, thread->run.end, place->group->site, kind);
     place->is_running = false;

@@ -8,6 +8,8 @@ static const typed_column columns[] = {
     {"fiber_track_id", COLUMN_TRACK, FIELD(fiber_run, fiber),
      .help = "the track that has the fiber's zones at that time"},
     {"name", COLUMN_STRING, FIELD(fiber_run, name), .help = "the fiber's name"},
+    {"marks_frame", COLUMN_BOOLEAN, FIELD(fiber_run, marks_frame),
+     .help = "whether it marked a frame meanwhile"},
     {0},
 };
 

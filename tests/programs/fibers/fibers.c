@@ -225,6 +225,39 @@ static void play_hitch(long unused) {
     }
 }
 
+// ---- A frame loop that goes on on whichever thread has finished its job
+
+static void *run_frames(void *unused) {
+    static int threads, frame;
+    static judder_zone waiting;
+    int own = __atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED);
+    for (int turn = 0; turn <= 40; turn++) {
+        pthread_barrier_wait(&all_threads);
+        if (turn % THREADS != own) continue;
+        judder_fiber_switch(numbered_fiber(turn % 3));
+        {
+            JUDDER_ZONE("collide");
+            usleep(frame == 11 ? 400000 : 1000);
+        }
+        judder_fiber_switch(judder_fiber_at(&frame, "main"));
+        JUDDER_END(waiting);
+        JUDDER_FRAME();
+        {
+            JUDDER_ZONE("input");
+            usleep(frame++ == 25 ? 400000 : 500);
+        }
+        JUDDER_BEGIN(jobs_zone, "jobs");
+        waiting = jobs_zone;
+        leave_fiber();
+    }
+    return unused;
+}
+
+static void play_moving_loop(long unused) {
+    (void)unused;
+    on_all_threads(run_frames);
+}
+
 // ---- A recording that begins within a fiber
 
 static void *finish_late(void *zone) {
@@ -248,9 +281,15 @@ static void play_late(long filler) {
 
 int main(int argc, char **argv) {
     words = argv;
-    static const scenario all[] = {
-        {"migrating", play_migrating}, {"stacks", play_stacks}, {"short", play_short},
-        {"abandoned", play_abandoned}, {"parked", play_parked}, {"locks", play_locks},
-        {"hitch", play_hitch},         {"late", play_late},     {0}};
+    static const scenario all[] = {{"migrating", play_migrating},
+                                   {"stacks", play_stacks},
+                                   {"short", play_short},
+                                   {"abandoned", play_abandoned},
+                                   {"parked", play_parked},
+                                   {"locks", play_locks},
+                                   {"hitch", play_hitch},
+                                   {"late", play_late},
+                                   {"moving_loop", play_moving_loop},
+                                   {0}};
     return play_scenario(all, argc, argv);
 }
