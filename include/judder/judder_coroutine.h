@@ -8,7 +8,8 @@
 //     }
 //
 // As a member of a promise type it serves every coroutine of that type. Then initial_suspend(),
-// final_suspend(), yield_value() and await_transform() each return fiber(awaitable).
+// final_suspend(), yield_value() and await_transform() each return fiber(awaitable). An
+// unhandled_exception() that throws calls fiber.leave() first.
 #ifndef JUDDER_JUDDER_COROUTINE_H
 #define JUDDER_JUDDER_COROUTINE_H
 
@@ -48,15 +49,16 @@ class coroutine {
         return {*this, static_cast<Awaitable &&>(awaitable)};
     }
 
+    // For an unhandled_exception() that throws, after which the coroutine awaits nothing more.
+    void leave() noexcept {
+        if (is_running_) judder_fiber_switch(resumer_);
+        is_running_ = false;
+    }
+
   private:
     void enter() noexcept {
         if (!is_running_) resumer_ = judder_fiber_switch(own_);
         is_running_ = true;
-    }
-
-    void leave() noexcept {
-        if (is_running_) judder_fiber_switch(resumer_);
-        is_running_ = false;
     }
 
     judder_fiber own_, resumer_;

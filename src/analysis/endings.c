@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "event/fiber_switch.h"
 #include "store/events/cursor.h"
+#include "store/events/fiber_runs.h"
 
 // Unfinished zones are cut innermost first, so the last ones of a track are its stack.
 static void add_open_zones(query *asking, uint32_t thread, thread_endings *found) {
@@ -16,6 +18,22 @@ static void add_open_zones(query *asking, uint32_t thread, thread_endings *found
         ARRAY_PUSH(found->zones, (open_at_end){*zone, zone->end - zone->start});
     }
     zone_cursor_end(&cursor);
+}
+
+// A thread that ended in a fiber has that as its innermost zone.
+static void add_zones_of_fiber(query *asking, uint32_t thread, thread_endings *found) {
+    const trace_zone last = ARRAY_LAST(found->zones).zone;
+    const char *system = catalog_site_system(trace_catalog(asking->file), last.site);
+    if (last.track != thread || strcmp(system, FIBER_SYSTEM) != 0) return;
+    uint32_t fiber = 0;
+    event_cursor cursor;
+    event_cursor_start(&cursor, asking, &fiber_runs, (time_range){last.start, last.start + 1},
+                       WALK_FORWARD);
+    for (const fiber_run *turn; (turn = event_cursor_next(&cursor));)
+        if (turn->thread == thread && turn->start == last.start) fiber = turn->fiber;
+    event_cursor_end(&cursor);
+    if (catalog_track_kind(trace_catalog(asking->file), fiber) == TRACK_FIBER)
+        add_open_zones(asking, fiber, found);
 }
 
 static void add_earlier_time(query *asking, thread_endings *found) {
@@ -73,7 +91,10 @@ static void add_last_messages(query *asking, thread_endings *found) {
 
 thread_endings find_endings(query *asking, const track_list *threads) {
     thread_endings found = {0};
-    for (size_t i = 0; i < threads->count; i++) add_open_zones(asking, threads->items[i], &found);
+    for (size_t i = 0; i < threads->count; i++) {
+        add_open_zones(asking, threads->items[i], &found);
+        if (found.zones.count) add_zones_of_fiber(asking, threads->items[i], &found);
+    }
     if (found.zones.count) add_earlier_time(asking, &found);
     add_last_messages(asking, &found);
     return found;

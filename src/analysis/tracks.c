@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "report/options.h"
+#include "store/events/cursor.h"
+#include "store/events/fiber_runs.h"
 
 void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, track_list *out) {
     uint32_t highest = owner; // of the tracks that can be the parent of one more
@@ -73,8 +75,52 @@ bool check_systems(const trace *file, const text_list *systems, jd_error *error)
     return true;
 }
 
-bool select_tracks(const trace *file, const text_list *kinds, const text_list *threads,
-                   track_list *out, jd_error *error) {
+typedef enum { RUN_BY_CHOSEN = 1, RUN_BY_OTHERS = 2 } runners;
+
+// From each track of fibers to its runners.
+static jd_map find_runners(trace *file, const text_list *threads) {
+    const catalog *all = trace_catalog(file);
+    jd_map found = {0}, of_threads = {0};
+    query asking = query_start(file, NULL);
+    event_cursor cursor;
+    event_cursor_start(&cursor, &asking, &fiber_runs, ALL_TIME, WALK_FORWARD);
+    for (const fiber_run *turn; (turn = event_cursor_next(&cursor));) {
+        uint64_t own = jd_map_get(&of_threads, turn->thread);
+        if (!own)
+            own = is_under_threads(all, turn->thread, threads) ? RUN_BY_CHOSEN : RUN_BY_OTHERS;
+        jd_map_put(&of_threads, turn->thread, own);
+        jd_map_put(&found, turn->fiber, jd_map_get(&found, turn->fiber) | own);
+    }
+    event_cursor_end(&cursor);
+    query_end(&asking);
+    jd_map_free(&of_threads);
+    return found;
+}
+
+// A track is chosen whole, so one that other threads have had a hand in cannot be.
+static bool list_chosen(trace *file, const bool chosen[TRACK_KINDS], const text_list *threads,
+                        track_list *out, jd_error *error) {
+    const catalog *all = trace_catalog(file);
+    jd_map by_fiber = {0};
+    if (threads->count && chosen[TRACK_FIBER]) by_fiber = find_runners(file, threads);
+    uint32_t shared = 0;
+    for (uint32_t id = 1; id < catalog_end(all, TABLE_TRACKS); id++) {
+        if (!chosen[catalog_track_kind(all, id)] || !catalog_has_track(all, id)) continue;
+        uint64_t run_by = jd_map_get(&by_fiber, id);
+        if (run_by == RUN_BY_CHOSEN || is_under_threads(all, id, threads)) ARRAY_PUSH(*out, id);
+        else if (run_by & RUN_BY_CHOSEN) shared = id;
+    }
+    jd_map_free(&by_fiber);
+    if (!shared) return true;
+    ARRAY_FREE(*out);
+    return jd_fail(error,
+                   "the fibers '%.200s' in %s ran on other threads too; name them with --thread as "
+                   "well, or leave fibers out with --kind thread",
+                   catalog_track_name(all, shared), trace_path(file));
+}
+
+bool select_tracks(trace *file, const text_list *kinds, const text_list *threads, track_list *out,
+                   jd_error *error) {
     bool chosen[TRACK_KINDS];
     for (int kind = 0; kind < TRACK_KINDS; kind++)
         chosen[kind] = !kinds->count && track_kinds[kind].is_marked;
@@ -96,9 +142,5 @@ bool select_tracks(const trace *file, const text_list *kinds, const text_list *t
                 "%s has no thread with the name, group or id '%s'; 'judder info' lists its threads",
                 trace_path(file), threads->items[i]);
     }
-    for (uint32_t id = 1; id < end; id++)
-        if (chosen[catalog_track_kind(all, id)] && catalog_has_track(all, id) &&
-            is_under_threads(all, id, threads))
-            ARRAY_PUSH(*out, id);
-    return true;
+    return list_chosen(file, chosen, threads, out, error);
 }

@@ -13,9 +13,10 @@ void list_tracks_under(const catalog *all, uint32_t owner, track_kind kind, trac
 bool lists_track(const track_list *tracks, uint32_t track);
 
 // Lists the zone tracks of the given kinds, or else the threads and fibers, that are or hang under
-// one of the named threads. Refuses a kind or a name that matches nothing.
-bool select_tracks(const trace *file, const text_list *kinds, const text_list *threads,
-                   track_list *out, jd_error *error);
+// one of the named threads, or that only those have run. Refuses a kind or a name that matches
+// nothing.
+bool select_tracks(trace *file, const text_list *kinds, const text_list *threads, track_list *out,
+                   jd_error *error);
 
 // Whether a track is or hangs under one of the named threads. An empty list matches all.
 bool is_under_threads(const catalog *all, uint32_t track, const text_list *threads);

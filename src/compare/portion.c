@@ -1,10 +1,13 @@
 #include "compare/portion.h"
 
+#include <string.h>
+
 #include "analysis/counters.h"
 #include "analysis/frames.h"
 #include "analysis/hitches.h"
 #include "compare/memory.h"
 #include "compare/unfinished.h"
+#include "event/fiber_switch.h"
 
 enum { SLICES = 8, MOST_CHOSEN_FRAMES = 16 };
 
@@ -17,6 +20,7 @@ static void discount_unfinished(const path_tree *found, const uint32_t *twins, d
                                 portion *into) {
     unfinished_time *unfinished = find_unfinished_time(found);
     for (uint32_t i = 1; i < found->count; i++) {
+        if (!twins[i]) continue;
         ARRAY_COVER(into->costs, twins[i]);
         zone_cost *cost = &into->costs.items[twins[i]];
         cost->total -= unfinished[i].excess_total / frames;
@@ -31,6 +35,10 @@ static void add_costs(const portion_input *from, const path_tree *found, portion
     uint32_t *twins = jd_alloc(found->count + 1, sizeof *twins);
     for (uint32_t i = 1; i < found->count; i++) {
         const path_node *path = &found->nodes[i];
+        // What tells of a switch of fibers is no zone of the program's, and has none within it.
+        if (strcmp(catalog_site_system(trace_catalog(from->asking->file), path->site),
+                   FIBER_SYSTEM) == 0)
+            continue;
         twins[i] = jd_paths_child(shared, twins[path->parent], label_of_site(from, path->site));
         ARRAY_COVER(into->costs, twins[i]);
         zone_cost *cost = &into->costs.items[twins[i]];

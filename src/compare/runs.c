@@ -71,7 +71,7 @@ static void sort_track(run_reader *reader, uint32_t id) {
 
 static bool sort_tracks(run_reader *reader, jd_error *error) {
     const comparison_options *options = &reader->runs->options;
-    const trace *file = reader->asking->file;
+    trace *file = reader->asking->file;
     ARRAY_COVER(reader->processes, catalog_end(reader->own, TABLE_PROCESSES));
     track_list chosen = {0};
     if (!select_tracks(file, &options->kinds, &options->threads, &chosen, error)) return false;

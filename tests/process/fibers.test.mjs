@@ -121,6 +121,42 @@ test('explain follows a frame loop from thread to thread, and its waits to the j
   assert.deepEqual([causeOf('10').path, causeOf('25').path], [['collide'], ['input']]);
 });
 
+describe('explain tells two suspensions apart', () => {
+  function causesOf(inFiber) {
+    const { frames } = judderJson(['explain', record([fibers, 'suspending', inFiber]).trace]);
+    return [10, 20].map((wanted) => frames.find(({ number }) => number === wanted).causes[0]);
+  }
+
+  test('of the frame loop itself', () => {
+    const paths = causesOf('1').map(({ path }) => path.join());
+    assert.deepEqual(paths, ['read,[suspended]', 'ask,[suspended]']);
+  });
+
+  test('of a fiber for which the loop waits', () => {
+    const told = causesOf('0').map(({ evidence }) => evidence.at(-1).text);
+    assert.match(told[0], /^Meanwhile the fiber game was suspended for .*, in read\.$/);
+    assert.match(told[1], /, in ask\.$/);
+  });
+});
+
+test('a process that dies in a fiber shows the zones that it was in', () => {
+  const { open_zones: open } = info(record([fibers, 'dying'], { status: 137 }).trace);
+  assert.deepEqual(
+    open.map(({ name }) => name),
+    ['scheduler', 'doomed', 'rebuild'],
+  );
+});
+
+test('--thread takes the fibers that only that thread ran, and refuses a part of one', () => {
+  const tidOf = (trace) => `${only(trace, 'SELECT tid FROM track, fiber_run WHERE id = track_id')}`;
+  const { trace } = record([fibers, 'short', '5']);
+  assert.deepEqual(callCounts(trace, '--thread', tidOf(trace)), { work: 5 });
+  const moved = record([fibers, 'locks']).trace;
+  const { status, stderr } = judder(['report', moved, '--thread', tidOf(moved)]);
+  assert.equal(status, 2);
+  assert.match(stderr, /the fibers 'loader' .* ran on other threads too/);
+});
+
 test('the exports have the zones of fibers', () => {
   const { trace } = record([fibers, 'short', '100']);
   for (const name of ['fibers.json', 'fibers.pftrace']) {
@@ -144,10 +180,10 @@ describe('coroutines', () => {
     const { trace } = record([coroutines, 'marked']);
     assertClean(trace);
     const once = (...paths) => Object.fromEntries(paths.map((path) => [path, 1]));
-    assert.deepEqual(
-      callCounts(trace, '--kind=fiber'),
-      once('A', 'B', 'doomed', 'hop', 'hop/caught', 'hop/arrived', 'inner', 'count'),
-    );
+    assert.deepEqual(callCounts(trace, '--kind=fiber'), {
+      ...once('A', 'B', 'doomed', 'hop', 'hop/caught', 'hop/arrived', 'inner'),
+      count: 2,
+    });
     assert.deepEqual(callCounts(trace, '--kind=thread'), {
       ...once('frame', 'frame/between', 'frame/render'),
       'frame/next': 4,

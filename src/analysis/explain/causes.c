@@ -163,7 +163,11 @@ static int64_t blame_worker(inquiry *self, uint32_t worker, const cause *waiter,
     work_by_path work = weigh_work(self, &pool, waits, &compared);
     ARRAY_FREE(pool);
     contenders paths = {0};
+    // While a fiber is suspended, its own thread may well be idle, which is not what it waits for.
+    bool is_for_fiber = catalog_track_kind(self->catalog, self->thread) == TRACK_FIBER;
     for (uint32_t i = 1; i < compared.rows.count; i++) {
+        if (is_for_fiber && sounds_like_waiting(self->catalog, compared.paths.nodes[i].site))
+            continue;
         ARRAY_PUSH(paths,
                    (contender){LESSER(work.items[i].time, compared.rows.items[i].excess), i});
         compared.rows.items[i].threads = work.items[i].threads;

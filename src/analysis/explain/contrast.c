@@ -13,29 +13,8 @@ void list_sites_of_path(const path_tree *paths, uint32_t path, site_path *sites)
     for (; depth; path = paths->nodes[path].parent) sites->items[--depth] = paths->nodes[path].site;
 }
 
-// Summaries know only their own track. A call that had no time of its own at its start is missed.
-static frame_usage measure_by_stretches(inquiry *self, const track_list *tracks, time_range frame,
-                                        path_tree *paths) {
-    frame_usage used = {0};
-    ARRAY_COVER(used, 0);
-    for (size_t i = 0; i < tracks->count; i++) {
-        stretch_array all = read_stretches(self, tracks->items[i], frame, paths);
-        for (const stretch *at = all.items; at && at < all.items + all.count; at++) {
-            if (!at->path && tracks->count > 1) continue;
-            ARRAY_COVER(used, at->path);
-            used.items[at->path].self += length_of_range(at->time);
-            if (at->path && at->zone_start == at->time.from) used.items[at->path].calls++;
-        }
-        ARRAY_FREE(all);
-    }
-    for (size_t path = 1; path < used.count; path++)
-        if (used.items[path].self && !used.items[path].calls) used.items[path].calls = 1;
-    return used;
-}
-
 static frame_usage measure(inquiry *self, const track_list *tracks, time_range frame,
                            path_tree *paths) {
-    if (has_inner_zones(self)) return measure_by_stretches(self, tracks, frame, paths);
     path_tree own = {0};
     range_paths(self->asking, tracks, frame, &own);
     frame_usage used = {0};
@@ -53,6 +32,43 @@ static frame_usage measure(inquiry *self, const track_list *tracks, time_range f
     jd_paths_free(&own);
     return used;
 }
+
+// ---- Where summaries will not do, since they know only their own track
+
+// A call that had no time of its own at its start is missed.
+static void add_stretches(const stretch_array *all, time_range frame, frame_usage *used) {
+    size_t i;
+    BISECT(i, all->count, all->items[i].time.to <= frame.from);
+    for (; i < all->count && all->items[i].time.from < frame.to; i++) {
+        const stretch *at = &all->items[i];
+        ARRAY_COVER(*used, at->path);
+        usage *sum = &used->items[at->path];
+        sum->self += LESSER(at->time.to, frame.to) - GREATER(at->time.from, frame.from);
+        if (at->path && (at->zone_start == at->time.from || !sum->calls)) sum->calls++;
+    }
+}
+
+// The frames are read in one go if they fit, since a job system has thousands of short tracks.
+static void measure_by_stretches(inquiry *self, const track_list *tracks, const time_range *frames,
+                                 size_t count, path_tree *paths, frame_usage *used) {
+    time_range hull = frames[0];
+    for (size_t k = 1; k < count; k++)
+        hull = (time_range){LESSER(hull.from, frames[k].from), GREATER(hull.to, frames[k].to)};
+    for (size_t i = 0; i < tracks->count; i++) {
+        stretch_array all = read_stretches(self, tracks->items[i], hull, paths);
+        bool is_whole = all.count < STRETCH_LIMIT;
+        for (size_t k = 0; k < count; k++) {
+            if (!is_whole) ARRAY_FREE(all);
+            if (!is_whole) all = read_stretches(self, tracks->items[i], frames[k], paths);
+            add_stretches(&all, frames[k], &used[k]);
+        }
+        ARRAY_FREE(all);
+    }
+    for (size_t k = 0; k < count && tracks->count > 1; k++)
+        if (used[k].count) used[k].items[0].self = 0;
+}
+
+// ---- Comparing
 
 static usage usage_of(const frame_usage *used, uint32_t path) {
     return path < used->count ? used->items[path] : (usage){0};
@@ -81,18 +97,22 @@ contrast compare_with_neighbours(inquiry *self, const track_list *tracks) {
     contrast compared = {0};
     if (!jd_paths_ready(&compared.paths)) return compared;
     const neighbourhood *around = &self->around;
-    frame_usage here = measure(self, tracks, around->frame.time, &compared.paths),
-                others[NEIGHBOURS];
-    for (size_t i = 0; i < around->count; i++)
-        others[i] = measure(self, tracks, around->neighbours[i], &compared.paths);
+    size_t count = 1 + around->count;
+    time_range frames[1 + NEIGHBOURS] = {around->frame.time};
+    memcpy(frames + 1, around->neighbours, around->count * sizeof *frames);
+    frame_usage used[1 + NEIGHBOURS] = {0};
+    if (has_inner_zones(self))
+        measure_by_stretches(self, tracks, frames, count, &compared.paths, used);
+    else
+        for (size_t i = 0; i < count; i++)
+            used[i] = measure(self, tracks, frames[i], &compared.paths);
 
     for (uint32_t path = 0; path < compared.paths.count; path++) {
-        ARRAY_PUSH(compared.rows, compare_path(around, usage_of(&here, path), others, path));
+        ARRAY_PUSH(compared.rows, compare_path(around, usage_of(used, path), used + 1, path));
         if (path && ARRAY_LAST(compared.rows).usage.calls)
             compared.rows.items[compared.paths.nodes[path].parent].has_children = true;
     }
-    ARRAY_FREE(here);
-    for (size_t i = 0; i < around->count; i++) ARRAY_FREE(others[i]);
+    for (size_t i = 0; i < count; i++) ARRAY_FREE(used[i]);
     return compared;
 }
 

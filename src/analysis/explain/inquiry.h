@@ -60,6 +60,8 @@ uint32_t heaviest_subtree(const path_tree *paths, const path_weights *weights, i
 
 // ---- stretches.c: when exactly a path had its self time
 
+enum { STRETCH_LIMIT = 1 << 20 };
+
 // A time in which one path was the innermost; path 0 if no zone was open.
 typedef struct {
     time_range time;
@@ -71,7 +73,7 @@ typedef struct {
 typedef ARRAY(stretch) stretch_array; // in order of time
 
 uint32_t common_site(inquiry *self, uint32_t site);
-// Covers the range, or its first million edges. Paths that `paths` lacks are added to it.
+// Covers the range, or its first STRETCH_LIMIT edges. Paths that `paths` lacks are added to it.
 stretch_array read_own_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths);
 // The same, with the zones that features know a thread to have run on other tracks.
 stretch_array read_stretches(inquiry *self, uint32_t track, time_range range, path_tree *paths);

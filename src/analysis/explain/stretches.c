@@ -2,8 +2,6 @@
 #include "analysis/states.h"
 #include "analysis/tracks.h"
 
-enum { STRETCH_LIMIT = 1 << 20 };
-
 typedef struct {
     inquiry *self;
     uint32_t track;

@@ -1,8 +1,9 @@
 // For `explain`, a thread is in the zones of the fiber that it runs. They take the place of the
 // zone that names the fiber, since a job gets whichever fiber of a pool is free.
 #include "analysis/explain/inquiry.h"
-#include "features/fibers/fibers.h"
+#include "event/fiber_switch.h"
 #include "store/events/cursor.h"
+#include "store/events/fiber_runs.h"
 
 typedef ARRAY(fiber_run) run_array;
 
@@ -117,18 +118,35 @@ static fiber_run find_marking_run(query *asking, int64_t mark) {
     return found;
 }
 
-// While it stays on one thread, that tells more: also what other fibers did in its place.
-static uint32_t find_moving_fiber(inquiry *self) {
+static bool is_suspension(const catalog *all, uint32_t site) {
+    return strcmp(catalog_site_system(all, site), FIBER_SYSTEM) == 0;
+}
+
+static bool was_long_suspended(inquiry *self, uint32_t track) {
+    const rated_frame *frame = &self->around.frame;
+    path_tree paths = {0};
+    range_paths(self->asking, ONE_TRACK(track), frame->time, &paths);
+    int64_t suspended = 0;
+    for (uint32_t i = 1; i < paths.count; i++)
+        if (is_suspension(self->catalog, paths.nodes[i].site))
+            suspended += (int64_t)paths.nodes[i].stats.self;
+    jd_paths_free(&paths);
+    return suspended > 0 && suspended >= (length_of_range(frame->time) - frame->typical) / 2;
+}
+
+// While it runs on one thread, that tells more, also of code that has no zones.
+static uint32_t find_marking_fiber(inquiry *self) {
     const neighbourhood *around = &self->around;
     if (!has_fibers(self)) return 0;
     fiber_run own = find_marking_run(self->asking, around->frame.time.from);
+    if (catalog_track_kind(self->catalog, own.fiber) != TRACK_FIBER) return 0;
     bool moves = own.thread != self->thread;
-    for (size_t i = 0; own.fiber && i < around->count; i++) {
+    for (size_t i = 0; i < around->count; i++) {
         fiber_run other = find_marking_run(self->asking, around->neighbours[i].to);
         if (other.fiber && other.fiber != own.fiber) return 0;
         moves |= other.fiber && other.thread != own.thread;
     }
-    return moves && catalog_track_kind(self->catalog, own.fiber) == TRACK_FIBER ? own.fiber : 0;
+    return moves || was_long_suspended(self, own.fiber) ? own.fiber : 0;
 }
 
 static uint32_t find_running_thread(inquiry *self, uint32_t track, const stretch_array *during) {
@@ -146,7 +164,65 @@ static uint32_t find_running_thread(inquiry *self, uint32_t track, const stretch
     return thread;
 }
 
+// ---- A thread that sleeps, for want of a fiber that can run
+
+// Of those that went on within the frame and fill half of the excess, the first. Any other may only
+// have waited for that one.
+static bool find_first_resumed(inquiry *self, const cause *found, const stretch_array *during,
+                               trace_zone *first) {
+    time_range frame = self->around.frame.time;
+    uint32_t process = catalog_get_track(self->catalog, found->thread)->process;
+    track_list tracks = {0};
+    for (uint32_t id = 0; (id = catalog_next_track(self->catalog, TRACK_FIBER, id));)
+        if (trace_extent_in(self->asking->file, id, frame) &&
+            catalog_get_track(self->catalog, id)->process == process)
+            ARRAY_PUSH(tracks, id);
+    zone_cursor cursor;
+    zone_cursor_start(&cursor, self->asking, &tracks, zones_overlapping(hull_of(during)),
+                      WALK_FORWARD);
+    *first = (trace_zone){.end = frame.to};
+    for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
+        if (zone->depth && zone->start >= frame.from && zone->end < first->end &&
+            overlap_with(during, (time_range){zone->start, zone->end}) >= found->excess / 2 &&
+            is_suspension(self->catalog, zone->site))
+            *first = *zone;
+    zone_cursor_end(&cursor);
+    ARRAY_FREE(tracks);
+    return first->track != 0;
+}
+
+static void find_suspension(inquiry *self, cause *found, const path_times *times,
+                            bool is_explained) {
+    static const clue_kind suspended_clue = {"suspended", .parts_groups = true};
+    if (is_explained || !has_fibers(self)) return;
+    int64_t states[THREAD_STATES];
+    weigh_states(self, found->thread, times, states);
+    bool is_idle =
+        matters(states[STATE_SLEEPING], found->excess) ||
+        (found->path.count && sounds_like_waiting(self->catalog, ARRAY_LAST(found->path)));
+    bool is_in_fiber = found->zone.track && found->zone.track != found->thread;
+    trace_zone first;
+    if (!is_idle || is_in_fiber || !find_first_resumed(self, found, &times->here, &first)) return;
+    path_tree paths = {0};
+    stretch_array moment =
+        read_own_stretches(self, first.track, (time_range){first.start, first.end}, &paths);
+    uint32_t path = moment.count ? paths.nodes[moment.items[0].path].parent : 0;
+    if (path) {
+        clue *told = add_clue(&found->clues, &suspended_clue, first.end - first.start);
+        told->name = catalog_get_site(self->catalog, paths.nodes[path].site)->name;
+        told->track = first.track;
+        jd_put_format(&told->text, "Meanwhile the fiber ");
+        put_track_name(&told->text, self->catalog, first.track);
+        jd_put_format(&told->text, " was suspended for %s, in ", DURATION(told->excess));
+        put_path(&told->text, self->catalog, &paths, path);
+        jd_put_format(&told->text, ".");
+    }
+    ARRAY_FREE(moment);
+    jd_paths_free(&paths);
+}
+
 const clue_finder fiber_clues = {.has_inner_zones = has_fibers,
                                  .add_inner_zones = add_fiber_zones,
-                                 .find_frame_track = find_moving_fiber,
+                                 .find_frame_track = find_marking_fiber,
+                                 .find_code = find_suspension,
                                  .find_running_thread = find_running_thread};

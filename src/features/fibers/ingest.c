@@ -1,8 +1,8 @@
 // Carries out the switches of a process in order of time, whichever threads have made them. A
 // stream waits at each of its switches until then; see ingest/held_words.h.
-#include "features/fibers/fibers.h"
 #include "features/fibers/places.h"
 #include "ingest/records.h"
+#include "store/events/fiber_runs.h"
 
 enum { SUSPENDED_COLOR = 0xd5d9e0 };
 
@@ -101,6 +101,12 @@ static void leave_fiber(fiber_reading *self, ingest_stream *stream, int64_t time
     writer_event(stream->from->writer, &fiber_runs, &thread->run);
     if (thread->shows_run) write_edge(stream, thread->run.end, place->group->site, kind);
     place->is_running = false;
+    // Its thread has ended within it.
+    if (kind == EDGE_CUT) {
+        place->zones->last = GREATER(place->zones->last, thread->run.end);
+        jd_nesting_finish(&place->zones->nest, 0);
+        return;
+    }
     begin_suspension(self, place, thread->run.end);
     if (!give_up_if_idle(self, place) && !place->is_suspended) thread->before = place;
 }

@@ -93,14 +93,18 @@ struct generator {
         auto final_suspend() noexcept { return fiber(std::suspend_always{}); }
         auto yield_value(int) { return fiber(std::suspend_always{}); }
         void return_void() {}
-        void unhandled_exception() {}
+        void unhandled_exception() {
+            fiber.leave();
+            throw;
+        }
     };
     std::coroutine_handle<> handle;
 };
 
-generator count() {
+generator count(bool fails) {
     JUDDER_ZONE("count");
     for (int i = 0; i < 3; i++) co_yield i;
+    if (fails) throw std::runtime_error("exhausted");
 }
 
 void play_marked() {
@@ -116,13 +120,19 @@ void play_marked() {
     std::thread other;
     hop(other);
     other.join();
-    generator numbers = count();
+    generator numbers = count(false);
     while (!numbers.handle.done()) {
         JUDDER_ZONE("next");
         numbers.handle.resume();
     }
     numbers.handle.destroy();
-    JUDDER_ZONE("render");
+    numbers = count(true);
+    try {
+        for (;;) numbers.handle.resume();
+    } catch (const std::runtime_error &) {
+        JUDDER_ZONE("render");
+    }
+    numbers.handle.destroy();
 }
 
 // ---- Without the calls

@@ -1,6 +1,7 @@
 // Fibers. Most are state machines, which need no stacks and so suit the sanitizers.
 #include <judder/judder.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <ucontext.h>
@@ -258,6 +259,41 @@ static void play_moving_loop(long unused) {
     on_all_threads(run_frames);
 }
 
+// ---- Waits in which the thread has nothing to run
+
+static void suspend_in(const char *name, judder_fiber fiber, bool is_long) {
+    judder_fiber before = judder_fiber_switch(fiber);
+    JUDDER_BEGIN_DYNAMIC(zone, "default", name);
+    leave_fiber();
+    {
+        JUDDER_ZONE("idle");
+        usleep(is_long ? 400000 : 1000);
+    }
+    judder_fiber_switch(fiber);
+    JUDDER_END(zone);
+    judder_fiber_switch(before);
+}
+
+static void play_suspending(long is_loop_in_fiber) {
+    judder_fiber fiber = judder_fiber_at(&words, "game");
+    if (is_loop_in_fiber) judder_fiber_switch(fiber);
+    for (int frame = 0; frame <= 30; frame++) {
+        JUDDER_FRAME();
+        suspend_in("read", fiber, frame == 10);
+        suspend_in("ask", fiber, frame == 20);
+    }
+    leave_fiber();
+}
+
+static void play_dying(long unused) {
+    (void)unused;
+    JUDDER_ZONE("scheduler");
+    begin_and_leave(1, false);
+    judder_fiber_switch(judder_fiber_at(&level_lock, "doomed"));
+    JUDDER_ZONE("rebuild");
+    raise(SIGKILL);
+}
+
 // ---- A recording that begins within a fiber
 
 static void *finish_late(void *zone) {
@@ -289,6 +325,8 @@ int main(int argc, char **argv) {
                                    {"locks", play_locks},
                                    {"hitch", play_hitch},
                                    {"late", play_late},
+                                   {"suspending", play_suspending},
+                                   {"dying", play_dying},
                                    {"moving_loop", play_moving_loop},
                                    {0}};
     return play_scenario(all, argc, argv);

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "base/macros.h"
 #include "client/api.h"
 #include "hooks/marks/screenshots.h"
 
@@ -12,7 +13,7 @@ typedef struct {
     bool is_released;
     char name[16];
     judder_site_ site;
-    int64_t presented_at, last_frame_ns, screenshot_at; // only with --screenshots
+    int64_t presented_at, usual_ns, screenshot_at; // only with --screenshots
 } frame_set;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -65,12 +66,14 @@ void marks_frame(window_id window) {
 static bool note_present(frame_set *set, bool is_free) {
     enum { SCREENSHOT_INTERVAL_NS = 100000000, LONG_FRAME_NS = 10000000 };
     int64_t now = judder_now_ns(), frame_ns = set->presented_at ? now - set->presented_at : 0;
-    bool stands_out = frame_ns >= LONG_FRAME_NS && 2 * frame_ns >= 3 * set->last_frame_ns;
+    bool stands_out = frame_ns >= LONG_FRAME_NS && 2 * frame_ns >= 3 * set->usual_ns;
     // The first present ends no frame.
     bool is_due = is_free && set->presented_at &&
                   (stands_out || now - set->screenshot_at >= SCREENSHOT_INTERVAL_NS);
     set->presented_at = now;
-    set->last_frame_ns = frame_ns;
+    // It follows slowly, so that each hitch of a burst stands out.
+    if (!set->usual_ns) set->usual_ns = frame_ns;
+    set->usual_ns += LESSER(frame_ns - set->usual_ns, set->usual_ns) / 8;
     if (is_due) set->screenshot_at = now;
     return is_due;
 }

@@ -113,6 +113,8 @@ struct gl_screenshots {
     GL_FUNCTIONS(DECLARE_FUNCTION)
     void (*Enablei)(unsigned, unsigned); // NULL unless each viewport has a scissor test
     void (*Disablei)(unsigned, unsigned);
+    void (*GetFloatv)(unsigned, float *); // these two may be NULL too
+    void (*PixelTransferf)(unsigned, float);
     void *(*egl_current_surface)(int which);
     unsigned (*egl_query)(void *display, void *surface, int question, int *answer);
     unsigned long (*glx_current_drawable)(void);
@@ -155,6 +157,8 @@ static bool load_functions(gl_screenshots *self) {
 #define LOAD_FUNCTION(result, name, parameters)                                                    \
     has_all &= FUNCTION_AS(self->name, self->driver.find_function("gl" #name)) != NULL;
     GL_FUNCTIONS(LOAD_FUNCTION)
+    FUNCTION_AS(self->GetFloatv, self->driver.find_function("glGetFloatv"));
+    FUNCTION_AS(self->PixelTransferf, self->driver.find_function("glPixelTransferf"));
     return has_all && load_window_functions(self);
 }
 
@@ -357,6 +361,32 @@ static bool scale_window(gl_screenshots *self, image_size size) {
     return true;
 }
 
+// A context with the old functions scales and shifts the colours that are read.
+static void read_true_colors(const gl_screenshots *self, image_size size) {
+    enum {
+        GL_PROFILE_MASK = 0x9126,
+        GL_CORE_PROFILE = 1,
+        GL_CONTEXT_FLAGS = 0x821E,
+        GL_FORWARD = 1
+    };
+    static const struct {
+        unsigned name;
+        float neutral;
+    } transfers[] = {{0x0D10, 0}, {0x0D14, 1}, {0x0D15, 0}, {0x0D18, 1}, // the map, red, green
+                     {0x0D19, 0}, {0x0D1A, 1}, {0x0D1B, 0}};             // and blue
+    bool has_transfers = !self->is_embedded && self->GetFloatv && self->PixelTransferf &&
+                         !(integer_of(self, GL_PROFILE_MASK) & GL_CORE_PROFILE) &&
+                         !(integer_of(self, GL_CONTEXT_FLAGS) & GL_FORWARD);
+    float saved[COUNT_OF(transfers)];
+    for (size_t i = 0; has_transfers && i < COUNT_OF(transfers); i++) {
+        self->GetFloatv(transfers[i].name, &saved[i]);
+        self->PixelTransferf(transfers[i].name, transfers[i].neutral);
+    }
+    self->ReadPixels(0, 0, (int)size.width, (int)size.height, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    for (size_t i = 0; has_transfers && i < COUNT_OF(transfers); i++)
+        self->PixelTransferf(transfers[i].name, saved[i]);
+}
+
 static void start_reading(gl_screenshots *self) {
     bool is_first = !self->buffer;
     if (is_first) self->buffer = make_high_name(self->GenBuffers, self->DeleteBuffers);
@@ -364,7 +394,7 @@ static void start_reading(gl_screenshots *self) {
     self->BindBuffer(GL_PIXEL_PACK_BUFFER, self->buffer);
     if (is_first) self->BufferData(GL_PIXEL_PACK_BUFFER, SCREENSHOT_BYTES, NULL, GL_STREAM_READ);
     image_size size = self->scaled.size;
-    self->ReadPixels(0, 0, (int)size.width, (int)size.height, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    read_true_colors(self, size);
     self->fence = self->FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     self->image.size = size;
     self->image.is_bottom_up = true;

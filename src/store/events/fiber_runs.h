@@ -1,8 +1,8 @@
 // Fibers and coroutines. The zones of a fiber lie on a track of the kind TRACK_FIBER, which it has
 // for as long as it runs or has something open. event/fiber_switch.h names the zones that tell of
 // switches.
-#ifndef JUDDER_FEATURES_FIBERS_FIBERS_H
-#define JUDDER_FEATURES_FIBERS_FIBERS_H
+#ifndef JUDDER_STORE_EVENTS_FIBER_RUNS_H
+#define JUDDER_STORE_EVENTS_FIBER_RUNS_H
 
 #include "store/events/kind.h"
 
@@ -15,7 +15,5 @@ typedef struct {
 } fiber_run;
 
 extern const event_kind fiber_runs;
-extern const struct record_reader fiber_reader;
-extern const struct clue_finder fiber_clues;
 
 #endif

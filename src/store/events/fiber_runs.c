@@ -1,4 +1,4 @@
-#include "features/fibers/fibers.h"
+#include "store/events/fiber_runs.h"
 
 static const typed_column columns[] = {
     {"start_ns", COLUMN_TIME, FIELD(fiber_run, start), "when the thread switched to the fiber",
