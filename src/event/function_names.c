@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     char *text;
     size_t size;
-    bool is_too_long, is_of_gcc, has_lambda;
+    bool is_too_long, is_of_gcc, has_lambda, has_reached_typedefs;
     size_t binding_count;
     template_binding bindings[BINDING_LIMIT];
 } name_in_making;
@@ -90,11 +90,31 @@ static bool goes_on(signature_part *rest) {
 
 // ---- Template arguments
 
-// GCC lists the typedefs of the signature too. Those that can be told from parameters are left out.
+static bool part_ends(signature_part part, const char *text) {
+    size_t size = strlen(text);
+    return size_of_part(part) >= size && memcmp(part.end - size, text, size) == 0;
+}
+
+// Other names that end in _t may be parameters, without which instances would share a name.
+static bool is_standard_typedef(signature_part declared) {
+    static const char *const names[] = {
+        "size_t",  "ssize_t", "ptrdiff_t", "intptr_t", "uintptr_t", "int8_t",  "int16_t",
+        "int32_t", "int64_t", "uint8_t",   "uint16_t", "uint32_t",  "uint64_t"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (size_of_part(declared) == strlen(names[i]) && part_starts(declared, names[i]))
+            return true;
+    return false;
+}
+
+// GCC lists the typedefs of the signature too, after the parameters. The list is cut at the first
+// that can be told from a parameter.
 static bool is_typedef(signature_part declared, signature_part identifier) {
+    if (part_starts(declared, "decltype ") && part_ends(declared, ")")) return true;
+    // An alias such as "Handle<T>", unless it is a parameter without a name.
+    if (part_ends(declared, ">"))
+        return !part_starts(declared, "<") && !part_ends(declared, "<anonymous>");
     if (identifier.at - declared.at >= 2 && memcmp(identifier.at - 2, "::", 2) == 0) return true;
-    return are_equal_parts(declared, identifier) && size_of_part(identifier) > 2 &&
-           memcmp(identifier.end - 2, "_t", 2) == 0;
+    return is_standard_typedef(declared);
 }
 
 static void add_binding(name_in_making *name, signature_part item) {
@@ -102,7 +122,8 @@ static void add_binding(name_in_making *name, signature_part item) {
     if (item.at == item.end) return;
     signature_part parameter = {declared.end, declared.end};
     while (parameter.at > declared.at && is_in_identifier(parameter.at[-1])) parameter.at--;
-    if (name->is_of_gcc && is_typedef(declared, parameter)) return;
+    if (name->is_of_gcc && is_typedef(declared, parameter)) name->has_reached_typedefs = true;
+    if (name->has_reached_typedefs) return;
     bool is_pack = size_of_part(item) >= 2 && *item.at == (name->is_of_gcc ? '{' : '<') &&
                    after_token(item) == item.end;
     if (is_pack) item = (signature_part){item.at + 1, item.end - 1};
@@ -214,6 +235,8 @@ static void put_function_arguments(name_in_making *name) {
         // GCC lists the function's parameters, then those of its class, and then typedefs.
         if (binding->is_shown && name->is_of_gcc) break;
         if (binding->is_shown || binding->value.at == binding->value.end) continue;
+        // Or an instance of operator< would read as operator<<.
+        if (!has_any && name->size && name->text[name->size - 1] == '<') put_literal(name, " ");
         put_literal(name, has_any ? ", " : "<");
         put_type(name, binding->value);
         has_any = true;
