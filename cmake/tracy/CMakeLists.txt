@@ -6,9 +6,10 @@ project(Tracy LANGUAGES C CXX)
 include(${CMAKE_CURRENT_LIST_DIR}/find-judder.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/options.cmake)
 
-# It has a source, since projects set properties on it that only a real library takes.
-file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/TracyClient.c CONTENT "typedef int judder_has_the_code;\n")
-add_library(TracyClient STATIC ${CMAKE_CURRENT_BINARY_DIR}/TracyClient.c)
+# It has a source, since projects set properties on it that only a real library takes. The
+# source is C++, as Tracy's is, since projects give it options that a C compiler refuses.
+file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/TracyClient.cpp CONTENT "extern int judder_has_the_code;\n")
+add_library(TracyClient STATIC ${CMAKE_CURRENT_BINARY_DIR}/TracyClient.cpp)
 add_library(Tracy::TracyClient ALIAS TracyClient)
 set_target_properties(TracyClient PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(TracyClient PUBLIC ${judder_tracy_definitions})

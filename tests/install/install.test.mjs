@@ -306,6 +306,22 @@ describe("in Tracy's place", () => {
       CALLS,
     ));
 
+  test("it takes a project's options for C++", () => {
+    const text = `add_compile_options(-Werror -std=c++17 $<$<BOOL:1>:-Werror=all> -fno-rtti)
+      add_subdirectory(tracy)
+      ${LINK}`;
+    for (const tracy of [installed, join(root, 'cmake/tracy')])
+      assert.deepEqual(callsWith(tracy, text), CALLS);
+  });
+
+  test('the imported target names its include directories', () => {
+    const text = `find_package(Tracy REQUIRED)
+      get_target_property(includes Tracy::TracyClient INTERFACE_INCLUDE_DIRECTORIES)
+      target_include_directories(game PRIVATE \${includes})
+      ${LINK}`;
+    assert.deepEqual(callsWith(installed, text, `-DTracy_DIR="${installed}"`), CALLS);
+  });
+
   test('a project can compile TracyClient.cpp itself', () => {
     const cwd = directoryWith({ 'game.cpp': GAME });
     const command = `c++ -DTRACY_ENABLE -I"${installed}/public" game.cpp \
