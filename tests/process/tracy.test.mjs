@@ -27,8 +27,10 @@ const ZONES = `SELECT z.depth, z.name, color, (SELECT 'stack' FROM zone_stack s
       AND stack LIKE '%' || z.function) AS stack
   FROM zone z JOIN track t ON t.id = z.track_id WHERE kind = 'thread' AND line
   ORDER BY start_ns, depth`;
+// With debug information, the stack goes on into the members of Profiler that were inlined.
 const ALLOCATIONS = `SELECT size_bytes, pool, iif(end_ns, NULL, 'live') AS live,
-  iif(stack LIKE '%memory', 'stack', stack) AS stack FROM allocation ORDER BY 1`;
+  iif(stack LIKE '%memory' OR stack LIKE '%memory;tracy::Profiler::%', 'stack', stack) AS stack
+  FROM allocation ORDER BY 1`;
 const MESSAGES = `SELECT level, text, (SELECT 'stack' FROM message_stack s
   WHERE s.time_ns = m.time_ns AND stack NOT LIKE '%tracy%') AS stack FROM message m ORDER BY time_ns`;
 const zonesOn = (kind) => `SELECT t.name AS track, z.name FROM zone z
@@ -111,6 +113,11 @@ const IN_CPP = {
   details: ['E value 1', 'F text 2', ...IN_BOTH.details],
   messages: [...IN_BOTH.messages, 'debug trace', 'warning warn', 'error fatal stack'],
   tags: [...IN_BOTH.tags, 'program game'],
+  allocations: [
+    ...IN_BOTH.allocations,
+    ...['20 default', '21 default stack', '22 new', '23 old', '24 new stack', '25 old stack'],
+    ...[26, 27, 28].map((size) => `${size} arena ${size}`),
+  ],
   locks: ['Mutex plain 1', 'Mutex shared 1', 'described 1', 'own 1', 'table 1'],
   sections: ['Levels of mine level 3', 'Sections menu', 'Sections 2 other'],
   threads: ['Main Group 2'],

@@ -1,6 +1,14 @@
 // Every macro of Tracy.hpp.
 #include <stdio.h>
 
+// As the headers of engines do it.
+namespace tracy {
+struct SourceLocationData;
+class ScopedZone;
+class LockableCtx;
+class SharedLockableCtx;
+} // namespace tracy
+
 #include <Tracy.hpp>
 #include <common/TracySystem.hpp>
 #include <common/TracyVersion.hpp>
@@ -9,6 +17,11 @@
 static_assert(tracy::Version::Minor == 14 && tracy::Color::Blue4 == 0x00008b &&
                   tracy::Color::Grey50 == 0x7f7f7f,
               "");
+
+#ifdef TRACY_ENABLE
+static_assert(sizeof(std::condition_variable_any) < std::numeric_limits<size_t>::max(),
+              "Tracy.hpp brings standard headers with it");
+#endif
 
 namespace {
 
@@ -142,6 +155,32 @@ void memory() {
     TracyAlloc(bytes, 13);
 }
 
+// Allocators call what the macros expand to, in the new way and in the old.
+void direct_memory() {
+#ifdef TRACY_ENABLE
+    using tracy::Profiler;
+    static char bytes[9];
+    Profiler::MemAlloc(&bytes[0], 20);
+    Profiler::MemFree(&bytes[0], true);
+    Profiler::MemAllocCallstack(&bytes[1], 21, 5, false);
+    Profiler::MemFreeCallstack(&bytes[1], 5);
+    Profiler::MemAllocNamed(&bytes[2], 22, "new");
+    Profiler::MemFreeNamed(&bytes[2], "new");
+    Profiler::MemAllocNamed(&bytes[3], 23, false, "old");
+    Profiler::MemFreeNamed(&bytes[3], false, "old");
+    Profiler::MemAllocCallstackNamed(&bytes[4], 24, 5, "new");
+    Profiler::MemFreeCallstackNamed(&bytes[4], 5, "new");
+    Profiler::MemAllocCallstackNamed(&bytes[5], 25, 5, true, "old");
+    Profiler::MemFreeCallstackNamed(&bytes[5], 5, true, "old");
+    Profiler::MemAllocNamed(&bytes[6], 26, "arena 26");
+    Profiler::MemDiscard("arena 26");
+    Profiler::MemAllocNamed(&bytes[7], 27, "arena 27");
+    Profiler::MemDiscardCallstack("arena 27", 5);
+    Profiler::MemAllocNamed(&bytes[8], 28, "arena 28");
+    Profiler::MemDiscardCallstack("arena 28", false, 5);
+#endif
+}
+
 void severities() {
     TracyLogString(tracy::MessageSeverity::Trace, 0, 0, "trace");
     TracyLogString(tracy::MessageSeverity::Warning, 0, 0, 4, "warning");
@@ -158,7 +197,7 @@ void sections() {
     }
 }
 
-// The real ones would double the time that this takes to compile.
+// The real ones would add to the time that this takes to compile.
 struct Mutex {
     void lock() {}
     bool try_lock() { return true; }
@@ -223,6 +262,10 @@ void without_effect() {
     TracyParameterRegister([](uint32_t, int32_t) { puts("wrong"); });
     TracyParameterSetup(0, "speed", TracyParamTypeInt, TracyParamTypeBool + TracyParamTypeTrigger);
     TracySourceCallbackRegister(nullptr, nullptr);
+#ifdef TRACY_ENABLE
+    tracy::GetProfiler().RequestShutdown();
+    if (!tracy::GetProfiler().HasShutdownFinished()) puts("wrong");
+#endif
 }
 
 } // namespace
@@ -244,6 +287,7 @@ int main() {
     severities();
     sections();
     memory();
+    direct_memory();
     locks();
     fibers();
     without_effect();

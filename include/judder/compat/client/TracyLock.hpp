@@ -5,7 +5,6 @@
 #include "TracyProfiler.hpp"
 
 #ifdef JUDDER_TRACY_IS_ON_
-#include <atomic>
 #include <string>
 
 #include "../../judder_lockable.h"
@@ -68,7 +67,11 @@ class SharedLockableCtx {
     judder_lock lock_;
 };
 
-using LockableCtx = SharedLockableCtx;
+// It is no alias, since programs declare it ahead.
+class LockableCtx : public SharedLockableCtx {
+  public:
+    using SharedLockableCtx::SharedLockableCtx;
+};
 
 } // namespace tracy
 

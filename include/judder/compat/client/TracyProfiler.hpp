@@ -5,6 +5,14 @@
 #include "../judder_tracy.h"
 
 #ifdef JUDDER_TRACY_IS_ON_
+// Programs have come to rely on Tracy.hpp for these.
+#include <assert.h>
+#include <stdlib.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <limits>
+
 #include "../judder_tracy_functions.h"
 
 #ifdef __GNUC__
@@ -15,7 +23,17 @@
 
 namespace tracy {
 
-using SourceLocationData = judder_tracy_place_;
+// It is no alias of the struct for C, since programs declare it ahead.
+struct SourceLocationData {
+    const char *name, *function, *file;
+    uint32_t line, color;
+};
+
+// Only the library reads the result.
+inline const judder_tracy_place_ *PlaceForC(const SourceLocationData *place) {
+    static_assert(sizeof(SourceLocationData) == sizeof(judder_tracy_place_), "one layout");
+    return reinterpret_cast<const judder_tracy_place_ *>(place);
+}
 
 enum class PlotFormatType : uint8_t { Number, Memory, Percentage, Watt };
 enum class MessageSourceType : uint8_t { User, Tracy };
@@ -57,6 +75,52 @@ class Profiler {
                                                   uint32_t, int32_t depth, const char *text) {
         judder_tracy_log_(static_cast<int>(severity), depth, text, SIZE_MAX);
     }
+
+    JUDDER_TRACY_IN_CALLER_ static void MemAllocCallstackNamed(const void *address, size_t size,
+                                                               int32_t depth, const char *pool) {
+        JUDDER_TRACY_ALLOC_(address, size, depth, pool);
+    }
+    // The arguments that are a bool are the `secure` of Tracy 0.13 and earlier.
+    JUDDER_TRACY_IN_CALLER_ static void MemAllocCallstackNamed(const void *address, size_t size,
+                                                               int32_t depth, bool,
+                                                               const char *pool) {
+        MemAllocCallstackNamed(address, size, depth, pool);
+    }
+    JUDDER_TRACY_IN_CALLER_ static void MemAllocCallstack(const void *address, size_t size,
+                                                          int32_t depth, bool = false) {
+        MemAllocCallstackNamed(address, size, depth, nullptr);
+    }
+    static void MemAllocNamed(const void *address, size_t size, const char *pool) {
+        judder_allocated(judder_tracy_pool_(pool), address, size);
+    }
+    static void MemAllocNamed(const void *address, size_t size, bool, const char *pool) {
+        MemAllocNamed(address, size, pool);
+    }
+    static void MemAlloc(const void *address, size_t size, bool = false) {
+        MemAllocNamed(address, size, nullptr);
+    }
+
+    static void MemFreeNamed(const void *address, const char *pool) {
+        judder_freeing(judder_tracy_pool_(pool), address);
+    }
+    static void MemFreeNamed(const void *address, bool, const char *pool) {
+        MemFreeNamed(address, pool);
+    }
+    static void MemFree(const void *address, bool = false) { MemFreeNamed(address, nullptr); }
+    static void MemFreeCallstack(const void *address, int32_t, bool = false) { MemFree(address); }
+    static void MemFreeCallstackNamed(const void *address, int32_t, const char *pool) {
+        MemFreeNamed(address, pool);
+    }
+    static void MemFreeCallstackNamed(const void *address, int32_t, bool, const char *pool) {
+        MemFreeNamed(address, pool);
+    }
+    static void MemDiscard(const char *pool, bool = false) { ___tracy_emit_memory_discard(pool); }
+    static void MemDiscardCallstack(const char *pool, int32_t) { MemDiscard(pool); }
+    static void MemDiscardCallstack(const char *pool, bool, int32_t) { MemDiscard(pool); }
+
+    // Programs wait for these before they exit. Judder has nothing left to send by then.
+    static void RequestShutdown() {}
+    static bool HasShutdownFinished() { return true; }
 
     // Up to Tracy 0.13.
     static void Message(const char *text, size_t size, int32_t depth) {

@@ -19,7 +19,8 @@ class ScopedZone {
 
     // For wrappers that describe the call site themselves.
     ScopedZone(const SourceLocationData *place, int32_t depth, bool active = true)
-        : zone_(judder_tracy_zone_(___tracy_emit_zone_begin_callstack(place, depth, active))) {}
+        : zone_(judder_tracy_zone_(
+              ___tracy_emit_zone_begin_callstack(PlaceForC(place), depth, active))) {}
     explicit ScopedZone(const SourceLocationData *place, bool active = true)
         : ScopedZone(place, 0, active) {}
     ScopedZone(uint32_t line, const char *file, size_t file_size, const char *function,
