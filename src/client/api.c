@@ -7,6 +7,7 @@
 #include "base/clock.h"
 
 #include "client/api.h"
+#include "client/numbered_names.h"
 #include "client/sized_text.h"
 
 int judder_find_gate_(judder_site_ *site) { return recording(site) != NULL; }
@@ -103,8 +104,15 @@ void judder_zone_text_sized(judder_zone zone, const char *key, const char *text,
 void judder_rename_(judder_zone zone, judder_text_ name) {
     const runtime *host = recording_zone(zone);
     if (!host) return;
+    const char *text = TERMINATED(name);
+    if (!*text) return;
+    char common[NAME_PATTERN_SIZE];
+    name_pattern *pattern = find_name_pattern(site_of(zone), text, common);
+    bool is_one_of_many = pattern && pattern->count >= NUMBERED_NAME_LIMIT;
+    if (is_one_of_many) judder_zone_text(zone, "name", text);
     judder_site_ known = {.tag = site_of(zone)};
-    uint32_t renamed = host->site(&known, TERMINATED(name), false);
+    uint32_t renamed = host->site(&known, is_one_of_many ? common : text, false);
+    if (pattern && !is_one_of_many) count_numbered_name(pattern, renamed);
     if (renamed) WRITE_RECORD(host, RECORD_ZONE_NAME, NULL, site_of(zone), renamed);
 }
 

@@ -139,6 +139,14 @@ describe('at run time', () => {
     );
   });
 
+  test('names that count up become one, and a few numbered ones stay apart', () => {
+    const file = record([program('run_time_names'), '0', 'numbered']).trace;
+    const first = Array.from({ length: 16 }, (_, i) => [`frame ${2 * i}`, 1]);
+    const rest = { 'frame #': 34, 'pass 1': 25, 'pass 3': 25 };
+    assert.deepEqual(callCounts(file), { ...Object.fromEntries(first), ...rest });
+    assert.deepEqual(rows(file, `SELECT count(DISTINCT value) FROM argument`), [[34]]);
+  });
+
   // So many fill more than a block of the file.
   for (const [children, when] of [
     [2, 'soon'],

@@ -69,8 +69,22 @@ static void renamed_lock(void) {
     judder_lock_releasing(&lock);
 }
 
+static void numbered(void) {
+    for (int i = 0; i < 100; i++) {
+        char name[32];
+        JUDDER_ZONE_WITH(zone, "default", "step", 0);
+        snprintf(name, sizeof name, "%s %d", i % 2 ? "pass" : "frame", i % 2 ? i % 4 : i);
+        JUDDER_ZONE_RENAME(zone, name);
+        JUDDER_ZONE_RENAME(zone, "");
+    }
+}
+
 int main(int argc, char **argv) {
     printf("%s\n", judder_is_recording() ? "recording" : "idle");
+    if (argc > 2) {
+        numbered();
+        return 0;
+    }
     sized();
     counters_and_frames();
     job("load", 0);

@@ -56,12 +56,6 @@
 #define JUDDER_TRACY_WANTS_STACK_(depth) ((depth) > 0)
 #endif
 
-#ifdef TRACY_MANUAL_LIFETIME
-#define JUDDER_TRACY_IS_STARTED_ (___tracy_profiler_started() != 0)
-#else
-#define JUDDER_TRACY_IS_STARTED_ 1
-#endif
-
 #define JUDDER_TRACY_SITE_OF_(zone) JUDDER_JOIN_(JUDDER_SITE_OF_(zone), __LINE__)
 #define JUDDER_TRACY_SITE_(zone, name, function, color, flags)                                     \
     static judder_site_ JUDDER_TRACY_SITE_OF_(zone) = {"\2",                                       \

@@ -122,10 +122,14 @@ int main(int count, char **words) {
         if (!is_embedded) glDisable(GL_FRAMEBUFFER_SRGB);
         draw();
         if (!is_embedded) glEnable(GL_FRAMEBUFFER_SRGB);
+        if (!is_embedded) glPixelTransferf(GL_RED_SCALE, 0);
         strike_pose(framebuffers, renderbuffer);
         if (i == 2) use_own_buffer();
         check_swap(display, surface, i % 2 == 0);
         NEED(is_embedded || glIsEnabled(GL_FRAMEBUFFER_SRGB));
+        GLfloat red_scale = 0;
+        if (!is_embedded) glGetFloatv(GL_RED_SCALE, &red_scale);
+        NEED(red_scale == 0);
         // So long a frame always gets a picture.
         nanosleep(&(struct timespec){0, 110000000}, NULL);
     }

@@ -274,6 +274,9 @@ int main() {
     tracy::SetThreadName("unnamed");
     tracy::SetThreadNameWithHint("Main", 2);
     TracySetProgramName("game");
+#ifdef TRACY_ENABLE
+    tracy::Profiler::ParameterSetup(tracy::GetProfiler().ConnectionId(), "speed", false, 1);
+#endif
     printf("connected %d, started %d\n", TracyIsConnected, TracyIsStarted);
     unnamed();
     named();

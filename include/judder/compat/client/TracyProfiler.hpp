@@ -43,6 +43,7 @@ class Profiler {
   public:
     static int64_t GetTime() { return judder_now_ns(); }
     static bool IsConnected() { return judder_is_recording() != 0; }
+    static uint64_t ConnectionId() { return 0; }
     static void SetProgramName(const char *name) { judder_tag("program", name); }
     static void MessageAppInfo(const char *text, size_t size) {
         ___tracy_emit_message_appinfo(text, size);
@@ -134,6 +135,8 @@ class Profiler {
         ___tracy_emit_messageLC(text, color, depth);
     }
 
+    template <typename... Arguments>
+    static void ParameterSetup(const Arguments &...) {}
     // For the macros that have no effect: their arguments count as used.
     template <typename... Arguments>
     static void Ignore(const Arguments &...) {}

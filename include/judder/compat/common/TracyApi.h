@@ -5,5 +5,6 @@
 #include "../../judder_base.h"
 
 #define TRACY_API JUDDER_API_
+#define tracy_force_inline inline
 
 #endif

@@ -162,7 +162,7 @@
 #define TracyFiberEnterHint(fiber, group) JUDDER_TRACY_(::tracy::Profiler::EnterFiber(fiber, group))
 #define TracyFiberLeave JUDDER_TRACY_(___tracy_fiber_leave())
 #define TracyIsConnected JUDDER_TRACY_OR_(false, (judder_is_recording() != 0))
-#define TracyIsStarted JUDDER_TRACY_OR_(false, static_cast<bool>(JUDDER_TRACY_IS_STARTED_))
+#define TracyIsStarted JUDDER_TRACY_OR_(false, true)
 #define TracySetProgramName(name) JUDDER_TRACY_(::tracy::Profiler::SetProgramName(name))
 // It makes the linker keep the library.
 #define TracyNoop JUDDER_TRACY_(::tracy::ProfilerAvailable())

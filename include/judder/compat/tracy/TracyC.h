@@ -166,7 +166,7 @@ typedef const void *TracyCSharedLockCtx;
 #define TracyCFiberEnter(fiber) JUDDER_TRACY_(___tracy_fiber_enter(fiber);)
 #define TracyCFiberLeave JUDDER_TRACY_(___tracy_fiber_leave();)
 #define TracyCIsConnected JUDDER_TRACY_OR_(0, ___tracy_connected())
-#define TracyCIsStarted JUDDER_TRACY_OR_(0, JUDDER_TRACY_IS_STARTED_)
+#define TracyCIsStarted JUDDER_TRACY_OR_(0, 1)
 #define TracyCBeginSamplingProfiling() JUDDER_TRACY_OR_(0, ___tracy_begin_sampling_profiling())
 #define TracyCEndSamplingProfiling() JUDDER_TRACY_(___tracy_end_sampling_profiling())
 
