@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/compiler.h"
+
 // Waking a sleeping thread for every block would have it preempt the reader for a few zones each.
 enum { WAKE_BYTES = 4 << 20 };
 enum { STREAMS_PER_BEAT = 256 };
@@ -85,6 +87,10 @@ static bool read_blocks(pump *reader, pumped_stream *stream, uint64_t until) {
         uint64_t seal = atomic_load_explicit(&in_hand->seal, memory_order_acquire);
         uint64_t end = seal ? (uint32_t)seal : jd_committed_words(&shared->writer, in_hand);
         if (end > jd_block_words(stream->block) || end < stream->read) {
+            // The writer may have gone on to another block between the two readings. To stop here
+            // would leave events from before `until` for the next pass.
+            ACQUIRE_FENCE();
+            if (!seal && in_hand->seal) continue;
             reader->is_broken = seal != 0;
             break;
         }

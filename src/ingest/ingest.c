@@ -68,6 +68,8 @@ static void release_streams(ingest *from, int64_t time) {
     FOR_READERS_WITH (release_streams, each, from) each->reader->release_streams(each->state, time);
 }
 
+uint64_t ingest_ticks_so_far(const ingest *from) { return from->latest_ticks; }
+
 uint64_t ingest_last_ticks(ingest *from) {
     release_streams(from, INT64_MAX);
     return from->latest_ticks;

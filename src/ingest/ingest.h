@@ -30,7 +30,9 @@ void ingest_break(ingest *from);
 void ingest_note_trouble(ingest *from, uint32_t trouble, loss_count lost);
 // States how far its times may be from those of other machines.
 void ingest_state_clock_error(ingest *from, int64_t ns);
-// Of the latest event. Call it once all words have been read.
+// Of the latest event that has been taken. The second takes all that are held first, so it is for
+// when no more words come.
+uint64_t ingest_ticks_so_far(const ingest *from);
 uint64_t ingest_last_ticks(ingest *from);
 // Writes the frames and spans before a time up to which every stream has been read.
 void ingest_settle(ingest *from, int64_t time);

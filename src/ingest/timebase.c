@@ -100,6 +100,12 @@ static int64_t extrapolate(timebase *base, knot from, uint64_t ticks) {
     return from.ns + llround(fmin(fmax(away * timebase_tick_ns(base), -most), most));
 }
 
+void timebase_keep_until(timebase *base, uint64_t ticks) {
+    if (base->knots.count < 2 || ticks <= ARRAY_LAST(base->knots).ticks) return;
+    int64_t ns = extrapolate(base, ARRAY_LAST(base->knots), ticks);
+    timebase_give(base, (clock_pair){.ticks = ticks, .ns = base->origin + ns});
+}
+
 // The first, for ticks that are before all.
 static size_t knot_before(const timebase *base, uint64_t ticks) {
     JD_ASSERT(base->knots.count > 0);

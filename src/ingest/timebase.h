@@ -46,6 +46,9 @@ int64_t timebase_ns_now(const timebase *base);
 void timebase_start_given(timebase *base, jd_clock clock, int64_t origin);
 // A reading that is not later than the last on both clocks is ignored.
 void timebase_give(timebase *base, clock_pair reading);
+// Keeps the times that ticks up to these have been given, whatever readings follow. Otherwise two
+// events of different threads could change places.
+void timebase_keep_until(timebase *base, uint64_t ticks);
 // Moves the origin of given knots to some ticks.
 void timebase_start_at(timebase *base, uint64_t ticks);
 // How long before the start of the trace some ticks are, or 0.

@@ -114,6 +114,8 @@ void wire_reader_align(wire_reader *reader, int64_t origin, int64_t error) {
 static bool take_clock(wire_reader *reader, jd_reader *in) {
     clock_pair reading = {.ticks = field(in)};
     reading.ns = time_field(in);
+    uint64_t converted = ingest_ticks_so_far(reader->into);
+    if (converted < reading.ticks) timebase_keep_until(&reader->time, converted);
     int64_t most = reader->last_reading ? GREATER(reading.ns - reader->last_reading, 0) / SLEW : 0;
     int64_t off = reader->wanted_origin - reader->time.origin;
     reader->time.origin += LESSER(GREATER(off, -most), most);

@@ -58,11 +58,25 @@ TEST(old_knots_are_thinned_and_old_ticks_still_convert) {
     timebase_free(&base);
 }
 
+TEST(a_later_reading_leaves_given_times_as_they_are) {
+    timebase base;
+    timebase_start_given(&base, JD_CLOCK_MONOTONIC, 0);
+    timebase_give(&base, (clock_pair){.ticks = 1000, .ns = 1000});
+    timebase_give(&base, (clock_pair){.ticks = 2000, .ns = 2000});
+    assert_int_equal(timebase_ns(&base, 5000), 5000);
+    timebase_keep_until(&base, 5000);
+    timebase_give(&base, (clock_pair){.ticks = 10000, .ns = 7500});
+    assert_int_equal(timebase_ns(&base, 4000), 4000);
+    assert_int_equal(timebase_ns(&base, 7000), 6000);
+    timebase_free(&base);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(ticks_are_interpolated_between_knots, 30),
         cmocka_unit_test(the_monotonic_clock_is_only_shifted),
         cmocka_unit_test(ticks_that_cannot_have_happened_get_the_nearest_time_that_can),
+        cmocka_unit_test(a_later_reading_leaves_given_times_as_they_are),
         cmocka_unit_test(old_knots_are_thinned_and_old_ticks_still_convert),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
