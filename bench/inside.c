@@ -35,8 +35,8 @@ static void measure_compensation(void) {
 static void measure_registers(void) {
     const char *path = scratch_file("values.judder");
     figure(cpu_over_floor("tight", "1e7",
-                          WORDS(JUDDER, "record", "-o", path, "--systems", "-default", "--",
-                                PROGRAM("workload"), "tight", "2e8")),
+                          WORDS(JUDDER, "record", "--force", "-o", path, "--systems", "-default",
+                                "--", PROGRAM("workload"), "tight", "2e8")),
            "x floor", 0.08, "a zone whose system is switched off, while recording");
     samples ratios = {0};
     for (int round = 0; round < bench.rounds; round++) {

@@ -156,29 +156,62 @@ JUDDER_INLINE_ judder_ticks_ judder_read_counter_(void) {
 
 #if defined(JUDDER_THREAD_LOCAL_) && defined(JUDDER_HAS_COUNTER_) && !defined(JUDDER_OUT_OF_LINE_)
 
-// A compiler works out the address of a thread's variable once for a whole function. But a fiber
-// may go on on another thread in the middle of one, so this does it anew each time.
-JUDDER_INLINE_ judder_writer_ *volatile *judder_writer_place_(void) {
-    judder_writer_ *volatile *place;
-#if !defined(__GLIBC__) || !defined(__LP64__)
-    place = &judder_thread_writer_;
-#elif defined(__x86_64__)
-    __asm__ volatile("{movq judder_thread_writer_@gottpoff(%%rip), %0; addq %%fs:0, %0"
-                     "|mov %0, qword ptr [rip + judder_thread_writer_@gottpoff]"
-                     "; add %0, qword ptr fs:[0]}"
-                     : "=r"(place)
+// A compiler may work out the address of a thread's variable once for a whole function. But a fiber
+// can go on on another thread in the middle of one, so these go by the thread's register.
+#if defined(__GLIBC__) && defined(__LP64__) && defined(__x86_64__)
+
+typedef uint64_t judder_writer_place_; // an offset, which is the same for all threads
+
+JUDDER_INLINE_ judder_writer_place_ judder_find_writer_(void) {
+    uint64_t offset;
+    __asm__("{movq judder_thread_writer_@gottpoff(%%rip), %0"
+            "|mov %0, qword ptr [rip + judder_thread_writer_@gottpoff]}"
+            : "=r"(offset));
+    return offset;
+}
+
+JUDDER_INLINE_ judder_writer_ *judder_get_writer_(judder_writer_place_ place) {
+    judder_writer_ *writer;
+    __asm__ volatile("{movq %%fs:(%1), %0|mov %0, qword ptr fs:[%1]}"
+                     : "=r"(writer)
+                     : "r"(place)
+                     : "memory");
+    return writer;
+}
+
+JUDDER_INLINE_ void judder_set_writer_(judder_writer_place_ place, judder_writer_ *writer) {
+    __asm__ volatile("{movq %0, %%fs:(%1)|mov qword ptr fs:[%1], %0}"
                      :
-                     : "cc");
+                     : "er"(writer), "r"(place)
+                     : "memory");
+}
+
 #else
+
+typedef judder_writer_ *volatile *judder_writer_place_;
+
+JUDDER_INLINE_ judder_writer_place_ judder_find_writer_(void) {
+#if defined(__GLIBC__) && defined(__LP64__)
+    judder_writer_place_ place;
     uint64_t thread;
     __asm__ volatile("adrp %0, :gottprel:judder_thread_writer_\n"
                      "ldr %0, [%0, #:gottprel_lo12:judder_thread_writer_]\n"
                      "mrs %1, tpidr_el0\n"
                      "add %0, %0, %1"
                      : "=r"(place), "=r"(thread));
-#endif
     return place;
+#else
+    return &judder_thread_writer_;
+#endif
 }
+
+JUDDER_INLINE_ judder_writer_ *judder_get_writer_(judder_writer_place_ place) { return *place; }
+
+JUDDER_INLINE_ void judder_set_writer_(judder_writer_place_ place, judder_writer_ *writer) {
+    *place = writer;
+}
+
+#endif
 
 // Stores an event word at a cursor. The reader has a copy of the cache lines ahead from their last
 // use, and a store would wait for it to be given up, so `prefetch` asks for them early.
@@ -202,10 +235,10 @@ JUDDER_INLINE_ void judder_store_(judder_writer_ *writer, uint64_t cursor, uint3
 // any. Returns 0 if the library has to do it instead.
 JUDDER_INLINE_ int judder_write_(uint32_t tag, int prefetch, uint32_t site, const int64_t *values,
                                  uint32_t count) {
-    judder_writer_ *volatile *place = judder_writer_place_();
-    judder_writer_ *writer = *place;
+    judder_writer_place_ place = judder_find_writer_();
+    judder_writer_ *writer = judder_get_writer_(place);
     if (!JUDDER_LIKELY_(writer)) return 0;
-    *place = JUDDER_NULL_;
+    judder_set_writer_(place, JUDDER_NULL_);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 
     int written = 0;
@@ -224,7 +257,7 @@ JUDDER_INLINE_ int judder_write_(uint32_t tag, int prefetch, uint32_t site, cons
     }
 
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    *place = writer;
+    judder_set_writer_(place, writer);
     return written;
 }
 
