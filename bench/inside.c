@@ -1,5 +1,6 @@
 // What the features of the client cost, and how well compensation works.
 #include <math.h>
+#include <stdio.h>
 
 #include "harness.h"
 
@@ -32,12 +33,23 @@ static void measure_compensation(void) {
     figure(settle(&compensated), "%", 10, "1,000 empty zones and 50 us of work: compensated error");
 }
 
+static void measure_switched_off(void) {
+    const char *path = scratch_file("off.judder");
+    samples ratios = {0};
+    for (int round = 0; round < bench.rounds; round++) {
+        remove(path); // a recording with no events does not replace a trace
+        outcome bare = run_program(WORDS(PROGRAM("floor"), "tight", "1e7"));
+        outcome off = run_program(WORDS(JUDDER, "record", "-o", path, "--systems", "-default", "--",
+                                        PROGRAM("workload"), "tight", "2e8"));
+        ARRAY_PUSH(ratios,
+                   number_in(&off, "cpu_ns_per_zone") / number_in(&bare, "cpu_ns_per_zone"));
+    }
+    figure(settle(&ratios), "x floor", 0.08,
+           "a zone whose system is switched off, while recording");
+}
+
 static void measure_registers(void) {
     const char *path = scratch_file("values.judder");
-    figure(cpu_over_floor("tight", "1e7",
-                          WORDS(JUDDER, "record", "--force", "-o", path, "--systems", "-default",
-                                "--", PROGRAM("workload"), "tight", "2e8")),
-           "x floor", 0.08, "a zone whose system is switched off, while recording");
     samples ratios = {0};
     for (int round = 0; round < bench.rounds; round++) {
         outcome zones = run_program(
@@ -53,5 +65,6 @@ static void measure_registers(void) {
 void bench_inside(void) {
     measure_statistics();
     measure_compensation();
+    measure_switched_off();
     measure_registers();
 }
