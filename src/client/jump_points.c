@@ -4,10 +4,6 @@
 
 enum { JUMP_POINT_LIMIT = 400 };
 
-static bool is_same_target(jump_target a, jump_target b) {
-    return a.buffer == b.buffer && a.place == b.place;
-}
-
 void jd_add_jump_point(jump_points *points, jump_point added) {
     if (!points->items) {
         os_errors errors = jd_os_save_errors();
@@ -21,7 +17,7 @@ void jd_add_jump_point(jump_points *points, jump_point added) {
     // The callers of those further in have returned.
     while (count && items[count - 1].stack < added.stack) count--;
     for (uint32_t i = count; i > 0 && items[i - 1].stack == added.stack; i--) {
-        if (!is_same_target(items[i - 1].target, added.target)) continue;
+        if (!jd_is_same_target(items[i - 1].target, added.target)) continue;
         count--;
         items[i - 1] = items[count];
         break;
@@ -45,7 +41,7 @@ static bool is_fiber_switch(const jump_point *newest, const jump_point *target, 
 const jump_point *jd_reach_jump_point(jump_points *points, jump_target target, uintptr_t stack) {
     uint32_t count = points->count;
     uint32_t place = count;
-    while (place && !is_same_target(points->items[place - 1].target, target)) place--;
+    while (place && !jd_is_same_target(points->items[place - 1].target, target)) place--;
     if (!place) return NULL;
     jump_point *found = &points->items[place - 1];
     if (is_fiber_switch(&points->items[count - 1], found, stack)) return NULL;

@@ -25,7 +25,8 @@ static THREAD_LOCAL struct {
     bool interrupts_busy;
     uint32_t open_in_interrupts;        // zones
     const call_mark *volatile claimant; // the innermost call of the library that holds a stream
-    uintptr_t muted_below;              // on the stack, or 0
+    uint32_t claims;
+    uintptr_t muted_below; // on the stack, or 0
     jump_points points;
     judder_fiber fiber;
     uint32_t fiber_session; // in which `own` has been told of that
@@ -79,6 +80,7 @@ static void claim_while_in_use(claim *held) {
 static void claim_stream(claim *held) {
     held->errors = jd_os_save_errors();
     jd_mark_call(&held->mark);
+    self.claims++;
     if (!self.started || judder_thread_writer_) {
         self.started = true;
         atomic_signal_fence(memory_order_seq_cst);
@@ -254,15 +256,34 @@ static uint64_t ticks_before_next_zone(void) {
     return ticks;
 }
 
+// Every event changes it: an inline one moves the cursor, and any other makes a claim.
+static uint64_t progress(void) {
+    const judder_writer_ *writer = judder_thread_writer_;
+    return (uint64_t)self.claims << 32 | (writer ? (uint32_t)writer->cursor : 0);
+}
+
+// Lua jumps at each switch of coroutines, so a jump past no event reads no clock and writes
+// nothing.
+static inline bool is_quiet_since(const jump_point *point) {
+    return point && !point->is_in_event && !is_in_event() && point->progress == progress();
+}
+
 void jd_thread_before_setjmp(jump_target target, uintptr_t stack) {
-    jump_point point = {target, stack, ticks_before_next_zone(), .is_in_event = is_in_event()};
+    jump_point *newest = jd_newest_jump_point(&self.points);
+    bool is_quiet = is_quiet_since(newest);
+    if (is_quiet && newest->stack == stack && jd_is_same_target(newest->target, target)) {
+        newest->was_reached = false;
+        return;
+    }
+    jump_point point = {target, stack, progress(), .is_in_event = is_in_event()};
+    point.ticks = is_quiet ? newest->ticks : ticks_before_next_zone();
     jd_add_jump_point(&self.points, point);
 }
 
 // A jump from within an event to a point outside of any shows that the event never goes on.
 void jd_thread_before_longjmp(jump_target target, uintptr_t stack) {
     const jump_point *point = jd_reach_jump_point(&self.points, target, stack);
-    if (!point || !self.own.shared) return;
+    if (!point || !self.own.shared || is_quiet_since(point)) return;
     uint64_t since = point->ticks;
     if (!is_in_event() || point->is_in_event) {
         jd_thread_record(RECORD_LONGJMP, &since, 1, NULL);

@@ -48,6 +48,11 @@ describe('a longjmp ends the scoped zones that it leaves', () => {
   const levels = { level: 5, 'level/level': 5, 'level/level/level': 5 };
   for (const [scenario, times, expected] of [
     ['always', 10_000, { parse: 10_000 }],
+    [
+      'mostly-quiet',
+      10_000,
+      { frame: 1, 'frame/parse': 10_000, 'frame/render': 1, 'frame/render/tick': 1 },
+    ],
     ['once', 20, loopOf(20)],
     ['once-on-thread', 20, loopOf(20)],
     ['in-frames', 100, { frame: 100, ...loopOf(100, 'frame/') }],

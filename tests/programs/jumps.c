@@ -54,6 +54,17 @@ static void play_sometimes(long times) {
     }
 }
 
+// Most of its jumps pass no event, as when Lua switches coroutines.
+static void play_mostly_quiet(long times) {
+    JUDDER_ZONE("frame");
+    for (volatile long i = 0; i < 4 * times; i++) {
+        if (setjmp(on_error)) continue;
+        if (i % 4 == 2) parse(i, true);
+        fail();
+    }
+    render(0);
+}
+
 static void play_in_frames(long times) {
     for (long i = 0; i < times; i++) {
         JUDDER_ZONE("frame");
@@ -343,6 +354,7 @@ int main(int argc, char **argv) {
         {"once-and-exit", play_once_and_exit},
         {"once-on-thread", play_once_on_thread},
         {"dynamic", play_dynamic},
+        {"mostly-quiet", play_mostly_quiet},
         {"one-setjmp", play_one_setjmp},
         {"passed-on", play_passed_on},
         {"ended-after-jump", play_ended_after_jump},
