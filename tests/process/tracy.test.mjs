@@ -41,7 +41,7 @@ function recordingOf(executable) {
   assertClean(trace);
   const queries = {
     zones: ZONES,
-    details: `SELECT name, key, iif(length(value) > 9, length(value) || ' bytes', value)
+    details: `SELECT name, key, iif(length(value) > 20, length(value) || ' bytes', value)
       FROM argument JOIN zone USING (track_id, start_ns, depth) ORDER BY 1, 2`,
     frames: 'SELECT frame_set, count(*) FROM frame GROUP BY 1',
     images: 'SELECT width, height FROM frame_image',
@@ -110,7 +110,7 @@ const IN_CPP = {
     ...['0 Forms::transient', '1 Forms::transient stack', '2 xyz', `3 yz ${BLUE}`, '4 z stack'],
     ...['0 kept', '1 made'],
   ],
-  details: ['E value 1', 'F text 2', ...IN_BOTH.details],
+  details: ['E value 18446744073709551615', 'F text 2', ...IN_BOTH.details],
   messages: [...IN_BOTH.messages, 'debug trace', 'warning warn', 'error fatal stack'],
   tags: [...IN_BOTH.tags, 'program game'],
   allocations: [

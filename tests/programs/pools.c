@@ -1,7 +1,7 @@
 // Marks the allocations of pools of its own. Their addresses are made up.
-#include <dlfcn.h>
 #include <stdatomic.h>
 
+#include "reloading.h"
 #include "scenario.h"
 
 #define APART __attribute__((noinline))
@@ -179,14 +179,7 @@ static void keep_for_library(void) { cache_chunk((int)result); }
 
 static void play_reloading(long unused) {
     (void)unused;
-    for (char **path = words + 3; *path; path++) {
-        void *library = dlopen(*path, RTLD_NOW);
-        REQUIRE(library);
-        void (*call_back)(void (*allocate)(void));
-        *(void **)&call_back = dlsym(library, "call_back");
-        call_back(keep_for_library);
-        dlclose(library);
-    }
+    call_through_each(words + 3, keep_for_library);
 }
 
 int main(int argc, char **argv) {

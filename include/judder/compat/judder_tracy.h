@@ -110,6 +110,7 @@ JUDDER_API_ void judder_tracy_format_text_(judder_zone zone, const char *format,
     JUDDER_PRINTF_(2, 0);
 JUDDER_API_ void judder_tracy_format_name_(judder_zone zone, const char *format, va_list arguments)
     JUDDER_PRINTF_(2, 0);
+JUDDER_API_ void judder_tracy_value_(judder_zone zone, uint64_t value);
 JUDDER_API_ void judder_tracy_name_lock_(judder_lock *lock, const char *name, size_t size);
 JUDDER_API_ void judder_tracy_name_thread_(const char *name, int32_t group);
 JUDDER_API_ uint32_t judder_tracy_enter_section_(uint16_t category, const char *format, ...)

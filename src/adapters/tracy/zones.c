@@ -1,4 +1,6 @@
 // Tracy's functions for zones. Its macros need only those for a zone's details.
+#include <stdio.h>
+
 #include <judder/compat/judder_tracy_functions.h>
 
 #include "cache.h"
@@ -91,8 +93,19 @@ void ___tracy_emit_zone_color(TracyCZoneCtx zone, uint32_t color) {
     judder_zone_color(judder_tracy_zone_(zone), color);
 }
 
+// Whole numbers are signed in a trace, so a value beyond them, such as a hash, goes as its digits.
+void judder_tracy_value_(judder_zone zone, uint64_t value) {
+    if (value <= INT64_MAX) {
+        judder_zone_int(zone, "value", (int64_t)value);
+    } else if (zone.tag_) {
+        char digits[sizeof "18446744073709551615"];
+        snprintf(digits, sizeof digits, "%llu", (unsigned long long)value);
+        judder_zone_text(zone, "value", digits);
+    }
+}
+
 void ___tracy_emit_zone_value(TracyCZoneCtx zone, uint64_t value) {
-    judder_zone_int(judder_tracy_zone_(zone), "value", (int64_t)value);
+    judder_tracy_value_(judder_tracy_zone_(zone), value);
 }
 
 void judder_tracy_format_text_(judder_zone zone, const char *format, va_list arguments) {

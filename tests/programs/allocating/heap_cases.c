@@ -1,6 +1,5 @@
 // Allocations in odd places. Each has a size of its own, by which a test finds it.
 #include <alloca.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -9,6 +8,7 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 
+#include "reloading.h"
 #include "scenario.h"
 
 #define APART __attribute__((noinline))
@@ -82,14 +82,7 @@ static void keep_for_library(void) { keep(7008); }
 
 static void play_reloading(long unused) {
     (void)unused;
-    for (char **path = words + 3; *path; path++) {
-        void *library = dlopen(*path, RTLD_NOW);
-        REQUIRE(library);
-        void (*call_back)(void (*allocate)(void));
-        *(void **)&call_back = dlsym(library, "call_back");
-        call_back(keep_for_library);
-        dlclose(library);
-    }
+    call_through_each(words + 3, keep_for_library);
 }
 
 APART static void xmalloc(size_t size) {

@@ -50,7 +50,7 @@ struct Forms {
         ZoneNameV(e, "E!", 1);
         ZoneNameVF(f, "F");
         ZoneColorV(e, 0x00ff00);
-        ZoneValueV(e, 1);
+        ZoneValueV(e, UINT64_MAX);
         ZoneTextVF(f, "%d", 2);
     }
 

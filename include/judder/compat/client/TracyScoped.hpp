@@ -63,7 +63,7 @@ class ScopedZone {
         JUDDER_ZONE_RENAME(zone_, JUDDER_SIZED(name, size));
     }
     void Color(uint32_t color) { judder_zone_color(zone_, color); }
-    void Value(uint64_t value) { judder_zone_int(zone_, "value", static_cast<int64_t>(value)); }
+    void Value(uint64_t value) { judder_tracy_value_(zone_, value); }
 
     JUDDER_PRINTF_(2, 3) void TextFmt(const char *format, ...) {
         va_list arguments;
