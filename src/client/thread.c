@@ -257,7 +257,7 @@ static uint64_t ticks_before_next_zone(void) {
 }
 
 // Every event changes it: an inline one moves the cursor, and any other makes a claim.
-static uint64_t progress(void) {
+static uint64_t event_progress(void) {
     const judder_writer_ *writer = judder_thread_writer_;
     return (uint64_t)self.claims << 32 | (writer ? (uint32_t)writer->cursor : 0);
 }
@@ -265,7 +265,7 @@ static uint64_t progress(void) {
 // Lua jumps at each switch of coroutines, so a jump past no event reads no clock and writes
 // nothing.
 static inline bool is_quiet_since(const jump_point *point) {
-    return point && !point->is_in_event && !is_in_event() && point->progress == progress();
+    return point && !point->is_in_event && !is_in_event() && point->progress == event_progress();
 }
 
 void jd_thread_before_setjmp(jump_target target, uintptr_t stack) {
@@ -275,7 +275,7 @@ void jd_thread_before_setjmp(jump_target target, uintptr_t stack) {
         newest->was_reached = false;
         return;
     }
-    jump_point point = {target, stack, progress(), .is_in_event = is_in_event()};
+    jump_point point = {target, stack, event_progress(), .is_in_event = is_in_event()};
     point.ticks = is_quiet ? newest->ticks : ticks_before_next_zone();
     jd_add_jump_point(&self.points, point);
 }
