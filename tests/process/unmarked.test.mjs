@@ -82,16 +82,18 @@ describe('a hitch is divided among its functions', () => {
     causes.filter(({ minor }) => !minor).map(({ code }) => code?.function);
   const evidenceOf = (frame, wanted) => frame.evidence.find(({ kind }) => kind === wanted)?.text;
 
-  test('each is told with its own share, and so is the sleep that hid some', () => {
+  test('each is told with its own share, and so is the sleep that hid some', (t) => {
     const explain = explainPaced('rest');
     assert.deepEqual(functionsOf(explain(12)).sort(), ['find_paths', 'nap', 'spawn']);
     const { excess_ns: napped } = explain(12).causes.find(({ code }) => code?.function === 'nap');
     assert.ok(napped >= 59e6 && napped < 120e6, `${napped}`);
+    assert.match(explain(15).causes[0].text, /^spawn \S+ ran for about \S+ ms, called from main/);
+    // A saving below a tenth of the first cause is not worth telling, and this one is 16 ms.
+    if (explain(12).causes[0].excess_ns > 120e6) return t.skip('the machine held the frame up');
     assert.match(
       evidenceOf(explain(12), 'saving'),
       /^The wait in sleep_until .* less than its usual/,
     );
-    assert.match(explain(15).causes[0].text, /^spawn \S+ ran for about \S+ ms, called from main/);
   });
 
   test('a limiter that waits for its next tick is no cause', (t) => {
