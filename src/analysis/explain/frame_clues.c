@@ -55,28 +55,41 @@ static void find_saving(inquiry *self, const contrast *compared, explanation *an
     ARRAY_FREE(name);
 }
 
-static bool takes_whole_periods(int64_t length, int64_t period) {
+static bool takes_whole_periods(int64_t length, int64_t period, int64_t slack) {
     int64_t beats = (length + period / 2) / period;
-    return beats > 0 && llabs(length - beats * period) <= period / 20;
+    return beats > 0 && llabs(length - beats * period) <= slack;
 }
 
 // A display has a rate that displays have, and holds nearly all frames to it.
-static bool is_paced(const neighbourhood *around) {
+static bool is_paced(const neighbourhood *around, int64_t slack) {
     int64_t period = around->frame.typical;
-    if (period < SHORTEST_REFRESH_NS) return false;
     size_t on_beat = 0;
     for (size_t i = 0; i < around->count; i++)
-        if (takes_whole_periods(length_of_range(around->neighbours[i]), period)) on_beat++;
+        if (takes_whole_periods(length_of_range(around->neighbours[i]), period, slack)) on_beat++;
     return 4 * on_beat >= 3 * around->count;
 }
 
+// A thread that wakes on the beat but has to wait for a processor ends its frame that much later.
+static int64_t slack_of_beat(inquiry *self) {
+    int64_t period = self->around.frame.typical, latest = 0;
+    for (size_t i = 0; i < self->around.count; i++) {
+        stretch neighbour = {.time = self->around.neighbours[i]};
+        int64_t states[THREAD_STATES];
+        weigh_states(self, self->thread, &(path_times){.here = {&neighbour, 1, 1}}, states);
+        latest = GREATER(latest, states[STATE_PREEMPTED]);
+    }
+    return LESSER(period / 20 + latest, period / 5);
+}
+
 // A frame that is paced by the display and runs over by a little then waits for a whole refresh.
-bool fits_missed_refresh(const inquiry *self, int64_t time, int64_t usual) {
+bool fits_missed_refresh(inquiry *self, int64_t time, int64_t usual) {
     int64_t length = length_of_range(self->around.frame.time), period = self->around.frame.typical;
-    if (!is_paced(&self->around) || !takes_whole_periods(length, period)) return false;
     int64_t excess = time - usual, overrun = length - period - excess;
-    return time <= period && excess > GREATER(period / 20, LEAST_HITCH_NS) &&
-           overrun >= GREATER(usual, period / 50);
+    if (period < SHORTEST_REFRESH_NS || time > period ||
+        excess <= GREATER(period / 20, LEAST_HITCH_NS) || overrun < GREATER(usual, period / 50))
+        return false;
+    int64_t slack = slack_of_beat(self);
+    return is_paced(&self->around, slack) && takes_whole_periods(length, period, slack);
 }
 
 void add_refresh_clue(explanation *answer, const char *name, int64_t excess) {

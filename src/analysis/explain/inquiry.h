@@ -158,7 +158,7 @@ void find_thread_clues(inquiry *self, cause *found, const path_times *times);
 // ---- frame_clues.c
 
 // Whether a call that paces the frames may have waited so long only because this frame was late.
-bool fits_missed_refresh(const inquiry *self, int64_t time, int64_t usual);
+bool fits_missed_refresh(inquiry *self, int64_t time, int64_t usual);
 // These two take the name of what waited, or of what shrank.
 void add_refresh_clue(explanation *answer, const char *name, int64_t excess);
 void add_saving_clue(explanation *answer, const char *name, int64_t saved, int64_t usual);

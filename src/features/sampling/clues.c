@@ -282,7 +282,7 @@ static stack_parts divide_own_time(inquiry *self, const cause *blank, int64_t ex
     return parts;
 }
 
-static bool is_limiter(const inquiry *self, const stack_excess *gain) {
+static bool is_limiter(inquiry *self, const stack_excess *gain) {
     uint32_t site = catalog_stack_location(self->catalog, gain->stack)->site;
     bool sleeps = gain->sort == OF_WAITS && gain->wait.kind == WAIT_SLEEP;
     return gain->usual && (sleeps || sounds_like_limiter(self->catalog, site)) &&
