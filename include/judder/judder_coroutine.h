@@ -51,6 +51,8 @@ class coroutine {
 
     // For an unhandled_exception() that throws, after which the coroutine awaits nothing more.
     void leave() noexcept {
+        // The analyzer does not see a coroutine construct its promise.
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch)
         if (is_running_) judder_fiber_switch(resumer_);
         is_running_ = false;
     }

@@ -107,11 +107,12 @@ static void remove_own_entries(variable_changes *changes, const char *preloads, 
 }
 
 static void add_own_entries(variable_changes *changes, const char *others) {
+    const char *hooks = HOOKS_PRELOAD_ENDING, *marks = MARKS_PRELOAD_ENDING;
     const char *separator = *others ? ":" : "";
     if (marking.records_memory)
-        ADD_CHANGE(changes, "LD_PRELOAD=", own_directory, HOOKS_PRELOAD_ENDING, ":", own_directory,
-                   MARKS_PRELOAD_ENDING, separator, others);
-    else ADD_CHANGE(changes, "LD_PRELOAD=", own_directory, HOOKS_PRELOAD_ENDING, separator, others);
+        ADD_CHANGE(changes, "LD_PRELOAD=", own_directory, hooks, ":", own_directory, marks,
+                   separator, others);
+    else ADD_CHANGE(changes, "LD_PRELOAD=", own_directory, hooks, separator, others);
 }
 
 // As the recorder has set them, in record/linux/hooks.c.

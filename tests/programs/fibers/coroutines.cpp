@@ -161,7 +161,7 @@ void resume_in_order(task first, task (*second)()) {
 
 } // namespace
 
-int main(int, char **argv) {
+int main(int, char **argv) { // NOLINT(bugprone-exception-escape)
     if (!std::strcmp(argv[1], "marked")) {
         play_marked();
         return 0;
