@@ -63,10 +63,10 @@ typedef enum {
     RECORD_EARLIER = 37, // the ticks at which the zone that begins next had really begun
     // These begin with the name string of a pool. See stack_strings.h for a stack.
     RECORD_ALLOCATION = 38,  // address, size, and perhaps a stack and allocation_flags
-    RECORD_FREE = 39,        // address
+    RECORD_FREE = 39,        // address, and if it is to be moved, the new size
     RECORD_FREE_POOL = 40,   // no more: all of the pool is freed
     RECORD_FREE_RANGE = 41,  // address, size: whatever the pool has there, also in part
-    RECORD_FREE_UNDONE = 42, // no more: the thread's last RECORD_FREE has failed, as realloc() may
+    RECORD_FREE_UNDONE = 42, // no more: the thread's last event, a free with a size, has failed
     RECORD_FIBER = 43,      // name string, id: the fiber that the thread runs from now on, or zeros
     RECORD_ZONE_NAME = 44,  // the zone's site, the site that has its new name
     RECORD_CALL_STACK = 45, // the site of the zone, or 0 for the message that follows; a stack

@@ -84,6 +84,22 @@ test('anonymous mappings are a pool, and may be unmapped in part', () => {
   assert.deepEqual(memory(trace).bad_frees, []);
 });
 
+test('a realloc or an munmap that takes long to fail frees nothing', () => {
+  const library = tempFile('slow.so');
+  const input = `#include <stddef.h>
+    int usleep(unsigned);
+    void *__libc_realloc(void *, size_t);
+    void *realloc(void *block, size_t size) {
+      return size == 7020 && !usleep(400000) ? NULL : __libc_realloc(block, size);
+    }
+    int munmap(void *start, size_t size) { return size == 7021 && !usleep(400000) ? -1 : 0; }`;
+  assert.equal(run(['cc', '-shared', '-fPIC', '-xc', '-', '-o', library], { input }).status, 0);
+  const { trace } = recordMemory([...preloading(library), cases, 'failing']);
+  const live = `SELECT size_bytes FROM allocation
+                WHERE stack GLOB '*;play_failing*' AND end_ns IS NULL ORDER BY 1`;
+  assert.deepEqual(column(trace, live), [7019, 65536]);
+});
+
 test('the child of a fork has a pool of its own, and that of a raw clone does no harm', () => {
   const { trace } = recordMemory([cases, 'forking']);
   const rows = sql(

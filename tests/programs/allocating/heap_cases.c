@@ -169,6 +169,15 @@ static void play_threads(long count) {
     sleep_ms(100);
 }
 
+// The test has these two sizes fail.
+static void play_failing(long unused) {
+    (void)unused;
+    keep(7019);
+    REQUIRE(!realloc(kept, 7020)); // NOLINT(clang-analyzer-unix.Malloc)
+    void *pages = mmap(NULL, 65536, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(munmap(pages, 7021) != 0);
+}
+
 static void play_double_free(long unused) {
     (void)unused;
     keep(24);
@@ -192,11 +201,17 @@ static void play_using(long unused) {
 }
 
 int main(int argc, char **argv) {
-    static const scenario all[] = {{"stacks", play_stacks},     {"reloading", play_reloading},
-                                   {"mappings", play_mappings}, {"forking", play_forking},
-                                   {"threads", play_threads},   {"double-free", play_double_free},
-                                   {"using", play_using},       {"wrapping", play_wrapping},
-                                   {"jemalloc", play_jemalloc}, {0}};
+    static const scenario all[] = {{"stacks", play_stacks},
+                                   {"reloading", play_reloading},
+                                   {"mappings", play_mappings},
+                                   {"forking", play_forking},
+                                   {"threads", play_threads},
+                                   {"double-free", play_double_free},
+                                   {"using", play_using},
+                                   {"wrapping", play_wrapping},
+                                   {"jemalloc", play_jemalloc},
+                                   {"failing", play_failing},
+                                   {0}};
     words = argv;
     return play_scenario(all, argc, argv);
 }

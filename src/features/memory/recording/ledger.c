@@ -214,8 +214,11 @@ void ledger_put_back_range(memory_ledger *ledger, freed_range *freed, int64_t ti
     memory_pool *pool = freed->blocks.count ? freed->blocks.items[0].pool : NULL;
     if (pool && is_untouched(pool, &freed->rests[0]) && is_untouched(pool, &freed->rests[1])) {
         for (const live_block *rest = freed->rests; rest < freed->rests + 2; rest++) {
-            if (!rest->size || !ledger_take(ledger, pool, rest->address, time, &(freed_block){0}))
-                continue;
+            freed_block gone;
+            if (!rest->size || !ledger_take(ledger, pool, rest->address, time, &gone)) continue;
+            // One that has come of age is in the file, so it is given a life of no length.
+            gone.end = rest->start;
+            if (gone.is_old) ledger_write(ledger, &gone);
             size_t at = first_range_from(pool, rest->address);
             if (at < pool->ranges.count) unlist_ranges(pool, at, at + 1);
         }

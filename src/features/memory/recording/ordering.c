@@ -105,6 +105,8 @@ static bool enter_event(event_order *order, event_queue *queue, memory_event *ev
         ledger_put_back_range(ledger, &queue->last_range, order->time);
     }
     write_held_frees(ledger, queue);
+    queue->may_undo =
+        event->size && (event->type == RECORD_FREE || event->type == RECORD_FREE_RANGE);
     switch (event->type) {
     case RECORD_ALLOCATION: return enter_allocation(order, queue, event);
     case RECORD_FREE:
@@ -137,20 +139,17 @@ static void sift_down(event_order *order, size_t at) {
     heap[at] = moving;
 }
 
-// A free that is about to be undone is still needed.
 static void age(event_order *order) {
     for (size_t i = 0; i < order->listed.count; i++) {
         event_queue *queue = order->listed.items[i];
-        if (queue->next < queue->events.count && head_of(queue)->type == RECORD_FREE_UNDONE)
-            continue;
-        write_held_frees(&order->ledger, queue);
+        if (!queue->may_undo) write_held_frees(&order->ledger, queue);
     }
     ledger_age(&order->ledger);
     order->aged_at = order->time;
     size_t kept = 0;
     for (size_t i = 0; i < order->listed.count; i++) {
         event_queue *queue = order->listed.items[i];
-        queue->is_listed = queue->next < queue->events.count;
+        queue->is_listed = queue->may_undo || queue->next < queue->events.count;
         if (queue->is_listed) order->listed.items[kept++] = queue;
         else ARRAY_FREE(queue->events);
         if (!queue->is_listed) queue->next = 0;
@@ -197,6 +196,7 @@ void settle_events(event_order *order, int64_t time) {
 
 void finish_events(event_order *order) {
     enter_events_before(order, INT64_MAX);
+    for (size_t i = 0; i < order->listed.count; i++) order->listed.items[i]->may_undo = false;
     age(order);
     ledger_free(&order->ledger);
     ARRAY_FREE(order->listed);

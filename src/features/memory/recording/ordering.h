@@ -27,6 +27,7 @@ typedef struct {
     bool is_listed;
     freed_block last_freed; // until its next event
     freed_range last_range; // likewise
+    bool may_undo;          // those two, however long that takes
     bool has_freed_range;   // its last RECORD_FREE_RANGE found something
 } event_queue;
 

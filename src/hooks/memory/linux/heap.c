@@ -47,7 +47,7 @@ WRAPPER void free(void *block) {
 
 WRAPPER void *realloc(void *block, size_t size) {
     if (!enter_wrapper()) return NEXT(realloc)(block, size);
-    uint32_t pool = record_free(block);
+    uint32_t pool = record_moving(block, size);
     return leave_with_moved(NEXT(realloc)(block, size), size, pool);
 }
 
@@ -55,7 +55,7 @@ WRAPPER void *reallocarray(void *block, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || !enter_wrapper())
         return NEXT(reallocarray)(block, count, size);
-    uint32_t pool = record_free(block);
+    uint32_t pool = record_moving(block, bytes);
     return leave_with_moved(NEXT(reallocarray)(block, count, size), bytes, pool);
 }
 

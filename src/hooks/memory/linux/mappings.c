@@ -42,11 +42,16 @@ static void undo_unmapping(uint32_t pool) {
     if (pool) jd_write_memory_slowly(RECORD_FREE_UNDONE, pool, NULL, 0);
 }
 
+// The recorder holds a free back until the thread's next event, so this frees an empty range.
+static void confirm_unmapping(uint32_t pool) {
+    if (pool) jd_write_memory(RECORD_FREE_RANGE, pool, (int64_t[]){0, 0}, 2);
+}
+
 WRAPPER void *mmap(void *wanted, size_t size, int access, int flags, int file, off_t offset) {
     void *start = NEXT(mmap)(wanted, size, access, flags, file, offset);
     if (start == MAP_FAILED || !enter_mapping_wrapper()) return start;
     if (flags & MAP_ANONYMOUS) record_mapping(start, size, 0);
-    else if (flags & MAP_FIXED) record_unmapping(start, size);
+    else if (flags & MAP_FIXED) confirm_unmapping(record_unmapping(start, size));
     leave_wrapper();
     return start;
 }
@@ -58,6 +63,7 @@ WRAPPER int munmap(void *start, size_t size) {
     uint32_t pool = record_unmapping(start, size);
     int failure = NEXT(munmap)(start, size);
     if (failure) undo_unmapping(pool);
+    else confirm_unmapping(pool);
     leave_wrapper();
     return failure;
 }

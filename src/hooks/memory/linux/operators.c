@@ -55,7 +55,7 @@ static any_function *target_ofrallocx;
 static void *stand_in_ofrallocx(void *block, size_t size, int flags) {
     moving_form *move = (moving_form *)target_ofrallocx;
     if (!enter_wrapper()) return move(block, size, flags);
-    uint32_t pool = record_free(block);
+    uint32_t pool = record_moving(block, size);
     return leave_with_moved(move(block, size, flags), size, pool);
 }
 

@@ -58,10 +58,16 @@ static inline ALWAYS_INLINE void *leave_with_block(void *block, size_t size) {
     return block;
 }
 
-// Returns the pool's string if it was recorded.
-static inline ALWAYS_INLINE uint32_t record_free(const void *block) {
+static inline ALWAYS_INLINE void record_free(const void *block) {
     uint32_t pool = block ? jd_pool_to_free(&heap_pool) : 0;
     if (LIKELY(pool)) jd_write_memory(RECORD_FREE, pool, &(int64_t){(intptr_t)block}, 1);
+}
+
+// Returns the pool's string if it was recorded. leave_with_moved() follows.
+static inline ALWAYS_INLINE uint32_t record_moving(const void *block, size_t size) {
+    uint32_t pool = block ? jd_pool_to_free(&heap_pool) : 0;
+    if (LIKELY(pool))
+        jd_write_memory(RECORD_FREE, pool, (int64_t[]){(intptr_t)block, (int64_t)size}, 2);
     return pool;
 }
 
