@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "event/fiber_switch.h"
 #include "store/events/cursor.h"
 #include "store/events/fiber_runs.h"
 
@@ -23,8 +22,8 @@ static void add_open_zones(query *asking, uint32_t thread, thread_endings *found
 // A thread that ended in a fiber has that as its innermost zone.
 static void add_zones_of_fiber(query *asking, uint32_t thread, thread_endings *found) {
     const trace_zone last = ARRAY_LAST(found->zones).zone;
-    const char *system = catalog_site_system(trace_catalog(asking->file), last.site);
-    if (last.track != thread || strcmp(system, FIBER_SYSTEM) != 0) return;
+    if (last.track != thread || !is_site_of_switches(trace_catalog(asking->file), last.site))
+        return;
     uint32_t fiber = 0;
     event_cursor cursor;
     event_cursor_start(&cursor, asking, &fiber_runs, (time_range){last.start, last.start + 1},

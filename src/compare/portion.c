@@ -7,7 +7,7 @@
 #include "analysis/hitches.h"
 #include "compare/memory.h"
 #include "compare/unfinished.h"
-#include "event/fiber_switch.h"
+#include "store/events/fiber_runs.h"
 
 enum { SLICES = 8, MOST_CHOSEN_FRAMES = 16 };
 
@@ -36,9 +36,7 @@ static void add_costs(const portion_input *from, const path_tree *found, portion
     for (uint32_t i = 1; i < found->count; i++) {
         const path_node *path = &found->nodes[i];
         // What tells of a switch of fibers is no zone of the program's, and has none within it.
-        if (strcmp(catalog_site_system(trace_catalog(from->asking->file), path->site),
-                   FIBER_SYSTEM) == 0)
-            continue;
+        if (is_site_of_switches(trace_catalog(from->asking->file), path->site)) continue;
         twins[i] = jd_paths_child(shared, twins[path->parent], label_of_site(from, path->site));
         ARRAY_COVER(into->costs, twins[i]);
         zone_cost *cost = &into->costs.items[twins[i]];

@@ -91,6 +91,11 @@ static inline bool misses_begins(const ingest_stream *stream) {
     return stream->from->facts.has_past || (stream->flags & STREAM_FORKED);
 }
 
+// For what a reader keeps of each stream. A thread has two places, the second for its handlers.
+static inline size_t place_of_stream(const ingest_stream *stream) {
+    return 2 * (size_t)stream->thread + (stream->flags & STREAM_INTERRUPTS);
+}
+
 // ---- ingest.c
 
 // These give catalog ids for the segment's.

@@ -10,7 +10,7 @@ typedef struct {
 } call_stack_reading;
 
 static uint32_t *frame_for_message(call_stack_reading *self, const ingest_stream *stream) {
-    size_t place = 2 * (size_t)stream->thread + (stream->flags & STREAM_INTERRUPTS);
+    size_t place = place_of_stream(stream);
     ARRAY_COVER(self->for_messages, place);
     return &self->for_messages.items[place];
 }

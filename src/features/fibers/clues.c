@@ -1,7 +1,6 @@
 // For `explain`, a thread is in the zones of the fiber that it runs. They take the place of the
 // zone that names the fiber, since a job gets whichever fiber of a pool is free.
 #include "analysis/explain/inquiry.h"
-#include "event/fiber_switch.h"
 #include "store/events/cursor.h"
 #include "store/events/fiber_runs.h"
 
@@ -118,17 +117,13 @@ static fiber_run find_marking_run(query *asking, int64_t mark) {
     return found;
 }
 
-static bool is_suspension(const catalog *all, uint32_t site) {
-    return strcmp(catalog_site_system(all, site), FIBER_SYSTEM) == 0;
-}
-
 static bool was_long_suspended(inquiry *self, uint32_t track) {
     const rated_frame *frame = &self->around.frame;
     path_tree paths = {0};
     range_paths(self->asking, ONE_TRACK(track), frame->time, &paths);
     int64_t suspended = 0;
     for (uint32_t i = 1; i < paths.count; i++)
-        if (is_suspension(self->catalog, paths.nodes[i].site))
+        if (is_site_of_switches(self->catalog, paths.nodes[i].site))
             suspended += (int64_t)paths.nodes[i].stats.self;
     jd_paths_free(&paths);
     return suspended > 0 && suspended >= (length_of_range(frame->time) - frame->typical) / 2;
@@ -184,7 +179,7 @@ static bool find_first_resumed(inquiry *self, const cause *found, const stretch_
     for (const trace_zone *zone; (zone = zone_cursor_next(&cursor));)
         if (zone->depth && zone->start >= frame.from && zone->end < first->end &&
             overlap_with(during, (time_range){zone->start, zone->end}) >= found->excess / 2 &&
-            is_suspension(self->catalog, zone->site))
+            is_site_of_switches(self->catalog, zone->site))
             *first = *zone;
     zone_cursor_end(&cursor);
     ARRAY_FREE(tracks);

@@ -5,8 +5,7 @@
 //   taken for a wish to leave the recording.
 // - LD_PRELOAD and the Vulkan loader's paths get the hooks back, beside what they have now.
 // - A program that could not reach this library, as after a chroot or a change of user, is not
-// asked
-//   to load it. Its loader would complain.
+//   asked to load it. Its loader would complain.
 //
 // All of this may run after a vfork, so it allocates nothing.
 #ifndef JUDDER_HOOKS_LINUX_ENVIRONMENT_H

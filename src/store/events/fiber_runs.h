@@ -4,6 +4,10 @@
 #ifndef JUDDER_STORE_EVENTS_FIBER_RUNS_H
 #define JUDDER_STORE_EVENTS_FIBER_RUNS_H
 
+#include <string.h>
+
+#include "event/fiber_switch.h"
+#include "store/catalog.h"
 #include "store/events/kind.h"
 
 // From a switch to a fiber up to its thread's next switch.
@@ -15,5 +19,10 @@ typedef struct {
 } fiber_run;
 
 extern const event_kind fiber_runs;
+
+// Whether the recorder has made the site's zones of switches. See event/fiber_switch.h.
+static inline bool is_site_of_switches(const catalog *all, uint32_t site) {
+    return strcmp(catalog_site_system(all, site), FIBER_SYSTEM) == 0;
+}
 
 #endif

@@ -59,7 +59,7 @@ static void take_memory(const record *event) {
     memory_reading *self = event->state;
     bool is_same_pool = self->last_pool && (uint32_t)event->payload[0] == self->last_pool_name;
     named_pool *pool = is_same_pool ? self->last_pool : find_pool(self, event);
-    size_t place = 2 * (size_t)event->stream->thread + (event->stream->flags & STREAM_INTERRUPTS);
+    size_t place = place_of_stream(event->stream);
     memory_stream *stream = place < self->streams.count ? self->streams.items[place] : NULL;
     if (UNLIKELY(!stream)) stream = add_stream(self, event->stream, place);
 
