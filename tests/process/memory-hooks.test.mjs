@@ -98,6 +98,7 @@ test('a realloc or an munmap that takes long to fail frees nothing', () => {
   const live = `SELECT size_bytes FROM allocation
                 WHERE stack GLOB '*;play_failing*' AND end_ns IS NULL ORDER BY 1`;
   assert.deepEqual(column(trace, live), [7019, 65536]);
+  assert.equal(tallyOf(trace, "stack GLOB '*;play_failing*'").count, 2);
 });
 
 test('the child of a fork has a pool of its own, and that of a raw clone does no harm', () => {

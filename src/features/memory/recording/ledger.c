@@ -214,11 +214,8 @@ void ledger_put_back_range(memory_ledger *ledger, freed_range *freed, int64_t ti
     memory_pool *pool = freed->blocks.count ? freed->blocks.items[0].pool : NULL;
     if (pool && is_untouched(pool, &freed->rests[0]) && is_untouched(pool, &freed->rests[1])) {
         for (const live_block *rest = freed->rests; rest < freed->rests + 2; rest++) {
-            freed_block gone;
-            if (!rest->size || !ledger_take(ledger, pool, rest->address, time, &gone)) continue;
-            // One that has come of age is in the file, so it is given a life of no length.
-            gone.end = rest->start;
-            if (gone.is_old) ledger_write(ledger, &gone);
+            if (!rest->size || !ledger_take(ledger, pool, rest->address, time, &(freed_block){0}))
+                continue;
             size_t at = first_range_from(pool, rest->address);
             if (at < pool->ranges.count) unlist_ranges(pool, at, at + 1);
         }
@@ -239,6 +236,22 @@ void ledger_allocate_range(memory_ledger *ledger, memory_pool *pool, live_block 
 }
 
 // ---- Ageing
+
+void ledger_set_rests_aside(freed_range *freed) {
+    for (size_t i = 0; freed->blocks.count && i < COUNT_OF(freed->rests); i++) {
+        live_table *young = &freed->blocks.items[0].pool->young;
+        live_block *slot = freed->rests[i].size ? live_find(young, freed->rests[i].address) : NULL;
+        freed->is_aside[i] = slot && slot->start == freed->rests[i].start;
+        if (!freed->is_aside[i]) continue;
+        freed->rests[i] = *slot;
+        live_remove(young, slot);
+    }
+}
+
+void ledger_return_rests(freed_range *freed) {
+    for (size_t i = 0; i < COUNT_OF(freed->rests); i++)
+        if (freed->is_aside[i]) live_add(&freed->blocks.items[0].pool->young, &freed->rests[i]);
+}
 
 static int by_start(const void *left, const void *right) {
     return ORDER(((const live_block *)left)->start, ((const live_block *)right)->start);

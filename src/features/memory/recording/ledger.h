@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     ARRAY(freed_block) blocks;
     live_block rests[2]; // of the first and the last, which go on as new allocations
+    bool is_aside[2];    // those, during an ageing
 } freed_range;
 
 memory_pool *ledger_add_pool(memory_ledger *ledger, uint32_t track);
@@ -66,6 +67,10 @@ bool ledger_take_range(memory_ledger *ledger, memory_pool *pool, uint64_t addres
                        int64_t time, freed_range *freed);
 void ledger_write_range(memory_ledger *ledger, freed_range *freed);
 void ledger_put_back_range(memory_ledger *ledger, freed_range *freed, int64_t time);
+
+// Around ledger_age(), for a range that may yet be put back: its rests must not get into the file.
+void ledger_set_rests_aside(freed_range *freed);
+void ledger_return_rests(freed_range *freed);
 
 // Whether the address is among the last thousands that were freed, and if so of which origin.
 bool ledger_recalls_free(const memory_ledger *ledger, const memory_pool *pool, uint64_t address,

@@ -142,13 +142,15 @@ static void sift_down(event_order *order, size_t at) {
 static void age(event_order *order) {
     for (size_t i = 0; i < order->listed.count; i++) {
         event_queue *queue = order->listed.items[i];
-        if (!queue->may_undo) write_held_frees(&order->ledger, queue);
+        if (queue->may_undo) ledger_set_rests_aside(&queue->last_range);
+        else write_held_frees(&order->ledger, queue);
     }
     ledger_age(&order->ledger);
     order->aged_at = order->time;
     size_t kept = 0;
     for (size_t i = 0; i < order->listed.count; i++) {
         event_queue *queue = order->listed.items[i];
+        ledger_return_rests(&queue->last_range);
         queue->is_listed = queue->may_undo || queue->next < queue->events.count;
         if (queue->is_listed) order->listed.items[kept++] = queue;
         else ARRAY_FREE(queue->events);
