@@ -118,7 +118,11 @@ void prepare_delivery(int number, siginfo_t *info, ucontext_t *context, uintptr_
         return;
     }
     bool is_crash = number != TIMER_SIGNAL;
-    if ((!is_crash || is_sent(info)) && postpone_if_hidden(info, context)) return;
+    if ((!is_crash || is_sent(info)) && postpone_if_hidden(info, context)) {
+        // It is now blocked in earnest, and a tick that was left pending would swallow the next.
+        if (!is_crash) give_up_timer_signal();
+        return;
+    }
     disposition own = programs_disposition(number);
     if (!own.handler) {
         if (!is_crash) return;
